@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(Ferry VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FERRY_WERROR "Treat compiler warnings as errors" OFF)
+option(FERRY_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${FERRY_WERROR}>:-Werror>)
+
+include(cmake/Toolchain.cmake)
+
+add_subdirectory(support)
+add_subdirectory(plugin)
+add_subdirectory(runtime)
+add_subdirectory(utils)
+if(FERRY_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,27 @@
+# Finds the offload compiler, the host OpenMP library and, if there is one, the CUDA toolkit.
+
+find_program(FERRY_CLANG NAMES clang-19 REQUIRED DOC "The clang that compiles offload programs")
+file(REAL_PATH ${FERRY_CLANG} clang_file)
+cmake_path(GET clang_file PARENT_PATH FERRY_LLVM_BIN)
+cmake_path(GET FERRY_LLVM_BIN PARENT_PATH FERRY_LLVM_ROOT)
+
+find_library(FERRY_LIBOMP NAMES libomp.so.5 HINTS ${FERRY_LLVM_ROOT}/lib REQUIRED)
+
+option(FERRY_CUDA "Build the CUDA driver when a toolkit is found" ON)
+set(FERRY_HAVE_CUDA OFF)
+if(FERRY_CUDA)
+  find_path(FERRY_CUDA_ROOT NAMES bin/ptxas
+    HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda /opt/cuda ${PROJECT_SOURCE_DIR}/.deps/cuda /usr
+    NO_DEFAULT_PATH DOC "The CUDA toolkit")
+  if(FERRY_CUDA_ROOT)
+    find_path(FERRY_CUDA_INCLUDE cuda.h PATHS ${FERRY_CUDA_ROOT}/include NO_DEFAULT_PATH)
+  endif()
+  if(FERRY_CUDA_INCLUDE)
+    set(FERRY_HAVE_CUDA ON)
+  endif()
+endif()
+if(FERRY_HAVE_CUDA)
+  message(STATUS "Ferry: CUDA toolkit at ${FERRY_CUDA_ROOT}")
+else()
+  message(STATUS "Ferry: no CUDA toolkit, building for the CPU device alone")
+endif()
