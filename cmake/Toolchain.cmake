@@ -7,17 +7,33 @@ cmake_path(GET FERRY_LLVM_BIN PARENT_PATH FERRY_LLVM_ROOT)
 
 find_library(FERRY_LIBOMP NAMES libomp.so.5 HINTS ${FERRY_LLVM_ROOT}/lib REQUIRED)
 
+# Clang needs all of these in one tree, which rules out toolkits that are spread over /usr.
+set(toolkit_parts bin/ptxas bin/nvlink include/cuda.h nvvm/libdevice/libdevice.10.bc)
+function(check_cuda_toolkit result root)
+  foreach(part IN LISTS toolkit_parts)
+    if(NOT EXISTS ${root}/${part})
+      set(${result} FALSE PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
 option(FERRY_CUDA "Build the CUDA driver when a toolkit is found" ON)
 set(FERRY_HAVE_CUDA OFF)
 if(FERRY_CUDA)
-  find_path(FERRY_CUDA_ROOT NAMES bin/ptxas
-    HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda /opt/cuda ${PROJECT_SOURCE_DIR}/.deps/cuda /usr
+  cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST roots_on_path)
+  list(TRANSFORM roots_on_path REPLACE "/bin/?$" "")
+  find_path(FERRY_CUDA_ROOT NAMES bin/ptxas VALIDATOR check_cuda_toolkit
+    HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS ${roots_on_path} /usr/local/cuda /opt/cuda ${PROJECT_SOURCE_DIR}/.deps/cuda
     NO_DEFAULT_PATH DOC "The CUDA toolkit")
   if(FERRY_CUDA_ROOT)
-    find_path(FERRY_CUDA_INCLUDE cuda.h PATHS ${FERRY_CUDA_ROOT}/include NO_DEFAULT_PATH)
-  endif()
-  if(FERRY_CUDA_INCLUDE)
     set(FERRY_HAVE_CUDA ON)
+    check_cuda_toolkit(FERRY_HAVE_CUDA ${FERRY_CUDA_ROOT})
+    if(NOT FERRY_HAVE_CUDA)
+      list(JOIN toolkit_parts ", " part_names)
+      message(FATAL_ERROR "FERRY_CUDA_ROOT is ${FERRY_CUDA_ROOT}, which lacks one of ${part_names}. "
+        "Name another toolkit, or pass -UFERRY_CUDA_ROOT to search again.")
+    endif()
+    set(FERRY_CUDA_INCLUDE ${FERRY_CUDA_ROOT}/include)
   endif()
 endif()
 
