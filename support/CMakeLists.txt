@@ -1,0 +1,22 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+# Abseil's B-trees are headers plus two small helper libraries. These are linked statically, as Ferry may
+# need no shared library that its users' programs do not already have.
+find_path(FERRY_ABSL_INCLUDE absl/container/btree_map.h REQUIRED)
+find_library(FERRY_ABSL_THROW libabsl_throw_delegate.a REQUIRED)
+find_library(FERRY_ABSL_LOG libabsl_raw_logging_internal.a REQUIRED)
+
+add_library(ferry_support STATIC
+  elf_file.cpp
+  error.cpp
+  format.cpp
+  imports.cpp
+  settings.cpp
+  threads.cpp
+  values.cpp
+  waiting.cpp)
+target_include_directories(ferry_support PUBLIC ${PROJECT_SOURCE_DIR} ${FERRY_ABSL_INCLUDE})
+target_include_directories(ferry_support SYSTEM PUBLIC
+  $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(ferry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS} ${FERRY_ABSL_THROW} ${FERRY_ABSL_LOG})

@@ -1,0 +1,139 @@
+// The narrow interface between the plugin and a kind of device. Everything above it is the same code for a
+// GPU and for the CPU device. A failing call throws an Error; destructors never throw.
+#pragma once
+
+#include "plugin/drivers/copy_shapes.h"
+#include "support/elf_file.h"
+#include "support/range.h"
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+/// Driver objects stand for one resource each, and are held by pointer.
+class Resource {
+public:
+  Resource() = default;
+  Resource(const Resource &) = delete;
+  Resource &operator=(const Resource &) = delete;
+  virtual ~Resource() = default;
+};
+
+struct DeviceInfo {
+  std::string name;
+  /// "sm_90" or "x86-64".
+  std::string architecture;
+  /// 90 for sm_90; 0 for the CPU device.
+  unsigned compute_capability = 0;
+  std::size_t memory = 0;
+  unsigned multiprocessors = 1;
+  unsigned threads_per_multiprocessor = 1;
+  unsigned warp_size = 1;
+  /// Kernels can use any host address.
+  bool reaches_host_memory = false;
+};
+
+enum class MemoryKind : std::uint8_t {
+  device,
+  /// Host memory that the device can reach, at the same address.
+  pinned,
+  /// Memory that moves to whichever side uses it.
+  managed,
+};
+
+struct MemoryInfo {
+  MemoryKind kind = MemoryKind::device;
+  Range range;
+  /// The driver's number for the device that it belongs to.
+  int ordinal = 0;
+};
+
+/// A kernel of a loaded module.
+struct Function {
+  void *handle = nullptr;
+  unsigned max_threads = 1;
+  /// It may call printf, whose output must appear by the time the kernel is known to have finished.
+  bool prints = false;
+};
+
+struct Grid {
+  std::array<std::uint32_t, 3> blocks{1, 1, 1};
+  std::array<std::uint32_t, 3> threads{1, 1, 1};
+  std::uint32_t shared_bytes = 0;
+  bool operator==(const Grid &) const = default;
+};
+
+/// A point in a stream. It can be recorded again; waits already enqueued keep the earlier point. One that
+/// was never recorded has passed. All its uses may come from any thread.
+class Event : public Resource {
+public:
+  /// Never blocks. Throws if the work before the event failed.
+  virtual bool passed() = 0;
+};
+
+/// A queue of work that runs in order, beside other streams. Only `synchronize` waits for it. Arguments are
+/// copied; the memory they point to is used later. One thread uses a stream at a time.
+class Stream : public Resource {
+public:
+  /// Between any memory that `Context::describe` knows, on any device of this driver.
+  virtual void copy(const CopyRun &run) = 0;
+  /// Between this device's memory and pinned memory from `Context::allocate`, in no particular order.
+  virtual void copy_staged(Direction direction, std::span<const CopyRun> runs) = 0;
+  /// The bytes in `window` of the copy's dense order, which starts at a multiple of 16. Each side is this
+  /// device's memory, or pinned memory from `Context::allocate`.
+  virtual void copy_strided(const StridedCopy &copy, Range window) = 0;
+  virtual void fill(Range range, std::uint8_t value) = 0;
+  virtual void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) = 0;
+  virtual void record(Event &event) = 0;
+  /// Later work waits on the device for the event's latest record.
+  virtual void wait(Event &event) = 0;
+  /// Returns when all the work has finished. Throws if any of it failed.
+  virtual void synchronize() = 0;
+};
+
+/// A loaded image, with its own copy of the image's variables.
+class Module : public Resource {
+public:
+  virtual std::optional<Function> find_function(const std::string &name) = 0;
+  virtual std::optional<Range> find_variable(const std::string &name) = 0;
+  /// Makes the module's calls to the host library function `name` go to `replacement`. Only the CPU
+  /// device's modules call host libraries.
+  virtual void replace_import(std::string_view /*name*/, void * /*replacement*/) {}
+};
+
+/// An opened device. It is thread-safe, and outlives the streams, events and modules that it makes.
+class Context : public Resource {
+public:
+  /// Aligned to 256 bytes; 0 if there is not enough memory.
+  virtual Address allocate(MemoryKind kind, std::size_t size) = 0;
+  virtual void release(MemoryKind kind, Address address) noexcept = 0;
+  virtual std::size_t free_memory() = 0;
+  /// Pins the program's own memory. False if it cannot be pinned, or is in part pinned already.
+  virtual bool pin(Range range) = 0;
+  virtual void unpin(Address address) noexcept = 0;
+  /// The driver's allocation around `address`, whoever made it; nothing for ordinary host memory.
+  virtual std::optional<MemoryInfo> describe(Address address) = 0;
+
+  virtual std::unique_ptr<Stream> create_stream() = 0;
+  virtual std::unique_ptr<Event> create_event() = 0;
+  virtual std::unique_ptr<Module> load(Bytes image) = 0;
+  /// How many blocks of this size one multiprocessor holds at once; at least 1.
+  virtual unsigned resident_blocks(const Function &function, unsigned threads, std::size_t shared_bytes) = 0;
+};
+
+/// A kind of device. It outlives its contexts.
+class Driver : public Resource {
+public:
+  /// Name and version, for people.
+  virtual std::string description() const = 0;
+  /// By ordinal; never empty. Listing the devices opens none of them.
+  virtual const std::vector<DeviceInfo> &devices() const = 0;
+  virtual std::unique_ptr<Context> open(int ordinal) = 0;
+};
+
+} // namespace ferry

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "plugin/drivers/driver.h"
+
+namespace ferry {
+
+/// What kind of code an image holds, as read from its header.
+struct ImageFormat {
+  enum class Kind : std::uint8_t { cubin, x86_64, unsupported };
+
+  Kind kind = Kind::unsupported;
+  /// "sm_90", "x86-64", or what the image is and why it cannot run.
+  std::string description;
+  unsigned compute_capability = 0;
+  /// Built for an architecture such as sm_90a, which no later GPU runs.
+  bool exact_gpu_only = false;
+
+  bool runs_on(const DeviceInfo &device) const;
+};
+
+ImageFormat identify_image(Bytes image);
+
+} // namespace ferry

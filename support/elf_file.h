@@ -1,0 +1,44 @@
+#pragma once
+
+#include <elf.h>
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace ferry {
+
+using Bytes = std::span<const std::byte>;
+
+/// A bounds-checked view of a 64-bit little-endian ELF file in memory, at any alignment.
+/// Whatever meets a truncated or inconsistent file throws an Error.
+class ElfFile {
+public:
+  struct Symbol {
+    std::string_view name;
+    bool defined = false;
+    /// The symbol's initial bytes; empty if it has none in the file.
+    Bytes data;
+  };
+
+  static bool has_magic(Bytes bytes);
+
+  explicit ElfFile(Bytes bytes);
+
+  const Elf64_Ehdr &header() const { return header_; }
+
+  /// The named entries of the static symbol table. They point into the file's bytes.
+  std::vector<Symbol> symbols() const;
+
+private:
+  Bytes slice(std::size_t offset, std::size_t size) const;
+  template <class T> T read(std::size_t offset) const;
+  Elf64_Shdr section(std::size_t index) const;
+  Bytes data_of(const Elf64_Sym &symbol) const;
+
+  Bytes bytes_;
+  Elf64_Ehdr header_{};
+};
+
+} // namespace ferry

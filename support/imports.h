@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+namespace ferry {
+
+/// Makes one loaded library, given by its dlopen handle, call `replacement` for the function that it
+/// imports as `name`. No other library is affected. Returns what it would have called before, which undoes
+/// the change when passed back in, or null if it has no such import or cannot be changed.
+void *redirect_import(void *library, std::string_view name, void *replacement);
+
+} // namespace ferry

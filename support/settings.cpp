@@ -1,0 +1,175 @@
+#include "support/settings.h"
+
+#include "support/error.h"
+#include "support/values.h"
+
+#include <unistd.h>
+
+namespace ferry {
+namespace {
+
+using Text = std::string_view;
+constexpr std::size_t any_int = 0x7fffffff;
+
+/// `Field` is a size_t, or an optional one that also takes "auto".
+template <class Field>
+SettingSpec number(Text name, Field Settings::*field, Text summary, std::string accepted,
+                   std::function<std::optional<std::size_t>(Text)> read, std::string (*write)(std::size_t)) {
+  constexpr bool has_auto = !std::is_same_v<Field, std::size_t>;
+  if (has_auto) accepted += ", or auto";
+  const auto parse = [field, read = std::move(read)](Settings &values, Text text) {
+    const auto value = read(text);
+    if (value) values.*field = *value;
+    return value || (has_auto && normalized(text) == "auto");
+  };
+  const auto show = [field, write](const Settings &values) {
+    const std::optional<std::size_t> value = values.*field;
+    return value ? write(*value) : "auto";
+  };
+  return {name, summary, std::move(accepted), parse, show};
+}
+
+template <class Field> SettingSpec size(Text name, Field Settings::*field, std::size_t least, Text summary) {
+  const auto read = [least](Text text) {
+    const auto value = parse_size(text);
+    return value && *value >= least ? value : std::nullopt;
+  };
+  const std::string bound = least > 1 ? " of at least " + format_size(least) : least == 1 ? " above 0" : "";
+  return number(name, field, summary, "a size" + bound + ", such as 64M or 1 GiB", read, format_size);
+}
+
+template <class Field>
+SettingSpec count(Text name, Field Settings::*field, std::size_t least, std::size_t most, Text summary) {
+  const auto read = [least, most](Text text) {
+    const auto value = parse_count(text);
+    return value && *value >= least && *value <= most ? value : std::nullopt;
+  };
+  return number(name, field, summary,
+                most == any_int ? fmt::format("a whole number from {}", least)
+                                : fmt::format("a whole number from {} to {}", least, most),
+                read, [](std::size_t value) { return std::to_string(value); });
+}
+
+SettingSpec toggle(Text name, bool Settings::*field, Text summary) {
+  const auto parse = [field](Settings &values, Text text) {
+    const auto value = parse_switch(text);
+    values.*field = value.value_or(values.*field);
+    return value.has_value();
+  };
+  return {name, summary, "on or off (also 1/0, true/false, yes/no)", parse,
+          [field](const Settings &values) { return values.*field ? "on" : "off"; }};
+}
+
+/// `words` are in the order of the enumerators.
+template <class Enum>
+SettingSpec choice(Text name, Enum Settings::*field, const std::vector<Text> &words, Text summary) {
+  std::string accepted;
+  for (const Text &word : words)
+    accepted += fmt::format("{}{}", accepted.empty() ? "" : &word == &words.back() ? " or " : ", ", word);
+  const auto parse = [field, words](Settings &values, Text text) {
+    const auto found = std::ranges::find(words, normalized(text));
+    if (found != words.end()) values.*field = static_cast<Enum>(found - words.begin());
+    return found != words.end();
+  };
+  return {name, summary, accepted, parse, [field, words](const Settings &values) {
+            return std::string(words.at(static_cast<std::size_t>(values.*field)));
+          }};
+}
+
+/// A value that another program interprets.
+SettingSpec verbatim(Text name, std::string Settings::*field, std::string accepted, Text summary) {
+  const auto parse = [field](Settings &values, Text text) {
+    values.*field = text;
+    return true;
+  };
+  return {name, summary, std::move(accepted), parse,
+          [field](const Settings &values) { return (values.*field).empty() ? "auto" : values.*field; }};
+}
+
+std::vector<SettingSpec> make_specs() {
+  using S = Settings;
+  return {
+      choice("FERRY_DEVICE", &S::device, {"auto", "gpu", "cpu"},
+             "Where target regions run. auto: the GPU if the program has an image for it, else the CPU "
+             "device."),
+      count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, 64, "How many CPU devices there are."),
+      size("FERRY_POOL_LIMIT", &S::pool_limit, 0,
+           "Idle device memory kept for reuse, per device. auto: 1/16 of the device, at most 4 GiB."),
+      size("FERRY_STAGING_SIZE", &S::staging_size, mib,
+           "Pinned host memory for large copies, over all devices. It is pinned as needed."),
+      count("FERRY_COPY_THREADS", &S::copy_threads, 0, 63,
+            "Threads that help with large copies. auto: one fewer than the usable cores, at most 12."),
+      choice("FERRY_WAIT", &S::wait, {"auto", "spin", "sleep"},
+             "How a thread waits for the device. auto: spin for 2 ms, then sleep."),
+      toggle("FERRY_SYNC", &S::synchronous,
+             "For debugging: wait after every copy and kernel, and run nowait constructs to the end at once."),
+      size("LIBOMPTARGET_STACK_SIZE", &S::stack_size, 1, "Stack of each GPU thread. auto: the driver's."),
+      size("LIBOMPTARGET_HEAP_SIZE", &S::heap_size, 1, "Heap for malloc in GPU code. auto: the driver's."),
+      size("LIBOMPTARGET_SHARED_MEMORY_SIZE", &S::shared_memory_size, 0,
+           "Dynamic shared memory of each team, where the construct asks for less."),
+      size("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", &S::largest_cached_block, 0,
+           "The largest block that is pooled; 0 turns the pool off. auto: any size."),
+      toggle("LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS", &S::lock_mapped_buffers,
+             "Pin large host variables for as long as they are mapped."),
+      count("LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT", &S::min_threads_for_low_trip_count, 1, 1024,
+            "The smallest team over which a short loop is spread."),
+      toggle("LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT", &S::reuse_blocks_for_high_trip_count,
+             "Let a thread of a long loop take several iterations. off: one thread for each iteration."),
+      count("LIBOMPTARGET_DEVICE_RTL_DEBUG", &S::device_debug, 0, any_int,
+            "Debug bits for GPU code built with -fopenmp-target-debug."),
+      count("OMP_NUM_TEAMS", &S::num_teams, 1, any_int, "The most teams, where there is no num_teams clause."),
+      count("OMP_TEAMS_THREAD_LIMIT", &S::teams_thread_limit, 1, any_int,
+            "The most threads in a team, where there is no thread_limit clause."),
+      verbatim("FERRY_ARCH", &S::wrapper_arch, "GPU architectures, such as sm_80,sm_90",
+               "For the compiler wrappers: the GPUs to build for. auto: the GPU in this machine."),
+      toggle("FERRY_CPU_IMAGE", &S::wrapper_cpu_image,
+             "For the compiler wrappers: also build an image for the CPU device."),
+  };
+}
+
+std::string complain_of_name(Text name) {
+  const auto specs = setting_specs();
+  // Leaving the prefixes out lets FERRY_STACK_SIZE find LIBOMPTARGET_STACK_SIZE.
+  const auto stem = [](Text full) { return normalized(full.substr(full.find('_') + 1)); };
+  const auto nearest = std::ranges::min_element(
+      specs, {}, [&](const SettingSpec &spec) { return edit_distance(stem(name), stem(spec.name)); });
+  return fmt::format("{} is not a setting and is ignored; the nearest name is {}", name, nearest->name);
+}
+
+} // namespace
+
+std::span<const SettingSpec> setting_specs() {
+  // Never destroyed: the first offload may come from a static destructor.
+  static const auto *const specs = new std::vector(make_specs());
+  return *specs;
+}
+
+ParsedSettings parse_settings(const char *const *environment) {
+  ParsedSettings parsed;
+  const auto specs = setting_specs();
+  for (; environment != nullptr && *environment != nullptr; ++environment) {
+    const Text variable = *environment;
+    const Text name = variable.substr(0, variable.find('='));
+    const Text value = variable.substr(std::min(name.size() + 1, variable.size()));
+    const auto spec = std::ranges::find(specs, name, &SettingSpec::name);
+    if (spec == specs.end()) {
+      if (normalized(name).starts_with("ferry_")) parsed.complaints.push_back(complain_of_name(name));
+    } else if (!normalized(value).empty() && !spec->parse(parsed.values, value)) {
+      std::string shown(value);
+      std::ranges::replace_if(shown, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+      parsed.complaints.push_back(fmt::format("{}='{}' is ignored; it takes {}", name, shown, spec->accepted));
+    }
+  }
+  return parsed;
+}
+
+const Settings &settings() {
+  static const Settings *const values = [] {
+    ParsedSettings parsed = parse_settings(environ);
+    for (const std::string &complaint : parsed.complaints) print_warning(complaint);
+    return new Settings(std::move(parsed.values));
+  }();
+  return *values;
+}
+
+} // namespace ferry

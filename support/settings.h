@@ -1,0 +1,68 @@
+// Every environment variable that Ferry reads. One table feeds the parser, `ferry info` and the manual.
+#pragma once
+
+#include "support/range.h"
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ferry {
+
+enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu };
+enum class WaitPolicy : std::uint8_t { automatic, spin, sleep };
+
+/// An empty optional leaves the choice to the code that uses it.
+struct Settings {
+  DeviceChoice device = DeviceChoice::automatic;
+  std::size_t cpu_devices = 1;
+  std::optional<std::size_t> pool_limit;
+  std::size_t staging_size = 128 * mib;
+  std::optional<std::size_t> copy_threads;
+  WaitPolicy wait = WaitPolicy::automatic;
+  bool synchronous = false;
+
+  std::optional<std::size_t> stack_size;
+  std::optional<std::size_t> heap_size;
+  std::size_t shared_memory_size = 0;
+  std::optional<std::size_t> largest_cached_block;
+  bool lock_mapped_buffers = false;
+  std::size_t min_threads_for_low_trip_count = 32;
+  bool reuse_blocks_for_high_trip_count = true;
+  std::size_t device_debug = 0;
+
+  std::optional<std::size_t> num_teams;
+  std::optional<std::size_t> teams_thread_limit;
+
+  std::string wrapper_arch;
+  bool wrapper_cpu_image = true;
+};
+
+struct SettingSpec {
+  std::string_view name;
+  std::string_view summary;
+  /// The forms of value that `parse` takes, in words.
+  std::string accepted;
+  /// Stores the value; false, and no change, if the text is not an accepted form.
+  std::function<bool(Settings &, std::string_view)> parse;
+  std::function<std::string(const Settings &)> show;
+};
+
+std::span<const SettingSpec> setting_specs();
+
+struct ParsedSettings {
+  Settings values;
+  /// One line for each bad value and unknown FERRY_ name. Such a variable has no effect.
+  std::vector<std::string> complaints;
+};
+
+/// `environment` is a null-terminated array of NAME=VALUE. An empty value counts as unset.
+ParsedSettings parse_settings(const char *const *environment);
+
+/// This process's settings. The first call reads the environment and prints the complaints.
+const Settings &settings();
+
+} // namespace ferry

@@ -1,0 +1,17 @@
+// Ferry's own threads: where they may run, and how they start.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <thread>
+
+namespace ferry {
+
+/// The number of cores that this process is confined to.
+std::size_t usable_cores();
+
+/// Starts a thread that may run on any usable core and takes none of the program's asynchronous signals.
+/// Throws std::system_error if the system has no thread to give.
+std::thread start_thread(const char *name, std::function<void()> body);
+
+} // namespace ferry

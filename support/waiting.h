@@ -1,0 +1,94 @@
+// Ways to wait that cost nothing when the wait is short and no core when it is long.
+#pragma once
+
+#include <immintrin.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+
+namespace ferry {
+
+using Clock = std::chrono::steady_clock;
+
+/// How long a wait for the device spins before it sleeps, by FERRY_WAIT.
+Clock::duration spin_time();
+
+/// The pause between two looks at something that another thread or the device will change.
+class Backoff {
+public:
+  Backoff() = default;
+  explicit Backoff(Clock::duration spin_limit) : spin_limit_(spin_limit) {}
+
+  /// Pauses without sleeping. Once the time for spinning is over it returns false instead.
+  bool spin() {
+    if (++looks_ % looks_per_clock_read != 0 && !slow_) {
+      _mm_pause();
+      return true;
+    }
+    return spin_slowly();
+  }
+
+  /// Spins, and later sleeps for a small part of the time waited so far.
+  void pause() {
+    if (!spin()) nap(Clock::now() - start_);
+  }
+
+  /// Sleeps so briefly that a wait which has lasted `waited` grows by about 3% at most.
+  static void nap(Clock::duration waited);
+
+private:
+  static constexpr unsigned looks_per_clock_read = 32;
+
+  bool spin_slowly();
+
+  Clock::duration spin_limit_ = Clock::duration::min(); // min: ask spin_time() when it is needed
+  Clock::time_point start_;
+  unsigned looks_ = 0;
+  bool slow_ = false;
+};
+
+template <class Predicate> void wait_until(Predicate done) {
+  for (Backoff backoff; !done();) backoff.pause();
+}
+
+/// For critical sections of well under a microsecond, where a sleeping mutex costs more than it saves.
+class SpinLock {
+public:
+  bool try_lock() {
+    return !locked_.load(std::memory_order_relaxed) && !locked_.exchange(true, std::memory_order_acquire);
+  }
+  void lock() {
+    wait_until([this] { return try_lock(); });
+  }
+  void unlock() { locked_.store(false, std::memory_order_release); }
+
+private:
+  std::atomic<bool> locked_{false};
+};
+
+/// Lets threads sleep until there is news. Ringing costs no system call while nobody sleeps.
+class Doorbell {
+public:
+  /// Sleeps until the bell rings, unless `ready()` holds already. May return early.
+  template <class Predicate> void sleep_unless(Predicate ready) {
+    const std::uint32_t rings = rings_.load();
+    sleepers_.fetch_add(1);
+    if (!ready()) sleep(rings);
+    sleepers_.fetch_sub(1);
+  }
+
+  /// Wakes up to `threads` sleepers. The news must be stored first, with sequential consistency.
+  void ring(int threads = INT32_MAX) {
+    if (sleepers_.load() != 0) wake(threads);
+  }
+
+private:
+  void sleep(std::uint32_t rings);
+  void wake(int threads);
+
+  std::atomic<std::uint32_t> rings_{0};
+  std::atomic<std::uint32_t> sleepers_{0};
+};
+
+} // namespace ferry
