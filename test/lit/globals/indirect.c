@@ -1,0 +1,33 @@
+// A host function pointer, called in a region, reaches the device's version of the function.
+// Clang 19 translates such calls only for GPUs; an x86-64 image calls the host's version.
+// RUN: %run 2>&1 | %check %if gpu %{ --check-prefixes=CHECK,GPU %}
+#include "support.h"
+
+int twice(int x) { return 2 * x; }
+int square(int x) { return x * x; }
+int negate(int x) { return -x; }
+int on_host(int unused) { return omp_is_initial_device(); }
+#pragma omp declare target to(twice, square, negate, on_host) indirect
+
+typedef int (*Function)(int);
+
+#pragma omp begin declare target
+#ifdef __NVPTX__
+// Clang 19 fills the table of indirect functions, but leaves the look-up to the program.
+void *__llvm_omp_indirect_call_lookup(void *host);
+static Function translated(Function host) { return (Function)__llvm_omp_indirect_call_lookup(host); }
+#else
+static Function translated(Function host) { return host; }
+#endif
+#pragma omp end declare target
+
+int main(void) {
+  Function functions[4] = {negate, twice, square, on_host};
+  int results[4];
+#pragma omp target map(to : functions) map(from : results)
+  for (int i = 0; i < 4; ++i) results[i] = translated(functions[i])(7);
+  // CHECK: results: -7 14 49
+  // GPU-NEXT: on the host: 0
+  print_ints("results", results, 3);
+  printf("on the host: %d\n", results[3]);
+}

@@ -1,0 +1,89 @@
+"""Configures lit: the devices to run on, the tests' environment and their substitutions."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from lit import LitConfig, TestingConfig  # type: ignore[import-not-found]
+from offload_format import Compiler, OffloadFormat
+
+HARNESS = Path(__file__).resolve().parent
+TESTS = HARNESS.parent
+TIMEOUT_SECONDS = 60
+DEVICE_SETS = {"cpu": ["cpu"], "gpu": ["gpu"], "both": ["cpu", "gpu"]}
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a build tree or a pack keeps what the tests need."""
+
+    programs: Path
+    filecheck: Path
+    libraries: list[Path]
+    wrappers: Path | None
+    has_cuda: bool
+
+
+def installed_gpu_arch() -> str | None:
+    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    try:
+        capabilities = subprocess.run(query, capture_output=True, text=True, check=True).stdout.split()
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return "sm_" + capabilities[0].replace(".", "") if capabilities else None
+
+
+def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) -> Compiler:
+    cc = params.get("cc", str(wrappers / "ferry-cc"))
+    cxx = params.get("cxx", str(wrappers / "ferry-c++"))
+    flags = f"-O2 -Wall -I{TESTS}"
+    images = f"--offload-arch={arch}" if arch else "--no-gpu-image"
+    # A cubin runs only on GPUs of its own major version.
+    other_arch = "sm_90" if arch and arch.startswith("sm_8") else "sm_80"
+    return Compiler(
+        substitutions=[
+            ("%cc-for-other-gpu", f"{cc} {flags} --offload-arch={other_arch}"),
+            ("%cc-cpu-only", f"{cc} {flags} --no-gpu-image"),
+            ("%cc", f"{cc} {flags} {images}"),
+            ("%cxx", f"{cxx} {flags} {images}"),
+        ],
+        inputs=[wrappers / "ferry-cc", wrappers / "ferry-c++", *sorted(TESTS.glob("*.h"))],
+    )
+
+
+def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConfig, site: Site) -> None:
+    params = lit_config.params
+    arch = params.get("arch") or (installed_gpu_arch() if site.has_cuda else None)
+    device_set = params.get("device", "both" if arch else "cpu")
+    if device_set not in DEVICE_SETS:
+        lit_config.fatal(f"device={device_set}: expected cpu, gpu or both")
+    if site.wrappers and device_set != "cpu" and not arch:
+        lit_config.fatal("no GPU was found: name its architecture with -D arch=sm_XY")
+
+    config.name = "ferry"
+    config.suffixes = {".c", ".cpp"}
+    config.excludes = {HARNESS.name}
+    config.test_source_root = str(TESTS)
+    config.test_exec_root = params.get("programs", str(site.programs))
+    config.test_format = OffloadFormat(
+        devices=DEVICE_SETS[device_set],
+        compiler=choose_compiler(site.wrappers, arch, params) if site.wrappers else None,
+        build_only="build-only" in params,
+    )
+    if site.has_cuda:
+        config.available_features.add("cuda-toolkit")
+
+    libraries = [params.get("runtime"), *map(str, site.libraries), os.environ.get("LD_LIBRARY_PATH")]
+    config.environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, libraries))
+    config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
+    if "CUDA_VISIBLE_DEVICES" in os.environ:
+        config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
+
+    limited = f"timeout --kill-after=5 {TIMEOUT_SECONDS}"
+    config.substitutions += [
+        ("%run", f"{limited} %t"),
+        ("%aborts", f"{HARNESS / 'expect-abort'} {limited} %t"),
+        # Any diagnostic that a test does not ask for fails it.
+        ("%check", f"{site.filecheck} %s --match-full-lines --implicit-check-not=ferry:"),
+    ]
