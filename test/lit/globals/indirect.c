@@ -1,5 +1,5 @@
-// A host function pointer, called in a region, reaches the device's version of the function.
-// Clang 19 translates such calls only for GPUs; an x86-64 image calls the host's version.
+// A host function pointer leads, through the table that the runtime builds, to the GPU's version of the
+// function. An x86-64 image has no such table and calls the host's version.
 // RUN: %run 2>&1 | %check %if gpu %{ --check-prefixes=CHECK,GPU %}
 #include "support.h"
 
@@ -13,7 +13,7 @@ typedef int (*Function)(int);
 
 #pragma omp begin declare target
 #ifdef __NVPTX__
-// Clang 19 fills the table of indirect functions, but leaves the look-up to the program.
+// Clang 19 lists the indirect functions, but leaves the look-up to the program.
 void *__llvm_omp_indirect_call_lookup(void *host);
 static Function translated(Function host) { return (Function)__llvm_omp_indirect_call_lookup(host); }
 #else

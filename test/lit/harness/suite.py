@@ -19,7 +19,7 @@ class Site:
     """Where a build tree or a pack keeps what the tests need."""
 
     programs: Path
-    filecheck: Path
+    filecheck: str
     libraries: list[Path]
     wrappers: Path | None
     has_cuda: bool
