@@ -1,1 +1,2 @@
 add_subdirectory(wrappers)
+add_subdirectory(ferry)

@@ -1,0 +1,89 @@
+#include "utils/ferry/info.h"
+
+#include "plugin/drivers/platforms.h"
+#include "support/error.h"
+#include "support/settings.h"
+#include "support/values.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <iostream>
+#include <sstream>
+
+namespace ferry {
+namespace {
+
+void print_devices(const Driver &driver) {
+  std::cout << "  driver: " << driver.description() << '\n';
+  int ordinal = 0;
+  for (const DeviceInfo &device : driver.devices()) {
+    std::cout << fmt::format("  device {}: {}, {}, {}", ordinal++, device.name, device.architecture,
+                             format_size(device.memory));
+    if (device.compute_capability != 0) std::cout << ", " << device.multiprocessors << " multiprocessors";
+    std::cout << (device.reaches_host_memory ? ", " : ", no ") << "unified shared memory\n";
+  }
+}
+
+void print_gpus() {
+  std::cout << "\nGPU\n";
+  try {
+    print_devices(*open_cuda_driver());
+  } catch (const Error &error) {
+    std::cout << "  none: " << error.what() << '\n';
+  }
+}
+
+void print_cpu_devices(std::size_t count) {
+  std::cout << "\nCPU device\n";
+  print_devices(*open_cpu_driver(count));
+}
+
+std::string shell_quoted(std::string_view word) {
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+/// The wrapper is asked, since it alone knows how it chooses architectures. False if it fails.
+bool print_compilers() {
+  std::cout << "\nCompilers\n";
+  const std::string wrapper = std::filesystem::read_symlink("/proc/self/exe").replace_filename("ferry-cc");
+  const std::string command = shell_quoted(wrapper) + " --print-offload-config 2>&1";
+  FILE *pipe = popen(command.c_str(), "r");
+  if (pipe == nullptr) fail("cannot start a shell to run {}", wrapper);
+  std::stringstream output;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output.put(static_cast<char>(c));
+  const bool succeeded = pclose(pipe) == 0;
+
+  std::cout << "  wrappers: " << wrapper << ", ferry-c++\n";
+  for (std::string line; std::getline(output, line);) std::cout << "  " << line << '\n';
+  return succeeded;
+}
+
+void print_settings(const Settings &values) {
+  std::cout << "\nSettings (* differs from the default)\n";
+  const auto specs = setting_specs();
+  const auto name_size = [](const SettingSpec &spec) { return spec.name.size(); };
+  const std::size_t width = name_size(*std::ranges::max_element(specs, {}, name_size));
+  const Settings defaults;
+  for (const SettingSpec &spec : specs) {
+    const std::string value = spec.show(values);
+    std::cout << fmt::format("{} {:{}}  {}\n", value == spec.show(defaults) ? ' ' : '*', spec.name, width,
+                             value);
+  }
+}
+
+} // namespace
+
+int run_info() {
+  const Settings &values = settings();
+  std::cout << "Ferry " FERRY_VERSION "\n";
+  print_gpus();
+  print_cpu_devices(values.cpu_devices);
+  const bool compilers_work = print_compilers();
+  print_settings(values);
+  return compilers_work ? 0 : 1;
+}
+
+} // namespace ferry
