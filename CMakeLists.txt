@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Ferry VERSION 0.1.0 LANGUAGES C CXX)
+project(Ferry VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(FERRY_WERROR "Treat compiler warnings as errors" OFF)
 option(FERRY_TESTS "Build the tests" OFF)
@@ -11,9 +11,11 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${FERRY_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${FERRY_WERROR}>:-Werror>)
 
 include(cmake/Toolchain.cmake)
 

@@ -1,0 +1,37 @@
+add_library(ferry_plugin STATIC
+  device.cpp
+  drivers/cpu/cpu_driver.cpp
+  drivers/cpu/cpu_module.cpp
+  drivers/cpu/cpu_stream.cpp
+  drivers/image_format.cpp
+  drivers/strided.cpp
+  memory/memory.cpp
+  memory/pins.cpp
+  memory/pool.cpp
+  memory/registry.cpp
+  streams/collector.cpp
+  streams/event_pool.cpp
+  streams/lane.cpp
+  transfer/batch.cpp
+  transfer/copy_crew.cpp
+  transfer/host_copy.cpp
+  transfer/pipeline.cpp
+  transfer/staging_ring.cpp
+  transfer/transfers.cpp)
+target_link_libraries(ferry_plugin PUBLIC ferry_support)
+
+if(FERRY_HAVE_CUDA)
+  target_sources(ferry_plugin PRIVATE
+    drivers/cuda/copy_kernels.cpp
+    drivers/cuda/cuda_api.cpp
+    drivers/cuda/cuda_context.cpp
+    drivers/cuda/cuda_driver.cpp
+    drivers/cuda/cuda_module.cpp
+    drivers/cuda/cuda_stream.cpp
+    drivers/cuda/late_teardown.cpp)
+  target_include_directories(ferry_plugin SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
+  include(drivers/cuda/CopyImages.cmake)
+  ferry_embed_copy_kernels(ferry_plugin)
+else()
+  target_sources(ferry_plugin PRIVATE drivers/cuda/no_toolkit.cpp)
+endif()

@@ -1,0 +1,39 @@
+# The parts that unit tests reach without libomp.
+add_library(ferry_core STATIC
+  launch/geometry.cpp
+  launch/kernel.cpp
+  launch/program.cpp
+  launch/selection.cpp
+  mapping/clauses.cpp
+  mapping/matcher.cpp
+  mapping/motion.cpp
+  mapping/permanent.cpp
+  mapping/placement.cpp
+  mapping/planner.cpp
+  mapping/present_table.cpp)
+target_link_libraries(ferry_core PUBLIC ferry_plugin)
+
+add_library(ferry SHARED
+  abi/clause_decoder.cpp
+  abi/constructs.cpp
+  abi/registration.cpp
+  abi/stride_decoder.cpp
+  abi/unsupported.cpp
+  api/allocation.cpp
+  api/copies.cpp
+  api/devices.cpp
+  api/explicit_copy.cpp
+  api/presence.cpp
+  api/target_task.cpp
+  launch/completion.cpp
+  launch/construct.cpp
+  launch/devices.cpp
+  launch/images.cpp
+  launch/loaded_library.cpp)
+target_link_libraries(ferry PRIVATE ferry_core ${FERRY_LIBOMP})
+# nodelete: Ferry's threads and thread-exit hooks outlive the last library that uses it.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(ferry PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs LINKER:-z,nodelete
+  LINKER:-Bsymbolic-functions)
+set_target_properties(ferry PROPERTIES OUTPUT_NAME omptarget SOVERSION 19.1 LINK_DEPENDS ${exports}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib SKIP_BUILD_RPATH ON)

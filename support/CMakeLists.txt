@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
+find_path(FERRY_FMT_INCLUDE fmt/core.h REQUIRED)
 
 # Abseil's B-trees are headers plus two small helper libraries. These are linked statically, as Ferry may
 # need no shared library that its users' programs do not already have.
@@ -16,7 +16,6 @@ add_library(ferry_support STATIC
   threads.cpp
   values.cpp
   waiting.cpp)
-target_include_directories(ferry_support PUBLIC ${PROJECT_SOURCE_DIR} ${FERRY_ABSL_INCLUDE})
-target_include_directories(ferry_support SYSTEM PUBLIC
-  $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+target_include_directories(ferry_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(ferry_support SYSTEM PUBLIC ${FERRY_FMT_INCLUDE} ${FERRY_ABSL_INCLUDE})
 target_link_libraries(ferry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS} ${FERRY_ABSL_THROW} ${FERRY_ABSL_LOG})

@@ -64,8 +64,8 @@ std::vector<ElfFile::Symbol> ElfFile::symbols() const {
       const std::size_t end = names.find('\0', symbol.st_name);
       if (end == std::string_view::npos) fail("the ELF image has a symbol whose name is out of bounds");
       if (end == symbol.st_name) continue;
-      symbols.push_back(
-          {names.substr(symbol.st_name, end - symbol.st_name), symbol.st_shndx != SHN_UNDEF, data_of(symbol)});
+      symbols.push_back({names.substr(symbol.st_name, end - symbol.st_name), symbol.st_shndx != SHN_UNDEF,
+                         data_of(symbol)});
     }
   }
   return symbols;

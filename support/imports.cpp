@@ -63,7 +63,8 @@ void *redirect_import(void *library, std::string_view name, void *replacement) {
     for (const Elf64_Rela &relocation : relocations) {
       const auto type = ELF64_R_TYPE(relocation.r_info);
       if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
-      const Elf64_Sym &symbol = pointer_to<const Elf64_Sym>(dynamic[DT_SYMTAB])[ELF64_R_SYM(relocation.r_info)];
+      const Elf64_Sym &symbol =
+          pointer_to<const Elf64_Sym>(dynamic[DT_SYMTAB])[ELF64_R_SYM(relocation.r_info)];
       if (name == pointer_to<const char>(dynamic[DT_STRTAB] + symbol.st_name))
         before = exchange_slot(*map, map->l_addr + relocation.r_offset, replacement);
     }

@@ -92,7 +92,7 @@ std::vector<SettingSpec> make_specs() {
       choice("FERRY_DEVICE", &S::device, {"auto", "gpu", "cpu"},
              "Where target regions run. auto: the GPU if the program has an image for it, else the CPU "
              "device."),
-      count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, 64, "How many CPU devices there are."),
+      count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, most_cpu_devices, "How many CPU devices there are."),
       size("FERRY_POOL_LIMIT", &S::pool_limit, 0,
            "Idle device memory kept for reuse, per device. auto: 1/16 of the device, at most 4 GiB."),
       size("FERRY_STAGING_SIZE", &S::staging_size, mib,
@@ -101,8 +101,9 @@ std::vector<SettingSpec> make_specs() {
             "Threads that help with large copies. auto: one fewer than the usable cores, at most 12."),
       choice("FERRY_WAIT", &S::wait, {"auto", "spin", "sleep"},
              "How a thread waits for the device. auto: spin for 2 ms, then sleep."),
-      toggle("FERRY_SYNC", &S::synchronous,
-             "For debugging: wait after every copy and kernel, and run nowait constructs to the end at once."),
+      toggle(
+          "FERRY_SYNC", &S::synchronous,
+          "For debugging: wait after every copy and kernel, and run nowait constructs to the end at once."),
       size("LIBOMPTARGET_STACK_SIZE", &S::stack_size, 1, "Stack of each GPU thread. auto: the driver's."),
       size("LIBOMPTARGET_HEAP_SIZE", &S::heap_size, 1, "Heap for malloc in GPU code. auto: the driver's."),
       size("LIBOMPTARGET_SHARED_MEMORY_SIZE", &S::shared_memory_size, 0,
@@ -117,7 +118,8 @@ std::vector<SettingSpec> make_specs() {
              "Let a thread of a long loop take several iterations. off: one thread for each iteration."),
       count("LIBOMPTARGET_DEVICE_RTL_DEBUG", &S::device_debug, 0, any_int,
             "Debug bits for GPU code built with -fopenmp-target-debug."),
-      count("OMP_NUM_TEAMS", &S::num_teams, 1, any_int, "The most teams, where there is no num_teams clause."),
+      count("OMP_NUM_TEAMS", &S::num_teams, 1, any_int,
+            "The most teams, where there is no num_teams clause."),
       count("OMP_TEAMS_THREAD_LIMIT", &S::teams_thread_limit, 1, any_int,
             "The most threads in a team, where there is no thread_limit clause."),
       verbatim("FERRY_ARCH", &S::wrapper_arch, "GPU architectures, such as sm_80,sm_90",
@@ -157,7 +159,8 @@ ParsedSettings parse_settings(const char *const *environment) {
     } else if (!normalized(value).empty() && !spec->parse(parsed.values, value)) {
       std::string shown(value);
       std::ranges::replace_if(shown, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-      parsed.complaints.push_back(fmt::format("{}='{}' is ignored; it takes {}", name, shown, spec->accepted));
+      parsed.complaints.push_back(
+          fmt::format("{}='{}' is ignored; it takes {}", name, shown, spec->accepted));
     }
   }
   return parsed;

@@ -12,6 +12,8 @@
 
 namespace ferry {
 
+constexpr int most_cpu_devices = 64;
+
 enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu };
 enum class WaitPolicy : std::uint8_t { automatic, spin, sleep };
 

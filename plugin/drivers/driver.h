@@ -88,7 +88,8 @@ public:
   /// device's memory, or pinned memory from `Context::allocate`.
   virtual void copy_strided(const StridedCopy &copy, Range window) = 0;
   virtual void fill(Range range, std::uint8_t value) = 0;
-  virtual void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) = 0;
+  virtual void launch(const Function &function, const Grid &grid,
+                      std::span<const std::uint64_t> arguments) = 0;
   virtual void record(Event &event) = 0;
   /// Later work waits on the device for the event's latest record.
   virtual void wait(Event &event) = 0;

@@ -12,7 +12,8 @@ ImageFormat unsupported(std::string description) { return {.description = std::m
 ImageFormat identify_cubin(const Elf64_Ehdr &header) {
   // Version 8, which CUDA 13 writes, moved the SM number up a byte and the "a" suffix down.
   const unsigned version = header.e_ident[EI_ABIVERSION];
-  if (version > 8) return unsupported(fmt::format("a cubin of ABI version {}, which is not supported", version));
+  if (version > 8)
+    return unsupported(fmt::format("a cubin of ABI version {}, which is not supported", version));
   const unsigned capability = (version == 8 ? header.e_flags >> 8U : header.e_flags) & 0xffU;
   const bool exact = (header.e_flags & (version == 8 ? 0x8U : 0x800U)) != 0;
   return {ImageFormat::Kind::cubin, fmt::format("sm_{}{}", capability, exact ? "a" : ""), capability, exact};
@@ -37,7 +38,9 @@ ImageFormat identify_image(Bytes image) {
     case EM_CUDA: return identify_cubin(file.header());
     case EM_X86_64: return {ImageFormat::Kind::x86_64, "x86-64"};
     case EM_AMDGPU: return unsupported("AMD GPU code, which is not supported");
-    default: return unsupported(fmt::format("code for ELF machine {}, which is not supported", file.header().e_machine));
+    default:
+      return unsupported(
+          fmt::format("code for ELF machine {}, which is not supported", file.header().e_machine));
     }
   } catch (const Error &error) {
     return unsupported(fmt::format("an unreadable image ({})", error.what()));

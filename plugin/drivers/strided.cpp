@@ -47,7 +47,8 @@ void add_outer_axis(StridedCopy &copy, Axis axis) {
   }
   if (copy.rank != 0) {
     Axis &inner = copy.axes[copy.rank - 1];
-    if (axis.to_stride == inner.count * inner.to_stride && axis.from_stride == inner.count * inner.from_stride) {
+    if (axis.to_stride == inner.count * inner.to_stride &&
+        axis.from_stride == inner.count * inner.from_stride) {
       inner.count *= axis.count;
       return;
     }

@@ -73,7 +73,8 @@ public:
   std::unique_ptr<Stream> create_stream() override { return cpu::make_stream(); }
   std::unique_ptr<Event> create_event() override { return cpu::make_event(); }
   std::unique_ptr<Module> load(Bytes image) override { return cpu::load_module(image); }
-  unsigned resident_blocks(const Function & /*function*/, unsigned /*threads*/, std::size_t /*shared*/) override {
+  unsigned resident_blocks(const Function & /*function*/, unsigned /*threads*/,
+                           std::size_t /*shared*/) override {
     return 1;
   }
 
@@ -93,7 +94,9 @@ public:
 
   std::string description() const override { return "Ferry's CPU driver"; }
   const std::vector<DeviceInfo> &devices() const override { return devices_; }
-  std::unique_ptr<Context> open(int ordinal) override { return std::make_unique<CpuContext>(space_, ordinal); }
+  std::unique_ptr<Context> open(int ordinal) override {
+    return std::make_unique<CpuContext>(space_, ordinal);
+  }
 
 private:
   std::vector<DeviceInfo> devices_;

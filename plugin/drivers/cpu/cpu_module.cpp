@@ -33,8 +33,10 @@ public:
   ~ImageFile() override {
     // The loader knows a library by its path. While it keeps this one loaded, as it does for some C++
     // code, the descriptor's number must not come to mean another image.
-    if (void *still_loaded = dlopen(path().c_str(), RTLD_LAZY | RTLD_NOLOAD)) dlclose(still_loaded);
-    else close(descriptor_);
+    if (void *still_loaded = dlopen(path().c_str(), RTLD_LAZY | RTLD_NOLOAD))
+      dlclose(still_loaded);
+    else
+      close(descriptor_);
   }
 
   /// Not /proc/self, which a debugger would take to mean itself.
@@ -54,7 +56,8 @@ private:
 class CpuModule final : public Module {
 public:
   // Lazy binding: a kernel that is never run may name a function that exists only on a GPU.
-  explicit CpuModule(Bytes image) : file_(image), library_(dlopen(file_.path().c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+  explicit CpuModule(Bytes image)
+      : file_(image), library_(dlopen(file_.path().c_str(), RTLD_LAZY | RTLD_LOCAL)) {
     if (library_ == nullptr) fail("cannot load the x86-64 image: {}", dlerror());
   }
   ~CpuModule() override { dlclose(library_); }
@@ -107,7 +110,8 @@ std::unique_ptr<Module> load_module(Bytes image) { return std::make_unique<CpuMo
 std::function<void()> bind_kernel(const Function &function, std::span<const Word> arguments) {
   constexpr std::size_t few = 32, most = 4096;
   if (arguments.size() > most) fail("the kernel has {} arguments; the limit is {}", arguments.size(), most);
-  return arguments.size() <= few ? bind<few>(function.handle, arguments) : bind<most>(function.handle, arguments);
+  return arguments.size() <= few ? bind<few>(function.handle, arguments)
+                                 : bind<most>(function.handle, arguments);
 }
 
 } // namespace ferry::cpu

@@ -71,7 +71,8 @@ public:
   void fill(Range range, std::uint8_t value) override {
     enqueue([range, value] { std::memset(pointer_to(range.begin), value, range.size); });
   }
-  void launch(const Function &function, const Grid & /*grid*/, std::span<const std::uint64_t> arguments) override {
+  void launch(const Function &function, const Grid & /*grid*/,
+              std::span<const std::uint64_t> arguments) override {
     enqueue(bind_kernel(function, arguments));
   }
   void record(Event &event) override { static_cast<CpuEvent &>(event).move_to(end()); }

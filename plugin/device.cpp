@@ -1,0 +1,39 @@
+#include "plugin/device.h"
+
+#include "support/settings.h"
+
+namespace ferry {
+namespace {
+
+/// More kernels than this do not run side by side anyway, and each holds a stream and pinned memory.
+constexpr std::size_t most_deferred_constructs = 64;
+
+Pool::Limits pool_limits(const DeviceInfo &info) {
+  return {.idle_bytes = settings().pool_limit.value_or(std::min(info.memory / 16, 4 * gib)),
+          .largest_cached_block = settings().largest_cached_block.value_or(SIZE_MAX),
+          .low_memory = info.memory / 8};
+}
+
+} // namespace
+
+Device::Device(Driver &driver, int ordinal, CopyCrew &crew)
+    : info_(driver.devices().at(ordinal)), context_(driver.open(ordinal)),
+      memory_(*context_, ordinal, pool_limits(info_)), pins_(*context_), events_(*context_),
+      transfers_(*context_, memory_, events_, crew, settings().staging_size / driver.devices().size()),
+      collector_(most_deferred_constructs),
+      lanes_([this] { return std::make_unique<Lane>(*context_, memory_); }),
+      batches_([this] { return std::make_unique<Batch>(*context_); }) {}
+
+void Device::copy(Direction direction, DeviceRange device, Address host) {
+  Lane &lane = lanes_.mine();
+  Batch &batch = batches_.mine();
+  batch.clear();
+  batch.add(device, host);
+  if (direction == Direction::to_device)
+    transfers_.host2dev(lane, batch);
+  else
+    transfers_.dev2host(lane, batch);
+  lane.synchronize();
+}
+
+} // namespace ferry

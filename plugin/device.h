@@ -1,0 +1,39 @@
+#pragma once
+
+#include "plugin/memory/pins.h"
+#include "plugin/transfer/transfers.h"
+#include "support/per_thread.h"
+
+namespace ferry {
+
+/// An opened device: the plugin's parts, wired together and sized by the settings.
+class Device {
+public:
+  Device(Driver &driver, int ordinal, CopyCrew &crew = CopyCrew::shared());
+
+  const DeviceInfo &info() const { return info_; }
+  Context &context() { return *context_; }
+  Memory &memory() { return memory_; }
+  Pins &pins() { return pins_; }
+  EventPool &events() { return events_; }
+  Transfers &transfers() { return transfers_; }
+  /// For work that nobody waits for. Each step has a lane to itself.
+  Collector &collector() { return collector_; }
+  PerThread<Lane> &lanes() { return lanes_; }
+
+  /// One copy on the calling thread's lane, which has finished when this returns.
+  void copy(Direction direction, DeviceRange device, Address host);
+
+private:
+  const DeviceInfo &info_;
+  std::unique_ptr<Context> context_;
+  Memory memory_;
+  Pins pins_;
+  EventPool events_;
+  Transfers transfers_;
+  Collector collector_;
+  PerThread<Lane> lanes_;
+  PerThread<Batch> batches_;
+};
+
+} // namespace ferry

@@ -1,0 +1,41 @@
+#include "plugin/drivers/cuda/cuda_api.h"
+
+#include "plugin/drivers/cuda/late_teardown.h"
+#include "support/error.h"
+
+#include <dlfcn.h>
+
+namespace ferry::cuda {
+namespace {
+
+template <class Pointer> void resolve(void *library, const char *symbol, Pointer &function) {
+  function = reinterpret_cast<Pointer>(dlsym(library, symbol));
+  if (function == nullptr) fail("the NVIDIA driver is too old: libcuda.so.1 has no {}", symbol);
+}
+
+} // namespace
+
+Api::Api() {
+  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  if (library == nullptr) fail("there is no NVIDIA driver ({})", dlerror());
+#define FERRY_QUOTE(symbol) #symbol
+#define FERRY_RESOLVE(name) resolve(library, FERRY_QUOTE(name), name);
+  FERRY_CUDA_FUNCTIONS(FERRY_RESOLVE)
+#undef FERRY_RESOLVE
+#undef FERRY_QUOTE
+  postpone_teardown(library);
+}
+
+std::string Api::explain(CUresult result) const {
+  const char *name = nullptr, *meaning = nullptr;
+  if (cuGetErrorName(result, &name) != CUDA_SUCCESS || cuGetErrorString(result, &meaning) != CUDA_SUCCESS)
+    return fmt::format("CUDA error {}", static_cast<int>(result));
+  return fmt::format("{} ({})", meaning, name);
+}
+
+void Api::raise(CUresult result, const char *action) const {
+  if (result == CUDA_ERROR_DEINITIALIZED) throw DriverGone("the CUDA driver has already shut down");
+  fail("{} failed: {}", action, explain(result));
+}
+
+} // namespace ferry::cuda

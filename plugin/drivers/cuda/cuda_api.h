@@ -1,0 +1,108 @@
+// Every call into libcuda goes through this table, which is filled when the library is loaded.
+#pragma once
+
+#include "plugin/drivers/driver.h"
+
+#include <cuda.h>
+
+// cuda.h defines many of these names as macros for a versioned symbol, such as cuMemAlloc_v2, so the
+// members, their types and the names that are looked up all follow the header.
+#define FERRY_CUDA_FUNCTIONS(X)                                                                              \
+  X(cuInit)                                                                                                  \
+  X(cuDriverGetVersion)                                                                                      \
+  X(cuGetErrorName)                                                                                          \
+  X(cuGetErrorString)                                                                                        \
+  X(cuDeviceGetCount)                                                                                        \
+  X(cuDeviceGet)                                                                                             \
+  X(cuDeviceGetName)                                                                                         \
+  X(cuDeviceGetAttribute)                                                                                    \
+  X(cuDeviceTotalMem)                                                                                        \
+  X(cuDevicePrimaryCtxRetain)                                                                                \
+  X(cuDevicePrimaryCtxRelease)                                                                               \
+  X(cuCtxGetCurrent)                                                                                         \
+  X(cuCtxSetCurrent)                                                                                         \
+  X(cuCtxSetLimit)                                                                                           \
+  X(cuMemAlloc)                                                                                              \
+  X(cuMemAllocManaged)                                                                                       \
+  X(cuMemFree)                                                                                               \
+  X(cuMemHostAlloc)                                                                                          \
+  X(cuMemFreeHost)                                                                                           \
+  X(cuMemHostRegister)                                                                                       \
+  X(cuMemHostUnregister)                                                                                     \
+  X(cuMemGetInfo)                                                                                            \
+  X(cuPointerGetAttributes)                                                                                  \
+  X(cuMemcpyAsync)                                                                                           \
+  X(cuMemcpyHtoDAsync)                                                                                       \
+  X(cuMemcpyDtoHAsync)                                                                                       \
+  X(cuMemsetD8Async)                                                                                         \
+  X(cuStreamCreate)                                                                                          \
+  X(cuStreamDestroy)                                                                                         \
+  X(cuStreamSynchronize)                                                                                     \
+  X(cuStreamWaitEvent)                                                                                       \
+  X(cuStreamWriteValue32)                                                                                    \
+  X(cuEventCreate)                                                                                           \
+  X(cuEventDestroy)                                                                                          \
+  X(cuEventRecord)                                                                                           \
+  X(cuEventQuery)                                                                                            \
+  X(cuEventSynchronize)                                                                                      \
+  X(cuModuleLoadData)                                                                                        \
+  X(cuModuleUnload)                                                                                          \
+  X(cuModuleGetFunction)                                                                                     \
+  X(cuModuleGetGlobal)                                                                                       \
+  X(cuFuncGetAttribute)                                                                                      \
+  X(cuFuncSetAttribute)                                                                                      \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                                             \
+  X(cuLaunchKernel)
+
+namespace ferry::cuda {
+
+struct Api {
+  // NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define FERRY_DECLARE(name) decltype(&::name) name = nullptr;
+  FERRY_CUDA_FUNCTIONS(FERRY_DECLARE)
+#undef FERRY_DECLARE
+
+  /// Loads libcuda.so.1, for good. Throws if it is missing or too old.
+  Api();
+
+  /// Throws an Error that says `action` failed and why, unless `result` is success.
+  void check(CUresult result, const char *action) const {
+    if (result != CUDA_SUCCESS) [[unlikely]]
+      raise(result, action);
+  }
+  [[noreturn]] void raise(CUresult result, const char *action) const;
+
+  /// "invalid argument (CUDA_ERROR_INVALID_VALUE)"
+  std::string explain(CUresult result) const;
+};
+
+/// One GPU's primary context, which the CUDA runtime and its libraries use too.
+struct Gpu {
+  const Api &api;
+  CUdevice device;
+  CUcontext context;
+};
+
+/// Makes a GPU's context current for a scope, and then gives the thread back the one it had.
+class Current {
+public:
+  explicit Current(const Gpu &gpu) noexcept : api_(gpu.api) {
+    // Failures are left to the call that follows, which reports them with its own action.
+    if (api_.cuCtxGetCurrent(&before_) != CUDA_SUCCESS || before_ == gpu.context) return;
+    api_.cuCtxSetCurrent(gpu.context);
+    // To CUDA, a thread without a context is on device 0. That context can stay, which spares the switch.
+    restore_ = before_ != nullptr || gpu.device != 0;
+  }
+  Current(const Current &) = delete;
+  Current &operator=(const Current &) = delete;
+  ~Current() {
+    if (restore_) api_.cuCtxSetCurrent(before_);
+  }
+
+private:
+  const Api &api_;
+  CUcontext before_ = nullptr;
+  bool restore_ = false;
+};
+
+} // namespace ferry::cuda

@@ -1,0 +1,77 @@
+// Starts the NVIDIA driver and lists its GPUs.
+#include "plugin/drivers/cuda/cuda_context.h"
+#include "plugin/drivers/platforms.h"
+#include "support/error.h"
+
+#include <cstdlib>
+
+namespace ferry {
+namespace {
+
+class CudaDriver final : public Driver {
+public:
+  CudaDriver() {
+    int count = 0;
+    const CUresult started = api_.cuInit(0);
+    if (started == CUDA_ERROR_STUB_LIBRARY)
+      fail("there is no NVIDIA driver (libcuda.so.1 is the toolkit's stub)");
+    if (started != CUDA_ERROR_NO_DEVICE) {
+      api_.check(started, "starting the NVIDIA driver");
+      api_.check(api_.cuDeviceGetCount(&count), "counting the GPUs");
+    }
+    if (count == 0) {
+      const char *visible = std::getenv("CUDA_VISIBLE_DEVICES");
+      fail("the NVIDIA driver finds no device{}",
+           visible != nullptr ? fmt::format(" (CUDA_VISIBLE_DEVICES is '{}')", visible) : "");
+    }
+    for (int ordinal = 0; ordinal < count; ++ordinal) devices_.push_back(describe(handle(ordinal)));
+  }
+
+  std::string description() const override {
+    int version = 0;
+    api_.check(api_.cuDriverGetVersion(&version), "asking for the driver's version");
+    return fmt::format("NVIDIA driver for CUDA {}.{}", version / 1000, version % 1000 / 10);
+  }
+  const std::vector<DeviceInfo> &devices() const override { return devices_; }
+  std::unique_ptr<Context> open(int ordinal) override {
+    return cuda::open_context(api_, handle(ordinal), devices_.at(ordinal));
+  }
+
+private:
+  CUdevice handle(int ordinal) const {
+    CUdevice device = 0;
+    api_.check(api_.cuDeviceGet(&device, ordinal), "finding a GPU");
+    return device;
+  }
+
+  DeviceInfo describe(CUdevice device) const {
+    const auto attribute = [&](CUdevice_attribute which) {
+      int value = 0;
+      api_.check(api_.cuDeviceGetAttribute(&value, which, device), "reading a GPU's properties");
+      return static_cast<unsigned>(value);
+    };
+    std::array<char, 256> name{};
+    api_.check(api_.cuDeviceGetName(name.data(), name.size() - 1, device), "reading a GPU's name");
+    std::size_t memory = 0;
+    api_.check(api_.cuDeviceTotalMem(&memory, device), "reading a GPU's memory size");
+    const unsigned capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                                attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    return {.name = name.data(),
+            .architecture = fmt::format("sm_{}", capability),
+            .compute_capability = capability,
+            .memory = memory,
+            .multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+            .threads_per_multiprocessor = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+            .warp_size = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
+            .reaches_host_memory = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0};
+  }
+
+  cuda::Api api_;
+  std::vector<DeviceInfo> devices_;
+};
+
+} // namespace
+
+std::unique_ptr<Driver> open_cuda_driver() { return std::make_unique<CudaDriver>(); }
+
+} // namespace ferry

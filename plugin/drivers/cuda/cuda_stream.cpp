@@ -1,0 +1,181 @@
+#include "plugin/drivers/cuda/cuda_stream.h"
+
+#include "plugin/drivers/cuda/cuda_module.h"
+#include "support/waiting.h"
+
+namespace ferry::cuda {
+namespace {
+
+constexpr const char *device_work = "work on the GPU";
+
+class CudaEvent final : public Event {
+public:
+  CudaEvent(const Gpu &gpu, unsigned flags) : gpu_(gpu), api_(gpu.api) {
+    const Current current(gpu_);
+    api_.check(api_.cuEventCreate(&event_, flags | CU_EVENT_DISABLE_TIMING), "creating an event");
+  }
+  ~CudaEvent() override { api_.cuEventDestroy(event_); }
+
+  bool passed() override {
+    const Current current(gpu_);
+    const CUresult result = api_.cuEventQuery(event_);
+    if (result == CUDA_ERROR_NOT_READY) return false;
+    api_.check(result, device_work);
+    if (follows_printf_.load(std::memory_order_relaxed)) synchronize();
+    return true;
+  }
+
+  void record(CUstream stream, bool follows_printf) {
+    follows_printf_.store(follows_printf, std::memory_order_relaxed);
+    api_.check(api_.cuEventRecord(event_, stream), "recording an event");
+  }
+  /// Unlike a query, this makes the driver write out what kernels have printed.
+  void synchronize() { api_.check(api_.cuEventSynchronize(event_), device_work); }
+  CUevent handle() const { return event_; }
+
+private:
+  const Gpu &gpu_;
+  const Api &api_;
+  CUevent event_ = nullptr;
+  std::atomic<bool> follows_printf_{false};
+};
+
+class CudaStream final : public Stream {
+public:
+  CudaStream(const Gpu &gpu, CopyKernels &kernels)
+      : gpu_(gpu), api_(gpu.api), kernels_(kernels), alarm_(gpu, CU_EVENT_BLOCKING_SYNC) {
+    const Current current(gpu_);
+    api_.check(api_.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "creating a stream");
+    void *flag = nullptr;
+    if (api_.cuMemHostAlloc(&flag, cache_line, CU_MEMHOSTALLOC_DEVICEMAP) == CUDA_SUCCESS)
+      flag_ = new (flag) std::atomic<std::uint32_t>(0);
+  }
+  ~CudaStream() override {
+    const Current current(gpu_);
+    api_.cuStreamSynchronize(stream_);
+    api_.cuStreamDestroy(stream_);
+    if (flag_ != nullptr) api_.cuMemFreeHost(flag_);
+  }
+
+  void copy(const CopyRun &run) override {
+    const Current current(gpu_);
+    api_.check(api_.cuMemcpyAsync(run.to, run.from, run.size, stream_), "a copy");
+    after_kernel_ = false;
+  }
+
+  void copy_staged(Direction direction, std::span<const CopyRun> runs) override {
+    const Current current(gpu_);
+    const bool scattered = runs.size() > most_runs_for_engine;
+    const auto suits_kernel = [&](const CopyRun &run) {
+      const bool trails_kernel =
+          after_kernel_ && direction == Direction::to_host && run.size > inline_copy_limit;
+      return run.size <= kernel_copy_limit && (scattered || trails_kernel);
+    };
+    for_kernel_.clear();
+    for (const CopyRun &run : runs) {
+      if (suits_kernel(run))
+        for_kernel_.push_back(run);
+      else if (direction == Direction::to_device)
+        api_.check(api_.cuMemcpyHtoDAsync(run.to, pointer_to(run.from), run.size, stream_),
+                   "a copy to the GPU");
+      else
+        api_.check(api_.cuMemcpyDtoHAsync(pointer_to(run.to), run.from, run.size, stream_),
+                   "a copy from the GPU");
+    }
+    if (!for_kernel_.empty()) kernels_.copy_runs(stream_, for_kernel_);
+    after_kernel_ = false;
+  }
+
+  void copy_strided(const StridedCopy &copy, Range window) override {
+    const Current current(gpu_);
+    kernels_.copy_strided(stream_, copy, window);
+  }
+
+  void fill(Range range, std::uint8_t value) override {
+    const Current current(gpu_);
+    api_.check(api_.cuMemsetD8Async(range.begin, value, range.size, stream_), "filling GPU memory");
+  }
+
+  void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) override {
+    const Current current(gpu_);
+    launch_function(gpu_, stream_, function, grid, std::as_bytes(arguments));
+    after_kernel_ = true;
+    unflushed_printf_ |= function.prints;
+  }
+
+  void record(Event &event) override {
+    const Current current(gpu_);
+    static_cast<CudaEvent &>(event).record(stream_, unflushed_printf_);
+  }
+
+  void wait(Event &event) override {
+    const Current current(gpu_);
+    api_.check(api_.cuStreamWaitEvent(stream_, static_cast<CudaEvent &>(event).handle(), 0),
+               "waiting for an event");
+  }
+
+  void synchronize() override {
+    const Current current(gpu_);
+    after_kernel_ = false;
+    if (spin_on_flag()) {
+      if (unflushed_printf_) api_.check(api_.cuStreamSynchronize(stream_), device_work);
+    } else {
+      alarm_.record(stream_, false);
+      alarm_.synchronize();
+    }
+    unflushed_printf_ = false;
+  }
+
+private:
+  static constexpr std::size_t cache_line = 64;
+  /// Each copy-engine call costs about 2 us, and one kernel that does them all about 4.
+  static constexpr std::size_t most_runs_for_engine = 2;
+  /// Above this, handing a download over from a kernel to a copy engine adds about 10 us.
+  static constexpr std::size_t inline_copy_limit = 8 * kib;
+  /// Above this, a copy engine's speed matters more than its latency, and it leaves the SMs free.
+  static constexpr std::size_t kernel_copy_limit = 128 * kib;
+
+  /// Has the stream write a number to host memory and watches for it. That is quicker than the driver's
+  /// wait, and takes none of its locks. False if the stream is slow, or has failed and will never write.
+  bool spin_on_flag() {
+    if (flag_ == nullptr ||
+        api_.cuStreamWriteValue32(stream_, address_of(flag_), ++ticket_, 0) != CUDA_SUCCESS)
+      return false;
+    constexpr auto longest_blind_spin = std::chrono::milliseconds(100);
+    const Clock::duration patience = spin_time();
+    for (Backoff backoff(std::min<Clock::duration>(patience, longest_blind_spin));
+         flag_->load(std::memory_order_acquire) != ticket_;)
+      if (!backoff.spin()) return patience > longest_blind_spin && spin_on_event();
+    return true;
+  }
+
+  /// For FERRY_WAIT=spin: unlike the flag, an event reports a failure.
+  bool spin_on_event() {
+    alarm_.record(stream_, false);
+    for (Backoff backoff; !alarm_.passed();) backoff.pause();
+    return true;
+  }
+
+  const Gpu &gpu_;
+  const Api &api_;
+  CopyKernels &kernels_;
+  /// Wakes a sleeping wait.
+  CudaEvent alarm_;
+  CUstream stream_ = nullptr;
+  /// In pinned memory; null if there was none to be had.
+  std::atomic<std::uint32_t> *flag_ = nullptr;
+  std::uint32_t ticket_ = 0;
+  bool after_kernel_ = false;
+  bool unflushed_printf_ = false;
+  std::vector<CopyRun> for_kernel_;
+};
+
+} // namespace
+
+std::unique_ptr<Stream> make_stream(const Gpu &gpu, CopyKernels &kernels) {
+  return std::make_unique<CudaStream>(gpu, kernels);
+}
+
+std::unique_ptr<Event> make_event(const Gpu &gpu) { return std::make_unique<CudaEvent>(gpu, 0); }
+
+} // namespace ferry::cuda

@@ -1,0 +1,51 @@
+#include "plugin/drivers/cuda/late_teardown.h"
+
+#include "support/imports.h"
+
+#include <cxxabi.h>
+
+#include <atomic>
+#include <new>
+
+namespace ferry::cuda {
+namespace {
+
+struct Handler {
+  void (*function)(void *);
+  void *argument;
+  Handler *earlier;
+};
+
+std::atomic<Handler *> latest{nullptr};
+
+int hold_handler(void (*function)(void *), void *argument, void * /*library*/) {
+  auto *handler = new (std::nothrow) Handler{function, argument, latest.load()};
+  if (handler == nullptr) return -1;
+  while (!latest.compare_exchange_weak(handler->earlier, handler)) {
+  }
+  return 0;
+}
+
+[[gnu::destructor]] void run_held_handlers() {
+  for (Handler *handler = latest.exchange(nullptr); handler != nullptr;) {
+    const Handler held = *handler;
+    delete handler;
+    held.function(held.argument);
+    handler = held.earlier;
+  }
+}
+
+/// A program that links libcuda itself can have it finalised before Ferry.
+void finalize(void *library) {
+  run_held_handlers();
+  abi::__cxa_finalize(library);
+}
+
+} // namespace
+
+void postpone_teardown(void *libcuda) {
+  if (redirect_import(libcuda, "__cxa_atexit", reinterpret_cast<void *>(hold_handler)) != nullptr)
+    redirect_import(libcuda, "__cxa_finalize", reinterpret_cast<void *>(finalize));
+}
+
+} // namespace ferry::cuda

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace ferry::cuda {
+
+/// Keeps the driver alive through the program's static destructors and exit handlers.
+///
+/// `cuInit` registers an exit handler that shuts the driver down. As Ferry calls it at the first offload,
+/// that handler would run before the destructor of any object built earlier, and a destructor that copies
+/// results back would find no device. So the handlers that libcuda registers from now on are held, and run
+/// when Ferry itself is finalised, which is after every library that uses it.
+void postpone_teardown(void *libcuda);
+
+} // namespace ferry::cuda

@@ -1,0 +1,110 @@
+#include "plugin/memory/memory.h"
+
+#include "support/values.h"
+
+namespace ferry {
+
+void refuse_range(Range allocation, Range range) {
+  if (range.wraps()) fail("{} bytes at {:#x} wrap around the address space", range.size, range.begin);
+  if (range.begin < allocation.begin)
+    fail("{} bytes at {:#x} start {} before the {}-byte allocation at {:#x}", range.size, range.begin,
+         format_size(allocation.begin - range.begin), allocation.size, allocation.begin);
+  const std::size_t excess = range.end() - allocation.end();
+  fail("{} bytes at offset {} overrun the {}-byte allocation at {:#x} by {} byte{}", range.size,
+       range.begin - allocation.begin, allocation.size, allocation.begin, excess, excess == 1 ? "" : "s");
+}
+
+void validate_addressable(Address pointer, Range range) {
+  if (pointer == 0) fail("the pointer is null");
+  if (range.begin < pointer || range.wraps())
+    fail("{} bytes at offset {} from {:#x} wrap around the address space", range.size, range.begin - pointer,
+         pointer);
+}
+
+Pool::Block *Memory::allocate_block(std::size_t size) {
+  if (Pool::Block *block = pool_.allocate(size)) return block;
+  throw OutOfMemory(
+      fmt::format("out of device memory: {} were requested, {} are free, and Ferry has {} in use",
+                  format_size(size), format_size(context_.free_memory()), format_size(pool_.usage().in_use)));
+}
+
+Address Memory::allocate(MemoryKind kind, std::size_t size) {
+  Pool::Block *block = kind == MemoryKind::device ? allocate_block(size) : nullptr;
+  const Range range{block != nullptr ? block->range.begin : context_.allocate(kind, size), size};
+  if (range.begin == 0)
+    throw OutOfMemory(fmt::format("out of {} memory: {} were requested",
+                                  kind == MemoryKind::pinned ? "pinned host" : "managed", format_size(size)));
+  registry_.add({&range, 1}, {{}, block, kind, Owner::program});
+  return range.begin;
+}
+
+void Memory::release(Address address) {
+  const auto allocation = registry_.remove(address, Owner::program);
+  if (!allocation) refuse_release(address);
+  if (allocation->block != nullptr)
+    pool_.release(allocation->block);
+  else
+    context_.release(allocation->kind, address);
+}
+
+void Memory::refuse_release(Address address) {
+  if (const auto allocation = registry_.find(address)) {
+    if (allocation->owner != Owner::program)
+      fail("{:#x} belongs to a {}, and was not allocated by the program", address,
+           allocation->owner == Owner::image ? "declare target variable" : "mapped variable");
+    fail("{:#x} is not the start of an allocation: it is {} into the {}-byte allocation at {:#x}", address,
+         format_size(address - allocation->range.begin), allocation->range.size, allocation->range.begin);
+  }
+  if (pool_.covers(address)) fail("{:#x} has already been freed", address);
+  fail("{:#x} was not allocated on this device by Ferry, or has already been freed", address);
+}
+
+Address Memory::allocate_pack(std::span<Range> parts) {
+  Pool::Block *block = allocate_block(parts.back().end());
+  for (Range &part : parts) part.begin += block->range.begin;
+  registry_.add(parts, {{}, block, MemoryKind::device, Owner::runtime});
+  return block->range.begin;
+}
+
+void Memory::release_parts(std::span<const Address> begins) {
+  while (!begins.empty())
+    if (Pool::Block *block = registry_.remove_until_block_is_free(begins)) pool_.release(block);
+}
+
+void Memory::add_variable(Range range) {
+  registry_.add({&range, 1}, {{}, nullptr, MemoryKind::device, Owner::image});
+}
+
+void Memory::forget_variable(Address begin) { registry_.remove(begin, Owner::image); }
+
+std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool host_allowed) {
+  validate_addressable(pointer, range);
+  // The pointer decides, so that a large offset cannot land in a neighbour unnoticed. Only the base of a
+  // mapped array section may lie outside its allocation, and then the range itself must find it.
+  const auto by_pointer = registry_.find(pointer);
+  if (range.begin != pointer && !(by_pointer && by_pointer->range.begin == pointer))
+    if (const auto section = registry_.find(range.begin); section && section->owner == Owner::runtime)
+      return DeviceRange(section->range, range);
+  if (by_pointer) return DeviceRange(by_pointer->range, range);
+  // The driver sees only the slabs, so it would call freed memory valid.
+  if (pool_.covers(pointer)) fail("{:#x} is in no live allocation: that memory has been freed", pointer);
+
+  if (const auto foreign = context_.describe(pointer)) {
+    if (foreign->kind == MemoryKind::device && foreign->ordinal != ordinal_)
+      fail("{:#x} belongs to another device", pointer);
+    return DeviceRange(foreign->range, range);
+  }
+  if (host_allowed) return std::nullopt;
+  fail("{:#x} is not device memory: it is a host pointer, or has been freed", pointer);
+}
+
+void Memory::validate_host(Address pointer, Range range) {
+  validate_addressable(pointer, range);
+  const auto known = context_.describe(range.begin);
+  if (known && known->kind == MemoryKind::device)
+    fail("{:#x} is device memory, but is given as a host pointer", pointer);
+  if (const auto allocation = known ? registry_.find(pointer) : std::nullopt)
+    require_inside(allocation->range, range);
+}
+
+} // namespace ferry

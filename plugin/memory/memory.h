@@ -1,0 +1,79 @@
+#pragma once
+
+#include "plugin/memory/registry.h"
+#include "support/error.h"
+
+namespace ferry {
+
+class OutOfMemory : public Error {
+public:
+  using Error::Error;
+};
+
+[[noreturn]] void refuse_range(Range allocation, Range range);
+
+/// Throws an Error that says by how much `range` leaves `allocation`, if it does.
+inline void require_inside(Range allocation, Range range) {
+  if (!allocation.contains(range)) [[unlikely]]
+    refuse_range(allocation, range);
+}
+
+/// A device range that is known to lie inside one live allocation. Copies take nothing else.
+class DeviceRange {
+public:
+  /// `allocation` is one that the caller keeps alive. Throws unless it holds all of `range`.
+  DeviceRange(Range allocation, Range range) : range_(range) { require_inside(allocation, range); }
+
+  Address begin() const { return range_.begin; }
+  std::size_t size() const { return range_.size; }
+  Range range() const { return range_; }
+
+private:
+  Range range_;
+};
+
+/// All the memory that Ferry knows of on one device: it allocates, frees and validates. Thread-safe.
+class Memory {
+public:
+  Memory(Context &context, int ordinal, Pool::Limits limits)
+      : context_(context), ordinal_(ordinal), pool_(context, limits) {}
+
+  /// For the program. `size` is not 0. Throws OutOfMemory.
+  Address allocate(MemoryKind kind, std::size_t size);
+  /// Throws, and changes nothing, unless `address` is a live result of `allocate`.
+  void release(Address address);
+
+  /// For the runtime: several allocations in one block, so that one copy can fill them all. `parts` are
+  /// non-empty, disjoint and ascending; they go in as offsets and come out as addresses. Each is released on
+  /// its own, and the block with the last. Returns the block's address. Throws OutOfMemory.
+  Address allocate_pack(std::span<Range> parts);
+  void release_parts(std::span<const Address> begins);
+
+  /// Makes a loaded image's variable valid for copies, until `forget_variable`.
+  void add_variable(Range range);
+  void forget_variable(Address begin);
+
+  /// Throws an Error that says what is wrong, unless `range`, which is not empty, is usable as device memory.
+  /// `pointer` is what the program passed, and names the allocation; `range` lies at some offset from it.
+  /// With `host_allowed`, ordinary host memory passes too, and the result is then empty.
+  std::optional<DeviceRange> validate(Address pointer, Range range, bool host_allowed = false);
+  /// Throws unless `range`, which is not empty, can be host memory.
+  void validate_host(Address pointer, Range range);
+
+  std::optional<Allocation> find(Address address) const { return registry_.find(address); }
+  Pool &pool() { return pool_; }
+
+private:
+  Pool::Block *allocate_block(std::size_t size);
+  [[noreturn]] void refuse_release(Address address);
+
+  Context &context_;
+  const int ordinal_;
+  Pool pool_;
+  Registry registry_;
+};
+
+/// Throws if `pointer` is null, or if `range`, at some offset from it, passes the end of the address space.
+void validate_addressable(Address pointer, Range range);
+
+} // namespace ferry

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "plugin/drivers/driver.h"
+
+#include <map>
+#include <mutex>
+
+namespace ferry {
+
+/// The program's own memory that it has asked to have pinned. Requests nest. Thread-safe.
+class Pins {
+public:
+  explicit Pins(Context &context) : context_(context) {}
+
+  /// Throws if the range cannot be pinned, or extends one that is.
+  void pin(Range range);
+  /// Undoes one `pin` of the range around `address`. Throws if there is none.
+  void unpin(Address address);
+
+private:
+  struct Pin {
+    Range range;
+    std::size_t requests = 0;
+    /// It was pinned already, by someone else, who will also unpin it.
+    bool borrowed = false;
+  };
+
+  Context &context_;
+  std::mutex mutex_;
+  std::map<Address, Pin> by_end_; // guarded by mutex_
+};
+
+} // namespace ferry

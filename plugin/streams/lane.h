@@ -1,0 +1,90 @@
+#pragma once
+
+#include "plugin/memory/memory.h"
+
+namespace ferry {
+
+class Lane;
+
+/// Stands for uploads that a lane has promised to submit, so that other lanes can wait for them.
+struct Arrival {
+  Lane *lane = nullptr;
+  std::uint64_t serial = 0;
+
+  /// Whether the uploads have been submitted. If so, all that the announcer wrote before is visible.
+  bool announced() const;
+  /// Whether the uploads are known to have finished, or there never were any.
+  bool landed() const;
+  bool operator==(const Arrival &) const = default;
+};
+
+/// A stream, with the pinned memory and scratch that go with it. Each host thread has its own on each
+/// device, so none of this needs a lock. Lanes live as long as their device.
+class Lane : Resource {
+public:
+  /// Pinned bytes for small copies, both directions together.
+  static constexpr std::size_t staging_size = 256 * kib;
+
+  Lane(Context &context, Memory &memory);
+  ~Lane() override;
+
+  /// For enqueueing work: the lane is busy from now until `synchronize` or `mark_finished`.
+  Stream &stream() {
+    busy_ = true;
+    return *stream_;
+  }
+  bool busy() const { return busy_; }
+
+  void synchronize();
+  /// Tells the lane that an event after all its work has passed.
+  void mark_finished();
+  /// Waits if FERRY_SYNC asks for that after every operation.
+  void settle_if_synchronous() {
+    if (synchronous_ && busy_) stream_->synchronize();
+  }
+
+  /// Pinned memory aligned to 256 bytes; 0 if there is no room. It is for the work that is submitted next,
+  /// and its contents stay until more is taken after that work has finished.
+  Address take_staging(std::size_t size);
+
+  /// Device memory of at least `size` bytes that stays the same from launch to launch. When it has to be
+  /// replaced, `initialize` sees the new range. The lane must hold no work that uses the old one.
+  template <class Initialize> Range scratch(std::size_t size, Initialize initialize) {
+    if (size > scratch_.size) initialize(replace_scratch(size));
+    return scratch_;
+  }
+
+  /// The uploads that this lane will have submitted by its next `announce_uploads`.
+  Arrival next_arrival() { return {this, announced_.load(std::memory_order_relaxed) + 1}; }
+  void announce_uploads();
+  /// Makes this lane's later work wait, on the device, for another lane's uploads. The calling thread waits
+  /// only until they are announced.
+  void await(Arrival arrival);
+
+private:
+  friend Arrival;
+
+  Range replace_scratch(std::size_t size);
+
+  Context &context_;
+  Memory &memory_;
+  const bool synchronous_;
+  std::unique_ptr<Event> uploaded_;
+  std::unique_ptr<Stream> stream_;
+  bool busy_ = false;
+  Address staging_ = 0;
+  std::size_t staging_used_ = 0;
+  Range scratch_;
+  // Written by the lane's user, read by any thread.
+  std::atomic<std::uint64_t> announced_{0}, landed_{0};
+};
+
+inline bool Arrival::announced() const {
+  return lane == nullptr || lane->announced_.load(std::memory_order_acquire) >= serial;
+}
+
+inline bool Arrival::landed() const {
+  return lane == nullptr || lane->landed_.load(std::memory_order_acquire) >= serial;
+}
+
+} // namespace ferry

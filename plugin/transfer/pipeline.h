@@ -1,0 +1,49 @@
+#pragma once
+
+#include "plugin/transfer/copy_crew.h"
+#include "plugin/transfer/staging_ring.h"
+
+namespace ferry {
+
+/// Moves one large cargo through the staging ring in chunks, so that the host fills or empties one chunk
+/// while others are on the wire.
+class Pipeline : Resource {
+public:
+  /// Waits for at least one slot of the ring.
+  Pipeline(Cargo &cargo, Direction direction, Stream &stream, StagingRing &ring, EventPool &events,
+           CopyCrew &crew);
+  /// Slots that the device may still be using go to the ring's collector.
+  ~Pipeline() override;
+
+  /// An upload has read all the host's bytes when this returns; a download has written them all.
+  void run();
+
+private:
+  static constexpr std::size_t most_stages = 4;
+
+  /// Room for one chunk. Small chunks share a slot, which the last of their stages holds.
+  struct Stage {
+    Address memory = 0;
+    StagingRing::Loan slot;
+    /// After the device's latest copy from or to it.
+    EventPool::Loan event{nullptr, {}};
+    std::optional<CopyCrew::Job> job;
+  };
+
+  Stage &stage_of(std::size_t chunk) { return stages_.at(chunk % stage_count_); }
+  Range window_of(std::size_t chunk) const;
+  void start_host_side(std::size_t chunk);
+  void start_device_side(std::size_t chunk);
+
+  Cargo &cargo_;
+  const Direction direction_;
+  Stream &stream_;
+  StagingRing &ring_;
+  EventPool &events_;
+  const CopyCrew::Poster poster_;
+  const std::size_t chunk_size_, chunks_;
+  std::size_t stage_count_ = 0;
+  std::array<Stage, most_stages> stages_;
+};
+
+} // namespace ferry

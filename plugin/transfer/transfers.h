@@ -1,0 +1,50 @@
+#pragma once
+
+#include "plugin/streams/lane.h"
+#include "plugin/transfer/batch.h"
+#include "plugin/transfer/copy_crew.h"
+#include "plugin/transfer/staging_ring.h"
+
+namespace ferry {
+
+/// All the copies of one device. Each takes the way that suits its shape: pinned memory goes directly,
+/// small copies are packed in the lane's own pinned memory, and the rest is staged through the ring.
+///
+/// Copies are ordered on the lane, and are complete once it has been synchronized. Thread-safe.
+class Transfers {
+public:
+  Transfers(Context &context, Memory &memory, EventPool &events, CopyCrew &crew, std::size_t staging_budget)
+      : memory_(memory), events_(events), crew_(crew), ring_(context, staging_budget) {}
+
+  /// Pageable sources have been read when this returns.
+  void host2dev(Lane &lane, Batch &batch);
+  /// Pageable destinations have been written when this returns, so it waits for the lane's earlier work.
+  void dev2host(Lane &lane, Batch &batch);
+  /// The ranges have one size, and may overlap. They may be on different devices of one driver.
+  void dev2dev(Lane &lane, DeviceRange to, DeviceRange from);
+
+  /// `device` covers the span of the copy's device side.
+  void host2dev(Lane &lane, const StridedCopy &copy, DeviceRange device);
+  void dev2host(Lane &lane, const StridedCopy &copy, DeviceRange device);
+  /// Both sides are on this device.
+  void dev2dev(Lane &lane, const StridedCopy &copy, DeviceRange to, DeviceRange from);
+
+  /// Enqueues a small download as far as pinned memory, without waiting and without touching the program's
+  /// memory. Returns where it will be, or 0 if the batch is not of that kind.
+  Address prefetch(Lane &lane, Batch &batch);
+  /// Completes a prefetch whose lane has finished, and has been given no work since.
+  void deliver(Cargo &cargo, Address prefetched);
+
+  const StagingRing &ring() const { return ring_; }
+
+private:
+  void stage(Lane &lane, Cargo &cargo, Direction direction);
+  void move_host_side(Cargo &cargo, Direction direction, Address stage);
+
+  Memory &memory_;
+  EventPool &events_;
+  CopyCrew &crew_;
+  StagingRing ring_;
+};
+
+} // namespace ferry

@@ -1,0 +1,120 @@
+// MEMBER_OF is not used to relate items: it is 16 bits wide, which a mapper over an array overflows. Members
+// find their parent by address instead.
+#include "runtime/abi/clause_decoder.h"
+
+#include "runtime/abi/stride_decoder.h"
+
+namespace ferry::abi {
+namespace {
+
+/// The handle that mappers get.
+struct Decoder {
+  Clauses &clauses;
+  /// On exit a pointer may have been freed or overwritten since it was mapped, and its value is not needed.
+  bool reads_pointers;
+  /// The item whose mapper is running, and how many components it has had.
+  MapFlags outer{};
+  std::int64_t components = 0;
+
+  MapItem decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
+                 const char *name) const;
+  void add(const MapArrays &maps, std::size_t index);
+  void add_component(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
+                     const char *name);
+};
+
+MapItem Decoder::decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
+                        const char *name) const {
+  const auto has = [type](std::uint64_t bits) { return (type & bits) != 0; };
+  MapItem item{.range = {address_of(begin), static_cast<std::size_t>(size)},
+               .base = address_of(base),
+               .origin = name,
+               .flags = {.to = has(map_to),
+                         .from = has(map_from),
+                         .always = has(map_always),
+                         .deletes = has(map_delete),
+                         .present = has(map_present),
+                         .close = has(map_close),
+                         .hold = has(map_hold),
+                         .implicit = has(map_implicit),
+                         .parameter = has(map_parameter),
+                         .returned = has(map_return),
+                         .firstprivate = has(map_private),
+                         .uncounted = has(map_return) && size == 0}};
+  if (has(map_literal) && has(map_pointer_and_object)) {
+    // A lambda's capture: the base is its field, and the begin is what it should point at.
+    item.pointer = std::exchange(item.base, item.range.begin);
+    item.range.size = 0;
+    item.flags.captured = item.flags.uncounted = true;
+  } else if (has(map_literal)) {
+    item.base = item.range.begin;
+    item.flags.literal = true;
+  } else if (has(map_pointer_and_object)) {
+    item.pointer =
+        std::exchange(item.base, reads_pointers ? *static_cast<const Address *>(base) : item.range.begin);
+    // A kernel parameter or a returned pointer is passed by value, and needs no storage on the device.
+    item.flags.maps_pointer = !has(map_member_of | map_parameter | map_return);
+  }
+  return item;
+}
+
+void Decoder::add(const MapArrays &maps, std::size_t index) {
+  const char *name = maps.names != nullptr ? maps.names[index] : nullptr;
+  const std::uint64_t type = maps.types[index];
+  MapItem item = decode(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
+  const Mapper mapper = maps.mappers != nullptr ? maps.mappers[index] : nullptr;
+
+  if ((type & map_strided) != 0) {
+    if (mapper != nullptr) fail("a strided update with a user-defined mapper is not supported");
+    decode_strides(maps, index, item, clauses.shapes.emplace_back());
+  } else if (mapper != nullptr && !item.flags.literal && !item.flags.firstprivate && item.range.size != 0) {
+    if (item.range.size > PTRDIFF_MAX)
+      fail("{} wraps around the address space; is its length negative?", item.describe());
+    outer = item.flags;
+    components = 0;
+    mapper(this, maps.bases[index], maps.begins[index], maps.sizes[index], static_cast<std::int64_t>(type),
+           name);
+    // The components do the mapping. What is left of the item only asks where it went.
+    item.range.size = 0;
+    item.flags = {.parameter = outer.parameter, .returned = outer.returned, .uncounted = true};
+  }
+  clauses.items.push_back(item);
+}
+
+void Decoder::add_component(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
+                            const char *name) {
+  ++components;
+  MapItem item = decode(base, begin, size, type, name);
+  MapFlags &flags = item.flags;
+  flags.parameter = flags.returned = false;
+  // The compiler hands only `to` and `from` down to the components, but the modifiers apply to them too.
+  flags.always = flags.always || outer.always;
+  flags.deletes = flags.deletes || outer.deletes;
+  flags.close = flags.close || outer.close;
+  flags.hold = flags.hold || outer.hold;
+  flags.present = flags.present || (outer.present && item.pointer == 0);
+  // It calls a whole array implicit, whatever the program said.
+  flags.implicit = outer.implicit;
+  clauses.items.push_back(item);
+}
+
+} // namespace
+
+void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses) {
+  clauses.clear();
+  Decoder decoder{clauses, kind != ConstructKind::exit_data};
+  for (std::size_t index = 0; index < maps.count; ++index) decoder.add(maps, index);
+}
+
+FERRY_EXPORT std::int64_t __tgt_mapper_num_components(void *handle) noexcept {
+  return static_cast<Decoder *>(handle)->components;
+}
+
+FERRY_EXPORT void __tgt_push_mapper_component(void *handle, void *base, void *begin, std::int64_t size,
+                                              std::int64_t type, const char *name) noexcept try {
+  static_cast<Decoder *>(handle)->add_component(base, begin, size, type, name);
+} catch (const std::exception &error) {
+  die(fmt::format("cannot expand a user-defined mapper: {}", error.what()));
+}
+
+} // namespace ferry::abi

@@ -1,0 +1,103 @@
+// The structures that compiled programs pass to the runtime.
+#pragma once
+
+#include "support/export.h"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace ferry::abi {
+
+struct Location {
+  std::array<std::int32_t, 4> reserved;
+  /// ";file;function;line;column;;"
+  const char *source;
+};
+
+struct OffloadEntry {
+  static constexpr std::uint32_t indirect = 0x8, requirements = 0x10;
+
+  const void *address;
+  const char *name;
+  /// 0 for a kernel.
+  std::uint64_t size;
+  std::uint32_t flags, data;
+};
+
+enum RequiresBits : std::uint64_t { requires_reverse_offload = 0x2, requires_unified_shared_memory = 0x8 };
+
+struct DeviceImage {
+  const std::byte *begin, *end;
+  const void *entries_begin, *entries_end;
+};
+
+struct BinaryDescriptor {
+  std::int32_t image_count;
+  const DeviceImage *images;
+  const void *entries_begin, *entries_end;
+};
+
+enum MapType : std::uint64_t {
+  map_to = 0x1,
+  map_from = 0x2,
+  map_always = 0x4,
+  map_delete = 0x8,
+  /// The base is the address of a pointer, and the item is what that points at.
+  map_pointer_and_object = 0x10,
+  map_parameter = 0x20,
+  map_return = 0x40,
+  map_private = 0x80,
+  map_literal = 0x100,
+  map_implicit = 0x200,
+  map_close = 0x400,
+  map_present = 0x1000,
+  map_hold = 0x2000,
+  /// The begin slot points at StrideRecords, and the size slot holds their number.
+  map_strided = std::uint64_t{1} << 44U,
+  map_member_of = std::uint64_t{0xffff} << 48U,
+};
+
+/// One for each dimension, outermost first, and a last one whose stride is the size of an element.
+struct StrideRecord {
+  /// In elements of the dimension, whose size is not recorded.
+  std::uint64_t offset;
+  std::uint64_t count;
+  /// The section's step times the size of the dimension's elements.
+  std::uint64_t stride;
+};
+
+using Mapper = void (*)(void *handle, void *base, void *begin, std::int64_t size, std::int64_t type,
+                        const char *name);
+
+/// A construct's clauses, as parallel arrays. `names` and `mappers` may be null.
+struct MapArrays {
+  std::uint32_t count;
+  void **bases;
+  void *const *begins;
+  const std::int64_t *sizes;
+  const std::uint64_t *types;
+  const char *const *names;
+  const Mapper *mappers;
+};
+
+struct KernelArguments {
+  static constexpr std::uint64_t nowait = 0x1;
+
+  std::uint32_t version, count;
+  void **bases;
+  void *const *begins;
+  const std::int64_t *sizes;
+  const std::uint64_t *types;
+  const char *const *names;
+  const Mapper *mappers;
+  std::uint64_t trip_count, flags;
+  /// A construct without `teams` has -1 teams.
+  std::array<std::int32_t, 3> teams, threads;
+  std::uint32_t shared_bytes;
+
+  MapArrays maps() const { return {count, bases, begins, sizes, types, names, mappers}; }
+};
+static_assert(sizeof(KernelArguments) == 104 && sizeof(OffloadEntry) == 32);
+
+} // namespace ferry::abi

@@ -1,0 +1,74 @@
+// The calls with which an executable or shared library announces its offload code.
+#include "runtime/abi/layouts.h"
+#include "runtime/launch/devices.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+namespace ferry::abi {
+namespace {
+
+Requirements decode_requirements(std::uint64_t bits) {
+  return {.unified_shared_memory = (bits & requires_unified_shared_memory) != 0,
+          .reverse_offload = (bits & requires_reverse_offload) != 0};
+}
+
+/// Empty for the executable.
+std::string path_of(const void *address) {
+  Dl_info info{};
+  link_map *object = nullptr;
+  const bool found = dladdr1(address, &info, reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP) != 0;
+  return found ? object->l_name : "";
+}
+
+std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
+  auto library = std::make_shared<Library>();
+  library->key = &descriptor;
+  library->path = path_of(&descriptor);
+  for (const DeviceImage &image : std::span(descriptor.images, std::max(descriptor.image_count, 0))) {
+    const Bytes bytes(image.begin, image.end);
+    library->images.push_back({bytes, identify_image(bytes)});
+  }
+
+  std::uint64_t required = 0;
+  for (const OffloadEntry &entry : std::span(static_cast<const OffloadEntry *>(descriptor.entries_begin),
+                                             static_cast<const OffloadEntry *>(descriptor.entries_end))) {
+    const Library::Symbol symbol{{address_of(entry.address), entry.size}, entry.name};
+    if ((entry.flags & OffloadEntry::requirements) != 0)
+      required |= entry.data;
+    else if (entry.address == nullptr || entry.name == nullptr)
+      continue;
+    else if ((entry.flags & OffloadEntry::indirect) != 0)
+      library->indirect_functions.push_back(symbol);
+    else
+      (entry.size == 0 ? library->kernels : library->variables).push_back(symbol);
+  }
+  library->requirements = decode_requirements(required);
+  return library;
+}
+
+} // namespace
+
+FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *descriptor) noexcept try {
+  Program::instance().add(decode_library(*descriptor));
+} catch (const std::exception &error) {
+  die(fmt::format("cannot register offload code: {}", error.what()));
+}
+
+FERRY_EXPORT void __tgt_unregister_lib(const BinaryDescriptor *descriptor) noexcept try {
+  if (const auto library = Program::instance().find(descriptor)) retire_library(*library);
+} catch (const DriverGone &) { // NOLINT(bugprone-empty-catch): the images went with the driver
+} catch (const std::exception &error) {
+  print_error(fmt::format("cannot run the destructors of device variables: {}", error.what()));
+}
+
+FERRY_EXPORT void __tgt_register_requires(std::int64_t bits) noexcept {
+  Program::instance().require(decode_requirements(bits));
+}
+
+// Ferry starts when it is first needed and lasts until the process ends, so these have nothing to do.
+FERRY_EXPORT void __tgt_rtl_init() noexcept {}
+FERRY_EXPORT void __tgt_rtl_deinit() noexcept {}
+FERRY_EXPORT void __tgt_init_all_rtls() noexcept {}
+
+} // namespace ferry::abi

@@ -1,0 +1,60 @@
+#include "runtime/abi/stride_decoder.h"
+
+#include "plugin/drivers/strided.h"
+#include "support/error.h"
+#include "support/values.h"
+
+#include <span>
+
+namespace ferry::abi {
+namespace {
+
+/// Takes the last subscript off an expression such as "a[1:n:2][j]", and returns its step if that is a
+/// number.
+std::optional<std::size_t> take_step(std::string_view &expression) {
+  if (!expression.ends_with(']')) return std::nullopt;
+  int depth = 0, colons = 0;
+  std::size_t last_colon = 0;
+  for (std::size_t at = expression.size(); at-- != 0;) {
+    const char c = expression[at];
+    depth += (c == ']' || c == ')' ? 1 : 0) - (c == '[' || c == '(' ? 1 : 0);
+    if (c == ':' && depth == 1 && colons++ == 0) last_colon = at;
+    if (depth != 0) continue;
+    const std::string_view step = expression.substr(last_colon + 1, expression.size() - last_colon - 2);
+    expression = expression.substr(0, at);
+    return colons == 2 ? parse_count(step) : 1;
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape) {
+  if ((maps.types[index] & map_member_of) != 0)
+    fail("a strided update of a struct member is not supported, since the compiler does not say where the "
+         "member is; "
+         "update it through a pointer to the member");
+  if (maps.sizes[index] < 1) fail("the strided update has no dimensions");
+  const std::span records(static_cast<const StrideRecord *>(maps.begins[index]), maps.sizes[index]);
+  const std::size_t element_size = records.back().stride;
+  const std::string text = item.expression();
+  std::string_view expression = text;
+
+  shape = {};
+  shape.row_bytes = element_size;
+  Address begin = item.base;
+  for (std::size_t dimension = records.size() - 1; dimension-- != 0;) {
+    const auto [offset, count, stride] = records[dimension];
+    // An offset counts elements of its dimension, whose size is the stride over a step that is not recorded.
+    // Innermost, that size is known; further out, only the expression's text can tell a step other than 1.
+    const std::size_t step = take_step(expression).value_or(1);
+    const bool innermost = dimension + 2 == records.size();
+    begin += offset * (innermost ? element_size : step != 0 && stride % step == 0 ? stride / step : stride);
+    add_outer_axis(shape, {count, stride, stride});
+  }
+  shape.to = shape.from = begin;
+  item.range = source_span(shape);
+  item.flags.strided = true;
+}
+
+} // namespace ferry::abi

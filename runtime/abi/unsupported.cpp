@@ -1,0 +1,42 @@
+// Entry points that exist so that a program which names them starts, and learns why they do not work.
+#include "runtime/abi/layouts.h"
+#include "support/error.h"
+
+namespace ferry::abi {
+namespace {
+
+int refuse_record_replay() {
+  print_error("kernel record and replay is not supported");
+  return -1;
+}
+
+[[noreturn]] void refuse_interop() { die("the interop construct is not supported"); }
+
+[[noreturn]] void refuse_old_launch() {
+  die("the program launches its kernels as clang 14 and earlier did, which is not supported; rebuild it");
+}
+
+} // namespace
+
+FERRY_EXPORT int __tgt_activate_record_replay() noexcept { return refuse_record_replay(); }
+FERRY_EXPORT int __tgt_target_kernel_replay() noexcept { return refuse_record_replay(); }
+
+FERRY_EXPORT void __tgt_interop_init() noexcept { refuse_interop(); }
+FERRY_EXPORT void __tgt_interop_use() noexcept { refuse_interop(); }
+FERRY_EXPORT void __tgt_interop_destroy() noexcept { refuse_interop(); }
+
+FERRY_EXPORT void __tgt_set_info_flag(std::uint32_t flags) noexcept {
+  if (flags != 0) print_warning("__tgt_set_info_flag is not supported, and has no effect");
+}
+
+#define FERRY_OLD_LAUNCH_FORMS(name)                                                                         \
+  FERRY_EXPORT void name() noexcept { refuse_old_launch(); }                                                 \
+  FERRY_EXPORT void name##_mapper() noexcept { refuse_old_launch(); }
+
+FERRY_OLD_LAUNCH_FORMS(__tgt_target)
+FERRY_OLD_LAUNCH_FORMS(__tgt_target_nowait)
+FERRY_OLD_LAUNCH_FORMS(__tgt_target_teams)
+FERRY_OLD_LAUNCH_FORMS(__tgt_target_teams_nowait)
+FERRY_OLD_LAUNCH_FORMS(__kmpc_push_target_tripcount)
+
+} // namespace ferry::abi

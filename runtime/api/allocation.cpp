@@ -1,0 +1,108 @@
+// Routines that allocate, free and pin memory.
+#include "runtime/api/routine.h"
+
+#include <cstdlib>
+#include <unordered_set>
+
+namespace ferry::api {
+namespace {
+
+/// What the routines have allocated for the host's device number, so that a bad free is harmless there too.
+class HostHeap {
+public:
+  static HostHeap &instance() {
+    static auto *const heap = new HostHeap;
+    return *heap;
+  }
+
+  void *allocate(std::size_t size) {
+    void *memory = std::malloc(size);
+    if (memory == nullptr) fail("out of host memory: {} bytes were requested", size);
+    const std::lock_guard lock(mutex_);
+    live_.insert(memory);
+    return memory;
+  }
+
+  void release(void *memory) {
+    const std::lock_guard lock(mutex_);
+    if (live_.erase(memory) == 0)
+      fail("{} was not allocated for the host by Ferry, or has already been freed", memory);
+    std::free(memory);
+  }
+
+private:
+  std::mutex mutex_;
+  std::unordered_set<void *> live_; // guarded by mutex_
+};
+
+void *allocate(const char *name, MemoryKind kind, std::size_t size, int device) noexcept {
+  return routine(name, static_cast<void *>(nullptr), [&]() -> void * {
+    if (size == 0) return nullptr;
+    Target *target = target_for_routine(device);
+    return target != nullptr ? pointer_to(target->device.memory().allocate(kind, size))
+                             : HostHeap::instance().allocate(size);
+  });
+}
+
+void release(const char *name, void *pointer, int device) noexcept {
+  status_of(name, [&] {
+    if (pointer == nullptr) return;
+    const Address address = address_of(pointer);
+    Target *target = target_for_routine(device);
+    if (target == nullptr || !target->device.memory().find(address))
+      for (const auto &[number, other] : open_targets()) {
+        const auto allocation = other->device.memory().find(address);
+        if (!allocation) continue;
+        if (allocation->kind == MemoryKind::device)
+          fail("{:#x} belongs to device {}, not to device {}", address, number, device);
+        // libomp's allocators free through whichever device is the default by then.
+        target = other;
+      }
+    if (target != nullptr)
+      target->device.memory().release(address);
+    else
+      HostHeap::instance().release(pointer);
+  });
+}
+
+} // namespace
+
+FERRY_EXPORT void *omp_target_alloc(std::size_t size, int device) noexcept {
+  return allocate(__func__, MemoryKind::device, size, device);
+}
+FERRY_EXPORT void *llvm_omp_target_alloc_device(std::size_t size, int device) noexcept {
+  return allocate(__func__, MemoryKind::device, size, device);
+}
+FERRY_EXPORT void *llvm_omp_target_alloc_host(std::size_t size, int device) noexcept {
+  return allocate(__func__, MemoryKind::pinned, size, device);
+}
+FERRY_EXPORT void *llvm_omp_target_alloc_shared(std::size_t size, int device) noexcept {
+  return allocate(__func__, MemoryKind::managed, size, device);
+}
+
+FERRY_EXPORT void omp_target_free(void *pointer, int device) noexcept { release(__func__, pointer, device); }
+FERRY_EXPORT void llvm_omp_target_free_device(void *pointer, int device) noexcept {
+  release(__func__, pointer, device);
+}
+FERRY_EXPORT void llvm_omp_target_free_host(void *pointer, int device) noexcept {
+  release(__func__, pointer, device);
+}
+FERRY_EXPORT void llvm_omp_target_free_shared(void *pointer, int device) noexcept {
+  release(__func__, pointer, device);
+}
+
+/// Returns the address by which the device reaches the memory, which is the host's own.
+FERRY_EXPORT void *llvm_omp_target_lock_mem(void *pointer, std::size_t size, int device) noexcept {
+  return routine(__func__, static_cast<void *>(nullptr), [&] {
+    if (Target *target = target_for_routine(device)) target->device.pins().pin({address_of(pointer), size});
+    return pointer;
+  });
+}
+
+FERRY_EXPORT void llvm_omp_target_unlock_mem(void *pointer, int device) noexcept {
+  status_of(__func__, [&] {
+    if (Target *target = target_for_routine(device)) target->device.pins().unpin(address_of(pointer));
+  });
+}
+
+} // namespace ferry::api

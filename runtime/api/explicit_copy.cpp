@@ -1,0 +1,79 @@
+#include "runtime/api/explicit_copy.h"
+
+#include "plugin/drivers/strided.h"
+#include "runtime/api/routine.h"
+
+#include <cstring>
+
+namespace ferry::api {
+namespace {
+
+void copy_contiguous(const Endpoint &to, const Endpoint &from) {
+  if (to.device != nullptr && from.device != nullptr) {
+    Lane &lane = to.device->lanes().mine();
+    to.device->transfers().dev2dev(lane, to.on_device(), from.on_device());
+    lane.synchronize();
+  } else if (to.device != nullptr) {
+    to.device->copy(Direction::to_device, to.on_device(), from.range.begin);
+  } else if (from.device != nullptr) {
+    from.device->copy(Direction::to_host, from.on_device(), to.range.begin);
+  } else {
+    std::memmove(pointer_to(to.range.begin), pointer_to(from.range.begin), to.range.size);
+  }
+}
+
+/// At most one device is involved.
+void copy_strided(const Endpoint &to, const Endpoint &from, const StridedCopy &shape) {
+  Device *device = to.device != nullptr ? to.device : from.device;
+  if (device == nullptr) return copy_strided_on_host(shape, {0, dense_size(shape)});
+  Lane &lane = device->lanes().mine();
+  if (from.device == nullptr)
+    device->transfers().host2dev(lane, shape, to.on_device());
+  else if (to.device == nullptr)
+    device->transfers().dev2host(lane, shape, from.on_device());
+  else
+    device->transfers().dev2dev(lane, shape, to.on_device(), from.on_device());
+  lane.synchronize();
+}
+
+} // namespace
+
+Endpoint validate(const char *role, Place place, Range range, Place other) try {
+  if (Target *target = loaded_target(place.device)) {
+    const bool on_device =
+        target->device.memory().validate(place.pointer, range, target->images.unified()).has_value();
+    return {on_device ? &target->device : nullptr, range};
+  }
+  if (Target *partner = target_for_routine(other.device))
+    partner->device.memory().validate_host(place.pointer, range);
+  else
+    validate_addressable(place.pointer, range);
+  return {nullptr, range};
+} catch (const DriverGone &) {
+  throw;
+} catch (const Error &error) {
+  fail("{}: {}", role, error.what());
+}
+
+ExplicitCopy::ExplicitCopy(Place to, Place from, const StridedCopy &shape) : shape_(shape) {
+  for (const Place place : {to, from}) target_for_routine(place.device);
+  if (dense_size(shape) == 0) return;
+  to_ = validate("destination", to, destination_span(shape), from);
+  from_ = validate("source", from, source_span(shape), to);
+}
+
+void ExplicitCopy::run() const {
+  if (to_.range.size == 0) return;
+  if (shape_.rank == 0) return copy_contiguous(to_, from_);
+  const bool two_devices = to_.device != nullptr && from_.device != nullptr && to_.device != from_.device;
+  const bool host_overlap =
+      to_.device == nullptr && from_.device == nullptr && to_.range.overlaps(from_.range);
+  if (!two_devices && !host_overlap) return copy_strided(to_, from_, shape_);
+
+  std::vector<std::byte> buffer(dense_size(shape_));
+  const Endpoint between{nullptr, {address_of(buffer.data()), buffer.size()}};
+  copy_strided(between, from_, with_dense_destination(shape_, between.range.begin));
+  copy_strided(to_, between, with_dense_source(shape_, between.range.begin));
+}
+
+} // namespace ferry::api

@@ -1,0 +1,40 @@
+// The copies that programs ask for by routine, between any two of the host and the devices.
+#pragma once
+
+#include "runtime/launch/target.h"
+
+namespace ferry::api {
+
+/// One side of a copy, as the program gave it.
+struct Place {
+  Address pointer = 0;
+  int device = 0;
+};
+
+/// A side whose range has been validated.
+struct Endpoint {
+  /// Null for host memory.
+  Device *device = nullptr;
+  Range range;
+
+  DeviceRange on_device() const { return {range, range}; }
+};
+
+/// `range` is not empty. Throws an Error that starts with `role`, unless it is memory of the place's device.
+Endpoint validate(const char *role, Place place, Range range, Place other);
+
+/// A copy that has been checked to be possible. A contiguous one has rank 0.
+class ExplicitCopy {
+public:
+  /// The addresses in `shape` lie at some offset from the places' pointers.
+  ExplicitCopy(Place to, Place from, const StridedCopy &shape);
+
+  /// Has finished when it returns.
+  void run() const;
+
+private:
+  const StridedCopy &shape_;
+  Endpoint to_, from_;
+};
+
+} // namespace ferry::api

@@ -1,0 +1,95 @@
+// Routines that read and change the present table.
+#include "runtime/api/routine.h"
+#include "runtime/mapping/permanent.h"
+
+#include <cstdio>
+
+namespace ferry::api {
+namespace {
+
+Address find_on_device(const void *pointer, int device) {
+  Target *target = loaded_target(device);
+  const Address host = address_of(pointer);
+  if (target == nullptr || host == 0) return host;
+  const Address mapped = mapped_address(target->table, host);
+  return mapped == 0 && target->images.unified() ? host : mapped;
+}
+
+Target &require_device(int device) {
+  Target *target = loaded_target(device);
+  if (target == nullptr) fail("device {} is the host, which has no device memory", device);
+  return *target;
+}
+
+} // namespace
+
+FERRY_EXPORT int omp_target_is_present(const void *pointer, int device) noexcept {
+  return routine(__func__, 0, [&] {
+    Target *target = loaded_target(device);
+    return pointer != nullptr &&
+                   (target == nullptr || mapped_address(target->table, address_of(pointer)) != 0)
+               ? 1
+               : 0;
+  });
+}
+
+FERRY_EXPORT void *omp_get_mapped_ptr(const void *pointer, int device) noexcept {
+  return pointer_to(routine(__func__, Address{0}, [&] { return find_on_device(pointer, device); }));
+}
+
+FERRY_EXPORT int omp_target_is_accessible(const void *pointer, std::size_t size, int device) noexcept {
+  return routine(__func__, 0, [&] {
+    Target *target = target_for_routine(device);
+    if (pointer == nullptr) return 0;
+    if (target == nullptr || target->device.info().reaches_host_memory) return 1;
+    const auto known = target->device.context().describe(address_of(pointer));
+    return known && known->range.contains(Range{address_of(pointer), size}) ? 1 : 0;
+  });
+}
+
+FERRY_EXPORT int omp_target_associate_ptr(const void *host_pointer, const void *device_pointer,
+                                          std::size_t size, std::size_t offset, int device) noexcept {
+  return status_of(__func__, [&] {
+    Target &target = require_device(device);
+    if (size == 0) fail("the size is 0");
+    const Range host{address_of(host_pointer), size}, memory{address_of(device_pointer) + offset, size};
+    validate_addressable(host.begin, host);
+    target.device.memory().validate(address_of(device_pointer), memory);
+    const auto rival = add_permanent(target.table, Entry::Origin::associated, host, memory.begin);
+    // Making the same association again has no effect.
+    if (rival &&
+        !(rival->first.begin == host.begin && rival->first.contains(host) && rival->second == memory.begin))
+      fail("{} bytes at {:#x} overlap the {} bytes at {:#x}, which are already mapped", size, host.begin,
+           rival->first.size, rival->first.begin);
+  });
+}
+
+FERRY_EXPORT int omp_target_disassociate_ptr(const void *pointer, int device) noexcept {
+  return status_of(__func__, [&] {
+    switch (remove_permanent(require_device(device).table, Entry::Origin::associated, address_of(pointer))) {
+    case Removal::removed: return;
+    case Removal::absent: fail("{} is not associated with any device memory", pointer);
+    case Removal::other_origin: fail("{} was mapped, not associated", pointer);
+    case Removal::held: fail("{} is held by an ompx_hold map", pointer);
+    }
+  });
+}
+
+FERRY_EXPORT void ompx_dump_mapping_tables() noexcept {
+  status_of(__func__, [] {
+    std::string text;
+    for (const auto &[number, target] : open_targets()) {
+      const PresentTable::Lock lock(target->table, PresentTable::all_shards);
+      const std::vector<Entry *> entries = target->table.entries();
+      text += fmt::format("ferry: device {} has {} mappings\n", number, entries.size());
+      for (const Entry *entry : entries)
+        text +=
+            fmt::format("ferry:   host {:#x}  device {:#x}  {} bytes  count {}  holds {}\n",
+                        entry->host.begin, entry->arrival.announced() ? entry->device : 0, entry->host.size,
+                        entry->permanent() ? "infinite" : std::to_string(entry->count), entry->holds);
+    }
+    std::fputs(text.c_str(), stderr);
+  });
+}
+
+} // namespace ferry::api

@@ -1,0 +1,152 @@
+#include "runtime/launch/construct.h"
+
+namespace ferry {
+
+using Occasion = Motion::Occasion;
+
+Construct::Construct(Device &device, PresentTable &table, Images &images)
+    : device_(device), images_(images), planner_(table, plan_), placement_(device),
+      motion_(table, device.memory(), plan_), batch_(device.context()) {}
+
+const Kernel *Construct::find_kernel(Address region) {
+  const std::uint64_t generation = images_.catch_up();
+  KnownKernel &known = known_kernels_[region % known_kernels_.size()];
+  if (known.region != region || known.generation != generation)
+    known = {region, generation, images_.find_kernel(region)};
+  return known.kernel;
+}
+
+void Construct::start(const Request &request, Lane &lane) {
+  request_ = request;
+  lane_ = &lane;
+  stage_ = Stage::submitting;
+  images_.catch_up();
+  switch (request.kind) {
+  case ConstructKind::target:
+    enter();
+    launch();
+    return;
+  case ConstructKind::enter_data: enter(); break;
+  case ConstructKind::exit_data:
+    acquire(false);
+    planner_.release();
+    move(Occasion::exit);
+    break;
+  case ConstructKind::update:
+    acquire(false);
+    move(Occasion::update_to);
+    move(Occasion::update_from);
+  }
+  stage_ = Stage::last_copies;
+}
+
+void Construct::acquire(bool create) {
+  // A retiring entry may belong to a nowait construct that nobody else is looking after just now.
+  for (Backoff backoff; !planner_.acquire({create, images_.unified()}, lane_->next_arrival());)
+    if (!device_.collector().reap_one()) backoff.pause();
+  if (create) placement_.allocate(plan_);
+  Arrival awaited;
+  for (const Use &use : plan_.uses)
+    if (use.arrival.lane != nullptr && use.arrival != awaited) lane_->await(awaited = use.arrival);
+}
+
+void Construct::enter() {
+  acquire(true);
+  move(Occasion::entry);
+  if (motion_.promised_arrival() ||
+      std::ranges::any_of(plan_.uses, [](const Use &use) { return use.fresh && !use.firstprivate; }))
+    lane_->announce_uploads();
+}
+
+void Construct::move(Occasion occasion) {
+  motion_.collect(occasion, *lane_, batch_);
+  Transfers &transfers = device_.transfers();
+  if (occasion == Occasion::entry || occasion == Occasion::update_to) {
+    transfers.host2dev(*lane_, batch_);
+    for (const auto &[copy, device] : motion_.strided()) transfers.host2dev(*lane_, copy, device);
+  } else {
+    transfers.dev2host(*lane_, batch_);
+    for (const auto &[copy, device] : motion_.strided()) transfers.dev2host(*lane_, copy, device);
+  }
+}
+
+/// The kernel's hidden first argument. For a teams reduction it points at two counters and the address of
+/// the buffer of partial results. The kernel leaves the counters at 0, so the lane's scratch is set up once.
+Address Construct::launch_environment() {
+  const KernelTraits &traits = request_.kernel->traits;
+  if (traits.reduction_size == 0) return ~Address{0};
+  const std::size_t size = Pool::alignment + std::size_t{traits.reduction_size} * traits.reduction_slots;
+  const auto initialize = [this](Range scratch) {
+    batch_.clear();
+    batch_.add_word({scratch, {scratch.begin, 8}}, 0, {scratch.begin, false});
+    batch_.add_word({scratch, {scratch.begin + 8, 8}}, scratch.begin + Pool::alignment,
+                    {scratch.begin, false});
+    device_.transfers().host2dev(*lane_, batch_);
+  };
+  return lane_->scratch(size, initialize).begin;
+}
+
+void Construct::launch() {
+  const Kernel &kernel = *request_.kernel;
+  arguments_.assign(1, launch_environment());
+  for (std::size_t index = 0; index < plan_.matches.size(); ++index)
+    if (plan_.clauses.items[index].flags.parameter) arguments_.push_back(plan_.device_base(index));
+
+  const Grid grid = choose_grid(kernel, request_.launch, device_.context(), device_.info(), settings());
+  stage_ = Stage::kernel_running;
+  lane_->stream().launch(kernel.function, grid, arguments_);
+  lane_->settle_if_synchronous();
+
+  // The counts may fall only once the kernel is over, or another thread could download unfinished data.
+  // What will have to be downloaded is almost always known now, though, so it can follow the kernel as far
+  // as pinned memory and spare a second wait.
+  motion_.collect(Occasion::expected_exit, *lane_, batch_);
+  prefetched_ = device_.transfers().prefetch(*lane_, batch_);
+}
+
+void Construct::leave_kernel() {
+  stage_ = Stage::last_copies;
+  if (!planner_.release())
+    move(Occasion::exit);
+  else if (prefetched_ != 0)
+    device_.transfers().deliver(batch_, prefetched_);
+  else
+    device_.transfers().dev2host(*lane_, batch_);
+}
+
+bool Construct::advance() {
+  if (stage_ == Stage::kernel_running) {
+    leave_kernel();
+    if (lane_->busy()) return false;
+  }
+  placement_.release(planner_.retire());
+  return true;
+}
+
+void Construct::finish() {
+  do lane_->synchronize();
+  while (!advance());
+}
+
+std::string Construct::explain(std::string_view failure) const {
+  const std::string construct = describe_construct(request_.kind, request_.location);
+  if (stage_ == Stage::kernel_running)
+    return fmt::format("{}: kernel {}: {}", construct, request_.kernel->name, failure);
+  return fmt::format("{}: {}", construct, failure);
+}
+
+std::string describe_construct(ConstructKind kind, const char *location) {
+  constexpr std::array names{"target region", "entering a data region", "leaving a data region",
+                             "target update"};
+  const char *name = names.at(static_cast<std::size_t>(kind));
+  std::array<std::string_view, 4> fields; // empty, file, function, line
+  std::string_view rest = location != nullptr ? location : "";
+  for (std::string_view &field : fields) {
+    field = rest.substr(0, rest.find(';'));
+    rest.remove_prefix(std::min(rest.size(), field.size() + 1));
+  }
+  if (fields[1].empty() || fields[1] == "unknown") return name;
+  return fmt::format("{}:{}: {}", fields[1], fields[3], name);
+}
+
+} // namespace ferry

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "runtime/launch/geometry.h"
+#include "runtime/launch/images.h"
+#include "runtime/mapping/motion.h"
+#include "runtime/mapping/placement.h"
+#include "runtime/mapping/planner.h"
+
+namespace ferry {
+
+enum class ConstructKind : std::uint8_t { target, enter_data, exit_data, update };
+
+/// Takes one construct at a time from its clauses to its end. Each thread keeps one for each device, with
+/// all its working storage, so that a warm construct allocates nothing.
+///
+/// After `start`, and after each `advance` that returns false, the lane holds work; `advance` goes on from
+/// there once that has finished. Who waits in between, and how, is up to the caller.
+class Construct {
+public:
+  struct Request {
+    ConstructKind kind = ConstructKind::target;
+    /// The compiler's ";file;function;line;column;;", or null.
+    const char *location = nullptr;
+    /// These are for ConstructKind::target.
+    const Kernel *kernel = nullptr;
+    LaunchRequest launch;
+  };
+
+  Construct(Device &device, PresentTable &table, Images &images);
+
+  /// For the caller to fill before `start`.
+  Clauses &clauses() { return plan_.clauses; }
+
+  /// Like `Images::find_kernel`, but with no lock once this thread has seen the region.
+  const Kernel *find_kernel(Address region);
+
+  /// Plans the construct, and submits all of it that need not wait for the device.
+  void start(const Request &request, Lane &lane);
+  /// What the device calls an item's base. Valid between `start` and the first `advance`.
+  Address device_base(std::size_t item) const { return plan_.device_base(item); }
+  /// Returns whether the construct is over.
+  bool advance();
+  /// Waits and advances until it is.
+  void finish();
+
+  /// Prefixes the message of a failure with what the construct was doing.
+  std::string explain(std::string_view failure) const;
+
+private:
+  enum class Stage : std::uint8_t { submitting, kernel_running, last_copies };
+  struct KnownKernel {
+    Address region = 0;
+    std::uint64_t generation = 0;
+    const Kernel *kernel = nullptr;
+  };
+
+  void acquire(bool create);
+  void enter();
+  void launch();
+  Address launch_environment();
+  void leave_kernel();
+  void move(Motion::Occasion occasion);
+
+  Device &device_;
+  Images &images_;
+  Plan plan_;
+  Planner planner_;
+  Placement placement_;
+  Motion motion_;
+  Batch batch_;
+  std::vector<std::uint64_t> arguments_;
+  std::array<KnownKernel, 251> known_kernels_;
+
+  Request request_;
+  Lane *lane_ = nullptr;
+  Stage stage_ = Stage::submitting;
+  /// Where the downloads that are expected after the kernel already lie, or 0.
+  Address prefetched_ = 0;
+};
+
+/// "main.c:12: target update"; without debug information, just the construct.
+std::string describe_construct(ConstructKind kind, const char *location);
+
+} // namespace ferry

@@ -1,0 +1,111 @@
+#include "runtime/launch/devices.h"
+
+#include "runtime/launch/libomp.h"
+#include "runtime/launch/selection.h"
+
+#include <pthread.h>
+
+namespace ferry {
+namespace {
+
+/// OMP_TARGET_OFFLOAD, in libomp's numbers.
+enum class Policy : std::uint8_t { disabled, optional, mandatory };
+
+/// Neither a GPU context nor the CPU device's threads survive a fork.
+std::atomic<bool> has_device_state{false}, lost_in_fork{false};
+
+class Devices {
+public:
+  Devices() : policy_(static_cast<Policy>(__kmpc_get_target_offload())) {
+    if (policy_ == Policy::disabled) return;
+    selection_ = select_devices(Program::instance().libraries(), Program::instance().requirements());
+    slots_ = std::vector<Slot>(selection_.ordinals.size());
+    has_device_state = selection_.is_gpu;
+    pthread_atfork(nullptr, nullptr, [] { lost_in_fork = has_device_state.load(); });
+    // With no device, a mandatory construct reports the reason as its error.
+    if (!selection_.complaint.empty() && (count() != 0 || policy_ != Policy::mandatory))
+      print_warning(fmt::format("running on the {}: {}",
+                                count() != 0 ? "CPU device, not on a GPU" : "host, with no device",
+                                selection_.complaint));
+  }
+
+  int count() const { return static_cast<int>(slots_.size()); }
+
+  Target *for_construct(std::int64_t number) {
+    if (count() == 0 && policy_ == Policy::mandatory && number != 0)
+      fail("OMP_TARGET_OFFLOAD is mandatory, but there is no device: {}", selection_.complaint);
+    if (count() == 0) return nullptr;
+    if (number != -1) return find(number, "device");
+    const int default_device = omp_get_default_device();
+    return default_device == -1 ? nullptr : find(default_device, "the default device (OMP_DEFAULT_DEVICE)");
+  }
+
+  Target *find(std::int64_t number, const char *what) {
+    if (number == count()) return nullptr;
+    if (number < 0 || number > count())
+      fail("{} {} does not exist: there {} {} device{}, and the host is number {}", what, number,
+           count() == 1 ? "is" : "are", count(), count() == 1 ? "" : "s", count());
+    if (lost_in_fork.load(std::memory_order_relaxed))
+      fail("this process was forked after its parent had started to use the devices, which a child cannot "
+           "take over; "
+           "fork before the first offload, or exec");
+    Target *target = slots_[number].target.load(std::memory_order_acquire);
+    return target != nullptr ? target : open(static_cast<int>(number));
+  }
+
+  Target *if_open(int number) const { return slots_[number].target.load(std::memory_order_acquire); }
+
+private:
+  struct Slot {
+    std::mutex opening;
+    std::atomic<Target *> target{nullptr}; // set once, under `opening`
+  };
+
+  Target *open(int number) {
+    Slot &slot = slots_[number];
+    const std::lock_guard lock(slot.opening);
+    has_device_state = true;
+    if (slot.target == nullptr)
+      slot.target = new Target(*selection_.driver, selection_.ordinals[number], {number, count()});
+    return slot.target;
+  }
+
+  const Policy policy_;
+  Selection selection_;
+  std::vector<Slot> slots_;
+};
+
+std::atomic<Devices *> chosen{nullptr};
+
+Devices &devices() {
+  static Devices *const all = chosen = new Devices;
+  return *all;
+}
+
+} // namespace
+
+int device_count() { return devices().count(); }
+
+Target *target_for_construct(std::int64_t number) { return devices().for_construct(number); }
+
+Target *target_for_routine(int number) { return number == -1 ? nullptr : devices().find(number, "device"); }
+
+std::vector<std::pair<int, Target *>> open_targets() {
+  std::vector<std::pair<int, Target *>> targets;
+  const Devices *all = lost_in_fork ? nullptr : chosen.load();
+  for (int number = 0; all != nullptr && number < all->count(); ++number)
+    if (Target *target = all->if_open(number)) targets.emplace_back(number, target);
+  return targets;
+}
+
+void retire_library(const Library &library) {
+  // The executable goes only as the process ends, and its last destructors may still want its kernels.
+  const bool stays = library.path.empty();
+  if (!stays) Program::instance().remove(library);
+  for (const auto &[number, target] : open_targets()) {
+    target->images.finalize(library);
+    if (!stays) target->images.unload(library);
+  }
+}
+
+} // namespace ferry

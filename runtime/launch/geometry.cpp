@@ -1,0 +1,67 @@
+#include "runtime/launch/geometry.h"
+
+namespace ferry {
+namespace {
+
+using Mode = KernelTraits::Mode;
+
+constexpr std::size_t default_threads = 128, most_teams = INT32_MAX;
+/// A long loop gets this many times the teams that fit on the device at once. Few enough that a team's
+/// start-up is spread over several iterations; enough that the last, partly filled wave is a small part.
+constexpr std::size_t waves = 32;
+
+std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, const DeviceInfo &device,
+                           const Settings &settings) {
+  const KernelTraits &traits = kernel.traits;
+  const std::size_t main_warp = traits.mode == Mode::generic ? device.warp_size : 0;
+  std::size_t limit = kernel.function.max_threads;
+  if (traits.max_threads != 0) limit = std::min<std::size_t>(limit, traits.max_threads);
+  if (settings.teams_thread_limit) limit = std::min(limit, *settings.teams_thread_limit + main_warp);
+  if (request.threads[0] != 0) return std::min(request.threads[0] + main_warp, limit);
+
+  std::size_t threads = std::max<std::size_t>(default_threads, traits.min_threads);
+  // A short loop is spread over more multiprocessors in smaller teams.
+  if (traits.mode == Mode::spmd && request.trip_count != 0 && request.teams[0] == 0 &&
+      traits.reduction_size == 0) {
+    const std::size_t share =
+        round_up(divide_up(request.trip_count, device.multiprocessors), device.warp_size);
+    threads = std::min(threads, std::max(share, settings.min_threads_for_low_trip_count));
+  }
+  return std::min(threads, limit);
+}
+
+} // namespace
+
+Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &context,
+                 const DeviceInfo &device, const Settings &settings) {
+  const KernelTraits &traits = kernel.traits;
+  Grid grid;
+  grid.shared_bytes = std::max<std::size_t>(request.shared_bytes, std::min(settings.shared_memory_size, gib));
+  if (traits.mode == Mode::bare) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      grid.blocks.at(axis) = std::max(request.teams.at(axis), 1U);
+      grid.threads.at(axis) = std::max(request.threads.at(axis), 1U);
+    }
+    return grid;
+  }
+
+  const std::size_t threads = choose_threads(kernel, request, device, settings);
+  std::size_t teams = request.teams[0];
+  if (teams == 0) {
+    const std::size_t one_wave =
+        std::size_t{device.multiprocessors} * kernel.resident_blocks(context, threads, grid.shared_bytes);
+    teams = request.trip_count == 0 ? one_wave
+                                    : divide_up(request.trip_count, traits.mode == Mode::spmd ? threads : 1);
+    // Each team of a reduction adds a partial result to combine, and waits for a slot of the buffer.
+    if (settings.reuse_blocks_for_high_trip_count)
+      teams = std::min(teams, traits.reduction_size != 0
+                                  ? std::min<std::size_t>(one_wave, std::max(traits.reduction_slots, 1U))
+                                  : waves * one_wave);
+    teams = std::min(teams, settings.num_teams.value_or(teams));
+  }
+  grid.blocks[0] = std::min(teams, most_teams);
+  grid.threads[0] = threads;
+  return grid;
+}
+
+} // namespace ferry

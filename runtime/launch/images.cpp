@@ -1,0 +1,104 @@
+#include "runtime/launch/images.h"
+
+#include "runtime/launch/selection.h"
+
+#include <dlfcn.h>
+
+namespace ferry {
+namespace {
+
+/// Keeps another thread's `dlclose` from unmapping a library while its image is being read.
+auto keep_mapped(const Library &library) {
+  void *handle = library.path.empty() ? nullptr : dlopen(library.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  const auto close = [](void *kept) { dlclose(kept); };
+  return std::unique_ptr<void, decltype(close)>(handle, close);
+}
+
+} // namespace
+
+std::list<Images::Record>::iterator Images::find_record(const Library &library) {
+  return std::ranges::find_if(records_,
+                              [&](const Record &record) { return record.library.get() == &library; });
+}
+
+void Images::load_new_libraries(std::uint64_t generation) {
+  unified_.store(Program::instance().requirements().unified_shared_memory &&
+                 device_.info().reaches_host_memory);
+  for (const auto &library : Program::instance().libraries()) {
+    std::unique_lock lock(mutex_);
+    if (find_record(*library) == records_.end()) {
+      lock.unlock();
+      load(library);
+      lock.lock();
+    }
+    finished_loading_.wait(lock, [&] {
+      const auto record = find_record(*library);
+      return record == records_.end() || !record->loading;
+    });
+  }
+  loaded_generation_.store(generation, std::memory_order_release);
+}
+
+void Images::load(const std::shared_ptr<const Library> &library) {
+  const auto mapped = keep_mapped(*library);
+  std::unique_lock lock(mutex_);
+  if (Program::instance().find(library->key) != library || find_record(*library) != records_.end()) return;
+  Record &record = records_.emplace_back(Record{library});
+  lock.unlock();
+
+  const DeviceInfo &info = device_.info();
+  const Library::Image *image = library->image_for(info);
+  std::unique_ptr<LoadedLibrary> loaded;
+  std::string obstacle = image != nullptr
+                             ? unmet_requirement(info, library->requirements)
+                             : fmt::format("{} was built for {} while the device is {}", library->name(),
+                                           library->describe_images(), info.architecture);
+  try {
+    if (obstacle.empty())
+      loaded = std::make_unique<LoadedLibrary>(*library, image->bytes, device_, table_, identity_, unified());
+  } catch (const DriverGone &error) {
+    obstacle = error.what();
+  } catch (const std::exception &error) {
+    // Its variables would be missing from the table, so not even data constructs could be trusted.
+    die(fmt::format("cannot load the {} image of {}: {}", image->format.description, library->name(),
+                    error.what()));
+  }
+
+  lock.lock();
+  record.loaded = std::move(loaded);
+  record.obstacle = std::move(obstacle);
+  record.loading = false;
+  finished_loading_.notify_all();
+  lock.unlock();
+}
+
+const Kernel *Images::find_kernel(Address region) {
+  const std::lock_guard lock(mutex_);
+  for (const Record &record : records_)
+    if (const Kernel *kernel = record.loaded ? record.loaded->find_kernel(region) : nullptr) return kernel;
+  for (const Record &record : records_)
+    for (const Library::Symbol &kernel : record.library->kernels) {
+      if (kernel.host.begin != region) continue;
+      if (record.loaded) fail("the device image of {} has no kernel {}", record.library->name(), kernel.name);
+      fail("kernel {} cannot run: {}", kernel.name, record.obstacle);
+    }
+  return nullptr;
+}
+
+void Images::finalize(const Library &library) {
+  std::unique_lock lock(mutex_);
+  const auto record = find_record(library);
+  LoadedLibrary *loaded = record != records_.end() ? record->loaded.get() : nullptr;
+  lock.unlock();
+  if (loaded != nullptr) loaded->finalize();
+}
+
+void Images::unload(const Library &library) {
+  std::list<Record> leaving;
+  const std::lock_guard lock(mutex_);
+  // A library that is still being loaded is kept mapped, so it gets here only as the process exits.
+  if (const auto record = find_record(library); record != records_.end() && !record->loading)
+    leaving.splice(leaving.end(), records_, record);
+}
+
+} // namespace ferry

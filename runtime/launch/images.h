@@ -1,0 +1,59 @@
+#pragma once
+
+#include "runtime/launch/loaded_library.h"
+
+#include <condition_variable>
+#include <list>
+
+namespace ferry {
+
+/// Keeps one device's loaded images in step with the program's libraries. Thread-safe.
+class Images {
+public:
+  Images(Device &device, PresentTable &table, DeviceIdentity identity)
+      : device_(device), table_(table), identity_(identity) {}
+
+  /// Loads the libraries that have appeared since the last call. Returns the program's generation.
+  std::uint64_t catch_up() {
+    const std::uint64_t generation = Program::instance().generation();
+    if (generation != loaded_generation_.load(std::memory_order_acquire)) [[unlikely]]
+      load_new_libraries(generation);
+    return generation;
+  }
+
+  /// Whether the program runs under unified shared memory, as of the last `catch_up`.
+  bool unified() const { return unified_.load(std::memory_order_relaxed); }
+
+  /// The kernel of a target region, which lives until the program's generation changes. Null if no library
+  /// has the region. Throws if one has, but its kernel cannot run on this device.
+  const Kernel *find_kernel(Address region);
+
+  /// Runs the destructors of the library's device variables.
+  void finalize(const Library &library);
+  void unload(const Library &library);
+
+private:
+  struct Record {
+    std::shared_ptr<const Library> library;
+    bool loading = true;
+    /// Null if the library cannot run here, and `obstacle` then says why.
+    std::unique_ptr<LoadedLibrary> loaded;
+    std::string obstacle;
+  };
+
+  void load_new_libraries(std::uint64_t generation);
+  void load(const std::shared_ptr<const Library> &library);
+  std::list<Record>::iterator find_record(const Library &library);
+
+  Device &device_;
+  PresentTable &table_;
+  const DeviceIdentity identity_;
+  std::atomic<std::uint64_t> loaded_generation_{0};
+  std::atomic<bool> unified_{false};
+  /// Never held across a call to the loader or the driver.
+  std::mutex mutex_;
+  std::condition_variable finished_loading_;
+  std::list<Record> records_; // guarded by mutex_
+};
+
+} // namespace ferry

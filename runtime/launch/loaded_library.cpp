@@ -1,0 +1,172 @@
+#include "runtime/launch/loaded_library.h"
+
+#include "runtime/mapping/permanent.h"
+#include "support/settings.h"
+#include "support/values.h"
+
+namespace ferry {
+namespace {
+
+/// `__omp_rtl_device_environment`, which the GPU-side runtime reads.
+struct DeviceEnvironment {
+  std::uint32_t debug_kind, device_count, device_number, dynamic_shared_bytes;
+  std::uint64_t clock_rate, indirect_table, indirect_table_size, resident_warps;
+};
+
+template <int Value> int constant() { return Value; }
+
+/// A function that returns `value`, which is below the most CPU devices there can be.
+template <int... Values> void *returning(int value, std::integer_sequence<int, Values...> /*all*/) {
+  return reinterpret_cast<void *>(std::array{&constant<Values>...}.at(value));
+}
+void *returning(int value) { return returning(value, std::make_integer_sequence<int, most_cpu_devices>{}); }
+
+} // namespace
+
+LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device, PresentTable &table,
+                             DeviceIdentity identity, bool unified)
+    : device_(device), table_(table), module_(device.context().load(image)) {
+  // The CPU device's loader runs constructors itself, and its kernels have no environment.
+  const Symbols symbols = device.info().compute_capability != 0 ? ElfFile(image).symbols() : Symbols{};
+  load_kernels(library, symbols);
+  describe_device(library, identity);
+  load_variables(library, unified);
+  finalizer_ = prepare_stage("fini", symbols);
+  if (const auto initializer = prepare_stage("init", symbols)) run_alone(*initializer);
+}
+
+LoadedLibrary::~LoadedLibrary() {
+  for (const Address host : listed_variables_) remove_permanent(table_, Entry::Origin::declare_target, host);
+  for (const Address variable : device_variables_) device_.memory().forget_variable(variable);
+  device_.memory().release_parts(tables_);
+}
+
+const Kernel *LoadedLibrary::find_kernel(Address region) const {
+  const auto found = kernels_.find(region);
+  return found != kernels_.end() ? &found->second : nullptr;
+}
+
+void LoadedLibrary::finalize() {
+  if (const auto finalizer = std::exchange(finalizer_, std::nullopt)) run_alone(*finalizer);
+}
+
+// All kernels are loaded now, since loading one later could wait for kernels that are running.
+void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols) {
+  constexpr std::string_view suffix = "_kernel_environment";
+  std::unordered_map<std::string_view, Bytes> environments;
+  for (const ElfFile::Symbol &symbol : symbols)
+    if (symbol.name.ends_with(suffix))
+      environments[symbol.name.substr(0, symbol.name.size() - suffix.size())] = symbol.data;
+
+  for (const Library::Symbol &symbol : library.kernels) {
+    const auto function = module_->find_function(symbol.name);
+    if (!function) continue;
+    Kernel &kernel = kernels_[symbol.host.begin];
+    kernel.name = symbol.name;
+    kernel.function = *function;
+    if (const auto environment = environments.find(symbol.name); environment != environments.end())
+      kernel.traits = read_kernel_environment(environment->second);
+  }
+}
+
+void LoadedLibrary::load_variables(const Library &library, bool unified) {
+  for (const auto &[host, name] : library.variables) {
+    // The linker drops a variable that no device code uses.
+    const auto variable = module_->find_variable(name);
+    if (!variable) continue;
+    if (variable->size < host.size)
+      fail("the declare target variable {} has {} bytes on the host but {} on the device", name, host.size,
+           variable->size);
+    device_.memory().add_variable(*variable);
+    device_variables_.push_back(variable->begin);
+    // Under unified shared memory, device code reaches each host variable through such a pointer.
+    if (unified && std::string_view(name).ends_with("_decl_tgt_ref_ptr"))
+      write(*variable, pointer_to(host.begin), host.size);
+    // A variable that several libraries share has one entry, the first.
+    if (!add_permanent(table_, Entry::Origin::declare_target, host, variable->begin))
+      listed_variables_.push_back(host.begin);
+  }
+}
+
+void LoadedLibrary::describe_device(const Library &library, DeviceIdentity identity) {
+  // The host library that CPU kernels call would answer as the host.
+  if (device_.info().compute_capability == 0) {
+    module_->replace_import("omp_get_device_num", returning(identity.number));
+    module_->replace_import("omp_is_initial_device", returning(0));
+  }
+  const auto variable = module_->find_variable("__omp_rtl_device_environment");
+  if (!variable) return;
+
+  // Pairs of a function's host and device address, sorted for the device's binary search.
+  std::vector<Library::Symbol> functions = library.indirect_functions;
+  std::ranges::sort(functions, {}, [](const Library::Symbol &function) { return function.host.begin; });
+  std::vector<Address> pairs;
+  for (const auto &[host, name] : functions)
+    if (module_->find_variable(name)) pairs.insert(pairs.end(), {host.begin, read_word(name)});
+
+  const DeviceInfo &info = device_.info();
+  const DeviceEnvironment environment{
+      .debug_kind = static_cast<std::uint32_t>(settings().device_debug),
+      .device_count = static_cast<std::uint32_t>(identity.count),
+      .device_number = static_cast<std::uint32_t>(identity.number),
+      .dynamic_shared_bytes = static_cast<std::uint32_t>(settings().shared_memory_size),
+      .clock_rate = 1'000'000'000,
+      .indirect_table = keep_on_device(pairs).begin,
+      .indirect_table_size = pairs.size() / 2,
+      .resident_warps = info.multiprocessors * info.threads_per_multiprocessor / info.warp_size};
+  write(*variable, &environment, sizeof environment);
+}
+
+// The GPU's linker builds no constructor arrays. Each function is instead in a variable whose name ends in
+// its priority, and the kernel that calls them expects the runtime to collect those.
+std::optional<Function> LoadedLibrary::prepare_stage(const std::string &stage, const Symbols &symbols) {
+  const std::string prefix = "__" + stage + "_array_";
+  std::vector<std::string> objects;
+  for (const ElfFile::Symbol &symbol : symbols)
+    if (symbol.name.starts_with(prefix + "object_")) objects.emplace_back(symbol.name);
+  if (objects.empty()) return std::nullopt;
+  const auto kernel = module_->find_function("nvptx$device$" + stage);
+  const auto start = module_->find_variable(prefix + "start"), end = module_->find_variable(prefix + "end");
+  if (!kernel || !start || !end) fail("the image has constructors or destructors, but no kernel to run them");
+
+  std::ranges::stable_sort(objects, {}, [](const std::string &name) {
+    return parse_count(name.substr(name.rfind('_') + 1)).value_or(SIZE_MAX);
+  });
+  std::vector<Address> functions;
+  functions.reserve(objects.size());
+  for (const std::string &object : objects) functions.push_back(read_word(object));
+  const Range array = keep_on_device(functions);
+  const Address array_end = array.end();
+  write(*start, &array.begin, sizeof(Address));
+  write(*end, &array_end, sizeof(Address));
+  return kernel;
+}
+
+void LoadedLibrary::run_alone(const Function &function) {
+  Lane &lane = device_.lanes().mine();
+  lane.stream().launch(function, {}, {});
+  lane.synchronize();
+}
+
+Address LoadedLibrary::read_word(const std::string &variable) {
+  const auto range = module_->find_variable(variable);
+  if (!range) fail("the image has no variable {}", variable);
+  Address word = 0;
+  device_.copy(Direction::to_host, {*range, {range->begin, sizeof word}}, address_of(&word));
+  return word;
+}
+
+void LoadedLibrary::write(Range device, const void *host, std::size_t size) {
+  device_.copy(Direction::to_device, {device, {device.begin, size}}, address_of(host));
+}
+
+Range LoadedLibrary::keep_on_device(std::span<const Address> words) {
+  if (words.empty()) return {};
+  Range table{0, words.size_bytes()};
+  device_.memory().allocate_pack({&table, 1});
+  tables_.push_back(table.begin);
+  write(table, words.data(), table.size);
+  return table;
+}
+
+} // namespace ferry

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "plugin/device.h"
+#include "runtime/launch/kernel.h"
+#include "runtime/launch/program.h"
+#include "runtime/mapping/present_table.h"
+
+#include <unordered_map>
+
+namespace ferry {
+
+/// What device code can ask about the device that it runs on.
+struct DeviceIdentity {
+  int number = 0, count = 1;
+};
+
+/// One library's image on one device: its kernels are found, its variables are present, and its
+/// constructors have run.
+class LoadedLibrary : Resource {
+public:
+  LoadedLibrary(const Library &library, Bytes image, Device &device, PresentTable &table,
+                DeviceIdentity identity, bool unified);
+  /// Unloads the image. It does not run the destructors.
+  ~LoadedLibrary() override;
+
+  /// By the host address that names the target region; null if it is not this library's.
+  const Kernel *find_kernel(Address region) const;
+
+  /// Runs the destructors of the image's variables, once.
+  void finalize();
+
+private:
+  using Symbols = std::vector<ElfFile::Symbol>;
+
+  void load_kernels(const Library &library, const Symbols &symbols);
+  void load_variables(const Library &library, bool unified);
+  void describe_device(const Library &library, DeviceIdentity identity);
+  /// Prepares the kernel that calls the `stage` ("init" or "fini") functions, if the image has any.
+  std::optional<Function> prepare_stage(const std::string &stage, const Symbols &symbols);
+  void run_alone(const Function &function);
+
+  Address read_word(const std::string &variable);
+  void write(Range device, const void *host, std::size_t size);
+  /// A device copy of `words` that lasts as long as the image.
+  Range keep_on_device(std::span<const Address> words);
+
+  Device &device_;
+  PresentTable &table_;
+  std::unique_ptr<Module> module_;
+  std::unordered_map<Address, Kernel> kernels_;
+  std::vector<Address> listed_variables_, device_variables_, tables_;
+  std::optional<Function> finalizer_;
+};
+
+} // namespace ferry

@@ -1,0 +1,100 @@
+#include "runtime/launch/selection.h"
+
+#include "plugin/drivers/platforms.h"
+#include "support/error.h"
+#include "support/settings.h"
+
+namespace ferry {
+namespace {
+
+using Kind = ImageFormat::Kind;
+
+/// The different descriptions of the program's images of one kind.
+std::string describe(const Program::Libraries &libraries, Kind kind) {
+  std::vector<std::string_view> seen;
+  std::string text;
+  for (const auto &library : libraries)
+    for (const Library::Image &image : library->images) {
+      if (image.format.kind != kind || std::ranges::count(seen, image.format.description) != 0) continue;
+      text += (seen.empty() ? "" : ", ") + image.format.description;
+      seen.push_back(image.format.description);
+    }
+  return text;
+}
+
+/// Keeps the driver's devices that can run the program. Throws, with the reason, if there is none.
+Selection usable_devices(std::unique_ptr<Driver> driver, const Program::Libraries &libraries,
+                         Requirements requirements) {
+  Selection selection;
+  std::string reason;
+  for (const DeviceInfo &device : driver->devices()) {
+    const bool has_image = libraries.empty() || std::ranges::any_of(libraries, [&](const auto &library) {
+                             return library->image_for(device) != nullptr;
+                           });
+    const std::string obstacle =
+        has_image
+            ? unmet_requirement(device, requirements)
+            : fmt::format(
+                  "the program was built for {0} while the GPU ({1}) is {2}; rebuild with --offload-arch={2}",
+                  describe(libraries, Kind::cubin), device.name, device.architecture);
+    if (obstacle.empty())
+      selection.ordinals.push_back(static_cast<int>(&device - driver->devices().data()));
+    else if (reason.empty())
+      reason = obstacle;
+  }
+  if (selection.ordinals.empty()) throw Error(reason);
+  selection.driver = std::move(driver);
+  return selection;
+}
+
+} // namespace
+
+std::string unmet_requirement(const DeviceInfo &device, Requirements requirements) {
+  if (requirements.reverse_offload) return "the program requires reverse_offload, which is not supported";
+  if (requirements.unified_shared_memory && !device.reaches_host_memory)
+    return fmt::format(
+        "the program requires unified_shared_memory, but the GPU ({}) has no access to pageable host "
+        "memory on this system (that takes HMM or ATS)",
+        device.name);
+  return {};
+}
+
+Selection select_devices(const Program::Libraries &libraries, Requirements requirements) {
+  const DeviceChoice choice = settings().device;
+  // A program with no offload code yet can still use the memory routines, or load some later.
+  const bool any_will_do = libraries.empty();
+  const bool has_gpu_image = !describe(libraries, Kind::cubin).empty();
+  const bool has_cpu_image = !describe(libraries, Kind::x86_64).empty();
+
+  std::string complaint;
+  if (choice != DeviceChoice::cpu && (has_gpu_image || any_will_do)) {
+    try {
+      Selection selection = usable_devices(open_cuda_driver(), libraries, requirements);
+      selection.is_gpu = true;
+      return selection;
+    } catch (const Error &error) {
+      if (has_gpu_image || choice == DeviceChoice::gpu) complaint = error.what();
+    }
+  } else if (const std::string other = describe(libraries, Kind::unsupported);
+             !other.empty() && choice != DeviceChoice::cpu) {
+    complaint = "the program's device image is " + other;
+  } else if (choice == DeviceChoice::gpu) {
+    complaint = "FERRY_DEVICE is gpu, but the program has no GPU image";
+  }
+
+  if (choice != DeviceChoice::gpu && (has_cpu_image || any_will_do)) {
+    try {
+      Selection selection = usable_devices(open_cpu_driver(settings().cpu_devices), libraries, requirements);
+      selection.complaint = complaint;
+      return selection;
+    } catch (const Error &error) {
+      complaint = error.what();
+    }
+  }
+  if (complaint.empty())
+    complaint = choice == DeviceChoice::cpu ? "FERRY_DEVICE is cpu, but the program has no x86-64 image"
+                                            : "the program has no device image";
+  return {.complaint = complaint};
+}
+
+} // namespace ferry

@@ -1,0 +1,24 @@
+// Decides which devices a program gets.
+#pragma once
+
+#include "runtime/launch/program.h"
+
+namespace ferry {
+
+struct Selection {
+  /// Null if the program stays on the host.
+  std::unique_ptr<Driver> driver;
+  /// The driver's ordinal for each OpenMP device number.
+  std::vector<int> ordinals;
+  bool is_gpu = false;
+  /// Why the program does not get the kind of device that it was built for; empty if it does.
+  std::string complaint;
+};
+
+/// Follows FERRY_DEVICE. The GPU driver is started only if there could be a use for it.
+Selection select_devices(const Program::Libraries &libraries, Requirements requirements);
+
+/// Why the device cannot meet the requirements; empty if it can.
+std::string unmet_requirement(const DeviceInfo &device, Requirements requirements);
+
+} // namespace ferry

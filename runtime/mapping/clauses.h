@@ -1,0 +1,70 @@
+// A construct's data clauses in Ferry's own form, the same for every compiler.
+#pragma once
+
+#include "plugin/drivers/copy_shapes.h"
+#include "support/range.h"
+
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+struct MapFlags {
+  bool to : 1 = false;
+  bool from : 1 = false;
+  bool always : 1 = false;
+  bool deletes : 1 = false;
+  bool present : 1 = false;
+  bool close : 1 = false;
+  /// Uses the entry's second count, which `delete` and `exit data` cannot lower (ompx_hold).
+  bool hold : 1 = false;
+  /// The compiler added it, so it may name more than is mapped.
+  bool implicit : 1 = false;
+
+  /// The kernel takes the item's device base as its next argument.
+  bool parameter : 1 = false;
+  /// The program wants the device base back (use_device_ptr, use_device_addr).
+  bool returned : 1 = false;
+  /// `base` is a value to pass as it is; there is nothing to map.
+  bool literal : 1 = false;
+  /// Gets a copy of its own for one kernel, outside the present table.
+  bool firstprivate : 1 = false;
+  /// Finds an entry but leaves its counts alone.
+  bool uncounted : 1 = false;
+  /// `pointer` is mapped along with the item, if nothing else maps it.
+  bool maps_pointer : 1 = false;
+  /// `pointer` is a lambda's capture, so it may lie in a firstprivate item.
+  bool captured : 1 = false;
+  /// Only part of `range` moves: the next of the clauses' shapes says which.
+  bool strided : 1 = false;
+};
+
+struct MapItem {
+  /// The host bytes. An empty range only looks its address up.
+  Range range;
+  /// The address that the program indexes from: `a`, for `a[5:10]`.
+  Address base = 0;
+  /// Where the host keeps the pointer to attach to this item, or 0.
+  Address pointer = 0;
+  /// The compiler's ";expression;file;line;column;;", if it was given debug information.
+  const char *origin = nullptr;
+  MapFlags flags;
+
+  /// The expression as the program wrote it; empty without debug information.
+  std::string expression() const;
+  /// "'a[0:n]' (800 bytes at 0x1000)"
+  std::string describe() const;
+};
+
+struct Clauses {
+  std::vector<MapItem> items;
+  /// For the strided items, in order. Both sides of a shape are the host's.
+  std::vector<StridedCopy> shapes;
+
+  void clear() {
+    items.clear();
+    shapes.clear();
+  }
+};
+
+} // namespace ferry

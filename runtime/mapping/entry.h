@@ -1,0 +1,62 @@
+#pragma once
+
+#include "plugin/streams/lane.h"
+
+#include <absl/container/btree_map.h>
+
+namespace ferry {
+
+/// A host range that has a copy on a device.
+///
+/// The table lists an entry while OpenMP calls it present. The entry itself, and its device memory, last
+/// until its final pin is dropped, so a construct in flight is safe from a `delete` by another thread.
+struct Entry {
+  enum class Origin : std::uint8_t {
+    mapped,
+    firstprivate,
+    /// The two kinds whose count is infinite, and whose device memory is someone else's.
+    declare_target,
+    associated,
+  };
+
+  // Constant once the entry is listed.
+  Range host;
+  /// A pointer between here and `host` also finds the entry: `a` finds `a[5:10]`.
+  Address base = 0;
+  Origin origin = Origin::mapped;
+  /// It was mapped only so that the pointer that it holds could be attached.
+  bool pointer_only = false;
+
+  // Written by the creator before it announces `arrival`; constant afterwards.
+  Address device = 0;
+  /// The block that `device` shares with other entries.
+  Address block = 0;
+  bool host_pinned = false;
+
+  // Guarded by the table's lock on the shard of `host.begin`.
+  bool listed = false;
+  /// Both counts are 0, and the final download is under way. Others wait until it is unlisted.
+  bool retiring = false;
+  std::size_t count = 0, holds = 0;
+  /// How many constructs have ever used it.
+  std::uint64_t visits = 0;
+  /// The uploads that any user must wait for.
+  Arrival arrival;
+  /// The device value of each attached pointer, by the pointer's host address. Copies leave these alone.
+  absl::btree_map<Address, Address> attachments;
+  /// Scratch for the planner that holds the lock.
+  std::uint32_t use = 0;
+
+  /// One for being listed, and one for each construct in flight.
+  std::atomic<std::uint32_t> pins{0};
+
+  bool permanent() const { return origin == Origin::declare_target || origin == Origin::associated; }
+  Address device_address(Address host_address) const { return device + (host_address - host.begin); }
+};
+
+/// All the addresses that find an entry with this range and base.
+constexpr Range extended_range(Range host, Address base) {
+  return base == 0 || Range{base, 1}.wraps() ? host : host.hull({base, 1});
+}
+
+} // namespace ferry

@@ -1,0 +1,224 @@
+#include "runtime/mapping/matcher.h"
+
+#include "support/error.h"
+
+namespace ferry {
+namespace {
+
+Range slot_of(const MapItem &item) { return {item.pointer, sizeof(Address)}; }
+
+/// The program may rely on the alignment of either address.
+std::uint16_t alignment_of(Range range, Address base) {
+  const auto alignment = [](Address address) {
+    return (address | Pool::alignment) & -(address | Pool::alignment);
+  };
+  return static_cast<std::uint16_t>(std::max(alignment(range.begin), alignment(base)));
+}
+
+[[noreturn]] void refuse_absent(const MapItem &item) {
+  fail("{} has the 'present' modifier, but is not mapped on the device", item.describe());
+}
+
+void warn_of_partial(const std::string &conflict) {
+  static std::atomic_flag warned;
+  if (!warned.test_and_set())
+    print_warning(conflict +
+                  ", so it is left out of the update or exit (only the first such item is reported)");
+}
+
+} // namespace
+
+PresentTable::Shards Matcher::first_shards() const {
+  PresentTable::Shards shards = 0;
+  for (const MapItem &item : plan_.clauses.items)
+    if (!item.flags.literal && !item.flags.firstprivate) shards |= PresentTable::shard_of(item.range.begin);
+  return shards;
+}
+
+bool Matcher::match(PresentTable::Lock &lock, Rules rules) {
+  lock_ = &lock;
+  rules_ = rules;
+  Outcome outcome = Outcome::stale;
+  while (outcome == Outcome::stale) outcome = match_items();
+  if (outcome == Outcome::matched && misses_.size() > 1) merge_misses();
+  return outcome == Outcome::matched;
+}
+
+Matcher::Outcome Matcher::match_items() {
+  const std::vector<MapItem> &items = plan_.clauses.items;
+  plan_.matches.assign(items.size(), {});
+  plan_.uses.clear();
+  misses_.clear();
+  last_holder_ = last_object_ = last_firstprivate_ = Plan::none;
+
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    const MapItem &item = items[index];
+    auto &[object, holder] = plan_.matches[index];
+    if (item.flags.literal) continue;
+    if (item.range.wraps() || item.range.size > PTRDIFF_MAX)
+      fail("{} wraps around the address space; is its length negative?", item.describe());
+    if (item.flags.firstprivate) {
+      if (item.range.size == 0) continue;
+      last_firstprivate_ = object = add_fresh_use(item.range, item.base);
+      plan_.uses[object].firstprivate = true;
+      continue;
+    }
+    Outcome outcome = item.pointer != 0 ? match_holder(item, holder) : Outcome::matched;
+    if (outcome == Outcome::matched)
+      outcome = item.range.size == 0 ? match_address(item, object) : match_range(item, object);
+    if (outcome != Outcome::matched) return outcome;
+  }
+  return Outcome::matched;
+}
+
+Matcher::Outcome Matcher::match_holder(const MapItem &item, std::uint32_t &use) {
+  const Range slot = slot_of(item);
+  if (item.flags.captured && last_firstprivate_ != Plan::none &&
+      plan_.uses[last_firstprivate_].range.contains(slot)) {
+    use = last_firstprivate_;
+    return Outcome::matched;
+  }
+  Outcome outcome = Outcome::matched;
+  if (!matches_recent(slot, use)) {
+    if (!lock_->extend(PresentTable::shards_of(slot))) return Outcome::stale;
+    Entry *entry = table_.find_overlap(slot);
+    if (entry != nullptr && entry->host.contains(slot)) {
+      outcome = adopt(*entry, use);
+    } else if (entry == nullptr && item.flags.maps_pointer && rules_.create && !rules_.unified) {
+      outcome = miss(slot, slot.begin, use);
+      if (outcome == Outcome::matched) plan_.uses[use].pointer_only = true;
+    }
+  }
+  if (use != Plan::none) last_holder_ = use;
+  return outcome;
+}
+
+Matcher::Outcome Matcher::match_address(const MapItem &item, std::uint32_t &use) {
+  Entry *entry = item.range.begin != 0 ? table_.find_extended(item.range.begin) : nullptr;
+  if (entry == nullptr) {
+    if (item.flags.present && !rules_.unified && item.range.begin != 0) refuse_absent(item);
+    return Outcome::matched;
+  }
+  // A range that this construct creates may be a better match than a neighbour's extended range.
+  return entry->host.contains(item.range.begin) ? adopt(*entry, use) : guard(*entry);
+}
+
+Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
+  const Range range = item.range;
+  if (matches_recent(range, use) && !(item.flags.present && plan_.uses[use].fresh)) {
+    plan_.uses[use].pointer_only = false;
+    return Outcome::matched;
+  }
+  use = Plan::none;
+  Entry *entry = table_.find(range.begin);
+  if (entry == nullptr) {
+    if (!lock_->extend(PresentTable::shards_of(range))) return Outcome::stale;
+    entry = table_.find_overlap(range);
+  }
+
+  Outcome outcome = Outcome::matched;
+  if (entry == nullptr) {
+    if (rules_.unified && !item.flags.close) return Outcome::matched;
+    if (item.flags.present) refuse_absent(item);
+    if (!rules_.create) return Outcome::matched;
+    if (range.begin == 0) fail("{} cannot be mapped: its pointer is null", item.describe());
+    outcome = miss(range, item.base, use);
+  } else if (entry->host.contains(range) || item.flags.implicit) {
+    outcome = adopt(*entry, use);
+  } else if (outcome = guard(*entry); outcome == Outcome::matched) {
+    const std::string conflict =
+        fmt::format("{} overlaps the mapping of {} bytes at {:#x} without lying inside it", item.describe(),
+                    entry->host.size, entry->host.begin);
+    if (rules_.create || item.flags.present || item.flags.strided)
+      fail("{}; a mapping cannot be extended", conflict);
+    warn_of_partial(conflict);
+  }
+  if (use != Plan::none) last_object_ = use;
+  return outcome;
+}
+
+bool Matcher::matches_recent(Range range, std::uint32_t &use) const {
+  for (const std::uint32_t recent : {last_holder_, last_object_})
+    if (recent != Plan::none && plan_.uses[recent].range.contains(range)) {
+      use = recent;
+      return true;
+    }
+  return false;
+}
+
+Matcher::Outcome Matcher::guard(const Entry &entry) {
+  if (!lock_->extend(PresentTable::shard_of(entry.host.begin))) return Outcome::stale;
+  return entry.retiring ? Outcome::retiring : Outcome::matched;
+}
+
+Matcher::Outcome Matcher::adopt(Entry &entry, std::uint32_t &use) {
+  const Outcome outcome = guard(entry);
+  if (outcome == Outcome::matched) use = use_of(entry);
+  return outcome;
+}
+
+Matcher::Outcome Matcher::miss(Range range, Address base, std::uint32_t &use) {
+  if (!lock_->extend(PresentTable::shards_of(extended_range(range, base)))) return Outcome::stale;
+  use = add_fresh_use(range, base);
+  misses_.push_back({range.begin, use});
+  return Outcome::matched;
+}
+
+std::uint32_t Matcher::use_of(Entry &entry) {
+  // The entry's note may be left over from any other plan, so it counts only if this plan agrees.
+  if (entry.use >= plan_.uses.size() || plan_.uses[entry.use].entry != &entry) {
+    entry.use = static_cast<std::uint32_t>(plan_.uses.size());
+    plan_.uses.push_back({.entry = &entry, .range = entry.host});
+  }
+  return entry.use;
+}
+
+std::uint32_t Matcher::add_fresh_use(Range range, Address base) {
+  plan_.uses.push_back({.range = range, .base = base, .alignment = alignment_of(range, base), .fresh = true});
+  return static_cast<std::uint32_t>(plan_.uses.size() - 1);
+}
+
+void Matcher::merge_misses() {
+  if (!std::ranges::is_sorted(misses_, {}, &Miss::begin)) std::ranges::sort(misses_, {}, &Miss::begin);
+  bool merged = false;
+  std::uint32_t open = misses_.front().use;
+  for (const Miss &next : std::span(misses_).subspan(1)) {
+    Use &whole = plan_.uses[open], &part = plan_.uses[next.use];
+    if (!whole.range.overlaps(part.range)) {
+      open = next.use;
+      continue;
+    }
+    whole.range = whole.range.hull(part.range);
+    whole.base = std::min(whole.base, part.base);
+    whole.alignment = std::max(whole.alignment, part.alignment);
+    whole.pointer_only = whole.pointer_only && part.pointer_only;
+    part.merged_into = open;
+    part.fresh = false;
+    merged = true;
+  }
+  if (!merged) return;
+  for (Plan::Match &match : plan_.matches)
+    for (std::uint32_t *use : {&match.object, &match.holder})
+      if (*use != Plan::none) *use = plan_.uses[*use].merged_into.value_or(*use);
+}
+
+void Matcher::match_leftovers() {
+  // Whatever these find was either guarded by the first pass, or has been created since.
+  const std::vector<MapItem> &items = plan_.clauses.items;
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    const MapItem &item = items[index];
+    auto &[object, holder] = plan_.matches[index];
+    if (item.flags.literal || item.flags.firstprivate) continue;
+    if (object == Plan::none && item.range.begin != 0) {
+      Entry *entry =
+          item.range.size == 0 ? table_.find_extended(item.range.begin) : table_.find(item.range.begin);
+      if (entry != nullptr && (item.range.size == 0 || entry->host.contains(item.range)))
+        object = use_of(*entry);
+    }
+    if (holder == Plan::none && item.pointer != 0)
+      if (Entry *entry = table_.find(item.pointer); entry != nullptr && entry->host.contains(slot_of(item)))
+        holder = use_of(*entry);
+  }
+}
+
+} // namespace ferry

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "runtime/mapping/plan.h"
+#include "runtime/mapping/present_table.h"
+
+namespace ferry {
+
+/// Finds the entry for each of a plan's items, and the ranges that have none. It never changes the table,
+/// so it can start again whenever its lock has slipped.
+class Matcher {
+public:
+  struct Rules {
+    /// Missing ranges become fresh uses. Otherwise their items stay unmatched.
+    bool create = false;
+    /// Under unified shared memory only `close` items get a copy.
+    bool unified = false;
+  };
+
+  Matcher(const PresentTable &table, Plan &plan) : table_(table), plan_(plan) {}
+
+  /// The shards that matching is sure to need.
+  PresentTable::Shards first_shards() const;
+
+  /// Fills the plan's matches and uses; fresh uses that overlap are merged. On return the lock holds every
+  /// entry that was found and every range to create. False if an entry is retiring. Throws on illegal items.
+  bool match(PresentTable::Lock &lock, Rules rules);
+
+  /// Once the fresh uses have their entries, matches what only pointed at them.
+  void match_leftovers();
+
+private:
+  enum class Outcome : std::uint8_t { matched, stale, retiring };
+  struct Miss {
+    Address begin;
+    std::uint32_t use;
+  };
+
+  Outcome match_items();
+  Outcome match_holder(const MapItem &item, std::uint32_t &use);
+  Outcome match_address(const MapItem &item, std::uint32_t &use);
+  Outcome match_range(const MapItem &item, std::uint32_t &use);
+  Outcome adopt(Entry &entry, std::uint32_t &use);
+  Outcome miss(Range range, Address base, std::uint32_t &use);
+  Outcome guard(const Entry &entry);
+  bool matches_recent(Range range, std::uint32_t &use) const;
+  std::uint32_t use_of(Entry &entry);
+  std::uint32_t add_fresh_use(Range range, Address base);
+  void merge_misses();
+
+  const PresentTable &table_;
+  Plan &plan_;
+  PresentTable::Lock *lock_ = nullptr;
+  Rules rules_;
+  std::vector<Miss> misses_;
+  /// A mapper names the same two entries again and again: the array, and the element's pointee.
+  std::uint32_t last_holder_ = Plan::none, last_object_ = Plan::none;
+  std::uint32_t last_firstprivate_ = Plan::none;
+};
+
+} // namespace ferry

@@ -1,0 +1,170 @@
+#include "runtime/mapping/motion.h"
+
+#include "plugin/drivers/strided.h"
+
+namespace ferry {
+namespace {
+
+constexpr std::size_t pointer_size = sizeof(Address);
+
+bool touch(Range a, Range b) { return a.begin <= b.end() && b.begin <= a.end(); }
+
+/// The first attached pointer that ends after `address`.
+auto first_attachment_from(const Entry &entry, Address address) {
+  return entry.attachments.lower_bound(address - std::min(address, pointer_size - 1));
+}
+
+} // namespace
+
+bool Motion::moves(const MapItem &item, const Use &use) const {
+  if (item.range.size == 0) return false;
+  switch (occasion_) {
+  case Occasion::entry: return item.flags.to && (use.fresh || item.flags.always);
+  case Occasion::exit: return item.flags.from && !use.firstprivate && (use.gone || item.flags.always);
+  case Occasion::expected_exit:
+    return item.flags.from && !use.firstprivate && (use.fresh || item.flags.always);
+  case Occasion::update_to: return item.flags.to;
+  case Occasion::update_from: return item.flags.from;
+  }
+  return false;
+}
+
+PresentTable::Shards Motion::shards_needed() const {
+  PresentTable::Shards shards = 0;
+  for (std::size_t index = 0; index < plan_.matches.size() && shards != PresentTable::all_shards; ++index) {
+    const auto [object, holder] = plan_.matches[index];
+    if (object != Plan::none && moves(plan_.clauses.items[index], plan_.uses[object]))
+      shards |= PresentTable::shard_of(plan_.uses[object].range.begin);
+    if (holder != Plan::none && occasion_ == Occasion::entry)
+      shards |= PresentTable::shard_of(plan_.uses[holder].range.begin);
+  }
+  return shards;
+}
+
+void Motion::collect(Occasion occasion, Lane &lane, Batch &batch) {
+  occasion_ = occasion;
+  uploading_ = occasion == Occasion::entry || occasion == Occasion::update_to;
+  promised_arrival_ = false;
+  batch.clear();
+  strided_.clear();
+  const PresentTable::Shards shards = shards_needed();
+  if (shards == 0) return;
+
+  moves_.clear();
+  last_move_.assign(plan_.uses.size(), Plan::none);
+  rivals_.clear();
+  {
+    const PresentTable::Lock lock(table_, shards);
+    auto shape = plan_.clauses.shapes.begin();
+    for (std::size_t index = 0; index < plan_.matches.size(); ++index) {
+      const MapItem &item = plan_.clauses.items[index];
+      const auto [object, holder] = plan_.matches[index];
+      if (object != Plan::none && moves(item, plan_.uses[object])) {
+        if (item.flags.strided)
+          add_strided(object, item, *shape);
+        else
+          add_move(object, item.range);
+      }
+      if (item.flags.strided) ++shape;
+      if (holder != Plan::none && occasion == Occasion::entry) attach(index, lane);
+    }
+    emit_all(batch);
+  }
+  for (const Arrival rival : rivals_) lane.await(rival);
+}
+
+void Motion::add_move(std::uint32_t use, Range host) {
+  const Entry &entry = *plan_.uses[use].entry;
+  // An implicit map may name more than is mapped.
+  host = host.intersection(entry.host);
+  if (host.size == 0) return;
+  std::uint32_t &last = last_move_[use];
+  if (last != Plan::none && touch(moves_[last].host, host)) {
+    host = host.hull(moves_[last].host);
+  } else {
+    last = static_cast<std::uint32_t>(moves_.size());
+    moves_.emplace_back();
+  }
+  moves_[last] = {entry.device_address(host.begin), host, use};
+}
+
+void Motion::add_strided(std::uint32_t use, const MapItem &item, const StridedCopy &shape) {
+  const Entry &entry = *plan_.uses[use].entry;
+  const auto attachment = first_attachment_from(entry, item.range.begin);
+  if (attachment != entry.attachments.end() && attachment->first < item.range.end()) {
+    for_each_row(shape, {0, dense_size(shape)},
+                 [&](Address row, Address, std::size_t size) { add_move(use, {row, size}); });
+    return;
+  }
+  Strided &added = strided_.emplace_back(Strided{shape, device_range(entry, item.range)});
+  (uploading_ ? added.copy.to : added.copy.from) = added.device.begin();
+}
+
+void Motion::attach(std::size_t index, Lane &lane) {
+  const Address pointer = plan_.clauses.items[index].pointer;
+  const auto [object, holder] = plan_.matches[index];
+  const Use &use = plan_.uses[holder];
+  Entry &entry = *use.entry;
+
+  // Another construct may have attached this pointer since the plan was made, and still be writing it.
+  if (!use.fresh && entry.arrival != use.arrival && (rivals_.empty() || rivals_.back() != entry.arrival))
+    rivals_.push_back(entry.arrival);
+
+  bool changed = false;
+  if (object == Plan::none) {
+    // With nothing to attach it to, the pointer has the host's value.
+    changed = entry.attachments.erase(pointer) != 0 || use.fresh;
+  } else {
+    const Address value = plan_.device_base(index);
+    const std::size_t known = entry.attachments.size();
+    Address &attached = entry.attachments.try_emplace(entry.attachments.end(), pointer, value)->second;
+    changed = entry.attachments.size() != known || std::exchange(attached, value) != value;
+  }
+  if (!changed) return;
+  add_move(holder, {pointer, pointer_size});
+  entry.arrival = lane.next_arrival();
+  promised_arrival_ = true;
+}
+
+void Motion::emit_all(Batch &batch) {
+  if (!std::ranges::is_sorted(moves_, {}, &Move::device)) std::ranges::sort(moves_, {}, &Move::device);
+  for (auto next = moves_.begin(); next != moves_.end();) {
+    Move whole = *next++;
+    for (; next != moves_.end() && next->use == whole.use && touch(whole.host, next->host); ++next)
+      whole.host = whole.host.hull(next->host);
+    emit(whole, batch);
+  }
+}
+
+DeviceRange Motion::device_range(const Entry &entry, Range host) {
+  const Range range{entry.device_address(host.begin), host.size};
+  // The program owns associated memory, and may have freed it.
+  if (entry.origin == Entry::Origin::associated) return *memory_.validate(entry.device, range);
+  return {{entry.device, entry.host.size}, range};
+}
+
+void Motion::emit(const Move &move, Batch &batch) {
+  const Use &use = plan_.uses[move.use];
+  const Entry &entry = *use.entry;
+  // A fresh block holds nothing yet that an upload could spoil.
+  const Batch::Joining joining{entry.block, !uploading_ || use.fresh};
+  const Range device = device_range(entry, move.host).range();
+  const auto part_of = [&](Range host) {
+    return DeviceRange(device, {entry.device_address(host.begin), host.size});
+  };
+  const auto add = [&](Range host) {
+    if (host.size != 0) batch.add(part_of(host), host.begin, joining);
+  };
+
+  Address done = move.host.begin;
+  for (auto at = first_attachment_from(entry, done);
+       at != entry.attachments.end() && at->first < move.host.end(); ++at) {
+    const Range slot{at->first, pointer_size};
+    add(Range::between(done, slot.begin));
+    if (uploading_ && move.host.contains(slot)) batch.add_word(part_of(slot), at->second, joining);
+    done = slot.end();
+  }
+  add(Range::between(done, move.host.end()));
+}
+
+} // namespace ferry

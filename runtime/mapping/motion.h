@@ -1,0 +1,74 @@
+#pragma once
+
+#include "plugin/transfer/batch.h"
+#include "runtime/mapping/plan.h"
+#include "runtime/mapping/present_table.h"
+
+namespace ferry {
+
+/// Works out which bytes of a plan move, and attaches its pointers.
+///
+/// An attached pointer is cut out of every copy: an upload carries its device value in its place, and a
+/// download passes it by. The host's pointer is thus never written, not even for a moment.
+class Motion {
+public:
+  /// A strided copy, with its device side filled in.
+  struct Strided {
+    StridedCopy copy;
+    DeviceRange device;
+  };
+
+  enum class Occasion : std::uint8_t {
+    /// `to` items that are fresh or `always`, and the pointers to attach.
+    entry,
+    /// `from` items that are gone or `always`.
+    exit,
+    /// The same before the counts have fallen, if just the fresh entries will be gone.
+    expected_exit,
+    update_to,
+    update_from,
+  };
+
+  Motion(PresentTable &table, Memory &memory, const Plan &plan)
+      : table_(table), memory_(memory), plan_(plan) {}
+
+  /// Fills `batch` with the copies of the occasion. The plan's entries have their device memory, and
+  /// `lane` has awaited their arrival.
+  void collect(Occasion occasion, Lane &lane, Batch &batch);
+
+  /// The copies of the latest `collect` that are not in its batch.
+  std::span<const Strided> strided() const { return strided_; }
+
+  /// Whether the latest `collect` has promised other constructs the lane's next arrival.
+  bool promised_arrival() const { return promised_arrival_; }
+
+private:
+  struct Move {
+    Address device;
+    Range host;
+    std::uint32_t use;
+  };
+
+  bool moves(const MapItem &item, const Use &use) const;
+  PresentTable::Shards shards_needed() const;
+  void add_move(std::uint32_t use, Range host);
+  void add_strided(std::uint32_t use, const MapItem &item, const StridedCopy &shape);
+  void attach(std::size_t index, Lane &lane);
+  void emit_all(Batch &batch);
+  void emit(const Move &move, Batch &batch);
+  DeviceRange device_range(const Entry &entry, Range host);
+
+  PresentTable &table_;
+  Memory &memory_;
+  const Plan &plan_;
+  Occasion occasion_ = Occasion::entry;
+  bool uploading_ = true;
+  bool promised_arrival_ = false;
+  std::vector<Move> moves_;
+  /// For each use, its latest move.
+  std::vector<std::uint32_t> last_move_;
+  std::vector<Strided> strided_;
+  std::vector<Arrival> rivals_;
+};
+
+} // namespace ferry

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "plugin/device.h"
+#include "runtime/mapping/plan.h"
+
+namespace ferry {
+
+/// Gives entries their device memory, and takes it back.
+///
+/// A construct's small entries share blocks, ordered so that all their uploads are one contiguous range and
+/// all their downloads another.
+class Placement {
+public:
+  explicit Placement(Device &device) : device_(device) {}
+
+  /// For the plan's fresh entries.
+  void allocate(const Plan &plan);
+  void release(std::span<Entry *const> entries);
+
+private:
+  void add_to_pack(const Use &use);
+  void allocate_pack();
+  void pin_host(Entry &entry);
+
+  Device &device_;
+  // The pack that is being filled.
+  std::vector<Range> parts_;
+  std::vector<Entry *> members_;
+  std::vector<Address> released_;
+};
+
+} // namespace ferry

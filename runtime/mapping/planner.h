@@ -1,0 +1,45 @@
+#pragma once
+
+#include "runtime/mapping/matcher.h"
+
+namespace ferry {
+
+/// Applies OpenMP's rules for presence and reference counts to a plan. It makes no driver call, and each of
+/// its steps is atomic. One thread uses a planner at a time.
+class Planner : Resource {
+public:
+  Planner(PresentTable &table, Plan &plan) : table_(table), plan_(plan), matcher_(table, plan) {}
+  ~Planner() override;
+
+  /// Matches the items with entries, and pins those. With `rules.create`, as on entry to a construct, it
+  /// also creates what is missing, to arrive with `arrival`, and raises the counts. Returns false if an
+  /// entry is retiring, and throws if an item is illegal; either way it has changed nothing.
+  bool acquire(Matcher::Rules rules, Arrival arrival);
+
+  /// Lowers the counts, and marks the uses that are `gone`. A gone entry that has something to download
+  /// stays listed, as retiring. Returns whether the downloads are as they would be with no other
+  /// construct
+  /// about: of the entries with one, just the fresh are gone, and nobody else has visited any.
+  bool release();
+
+  /// Unlists the retiring entries and drops all pins. Returns the entries that nobody pins any more. The
+  /// caller frees their device memory before it next uses the planner.
+  std::span<Entry *const> retire();
+
+private:
+  void create_entries(Arrival arrival);
+  void note_roles();
+  void visit_entries(bool raise_counts);
+  Entry &new_entry();
+  void unlist(Entry &entry);
+  void recycle_dead();
+
+  PresentTable &table_;
+  Plan &plan_;
+  Matcher matcher_;
+  /// Entries to reuse, so that a warm construct allocates nothing.
+  std::vector<Entry *> spare_;
+  std::vector<Entry *> dead_;
+};
+
+} // namespace ferry

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "runtime/mapping/entry.h"
+
+#include <memory_resource>
+
+namespace ferry {
+
+/// The entries of one device, by host address.
+///
+/// The address space is dealt out to shards in stripes, and an entry is listed in every shard that its
+/// extended range touches. Each shard's lock is one bit of a single word. A construct therefore takes all
+/// the locks that it needs in one step, which makes its plan atomic, and threads whose data lie in
+/// different shards never wait for each other.
+class PresentTable : Resource {
+public:
+  using Shards = std::uint64_t;
+
+  /// Holds some of the shards.
+  class Lock : Resource {
+  public:
+    Lock(PresentTable &table, Shards shards);
+    ~Lock() override { release(); }
+
+    /// Also holds `shards` from now on. False if it had to let go of the others for a moment to get them,
+    /// in which case everything that was read under the lock is stale.
+    bool extend(Shards shards) { return (shards & ~held_) == 0 || take_more(shards); }
+
+  private:
+    bool try_take(Shards shards);
+    bool take_more(Shards shards);
+    void release();
+
+    PresentTable &table_;
+    Shards held_ = 0;
+  };
+
+  ~PresentTable() override;
+
+  static Shards shard_of(Address address) { return Shards{1} << index_of(address); }
+  /// `range` is not empty.
+  static Shards shards_of(Range range);
+  static Shards shards_of(const Entry &entry) { return shards_of(extended_range(entry.host, entry.base)); }
+
+  /// The entry that holds `address`. The caller holds its shard, as for the next.
+  Entry *find(Address address) const;
+  /// The same, or else a neighbour whose extended range holds the address.
+  Entry *find_extended(Address address) const;
+  /// The lowest entry that overlaps `range`. The caller holds all the range's shards.
+  Entry *find_overlap(Range range) const;
+
+  /// The caller holds all the entry's shards. Listing an entry pins it; whoever unlists it drops that pin.
+  void insert(Entry &entry);
+  void erase(Entry &entry);
+
+  /// Every entry, in address order. The caller holds all shards.
+  std::vector<Entry *> entries() const;
+
+  /// A prime, since threads' stacks and heaps lie at multiples of large powers of 2.
+  static constexpr unsigned shard_count = 61;
+  static constexpr Shards all_shards = (Shards{1} << shard_count) - 1;
+
+private:
+  static constexpr std::size_t stripe = 256 * kib;
+  static unsigned index_of(Address address) { return address / stripe % shard_count; }
+
+  struct alignas(64) Shard {
+    std::pmr::unsynchronized_pool_resource node_memory;
+    absl::btree_map<Address, Entry *, std::less<>,
+                    std::pmr::polymorphic_allocator<std::pair<const Address, Entry *>>>
+        by_end{&node_memory};
+  };
+
+  alignas(64) std::atomic<Shards> locked_{0};
+  /// Each is guarded by its bit of locked_.
+  std::array<Shard, shard_count> shards_;
+};
+
+} // namespace ferry

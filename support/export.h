@@ -1,0 +1,4 @@
+#pragma once
+
+/// Marks a function that the library exports.
+#define FERRY_EXPORT extern "C" [[gnu::visibility("default")]]
