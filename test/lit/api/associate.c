@@ -22,7 +22,7 @@ int main(void) {
   printf("maps move nothing: host %d, device %d\n", a[0], device_value(a));
 #pragma omp target update to(a[1 : 1])
 
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_associate_ptr: {{.*}} already mapped
   // CHECK-NEXT: another buffer: refused
   printf("another buffer: %s\n", outcome(omp_target_associate_ptr(a, device, sizeof a, 0, DEVICE)));
 
@@ -34,12 +34,12 @@ int main(void) {
   download(contents, device, sizeof contents);
   print_ints("buffer", contents, 4);
 
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_disassociate_ptr: {{0x[0-9a-f]+}} is not associated with any device memory
   // CHECK-NEXT: disassociate again: refused
   printf("disassociate again: %s\n", outcome(omp_target_disassociate_ptr(a, DEVICE)));
 #pragma omp target data map(a)
   {
-    // CHECK-NEXT: ferry: error: {{.*}}
+    // CHECK-NEXT: ferry: error: omp_target_disassociate_ptr: {{0x[0-9a-f]+}} was mapped, not associated
     // CHECK-NEXT: disassociate a map: refused
     // CHECK-NEXT: present: 1
     printf("disassociate a map: %s\n", outcome(omp_target_disassociate_ptr(a, DEVICE)));

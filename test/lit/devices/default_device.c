@@ -14,7 +14,7 @@ static void report(void) {
 int main(void) {
   // FIRST: mapped on: 1 0
   // SECOND: mapped on: 0 1
-  // MISSING: ferry: error: {{.*7.*}}
+  // MISSING: ferry: error: {{.*}} (OMP_DEFAULT_DEVICE) 7 does not exist: there are 2 devices{{.*}}
   report();
   omp_set_default_device(1);
   // CHECK-NEXT: mapped on: 0 1

@@ -17,7 +17,7 @@ int main(void) {
 #pragma omp target map(on_host)
     on_host += omp_is_initial_device();
   }
-  // CPU: ferry: [[LEVEL]]: {{.*(driver|device).*}}
+  // CPU: ferry: [[LEVEL]]: {{.*(there is no NVIDIA driver|the NVIDIA driver finds no device).*}}
   // GPU: ferry: [[LEVEL]]: {{.*sm_[0-9]+.*sm_[0-9]+.*}}
   // OFFLOADED-NEXT: 0 regions on the host
   // HOST-NEXT: 3 regions on the host

@@ -8,6 +8,6 @@ int main(void) {
   int x = 0;
 #pragma omp target map(x)
   x = 1;
-  // CHECK: ferry: error: {{.*not supported.*}}
+  // CHECK: ferry: error: {{.*}} JIT images are not supported {{.*}}
   return x;
 }

@@ -42,10 +42,10 @@ static void copies_between_devices(void) {
   // CHECK-NEXT: passed along: 2 0 4 0
   print_ints("passed along", values, 4);
 
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_memcpy: destination: {{0x[0-9a-f]+}} belongs to another device
   // CHECK-NEXT: another device's pointer: refused
   printf("another device's pointer: %s\n", outcome(omp_target_memcpy(blocks[0], values, 4, 0, 0, 1, HOST)));
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_free: {{0x[0-9a-f]+}} belongs to device 0, not to device 1
   omp_target_free(blocks[0], 1);
   for (int d = 0; d < 3; ++d) omp_target_free(blocks[d], d);
 }

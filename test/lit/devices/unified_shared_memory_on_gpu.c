@@ -17,7 +17,7 @@ int main(void) {
   int *unmapped = calloc(1, sizeof(int)), on_gpu = -1;
 #pragma omp target map(from : on_gpu)
   *unmapped = 7, on_gpu = runs_on_gpu();
-  // CHECK: {{(ferry: warning: .*unified.shared.memory.*[[:space:]]on the GPU 0|on the GPU 1)}}, wrote 7
+  // CHECK: {{(ferry: warning: .*unified_shared_memory.*[[:space:]]on the GPU 0|on the GPU 1)}}, wrote 7
   printf("on the GPU %d, wrote %d\n", on_gpu, *unmapped);
   free(unmapped);
 }

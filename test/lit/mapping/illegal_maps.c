@@ -31,8 +31,8 @@ int main(int argc, char **argv) {
     char *far = (char *)((size_t)1 << 60);
 #pragma omp target enter data map(alloc : far[0 : (size_t)1 << 50])
   }
-  // ABSENT-NEXT: ferry: error: {{.*present.*}}
-  // PARTLY-NEXT: ferry: error: {{.*}}
-  // OVERLAP-NEXT: ferry: error: {{.*}}
-  // MEMORY-NEXT: ferry: error: {{.*memory.*}}
+  // ABSENT-NEXT: ferry: error: {{.*}} 12 bytes at {{0x[0-9a-f]+}} has the 'present' modifier, but is not mapped on the device
+  // PARTLY-NEXT: ferry: error: {{.*}} 16 bytes at {{0x[0-9a-f]+}} {{.*}}
+  // OVERLAP-NEXT: ferry: error: {{.*}} 16 bytes at {{0x[0-9a-f]+}} overlaps the mapping of 20 bytes at {{0x[0-9a-f]+}} {{.*}}
+  // MEMORY-NEXT: ferry: error: {{.*}} out of device memory: 1 PiB {{.*}}
 }

@@ -11,7 +11,7 @@ static void print_record(const char *label, const Record *r) {
 }
 
 static void gaps(void) {
-  Record r = {1, 2, 3, 4, 5, 6};
+  Record r = {1, 2, {3, 4}, 5, 6};
 #pragma omp target data map(r.first, r.last)
   {
 #pragma omp target map(r.first, r.last)
@@ -23,10 +23,10 @@ static void gaps(void) {
 }
 
 static void gaps_in_updates(void) {
-  Record r = {1, 2, 3, 4, 5, 6};
+  Record r = {1, 2, {3, 4}, 5, 6};
 #pragma omp target data map(r)
   {
-    r = (Record){0, 20, 0, 0, 50, 0};
+    r = (Record){0, 20, {0, 0}, 50, 0};
 #pragma omp target update to(r.first, r.last)
     r = (Record){0};
 #pragma omp target update from(r.before, r.gap[1 : 1], r.after)
@@ -38,7 +38,7 @@ static void gaps_in_updates(void) {
 }
 
 static void own_directions(void) {
-  Record r = {1, 2, 3, 4, 5, 6}, *p = &r;
+  Record r = {1, 2, {3, 4}, 5, 6}, *p = &r;
 #pragma omp target map(to : p->first) map(from : p -> last) map(tofrom : p->gap[1 : 1])
   {
     p->last = p->first + 100;
@@ -50,7 +50,7 @@ static void own_directions(void) {
 }
 
 static void members_count_as_one(void) {
-  Record r = {1, 2, 3, 4, 5, 6};
+  Record r = {1, 2, {3, 4}, 5, 6};
 #pragma omp target enter data map(to : r.first, r.last)
 #pragma omp target enter data map(to : r.first, r.last)
   r.first = r.last = 0;
@@ -69,7 +69,7 @@ static void nested(void) {
     char tag;
     Record inner;
     double weight;
-  } outer = {'x', {1, 2, 3, 4, 5, 6}, 0.5};
+  } outer = {'x', {1, 2, {3, 4}, 5, 6}, 0.5};
 #pragma omp target map(outer.inner.last) map(to : outer.weight)
   outer.inner.last /= outer.weight;
   // CHECK-NEXT: nested: 1 2 3 4 10 6

@@ -1,25 +1,24 @@
 // Random strided sections move exactly the elements that a loop on the host would.
-// Two forms are left out, because clang 19 loses them before the runtime is called. It drops the stride of a
-// one-dimensional section. And for an outer dimension it passes only the product of the step and the row
-// size, so the position of the first row is unknown when it is not row 0 and the step is not 1.
+// Three forms are left out, because clang 19 loses them before the runtime is called:
+// - a one-dimensional section, which it passes as a contiguous one;
+// - a section whose innermost start is not a constant, likewise;
+// - an outer dimension that starts past row 0 and has a step, as it passes only step times row size.
 // RUN: %run 2>&1 | %check
 #include "support.h"
 
-enum { X = 7, Y = 9, Z = 11, ROUNDS = 200 };
+enum { X = 7, Y = 9, Z = 11, Z_FIRST = 2, ROUNDS = 200 };
 
 typedef struct {
   int first, count, step;
 } Slice;
 
-static Slice random_slice(int extent) {
-  int first = random_below(extent), step = 1 + random_below(3);
+static Slice random_slice(int extent, int first, int step) {
   return (Slice){first, 1 + random_below((extent - 1 - first) / step + 1), step};
 }
 
 static Slice random_outer_slice(int extent) {
-  Slice slice = random_slice(extent);
-  if (slice.step > 1) slice.first = 0;
-  return slice;
+  int step = 1 + random_below(3);
+  return random_slice(extent, step == 1 ? random_below(extent) : 0, step);
 }
 
 static int selects(Slice s, int index) {
@@ -30,16 +29,16 @@ static int selects(Slice s, int index) {
 
 static int grid_errors(int to_device) {
   static char grid[Y][Z];
-  Slice y = random_outer_slice(Y), z = random_slice(Z);
+  Slice y = random_outer_slice(Y), z = random_slice(Z, Z_FIRST, 1 + random_below(3));
   for (int i = 0; i < Y * Z; ++i) grid[i / Z][i % Z] = 1 + i;
 #pragma omp target data map(to : grid)
   {
     memset(grid, 0, sizeof grid);
     if (to_device) {
-#pragma omp target update to(grid[SLICE(y)][SLICE(z)])
+#pragma omp target update to(grid[SLICE(y)][Z_FIRST : z.count : z.step])
 #pragma omp target update from(grid)
     } else {
-#pragma omp target update from(grid[SLICE(y)][SLICE(z)])
+#pragma omp target update from(grid[SLICE(y)][Z_FIRST : z.count : z.step])
     }
   }
   int errors = 0;
@@ -52,16 +51,17 @@ static int grid_errors(int to_device) {
 
 static int cube_errors(int to_device) {
   static double cube[X][Y][Z];
-  Slice x = random_outer_slice(X), y = random_outer_slice(Y), z = random_slice(Z);
+  Slice x = random_outer_slice(X), y = random_outer_slice(Y),
+        z = random_slice(Z, Z_FIRST, 1 + random_below(3));
   for (int i = 0; i < X * Y * Z; ++i) cube[i / Z / Y][i / Z % Y][i % Z] = 1 + i;
 #pragma omp target data map(to : cube)
   {
     memset(cube, 0, sizeof cube);
     if (to_device) {
-#pragma omp target update to(cube[SLICE(x)][SLICE(y)][SLICE(z)])
+#pragma omp target update to(cube[SLICE(x)][SLICE(y)][Z_FIRST : z.count : z.step])
 #pragma omp target update from(cube)
     } else {
-#pragma omp target update from(cube[SLICE(x)][SLICE(y)][SLICE(z)])
+#pragma omp target update from(cube[SLICE(x)][SLICE(y)][Z_FIRST : z.count : z.step])
     }
   }
   int errors = 0;

@@ -23,33 +23,33 @@ int main(void) {
   block = omp_target_alloc(16 * sizeof(int), DEVICE);
   omp_target_memset(block, 0xff, 16 * sizeof(int), DEVICE);
 
-  // CHECK: ferry: error: {{.*}}
+  // CHECK: ferry: error: omp_target_memcpy_rect: destination: {{.*}} overrun the 64-byte allocation at {{0x[0-9a-f]+}} by 8 bytes
   // CHECK-NEXT: last row written outside: refused, 0 changed
   attempt("last row written outside", block, 1, (Pair){5, 2}, (Pair){0, 0}, (Pair){5, 4});
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_memcpy_rect: source: {{.*}} overrun the 64-byte allocation at {{0x[0-9a-f]+}} by 8 bytes
   // CHECK-NEXT: last row read outside: refused, 0 changed
   attempt("last row read outside", block, 0, (Pair){2, 2}, (Pair){3, 0}, (Pair){5, 4});
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_memcpy_rect: destination: 2 elements from index 3 overrun dimension 1, which has 4
   // CHECK-NEXT: wider than its rows: refused, 0 changed
   attempt("wider than its rows", block, 1, (Pair){2, 2}, (Pair){0, 3}, (Pair){4, 4});
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_memcpy_rect: destination: the array wraps around the address space
   // CHECK-NEXT: pitch wraps: refused, 0 changed
   attempt("pitch wraps", block, 1, (Pair){2, 2}, (Pair){0, 0}, (Pair){2, ((size_t)1 << 62) + 4});
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_memcpy_rect: destination: {{.*}} overrun dimension 1, which has 4
   // CHECK-NEXT: offset wraps: refused, 0 changed
   attempt("offset wraps", block, 1, (Pair){2, 2}, (Pair){0, SIZE_MAX}, (Pair){4, 4});
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_memcpy_rect: source: the pointer is null
   // CHECK-NEXT: null: refused, 0 changed
   attempt("null", NULL, 0, (Pair){2, 2}, (Pair){0, 0}, (Pair){4, 4});
 
   int on_host[16] = {1, 1};
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_memcpy_rect: source: {{0x[0-9a-f]+}} is not device memory{{.*}}
   // CHECK-NEXT: host as the device: refused, 0 changed
   attempt("host as the device", on_host, 0, (Pair){2, 2}, (Pair){0, 0}, (Pair){4, 4});
 
   void *freed = omp_target_alloc(16 * sizeof(int), DEVICE);
   omp_target_free(freed, DEVICE);
-  // CHECK-NEXT: ferry: error: {{.*}}
+  // CHECK-NEXT: ferry: error: omp_target_memcpy_rect: source: {{0x[0-9a-f]+}} {{.*}} has been freed
   // CHECK-NEXT: freed: refused, 0 changed
   attempt("freed", freed, 0, (Pair){2, 2}, (Pair){0, 0}, (Pair){4, 4});
 
