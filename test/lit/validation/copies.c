@@ -48,7 +48,7 @@ static void overruns(void) {
 static void wrong_pointers(void) {
   char *freed = omp_target_alloc(100, DEVICE), other[8] = {0};
   omp_target_free(freed, DEVICE);
-  // CHECK-NEXT: ferry: error: omp_target_memcpy: source: {{0x[0-9a-f]+}} {{.*}} has been freed
+  // CHECK-NEXT: ferry: error: omp_target_memcpy: source: {{0x[0-9a-f]+}} is in no live allocation{{.*}} freed{{.*}}
   // CHECK-NEXT: freed: refused, 0 changed
   attempt("freed", omp_target_memcpy(host, freed, 8, 0, 0, HOST, DEVICE));
   // CHECK-NEXT: ferry: error: omp_target_memcpy: destination: the pointer is null

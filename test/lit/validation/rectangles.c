@@ -49,7 +49,7 @@ int main(void) {
 
   void *freed = omp_target_alloc(16 * sizeof(int), DEVICE);
   omp_target_free(freed, DEVICE);
-  // CHECK-NEXT: ferry: error: omp_target_memcpy_rect: source: {{0x[0-9a-f]+}} {{.*}} has been freed
+  // CHECK-NEXT: ferry: error: omp_target_memcpy_rect: source: {{0x[0-9a-f]+}} is in no live allocation{{.*}} freed{{.*}}
   // CHECK-NEXT: freed: refused, 0 changed
   attempt("freed", freed, 0, (Pair){2, 2}, (Pair){0, 0}, (Pair){4, 4});
 
