@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(WrapperUser LANGUAGES C CXX)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+include(CheckFunctionExists)
+check_function_exists(omp_target_alloc HAVE_TARGET_ALLOC)
+if(NOT HAVE_TARGET_ALLOC)
+  message(FATAL_ERROR "A test program could not link to the offload library")
+endif()
+
+add_library(length STATIC length.c)
+add_library(sum SHARED sum.c)
+add_executable(app app.cpp)
+target_link_libraries(app PRIVATE length sum OpenMP::OpenMP_CXX)

@@ -1,0 +1,31 @@
+"""The compiler wrappers as CC and CXX, in a project that knows nothing of Ferry."""
+
+import unittest
+
+from harness import CC, CXX, PROJECT, ToolTest
+
+
+class Projects(ToolTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.env |= {"CC": str(CC), "CXX": str(CXX), "FERRY_ARCH": "sm_90"}
+
+    def check_program(self) -> None:
+        self.assertEqual(self.run_program("app"), "length 13, sum 5050, on the device\n")
+        self.assert_binds_to_ferry("app")
+
+    def test_make(self) -> None:
+        self.succeed("make", "-f", PROJECT / "Makefile", f"VPATH={PROJECT}")
+        self.check_program()
+        self.assertIn("library.h", (self.folder / "app.d").read_text())
+
+    def test_cmake(self) -> None:
+        log = self.succeed("cmake", "-S", PROJECT, "-B", ".", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug")
+        self.assertIn("The C compiler identification is Clang", log)
+        self.assertIn("Detecting CXX compiler ABI info - done", log)
+        self.succeed("cmake", "--build", ".")
+        self.check_program()
+
+
+if __name__ == "__main__":
+    unittest.main()
