@@ -87,7 +87,8 @@ std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool h
       return DeviceRange(section->range, range);
   if (by_pointer) return DeviceRange(by_pointer->range, range);
   // The driver sees only the slabs, so it would call freed memory valid.
-  if (pool_.covers(pointer)) fail("{:#x} is in no live allocation: that memory has been freed", pointer);
+  if (pool_.covers(pointer))
+    fail("{:#x} is in no live allocation: it has been freed, or is past the end of one", pointer);
 
   if (const auto foreign = context_.describe(pointer)) {
     if (foreign->kind == MemoryKind::device && foreign->ordinal != ordinal_)

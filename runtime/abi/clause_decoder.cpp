@@ -42,9 +42,11 @@ MapItem Decoder::decode(const void *base, const void *begin, std::int64_t size, 
                          .firstprivate = has(map_private),
                          .uncounted = has(map_return) && size == 0}};
   if (has(map_literal) && has(map_pointer_and_object)) {
-    // A lambda's capture: the base is its field, and the begin is what it should point at.
-    item.pointer = std::exchange(item.base, item.range.begin);
-    item.range.size = 0;
+    // A lambda's capture: the base is its field, and the begin is what it should point at. For `this`
+    // both are the field.
+    item.pointer = item.base;
+    item.base = begin == base ? *static_cast<const Address *>(base) : item.range.begin;
+    item.range = {item.base, 0};
     item.flags.captured = item.flags.uncounted = true;
   } else if (has(map_literal)) {
     item.base = item.range.begin;

@@ -53,7 +53,7 @@ enum MapType : std::uint64_t {
   map_close = 0x400,
   map_present = 0x1000,
   map_hold = 0x2000,
-  /// The begin slot points at StrideRecords, and the size slot holds their number.
+  /// The begin slot points at StrideRecords.
   map_strided = std::uint64_t{1} << 44U,
   map_member_of = std::uint64_t{0xffff} << 48U,
 };

@@ -27,6 +27,29 @@ std::optional<std::size_t> take_step(std::string_view &expression) {
   return std::nullopt;
 }
 
+/// Finds the closing record, {0, 1, element size}. The size slot should say where it is, but when the
+/// innermost length is not a constant it holds that dimension's bytes instead.
+///
+/// A `[0:1]` dimension looks like a closing record too, and can agree with the slot by chance. So the search
+/// goes on while the records that follow could be dimensions inside it, which reads one record's worth of
+/// the caller's stack frame beyond the last.
+[[gnu::no_sanitize_address]] std::size_t count_records(const StrideRecord *records, std::uint64_t size_slot) {
+  std::size_t found = 0;
+  for (std::size_t index = 1; index <= StridedCopy::max_rank; ++index) {
+    const std::uint64_t offset = records[index].offset, count = records[index].count,
+                        stride = records[index].stride;
+    if (found != 0) {
+      const std::uint64_t room = records[found - 1].stride;
+      if (stride == 0 || stride > room || offset >= room || count > divide_up(room, stride)) break;
+    }
+    if (offset == 0 && count == 1 &&
+        (size_slot == index + 1 || size_slot == records[index - 1].count * stride))
+      found = index + 1;
+  }
+  if (found == 0) fail("a strided update has at most {} dimensions", StridedCopy::max_rank);
+  return found;
+}
+
 } // namespace
 
 void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape) {
@@ -34,8 +57,8 @@ void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, Str
     fail("a strided update of a struct member is not supported, since the compiler does not say where the "
          "member is; "
          "update it through a pointer to the member");
-  if (maps.sizes[index] < 1) fail("the strided update has no dimensions");
-  const std::span records(static_cast<const StrideRecord *>(maps.begins[index]), maps.sizes[index]);
+  const auto *first = static_cast<const StrideRecord *>(maps.begins[index]);
+  const std::span records(first, count_records(first, maps.sizes[index]));
   const std::size_t element_size = records.back().stride;
   const std::string text = item.expression();
   std::string_view expression = text;
