@@ -1,5 +1,7 @@
 """The compiler wrappers as CC and CXX, in a project that knows nothing of Ferry."""
 
+import shlex
+import shutil
 import unittest
 
 from harness import CC, CXX, PROJECT, ToolTest
@@ -8,18 +10,20 @@ from harness import CC, CXX, PROJECT, ToolTest
 class Projects(ToolTest):
     def setUp(self) -> None:
         super().setUp()
-        self.env |= {"CC": str(CC), "CXX": str(CXX), "FERRY_ARCH": "sm_90"}
+        self.env["FERRY_ARCH"] = "sm_90"
 
     def check_program(self) -> None:
         self.assertEqual(self.run_program("app"), "length 13, sum 5050, on the device\n")
         self.assert_binds_to_ferry("app")
 
     def test_make(self) -> None:
-        self.succeed("make", "-f", PROJECT / "Makefile", f"VPATH={PROJECT}")
+        shutil.copytree(PROJECT, self.folder, dirs_exist_ok=True)
+        self.succeed("make", CC=shlex.quote(str(CC)), CXX=shlex.quote(str(CXX)))
         self.check_program()
         self.assertIn("library.h", (self.folder / "app.d").read_text())
 
     def test_cmake(self) -> None:
+        self.env |= {"CC": str(CC), "CXX": str(CXX)}
         log = self.succeed("cmake", "-S", PROJECT, "-B", ".", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Debug")
         self.assertIn("The C compiler identification is Clang", log)
         self.assertIn("Detecting CXX compiler ABI info - done", log)
