@@ -19,7 +19,7 @@ SettingSpec number(Text name, Field Settings::*field, Text summary, std::string 
   if (has_auto) accepted += ", or auto";
   const auto parse = [field, read = std::move(read)](Settings &values, Text text) {
     const auto value = read(text);
-    if (value) values.*field = *value;
+    if (value) values.*field = std::size_t{*value};
     return value || (has_auto && normalized(text) == "auto");
   };
   const auto show = [field, write](const Settings &values) {

@@ -38,7 +38,10 @@ std::optional<std::size_t> parse_unit(std::string_view text) {
 } // namespace
 
 std::string normalized(std::string_view text) {
-  text = trimmed(text);
+  // Text copied from a web page has no-break spaces.
+  std::string spaced(text);
+  for (std::size_t at = 0; (at = spaced.find("\u00a0", at)) != std::string::npos;) spaced.replace(at, 2, " ");
+  text = trimmed(spaced);
   if (text.size() >= 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\''))
     text = trimmed(text.substr(1, text.size() - 2));
   std::string lower(text);

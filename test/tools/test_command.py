@@ -2,6 +2,7 @@
 
 import shutil
 import unittest
+from pathlib import Path
 
 from harness import BUILD_DIR, CC, FERRY, ToolTest, needs_toolkit
 
@@ -36,6 +37,11 @@ class Command(ToolTest):
         shutil.copy(FERRY, home)
         shutil.copy(CC, home)
         self.assertRegex(self.succeed(home / "ferry", "info"), r"clang: /\S+ \(\d+\.")
+
+    def test_the_manual_holds_the_table_of_settings(self) -> None:
+        table = self.succeed(FERRY, "settings")
+        self.assertIn("| `FERRY_STAGING_SIZE` | 128 MiB |", table)
+        self.assertIn(table, (Path(__file__).parents[2] / "docs/settings.md").read_text())
 
     @needs_toolkit
     def test_info_shows_what_the_wrappers_would_build(self) -> None:

@@ -2,6 +2,7 @@
 // which is slow to compile.
 #include "support/error.h"
 #include "utils/ferry/info.h"
+#include "utils/ferry/settings_table.h"
 
 #include <CLI/CLI.hpp>
 
@@ -14,9 +15,12 @@ int main(int argc, char **argv) try {
   app.require_subcommand(0, 1);
 
   const CLI::App *info = app.add_subcommand("info", "Show the devices, drivers, compilers and settings");
+  const CLI::App *settings =
+      app.add_subcommand("settings", "Explain every environment variable, in Markdown");
 
   CLI11_PARSE(app, argc, argv);
   if (info->parsed()) return ferry::run_info();
+  if (settings->parsed()) return ferry::print_settings_table();
   std::cerr << app.help();
   return 2;
 } catch (const std::exception &error) {
