@@ -52,6 +52,13 @@ template <class Predicate> void wait_until(Predicate done) {
   for (Backoff backoff; !done();) backoff.pause();
 }
 
+/// Gives up, and returns false, after about `patience`.
+template <class Predicate> bool spin_until(Clock::duration patience, Predicate done) {
+  for (Backoff backoff(patience); !done();)
+    if (!backoff.spin()) return false;
+  return true;
+}
+
 /// For critical sections of well under a microsecond, where a sleeping mutex costs more than it saves.
 class SpinLock {
 public:

@@ -7,6 +7,7 @@
 #include "support/range.h"
 
 #include <array>
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <span>
@@ -76,8 +77,8 @@ public:
   virtual bool passed() = 0;
 };
 
-/// A queue of work that runs in order, beside other streams. Only `synchronize` waits for it. Arguments are
-/// copied; the memory they point to is used later. One thread uses a stream at a time.
+/// A queue of work that runs in order, beside other streams. Only its last two calls wait for it. Arguments
+/// are copied; the memory they point to is used later. One thread uses a stream at a time.
 class Stream : public Resource {
 public:
   /// Between any memory that `Context::describe` knows, on any device of this driver.
@@ -95,6 +96,8 @@ public:
   virtual void wait(Event &event) = 0;
   /// Returns when all the work has finished. Throws if any of it failed.
   virtual void synchronize() = 0;
+  /// Spins for at most about `patience`. If it returns true it has acted as `synchronize`.
+  virtual bool finishes_within(std::chrono::nanoseconds patience) = 0;
 };
 
 /// A loaded image, with its own copy of the image's variables.

@@ -49,12 +49,6 @@ private:
   std::atomic<bool> over_{false};
 };
 
-bool passes_in_a_moment(Event &event) {
-  for (Backoff backoff(std::min<Clock::duration>(moment, spin_time())); !event.passed();)
-    if (!backoff.spin()) return false;
-  return true;
-}
-
 /// libomp puts an unfinished task back on top of its thread's queue, where it would hide the tasks below
 /// for as long as the device works. Yielding runs the next of them, whose own poll yields in turn. Only the
 /// innermost poll finds nothing to run, and it is the one to rest.
@@ -86,14 +80,12 @@ void complete(Target &target, void **handle) {
   if (handle == nullptr) return construct.finish();
   Lane &lane = target.device.lanes().mine();
   do {
-    if (lane.busy()) {
+    if (lane.busy() && !lane.stream().finishes_within(std::min<Clock::duration>(moment, spin_time()))) {
       EventPool::Loan event = target.device.events().record(lane.stream());
-      if (!passes_in_a_moment(*event)) {
-        auto deferred = std::make_unique<Deferred>(target);
-        deferred->await(std::move(event));
-        *handle = deferred.release();
-        return;
-      }
+      auto deferred = std::make_unique<Deferred>(target);
+      deferred->await(std::move(event));
+      *handle = deferred.release();
+      return;
     }
     lane.mark_finished();
   } while (!construct.advance());

@@ -6,9 +6,6 @@ namespace {
 using Mode = KernelTraits::Mode;
 
 constexpr std::size_t default_threads = 128, most_teams = INT32_MAX;
-/// A long loop gets this many times the teams that fit on the device at once. Few enough that a team's
-/// start-up is spread over several iterations; enough that the last, partly filled wave is a small part.
-constexpr std::size_t waves = 32;
 
 std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, const DeviceInfo &device,
                            const Settings &settings) {
@@ -28,6 +25,20 @@ std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, c
     threads = std::min(threads, std::max(share, settings.min_threads_for_low_trip_count));
   }
   return std::min(threads, limit);
+}
+
+/// The most teams worth starting for a loop that could use `wanted`, if `one_wave` fit on the device at once.
+std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::size_t one_wave) {
+  // Each team of a reduction adds a partial result to combine, and needs a slot of the buffer.
+  if (traits.reduction_size != 0)
+    return std::min<std::size_t>(one_wave, std::max(traits.reduction_slots, 1U));
+  // Teams that take whole iterations get contiguous shares, which may be unequal work: many small ones
+  // balance.
+  constexpr std::size_t balancing_waves = 32;
+  if (traits.mode != Mode::spmd) return balancing_waves * one_wave;
+  // One wave of threads sweeps through the loop together, so neighbouring iterations meet in the cache, and
+  // each thread's start-up is paid once. Further waves would each sweep the whole range again.
+  return wanted <= 2 * one_wave ? wanted : one_wave;
 }
 
 } // namespace
@@ -52,11 +63,8 @@ Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &co
         std::size_t{device.multiprocessors} * kernel.resident_blocks(context, threads, grid.shared_bytes);
     teams = request.trip_count == 0 ? one_wave
                                     : divide_up(request.trip_count, traits.mode == Mode::spmd ? threads : 1);
-    // Each team of a reduction adds a partial result to combine, and waits for a slot of the buffer.
     if (settings.reuse_blocks_for_high_trip_count)
-      teams = std::min(teams, traits.reduction_size != 0
-                                  ? std::min<std::size_t>(one_wave, std::max(traits.reduction_slots, 1U))
-                                  : waves * one_wave);
+      teams = std::min(teams, useful_teams(traits, teams, one_wave));
     teams = std::min(teams, settings.num_teams.value_or(teams));
   }
   grid.blocks[0] = std::min(teams, most_teams);

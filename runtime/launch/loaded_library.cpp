@@ -82,10 +82,27 @@ void LoadedLibrary::load_variables(const Library &library, bool unified) {
     // Under unified shared memory, device code reaches each host variable through such a pointer.
     if (unified && std::string_view(name).ends_with("_decl_tgt_ref_ptr"))
       write(*variable, pointer_to(host.begin), host.size);
-    // A variable that several libraries share has one entry, the first.
-    if (!add_permanent(table_, Entry::Origin::declare_target, host, variable->begin))
-      listed_variables_.push_back(host.begin);
+    list(host, variable->begin);
   }
+}
+
+std::vector<Address> LoadedLibrary::load_indirect_functions(const Library &library) {
+  std::vector<Library::Symbol> functions = library.indirect_functions;
+  std::ranges::sort(functions, {}, [](const Library::Symbol &function) { return function.host.begin; });
+  std::vector<Address> pairs;
+  for (const auto &[host, name] : functions) {
+    if (!module_->find_variable(name)) continue;
+    pairs.insert(pairs.end(), {host.begin, read_word(name)});
+    // As an entry, the function also gets its device address when a pointer to it is passed to a kernel.
+    list(Range{host.begin, 1}, pairs.back());
+  }
+  return pairs;
+}
+
+/// What several libraries share has one entry, the first.
+void LoadedLibrary::list(Range host, Address device) {
+  if (!add_permanent(table_, Entry::Origin::declare_target, host, device))
+    listed_variables_.push_back(host.begin);
 }
 
 void LoadedLibrary::describe_device(const Library &library, DeviceIdentity identity) {
@@ -94,15 +111,9 @@ void LoadedLibrary::describe_device(const Library &library, DeviceIdentity ident
     module_->replace_import("omp_get_device_num", returning(identity.number));
     module_->replace_import("omp_is_initial_device", returning(0));
   }
+  const std::vector<Address> pairs = load_indirect_functions(library);
   const auto variable = module_->find_variable("__omp_rtl_device_environment");
   if (!variable) return;
-
-  // Pairs of a function's host and device address, sorted for the device's binary search.
-  std::vector<Library::Symbol> functions = library.indirect_functions;
-  std::ranges::sort(functions, {}, [](const Library::Symbol &function) { return function.host.begin; });
-  std::vector<Address> pairs;
-  for (const auto &[host, name] : functions)
-    if (module_->find_variable(name)) pairs.insert(pairs.end(), {host.begin, read_word(name)});
 
   const DeviceInfo &info = device_.info();
   const DeviceEnvironment environment{

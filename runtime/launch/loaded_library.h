@@ -34,6 +34,9 @@ private:
 
   void load_kernels(const Library &library, const Symbols &symbols);
   void load_variables(const Library &library, bool unified);
+  /// Returns pairs of a host and a device address, sorted for the device's binary search.
+  std::vector<Address> load_indirect_functions(const Library &library);
+  void list(Range host, Address device);
   void describe_device(const Library &library, DeviceIdentity identity);
   /// Prepares the kernel that calls the `stage` ("init" or "fini") functions, if the image has any.
   std::optional<Function> prepare_stage(const std::string &stage, const Symbols &symbols);

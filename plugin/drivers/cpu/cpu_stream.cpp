@@ -12,6 +12,9 @@
 namespace ferry::cpu {
 namespace {
 
+/// Kernels need the cores that a longer spin would take.
+constexpr auto brief_spin = std::chrono::microseconds(20);
+
 /// How far a stream has come. Events share it, as they may outlive the stream.
 struct Progress {
   std::atomic<std::uint64_t> finished{0};
@@ -25,9 +28,9 @@ struct Point {
 
   bool reached() const { return !progress || progress->finished.load() >= tasks; }
   void wait() const {
-    // Kernels need the cores that a longer spin would take.
-    for (Backoff backoff(std::chrono::microseconds(20)); !reached();)
-      if (!backoff.spin()) progress->advanced.sleep_unless([this] { return reached(); });
+    const auto ready = [this] { return reached(); };
+    if (spin_until(brief_spin, ready)) return;
+    while (!ready()) progress->advanced.sleep_unless(ready);
   }
 };
 
@@ -80,6 +83,9 @@ public:
     enqueue([point = static_cast<CpuEvent &>(event).point()] { point.wait(); });
   }
   void synchronize() override { end().wait(); }
+  bool finishes_within(std::chrono::nanoseconds patience) override {
+    return spin_until(patience, [point = end()] { return point.reached(); });
+  }
 
 private:
   /// An empty task stops the thread.
@@ -98,8 +104,8 @@ private:
 
   Task next_task() {
     const auto ready = [this] { return enqueued_.load() > progress_->finished.load(); };
-    for (Backoff backoff(std::chrono::microseconds(20)); !ready();)
-      if (!backoff.spin()) has_work_.sleep_unless(ready);
+    if (!spin_until(brief_spin, ready))
+      while (!ready()) has_work_.sleep_unless(ready);
     const std::lock_guard lock(mutex_);
     Task task = std::move(tasks_.front());
     tasks_.pop_front();

@@ -115,46 +115,38 @@ public:
   }
 
   void synchronize() override {
+    // The flag never shows a failure, so even FERRY_WAIT=spin moves on to an event in the end.
+    constexpr auto longest_blind_spin = std::chrono::milliseconds(100);
+    const Clock::duration patience = spin_time();
+    if (finishes_within(std::min<Clock::duration>(patience, longest_blind_spin))) return;
     const Current current(gpu_);
-    after_kernel_ = false;
-    if (spin_on_flag()) {
-      if (unflushed_printf_) api_.check(api_.cuStreamSynchronize(stream_), device_work);
-    } else {
-      alarm_.record(stream_, false);
-      alarm_.synchronize();
-    }
-    unflushed_printf_ = false;
+    alarm_.record(stream_, false);
+    if (patience > longest_blind_spin) wait_until([this] { return alarm_.passed(); });
+    alarm_.synchronize();
+    after_kernel_ = unflushed_printf_ = false;
+  }
+
+  /// Has the stream write a number to host memory and watches for it. That is quicker than the driver's
+  /// wait, and takes none of its locks.
+  bool finishes_within(std::chrono::nanoseconds patience) override {
+    const Current current(gpu_);
+    if (flag_ == nullptr ||
+        api_.cuStreamWriteValue32(stream_, address_of(flag_), ++ticket_, 0) != CUDA_SUCCESS ||
+        !spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == ticket_; }))
+      return false;
+    if (unflushed_printf_) api_.check(api_.cuStreamSynchronize(stream_), device_work);
+    after_kernel_ = unflushed_printf_ = false;
+    return true;
   }
 
 private:
   static constexpr std::size_t cache_line = 64;
   /// Each copy-engine call costs about 2 us, and one kernel that does them all about 4.
   static constexpr std::size_t most_runs_for_engine = 2;
-  /// Above this, handing a download over from a kernel to a copy engine adds about 10 us.
-  static constexpr std::size_t inline_copy_limit = 8 * kib;
+  /// Above this, handing a download over from a kernel to a copy engine adds up to 10 us.
+  static constexpr std::size_t inline_copy_limit = 128;
   /// Above this, a copy engine's speed matters more than its latency, and it leaves the SMs free.
   static constexpr std::size_t kernel_copy_limit = 128 * kib;
-
-  /// Has the stream write a number to host memory and watches for it. That is quicker than the driver's
-  /// wait, and takes none of its locks. False if the stream is slow, or has failed and will never write.
-  bool spin_on_flag() {
-    if (flag_ == nullptr ||
-        api_.cuStreamWriteValue32(stream_, address_of(flag_), ++ticket_, 0) != CUDA_SUCCESS)
-      return false;
-    constexpr auto longest_blind_spin = std::chrono::milliseconds(100);
-    const Clock::duration patience = spin_time();
-    for (Backoff backoff(std::min<Clock::duration>(patience, longest_blind_spin));
-         flag_->load(std::memory_order_acquire) != ticket_;)
-      if (!backoff.spin()) return patience > longest_blind_spin && spin_on_event();
-    return true;
-  }
-
-  /// For FERRY_WAIT=spin: unlike the flag, an event reports a failure.
-  bool spin_on_event() {
-    alarm_.record(stream_, false);
-    for (Backoff backoff; !alarm_.passed();) backoff.pause();
-    return true;
-  }
 
   const Gpu &gpu_;
   const Api &api_;

@@ -30,4 +30,11 @@ int main(void) {
   // GPU-NEXT: on the host: 0
   print_ints("results", results, 3);
   printf("on the host: %d\n", results[3]);
+
+  // A pointer that is passed to the kernel arrives translated.
+  Function passed = functions[3];
+#pragma omp target map(from : results[0])
+  results[0] = passed(7);
+  // CHECK: passed, on the host: 0
+  printf("passed, on the host: %d\n", results[0]);
 }
