@@ -1,6 +1,37 @@
 # Finds the offload compiler, the host OpenMP library and, if there is one, the CUDA toolkit.
 
-find_program(FERRY_CLANG NAMES clang-19 REQUIRED DOC "The clang that compiles offload programs")
+# FERRY_CLANGS has one clang for each major version, and FERRY_CLANG, the wrappers' default, is its first.
+set(supported_majors 19 22)
+list(TRANSFORM supported_majors PREPEND clang- OUTPUT_VARIABLE clang_names)
+find_program(FERRY_CLANG NAMES ${clang_names} REQUIRED DOC "The clang that compiles offload programs by default")
+set(FERRY_MORE_CLANGS "" CACHE STRING "Paths of other clangs to build the device runtime for")
+
+function(ferry_llvm_major result compiler)
+  execute_process(COMMAND ${compiler} -dumpversion OUTPUT_VARIABLE version COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCH "^[0-9]+" major "${version}")
+  set(${result} ${major} PARENT_SCOPE)
+endfunction()
+
+set(candidates ${FERRY_CLANG} ${FERRY_MORE_CLANGS})
+foreach(name IN LISTS clang_names)
+  find_program(found_${name} ${name} NO_CACHE)
+  if(found_${name})
+    list(APPEND candidates ${found_${name}})
+  endif()
+endforeach()
+set(FERRY_CLANGS "")
+set(FERRY_CLANG_MAJORS "")
+foreach(clang IN LISTS candidates)
+  ferry_llvm_major(major ${clang})
+  if(NOT major IN_LIST FERRY_CLANG_MAJORS)
+    list(APPEND FERRY_CLANGS ${clang})
+    list(APPEND FERRY_CLANG_MAJORS ${major})
+  endif()
+endforeach()
+message(STATUS "Ferry: compilers ${FERRY_CLANGS}")
+
+find_program(FERRY_FLANG NAMES flang-22 DOC "The flang that compiles offload programs")
+
 file(REAL_PATH ${FERRY_CLANG} clang_file)
 cmake_path(GET clang_file PARENT_PATH FERRY_LLVM_BIN)
 cmake_path(GET FERRY_LLVM_BIN PARENT_PATH FERRY_LLVM_ROOT)
