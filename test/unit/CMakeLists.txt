@@ -1,0 +1,47 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+
+# The images are embedded and the test libraries static, so that the executable can be copied to a GPU machine.
+set(kernels ${CMAKE_CURRENT_SOURCE_DIR}/test_kernels.gpu.cpp)
+set(stem ${CMAKE_CURRENT_BINARY_DIR}/test_kernels)
+add_custom_command(OUTPUT ${stem}.so
+  COMMAND ${FERRY_CLANG} -x c++ -O2 -shared -fPIC -nostdlib ${kernels} -o ${stem}.so
+  DEPENDS ${kernels} VERBATIM)
+set(images ${stem}.so)
+if(FERRY_HAVE_CUDA)
+  add_custom_command(OUTPUT ${stem}.ptx
+    COMMAND ${FERRY_CLANG} -x c++ --target=nvptx64-nvidia-cuda -march=sm_60 -O2 -S -Wno-unknown-cuda-version
+      --cuda-path=${FERRY_CUDA_ROOT} --cuda-feature=+ptx63 ${kernels} -o ${stem}.ptx
+    DEPENDS ${kernels} VERBATIM)
+  foreach(arch IN LISTS FERRY_GPU_ARCHS)
+    add_custom_command(OUTPUT ${stem}.${arch}.cubin
+      COMMAND ${FERRY_CUDA_ROOT}/bin/ptxas -arch=${arch} ${stem}.ptx -o ${stem}.${arch}.cubin
+      DEPENDS ${stem}.ptx VERBATIM)
+    list(APPEND images ${stem}.${arch}.cubin)
+  endforeach()
+endif()
+list(JOIN images "\", \"" image_files)
+configure_file(test_images.S.in test_images.S @ONLY)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/test_images.S PROPERTIES OBJECT_DEPENDS "${images}")
+
+file(GLOB unit_tests CONFIGURE_DEPENDS *_test.cpp)
+if(NOT FERRY_HAVE_CUDA)
+  list(FILTER unit_tests EXCLUDE REGEX "/cuda_[^/]*$")
+endif()
+# Optimising the test bodies would triple their build time.
+set_source_files_properties(${unit_tests} PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(ferry_unit_tests ${unit_tests} fixtures.cpp ${CMAKE_CURRENT_BINARY_DIR}/test_images.S)
+target_link_libraries(ferry_unit_tests PRIVATE ferry_core GTest::gtest_main rapidcheck)
+set_target_properties(ferry_unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# A process has only one libcuda.so.1, so the cases for the stand-in get a run of their own.
+add_test(NAME unit COMMAND ferry_unit_tests --gtest_brief=1 --gtest_filter=-*StandIn*)
+set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 300)
+if(TARGET fake_cuda)
+  target_include_directories(ferry_unit_tests SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
+  add_dependencies(ferry_unit_tests fake_cuda)
+  add_test(NAME unit.stand_in COMMAND ferry_unit_tests --gtest_brief=1 --gtest_filter=*StandIn*)
+  set_tests_properties(unit.stand_in PROPERTIES LABELS unit TIMEOUT 300 FAIL_REGULAR_EXPRESSION SKIPPED
+    ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:fake_cuda>)
+endif()

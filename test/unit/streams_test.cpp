@@ -1,0 +1,225 @@
+// The event pool, the collector, and lanes with their lending to threads.
+#include "plugin/device.h"
+#include "plugin/drivers/platforms.h"
+#include "test/unit/fixtures.h"
+
+#include <latch>
+
+namespace ferry::test {
+namespace {
+
+struct Step final : FinishStep {
+  void finish(std::exception_ptr error) noexcept override {
+    failure = error;
+    ++runs;
+    if (then) then();
+  }
+
+  std::atomic<int> runs{0};
+  std::exception_ptr failure;
+  std::function<void()> then;
+};
+
+class CollectorTest : public testing::Test {
+protected:
+  ManualEvent &defer(Step &step) {
+    EventPool::Loan loan = events.record(*stream);
+    auto &event = static_cast<ManualEvent &>(*loan);
+    collector.defer(std::move(loan), step);
+    return event;
+  }
+
+  ScriptedContext context;
+  std::unique_ptr<Stream> stream = context.create_stream();
+  EventPool events{context};
+  Collector collector{2};
+  Step first, second;
+};
+
+TEST_F(CollectorTest, EventsAreReusedButNeverShared) {
+  for (int round = 0; round < 10; ++round) {
+    const EventPool::Loan one = events.record(*stream), other = events.record(*stream);
+    EXPECT_NE(one.get(), other.get());
+  }
+  EXPECT_EQ(events.size(), 2U);
+}
+
+TEST_F(CollectorTest, RunsAStepOnceItsEventHasPassed) {
+  ManualEvent &slow = defer(first), &quick = defer(second);
+  EXPECT_FALSE(collector.reap_one());
+  quick.over = true;
+  EXPECT_FALSE(collector.reap(first));
+  EXPECT_TRUE(collector.reap_one());
+  EXPECT_FALSE(collector.reap_one());
+  EXPECT_EQ(first.runs, 0);
+  EXPECT_EQ(second.runs, 1);
+  slow.over = true;
+  EXPECT_TRUE(collector.reap(first));
+  EXPECT_EQ(first.runs, 1);
+  EXPECT_FALSE(first.failure);
+  EXPECT_EQ(collector.outstanding(), 0U);
+}
+
+TEST_F(CollectorTest, RunsTheOldestFirst) {
+  defer(first).over = true;
+  defer(second).over = true;
+  collector.reap_one();
+  EXPECT_EQ(first.runs, 1);
+  EXPECT_EQ(second.runs, 0);
+}
+
+TEST_F(CollectorTest, HandsAFailureToTheStep) {
+  defer(first).failed = true;
+  collector.drain();
+  ASSERT_TRUE(first.failure);
+  EXPECT_TRUE(fails_with("the device has failed", [&] { std::rethrow_exception(first.failure); }));
+}
+
+TEST_F(CollectorTest, AStepMayDeferItselfAgain) {
+  first.then = [&] {
+    if (first.runs < 3) defer(first).over = true;
+  };
+  defer(first).over = true;
+  collector.drain();
+  EXPECT_EQ(first.runs, 3);
+}
+
+TEST_F(CollectorTest, AtTheBoundASubmitterWaitsForOneStep) {
+  ManualEvent &oldest = defer(first);
+  collector.make_room();
+  defer(second);
+  std::thread submitter([&] {
+    collector.make_room();
+    EXPECT_EQ(first.runs, 1);
+  });
+  oldest.over = true;
+  submitter.join();
+  EXPECT_EQ(collector.outstanding(), 1U);
+}
+
+TEST_F(CollectorTest, ARunningStepIsOutstandingButBlocksNoOtherReaper) {
+  std::latch started(1), may_end(1);
+  first.then = [&] {
+    started.count_down();
+    may_end.wait();
+  };
+  defer(first).over = true;
+  std::thread reaper([&] { collector.reap_one(); });
+  started.wait();
+  defer(second).over = true;
+  EXPECT_TRUE(collector.reap_one());
+  EXPECT_EQ(collector.outstanding(), 1U);
+  may_end.count_down();
+  reaper.join();
+}
+
+TEST_F(CollectorTest, ManyThreadsRunEachStepOnceWithBoundedEvents) {
+  constexpr std::size_t threads = 4, each = 500;
+  std::vector<Step> steps(threads * each);
+  in_parallel(threads, [&](std::size_t thread) {
+    for (Step &step : std::span(steps).subspan(thread * each, each)) {
+      collector.make_room();
+      defer(step).over = true;
+    }
+  });
+  collector.drain();
+  for (const Step &step : steps) ASSERT_EQ(step.runs, 1);
+  EXPECT_LE(events.size(), collector.bound() + threads);
+}
+
+TEST(PerThread, LendsEachLiveThreadItsOwnAndReusesThoseOfTheDead) {
+  PerThread<int> objects([] { return std::make_unique<int>(0); });
+  std::latch all_alive(3);
+  in_parallel(3, [&](std::size_t /*thread*/) {
+    ++objects.mine();
+    all_alive.arrive_and_wait();
+    EXPECT_EQ(objects.mine(), 1);
+  });
+  for (int round = 0; round < 10; ++round) std::thread([&] { objects.mine(); }).join();
+  EXPECT_EQ(objects.size(), 3U);
+}
+
+TEST(PerThread, ADetachedObjectIsNobodysUntilItsLoanEnds) {
+  PerThread<int> objects([] { return std::make_unique<int>(0); });
+  const int *first = &objects.mine();
+  auto loan = objects.detach();
+  EXPECT_EQ(loan->object.get(), first);
+  EXPECT_NE(&objects.mine(), first);
+  loan.reset();
+  std::thread([&] { EXPECT_EQ(&objects.mine(), first); }).join();
+}
+
+TEST(PerThread, ThreadLocalDestructorsStillHaveTheirObject) {
+  PerThread<int> objects([] { return std::make_unique<int>(0); });
+  int seen = 0;
+  std::thread([&] {
+    thread_local const std::shared_ptr<void> at_exit(nullptr, [&](void *) { seen = objects.mine(); });
+    objects.mine() = 7;
+  }).join();
+  EXPECT_EQ(seen, 7);
+}
+
+class LaneTest : public testing::Test {
+protected:
+  std::unique_ptr<Driver> driver = open_cpu_driver(1);
+  Device device{*driver, 0};
+  Lane lane{device.context(), device.memory()}, other{device.context(), device.memory()};
+};
+
+TEST_F(LaneTest, StagingIsHandedOutOnceUntilTheLaneHasFinished) {
+  const Address first = lane.take_staging(1), second = lane.take_staging(300);
+  EXPECT_GT(second, first);
+  EXPECT_EQ(second % 256, 0U);
+  EXPECT_GE(lane.take_staging(1), second + 300);
+  EXPECT_EQ(lane.take_staging(Lane::staging_size), 0U);
+  lane.synchronize();
+  EXPECT_EQ(lane.take_staging(Lane::staging_size), first);
+  EXPECT_EQ(lane.take_staging(1), 0U);
+}
+
+TEST_F(LaneTest, ScratchIsSetUpOnlyWhenItGrows) {
+  int set_ups = 0;
+  const auto count = [&](Range /*scratch*/) { ++set_ups; };
+  const Range small = lane.scratch(1000, count);
+  EXPECT_EQ(lane.scratch(10, count), small);
+  EXPECT_EQ(set_ups, 1);
+  EXPECT_GE(lane.scratch(5000, count).size, 5000U);
+  EXPECT_EQ(set_ups, 2);
+}
+
+TEST_F(LaneTest, AnArrivalWithNoUploadLandsWhenItIsAnnounced) {
+  EXPECT_TRUE(Arrival{}.landed());
+  const Arrival arrival = lane.next_arrival();
+  EXPECT_FALSE(arrival.announced());
+  lane.announce_uploads();
+  EXPECT_TRUE(arrival.landed());
+  EXPECT_FALSE(lane.next_arrival().announced());
+  other.await(arrival);
+  EXPECT_FALSE(other.busy());
+}
+
+TEST_F(LaneTest, AnotherLaneWaitsForAnUploadOnTheDevice) {
+  static std::atomic<bool> open;
+  open = false;
+  const auto gate = +[] { open.wait(false); };
+  std::uint8_t uploaded = 0, seen = 0;
+  const Arrival arrival = lane.next_arrival();
+  std::thread reader([&] {
+    other.await(arrival);
+    other.stream().copy({address_of(&seen), address_of(&uploaded), 1});
+  });
+  lane.stream().launch({reinterpret_cast<void *>(gate)}, {}, {});
+  lane.stream().fill({address_of(&uploaded), 1}, 7);
+  lane.announce_uploads();
+  reader.join();
+  EXPECT_FALSE(arrival.landed());
+  open = true;
+  open.notify_all();
+  other.synchronize();
+  EXPECT_EQ(seen, 7);
+  lane.synchronize();
+  EXPECT_TRUE(arrival.landed());
+}
+
+} // namespace
+} // namespace ferry::test
