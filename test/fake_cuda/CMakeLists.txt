@@ -1,0 +1,32 @@
+if(NOT FERRY_HAVE_CUDA)
+  return()
+endif()
+
+# In a folder of its own, where only a test that names it in LD_LIBRARY_PATH finds it.
+add_library(fake_cuda SHARED copy_kernels.cpp devices.cpp image.cpp machine.cpp memory.cpp modules.cpp streams.cpp)
+target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(fake_cuda SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
+target_compile_options(fake_cuda PRIVATE -O1)
+target_link_options(fake_cuda PRIVATE LINKER:-z,defs LINKER:-Bsymbolic-functions)
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/driver)
+
+# Real OpenMP programs, for tests of the whole library on the stand-in.
+add_library(fake_cuda_probe OBJECT programs/probe.cpp)
+target_include_directories(fake_cuda_probe PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(fake_cuda_probe PRIVATE -O0 -fno-sanitize=all)
+set(compiler ${PROJECT_BINARY_DIR}/bin/ferry-c++)
+set(programs scenarios unified_memory)
+foreach(program IN LISTS programs)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${program}.cpp)
+  add_custom_command(OUTPUT ${program}
+    COMMAND ${compiler} --offload-arch=sm_90 --cpu-image -O1 -fopenmp-extensions ${source}
+      $<TARGET_OBJECTS:fake_cuda_probe> -o ${program}
+    DEPENDS ${compiler} ${source} programs/probe.h $<TARGET_OBJECTS:fake_cuda_probe> VERBATIM)
+endforeach()
+add_custom_target(fake_cuda_programs ALL DEPENDS ${programs})
+add_dependencies(fake_cuda_programs fake_cuda fake_cuda_probe ferry)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME stand_in.programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py --verbose)
+set_tests_properties(stand_in.programs PROPERTIES TIMEOUT 300 ENVIRONMENT STAND_IN_BUILD_DIR=${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,187 @@
+"""Runs real OpenMP programs on the stand-in for libcuda.so.1, and checks what Ferry asked of the driver."""
+
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import unittest
+from collections import Counter
+from pathlib import Path
+
+BUILD = Path(os.environ["STAND_IN_BUILD_DIR"])
+OUT_OF_MEMORY, DEVICE_UNAVAILABLE, INVALID_IMAGE, UNKNOWN = 2, 46, 200, 999
+COPIES = ("cuMemcpyAsync", "cuMemcpyHtoDAsync", "cuMemcpyDtoHAsync")
+
+
+def run(*arguments, program="scenarios", **variables):
+    ours = ("FERRY_", "OMP_", "LIBOMPTARGET_", "FAKE_CUDA_", "CUDA_")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    environment |= {"LD_LIBRARY_PATH": str(BUILD / "driver"), **variables}
+    return subprocess.run(
+        [BUILD / program, *arguments], env=environment, capture_output=True, text=True, timeout=60, check=False
+    )
+
+
+def reports_of(process):
+    return {name: value for line in process.stdout.splitlines() for name, value in json.loads(line).items()}
+
+
+def work_of(report):
+    """The driver calls, apart from those that only read the thread's or the driver's own notes."""
+    lookups = ("cuCtxGetCurrent", "cuPointerGetAttributes")
+    return Counter({name: count for name, count in report["calls"].items() if name not in lookups})
+
+
+def copies_of(report):
+    by_kernel = sum(launch["kernel"].startswith("ferry_copy") for launch in report["launches"])
+    return by_kernel + sum(report["calls"].get(name, 0) for name in COPIES)
+
+
+class ProgramTest(unittest.TestCase):
+    def reports(self, scenario, **variables):
+        process = run(scenario, **variables)
+        self.assertEqual((process.returncode, process.stderr), (0, ""))
+        return reports_of(process)
+
+    def assert_one_line(self, process, pattern):
+        self.assertRegex(process.stderr, rf"\Aferry: {pattern}.*\n\Z")
+
+
+class LifeCycle(ProgramTest):
+    def test_the_driver_starts_at_first_use_and_opens_only_the_device_in_use(self):
+        reports = self.reports("first_use", FAKE_CUDA_DEVICES="90,90,90")
+        self.assertFalse(reports["loaded_before_main"])
+        self.assertEqual((reports["devices"], reports["counting"]["open"]), (3, []))
+        self.assertEqual(reports["using"]["open"], [1])
+        self.assertEqual({launch["device"] for launch in reports["using"]["launches"]}, {1})
+
+    def test_gpus_that_cannot_run_the_program_get_no_number(self):
+        reports = self.reports("first_use", FAKE_CUDA_DEVICES="90,80,90")
+        self.assertEqual((reports["devices"], reports["using"]["open"]), (2, [2]))
+
+    def test_the_callers_context_stays_current(self):
+        self.assertTrue(self.reports("foreign_context", FAKE_CUDA_DEVICES="90,90")["context_kept"])
+
+    def test_a_static_destructor_can_copy_back(self):
+        self.assertEqual(self.reports("copy_back_at_exit")["value"], 42)
+
+
+class Launches(ProgramTest):
+    def test_parameters_and_geometry(self):
+        reports = self.reports("geometry")
+        clauses, plain, bare, loop = reports["launches"]["launches"]
+        no_reduction = 2**64 - 1
+        self.assertEqual((clauses["grid"], clauses["block"], clauses["shared"]), ([7, 1, 1], [96, 1, 1], 60000))
+        self.assertEqual(clauses["words"][:2], [no_reduction, reports["array"] + 80])
+        self.assertEqual(clauses["words"][2] % 2**32, 77)
+        self.assertEqual((plain["grid"], plain["words"]), ([1, 1, 1], [no_reduction, reports["array"]]))
+        self.assertEqual((bare["grid"], bare["block"], bare["shared"]), ([5, 1, 1], [33, 1, 1], 0))
+        self.assertGreaterEqual(loop["grid"][0], 132)
+
+    def test_the_environment_bounds_the_geometry(self):
+        reports = self.reports("geometry", OMP_NUM_TEAMS="3", OMP_TEAMS_THREAD_LIMIT="64")
+        loop = reports["launches"]["launches"][-1]
+        self.assertEqual((loop["grid"], loop["block"]), ([3, 1, 1], [64, 1, 1]))
+
+
+class Fallbacks(ProgramTest):
+    def assert_on_cpu_device(self, process, reason):
+        self.assert_one_line(process, f"warning: running on the CPU device.*{reason}")
+        self.assertEqual((process.returncode, reports_of(process)["value"]), (0, 2))
+
+    def test_no_driver(self):
+        # A file that cannot be loaded also hides the real driver of a machine that has one.
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "libcuda.so.1").touch()
+            self.assert_on_cpu_device(run("increment", LD_LIBRARY_PATH=folder), "no NVIDIA driver")
+
+    def test_no_device(self):
+        process = run("increment", FAKE_CUDA_DEVICES="", CUDA_VISIBLE_DEVICES="")
+        self.assert_on_cpu_device(process, "no device.*CUDA_VISIBLE_DEVICES")
+
+    def test_another_architecture(self):
+        self.assert_on_cpu_device(run("increment", FAKE_CUDA_DEVICES="80"), "built for sm_90 while the GPU.* is sm_80")
+
+    def test_unified_shared_memory(self):
+        self.assert_on_cpu_device(run(program="unified_memory"), "requires unified_shared_memory.*pageable")
+
+    def test_a_mandatory_gpu_makes_the_reason_an_error(self):
+        process = run("increment", FAKE_CUDA_DEVICES="80", FERRY_DEVICE="gpu", OMP_TARGET_OFFLOAD="mandatory")
+        self.assert_one_line(process, "error: .*built for sm_90")
+        self.assertEqual(process.returncode, -signal.SIGABRT)
+
+
+class Failures(ProgramTest):
+    def assert_fatal(self, process, pattern):
+        self.assert_one_line(process, f"error: .*{pattern}")
+        self.assertEqual((process.returncode, process.stdout), (-signal.SIGABRT, ""))
+
+    def test_a_failed_call_gives_one_error_with_its_cause(self):
+        for function, nth, result, pattern in [
+            ("cuDevicePrimaryCtxRetain", 1, DEVICE_UNAVAILABLE, "opening the GPU failed.*busy or unavailable"),
+            ("cuModuleLoadData", 2, INVALID_IMAGE, "sm_90 image.*refused.*CUDA_ERROR_INVALID_IMAGE"),
+            ("cuStreamCreate", 1, OUT_OF_MEMORY, "creating a stream failed: out of memory"),
+            ("cuMemAlloc", 1, UNKNOWN, "target region: allocating memory failed: unknown error"),
+            ("cuLaunchKernel", 1, UNKNOWN, "kernel __omp_offloading.*increment.*launching.*unknown error"),
+        ]:
+            with self.subTest(function):
+                self.assert_fatal(run("increment", FAKE_CUDA_FAIL=f"{function},{nth},{result}"), pattern)
+
+    def test_a_fault_names_its_kernel(self):
+        self.assert_fatal(run("kernel_fault"), "kernel __omp_offloading.*kernel_fault.*illegal memory access")
+
+    def test_a_shortage_that_ferry_can_work_around_is_no_error(self):
+        for function, nth in [("cuMemAlloc", 1), ("cuMemHostAlloc", 1), ("cuMemHostAlloc", 2)]:
+            with self.subTest(function=function, nth=nth):
+                self.assertEqual(self.reports("increment", FAKE_CUDA_FAIL=f"{function},{nth},{OUT_OF_MEMORY}"), {"value": 1})
+
+
+class CallCounts(ProgramTest):
+    """Speed, pinned by what is asked of the driver rather than by a clock."""
+
+    def test_a_warm_launch_is_one_launch_and_its_wait(self):
+        report = self.reports("warm_constructs")["resident"]
+        del report["calls"]["cuCtxGetCurrent"]
+        self.assertEqual(report["calls"].pop("cuLaunchKernel"), 1)
+        self.assertEqual(sum(report["calls"].values()), 1, report["calls"])
+        self.assertEqual(report["allocations"], 0)
+
+    def test_allocations_are_seen(self):
+        self.assertGreater(self.reports("first_use", FAKE_CUDA_DEVICES="90,90")["using"]["allocations"], 0)
+
+    def test_sixteen_scalars_are_one_copy_each_way(self):
+        report = self.reports("warm_constructs")["scalars"]
+        self.assertEqual(copies_of(report), 2, report["calls"])
+        # The rest are the launch, its wait, and the event by which other threads can follow the upload.
+        self.assertLessEqual(work_of(report).total(), 5, report["calls"])
+        self.assertEqual(report["allocations"], 0)
+
+    def test_a_warm_map_never_reaches_the_drivers_allocators(self):
+        reports = self.reports("warm_constructs")
+        for name in ("scalars", "large_map"):
+            calls = reports[name]["calls"]
+            self.assertFalse(calls.keys() & {"cuMemAlloc", "cuMemFree", "cuMemHostAlloc", "cuMemHostRegister"}, calls)
+
+    def test_a_warm_reduction_costs_no_more_than_mapping_its_variable(self):
+        reports = self.reports("warm_constructs")
+        self.assertEqual(work_of(reports["reduction"]), work_of(reports["sum_by_hand"]))
+        self.assertEqual(reports["reduction"]["allocations"], 0)
+
+    def test_a_strided_update_takes_a_handful_of_calls(self):
+        reports = self.reports("strided_update")
+        self.assertEqual(reports["wrong"], 0)
+        self.assertLessEqual(work_of(reports["strided"]).total(), 5, reports["strided"]["calls"])
+
+    def test_a_mapper_over_ten_thousand_elements_takes_a_handful_of_copies(self):
+        reports = self.reports("deep_copy")
+        self.assertEqual(reports["wrong"], 0)
+        self.assertLessEqual(copies_of(reports["mapper"]), 12, reports["mapper"]["calls"])
+        self.assertLessEqual(sum(reports["mapper"]["calls"].values()), 100, reports["mapper"]["calls"])
+
+    def test_pinned_memory_is_bounded(self):
+        self.assertLessEqual(self.reports("large_copies")["copies"]["peak_pinned"], 256 << 20)
+
+
+if __name__ == "__main__":
+    unittest.main()
