@@ -36,7 +36,11 @@ file(REAL_PATH ${FERRY_CLANG} clang_file)
 cmake_path(GET clang_file PARENT_PATH FERRY_LLVM_BIN)
 cmake_path(GET FERRY_LLVM_BIN PARENT_PATH FERRY_LLVM_ROOT)
 
-find_library(FERRY_LIBOMP NAMES libomp.so.5 HINTS ${FERRY_LLVM_ROOT}/lib REQUIRED)
+# Debian lets only one libomp-dev be installed. Whichever it is serves every compiler.
+file(GLOB llvm_libraries /usr/lib/llvm-*/lib)
+file(GLOB llvm_headers ${FERRY_LLVM_ROOT}/lib/clang/*/include /usr/lib/llvm-*/lib/clang/*/include)
+find_library(FERRY_LIBOMP NAMES libomp.so.5 libomp.so HINTS ${FERRY_LLVM_ROOT}/lib PATHS ${llvm_libraries} REQUIRED)
+find_path(FERRY_OMP_INCLUDE omp-tools.h HINTS ${llvm_headers} REQUIRED)
 
 # Clang needs all of these in one tree, which rules out toolkits that are spread over /usr.
 set(toolkit_parts bin/ptxas bin/nvlink include/cuda.h nvvm/libdevice/libdevice.10.bc)
@@ -68,9 +72,8 @@ if(FERRY_CUDA)
   endif()
 endif()
 
-# The GPU-side runtime, and the architectures that both it and the toolkit's assembler have.
-set(FERRY_DEVICE_RUNTIME_DIR ${FERRY_LLVM_ROOT}/lib)
-set(FERRY_GPU_ARCHS "")
+# The architectures that both the toolkit's assembler and a compiler have: FERRY_GPU_ARCHS_<major> for each, and
+# FERRY_GPU_ARCHS for the default.
 if(FERRY_HAVE_CUDA)
   execute_process(COMMAND ${FERRY_CUDA_ROOT}/bin/ptxas --help OUTPUT_VARIABLE ptxas_help COMMAND_ERROR_IS_FATAL ANY)
   # Allowed values are quoted; the prose around them also names architectures that are gone.
@@ -78,13 +81,21 @@ if(FERRY_HAVE_CUDA)
   string(REPLACE "'" "" ptxas_archs "${ptxas_archs}")
   list(REMOVE_DUPLICATES ptxas_archs)
   list(SORT ptxas_archs COMPARE NATURAL)
-  foreach(arch IN LISTS ptxas_archs)
-    if(EXISTS ${FERRY_DEVICE_RUNTIME_DIR}/libomptarget-nvptx-${arch}.bc)
-      list(APPEND FERRY_GPU_ARCHS ${arch})
-    endif()
+  foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
+    execute_process(COMMAND ${clang} --target=nvptx64-nvidia-cuda -nogpulib --print-supported-cpus
+      OUTPUT_QUIET ERROR_VARIABLE compiler_archs)
+    set(FERRY_GPU_ARCHS_${major} "")
+    foreach(arch IN LISTS ptxas_archs)
+      # The GPU-side runtime needs sm_70.
+      if(compiler_archs MATCHES "${arch}\n" AND NOT arch MATCHES "^sm_[2-6].$")
+        list(APPEND FERRY_GPU_ARCHS_${major} ${arch})
+      endif()
+    endforeach()
   endforeach()
+  list(GET FERRY_CLANG_MAJORS 0 major)
+  set(FERRY_GPU_ARCHS ${FERRY_GPU_ARCHS_${major}})
   if(NOT FERRY_GPU_ARCHS)
-    message(FATAL_ERROR "${FERRY_DEVICE_RUNTIME_DIR} has no GPU bitcode: install libomp-19-dev, or pass -DFERRY_CUDA=OFF")
+    message(FATAL_ERROR "${FERRY_CLANG} and the toolkit at ${FERRY_CUDA_ROOT} have no GPU in common; pass -DFERRY_CUDA=OFF")
   endif()
   message(STATUS "Ferry: CUDA toolkit at ${FERRY_CUDA_ROOT}")
 else()

@@ -16,11 +16,14 @@ target_link_libraries(ferry_core PUBLIC ferry_plugin)
 add_library(ferry SHARED
   abi/clause_decoder.cpp
   abi/constructs.cpp
+  abi/entry_decoder.cpp
+  abi/fortran_descriptors.cpp
   abi/registration.cpp
   abi/stride_decoder.cpp
   abi/unsupported.cpp
   api/allocation.cpp
   api/copies.cpp
+  api/device_ids.cpp
   api/devices.cpp
   api/explicit_copy.cpp
   api/presence.cpp
@@ -37,3 +40,7 @@ target_link_options(ferry PRIVATE LINKER:--version-script=${exports} LINKER:-z,d
   LINKER:-Bsymbolic-functions)
 set_target_properties(ferry PROPERTIES OUTPUT_NAME omptarget SOVERSION 19.1 LINK_DEPENDS ${exports}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib SKIP_BUILD_RPATH ON)
+# A program that was linked with LLVM 22's library asks for it by this name. The loader knows a file that it has
+# loaded already, so a process that uses both names has one Ferry.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK libomptarget.so.19.1 ${PROJECT_BINARY_DIR}/lib/libomptarget.so.22.1 SYMBOLIC)

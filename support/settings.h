@@ -39,6 +39,7 @@ struct Settings {
   std::optional<std::size_t> num_teams;
   std::optional<std::size_t> teams_thread_limit;
 
+  std::string wrapper_clang;
   std::string wrapper_arch;
   bool wrapper_cpu_image = true;
 };

@@ -82,7 +82,8 @@ std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool h
   // The pointer decides, so that a large offset cannot land in a neighbour unnoticed. Only the base of a
   // mapped array section may lie outside its allocation, and then the range itself must find it.
   const auto by_pointer = registry_.find(pointer);
-  if (range.begin != pointer && !(by_pointer && by_pointer->range.begin == pointer))
+  if (range.begin != pointer &&
+      !(by_pointer && (by_pointer->range.begin == pointer || by_pointer->owner == Owner::program)))
     if (const auto section = registry_.find(range.begin); section && section->owner == Owner::runtime)
       return DeviceRange(section->range, range);
   if (by_pointer) return DeviceRange(by_pointer->range, range);

@@ -33,6 +33,7 @@ Address Lane::take_staging(std::size_t size) {
 }
 
 Range Lane::replace_scratch(std::size_t size) {
+  usable_scratch_ = 0;
   if (std::exchange(scratch_.size, 0) != 0) memory_.release_parts({&scratch_.begin, 1});
   Range part{0, size};
   memory_.allocate_pack({&part, 1});

@@ -50,7 +50,10 @@ public:
   /// Device memory of at least `size` bytes that stays the same from launch to launch. When it has to be
   /// replaced, `initialize` sees the new range. The lane must hold no work that uses the old one.
   template <class Initialize> Range scratch(std::size_t size, Initialize initialize) {
-    if (size > scratch_.size) initialize(replace_scratch(size));
+    if (size > usable_scratch_) {
+      initialize(replace_scratch(size));
+      usable_scratch_ = scratch_.size;
+    }
     return scratch_;
   }
 
@@ -75,6 +78,8 @@ private:
   Address staging_ = 0;
   std::size_t staging_used_ = 0;
   Range scratch_;
+  /// 0 until `scratch_` has been initialised.
+  std::size_t usable_scratch_ = 0;
   // Written by the lane's user, read by any thread.
   std::atomic<std::uint64_t> announced_{0}, landed_{0};
 };

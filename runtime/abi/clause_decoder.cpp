@@ -2,6 +2,7 @@
 // find their parent by address instead.
 #include "runtime/abi/clause_decoder.h"
 
+#include "runtime/abi/fortran_descriptors.h"
 #include "runtime/abi/stride_decoder.h"
 
 namespace ferry::abi {
@@ -10,15 +11,17 @@ namespace {
 /// The handle that mappers get.
 struct Decoder {
   Clauses &clauses;
-  /// On exit a pointer may have been freed or overwritten since it was mapped, and its value is not needed.
-  bool reads_pointers;
+  ConstructKind kind;
   /// The item whose mapper is running, and how many components it has had.
   MapFlags outer{};
+  Range outer_range{};
   std::int64_t components = 0;
 
   MapItem decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                  const char *name) const;
   void add(const MapArrays &maps, std::size_t index);
+  void add_attachment(const void *pointer, const void *pointee, std::int64_t size, std::uint64_t type,
+                      const char *name);
   void add_component(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                      const char *name);
 };
@@ -52,17 +55,32 @@ MapItem Decoder::decode(const void *base, const void *begin, std::int64_t size, 
     item.base = item.range.begin;
     item.flags.literal = true;
   } else if (has(map_pointer_and_object)) {
-    item.pointer =
-        std::exchange(item.base, reads_pointers ? *static_cast<const Address *>(base) : item.range.begin);
+    // On exit a pointer may have been freed or overwritten since it was mapped, and its value is not needed.
+    item.pointer = std::exchange(
+        item.base, kind == ConstructKind::exit_data ? item.range.begin : *static_cast<const Address *>(base));
     // A kernel parameter or a returned pointer is passed by value, and needs no storage on the device.
     item.flags.maps_pointer = !has(map_member_of | map_parameter | map_return);
   }
   return item;
 }
 
+void Decoder::add_attachment(const void *pointer, const void *pointee, std::int64_t size, std::uint64_t type,
+                             const char *name) {
+  if (kind == ConstructKind::exit_data || kind == ConstructKind::update) return;
+  if (size != sizeof(Address) || (type & (map_private | map_parameter)) != 0)
+    fail("an attach map of {} bytes with the type {:#x} is not supported", size, type);
+  clauses.items.push_back({.range = {address_of(pointee), 0},
+                           .base = *static_cast<const Address *>(pointer),
+                           .pointer = address_of(pointer),
+                           .origin = name,
+                           .flags = {.uncounted = true, .attach_only = true}});
+}
+
 void Decoder::add(const MapArrays &maps, std::size_t index) {
   const char *name = maps.names != nullptr ? maps.names[index] : nullptr;
   const std::uint64_t type = maps.types[index];
+  if ((type & map_attach) != 0)
+    return add_attachment(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
   MapItem item = decode(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
   const Mapper mapper = maps.mappers != nullptr ? maps.mappers[index] : nullptr;
 
@@ -73,12 +91,21 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
     if (item.range.size > PTRDIFF_MAX)
       fail("{} wraps around the address space; is its length negative?", item.describe());
     outer = item.flags;
+    outer_range = item.range;
     components = 0;
     mapper(this, maps.bases[index], maps.begins[index], maps.sizes[index], static_cast<std::int64_t>(type),
            name);
     // The components do the mapping. What is left of the item only asks where it went.
     item.range.size = 0;
     item.flags = {.parameter = outer.parameter, .returned = outer.returned, .uncounted = true};
+  } else if (item.flags.returned && kind == ConstructKind::enter_data) {
+    if (const Range descriptor = returned_descriptor(maps, index); descriptor.size != 0) {
+      // What its stand-in needs is the device address of the data.
+      item.flags.returned = false;
+      clauses.items.push_back(item);
+      const Address data = described_data(descriptor);
+      item = {.range = {data, 0}, .base = data, .origin = name, .flags = {.returned = true, .uncounted = true}};
+    }
   }
   clauses.items.push_back(item);
 }
@@ -86,6 +113,7 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
 void Decoder::add_component(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                             const char *name) {
   ++components;
+  if ((type & map_attach) != 0) return add_attachment(base, begin, size, type, name);
   MapItem item = decode(base, begin, size, type, name);
   MapFlags &flags = item.flags;
   flags.parameter = flags.returned = false;
@@ -94,7 +122,7 @@ void Decoder::add_component(const void *base, const void *begin, std::int64_t si
   flags.deletes = flags.deletes || outer.deletes;
   flags.close = flags.close || outer.close;
   flags.hold = flags.hold || outer.hold;
-  flags.present = flags.present || (outer.present && item.pointer == 0);
+  flags.present = flags.present || (outer.present && item.pointer == 0 && outer_range.contains(item.range));
   // It calls a whole array implicit, whatever the program said.
   flags.implicit = outer.implicit;
   clauses.items.push_back(item);
@@ -104,7 +132,7 @@ void Decoder::add_component(const void *base, const void *begin, std::int64_t si
 
 void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses) {
   clauses.clear();
-  Decoder decoder{clauses, kind != ConstructKind::exit_data};
+  Decoder decoder{clauses, kind};
   for (std::size_t index = 0; index < maps.count; ++index) decoder.add(maps, index);
 }
 

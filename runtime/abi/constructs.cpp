@@ -1,5 +1,6 @@
 // The entry points of target, data and update constructs.
 #include "runtime/abi/clause_decoder.h"
+#include "runtime/abi/fortran_descriptors.h"
 #include "runtime/launch/completion.h"
 #include "runtime/launch/devices.h"
 
@@ -17,6 +18,7 @@ struct Call {
   bool nowait = false;
   Address region = 0;
   LaunchRequest launch{};
+  bool environment_last = false;
 };
 
 void return_device_bases(const MapArrays &maps, Construct &construct) {
@@ -25,7 +27,11 @@ void return_device_bases(const MapArrays &maps, Construct &construct) {
   for (std::size_t index = 0; index < maps.count; ++index) {
     if ((maps.types[index] & map_return) == 0) continue;
     while (!items[item].flags.returned) ++item;
-    maps.bases[index] = pointer_to(construct.device_base(item++));
+    const bool nullified = (maps.types[index] & map_null_if_absent) != 0 && !construct.is_reachable(item);
+    const Address base = nullified ? 0 : construct.device_base(item);
+    const Range descriptor = returned_descriptor(maps, index);
+    maps.bases[index] = descriptor.size != 0 ? make_stand_in(descriptor, base) : pointer_to(base);
+    ++item;
   }
 }
 
@@ -38,7 +44,7 @@ void warn_of_unknown_region(const char *source) {
 
 int run(const Call &call) noexcept {
   Construct::Request request{call.kind, call.location != nullptr ? call.location->source : nullptr, nullptr,
-                             call.launch};
+                             call.launch, call.environment_last};
   const Construct *started = nullptr;
   try {
     Target *target = target_for_construct(call.device);
@@ -55,6 +61,7 @@ int run(const Call &call) noexcept {
     started = &construct;
     construct.start(request, lane);
     if (call.kind == ConstructKind::enter_data) return_device_bases(call.maps, construct);
+    if (call.kind == ConstructKind::exit_data) drop_stand_ins(call.maps);
     complete(*target, handle);
     return ran_on_device;
   } catch (const std::exception &error) {
@@ -76,8 +83,14 @@ int run_kernel(const Location *location, std::int64_t device, const void *region
   LaunchRequest launch{positive(arguments.teams), positive(arguments.threads), arguments.trip_count,
                        arguments.shared_bytes};
   if (arguments.teams[0] == -1) launch.teams[0] = 1;
-  return run({ConstructKind::target, location, device, arguments.maps(),
-              (arguments.flags & KernelArguments::nowait) != 0, address_of(region), launch});
+  MapArrays maps = arguments.maps();
+  const bool environment_last = arguments.version == KernelArguments::environment_last;
+  if (environment_last && (maps.count == 0 || maps.types[--maps.count] != (map_literal | map_parameter)))
+    die(fmt::format("the program passes version {} of the kernel arguments without a place for the launch "
+                    "environment, which is not supported",
+                    arguments.version));
+  return run({ConstructKind::target, location, device, maps, (arguments.flags & KernelArguments::nowait) != 0,
+              address_of(region), launch, environment_last});
 }
 
 } // namespace
@@ -85,11 +98,11 @@ int run_kernel(const Location *location, std::int64_t device, const void *region
 FERRY_EXPORT int __tgt_target_kernel(const Location *location, std::int64_t device, std::int32_t /*teams*/,
                                      std::int32_t /*threads*/, const void *region,
                                      const KernelArguments *arguments) noexcept {
-  constexpr std::uint32_t supported_version = 3;
-  if (arguments->version != supported_version)
+  constexpr std::uint32_t older = KernelArguments::environment_first, newer = KernelArguments::environment_last;
+  if (arguments->version != older && arguments->version != newer)
     die(fmt::format("the program passes version {} of the kernel arguments, which is not supported; Ferry "
-                    "takes version {}",
-                    arguments->version, supported_version));
+                    "takes versions {} and {}",
+                    arguments->version, older, newer));
   return run_kernel(location, device, region, *arguments);
 }
 
@@ -101,6 +114,10 @@ FERRY_EXPORT int __tgt_target_kernel_nowait(const Location *location, std::int64
 }
 
 FERRY_EXPORT void __tgt_target_nowait_query(void **handle) noexcept { poll_deferred(handle); }
+
+/// Newer libomps call this at a task's synchronisation points, to flush the interop objects that it has used.
+/// There are none, and libomp itself waits for nowait constructs.
+FERRY_EXPORT void __tgt_target_sync() noexcept {}
 
 // Each data construct has a blocking and a nowait form, with and without location, names and mappers.
 #define FERRY_DATA_FORMS(name, kind, nowait)                                                                 \

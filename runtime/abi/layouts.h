@@ -15,12 +15,27 @@ struct Location {
   const char *source;
 };
 
+/// A kernel, a variable, an indirect function, a virtual table or the `requires` directives, since clang 20.
 struct OffloadEntry {
-  static constexpr std::uint32_t indirect = 0x8, requirements = 0x10;
+  static constexpr std::uint16_t known_version = 1, openmp = 1;
+  static constexpr std::uint32_t link = 0x1, indirect = 0x8, requirements = 0x10, virtual_table = 0x20;
 
+  /// Always 0.
+  std::uint64_t reserved;
+  std::uint16_t version, language;
+  std::uint32_t flags;
   const void *address;
   const char *name;
   /// 0 for a kernel.
+  std::uint64_t size;
+  std::uint64_t data;
+  const void *auxiliary;
+};
+
+/// The same up to clang 19.
+struct UnversionedEntry {
+  const void *address;
+  const char *name;
   std::uint64_t size;
   std::uint32_t flags, data;
 };
@@ -53,18 +68,33 @@ enum MapType : std::uint64_t {
   map_close = 0x400,
   map_present = 0x1000,
   map_hold = 0x2000,
+  /// The base is the address of a pointer, and the begin lies in what that points at. Nothing is mapped.
+  map_attach = 0x4000,
+  /// A returned pointer is null if it points at nothing that is mapped.
+  map_null_if_absent = 0x8000,
   /// The begin slot points at StrideRecords.
   map_strided = std::uint64_t{1} << 44U,
   map_member_of = std::uint64_t{0xffff} << 48U,
 };
 
-/// One for each dimension, outermost first, and a last one whose stride is the size of an element.
+/// One for each dimension, outermost first, and a closing one: {0, 1, element size} up to clang 22, and
+/// {0, element size, 1} since.
 struct StrideRecord {
-  /// In elements of the dimension, whose size is not recorded.
+  /// Up to clang 22 in elements of the dimension, whose size is not recorded. In bytes since.
   std::uint64_t offset;
   std::uint64_t count;
   /// The section's step times the size of the dimension's elements.
   std::uint64_t stride;
+};
+
+/// The head of the descriptor of a Fortran array, CFI_cdesc_t. Its dimensions follow.
+struct FortranDescriptor {
+  static constexpr std::int32_t flang_version = 20240719;
+
+  const void *data;
+  std::uint64_t element_size;
+  std::int32_t version;
+  std::uint8_t rank, type, attribute, extra;
 };
 
 using Mapper = void (*)(void *handle, void *base, void *begin, std::int64_t size, std::int64_t type,
@@ -82,6 +112,9 @@ struct MapArrays {
 };
 
 struct KernelArguments {
+  /// The kernel's hidden parameter, the launch environment, comes first and is not in the arrays (clang 19
+  /// to 22), or comes last and has a null literal in its place (clang 23).
+  static constexpr std::uint32_t environment_first = 3, environment_last = 5;
   static constexpr std::uint64_t nowait = 0x1;
 
   std::uint32_t version, count;
@@ -98,6 +131,6 @@ struct KernelArguments {
 
   MapArrays maps() const { return {count, bases, begins, sizes, types, names, mappers}; }
 };
-static_assert(sizeof(KernelArguments) == 104 && sizeof(OffloadEntry) == 32);
+static_assert(sizeof(KernelArguments) == 104 && sizeof(OffloadEntry) == 56 && sizeof(UnversionedEntry) == 32);
 
 } // namespace ferry::abi

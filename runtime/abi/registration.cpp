@@ -1,5 +1,5 @@
 // The calls with which an executable or shared library announces its offload code.
-#include "runtime/abi/layouts.h"
+#include "runtime/abi/entry_decoder.h"
 #include "runtime/launch/devices.h"
 
 #include <dlfcn.h>
@@ -7,11 +7,6 @@
 
 namespace ferry::abi {
 namespace {
-
-Requirements decode_requirements(std::uint64_t bits) {
-  return {.unified_shared_memory = (bits & requires_unified_shared_memory) != 0,
-          .reverse_offload = (bits & requires_reverse_offload) != 0};
-}
 
 /// Empty for the executable.
 std::string path_of(const void *address) {
@@ -29,21 +24,11 @@ std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
     const Bytes bytes(image.begin, image.end);
     library->images.push_back({bytes, identify_image(bytes)});
   }
-
-  std::uint64_t required = 0;
-  for (const OffloadEntry &entry : std::span(static_cast<const OffloadEntry *>(descriptor.entries_begin),
-                                             static_cast<const OffloadEntry *>(descriptor.entries_end))) {
-    const Library::Symbol symbol{{address_of(entry.address), entry.size}, entry.name};
-    if ((entry.flags & OffloadEntry::requirements) != 0)
-      required |= entry.data;
-    else if (entry.address == nullptr || entry.name == nullptr)
-      continue;
-    else if ((entry.flags & OffloadEntry::indirect) != 0)
-      library->indirect_functions.push_back(symbol);
-    else
-      (entry.size == 0 ? library->kernels : library->variables).push_back(symbol);
+  try {
+    decode_entries(descriptor, *library);
+  } catch (const Error &error) {
+    fail("{}: {}", library->name(), error.what());
   }
-  library->requirements = decode_requirements(required);
   return library;
 }
 

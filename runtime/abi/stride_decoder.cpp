@@ -50,6 +50,20 @@ std::optional<std::size_t> take_step(std::string_view &expression) {
   return found;
 }
 
+/// Whether the records are clang 23's, whose size slot always counts them. With one-byte elements both
+/// closing records are {0, 1, 1}, and the older reading wins.
+[[gnu::no_sanitize_address]] bool has_byte_offsets(const StrideRecord *records, std::uint64_t size_slot) {
+  if (size_slot < 2 || size_slot > StridedCopy::max_rank + 1) return false;
+  const StrideRecord *last = records + size_slot - 1;
+  const std::uint64_t element_size = last->count;
+  if (last->offset != 0 || last->stride != 1 || element_size < 2) return false;
+  for (const StrideRecord *record = records; record != last; ++record)
+    if (record->stride == 0 || record->stride % element_size != 0 || record->offset % element_size != 0)
+      return false;
+  // In the older form this could be the innermost `[0:n]` of a char array, with n in the size slot.
+  return element_size != size_slot || last[1].offset != 0 || last[1].count != 1 || last[1].stride != 1;
+}
+
 } // namespace
 
 void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape) {
@@ -58,8 +72,10 @@ void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, Str
          "member is; "
          "update it through a pointer to the member");
   const auto *first = static_cast<const StrideRecord *>(maps.begins[index]);
-  const std::span records(first, count_records(first, maps.sizes[index]));
-  const std::size_t element_size = records.back().stride;
+  const std::uint64_t size_slot = maps.sizes[index];
+  const bool byte_offsets = has_byte_offsets(first, size_slot);
+  const std::span records(first, byte_offsets ? size_slot : count_records(first, size_slot));
+  const std::size_t element_size = records.back().count * records.back().stride;
   const std::string text = item.expression();
   std::string_view expression = text;
 
@@ -72,7 +88,8 @@ void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, Str
     // Innermost, that size is known; further out, only the expression's text can tell a step other than 1.
     const std::size_t step = take_step(expression).value_or(1);
     const bool innermost = dimension + 2 == records.size();
-    begin += offset * (innermost ? element_size : step != 0 && stride % step == 0 ? stride / step : stride);
+    const std::size_t unit = innermost ? element_size : step != 0 && stride % step == 0 ? stride / step : stride;
+    begin += byte_offsets ? offset : offset * unit;
     add_outer_axis(shape, {count, stride, stride});
   }
   shape.to = shape.from = begin;

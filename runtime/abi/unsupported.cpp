@@ -12,6 +12,10 @@ int refuse_record_replay() {
 
 [[noreturn]] void refuse_interop() { die("the interop construct is not supported"); }
 
+[[noreturn]] void refuse_cuda_launch() {
+  die("launching CUDA kernels through the offload library (-foffload-via-llvm) is not supported");
+}
+
 [[noreturn]] void refuse_old_launch() {
   die("the program launches its kernels as clang 14 and earlier did, which is not supported; rebuild it");
 }
@@ -24,6 +28,14 @@ FERRY_EXPORT int __tgt_target_kernel_replay() noexcept { return refuse_record_re
 FERRY_EXPORT void __tgt_interop_init() noexcept { refuse_interop(); }
 FERRY_EXPORT void __tgt_interop_use() noexcept { refuse_interop(); }
 FERRY_EXPORT void __tgt_interop_destroy() noexcept { refuse_interop(); }
+FERRY_EXPORT void __tgt_interop_get() noexcept { refuse_interop(); }
+FERRY_EXPORT void __tgt_interop_use60() noexcept { refuse_interop(); }
+FERRY_EXPORT void __tgt_interop_release() noexcept { refuse_interop(); }
+FERRY_EXPORT void ompx_interop_add_completion_callback() noexcept { refuse_interop(); }
+
+FERRY_EXPORT void llvmLaunchKernel() noexcept { refuse_cuda_launch(); }
+FERRY_EXPORT void __llvmPushCallConfiguration() noexcept { refuse_cuda_launch(); }
+FERRY_EXPORT void __llvmPopCallConfiguration() noexcept { refuse_cuda_launch(); }
 
 FERRY_EXPORT void __tgt_set_info_flag(std::uint32_t flags) noexcept {
   if (flags != 0) print_warning("__tgt_set_info_flag is not supported, and has no effect");

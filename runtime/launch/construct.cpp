@@ -1,5 +1,7 @@
 #include "runtime/launch/construct.h"
 
+#include "runtime/device/contract.h"
+
 namespace ferry {
 
 using Occasion = Motion::Occasion;
@@ -70,29 +72,32 @@ void Construct::move(Occasion occasion) {
   }
 }
 
-/// The kernel's hidden first argument. For a teams reduction it points at two counters and the address of
-/// the buffer of partial results. The kernel leaves the counters at 0, so the lane's scratch is set up once.
-Address Construct::launch_environment() {
+/// The kernel's hidden argument. For a teams reduction it points at counters, which the partial results
+/// follow. The kernel leaves the counters at 0, so the lane's scratch is set up once.
+Address Construct::launch_environment(const Grid &grid) {
+  using Head = contract::ReductionScratch;
   const KernelTraits &traits = request_.kernel->traits;
   if (traits.reduction_size == 0) return ~Address{0};
-  const std::size_t size = Pool::alignment + std::size_t{traits.reduction_size} * traits.reduction_slots;
+  const std::size_t slots = traits.ferry_runtime ? grid.blocks[0] : traits.reduction_slots;
   const auto initialize = [this](Range scratch) {
+    lane_->stream().fill({scratch.begin, sizeof(Head)}, 0);
     batch_.clear();
-    batch_.add_word({scratch, {scratch.begin, 8}}, 0, {scratch.begin, false});
-    batch_.add_word({scratch, {scratch.begin + 8, 8}}, scratch.begin + Pool::alignment,
-                    {scratch.begin, false});
+    batch_.add_word({scratch, {scratch.begin + offsetof(Head, partial_results), sizeof(Address)}},
+                    scratch.begin + sizeof(Head));
     device_.transfers().host2dev(*lane_, batch_);
   };
-  return lane_->scratch(size, initialize).begin;
+  return lane_->scratch(sizeof(Head) + traits.reduction_size * slots, initialize).begin;
 }
 
 void Construct::launch() {
   const Kernel &kernel = *request_.kernel;
-  arguments_.assign(1, launch_environment());
+  const Grid grid = choose_grid(kernel, request_.launch, device_.context(), device_.info(), settings());
+  const Address environment = launch_environment(grid);
+  arguments_.assign(request_.environment_last ? 0 : 1, environment);
   for (std::size_t index = 0; index < plan_.matches.size(); ++index)
     if (plan_.clauses.items[index].flags.parameter) arguments_.push_back(plan_.device_base(index));
+  if (request_.environment_last) arguments_.push_back(environment);
 
-  const Grid grid = choose_grid(kernel, request_.launch, device_.context(), device_.info(), settings());
   stage_ = Stage::kernel_running;
   lane_->stream().launch(kernel.function, grid, arguments_);
   lane_->settle_if_synchronous();

@@ -24,6 +24,8 @@ public:
     /// These are for ConstructKind::target.
     const Kernel *kernel = nullptr;
     LaunchRequest launch;
+    /// The kernel takes its launch environment after the other arguments, not before them.
+    bool environment_last = false;
   };
 
   Construct(Device &device, PresentTable &table, Images &images);
@@ -38,6 +40,10 @@ public:
   void start(const Request &request, Lane &lane);
   /// What the device calls an item's base. Valid between `start` and the first `advance`.
   Address device_base(std::size_t item) const { return plan_.device_base(item); }
+  /// Whether the device can use that address: the item is mapped, or memory is unified.
+  bool is_reachable(std::size_t item) const {
+    return plan_.matches[item].object != Plan::none || images_.unified();
+  }
   /// Returns whether the construct is over.
   bool advance();
   /// Waits and advances until it is.
@@ -57,7 +63,7 @@ private:
   void acquire(bool create);
   void enter();
   void launch();
-  Address launch_environment();
+  Address launch_environment(const Grid &grid);
   void leave_kernel();
   void move(Motion::Occasion occasion);
 

@@ -1,5 +1,7 @@
 #include "runtime/launch/geometry.h"
 
+#include "runtime/device/contract.h"
+
 namespace ferry {
 namespace {
 
@@ -13,6 +15,11 @@ std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, c
   const std::size_t main_warp = traits.mode == Mode::generic ? device.warp_size : 0;
   std::size_t limit = kernel.function.max_threads;
   if (traits.max_threads != 0) limit = std::min<std::size_t>(limit, traits.max_threads);
+  // The threads of a solo block are teams, so their number must come out exact where a clause gives it.
+  if (traits.mode == Mode::solo)
+    return request.teams[0] != 0 || settings.num_teams
+               ? 1
+               : std::min<std::size_t>(default_threads, kernel.function.max_threads);
   if (settings.teams_thread_limit) limit = std::min(limit, *settings.teams_thread_limit + main_warp);
   if (request.threads[0] != 0) return std::min(request.threads[0] + main_warp, limit);
 
@@ -27,11 +34,19 @@ std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, c
   return std::min(threads, limit);
 }
 
+/// Each team of a reduction adds a partial result to combine, and needs a slot of the buffer.
+std::size_t useful_reducing_teams(const KernelTraits &traits, std::size_t wanted, std::size_t one_wave,
+                                  const DeviceInfo &device) {
+  if (!traits.ferry_runtime) return std::min<std::size_t>(one_wave, std::max(traits.reduction_slots, 1U));
+  // A thread should have several iterations to set against its share of the combining.
+  constexpr std::size_t iterations_per_thread = 8, largest_buffer = 64 * mib;
+  const std::size_t busy = std::max(std::size_t{2} * device.multiprocessors,
+                                    traits.mode == Mode::spmd ? wanted / iterations_per_thread : wanted);
+  return std::min({one_wave, busy, std::max<std::size_t>(largest_buffer / traits.reduction_size, 1)});
+}
+
 /// The most teams worth starting for a loop that could use `wanted`, if `one_wave` fit on the device at once.
 std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::size_t one_wave) {
-  // Each team of a reduction adds a partial result to combine, and needs a slot of the buffer.
-  if (traits.reduction_size != 0)
-    return std::min<std::size_t>(one_wave, std::max(traits.reduction_slots, 1U));
   // Teams that take whole iterations get contiguous shares, which may be unequal work: many small ones
   // balance.
   constexpr std::size_t balancing_waves = 32;
@@ -48,6 +63,8 @@ Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &co
   const KernelTraits &traits = kernel.traits;
   Grid grid;
   grid.shared_bytes = std::max<std::size_t>(request.shared_bytes, std::min(settings.shared_memory_size, gib));
+  if (traits.ferry_runtime)
+    grid.shared_bytes = round_up(grid.shared_bytes, contract::style_modulus) + traits.style;
   if (traits.mode == Mode::bare) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       grid.blocks.at(axis) = std::max(request.teams.at(axis), 1U);
@@ -61,9 +78,11 @@ Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &co
   if (teams == 0) {
     const std::size_t one_wave =
         std::size_t{device.multiprocessors} * kernel.resident_blocks(context, threads, grid.shared_bytes);
-    teams = request.trip_count == 0 ? one_wave
-                                    : divide_up(request.trip_count, traits.mode == Mode::spmd ? threads : 1);
-    if (settings.reuse_blocks_for_high_trip_count)
+    const bool thread_per_iteration = traits.mode == Mode::spmd || traits.mode == Mode::solo;
+    teams = request.trip_count == 0 ? one_wave : divide_up(request.trip_count, thread_per_iteration ? threads : 1);
+    if (traits.reduction_size != 0)
+      teams = std::min(teams, useful_reducing_teams(traits, teams, one_wave, device));
+    else if (settings.reuse_blocks_for_high_trip_count)
       teams = std::min(teams, useful_teams(traits, teams, one_wave));
     teams = std::min(teams, settings.num_teams.value_or(teams));
   }

@@ -17,17 +17,24 @@ struct KernelTraits {
     spmd,
     /// Compiled as generic and then made SPMD: no extra warp, but the loop still goes over teams.
     generic_as_spmd,
+    /// Each thread is a team of its own. Only Ferry's GPU-side runtime has this.
+    solo,
   };
 
   Mode mode = Mode::bare;
   /// 0: no bound.
   std::uint32_t min_threads = 0, max_threads = 0;
-  /// A teams reduction needs a buffer of `reduction_slots` partial results of `reduction_size` bytes.
+  /// A teams reduction needs a buffer of partial results of `reduction_size` bytes: `reduction_slots` of them
+  /// under LLVM's GPU-side runtime, and one for each block under Ferry's.
   std::uint32_t reduction_size = 0, reduction_slots = 0;
+  /// The kernel was linked with Ferry's GPU-side runtime, and is launched by its contract.
+  bool ferry_runtime = false;
+  std::uint8_t style = 0;
 };
 
-/// Reads a `<kernel>_kernel_environment` variable. Throws if it has an unknown layout.
-KernelTraits read_kernel_environment(Bytes environment);
+/// Reads a `<kernel>_kernel_environment` variable, which a bare kernel may lack. Throws if it has an unknown
+/// layout.
+KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime);
 
 struct Kernel {
   const char *name = nullptr;

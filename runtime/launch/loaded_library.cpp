@@ -1,5 +1,6 @@
 #include "runtime/launch/loaded_library.h"
 
+#include "runtime/device/contract.h"
 #include "runtime/mapping/permanent.h"
 #include "support/settings.h"
 #include "support/values.h"
@@ -7,11 +8,15 @@
 namespace ferry {
 namespace {
 
-/// `__omp_rtl_device_environment`, which the GPU-side runtime reads.
-struct DeviceEnvironment {
-  std::uint32_t debug_kind, device_count, device_number, dynamic_shared_bytes;
-  std::uint64_t clock_rate, indirect_table, indirect_table_size, resident_warps;
-};
+bool has_ferry_runtime(const std::vector<ElfFile::Symbol> &symbols) {
+  bool found = false;
+  for (const ElfFile::Symbol &symbol : symbols) {
+    if (!symbol.name.starts_with(contract::mark_prefix)) continue;
+    if (symbol.name != contract::mark) fail("it has the device runtime of a later Ferry ({})", symbol.name);
+    found = true;
+  }
+  return found;
+}
 
 template <int Value> int constant() { return Value; }
 
@@ -58,14 +63,14 @@ void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols)
     if (symbol.name.ends_with(suffix))
       environments[symbol.name.substr(0, symbol.name.size() - suffix.size())] = symbol.data;
 
+  const bool ferry_runtime = has_ferry_runtime(symbols);
   for (const Library::Symbol &symbol : library.kernels) {
     const auto function = module_->find_function(symbol.name);
     if (!function) continue;
     Kernel &kernel = kernels_[symbol.host.begin];
     kernel.name = symbol.name;
     kernel.function = *function;
-    if (const auto environment = environments.find(symbol.name); environment != environments.end())
-      kernel.traits = read_kernel_environment(environment->second);
+    kernel.traits = read_kernel_environment(environments[symbol.name], ferry_runtime);
   }
 }
 
@@ -116,7 +121,7 @@ void LoadedLibrary::describe_device(const Library &library, DeviceIdentity ident
   if (!variable) return;
 
   const DeviceInfo &info = device_.info();
-  const DeviceEnvironment environment{
+  const contract::DeviceEnvironment environment{
       .debug_kind = static_cast<std::uint32_t>(settings().device_debug),
       .device_count = static_cast<std::uint32_t>(identity.count),
       .device_number = static_cast<std::uint32_t>(identity.number),

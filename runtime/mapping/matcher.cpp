@@ -94,6 +94,8 @@ Matcher::Outcome Matcher::match_holder(const MapItem &item, std::uint32_t &use) 
 }
 
 Matcher::Outcome Matcher::match_address(const MapItem &item, std::uint32_t &use) {
+  // The item before has usually just named the pointee.
+  if (item.flags.attach_only && matches_recent({item.range.begin, 1}, use)) return Outcome::matched;
   Entry *entry = item.range.begin != 0 ? table_.find_extended(item.range.begin) : nullptr;
   if (entry == nullptr) {
     if (item.flags.present && !rules_.unified && item.range.begin != 0) refuse_absent(item);

@@ -101,8 +101,10 @@ void Motion::add_strided(std::uint32_t use, const MapItem &item, const StridedCo
 }
 
 void Motion::attach(std::size_t index, Lane &lane) {
-  const Address pointer = plan_.clauses.items[index].pointer;
+  const MapItem &item = plan_.clauses.items[index];
+  const Address pointer = item.pointer;
   const auto [object, holder] = plan_.matches[index];
+  if (object == Plan::none && item.flags.attach_only) return;
   const Use &use = plan_.uses[holder];
   Entry &entry = *use.entry;
 

@@ -85,14 +85,14 @@ TEST_F(Geometry, EveryGridCanBeLaunched) {
 TEST(KernelEnvironment, IsReadOnlyInAKnownLayout) {
   std::array<std::int32_t, 12> words{0x020000, -1, 256, 0, 0, 8, 1024};
   const Bytes bytes = std::as_bytes(std::span(words));
-  const KernelTraits traits = read_kernel_environment(bytes);
+  const KernelTraits traits = read_kernel_environment(bytes, false);
   EXPECT_EQ(traits.mode, Mode::spmd);
   EXPECT_EQ(
       (std::array{traits.min_threads, traits.max_threads, traits.reduction_size, traits.reduction_slots}),
       (std::array{0U, 256U, 8U, 1024U}));
-  EXPECT_TRUE(fails_with("20 bytes", [&] { read_kernel_environment(bytes.first(20)); }));
+  EXPECT_TRUE(fails_with("20 bytes", [&] { read_kernel_environment(bytes.first(20), false); }));
   words[0] = 0x400000;
-  EXPECT_TRUE(fails_with("mode 64", [&] { read_kernel_environment(bytes); }));
+  EXPECT_TRUE(fails_with("mode 64", [&] { read_kernel_environment(bytes, false); }));
 }
 
 } // namespace

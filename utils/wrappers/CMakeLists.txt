@@ -1,13 +1,38 @@
 set(wrapper_cuda_root "")
+set(wrapper_flang "")
 if(FERRY_HAVE_CUDA)
   set(wrapper_cuda_root ${FERRY_CUDA_ROOT})
 endif()
-list(JOIN FERRY_GPU_ARCHS "," wrapper_archs)
+if(FERRY_FLANG)
+  set(wrapper_flang ${FERRY_FLANG})
+endif()
+set(wrapper_clangs "")
+set(wrapper_archs "")
+foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
+  list(JOIN FERRY_GPU_ARCHS_${major} "," archs)
+  string(APPEND wrapper_clangs " [${major}]=\"${clang}\"")
+  string(APPEND wrapper_archs " [${major}]=\"${archs}\"")
+endforeach()
 
-function(ferry_wrapper name driver_mode)
-  configure_file(compiler.sh.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY
+set(parts ${PROJECT_BINARY_DIR}/lib/ferry/wrapper)
+configure_file(installation.sh.in ${parts}/installation.sh @ONLY)
+foreach(part arguments images clang flang)
+  configure_file(${part}.sh ${parts}/${part}.sh COPYONLY)
+endforeach()
+
+function(ferry_wrapper name compiler driver_mode)
+  configure_file(wrapper.sh.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY
     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 endfunction()
 
-ferry_wrapper(ferry-cc gcc)
-ferry_wrapper(ferry-c++ g++)
+ferry_wrapper(ferry-cc clang gcc)
+ferry_wrapper(ferry-c++ clang g++)
+ferry_wrapper(ferry-fortran flang "")
+
+# The host OpenMP library, for the compilers whose own libomp-dev package is not the one that is installed.
+set(libomp ${PROJECT_BINARY_DIR}/lib/ferry/libomp)
+file(MAKE_DIRECTORY ${libomp})
+file(CREATE_LINK ${FERRY_LIBOMP} ${libomp}/libomp.so SYMBOLIC)
+foreach(header omp.h ompx.h omp-tools.h ompt.h)
+  file(CREATE_LINK ${FERRY_OMP_INCLUDE}/${header} ${libomp}/${header} SYMBOLIC)
+endforeach()

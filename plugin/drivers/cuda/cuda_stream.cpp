@@ -27,7 +27,7 @@ public:
 
   void record(CUstream stream, bool follows_printf) {
     follows_printf_.store(follows_printf, std::memory_order_relaxed);
-    api_.check(api_.cuEventRecord(event_, stream), "recording an event");
+    api_.check(api_.cuEventRecord(event_, stream), device_work);
   }
   /// Unlike a query, this makes the driver write out what kernels have printed.
   void synchronize() { api_.check(api_.cuEventSynchronize(event_), device_work); }

@@ -11,8 +11,12 @@ from pathlib import Path
 
 from lit import LitConfig, Test, TestRunner, formats  # type: ignore[import-not-found]
 
-BUILD_LINE = re.compile(r"^// BUILD: (.*)$", re.MULTILINE)
-DEFAULT_BUILD = {".c": "%cc %s -o %t", ".cpp": "%cxx %s -o %t"}
+BUILD_LINE = re.compile(r"^(?://|!) BUILD: (.*)$", re.MULTILINE)
+DEFAULT_BUILD = {
+    ".c": "%cc %s -o %t",
+    ".cpp": "%cxx %s -o %t",
+    ".f90": "mkdir -p %t.modules && %fc %s -o %t",
+}
 
 
 @dataclass(frozen=True)

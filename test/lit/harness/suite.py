@@ -1,9 +1,12 @@
 """Configures lit: the devices to run on, the tests' environment and their substitutions."""
 
 import os
+import re
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
+from shlex import quote
 
 from lit import LitConfig, TestingConfig  # type: ignore[import-not-found]
 from offload_format import Compiler, OffloadFormat
@@ -23,6 +26,9 @@ class Site:
     libraries: list[Path]
     wrappers: Path | None
     has_cuda: bool
+    tools: Path
+    default_clang: str
+    features: list[str]
 
 
 def installed_gpu_arch() -> str | None:
@@ -35,20 +41,26 @@ def installed_gpu_arch() -> str | None:
 
 
 def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) -> Compiler:
-    cc = params.get("cc", str(wrappers / "ferry-cc"))
-    cxx = params.get("cxx", str(wrappers / "ferry-c++"))
-    flags = f"-O2 -Wall -I{TESTS}"
+    def command(name: str, wrapper: str) -> str:
+        chosen = f"env FERRY_CLANG={quote(params['clang'])} " if "clang" in params else ""
+        return params.get(name, chosen + quote(str(wrappers / wrapper)))
+
+    cc, cxx = command("cc", "ferry-cc"), command("cxx", "ferry-c++")
+    flags = f"-O2 -Wall {quote(f'-I{TESTS}')} {params.get('flags', '')}"
     images = f"--offload-arch={arch}" if arch else "--no-gpu-image"
     # A cubin runs only on GPUs of its own major version.
     other_arch = "sm_90" if arch and arch.startswith("sm_8") else "sm_80"
+    parts = wrappers.parent / "lib/ferry"
     return Compiler(
         substitutions=[
             ("%cc-for-other-gpu", f"{cc} {flags} --offload-arch={other_arch}"),
+            ("%cc-with-clang-19", f"env FERRY_CLANG=clang-19 {quote(str(wrappers / 'ferry-cc'))} {flags} {images}"),
             ("%cc-cpu-only", f"{cc} {flags} --no-gpu-image"),
             ("%cc", f"{cc} {flags} {images}"),
             ("%cxx", f"{cxx} {flags} {images}"),
+            ("%fc", f"{quote(str(wrappers / 'ferry-fortran'))} -O2 -J %t.modules {images}"),
         ],
-        inputs=[wrappers / "ferry-cc", wrappers / "ferry-c++", *sorted(TESTS.glob("*.h"))],
+        inputs=sorted([*TESTS.glob("*.h"), *parts.glob("wrapper/*"), *parts.glob("*/*.bc" if arch else "-")]),
     )
 
 
@@ -62,7 +74,7 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
         lit_config.fatal("no GPU was found: name its architecture with -D arch=sm_XY")
 
     config.name = "ferry"
-    config.suffixes = {".c", ".cpp"}
+    config.suffixes = {".c", ".cpp", ".f90"}
     config.excludes = {HARNESS.name}
     config.test_source_root = str(TESTS)
     config.test_exec_root = params.get("programs", str(site.programs))
@@ -73,6 +85,9 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     )
     if site.has_cuda:
         config.available_features.add("cuda-toolkit")
+    config.available_features.update(site.features)
+    if version := re.search(r"clang-\d+", params.get("clang", site.default_clang)):
+        config.available_features.add(version[0])
 
     libraries = [params.get("runtime"), *map(str, site.libraries), os.environ.get("LD_LIBRARY_PATH")]
     config.environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, libraries))
@@ -83,7 +98,11 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     limited = f"timeout --kill-after=5 {TIMEOUT_SECONDS}"
     config.substitutions += [
         ("%run", f"{limited} %t"),
-        ("%aborts", f"{HARNESS / 'expect-abort'} {limited} %t"),
+        ("%aborts", f"{quote(str(HARNESS / 'expect-abort'))} {limited} %t"),
+        ("%ferry", quote(str(site.tools / "ferry"))),
+        ("%python", quote(sys.executable)),
         # Any diagnostic that a test does not ask for fails it.
         ("%check", f"{site.filecheck} %s --match-full-lines --implicit-check-not=ferry:"),
+        # Lit fills these in afterwards, and the folders may have spaces in their names.
+        (r"%([st])\b", r"'%\1'"),
     ]

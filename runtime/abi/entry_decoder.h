@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/abi/layouts.h"
+#include "runtime/launch/program.h"
+
+namespace ferry::abi {
+
+Requirements decode_requirements(std::uint64_t bits);
+
+/// Fills in the library's symbols and requirements. Throws if the entries have an unknown layout.
+void decode_entries(const BinaryDescriptor &descriptor, Library &library);
+
+} // namespace ferry::abi

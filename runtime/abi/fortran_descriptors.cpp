@@ -1,0 +1,73 @@
+#include "runtime/abi/fortran_descriptors.h"
+
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <vector>
+
+namespace ferry::abi {
+namespace {
+
+class StandIns {
+public:
+  /// Never destroyed, since a data region may end during exit.
+  static StandIns &instance() {
+    static auto &all = *new StandIns;
+    return all;
+  }
+
+  void *keep(std::vector<Address> words) {
+    void *address = words.data();
+    const std::scoped_lock lock(mutex_);
+    live_.emplace(address, std::move(words));
+    return address;
+  }
+
+  void drop(void *address) {
+    const std::scoped_lock lock(mutex_);
+    live_.erase(address);
+  }
+
+private:
+  std::mutex mutex_;
+  std::map<void *, std::vector<Address>> live_; // guarded by mutex_
+};
+
+/// The descriptor comes whole and `always, to`, or as a member that leaves out its first word.
+bool has_descriptor_type(std::uint64_t type) {
+  constexpr std::uint64_t whole = map_return | map_always | map_to;
+  return type == whole ||
+         ((type & map_member_of) != 0 && (type & (map_return | map_pointer_and_object)) == map_return);
+}
+
+} // namespace
+
+Range returned_descriptor(const MapArrays &maps, std::size_t index) {
+  if (!has_descriptor_type(maps.types[index])) return {};
+  const Address base = address_of(maps.bases[index]);
+  const std::size_t skipped = (maps.types[index] & map_member_of) != 0 ? sizeof(Address) : 0;
+  const std::size_t size = skipped + static_cast<std::size_t>(maps.sizes[index]);
+  if (base == 0 || address_of(maps.begins[index]) != base + skipped || size < sizeof(FortranDescriptor)) return {};
+  FortranDescriptor head{};
+  std::memcpy(&head, maps.bases[index], sizeof head);
+  return head.version == FortranDescriptor::flang_version ? Range{base, size} : Range{};
+}
+
+Address described_data(Range descriptor) {
+  return address_of(static_cast<const FortranDescriptor *>(pointer_to(descriptor.begin))->data);
+}
+
+void *make_stand_in(Range descriptor, Address device_data) {
+  std::vector<Address> words(divide_up(descriptor.size, sizeof(Address)));
+  std::memcpy(words.data(), pointer_to(descriptor.begin), descriptor.size);
+  words.front() = device_data;
+  return StandIns::instance().keep(std::move(words));
+}
+
+// The end of a region passes the arrays of its beginning, which still hold what was returned.
+void drop_stand_ins(const MapArrays &maps) {
+  for (std::size_t index = 0; index < maps.count; ++index)
+    if (has_descriptor_type(maps.types[index])) StandIns::instance().drop(maps.bases[index]);
+}
+
+} // namespace ferry::abi

@@ -1,0 +1,22 @@
+// `use_device_addr` of a Fortran allocatable, pointer or assumed-shape array.
+//
+// Flang asks for the device address of the array's descriptor, and then reads that descriptor on the host.
+// Device memory cannot be read there, so it gets a stand-in: a host copy that points at the device's data.
+#pragma once
+
+#include "runtime/abi/layouts.h"
+#include "support/range.h"
+
+namespace ferry::abi {
+
+/// The descriptor whose device address item `index` asks for; empty if it is any other item.
+Range returned_descriptor(const MapArrays &maps, std::size_t index);
+
+/// The address of the array's first element.
+Address described_data(Range descriptor);
+
+/// The stand-in lasts until the data region's end hands it to `drop_stand_ins`.
+void *make_stand_in(Range descriptor, Address device_data);
+void drop_stand_ins(const MapArrays &maps);
+
+} // namespace ferry::abi

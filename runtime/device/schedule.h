@@ -1,0 +1,27 @@
+// The compilers' numbers for loop schedules.
+#pragma once
+
+#include "runtime/device/gpu.h"
+
+namespace ferry::device {
+
+enum Schedule : u32 {
+  static_chunked = 33,
+  static_blocked = 34,
+  dynamic_chunked = 35,
+  guided_chunked = 36,
+  from_icv = 37,
+  automatic = 38,
+  static_simd_chunked = 45,
+  /// Added to a loop's schedule if it has an `ordered` clause.
+  ordered_offset = 32,
+  distribute_chunked = 91,
+};
+
+/// Drops the monotonic and nonmonotonic bits: every schedule here is monotonic.
+FERRY_INLINE u32 plain_schedule(i32 schedule) { return static_cast<u32>(schedule) & 0xffU; }
+
+/// Defines an entry point for each type of loop counter, with the compilers' suffixes.
+#define FERRY_FOR_EACH_COUNTER(define) define(4, i32, i32) define(4u, u32, i32) define(8, i64, i64) define(8u, u64, i64)
+
+} // namespace ferry::device

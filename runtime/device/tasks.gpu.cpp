@@ -1,0 +1,149 @@
+// Explicit tasks. Each runs to its end at once, on the thread that creates it, so dependences are met and
+// there is never anything to wait for.
+#include "runtime/device/shared_stack.h"
+#include "runtime/device/state.h"
+
+namespace ferry::device {
+
+/// The start of the compiler's task record. Its private variables follow.
+struct Task {
+  using Routine = i32 (*)(i32 thread, Task *);
+
+  void *shared_variables;
+  Routine body;
+  /// Where an untied task goes on.
+  i32 part;
+  Routine destructor;
+};
+
+namespace {
+
+constexpr u32 final_flag = 0x2, destructor_flag = 0x8;
+
+/// Precedes each task.
+struct alignas(16) Header {
+  u32 task_size, total_size, flags;
+  State creator;
+  bool running = false;
+  /// An untied task has reached a scheduling point, and has queued itself again.
+  bool resumes = false;
+};
+
+Header &header_of(Task *task) { return reinterpret_cast<Header *>(task)[-1]; }
+
+Task *allocate(u32 flags, u64 task_size, u64 shared_size) {
+  const u64 padded = divide_up(task_size, u64{alignof(Header)}) * alignof(Header), total = sizeof(Header) + padded + shared_size;
+  auto *header = static_cast<Header *>(__kmpc_alloc_shared(total));
+  *header = {static_cast<u32>(padded), static_cast<u32>(total), flags, State()};
+  return reinterpret_cast<Task *>(header + 1);
+}
+
+void *shared_variables_of(Task *task) { return reinterpret_cast<u8 *>(task) + header_of(task).task_size; }
+
+void begin(Task *task) {
+  Header &header = header_of(task);
+  header.creator = State::current();
+  header.running = true;
+  const State inside = header.creator.with(State::in_explicit_task);
+  ((header.flags & final_flag) != 0 ? inside.with(State::in_final_task) : inside).store();
+}
+
+void destroy(i32 thread, Task *task) {
+  Header &header = header_of(task);
+  if ((header.flags & destructor_flag) != 0) task->destructor(thread, task);
+  __kmpc_free_shared(&header, header.total_size);
+}
+
+/// The body has been called once.
+void end(i32 thread, Task *task) {
+  Header &header = header_of(task);
+  while (header.resumes) {
+    header.resumes = false;
+    task->body(thread, task);
+  }
+  header.creator.store();
+  destroy(thread, task);
+}
+
+void run(i32 thread, Task *task) {
+  begin(task);
+  task->body(thread, task);
+  end(thread, task);
+}
+
+} // namespace
+
+FERRY_ENTRY Task *__kmpc_omp_task_alloc(Location *, i32, u32 flags, u64 task_size, u64 shared_size, Task::Routine body) {
+  Task *task = allocate(flags, task_size, shared_size);
+  task->shared_variables = shared_variables_of(task);
+  task->body = body;
+  task->part = 0;
+  return task;
+}
+
+FERRY_ENTRY i32 __kmpc_omp_task(Location *, i32 thread, Task *task) {
+  if (header_of(task).running) header_of(task).resumes = true;
+  else run(thread, task);
+  return 0;
+}
+
+FERRY_ENTRY i32 __kmpc_omp_task_with_deps(Location *location, i32 thread, Task *task, i32, void *, i32, void *) {
+  return __kmpc_omp_task(location, thread, task);
+}
+
+FERRY_ENTRY void __kmpc_omp_task_begin_if0(Location *, i32, Task *task) { begin(task); }
+FERRY_ENTRY void __kmpc_omp_task_complete_if0(Location *, i32 thread, Task *task) { end(thread, task); }
+
+/// `pattern` holds the loop's bounds, at `lower` and `upper`. `sizing` says what `size` is: nothing (0), a
+/// grain size (1) or a number of tasks (2). `duplicate` builds a copy's private variables.
+FERRY_ENTRY void __kmpc_taskloop_5(Location *, i32 thread, Task *pattern, i32, u64 *lower, u64 *upper, i64 step, i32,
+                                   i32 sizing, u64 size, i32 strict, void (*duplicate)(Task *, Task *, i32)) {
+  const Header header = header_of(pattern);
+  const u64 count = (step > 0 ? (*upper - *lower) / step : (*lower - *upper) / -step) + 1;
+  const bool exact_grain = sizing == 1 && strict != 0;
+  size = max(size, u64{1});
+  const u64 wanted = exact_grain ? divide_up(count, size) : sizing == 1 ? count / size : sizing == 2 ? size : 1;
+  const u64 tasks = min(max(wanted, u64{1}), count);
+
+  for (u64 index = 0, done = 0; index < tasks; ++index) {
+    const u64 share = exact_grain ? min(size, count - done) : count / tasks + (index < count % tasks ? 1 : 0);
+    const u64 bytes = header.total_size - sizeof(Header);
+    Task *task = allocate(header.flags, header.task_size, bytes - header.task_size);
+    __builtin_memcpy(task, pattern, bytes);
+    task->shared_variables = shared_variables_of(task);
+    const auto own = [&](u64 *bound) {
+      return reinterpret_cast<u64 *>(reinterpret_cast<u8 *>(task) + (reinterpret_cast<u8 *>(bound) - reinterpret_cast<u8 *>(pattern)));
+    };
+    *own(lower) = *lower + done * step;
+    done += share;
+    *own(upper) = *lower + (done - 1) * step;
+    if (duplicate != nullptr) duplicate(task, pattern, done == count ? 1 : 0);
+    run(thread, task);
+  }
+  destroy(thread, pattern);
+}
+
+FERRY_ENTRY void __kmpc_taskloop(Location *location, i32 thread, Task *pattern, i32 deferred, u64 *lower, u64 *upper,
+                                 i64 step, i32 no_group, i32 sizing, u64 size, void (*duplicate)(Task *, Task *, i32)) {
+  __kmpc_taskloop_5(location, thread, pattern, deferred, lower, upper, step, no_group, sizing, size, 0, duplicate);
+}
+
+FERRY_ENTRY i32 __kmpc_omp_taskwait(Location *, i32) { return 0; }
+FERRY_ENTRY i32 __kmpc_omp_taskyield(Location *, i32, i32) { return 0; }
+FERRY_ENTRY void __kmpc_omp_wait_deps(Location *, i32, i32, void *, i32, void *) {}
+FERRY_ENTRY void __kmpc_omp_taskwait_deps_51(Location *, i32, i32, void *, i32, void *, i32) {}
+FERRY_ENTRY i32 __kmpc_omp_reg_task_with_affinity(Location *, i32, Task *, i32, void *) { return 0; }
+FERRY_ENTRY void __kmpc_taskgroup(Location *, i32) {}
+FERRY_ENTRY void __kmpc_end_taskgroup(Location *, i32) {}
+
+// A group's tasks run one after the other, so they can reduce straight into the group's own variable.
+FERRY_ENTRY void *__kmpc_taskred_init(i32, i32, void *items) { return items; }
+FERRY_ENTRY void *__kmpc_taskred_modifier_init(Location *, i32, i32, i32, void *items) { return items; }
+FERRY_ENTRY void __kmpc_task_reduction_modifier_fini(Location *, i32, i32) {}
+FERRY_ENTRY void *__kmpc_task_reduction_get_th_data(i32, void *, void *variable) { return variable; }
+
+FERRY_ENTRY i32 omp_in_final() { return State::current().has(State::in_final_task) ? 1 : 0; }
+FERRY_ENTRY i32 omp_in_explicit_task() { return State::current().has(State::in_explicit_task) ? 1 : 0; }
+FERRY_ENTRY i32 omp_get_max_task_priority() { return 0; }
+
+} // namespace ferry::device
