@@ -51,7 +51,7 @@ note_argument() {
     -c | -S | -E | -M | -MM | -fsyntax-only | --precompile | -r | -x*-header) links=no ;;
     -g0 | -ggdb0) debug_info=no ;;
     -g | -g[1-3] | -ggdb* | -gdwarf* | -glldb | -gfull) debug_info=yes ;;
-    -O0) optimised=no ;;
+    -O | -O[01g]) optimised=no ;;
     -O*) optimised=yes ;;
     -fsanitize=*) sanitizers+=,${1#*=} ;;
     -fopenmp | -fopenmp=*) openmp=yes ;;

@@ -9,7 +9,7 @@ add_llvm_device_runtime() {
   [[ $lto == yes ]] || return 0
   leading+=(-foffload-lto)
   # All of that runtime reaches the back end unless it is optimised, and the back end aborts on it.
-  if [[ $optimised == no && $links == yes ]]; then optimise_device_link; fi
+  if [[ $links == yes ]]; then optimise_device_link; fi
 }
 
 add_ferry_device_runtime() {
@@ -27,7 +27,7 @@ add_ferry_device_runtime() {
   else
     add_device_link_flags
   fi
-  if [[ $debug_info == yes && $optimised == no ]]; then optimise_device_link; fi
+  optimise_device_link
 }
 
 add_gpu_image() {

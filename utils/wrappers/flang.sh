@@ -3,12 +3,21 @@
 # Runs flang for Ferry. Its driver has no flags for the GPU's compilation alone, and neither LTO nor maths for
 # that GPU. So the wrapper asks the driver for its jobs, and runs them with the GPU's replaced.
 
+readonly version_notice="in flang is still incomplete"
 readonly missing_intrinsics='a?(sin|cos|tan)|(sin|cos|tan)h|atan2|(exp|log)(2|10)?|powi?|ldexp|lround'
 
 # Sets output to the word after -o.
 find_output() {
   while [[ $1 != -o ]]; do shift; done
   output=$2
+}
+
+# Each job would repeat a notice about the OpenMP version that the wrapper itself has chosen.
+run_compiler() {
+  local status=0
+  "$@" 2>"$scratch/messages" || status=$?
+  grep -v "$version_notice" "$scratch/messages" >&2 || true
+  return "$status"
 }
 
 # Leaves bitcode, with its maths linked in, where the job would have left PTX.
@@ -24,7 +33,7 @@ compile_for_gpu() {
     esac
   done
   if [[ $debug_info == yes ]]; then words+=(-debug-info-kind=line-tables-only); fi
-  "${words[@]:0:2}" -O2 "${words[@]:2}"
+  run_compiler "${words[@]:0:2}" -O2 "${words[@]:2}"
   sed -E "s/@llvm\.($missing_intrinsics)\.([a-z0-9]+)\./@llvm.\1.\6_/g; s/@llvm\.($missing_intrinsics)\./@__ferry_\1_/g
     s/emissionKind: LineTablesOnly/emissionKind: DebugDirectivesOnly/" "$output" >"$output.ll"
   "${clang_of_major[$major]}" -cc1 -triple "$gpu_triple" -emit-llvm-bc -flto=full -fcuda-is-device -O1 \
@@ -40,7 +49,7 @@ run_job() {
     while [[ $1 != --output-file ]]; do shift; done
     cp -- "$bitcode" "$2"
   else
-    "$@"
+    run_compiler "$@"
   fi
 }
 
@@ -57,7 +66,7 @@ run_flang() {
   if [[ $links == yes ]]; then
     add_device_link_flags
     add_libraries
-    if [[ $optimised == no ]]; then optimise_device_link; fi
+    optimise_device_link
   fi
   # Flang takes OpenMP 3.1 by default, which has no target construct.
   local command=("$compiler" -fopenmp -fopenmp-version=52 "--offload-arch=$archs")
@@ -75,7 +84,7 @@ run_flang() {
       if [[ " ${user_args[*]} " == *" -v "* ]]; then echo "$line" >&2; fi
       # The driver quotes each word as the shell would, except for backquotes.
       eval "run_job ${line//\`/\\\`}"
-    elif [[ $line == *": warning: "* && $line != *"in flang is still incomplete"* || " ${user_args[*]} " == *" -v "* ]]; then
+    elif [[ $line == *": warning: "* && $line != *"$version_notice"* || " ${user_args[*]} " == *" -v "* ]]; then
       echo "$line" >&2
     fi
   done
