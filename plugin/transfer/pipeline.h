@@ -19,7 +19,11 @@ public:
   void run();
 
 private:
-  static constexpr std::size_t most_stages = 4;
+  /// Enough to keep host and device busy.
+  static constexpr std::size_t working_stages = 4;
+  /// The bus writes at half speed to lines that a core has lately read, so a download is best off with a ring
+  /// that is larger than the cores' own caches.
+  static constexpr std::size_t most_stages = 16;
 
   /// Room for one chunk. Small chunks share a slot, which the last of their stages holds.
   struct Stage {

@@ -77,6 +77,11 @@ void StagingRing::return_after(Loan slot, EventPool::Loan event) {
   in_flight_.defer(std::move(event), *slot.release());
 }
 
+bool StagingRing::is_mostly_free() const {
+  const std::lock_guard lock(lock_);
+  return 2 * (promised_ - idle_.size()) < most_slots_;
+}
+
 std::size_t StagingRing::pinned_bytes() const {
   const std::lock_guard lock(lock_);
   return slots_.size() * slot_size_;

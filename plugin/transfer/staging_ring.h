@@ -33,6 +33,8 @@ public:
   /// The slot becomes free once `event` has passed.
   void return_after(Loan slot, EventPool::Loan event);
 
+  /// Whether more than half the slots are to be had.
+  bool is_mostly_free() const;
   std::size_t pinned_bytes() const;
 
 private:

@@ -33,11 +33,10 @@ private:
   std::map<void *, std::vector<Address>> live_; // guarded by mutex_
 };
 
-/// The descriptor comes whole and `always, to`, or as a member that leaves out its first word.
+/// The descriptor comes whole and `always, to`, or in pieces that are members of the whole.
 bool has_descriptor_type(std::uint64_t type) {
   constexpr std::uint64_t whole = map_return | map_always | map_to;
-  return type == whole ||
-         ((type & map_member_of) != 0 && (type & (map_return | map_pointer_and_object)) == map_return);
+  return type == whole || ((type & map_member_of) != 0 && (type & map_return) != 0);
 }
 
 } // namespace
@@ -45,9 +44,11 @@ bool has_descriptor_type(std::uint64_t type) {
 Range returned_descriptor(const MapArrays &maps, std::size_t index) {
   if (!has_descriptor_type(maps.types[index])) return {};
   const Address base = address_of(maps.bases[index]);
-  const std::size_t skipped = (maps.types[index] & map_member_of) != 0 ? sizeof(Address) : 0;
-  const std::size_t size = skipped + static_cast<std::size_t>(maps.sizes[index]);
-  if (base == 0 || address_of(maps.begins[index]) != base + skipped || size < sizeof(FortranDescriptor)) return {};
+  const std::size_t member_of = (maps.types[index] & map_member_of) >> member_of_shift;
+  const std::size_t whole = member_of != 0 ? member_of - 1 : index;
+  if (base == 0 || whole > index || address_of(maps.begins[whole]) != base) return {};
+  const auto size = static_cast<std::size_t>(maps.sizes[whole]);
+  if (size < sizeof(FortranDescriptor)) return {};
   FortranDescriptor head{};
   std::memcpy(&head, maps.bases[index], sizeof head);
   return head.version == FortranDescriptor::flang_version ? Range{base, size} : Range{};

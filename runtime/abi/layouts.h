@@ -53,6 +53,8 @@ struct BinaryDescriptor {
   const void *entries_begin, *entries_end;
 };
 
+constexpr unsigned member_of_shift = 48;
+
 enum MapType : std::uint64_t {
   map_to = 0x1,
   map_from = 0x2,
@@ -74,7 +76,7 @@ enum MapType : std::uint64_t {
   map_null_if_absent = 0x8000,
   /// The begin slot points at StrideRecords.
   map_strided = std::uint64_t{1} << 44U,
-  map_member_of = std::uint64_t{0xffff} << 48U,
+  map_member_of = std::uint64_t{0xffff} << member_of_shift,
 };
 
 /// One for each dimension, outermost first, and a closing one: {0, 1, element size} up to clang 22, and

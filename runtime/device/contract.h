@@ -21,13 +21,19 @@ enum class Mode : unsigned {
   solo,
 };
 
+/// `ferry-fortran` writes this in place of the number of reduction slots, which the optimiser leaves alone.
+constexpr int solo_mark = -1;
+
 /// The mode of a kernel environment.
-constexpr Mode mode_of(unsigned char execution_mode, bool uses_state_machine) {
+constexpr Mode mode_of(unsigned char execution_mode, int reduction_slots) {
   constexpr unsigned char generic_bit = 1, spmd_bit = 2;
   if ((execution_mode & spmd_bit) == 0) return Mode::generic;
   if ((execution_mode & generic_bit) == 0) return Mode::spmd;
-  return uses_state_machine ? Mode::solo : Mode::guarded;
+  return reduction_slots == solo_mark ? Mode::solo : Mode::guarded;
 }
+
+/// A team of a combined loop gets consecutive iterations if its threads have at most this many each.
+constexpr unsigned most_tile_rounds = 4;
 
 /// A kernel's *style* is its mode and whether it has a teams reduction. The host puts it in the low bits of
 /// the dynamic shared memory size. Any function can read that from a register, and, as it never changes,

@@ -38,7 +38,7 @@ FERRY_INLINE void serve_main_thread() {
 
 /// Returns -1 to the threads that run the region's code, and their number to the others.
 FERRY_HOT_ENTRY i32 __kmpc_target_init(const KernelEnvironment *kernel, void *scratch) {
-  const Mode kernel_mode = contract::mode_of(kernel->execution_mode, kernel->uses_state_machine != 0);
+  const Mode kernel_mode = contract::mode_of(kernel->execution_mode, kernel->reduction_slots);
   const bool reduces = kernel->reduction_size != 0;
   // Only another host runtime than Ferry's gets this wrong.
   if (launch_style() != contract::style_of(kernel_mode, reduces)) __builtin_trap();

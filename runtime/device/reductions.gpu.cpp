@@ -42,12 +42,11 @@ FERRY_INLINE i32 shuffle_down(i32 value, i16 offset) {
   return __nvvm_shfl_sync_down_i32(mask, value, offset, warp_size - 1);
 }
 
-/// Gives all threads of the team the value that thread 0 has.
-FERRY_INLINE bool share_from_first(State team, bool value) {
-  if (!team.shares_region()) return value;
-  team_barrier(team);
+/// Gives the value that thread 0 has to all the threads that `barrier` waits for.
+template <class Barrier> FERRY_INLINE bool share_from_first(bool value, Barrier barrier) {
+  barrier();
   if (thread_in_block() == 0) broadcast = value ? 1 : 0;
-  team_barrier(team);
+  barrier();
   return broadcast != 0;
 }
 
@@ -73,7 +72,9 @@ FERRY_INLINE bool combine_blocks(State team, Lists lists, SlotFunction save, Slo
         device_fence();
         is_last = arrive(finished, count);
       }
-      if (!share_from_first(team, is_last)) return false;
+      if (team.shares_region())
+        is_last = share_from_first(is_last, [=]() __attribute__((always_inline)) { team_barrier(team); });
+      if (!is_last) return false;
       device_fence();
       if (thread < count) load(slots, static_cast<i32>(first + thread * step), lists.mine);
       const auto take = [&](u32 index) __attribute__((always_inline)) {
@@ -123,12 +124,13 @@ FERRY_HOT_ENTRY i32 __kmpc_nvptx_teams_reduce_nowait_v2(Location *, void *, u32,
   team.store();
   if (mode() == Mode::solo) lists.combine(block_size());
 
-  // In a guarded kernel the threads share one list, and must all take the same way afterwards.
+  // In a guarded kernel the threads share one list, and must all take the same way afterwards. Without a
+  // parallel region all but the first have exited, which only the block's own barrier allows for.
   const bool guarded = mode() == Mode::guarded && state.level() == 0;
-  if (guarded) aligned_block_barrier();
+  if (guarded) block_barrier();
   const bool has_total = (!guarded || thread_in_block() == 0) && combine_blocks(team, lists, save, load, absorb);
   state.store();
-  if (guarded) return share_from_first(whole_block, has_total) ? 1 : 0;
+  if (guarded) return share_from_first(has_total, block_barrier) ? 1 : 0;
   return has_total && team.thread_number() == 0 ? 1 : 0;
 }
 

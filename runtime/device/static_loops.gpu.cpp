@@ -34,6 +34,12 @@ template <class Counter, class Step> struct Bounds {
     keep_one(size != 0, number * least + min(Size{number}, larger), size);
   }
 
+  /// Whether the compiler's counter could wrap as it steps past the end of the loop by `step`.
+  FERRY_INLINE bool could_overflow(u64 step) const {
+    constexpr u64 largest = static_cast<Size>(-1) / 2;
+    return sizeof(Counter) < sizeof(u64) && span() + 2 * step > largest;
+  }
+
   /// Chunks in turn, where the products of `chunk` cannot overflow.
   FERRY_INLINE void deal_small(u32 number, u32 count, Size chunk) const {
     *runs_last = span() / chunk % count == number ? 1 : 0;
@@ -59,33 +65,39 @@ template <class Counter, class Step> FERRY_INLINE void share_among_threads(Bound
 
 /// Each chunk of a combined loop is a parallel region of its own, with its own reduction at the end.
 template <class Counter, class Step> FERRY_INLINE void share_combined_loop(Bounds<Counter, Step> bounds) {
-  using Size = Bounds<Counter, Step>::Size;
   State::current().with(State::unjoined).store();
   const u32 threads = block_size();
   const u64 sweep = u64{grid_size()} * threads;
-  constexpr u64 largest = static_cast<Size>(-1) / 2;
-  const bool could_overflow = sizeof(Counter) < sizeof(u64) && bounds.span() + 2 * sweep > largest;
-  if ((launch_style() & contract::style_reduces) == 0 && !could_overflow)
-    return bounds.deal_small(block_in_grid(), grid_size(), threads);
-
-  // One chunk for each team, so that the threads combine their results once. Whole rounds of the team keep
-  // its memory accesses aligned.
-  const u64 size = (bounds.span() / sweep + 1) * threads, offset = block_in_grid() * size;
-  bounds.keep_one(offset <= bounds.span(), offset, min(size, u64{bounds.span()} + 1));
+  const u64 span = bounds.span();
+  u64 rounds = 1;
+  if ((launch_style() & contract::style_reduces) != 0 || bounds.could_overflow(sweep)) {
+    // The threads of a reduction should combine their results once.
+    rounds += bounds.span() / sweep;
+  } else {
+    // A few teams for a long loop sweep through it together, so that neighbouring iterations meet in the cache.
+    if (span >= contract::most_tile_rounds * sweep) return bounds.deal_small(block_in_grid(), grid_size(), threads);
+#pragma unroll
+    for (u64 round = 1; round < contract::most_tile_rounds; ++round) rounds += span >= round * sweep ? 1 : 0;
+  }
+  // One tile for each team. Whole rounds of the team keep its memory accesses aligned.
+  const u64 size = rounds * threads, offset = block_in_grid() * size;
+  bounds.keep_one(offset <= span, offset, min(size, span + 1));
 }
 
 template <class Counter, class Step> FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, u32 schedule, Step chunk) {
   const auto span = bounds.span();
   const Counter first = *bounds.lower;
   decltype(bounds.span()) last_in_chunk = span;
-  if (schedule != distribute_chunked) {
+  const u64 size = max(chunk, Step{1});
+  if (schedule == distribute_chunked && mode() == Mode::spmd && provably(static_cast<u32>(chunk) == compilers_block_size())) {
+    share_combined_loop(bounds);
+  } else if (schedule != distribute_chunked || (span / size >= team_count() && bounds.could_overflow(size * team_count()))) {
+    // Chunks in turn would wrap the counter and never end, so such a loop gets blocks whatever it asked for.
     bounds.split_evenly(team_number(), team_count());
     last_in_chunk -= *bounds.lower - first;
-  } else if (mode() == Mode::spmd && provably(static_cast<u32>(chunk) == compilers_block_size())) {
-    share_combined_loop(bounds);
   } else {
-    bounds.deal(team_number(), team_count(), max(chunk, Step{1}));
-    last_in_chunk %= max(chunk, Step{1});
+    bounds.deal(team_number(), team_count(), size);
+    last_in_chunk %= size;
   }
   // Here each thread has its own copy of the team's lastprivate variables. Only the thread that the default
   // schedule gives the last iteration has the values to copy out.

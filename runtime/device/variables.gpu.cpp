@@ -1,10 +1,11 @@
 // Without LTO every translation unit gets its own copy of the runtime's functions, but all must share one
 // copy of its variables: `used` keeps them from being made internal. With LTO they should be, so that the
 // unread ones disappear.
+#define FERRY_OPAQUE_VARIABLE [[clang::loader_uninitialized, gnu::weak, gnu::used]] FERRY_SHARED
 #ifdef FERRY_FOR_LTO
 #define FERRY_VARIABLE [[clang::loader_uninitialized, gnu::weak]] FERRY_SHARED
 #else
-#define FERRY_VARIABLE [[clang::loader_uninitialized, gnu::weak, gnu::used]] FERRY_SHARED
+#define FERRY_VARIABLE FERRY_OPAQUE_VARIABLE
 #endif
 #include "runtime/device/variables.h"
 

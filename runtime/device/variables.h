@@ -7,6 +7,7 @@
 /// variables.gpu.cpp defines this first, which turns the declarations into definitions.
 #ifndef FERRY_VARIABLE
 #define FERRY_VARIABLE extern FERRY_SHARED
+#define FERRY_OPAQUE_VARIABLE FERRY_VARIABLE
 #endif
 
 namespace ferry::device {
@@ -22,7 +23,8 @@ FERRY_VARIABLE u64 thread_icvs[max_block_size];
 FERRY_VARIABLE u8 shared_stack[shared_stack_size] __attribute__((aligned(16)));
 
 // Written only while no parallel region runs.
-FERRY_VARIABLE u32 narrow_team_size;
+/// The optimiser takes nested regions for one call, and would forward the inner region's size.
+FERRY_OPAQUE_VARIABLE u32 narrow_team_size;
 /// What `omp_set_num_threads` said outside any parallel region; valid if the thread there has ICVs.
 FERRY_VARIABLE u32 requested_threads;
 FERRY_VARIABLE u64 reduction_scratch;

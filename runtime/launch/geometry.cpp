@@ -51,8 +51,13 @@ std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::si
   // balance.
   constexpr std::size_t balancing_waves = 32;
   if (traits.mode != Mode::spmd) return balancing_waves * one_wave;
-  // One wave of threads sweeps through the loop together, so neighbouring iterations meet in the cache, and
-  // each thread's start-up is paid once. Further waves would each sweep the whole range again.
+  // Teams start in order, so their tiles pass through memory as one narrow front. A larger tile spares
+  // starts, but should leave enough waves for the last, partial one not to matter.
+  constexpr std::size_t fewest_waves = 4;
+  if (traits.ferry_runtime)
+    return divide_up(wanted, std::clamp<std::size_t>(wanted / (fewest_waves * one_wave), 1, contract::most_tile_rounds));
+  // LLVM's runtime has no tiles and a costly start. One wave sweeps through the loop together, so neighbouring
+  // iterations meet in the cache; further waves would each sweep the whole range again.
   return wanted <= 2 * one_wave ? wanted : one_wave;
 }
 

@@ -37,7 +37,7 @@ KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime) {
                       positive(layout.max_threads),         positive(layout.reduction_size),
                       positive(layout.reduction_slots),     ferry_runtime};
   if (ferry_runtime && traits.mode != Mode::bare) {
-    const contract::Mode mode = contract::mode_of(layout.mode, layout.state_machine != 0);
+    const contract::Mode mode = contract::mode_of(layout.mode, layout.reduction_slots);
     if (mode == contract::Mode::solo) traits.mode = Mode::solo;
     traits.style = static_cast<std::uint8_t>(contract::style_of(mode, traits.reduction_size != 0));
   }

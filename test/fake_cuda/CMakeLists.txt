@@ -16,16 +16,18 @@ add_library(fake_cuda_probe OBJECT programs/probe.cpp)
 target_include_directories(fake_cuda_probe PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(fake_cuda_probe PRIVATE -O0 -fno-sanitize=all)
 set(compiler ${PROJECT_BINARY_DIR}/bin/ferry-c++)
+list(GET FERRY_CLANG_MAJORS 0 major)
+set(device_runtime ${PROJECT_BINARY_DIR}/lib/ferry/${major}/device.bc)
 set(programs scenarios unified_memory)
 foreach(program IN LISTS programs)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${program}.cpp)
   add_custom_command(OUTPUT ${program}
     COMMAND ${compiler} --offload-arch=sm_90 --cpu-image -O1 -fopenmp-extensions ${source}
       $<TARGET_OBJECTS:fake_cuda_probe> -o ${program}
-    DEPENDS ${compiler} ${source} programs/probe.h $<TARGET_OBJECTS:fake_cuda_probe> VERBATIM)
+    DEPENDS ${compiler} ${device_runtime} ${source} programs/probe.h $<TARGET_OBJECTS:fake_cuda_probe> VERBATIM)
 endforeach()
 add_custom_target(fake_cuda_programs ALL DEPENDS ${programs})
-add_dependencies(fake_cuda_programs fake_cuda fake_cuda_probe ferry)
+add_dependencies(fake_cuda_programs fake_cuda fake_cuda_probe ferry ferry_device_runtime)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME stand_in.programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py --verbose)

@@ -2,6 +2,9 @@
 #include "plugin/drivers/cuda/kernel_arguments.h"
 #include "test/fake_cuda/machine.h"
 
+#include <atomic>
+#include <span>
+
 namespace fake_cuda {
 namespace {
 
@@ -31,6 +34,14 @@ template <unsigned Capacity> bool copy_runs(const Launch &launch) {
   return true;
 }
 
+bool copy_and_signal(const Launch &launch) {
+  const auto work = arguments_of<SignallingWork>(launch);
+  if (launch.grid != std::array{1U, 1U, 1U} || work.count > few_runs) std::abort();
+  for (const CopyRun &run : std::span(work.list.runs, work.count)) move(run.to, run.from, run.size);
+  if (void *flag = reach(work.flag, sizeof work.ticket)) std::atomic_ref(*static_cast<unsigned *>(flag)).store(work.ticket);
+  return true;
+}
+
 bool copy_strided(const Launch &launch) {
   const auto work = arguments_of<StridedWork>(launch);
   for (std::size_t unit = work.first_unit; unit < work.first_unit + work.units; ++unit) {
@@ -53,6 +64,7 @@ bool copy_strided(const Launch &launch) {
 std::map<std::string, Emulation> copy_kernel_emulations() {
   return {{"ferry_copy_few", copy_runs<few_runs>},
           {"ferry_copy_many", copy_runs<many_runs>},
+          {"ferry_copy_and_signal", copy_and_signal},
           {"ferry_copy_strided", copy_strided}};
 }
 

@@ -150,6 +150,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     machine().launches.push_back(launch);
     if (const auto found = machine().emulations.find(kernel.name); found != machine().emulations.end())
       queue.tasks.emplace_back([launch, emulation = found->second] { return emulation(launch); });
+    // The caller may watch the memory without ever calling again.
+    if (kernel.name == "ferry_copy_and_signal") queue.advance(queue.end());
   });
 }
 

@@ -23,7 +23,7 @@ add_ferry_device_runtime() {
   leading+=(-Xclang -mllvm -Xclang -openmp-opt-disable-folding)
   [[ $links == yes ]] || return 0
   if ((major < 20)); then
-    leading+=("-L$runtime_dir" "-Wl,--offload-opt=-openmp-opt-disable-folding")
+    leading+=("-L$runtime_dir" "${device_link_options[@]/#/-Wl,--offload-opt=}")
   else
     add_device_link_flags
   fi

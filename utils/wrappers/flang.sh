@@ -33,8 +33,10 @@ compile_for_gpu() {
     esac
   done
   if [[ $debug_info == yes ]]; then words+=(-debug-info-kind=line-tables-only); fi
-  run_compiler "${words[@]:0:2}" -O2 "${words[@]:2}"
+  # OpenMP is optimised at link time, so mode 3 is still flang's own here: see Mode::solo in contract.h.
+  run_compiler "${words[@]:0:2}" -O2 -mllvm -openmp-opt-disable "${words[@]:2}"
   sed -E "s/@llvm\.($missing_intrinsics)\.([a-z0-9]+)\./@llvm.\1.\6_/g; s/@llvm\.($missing_intrinsics)\./@__ferry_\1_/g
+    s/(ConfigurationEnvironmentTy \{ i8 ., i8 ., i8 3(, i32 -?[0-9]+){5}), i32 [0-9]+ /\1, i32 -1 /
     s/emissionKind: LineTablesOnly/emissionKind: DebugDirectivesOnly/" "$output" >"$output.ll"
   "${clang_of_major[$major]}" -cc1 -triple "$gpu_triple" -emit-llvm-bc -flto=full -fcuda-is-device -O1 \
     -disable-llvm-passes -mlink-builtin-bitcode "$runtime_dir/fortran.bc" \

@@ -49,6 +49,7 @@ void CopyKernels::load(Bytes image) {
   module_ = load_module(gpu_, image);
   few_ = module_->find_function("ferry_copy_few").value();
   many_ = module_->find_function("ferry_copy_many").value();
+  signalling_ = module_->find_function("ferry_copy_and_signal").value();
   strided_ = module_->find_function("ferry_copy_strided").value();
 }
 
@@ -73,6 +74,13 @@ void CopyKernels::copy_runs(CUstream stream, std::span<const CopyRun> runs) {
     runs = runs.subspan(count);
   }
   if (!runs.empty()) launch_runs<few_runs>(few_, stream, runs);
+}
+
+void CopyKernels::copy_and_signal(CUstream stream, std::span<const CopyRun> runs, Address flag, std::uint32_t ticket) {
+  ensure_loaded();
+  SignallingWork work{flag, ticket, static_cast<unsigned>(runs.size())};
+  std::ranges::copy(runs, work.list.runs);
+  launch_function(gpu_, stream, signalling_, copy_grid(1, 1, 1), std::as_bytes(std::span(&work, 1)));
 }
 
 void CopyKernels::copy_strided(CUstream stream, const StridedCopy &copy, Range window) {

@@ -47,6 +47,14 @@ extern "C" [[clang::nvptx_kernel]] void ferry_copy_many(const RunList<many_runs>
   copy_run(list.runs[__nvvm_read_ptx_sreg_ctaid_y()]);
 }
 
+extern "C" [[clang::nvptx_kernel]] void ferry_copy_and_signal(const SignallingWork work) {
+  for (unsigned index = 0; index < work.count; ++index) copy_run(work.list.runs[index]);
+  __syncthreads();
+  if (thread_index() != 0) return;
+  __nvvm_membar_sys();
+  *reinterpret_cast<volatile unsigned *>(work.flag) = work.ticket;
+}
+
 extern "C" [[clang::nvptx_kernel]] void ferry_copy_strided(const StridedWork work) {
   for (Size i = thread_index(); i < work.units; i += thread_count()) {
     const Size unit = work.first_unit + i;

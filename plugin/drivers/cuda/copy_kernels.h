@@ -14,6 +14,8 @@ public:
   CopyKernels(const Gpu &gpu, const DeviceInfo &info);
 
   void copy_runs(CUstream stream, std::span<const CopyRun> runs);
+  /// At most `few_runs` short runs. Afterwards the kernel writes `ticket` to the host word at `flag`.
+  void copy_and_signal(CUstream stream, std::span<const CopyRun> runs, Address flag, std::uint32_t ticket);
   void copy_strided(CUstream stream, const StridedCopy &copy, Range window);
 
 private:
@@ -27,7 +29,7 @@ private:
   std::once_flag loaded_;
   // These are written once, under loaded_.
   std::unique_ptr<Module> module_;
-  Function few_, many_, strided_;
+  Function few_, many_, signalling_, strided_;
 };
 
 } // namespace ferry::cuda

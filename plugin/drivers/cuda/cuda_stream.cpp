@@ -1,6 +1,7 @@
 #include "plugin/drivers/cuda/cuda_stream.h"
 
 #include "plugin/drivers/cuda/cuda_module.h"
+#include "plugin/drivers/cuda/kernel_arguments.h"
 #include "support/waiting.h"
 
 namespace ferry::cuda {
@@ -60,15 +61,21 @@ public:
   void copy(const CopyRun &run) override {
     const Current current(gpu_);
     api_.check(api_.cuMemcpyAsync(run.to, run.from, run.size, stream_), "a copy");
-    after_kernel_ = false;
+    last_ = Last::other;
   }
 
   void copy_staged(Direction direction, std::span<const CopyRun> runs) override {
     const Current current(gpu_);
     const bool scattered = runs.size() > most_runs_for_engine;
+    // Handing a download over from a running kernel to a copy engine adds 5 to 10 us.
+    const bool trails_kernel = last_ == Last::kernel && direction == Direction::to_host;
+    last_ = Last::other;
+    if (trails_kernel && flag_ != nullptr && suit_one_block(runs)) {
+      kernels_.copy_and_signal(stream_, runs, address_of(flag_), ++ticket_);
+      last_ = Last::signal;
+      return;
+    }
     const auto suits_kernel = [&](const CopyRun &run) {
-      const bool trails_kernel =
-          after_kernel_ && direction == Direction::to_host && run.size > inline_copy_limit;
       return run.size <= kernel_copy_limit && (scattered || trails_kernel);
     };
     for_kernel_.clear();
@@ -83,23 +90,24 @@ public:
                    "a copy from the GPU");
     }
     if (!for_kernel_.empty()) kernels_.copy_runs(stream_, for_kernel_);
-    after_kernel_ = false;
   }
 
   void copy_strided(const StridedCopy &copy, Range window) override {
     const Current current(gpu_);
     kernels_.copy_strided(stream_, copy, window);
+    last_ = Last::other;
   }
 
   void fill(Range range, std::uint8_t value) override {
     const Current current(gpu_);
     api_.check(api_.cuMemsetD8Async(range.begin, value, range.size, stream_), "filling GPU memory");
+    last_ = Last::other;
   }
 
   void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) override {
     const Current current(gpu_);
     launch_function(gpu_, stream_, function, grid, std::as_bytes(arguments));
-    after_kernel_ = true;
+    last_ = Last::kernel;
     unflushed_printf_ |= function.prints;
   }
 
@@ -112,6 +120,7 @@ public:
     const Current current(gpu_);
     api_.check(api_.cuStreamWaitEvent(stream_, static_cast<CudaEvent &>(event).handle(), 0),
                "waiting for an event");
+    last_ = Last::other;
   }
 
   void synchronize() override {
@@ -123,28 +132,39 @@ public:
     alarm_.record(stream_, false);
     if (patience > longest_blind_spin) wait_until([this] { return alarm_.passed(); });
     alarm_.synchronize();
-    after_kernel_ = unflushed_printf_ = false;
+    last_ = Last::other;
+    unflushed_printf_ = false;
   }
 
   /// Has the stream write a number to host memory and watches for it. That is quicker than the driver's
   /// wait, and takes none of its locks.
   bool finishes_within(std::chrono::nanoseconds patience) override {
     const Current current(gpu_);
-    if (flag_ == nullptr ||
-        api_.cuStreamWriteValue32(stream_, address_of(flag_), ++ticket_, 0) != CUDA_SUCCESS ||
-        !spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == ticket_; }))
+    if (last_ != Last::signal &&
+        (flag_ == nullptr || api_.cuStreamWriteValue32(stream_, address_of(flag_), ++ticket_, 0) != CUDA_SUCCESS))
       return false;
+    last_ = Last::signal;
+    if (!spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == ticket_; })) return false;
     if (unflushed_printf_) api_.check(api_.cuStreamSynchronize(stream_), device_work);
-    after_kernel_ = unflushed_printf_ = false;
+    last_ = Last::other;
+    unflushed_printf_ = false;
     return true;
   }
 
 private:
+  /// The latest work in the stream. A signal is the write of `ticket_` to `flag_`.
+  enum class Last : std::uint8_t { kernel, signal, other };
+
+  static bool suit_one_block(std::span<const CopyRun> runs) {
+    constexpr std::size_t most_bytes = 16 * kib;
+    std::size_t bytes = 0;
+    for (const CopyRun &run : runs) bytes += run.size;
+    return runs.size() <= few_runs && bytes <= most_bytes;
+  }
+
   static constexpr std::size_t cache_line = 64;
   /// Each copy-engine call costs about 2 us, and one kernel that does them all about 4.
   static constexpr std::size_t most_runs_for_engine = 2;
-  /// Above this, handing a download over from a kernel to a copy engine adds up to 10 us.
-  static constexpr std::size_t inline_copy_limit = 128;
   /// Above this, a copy engine's speed matters more than its latency, and it leaves the SMs free.
   static constexpr std::size_t kernel_copy_limit = 128 * kib;
 
@@ -157,7 +177,7 @@ private:
   /// In pinned memory; null if there was none to be had.
   std::atomic<std::uint32_t> *flag_ = nullptr;
   std::uint32_t ticket_ = 0;
-  bool after_kernel_ = false;
+  Last last_ = Last::other;
   bool unflushed_printf_ = false;
   std::vector<CopyRun> for_kernel_;
 };

@@ -15,6 +15,13 @@ template <unsigned Capacity> struct RunList {
 /// A launch costs more the larger its arguments are, and they may take 4 KiB in all.
 constexpr unsigned few_runs = 8, many_runs = 168;
 
+/// One block copies `count` runs to the host, and then writes `ticket` to the word at `flag`.
+struct SignallingWork {
+  unsigned long flag;
+  unsigned ticket, count;
+  RunList<few_runs> list;
+};
+
 struct StridedWork {
   /// The window of the dense order and the length of a row, in units.
   unsigned long first_unit, units, row_units;

@@ -16,9 +16,12 @@ __attribute__((weak)) void fill_from_workers(int *slots, int base) {
   slots[omp_get_thread_num()] = base + omp_get_thread_num();
 }
 
-// Each level has a variable that escapes, so it must leave the thread's own stack.
+// Each level has a variable that escapes, so it must leave the thread's own stack. The volatile pointer keeps
+// clang 22 from taking the variables of all levels for one.
+int *volatile latest;
 __attribute__((weak)) int descend(int depth, const int *above) {
   int here[9];
+  latest = here;
   here[8] = *above + 1;
   return depth == 0 ? here[8] : descend(depth - 1, &here[8]);
 }

@@ -18,12 +18,11 @@ typedef struct {
   char tag;
   double values[5];
 } Wide;
-static Wide merged(Wide a, Wide b) {
-  for (int i = 0; i < 5; ++i) a.values[i] += b.values[i];
-  a.tag |= b.tag;
-  return a;
+static void merge(Wide *a, const Wide *b) {
+  for (int i = 0; i < 5; ++i) a->values[i] += b->values[i];
+  a->tag |= b->tag;
 }
-#pragma omp declare reduction(merge:Wide : omp_out = merged(omp_out, omp_in)) initializer(omp_priv = {0})
+#pragma omp declare reduction(merge:Wide : merge(&omp_out, &omp_in)) initializer(omp_priv = {0})
 
 static void expect(const char *kind, int teams, int threads, long sum, long n) {
   if (sum != n * (n - 1) / 2) printf("%s, %d x %d, %ld iterations: wrong\n", kind, teams, threads, n);

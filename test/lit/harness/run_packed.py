@@ -16,13 +16,14 @@ def main() -> int:
     parser.add_argument("device", choices=["gpu", "cpu", "both"])
     parser.add_argument("filter", nargs="?", default=".", help="a regular expression for test names")
     parser.add_argument("-j", "--jobs", type=int, default=min(8, len(os.sched_getaffinity(0))))
+    parser.add_argument("--seconds", type=int, default=60, help="the time limit of each program")
     options = parser.parse_args()
 
     root = Path(__file__).resolve().parent
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch) / "report.json"
         lit = [sys.executable, str(root / "tools/lit.py"), "--succinct", "--verbose", "--no-progress-bar"]
-        selection = [f"-Ddevice={options.device}", f"--filter={options.filter}", str(root)]
+        selection = [f"-Ddevice={options.device}", f"-Dseconds={options.seconds}", f"--filter={options.filter}", str(root)]
         status = subprocess.call([*lit, f"--workers={options.jobs}", f"--output={report}", *selection])
         if not report.exists():
             return status

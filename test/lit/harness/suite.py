@@ -13,7 +13,7 @@ from offload_format import Compiler, OffloadFormat
 
 HARNESS = Path(__file__).resolve().parent
 TESTS = HARNESS.parent
-TIMEOUT_SECONDS = 60
+DEFAULT_SECONDS = "60"
 DEVICE_SETS = {"cpu": ["cpu"], "gpu": ["gpu"], "both": ["cpu", "gpu"]}
 
 
@@ -95,7 +95,7 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     if "CUDA_VISIBLE_DEVICES" in os.environ:
         config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
 
-    limited = f"timeout --kill-after=5 {TIMEOUT_SECONDS}"
+    limited = f"timeout --kill-after=5 {int(params.get('seconds', DEFAULT_SECONDS))}"
     config.substitutions += [
         ("%run", f"{limited} %t"),
         ("%aborts", f"{quote(str(HARNESS / 'expect-abort'))} {limited} %t"),
