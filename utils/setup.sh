@@ -9,7 +9,7 @@ cmake_options=()
 readonly build_packages=(cmake ninja-build g++ clang-19 clang-tools-19 libomp-19-dev libfmt-dev libabsl-dev
   libcli11-dev)
 readonly test_packages=(libgtest-dev libgmock-dev librapidcheck-dev llvm-19-tools python3 make git
-  clang-format-19 clang-tidy-19 shellcheck)
+  clang-22 clang-tools-22 flang-22 clang-format-19 clang-tidy-19 shellcheck)
 
 say() { printf '\n== %s\n' "$*"; }
 
@@ -38,6 +38,8 @@ read_options() {
   build_dir=$(realpath -m -- "$build_dir")
 }
 
+is_installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null; }
+
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
     say "This is not a Debian system, so these or their equivalents must be installed already: $*"
@@ -45,8 +47,9 @@ install_packages() {
   fi
   local package missing=() as_root=()
   for package; do
-    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
-      missing+=("$package")
+    # The two conflict, and either will do.
+    if [[ $package == libomp-19-dev ]] && is_installed libomp-22-dev; then continue; fi
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
   if ((EUID != 0)); then

@@ -1,3 +1,4 @@
+#include "runtime/device/contract.h"
 #include "runtime/launch/geometry.h"
 #include "test/unit/fixtures.h"
 
@@ -51,6 +52,25 @@ TEST_F(Geometry, FollowsTheEnvironmentWhereThereIsNoClause) {
   settings.shared_memory_size = 256;
   EXPECT_EQ(choose({.trip_count = gib}), (Grid{{5, 1, 1}, {48, 1, 1}, 256}));
   EXPECT_EQ(choose({.teams = {9}}).blocks[0], 9U);
+}
+
+TEST_F(Geometry, FerrysRuntimeGetsItsStyleBesideTheSharedMemory) {
+  kernel.traits.ferry_runtime = true;
+  kernel.traits.style = 5;
+  EXPECT_EQ(choose({.shared_bytes = 0}).shared_bytes, 5U);
+  EXPECT_EQ(choose({.shared_bytes = 9}).shared_bytes, 21U);
+}
+
+TEST_F(Geometry, FerrysRuntimeGetsTilesOfAFewRounds) {
+  kernel.traits.ferry_runtime = true;
+  EXPECT_EQ(total_threads({.trip_count = mib}), mib);
+  EXPECT_EQ(total_threads({.trip_count = gib}), gib / contract::most_tile_rounds);
+}
+
+TEST_F(Geometry, ASoloKernelHasExactlyTheTeamsOfItsClause) {
+  kernel.traits.mode = Mode::solo;
+  EXPECT_EQ(total_threads({.teams = {7}}), 7U);
+  EXPECT_GE(total_threads({.trip_count = 1000}), 1000U);
 }
 
 TEST_F(Geometry, AsksForTheOccupancyOnce) {

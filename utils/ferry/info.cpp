@@ -56,7 +56,7 @@ bool print_compilers() {
   for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output.put(static_cast<char>(c));
   const bool succeeded = pclose(pipe) == 0;
 
-  std::cout << "  wrappers: " << wrapper << ", ferry-c++\n";
+  std::cout << "  wrappers: " << wrapper << ", ferry-c++, ferry-fortran\n";
   for (std::string line; std::getline(output, line);) std::cout << "  " << line << '\n';
   return succeeded;
 }

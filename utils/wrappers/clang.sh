@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2154 # The parts of a wrapper share their variables.
-# Runs clang with all that an offload program needs to build for Ferry. See docs/start.md.
+# Runs clang with all that an offload program needs to build for Ferry. See docs/compilers.md.
 
 add_llvm_device_runtime() {
   local folder
