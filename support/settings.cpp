@@ -122,8 +122,9 @@ std::vector<SettingSpec> make_specs() {
             "The most teams, where there is no num_teams clause."),
       count("OMP_TEAMS_THREAD_LIMIT", &S::teams_thread_limit, 1, any_int,
             "The most threads in a team. It also caps a thread_limit clause."),
-      verbatim("FERRY_CLANG", &S::wrapper_clang, "a command or a path, such as clang-22",
-               "For ferry-cc and ferry-c++: the compiler to run. auto: the one that Ferry was configured with."),
+      verbatim(
+          "FERRY_CLANG", &S::wrapper_clang, "a command or a path, such as clang-22",
+          "For ferry-cc and ferry-c++: the compiler to run. auto: the one that Ferry was configured with."),
       verbatim("FERRY_ARCH", &S::wrapper_arch, "GPU architectures, such as sm_80,sm_90",
                "For the compiler wrappers: the GPUs to build for. auto: the GPU in this machine."),
       toggle("FERRY_CPU_IMAGE", &S::wrapper_cpu_image,

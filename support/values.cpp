@@ -40,7 +40,8 @@ std::optional<std::size_t> parse_unit(std::string_view text) {
 std::string normalized(std::string_view text) {
   // Text copied from a web page has no-break spaces.
   std::string spaced(text);
-  for (std::size_t at = 0; (at = spaced.find("\u00a0", at)) != std::string::npos;) spaced[at] = spaced[at + 1] = ' ';
+  for (std::size_t at = 0; (at = spaced.find("\u00a0", at)) != std::string::npos;)
+    spaced[at] = spaced[at + 1] = ' ';
   text = trimmed(spaced);
   if (text.size() >= 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\''))
     text = trimmed(text.substr(1, text.size() - 2));

@@ -20,7 +20,8 @@ Pipeline::Pipeline(Cargo &cargo, Direction direction, Stream &stream, StagingRin
     : cargo_(cargo), direction_(direction), stream_(stream), ring_(ring), events_(events), poster_(crew),
       chunk_size_(chunk_size_for(cargo.size(), ring.slot_size())),
       chunks_(divide_up(cargo.size(), chunk_size_)) {
-  const std::size_t wanted = std::min(chunks_, direction == Direction::to_host ? most_stages : working_stages);
+  const std::size_t wanted =
+      std::min(chunks_, direction == Direction::to_host ? most_stages : working_stages);
   while (stage_count_ < wanted) {
     if (stage_count_ >= working_stages && !ring.is_mostly_free()) break;
     StagingRing::Loan slot = stage_count_ == 0 ? ring.take() : ring.try_take();

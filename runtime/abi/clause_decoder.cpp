@@ -104,7 +104,8 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
       item.flags.returned = false;
       clauses.items.push_back(item);
       const Address data = described_data(descriptor);
-      item = {.range = {data, 0}, .base = data, .origin = name, .flags = {.returned = true, .uncounted = true}};
+      item = {
+          .range = {data, 0}, .base = data, .origin = name, .flags = {.returned = true, .uncounted = true}};
     }
   }
   clauses.items.push_back(item);

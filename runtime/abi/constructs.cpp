@@ -98,7 +98,8 @@ int run_kernel(const Location *location, std::int64_t device, const void *region
 FERRY_EXPORT int __tgt_target_kernel(const Location *location, std::int64_t device, std::int32_t /*teams*/,
                                      std::int32_t /*threads*/, const void *region,
                                      const KernelArguments *arguments) noexcept {
-  constexpr std::uint32_t older = KernelArguments::environment_first, newer = KernelArguments::environment_last;
+  constexpr std::uint32_t older = KernelArguments::environment_first,
+                          newer = KernelArguments::environment_last;
   if (arguments->version != older && arguments->version != newer)
     die(fmt::format("the program passes version {} of the kernel arguments, which is not supported; Ferry "
                     "takes versions {} and {}",

@@ -88,7 +88,9 @@ void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, Str
     // Innermost, that size is known; further out, only the expression's text can tell a step other than 1.
     const std::size_t step = take_step(expression).value_or(1);
     const bool innermost = dimension + 2 == records.size();
-    const std::size_t unit = innermost ? element_size : step != 0 && stride % step == 0 ? stride / step : stride;
+    const std::size_t unit = innermost                         ? element_size
+                             : step != 0 && stride % step == 0 ? stride / step
+                                                               : stride;
     begin += byte_offsets ? offset : offset * unit;
     add_outer_axis(shape, {count, stride, stride});
   }

@@ -28,14 +28,17 @@ FERRY_ENTRY u64 omp_init_allocator(u64, i32 count, const Trait *traits) {
   u64 alignment = least_alignment;
   for (i32 index = 0; index < count; ++index)
     if (traits[index].key == Trait::alignment) alignment = traits[index].value;
-  return __builtin_popcountl(alignment) == 1 && alignment < custom_allocator ? custom_allocator | alignment : 0;
+  return __builtin_popcountl(alignment) == 1 && alignment < custom_allocator ? custom_allocator | alignment
+                                                                             : 0;
 }
 FERRY_ENTRY void omp_destroy_allocator(u64) {}
 
 FERRY_ENTRY void *omp_aligned_alloc(u64 alignment, u64 size, u64 allocator) {
-  alignment = max(max(alignment, least_alignment), (allocator & custom_allocator) != 0 ? allocator - custom_allocator : 0);
+  alignment = max(max(alignment, least_alignment),
+                  (allocator & custom_allocator) != 0 ? allocator - custom_allocator : 0);
   u64 total = 0;
-  if (size == 0 || __builtin_popcountl(alignment) != 1 || __builtin_add_overflow(size, alignment, &total)) return nullptr;
+  if (size == 0 || __builtin_popcountl(alignment) != 1 || __builtin_add_overflow(size, alignment, &total))
+    return nullptr;
   // The heap aligns to the size of a header, so there is always room for one.
   auto *block = static_cast<u8 *>(malloc(total));
   if (block == nullptr) return nullptr;
@@ -52,12 +55,15 @@ FERRY_ENTRY void omp_free(void *memory, u64) {
 
 FERRY_ENTRY void *omp_aligned_calloc(u64 alignment, u64 count, u64 size, u64 allocator) {
   u64 total = 0;
-  void *memory = __builtin_mul_overflow(count, size, &total) ? nullptr : omp_aligned_alloc(alignment, total, allocator);
+  void *memory =
+      __builtin_mul_overflow(count, size, &total) ? nullptr : omp_aligned_alloc(alignment, total, allocator);
   if (memory != nullptr) __builtin_memset(memory, 0, total);
   return memory;
 }
 
-FERRY_ENTRY void *omp_calloc(u64 count, u64 size, u64 allocator) { return omp_aligned_calloc(1, count, size, allocator); }
+FERRY_ENTRY void *omp_calloc(u64 count, u64 size, u64 allocator) {
+  return omp_aligned_calloc(1, count, size, allocator);
+}
 
 FERRY_ENTRY void *omp_realloc(void *old, u64 size, u64 allocator, u64 old_allocator) {
   void *memory = omp_alloc(size, allocator != 0 ? allocator : old_allocator);

@@ -14,7 +14,8 @@ FERRY_INLINE void team_barrier(State state) {
   // Barrier 0 is where the threads outside the team wait.
   if (!state.has(State::narrow) || size % warp_size == 0 || size == max_team_size())
     __nvvm_barrier_sync_cnt(1, divide_up(size, warp_size) * warp_size);
-  else if (size > 1) partial_warp_barrier(size);
+  else if (size > 1)
+    partial_warp_barrier(size);
   // Nothing has changed it, but the optimiser forgets all of memory at a barrier.
   state.store();
 }

@@ -8,7 +8,8 @@ extern "C" void __assertfail(const char *message, const char *file, unsigned lin
 
 namespace ferry::device {
 
-extern "C" [[gnu::weak, noreturn]] void __assert_fail(const char *condition, const char *file, u32 line, const char *function) {
+extern "C" [[gnu::weak, noreturn]] void __assert_fail(const char *condition, const char *file, u32 line,
+                                                      const char *function) {
   __assertfail(condition, file, line, function, 1);
   __builtin_trap();
 }
@@ -18,15 +19,20 @@ extern "C" [[gnu::weak, noreturn]] void __assert_fail(const char *condition, con
   __builtin_trap();
 }
 
-FERRY_HOT_ENTRY i32 __llvm_omp_vprintf(const char *format, void *arguments, u32) { return vprintf(format, arguments); }
+FERRY_HOT_ENTRY i32 __llvm_omp_vprintf(const char *format, void *arguments, u32) {
+  return vprintf(format, arguments);
+}
 
 extern "C" [[gnu::weak]] i32 memcmp(const void *left, const void *right, u64 size) {
   for (u64 at = 0; at < size; ++at)
-    if (const i32 difference = static_cast<const u8 *>(left)[at] - static_cast<const u8 *>(right)[at]) return difference;
+    if (const i32 difference = static_cast<const u8 *>(left)[at] - static_cast<const u8 *>(right)[at])
+      return difference;
   return 0;
 }
 
-extern "C" [[gnu::weak]] void *memset(void *memory, i32 value, u64 size) { return __builtin_memset(memory, value, size); }
+extern "C" [[gnu::weak]] void *memset(void *memory, i32 value, u64 size) {
+  return __builtin_memset(memory, value, size);
+}
 extern "C" [[gnu::weak]] void abort() { fail("abort was called"); }
 extern "C" [[gnu::weak]] void __cxa_pure_virtual() { fail("a pure virtual function was called"); }
 

@@ -3,6 +3,8 @@
 
 namespace ferry::device {
 
-[[gnu::always_inline]] bool provably(bool condition) { return __builtin_constant_p(condition) != 0 && condition; }
+[[gnu::always_inline]] bool provably(bool condition) {
+  return __builtin_constant_p(condition) != 0 && condition;
+}
 
 } // namespace ferry::device

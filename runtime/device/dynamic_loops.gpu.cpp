@@ -35,7 +35,9 @@ FERRY_INLINE void begin_loop(u32 schedule, Chunk whole, i64 asked_chunk) {
     if (schedule == from_icv) {
       const Icvs icvs = Icvs::current();
       chunk = max(u64{icvs.chunk}, u64{1});
-      schedule = icvs.kind != Icvs::static_kind ? dynamic_chunked : icvs.chunk != 0 ? static_chunked : static_blocked;
+      schedule = icvs.kind != Icvs::static_kind ? dynamic_chunked
+                 : icvs.chunk != 0              ? static_chunked
+                                                : static_blocked;
     }
     loop_first = whole.first;
     loop_span = span;
@@ -87,7 +89,8 @@ FERRY_INLINE bool next_chunk(Chunk &chunk, i32 &is_last) {
   return true;
 }
 
-template <class Counter, class Step> FERRY_INLINE i32 hand_out(i32 *is_last, Counter *lower, Counter *upper, Step *stride) {
+template <class Counter, class Step>
+FERRY_INLINE i32 hand_out(i32 *is_last, Counter *lower, Counter *upper, Step *stride) {
   Chunk chunk{static_cast<u64>(*lower), 0};
   if (!next_chunk(chunk, *is_last)) return 0;
   *lower = static_cast<Counter>(chunk.first);
@@ -99,15 +102,15 @@ template <class Counter, class Step> FERRY_INLINE i32 hand_out(i32 *is_last, Cou
 } // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define FERRY_DISPATCH(suffix, Counter, Step)                                                                 \
-  FERRY_ENTRY void __kmpc_dispatch_init_##suffix(Location *, i32, i32 schedule, Counter lower, Counter upper, Step, \
-                                                 Step chunk) {                                                \
-    begin_loop(plain_schedule(schedule), {static_cast<u64>(lower), static_cast<u64>(upper)}, chunk);          \
-  }                                                                                                           \
-  FERRY_HOT_ENTRY i32 __kmpc_dispatch_next_##suffix(Location *, i32, i32 *last, Counter *lower, Counter *upper, \
-                                                    Step *stride) {                                           \
-    return hand_out(last, lower, upper, stride);                                                              \
-  }                                                                                                           \
+#define FERRY_DISPATCH(suffix, Counter, Step)                                                                \
+  FERRY_ENTRY void __kmpc_dispatch_init_##suffix(Location *, i32, i32 schedule, Counter lower,               \
+                                                 Counter upper, Step, Step chunk) {                          \
+    begin_loop(plain_schedule(schedule), {static_cast<u64>(lower), static_cast<u64>(upper)}, chunk);         \
+  }                                                                                                          \
+  FERRY_HOT_ENTRY i32 __kmpc_dispatch_next_##suffix(Location *, i32, i32 *last, Counter *lower,              \
+                                                    Counter *upper, Step *stride) {                          \
+    return hand_out(last, lower, upper, stride);                                                             \
+  }                                                                                                          \
   FERRY_HOT_ENTRY void __kmpc_dispatch_fini_##suffix(Location *, i32) {}
 // NOLINTEND(bugprone-macro-parentheses)
 FERRY_FOR_EACH_COUNTER(FERRY_DISPATCH)

@@ -12,7 +12,8 @@ namespace ferry::device {
   extern "C" Real target(Real, Second);                                                                      \
   FERRY_ENTRY Real name(Real x, Second y) { return target(x, y); }
 #define FERRY_INTRINSIC(name)                                                                                \
-  FERRY_UNARY(double, __ferry_##name##_f64, __nv_##name) FERRY_UNARY(float, __ferry_##name##_f32, __nv_##name##f)
+  FERRY_UNARY(double, __ferry_##name##_f64, __nv_##name)                                                     \
+  FERRY_UNARY(float, __ferry_##name##_f32, __nv_##name##f)
 #define FERRY_LIBM(name) FERRY_UNARY(double, name, __nv_##name) FERRY_UNARY(float, name##f, __nv_##name##f)
 
 #define FERRY_FOR_REAL(Real, kind, bits, f)                                                                  \
@@ -20,7 +21,7 @@ namespace ferry::device {
   FERRY_BINARY(Real, Real, __ferry_atan2_f##bits, __nv_atan2##f)                                             \
   FERRY_BINARY(Real, i32, __ferry_ldexp_f##bits##_i32, __nv_ldexp##f)                                        \
   FERRY_BINARY(Real, Real, hypot##f, __nv_hypot##f)                                                          \
-  extern "C" Real __nv_fmod##f(Real, Real); \
+  extern "C" Real __nv_fmod##f(Real, Real);                                                                  \
   FERRY_ENTRY Real __ferry_powi_f##bits##_i32(Real x, i32 n) { return power(x, n); }                         \
   FERRY_ENTRY Real _FortranAFPow##kind##k(Real x, i64 n) { return power(x, n); }                             \
   FERRY_ENTRY i32 __ferry_lround_i32_f##bits(Real x) { return static_cast<i32>(__builtin_round##f(x)); }     \

@@ -32,7 +32,9 @@ constexpr u32 warp_size = 32, max_block_size = 1024;
 template <class T> FERRY_INLINE constexpr T min(T a, T b) { return b < a ? b : a; }
 template <class T> FERRY_INLINE constexpr T max(T a, T b) { return a < b ? b : a; }
 /// `value` is not 0.
-template <class T> FERRY_INLINE constexpr T divide_up(T value, T divisor) { return (value - 1) / divisor + 1; }
+template <class T> FERRY_INLINE constexpr T divide_up(T value, T divisor) {
+  return (value - 1) / divisor + 1;
+}
 
 FERRY_INLINE u32 thread_in_block() { return __nvvm_read_ptx_sreg_tid_x(); }
 FERRY_INLINE u32 block_size() { return __nvvm_read_ptx_sreg_ntid_x(); }
@@ -56,13 +58,17 @@ FERRY_INLINE void relax() { asm volatile("nanosleep.u32 20;" ::: "memory"); }
 template <class T> FERRY_INLINE T *generic_pointer(FERRY_SHARED T *pointer) { return (T *)pointer; }
 template <class T> FERRY_INLINE T peek(const T *place) { return *static_cast<const volatile T *>(place); }
 template <class T> FERRY_INLINE void poke(T *place, T value) { *static_cast<volatile T *>(place) = value; }
-template <class T> FERRY_INLINE T fetch_add(T *place, T amount) { return __atomic_fetch_add(place, amount, __ATOMIC_RELAXED); }
+template <class T> FERRY_INLINE T fetch_add(T *place, T amount) {
+  return __atomic_fetch_add(place, amount, __ATOMIC_RELAXED);
+}
 template <class T> FERRY_INLINE bool replace_if(T *place, T expected, T value) {
   return __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
 /// Counts one of `total` arrivals. The last gets true, and leaves the counter at 0.
-FERRY_INLINE bool arrive(u32 *counter, u32 total) { return __nvvm_atom_inc_gen_ui(counter, total - 1) == total - 1; }
+FERRY_INLINE bool arrive(u32 *counter, u32 total) {
+  return __nvvm_atom_inc_gen_ui(counter, total - 1) == total - 1;
+}
 
 /// A warp shuffles 32 bits at a time.
 template <class Shuffle> FERRY_INLINE i64 by_halves(i64 value, Shuffle shuffle) {

@@ -20,7 +20,8 @@ struct Icvs {
   FERRY_INLINE static Icvs current() {
     const State state = State::current();
     if (state.has(State::has_icvs)) return __builtin_bit_cast(Icvs, u64{thread_icvs[thread_in_block()]});
-    if (state.has(State::has_main_threads_icvs)) return __builtin_bit_cast(Icvs, u64{thread_icvs[main_thread()]});
+    if (state.has(State::has_main_threads_icvs))
+      return __builtin_bit_cast(Icvs, u64{thread_icvs[main_thread()]});
     return {};
   }
 

@@ -57,8 +57,10 @@ FERRY_ENTRY void omp_set_nest_lock(u64 *lock) {
 
 FERRY_ENTRY void omp_unset_nest_lock(u64 *lock) {
   const u64 seen = peek(lock);
-  if ((seen & depth_mask) == 1) release(lock);
-  else poke(lock, seen - 1);
+  if ((seen & depth_mask) == 1)
+    release(lock);
+  else
+    poke(lock, seen - 1);
 }
 
 FERRY_ENTRY void __kmpc_critical(Location *, i32, u32 *name) { acquire(name); }

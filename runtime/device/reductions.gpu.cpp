@@ -32,7 +32,8 @@ struct Lists {
   /// Each step folds the upper half onto the lower; an odd one out moves down to stay next to them.
   FERRY_INLINE void combine_lanes(u32 lane, u32 count) const {
 #pragma nounroll
-    for (; count > 1; count -= count / 2) shuffle(mine, static_cast<i16>(lane), static_cast<i16>(count / 2), 1);
+    for (; count > 1; count -= count / 2)
+      shuffle(mine, static_cast<i16>(lane), static_cast<i16>(count / 2), 1);
   }
 };
 
@@ -53,12 +54,14 @@ template <class Barrier> FERRY_INLINE bool share_from_first(bool value, Barrier 
 /// Blocks leave their lists in slots, in groups. The last block of a group to finish combines the group's
 /// slots, and the last group to finish combines the groups'. Nobody waits for another block. Returns true,
 /// to the whole team, in the block whose thread 0 ends up with the total.
-FERRY_INLINE bool combine_blocks(State team, Lists lists, SlotFunction save, SlotFunction load, SlotFunction absorb) {
+FERRY_INLINE bool combine_blocks(State team, Lists lists, SlotFunction save, SlotFunction load,
+                                 SlotFunction absorb) {
   auto &scratch = *reinterpret_cast<contract::ReductionScratch *>(reduction_scratch);
   void *slots = &scratch + 1;
   const u32 thread = team.thread_number(), threads = team.team_size();
   constexpr u32 slots_per_thread = 32;
-  const u32 group_size = max(slots_per_thread * threads, divide_up(grid_size(), contract::ReductionScratch::max_groups));
+  const u32 group_size =
+      max(slots_per_thread * threads, divide_up(grid_size(), contract::ReductionScratch::max_groups));
 
   u32 my_slot = block_in_grid(), first = my_slot - my_slot % group_size, step = 1;
   u32 count = min(group_size, grid_size() - first);
@@ -105,16 +108,18 @@ FERRY_HOT_ENTRY i64 __kmpc_shuffle_int64(i64 value, i16 offset, i16) {
 }
 
 /// Both reductions return 1 to the thread that is to add its list to the original variables.
-FERRY_HOT_ENTRY i32 __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, u64, void *list, ShuffleList shuffle, GatherWarps gather) {
+FERRY_HOT_ENTRY i32 __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, u64, void *list, ShuffleList shuffle,
+                                                           GatherWarps gather) {
   const State state = State::current();
   if (!state.shares_region()) return 1;
   Lists{list, shuffle, gather}.combine(state.team_size());
   return thread_in_block() == 0 ? 1 : 0;
 }
 
-FERRY_HOT_ENTRY i32 __kmpc_nvptx_teams_reduce_nowait_v2(Location *, void *, u32, u64, void *list, ShuffleList shuffle,
-                                                        GatherWarps gather, SlotFunction save, SlotFunction,
-                                                        SlotFunction load, SlotFunction absorb) {
+FERRY_HOT_ENTRY i32 __kmpc_nvptx_teams_reduce_nowait_v2(Location *, void *, u32, u64, void *list,
+                                                        ShuffleList shuffle, GatherWarps gather,
+                                                        SlotFunction save, SlotFunction, SlotFunction load,
+                                                        SlotFunction absorb) {
   const State state = State::current();
   const Lists lists{list, shuffle, gather};
   const State whole_block = State().with_stack_used(state.stack_used()).deeper().with(State::in_team);
@@ -128,7 +133,8 @@ FERRY_HOT_ENTRY i32 __kmpc_nvptx_teams_reduce_nowait_v2(Location *, void *, u32,
   // parallel region all but the first have exited, which only the block's own barrier allows for.
   const bool guarded = mode() == Mode::guarded && state.level() == 0;
   if (guarded) block_barrier();
-  const bool has_total = (!guarded || thread_in_block() == 0) && combine_blocks(team, lists, save, load, absorb);
+  const bool has_total =
+      (!guarded || thread_in_block() == 0) && combine_blocks(team, lists, save, load, absorb);
   state.store();
   if (guarded) return share_from_first(has_total, block_barrier) ? 1 : 0;
   return has_total && team.thread_number() == 0 ? 1 : 0;

@@ -1,4 +1,5 @@
-// Registers that are read by `asm`. Built apart, as not convergent, so that the optimiser may merge two reads.
+// Registers that are read by `asm`. Built apart, as not convergent, so that the optimiser may merge two
+// reads.
 #include "runtime/device/default_chunk.h"
 
 namespace ferry::device {

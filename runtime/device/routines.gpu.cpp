@@ -12,7 +12,9 @@ template <class Change> FERRY_INLINE void change_icvs(Change change) {
   icvs.store();
 }
 
-FERRY_INLINE bool is_a_level(i32 level) { return level >= 0 && static_cast<u32>(level) <= State::current().level(); }
+FERRY_INLINE bool is_a_level(i32 level) {
+  return level >= 0 && static_cast<u32>(level) <= State::current().level();
+}
 
 } // namespace
 
@@ -39,10 +41,13 @@ FERRY_HOT_ENTRY i32 omp_get_team_size(i32 level) {
   return level == 1 ? static_cast<i32>(State::current().outermost_team_size()) : 1;
 }
 
-FERRY_HOT_ENTRY u32 omp_get_max_threads() { return min(static_cast<u32>(Icvs::current().threads), max_team_size()); }
+FERRY_HOT_ENTRY u32 omp_get_max_threads() {
+  return min(static_cast<u32>(Icvs::current().threads), max_team_size());
+}
 
 FERRY_HOT_ENTRY void omp_set_num_threads(i32 threads) {
-  if (threads > 0) change_icvs([=](Icvs &icvs) { icvs.threads = min(static_cast<u32>(threads), max_block_size); });
+  if (threads > 0)
+    change_icvs([=](Icvs &icvs) { icvs.threads = min(static_cast<u32>(threads), max_block_size); });
 }
 
 FERRY_HOT_ENTRY void omp_set_schedule(u32 kind, i32 chunk) {
@@ -110,8 +115,10 @@ FERRY_ENTRY void *__llvm_omp_indirect_call_lookup(void *function) {
   for (u64 low = 0, high = __omp_rtl_device_environment.indirect_table_size; low < high;) {
     const u64 middle = (low + high) / 2;
     if (pairs[middle].host == function) return pairs[middle].device;
-    if (pairs[middle].host < function) low = middle + 1;
-    else high = middle;
+    if (pairs[middle].host < function)
+      low = middle + 1;
+    else
+      high = middle;
   }
   return function;
 }

@@ -22,6 +22,7 @@ enum Schedule : u32 {
 FERRY_INLINE u32 plain_schedule(i32 schedule) { return static_cast<u32>(schedule) & 0xffU; }
 
 /// Defines an entry point for each type of loop counter, with the compilers' suffixes.
-#define FERRY_FOR_EACH_COUNTER(define) define(4, i32, i32) define(4u, u32, i32) define(8, i64, i64) define(8u, u64, i64)
+#define FERRY_FOR_EACH_COUNTER(define)                                                                       \
+  define(4, i32, i32) define(4u, u32, i32) define(8, i64, i64) define(8u, u64, i64)
 
 } // namespace ferry::device

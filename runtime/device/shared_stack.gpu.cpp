@@ -28,7 +28,8 @@ extern "C" [[gnu::noinline]] void *__kmpc_alloc_shared(u64 size) {
     return generic_pointer(&shared_stack[thread_in_block() * part + used]);
   }
   void *memory = malloc(max(size, u64{1}));
-  if (memory == nullptr) fail("the device heap has no room for a variable that threads share; raise LIBOMPTARGET_HEAP_SIZE");
+  if (memory == nullptr)
+    fail("the device heap has no room for a variable that threads share; raise LIBOMPTARGET_HEAP_SIZE");
   return memory;
 }
 

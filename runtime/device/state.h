@@ -23,7 +23,9 @@ FERRY_INLINE u32 max_team_size() {
   return mode() == Mode::generic ? max(worker_count(), 1U) : block_size();
 }
 
-FERRY_INLINE u32 team_number() { return mode() == Mode::solo ? block_in_grid() * block_size() + thread_in_block() : block_in_grid(); }
+FERRY_INLINE u32 team_number() {
+  return mode() == Mode::solo ? block_in_grid() * block_size() + thread_in_block() : block_in_grid();
+}
 FERRY_INLINE u32 team_count() { return mode() == Mode::solo ? grid_size() * block_size() : grid_size(); }
 
 class State {
@@ -49,15 +51,21 @@ public:
   FERRY_INLINE u32 word() const { return word_; }
 
   FERRY_INLINE bool has(Flag flag) const { return (word_ & flag) != 0; }
-  FERRY_INLINE State with(Flag flag, bool on = true) const { return State(on ? word_ | flag : word_ & ~flag); }
+  FERRY_INLINE State with(Flag flag, bool on = true) const {
+    return State(on ? word_ | flag : word_ & ~flag);
+  }
 
   /// The number of enclosing parallel regions; it stops counting at 255.
   FERRY_INLINE u32 level() const { return word_ & level_mask; }
-  FERRY_INLINE State deeper() const { return State(word_ + (level() != level_mask ? 1 : 0)).with(in_explicit_task, false); }
+  FERRY_INLINE State deeper() const {
+    return State(word_ + (level() != level_mask ? 1 : 0)).with(in_explicit_task, false);
+  }
 
   /// The bytes that this thread has taken from its part of the shared stack.
   FERRY_INLINE u32 stack_used() const { return word_ >> stack_shift; }
-  FERRY_INLINE State with_stack_used(u32 bytes) const { return State((word_ & ((1U << stack_shift) - 1)) | bytes << stack_shift); }
+  FERRY_INLINE State with_stack_used(u32 bytes) const {
+    return State((word_ & ((1U << stack_shift) - 1)) | bytes << stack_shift);
+  }
 
   FERRY_INLINE u32 outermost_team_size() const {
     if (!has(in_team)) return 1;

@@ -50,17 +50,23 @@ template <class Counter, class Step> struct Bounds {
 
   FERRY_INLINE void deal(u32 number, u32 count, Size chunk) const {
     const Size last_chunk = span() / chunk;
-    if (last_chunk < count) keep_one(number <= last_chunk, number * chunk, chunk);
-    else deal_small(number, count, chunk);
+    if (last_chunk < count)
+      keep_one(number <= last_chunk, number * chunk, chunk);
+    else
+      deal_small(number, count, chunk);
   }
 };
 
-template <class Counter, class Step> FERRY_INLINE void share_among_threads(Bounds<Counter, Step> bounds, u32 schedule, Step chunk) {
+template <class Counter, class Step>
+FERRY_INLINE void share_among_threads(Bounds<Counter, Step> bounds, u32 schedule, Step chunk) {
   const State state = State::current();
   const u32 number = state.thread_number(), count = state.team_size();
-  if (schedule != static_chunked && schedule != static_simd_chunked) bounds.split_evenly(number, count);
-  else if (chunk <= 1) bounds.deal_small(number, count, 1);
-  else bounds.deal(number, count, chunk);
+  if (schedule != static_chunked && schedule != static_simd_chunked)
+    bounds.split_evenly(number, count);
+  else if (chunk <= 1)
+    bounds.deal_small(number, count, 1);
+  else
+    bounds.deal(number, count, chunk);
 }
 
 /// Each chunk of a combined loop is a parallel region of its own, with its own reduction at the end.
@@ -74,8 +80,10 @@ template <class Counter, class Step> FERRY_INLINE void share_combined_loop(Bound
     // The threads of a reduction should combine their results once.
     rounds += bounds.span() / sweep;
   } else {
-    // A few teams for a long loop sweep through it together, so that neighbouring iterations meet in the cache.
-    if (span >= contract::most_tile_rounds * sweep) return bounds.deal_small(block_in_grid(), grid_size(), threads);
+    // A few teams for a long loop sweep through it together, so that neighbouring iterations meet in the
+    // cache.
+    if (span >= contract::most_tile_rounds * sweep)
+      return bounds.deal_small(block_in_grid(), grid_size(), threads);
 #pragma unroll
     for (u64 round = 1; round < contract::most_tile_rounds; ++round) rounds += span >= round * sweep ? 1 : 0;
   }
@@ -84,14 +92,17 @@ template <class Counter, class Step> FERRY_INLINE void share_combined_loop(Bound
   bounds.keep_one(offset <= span, offset, min(size, span + 1));
 }
 
-template <class Counter, class Step> FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, u32 schedule, Step chunk) {
+template <class Counter, class Step>
+FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, u32 schedule, Step chunk) {
   const auto span = bounds.span();
   const Counter first = *bounds.lower;
   decltype(bounds.span()) last_in_chunk = span;
   const u64 size = max(chunk, Step{1});
-  if (schedule == distribute_chunked && mode() == Mode::spmd && provably(static_cast<u32>(chunk) == compilers_block_size())) {
+  if (schedule == distribute_chunked && mode() == Mode::spmd &&
+      provably(static_cast<u32>(chunk) == compilers_block_size())) {
     share_combined_loop(bounds);
-  } else if (schedule != distribute_chunked || (span / size >= team_count() && bounds.could_overflow(size * team_count()))) {
+  } else if (schedule != distribute_chunked ||
+             (span / size >= team_count() && bounds.could_overflow(size * team_count()))) {
     // Chunks in turn would wrap the counter and never end, so such a loop gets blocks whatever it asked for.
     bounds.split_evenly(team_number(), team_count());
     last_in_chunk -= *bounds.lower - first;
@@ -107,15 +118,16 @@ template <class Counter, class Step> FERRY_INLINE void share_among_teams(Bounds<
 } // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define FERRY_STATIC_INIT(suffix, Counter, Step)                                                              \
-  FERRY_HOT_ENTRY void __kmpc_for_static_init_##suffix(Location *, i32, i32 schedule, i32 *last, Counter *lower, \
-                                                       Counter *upper, Step *stride, Step, Step chunk) {      \
-    share_among_threads<Counter, Step>({last, lower, upper, stride}, plain_schedule(schedule), chunk);        \
-  }                                                                                                           \
-  FERRY_HOT_ENTRY void __kmpc_distribute_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,       \
-                                                              Counter *lower, Counter *upper, Step *stride, Step, \
-                                                              Step chunk) {                                   \
-    share_among_teams<Counter, Step>({last, lower, upper, stride}, plain_schedule(schedule), chunk);          \
+#define FERRY_STATIC_INIT(suffix, Counter, Step)                                                             \
+  FERRY_HOT_ENTRY void __kmpc_for_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,             \
+                                                       Counter *lower, Counter *upper, Step *stride, Step,   \
+                                                       Step chunk) {                                         \
+    share_among_threads<Counter, Step>({last, lower, upper, stride}, plain_schedule(schedule), chunk);       \
+  }                                                                                                          \
+  FERRY_HOT_ENTRY void __kmpc_distribute_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,      \
+                                                              Counter *lower, Counter *upper, Step *stride,  \
+                                                              Step, Step chunk) {                            \
+    share_among_teams<Counter, Step>({last, lower, upper, stride}, plain_schedule(schedule), chunk);         \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 FERRY_FOR_EACH_COUNTER(FERRY_STATIC_INIT)

@@ -29,8 +29,12 @@ FERRY_HOT_ENTRY i32 __kmpc_cancel_barrier(Location *, i32) { return team_barrier
 FERRY_HOT_ENTRY i32 __kmpc_masked(Location *, i32, i32 filter) {
   return State::current().thread_number() == static_cast<u32>(filter) ? 1 : 0;
 }
-FERRY_HOT_ENTRY i32 __kmpc_master(Location *location, i32 thread) { return __kmpc_masked(location, thread, 0); }
-FERRY_HOT_ENTRY i32 __kmpc_single(Location *location, i32 thread) { return __kmpc_masked(location, thread, 0); }
+FERRY_HOT_ENTRY i32 __kmpc_master(Location *location, i32 thread) {
+  return __kmpc_masked(location, thread, 0);
+}
+FERRY_HOT_ENTRY i32 __kmpc_single(Location *location, i32 thread) {
+  return __kmpc_masked(location, thread, 0);
+}
 FERRY_HOT_ENTRY void __kmpc_end_masked(Location *, i32) {}
 FERRY_HOT_ENTRY void __kmpc_end_master(Location *, i32) {}
 FERRY_HOT_ENTRY void __kmpc_end_single(Location *, i32) {}

@@ -32,7 +32,8 @@ struct alignas(16) Header {
 Header &header_of(Task *task) { return reinterpret_cast<Header *>(task)[-1]; }
 
 Task *allocate(u32 flags, u64 task_size, u64 shared_size) {
-  const u64 padded = divide_up(task_size, u64{alignof(Header)}) * alignof(Header), total = sizeof(Header) + padded + shared_size;
+  const u64 padded = divide_up(task_size, u64{alignof(Header)}) * alignof(Header),
+            total = sizeof(Header) + padded + shared_size;
   auto *header = static_cast<Header *>(__kmpc_alloc_shared(total));
   *header = {static_cast<u32>(padded), static_cast<u32>(total), flags, State()};
   return reinterpret_cast<Task *>(header + 1);
@@ -73,7 +74,8 @@ void run(i32 thread, Task *task) {
 
 } // namespace
 
-FERRY_ENTRY Task *__kmpc_omp_task_alloc(Location *, i32, u32 flags, u64 task_size, u64 shared_size, Task::Routine body) {
+FERRY_ENTRY Task *__kmpc_omp_task_alloc(Location *, i32, u32 flags, u64 task_size, u64 shared_size,
+                                        Task::Routine body) {
   Task *task = allocate(flags, task_size, shared_size);
   task->shared_variables = shared_variables_of(task);
   task->body = body;
@@ -82,12 +84,15 @@ FERRY_ENTRY Task *__kmpc_omp_task_alloc(Location *, i32, u32 flags, u64 task_siz
 }
 
 FERRY_ENTRY i32 __kmpc_omp_task(Location *, i32 thread, Task *task) {
-  if (header_of(task).running) header_of(task).resumes = true;
-  else run(thread, task);
+  if (header_of(task).running)
+    header_of(task).resumes = true;
+  else
+    run(thread, task);
   return 0;
 }
 
-FERRY_ENTRY i32 __kmpc_omp_task_with_deps(Location *location, i32 thread, Task *task, i32, void *, i32, void *) {
+FERRY_ENTRY i32 __kmpc_omp_task_with_deps(Location *location, i32 thread, Task *task, i32, void *, i32,
+                                          void *) {
   return __kmpc_omp_task(location, thread, task);
 }
 
@@ -96,13 +101,17 @@ FERRY_ENTRY void __kmpc_omp_task_complete_if0(Location *, i32 thread, Task *task
 
 /// `pattern` holds the loop's bounds, at `lower` and `upper`. `sizing` says what `size` is: nothing (0), a
 /// grain size (1) or a number of tasks (2). `duplicate` builds a copy's private variables.
-FERRY_ENTRY void __kmpc_taskloop_5(Location *, i32 thread, Task *pattern, i32, u64 *lower, u64 *upper, i64 step, i32,
-                                   i32 sizing, u64 size, i32 strict, void (*duplicate)(Task *, Task *, i32)) {
+FERRY_ENTRY void __kmpc_taskloop_5(Location *, i32 thread, Task *pattern, i32, u64 *lower, u64 *upper,
+                                   i64 step, i32, i32 sizing, u64 size, i32 strict,
+                                   void (*duplicate)(Task *, Task *, i32)) {
   const Header header = header_of(pattern);
   const u64 count = (step > 0 ? (*upper - *lower) / step : (*lower - *upper) / -step) + 1;
   const bool exact_grain = sizing == 1 && strict != 0;
   size = max(size, u64{1});
-  const u64 wanted = exact_grain ? divide_up(count, size) : sizing == 1 ? count / size : sizing == 2 ? size : 1;
+  const u64 wanted = exact_grain   ? divide_up(count, size)
+                     : sizing == 1 ? count / size
+                     : sizing == 2 ? size
+                                   : 1;
   const u64 tasks = min(max(wanted, u64{1}), count);
 
   for (u64 index = 0, done = 0; index < tasks; ++index) {
@@ -112,7 +121,8 @@ FERRY_ENTRY void __kmpc_taskloop_5(Location *, i32 thread, Task *pattern, i32, u
     __builtin_memcpy(task, pattern, bytes);
     task->shared_variables = shared_variables_of(task);
     const auto own = [&](u64 *bound) {
-      return reinterpret_cast<u64 *>(reinterpret_cast<u8 *>(task) + (reinterpret_cast<u8 *>(bound) - reinterpret_cast<u8 *>(pattern)));
+      return reinterpret_cast<u64 *>(reinterpret_cast<u8 *>(task) +
+                                     (reinterpret_cast<u8 *>(bound) - reinterpret_cast<u8 *>(pattern)));
     };
     *own(lower) = *lower + done * step;
     done += share;
@@ -123,9 +133,11 @@ FERRY_ENTRY void __kmpc_taskloop_5(Location *, i32 thread, Task *pattern, i32, u
   destroy(thread, pattern);
 }
 
-FERRY_ENTRY void __kmpc_taskloop(Location *location, i32 thread, Task *pattern, i32 deferred, u64 *lower, u64 *upper,
-                                 i64 step, i32 no_group, i32 sizing, u64 size, void (*duplicate)(Task *, Task *, i32)) {
-  __kmpc_taskloop_5(location, thread, pattern, deferred, lower, upper, step, no_group, sizing, size, 0, duplicate);
+FERRY_ENTRY void __kmpc_taskloop(Location *location, i32 thread, Task *pattern, i32 deferred, u64 *lower,
+                                 u64 *upper, i64 step, i32 no_group, i32 sizing, u64 size,
+                                 void (*duplicate)(Task *, Task *, i32)) {
+  __kmpc_taskloop_5(location, thread, pattern, deferred, lower, upper, step, no_group, sizing, size, 0,
+                    duplicate);
 }
 
 FERRY_ENTRY i32 __kmpc_omp_taskwait(Location *, i32) { return 0; }

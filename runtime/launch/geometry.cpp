@@ -55,9 +55,10 @@ std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::si
   // starts, but should leave enough waves for the last, partial one not to matter.
   constexpr std::size_t fewest_waves = 4;
   if (traits.ferry_runtime)
-    return divide_up(wanted, std::clamp<std::size_t>(wanted / (fewest_waves * one_wave), 1, contract::most_tile_rounds));
-  // LLVM's runtime has no tiles and a costly start. One wave sweeps through the loop together, so neighbouring
-  // iterations meet in the cache; further waves would each sweep the whole range again.
+    return divide_up(
+        wanted, std::clamp<std::size_t>(wanted / (fewest_waves * one_wave), 1, contract::most_tile_rounds));
+  // LLVM's runtime has no tiles and a costly start. One wave sweeps through the loop together, so
+  // neighbouring iterations meet in the cache; further waves would each sweep the whole range again.
   return wanted <= 2 * one_wave ? wanted : one_wave;
 }
 
@@ -84,7 +85,8 @@ Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &co
     const std::size_t one_wave =
         std::size_t{device.multiprocessors} * kernel.resident_blocks(context, threads, grid.shared_bytes);
     const bool thread_per_iteration = traits.mode == Mode::spmd || traits.mode == Mode::solo;
-    teams = request.trip_count == 0 ? one_wave : divide_up(request.trip_count, thread_per_iteration ? threads : 1);
+    teams = request.trip_count == 0 ? one_wave
+                                    : divide_up(request.trip_count, thread_per_iteration ? threads : 1);
     if (traits.reduction_size != 0)
       teams = std::min(teams, useful_reducing_teams(traits, teams, one_wave, device));
     else if (settings.reuse_blocks_for_high_trip_count)

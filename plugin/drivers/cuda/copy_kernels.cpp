@@ -76,7 +76,8 @@ void CopyKernels::copy_runs(CUstream stream, std::span<const CopyRun> runs) {
   if (!runs.empty()) launch_runs<few_runs>(few_, stream, runs);
 }
 
-void CopyKernels::copy_and_signal(CUstream stream, std::span<const CopyRun> runs, Address flag, std::uint32_t ticket) {
+void CopyKernels::copy_and_signal(CUstream stream, std::span<const CopyRun> runs, Address flag,
+                                  std::uint32_t ticket) {
   ensure_loaded();
   SignallingWork work{flag, ticket, static_cast<unsigned>(runs.size())};
   std::ranges::copy(runs, work.list.runs);

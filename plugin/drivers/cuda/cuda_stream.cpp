@@ -141,10 +141,12 @@ public:
   bool finishes_within(std::chrono::nanoseconds patience) override {
     const Current current(gpu_);
     if (last_ != Last::signal &&
-        (flag_ == nullptr || api_.cuStreamWriteValue32(stream_, address_of(flag_), ++ticket_, 0) != CUDA_SUCCESS))
+        (flag_ == nullptr ||
+         api_.cuStreamWriteValue32(stream_, address_of(flag_), ++ticket_, 0) != CUDA_SUCCESS))
       return false;
     last_ = Last::signal;
-    if (!spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == ticket_; })) return false;
+    if (!spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == ticket_; }))
+      return false;
     if (unflushed_printf_) api_.check(api_.cuStreamSynchronize(stream_), device_work);
     last_ = Last::other;
     unflushed_printf_ = false;

@@ -22,7 +22,8 @@ long SUM(long n) {
 
 #ifndef LIBRARY
 int main(void) {
-  for (int round = 0; round < 2; ++round) printf("%ld %ld\n", sum_with_ferry(3000000), sum_with_llvm(2000000));
+  for (int round = 0; round < 2; ++round)
+    printf("%ld %ld\n", sum_with_ferry(3000000), sum_with_llvm(2000000));
   // CHECK-COUNT-2: 4499998500000 1999999000000
 }
 #endif
