@@ -36,6 +36,7 @@ class Command(ToolTest):
         home.mkdir(parents=True)
         shutil.copy(FERRY, home)
         shutil.copy(CC, home)
+        (home.parent / "lib").symlink_to(BUILD_DIR / "lib")
         self.assertRegex(self.succeed(home / "ferry", "info"), r"clang: /\S+ \(\d+\.")
 
     def test_the_manual_holds_the_table_of_settings(self) -> None:

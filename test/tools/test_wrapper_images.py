@@ -84,9 +84,8 @@ class WithoutToolkit(ToolTest):
     def test_the_cpu_image_is_built_alone(self) -> None:
         self.succeed("cmake", "-S", SOURCE_DIR, "-B", "build", "-G", "Ninja", "-DFERRY_CUDA=OFF")
         library_dir = self.folder / "build/lib"
-        library_dir.mkdir(exist_ok=True)
-        for library in BUILD_DIR.glob("lib/libomptarget.so*"):
-            (library_dir / library.name).symlink_to(library)
+        for name in ("libomptarget.so", "libomptarget.so.19.1"):
+            (library_dir / name).symlink_to(BUILD_DIR / "lib" / name)
 
         result = self.attempt("build/bin/ferry-cc", "--offload-arch=sm_90", "main.c", "-o", "main")
         self.assertRegex(result.stderr, "ignoring .* sm_90: .*without a CUDA toolkit")

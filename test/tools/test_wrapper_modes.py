@@ -94,7 +94,7 @@ class Modes(ToolTest):
         shutil.copy(CC, home / "bin")
         (self.folder / "cc").symlink_to(home / "bin/ferry-cc")
         (self.folder / "main.c").rename(self.folder / "my main.c")
-        self.assertIn(f"{home}/lib/libomptarget.so", self.refuse("./cc", "my main.c"))
+        self.assertIn(f"{home}/lib/ferry is missing", self.refuse("./cc", "my main.c"))
 
         (home / "lib").symlink_to(BUILD_DIR / "lib")
         self.succeed("./cc", "my main.c", "-o", "my main")
