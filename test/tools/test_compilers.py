@@ -32,7 +32,7 @@ class Compilers(ToolTest):
         self.succeed(BUILD_DIR / "bin/ferry-fortran", ARCHS, "-O2", source, "-o", "jacobi")
         self.assertEqual(self.images("jacobi"), ["sm_80", "sm_90"])
         self.assert_binds_to_ferry("jacobi")
-        self.assertIn("correct", self.succeed("./jacobi", OMP_TARGET_OFFLOAD="disabled"))
+        self.assertIn("centre is 0.2497, computed on the host", self.succeed("./jacobi", OMP_TARGET_OFFLOAD="disabled"))
 
     def test_a_missing_compiler_is_named(self) -> None:
         self.assertIn("no compiler 'clang-2'", self.refuse(CC, "main.c", FERRY_CLANG="clang-2"))
