@@ -22,7 +22,8 @@ FERRY_HOT_ENTRY u32 omp_get_thread_num() { return State::current().thread_number
 FERRY_HOT_ENTRY u32 omp_get_num_threads() { return State::current().team_size(); }
 FERRY_HOT_ENTRY u32 omp_get_team_num() { return team_number(); }
 FERRY_HOT_ENTRY u32 omp_get_num_teams() { return team_count(); }
-FERRY_HOT_ENTRY u32 omp_get_max_teams() { return team_count(); }
+/// Nothing on the device sets a bound for later teams regions, which is what 0 says.
+FERRY_HOT_ENTRY u32 omp_get_max_teams() { return 0; }
 FERRY_HOT_ENTRY u32 omp_get_thread_limit() { return max_team_size(); }
 FERRY_HOT_ENTRY u32 omp_get_teams_thread_limit() { return max_team_size(); }
 FERRY_HOT_ENTRY u32 omp_get_num_procs() { return block_size(); }

@@ -18,7 +18,7 @@ struct Task {
 
 namespace {
 
-constexpr u32 final_flag = 0x2, destructor_flag = 0x8;
+constexpr u32 final_flag = 0x2, destructor_flag = 0x8, fortran_flag = 1U << 31U;
 
 /// Precedes each task.
 struct alignas(16) Header {
@@ -41,6 +41,19 @@ Task *allocate(u32 flags, u64 task_size, u64 shared_size) {
 
 void *shared_variables_of(Task *task) { return reinterpret_cast<u8 *>(task) + header_of(task).task_size; }
 
+/// A GPU traps on a call through a pointer of the wrong type. Flang's bodies return nothing, and take their task
+/// only if it has shared variables.
+void call_body(i32 thread, Task *task) {
+  const Header &header = header_of(task);
+  void *body = reinterpret_cast<void *>(task->body);
+  if ((header.flags & fortran_flag) == 0)
+    task->body(thread, task);
+  else if (header.total_size != sizeof(Header) + header.task_size)
+    reinterpret_cast<void (*)(i32, Task *)>(body)(thread, task);
+  else
+    reinterpret_cast<void (*)(i32)>(body)(thread);
+}
+
 void begin(Task *task) {
   Header &header = header_of(task);
   header.creator = State::current();
@@ -60,7 +73,7 @@ void end(i32 thread, Task *task) {
   Header &header = header_of(task);
   while (header.resumes) {
     header.resumes = false;
-    task->body(thread, task);
+    call_body(thread, task);
   }
   header.creator.store();
   destroy(thread, task);
@@ -68,7 +81,7 @@ void end(i32 thread, Task *task) {
 
 void run(i32 thread, Task *task) {
   begin(task);
-  task->body(thread, task);
+  call_body(thread, task);
   end(thread, task);
 }
 
@@ -81,6 +94,12 @@ FERRY_ENTRY Task *__kmpc_omp_task_alloc(Location *, i32, u32 flags, u64 task_siz
   task->body = body;
   task->part = 0;
   return task;
+}
+
+/// `ferry-fortran` renames flang's calls to this.
+FERRY_ENTRY Task *__ferry_fortran_task_alloc(Location *location, i32 thread, u32 flags, u64 task_size, u64 shared_size,
+                                             Task::Routine body) {
+  return __kmpc_omp_task_alloc(location, thread, flags | fortran_flag, task_size, shared_size, body);
 }
 
 FERRY_ENTRY i32 __kmpc_omp_task(Location *, i32 thread, Task *task) {

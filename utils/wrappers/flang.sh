@@ -37,6 +37,7 @@ compile_for_gpu() {
   run_compiler "${words[@]:0:2}" -O2 -mllvm -openmp-opt-disable "${words[@]:2}"
   sed -E "s/@llvm\.($missing_intrinsics)\.([a-z0-9]+)\./@llvm.\1.\6_/g; s/@llvm\.($missing_intrinsics)\./@__ferry_\1_/g
     s/(ConfigurationEnvironmentTy \{ i8 ., i8 ., i8 3(, i32 -?[0-9]+){5}), i32 [0-9]+ /\1, i32 -1 /
+    s/@__kmpc_omp_task_alloc\(/@__ferry_fortran_task_alloc(/
     s/emissionKind: LineTablesOnly/emissionKind: DebugDirectivesOnly/" "$output" >"$output.ll"
   "${clang_of_major[$major]}" -cc1 -triple "$gpu_triple" -emit-llvm-bc -flto=full -fcuda-is-device -O1 \
     -disable-llvm-passes -mlink-builtin-bitcode "$runtime_dir/fortran.bc" \

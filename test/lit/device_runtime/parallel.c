@@ -16,14 +16,12 @@ __attribute__((weak)) void fill_from_workers(int *slots, int base) {
   slots[omp_get_thread_num()] = base + omp_get_thread_num();
 }
 
-// Each level has a variable that escapes, so it must leave the thread's own stack. The volatile pointer keeps
-// clang 22 from taking the variables of all levels for one.
-int *volatile latest;
+// Each level has a variable that escapes, so it must leave the thread's own stack. Clang 22 would take a
+// result that is passed on unchanged for the caller's own.
 __attribute__((weak)) int descend(int depth, const int *above) {
   int here[9];
-  latest = here;
   here[8] = *above + 1;
-  return depth == 0 ? here[8] : descend(depth - 1, &here[8]);
+  return depth == 0 ? here[8] : 2 * descend(depth - 1, &here[8]);
 }
 
 static void rotate(int *ring, int rounds) {
@@ -55,7 +53,7 @@ int main(void) {
     const int zero = 0;
     depths += descend(3, &zero);
   }
-  // CHECK-NEXT: recursion: 256
+  // CHECK-NEXT: recursion: 2048
   printf("recursion: %d\n", depths);
 
   int ring[128];
