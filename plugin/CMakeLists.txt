@@ -10,6 +10,7 @@ add_library(ferry_plugin STATIC
   memory/pool.cpp
   memory/registry.cpp
   streams/collector.cpp
+  streams/device_clock.cpp
   streams/event_pool.cpp
   streams/lane.cpp
   transfer/batch.cpp

@@ -19,9 +19,10 @@ Pool::Limits pool_limits(const DeviceInfo &info) {
 Device::Device(Driver &driver, int ordinal, CopyCrew &crew)
     : info_(driver.devices().at(ordinal)), context_(driver.open(ordinal)),
       memory_(*context_, ordinal, pool_limits(info_)), pins_(*context_), events_(*context_),
+      clock_(*context_),
       transfers_(*context_, memory_, events_, crew, settings().staging_size / driver.devices().size()),
       collector_(most_deferred_constructs),
-      lanes_([this] { return std::make_unique<Lane>(*context_, memory_); }),
+      lanes_([this] { return std::make_unique<Lane>(*context_, memory_, lanes_made_++); }),
       batches_([this] { return std::make_unique<Batch>(*context_); }) {}
 
 void Device::copy(Direction direction, DeviceRange device, Address host) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/memory/pins.h"
+#include "plugin/streams/device_clock.h"
 #include "plugin/transfer/transfers.h"
 #include "support/per_thread.h"
 
@@ -16,6 +17,7 @@ public:
   Memory &memory() { return memory_; }
   Pins &pins() { return pins_; }
   EventPool &events() { return events_; }
+  DeviceClock &clock() { return clock_; }
   Transfers &transfers() { return transfers_; }
   /// For work that nobody waits for. Each step has a lane to itself.
   Collector &collector() { return collector_; }
@@ -30,8 +32,10 @@ private:
   Memory memory_;
   Pins pins_;
   EventPool events_;
+  DeviceClock clock_;
   Transfers transfers_;
   Collector collector_;
+  std::atomic<unsigned> lanes_made_{0};
   PerThread<Lane> lanes_;
   PerThread<Batch> batches_;
 };

@@ -10,8 +10,12 @@ add_library(ferry_core STATIC
   mapping/permanent.cpp
   mapping/placement.cpp
   mapping/planner.cpp
-  mapping/present_table.cpp)
+  mapping/present_table.cpp
+  mapping/source_text.cpp
+  mapping/table_text.cpp)
 target_link_libraries(ferry_core PUBLIC ferry_plugin)
+
+add_subdirectory(observers)
 
 add_library(ferry SHARED
   abi/clause_decoder.cpp
@@ -30,10 +34,12 @@ add_library(ferry SHARED
   api/target_task.cpp
   launch/completion.cpp
   launch/construct.cpp
+  launch/cpu_faults.cpp
   launch/devices.cpp
+  launch/explanation.cpp
   launch/images.cpp
   launch/loaded_library.cpp)
-target_link_libraries(ferry PRIVATE ferry_core ${FERRY_LIBOMP})
+target_link_libraries(ferry PRIVATE ferry_observers ferry_core ${FERRY_LIBOMP})
 # nodelete: Ferry's threads and thread-exit hooks outlive the last library that uses it.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(ferry PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs LINKER:-z,nodelete

@@ -12,7 +12,10 @@ add_library(ferry_support STATIC
   error.cpp
   format.cpp
   imports.cpp
+  job.cpp
+  loaded_objects.cpp
   settings.cpp
+  text.cpp
   threads.cpp
   values.cpp
   waiting.cpp)

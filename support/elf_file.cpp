@@ -65,10 +65,23 @@ std::vector<ElfFile::Symbol> ElfFile::symbols() const {
       if (end == std::string_view::npos) fail("the ELF image has a symbol whose name is out of bounds");
       if (end == symbol.st_name) continue;
       symbols.push_back({names.substr(symbol.st_name, end - symbol.st_name), symbol.st_shndx != SHN_UNDEF,
-                         data_of(symbol)});
+                         data_of(symbol), at / sizeof(Elf64_Sym)});
     }
   }
   return symbols;
+}
+
+Bytes ElfFile::section_named(std::string_view name) const {
+  if (header_.e_shnum == 0) return {};
+  const Elf64_Shdr strings = section(header_.e_shstrndx);
+  const Bytes text = slice(strings.sh_offset, strings.sh_size);
+  const std::string_view names(reinterpret_cast<const char *>(text.data()), text.size());
+  for (std::size_t index = 0; index < header_.e_shnum; ++index) {
+    const Elf64_Shdr candidate = section(index);
+    const std::string_view rest = names.substr(std::min<std::size_t>(candidate.sh_name, names.size()));
+    if (rest.substr(0, rest.find('\0')) == name) return slice(candidate.sh_offset, candidate.sh_size);
+  }
+  return {};
 }
 
 } // namespace ferry

@@ -20,6 +20,7 @@ public:
     bool defined = false;
     /// The symbol's initial bytes; empty if it has none in the file.
     Bytes data;
+    std::size_t index = 0;
   };
 
   static bool has_magic(Bytes bytes);
@@ -30,6 +31,9 @@ public:
 
   /// The named entries of the static symbol table. They point into the file's bytes.
   std::vector<Symbol> symbols() const;
+
+  /// The bytes of the section with that name; empty if there is none.
+  Bytes section_named(std::string_view name) const;
 
 private:
   Bytes slice(std::size_t offset, std::size_t size) const;

@@ -1,22 +1,25 @@
 #include "support/error.h"
 
+#include "support/job.h"
+
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
 namespace ferry {
-namespace {
 
-void print(const char *severity, std::string_view message) noexcept {
-  std::fprintf(stderr, "ferry: %s: %.*s\n", severity, static_cast<int>(message.size()), message.data());
+void print_message(const char *label, std::string_view message) noexcept {
+  std::array<char, 32> rank{};
+  if (job_place().rank) std::snprintf(rank.data(), rank.size(), "[rank %zu] ", *job_place().rank);
+  std::fprintf(stderr, "%sferry: %s: %.*s\n", rank.data(), label, static_cast<int>(message.size()),
+               message.data());
 }
 
-} // namespace
-
-void print_error(std::string_view message) noexcept { print("error", message); }
-void print_warning(std::string_view message) noexcept { print("warning", message); }
+void print_error(std::string_view message) noexcept { print_message("error", message); }
+void print_warning(std::string_view message) noexcept { print_message("warning", message); }
 
 void die(std::string_view message) noexcept {
   // A GPU fault fails every thread that uses the device. The first one reports it, and ends the others.

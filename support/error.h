@@ -21,11 +21,22 @@ public:
   using Error::Error;
 };
 
+/// A kernel has failed, and with it all work on its device.
+class DeviceFault : public Error {
+public:
+  using Error::Error;
+};
+
 template <class... Args> [[noreturn, gnu::cold]] void fail(fmt::format_string<Args...> text, Args &&...args) {
   throw Error(fmt::format(text, std::forward<Args>(args)...));
 }
 
-/// These write one line to stderr, in one piece, so that threads do not interleave.
+/// Further lines of a message, to append to it: a fact, and a remedy.
+inline std::string note(const std::string &text) { return "\n  note: " + text; }
+inline std::string help(const std::string &text) { return "\n  help: " + text; }
+
+/// These write to stderr in one piece, so that threads and ranks do not interleave.
+void print_message(const char *label, std::string_view message) noexcept;
 void print_error(std::string_view message) noexcept;
 void print_warning(std::string_view message) noexcept;
 

@@ -48,6 +48,12 @@ public:
     return loan;
   }
 
+  /// Visits every object, also those that other threads are using.
+  template <class Visit> void for_each(Visit visit) const {
+    const std::lock_guard lock(mutex_);
+    for (const auto &slot : all_) visit(*slot->object);
+  }
+
   /// How many objects have been made.
   std::size_t size() const {
     const std::lock_guard lock(mutex_);

@@ -67,7 +67,8 @@ SettingSpec choice(Text name, Enum Settings::*field, const std::vector<Text> &wo
   for (const Text &word : words)
     accepted += fmt::format("{}{}", accepted.empty() ? "" : &word == &words.back() ? " or " : ", ", word);
   const auto parse = [field, words](Settings &values, Text text) {
-    const auto found = std::ranges::find(words, normalized(text));
+    const auto as_switch = parse_switch(text);
+    const auto found = std::ranges::find(words, as_switch ? (*as_switch ? "on" : "off") : normalized(text));
     if (found != words.end()) values.*field = static_cast<Enum>(found - words.begin());
     return found != words.end();
   };
@@ -84,6 +85,26 @@ SettingSpec verbatim(Text name, std::string Settings::*field, std::string accept
   };
   return {name, summary, std::move(accepted), parse,
           [field](const Settings &values) { return (values.*field).empty() ? "auto" : values.*field; }};
+}
+
+SettingSpec file(Text name, std::string Settings::*field, Text summary) {
+  const auto parse = [field](Settings &values, Text text) {
+    const auto as_switch = parse_switch(text);
+    if (!as_switch) values.*field = unquoted(text);
+    return as_switch != true;
+  };
+  return {name, summary, "a file name, in which %r is the rank and %p the process id", parse,
+          [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; }};
+}
+
+SettingSpec bits(Text name, std::uint32_t Settings::*field, Text summary) {
+  const auto parse = [field](Settings &values, Text text) {
+    const auto value = normalized(text) == "-1" ? UINT32_MAX : parse_count(text);
+    if (value <= UINT32_MAX) values.*field = value.value_or(values.*field);
+    return value && *value <= UINT32_MAX;
+  };
+  return {name, summary, "a sum of bits, or -1 for all", parse,
+          [field](const Settings &values) { return std::to_string(values.*field); }};
 }
 
 std::vector<SettingSpec> make_specs() {
@@ -104,8 +125,18 @@ std::vector<SettingSpec> make_specs() {
       toggle(
           "FERRY_SYNC", &S::synchronous,
           "For debugging: wait after every copy and kernel, and run nowait constructs to the end at once."),
+      choice("FERRY_PROFILE", &S::profile, {"off", "on", "content"},
+             "Print a profile at exit. content: also compare the bytes of copies."),
+      file("FERRY_PROFILE_JSON", &S::profile_json, "Write the profile to this file as JSON."),
+      file("FERRY_TRACE", &S::trace, "Write a trace for Perfetto or Chrome to this file."),
+      toggle("FERRY_CHECK", &S::check, "Look for mapping bugs, and exit with 1 if there are any."),
+      bits("LIBOMPTARGET_INFO", &S::info_bits,
+           "Log: 1 map items, 2 found mappings, 4 the table after kernels, 8 new and removed mappings, 16 "
+           "launches, 32 copies, 64 items with no mapping."),
+      file("LIBOMPTARGET_PROFILE", &S::llvm_trace, "The same as FERRY_TRACE."),
       size("LIBOMPTARGET_STACK_SIZE", &S::stack_size, 1, "Stack of each GPU thread. auto: the driver's."),
-      size("LIBOMPTARGET_HEAP_SIZE", &S::heap_size, 1, "Heap for malloc in GPU code. auto: the driver's."),
+      size("LIBOMPTARGET_HEAP_SIZE", &S::heap_size, 1,
+           "Heap for malloc in GPU code. auto: 128 MiB if the image uses it."),
       size("LIBOMPTARGET_SHARED_MEMORY_SIZE", &S::shared_memory_size, 0,
            "Dynamic shared memory of each team, where the construct asks for less."),
       size("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", &S::largest_cached_block, 0,

@@ -17,6 +17,8 @@ constexpr int most_cpu_devices = 64;
 enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu };
 enum class WaitPolicy : std::uint8_t { automatic, spin, sleep };
 
+enum class ProfileLevel : std::uint8_t { off, on, content };
+
 /// An empty optional leaves the choice to the code that uses it.
 struct Settings {
   DeviceChoice device = DeviceChoice::automatic;
@@ -26,6 +28,12 @@ struct Settings {
   std::optional<std::size_t> copy_threads;
   WaitPolicy wait = WaitPolicy::automatic;
   bool synchronous = false;
+
+  ProfileLevel profile = ProfileLevel::off;
+  /// Patterns for `expand_file_name`; empty for no file.
+  std::string profile_json, trace, llvm_trace;
+  bool check = false;
+  std::uint32_t info_bits = 0;
 
   std::optional<std::size_t> stack_size;
   std::optional<std::size_t> heap_size;

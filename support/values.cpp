@@ -37,15 +37,19 @@ std::optional<std::size_t> parse_unit(std::string_view text) {
 
 } // namespace
 
+std::string_view unquoted(std::string_view text) {
+  text = trimmed(text);
+  const bool quoted =
+      text.size() >= 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\'');
+  return quoted ? trimmed(text.substr(1, text.size() - 2)) : text;
+}
+
 std::string normalized(std::string_view text) {
   // Text copied from a web page has no-break spaces.
   std::string spaced(text);
   for (std::size_t at = 0; (at = spaced.find("\u00a0", at)) != std::string::npos;)
     spaced[at] = spaced[at + 1] = ' ';
-  text = trimmed(spaced);
-  if (text.size() >= 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\''))
-    text = trimmed(text.substr(1, text.size() - 2));
-  std::string lower(text);
+  std::string lower(unquoted(spaced));
   for (char &c : lower)
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   return lower;

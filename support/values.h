@@ -8,7 +8,10 @@
 
 namespace ferry {
 
-/// Lower case, without surrounding white space or one pair of surrounding quotes.
+/// Without surrounding white space or one pair of surrounding quotes.
+std::string_view unquoted(std::string_view text);
+
+/// The same, in lower case.
 std::string normalized(std::string_view text);
 
 /// on/off, true/false, yes/no, 1/0.

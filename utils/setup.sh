@@ -84,7 +84,7 @@ install_from_conda_forge() {
 
 install_cuda_parts() {
   install_from_conda_forge cuda cuda-version=13.0 cuda-nvcc-tools cuda-cudart-dev_linux-64 \
-    cuda-crt-dev_linux-64 || return
+    cuda-crt-dev_linux-64 cuda-nvtx-dev || return
   # Clang expects the headers where NVIDIA's installer links them.
   ln -s targets/x86_64-linux/include "$deps/cuda/include"
 }

@@ -60,6 +60,10 @@ struct Function {
   unsigned max_threads = 1;
   /// It may call printf, whose output must appear by the time the kernel is known to have finished.
   bool prints = false;
+  /// Its image uses the device heap.
+  bool allocates = false;
+  /// Of each thread; 0 on the CPU device.
+  unsigned registers = 0;
 };
 
 struct Grid {
@@ -77,6 +81,13 @@ public:
   virtual bool passed() = 0;
 };
 
+/// Notes the time at which a stream passes it. It costs more than an event.
+class Timer : public Resource {
+public:
+  /// Waits until both have been passed. They are of one device; the result may be negative.
+  virtual std::chrono::nanoseconds since(Timer &other) = 0;
+};
+
 /// A queue of work that runs in order, beside other streams. Only its last two calls wait for it. Arguments
 /// are copied; the memory they point to is used later. One thread uses a stream at a time.
 class Stream : public Resource {
@@ -92,6 +103,7 @@ public:
   virtual void launch(const Function &function, const Grid &grid,
                       std::span<const std::uint64_t> arguments) = 0;
   virtual void record(Event &event) = 0;
+  virtual void record(Timer &timer) = 0;
   /// Later work waits on the device for the event's latest record.
   virtual void wait(Event &event) = 0;
   /// Returns when all the work has finished. Throws if any of it failed.
@@ -125,6 +137,7 @@ public:
 
   virtual std::unique_ptr<Stream> create_stream() = 0;
   virtual std::unique_ptr<Event> create_event() = 0;
+  virtual std::unique_ptr<Timer> create_timer() = 0;
   virtual std::unique_ptr<Module> load(Bytes image) = 0;
   /// How many blocks of this size one multiprocessor holds at once; at least 1.
   virtual unsigned resident_blocks(const Function &function, unsigned threads, std::size_t shared_bytes) = 0;

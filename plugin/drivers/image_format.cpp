@@ -47,4 +47,32 @@ ImageFormat identify_image(Bytes image) {
   }
 }
 
+// The section is a list of records: a format, an attribute and a 16-bit value, which in one format is the
+// size of what follows.
+std::vector<std::string_view> kernels_with_unbounded_stack(Bytes cubin) {
+  constexpr std::uint8_t sized_format = 4, stack_attribute = 0x12;
+  struct Record {
+    std::uint8_t format, attribute;
+    std::uint16_t size;
+    std::uint32_t symbol, stack;
+  };
+  constexpr std::size_t head = offsetof(Record, symbol);
+  const ElfFile file(cubin);
+  std::vector<std::size_t> indices;
+  for (Bytes rest = file.section_named(".nv.info"); rest.size() >= sizeof(Record);) {
+    Record record{};
+    std::memcpy(&record, rest.data(), sizeof record);
+    const bool sized = record.format == sized_format;
+    if (sized && record.attribute == stack_attribute && record.stack == UINT32_MAX)
+      indices.push_back(record.symbol);
+    rest = rest.subspan(std::min(rest.size(), head + (sized ? record.size : 0)));
+  }
+  std::vector<std::string_view> names;
+  if (indices.empty()) return names;
+  std::ranges::sort(indices);
+  for (const ElfFile::Symbol &symbol : file.symbols())
+    if (std::ranges::binary_search(indices, symbol.index)) names.push_back(symbol.name);
+  return names;
+}
+
 } // namespace ferry

@@ -20,4 +20,7 @@ struct ImageFormat {
 
 ImageFormat identify_image(Bytes image);
 
+/// The kernels of a cubin whose stack the linker could not size, as they recurse or call through pointers.
+std::vector<std::string_view> kernels_with_unbounded_stack(Bytes cubin);
+
 } // namespace ferry

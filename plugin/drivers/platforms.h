@@ -11,4 +11,7 @@ std::unique_ptr<Driver> open_cuda_driver();
 
 std::unique_ptr<Driver> open_cpu_driver(std::size_t device_count);
 
+/// Whether the calling thread, which is at `instruction`, is running a kernel or a copy of a CPU device.
+bool is_cpu_device_work(Address instruction);
+
 } // namespace ferry

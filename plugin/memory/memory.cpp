@@ -23,9 +23,11 @@ void validate_addressable(Address pointer, Range range) {
 
 Pool::Block *Memory::allocate_block(std::size_t size) {
   if (Pool::Block *block = pool_.allocate(size)) return block;
+  const Pool::Usage usage = pool_.usage();
   throw OutOfMemory(
-      fmt::format("out of device memory: {} were requested, {} are free, and Ferry has {} in use",
-                  format_size(size), format_size(context_.free_memory()), format_size(pool_.usage().in_use)));
+      fmt::format("out of device memory: {} were requested, {} are free, {} are in use and {} are pooled",
+                  format_size(size), format_size(context_.free_memory()), format_size(usage.in_use),
+                  format_size(usage.reserved - usage.in_use)));
 }
 
 Address Memory::allocate(MemoryKind kind, std::size_t size) {
@@ -59,8 +61,8 @@ void Memory::refuse_release(Address address) {
   fail("{:#x} was not allocated on this device by Ferry, or has already been freed", address);
 }
 
-Address Memory::allocate_pack(std::span<Range> parts) {
-  Pool::Block *block = allocate_block(parts.back().end());
+Address Memory::allocate_pack(std::span<Range> parts, std::size_t spare_tail) {
+  Pool::Block *block = allocate_block(parts.back().end() + spare_tail);
   for (Range &part : parts) part.begin += block->range.begin;
   registry_.add(parts, {{}, block, MemoryKind::device, Owner::runtime});
   return block->range.begin;

@@ -46,7 +46,7 @@ public:
   /// For the runtime: several allocations in one block, so that one copy can fill them all. `parts` are
   /// non-empty, disjoint and ascending; they go in as offsets and come out as addresses. Each is released on
   /// its own, and the block with the last. Returns the block's address. Throws OutOfMemory.
-  Address allocate_pack(std::span<Range> parts);
+  Address allocate_pack(std::span<Range> parts, std::size_t spare_tail = 0);
   void release_parts(std::span<const Address> begins);
 
   /// Makes a loaded image's variable valid for copies, until `forget_variable`.

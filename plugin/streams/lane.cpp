@@ -4,8 +4,8 @@
 
 namespace ferry {
 
-Lane::Lane(Context &context, Memory &memory)
-    : context_(context), memory_(memory), synchronous_(settings().synchronous),
+Lane::Lane(Context &context, Memory &memory, unsigned number)
+    : context_(context), memory_(memory), number_(number), synchronous_(settings().synchronous),
       uploaded_(context.create_event()), stream_(context.create_stream()) {}
 
 Lane::~Lane() {

@@ -25,8 +25,10 @@ public:
   /// Pinned bytes for small copies, both directions together.
   static constexpr std::size_t staging_size = 256 * kib;
 
-  Lane(Context &context, Memory &memory);
+  Lane(Context &context, Memory &memory, unsigned number = 0);
   ~Lane() override;
+
+  unsigned number() const { return number_; }
 
   /// For enqueueing work: the lane is busy from now until `synchronize` or `mark_finished`.
   Stream &stream() {
@@ -34,6 +36,8 @@ public:
     return *stream_;
   }
   bool busy() const { return busy_; }
+  /// Leaves an idle lane idle: reading the timer is what waits for it.
+  void record(Timer &timer) { stream_->record(timer); }
 
   void synchronize();
   /// Tells the lane that an event after all its work has passed.
@@ -71,6 +75,7 @@ private:
 
   Context &context_;
   Memory &memory_;
+  const unsigned number_;
   const bool synchronous_;
   std::unique_ptr<Event> uploaded_;
   std::unique_ptr<Stream> stream_;

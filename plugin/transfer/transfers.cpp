@@ -75,8 +75,12 @@ void Transfers::dev2host(Lane &lane, const StridedCopy &copy, DeviceRange device
   stage(lane, cargo, Direction::to_host);
 }
 
+bool Transfers::suits_prefetch(const Batch &batch) {
+  return batch.size() != 0 && batch.size() <= largest_packed_size && batch.direct().empty();
+}
+
 Address Transfers::prefetch(Lane &lane, Batch &batch) {
-  if (batch.size() == 0 || !batch.direct().empty()) return 0;
+  if (!suits_prefetch(batch)) return 0;
   const Address packed = take_packing_space(lane, batch);
   if (packed != 0) batch.move_device_side(Direction::to_host, packed, {0, batch.size()}, lane.stream());
   return packed;

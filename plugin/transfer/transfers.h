@@ -32,6 +32,7 @@ public:
   /// Enqueues a small download as far as pinned memory, without waiting and without touching the program's
   /// memory. Returns where it will be, or 0 if the batch is not of that kind.
   Address prefetch(Lane &lane, Batch &batch);
+  static bool suits_prefetch(const Batch &batch);
   /// Completes a prefetch whose lane has finished, and has been given no work since.
   void deliver(Cargo &cargo, Address prefetched);
 

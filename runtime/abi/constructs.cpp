@@ -3,6 +3,7 @@
 #include "runtime/abi/fortran_descriptors.h"
 #include "runtime/launch/completion.h"
 #include "runtime/launch/devices.h"
+#include "runtime/launch/explanation.h"
 
 namespace ferry::abi {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 constexpr int ran_on_device = 0, run_on_host = -1;
 
 struct Call {
+  Address caller;
   ConstructKind kind;
   const Location *location;
   std::int64_t device;
@@ -43,11 +45,17 @@ void warn_of_unknown_region(const char *source) {
 }
 
 int run(const Call &call) noexcept {
-  Construct::Request request{call.kind, call.location != nullptr ? call.location->source : nullptr, nullptr,
-                             call.launch, call.environment_last};
-  const Construct *started = nullptr;
+  Construct::Request request{call.kind,
+                             call.location != nullptr ? call.location->source : nullptr,
+                             nullptr,
+                             call.launch,
+                             call.environment_last,
+                             call.nowait,
+                             call.caller};
+  Target *target = nullptr;
+  Construct *started = nullptr;
   try {
-    Target *target = target_for_construct(call.device);
+    target = target_for_construct(call.device);
     if (target == nullptr) return run_on_host;
     void **handle = deferral_handle(call.nowait);
     if (handle != nullptr) target->device.collector().make_room();
@@ -65,10 +73,11 @@ int run(const Call &call) noexcept {
     complete(*target, handle);
     return ran_on_device;
   } catch (const std::exception &error) {
-    report_failure(
-        error, started != nullptr
-                   ? started->explain(error.what())
-                   : fmt::format("{}: {}", describe_construct(call.kind, request.location), error.what()));
+    if (started != nullptr)
+      fail_construct(*target, *started, error);
+    else
+      report_failure(error,
+                     fmt::format("{}: {}", describe_construct(call.kind, request.location), error.what()));
     return run_on_host;
   }
 }
@@ -78,7 +87,7 @@ std::array<std::uint32_t, 3> positive(std::array<std::int32_t, 3> extents) {
   return {clamp(extents[0]), clamp(extents[1]), clamp(extents[2])};
 }
 
-int run_kernel(const Location *location, std::int64_t device, const void *region,
+int run_kernel(Address caller, const Location *location, std::int64_t device, const void *region,
                const KernelArguments &arguments) {
   LaunchRequest launch{positive(arguments.teams), positive(arguments.threads), arguments.trip_count,
                        arguments.shared_bytes};
@@ -89,8 +98,9 @@ int run_kernel(const Location *location, std::int64_t device, const void *region
     die(fmt::format("the program passes version {} of the kernel arguments without a place for the launch "
                     "environment, which is not supported",
                     arguments.version));
-  return run({ConstructKind::target, location, device, maps, (arguments.flags & KernelArguments::nowait) != 0,
-              address_of(region), launch, environment_last});
+  return run({caller, ConstructKind::target, location, device, maps,
+              (arguments.flags & KernelArguments::nowait) != 0, address_of(region), launch,
+              environment_last});
 }
 
 } // namespace
@@ -104,7 +114,7 @@ FERRY_EXPORT int __tgt_target_kernel(const Location *location, std::int64_t devi
     die(fmt::format("the program passes version {} of the kernel arguments, which is not supported; Ferry "
                     "takes versions {} and {}",
                     arguments->version, older, newer));
-  return run_kernel(location, device, region, *arguments);
+  return run_kernel(FERRY_CALLER, location, device, region, *arguments);
 }
 
 // libomp has satisfied a construct's dependences before it runs the task that calls the nowait forms.
@@ -126,7 +136,8 @@ FERRY_EXPORT void __tgt_target_sync() noexcept {}
                                   void **bases, void *const *begins, const std::int64_t *sizes,              \
                                   const std::uint64_t *types, const char *const *names,                      \
                                   const Mapper *mappers) noexcept {                                          \
-    run({ConstructKind::kind,                                                                                \
+    run({FERRY_CALLER,                                                                                       \
+         ConstructKind::kind,                                                                                \
          location,                                                                                           \
          device,                                                                                             \
          {count, bases, begins, sizes, types, names, mappers},                                               \

@@ -1,25 +1,18 @@
 // The calls with which an executable or shared library announces its offload code.
 #include "runtime/abi/entry_decoder.h"
 #include "runtime/launch/devices.h"
-
-#include <dlfcn.h>
-#include <link.h>
+#include "support/loaded_objects.h"
 
 namespace ferry::abi {
 namespace {
 
-/// Empty for the executable.
-std::string path_of(const void *address) {
-  Dl_info info{};
-  link_map *object = nullptr;
-  const bool found = dladdr1(address, &info, reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP) != 0;
-  return found ? object->l_name : "";
-}
-
 std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
   auto library = std::make_shared<Library>();
   library->key = &descriptor;
-  library->path = path_of(&descriptor);
+  if (auto object = object_holding(address_of(&descriptor))) {
+    library->path = std::move(object->path);
+    library->extent = object->extent;
+  }
   for (const DeviceImage &image : std::span(descriptor.images, std::max(descriptor.image_count, 0))) {
     const Bytes bytes(image.begin, image.end);
     library->images.push_back({bytes, identify_image(bytes)});

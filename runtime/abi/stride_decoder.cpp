@@ -1,6 +1,7 @@
 #include "runtime/abi/stride_decoder.h"
 
 #include "plugin/drivers/strided.h"
+#include "runtime/mapping/source_text.h"
 #include "support/error.h"
 #include "support/values.h"
 
@@ -76,7 +77,7 @@ void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, Str
   const bool byte_offsets = has_byte_offsets(first, size_slot);
   const std::span records(first, byte_offsets ? size_slot : count_records(first, size_slot));
   const std::size_t element_size = records.back().count * records.back().stride;
-  const std::string text = item.expression();
+  const std::string text = read_expression(item.origin);
   std::string_view expression = text;
 
   shape = {};

@@ -37,10 +37,6 @@ FERRY_EXPORT void llvmLaunchKernel() noexcept { refuse_cuda_launch(); }
 FERRY_EXPORT void __llvmPushCallConfiguration() noexcept { refuse_cuda_launch(); }
 FERRY_EXPORT void __llvmPopCallConfiguration() noexcept { refuse_cuda_launch(); }
 
-FERRY_EXPORT void __tgt_set_info_flag(std::uint32_t flags) noexcept {
-  if (flags != 0) print_warning("__tgt_set_info_flag is not supported, and has no effect");
-}
-
 #define FERRY_OLD_LAUNCH_FORMS(name)                                                                         \
   FERRY_EXPORT void name() noexcept { refuse_old_launch(); }                                                 \
   FERRY_EXPORT void name##_mapper() noexcept { refuse_old_launch(); }

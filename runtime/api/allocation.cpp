@@ -1,5 +1,6 @@
 // Routines that allocate, free and pin memory.
 #include "runtime/api/routine.h"
+#include "runtime/mapping/table_text.h"
 
 #include <cstdlib>
 #include <unordered_set>
@@ -35,16 +36,24 @@ private:
   std::unordered_set<void *> live_; // guarded by mutex_
 };
 
-void *allocate(const char *name, MemoryKind kind, std::size_t size, int device) noexcept {
+void *allocate(const char *name, Address caller, MemoryKind kind, std::size_t size, int device) noexcept {
   return routine(name, static_cast<void *>(nullptr), [&]() -> void * {
     if (size == 0) return nullptr;
     Target *target = target_for_routine(device);
-    return target != nullptr ? pointer_to(target->device.memory().allocate(kind, size))
-                             : HostHeap::instance().allocate(size);
+    if (target == nullptr) return HostHeap::instance().allocate(size);
+    try {
+      const Range memory{target->device.memory().allocate(kind, size), size};
+      announce(&Observer::memory_changed,
+               MemoryEvent{MemoryEvent::Kind::allocated, device, memory, 0, caller});
+      return pointer_to(memory.begin);
+    } catch (const OutOfMemory &error) {
+      fail("{}{}", error.what(),
+           kind == MemoryKind::device ? note_largest_mappings(target->table, nullptr) : "");
+    }
   });
 }
 
-void release(const char *name, void *pointer, int device) noexcept {
+void release(const char *name, Address caller, void *pointer, int device) noexcept {
   status_of(name, [&] {
     if (pointer == nullptr) return;
     const Address address = address_of(pointer);
@@ -58,37 +67,42 @@ void release(const char *name, void *pointer, int device) noexcept {
         // libomp's allocators free through whichever device is the default by then.
         target = other;
       }
-    if (target != nullptr)
-      target->device.memory().release(address);
-    else
-      HostHeap::instance().release(pointer);
+    if (target == nullptr) return HostHeap::instance().release(pointer);
+    // Before the release, after which another thread may be given the address.
+    if (const auto live = target->device.memory().find(address);
+        live && live->range.begin == address && live->owner == Owner::program)
+      announce(&Observer::memory_changed,
+               MemoryEvent{MemoryEvent::Kind::freed, target->observed.number, live->range, 0, caller});
+    target->device.memory().release(address);
   });
 }
 
 } // namespace
 
 FERRY_EXPORT void *omp_target_alloc(std::size_t size, int device) noexcept {
-  return allocate(__func__, MemoryKind::device, size, device);
+  return allocate(__func__, FERRY_CALLER, MemoryKind::device, size, device);
 }
 FERRY_EXPORT void *llvm_omp_target_alloc_device(std::size_t size, int device) noexcept {
-  return allocate(__func__, MemoryKind::device, size, device);
+  return allocate(__func__, FERRY_CALLER, MemoryKind::device, size, device);
 }
 FERRY_EXPORT void *llvm_omp_target_alloc_host(std::size_t size, int device) noexcept {
-  return allocate(__func__, MemoryKind::pinned, size, device);
+  return allocate(__func__, FERRY_CALLER, MemoryKind::pinned, size, device);
 }
 FERRY_EXPORT void *llvm_omp_target_alloc_shared(std::size_t size, int device) noexcept {
-  return allocate(__func__, MemoryKind::managed, size, device);
+  return allocate(__func__, FERRY_CALLER, MemoryKind::managed, size, device);
 }
 
-FERRY_EXPORT void omp_target_free(void *pointer, int device) noexcept { release(__func__, pointer, device); }
+FERRY_EXPORT void omp_target_free(void *pointer, int device) noexcept {
+  release(__func__, FERRY_CALLER, pointer, device);
+}
 FERRY_EXPORT void llvm_omp_target_free_device(void *pointer, int device) noexcept {
-  release(__func__, pointer, device);
+  release(__func__, FERRY_CALLER, pointer, device);
 }
 FERRY_EXPORT void llvm_omp_target_free_host(void *pointer, int device) noexcept {
-  release(__func__, pointer, device);
+  release(__func__, FERRY_CALLER, pointer, device);
 }
 FERRY_EXPORT void llvm_omp_target_free_shared(void *pointer, int device) noexcept {
-  release(__func__, pointer, device);
+  release(__func__, FERRY_CALLER, pointer, device);
 }
 
 /// Returns the address by which the device reaches the memory, which is the host's own.

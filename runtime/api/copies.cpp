@@ -16,9 +16,10 @@ struct CopyRequest {
 
   ExplicitCopy check() const { return {to, from, shape}; }
 
-  void spawn(const char *name, int depend_count, void *const *depend_objects) const {
+  void spawn(const char *name, Address caller, int depend_count, void *const *depend_objects) const {
     check();
-    spawn_target_task(name, depend_count, depend_objects, [request = *this] { request.check().run(); });
+    spawn_target_task(name, depend_count, depend_objects,
+                      [request = *this, name, caller] { request.check().run(name, caller); });
   }
 };
 
@@ -88,19 +89,19 @@ void fill(const Endpoint &to, int value) {
 
 FERRY_EXPORT int omp_target_memcpy(void *to, const void *from, std::size_t size, std::size_t to_offset,
                                    std::size_t from_offset, int to_device, int from_device) noexcept {
-  return status_of(__func__, [&] {
+  return status_of(__func__, [&, name = __func__, caller = FERRY_CALLER] {
     contiguous({address_of(to), to_device}, {address_of(from), from_device}, size, to_offset, from_offset)
         .check()
-        .run();
+        .run(name, caller);
   });
 }
 
 FERRY_EXPORT int omp_target_memcpy_async(void *to, const void *from, std::size_t size, std::size_t to_offset,
                                          std::size_t from_offset, int to_device, int from_device,
                                          int depend_count, void *const *depend_objects) noexcept {
-  return status_of(__func__, [&, name = __func__] {
+  return status_of(__func__, [&, name = __func__, caller = FERRY_CALLER] {
     contiguous({address_of(to), to_device}, {address_of(from), from_device}, size, to_offset, from_offset)
-        .spawn(name, depend_count, depend_objects);
+        .spawn(name, caller, depend_count, depend_objects);
   });
 }
 
@@ -111,11 +112,11 @@ FERRY_EXPORT int omp_target_memcpy_rect(void *to, const void *from, std::size_t 
                                         const std::size_t *from_extents, int to_device,
                                         int from_device) noexcept {
   if (to == nullptr && from == nullptr) return StridedCopy::max_rank;
-  return status_of(__func__, [&] {
+  return status_of(__func__, [&, name = __func__, caller = FERRY_CALLER] {
     rectangle({address_of(to), to_device}, {address_of(from), from_device}, element_size, rank, volume,
               to_offsets, from_offsets, to_extents, from_extents)
         .check()
-        .run();
+        .run(name, caller);
   });
 }
 
@@ -125,10 +126,10 @@ FERRY_EXPORT int omp_target_memcpy_rect_async(void *to, const void *from, std::s
                                               const std::size_t *from_extents, int to_device, int from_device,
                                               int depend_count, void *const *depend_objects) noexcept {
   if (to == nullptr && from == nullptr) return StridedCopy::max_rank;
-  return status_of(__func__, [&, name = __func__] {
+  return status_of(__func__, [&, name = __func__, caller = FERRY_CALLER] {
     rectangle({address_of(to), to_device}, {address_of(from), from_device}, element_size, rank, volume,
               to_offsets, from_offsets, to_extents, from_extents)
-        .spawn(name, depend_count, depend_objects);
+        .spawn(name, caller, depend_count, depend_objects);
   });
 }
 

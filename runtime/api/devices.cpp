@@ -36,6 +36,10 @@ FERRY_EXPORT int __tgt_print_device_info(std::int64_t device) noexcept {
   });
 }
 
+FERRY_EXPORT void __tgt_set_info_flag(std::uint32_t bits) noexcept {
+  status_of(__func__, [bits] { set_log_bits(bits); });
+}
+
 /// Dynamic shared memory exists only in GPU code, which has its own definition.
 FERRY_EXPORT void *llvm_omp_target_dynamic_shared_alloc() noexcept { return nullptr; }
 FERRY_EXPORT void *llvm_omp_get_dynamic_shared() noexcept { return nullptr; }

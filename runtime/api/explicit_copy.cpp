@@ -42,7 +42,7 @@ Endpoint validate(const char *role, Place place, Range range, Place other) try {
   if (Target *target = loaded_target(place.device)) {
     const bool on_device =
         target->device.memory().validate(place.pointer, range, target->images.unified()).has_value();
-    return {on_device ? &target->device : nullptr, range};
+    return on_device ? Endpoint{&target->device, range, target} : Endpoint{nullptr, range};
   }
   if (Target *partner = target_for_routine(other.device))
     partner->device.memory().validate_host(place.pointer, range);
@@ -62,8 +62,35 @@ ExplicitCopy::ExplicitCopy(Place to, Place from, const StridedCopy &shape) : sha
   from_ = validate("source", from, source_span(shape), to);
 }
 
-void ExplicitCopy::run() const {
+void ExplicitCopy::run(const char *routine, Address caller) const {
   if (to_.range.size == 0) return;
+  Target *target = to_.target != nullptr ? to_.target : from_.target;
+  if (target == nullptr || current_audience.load(std::memory_order_relaxed) == nullptr) return move_bytes();
+
+  Recorder &recorder = target->recorders.mine();
+  recorder.begin(target->device.lanes().mine(), [&](Operation &operation) {
+    operation.routine = routine;
+    operation.caller = caller;
+    if (from_.target != nullptr) operation.source_device = from_.target->observed.number;
+  });
+  const bool downloads = to_.target == nullptr;
+  const Transfer transfer{(downloads ? to_ : from_).range, (downloads ? from_ : to_).range.begin,
+                          dense_size(shape_)};
+  try {
+    recorder.open_phase(downloads                 ? Phase::Kind::download
+                        : from_.target == nullptr ? Phase::Kind::upload
+                                                  : Phase::Kind::device_copy,
+                        {&transfer, 1});
+    move_bytes();
+    recorder.close_phase();
+    recorder.end();
+  } catch (...) {
+    recorder.fail();
+    throw;
+  }
+}
+
+void ExplicitCopy::move_bytes() const {
   if (shape_.rank == 0) return copy_contiguous(to_, from_);
   const bool two_devices = to_.device != nullptr && from_.device != nullptr && to_.device != from_.device;
   const bool host_overlap =

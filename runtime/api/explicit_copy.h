@@ -16,6 +16,7 @@ struct Endpoint {
   /// Null for host memory.
   Device *device = nullptr;
   Range range;
+  Target *target = nullptr;
 
   DeviceRange on_device() const { return {range, range}; }
 };
@@ -30,9 +31,11 @@ public:
   ExplicitCopy(Place to, Place from, const StridedCopy &shape);
 
   /// Has finished when it returns.
-  void run() const;
+  void run(const char *routine, Address caller) const;
 
 private:
+  void move_bytes() const;
+
   const StridedCopy &shape_;
   Endpoint to_, from_;
 };

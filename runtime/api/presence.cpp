@@ -1,8 +1,7 @@
 // Routines that read and change the present table.
 #include "runtime/api/routine.h"
 #include "runtime/mapping/permanent.h"
-
-#include <cstdio>
+#include "runtime/mapping/table_text.h"
 
 namespace ferry::api {
 namespace {
@@ -49,7 +48,7 @@ FERRY_EXPORT int omp_target_is_accessible(const void *pointer, std::size_t size,
 
 FERRY_EXPORT int omp_target_associate_ptr(const void *host_pointer, const void *device_pointer,
                                           std::size_t size, std::size_t offset, int device) noexcept {
-  return status_of(__func__, [&] {
+  return status_of(__func__, [&, caller = FERRY_CALLER] {
     Target &target = require_device(device);
     if (size == 0) fail("the size is 0");
     const Range host{address_of(host_pointer), size}, memory{address_of(device_pointer) + offset, size};
@@ -61,13 +60,20 @@ FERRY_EXPORT int omp_target_associate_ptr(const void *host_pointer, const void *
         !(rival->first.begin == host.begin && rival->first.contains(host) && rival->second == memory.begin))
       fail("{} bytes at {:#x} overlap the {} bytes at {:#x}, which are already mapped", size, host.begin,
            rival->first.size, rival->first.begin);
+    if (!rival)
+      announce(&Observer::memory_changed,
+               MemoryEvent{MemoryEvent::Kind::associated, device, memory, host.begin, caller});
   });
 }
 
 FERRY_EXPORT int omp_target_disassociate_ptr(const void *pointer, int device) noexcept {
-  return status_of(__func__, [&] {
-    switch (remove_permanent(require_device(device).table, Entry::Origin::associated, address_of(pointer))) {
-    case Removal::removed: return;
+  return status_of(__func__, [&, caller = FERRY_CALLER] {
+    PresentTable &table = require_device(device).table;
+    const Address host = address_of(pointer), memory = mapped_address(table, host);
+    switch (remove_permanent(table, Entry::Origin::associated, host)) {
+    case Removal::removed:
+      return announce(&Observer::memory_changed,
+                      MemoryEvent{MemoryEvent::Kind::disassociated, device, {memory, 0}, host, caller});
     case Removal::absent: fail("{} is not associated with any device memory", pointer);
     case Removal::other_origin: fail("{} was mapped, not associated", pointer);
     case Removal::held: fail("{} is held by an ompx_hold map", pointer);
@@ -77,18 +83,8 @@ FERRY_EXPORT int omp_target_disassociate_ptr(const void *pointer, int device) no
 
 FERRY_EXPORT void ompx_dump_mapping_tables() noexcept {
   status_of(__func__, [] {
-    std::string text;
-    for (const auto &[number, target] : open_targets()) {
-      const PresentTable::Lock lock(target->table, PresentTable::all_shards);
-      const std::vector<Entry *> entries = target->table.entries();
-      text += fmt::format("ferry: device {} has {} mappings\n", number, entries.size());
-      for (const Entry *entry : entries)
-        text +=
-            fmt::format("ferry:   host {:#x}  device {:#x}  {} bytes  count {}  holds {}\n",
-                        entry->host.begin, entry->arrival.announced() ? entry->device : 0, entry->host.size,
-                        entry->permanent() ? "infinite" : std::to_string(entry->count), entry->holds);
-    }
-    std::fputs(text.c_str(), stderr);
+    for (const auto &[number, target] : open_targets())
+      print_message("info", describe_table(target->table, number));
   });
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/launch/completion.h"
 
+#include "runtime/launch/explanation.h"
 #include "runtime/launch/libomp.h"
 
 namespace ferry {
@@ -14,7 +15,8 @@ constexpr auto moment = 25us;
 class Deferred final : public FinishStep {
 public:
   explicit Deferred(Target &target)
-      : device_(target.device), construct_(target.constructs.detach()), lane_(device_.lanes().detach()) {}
+      : target_(target), device_(target.device), construct_(target.constructs.detach()),
+        lane_(device_.lanes().detach()) {}
 
   void await(EventPool::Loan event) { device_.collector().defer(std::move(event), *this); }
 
@@ -26,7 +28,7 @@ public:
       lane.mark_finished();
       if (!construct.advance()) return await(device_.events().record(lane.stream()));
     } catch (const std::exception &error) {
-      report_failure(error, construct.explain(error.what()));
+      fail_construct(target_, construct, error);
     }
     lane_.reset();
     construct_.reset();
@@ -42,6 +44,7 @@ public:
   Clock::duration age() const { return Clock::now() - born_; }
 
 private:
+  Target &target_;
   Device &device_;
   PerThread<Construct>::Loan construct_;
   PerThread<Lane>::Loan lane_;
@@ -68,7 +71,7 @@ void let_other_tasks_run(Clock::duration age) {
 } // namespace
 
 void **deferral_handle(bool nowait) {
-  if (!nowait || settings().synchronous) return nullptr;
+  if (!nowait || settings().synchronous || settings().check) return nullptr;
   // Without a task team nobody would ever poll.
   const std::int32_t thread = __kmpc_global_thread_num(nullptr);
   void **handle = __kmpc_omp_has_task_team(thread) ? __kmpc_omp_get_target_async_handle_ptr(thread) : nullptr;
@@ -82,6 +85,7 @@ void complete(Target &target, void **handle) {
   do {
     if (lane.busy() && !lane.stream().finishes_within(std::min<Clock::duration>(moment, spin_time()))) {
       EventPool::Loan event = target.device.events().record(lane.stream());
+      construct.note_deferral();
       auto deferred = std::make_unique<Deferred>(target);
       deferred->await(std::move(event));
       *handle = deferred.release();
@@ -100,6 +104,11 @@ void poll_deferred(void **handle) {
   }
   delete deferred;
   *handle = nullptr;
+}
+
+void fail_construct(Target &target, Construct &construct, const std::exception &failure) noexcept {
+  construct.note_failure();
+  report_failure(failure, explain_failure(target, construct, failure));
 }
 
 void report_failure(const std::exception &failure, std::string_view message) noexcept {

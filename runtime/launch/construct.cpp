@@ -6,9 +6,9 @@ namespace ferry {
 
 using Occasion = Motion::Occasion;
 
-Construct::Construct(Device &device, PresentTable &table, Images &images)
-    : device_(device), images_(images), planner_(table, plan_), placement_(device),
-      motion_(table, device.memory(), plan_), batch_(device.context()) {}
+Construct::Construct(const ObservedDevice &device, Images &images)
+    : device_(device.device), images_(images), planner_(device.table, plan_), placement_(device_),
+      motion_(device.table, device_.memory(), plan_), batch_(device_.context()), recorder_(device) {}
 
 const Kernel *Construct::find_kernel(Address region) {
   const std::uint64_t generation = images_.catch_up();
@@ -21,8 +21,10 @@ const Kernel *Construct::find_kernel(Address region) {
 void Construct::start(const Request &request, Lane &lane) {
   request_ = request;
   lane_ = &lane;
-  stage_ = Stage::submitting;
+  plan_.location = request.location;
   images_.catch_up();
+  recorder_.begin(lane, [this](Operation &operation) { describe(operation); });
+  motion_.list_transfers(recorder_.active());
   switch (request.kind) {
   case ConstructKind::target:
     enter();
@@ -39,7 +41,26 @@ void Construct::start(const Request &request, Lane &lane) {
     move(Occasion::update_to);
     move(Occasion::update_from);
   }
-  stage_ = Stage::last_copies;
+}
+
+void Construct::describe(Operation &operation) const {
+  operation.caller = request_.caller;
+  operation.kind = request_.kind;
+  operation.nowait = request_.nowait;
+  operation.unified = images_.unified();
+  operation.plan = &plan_;
+  if (request_.kernel == nullptr) return;
+  operation.kernel = request_.kernel->name;
+  operation.registers = request_.kernel->function.registers;
+  operation.requested_teams = request_.launch.teams[0];
+}
+
+/// `submit` moves what the motion has last collected.
+template <class Submit> void Construct::as_phase(Phase::Kind kind, Submit submit) {
+  const bool observed = recorder_.active() && !motion_.transfers().empty();
+  if (observed) recorder_.open_phase(kind, motion_.transfers());
+  submit();
+  if (observed) recorder_.close_phase();
 }
 
 void Construct::acquire(bool create) {
@@ -50,6 +71,7 @@ void Construct::acquire(bool create) {
   Arrival awaited;
   for (const Use &use : plan_.uses)
     if (use.arrival.lane != nullptr && use.arrival != awaited) lane_->await(awaited = use.arrival);
+  if (recorder_.active()) recorder_.planned();
 }
 
 void Construct::enter() {
@@ -64,11 +86,15 @@ void Construct::move(Occasion occasion) {
   motion_.collect(occasion, *lane_, batch_);
   Transfers &transfers = device_.transfers();
   if (occasion == Occasion::entry || occasion == Occasion::update_to) {
-    transfers.host2dev(*lane_, batch_);
-    for (const auto &[copy, device] : motion_.strided()) transfers.host2dev(*lane_, copy, device);
+    as_phase(Phase::Kind::upload, [&] {
+      transfers.host2dev(*lane_, batch_);
+      for (const auto &[copy, device] : motion_.strided()) transfers.host2dev(*lane_, copy, device);
+    });
   } else {
-    transfers.dev2host(*lane_, batch_);
-    for (const auto &[copy, device] : motion_.strided()) transfers.dev2host(*lane_, copy, device);
+    as_phase(Phase::Kind::download, [&] {
+      transfers.dev2host(*lane_, batch_);
+      for (const auto &[copy, device] : motion_.strided()) transfers.dev2host(*lane_, copy, device);
+    });
   }
 }
 
@@ -98,32 +124,37 @@ void Construct::launch() {
     if (plan_.clauses.items[index].flags.parameter) arguments_.push_back(plan_.device_base(index));
   if (request_.environment_last) arguments_.push_back(environment);
 
-  stage_ = Stage::kernel_running;
+  if (recorder_.active()) recorder_.open_kernel(grid);
+  running_kernel_.store(&kernel, std::memory_order_release);
   lane_->stream().launch(kernel.function, grid, arguments_);
+  if (recorder_.active()) recorder_.close_phase();
   lane_->settle_if_synchronous();
 
   // The counts may fall only once the kernel is over, or another thread could download unfinished data.
   // What will have to be downloaded is almost always known now, though, so it can follow the kernel as far
   // as pinned memory and spare a second wait.
   motion_.collect(Occasion::expected_exit, *lane_, batch_);
-  prefetched_ = device_.transfers().prefetch(*lane_, batch_);
+  prefetched_ = 0;
+  if (Transfers::suits_prefetch(batch_) && !(recorder_.active() && recorder_.in_step()))
+    as_phase(Phase::Kind::download, [this] { prefetched_ = device_.transfers().prefetch(*lane_, batch_); });
 }
 
 void Construct::leave_kernel() {
-  stage_ = Stage::last_copies;
+  running_kernel_.store(nullptr, std::memory_order_relaxed);
   if (!planner_.release())
     move(Occasion::exit);
   else if (prefetched_ != 0)
     device_.transfers().deliver(batch_, prefetched_);
   else
-    device_.transfers().dev2host(*lane_, batch_);
+    as_phase(Phase::Kind::download, [this] { device_.transfers().dev2host(*lane_, batch_); });
 }
 
 bool Construct::advance() {
-  if (stage_ == Stage::kernel_running) {
+  if (running_kernel() != nullptr) {
     leave_kernel();
     if (lane_->busy()) return false;
   }
+  if (recorder_.active()) recorder_.end();
   placement_.release(planner_.retire());
   return true;
 }
@@ -131,27 +162,6 @@ bool Construct::advance() {
 void Construct::finish() {
   do lane_->synchronize();
   while (!advance());
-}
-
-std::string Construct::explain(std::string_view failure) const {
-  const std::string construct = describe_construct(request_.kind, request_.location);
-  if (stage_ == Stage::kernel_running)
-    return fmt::format("{}: kernel {}: {}", construct, request_.kernel->name, failure);
-  return fmt::format("{}: {}", construct, failure);
-}
-
-std::string describe_construct(ConstructKind kind, const char *location) {
-  constexpr std::array names{"target region", "entering a data region", "leaving a data region",
-                             "target update"};
-  const char *name = names.at(static_cast<std::size_t>(kind));
-  std::array<std::string_view, 4> fields; // empty, file, function, line
-  std::string_view rest = location != nullptr ? location : "";
-  for (std::string_view &field : fields) {
-    field = rest.substr(0, rest.find(';'));
-    rest.remove_prefix(std::min(rest.size(), field.size() + 1));
-  }
-  if (fields[1].empty() || fields[1] == "unknown") return name;
-  return fmt::format("{}:{}: {}", fields[1], fields[3], name);
 }
 
 } // namespace ferry

@@ -5,10 +5,9 @@
 #include "runtime/mapping/motion.h"
 #include "runtime/mapping/placement.h"
 #include "runtime/mapping/planner.h"
+#include "runtime/observers/recorder.h"
 
 namespace ferry {
-
-enum class ConstructKind : std::uint8_t { target, enter_data, exit_data, update };
 
 /// Takes one construct at a time from its clauses to its end. Each thread keeps one for each device, with
 /// all its working storage, so that a warm construct allocates nothing.
@@ -26,9 +25,12 @@ public:
     LaunchRequest launch;
     /// The kernel takes its launch environment after the other arguments, not before them.
     bool environment_last = false;
+
+    bool nowait = false;
+    Address caller = 0;
   };
 
-  Construct(Device &device, PresentTable &table, Images &images);
+  Construct(const ObservedDevice &device, Images &images);
 
   /// For the caller to fill before `start`.
   Clauses &clauses() { return plan_.clauses; }
@@ -49,11 +51,21 @@ public:
   /// Waits and advances until it is.
   void finish();
 
-  /// Prefixes the message of a failure with what the construct was doing.
-  std::string explain(std::string_view failure) const;
+  /// Its thread goes on without it.
+  void note_deferral() {
+    if (recorder_.active()) recorder_.leave();
+  }
+  /// It will not be advanced again.
+  void note_failure() noexcept {
+    if (recorder_.active()) recorder_.fail();
+  }
+
+  const Request &request() const { return request_; }
+  const Plan &plan() const { return plan_; }
+  /// From its launch until it is known to have finished; else null. Any thread may ask.
+  const Kernel *running_kernel() const { return running_kernel_.load(std::memory_order_acquire); }
 
 private:
-  enum class Stage : std::uint8_t { submitting, kernel_running, last_copies };
   struct KnownKernel {
     Address region = 0;
     std::uint64_t generation = 0;
@@ -66,6 +78,8 @@ private:
   Address launch_environment(const Grid &grid);
   void leave_kernel();
   void move(Motion::Occasion occasion);
+  void describe(Operation &operation) const;
+  template <class Submit> void as_phase(Phase::Kind kind, Submit submit);
 
   Device &device_;
   Images &images_;
@@ -74,17 +88,15 @@ private:
   Placement placement_;
   Motion motion_;
   Batch batch_;
+  Recorder recorder_;
   std::vector<std::uint64_t> arguments_;
   std::array<KnownKernel, 251> known_kernels_;
 
   Request request_;
   Lane *lane_ = nullptr;
-  Stage stage_ = Stage::submitting;
+  std::atomic<const Kernel *> running_kernel_{nullptr};
   /// Where the downloads that are expected after the kernel already lie, or 0.
   Address prefetched_ = 0;
 };
-
-/// "main.c:12: target update"; without debug information, just the construct.
-std::string describe_construct(ConstructKind kind, const char *location);
 
 } // namespace ferry

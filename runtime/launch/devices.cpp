@@ -1,5 +1,6 @@
 #include "runtime/launch/devices.h"
 
+#include "runtime/launch/cpu_faults.h"
 #include "runtime/launch/libomp.h"
 #include "runtime/launch/selection.h"
 
@@ -57,7 +58,9 @@ public:
 
 private:
   struct Slot {
-    std::mutex opening;
+    /// A tool that is being told of the device may use it already.
+    std::recursive_mutex opening;
+    Target *newcomer = nullptr;            // guarded by `opening`
     std::atomic<Target *> target{nullptr}; // set once, under `opening`
   };
 
@@ -65,9 +68,13 @@ private:
     Slot &slot = slots_[number];
     const std::lock_guard lock(slot.opening);
     has_device_state = true;
-    if (slot.target == nullptr)
-      slot.target = new Target(*selection_.driver, selection_.ordinals[number], {number, count()});
-    return slot.target;
+    if (slot.target != nullptr) return slot.target;
+    if (slot.newcomer != nullptr) return slot.newcomer;
+    start_observers();
+    if (!selection_.is_gpu) explain_cpu_faults();
+    slot.newcomer = new Target(*selection_.driver, selection_.ordinals[number], {number, count()});
+    announce(&Observer::device_opened, slot.newcomer->observed);
+    return slot.target = slot.newcomer;
   }
 
   const Policy policy_;
@@ -78,6 +85,10 @@ private:
 std::atomic<Devices *> chosen{nullptr};
 
 Devices &devices() {
+  if (Devices *all = chosen.load(std::memory_order_acquire)) [[likely]]
+    return *all;
+  // This starts libomp, and so any OMPT tool, which may come back here to count the devices.
+  __kmpc_get_target_offload();
   static Devices *const all = chosen = new Devices;
   return *all;
 }

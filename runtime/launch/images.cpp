@@ -1,6 +1,8 @@
 #include "runtime/launch/images.h"
 
 #include "runtime/launch/selection.h"
+#include "runtime/mapping/table_text.h"
+#include "runtime/observers/audience.h"
 
 #include <dlfcn.h>
 
@@ -64,12 +66,16 @@ void Images::load(const std::shared_ptr<const Library> &library) {
                     error.what()));
   }
 
+  const bool is_loaded = loaded != nullptr;
   lock.lock();
   record.loaded = std::move(loaded);
   record.obstacle = std::move(obstacle);
   record.loading = false;
   finished_loading_.notify_all();
   lock.unlock();
+  if (is_loaded)
+    announce(&Observer::image_loaded,
+             ImageEvent{identity_.number, library->path, image->bytes, library->extent});
 }
 
 const Kernel *Images::find_kernel(Address region) {
@@ -95,10 +101,14 @@ void Images::finalize(const Library &library) {
 
 void Images::unload(const Library &library) {
   std::list<Record> leaving;
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   // A library that is still being loaded is kept mapped, so it gets here only as the process exits.
   if (const auto record = find_record(library); record != records_.end() && !record->loading)
     leaving.splice(leaving.end(), records_, record);
+  lock.unlock();
+  if (leaving.empty() || !leaving.front().loaded) return;
+  announce(&Observer::image_unloaded, ImageEvent{identity_.number, library.path, {}, library.extent});
+  forget_names(table_, library.extent);
 }
 
 } // namespace ferry

@@ -40,6 +40,7 @@ struct Kernel {
   const char *name = nullptr;
   Function function;
   KernelTraits traits;
+  bool unbounded_stack = false;
   /// The latest answer of `Context::resident_blocks`, in one word with the question.
   mutable std::atomic<std::uint64_t> occupancy{0};
 

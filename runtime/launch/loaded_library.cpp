@@ -33,7 +33,7 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
     : device_(device), table_(table), module_(device.context().load(image)) {
   // The CPU device's loader runs constructors itself, and its kernels have no environment.
   const Symbols symbols = device.info().compute_capability != 0 ? ElfFile(image).symbols() : Symbols{};
-  load_kernels(library, symbols);
+  load_kernels(library, image, symbols);
   describe_device(library, identity);
   load_variables(library, unified);
   finalizer_ = prepare_stage("fini", symbols);
@@ -56,13 +56,15 @@ void LoadedLibrary::finalize() {
 }
 
 // All kernels are loaded now, since loading one later could wait for kernels that are running.
-void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols) {
+void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symbols &symbols) {
   constexpr std::string_view suffix = "_kernel_environment";
   std::unordered_map<std::string_view, Bytes> environments;
   for (const ElfFile::Symbol &symbol : symbols)
     if (symbol.name.ends_with(suffix))
       environments[symbol.name.substr(0, symbol.name.size() - suffix.size())] = symbol.data;
 
+  const auto unbounded =
+      symbols.empty() ? std::vector<std::string_view>() : kernels_with_unbounded_stack(image);
   const bool ferry_runtime = has_ferry_runtime(symbols);
   for (const Library::Symbol &symbol : library.kernels) {
     const auto function = module_->find_function(symbol.name);
@@ -70,6 +72,7 @@ void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols)
     Kernel &kernel = kernels_[symbol.host.begin];
     kernel.name = symbol.name;
     kernel.function = *function;
+    kernel.unbounded_stack = std::ranges::find(unbounded, symbol.name) != unbounded.end();
     kernel.traits = read_kernel_environment(environments[symbol.name], ferry_runtime);
   }
 }
@@ -87,7 +90,7 @@ void LoadedLibrary::load_variables(const Library &library, bool unified) {
     // Under unified shared memory, device code reaches each host variable through such a pointer.
     if (unified && std::string_view(name).ends_with("_decl_tgt_ref_ptr"))
       write(*variable, pointer_to(host.begin), host.size);
-    list(host, variable->begin);
+    list(host, variable->begin, name);
   }
 }
 
@@ -99,14 +102,14 @@ std::vector<Address> LoadedLibrary::load_indirect_functions(const Library &libra
     if (!module_->find_variable(name)) continue;
     pairs.insert(pairs.end(), {host.begin, read_word(name)});
     // As an entry, the function also gets its device address when a pointer to it is passed to a kernel.
-    list(Range{host.begin, 1}, pairs.back());
+    list(Range{host.begin, 1}, pairs.back(), name);
   }
   return pairs;
 }
 
 /// What several libraries share has one entry, the first.
-void LoadedLibrary::list(Range host, Address device) {
-  if (!add_permanent(table_, Entry::Origin::declare_target, host, device))
+void LoadedLibrary::list(Range host, Address device, const char *name) {
+  if (!add_permanent(table_, Entry::Origin::declare_target, host, device, name))
     listed_variables_.push_back(host.begin);
 }
 

@@ -32,11 +32,11 @@ public:
 private:
   using Symbols = std::vector<ElfFile::Symbol>;
 
-  void load_kernels(const Library &library, const Symbols &symbols);
+  void load_kernels(const Library &library, Bytes image, const Symbols &symbols);
   void load_variables(const Library &library, bool unified);
   /// Returns pairs of a host and a device address, sorted for the device's binary search.
   std::vector<Address> load_indirect_functions(const Library &library);
-  void list(Range host, Address device);
+  void list(Range host, Address device, const char *name);
   void describe_device(const Library &library, DeviceIdentity identity);
   /// Prepares the kernel that calls the `stage` ("init" or "fini") functions, if the image has any.
   std::optional<Function> prepare_stage(const std::string &stage, const Symbols &symbols);

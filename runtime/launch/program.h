@@ -28,6 +28,8 @@ struct Library {
   const void *key = nullptr;
   /// Empty for the executable.
   std::string path;
+  /// Where it lies in memory.
+  Range extent;
   std::vector<Image> images;
   std::vector<Symbol> kernels, variables, indirect_functions;
   Requirements requirements;

@@ -9,12 +9,17 @@ namespace ferry {
 struct Target {
   Target(Driver &driver, int ordinal, DeviceIdentity identity)
       : device(driver, ordinal), images(device, table, identity),
-        constructs([this] { return std::make_unique<Construct>(device, table, images); }) {}
+        observed{identity.number, identity.count, device, table},
+        constructs([this] { return std::make_unique<Construct>(observed, images); }),
+        recorders([this] { return std::make_unique<Recorder>(observed); }) {}
 
   Device device;
   PresentTable table;
   Images images;
+  const ObservedDevice observed;
   PerThread<Construct> constructs;
+  /// For routines; a construct has its own.
+  PerThread<Recorder> recorders;
 };
 
 } // namespace ferry

@@ -1,19 +1,14 @@
 #include "runtime/mapping/clauses.h"
 
+#include "runtime/mapping/source_text.h"
+
 #include <fmt/core.h>
 
 namespace ferry {
 
-std::string MapItem::expression() const {
-  if (origin == nullptr || *origin != ';') return {};
-  const std::string_view fields = origin + 1;
-  const std::string_view text = fields.substr(0, fields.find(';'));
-  return text == "unknown" ? "" : std::string(text);
-}
-
-std::string MapItem::describe() const {
+std::string describe_variable(const char *origin, Range range) {
   const std::string bytes = fmt::format("{} bytes at {:#x}", range.size, range.begin);
-  const std::string text = expression();
+  const std::string text = read_expression(origin);
   return text.empty() ? "the item of " + bytes : fmt::format("'{}' ({})", text, bytes);
 }
 

@@ -9,6 +9,11 @@
 
 namespace ferry {
 
+enum class ConstructKind : std::uint8_t { target, enter_data, exit_data, update };
+
+/// "'a[0:n]' (800 bytes at 0x1000)"
+std::string describe_variable(const char *origin, Range range);
+
 struct MapFlags {
   bool to : 1 = false;
   bool from : 1 = false;
@@ -52,10 +57,7 @@ struct MapItem {
   const char *origin = nullptr;
   MapFlags flags;
 
-  /// The expression as the program wrote it; empty without debug information.
-  std::string expression() const;
-  /// "'a[0:n]' (800 bytes at 0x1000)"
-  std::string describe() const;
+  std::string describe() const { return describe_variable(origin, range); }
 };
 
 struct Clauses {

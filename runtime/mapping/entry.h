@@ -27,6 +27,10 @@ struct Entry {
   /// It was mapped only so that the pointer that it holds could be attached.
   bool pointer_only = false;
 
+  // What the compiler calls the item that created it, and that construct; or null. They are cleared, under
+  // all the table's locks, when their library is unloaded.
+  const char *name = nullptr, *location = nullptr;
+
   // Written by the creator before it announces `arrival`; constant afterwards.
   Address device = 0;
   /// The block that `device` shares with other entries.

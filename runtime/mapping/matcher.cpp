@@ -1,5 +1,7 @@
 #include "runtime/mapping/matcher.h"
 
+#include "runtime/mapping/source_text.h"
+#include "runtime/mapping/table_text.h"
 #include "support/error.h"
 
 namespace ferry {
@@ -16,14 +18,15 @@ std::uint16_t alignment_of(Range range, Address base) {
 }
 
 [[noreturn]] void refuse_absent(const MapItem &item) {
-  fail("{} has the 'present' modifier, but is not mapped on the device", item.describe());
+  fail("{} has the 'present' modifier, but is not mapped on the device{}", item.describe(),
+       help("map it first, with 'target enter data' or 'target data'"));
 }
 
-void warn_of_partial(const std::string &conflict) {
+void warn_of_partial(const std::string &conflict, const std::string &notes) {
   static std::atomic_flag warned;
   if (!warned.test_and_set())
-    print_warning(conflict +
-                  ", so it is left out of the update or exit (only the first such item is reported)");
+    print_warning(conflict + ", so it is left out of the update or exit" + notes +
+                  note("only the first such item is reported"));
 }
 
 } // namespace
@@ -59,7 +62,7 @@ Matcher::Outcome Matcher::match_items() {
       fail("{} wraps around the address space; is its length negative?", item.describe());
     if (item.flags.firstprivate) {
       if (item.range.size == 0) continue;
-      last_firstprivate_ = object = add_fresh_use(item.range, item.base);
+      last_firstprivate_ = object = add_fresh_use(item.range, item.base, item.origin);
       plan_.uses[object].firstprivate = true;
       continue;
     }
@@ -85,7 +88,7 @@ Matcher::Outcome Matcher::match_holder(const MapItem &item, std::uint32_t &use) 
     if (entry != nullptr && entry->host.contains(slot)) {
       outcome = adopt(*entry, use);
     } else if (entry == nullptr && item.flags.maps_pointer && rules_.create && !rules_.unified) {
-      outcome = miss(slot, slot.begin, use);
+      outcome = miss(slot, slot.begin, item.origin, use);
       if (outcome == Outcome::matched) plan_.uses[use].pointer_only = true;
     }
   }
@@ -109,6 +112,8 @@ Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
   const Range range = item.range;
   if (matches_recent(range, use) && !(item.flags.present && plan_.uses[use].fresh)) {
     plan_.uses[use].pointer_only = false;
+    // The compiler gives no name to the item for a whole struct, only to those for its members.
+    if (plan_.uses[use].fresh && is_nameless(plan_.uses[use].name)) plan_.uses[use].name = item.origin;
     return Outcome::matched;
   }
   use = Plan::none;
@@ -124,16 +129,19 @@ Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
     if (item.flags.present) refuse_absent(item);
     if (!rules_.create) return Outcome::matched;
     if (range.begin == 0) fail("{} cannot be mapped: its pointer is null", item.describe());
-    outcome = miss(range, item.base, use);
+    // Flang names an array's descriptor, but not its data.
+    const bool borrows_name = item.pointer != 0 && last_holder_ != Plan::none && is_nameless(item.origin);
+    outcome = miss(range, item.base, borrows_name ? plan_.uses[last_holder_].name : item.origin, use);
   } else if (entry->host.contains(range) || item.flags.implicit) {
     outcome = adopt(*entry, use);
   } else if (outcome = guard(*entry); outcome == Outcome::matched) {
     const std::string conflict =
-        fmt::format("{} overlaps the mapping of {} bytes at {:#x} without lying inside it", item.describe(),
-                    entry->host.size, entry->host.begin);
+        fmt::format("{} overlaps a mapping without lying inside it", item.describe());
+    const std::string other = note("the mapping is " + describe_entry(*entry));
     if (rules_.create || item.flags.present || item.flags.strided)
-      fail("{}; a mapping cannot be extended", conflict);
-    warn_of_partial(conflict);
+      fail("{}{}{}", conflict, other,
+           help("a mapping cannot be extended; map the whole range first, or release the other"));
+    warn_of_partial(conflict, other);
   }
   if (use != Plan::none) last_object_ = use;
   return outcome;
@@ -159,9 +167,9 @@ Matcher::Outcome Matcher::adopt(Entry &entry, std::uint32_t &use) {
   return outcome;
 }
 
-Matcher::Outcome Matcher::miss(Range range, Address base, std::uint32_t &use) {
+Matcher::Outcome Matcher::miss(Range range, Address base, const char *name, std::uint32_t &use) {
   if (!lock_->extend(PresentTable::shards_of(extended_range(range, base)))) return Outcome::stale;
-  use = add_fresh_use(range, base);
+  use = add_fresh_use(range, base, name);
   misses_.push_back({range.begin, use});
   return Outcome::matched;
 }
@@ -175,8 +183,9 @@ std::uint32_t Matcher::use_of(Entry &entry) {
   return entry.use;
 }
 
-std::uint32_t Matcher::add_fresh_use(Range range, Address base) {
-  plan_.uses.push_back({.range = range, .base = base, .alignment = alignment_of(range, base), .fresh = true});
+std::uint32_t Matcher::add_fresh_use(Range range, Address base, const char *name) {
+  plan_.uses.push_back(
+      {.range = range, .base = base, .name = name, .alignment = alignment_of(range, base), .fresh = true});
   return static_cast<std::uint32_t>(plan_.uses.size() - 1);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/mapping/motion.h"
 
 #include "plugin/drivers/strided.h"
+#include "runtime/mapping/source_text.h"
 
 namespace ferry {
 namespace {
@@ -47,6 +48,7 @@ void Motion::collect(Occasion occasion, Lane &lane, Batch &batch) {
   promised_arrival_ = false;
   batch.clear();
   strided_.clear();
+  transfers_.clear();
   const PresentTable::Shards shards = shards_needed();
   if (shards == 0) return;
 
@@ -60,6 +62,7 @@ void Motion::collect(Occasion occasion, Lane &lane, Batch &batch) {
       const MapItem &item = plan_.clauses.items[index];
       const auto [object, holder] = plan_.matches[index];
       if (object != Plan::none && moves(item, plan_.uses[object])) {
+        if (listing_) list(item, plan_.uses[object], item.flags.strided ? &*shape : nullptr);
         if (item.flags.strided)
           add_strided(object, item, *shape);
         else
@@ -71,6 +74,15 @@ void Motion::collect(Occasion occasion, Lane &lane, Batch &batch) {
     emit_all(batch);
   }
   for (const Arrival rival : rivals_) lane.await(rival);
+}
+
+void Motion::list(const MapItem &item, const Use &use, const StridedCopy *shape) {
+  const Range host = item.range.intersection(use.entry->host);
+  if (host.size == 0) return;
+  const bool bounds_mapping = (use.fresh || use.gone) && !use.firstprivate;
+  transfers_.push_back(
+      {host, use.entry->device_address(host.begin), shape != nullptr ? dense_size(*shape) : host.size,
+       use.fresh && is_nameless(item.origin) ? use.name : item.origin, bounds_mapping, shape});
 }
 
 void Motion::add_move(std::uint32_t use, Range host) {

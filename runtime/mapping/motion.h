@@ -39,6 +39,10 @@ public:
   /// The copies of the latest `collect` that are not in its batch.
   std::span<const Strided> strided() const { return strided_; }
 
+  /// From now on, `collect` also lists its copies by variable, or stops doing so.
+  void list_transfers(bool wanted) { listing_ = wanted; }
+  std::span<const Transfer> transfers() const { return transfers_; }
+
   /// Whether the latest `collect` has promised other constructs the lane's next arrival.
   bool promised_arrival() const { return promised_arrival_; }
 
@@ -51,6 +55,7 @@ private:
 
   bool moves(const MapItem &item, const Use &use) const;
   PresentTable::Shards shards_needed() const;
+  void list(const MapItem &item, const Use &use, const StridedCopy *shape);
   void add_move(std::uint32_t use, Range host);
   void add_strided(std::uint32_t use, const MapItem &item, const StridedCopy &shape);
   void attach(std::size_t index, Lane &lane);
@@ -69,6 +74,8 @@ private:
   std::vector<std::uint32_t> last_move_;
   std::vector<Strided> strided_;
   std::vector<Arrival> rivals_;
+  bool listing_ = false;
+  std::vector<Transfer> transfers_;
 };
 
 } // namespace ferry

@@ -14,11 +14,12 @@ Entry *find_and_lock(const PresentTable &table, PresentTable::Lock &lock, Addres
 } // namespace
 
 std::optional<std::pair<Range, Address>> add_permanent(PresentTable &table, Entry::Origin origin, Range host,
-                                                       Address device) {
+                                                       Address device, const char *name) {
   auto entry = std::make_unique<Entry>();
   entry->host = host;
   entry->base = host.begin;
   entry->origin = origin;
+  entry->name = name;
   entry->device = entry->block = device;
 
   const PresentTable::Lock lock(table, PresentTable::shards_of(host));

@@ -8,7 +8,7 @@ namespace ferry {
 /// Lists `host` as living at `device`, and returns nothing. If an entry overlaps it, it instead returns
 /// that entry's host range and, if it is permanent too, its device address.
 std::optional<std::pair<Range, Address>> add_permanent(PresentTable &table, Entry::Origin origin, Range host,
-                                                       Address device);
+                                                       Address device, const char *name = nullptr);
 
 enum class Removal : std::uint8_t { removed, absent, other_origin, held };
 

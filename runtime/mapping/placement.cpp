@@ -1,7 +1,5 @@
 #include "runtime/mapping/placement.h"
 
-#include "support/settings.h"
-
 namespace ferry {
 namespace {
 
@@ -13,13 +11,14 @@ int rank_in_pack(const Use &use) { return use.uploads ? (use.downloads ? 1 : 0) 
 } // namespace
 
 void Placement::allocate(const Plan &plan) {
+  const std::size_t largest_packed = guard_ == 0 ? largest_packed_entry : 0;
   for (int rank = 0; rank < 4; ++rank)
     for (const Use &use : plan.uses)
-      if (use.fresh && use.range.size <= largest_packed_entry && rank_in_pack(use) == rank) add_to_pack(use);
+      if (use.fresh && use.range.size <= largest_packed && rank_in_pack(use) == rank) add_to_pack(use);
   allocate_pack();
 
   for (const Use &use : plan.uses) {
-    if (!use.fresh || use.range.size <= largest_packed_entry) continue;
+    if (!use.fresh || use.range.size <= largest_packed) continue;
     add_to_pack(use);
     allocate_pack();
     if (settings().lock_mapped_buffers && !use.firstprivate) pin_host(*use.entry);
@@ -34,19 +33,22 @@ void Placement::add_to_pack(const Use &use) {
   };
   if (!parts_.empty() && offset_after(parts_.back().end()) + use.range.size > Pool::largest_shared_block)
     allocate_pack();
-  parts_.push_back({offset_after(parts_.empty() ? 0 : parts_.back().end()), use.range.size});
+  parts_.push_back({offset_after(parts_.empty() ? guard_ : parts_.back().end()), use.range.size});
   members_.push_back(use.entry);
 }
 
-void Placement::allocate_pack() {
+void Placement::allocate_pack() try {
   if (parts_.empty()) return;
-  const Address block = device_.memory().allocate_pack(parts_);
+  const Address block = device_.memory().allocate_pack(parts_, guard_);
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     members_[index]->device = parts_[index].begin;
     members_[index]->block = block;
   }
   parts_.clear();
   members_.clear();
+} catch (const OutOfMemory &error) {
+  const Entry &last = *members_.back();
+  throw OutOfMemory(fmt::format("cannot map {}: {}", describe_variable(last.name, last.host), error.what()));
 }
 
 void Placement::pin_host(Entry &entry) {

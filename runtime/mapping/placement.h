@@ -2,6 +2,7 @@
 
 #include "plugin/device.h"
 #include "runtime/mapping/plan.h"
+#include "support/settings.h"
 
 namespace ferry {
 
@@ -11,7 +12,10 @@ namespace ferry {
 /// all their downloads another.
 class Placement {
 public:
-  explicit Placement(Device &device) : device_(device) {}
+  /// Under FERRY_CHECK each entry has a block of its own, with this much to spare on either side.
+  static constexpr std::size_t guard_size = Pool::alignment;
+
+  explicit Placement(Device &device) : device_(device), guard_(settings().check ? guard_size : 0) {}
 
   /// For the plan's fresh entries.
   void allocate(const Plan &plan);
@@ -23,6 +27,7 @@ private:
   void pin_host(Entry &entry);
 
   Device &device_;
+  const std::size_t guard_;
   // The pack that is being filled.
   std::vector<Range> parts_;
   std::vector<Entry *> members_;

@@ -16,6 +16,7 @@ struct Use {
   Range range;
   /// For a missing range: how to create it. The device address keeps the host's remainder modulo `alignment`.
   Address base = 0;
+  const char *name = nullptr;
   std::uint16_t alignment = 1;
   bool pointer_only = false, firstprivate = false;
   /// A missing range that overlaps another becomes part of that one's use.
@@ -41,6 +42,8 @@ struct Plan {
   };
 
   Clauses clauses;
+  /// The compiler's ";file;function;line;column;;", or null.
+  const char *location = nullptr;
   std::vector<Match> matches; ///< one for each item
   std::vector<Use> uses;
 
@@ -51,5 +54,32 @@ struct Plan {
     return object == none ? base : uses[object].entry->device_address(base);
   }
 };
+
+/// Bytes of one variable that move.
+struct Transfer {
+  /// From the first to the last byte.
+  Range host;
+  Address device = 0;
+  std::size_t bytes = 0;
+  const char *name = nullptr;
+  /// It is part of creating or removing the mapping.
+  bool bounds_mapping = false;
+  /// The host's side of a construct's strided transfer.
+  const StridedCopy *shape = nullptr;
+
+  bool is_strided() const { return bytes != host.size; }
+};
+
+/// The pointers that a kernel gets with their host value, since they matched no mapping.
+inline std::vector<const MapItem *> unmapped_arguments(const Plan &plan) {
+  std::vector<const MapItem *> items;
+  for (std::size_t index = 0; index < plan.matches.size(); ++index) {
+    const MapItem &item = plan.clauses.items[index];
+    if ((item.flags.parameter || item.flags.captured) && !item.flags.literal && !item.flags.firstprivate &&
+        item.base != 0 && plan.matches[index].object == Plan::none)
+      items.push_back(&item);
+  }
+  return items;
+}
 
 } // namespace ferry

@@ -60,6 +60,8 @@ void Planner::create_entries(Arrival arrival) {
     entry.base = use.base;
     entry.origin = use.firstprivate ? Entry::Origin::firstprivate : Entry::Origin::mapped;
     entry.pointer_only = use.pointer_only;
+    entry.name = use.name;
+    entry.location = plan_.location;
     entry.arrival = arrival;
     entry.use = static_cast<std::uint32_t>(&use - plan_.uses.data());
     use.entry = &entry;

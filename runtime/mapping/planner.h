@@ -18,8 +18,7 @@ public:
 
   /// Lowers the counts, and marks the uses that are `gone`. A gone entry that has something to download
   /// stays listed, as retiring. Returns whether the downloads are as they would be with no other
-  /// construct
-  /// about: of the entries with one, just the fresh are gone, and nobody else has visited any.
+  /// construct about: of the entries with one, just the fresh are gone, and nobody else has visited any.
   bool release();
 
   /// Unlists the retiring entries and drops all pins. Returns the entries that nobody pins any more. The

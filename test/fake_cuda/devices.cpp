@@ -140,6 +140,10 @@ CUresult cuCtxSetCurrent(CUcontext context) {
   return call(__func__, [&] { current = reinterpret_cast<Device *>(context); });
 }
 
+CUresult cuCtxGetLimit(std::size_t *value, CUlimit limit) {
+  return call(__func__, [&] { *value = limit == CU_LIMIT_MALLOC_HEAP_SIZE ? 8 << 20 : 1024; });
+}
+
 CUresult cuCtxSetLimit(CUlimit /*limit*/, std::size_t value) {
   return call(__func__, [&] { require(value <= device_memory - current_device().allocated); });
 }

@@ -112,8 +112,9 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, std::size_t *size, CUmodule mod
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
   return call(__func__, [&] {
     kernel_of(function);
-    require(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, CUDA_ERROR_NOT_SUPPORTED);
-    *value = threads_per_block;
+    require(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK || attribute == CU_FUNC_ATTRIBUTE_NUM_REGS,
+            CUDA_ERROR_NOT_SUPPORTED);
+    *value = attribute == CU_FUNC_ATTRIBUTE_NUM_REGS ? 32 : threads_per_block;
   });
 }
 

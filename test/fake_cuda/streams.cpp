@@ -166,6 +166,18 @@ CUresult cuEventSynchronize(CUevent event) {
   });
 }
 
+// Each task of a stream counts as a microsecond.
+#undef cuEventElapsedTime
+extern "C" [[gnu::visibility("default")]] CUresult cuEventElapsedTime(float *milliseconds, CUevent start,
+                                                                      CUevent end) {
+  return call(__func__, [&] {
+    const Event &from = event_of(start), &to = event_of(end);
+    require(from.queue && to.queue, CUDA_ERROR_INVALID_HANDLE);
+    require(from.queue->finished >= from.point && to.queue->finished >= to.point, CUDA_ERROR_NOT_READY);
+    *milliseconds = (static_cast<float>(to.point) - static_cast<float>(from.point)) / 1000;
+  });
+}
+
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, std::size_t size, CUstream stream) {
   return call(__func__, [&] { copy(to, from, size, Known::either, stream); });
 }

@@ -45,7 +45,7 @@ class ProgramTest(unittest.TestCase):
         return reports_of(process)
 
     def assert_one_line(self, process, pattern):
-        self.assertRegex(process.stderr, rf"\Aferry: {pattern}.*\n\Z")
+        self.assertRegex(process.stderr, rf"\Aferry: {pattern}.*\n(  (note|help): .*\n)*\Z")
 
 
 class LifeCycle(ProgramTest):
@@ -123,13 +123,13 @@ class Failures(ProgramTest):
             ("cuModuleLoadData", 2, INVALID_IMAGE, "sm_90 image.*refused.*CUDA_ERROR_INVALID_IMAGE"),
             ("cuStreamCreate", 1, OUT_OF_MEMORY, "creating a stream failed: out of memory"),
             ("cuMemAlloc", 1, UNKNOWN, "target region: allocating memory failed: unknown error"),
-            ("cuLaunchKernel", 1, UNKNOWN, "kernel __omp_offloading.*increment.*launching.*unknown error"),
+            ("cuLaunchKernel", 1, UNKNOWN, "kernel at line .* of .*increment.*launching.*unknown error"),
         ]:
             with self.subTest(function):
                 self.assert_fatal(run("increment", FAKE_CUDA_FAIL=f"{function},{nth},{result}"), pattern)
 
     def test_a_fault_names_its_kernel(self):
-        self.assert_fatal(run("kernel_fault"), "kernel __omp_offloading.*kernel_fault.*illegal memory access")
+        self.assert_fatal(run("kernel_fault"), "kernel at line .* of .*kernel_fault.*illegal memory access")
 
     def test_a_shortage_that_ferry_can_work_around_is_no_error(self):
         for function, nth in [("cuMemAlloc", 1), ("cuMemHostAlloc", 1), ("cuMemHostAlloc", 2)]:

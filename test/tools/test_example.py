@@ -18,6 +18,10 @@ class Heat(ToolTest):
         on_host = self.succeed("./heat", "48", OMP_TARGET_OFFLOAD="disabled")
         self.assertRegex(on_host, r"(?s)on the host\n.*: correct\n")
 
+    def test_the_checker_has_nothing_to_say(self) -> None:
+        result = self.attempt("./heat", "24", FERRY_DEVICE="cpu", FERRY_CHECK="on")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+
     def test_it_refuses_a_bad_size(self) -> None:
         for size in ("3", "64x", "99999999999"):
             self.assertIn("a whole number from 16", self.refuse("./heat", size))

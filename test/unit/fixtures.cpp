@@ -24,6 +24,7 @@ public:
   void launch(const Function & /*function*/, const Grid & /*grid*/,
               std::span<const std::uint64_t> /*arguments*/) override {}
   void record(Event &event) override { static_cast<ManualEvent &>(event).over = false; }
+  void record(Timer & /*timer*/) override {}
   void wait(Event & /*event*/) override {}
   void synchronize() override {}
   bool finishes_within(std::chrono::nanoseconds /*patience*/) override { return true; }

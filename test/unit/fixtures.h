@@ -87,6 +87,7 @@ public:
   std::optional<MemoryInfo> describe(Address address) override { return real_->describe(address); }
   std::unique_ptr<Stream> create_stream() override;
   std::unique_ptr<Event> create_event() override { return std::make_unique<ManualEvent>(); }
+  std::unique_ptr<Timer> create_timer() override { return real_->create_timer(); }
   std::unique_ptr<Module> load(Bytes image) override { return real_->load(image); }
   unsigned resident_blocks(const Function & /*function*/, unsigned threads, std::size_t /*shared*/) override {
     ++occupancy_questions;

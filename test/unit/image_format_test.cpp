@@ -70,7 +70,7 @@ TEST(ElfFile, ADamagedImageIsRefusedOrReadWithinItsBounds) {
     for (int hit = 0; hit < 20; ++hit) damaged[dice.between(0, image.size() - 1)] = std::byte(dice.next());
     const Range bounds{address_of(damaged.data()), damaged.size()};
     try {
-      for (const auto &[name, defined, data] : ElfFile(damaged).symbols()) {
+      for (const auto &[name, defined, data, index] : ElfFile(damaged).symbols()) {
         ASSERT_TRUE(bounds.contains(Range{address_of(name.data()), name.size()}));
         ASSERT_TRUE(data.empty() || bounds.contains(Range{address_of(data.data()), data.size()}));
       }

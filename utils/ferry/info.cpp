@@ -4,10 +4,10 @@
 #include "support/error.h"
 #include "support/settings.h"
 #include "support/values.h"
+#include "utils/ferry/installation.h"
 
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
 #include <iostream>
 #include <sstream>
 
@@ -48,7 +48,7 @@ std::string shell_quoted(std::string_view word) {
 /// The wrapper is asked, since it alone knows how it chooses architectures. False if it fails.
 bool print_compilers() {
   std::cout << "\nCompilers\n";
-  const std::string wrapper = std::filesystem::read_symlink("/proc/self/exe").replace_filename("ferry-cc");
+  const std::string wrapper = bin_folder() / "ferry-cc";
   const std::string command = shell_quoted(wrapper) + " --print-offload-config 2>&1";
   FILE *pipe = popen(command.c_str(), "r");
   if (pipe == nullptr) fail("cannot start a shell to run {}", wrapper);

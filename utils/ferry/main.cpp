@@ -2,11 +2,44 @@
 // which is slow to compile.
 #include "support/error.h"
 #include "utils/ferry/info.h"
+#include "utils/ferry/run.h"
 #include "utils/ferry/settings_table.h"
 
 #include <CLI/CLI.hpp>
 
 #include <iostream>
+#include <span>
+
+namespace {
+
+CLI::App *add_run(CLI::App &app, ferry::RunOptions &options) {
+  CLI::App *run =
+      app.add_subcommand("run", "Run a program on Ferry: ferry run [OPTIONS] -- PROGRAM [ARGUMENT]...");
+  run->add_flag("--profile{on}", options.profile,
+                "Print a profile at exit; --profile=content also compares bytes")
+      ->check(CLI::IsMember({"on", "off", "content"}).description(""));
+  run->add_option("--profile-json", options.profile_json,
+                  "Write the profile as JSON; %r is the rank, %p the process id")
+      ->type_name("FILE");
+  run->add_option("--trace", options.trace, "Write a trace for Perfetto or Chrome; %r and %p as above")
+      ->type_name("FILE");
+  run->add_flag("--check", options.check, "Look for mapping bugs, and exit with 1 if there are any");
+  return run->prefix_command();
+}
+
+int start_run(const CLI::App &run, ferry::RunOptions options, std::span<char *> after_dashes) {
+  options.command = run.remaining();
+  if (!options.command.empty() && options.command.front().starts_with('-'))
+    ferry::fail("'ferry run' has no option {}; see 'ferry run --help'", options.command.front());
+  // Once the program has been named, dashes are its own.
+  if (options.command.empty() && !after_dashes.empty()) after_dashes = after_dashes.subspan(1);
+  options.command.insert(options.command.end(), after_dashes.begin(), after_dashes.end());
+  if (options.command.empty())
+    ferry::fail("'ferry run' needs a program: ferry run [OPTIONS] -- PROGRAM [ARGUMENT]...");
+  return ferry::run_program(options);
+}
+
+} // namespace
 
 int main(int argc, char **argv) try {
   CLI::App app("Tools for Ferry, the OpenMP offload runtime.", "ferry");
@@ -14,11 +47,18 @@ int main(int argc, char **argv) try {
   // Demanding one would hide a misspelt name behind "a subcommand is required".
   app.require_subcommand(0, 1);
 
+  ferry::RunOptions run_options;
+  const CLI::App *run = add_run(app, run_options);
   const CLI::App *info = app.add_subcommand("info", "Show the devices, drivers, compilers and settings");
   const CLI::App *settings =
       app.add_subcommand("settings", "Explain every environment variable, in Markdown");
 
-  CLI11_PARSE(app, argc, argv);
+  // A program's own arguments must not pass through the parser.
+  const std::span<char *> words(argv, argc);
+  const bool runs = argc > 1 && std::string_view(argv[1]) == "run";
+  const auto dashes = runs ? std::ranges::find(words, std::string_view("--")) : words.end();
+  CLI11_PARSE(app, static_cast<int>(dashes - words.begin()), argv);
+  if (run->parsed()) return start_run(*run, run_options, {dashes, words.end()});
   if (info->parsed()) return ferry::run_info();
   if (settings->parsed()) return ferry::print_settings_table();
   std::cerr << app.help();

@@ -9,7 +9,7 @@ user_args=()    # The arguments that go on to clang.
 wanted_archs="" # Comma-separated.
 gpu_image=on cpu_image=""
 has_input=no links=yes debug_info=no optimised=no lto="" sanitizers="" openmp=yes show_config=no
-device_runtime=ferry
+device_runtime=ferry names=yes
 
 # The wrapper writes -fopenmp-targets itself; the user's list only says which images to keep.
 read_targets() {
@@ -49,7 +49,7 @@ read_response_file() {
 note_argument() {
   case $1 in
     -c | -S | -E | -M | -MM | -fsyntax-only | --precompile | -r | -x*-header) links=no ;;
-    -g0 | -ggdb0) debug_info=no ;;
+    -g0 | -ggdb0) debug_info=no names=no ;;
     -g | -g[1-3] | -ggdb* | -gdwarf* | -glldb | -gfull) debug_info=yes ;;
     -O | -O[01g]) optimised=no ;;
     -O*) optimised=yes ;;

@@ -70,6 +70,8 @@ run_clang() {
   local targets=""
   if [[ $gpu_image == on ]]; then add_gpu_image; fi
   if [[ $cpu_image == on ]]; then add_cpu_image; fi
+  # Asking for remarks, even none, makes clang pass names and lines to the runtime, and emit no debug sections.
+  if [[ $names == yes ]]; then leading+=(-Xarch_host '-Rpass=^$'); fi
   if [[ $links == yes ]]; then add_libraries; fi
   trailing+=(-idirafter "$lib_dir/ferry/libomp" -idirafter "${lib_dir%/*}/include")
 

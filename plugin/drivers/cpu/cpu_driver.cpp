@@ -72,6 +72,7 @@ public:
 
   std::unique_ptr<Stream> create_stream() override { return cpu::make_stream(); }
   std::unique_ptr<Event> create_event() override { return cpu::make_event(); }
+  std::unique_ptr<Timer> create_timer() override { return cpu::make_timer(); }
   std::unique_ptr<Module> load(Bytes image) override { return cpu::load_module(image); }
   unsigned resident_blocks(const Function & /*function*/, unsigned /*threads*/,
                            std::size_t /*shared*/) override {
@@ -104,6 +105,10 @@ private:
 };
 
 } // namespace
+
+bool is_cpu_device_work(Address instruction) {
+  return cpu::on_stream_thread() || cpu::is_image_code(instruction);
+}
 
 std::unique_ptr<Driver> open_cpu_driver(std::size_t device_count) {
   return std::make_unique<CpuDriver>(device_count);

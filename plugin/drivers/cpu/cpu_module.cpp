@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/imports.h"
+#include "support/loaded_objects.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -106,6 +107,11 @@ template <std::size_t StackWords> std::function<void()> bind(void *kernel, std::
 } // namespace
 
 std::unique_ptr<Module> load_module(Bytes image) { return std::make_unique<CpuModule>(image); }
+
+bool is_image_code(Address instruction) {
+  const auto object = object_holding(instruction);
+  return object && object->path.starts_with("/proc/");
+}
 
 std::function<void()> bind_kernel(const Function &function, std::span<const Word> arguments) {
   constexpr std::size_t few = 32, most = 4096;

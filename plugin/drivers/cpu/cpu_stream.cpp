@@ -52,6 +52,23 @@ private:
   Point point_; // guarded by lock_
 };
 
+class CpuTimer final : public Timer {
+public:
+  std::chrono::nanoseconds since(Timer &other) override {
+    return read() - static_cast<CpuTimer &>(other).read();
+  }
+
+  /// Shared with the stream, which may outlive the timer.
+  const std::shared_ptr<std::atomic<Clock::time_point>> time =
+      std::make_shared<std::atomic<Clock::time_point>>();
+  Point point;
+
+private:
+  Clock::time_point read() const { return point.wait(), time->load(); }
+};
+
+thread_local bool is_stream_thread = false;
+
 void copy_run(const CopyRun &run) { std::memmove(pointer_to(run.to), pointer_to(run.from), run.size); }
 
 class CpuStream final : public Stream {
@@ -79,6 +96,11 @@ public:
     enqueue(bind_kernel(function, arguments));
   }
   void record(Event &event) override { static_cast<CpuEvent &>(event).move_to(end()); }
+  void record(Timer &timer) override {
+    auto &own = static_cast<CpuTimer &>(timer);
+    enqueue([time = own.time] { *time = Clock::now(); });
+    own.point = end();
+  }
   void wait(Event &event) override {
     enqueue([point = static_cast<CpuEvent &>(event).point()] { point.wait(); });
   }
@@ -113,6 +135,7 @@ private:
   }
 
   void serve() {
+    is_stream_thread = true;
     while (const Task task = next_task()) {
       task();
       progress_->finished.fetch_add(1);
@@ -132,5 +155,8 @@ private:
 
 std::unique_ptr<Stream> make_stream() { return std::make_unique<CpuStream>(); }
 std::unique_ptr<Event> make_event() { return std::make_unique<CpuEvent>(); }
+std::unique_ptr<Timer> make_timer() { return std::make_unique<CpuTimer>(); }
+
+bool on_stream_thread() { return is_stream_thread; }
 
 } // namespace ferry::cpu

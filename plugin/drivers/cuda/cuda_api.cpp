@@ -13,6 +13,15 @@ template <class Pointer> void resolve(void *library, const char *symbol, Pointer
   if (function == nullptr) fail("the NVIDIA driver is too old: libcuda.so.1 has no {}", symbol);
 }
 
+/// These errors stay with the context, and come back from whichever call is made next.
+bool is_kernel_fault(CUresult result) {
+  constexpr std::array faults{
+      CUDA_ERROR_ILLEGAL_ADDRESS,       CUDA_ERROR_LAUNCH_TIMEOUT,      CUDA_ERROR_ASSERT,
+      CUDA_ERROR_HARDWARE_STACK_ERROR,  CUDA_ERROR_ILLEGAL_INSTRUCTION, CUDA_ERROR_MISALIGNED_ADDRESS,
+      CUDA_ERROR_INVALID_ADDRESS_SPACE, CUDA_ERROR_INVALID_PC,          CUDA_ERROR_LAUNCH_FAILED};
+  return std::ranges::find(faults, result) != faults.end();
+}
+
 } // namespace
 
 Api::Api() {
@@ -35,6 +44,7 @@ std::string Api::explain(CUresult result) const {
 
 void Api::raise(CUresult result, const char *action) const {
   if (result == CUDA_ERROR_DEINITIALIZED) throw DriverGone("the CUDA driver has already shut down");
+  if (is_kernel_fault(result)) throw DeviceFault(explain(result));
   fail("{} failed: {}", action, explain(result));
 }
 

@@ -5,6 +5,10 @@
 
 #include <cuda.h>
 
+// CUDA 13 names a version of this that older drivers lack, and that differs only in its error reporting.
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
+
 // cuda.h defines many of these names as macros for a versioned symbol, such as cuMemAlloc_v2, so the
 // members, their types and the names that are looked up all follow the header.
 #define FERRY_CUDA_FUNCTIONS(X)                                                                              \
@@ -21,6 +25,7 @@
   X(cuDevicePrimaryCtxRelease)                                                                               \
   X(cuCtxGetCurrent)                                                                                         \
   X(cuCtxSetCurrent)                                                                                         \
+  X(cuCtxGetLimit)                                                                                           \
   X(cuCtxSetLimit)                                                                                           \
   X(cuMemAlloc)                                                                                              \
   X(cuMemAllocManaged)                                                                                       \
@@ -44,6 +49,7 @@
   X(cuEventDestroy)                                                                                          \
   X(cuEventRecord)                                                                                           \
   X(cuEventQuery)                                                                                            \
+  X(cuEventElapsedTime)                                                                                      \
   X(cuEventSynchronize)                                                                                      \
   X(cuModuleLoadData)                                                                                        \
   X(cuModuleUnload)                                                                                          \

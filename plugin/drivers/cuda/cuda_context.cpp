@@ -1,5 +1,6 @@
 #include "plugin/drivers/cuda/cuda_context.h"
 
+#include "plugin/drivers/cuda/cuda_events.h"
 #include "plugin/drivers/cuda/cuda_module.h"
 #include "plugin/drivers/cuda/cuda_stream.h"
 #include "support/error.h"
@@ -104,7 +105,10 @@ public:
   }
 
   std::unique_ptr<Stream> create_stream() override { return make_stream(gpu_, kernels_); }
-  std::unique_ptr<Event> create_event() override { return make_event(gpu_); }
+  std::unique_ptr<Event> create_event() override {
+    return std::make_unique<CudaEvent>(gpu_, CU_EVENT_DISABLE_TIMING);
+  }
+  std::unique_ptr<Timer> create_timer() override { return std::make_unique<CudaTimer>(gpu_); }
   std::unique_ptr<Module> load(Bytes image) override { return load_module(gpu_, image); }
 
   unsigned resident_blocks(const Function &function, unsigned threads, std::size_t shared_bytes) override {

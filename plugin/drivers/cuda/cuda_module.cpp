@@ -1,20 +1,34 @@
 #include "plugin/drivers/cuda/cuda_module.h"
 
 #include "support/error.h"
+#include "support/settings.h"
 
 namespace ferry::cuda {
 namespace {
 
-bool imports_printf(Bytes image) {
-  return ElfFile::has_magic(image) && std::ranges::any_of(ElfFile(image).symbols(), [](const auto &symbol) {
-           return !symbol.defined && symbol.name == "vprintf";
+bool imports(Bytes image, std::string_view function) {
+  return ElfFile::has_magic(image) &&
+         std::ranges::any_of(ElfFile(image).symbols(), [function](const auto &symbol) {
+           return !symbol.defined && symbol.name == function;
          });
+}
+
+/// The driver's 8 MiB is little for a device with a quarter of a million threads. It refuses the change once
+/// a kernel has used the heap, which then stays as it is.
+void enlarge_heap(const Api &api) {
+  constexpr std::size_t default_heap = 128 * mib;
+  std::size_t size = 0;
+  if (!settings().heap_size && api.cuCtxGetLimit(&size, CU_LIMIT_MALLOC_HEAP_SIZE) == CUDA_SUCCESS &&
+      size < default_heap)
+    api.cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, default_heap);
 }
 
 class CudaModule final : public Module {
 public:
-  CudaModule(const Gpu &gpu, Bytes image) : gpu_(gpu), api_(gpu.api), prints_(imports_printf(image)) {
+  CudaModule(const Gpu &gpu, Bytes image)
+      : gpu_(gpu), api_(gpu.api), prints_(imports(image, "vprintf")), allocates_(imports(image, "malloc")) {
     const Current current(gpu_);
+    if (allocates_) enlarge_heap(api_);
     const CUresult result = api_.cuModuleLoadData(&module_, image.data());
     if (result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU)
       fail("the NVIDIA driver refused the GPU image: {}. A driver that is older than the CUDA toolkit does "
@@ -33,10 +47,13 @@ public:
     const CUresult result = api_.cuModuleGetFunction(&function, module_, name.c_str());
     if (result == CUDA_ERROR_NOT_FOUND) return std::nullopt;
     api_.check(result, "loading a kernel");
-    int max_threads = 0;
-    api_.check(api_.cuFuncGetAttribute(&max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function),
-               "reading a kernel's thread limit");
-    return Function{function, static_cast<unsigned>(max_threads), prints_};
+    const auto attribute = [&](CUfunction_attribute which) {
+      int value = 0;
+      api_.check(api_.cuFuncGetAttribute(&value, which, function), "reading a kernel's properties");
+      return static_cast<unsigned>(value);
+    };
+    return Function{function, attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), prints_, allocates_,
+                    attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)};
   }
 
   std::optional<Range> find_variable(const std::string &name) override {
@@ -52,7 +69,7 @@ public:
 private:
   const Gpu &gpu_;
   const Api &api_;
-  bool prints_;
+  bool prints_, allocates_;
   CUmodule module_ = nullptr;
 };
 

@@ -1,5 +1,6 @@
 #include "plugin/drivers/cuda/cuda_stream.h"
 
+#include "plugin/drivers/cuda/cuda_events.h"
 #include "plugin/drivers/cuda/cuda_module.h"
 #include "plugin/drivers/cuda/kernel_arguments.h"
 #include "support/waiting.h"
@@ -7,44 +8,11 @@
 namespace ferry::cuda {
 namespace {
 
-constexpr const char *device_work = "work on the GPU";
-
-class CudaEvent final : public Event {
-public:
-  CudaEvent(const Gpu &gpu, unsigned flags) : gpu_(gpu), api_(gpu.api) {
-    const Current current(gpu_);
-    api_.check(api_.cuEventCreate(&event_, flags | CU_EVENT_DISABLE_TIMING), "creating an event");
-  }
-  ~CudaEvent() override { api_.cuEventDestroy(event_); }
-
-  bool passed() override {
-    const Current current(gpu_);
-    const CUresult result = api_.cuEventQuery(event_);
-    if (result == CUDA_ERROR_NOT_READY) return false;
-    api_.check(result, device_work);
-    if (follows_printf_.load(std::memory_order_relaxed)) synchronize();
-    return true;
-  }
-
-  void record(CUstream stream, bool follows_printf) {
-    follows_printf_.store(follows_printf, std::memory_order_relaxed);
-    api_.check(api_.cuEventRecord(event_, stream), device_work);
-  }
-  /// Unlike a query, this makes the driver write out what kernels have printed.
-  void synchronize() { api_.check(api_.cuEventSynchronize(event_), device_work); }
-  CUevent handle() const { return event_; }
-
-private:
-  const Gpu &gpu_;
-  const Api &api_;
-  CUevent event_ = nullptr;
-  std::atomic<bool> follows_printf_{false};
-};
-
 class CudaStream final : public Stream {
 public:
   CudaStream(const Gpu &gpu, CopyKernels &kernels)
-      : gpu_(gpu), api_(gpu.api), kernels_(kernels), alarm_(gpu, CU_EVENT_BLOCKING_SYNC) {
+      : gpu_(gpu), api_(gpu.api), kernels_(kernels),
+        alarm_(gpu, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING) {
     const Current current(gpu_);
     api_.check(api_.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "creating a stream");
     void *flag = nullptr;
@@ -114,6 +82,11 @@ public:
   void record(Event &event) override {
     const Current current(gpu_);
     static_cast<CudaEvent &>(event).record(stream_, unflushed_printf_);
+  }
+
+  void record(Timer &timer) override {
+    const Current current(gpu_);
+    static_cast<CudaTimer &>(timer).record(stream_);
   }
 
   void wait(Event &event) override {
@@ -189,7 +162,5 @@ private:
 std::unique_ptr<Stream> make_stream(const Gpu &gpu, CopyKernels &kernels) {
   return std::make_unique<CudaStream>(gpu, kernels);
 }
-
-std::unique_ptr<Event> make_event(const Gpu &gpu) { return std::make_unique<CudaEvent>(gpu, 0); }
 
 } // namespace ferry::cuda

@@ -11,6 +11,6 @@ int main(int argc, char **argv) {
   on_host = omp_is_initial_device(), written = 1;
   // DEVICE: devices 1, on the host 0, host memory written 0
   // HOST: devices 0, on the host 1, host memory written 1
-  // MISSING: ferry: error: target region: device 99 does not exist{{.*}}
+  // MISSING: ferry: error: {{.*}}target region: device 99 does not exist{{.*}}
   printf("devices %d, on the host %d, host memory written %d\n", omp_get_num_devices() > 0, on_host, written);
 }

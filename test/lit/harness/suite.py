@@ -98,11 +98,12 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     limited = f"timeout --kill-after=5 {int(params.get('seconds', DEFAULT_SECONDS))}"
     config.substitutions += [
         ("%run", f"{limited} %t"),
-        ("%aborts", f"{quote(str(HARNESS / 'expect-abort'))} {limited} %t"),
+        ("%aborts", f"%exits 134 {limited} %t"),
+        ("%exits", quote(str(HARNESS / "expect-status"))),
         ("%ferry", quote(str(site.tools / "ferry"))),
         ("%python", quote(sys.executable)),
         # Any diagnostic that a test does not ask for fails it.
         ("%check", f"{site.filecheck} %s --match-full-lines --implicit-check-not=ferry:"),
         # Lit fills these in afterwards, and the folders may have spaces in their names.
-        (r"%([st])\b", r"'%\1'"),
+        (r"%([stS])\b", r"'%\1'"),
     ]

@@ -31,8 +31,10 @@ int main(int argc, char **argv) {
     char *far = (char *)((size_t)1 << 60);
 #pragma omp target enter data map(alloc : far[0 : (size_t)1 << 50])
   }
-  // ABSENT-NEXT: ferry: error: {{.*}} 12 bytes at {{0x[0-9a-f]+}} has the 'present' modifier, but is not mapped on the device
-  // PARTLY-NEXT: ferry: error: {{.*}} 16 bytes at {{0x[0-9a-f]+}} {{.*}}
-  // OVERLAP-NEXT: ferry: error: {{.*}} 16 bytes at {{0x[0-9a-f]+}} overlaps the mapping of 20 bytes at {{0x[0-9a-f]+}} {{.*}}
-  // MEMORY-NEXT: ferry: error: {{.*}} out of device memory: 1 PiB {{.*}}
+  // ABSENT-NEXT: ferry: error: {{.*}}illegal_maps.c:{{.*}} 'absent' (12 bytes at {{0x[0-9a-f]+}}) has the 'present' modifier, but is not mapped on the device
+  // PARTLY-NEXT: ferry: error: {{.*}} 'a[3:4]' (16 bytes at {{0x[0-9a-f]+}}) {{.*}}
+  // OVERLAP-NEXT: ferry: error: {{.*}} 'a[3:4]' (16 bytes at {{0x[0-9a-f]+}}) overlaps a mapping without lying inside it
+  // OVERLAP-NEXT: note: the mapping is 'a[0:5]' (20 bytes at {{0x[0-9a-f]+}}), mapped at {{.*}}illegal_maps.c:13
+  // MEMORY-NEXT: ferry: error: {{.*}} cannot map 'far[{{.*}}: out of device memory: 1 PiB were requested, {{.*}} are free, {{.*}} are pooled
+  // MEMORY-NEXT: note: 20 bytes are held by 'a[0:5]', mapped at {{.*}}illegal_maps.c:13
 }

@@ -1,0 +1,44 @@
+#include "runtime/launch/cpu_faults.h"
+
+#include "plugin/drivers/platforms.h"
+#include "runtime/launch/devices.h"
+#include "runtime/launch/explanation.h"
+
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+/// It calls what a handler should not, as the process is lost anyway. The alarm ends a deadlock.
+void on_fault(int signal, siginfo_t *info, void *context) noexcept {
+  const auto instruction =
+      static_cast<Address>(static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP]);
+  static std::atomic_flag explaining;
+  if (explaining.test_and_set()) sleep(2);
+  alarm(10);
+  if (info->si_code > 0 && is_cpu_device_work(instruction)) {
+    const std::string cause =
+        fmt::format("{} at address {:#x}", strsignal(signal), address_of(info->si_addr));
+    for (const auto &[number, target] : open_targets())
+      if (const std::string message = explain_crash(*target, cause); !message.empty()) print_error(message);
+  }
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+}
+
+} // namespace
+
+void explain_cpu_faults() {
+  struct sigaction ours{};
+  ours.sa_sigaction = on_fault;
+  ours.sa_flags = SA_SIGINFO;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL})
+    if (struct sigaction before{}; sigaction(signal, nullptr, &before) == 0 && before.sa_handler == SIG_DFL)
+      sigaction(signal, &ours, nullptr);
+}
+
+} // namespace ferry

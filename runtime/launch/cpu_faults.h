@@ -1,0 +1,9 @@
+#pragma once
+
+namespace ferry {
+
+/// On the CPU device a kernel's fault is a signal. From now on, where the program has no handler of its own,
+/// such a signal first prints which kernel it came from, and then ends the process as it would have.
+void explain_cpu_faults();
+
+} // namespace ferry

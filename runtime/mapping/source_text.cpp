@@ -1,0 +1,109 @@
+#include "runtime/mapping/source_text.h"
+
+#include "support/error.h"
+
+#include <cxxabi.h>
+
+#include <charconv>
+#include <cstdlib>
+#include <memory>
+
+namespace ferry {
+namespace {
+
+using Text = std::string_view;
+
+unsigned leading_number(Text text) {
+  unsigned number = 0;
+  std::from_chars(text.begin(), text.end(), number);
+  return number;
+}
+
+/// ";first;second;line;column;;". Either name may itself hold a semicolon, so they stay together.
+struct Fields {
+  Text names;
+  unsigned line = 0;
+
+  explicit Fields(const char *string) {
+    Text text = string != nullptr ? string : "";
+    if (!text.starts_with(';') || !text.ends_with(";;") || text.size() < 4) return;
+    text = text.substr(1, text.size() - 3);
+    text = text.substr(0, text.rfind(';'));
+    const std::size_t before_line = text.rfind(';');
+    if (before_line == Text::npos) return;
+    names = text.substr(0, before_line);
+    line = leading_number(text.substr(before_line + 1));
+  }
+};
+
+/// Flang writes its own notation for a location where it has no name.
+std::string known(Text name) {
+  return name == "unknown" || name.starts_with("loc(") ? "" : std::string(name);
+}
+
+std::string demangle(Text symbol) {
+  if (symbol == "_QQmain") return "the main program";
+  // Flang parts the lower-case names of modules and procedures with capitals.
+  if (symbol.starts_with("_Q")) return std::string(symbol.substr(symbol.find_last_of("FMPQ") + 1));
+  std::string name(symbol);
+  if (!symbol.starts_with("_Z")) return name;
+  const std::unique_ptr<char, decltype(&std::free)> plain(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return plain ? plain.get() : name;
+}
+
+} // namespace
+
+std::string SourcePlace::describe() const {
+  if (!file.empty()) return fmt::format("{}:{}", file, line);
+  return line != 0 ? fmt::format("{}, line {}", function, line) : function;
+}
+
+SourcePlace read_place(const char *location, const char *kernel) {
+  const Fields fields(location);
+  const std::size_t split = fields.names.rfind(';');
+  SourcePlace place{known(fields.names.substr(0, split)), known(fields.names.substr(split + 1)), fields.line};
+  if (kernel == nullptr) return place;
+  SourcePlace named = read_kernel_symbol(kernel);
+  if (place.file.empty()) return named;
+  // Only the symbol has the arguments of a template.
+  if (named.line != 0) place.function = std::move(named.function);
+  return place;
+}
+
+std::string read_expression(const char *origin) {
+  if (origin != nullptr && *origin != ';') return demangle(origin);
+  const Text names = Fields(origin).names;
+  std::size_t split = names.find(';');
+  while (split != Text::npos && split != 0 && names.substr(split - 1, 3) == "';'")
+    split = names.find(';', split + 1);
+  const Text first = names.substr(0, split), last = names.substr(names.rfind(';') + 1);
+  // Clang writes the expression and then the file, and flang the other way round.
+  const bool file_first = last.find_first_of("./") == Text::npos && first.find('.') != Text::npos;
+  return known(file_first ? last : first);
+}
+
+std::string quote_expression(const char *origin, const std::string &unnamed) {
+  const std::string expression = read_expression(origin);
+  return expression.empty() ? unnamed : "'" + expression + "'";
+}
+
+std::string advise_debug_information(const char *location) {
+  return read_place(location).file.empty()
+             ? help("compile with -g or -gline-tables-only to see names and lines")
+             : "";
+}
+
+// __omp_offloading_<device>_<file>_<function>_l<line>, and perhaps a count.
+SourcePlace read_kernel_symbol(const char *symbol) {
+  constexpr Text prefix = "__omp_offloading_";
+  Text text = symbol;
+  if (!text.starts_with(prefix)) return {.function = demangle(text)};
+  text.remove_prefix(prefix.size());
+  for (int field = 0; field < 2; ++field) text.remove_prefix(text.find('_') + 1);
+  const std::size_t mark = text.rfind("_l");
+  if (mark == Text::npos) return {.function = symbol};
+  return {.function = demangle(text.substr(0, mark)), .line = leading_number(text.substr(mark + 2))};
+}
+
+} // namespace ferry

@@ -1,0 +1,39 @@
+// Reads the strings in which a compiler names constructs, variables and kernels. They are read only when
+// something is reported, so a construct pays nothing for them.
+#pragma once
+
+#include <cstring>
+#include <string>
+
+namespace ferry {
+
+/// Whatever is not known is empty or 0.
+struct SourcePlace {
+  std::string file, function;
+  unsigned line = 0;
+
+  /// "main.c:12", else "main, line 12", else empty.
+  std::string describe() const;
+};
+
+/// `location` is ";file;function;line;column;;" and `kernel` a kernel's symbol. Either may be null.
+SourcePlace read_place(const char *location, const char *kernel = nullptr);
+
+/// The expression of a map item, as the program wrote it. `origin` may be null, or a variable's symbol.
+std::string read_expression(const char *origin);
+
+/// A quick test for the commonest ways in which `read_expression` finds nothing.
+inline bool is_nameless(const char *origin) {
+  return origin == nullptr || std::strncmp(origin, ";unknown;", 9) == 0;
+}
+
+/// "'a[0:n]'", or else `unnamed`.
+std::string quote_expression(const char *origin, const std::string &unnamed);
+
+/// A line of help on how to get names and lines, if `location` lacks them.
+std::string advise_debug_information(const char *location);
+
+/// The function, demangled, and the line that a kernel's symbol holds.
+SourcePlace read_kernel_symbol(const char *symbol);
+
+} // namespace ferry

@@ -1,0 +1,22 @@
+# The `ferry` command uses this part too.
+add_library(ferry_profile STATIC profile/profile.cpp)
+target_link_libraries(ferry_profile PUBLIC ferry_support)
+
+add_library(ferry_observers STATIC
+  audience.cpp
+  check/checker.cpp
+  check/reports.cpp
+  check/shadow.cpp
+  log.cpp
+  nvtx.cpp
+  observer.cpp
+  ompt/callbacks.cpp
+  ompt/device_trace.cpp
+  ompt/tool.cpp
+  profile/profiler.cpp
+  profile/waste.cpp
+  recorder.cpp
+  trace.cpp)
+target_link_libraries(ferry_observers PUBLIC ferry_core ferry_profile)
+# The wrappers' folder has libomp's headers without the rest of clang's.
+target_include_directories(ferry_observers SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/lib/ferry/libomp ${FERRY_CUDA_INCLUDE})

@@ -1,0 +1,73 @@
+#include "runtime/observers/audience.h"
+
+#include "runtime/observers/check/checker.h"
+#include "runtime/observers/log.h"
+#include "runtime/observers/nvtx.h"
+#include "runtime/observers/ompt/callbacks.h"
+#include "runtime/observers/profile/profiler.h"
+#include "runtime/observers/trace.h"
+#include "support/settings.h"
+
+#include <unistd.h>
+
+namespace ferry {
+namespace {
+
+/// A forked child inherits the observers, but what they hold is its parent's.
+std::atomic<pid_t> observed_process{0};
+
+void enlist(std::unique_ptr<Observer> observer) {
+  if (!observer) return;
+  // Operations in flight still use the earlier lists.
+  static auto &lists = *new std::deque<Audience>;
+  static std::mutex mutex; // guards lists
+  const std::lock_guard lock(mutex);
+  lists.push_back(lists.empty() ? Audience() : lists.back());
+  lists.back().push_back(observer.release());
+  current_audience.store(&lists.back(), std::memory_order_release);
+}
+
+std::atomic<std::uint32_t> log_bits{0};
+std::atomic<bool> program_set_log_bits{false};
+
+void use_log_bits(std::uint32_t bits) {
+  log_bits = bits;
+  static std::atomic_flag listening;
+  if (bits != 0 && !listening.test_and_set()) enlist(make_log(log_bits));
+}
+
+/// Runs after the destructors of every library that uses Ferry.
+[[gnu::destructor]] void finish_observers() noexcept try {
+  if (observed_process == getpid())
+    announce(&Observer::finish);
+  else if (observed_process == 0 && std::getenv("FERRY_PROFILE") != nullptr &&
+           settings().profile != ProfileLevel::off)
+    print_message("profile", fmt::format("{} used no device", program_invocation_short_name));
+} catch (const std::exception &error) {
+  print_error(error.what());
+}
+
+} // namespace
+
+void start_observers() {
+  static std::once_flag started;
+  std::call_once(started, [] {
+    const Settings &values = settings();
+    observed_process = getpid();
+    if (!program_set_log_bits) use_log_bits(values.info_bits);
+    if (values.profile != ProfileLevel::off || !values.profile_json.empty()) enlist(make_profiler(values));
+    if (!values.trace.empty()) enlist(make_trace(values.trace));
+    if (!values.llvm_trace.empty() && values.llvm_trace != values.trace)
+      enlist(make_trace(values.llvm_trace));
+    enlist(make_nvtx_ranges());
+    enlist(ompt::connect_tool());
+    if (values.check) enlist(make_checker());
+  });
+}
+
+void set_log_bits(std::uint32_t bits) {
+  program_set_log_bits = true;
+  use_log_bits(bits);
+}
+
+} // namespace ferry

@@ -1,0 +1,27 @@
+// The observers of this process. With none, an event costs one load and one branch.
+#pragma once
+
+#include "runtime/observers/observer.h"
+
+namespace ferry {
+
+/// Never changed or destroyed once it is published.
+using Audience = std::vector<Observer *>;
+
+/// Null while nobody listens.
+inline std::atomic<const Audience *> current_audience{nullptr};
+
+template <class... Parameters, class... Arguments>
+void announce(void (Observer::*event)(Parameters...), const Arguments &...arguments) {
+  if (const Audience *audience = current_audience.load(std::memory_order_acquire))
+    for (Observer *observer : *audience) (observer->*event)(arguments...);
+}
+
+/// Starts the observers that the settings and the attached tools ask for, once. They finish as the process
+/// exits.
+void start_observers();
+
+/// Sets LIBOMPTARGET_INFO's bits from now on.
+void set_log_bits(std::uint32_t bits);
+
+} // namespace ferry

@@ -1,0 +1,237 @@
+#include "runtime/observers/check/checker.h"
+
+#include "runtime/mapping/table_text.h"
+#include "runtime/observers/check/reports.h"
+#include "runtime/observers/check/shadow.h"
+#include "support/loaded_objects.h"
+#include "support/values.h"
+
+namespace ferry {
+namespace {
+
+using Severity = CheckReports::Severity;
+
+std::string name_of(const Entry &entry) {
+  return quote_expression(entry.name, fmt::format("an item of {} bytes", entry.host.size));
+}
+
+std::string note_finding(Finding finding, const Entry &entry) {
+  return note(fmt::format("{} byte{}, the first at offset {} of {}", finding.bytes,
+                          finding.bytes == 1 ? "" : "s", finding.offset, describe_entry(entry)));
+}
+
+class Checker final : public Observer {
+  struct Mapping {
+    Mapping(const ObservedDevice &owner, const Entry &entry) : shadow(owner.device, entry) {}
+
+    Shadow shadow;
+    /// The latest kernel to change it. Empty once a later kernel has made other results from it, as from
+    /// scratch.
+    std::string writer;
+  };
+
+  Needs needs() const override { return {.in_step = true}; }
+
+  void began(const Operation &operation) override {
+    if (operation.plan != nullptr) turn_.lock();
+  }
+  void failed(const Operation &operation) override {
+    if (operation.plan != nullptr) turn_.unlock();
+  }
+
+  void planned(const Operation &operation) override {
+    for (const Use &use : operation.plan->uses)
+      if (use.entry != nullptr && !use.firstprivate)
+        mappings_.try_emplace({operation.device->number, use.entry->device}, *operation.device, *use.entry);
+  }
+
+  Mapping *find(int device, Address address) {
+    const auto next = mappings_.upper_bound({device, address});
+    if (next == mappings_.begin()) return nullptr;
+    auto &[key, mapping] = *std::prev(next);
+    return key.first == device && address - key.second < mapping.shadow.entry().host.size ? &mapping
+                                                                                          : nullptr;
+  }
+
+  void submitting(const Operation &operation, const Phase &phase) override {
+    if (operation.plan == nullptr) return;
+    if (phase.kind == Phase::Kind::kernel) return before_kernel(operation);
+    for (const Transfer &transfer : operation.transfers_of(phase))
+      if (Mapping *mapping = find(operation.device->number, transfer.device);
+          mapping && phase.kind == Phase::Kind::download)
+        before_download(operation, transfer, mapping->shadow);
+  }
+
+  void submitted(const Operation &operation, const Phase &phase) override {
+    if (operation.plan == nullptr) return;
+    operation.device->device.lanes().mine().synchronize();
+    if (phase.kind == Phase::Kind::kernel) return after_kernel(operation);
+    for (const Transfer &transfer : operation.transfers_of(phase))
+      if (Mapping *mapping = find(operation.device->number, transfer.device))
+        mapping->shadow.note_copy(transfer);
+  }
+
+  void report(Severity severity, const Operation &operation, const std::string &what,
+              const std::string &notes) {
+    reports_.report(severity, fmt::format("{}: {}", operation.place().describe(), what),
+                    notes + advise_debug_information(operation.location()));
+  }
+
+  void before_download(const Operation &operation, const Transfer &transfer, Shadow &shadow) {
+    const Entry &entry = shadow.entry();
+    if (const Finding finding = shadow.find_unwritten(transfer))
+      report(Severity::error, operation, name_of(entry) + " is copied back, but the device never wrote it",
+             note_finding(finding, entry) + help("map it 'tofrom' if the kernels write only part of it"));
+    else if (const Finding lost = shadow.find_overwritten(transfer))
+      report(Severity::warning, operation,
+             name_of(entry) + " is copied back over the host's changes, though the device never changed it",
+             note_finding(lost, entry) + help("map it 'to', or add 'target update to' after the change"));
+  }
+
+  /// The mappings that the construct names, and those that their attached pointers lead to.
+  void collect_reachable(const Operation &operation) {
+    reachable_.clear();
+    std::set<const Mapping *> seen;
+    const auto add = [&](Address address) {
+      if (Mapping *mapping = find(operation.device->number, address); mapping && seen.insert(mapping).second)
+        reachable_.push_back(mapping);
+    };
+    const auto add_pointees = [&](const Entry &entry) {
+      for (const auto &[pointer, value] : entry.attachments) add(value);
+    };
+    for (const Use &use : operation.plan->uses) {
+      if (use.entry == nullptr) continue;
+      if (use.firstprivate)
+        add_pointees(*use.entry);
+      else
+        add(use.entry->device);
+    }
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows
+    for (std::size_t index = 0; index < reachable_.size(); ++index)
+      add_pointees(reachable_[index]->shadow.entry());
+  }
+
+  void before_kernel(const Operation &operation) {
+    if (!operation.unified)
+      for (const MapItem *item : unmapped_arguments(*operation.plan))
+        if (item->flags.implicit && !operation.device->device.context().describe(item->base))
+          report(Severity::error, operation,
+                 fmt::format("the kernel gets {}, which points at no mapped data",
+                             quote_expression(item->origin, "a pointer")),
+                 help("map what it points at, as in map(p[0:n]), or name it in is_device_ptr"));
+    collect_reachable(operation);
+    for (Mapping *mapping : reachable_) {
+      const Entry &entry = mapping->shadow.entry();
+      if (const Finding finding = mapping->shadow.prepare_for_kernel())
+        report(Severity::error, operation,
+               fmt::format("the host changed {}, but the kernel uses the old device copy", name_of(entry)),
+               note_finding(finding, entry) +
+                   help("add 'target update to' after the change, or map it 'always, to'"));
+    }
+  }
+
+  void after_kernel(const Operation &operation) {
+    std::vector<Mapping *> inputs;
+    for (Mapping *mapping : reachable_) {
+      const Shadow::KernelEffect effect = mapping->shadow.review_kernel();
+      if (effect.changed)
+        mapping->writer = operation.place().describe();
+      else
+        inputs.push_back(mapping);
+      report_stray_writes(operation, mapping->shadow.entry(), effect);
+    }
+    if (inputs.size() == reachable_.size()) return;
+    for (Mapping *input : inputs) input->writer.clear();
+  }
+
+  void report_stray_writes(const Operation &operation, const Entry &entry,
+                           const Shadow::KernelEffect &effect) {
+    if (!effect.before && !effect.after) return;
+    const std::string notes =
+        note("it is " + describe_entry(entry)) + help("check the loop's bounds against the mapped section");
+    if (effect.after)
+      report(Severity::error, operation, "the kernel wrote past the end of " + name_of(entry),
+             note(fmt::format("{} bytes, from {} bytes after the end", effect.after.bytes,
+                              effect.after.offset)) +
+                 notes);
+    if (effect.before)
+      report(Severity::error, operation, "the kernel wrote before the start of " + name_of(entry),
+             note(fmt::format("{} bytes, from {} bytes before the start", effect.before.bytes,
+                              effect.before.offset)) +
+                 notes);
+  }
+
+  void ended(const Operation &operation) override {
+    if (operation.plan == nullptr) return;
+    for (const Use &use : operation.plan->uses) {
+      if (!use.gone) continue;
+      const auto leaving = mappings_.extract({operation.device->number, use.entry->device});
+      if (!leaving || leaving.mapped().writer.empty()) continue;
+      if (const Finding finding = leaving.mapped().shadow.find_unreturned())
+        report(Severity::warning, operation,
+               fmt::format("a kernel changed {}, which is released without being copied back",
+                           name_of(*use.entry)),
+               note("the kernel is at " + leaving.mapped().writer) + note_finding(finding, *use.entry) +
+                   help("map it 'from' or 'tofrom', unless it is scratch"));
+    }
+    turn_.unlock();
+  }
+
+  void memory_changed(const MemoryEvent &event) override {
+    if (event.kind == MemoryEvent::Kind::disassociated) {
+      const std::lock_guard lock(turn_);
+      mappings_.erase({event.device, event.memory.begin});
+      return;
+    }
+    const std::lock_guard lock(allocations_mutex_);
+    if (event.kind == MemoryEvent::Kind::freed) allocations_.erase(event.memory.begin);
+    if (event.kind == MemoryEvent::Kind::allocated) allocations_.insert_or_assign(event.memory.begin, event);
+  }
+
+  void image_unloaded(const ImageEvent &image) override {
+    const std::lock_guard lock(turn_);
+    std::erase_if(mappings_, [&](const auto &pair) {
+      const Entry &entry = pair.second.shadow.entry();
+      return pair.first.first == image.device && entry.permanent() &&
+             image.library.contains(entry.host.begin);
+    });
+  }
+
+  void finish() override {
+    // Another thread may be in a construct that will never end.
+    if (const std::unique_lock lock(turn_, std::try_to_lock); lock)
+      for (const auto &[key, mapping] : mappings_) report_live(mapping.shadow.entry());
+    const std::lock_guard lock(allocations_mutex_);
+    for (const auto &[address, event] : allocations_)
+      reports_.report(Severity::warning,
+                      describe_caller(event.caller) + ": device memory is still allocated at exit",
+                      note(fmt::format("{} at {:#x} on device {}", format_size(event.memory.size), address,
+                                       event.device)) +
+                          help("free it with omp_target_free"));
+    reports_.finish();
+  }
+
+  void report_live(const Entry &entry) {
+    if (entry.permanent()) return;
+    const std::string place = read_place(entry.location).describe();
+    reports_.report(Severity::warning,
+                    (place.empty() ? "" : place + ": ") + name_of(entry) + " is still mapped at exit",
+                    help("release it with 'target exit data'"));
+  }
+
+  /// Held from a construct's beginning to its end.
+  std::mutex turn_;
+  /// By device and device address.
+  std::map<std::pair<int, Address>, Mapping> mappings_; // guarded by turn_
+  std::vector<Mapping *> reachable_;                    // guarded by turn_
+
+  std::mutex allocations_mutex_;
+  std::map<Address, MemoryEvent> allocations_; // guarded by allocations_mutex_
+  CheckReports reports_;
+};
+
+} // namespace
+
+std::unique_ptr<Observer> make_checker() { return std::make_unique<Checker>(); }
+
+} // namespace ferry

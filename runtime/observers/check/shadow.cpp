@@ -1,0 +1,159 @@
+#include "runtime/observers/check/shadow.h"
+
+#include "plugin/drivers/strided.h"
+#include "runtime/mapping/placement.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+/// At any multiple of 4, this is a signalling NaN as a float and a NaN as a double, and an unlikely integer.
+constexpr std::array<std::uint8_t, 8> filling{0x5a, 0xc3, 0xa7, 0xff, 0x5a, 0xc3, 0xf7, 0xff};
+constexpr std::size_t word = 4;
+
+std::uint8_t filling_at(Address address) { return filling.at(address % filling.size()); }
+
+/// Calls `visit(offset)` wherever the two differ in `range`.
+template <class Visit>
+void for_each_difference(const std::uint8_t *a, const std::uint8_t *b, Range range, Visit visit) {
+  for (std::size_t block = range.begin; block < range.end(); block += kib) {
+    const std::size_t end = std::min(block + kib, range.end());
+    if (std::memcmp(a + block, b + block, end - block) == 0) continue;
+    for (std::size_t at = block; at < end; ++at)
+      if (a[at] != b[at]) visit(at);
+  }
+}
+
+/// Calls `visit(range)` with the offsets in `entry` of each contiguous part of the transfer.
+template <class Visit> void for_each_part(const Transfer &transfer, const Entry &entry, Visit visit) {
+  if (!transfer.is_strided()) return visit(Range{transfer.host.begin - entry.host.begin, transfer.host.size});
+  for_each_row(*transfer.shape, {0, transfer.bytes},
+               [&](Address row, Address, std::size_t size) { visit(Range{row - entry.host.begin, size}); });
+}
+
+/// A program may free an array and leave it mapped, and an `alloc` map may name memory that never existed.
+bool is_readable(Range range) {
+  const Address first = range.begin - range.begin % static_cast<std::size_t>(getpagesize());
+  return msync(pointer_to(first), range.end() - first, MS_ASYNC) == 0;
+}
+
+} // namespace
+
+Shadow::Shadow(Device &device, const Entry &entry)
+    : device_(device), entry_(entry), guard_(entry.permanent() ? 0 : Placement::guard_size),
+      flags_(entry.host.size), host_seen_(entry.host.size) {
+  if (!entry.permanent()) fill(guarded_range());
+}
+
+Shadow::Data Shadow::read_device(Range range) {
+  Data data(range.size);
+  device_.copy(Direction::to_host, {guarded_range(), range}, address_of(data.data()));
+  return data;
+}
+
+void Shadow::fill(Range range) {
+  Data data(range.size);
+  for (std::size_t at = 0; at < data.size(); ++at) data[at] = filling_at(range.begin + at);
+  device_.copy(Direction::to_device, {guarded_range(), range}, address_of(data.data()));
+}
+
+bool Shadow::is_pointer(std::size_t offset) const {
+  const Address address = entry_.host.begin + offset;
+  const auto next = entry_.attachments.upper_bound(address);
+  return next != entry_.attachments.begin() && address - std::prev(next)->first < sizeof(Address);
+}
+
+void Shadow::note_copy(const Transfer &transfer) {
+  for_each_part(transfer, entry_, [this](Range part) {
+    std::memset(&flags_[part.begin], copied, part.size);
+    std::memcpy(&host_seen_[part.begin], host() + part.begin, part.size);
+  });
+}
+
+/// Padding in a struct is never written either. So a run counts if it is longer than padding can be, or is a
+/// whole part, or is the only run and at one end of an array.
+Finding Shadow::find_unwritten(const Transfer &transfer) {
+  if (entry_.permanent()) return {};
+  constexpr std::size_t longest_padding = 7, least_array = 32;
+  const Data data = read_device({transfer.device, transfer.host.size});
+  const std::size_t first = transfer.host.begin - entry_.host.begin;
+  Finding found, at_an_end;
+  std::size_t runs = 0;
+  for_each_part(transfer, entry_, [&](Range part) {
+    const auto is_filling = [&](std::size_t at) {
+      return at < part.end() && flags_[at] == 0 && data[at - first] == filling_at(entry_.device + at);
+    };
+    for (std::size_t at = part.begin; at < part.end(); ++at) {
+      const std::size_t begin = at;
+      while (is_filling(at)) ++at;
+      const std::size_t length = at - begin;
+      if (length < word) continue;
+      ++runs;
+      if (length > longest_padding || length == part.size)
+        found.add(begin, length);
+      else if (part.size >= least_array && (begin == part.begin || at == part.end()))
+        at_an_end.add(begin, length);
+    }
+  });
+  return found || runs != 1 ? found : at_an_end;
+}
+
+Finding Shadow::find_overwritten(const Transfer &transfer) {
+  const Data data = read_device({transfer.device, transfer.host.size});
+  const std::size_t first = transfer.host.begin - entry_.host.begin;
+  Finding found;
+  bool device_changed = false;
+  for_each_part(transfer, entry_, [&](Range part) {
+    for_each_difference(host(), host_seen_.data(), part, [&](std::size_t at) {
+      if ((flags_[at] & copied) != 0 && !is_pointer(at)) found.add(at);
+    });
+    // A kernel that writes a value may leave some of its bytes as they were, so only the whole can tell.
+    for (std::size_t at = part.begin; at < part.end() && !device_changed; ++at)
+      device_changed = flags_[at] != copied || (data[at - first] != host_seen_[at] && !is_pointer(at));
+  });
+  return device_changed ? Finding{} : found;
+}
+
+Finding Shadow::prepare_for_kernel() {
+  before_kernel_ = read_device(guarded_range());
+  Finding found;
+  if (std::ranges::none_of(flags_, [](std::uint8_t flags) { return (flags & copied) != 0; }) ||
+      !is_readable(entry_.host))
+    return found;
+  for_each_difference(host(), host_seen_.data(), {0, entry_.host.size}, [&](std::size_t at) {
+    host_seen_[at] = host()[at];
+    // The program may have brought the device up to date by a way that no construct shows.
+    if ((flags_[at] & copied) != 0 && before_kernel_[guard_ + at] != host()[at] && !is_pointer(at))
+      found.add(at);
+  });
+  return found;
+}
+
+Shadow::KernelEffect Shadow::review_kernel() {
+  const Data before = std::exchange(before_kernel_, {}), after = read_device(guarded_range());
+  KernelEffect effect;
+  for_each_difference(before.data(), after.data(), {0, after.size()}, [&](std::size_t at) {
+    if (at < guard_) {
+      effect.before.add(guard_ - at);
+    } else if (at - guard_ >= flags_.size()) {
+      effect.after.add(at - guard_ - flags_.size());
+    } else if (!is_pointer(at - guard_)) {
+      flags_[at - guard_] |= changed_on_device;
+      effect.changed = true;
+    }
+  });
+  return effect;
+}
+
+Finding Shadow::find_unreturned() const {
+  Finding found;
+  for (std::size_t at = 0; at < flags_.size(); ++at)
+    if ((flags_[at] & changed_on_device) != 0) found.add(at);
+  return found;
+}
+
+} // namespace ferry

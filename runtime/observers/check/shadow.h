@@ -1,0 +1,67 @@
+#pragma once
+
+#include "runtime/observers/observer.h"
+
+namespace ferry {
+
+/// The bytes of a mapping that a check has found: how many, and the offset of the first.
+struct Finding {
+  std::size_t bytes = 0, offset = 0;
+
+  void add(std::size_t at, std::size_t count = 1) {
+    if (bytes == 0) offset = at;
+    bytes += count;
+  }
+  explicit operator bool() const { return bytes != 0; }
+};
+
+/// What the checker knows about each byte of one mapping. It looks at both copies, and so waits for the
+/// calling thread's lane. Nothing else may use the entry meanwhile.
+class Shadow {
+public:
+  /// Fills a mapping that Ferry allocated, and its guard zones, with a value that reads as NaN.
+  Shadow(Device &device, const Entry &entry);
+
+  const Entry &entry() const { return entry_; }
+
+  /// The two copies of what `transfer` names agree now.
+  void note_copy(const Transfer &transfer);
+  /// Before a download: what it would bring that is still the filling.
+  Finding find_unwritten(const Transfer &transfer);
+  /// Before a download: the host's changes that it would replace with bytes that the device never changed.
+  Finding find_overwritten(const Transfer &transfer);
+
+  /// Before a kernel: what the host has changed since the last copy. Each change is found once.
+  Finding prepare_for_kernel();
+  struct KernelEffect {
+    bool changed = false;
+    /// Offsets count from the mapping's start backwards, and from its end onwards.
+    Finding before, after;
+  };
+  KernelEffect review_kernel();
+
+  /// What kernels have changed, and no copy has covered since.
+  Finding find_unreturned() const;
+
+private:
+  using Data = std::vector<std::uint8_t>;
+  enum Flag : std::uint8_t { copied = 1, changed_on_device = 2 };
+
+  /// With the guard zones, if it has any.
+  Range guarded_range() const { return {entry_.device - guard_, entry_.host.size + 2 * guard_}; }
+  Data read_device(Range range);
+  void fill(Range range);
+  bool is_pointer(std::size_t offset) const;
+  const std::uint8_t *host() const { return pointer_to<const std::uint8_t>(entry_.host.begin); }
+
+  Device &device_;
+  const Entry &entry_;
+  const std::size_t guard_;
+  Data flags_;
+  /// The host's value of each `copied` byte, as of that copy.
+  Data host_seen_;
+  /// The guarded range, while a kernel runs.
+  Data before_kernel_;
+};
+
+} // namespace ferry

@@ -1,0 +1,123 @@
+// The one stream of events that the log, profile, trace, checker and tools listen to.
+#pragma once
+
+#include "plugin/device.h"
+#include "runtime/mapping/plan.h"
+#include "runtime/mapping/present_table.h"
+#include "runtime/mapping/source_text.h"
+
+namespace ferry {
+
+struct ObservedDevice {
+  int number, host_number;
+  Device &device;
+  PresentTable &table;
+};
+
+/// A stretch of one operation's work on its stream.
+struct Phase {
+  enum class Kind : std::uint8_t { upload, kernel, download, device_copy };
+
+  Kind kind = Kind::kernel;
+  /// Its part of `Operation::transfers`, and their total size.
+  std::size_t first_transfer = 0, transfer_count = 0, bytes = 0;
+  /// On the device. Known at the operation's end, as far as an observer has asked for it.
+  Clock::time_point start{};
+  Clock::duration duration{};
+};
+
+/// A construct, or a routine that copies.
+struct Operation {
+  std::uint64_t id = 0;
+  const ObservedDevice *device = nullptr;
+  /// The return address of the program's call.
+  Address caller = 0;
+  pid_t thread = 0;
+  /// The number of the lane, on its device.
+  unsigned stream = 0;
+  /// `left` is when its thread went on, which for `nowait` is before the end.
+  Clock::time_point began, left, ended;
+
+  /// Null for a construct.
+  const char *routine = nullptr;
+  /// The device that a copy between devices reads.
+  int source_device = 0;
+
+  // For constructs. The plan's matches and uses are valid from `planned` on.
+  ConstructKind kind = ConstructKind::update;
+  bool nowait = false, unified = false;
+  const Plan *plan = nullptr;
+
+  // For target regions. The grid is known from the kernel's phase on.
+  const char *kernel = nullptr;
+  unsigned registers = 0, requested_teams = 0;
+  Grid grid;
+
+  std::vector<Phase> phases;
+  std::vector<Transfer> transfers;
+
+  std::span<const Transfer> transfers_of(const Phase &phase) const {
+    return std::span(transfers).subspan(phase.first_transfer, phase.transfer_count);
+  }
+  const char *location() const { return plan != nullptr ? plan->location : nullptr; }
+  /// Without debug information, its function is the kernel's or the caller's address.
+  SourcePlace place() const;
+  /// "target", "enter data", "omp_target_memcpy"
+  const char *name() const;
+};
+
+/// Memory that the program manages by routine.
+struct MemoryEvent {
+  enum class Kind : std::uint8_t { allocated, freed, associated, disassociated };
+
+  Kind kind;
+  int device;
+  /// The size is 0 where it is not known.
+  Range memory;
+  Address host, caller;
+};
+
+struct ImageEvent {
+  int device;
+  /// Empty for the executable.
+  std::string_view path;
+  Bytes image;
+  /// Where the library lies in the host's memory. Its start names the image on this device.
+  Range library;
+};
+
+/// What an observer needs beyond the events, each of which costs something.
+struct Needs {
+  bool durations = false, start_times = false;
+  /// Each construct runs to its end on its own thread, and no download is started ahead of need.
+  bool in_step = false;
+};
+
+/// Events come from any thread. Those of one operation come in the order below, one at a time.
+class Observer : Resource {
+public:
+  virtual Needs needs() const { return {}; }
+
+  virtual void device_opened(const ObservedDevice & /*device*/) {}
+  virtual void image_loaded(const ImageEvent & /*image*/) {}
+  /// Names that point into the library are about to dangle.
+  virtual void image_unloaded(const ImageEvent & /*image*/) {}
+  virtual void memory_changed(const MemoryEvent & /*event*/) {}
+
+  virtual void began(const Operation & /*operation*/) {}
+  /// Its entries have their device memory.
+  virtual void planned(const Operation & /*operation*/) {}
+  virtual void submitting(const Operation & /*operation*/, const Phase & /*phase*/) {}
+  virtual void submitted(const Operation & /*operation*/, const Phase & /*phase*/) {}
+  /// On the thread that began it, which now goes on. For `nowait`, more phases may follow.
+  virtual void left(const Operation & /*operation*/) {}
+  /// Its work is over, and the entries that are `gone` still have their memory.
+  virtual void ended(const Operation & /*operation*/) {}
+  /// In place of `ended`.
+  virtual void failed(const Operation & /*operation*/) {}
+
+  /// The process is exiting. The devices may be gone.
+  virtual void finish() {}
+};
+
+} // namespace ferry

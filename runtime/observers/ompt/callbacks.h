@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/observers/observer.h"
+
+namespace ferry::ompt {
+
+/// Serves the OMPT tool that libomp has started: its target callbacks, and device tracing. Null if there is
+/// none.
+std::unique_ptr<Observer> connect_tool();
+
+} // namespace ferry::ompt

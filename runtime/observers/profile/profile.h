@@ -1,0 +1,65 @@
+// What a profile holds, and its two written forms. `ferry report` shares this with the library.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+struct Traffic {
+  std::uint64_t bytes = 0;
+  double seconds = 0;
+};
+
+/// All the calls of one construct or routine at one place in the source.
+struct SiteProfile {
+  /// "main.c:12"
+  std::string place;
+  std::string file, function;
+  unsigned line = 0;
+  std::string construct;
+  std::uint64_t calls = 0;
+  /// From each call's start to its end; and, on the device, of its kernels and copies between devices.
+  double seconds = 0, device_seconds = 0;
+  Traffic to_device, from_device;
+  /// Of the launch with the most blocks.
+  std::uint64_t blocks = 0;
+  unsigned threads = 0, registers = 0;
+};
+
+/// Copies at one place that the program could do without.
+struct Advice {
+  /// One of the names below.
+  std::string kind;
+  std::string place;
+  std::vector<std::string> variables;
+  std::uint64_t copies = 0;
+  Traffic saving;
+
+  static constexpr const char *remapped = "remapped", *repeated_upload = "repeated_upload",
+                              *round_trip = "round_trip", *unchanged_download = "unchanged_download";
+};
+
+struct Profile {
+  static constexpr int json_version = 1;
+
+  std::string program;
+  std::optional<std::size_t> rank;
+  /// From the first use of a device to the exit.
+  double seconds = 0;
+  bool compared_contents = false;
+  std::vector<SiteProfile> sites;
+  std::vector<Advice> advice;
+
+  /// The costliest first.
+  void sort();
+  double offload_seconds() const;
+};
+
+/// The table and the advice, for 80 columns. Names are never cut.
+std::string profile_as_text(const Profile &profile);
+std::string profile_as_json(const Profile &profile);
+
+} // namespace ferry

@@ -1,0 +1,188 @@
+#include "runtime/observers/profile/profiler.h"
+
+#include "runtime/observers/profile/profile.h"
+#include "runtime/observers/profile/waste.h"
+#include "support/job.h"
+#include "support/text.h"
+
+#include <filesystem>
+#include <fstream>
+
+namespace ferry {
+namespace {
+
+double seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+std::optional<std::size_t> hash_of(const Transfer &transfer) {
+  if (transfer.is_strided()) return std::nullopt;
+  return std::hash<std::string_view>()({pointer_to<const char>(transfer.host.begin), transfer.host.size});
+}
+
+class Profiler final : public Observer {
+public:
+  explicit Profiler(const Settings &settings)
+      : prints_(settings.profile != ProfileLevel::off), hashes_(settings.profile == ProfileLevel::content) {
+    // The program may change its folder before it exits.
+    if (!settings.profile_json.empty())
+      json_path_ = std::filesystem::absolute(expand_file_name(settings.profile_json, job_place().rank));
+  }
+
+private:
+  struct Site {
+    SiteProfile totals;
+    std::map<std::string_view, Advice> advice;
+  };
+  using Hashes = std::vector<std::optional<std::size_t>>;
+
+  Needs needs() const override { return {.durations = true}; }
+
+  /// By the operation's end, a download may have replaced what it uploaded.
+  void submitting(const Operation &operation, const Phase &phase) override {
+    if (!hashes_ || phase.kind != Phase::Kind::upload) return;
+    Hashes hashes = take_hashes(operation);
+    for (std::size_t index = 0; index < phase.transfer_count; ++index)
+      hashes[phase.first_transfer + index] = hash_of(operation.transfers_of(phase)[index]);
+    const std::lock_guard lock(mutex_);
+    hashes_in_flight_[operation.id] = std::move(hashes);
+  }
+
+  Hashes take_hashes(const Operation &operation) {
+    const std::lock_guard lock(mutex_);
+    auto found = hashes_in_flight_.extract(operation.id);
+    Hashes hashes = found ? std::move(found.mapped()) : Hashes();
+    hashes.resize(operation.transfers.size());
+    return hashes;
+  }
+
+  Hashes all_hashes(const Operation &operation) {
+    Hashes hashes = take_hashes(operation);
+    for (const Phase &phase : operation.phases)
+      for (std::size_t index = 0; phase.kind == Phase::Kind::download && index < phase.transfer_count;
+           ++index)
+        hashes[phase.first_transfer + index] = hash_of(operation.transfers_of(phase)[index]);
+    return hashes;
+  }
+
+  void ended(const Operation &operation) override {
+    const Hashes hashes = hashes_ ? all_hashes(operation) : Hashes();
+    const std::lock_guard lock(mutex_);
+    Site &site = site_of(operation);
+    SiteProfile &totals = site.totals;
+    ++totals.calls;
+    totals.seconds += seconds(operation.ended - operation.began);
+    for (const Phase &phase : operation.phases) {
+      if (phase.kind == Phase::Kind::upload || phase.kind == Phase::Kind::download)
+        add_copies(site, operation, phase, hashes);
+      else
+        totals.device_seconds += seconds(phase.duration);
+    }
+    const auto &[blocks, threads, shared_bytes] = operation.grid;
+    // The CPU device has no grid, and counts no registers.
+    if (const std::uint64_t count = std::uint64_t{blocks[0]} * blocks[1] * blocks[2];
+        operation.registers != 0 && count > totals.blocks) {
+      totals.blocks = count;
+      totals.threads = threads[0] * threads[1] * threads[2];
+      totals.registers = operation.registers;
+    }
+  }
+
+  void add_copies(Site &site, const Operation &operation, const Phase &phase, const Hashes &hashes) {
+    Traffic &traffic = phase.kind == Phase::Kind::upload ? site.totals.to_device : site.totals.from_device;
+    traffic.bytes += phase.bytes;
+    traffic.seconds += seconds(phase.duration);
+    for (std::size_t index = phase.first_transfer; index < phase.first_transfer + phase.transfer_count;
+         ++index) {
+      const Transfer &transfer = operation.transfers[index];
+      const auto verdict =
+          waste_.judge(operation, phase.kind, transfer, hashes_ ? hashes[index] : std::nullopt);
+      const double share =
+          seconds(phase.duration) * static_cast<double>(transfer.bytes) / static_cast<double>(phase.bytes);
+      for (const char *kind : {verdict.by_mapping, verdict.by_content})
+        if (kind != nullptr) add_waste(site.advice[kind], transfer, share);
+    }
+  }
+
+  static void add_waste(Advice &advice, const Transfer &transfer, double time) {
+    constexpr std::size_t most_names = 6;
+    ++advice.copies;
+    advice.saving.bytes += transfer.bytes;
+    advice.saving.seconds += time;
+    if (advice.variables.size() == most_names) return;
+    std::string name = read_expression(transfer.name);
+    if (name.empty()) name = fmt::format("an item of {} bytes", transfer.bytes);
+    if (std::ranges::find(advice.variables, name) == advice.variables.end())
+      advice.variables.push_back(std::move(name));
+  }
+
+  Site &site_of(const Operation &operation) {
+    Site *&site = by_address_[{operation.caller, operation.location(), operation.kernel, operation.name()}];
+    if (site != nullptr) return *site;
+    const SourcePlace place = operation.place();
+    site = &sites_[{place.describe(), place.function, operation.name()}];
+    if (site->totals.calls == 0)
+      site->totals = {place.describe(), place.file, place.function, place.line, operation.name()};
+    return *site;
+  }
+
+  void image_unloaded(const ImageEvent & /*image*/) override {
+    const std::lock_guard lock(mutex_);
+    by_address_.clear();
+  }
+
+  Profile collect() {
+    Profile profile{program_invocation_short_name, job_place().rank, seconds(Clock::now() - started_),
+                    hashes_};
+    const std::lock_guard lock(mutex_);
+    for (const auto &[key, site] : sites_) {
+      profile.sites.push_back(site.totals);
+      for (const auto &[kind, advice] : site.advice) {
+        // Twice is not yet a loop.
+        if (kind == Advice::remapped && site.totals.calls < 3) continue;
+        profile.advice.push_back(
+            {std::string(kind), site.totals.place, advice.variables, advice.copies, advice.saving});
+      }
+    }
+    profile.sort();
+    return profile;
+  }
+
+  void finish() override {
+    const Profile profile = collect();
+    const bool saved = json_path_.empty() || save(profile);
+    if (!prints_ && saved) return;
+    std::string text = profile_as_text(profile);
+    text.pop_back();
+    std::fflush(stdout);
+    print_message("profile",
+                  fmt::format("{} offloading, of {} in all\n{}", format_seconds(profile.offload_seconds()),
+                              format_seconds(profile.seconds), text));
+  }
+
+  bool save(const Profile &profile) const {
+    std::ofstream file(json_path_);
+    file << profile_as_json(profile) << std::flush;
+    if (!file)
+      print_warning(fmt::format("cannot write the profile to '{}': {}", json_path_,
+                                std::generic_category().message(errno)));
+    return file.good();
+  }
+
+  const bool prints_, hashes_;
+  const Clock::time_point started_ = Clock::now();
+  std::string json_path_;
+
+  /// Guards everything below.
+  std::mutex mutex_;
+  std::map<std::array<std::string, 3>, Site> sites_;
+  std::map<std::tuple<Address, const char *, const char *, const char *>, Site *> by_address_;
+  std::map<std::uint64_t, Hashes> hashes_in_flight_;
+  WasteFinder waste_;
+};
+
+} // namespace
+
+std::unique_ptr<Observer> make_profiler(const Settings &settings) {
+  return std::make_unique<Profiler>(settings);
+}
+
+} // namespace ferry

@@ -1,0 +1,85 @@
+#include "runtime/observers/recorder.h"
+
+#include <unistd.h>
+
+namespace ferry {
+
+Operation &Recorder::reset(Lane &lane) {
+  static std::atomic<std::uint64_t> operations{0};
+  thread_local const pid_t thread = gettid();
+  needs_ = {};
+  for (const Observer *observer : *audience_) {
+    const Needs needs = observer->needs();
+    needs_.start_times |= needs.start_times;
+    needs_.durations |= needs.durations || needs.start_times;
+    needs_.in_step |= needs.in_step;
+  }
+  lane_ = &lane;
+  operation_.phases.clear();
+  operation_.transfers.clear();
+  return operation_ = {.id = ++operations,
+                       .device = &device_,
+                       .thread = thread,
+                       .stream = lane.number(),
+                       .began = Clock::now(),
+                       .phases = std::move(operation_.phases),
+                       .transfers = std::move(operation_.transfers)};
+}
+
+void Recorder::tell(void (Observer::*event)(const Operation &)) {
+  for (Observer *observer : *audience_) (observer->*event)(operation_);
+}
+
+void Recorder::record_timer(std::size_t index) {
+  if (!needs_.durations) return;
+  while (timers_.size() <= index) timers_.push_back(device_.device.context().create_timer());
+  lane_->record(*timers_[index]);
+}
+
+void Recorder::open_phase(Phase::Kind kind, std::span<const Transfer> transfers) {
+  Phase &phase = operation_.phases.emplace_back(Phase{kind, operation_.transfers.size(), transfers.size()});
+  for (const Transfer &transfer : transfers) phase.bytes += transfer.bytes;
+  operation_.transfers.insert(operation_.transfers.end(), transfers.begin(), transfers.end());
+  for (Observer *observer : *audience_) observer->submitting(operation_, phase);
+  record_timer(2 * operation_.phases.size() - 2);
+}
+
+void Recorder::open_kernel(const Grid &grid) {
+  operation_.grid = grid;
+  open_phase(Phase::Kind::kernel, {});
+}
+
+void Recorder::close_phase() {
+  record_timer(2 * operation_.phases.size() - 1);
+  for (Observer *observer : *audience_) observer->submitted(operation_, operation_.phases.back());
+}
+
+void Recorder::leave() {
+  if (operation_.left != Clock::time_point()) return;
+  operation_.left = Clock::now();
+  tell(&Observer::left);
+}
+
+void Recorder::end() {
+  for (std::size_t index = 0; needs_.durations && index < operation_.phases.size(); ++index) {
+    Phase &phase = operation_.phases[index];
+    phase.duration = timers_[2 * index + 1]->since(*timers_[2 * index]);
+    if (needs_.start_times) phase.start = device_.device.clock().when(*timers_[2 * index]);
+  }
+  leave();
+  operation_.ended = Clock::now();
+  tell(&Observer::ended);
+  audience_ = nullptr;
+}
+
+void Recorder::fail() noexcept {
+  try {
+    leave();
+    operation_.ended = Clock::now();
+    tell(&Observer::failed);
+  } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the first failure is the one to report
+  }
+  audience_ = nullptr;
+}
+
+} // namespace ferry

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "runtime/observers/audience.h"
+
+namespace ferry {
+
+/// Tells the observers of one operation at a time, and times its phases. One thread uses it at a time.
+/// Only `begin` and `active` may be called while it is not active.
+class Recorder {
+public:
+  explicit Recorder(const ObservedDevice &device) : device_(device) {}
+
+  /// If anybody listens, becomes active and has `describe` fill in the new operation.
+  template <class Describe> void begin(Lane &lane, Describe describe) {
+    audience_ = current_audience.load(std::memory_order_acquire);
+    if (audience_ == nullptr) [[likely]]
+      return;
+    describe(reset(lane));
+    tell(&Observer::began);
+  }
+  bool active() const { return audience_ != nullptr; }
+  bool in_step() const { return needs_.in_step; }
+
+  void planned() { tell(&Observer::planned); }
+  /// Brackets the submission of copies, or of the kernel.
+  void open_phase(Phase::Kind kind, std::span<const Transfer> transfers);
+  void open_kernel(const Grid &grid);
+  void close_phase();
+  void leave();
+
+  /// These make it inactive. For `end`, the lane has finished.
+  void end();
+  void fail() noexcept;
+
+private:
+  Operation &reset(Lane &lane);
+  void tell(void (Observer::*event)(const Operation &));
+  void record_timer(std::size_t index);
+
+  const ObservedDevice &device_;
+  const Audience *audience_ = nullptr;
+  Needs needs_;
+  Lane *lane_ = nullptr;
+  Operation operation_;
+  /// Two for each phase.
+  std::vector<std::unique_ptr<Timer>> timers_;
+};
+
+} // namespace ferry

@@ -1,0 +1,163 @@
+#include "runtime/observers/trace.h"
+
+#include "support/job.h"
+#include "support/text.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <set>
+#include <system_error>
+
+namespace ferry {
+namespace {
+
+/// A JSON document that is whole after every append: each write puts new events and a new ending over the
+/// old ending. Nothing is buffered, so a crash loses no finished operation.
+class TraceFile : Resource {
+public:
+  explicit TraceFile(std::string path)
+      : path_(std::move(path)),
+        descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {}
+  ~TraceFile() override {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  /// After a failure it warns, keeps what it had, and takes no more.
+  bool append(std::string text) {
+    if (broken_) return false;
+    const auto size = static_cast<off_t>(text.size());
+    if (descriptor_ >= 0 && write_at_end(text.append(ending))) return length_ += size, true;
+    broken_ = true;
+    print_warning(
+        fmt::format("cannot write the trace to '{}': {}", path_, std::generic_category().message(errno)));
+    if (length_ != 0 && ftruncate(descriptor_, length_) == 0) write_at_end(ending);
+    return false;
+  }
+
+private:
+  static constexpr std::string_view ending = "\n]}\n";
+
+  bool write_at_end(std::string_view text) const {
+    for (off_t at = length_; !text.empty();) {
+      const ssize_t written = pwrite(descriptor_, text.data(), text.size(), at);
+      if (written < 0 && errno != EINTR) return false;
+      at += std::max<ssize_t>(written, 0);
+      text.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+    return true;
+  }
+
+  const std::string path_;
+  const int descriptor_;
+  off_t length_ = 0;
+  bool broken_ = false;
+};
+
+double microseconds(Clock::duration duration) {
+  return std::chrono::duration<double, std::micro>(duration).count();
+}
+
+/// The names of the first few variables.
+std::string name_transfers(std::span<const Transfer> transfers) {
+  constexpr std::size_t most_names = 4;
+  std::string names;
+  for (const Transfer &transfer : transfers.first(std::min(transfers.size(), most_names)))
+    if (const std::string name = read_expression(transfer.name); !name.empty())
+      names += (names.empty() ? " " : ", ") + name;
+  return transfers.size() > most_names && !names.empty() ? names + ", ..." : names;
+}
+
+class Trace final : public Observer {
+public:
+  explicit Trace(const std::string &path) : file_(path) {}
+
+  bool start() {
+    const auto rank = job_place().rank;
+    const std::string name = program_invocation_short_name + (rank ? fmt::format(", rank {}", *rank) : "");
+    return file_.append(fmt::format(R"({{"displayTimeUnit":"ns","traceEvents":[)"
+                                    "\n"
+                                    R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})",
+                                    process_, json_string(name)));
+  }
+
+private:
+  Needs needs() const override { return {.start_times = true}; }
+
+  void ended(const Operation &operation) override {
+    const SourcePlace place = operation.place();
+    std::string text = host_slice(operation, place, "");
+    for (const Phase &phase : operation.phases) text += device_slice(operation, place, phase);
+    write(operation, text);
+  }
+
+  void failed(const Operation &operation) override {
+    write(operation, host_slice(operation, operation.place(), "failed "));
+  }
+
+  /// Above every thread id that Linux gives.
+  static long track_of_stream(const Operation &operation) {
+    return (1L << 24U) * (operation.device->number + 1) + operation.stream;
+  }
+
+  std::string slice(long track, const char *category, const std::string &name, Clock::time_point start,
+                    Clock::duration duration, const std::string &arguments) const {
+    return fmt::format(
+        ",\n"
+        R"({{"ph":"X","pid":{},"tid":{},"cat":"{}","name":{},"ts":{:.3f},"dur":{:.3f},"args":{{{}}}}})",
+        process_, track, category, json_string(name), microseconds(start.time_since_epoch()),
+        microseconds(duration), arguments);
+  }
+
+  std::string host_slice(const Operation &operation, const SourcePlace &place, const char *outcome) const {
+    return slice(operation.thread, "host",
+                 fmt::format("{}{} {}", outcome, operation.name(), place.describe()), operation.began,
+                 operation.left - operation.began,
+                 fmt::format(R"("operation":{},"device":{},"function":{},"nowait":{})", operation.id,
+                             operation.device->number, json_string(place.function), operation.nowait));
+  }
+
+  std::string device_slice(const Operation &operation, const SourcePlace &place, const Phase &phase) const {
+    constexpr std::array categories{"upload", "kernel", "download", "copy"};
+    const char *category = categories.at(static_cast<std::size_t>(phase.kind));
+    std::string name = category, arguments = fmt::format(R"("operation":{},"place":{},)", operation.id,
+                                                         json_string(place.describe()));
+    if (phase.kind == Phase::Kind::kernel) {
+      const auto &[blocks, threads, shared_bytes] = operation.grid;
+      name = fmt::format("{}:{}", place.function, place.line);
+      arguments += fmt::format(R"("blocks":[{},{},{}],"threads":[{},{},{}],"registers":{})", blocks[0],
+                               blocks[1], blocks[2], threads[0], threads[1], threads[2], operation.registers);
+    } else {
+      name += name_transfers(operation.transfers_of(phase));
+      arguments += fmt::format(R"("bytes":{})", phase.bytes);
+    }
+    // The device's clock is matched to within microseconds only, and this much is known exactly.
+    const Clock::time_point start =
+        std::max(operation.began, std::min(phase.start, operation.ended - phase.duration));
+    return slice(track_of_stream(operation), category, name, start, phase.duration, arguments);
+  }
+
+  void write(const Operation &operation, std::string text) {
+    const std::lock_guard lock(mutex_);
+    if (named_streams_.insert(track_of_stream(operation)).second)
+      text += fmt::format(
+          ",\n"
+          R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"device {} stream {}"}}}})",
+          process_, track_of_stream(operation), operation.device->number, operation.stream);
+    file_.append(std::move(text));
+  }
+
+  const pid_t process_ = getpid();
+  std::mutex mutex_;
+  TraceFile file_;               // guarded by mutex_
+  std::set<long> named_streams_; // guarded by mutex_
+};
+
+} // namespace
+
+std::unique_ptr<Observer> make_trace(const std::string &pattern) {
+  auto trace = std::make_unique<Trace>(expand_file_name(pattern, job_place().rank));
+  return trace->start() ? std::move(trace) : nullptr;
+}
+
+} // namespace ferry

@@ -1,0 +1,41 @@
+#include "support/loaded_objects.h"
+
+#include <fmt/core.h>
+#include <link.h>
+
+#include <cerrno>
+#include <span>
+
+namespace ferry {
+
+std::optional<LoadedObject> object_holding(Address address) {
+  struct Search {
+    Address address;
+    const char *path = nullptr;
+    Range extent{};
+    Address bias = 0;
+  } search{address};
+  const auto visit = [](dl_phdr_info *object, std::size_t /*size*/, void *state) noexcept {
+    Search &wanted = *static_cast<Search *>(state);
+    Range extent;
+    for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      const Range range{object->dlpi_addr + segment.p_vaddr, segment.p_memsz};
+      if (segment.p_type == PT_LOAD) extent = extent.size == 0 ? range : extent.hull(range);
+    }
+    if (!extent.contains(wanted.address)) return 0;
+    wanted = {wanted.address, object->dlpi_name, extent, object->dlpi_addr};
+    return 1;
+  };
+  if (dl_iterate_phdr(visit, &search) == 0) return std::nullopt;
+  return LoadedObject{search.path, search.extent, search.bias};
+}
+
+std::string describe_caller(Address address) {
+  const auto object = object_holding(address);
+  if (!object) return fmt::format("{:#x}", address);
+  const std::string name =
+      object->path.empty() ? program_invocation_short_name : object->path.substr(object->path.rfind('/') + 1);
+  return fmt::format("{}+{:#x}", name, address - object->bias - 1);
+}
+
+} // namespace ferry

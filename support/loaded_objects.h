@@ -1,0 +1,25 @@
+// The executable and shared libraries that this process has loaded.
+#pragma once
+
+#include "support/range.h"
+
+#include <optional>
+#include <string>
+
+namespace ferry {
+
+struct LoadedObject {
+  /// Empty for the executable.
+  std::string path;
+  /// From its first segment to its last.
+  Range extent;
+  /// What the loader has added to the addresses in the file.
+  Address bias = 0;
+};
+
+std::optional<LoadedObject> object_holding(Address address);
+
+/// "solver+0x12ab", which addr2line takes, for the call that returns to `address`.
+std::string describe_caller(Address address);
+
+} // namespace ferry

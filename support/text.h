@@ -1,0 +1,18 @@
+// Turns values, and the program's own names, into text for people and for JSON.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace ferry {
+
+/// In double quotes. A byte that is not part of valid UTF-8 becomes U+FFFD.
+std::string json_string(std::string_view text);
+
+/// Three significant digits: `850 ns`, `12.3 us`, `1.50 s`.
+std::string format_seconds(double seconds);
+
+/// Breaks `text` at spaces into lines of at most `width` characters, each ended. A longer word stays whole.
+std::string wrap(std::string_view text, std::string_view first_indent, std::size_t width);
+
+} // namespace ferry

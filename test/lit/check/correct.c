@@ -1,0 +1,51 @@
+// FERRY_CHECK is silent about correct programs, and leaves their results alone.
+// RUN: env FERRY_CHECK=on %run 2>&1 | %check
+#include "support.h"
+
+enum { n = 64 };
+
+struct Padded {
+  char tag;
+  double value;
+  int count;
+};
+
+int main(void) {
+  int a[n], scratch[n], grid[8][8] = {{0}}, sum = 0;
+  for (int i = 0; i < n; ++i) a[i] = i;
+#pragma omp target data map(a) map(alloc : scratch)
+  {
+#pragma omp target teams distribute parallel for nowait depend(out : scratch)
+    for (int i = 0; i < n; ++i) scratch[i] = 2 * a[i];
+#pragma omp target teams distribute parallel for depend(in : scratch)
+    for (int i = 0; i < n; ++i) a[i] = scratch[i];
+#pragma omp target update from(a[0 : 8])
+    a[1] = 100;
+#pragma omp target update to(a[1 : 1])
+    a[2] = 200;
+    upload(omp_get_mapped_ptr(&a[2], DEVICE), &a[2], sizeof(int));
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+    for (int i = 0; i < n; ++i) sum += a[i];
+  }
+  // CHECK: 4326
+  printf("%d\n", sum);
+
+  struct Padded records[4];
+#pragma omp target map(from : records)
+  for (int i = 0; i < 4; ++i) {
+    records[i].tag = 'x';
+    records[i].value = i;
+    records[i].count = i;
+  }
+
+  int *device = omp_target_alloc(sizeof(int), DEVICE);
+#pragma omp target data map(to : grid)
+  {
+#pragma omp target is_device_ptr(device)
+    for (int row = 0; row < 8; ++row) grid[row][2] = *device = row;
+#pragma omp target update from(grid[0 : 8][2 : 1])
+  }
+  omp_target_free(device, DEVICE);
+  // CHECK-NEXT: 3 7
+  printf("%d %d\n", records[3].count, grid[7][2]);
+}

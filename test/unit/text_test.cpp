@@ -1,0 +1,50 @@
+#include "runtime/mapping/source_text.h"
+#include "support/job.h"
+#include "support/text.h"
+#include "test/unit/fixtures.h"
+
+namespace ferry::test {
+namespace {
+
+TEST(SourceText, PlacesComeFromTheLocationOrElseTheKernel) {
+  const char *kernel = "__omp_offloading_fe00_1a2b__ZN2ns5solveIdEEvPT__l42";
+  EXPECT_EQ(read_place(";a;b.c;main;12;1;;").describe(), "a;b.c:12");
+  EXPECT_EQ(read_place(";unknown;unknown;0;0;;", kernel).describe(),
+            "void ns::solve<double>(double*), line 42");
+  EXPECT_EQ(read_place(nullptr, "__omp_offloading_1_2__QMgridPsweep_l7").describe(), "sweep, line 7");
+  EXPECT_EQ(read_place(nullptr, "__omp_offloading_1_2_f_l7_1").describe(), "f, line 7");
+  for (const char *broken : {"", ";", ";;", ";;;;", ";a;;", "text"}) EXPECT_EQ(read_place(broken).line, 0U);
+}
+
+TEST(SourceText, ExpressionsAreReadInEitherCompilersOrder) {
+  EXPECT_EQ(read_expression(";s.f;main.c;3;1;;"), "s.f");
+  EXPECT_EQ(read_expression(";a[';'];main.c;3;1;;"), "a[';']");
+  EXPECT_EQ(read_expression(";main.f90;grid;3;1;;"), "grid");
+  EXPECT_EQ(read_expression(";unknown;unknown;0;0;;"), "");
+  EXPECT_EQ(read_expression("_ZN2ns5tableE"), "ns::table");
+}
+
+TEST(Text, JsonKeepsValidTextAndReplacesTheRest) {
+  EXPECT_EQ(json_string("a\"\\\né😀"), R"("a\"\\\u000aé😀")");
+  EXPECT_EQ(json_string("\xff\xc3(\xed\xa0\x80"), R"("\ufffd\ufffd(\ufffd\ufffd\ufffd")");
+}
+
+TEST(Text, TimesHaveThreeDigits) {
+  EXPECT_EQ(format_seconds(8.5e-7), "850 ns");
+  EXPECT_EQ(format_seconds(9.9996e-4), "1.00 ms");
+  EXPECT_EQ(format_seconds(12.34), "12.3 s");
+}
+
+TEST(Text, WrappingCountsCharactersAndCutsNoWord) {
+  EXPECT_EQ(wrap("ééé ééé a-very-long-word b", "1. ", 10), "1. ééé ééé\n   a-very-long-word\n   b\n");
+}
+
+TEST(FileNames, DifferBetweenRanks) {
+  EXPECT_EQ(expand_file_name("t-%r-%%-%x%", 5), "t-5-%-%x%");
+  EXPECT_EQ(expand_file_name("a.b/t.json", 5), "a.b/t.rank5.json");
+  EXPECT_EQ(expand_file_name("a.b/t", 5), "a.b/t.rank5");
+  EXPECT_EQ(expand_file_name("t.json", std::nullopt), "t.json");
+}
+
+} // namespace
+} // namespace ferry::test

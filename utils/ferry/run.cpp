@@ -1,0 +1,79 @@
+#include "utils/ferry/run.h"
+
+#include "support/error.h"
+#include "utils/ferry/installation.h"
+#include "utils/ferry/programs.h"
+
+#include <unistd.h>
+
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+void prepend(const char *variable, const std::string &value) {
+  const char *rest = std::getenv(variable);
+  setenv(variable, (rest != nullptr && *rest != '\0' ? value + ":" + rest : value).c_str(), 1);
+}
+
+/// The program may change its folder before it opens the file.
+void set_file(const char *variable, const std::string &pattern) {
+  if (pattern.empty()) return;
+  std::string folder;
+  if (!pattern.starts_with('/'))
+    for (const char c : std::filesystem::current_path().string() + '/') folder.append(c == '%' ? 2 : 1, c);
+  const std::string parent = std::filesystem::path(pattern).parent_path();
+  if (!parent.empty() && parent.find('%') == std::string::npos && !std::filesystem::is_directory(parent))
+    fail("cannot write '{}': there is no folder '{}'", pattern, parent);
+  setenv(variable, (folder + pattern).c_str(), 1);
+}
+
+/// The old kind of run path comes before LD_LIBRARY_PATH, and may lead to LLVM's library.
+bool has_overriding_run_path(const std::filesystem::path &program) try {
+  const MappedFile file(program);
+  bool overrides = false;
+  for (Bytes rest = ElfFile(file.bytes()).section_named(".dynamic"); rest.size() >= sizeof(Elf64_Dyn);
+       rest = rest.subspan(sizeof(Elf64_Dyn))) {
+    Elf64_Dyn entry{};
+    std::memcpy(&entry, rest.data(), sizeof entry);
+    if (entry.d_tag == DT_RUNPATH) return false;
+    overrides |= entry.d_tag == DT_RPATH;
+  }
+  return overrides;
+} catch (const Error &) {
+  return false; // a script, or something that exec will complain of
+}
+
+} // namespace
+
+int run_program(const RunOptions &options) {
+  const auto library = library_folder() / "libomptarget.so.19.1";
+  if (!exists(library)) fail("{} is missing; build Ferry first", library.string());
+  if (library.string().find_first_of(":;") != std::string::npos)
+    fail("the loader cannot be told of {}, as its path has a colon or semicolon", library.string());
+  prepend("LD_LIBRARY_PATH", library_folder());
+  // libomp forwards only to libraries that come after it.
+  if (has_overriding_run_path(find_program(options.command.front())))
+    prepend("LD_PRELOAD", "libomp.so.5:" + library.string());
+
+  if (!options.profile.empty()) setenv("FERRY_PROFILE", options.profile.c_str(), 1);
+  if (options.check) setenv("FERRY_CHECK", "on", 1);
+  set_file("FERRY_PROFILE_JSON", options.profile_json);
+  set_file("FERRY_TRACE", options.trace);
+
+  std::vector<char *> arguments;
+  arguments.reserve(options.command.size() + 1);
+  for (const std::string &word : options.command) arguments.push_back(const_cast<char *>(word.c_str()));
+  arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
+
+  const int cause = errno;
+  const std::string &name = options.command.front();
+  const bool is_here =
+      cause == ENOENT && name.find('/') == std::string::npos && access(name.c_str(), X_OK) == 0;
+  print_error(fmt::format("cannot run '{}': {}{}", name, std::generic_category().message(cause),
+                          is_here ? help("for the one in this folder, write ./" + name) : ""));
+  return cause == ENOENT ? 127 : 126;
+}
+
+} // namespace ferry

@@ -1,0 +1,19 @@
+// `ferry run`: starts any offload program on Ferry.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+struct RunOptions {
+  /// Values for the variables of these names; empty leaves one as it is.
+  std::string profile, profile_json, trace;
+  bool check = false;
+  std::vector<std::string> command;
+};
+
+/// Becomes the program. Returns only if that cannot be started, with the status that a shell would give.
+int run_program(const RunOptions &options);
+
+} // namespace ferry
