@@ -23,6 +23,7 @@ endif()
 
 include(cmake/Toolchain.cmake)
 
+add_subdirectory(include)
 add_subdirectory(support)
 add_subdirectory(plugin)
 add_subdirectory(runtime)

@@ -4,11 +4,15 @@ add_library(ferry_plugin STATIC
   drivers/cpu/cpu_module.cpp
   drivers/cpu/cpu_stream.cpp
   drivers/image_format.cpp
+  drivers/shared_pages.cpp
   drivers/strided.cpp
   memory/memory.cpp
   memory/pins.cpp
   memory/pool.cpp
   memory/registry.cpp
+  sharing/shared_buffer.cpp
+  sharing/shared_event.cpp
+  sharing/shared_name.cpp
   streams/collector.cpp
   streams/device_clock.cpp
   streams/event_pool.cpp
@@ -28,6 +32,7 @@ if(FERRY_HAVE_CUDA)
     drivers/cuda/cuda_context.cpp
     drivers/cuda/cuda_driver.cpp
     drivers/cuda/cuda_module.cpp
+    drivers/cuda/cuda_shared_memory.cpp
     drivers/cuda/cuda_stream.cpp
     drivers/cuda/late_teardown.cpp)
   target_include_directories(ferry_plugin SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})

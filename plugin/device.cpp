@@ -1,5 +1,6 @@
 #include "plugin/device.h"
 
+#include "support/job.h"
 #include "support/settings.h"
 
 namespace ferry {
@@ -8,8 +9,11 @@ namespace {
 /// More kernels than this do not run side by side anyway, and each holds a stream and pinned memory.
 constexpr std::size_t most_deferred_constructs = 64;
 
-Pool::Limits pool_limits(const DeviceInfo &info) {
-  return {.idle_bytes = settings().pool_limit.value_or(std::min(info.memory / 16, 4 * gib)),
+/// One rank cannot take back what another has cached, so ranks that share a device split one allowance.
+Pool::Limits pool_limits(const DeviceInfo &info, std::size_t devices) {
+  const std::size_t sharers =
+      divide_up(job_place().local_ranks, settings().binding == Binding::rank ? devices : 1);
+  return {.idle_bytes = settings().pool_limit.value_or(std::min(info.memory / 16, 4 * gib) / sharers),
           .largest_cached_block = settings().largest_cached_block.value_or(SIZE_MAX),
           .low_memory = info.memory / 8};
 }
@@ -18,8 +22,8 @@ Pool::Limits pool_limits(const DeviceInfo &info) {
 
 Device::Device(Driver &driver, int ordinal, CopyCrew &crew)
     : info_(driver.devices().at(ordinal)), context_(driver.open(ordinal)),
-      memory_(*context_, ordinal, pool_limits(info_)), pins_(*context_), events_(*context_),
-      clock_(*context_),
+      memory_(*context_, ordinal, pool_limits(info_, driver.devices().size())), pins_(*context_),
+      events_(*context_), clock_(*context_),
       transfers_(*context_, memory_, events_, crew, settings().staging_size / driver.devices().size()),
       collector_(most_deferred_constructs),
       lanes_([this] { return std::make_unique<Lane>(*context_, memory_, lanes_made_++); }),

@@ -22,6 +22,7 @@ add_library(ferry SHARED
   abi/constructs.cpp
   abi/entry_decoder.cpp
   abi/fortran_descriptors.cpp
+  abi/interop_construct.cpp
   abi/registration.cpp
   abi/stride_decoder.cpp
   abi/unsupported.cpp
@@ -30,8 +31,11 @@ add_library(ferry SHARED
   api/device_ids.cpp
   api/devices.cpp
   api/explicit_copy.cpp
+  api/interop.cpp
   api/presence.cpp
+  api/sharing.cpp
   api/target_task.cpp
+  launch/binding.cpp
   launch/completion.cpp
   launch/construct.cpp
   launch/cpu_faults.cpp

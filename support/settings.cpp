@@ -114,12 +114,16 @@ std::vector<SettingSpec> make_specs() {
              "Where target regions run. auto: the GPU if the program has an image for it, else the CPU "
              "device."),
       count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, most_cpu_devices, "How many CPU devices there are."),
+      choice("FERRY_BIND", &S::binding, {"off", "rank"},
+             "rank: the default device is the rank's number on its node, modulo the number of devices."),
       size("FERRY_POOL_LIMIT", &S::pool_limit, 0,
-           "Idle device memory kept for reuse, per device. auto: 1/16 of the device, at most 4 GiB."),
+           "Idle device memory kept for reuse, per device. auto: 1/16 of the device, at most 4 GiB, split "
+           "among its ranks."),
       size("FERRY_STAGING_SIZE", &S::staging_size, mib,
            "Pinned host memory for large copies, over all devices. It is pinned as needed."),
       count("FERRY_COPY_THREADS", &S::copy_threads, 0, 63,
-            "Threads that help with large copies. auto: one fewer than the usable cores, at most 12."),
+            "Threads that help with large copies. auto: one fewer than this rank's share of the cores, at "
+            "most 12."),
       choice("FERRY_WAIT", &S::wait, {"auto", "spin", "sleep"},
              "How a thread waits for the device. auto: spin for 2 ms, then sleep."),
       toggle(

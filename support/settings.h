@@ -15,6 +15,7 @@ namespace ferry {
 constexpr int most_cpu_devices = 64;
 
 enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu };
+enum class Binding : std::uint8_t { off, rank };
 enum class WaitPolicy : std::uint8_t { automatic, spin, sleep };
 
 enum class ProfileLevel : std::uint8_t { off, on, content };
@@ -23,6 +24,7 @@ enum class ProfileLevel : std::uint8_t { off, on, content };
 struct Settings {
   DeviceChoice device = DeviceChoice::automatic;
   std::size_t cpu_devices = 1;
+  Binding binding = Binding::off;
   std::optional<std::size_t> pool_limit;
   std::size_t staging_size = 128 * mib;
   std::optional<std::size_t> copy_threads;

@@ -1,9 +1,12 @@
 #include "support/threads.h"
 
+#include "support/job.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 
@@ -50,6 +53,16 @@ std::size_t usable_cores() {
   const cpu_set_t cores = process_cores();
   const int count = CPU_COUNT(&cores);
   return count > 0 ? static_cast<std::size_t>(count) : std::max(1U, std::thread::hardware_concurrency());
+}
+
+// The launcher's cores stand for the node's. Ranks that are bound to a part of them share it with fewer
+// others.
+std::size_t own_share_of_cores() {
+  const std::size_t own = usable_cores();
+  cpu_set_t launchers;
+  if (sched_getaffinity(getppid(), sizeof launchers, &launchers) != 0) CPU_ZERO(&launchers);
+  const std::size_t node = std::max<std::size_t>(CPU_COUNT(&launchers), own);
+  return std::clamp<std::size_t>(node / job_place().local_ranks, 1, own);
 }
 
 std::thread start_thread(const char *name, std::function<void()> body) {

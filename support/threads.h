@@ -9,6 +9,8 @@ namespace ferry {
 
 /// The number of cores that this process is confined to.
 std::size_t usable_cores();
+/// The same, divided among the ranks on this node that may run on them too.
+std::size_t own_share_of_cores();
 
 /// Starts a thread that may run on any usable core and takes none of the program's asynchronous signals.
 /// Throws std::system_error if the system has no thread to give.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "plugin/drivers/copy_shapes.h"
+#include "support/descriptor.h"
 #include "support/elf_file.h"
 #include "support/range.h"
 
@@ -37,6 +38,8 @@ struct DeviceInfo {
   unsigned warp_size = 1;
   /// Kernels can use any host address.
   bool reaches_host_memory = false;
+  /// The same in every process on this machine, however each numbers its devices.
+  std::string identity;
 };
 
 enum class MemoryKind : std::uint8_t {
@@ -52,6 +55,24 @@ struct MemoryInfo {
   Range range;
   /// The driver's number for the device that it belongs to.
   int ordinal = 0;
+};
+
+/// Memory behind a file descriptor, by which other processes can map it. It lasts until all have let it go.
+class SharedMemory : public Resource {
+public:
+  /// It may be larger than was asked for.
+  Range range;
+  Descriptor descriptor;
+};
+
+/// Why a file descriptor cannot be imported.
+class WrongSize : public Error {
+public:
+  using Error::Error;
+};
+class WrongDevice : public Error {
+public:
+  using Error::Error;
 };
 
 /// A kernel of a loaded module.
@@ -106,6 +127,11 @@ public:
   virtual void record(Timer &timer) = 0;
   /// Later work waits on the device for the event's latest record.
   virtual void wait(Event &event) = 0;
+  /// On a count in pinned host memory: sets it; holds later work until it is at least `value`, modulo 2^32.
+  virtual void write_count(Address count, std::uint32_t value) = 0;
+  virtual void wait_for_count(Address count, std::uint32_t value) = 0;
+  /// The vendor's own handle, or null. Only an event shows when work that was added through it has finished.
+  virtual void *native() { return nullptr; }
   /// Returns when all the work has finished. Throws if any of it failed.
   virtual void synchronize() = 0;
   /// Spins for at most about `patience`. If it returns true it has acted as `synchronize`.
@@ -134,6 +160,18 @@ public:
   virtual void unpin(Address address) noexcept = 0;
   /// The driver's allocation around `address`, whoever made it; nothing for ordinary host memory.
   virtual std::optional<MemoryInfo> describe(Address address) = 0;
+  /// Null if there is not enough memory.
+  virtual std::unique_ptr<SharedMemory> create_shared(std::size_t size) = 0;
+  virtual std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) = 0;
+  /// Lets copies from another device of this driver go directly, where the hardware can.
+  virtual void connect(Context & /*peer*/) {}
+
+  /// The vendor's own handles; the context is null if there are none.
+  struct Native {
+    int device = 0;
+    void *context = nullptr;
+  };
+  virtual Native native() { return {}; }
 
   virtual std::unique_ptr<Stream> create_stream() = 0;
   virtual std::unique_ptr<Event> create_event() = 0;

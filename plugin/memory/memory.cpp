@@ -51,6 +51,8 @@ void Memory::release(Address address) {
 
 void Memory::refuse_release(Address address) {
   if (const auto allocation = registry_.find(address)) {
+    if (allocation->owner == Owner::shared)
+      fail("{:#x} belongs to a shared buffer, which ferry_buffer_close frees", address);
     if (allocation->owner != Owner::program)
       fail("{:#x} belongs to a {}, and was not allocated by the program", address,
            allocation->owner == Owner::image ? "declare target variable" : "mapped variable");
@@ -72,12 +74,6 @@ void Memory::release_parts(std::span<const Address> begins) {
   while (!begins.empty())
     if (Pool::Block *block = registry_.remove_until_block_is_free(begins)) pool_.release(block);
 }
-
-void Memory::add_variable(Range range) {
-  registry_.add({&range, 1}, {{}, nullptr, MemoryKind::device, Owner::image});
-}
-
-void Memory::forget_variable(Address begin) { registry_.remove(begin, Owner::image); }
 
 std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool host_allowed) {
   validate_addressable(pointer, range);

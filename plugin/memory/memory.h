@@ -49,9 +49,11 @@ public:
   Address allocate_pack(std::span<Range> parts, std::size_t spare_tail = 0);
   void release_parts(std::span<const Address> begins);
 
-  /// Makes a loaded image's variable valid for copies, until `forget_variable`.
-  void add_variable(Range range);
-  void forget_variable(Address begin);
+  /// Makes an image's variable or a shared buffer valid for copies, until `disown`.
+  void adopt(Range range, Owner owner) {
+    registry_.add({&range, 1}, {{}, nullptr, MemoryKind::device, owner});
+  }
+  void disown(Address begin, Owner owner) { registry_.remove(begin, owner); }
 
   /// Throws an Error that says what is wrong, unless `range`, which is not empty, is usable as device memory.
   /// `pointer` is what the program passed, and names the allocation; `range` lies at some offset from it.

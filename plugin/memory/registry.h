@@ -7,7 +7,7 @@
 namespace ferry {
 
 /// Who may free an allocation.
-enum class Owner : std::uint8_t { program, runtime, image };
+enum class Owner : std::uint8_t { program, runtime, image, shared };
 
 struct Allocation {
   /// With the size that was asked for, not the size of the block.

@@ -83,7 +83,7 @@ CopyCrew::~CopyCrew() {
 CopyCrew &CopyCrew::shared() {
   // Never destroyed: copies may come from the last destructor of the process.
   static CopyCrew *const crew = [] {
-    const std::size_t cores = usable_cores();
+    const std::size_t cores = own_share_of_cores();
     const auto asked = settings().copy_threads;
     return asked ? new CopyCrew(*asked, SIZE_MAX)
                  : new CopyCrew(std::min(cores - 1, most_default_helpers), cores);

@@ -127,7 +127,7 @@ FERRY_EXPORT int __tgt_target_kernel_nowait(const Location *location, std::int64
 FERRY_EXPORT void __tgt_target_nowait_query(void **handle) noexcept { poll_deferred(handle); }
 
 /// Newer libomps call this at a task's synchronisation points, to flush the interop objects that it has used.
-/// There are none, and libomp itself waits for nowait constructs.
+/// Ferry orders those by tasks, which libomp itself waits for.
 FERRY_EXPORT void __tgt_target_sync() noexcept {}
 
 // Each data construct has a blocking and a nowait form, with and without location, names and mappers.

@@ -1,5 +1,6 @@
 // The calls with which an executable or shared library announces its offload code.
 #include "runtime/abi/entry_decoder.h"
+#include "runtime/launch/binding.h"
 #include "runtime/launch/devices.h"
 #include "support/loaded_objects.h"
 
@@ -29,6 +30,7 @@ std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
 
 FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *descriptor) noexcept try {
   Program::instance().add(decode_library(*descriptor));
+  bind_rank_to_device();
 } catch (const std::exception &error) {
   die(fmt::format("cannot register offload code: {}", error.what()));
 }

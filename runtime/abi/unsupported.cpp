@@ -10,7 +10,9 @@ int refuse_record_replay() {
   return -1;
 }
 
-[[noreturn]] void refuse_interop() { die("the interop construct is not supported"); }
+[[noreturn]] void refuse_interop() {
+  die("the program uses the OpenMP 6.0 form of the interop construct, which is not supported");
+}
 
 [[noreturn]] void refuse_cuda_launch() {
   die("launching CUDA kernels through the offload library (-foffload-via-llvm) is not supported");
@@ -25,9 +27,6 @@ int refuse_record_replay() {
 FERRY_EXPORT int __tgt_activate_record_replay() noexcept { return refuse_record_replay(); }
 FERRY_EXPORT int __tgt_target_kernel_replay() noexcept { return refuse_record_replay(); }
 
-FERRY_EXPORT void __tgt_interop_init() noexcept { refuse_interop(); }
-FERRY_EXPORT void __tgt_interop_use() noexcept { refuse_interop(); }
-FERRY_EXPORT void __tgt_interop_destroy() noexcept { refuse_interop(); }
 FERRY_EXPORT void __tgt_interop_get() noexcept { refuse_interop(); }
 FERRY_EXPORT void __tgt_interop_use60() noexcept { refuse_interop(); }
 FERRY_EXPORT void __tgt_interop_release() noexcept { refuse_interop(); }

@@ -18,7 +18,7 @@ struct CopyRequest {
 
   void spawn(const char *name, Address caller, int depend_count, void *const *depend_objects) const {
     check();
-    spawn_target_task(name, depend_count, depend_objects,
+    spawn_target_task(name, read_depend_objects(depend_count, depend_objects),
                       [request = *this, name, caller] { request.check().run(name, caller); });
   }
 };
@@ -145,7 +145,8 @@ FERRY_EXPORT void *omp_target_memset_async(void *pointer, int value, std::size_t
   const Place place{address_of(pointer), device};
   const int status = status_of(__func__, [&, name = __func__] {
     check_fill(place, size);
-    spawn_target_task(name, depend_count, depend_objects, [=] { fill(check_fill(place, size), value); });
+    spawn_target_task(name, read_depend_objects(depend_count, depend_objects),
+                      [=] { fill(check_fill(place, size), value); });
   });
   return status == success ? pointer : nullptr;
 }

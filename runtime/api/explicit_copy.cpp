@@ -10,6 +10,10 @@ namespace {
 
 void copy_contiguous(const Endpoint &to, const Endpoint &from) {
   if (to.device != nullptr && from.device != nullptr) {
+    if (to.device != from.device) {
+      to.device->context().connect(from.device->context());
+      from.device->context().connect(to.device->context());
+    }
     Lane &lane = to.device->lanes().mine();
     to.device->transfers().dev2dev(lane, to.on_device(), from.on_device());
     lane.synchronize();

@@ -1,7 +1,6 @@
 #include "runtime/api/target_task.h"
 
 #include "runtime/launch/completion.h"
-#include "runtime/launch/libomp.h"
 
 namespace ferry::api {
 namespace {
@@ -24,25 +23,37 @@ std::int32_t run_task(std::int32_t /*thread*/, libomp::Task *head) noexcept {
 
 } // namespace
 
-void spawn_target_task(const char *routine, int depend_count, void *const *depend_objects,
-                       std::function<void()> work) {
-  if (depend_count < 0 || (depend_count > 0 && depend_objects == nullptr))
-    fail("the list of {} depend objects is not valid", depend_count);
+std::vector<libomp::Dependence> read_depend_objects(int count, void *const *objects) {
+  if (count < 0 || (count > 0 && objects == nullptr))
+    fail("the list of {} depend objects is not valid", count);
   std::vector<libomp::Dependence> dependences;
-  for (void *object : std::span(depend_objects, depend_count)) {
+  for (void *object : std::span(objects, count)) {
     const auto *first = static_cast<const libomp::Dependence *>(object);
     if (first == nullptr) fail("a depend object has not been initialised");
     dependences.insert(dependences.end(), first, first + first[-1].address);
   }
+  return dependences;
+}
 
+// libomp rewrites the lists that it is given, so it gets copies.
+void wait_for_dependences(std::span<const libomp::Dependence> dependences) {
+  std::vector list(dependences.begin(), dependences.end());
+  if (!list.empty())
+    __kmpc_omp_wait_deps(nullptr, __kmpc_global_thread_num(nullptr), static_cast<std::int32_t>(list.size()),
+                         list.data(), 0, nullptr);
+}
+
+void spawn_target_task(const char *routine, std::span<const libomp::Dependence> dependences,
+                       std::function<void()> work) {
+  std::vector list(dependences.begin(), dependences.end());
   auto owned = std::make_unique<std::function<void()>>(std::move(work));
   const std::int32_t thread = __kmpc_global_thread_num(nullptr);
   auto *task = static_cast<TargetTask *>(
       __kmpc_omp_target_task_alloc(nullptr, thread, 0, sizeof(TargetTask), 0, run_task, -1));
   task->name = routine;
   task->work = owned.release();
-  __kmpc_omp_task_with_deps(nullptr, thread, task, static_cast<std::int32_t>(dependences.size()),
-                            dependences.data(), 0, nullptr);
+  __kmpc_omp_task_with_deps(nullptr, thread, task, static_cast<std::int32_t>(list.size()), list.data(), 0,
+                            nullptr);
 }
 
 } // namespace ferry::api

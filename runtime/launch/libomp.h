@@ -29,6 +29,8 @@ struct Dependence {
 #pragma GCC visibility push(default)
 extern "C" {
 int omp_get_default_device();
+void omp_set_default_device(int device);
+void kmp_set_defaults(const char *settings);
 int __kmpc_get_target_offload();
 std::int32_t __kmpc_global_thread_num(const void *location);
 void **__kmpc_omp_get_target_async_handle_ptr(std::int32_t thread);
@@ -41,5 +43,8 @@ ferry::libomp::Task *__kmpc_omp_target_task_alloc(const void *location, std::int
 std::int32_t __kmpc_omp_task_with_deps(const void *location, std::int32_t thread, ferry::libomp::Task *task,
                                        std::int32_t count, ferry::libomp::Dependence *dependences,
                                        std::int32_t unaliased_count, ferry::libomp::Dependence *unaliased);
+void __kmpc_omp_wait_deps(const void *location, std::int32_t thread, std::int32_t count,
+                          ferry::libomp::Dependence *dependences, std::int32_t unaliased_count,
+                          ferry::libomp::Dependence *unaliased);
 }
 #pragma GCC visibility pop

@@ -42,7 +42,7 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
 
 LoadedLibrary::~LoadedLibrary() {
   for (const Address host : listed_variables_) remove_permanent(table_, Entry::Origin::declare_target, host);
-  for (const Address variable : device_variables_) device_.memory().forget_variable(variable);
+  for (const Address variable : device_variables_) device_.memory().disown(variable, Owner::image);
   device_.memory().release_parts(tables_);
 }
 
@@ -85,7 +85,7 @@ void LoadedLibrary::load_variables(const Library &library, bool unified) {
     if (variable->size < host.size)
       fail("the declare target variable {} has {} bytes on the host but {} on the device", name, host.size,
            variable->size);
-    device_.memory().add_variable(*variable);
+    device_.memory().adopt(*variable, Owner::image);
     device_variables_.push_back(variable->begin);
     // Under unified shared memory, device code reaches each host variable through such a pointer.
     if (unified && std::string_view(name).ends_with("_decl_tgt_ref_ptr"))

@@ -3,7 +3,8 @@ if(NOT FERRY_HAVE_CUDA)
 endif()
 
 # In a folder of its own, where only a test that names it in LD_LIBRARY_PATH finds it.
-add_library(fake_cuda SHARED copy_kernels.cpp devices.cpp image.cpp machine.cpp memory.cpp modules.cpp streams.cpp)
+add_library(fake_cuda SHARED copy_kernels.cpp devices.cpp image.cpp machine.cpp memory.cpp modules.cpp sharing.cpp
+  streams.cpp)
 target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(fake_cuda SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
 target_compile_options(fake_cuda PRIVATE -O1)

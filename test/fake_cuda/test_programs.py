@@ -179,6 +179,10 @@ class CallCounts(ProgramTest):
         self.assertLessEqual(copies_of(reports["mapper"]), 12, reports["mapper"]["calls"])
         self.assertLessEqual(sum(reports["mapper"]["calls"].values()), 100, reports["mapper"]["calls"])
 
+    def test_peer_access_is_set_up_once_each_way(self):
+        calls = self.reports("peer_copies", FAKE_CUDA_DEVICES="90,90")["copies"]["calls"]
+        self.assertEqual((calls["cuCtxEnablePeerAccess"], calls["cuMemcpyAsync"]), (2, 3))
+
     def test_pinned_memory_is_bounded(self):
         self.assertLessEqual(self.reports("large_copies")["copies"]["peak_pinned"], 256 << 20)
 

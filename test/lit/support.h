@@ -32,12 +32,14 @@ static inline void download(void *host, const void *device, size_t size) {
   if (omp_target_memcpy(host, device, size, 0, 0, HOST, DEVICE) != 0) abort();
 }
 
-// The device's copy of a mapped int, read without a construct so that no reference count moves.
-static inline int device_value(const int *host) {
+static inline int device_int(const void *device) {
   int value;
-  download(&value, omp_get_mapped_ptr(host, DEVICE), sizeof value);
+  download(&value, device, sizeof value);
   return value;
 }
+
+// The device's copy of a mapped int, read without a construct so that no reference count moves.
+static inline int device_value(const int *host) { return device_int(omp_get_mapped_ptr(host, DEVICE)); }
 
 // A fixed sequence, so that a failure repeats.
 static inline size_t random_below(size_t bound) {

@@ -26,6 +26,8 @@ public:
   void record(Event &event) override { static_cast<ManualEvent &>(event).over = false; }
   void record(Timer & /*timer*/) override {}
   void wait(Event & /*event*/) override {}
+  void write_count(Address /*count*/, std::uint32_t /*value*/) override {}
+  void wait_for_count(Address /*count*/, std::uint32_t /*value*/) override {}
   void synchronize() override {}
   bool finishes_within(std::chrono::nanoseconds /*patience*/) override { return true; }
 };

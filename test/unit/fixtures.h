@@ -85,6 +85,12 @@ public:
   bool pin(Range range) override { return real_->pin(range); }
   void unpin(Address address) noexcept override { real_->unpin(address); }
   std::optional<MemoryInfo> describe(Address address) override { return real_->describe(address); }
+  std::unique_ptr<SharedMemory> create_shared(std::size_t size) override {
+    return real_->create_shared(size);
+  }
+  std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) override {
+    return real_->import_shared(std::move(descriptor), size);
+  }
   std::unique_ptr<Stream> create_stream() override;
   std::unique_ptr<Event> create_event() override { return std::make_unique<ManualEvent>(); }
   std::unique_ptr<Timer> create_timer() override { return real_->create_timer(); }

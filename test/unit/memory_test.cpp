@@ -181,10 +181,10 @@ TEST_F(MemoryTest, TheBaseOfAMappedSectionMayLieBeforeIt) {
 
 TEST_F(MemoryTest, AVariableIsValidWhileItsImageIsLoaded) {
   const Range variable{0x5000, 16};
-  memory.add_variable(variable);
+  memory.adopt(variable, Owner::image);
   EXPECT_TRUE(memory.validate(variable.begin, variable));
   EXPECT_TRUE(fails_with("declare target", [&] { memory.release(variable.begin); }));
-  memory.forget_variable(variable.begin);
+  memory.disown(variable.begin, Owner::image);
   EXPECT_TRUE(refuses("not device memory", variable.begin, 0, 1));
 }
 

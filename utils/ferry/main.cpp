@@ -2,6 +2,7 @@
 // which is slow to compile.
 #include "support/error.h"
 #include "utils/ferry/info.h"
+#include "utils/ferry/report.h"
 #include "utils/ferry/run.h"
 #include "utils/ferry/settings_table.h"
 
@@ -49,6 +50,10 @@ int main(int argc, char **argv) try {
 
   ferry::RunOptions run_options;
   const CLI::App *run = add_run(app, run_options);
+  std::vector<std::string> profiles;
+  CLI::App *report =
+      app.add_subcommand("report", "Merge the JSON profiles of a job's ranks, and show the imbalance");
+  report->add_option("FILES", profiles, "Profiles from 'ferry run --profile-json'")->required();
   const CLI::App *info = app.add_subcommand("info", "Show the devices, drivers, compilers and settings");
   const CLI::App *settings =
       app.add_subcommand("settings", "Explain every environment variable, in Markdown");
@@ -59,6 +64,7 @@ int main(int argc, char **argv) try {
   const auto dashes = runs ? std::ranges::find(words, std::string_view("--")) : words.end();
   CLI11_PARSE(app, static_cast<int>(dashes - words.begin()), argv);
   if (run->parsed()) return start_run(*run, run_options, {dashes, words.end()});
+  if (report->parsed()) return ferry::print_report(profiles);
   if (info->parsed()) return ferry::run_info();
   if (settings->parsed()) return ferry::print_settings_table();
   std::cerr << app.help();

@@ -73,7 +73,7 @@ run_flang() {
   fi
   # Flang takes OpenMP 3.1 by default, which has no target construct.
   local command=("$compiler" -fopenmp -fopenmp-version=52 "--offload-arch=$archs")
-  command+=("${leading[@]}" "${user_args[@]}" "${trailing[@]}")
+  command+=("${leading[@]}" "${user_args[@]}" "${trailing[@]}" "-I${lib_dir%/*}/include")
   export PATH=$cuda_root/bin:$PATH
   [[ " ${user_args[*]} " != *" -### "* ]] || exec "${command[@]}"
 

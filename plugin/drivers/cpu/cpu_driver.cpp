@@ -2,6 +2,7 @@
 #include "plugin/drivers/cpu/cpu_module.h"
 #include "plugin/drivers/cpu/cpu_stream.h"
 #include "plugin/drivers/platforms.h"
+#include "plugin/drivers/shared_pages.h"
 #include "support/threads.h"
 
 #include <sys/mman.h>
@@ -48,6 +49,22 @@ private:
   std::map<Address, MemoryInfo> by_end_; // guarded by mutex_
 };
 
+/// Shared pages that count as a device's memory.
+class ListedPages final : public SharedMemory {
+public:
+  ListedPages(AddressSpace &space, int ordinal, std::unique_ptr<SharedMemory> pages)
+      : space_(space), pages_(std::move(pages)) {
+    range = pages_->range;
+    descriptor = std::move(pages_->descriptor);
+    space_.add({MemoryKind::device, range, ordinal});
+  }
+  ~ListedPages() override { space_.remove(range.begin); }
+
+private:
+  AddressSpace &space_;
+  std::unique_ptr<SharedMemory> pages_;
+};
+
 class CpuContext final : public Context {
 public:
   CpuContext(AddressSpace &space, int ordinal) : space_(space), ordinal_(ordinal) {}
@@ -70,6 +87,13 @@ public:
   void unpin(Address address) noexcept override { space_.remove(address); }
   std::optional<MemoryInfo> describe(Address address) override { return space_.find(address); }
 
+  std::unique_ptr<SharedMemory> create_shared(std::size_t size) override {
+    return list(std::make_unique<SharedPages>(size));
+  }
+  std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) override {
+    return list(std::make_unique<SharedPages>(std::move(descriptor), size));
+  }
+
   std::unique_ptr<Stream> create_stream() override { return cpu::make_stream(); }
   std::unique_ptr<Event> create_event() override { return cpu::make_event(); }
   std::unique_ptr<Timer> create_timer() override { return cpu::make_timer(); }
@@ -80,6 +104,10 @@ public:
   }
 
 private:
+  std::unique_ptr<SharedMemory> list(std::unique_ptr<SharedMemory> pages) {
+    return std::make_unique<ListedPages>(space_, ordinal_, std::move(pages));
+  }
+
   AddressSpace &space_;
   int ordinal_;
 };
@@ -91,7 +119,10 @@ public:
                                 .architecture = "x86-64",
                                 .memory = pages_to_bytes(_SC_PHYS_PAGES),
                                 .multiprocessors = static_cast<unsigned>(usable_cores()),
-                                .reaches_host_memory = true}) {}
+                                .reaches_host_memory = true}) {
+    for (std::size_t ordinal = 0; ordinal < device_count; ++ordinal)
+      devices_[ordinal].identity = fmt::format("CPU device {}", ordinal);
+  }
 
   std::string description() const override { return "Ferry's CPU driver"; }
   const std::vector<DeviceInfo> &devices() const override { return devices_; }

@@ -104,6 +104,14 @@ public:
   void wait(Event &event) override {
     enqueue([point = static_cast<CpuEvent &>(event).point()] { point.wait(); });
   }
+  void write_count(Address count, std::uint32_t value) override {
+    enqueue([count, value] { pointer_to<std::atomic<std::uint32_t>>(count)->store(value); });
+  }
+  void wait_for_count(Address count, std::uint32_t value) override {
+    enqueue([word = pointer_to<std::atomic<std::uint32_t>>(count), value] {
+      wait_until([&] { return static_cast<std::int32_t>(*word - value) >= 0; });
+    });
+  }
   void synchronize() override { end().wait(); }
   bool finishes_within(std::chrono::nanoseconds patience) override {
     return spin_until(patience, [point = end()] { return point.reached(); });

@@ -20,11 +20,14 @@ extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
   X(cuDeviceGet)                                                                                             \
   X(cuDeviceGetName)                                                                                         \
   X(cuDeviceGetAttribute)                                                                                    \
+  X(cuDeviceGetUuid)                                                                                         \
+  X(cuDeviceCanAccessPeer)                                                                                   \
   X(cuDeviceTotalMem)                                                                                        \
   X(cuDevicePrimaryCtxRetain)                                                                                \
   X(cuDevicePrimaryCtxRelease)                                                                               \
   X(cuCtxGetCurrent)                                                                                         \
   X(cuCtxSetCurrent)                                                                                         \
+  X(cuCtxEnablePeerAccess)                                                                                   \
   X(cuCtxGetLimit)                                                                                           \
   X(cuCtxSetLimit)                                                                                           \
   X(cuMemAlloc)                                                                                              \
@@ -34,6 +37,17 @@ extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
   X(cuMemFreeHost)                                                                                           \
   X(cuMemHostRegister)                                                                                       \
   X(cuMemHostUnregister)                                                                                     \
+  X(cuMemGetAllocationGranularity)                                                                           \
+  X(cuMemCreate)                                                                                             \
+  X(cuMemRelease)                                                                                            \
+  X(cuMemExportToShareableHandle)                                                                            \
+  X(cuMemImportFromShareableHandle)                                                                          \
+  X(cuMemGetAllocationPropertiesFromHandle)                                                                  \
+  X(cuMemAddressReserve)                                                                                     \
+  X(cuMemAddressFree)                                                                                        \
+  X(cuMemMap)                                                                                                \
+  X(cuMemUnmap)                                                                                              \
+  X(cuMemSetAccess)                                                                                          \
   X(cuMemGetInfo)                                                                                            \
   X(cuPointerGetAttributes)                                                                                  \
   X(cuMemcpyAsync)                                                                                           \
@@ -45,6 +59,7 @@ extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
   X(cuStreamSynchronize)                                                                                     \
   X(cuStreamWaitEvent)                                                                                       \
   X(cuStreamWriteValue32)                                                                                    \
+  X(cuStreamWaitValue32)                                                                                     \
   X(cuEventCreate)                                                                                           \
   X(cuEventDestroy)                                                                                          \
   X(cuEventRecord)                                                                                           \

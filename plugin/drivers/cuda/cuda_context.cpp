@@ -2,9 +2,12 @@
 
 #include "plugin/drivers/cuda/cuda_events.h"
 #include "plugin/drivers/cuda/cuda_module.h"
+#include "plugin/drivers/cuda/cuda_shared_memory.h"
 #include "plugin/drivers/cuda/cuda_stream.h"
 #include "support/error.h"
 #include "support/settings.h"
+
+#include <set>
 
 namespace ferry::cuda {
 namespace {
@@ -104,6 +107,27 @@ public:
     return MemoryInfo{kind, range, ordinal};
   }
 
+  std::unique_ptr<SharedMemory> create_shared(std::size_t size) override {
+    return create_shared_memory(gpu_, size);
+  }
+  std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) override {
+    return import_shared_memory(gpu_, std::move(descriptor), size);
+  }
+
+  // Without it the driver copies through the host, so a refusal costs only speed.
+  void connect(Context &peer) override {
+    const Gpu &other = static_cast<CudaContext &>(peer).gpu_;
+    const std::lock_guard lock(peers_mutex_);
+    int possible = 0;
+    if (!peers_.insert(other.device).second ||
+        api_.cuDeviceCanAccessPeer(&possible, gpu_.device, other.device) != CUDA_SUCCESS || possible == 0)
+      return;
+    const Current current(gpu_);
+    api_.cuCtxEnablePeerAccess(other.context, 0);
+  }
+
+  Native native() override { return {gpu_.device, gpu_.context}; }
+
   std::unique_ptr<Stream> create_stream() override { return make_stream(gpu_, kernels_); }
   std::unique_ptr<Event> create_event() override {
     return std::make_unique<CudaEvent>(gpu_, CU_EVENT_DISABLE_TIMING);
@@ -126,6 +150,9 @@ private:
   const Gpu &gpu_;
   const Api &api_;
   CopyKernels kernels_;
+  std::mutex peers_mutex_;
+  /// Those that `connect` has seen.
+  std::set<CUdevice> peers_; // guarded by peers_mutex_
 };
 
 } // namespace

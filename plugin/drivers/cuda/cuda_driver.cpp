@@ -63,7 +63,16 @@ private:
             .multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
             .threads_per_multiprocessor = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
             .warp_size = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
-            .reaches_host_memory = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0};
+            .reaches_host_memory = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
+            .identity = identify(device)};
+  }
+
+  std::string identify(CUdevice device) const {
+    CUuuid uuid{};
+    api_.check(api_.cuDeviceGetUuid(&uuid, device), "reading a GPU's UUID");
+    std::string text = "GPU ";
+    for (const char byte : uuid.bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+    return text;
   }
 
   cuda::Api api_;

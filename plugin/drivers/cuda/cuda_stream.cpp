@@ -96,6 +96,21 @@ public:
     last_ = Last::other;
   }
 
+  void write_count(Address count, std::uint32_t value) override {
+    const Current current(gpu_);
+    api_.check(api_.cuStreamWriteValue32(stream_, count, value, 0), "signalling from a stream");
+    last_ = Last::other;
+  }
+
+  void wait_for_count(Address count, std::uint32_t value) override {
+    const Current current(gpu_);
+    api_.check(api_.cuStreamWaitValue32(stream_, count, value, CU_STREAM_WAIT_VALUE_GEQ),
+               "making a stream wait");
+    last_ = Last::other;
+  }
+
+  void *native() override { return stream_; }
+
   void synchronize() override {
     // The flag never shows a failure, so even FERRY_WAIT=spin moves on to an event in the end.
     constexpr auto longest_blind_spin = std::chrono::milliseconds(100);

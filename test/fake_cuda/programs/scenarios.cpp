@@ -149,6 +149,13 @@ void foreign_context() {
   probe::report_value("context_kept", probe::current_context() == context);
 }
 
+void peer_copies() {
+  void *from = omp_target_alloc(64, 0), *to = omp_target_alloc(64, 1);
+  probe::start();
+  for (int round = 0; round < 3; ++round) omp_target_memcpy(to, from, 64, 0, 0, 1, 0);
+  probe::report("copies");
+}
+
 void kernel_fault() {
   for (int round = 0; round < 2; ++round) {
 #pragma omp target
@@ -183,9 +190,9 @@ struct Scenario {
 
 #define SCENARIO(name) {#name, name}
 constexpr Scenario scenarios[] = {
-    SCENARIO(increment),      SCENARIO(first_use),         SCENARIO(geometry),     SCENARIO(warm_constructs),
-    SCENARIO(strided_update), SCENARIO(deep_copy),         SCENARIO(large_copies), SCENARIO(foreign_context),
-    SCENARIO(kernel_fault),   SCENARIO(copy_back_at_exit),
+    SCENARIO(increment),      SCENARIO(first_use),    SCENARIO(geometry),          SCENARIO(warm_constructs),
+    SCENARIO(strided_update), SCENARIO(deep_copy),    SCENARIO(large_copies),      SCENARIO(foreign_context),
+    SCENARIO(peer_copies),    SCENARIO(kernel_fault), SCENARIO(copy_back_at_exit),
 };
 
 } // namespace

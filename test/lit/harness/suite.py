@@ -60,7 +60,7 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
             ("%cxx", f"{cxx} {flags} {images}"),
             ("%fc", f"{quote(str(wrappers / 'ferry-fortran'))} -O2 -J %t.modules {images}"),
         ],
-        inputs=sorted([*TESTS.glob("*.h"), *parts.glob("wrapper/*"), *parts.glob("*/*.bc" if arch else "-")]),
+        inputs=sorted([*TESTS.rglob("*.h"), *parts.glob("wrapper/*"), *parts.glob("*/*.bc" if arch else "-")]),
     )
 
 

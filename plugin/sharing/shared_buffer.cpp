@@ -1,0 +1,98 @@
+#include "plugin/sharing/shared_buffer.h"
+
+#include "support/values.h"
+
+namespace ferry {
+namespace {
+
+constexpr const char *kind = "buffer";
+
+std::unique_ptr<SharedMemory> allocate(Device &device, std::size_t size) {
+  std::unique_ptr<SharedMemory> memory;
+  for (int attempt = 0; attempt < 2 && !memory && size <= device.info().memory; ++attempt) {
+    if (attempt != 0) device.memory().pool().trim();
+    memory = device.context().create_shared(size);
+  }
+  if (!memory)
+    refuse(FERRY_ERROR_OUT_OF_MEMORY, "out of device memory: {} were requested, and {} are free",
+           format_size(size), format_size(device.context().free_memory()));
+  // Host pages are zero already, and filling them would only make them take up memory early.
+  if (device.info().compute_capability != 0) {
+    Lane &lane = device.lanes().mine();
+    lane.stream().fill(memory->range, 0);
+    lane.synchronize();
+  }
+  return memory;
+}
+
+} // namespace
+
+SharedBuffer::SharedBuffer(Device &device, std::unique_ptr<SharedMemory> memory, std::size_t size)
+    : device_(device), memory_(std::move(memory)), range_{memory_->range.begin, size} {
+  device_.memory().adopt(range_, Owner::shared);
+}
+
+SharedBuffer::~SharedBuffer() { device_.memory().disown(range_.begin, Owner::shared); }
+
+std::unique_ptr<SharedBuffer> SharedBuffer::create(Device &device, std::optional<std::string_view> name,
+                                                   std::size_t size) {
+  if (size == 0) refuse(FERRY_ERROR_WRONG_SIZE, "a buffer cannot have 0 bytes");
+  std::unique_ptr<SharedName> claimed = name ? SharedName::claim(kind, *name) : nullptr;
+  if (name && !claimed) return nullptr;
+  std::unique_ptr<SharedBuffer> buffer(new SharedBuffer(device, allocate(device, size), size));
+  if (claimed) {
+    claimed->contents = {size, device.info().identity,
+                         Descriptor::copy_of(buffer->memory_->descriptor.get())};
+    claimed->serve();
+  }
+  buffer->name_ = std::move(claimed);
+  return buffer;
+}
+
+std::unique_ptr<SharedBuffer> SharedBuffer::open(Device &device, std::string_view name, std::size_t size,
+                                                 Clock::time_point deadline) {
+  std::unique_ptr<SharedName> found = SharedName::find(kind, name, deadline);
+  if (!found) return nullptr;
+  const SharedName::Contents &contents = found->contents;
+  if (size != 0 && size != contents.size)
+    refuse(FERRY_ERROR_WRONG_SIZE, "'{}' has {} bytes, not {}", name, contents.size, size);
+  if (contents.device != device.info().identity)
+    refuse(FERRY_ERROR_WRONG_DEVICE, "'{}' is on {}, not on {}", name, contents.device,
+           device.info().identity);
+  std::unique_ptr<SharedBuffer> buffer = import(device, contents.memory.get(), contents.size);
+  found->serve();
+  buffer->name_ = std::move(found);
+  return buffer;
+}
+
+std::unique_ptr<SharedBuffer> SharedBuffer::import(Device &device, int descriptor, std::size_t size) {
+  if (size == 0 || size > device.info().memory)
+    refuse(FERRY_ERROR_WRONG_SIZE, "a buffer on this device cannot have {} bytes", size);
+  if (fcntl(descriptor, F_GETFD) < 0)
+    refuse(FERRY_ERROR_INVALID_ARGUMENT, "{} is not an open file descriptor", descriptor);
+  return std::unique_ptr<SharedBuffer>(
+      new SharedBuffer(device, device.context().import_shared(Descriptor::copy_of(descriptor), size), size));
+}
+
+SharedName &SharedBuffer::name() const {
+  if (!name_)
+    refuse(FERRY_ERROR_INVALID_ARGUMENT, "the buffer has no name, and so nobody to publish to or wait for");
+  return *name_;
+}
+
+void SharedBuffer::publish() {
+  if (!name().is_creator()) refuse(FERRY_ERROR_PERMISSION, "only the buffer's creator can publish it");
+  name_->publish();
+}
+
+void SharedBuffer::await_publication(Clock::time_point deadline) const {
+  switch (name().await_creator(deadline)) {
+  case SharedName::Creator::published: return;
+  case SharedName::Creator::working:
+    refuse(FERRY_ERROR_TIMEOUT, "the creator has not yet published the buffer");
+  case SharedName::Creator::gone:
+    refuse(FERRY_ERROR_ABANDONED, "the creator has gone without publishing the buffer");
+  }
+}
+
+} // namespace ferry
