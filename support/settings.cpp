@@ -114,6 +114,8 @@ std::vector<SettingSpec> make_specs() {
              "Where target regions run. auto: the GPU if the program has an image for it, else the CPU "
              "device."),
       count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, most_cpu_devices, "How many CPU devices there are."),
+      count("FERRY_CPU_JITTER", &S::cpu_jitter, 0, any_int,
+            "For finding races: a seed by which the CPU device delays its work at random. 0: no delays."),
       choice("FERRY_BIND", &S::binding, {"off", "rank"},
              "rank: the default device is the rank's number on its node, modulo the number of devices."),
       size("FERRY_POOL_LIMIT", &S::pool_limit, 0,

@@ -24,6 +24,7 @@ enum class ProfileLevel : std::uint8_t { off, on, content };
 struct Settings {
   DeviceChoice device = DeviceChoice::automatic;
   std::size_t cpu_devices = 1;
+  std::size_t cpu_jitter = 0;
   Binding binding = Binding::off;
   std::optional<std::size_t> pool_limit;
   std::size_t staging_size = 128 * mib;

@@ -113,7 +113,8 @@ public:
 /// are copied; the memory they point to is used later. One thread uses a stream at a time.
 class Stream : public Resource {
 public:
-  /// Between any memory that `Context::describe` knows, on any device of this driver.
+  /// Between any memory that `Context::describe` knows, on any device of this driver. One side may also be
+  /// ordinary host memory, which is slow.
   virtual void copy(const CopyRun &run) = 0;
   /// Between this device's memory and pinned memory from `Context::allocate`, in no particular order.
   virtual void copy_staged(Direction direction, std::span<const CopyRun> runs) = 0;

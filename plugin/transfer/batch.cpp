@@ -70,7 +70,7 @@ void Batch::move_host_side(Direction direction, Address stage, Range window, Sto
   });
 }
 
-void Batch::move_device_side(Direction direction, Address stage, Range window, Stream &stream) {
+void Batch::list_runs(Direction direction, Address stage, Range window) {
   window_runs_.clear();
   for_each_in_window(runs_, window, [&](const Run &run, Range part) {
     const Address staged = stage + (part.begin - window.begin);
@@ -78,7 +78,16 @@ void Batch::move_device_side(Direction direction, Address stage, Range window, S
     window_runs_.push_back(direction == Direction::to_device ? CopyRun{device, staged, part.size}
                                                              : CopyRun{staged, device, part.size});
   });
+}
+
+void Batch::move_device_side(Direction direction, Address stage, Range window, Stream &stream) {
+  list_runs(direction, stage, window);
   stream.copy_staged(direction, window_runs_);
+}
+
+void Batch::move_device_side_unpinned(Direction direction, Address stage, Range window, Stream &stream) {
+  list_runs(direction, stage, window);
+  for (const CopyRun &run : window_runs_) stream.copy(run);
 }
 
 } // namespace ferry

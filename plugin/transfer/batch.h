@@ -40,6 +40,7 @@ public:
   std::size_t host_pieces() const override { return pieces_.size(); }
   void move_host_side(Direction direction, Address stage, Range window, Stores stores) const override;
   void move_device_side(Direction direction, Address stage, Range window, Stream &stream) override;
+  void move_device_side_unpinned(Direction direction, Address stage, Range window, Stream &stream) override;
 
 private:
   /// Part of the image that is contiguous on the host.
@@ -57,6 +58,8 @@ private:
 
   /// Makes room in the image for `device`, and returns its position.
   std::size_t place(Range device, Joining joining);
+
+  void list_runs(Direction direction, Address stage, Range window);
 
   Context &context_;
   std::vector<Piece> pieces_;

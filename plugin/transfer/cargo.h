@@ -20,6 +20,9 @@ public:
   virtual void move_host_side(Direction direction, Address stage, Range window, Stores stores) const = 0;
   /// Enqueues stage to device, or device to stage.
   virtual void move_device_side(Direction direction, Address stage, Range window, Stream &stream) = 0;
+  /// The same for a stage in ordinary memory, with a copy for each contiguous part.
+  virtual void move_device_side_unpinned(Direction direction, Address stage, Range window,
+                                         Stream &stream) = 0;
 
 protected:
   ~Cargo() = default;

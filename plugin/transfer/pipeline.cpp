@@ -69,7 +69,21 @@ void Pipeline::start_device_side(std::size_t chunk) {
   stage.event = events_.record(stream_);
 }
 
+void Pipeline::run_unpinned() {
+  std::vector<std::byte> buffer(chunk_size_);
+  const Address stage = address_of(buffer.data());
+  for (std::size_t chunk = 0; chunk < chunks_; ++chunk) {
+    if (direction_ == Direction::to_device)
+      cargo_.move_host_side(direction_, stage, window_of(chunk), Stores::cached);
+    cargo_.move_device_side_unpinned(direction_, stage, window_of(chunk), stream_);
+    stream_.synchronize();
+    if (direction_ == Direction::to_host)
+      cargo_.move_host_side(direction_, stage, window_of(chunk), Stores::cached);
+  }
+}
+
 void Pipeline::run() {
+  if (stage_count_ == 0) return run_unpinned();
   // The device leads a download by all the stages, and trails an upload.
   const std::size_t lead = direction_ == Direction::to_host ? std::min(stage_count_, chunks_) : 0;
   for (std::size_t chunk = 0; chunk < lead; ++chunk) start_device_side(chunk);

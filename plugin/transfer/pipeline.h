@@ -9,7 +9,7 @@ namespace ferry {
 /// while others are on the wire.
 class Pipeline : Resource {
 public:
-  /// Waits for at least one slot of the ring.
+  /// Waits for at least one slot of the ring. If no memory can be pinned at all, it does without, slowly.
   Pipeline(Cargo &cargo, Direction direction, Stream &stream, StagingRing &ring, EventPool &events,
            CopyCrew &crew);
   /// Slots that the device may still be using go to the ring's collector.
@@ -36,6 +36,7 @@ private:
 
   Stage &stage_of(std::size_t chunk) { return stages_.at(chunk % stage_count_); }
   Range window_of(std::size_t chunk) const;
+  void run_unpinned();
   void start_host_side(std::size_t chunk);
   void start_device_side(std::size_t chunk);
 

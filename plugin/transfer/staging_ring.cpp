@@ -1,8 +1,5 @@
 #include "plugin/transfer/staging_ring.h"
 
-#include "support/error.h"
-#include "support/values.h"
-
 #include <bit>
 #include <mutex>
 
@@ -56,8 +53,8 @@ StagingRing::Slot *StagingRing::pin_another() {
   }
   lock.lock();
   if (memory != 0) return &slots_.emplace_back(*this, memory);
-  if (--promised_ == 0) fail("cannot pin {} of host memory to stage a copy", format_size(slot_size_));
-  most_slots_ = promised_;
+  // With no slot at all, each copy tries again.
+  if (--promised_ != 0) most_slots_ = promised_;
   return nullptr;
 }
 
@@ -69,7 +66,11 @@ StagingRing::Loan StagingRing::try_take() {
 
 StagingRing::Loan StagingRing::take() {
   Loan slot;
-  wait_until([&] { return (slot = try_take()) != nullptr; });
+  const auto has_none = [this] {
+    const std::lock_guard lock(lock_);
+    return promised_ == 0;
+  };
+  wait_until([&] { return (slot = try_take()) != nullptr || has_none(); });
   return slot;
 }
 

@@ -28,7 +28,7 @@ public:
 
   /// Empty if all the slots are in use.
   Loan try_take();
-  /// Waits for a slot; the caller must hold none. Throws if no memory can be pinned at all.
+  /// Waits for a slot; the caller must hold none. Empty if no memory can be pinned at all.
   Loan take();
   /// The slot becomes free once `event` has passed.
   void return_after(Loan slot, EventPool::Loan event);

@@ -20,6 +20,10 @@ public:
   void move_device_side(Direction direction, Address stage, Range window, Stream &stream) override {
     stream.copy_strided(half(direction == Direction::to_host, stage, window), window);
   }
+  void move_device_side_unpinned(Direction direction, Address stage, Range window, Stream &stream) override {
+    for_each_row(half(direction == Direction::to_host, stage, window), window,
+                 [&](Address to, Address from, std::size_t size) { stream.copy({to, from, size}); });
+  }
 
 private:
   /// The part of the journey into the stage, or the part out of it.

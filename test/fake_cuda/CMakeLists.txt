@@ -12,14 +12,17 @@ target_link_options(fake_cuda PRIVATE LINKER:-z,defs LINKER:-Bsymbolic-functions
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/driver)
 
+if(FERRY_SANITIZE)
+  return()
+endif()
+
 # Real OpenMP programs, for tests of the whole library on the stand-in.
 add_library(fake_cuda_probe OBJECT programs/probe.cpp)
 target_include_directories(fake_cuda_probe PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(fake_cuda_probe PRIVATE -O0 -fno-sanitize=all)
 set(compiler ${PROJECT_BINARY_DIR}/bin/ferry-c++)
-list(GET FERRY_CLANG_MAJORS 0 major)
-set(device_runtime ${PROJECT_BINARY_DIR}/lib/ferry/${major}/device.bc)
-set(programs scenarios unified_memory)
+set(device_runtime ${PROJECT_BINARY_DIR}/lib/ferry/${FERRY_DEFAULT_MAJOR}/device.bc)
+set(programs scenarios shortages unified_memory)
 foreach(program IN LISTS programs)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${program}.cpp)
   add_custom_command(OUTPUT ${program}

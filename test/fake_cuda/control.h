@@ -48,7 +48,8 @@ public:
   /// Becomes a fresh, uninitialised driver with one device for each compute capability.
   virtual void reset(const std::vector<unsigned> &capabilities) = 0;
 
-  /// Makes the `nth` call of `function` from now on, counted from 1, do nothing but return `result`.
+  /// Makes the `nth` call of `function` from now on, counted from 1, do nothing but return `result`. With 0,
+  /// every call does.
   virtual void fail(const std::string &function, std::size_t nth, int result) = 0;
   /// Kernels without an emulation do nothing.
   virtual void emulate(const std::string &kernel, Emulation emulation) = 0;

@@ -92,9 +92,10 @@ StandIn &stand_in() {
 void admit(std::string_view function) {
   Machine &state = machine();
   ++state.calls[std::string(function)];
-  if (const auto found = state.failures.find(function);
-      found != state.failures.end() && --found->second.calls_left == 0)
-    throw Refusal{state.failures.extract(found).mapped().result};
+  if (const auto found = state.failures.find(function); found != state.failures.end()) {
+    require(found->second.calls_left != 0, found->second.result);
+    if (--found->second.calls_left == 0) throw Refusal{state.failures.extract(found).mapped().result};
+  }
   require(!state.shut_down, CUDA_ERROR_DEINITIALIZED);
   require(state.initialized || function == "cuInit" || function == "cuDriverGetVersion",
           CUDA_ERROR_NOT_INITIALIZED);

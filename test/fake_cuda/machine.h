@@ -64,6 +64,7 @@ struct Allocation {
 };
 
 struct Failure {
+  /// 0 fails every call.
   std::size_t calls_left = 0;
   CUresult result = CUDA_SUCCESS;
 };

@@ -7,10 +7,13 @@ import subprocess
 import tempfile
 import unittest
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 BUILD = Path(os.environ["STAND_IN_BUILD_DIR"])
 OUT_OF_MEMORY, DEVICE_UNAVAILABLE, INVALID_IMAGE, UNKNOWN = 2, 46, 200, 999
+ROUTINE_FAILED = 3
+ON_GPU = {"FERRY_DEVICE": "gpu", "OMP_TARGET_OFFLOAD": "mandatory"}
 COPIES = ("cuMemcpyAsync", "cuMemcpyHtoDAsync", "cuMemcpyDtoHAsync")
 
 
@@ -135,6 +138,39 @@ class Failures(ProgramTest):
         for function, nth in [("cuMemAlloc", 1), ("cuMemHostAlloc", 1), ("cuMemHostAlloc", 2)]:
             with self.subTest(function=function, nth=nth):
                 self.assertEqual(self.reports("increment", FAKE_CUDA_FAIL=f"{function},{nth},{OUT_OF_MEMORY}"), {"value": 1})
+
+
+class Shortages(ProgramTest):
+    """The program moves data in every way, and checks each byte."""
+
+    def test_each_failing_call_gives_a_correct_run_or_one_error(self):
+        calls = reports_of(run(program="shortages"))["first"]["calls"]
+        self.assertGreater(len(calls), 25)
+        cases = [
+            f"{function},{nth},{result}"
+            for function, count in calls.items()
+            for nth in sorted({*range(1, min(count, 6) + 1), *range(count, 0, -max(count // 6, 1))})
+            for result in ([UNKNOWN, OUT_OF_MEMORY] if "Alloc" in function or "Create" in function else [UNKNOWN])
+        ]
+        with ThreadPoolExecutor(2) as pool:
+            processes = pool.map(lambda case: run(program="shortages", FAKE_CUDA_FAIL=case, **ON_GPU), cases)
+        for case, process in zip(cases, processes, strict=True):
+            with self.subTest(case):
+                if process.returncode == 0:
+                    self.assertEqual((process.stderr, reports_of(process)["wrong"]), ("", 0))
+                else:
+                    self.assertIn(process.returncode, (-signal.SIGABRT, ROUTINE_FAILED))
+                    self.assert_one_line(process, "error: ")
+
+    def test_copies_carry_on_without_pinned_memory_or_threads(self):
+        for shortage in ({"FAKE_CUDA_FAIL": f"cuMemHostAlloc,0,{OUT_OF_MEMORY}"}, {"NO_THREADS": "1"}):
+            process = run(program="shortages", FERRY_COPY_THREADS="4", **shortage)
+            self.assertEqual((process.returncode, process.stderr, reports_of(process)["wrong"]), (0, "", 0))
+
+    def test_short_lived_threads_leave_nothing_behind(self):
+        reports = reports_of(run("threads", program="shortages"))
+        for held in ("objects", "device_bytes", "peak_pinned"):
+            self.assertEqual(reports["early"][held], reports["late"][held], held)
 
 
 class CallCounts(ProgramTest):

@@ -2,7 +2,6 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_file(FERRY_LIT lit.py PATHS ${FERRY_LLVM_ROOT}/build/utils/lit /usr/lib/llvm-19/build/utils/lit NO_DEFAULT_PATH REQUIRED DOC "LLVM's test runner")
 find_program(FERRY_FILECHECK FileCheck HINTS ${FERRY_LLVM_BIN} /usr/lib/llvm-19/bin REQUIRED)
 
-list(GET FERRY_CLANG_MAJORS 0 default_major)
 list(TRANSFORM FERRY_CLANG_MAJORS PREPEND has-clang- OUTPUT_VARIABLE features)
 if(FERRY_FLANG AND FERRY_HAVE_CUDA)
   list(APPEND features flang)

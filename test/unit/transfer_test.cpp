@@ -50,7 +50,7 @@ TEST(StagingRing, MakesDoWithWhatCanBePinned) {
   ScriptedContext context;
   StagingRing ring(context, 64 * mib);
   context.capacity = 0;
-  EXPECT_TRUE(fails_with("cannot pin", [&] { ring.take(); }));
+  EXPECT_FALSE(ring.take());
   context.capacity = ring.slot_size();
   EXPECT_EQ(take_all(ring).size(), 1U);
   EXPECT_TRUE(ring.take());
@@ -58,6 +58,8 @@ TEST(StagingRing, MakesDoWithWhatCanBePinned) {
 
 /// Counts how often each byte of its image is moved.
 struct CountingCargo final : Cargo {
+  void move_device_side_unpinned(Direction /*direction*/, Address /*stage*/, Range /*window*/,
+                                 Stream & /*stream*/) override {}
   CountingCargo(std::size_t bytes, std::size_t host_ranges) : moves(bytes), pieces(host_ranges) {}
   std::size_t size() const override { return moves.size(); }
   std::size_t host_pieces() const override { return pieces; }

@@ -5,11 +5,10 @@
 #include "support/settings.h"
 #include "support/values.h"
 #include "utils/ferry/installation.h"
+#include "utils/ferry/subprocess.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <iostream>
-#include <sstream>
 
 namespace ferry {
 namespace {
@@ -39,26 +38,13 @@ void print_cpu_devices(std::size_t count) {
   print_devices(*open_cpu_driver(count));
 }
 
-std::string shell_quoted(std::string_view word) {
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
 /// The wrapper is asked, since it alone knows how it chooses architectures. False if it fails.
 bool print_compilers() {
   std::cout << "\nCompilers\n";
   const std::string wrapper = bin_folder() / "ferry-cc";
-  const std::string command = shell_quoted(wrapper) + " --print-offload-config 2>&1";
-  FILE *pipe = popen(command.c_str(), "r");
-  if (pipe == nullptr) fail("cannot start a shell to run {}", wrapper);
-  std::stringstream output;
-  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output.put(static_cast<char>(c));
-  const bool succeeded = pclose(pipe) == 0;
-
-  std::cout << "  wrappers: " << wrapper << ", ferry-c++, ferry-fortran\n";
-  for (std::string line; std::getline(output, line);) std::cout << "  " << line << '\n';
-  return succeeded;
+  const Outcome outcome = capture({wrapper, "--print-offload-config"});
+  std::cout << "  wrappers: " << wrapper << ", ferry-c++, ferry-fortran\n" << indented(outcome.output, "  ");
+  return outcome.succeeded;
 }
 
 void print_settings(const Settings &values) {

@@ -1,6 +1,8 @@
 // The `ferry` command line. Each subcommand's work is in a file of its own, apart from the CLI11 header,
 // which is slow to compile.
 #include "support/error.h"
+#include "utils/ferry/binary_report.h"
+#include "utils/ferry/doctor.h"
 #include "utils/ferry/info.h"
 #include "utils/ferry/report.h"
 #include "utils/ferry/run.h"
@@ -54,6 +56,10 @@ int main(int argc, char **argv) try {
   CLI::App *report =
       app.add_subcommand("report", "Merge the JSON profiles of a job's ranks, and show the imbalance");
   report->add_option("FILES", profiles, "Profiles from 'ferry run --profile-json'")->required();
+  std::string binary;
+  CLI::App *doctor =
+      app.add_subcommand("doctor", "Check the compiler, toolkit, driver and GPU, or one program's images");
+  doctor->add_option("PROGRAM", binary, "An executable or shared library");
   const CLI::App *info = app.add_subcommand("info", "Show the devices, drivers, compilers and settings");
   const CLI::App *settings =
       app.add_subcommand("settings", "Explain every environment variable, in Markdown");
@@ -65,6 +71,7 @@ int main(int argc, char **argv) try {
   CLI11_PARSE(app, static_cast<int>(dashes - words.begin()), argv);
   if (run->parsed()) return start_run(*run, run_options, {dashes, words.end()});
   if (report->parsed()) return ferry::print_report(profiles);
+  if (doctor->parsed()) return binary.empty() ? ferry::examine_machine() : ferry::examine_binary(binary);
   if (info->parsed()) return ferry::run_info();
   if (settings->parsed()) return ferry::print_settings_table();
   std::cerr << app.help();

@@ -28,11 +28,3 @@ endfunction()
 ferry_wrapper(ferry-cc clang gcc)
 ferry_wrapper(ferry-c++ clang g++)
 ferry_wrapper(ferry-fortran flang "")
-
-# The host OpenMP library, for the compilers whose own libomp-dev package is not the one that is installed.
-set(libomp ${PROJECT_BINARY_DIR}/lib/ferry/libomp)
-file(MAKE_DIRECTORY ${libomp})
-file(CREATE_LINK ${FERRY_LIBOMP} ${libomp}/libomp.so SYMBOLIC)
-foreach(header omp.h ompx.h omp-tools.h ompt.h)
-  file(CREATE_LINK ${FERRY_OMP_INCLUDE}/${header} ${libomp}/${header} SYMBOLIC)
-endforeach()

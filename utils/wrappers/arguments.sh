@@ -9,7 +9,7 @@ user_args=()    # The arguments that go on to clang.
 wanted_archs="" # Comma-separated.
 gpu_image=on cpu_image=""
 has_input=no links=yes debug_info=no optimised=no lto="" sanitizers="" openmp=yes show_config=no
-device_runtime=ferry names=yes
+device_runtime=ferry names=yes clang_config=""
 
 # The wrapper writes -fopenmp-targets itself; the user's list only says which images to keep.
 read_targets() {
@@ -76,6 +76,8 @@ read_arguments() {
       -foffload-lto | -foffload-lto=full) lto=yes ;;
       -fno-offload-lto) lto=no ;;
       --print-offload-config) show_config=yes ;;
+      --print-clang-config) clang_config=movable has_input=yes ;;
+      --print-clang-config=whole) clang_config=whole has_input=yes ;;
       -fopenmp-targets=*) read_targets "${arg#*=}" ;;
       -Xopenmp-target | -Xopenmp-target=nvptx64*)
         (($#)) || die "$arg needs an argument"

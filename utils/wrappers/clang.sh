@@ -33,9 +33,9 @@ add_ferry_device_runtime() {
 add_gpu_image() {
   targets+=${targets:+,}$gpu_triple
   leading+=("--cuda-path=$cuda_root" -Wno-unknown-cuda-version)
-  leading+=("-Xopenmp-target=$gpu_triple" "--offload-arch=$archs")
+  [[ $clang_config == movable ]] || leading+=("-Xopenmp-target=$gpu_triple" "--offload-arch=$archs")
   # ptxas rejects the names in clang's full debug data. Line numbers are what its tools report anyway.
-  if [[ $debug_info == yes ]]; then trailing+=("-Xopenmp-target=$gpu_triple" -gline-directives-only); fi
+  if [[ $debug_info == yes || -n $clang_config ]]; then trailing+=("-Xopenmp-target=$gpu_triple" -gline-directives-only); fi
   "add_${device_runtime}_device_runtime"
 }
 
@@ -59,6 +59,17 @@ add_cpu_image() {
   if [[ -n $sanitizers ]]; then add_shared_sanitizer; fi
 }
 
+# The flags as a configuration file for plain clang, which must serve every step of a build. A movable one is for
+# lib/ferry, and leaves the architectures to its user.
+print_clang_config() {
+  local word
+  for word; do
+    if [[ $clang_config == movable ]]; then word=${word//"${lib_dir%/*}/"/<CFGDIR>/../../}; fi
+    word=${word//\\/\\\\}
+    echo "\"${word//\"/\\\"}\""
+  done
+}
+
 run_clang() {
   local mode=--driver-mode=$1
   shift
@@ -74,6 +85,11 @@ run_clang() {
   if [[ $names == yes ]]; then leading+=(-Xarch_host '-Rpass=^$'); fi
   if [[ $links == yes ]]; then add_libraries; fi
   trailing+=(-idirafter "$lib_dir/ferry/libomp" -idirafter "${lib_dir%/*}/include")
+
+  if [[ -n $clang_config ]]; then
+    print_clang_config -fopenmp "-fopenmp-targets=$targets" "${leading[@]}" "${trailing[@]}"
+    exit
+  fi
 
   # Each step of a build uses only some of the added flags, which must not trouble -Werror.
   exec "$compiler" "$mode" \

@@ -2,12 +2,14 @@
 
 #include "plugin/drivers/cpu/cpu_module.h"
 #include "plugin/drivers/strided.h"
+#include "support/settings.h"
 #include "support/threads.h"
 #include "support/waiting.h"
 
 #include <cstring>
 #include <deque>
 #include <mutex>
+#include <random>
 
 namespace ferry::cpu {
 namespace {
@@ -65,6 +67,20 @@ public:
 
 private:
   Clock::time_point read() const { return point.wait(), time->load(); }
+};
+
+/// The delays of one stream under FERRY_CPU_JITTER.
+class Jitter {
+public:
+  void delay() {
+    if (seed_ != 0 && random_() % 4 == 0)
+      std::this_thread::sleep_for(std::chrono::microseconds(random_() % 200));
+  }
+
+private:
+  static inline std::atomic<std::size_t> streams{0};
+  const std::size_t seed_ = settings().cpu_jitter;
+  std::minstd_rand random_{seed_ * 1000 + ++streams};
 };
 
 thread_local bool is_stream_thread = false;
@@ -144,7 +160,9 @@ private:
 
   void serve() {
     is_stream_thread = true;
+    Jitter jitter;
     while (const Task task = next_task()) {
+      jitter.delay();
       task();
       progress_->finished.fetch_add(1);
       progress_->advanced.ring();

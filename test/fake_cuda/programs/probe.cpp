@@ -58,10 +58,11 @@ void report(const char *name) {
   };
   const fake_cuda::Usage usage = control->usage();
   std::printf(
-      R"({"%s": {"allocations": %zu, "peak_pinned": %zu, "open": %s, "calls": {%s}, "launches": [%s]}})"
+      R"({"%s": {"allocations": %zu, "peak_pinned": %zu, "objects": %zu, "device_bytes": %zu, "open": %s, "calls": {%s}, "launches": [%s]}})"
       "\n",
-      name, allocations.load(), usage.peak_pinned_bytes, json_list(usage.open_devices).c_str(),
-      join(control->take_calls(), json_count).c_str(), join(control->take_launches(), json_launch).c_str());
+      name, allocations.load(), usage.peak_pinned_bytes, usage.objects, usage.device_bytes,
+      json_list(usage.open_devices).c_str(), join(control->take_calls(), json_count).c_str(),
+      join(control->take_launches(), json_launch).c_str());
 }
 
 void report_value(const char *name, unsigned long value) { std::printf("{\"%s\": %lu}\n", name, value); }

@@ -14,6 +14,12 @@ from offload_format import Compiler, OffloadFormat
 HARNESS = Path(__file__).resolve().parent
 TESTS = HARNESS.parent
 DEFAULT_SECONDS = "60"
+# Ferry's state is never freed, by design. The programs and libomp are not instrumented, so TSan is told of
+# OpenMP's synchronisation by libomp's tool Archer, and looks at Ferry's own accesses only.
+SANITIZER_OPTIONS = {
+    "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
+    "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:allocator_may_return_null=1:die_after_fork=0",
+}
 DEVICE_SETS = {"cpu": ["cpu"], "gpu": ["gpu"], "both": ["cpu", "gpu"]}
 
 
@@ -96,6 +102,10 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
         config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
 
     limited = f"timeout --kill-after=5 {int(params.get('seconds', DEFAULT_SECONDS))}"
+    if "preload" in params:
+        limited += f" env LD_PRELOAD={quote(params['preload'])}"
+        config.available_features.add("sanitizer")
+        config.environment.update(SANITIZER_OPTIONS)
     config.substitutions += [
         ("%run", f"{limited} %t"),
         ("%aborts", f"%exits 134 {limited} %t"),

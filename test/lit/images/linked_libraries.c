@@ -4,6 +4,7 @@
 // BUILD: %cc -DOBJECT -c %s -o %t.o
 // BUILD: %cc %s %t.o %t.kernels.so %t.plain.so -Wl,-rpath,'$ORIGIN' -o %t
 // RUN: %run 2>&1 | %check
+// RUN: env LIBOMPTARGET_INFO=-1 %run 2>/dev/null | %check
 #include "support.h"
 
 #if defined(KERNELS)

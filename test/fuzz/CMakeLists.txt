@@ -1,0 +1,24 @@
+# Every build compiles the target, so that it is linted. Only a clang build with AddressSanitizer runs it.
+add_library(fuzz_target OBJECT parsers.cpp)
+target_link_libraries(fuzz_target PUBLIC ferry_support)
+if(NOT FERRY_SANITIZE MATCHES address)
+  execute_process(COMMAND ${FERRY_CLANG} -print-resource-dir OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(CREATE_LINK ${resources}/include/fuzzer ${CMAKE_CURRENT_BINARY_DIR}/fuzzer SYMBOLIC)
+  target_include_directories(fuzz_target SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  set_target_properties(fuzz_target PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
+
+# The parsers are compiled again, with coverage.
+set(parsers plugin/drivers/image_format.cpp runtime/abi/entry_decoder.cpp runtime/mapping/source_text.cpp
+  support/elf_file.cpp support/job.cpp support/settings.cpp support/text.cpp support/values.cpp)
+list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
+add_executable(fuzz_parsers ${parsers})
+target_compile_options(fuzz_target PUBLIC -fsanitize=fuzzer)
+target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fuzz_parsers PRIVATE fuzz_target)
+
+file(GLOB cubins ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.sm_90.cubin ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.so)
+list(JOIN cubins "," seeds)
+add_test(NAME fuzz COMMAND fuzz_parsers -seed=1 -runs=60000 -max_len=20000 -verbosity=0 "$<$<BOOL:${seeds}>:-seed_inputs=${seeds}>"
+  COMMAND_EXPAND_LISTS)

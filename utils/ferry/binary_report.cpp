@@ -1,0 +1,104 @@
+#include "utils/ferry/binary_report.h"
+
+#include "plugin/drivers/image_format.h"
+#include "plugin/drivers/platforms.h"
+#include "utils/ferry/programs.h"
+
+#include <cstring>
+#include <iostream>
+
+namespace ferry {
+namespace {
+
+Bytes part_of(Bytes whole, std::size_t offset, std::size_t size) {
+  if (!Range{0, whole.size()}.contains(Range{offset, size})) fail("its offload section is truncated");
+  return whole.subspan(offset, size);
+}
+
+template <class T> T read_at(Bytes whole, std::size_t offset) {
+  T value;
+  std::memcpy(&value, part_of(whole, offset, sizeof value).data(), sizeof value);
+  return value;
+}
+
+/// The section is a row of LLVM's offload binaries, with zeros between them for alignment.
+std::vector<Bytes> images_in(Bytes section) {
+  struct Header {
+    std::uint32_t magic, version;
+    std::uint64_t size, entry_offset, entry_size;
+  };
+  struct Entry {
+    std::uint64_t kinds, string_offset, string_count, image_offset, image_size;
+  };
+  constexpr std::uint32_t magic = 0xad10ff10;
+  std::vector<Bytes> images;
+  while (!(section = {std::ranges::find_if(section, [](std::byte byte) { return byte != std::byte{}; }),
+                      section.end()})
+              .empty()) {
+    const auto header = read_at<Header>(section, 0);
+    if (header.magic != magic || header.version != 1 || header.size < sizeof header)
+      fail("its offload section has a format that Ferry does not know");
+    const Bytes binary = part_of(section, 0, header.size);
+    const auto entry = read_at<Entry>(binary, header.entry_offset);
+    images.push_back(part_of(binary, entry.image_offset, entry.image_size));
+    section = section.subspan(header.size);
+  }
+  return images;
+}
+
+std::vector<ImageFormat> read_formats(const std::string &name) {
+  const MappedFile file(
+      std::filesystem::exists(name) || find_program(name).empty() ? name : find_program(name).string());
+  try {
+    if (!ElfFile::has_magic(file.bytes())) fail("it is not an executable or a shared library");
+    const ElfFile elf(file.bytes());
+    if (elf.header().e_type == ET_REL) fail("it is an object file; link it first");
+    std::vector<ImageFormat> formats;
+    for (const Bytes image : images_in(elf.section_named(".llvm.offloading")))
+      formats.push_back(identify_image(image));
+    return formats;
+  } catch (const Error &error) {
+    fail("'{}': {}", name, error.what());
+  }
+}
+
+} // namespace
+
+int examine_binary(const std::string &name) {
+  const std::vector<ImageFormat> formats = read_formats(name);
+  std::cout << fmt::format("{} holds {} image{}\n", name, formats.size(), formats.size() == 1 ? "" : "s");
+  std::vector<DeviceInfo> gpus;
+  std::string no_gpu;
+  try {
+    gpus = open_cuda_driver()->devices();
+    no_gpu = fmt::format("the GPU is {}", gpus.front().architecture);
+  } catch (const Error &error) {
+    no_gpu = error.what();
+  }
+
+  bool on_gpu = false, on_cpu = false;
+  for (const ImageFormat &format : formats) {
+    const auto gpu = std::ranges::find_if(gpus, [&](const DeviceInfo &info) { return format.runs_on(info); });
+    const bool for_cpu = format.kind == ImageFormat::Kind::x86_64;
+    on_gpu |= gpu != gpus.end();
+    on_cpu |= for_cpu;
+    std::cout << "  " << format.description << ": "
+              << (for_cpu                                   ? "runs on the CPU device"
+                  : gpu != gpus.end()                       ? "runs on " + gpu->name
+                  : format.kind == ImageFormat::Kind::cubin ? "does not run here, as " + no_gpu
+                                                            : "does not run")
+              << '\n';
+  }
+  std::cout << "Its target regions will run on "
+            << (on_gpu   ? "the GPU"
+                : on_cpu ? "the CPU device"
+                         : "the host")
+            << ".\n";
+  if (formats.empty())
+    std::cout << "fix: build it with ferry-cc, ferry-c++ or ferry-fortran, or examine its shared libraries\n";
+  else if (!on_gpu && !gpus.empty())
+    std::cout << "fix: build it with --offload-arch=" << gpus.front().architecture << '\n';
+  return on_gpu || on_cpu ? 0 : 1;
+}
+
+} // namespace ferry

@@ -1,0 +1,122 @@
+#include "utils/ferry/doctor.h"
+
+#include "plugin/device.h"
+#include "plugin/drivers/platforms.h"
+#include "utils/ferry/installation.h"
+#include "utils/ferry/subprocess.h"
+
+#include <fstream>
+#include <iostream>
+#include <numeric>
+
+namespace ferry {
+namespace {
+
+bool report(bool works, const char *part, const std::string &finding, const std::string &fix = "") {
+  std::cout << fmt::format("{:<8}{:<10}{}", works ? "ok" : "FAILED", part,
+                           indented(finding, std::string(18, ' ')).substr(18));
+  if (!works) std::cout << fmt::format("{:18}fix: {}\n", "", fix);
+  std::cout.flush();
+  return works;
+}
+
+std::string line_after(const std::string &text, const std::string &label) {
+  const std::size_t at = text.find(label);
+  return at == std::string::npos ? "none"
+                                 : text.substr(at + label.size(), text.find('\n', at) - at - label.size());
+}
+
+/// A strided download is packed by one of Ferry's own kernels, so this needs no compiler.
+void run_own_kernel(Driver &driver, int ordinal) {
+  Device device(driver, ordinal);
+  std::array<int, 64> sent{};
+  std::array<int, 32> received{};
+  std::iota(sent.begin(), sent.end(), 1);
+  const Range memory{device.memory().allocate(MemoryKind::device, sizeof sent), sizeof sent};
+  device.copy(Direction::to_device, {memory, memory}, address_of(sent.data()));
+  const StridedCopy every_other{address_of(received.data()),
+                                memory.begin,
+                                sizeof(int),
+                                1,
+                                {{received.size(), sizeof(int), 2 * sizeof(int)}}};
+  device.transfers().dev2host(device.lanes().mine(), every_other, {memory, memory});
+  if (received.back() != sent.at(sent.size() - 2)) fail("a kernel gave a wrong result");
+}
+
+bool examine_gpus() {
+  std::unique_ptr<Driver> driver;
+  try {
+    driver = open_cuda_driver();
+    report(true, "driver", driver->description());
+  } catch (const Error &error) {
+    const std::string_view cause = error.what();
+    return report(false, "driver", error.what(),
+                  cause.find("toolkit, so") != std::string::npos ? "build Ferry again with a CUDA toolkit"
+                  : cause.find("no device") != std::string::npos
+                      ? "check nvidia-smi and CUDA_VISIBLE_DEVICES; in a batch job, ask for a GPU"
+                      : "install NVIDIA's driver (Debian: nvidia-driver), or give the container the GPU");
+  }
+  bool all_work = true;
+  for (int ordinal = 0; const DeviceInfo &info : driver->devices()) {
+    const std::string name = fmt::format("{} ({})", info.name, info.architecture);
+    try {
+      run_own_kernel(*driver, ordinal++);
+      report(true, "GPU", name + " ran a kernel");
+    } catch (const Error &error) {
+      all_work = report(false, "GPU", name + ": " + error.what(),
+                        "see whether nvidia-smi shows it as busy or faulty");
+    }
+  }
+  return all_work;
+}
+
+constexpr const char *test_program = R"(#include <omp.h>
+int main(void) {
+  int sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (int i = 1; i <= 100; ++i) sum += omp_is_initial_device() ? 0 : i;
+  return sum != 5050;
+})";
+
+bool try_program(bool on_gpu) {
+  std::string folder = std::filesystem::temp_directory_path() / "ferry-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) fail_with_errno("creating a temporary folder");
+  std::ofstream(folder + "/test.c") << test_program;
+  const Outcome built =
+      capture({bin_folder() / "ferry-cc", "-O2", "--cpu-image", folder + "/test.c", "-o", folder + "/test"});
+  const Outcome ran = built.succeeded ? capture({"env", on_gpu ? "FERRY_DEVICE=gpu" : "FERRY_DEVICE=cpu",
+                                                 "OMP_TARGET_OFFLOAD=mandatory", folder + "/test"})
+                                      : built;
+  std::filesystem::remove_all(folder);
+  if (!built.succeeded)
+    return report(false, "program", "it does not build:\n" + built.output,
+                  "install the compiler's clang-tools package, and libomp-19-dev or libomp-22-dev");
+  const std::string place = on_gpu ? "the GPU" : "the CPU device";
+  return report(ran.succeeded, "program",
+                ran.succeeded ? "built, and ran on " + place : "it fails on " + place + ":\n" + ran.output,
+                "keep LLVM's lib folder out of LD_LIBRARY_PATH, and use a driver as new as the toolkit");
+}
+
+} // namespace
+
+int examine_machine() {
+  const std::string wrapper = bin_folder() / "ferry-cc";
+  const Outcome host = capture({wrapper, "--print-offload-config", "--no-gpu-image", "--cpu-image"});
+  const bool has_compiler =
+      report(host.succeeded, "compiler", host.succeeded ? line_after(host.output, "clang: ") : host.output,
+             "apt install clang-19 clang-tools-19 libomp-19-dev, or set FERRY_CLANG");
+  bool has_toolkit = false;
+  if (has_compiler) {
+    const Outcome gpu = capture({wrapper, "--print-offload-config", "--cpu-image"});
+    const std::string toolkit = line_after(gpu.output, "CUDA toolkit: ");
+    has_toolkit =
+        report(gpu.succeeded && toolkit != "none", "toolkit", gpu.succeeded ? toolkit : gpu.output,
+               "install a CUDA toolkit and set CUDA_HOME; if Ferry was built without one, build it again");
+  }
+  const bool has_gpu = examine_gpus();
+  const bool buildable =
+      has_compiler && (has_toolkit || capture({wrapper, "--print-offload-config"}).succeeded);
+  return buildable && try_program(has_toolkit && has_gpu) && has_toolkit && has_gpu ? 0 : 1;
+}
+
+} // namespace ferry
