@@ -22,6 +22,7 @@ function(_ferry_find)
   endif()
 
   set(flags "")
+  set(after_user_flags "")
   if(NOT compiler MATCHES "/ferry-(cc|c\\+\\+)$")
     set(ask "${CMAKE_COMMAND}" -E env "FERRY_CLANG=${compiler}" "${home}/bin/ferry-cc")
     foreach(arch IN LISTS FERRY_ARCH)
@@ -36,12 +37,16 @@ function(_ferry_find)
     string(MD5 digest "${text}")
     set(flags "--config=${CMAKE_BINARY_DIR}/CMakeFiles/ferry-${digest}.cfg")
     file(WRITE "${CMAKE_BINARY_DIR}/CMakeFiles/ferry-${digest}.cfg" "${text}")
+    if(text MATCHES "nvptx64")
+      # ptxas rejects the full debug data that the project's -g asks for.
+      set(after_user_flags "SHELL:-Xopenmp-target=nvptx64-nvidia-cuda -gline-directives-only")
+    endif()
   endif()
 
   list(JOIN languages "," languages)
   add_library(Ferry::offload INTERFACE IMPORTED)
   set_target_properties(Ferry::offload PROPERTIES
-    INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:${languages}>:${flags}>"
+    INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:${languages}>:${flags};${after_user_flags}>"
     INTERFACE_LINK_OPTIONS "${flags}"
     INTERFACE_INCLUDE_DIRECTORIES "${home}/include"
     INTERFACE_LINK_LIBRARIES "m;atomic")

@@ -24,7 +24,7 @@ install(FILES cmake/FerryConfig.cmake ${built}/FerryConfigVersion.cmake DESTINAT
 # pkg-config reorders and merges flags, so they stand in a configuration file of clang's.
 set(pkgconfig_gpu_flags "")
 if(FERRY_HAVE_CUDA)
-  set(pkgconfig_gpu_flags "-Xopenmp-target=nvptx64-nvidia-cuda --offload-arch=\${arch}")
+  set(pkgconfig_gpu_flags "-Xopenmp-target=nvptx64-nvidia-cuda --offload-arch=\${arch} -Xarch_device -gline-directives-only")
 endif()
 configure_file(cmake/ferry.pc.in ferry.pc @ONLY)
 install(FILES ${built}/ferry.pc DESTINATION lib/pkgconfig)

@@ -35,7 +35,7 @@ add_gpu_image() {
   leading+=("--cuda-path=$cuda_root" -Wno-unknown-cuda-version)
   [[ $clang_config == movable ]] || leading+=("-Xopenmp-target=$gpu_triple" "--offload-arch=$archs")
   # ptxas rejects the names in clang's full debug data. Line numbers are what its tools report anyway.
-  if [[ $debug_info == yes || -n $clang_config ]]; then trailing+=("-Xopenmp-target=$gpu_triple" -gline-directives-only); fi
+  if [[ $debug_info == yes ]]; then trailing+=("-Xopenmp-target=$gpu_triple" -gline-directives-only); fi
   "add_${device_runtime}_device_runtime"
 }
 

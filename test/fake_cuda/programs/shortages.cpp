@@ -35,7 +35,7 @@ void map_grid(bool deferred) {
   fill(1);
 #pragma omp target enter data map(to : grid)
   fill(2);
-#pragma omp target update from(grid[0 : side / 2 : 2][0 : side])
+#pragma omp target update from(grid[0 : side / 2 : 2][0 : side - 1])
   wrong += grid[2][5] != 2 * side + 6 || grid[3][5] != 3 * side + 7;
 #pragma omp target update to(grid[0 : side / 2 : 2][0 : 3])
   if (deferred) {

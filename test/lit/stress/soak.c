@@ -15,7 +15,7 @@ static void *work(void *constructs) {
 #pragma omp target enter data map(to : a[0 : n])
 #pragma omp target map(a[0 : n])
     ++a[0];
-    // libomp itself crashes when threads that have used `nowait` exit.
+    // libomp's helper threads do not survive a thread's exit, so all `nowait` comes before the first.
     if ((long)constructs > 5) {
 #pragma omp target update from(a[0 : 1]) nowait
 #pragma omp taskwait
@@ -27,8 +27,9 @@ static void *work(void *constructs) {
   return NULL;
 }
 
-static void soak(long constructs, long threads) {
-  work((void *)constructs);
+static void run_constructs(long count) { work((void *)count); }
+
+static void run_threads(long threads) {
   for (long started = 0; started < threads; started += 4) {
     pthread_t group[4];
     for (int i = 0; i < 4; ++i) pthread_create(&group[i], NULL, work, (void *)5);
@@ -45,13 +46,19 @@ static long free_gpu_kib(void) {
   return available / 1024;
 }
 
-int main(int argc, char **argv) {
-  soak(10000, 100);
+// A lane that a busier moment adds is within the bound, and a lost entry for each construct is not.
+static void soak(const char *what, void (*run)(long), long warm_up, long count) {
+  run(warm_up);
   const long heap = heap_kib(), device = free_gpu_kib();
-  soak(atol(argv[1]), atol(argv[2]));
-  // A lane that a busier moment adds is within this, and a lost entry for each construct is not.
+  run(count);
   const long growth = heap_kib() - heap;
-  // CHECK: flat: the heap grew by {{-?[0-9]+}} KiB, {{.*}}
-  printf("%s: the heap grew by %ld KiB, and the GPU's use by %ld KiB\n", growth < 512 ? "flat" : "growing",
-         growth, device - free_gpu_kib());
+  printf("%s %s: the heap grew by %ld KiB, and the GPU's use by %ld KiB\n", what,
+         growth < 512 ? "flat" : "growing", growth, device - free_gpu_kib());
+}
+
+int main(int argc, char **argv) {
+  // CHECK: constructs flat: {{.*}}
+  soak("constructs", run_constructs, 10000, atol(argv[1]));
+  // CHECK-NEXT: threads flat: {{.*}}
+  soak("threads", run_threads, 100, atol(argv[2]));
 }
