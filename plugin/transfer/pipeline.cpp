@@ -6,8 +6,9 @@ namespace ferry {
 namespace {
 
 /// Each chunk costs the copy engine about 3 us, while the first and the last overlap with nothing.
-std::size_t chunk_size_for(std::size_t size, std::size_t slot_size) {
-  return std::min(slot_size, std::bit_ceil(std::max(size / 8, 256 * kib)));
+/// A thread with no helpers is the bottleneck itself, and is quickest when its stages stay in the cache.
+std::size_t chunk_size_for(std::size_t size, std::size_t slot_size, bool alone) {
+  return std::min({slot_size, std::bit_ceil(std::max(size / 8, 256 * kib)), alone ? 512 * kib : SIZE_MAX});
 }
 
 /// A smaller copy is likely to be used, or copied again, while it is still in the caches.
@@ -18,10 +19,10 @@ constexpr std::size_t least_streamed_size = 8 * mib;
 Pipeline::Pipeline(Cargo &cargo, Direction direction, Stream &stream, StagingRing &ring, EventPool &events,
                    CopyCrew &crew)
     : cargo_(cargo), direction_(direction), stream_(stream), ring_(ring), events_(events), poster_(crew),
-      chunk_size_(chunk_size_for(cargo.size(), ring.slot_size())),
+      chunk_size_(chunk_size_for(cargo.size(), ring.slot_size(), !crew.has_helpers())),
       chunks_(divide_up(cargo.size(), chunk_size_)) {
   const std::size_t wanted =
-      std::min(chunks_, direction == Direction::to_host ? most_stages : working_stages);
+      std::min(chunks_, direction == Direction::to_host && crew.has_helpers() ? most_stages : working_stages);
   while (stage_count_ < wanted) {
     if (stage_count_ >= working_stages && !ring.is_mostly_free()) break;
     StagingRing::Loan slot = stage_count_ == 0 ? ring.take() : ring.try_take();

@@ -78,7 +78,9 @@ void StagingRing::return_after(Loan slot, EventPool::Loan event) {
   in_flight_.defer(std::move(event), *slot.release());
 }
 
-bool StagingRing::is_mostly_free() const {
+bool StagingRing::is_mostly_free() {
+  while (in_flight_.reap_one()) {
+  }
   const std::lock_guard lock(lock_);
   return 2 * (promised_ - idle_.size()) < most_slots_;
 }

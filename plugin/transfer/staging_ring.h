@@ -34,7 +34,7 @@ public:
   void return_after(Loan slot, EventPool::Loan event);
 
   /// Whether more than half the slots are to be had.
-  bool is_mostly_free() const;
+  bool is_mostly_free();
   std::size_t pinned_bytes() const;
 
 private:

@@ -75,7 +75,7 @@ int run(const Call &call) noexcept {
   } catch (const std::exception &error) {
     if (started != nullptr)
       fail_construct(*target, *started, error);
-    else
+    else if (!call.nowait || dynamic_cast<const DriverGone *>(&error) == nullptr)
       report_failure(error,
                      fmt::format("{}: {}", describe_construct(call.kind, request.location), error.what()));
     return run_on_host;

@@ -108,6 +108,8 @@ void poll_deferred(void **handle) {
 
 void fail_construct(Target &target, Construct &construct, const std::exception &failure) noexcept {
   construct.note_failure();
+  // The program is exiting without having waited for this one.
+  if (construct.request().nowait && dynamic_cast<const DriverGone *>(&failure) != nullptr) return;
   report_failure(failure, explain_failure(target, construct, failure));
 }
 

@@ -141,6 +141,7 @@ void Construct::launch() {
 
 void Construct::leave_kernel() {
   running_kernel_.store(nullptr, std::memory_order_relaxed);
+  if (recorder_.active()) recorder_.kernel_finished();
   if (!planner_.release())
     move(Occasion::exit);
   else if (prefetched_ != 0)

@@ -88,6 +88,7 @@ struct ImageEvent {
 
 /// What an observer needs beyond the events, each of which costs something.
 struct Needs {
+  /// Without start times, the durations of short phases are the host's view of them.
   bool durations = false, start_times = false;
   /// Each construct runs to its end on its own thread, and no download is started ahead of need.
   bool in_step = false;

@@ -15,6 +15,7 @@ Operation &Recorder::reset(Lane &lane) {
     needs_.in_step |= needs.in_step;
   }
   lane_ = &lane;
+  first_timed_ = SIZE_MAX;
   operation_.phases.clear();
   operation_.transfers.clear();
   return operation_ = {.id = ++operations,
@@ -30,8 +31,14 @@ void Recorder::tell(void (Observer::*event)(const Operation &)) {
   for (Observer *observer : *audience_) (observer->*event)(operation_);
 }
 
+/// A pair of timers costs 6 us. A thread that waits for a kernel sees its length as well as they do, and a
+/// small copy's cost is that of submitting it.
+bool Recorder::needs_timers(const Phase &phase) const {
+  constexpr std::size_t largest_small_copy = Lane::staging_size;
+  return needs_.start_times || (needs_.durations && (operation_.nowait || phase.bytes > largest_small_copy));
+}
+
 void Recorder::record_timer(std::size_t index) {
-  if (!needs_.durations) return;
   while (timers_.size() <= index) timers_.push_back(device_.device.context().create_timer());
   lane_->record(*timers_[index]);
 }
@@ -41,7 +48,12 @@ void Recorder::open_phase(Phase::Kind kind, std::span<const Transfer> transfers)
   for (const Transfer &transfer : transfers) phase.bytes += transfer.bytes;
   operation_.transfers.insert(operation_.transfers.end(), transfers.begin(), transfers.end());
   for (Observer *observer : *audience_) observer->submitting(operation_, phase);
-  record_timer(2 * operation_.phases.size() - 2);
+  const std::size_t index = operation_.phases.size() - 1;
+  if (needs_timers(phase)) first_timed_ = std::min(first_timed_, index);
+  if (index >= first_timed_)
+    record_timer(2 * index);
+  else
+    phase.start = Clock::now();
 }
 
 void Recorder::open_kernel(const Grid &grid) {
@@ -50,8 +62,19 @@ void Recorder::open_kernel(const Grid &grid) {
 }
 
 void Recorder::close_phase() {
-  record_timer(2 * operation_.phases.size() - 1);
-  for (Observer *observer : *audience_) observer->submitted(operation_, operation_.phases.back());
+  Phase &phase = operation_.phases.back();
+  if (operation_.phases.size() > first_timed_)
+    record_timer(2 * operation_.phases.size() - 1);
+  else if (phase.kind == Phase::Kind::kernel)
+    phase.start = Clock::now();
+  else
+    phase.duration = Clock::now() - phase.start;
+  for (Observer *observer : *audience_) observer->submitted(operation_, phase);
+}
+
+void Recorder::kernel_finished() {
+  const auto kernel = std::ranges::find(operation_.phases, Phase::Kind::kernel, &Phase::kind);
+  kernel->duration = Clock::now() - kernel->start;
 }
 
 void Recorder::leave() {
@@ -61,7 +84,7 @@ void Recorder::leave() {
 }
 
 void Recorder::end() {
-  for (std::size_t index = 0; needs_.durations && index < operation_.phases.size(); ++index) {
+  for (std::size_t index = first_timed_; index < operation_.phases.size(); ++index) {
     Phase &phase = operation_.phases[index];
     phase.duration = timers_[2 * index + 1]->since(*timers_[2 * index]);
     if (needs_.start_times) phase.start = device_.device.clock().when(*timers_[2 * index]);

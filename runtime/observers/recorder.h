@@ -26,6 +26,8 @@ public:
   void open_phase(Phase::Kind kind, std::span<const Transfer> transfers);
   void open_kernel(const Grid &grid);
   void close_phase();
+  /// The kernel is known to have finished.
+  void kernel_finished();
   void leave();
 
   /// These make it inactive. For `end`, the lane has finished.
@@ -35,6 +37,7 @@ public:
 private:
   Operation &reset(Lane &lane);
   void tell(void (Observer::*event)(const Operation &));
+  bool needs_timers(const Phase &phase) const;
   void record_timer(std::size_t index);
 
   const ObservedDevice &device_;
@@ -42,6 +45,8 @@ private:
   Needs needs_;
   Lane *lane_ = nullptr;
   Operation operation_;
+  /// The phases from this one on have timers. The host's clock times those before it.
+  std::size_t first_timed_ = SIZE_MAX;
   /// Two for each phase.
   std::vector<std::unique_ptr<Timer>> timers_;
 };

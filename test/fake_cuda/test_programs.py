@@ -183,6 +183,11 @@ class CallCounts(ProgramTest):
         self.assertEqual(sum(report["calls"].values()), 1, report["calls"])
         self.assertEqual(report["allocations"], 0)
 
+    def test_profiling_adds_no_driver_call_to_a_small_blocking_construct(self):
+        plain, profiled = (self.reports("warm_constructs", FERRY_PROFILE_JSON=file) for file in ("", os.devnull))
+        for name in ("resident", "reduction"):
+            self.assertEqual(work_of(profiled[name]), work_of(plain[name]))
+
     def test_allocations_are_seen(self):
         self.assertGreater(self.reports("first_use", FAKE_CUDA_DEVICES="90,90")["using"]["allocations"], 0)
 

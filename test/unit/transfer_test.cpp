@@ -46,6 +46,22 @@ TEST(StagingRing, KeepsASlotUntilItsEventHasPassed) {
   EXPECT_EQ(StagingRing::address(ring.take()), address);
 }
 
+TEST(StagingRing, SlotsWhoseCopiesAreOverCountAsFree) {
+  ScriptedContext context;
+  EventPool events(context);
+  const auto stream = context.create_stream();
+  StagingRing ring(context, 16 * mib);
+  std::vector<ManualEvent *> copies;
+  for (StagingRing::Loan &slot : take_all(ring)) {
+    EventPool::Loan event = events.record(*stream);
+    copies.push_back(static_cast<ManualEvent *>(event.get()));
+    ring.return_after(std::move(slot), std::move(event));
+  }
+  EXPECT_FALSE(ring.is_mostly_free());
+  for (ManualEvent *copy : copies) copy->over = true;
+  EXPECT_TRUE(ring.is_mostly_free());
+}
+
 TEST(StagingRing, MakesDoWithWhatCanBePinned) {
   ScriptedContext context;
   StagingRing ring(context, 64 * mib);

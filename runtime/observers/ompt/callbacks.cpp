@@ -29,6 +29,8 @@ private:
   /// An operation in flight, with the trace records that it will leave.
   struct Flight {
     Region region;
+    /// It began while its device's trace was running.
+    bool traced = false;
     std::vector<Record> records;
     /// For each phase, the index of its first record.
     std::vector<std::size_t> phase_records;
@@ -75,6 +77,7 @@ private:
   void began(const Operation &operation) override {
     Flight &flight = flight_of(operation);
     flight.region = {.device = operation.device->number, .caller = pointer_to(operation.caller)};
+    flight.traced = trace_of(operation.device->number)->running();
     if (operation.plan == nullptr) return;
     flight.region.id = operation.id;
     flight.region.kind = static_cast<ompt_target_t>((operation.nowait ? ompt_target_nowait : ompt_target) +
@@ -158,9 +161,7 @@ private:
                         {use.entry->device, use.range.size});
       pass_target(flight, ompt_scope_end, Clock::now());
     }
-    // Without its phases' times, it began before the trace did.
-    if (operation.phases.empty() || operation.phases.front().start != Clock::time_point())
-      trace_of(operation.device->number)->write(flight.records);
+    if (flight.traced) trace_of(operation.device->number)->write(flight.records);
     failed(operation);
   }
 

@@ -16,10 +16,12 @@ __attribute__((weak)) void fill_from_workers(int *slots, int base) {
   slots[omp_get_thread_num()] = base + omp_get_thread_num();
 }
 
-// Each level has a variable that escapes, so it must leave the thread's own stack. Clang 22 would take a
-// result that is passed on unchanged for the caller's own.
+// Each level has a variable that escapes, so it must leave the thread's own stack. The volatile pointer and
+// the factor keep clang from miscompiling the recursion.
+int *volatile latest;
 __attribute__((weak)) int descend(int depth, const int *above) {
   int here[9];
+  latest = here;
   here[8] = *above + 1;
   return depth == 0 ? here[8] : 2 * descend(depth - 1, &here[8]);
 }

@@ -1,5 +1,5 @@
 // Each mistake with a shared buffer has its own status, and copies are checked against the buffer.
-// RUN: env FERRY_CPU_DEVICES=2 %run 2>&1 | %check --check-prefixes=CHECK,%DEVICE
+// RUN: env FERRY_CPU_DEVICES=2 %run 2>&1 | %check %if cpu %{--check-prefixes=CHECK,CPU%}
 #include "processes.h"
 
 static void show(ferry_status status) { printf("%d %s\n", status, ferry_last_error()); }
