@@ -25,8 +25,10 @@ endif()
 include(cmake/Toolchain.cmake)
 
 if(FERRY_SANITIZE)
-  add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -gline-tables-only -w)
-  add_link_options(-fsanitize=${FERRY_SANITIZE} -shared-libsan)
+  add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -g1 -Wno-deprecated-declarations)
+  # CPU kernels and exit handlers are called by the platform's ABI, not by their C++ type.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=function>)
+  add_link_options(-fsanitize=${FERRY_SANITIZE} $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>:-shared-libsan>)
 endif()
 
 add_subdirectory(support)

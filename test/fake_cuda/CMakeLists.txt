@@ -7,8 +7,8 @@ add_library(fake_cuda SHARED copy_kernels.cpp devices.cpp image.cpp machine.cpp 
   streams.cpp)
 target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(fake_cuda SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
-target_compile_options(fake_cuda PRIVATE -O1)
-target_link_options(fake_cuda PRIVATE LINKER:-z,defs LINKER:-Bsymbolic-functions)
+target_compile_options(fake_cuda PRIVATE -O1 -fno-sanitize=all)
+target_link_options(fake_cuda PRIVATE -fno-sanitize=all LINKER:-z,defs LINKER:-Bsymbolic-functions)
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/driver)
 

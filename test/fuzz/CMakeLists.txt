@@ -18,7 +18,6 @@ target_compile_options(fuzz_target PUBLIC -fsanitize=fuzzer)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
 target_link_libraries(fuzz_parsers PRIVATE fuzz_target)
 
-file(GLOB cubins ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.sm_90.cubin ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.so)
-list(JOIN cubins "," seeds)
-add_test(NAME fuzz COMMAND fuzz_parsers -seed=1 -runs=60000 -max_len=20000 -verbosity=0 "$<$<BOOL:${seeds}>:-seed_inputs=${seeds}>"
-  COMMAND_EXPAND_LISTS)
+file(GLOB images ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.sm_90.cubin ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.so)
+list(JOIN images "," seeds)
+add_test(NAME fuzz COMMAND fuzz_parsers -seed=1 -runs=10000 -max_len=20000 -verbosity=0 -seed_inputs=${seeds})

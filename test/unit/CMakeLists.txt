@@ -35,13 +35,18 @@ add_executable(ferry_unit_tests ${unit_tests} fixtures.cpp ${CMAKE_CURRENT_BINAR
 target_link_libraries(ferry_unit_tests PRIVATE ferry_core GTest::gtest_main rapidcheck)
 set_target_properties(ferry_unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# Abseil's B-trees leave the nodes that they give back to a memory pool poisoned.
+set(asan_options allow_user_poisoning=0)
+
 # A process has only one libcuda.so.1, so the cases for the stand-in get a run of their own.
 add_test(NAME unit COMMAND ferry_unit_tests --gtest_brief=1 --gtest_filter=-*StandIn*)
-set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 300)
+set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT ASAN_OPTIONS=${asan_options})
 if(TARGET fake_cuda)
   target_include_directories(ferry_unit_tests SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
   add_dependencies(ferry_unit_tests fake_cuda)
   add_test(NAME unit.stand_in COMMAND ferry_unit_tests --gtest_brief=1 --gtest_filter=*StandIn*)
   set_tests_properties(unit.stand_in PROPERTIES LABELS unit TIMEOUT 300 FAIL_REGULAR_EXPRESSION SKIPPED
+    # A driver that a test has shut down keeps its objects. The tests count those themselves.
+    ENVIRONMENT ASAN_OPTIONS=${asan_options}:detect_leaks=0
     ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:fake_cuda>)
 endif()
