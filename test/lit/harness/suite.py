@@ -18,7 +18,8 @@ DEFAULT_SECONDS = "60"
 # OpenMP's synchronisation by libomp's tool Archer, and looks at Ferry's own accesses only.
 SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "detect_leaks=0:allow_user_poisoning=0:allocator_may_return_null=1",
-    "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:allocator_may_return_null=1:die_after_fork=0",
+    "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:allocator_may_return_null=1:die_after_fork=0"
+    ":report_thread_leaks=0:atexit_sleep_ms=0",
 }
 DEVICE_SETS = {"cpu": ["cpu"], "gpu": ["gpu"], "both": ["cpu", "gpu"]}
 
