@@ -53,7 +53,7 @@ template <class Predicate> void wait_until(Predicate done) {
 }
 
 /// Gives up, and returns false, after about `patience`.
-template <class Predicate> bool spin_until(Clock::duration patience, Predicate done) {
+template <class Predicate> bool spin_until(Clock::duration patience, const Predicate &done) {
   for (Backoff backoff(patience); !done();)
     if (!backoff.spin()) return false;
   return true;

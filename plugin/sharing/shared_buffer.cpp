@@ -5,7 +5,7 @@
 namespace ferry {
 namespace {
 
-constexpr const char *kind = "buffer";
+constexpr const char *buffer_names = "buffer";
 
 std::unique_ptr<SharedMemory> allocate(Device &device, std::size_t size) {
   std::unique_ptr<SharedMemory> memory;
@@ -37,7 +37,7 @@ SharedBuffer::~SharedBuffer() { device_.memory().disown(range_.begin, Owner::sha
 std::unique_ptr<SharedBuffer> SharedBuffer::create(Device &device, std::optional<std::string_view> name,
                                                    std::size_t size) {
   if (size == 0) refuse(FERRY_ERROR_WRONG_SIZE, "a buffer cannot have 0 bytes");
-  std::unique_ptr<SharedName> claimed = name ? SharedName::claim(kind, *name) : nullptr;
+  std::unique_ptr<SharedName> claimed = name ? SharedName::claim(buffer_names, *name) : nullptr;
   if (name && !claimed) return nullptr;
   std::unique_ptr<SharedBuffer> buffer(new SharedBuffer(device, allocate(device, size), size));
   if (claimed) {
@@ -51,7 +51,7 @@ std::unique_ptr<SharedBuffer> SharedBuffer::create(Device &device, std::optional
 
 std::unique_ptr<SharedBuffer> SharedBuffer::open(Device &device, std::string_view name, std::size_t size,
                                                  Clock::time_point deadline) {
-  std::unique_ptr<SharedName> found = SharedName::find(kind, name, deadline);
+  std::unique_ptr<SharedName> found = SharedName::find(buffer_names, name, deadline);
   if (!found) return nullptr;
   const SharedName::Contents &contents = found->contents;
   if (size != 0 && size != contents.size)

@@ -3,7 +3,7 @@
 namespace ferry {
 namespace {
 
-constexpr const char *kind = "event";
+constexpr const char *event_names = "event";
 constexpr std::size_t page_size = 4 * kib;
 
 } // namespace
@@ -24,7 +24,7 @@ SharedEvent::~SharedEvent() {
 }
 
 std::unique_ptr<SharedEvent> SharedEvent::create(Device &device, std::string_view name) {
-  std::unique_ptr<SharedName> claimed = SharedName::claim(kind, name);
+  std::unique_ptr<SharedName> claimed = SharedName::claim(event_names, name);
   if (!claimed) return nullptr;
   claimed->contents.memory = std::move(SharedPages(page_size).descriptor);
   return std::unique_ptr<SharedEvent>(new SharedEvent(device, std::move(claimed)));
@@ -32,7 +32,7 @@ std::unique_ptr<SharedEvent> SharedEvent::create(Device &device, std::string_vie
 
 std::unique_ptr<SharedEvent> SharedEvent::open(Device &device, std::string_view name,
                                                Clock::time_point deadline) {
-  std::unique_ptr<SharedName> found = SharedName::find(kind, name, deadline);
+  std::unique_ptr<SharedName> found = SharedName::find(event_names, name, deadline);
   return found ? std::unique_ptr<SharedEvent>(new SharedEvent(device, std::move(found))) : nullptr;
 }
 

@@ -41,8 +41,8 @@ Task *allocate(u32 flags, u64 task_size, u64 shared_size) {
 
 void *shared_variables_of(Task *task) { return reinterpret_cast<u8 *>(task) + header_of(task).task_size; }
 
-/// A GPU traps on a call through a pointer of the wrong type. Flang's bodies return nothing, and take their task
-/// only if it has shared variables.
+/// A GPU traps on a call through a pointer of the wrong type. Flang's bodies return nothing, and take their
+/// task only if it has shared variables.
 void call_body(i32 thread, Task *task) {
   const Header &header = header_of(task);
   void *body = reinterpret_cast<void *>(task->body);
@@ -97,8 +97,8 @@ FERRY_ENTRY Task *__kmpc_omp_task_alloc(Location *, i32, u32 flags, u64 task_siz
 }
 
 /// `ferry-fortran` renames flang's calls to this.
-FERRY_ENTRY Task *__ferry_fortran_task_alloc(Location *location, i32 thread, u32 flags, u64 task_size, u64 shared_size,
-                                             Task::Routine body) {
+FERRY_ENTRY Task *__ferry_fortran_task_alloc(Location *location, i32 thread, u32 flags, u64 task_size,
+                                             u64 shared_size, Task::Routine body) {
   return __kmpc_omp_task_alloc(location, thread, flags | fortran_flag, task_size, shared_size, body);
 }
 

@@ -13,6 +13,6 @@
 
 extern "C" {
 FERRY_HOST_VISIBLE
-    __attribute__((address_space(4))) ferry::contract::DeviceEnvironment __omp_rtl_device_environment{};
+__attribute__((address_space(4))) ferry::contract::DeviceEnvironment __omp_rtl_device_environment{};
 FERRY_HOST_VISIBLE int FERRY_DEVICE_RUNTIME_MARK = 1;
 }

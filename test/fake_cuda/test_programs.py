@@ -22,7 +22,12 @@ def run(*arguments, program="scenarios", **variables):
     environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     environment |= {"LD_LIBRARY_PATH": str(BUILD / "driver"), **variables}
     return subprocess.run(
-        [BUILD / program, *arguments], env=environment, capture_output=True, text=True, timeout=60, check=False
+        [BUILD / program, *arguments],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
     )
 
 
@@ -75,7 +80,9 @@ class Launches(ProgramTest):
         reports = self.reports("geometry")
         clauses, plain, bare, loop = reports["launches"]["launches"]
         no_reduction = 2**64 - 1
-        self.assertEqual((clauses["grid"], clauses["block"], clauses["shared"]), ([7, 1, 1], [96, 1, 1], 60000))
+        self.assertEqual(
+            (clauses["grid"], clauses["block"], clauses["shared"]), ([7, 1, 1], [96, 1, 1], 60000)
+        )
         self.assertEqual(clauses["words"][:2], [no_reduction, reports["array"] + 80])
         self.assertEqual(clauses["words"][2] % 2**32, 77)
         self.assertEqual((plain["grid"], plain["words"]), ([1, 1, 1], [no_reduction, reports["array"]]))
@@ -104,7 +111,9 @@ class Fallbacks(ProgramTest):
         self.assert_on_cpu_device(process, "no device.*CUDA_VISIBLE_DEVICES")
 
     def test_another_architecture(self):
-        self.assert_on_cpu_device(run("increment", FAKE_CUDA_DEVICES="80"), "built for sm_90 while the GPU.* is sm_80")
+        self.assert_on_cpu_device(
+            run("increment", FAKE_CUDA_DEVICES="80"), "built for sm_90 while the GPU.* is sm_80"
+        )
 
     def test_unified_shared_memory(self):
         self.assert_on_cpu_device(run(program="unified_memory"), "requires unified_shared_memory.*pageable")
@@ -122,7 +131,12 @@ class Failures(ProgramTest):
 
     def test_a_failed_call_gives_one_error_with_its_cause(self):
         for function, nth, result, pattern in [
-            ("cuDevicePrimaryCtxRetain", 1, DEVICE_UNAVAILABLE, "opening the GPU failed.*busy or unavailable"),
+            (
+                "cuDevicePrimaryCtxRetain",
+                1,
+                DEVICE_UNAVAILABLE,
+                "opening the GPU failed.*busy or unavailable",
+            ),
             ("cuModuleLoadData", 2, INVALID_IMAGE, "sm_90 image.*refused.*CUDA_ERROR_INVALID_IMAGE"),
             ("cuStreamCreate", 1, OUT_OF_MEMORY, "creating a stream failed: out of memory"),
             ("cuMemAlloc", 1, UNKNOWN, "target region: allocating memory failed: unknown error"),
@@ -137,7 +151,10 @@ class Failures(ProgramTest):
     def test_a_shortage_that_ferry_can_work_around_is_no_error(self):
         for function, nth in [("cuMemAlloc", 1), ("cuMemHostAlloc", 1), ("cuMemHostAlloc", 2)]:
             with self.subTest(function=function, nth=nth):
-                self.assertEqual(self.reports("increment", FAKE_CUDA_FAIL=f"{function},{nth},{OUT_OF_MEMORY}"), {"value": 1})
+                self.assertEqual(
+                    self.reports("increment", FAKE_CUDA_FAIL=f"{function},{nth},{OUT_OF_MEMORY}"),
+                    {"value": 1},
+                )
 
 
 class Shortages(ProgramTest):
@@ -150,7 +167,9 @@ class Shortages(ProgramTest):
             f"{function},{nth},{result}"
             for function, count in calls.items()
             for nth in sorted({*range(1, min(count, 6) + 1), *range(count, 0, -max(count // 6, 1))})
-            for result in ([UNKNOWN, OUT_OF_MEMORY] if "Alloc" in function or "Create" in function else [UNKNOWN])
+            for result in (
+                [UNKNOWN, OUT_OF_MEMORY] if "Alloc" in function or "Create" in function else [UNKNOWN]
+            )
         ]
         with ThreadPoolExecutor(2) as pool:
             processes = pool.map(lambda case: run(program="shortages", FAKE_CUDA_FAIL=case, **ON_GPU), cases)
@@ -184,7 +203,9 @@ class CallCounts(ProgramTest):
         self.assertEqual(report["allocations"], 0)
 
     def test_profiling_adds_no_driver_call_to_a_small_blocking_construct(self):
-        plain, profiled = (self.reports("warm_constructs", FERRY_PROFILE_JSON=file) for file in ("", os.devnull))
+        plain, profiled = (
+            self.reports("warm_constructs", FERRY_PROFILE_JSON=file) for file in ("", os.devnull)
+        )
         for name in ("resident", "reduction"):
             self.assertEqual(work_of(profiled[name]), work_of(plain[name]))
 
@@ -202,7 +223,9 @@ class CallCounts(ProgramTest):
         reports = self.reports("warm_constructs")
         for name in ("scalars", "large_map"):
             calls = reports[name]["calls"]
-            self.assertFalse(calls.keys() & {"cuMemAlloc", "cuMemFree", "cuMemHostAlloc", "cuMemHostRegister"}, calls)
+            self.assertFalse(
+                calls.keys() & {"cuMemAlloc", "cuMemFree", "cuMemHostAlloc", "cuMemHostRegister"}, calls
+            )
 
     def test_a_warm_reduction_costs_no_more_than_mapping_its_variable(self):
         reports = self.reports("warm_constructs")

@@ -13,7 +13,9 @@ class Compilers(ToolTest):
     def check_clang(self, clang: str) -> None:
         for flags in (["-O3"], ["-O0", "-g"], ["-O2", "-fno-offload-lto"]):
             with self.subTest(flags):
-                self.succeed(CC, ARCHS, *flags, SOURCE_DIR / "examples/heat/heat.c", "-o", "heat", FERRY_CLANG=clang)
+                self.succeed(
+                    CC, ARCHS, *flags, SOURCE_DIR / "examples/heat/heat.c", "-o", "heat", FERRY_CLANG=clang
+                )
                 self.assertEqual(self.images("heat"), ["sm_80", "sm_90", "x86-64"])
                 self.assertIn(b"__ferry_device_runtime_", (self.folder / "heat").read_bytes())
                 self.assertIn(": correct\n", self.run_program("heat", "32"))
@@ -32,7 +34,9 @@ class Compilers(ToolTest):
         self.succeed(BUILD_DIR / "bin/ferry-fortran", ARCHS, "-O2", source, "-o", "jacobi")
         self.assertEqual(self.images("jacobi"), ["sm_80", "sm_90"])
         self.assert_binds_to_ferry("jacobi")
-        self.assertIn("centre is 0.2497, computed on the host", self.succeed("./jacobi", OMP_TARGET_OFFLOAD="disabled"))
+        self.assertIn(
+            "centre is 0.2497, computed on the host", self.succeed("./jacobi", OMP_TARGET_OFFLOAD="disabled")
+        )
 
     def test_a_missing_compiler_is_named(self) -> None:
         self.assertIn("no compiler 'clang-2'", self.refuse(CC, "main.c", FERRY_CLANG="clang-2"))

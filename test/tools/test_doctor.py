@@ -11,12 +11,17 @@ class Doctor(ToolTest):
     def test_without_a_gpu_it_gives_the_fix_and_tries_the_cpu_device(self) -> None:
         result = self.attempt(FERRY, "doctor", CUDA_VISIBLE_DEVICES="", FERRY_ARCH="sm_90")
         self.assertEqual(result.returncode, 1)
-        self.assertRegex(result.stdout, r"(?s)ok +compiler.*FAILED +driver[^\n]*\n +fix: .*ran on the CPU device")
+        self.assertRegex(
+            result.stdout, r"(?s)ok +compiler.*FAILED +driver[^\n]*\n +fix: .*ran on the CPU device"
+        )
 
     @needs_toolkit
     def test_without_a_compiler_it_still_runs_a_kernel(self) -> None:
         report = self.attempt(FERRY, "doctor", FERRY_CLANG="clang-2", **STAND_IN).stdout
-        self.assertRegex(report, r"(?s)FAILED +compiler.*'clang-2'.*apt install.*ok +GPU +Stand-in 0 \(sm_90\) ran a kernel")
+        self.assertRegex(
+            report,
+            r"(?s)FAILED +compiler.*'clang-2'.*apt install.*ok +GPU +Stand-in 0 \(sm_90\) ran a kernel",
+        )
 
     @needs_toolkit
     def test_it_says_where_a_binary_will_run(self) -> None:
@@ -24,7 +29,9 @@ class Doctor(ToolTest):
         report = self.succeed(FERRY, "doctor", "main", **STAND_IN)
         self.assertIn("sm_80: does not run here, as the GPU is sm_90", report)
         self.assertIn("will run on the CPU device.\nfix: build it with --offload-arch=sm_90", report)
-        self.assertIn("will run on the GPU", self.succeed(FERRY, "doctor", "main", FAKE_CUDA_DEVICES="86", **STAND_IN))
+        self.assertIn(
+            "will run on the GPU", self.succeed(FERRY, "doctor", "main", FAKE_CUDA_DEVICES="86", **STAND_IN)
+        )
 
     def test_other_files_are_named(self) -> None:
         self.assertIn("holds 0 images", self.attempt(FERRY, "doctor", "sh").stdout)

@@ -31,7 +31,9 @@ class Installed(ToolTest):
     def check_wrapper(self, prefix: Path) -> None:
         self.succeed(prefix / "bin/ferry-cc", "-O2", "heat.c", "-o", "heat")
         self.check_heat("heat", prefix)
-        self.assertIn("offloading", self.attempt(prefix / "bin/ferry", "run", "--profile", "./heat", "24").stderr)
+        self.assertIn(
+            "offloading", self.attempt(prefix / "bin/ferry", "run", "--profile", "./heat", "24").stderr
+        )
         self.assertEqual(list(prefix.glob("lib/libomptarget*")), [])
 
     def test_a_moved_tree_serves_cmake_and_pkg_config(self) -> None:
@@ -47,7 +49,9 @@ class Installed(ToolTest):
 
         query = ["pkg-config", "--define-variable=arch=sm_90", "--define-variable=clang=19", "ferry"]
         self.env["PKG_CONFIG_PATH"] = f"{prefix}/lib/pkgconfig"
-        self.succeed("clang-19", "-O2", "heat.c", *self.succeed(*query, "--cflags", "--libs").split(), "-o", "heat")
+        self.succeed(
+            "clang-19", "-O2", "heat.c", *self.succeed(*query, "--cflags", "--libs").split(), "-o", "heat"
+        )
         self.check_heat("heat", prefix)
         self.assertEqual(self.images("heat"), self.images("clang-19/heat"))
 
@@ -56,14 +60,23 @@ class Installed(ToolTest):
         self.succeed("dpkg-deb", "--extract", next(self.folder.glob("ferry_*.deb")), "root")
         self.check_wrapper(self.folder / "root/usr")
         (self.folder / "unpacked here").mkdir()
-        self.succeed("tar", "xf", next(self.folder.glob("ferry-*.tar.gz")), "--strip-components=1", "-C", "unpacked here")
+        self.succeed(
+            "tar",
+            "xf",
+            next(self.folder.glob("ferry-*.tar.gz")),
+            "--strip-components=1",
+            "-C",
+            "unpacked here",
+        )
         self.check_wrapper(self.folder / "unpacked here")
 
     def test_a_clone(self) -> None:
-        if subprocess.run(["git", "-C", SOURCE_DIR, "rev-parse", "HEAD"], capture_output=True, check=False).returncode:
+        if subprocess.run(
+            ["git", "-C", SOURCE_DIR, "rev-parse", "HEAD"], capture_output=True, check=False
+        ).returncode:
             self.skipTest("the sources are not in a git repository")
         self.succeed("git", "clone", "--quiet", "--depth=1", SOURCE_DIR.as_uri(), "clone")
-        quick = ["-DFERRY_CUDA=OFF", "-DCMAKE_BUILD_TYPE=None"]
+        quick = ["-DFERRY_CUDA=OFF", "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_UNITY_BUILD=ON"]
         self.succeed("cmake", "-S", "clone", "-B", "clone/build", "-G", "Ninja", *quick)
         self.succeed("cmake", "--build", "clone/build")
         self.succeed("cmake", "--install", "clone/build", "--prefix", self.folder / "prefix")

@@ -19,13 +19,17 @@ class Jobs(ToolTest):
         return self.succeed("mpirun", *as_root, *local, "-n", str(ranks), *command, FERRY_DEVICE="cpu")
 
     def test_the_halo_solver_gives_one_answer_and_a_report(self) -> None:
-        self.succeed("mpicc", "--no-gpu-image", "-O2", EXAMPLES / "halo/halo.c", "-o", "halo", OMPI_CC=str(CC))
+        self.succeed(
+            "mpicc", "--no-gpu-image", "-O2", EXAMPLES / "halo/halo.c", "-o", "halo", OMPI_CC=str(CC)
+        )
         self.env |= {"FERRY_CPU_DEVICES": "2", "FERRY_BIND": "rank", "OMP_NUM_THREADS": "1"}
         checksum = re.search("checksum .*", self.mpirun(1, "./halo"))[0]
         self.assertIn(checksum, self.mpirun(8, "./halo"))
         output = self.mpirun(3, FERRY, "run", "--profile-json", "p%r.json", "--", "./halo")
         self.assertIn(checksum, output)
-        self.assertEqual(sorted(re.findall(r"rank (\d) uses device (\d)", output)), [("0", "0"), ("1", "1"), ("2", "0")])
+        self.assertEqual(
+            sorted(re.findall(r"rank (\d) uses device (\d)", output)), [("0", "0"), ("1", "1"), ("2", "0")]
+        )
 
         slow = json.loads((self.folder / "p1.json").read_text())
         for site in slow["sites"]:
@@ -70,8 +74,12 @@ class FortranModule(ToolTest):
         self.assert_binds_to_ferry("sharing")
 
     def test_it_has_every_function_of_the_header(self) -> None:
-        header, module = ((SOURCE_DIR / "include/ferry" / name).read_text() for name in ("ferry.h", "ferry.f90"))
-        self.assertEqual(set(re.findall(r"(ferry_\w+)\(", header)), set(re.findall(r"function (\w+)\(", module)))
+        header, module = (
+            (SOURCE_DIR / "include/ferry" / name).read_text() for name in ("ferry.h", "ferry.f90")
+        )
+        self.assertEqual(
+            set(re.findall(r"(ferry_\w+)\(", header)), set(re.findall(r"function (\w+)\(", module))
+        )
 
 
 if __name__ == "__main__":

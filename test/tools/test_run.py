@@ -29,7 +29,9 @@ class Run(ToolTest):
     def test_mistakes_are_named(self) -> None:
         self.assertIn("needs a program", self.refuse(FERRY, "run", "--profile"))
         self.assertIn("no option --profil", self.refuse(FERRY, "run", "--profil", "--", "true"))
-        self.assertIn("no folder 'absent'", self.refuse(FERRY, "run", "--trace", "absent/t.json", "--", "true"))
+        self.assertIn(
+            "no folder 'absent'", self.refuse(FERRY, "run", "--trace", "absent/t.json", "--", "true")
+        )
         result = self.attempt(FERRY, "run", "--", "no-such-program")
         self.assertEqual(result.returncode, 127)
         self.assertIn("cannot run 'no-such-program'", result.stderr)
@@ -63,7 +65,9 @@ class Run(ToolTest):
         self.assertEqual(max(advice, key=lambda one: one["saving"]["bytes"])["place"], "naive.c:12")
 
         self.succeed(CC, "--no-gpu-image", "-O2", "-DMAP_ONCE", "naive.c", "-o", "fixed")
-        self.assertIn("No needless copies", self.attempt(FERRY, "run", "--profile=content", "--", "./fixed").stderr)
+        self.assertIn(
+            "No needless copies", self.attempt(FERRY, "run", "--profile=content", "--", "./fixed").stderr
+        )
         for program in ("./naive", "./fixed"):
             result = self.attempt(FERRY, "run", "--check", "--", program)
             self.assertEqual((result.returncode, result.stderr), (0, ""))

@@ -44,7 +44,7 @@ def table(name: str, suite: Suite) -> str:
         )
 
     columns = [column for column in zip(*lines, strict=True) if set(column[1:]) != {"-"}]
-    padded = []
+    padded: list[list[str]] = []
     for column in columns:
         width = max(map(len, column))
         cells = [cell.rjust(width) if padded else cell.ljust(width) for cell in column]

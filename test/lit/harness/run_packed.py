@@ -23,7 +23,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         report = Path(scratch) / "report.json"
         lit = [sys.executable, str(root / "tools/lit.py"), "--succinct", "--verbose", "--no-progress-bar"]
-        selection = [f"-Ddevice={options.device}", f"-Dseconds={options.seconds}", f"--filter={options.filter}", str(root)]
+        selection = [
+            f"-Ddevice={options.device}",
+            f"-Dseconds={options.seconds}",
+            f"--filter={options.filter}",
+            str(root),
+        ]
         status = subprocess.call([*lit, f"--workers={options.jobs}", f"--output={report}", *selection])
         if not report.exists():
             return status

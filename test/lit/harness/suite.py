@@ -61,13 +61,18 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
     return Compiler(
         substitutions=[
             ("%cc-for-other-gpu", f"{cc} {flags} --offload-arch={other_arch}"),
-            ("%cc-with-clang-19", f"env FERRY_CLANG=clang-19 {quote(str(wrappers / 'ferry-cc'))} {flags} {images}"),
+            (
+                "%cc-with-clang-19",
+                f"env FERRY_CLANG=clang-19 {quote(str(wrappers / 'ferry-cc'))} {flags} {images}",
+            ),
             ("%cc-cpu-only", f"{cc} {flags} --no-gpu-image"),
             ("%cc", f"{cc} {flags} {images}"),
             ("%cxx", f"{cxx} {flags} {images}"),
             ("%fc", f"{quote(str(wrappers / 'ferry-fortran'))} -O2 -J %t.modules {images}"),
         ],
-        inputs=sorted([*TESTS.rglob("*.h"), *parts.glob("wrapper/*"), *parts.glob("*/*.bc" if arch else "-")]),
+        inputs=sorted(
+            [*TESTS.rglob("*.h"), *parts.glob("wrapper/*"), *parts.glob("*/*.bc" if arch else "-")]
+        ),
     )
 
 

@@ -1,4 +1,4 @@
-"""Checks that a trace's device work lies on named streams, within its blocking construct, and counts its slices."""
+"""Checks that a trace's device work lies on named streams and within its construct; counts the slices."""
 
 import json
 import sys
