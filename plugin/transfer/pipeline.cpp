@@ -8,7 +8,7 @@ namespace {
 /// Each chunk costs the copy engine about 3 us, while the first and the last overlap with nothing.
 /// A thread with no helpers is the bottleneck itself, and is quickest when its stages stay in the cache.
 std::size_t chunk_size_for(std::size_t size, std::size_t slot_size, bool alone) {
-  return std::min({slot_size, std::bit_ceil(std::max(size / 8, 256 * kib)), alone ? 512 * kib : SIZE_MAX});
+  return std::min({slot_size, std::bit_ceil(std::max(size / 8, 256 * kib)), alone ? mib : SIZE_MAX});
 }
 
 /// A smaller copy is likely to be used, or copied again, while it is still in the caches.
@@ -21,8 +21,9 @@ Pipeline::Pipeline(Cargo &cargo, Direction direction, Stream &stream, StagingRin
     : cargo_(cargo), direction_(direction), stream_(stream), ring_(ring), events_(events), poster_(crew),
       chunk_size_(chunk_size_for(cargo.size(), ring.slot_size(), !crew.has_helpers())),
       chunks_(divide_up(cargo.size(), chunk_size_)) {
+  const std::size_t download_stages = crew.has_helpers() ? most_stages : most_stages / 2;
   const std::size_t wanted =
-      std::min(chunks_, direction == Direction::to_host && crew.has_helpers() ? most_stages : working_stages);
+      std::min(chunks_, direction == Direction::to_host ? download_stages : working_stages);
   while (stage_count_ < wanted) {
     if (stage_count_ >= working_stages && !ring.is_mostly_free()) break;
     StagingRing::Loan slot = stage_count_ == 0 ? ring.take() : ring.try_take();
