@@ -61,6 +61,7 @@ struct Holder {
   Byte *pointer;
 };
 
+// In these, `a` is a reference: clang 22 reads a section's base pointer only when a deferred construct runs.
 #define PRAGMA(text) _Pragma(#text)
 #define EITHER(directive, ...)                                                                               \
   if (deferred) {                                                                                            \
@@ -80,7 +81,7 @@ static void verify(const Array &array, uint64_t step) {
 }
 
 static void launch(Array &array, Dice &dice, Section s, bool deferred) {
-  Byte *const a = array.data;
+  Byte *const &a = array.data;
   const Byte salt = dice.below(256);
   const size_t at = s.at, n = s.size, kind = dice.below(3);
   if (kind == 0) {
@@ -119,7 +120,7 @@ static void round_trip(Array &array, Section s) {
 
 static void take_step(Array &array, Dice &dice, uint64_t step) {
   const Section s = array.pick(dice);
-  Byte *const a = array.data;
+  Byte *const &a = array.data;
   const size_t at = s.at, n = s.size;
   const bool deferred = dice.below(2) == 0;
   switch (dice.below(14)) {
@@ -163,7 +164,7 @@ int main(int argc, char **argv) {
       verify(array, steps);
       const Section s = array.count != 0 ? array.mapped : Section{0, 1};
       while (array.count != 0) {
-        Byte *const a = array.data;
+        Byte *const &a = array.data;
 #pragma omp target exit data map(from : a[s.at : s.size])
         array.leave(s, true, false);
       }
