@@ -19,6 +19,7 @@ add_subdirectory(observers)
 
 add_library(ferry SHARED
   abi/clause_decoder.cpp
+  abi/compiler_version.cpp
   abi/constructs.cpp
   abi/entry_decoder.cpp
   abi/fortran_descriptors.cpp

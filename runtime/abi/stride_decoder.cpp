@@ -1,6 +1,7 @@
 #include "runtime/abi/stride_decoder.h"
 
 #include "plugin/drivers/strided.h"
+#include "runtime/abi/compiler_version.h"
 #include "runtime/mapping/source_text.h"
 #include "support/error.h"
 #include "support/values.h"
@@ -51,20 +52,6 @@ std::optional<std::size_t> take_step(std::string_view &expression) {
   return found;
 }
 
-/// Whether the records are clang 23's, whose size slot always counts them. With one-byte elements both
-/// closing records are {0, 1, 1}, and the older reading wins.
-[[gnu::no_sanitize_address]] bool has_byte_offsets(const StrideRecord *records, std::uint64_t size_slot) {
-  if (size_slot < 2 || size_slot > StridedCopy::max_rank + 1) return false;
-  const StrideRecord *last = records + size_slot - 1;
-  const std::uint64_t element_size = last->count;
-  if (last->offset != 0 || last->stride != 1 || element_size < 2) return false;
-  for (const StrideRecord *record = records; record != last; ++record)
-    if (record->stride == 0 || record->stride % element_size != 0 || record->offset % element_size != 0)
-      return false;
-  // In the older form this could be the innermost `[0:n]` of a char array, with n in the size slot.
-  return element_size != size_slot || last[1].offset != 0 || last[1].count != 1 || last[1].stride != 1;
-}
-
 } // namespace
 
 void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape) {
@@ -74,7 +61,11 @@ void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, Str
          "update it through a pointer to the member");
   const auto *first = static_cast<const StrideRecord *>(maps.begins[index]);
   const std::uint64_t size_slot = maps.sizes[index];
-  const bool byte_offsets = has_byte_offsets(first, size_slot);
+  // Its size slot always counts the records. They alone could not tell, as for bytes both closing records
+  // agree.
+  const bool byte_offsets = is_from_clang_23(address_of(maps.types));
+  if (byte_offsets && (size_slot < 2 || size_slot > StridedCopy::max_rank + 1))
+    fail("a strided update has at most {} dimensions", StridedCopy::max_rank);
   const std::span records(first, byte_offsets ? size_slot : count_records(first, size_slot));
   const std::size_t element_size = records.back().count * records.back().stride;
   const std::string text = read_expression(item.origin);

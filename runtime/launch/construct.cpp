@@ -115,6 +115,12 @@ Address Construct::launch_environment(const Grid &grid) {
   return lane_->scratch(sizeof(Head) + traits.reduction_size * slots, initialize).begin;
 }
 
+std::uint64_t Construct::list_argument_addresses() {
+  argument_addresses_.clear();
+  for (const std::uint64_t &argument : arguments_) argument_addresses_.push_back(address_of(&argument));
+  return address_of(argument_addresses_.data());
+}
+
 void Construct::launch() {
   const Kernel &kernel = *request_.kernel;
   const Grid grid = choose_grid(kernel, request_.launch, device_.context(), device_.info(), settings());
@@ -126,7 +132,10 @@ void Construct::launch() {
 
   if (recorder_.active()) recorder_.open_kernel(grid);
   running_kernel_.store(&kernel, std::memory_order_release);
-  lane_->stream().launch(kernel.function, grid, arguments_);
+  if (request_.environment_last && device_.info().compute_capability == 0)
+    lane_->stream().launch(kernel.function, grid, std::array{list_argument_addresses()});
+  else
+    lane_->stream().launch(kernel.function, grid, arguments_);
   if (recorder_.active()) recorder_.close_phase();
   lane_->settle_if_synchronous();
 
