@@ -25,7 +25,8 @@ endif()
 include(cmake/Toolchain.cmake)
 
 if(FERRY_SANITIZE)
-  add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -g1 -Wno-deprecated-declarations)
+  add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -g1 -Wno-deprecated-declarations
+    -Wno-shadow)
   # CPU kernels and exit handlers are called by the platform's ABI, not by their C++ type.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=function>)
   add_link_options(-fsanitize=${FERRY_SANITIZE} $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>:-shared-libsan>)

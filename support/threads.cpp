@@ -59,9 +59,9 @@ std::size_t usable_cores() {
 // others.
 std::size_t own_share_of_cores() {
   const std::size_t own = usable_cores();
-  cpu_set_t launchers;
-  if (sched_getaffinity(getppid(), sizeof launchers, &launchers) != 0) CPU_ZERO(&launchers);
-  const std::size_t node = std::max<std::size_t>(CPU_COUNT(&launchers), own);
+  cpu_set_t launcher_cores;
+  if (sched_getaffinity(getppid(), sizeof launcher_cores, &launcher_cores) != 0) CPU_ZERO(&launcher_cores);
+  const std::size_t node = std::max<std::size_t>(CPU_COUNT(&launcher_cores), own);
   return std::clamp<std::size_t>(node / job_place().local_ranks, 1, own);
 }
 

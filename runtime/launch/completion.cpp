@@ -11,6 +11,19 @@ using namespace std::chrono_literals;
 /// A chain of short kernels is quickest if each task ends without being queued again.
 constexpr auto moment = 25us;
 
+/// Tasks whose handle is set, and whether the process has begun to exit.
+std::atomic<std::size_t> unfinished_tasks{0};
+std::atomic<bool> exiting{false};
+
+/// libomp can hang in its own shutdown if a task is queued again meanwhile. This runs before that, and from
+/// then on every task ends when it is next run. A task that only the exiting thread could run never is, hence
+/// the limit.
+[[gnu::destructor]] void end_deferral() {
+  exiting = true;
+  const Clock::time_point deadline = Clock::now() + 1s;
+  wait_until([&] { return unfinished_tasks == 0 || Clock::now() > deadline; });
+}
+
 /// A construct that has left its thread, together with its lane.
 class Deferred final : public FinishStep {
 public:
@@ -89,6 +102,8 @@ void complete(Target &target, void **handle) {
       auto deferred = std::make_unique<Deferred>(target);
       deferred->await(std::move(event));
       *handle = deferred.release();
+      ++unfinished_tasks;
+      if (exiting) poll_deferred(handle);
       return;
     }
     lane.mark_finished();
@@ -100,10 +115,12 @@ void poll_deferred(void **handle) {
   if (deferred == nullptr) return;
   if (!deferred->poll()) {
     let_other_tasks_run(deferred->age());
+    if (exiting) wait_until([deferred] { return deferred->poll(); });
     if (!deferred->poll()) return;
   }
   delete deferred;
   *handle = nullptr;
+  --unfinished_tasks;
 }
 
 void fail_construct(Target &target, Construct &construct, const std::exception &failure) noexcept {

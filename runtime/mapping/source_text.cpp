@@ -48,7 +48,7 @@ std::string demangle(Text symbol) {
   std::string name(symbol);
   if (!symbol.starts_with("_Z")) return name;
   const std::unique_ptr<char, decltype(&std::free)> plain(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+      ::abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
   return plain ? plain.get() : name;
 }
 
