@@ -11,9 +11,11 @@ endif()
 
 # The parsers are compiled again, with coverage.
 set(parsers plugin/drivers/image_format.cpp runtime/abi/entry_decoder.cpp runtime/mapping/source_text.cpp
-  support/elf_file.cpp support/job.cpp support/settings.cpp support/text.cpp support/values.cpp)
+  support/elf_file.cpp support/error.cpp support/format.cpp support/job.cpp support/settings.cpp support/text.cpp
+  support/values.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(fuzz_parsers ${parsers})
+set_target_properties(fuzz_parsers PROPERTIES UNITY_BUILD OFF)
 target_compile_options(fuzz_target PUBLIC -fsanitize=fuzzer)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
 target_link_libraries(fuzz_parsers PRIVATE fuzz_target)
