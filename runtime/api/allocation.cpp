@@ -58,7 +58,8 @@ void release(const char *name, Address caller, void *pointer, int device) noexce
     if (pointer == nullptr) return;
     const Address address = address_of(pointer);
     Target *target = target_for_routine(device);
-    if (target == nullptr || !target->device.memory().find(address))
+    auto live = target != nullptr ? target->device.memory().find(address) : std::nullopt;
+    if (!live)
       for (const auto &[number, other] : open_targets()) {
         const auto allocation = other->device.memory().find(address);
         if (!allocation) continue;
@@ -66,11 +67,11 @@ void release(const char *name, Address caller, void *pointer, int device) noexce
           fail("{:#x} belongs to device {}, not to device {}", address, number, device);
         // libomp's allocators free through whichever device is the default by then.
         target = other;
+        live = allocation;
       }
     if (target == nullptr) return HostHeap::instance().release(pointer);
     // Before the release, after which another thread may be given the address.
-    if (const auto live = target->device.memory().find(address);
-        live && live->range.begin == address && live->owner == Owner::program)
+    if (live && live->range.begin == address && live->owner == Owner::program)
       announce(&Observer::memory_changed,
                MemoryEvent{MemoryEvent::Kind::freed, target->observed.number, live->range, 0, caller});
     target->device.memory().release(address);

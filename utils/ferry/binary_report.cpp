@@ -47,8 +47,8 @@ std::vector<Bytes> images_in(Bytes section) {
 }
 
 std::vector<ImageFormat> read_formats(const std::string &name) {
-  const MappedFile file(
-      std::filesystem::exists(name) || find_program(name).empty() ? name : find_program(name).string());
+  const std::string on_path = std::filesystem::exists(name) ? "" : find_program(name).string();
+  const MappedFile file(on_path.empty() ? name : on_path);
   try {
     if (!ElfFile::has_magic(file.bytes())) fail("it is not an executable or a shared library");
     const ElfFile elf(file.bytes());
