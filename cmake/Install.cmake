@@ -4,12 +4,11 @@ set(home lib/ferry)
 set(built ${PROJECT_BINARY_DIR})
 
 install(TARGETS ferry LIBRARY DESTINATION ${home}/lib)
-install(TARGETS ferry_command RUNTIME DESTINATION ${home}/bin)
+install(TARGETS ferry_command ferry_cc ferry_cxx ferry_fortran RUNTIME DESTINATION ${home}/bin)
 install(FILES ${built}/lib/libomptarget.so.22.1 DESTINATION ${home}/lib)
-install(DIRECTORY ${built}/lib/ferry DESTINATION ${home}/lib PATTERN *.d EXCLUDE)
+install(DIRECTORY ${built}/lib/ferry DESTINATION ${home}/lib USE_SOURCE_PERMISSIONS PATTERN *.d EXCLUDE)
 install(DIRECTORY ${built}/include/ferry DESTINATION ${home}/include)
 install(FILES ${built}/include/ferry.mod DESTINATION ${home}/include OPTIONAL)
-install(PROGRAMS ${built}/bin/ferry-cc ${built}/bin/ferry-c++ ${built}/bin/ferry-fortran DESTINATION ${home}/bin)
 
 file(MAKE_DIRECTORY ${built}/links)
 foreach(command ferry ferry-cc ferry-c++ ferry-fortran)
@@ -33,7 +32,7 @@ foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
   add_custom_command(OUTPUT ${file}
     COMMAND ${CMAKE_COMMAND} -E env --unset=FERRY_CPU_IMAGE --unset=FERRY_ARCH FERRY_CLANG=${clang}
       ${built}/bin/ferry-cc --print-clang-config > ${file}
-    DEPENDS ferry ${built}/lib/ferry/wrapper/clang.sh ${built}/lib/ferry/wrapper/installation.sh VERBATIM)
+    DEPENDS ferry ferry_cc ferry_wrappers ${built}/lib/ferry/compilers.conf VERBATIM)
   add_custom_target(ferry_clang_${major}_config ALL DEPENDS ${file})
 endforeach()
 

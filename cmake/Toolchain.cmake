@@ -1,8 +1,8 @@
 # Finds the offload compiler, the host OpenMP library and, if there is one, the CUDA toolkit.
 
 # FERRY_CLANGS has one clang for each major version, and FERRY_CLANG, the wrappers' default, is its first.
-set(supported_majors 19 22)
-list(TRANSFORM supported_majors PREPEND clang- OUTPUT_VARIABLE clang_names)
+set(FERRY_SUPPORTED_MAJORS 19 22)
+list(TRANSFORM FERRY_SUPPORTED_MAJORS PREPEND clang- OUTPUT_VARIABLE clang_names)
 find_program(FERRY_CLANG NAMES ${clang_names} REQUIRED DOC "The clang that compiles offload programs by default")
 set(FERRY_MORE_CLANGS "" CACHE STRING "Paths of other clangs to build the device runtime for")
 
@@ -21,11 +21,23 @@ foreach(name IN LISTS clang_names)
 endforeach()
 set(FERRY_CLANGS "")
 set(FERRY_CLANG_MAJORS "")
+set(FERRY_LLVM_ROOTS "")
 foreach(clang IN LISTS candidates)
   ferry_llvm_major(major ${clang})
-  if(NOT major IN_LIST FERRY_CLANG_MAJORS)
+  file(REAL_PATH ${clang} clang_file)
+  cmake_path(GET clang_file PARENT_PATH folder)
+  cmake_path(GET folder PARENT_PATH root)
+  set(lack "${root} lacks LLVM's headers, which Debian has in llvm-${major}-dev")
+  if(major IN_LIST FERRY_CLANG_MAJORS)
+    continue()
+  elseif(EXISTS ${root}/include/llvm/IR/Module.h OR (FERRY_CLANGS AND NOT major IN_LIST FERRY_SUPPORTED_MAJORS))
     list(APPEND FERRY_CLANGS ${clang})
     list(APPEND FERRY_CLANG_MAJORS ${major})
+    list(APPEND FERRY_LLVM_ROOTS ${root})
+  elseif(FERRY_CLANGS)
+    message(WARNING "Ferry leaves out ${clang}: ${lack}")
+  else()
+    message(FATAL_ERROR "Ferry cannot use ${clang}: ${lack}")
   endif()
 endforeach()
 list(GET FERRY_CLANG_MAJORS 0 FERRY_DEFAULT_MAJOR)
@@ -33,9 +45,8 @@ message(STATUS "Ferry: compilers ${FERRY_CLANGS}")
 
 find_program(FERRY_FLANG NAMES flang-22 DOC "The flang that compiles offload programs")
 
-file(REAL_PATH ${FERRY_CLANG} clang_file)
-cmake_path(GET clang_file PARENT_PATH FERRY_LLVM_BIN)
-cmake_path(GET FERRY_LLVM_BIN PARENT_PATH FERRY_LLVM_ROOT)
+list(GET FERRY_LLVM_ROOTS 0 FERRY_LLVM_ROOT)
+set(FERRY_LLVM_BIN ${FERRY_LLVM_ROOT}/bin)
 
 # Debian lets only one libomp-dev be installed. Whichever it is serves every compiler.
 file(GLOB llvm_libraries /usr/lib/llvm-*/lib)

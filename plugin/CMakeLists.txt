@@ -2,10 +2,13 @@ add_library(ferry_plugin STATIC
   device.cpp
   drivers/cpu/cpu_driver.cpp
   drivers/cpu/cpu_module.cpp
-  drivers/cpu/cpu_stream.cpp
+  drivers/cubin.cpp
+  drivers/host_context.cpp
   drivers/image_format.cpp
+  drivers/memory_library.cpp
   drivers/shared_pages.cpp
   drivers/strided.cpp
+  drivers/thread_stream.cpp
   memory/memory.cpp
   memory/pins.cpp
   memory/pool.cpp
@@ -27,7 +30,7 @@ target_link_libraries(ferry_plugin PUBLIC ferry_support)
 
 if(FERRY_HAVE_CUDA)
   target_sources(ferry_plugin PRIVATE
-    drivers/cuda/copy_kernels.cpp
+    drivers/copy_kernels/copy_kernels.cpp
     drivers/cuda/cuda_api.cpp
     drivers/cuda/cuda_context.cpp
     drivers/cuda/cuda_driver.cpp
@@ -36,8 +39,9 @@ if(FERRY_HAVE_CUDA)
     drivers/cuda/cuda_stream.cpp
     drivers/cuda/late_teardown.cpp)
   target_include_directories(ferry_plugin SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
-  include(drivers/cuda/CopyImages.cmake)
+  include(drivers/copy_kernels/CopyImages.cmake)
   ferry_embed_copy_kernels(ferry_plugin)
+  add_subdirectory(drivers/sim)
 else()
   target_sources(ferry_plugin PRIVATE drivers/cuda/no_toolkit.cpp)
 endif()

@@ -8,12 +8,16 @@ find_library(FERRY_ABSL_THROW libabsl_throw_delegate.a REQUIRED)
 find_library(FERRY_ABSL_LOG libabsl_raw_logging_internal.a REQUIRED)
 
 add_library(ferry_support STATIC
+  attached_ptx.cpp
   elf_file.cpp
   error.cpp
+  files.cpp
   format.cpp
   imports.cpp
   job.cpp
   loaded_objects.cpp
+  memory_faults.cpp
+  process.cpp
   settings.cpp
   text.cpp
   threads.cpp
@@ -22,3 +26,6 @@ add_library(ferry_support STATIC
 target_include_directories(ferry_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(ferry_support SYSTEM PUBLIC ${FERRY_FMT_INCLUDE} ${FERRY_ABSL_INCLUDE})
 target_link_libraries(ferry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS} ${FERRY_ABSL_THROW} ${FERRY_ABSL_LOG})
+
+add_library(ferry_ptx STATIC ptx/linked_program.cpp ptx/parser.cpp ptx/scanner.cpp ptx/types.cpp)
+target_link_libraries(ferry_ptx PUBLIC ferry_support)

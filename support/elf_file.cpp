@@ -57,8 +57,7 @@ std::vector<ElfFile::Symbol> ElfFile::symbols() const {
     if (table.sh_type != SHT_SYMTAB) continue;
     slice(table.sh_offset, table.sh_size);
     const Elf64_Shdr strings = section(table.sh_link);
-    const Bytes text = slice(strings.sh_offset, strings.sh_size);
-    const std::string_view names(reinterpret_cast<const char *>(text.data()), text.size());
+    const std::string_view names = as_text(slice(strings.sh_offset, strings.sh_size));
     for (std::size_t at = 0; at + sizeof(Elf64_Sym) <= table.sh_size; at += sizeof(Elf64_Sym)) {
       const auto symbol = read<Elf64_Sym>(table.sh_offset + at);
       const std::size_t end = names.find('\0', symbol.st_name);
@@ -71,16 +70,22 @@ std::vector<ElfFile::Symbol> ElfFile::symbols() const {
   return symbols;
 }
 
-Bytes ElfFile::section_named(std::string_view name) const {
-  if (header_.e_shnum == 0) return {};
+std::vector<std::pair<std::string_view, Elf64_Shdr>> ElfFile::sections() const {
+  std::vector<std::pair<std::string_view, Elf64_Shdr>> all;
+  if (header_.e_shnum == 0) return all;
   const Elf64_Shdr strings = section(header_.e_shstrndx);
-  const Bytes text = slice(strings.sh_offset, strings.sh_size);
-  const std::string_view names(reinterpret_cast<const char *>(text.data()), text.size());
+  const std::string_view names = as_text(slice(strings.sh_offset, strings.sh_size));
   for (std::size_t index = 0; index < header_.e_shnum; ++index) {
-    const Elf64_Shdr candidate = section(index);
-    const std::string_view rest = names.substr(std::min<std::size_t>(candidate.sh_name, names.size()));
-    if (rest.substr(0, rest.find('\0')) == name) return slice(candidate.sh_offset, candidate.sh_size);
+    const Elf64_Shdr header = section(index);
+    const std::string_view rest = names.substr(std::min<std::size_t>(header.sh_name, names.size()));
+    all.emplace_back(rest.substr(0, rest.find('\0')), header);
   }
+  return all;
+}
+
+Bytes ElfFile::section_named(std::string_view name) const {
+  for (const auto &[its_name, header] : sections())
+    if (its_name == name) return slice(header.sh_offset, header.sh_size);
   return {};
 }
 

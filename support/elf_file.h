@@ -11,6 +11,11 @@ namespace ferry {
 
 using Bytes = std::span<const std::byte>;
 
+inline Bytes as_bytes(std::string_view text) { return std::as_bytes(std::span(text)); }
+inline std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
+}
+
 /// A bounds-checked view of a 64-bit little-endian ELF file in memory, at any alignment.
 /// Whatever meets a truncated or inconsistent file throws an Error.
 class ElfFile {
@@ -32,6 +37,8 @@ public:
   /// The named entries of the static symbol table. They point into the file's bytes.
   std::vector<Symbol> symbols() const;
 
+  /// Each section's name and header.
+  std::vector<std::pair<std::string_view, Elf64_Shdr>> sections() const;
   /// The bytes of the section with that name; empty if there is none.
   Bytes section_named(std::string_view name) const;
 

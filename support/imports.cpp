@@ -45,12 +45,7 @@ void *exchange_slot(const link_map &library, Address slot, void *replacement) {
   return before;
 }
 
-} // namespace
-
-void *redirect_import(void *library, std::string_view name, void *replacement) {
-  link_map *map = nullptr;
-  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&map)) != 0) return nullptr;
-
+void *redirect_in(const link_map *map, std::string_view name, void *replacement) {
   // glibc has already turned the offsets in the dynamic section into addresses.
   std::array<Address, DT_NUM> dynamic{};
   for (const Elf64_Dyn *entry = map->l_ld; entry->d_tag != DT_NULL; ++entry)
@@ -70,6 +65,26 @@ void *redirect_import(void *library, std::string_view name, void *replacement) {
     }
   }
   return before;
+}
+
+} // namespace
+
+void *redirect_import(void *library, std::string_view name, void *replacement) {
+  link_map *map = nullptr;
+  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&map)) != 0) return nullptr;
+  return redirect_in(map, name, replacement);
+}
+
+void redirect_others_imports(std::span<const Import> imports) {
+  // The loader's list does not change during this call of its.
+  dl_iterate_phdr(
+      [](dl_phdr_info * /*first*/, std::size_t /*size*/, void *argument) {
+        for (const link_map *map = _r_debug.r_map; map != nullptr; map = map->l_next)
+          for (const auto &[name, replacement] : *static_cast<std::span<const Import> *>(argument))
+            if (map->l_ld != _DYNAMIC) redirect_in(map, name, replacement);
+        return 1;
+      },
+      &imports);
 }
 
 } // namespace ferry

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 namespace ferry {
@@ -8,5 +9,13 @@ namespace ferry {
 /// imports as `name`. No other library is affected. Returns what it would have called before, which undoes
 /// the change when passed back in, or null if it has no such import or cannot be changed.
 void *redirect_import(void *library, std::string_view name, void *replacement);
+
+struct Import {
+  std::string_view name;
+  void *replacement;
+};
+
+/// The same for the program and all its loaded libraries, except the one that this code is in.
+void redirect_others_imports(std::span<const Import> imports);
 
 } // namespace ferry

@@ -4,6 +4,7 @@
 #include <link.h>
 
 #include <cerrno>
+#include <fstream>
 #include <span>
 
 namespace ferry {
@@ -28,6 +29,31 @@ std::optional<LoadedObject> object_holding(Address address) {
   };
   if (dl_iterate_phdr(visit, &search) == 0) return std::nullopt;
   return LoadedObject{search.path, search.extent, search.bias};
+}
+
+// The loader's name for it may be relative to a folder that the program has left since. The kernel's is not.
+std::string own_folder() {
+  const auto self = reinterpret_cast<Address>(&own_folder);
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    char *rest = nullptr;
+    const Address begin = std::strtoul(line.c_str(), &rest, 16);
+    if (const std::size_t path = line.find('/');
+        Range::between(begin, std::strtoul(rest + 1, nullptr, 16)).contains(self) && path != std::string::npos)
+      return line.substr(path, line.rfind('/') - path);
+  }
+  return {};
+}
+
+std::uint64_t count_loads() {
+  std::uint64_t loads = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info *first, std::size_t /*size*/, void *count) noexcept {
+        *static_cast<std::uint64_t *>(count) = first->dlpi_adds;
+        return 1;
+      },
+      &loads);
+  return loads;
 }
 
 std::string describe_caller(Address address) {

@@ -19,6 +19,12 @@ struct LoadedObject {
 
 std::optional<LoadedObject> object_holding(Address address);
 
+/// The folder of the library or program that this code is in, with links resolved.
+std::string own_folder();
+
+/// Grows whenever a library is loaded.
+std::uint64_t count_loads();
+
 /// "solver+0x12ab", which addr2line takes, for the call that returns to `address`.
 std::string describe_caller(Address address);
 

@@ -38,6 +38,10 @@ struct Range {
     return inner.begin >= begin && inner.size <= size && inner.begin - begin <= size - inner.size;
   }
   constexpr bool overlaps(Range other) const { return begin < other.end() && other.begin < end(); }
+  /// 0 inside it, and 1 for the bytes on either side of it.
+  constexpr std::size_t distance_to(Address address) const {
+    return address < begin ? begin - address : contains(address) ? 0 : address - end() + 1;
+  }
   constexpr Range intersection(Range other) const {
     return between(std::max(begin, other.begin), std::min(end(), other.end()));
   }

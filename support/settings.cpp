@@ -97,6 +97,17 @@ SettingSpec file(Text name, std::string Settings::*field, Text summary) {
           [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; }};
 }
 
+SettingSpec folder(Text name, std::optional<std::string> Settings::*field, Text summary) {
+  const auto parse = [field](Settings &values, Text text) {
+    const auto as_switch = parse_switch(text);
+    if (as_switch != true && normalized(text) != "auto") values.*field = as_switch ? "" : unquoted(text);
+    return true;
+  };
+  return {name, summary, "a folder, off or auto", parse, [field](const Settings &values) {
+            return values.*field == "" ? "off" : (values.*field).value_or("auto");
+          }};
+}
+
 SettingSpec bits(Text name, std::uint32_t Settings::*field, Text summary) {
   const auto parse = [field](Settings &values, Text text) {
     const auto value = normalized(text) == "-1" ? UINT32_MAX : parse_count(text);
@@ -110,12 +121,15 @@ SettingSpec bits(Text name, std::uint32_t Settings::*field, Text summary) {
 std::vector<SettingSpec> make_specs() {
   using S = Settings;
   return {
-      choice("FERRY_DEVICE", &S::device, {"auto", "gpu", "cpu"},
-             "Where target regions run. auto: the GPU if the program has an image for it, else the CPU "
-             "device."),
-      count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, most_cpu_devices, "How many CPU devices there are."),
+      choice("FERRY_DEVICE", &S::device, {"auto", "gpu", "cpu", "sim"},
+             "Where target regions run; sim is the simulated GPU. auto: the GPU if the program has an image for it, "
+             "else the CPU device or, for Fortran, the simulator."),
+      count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, most_cpu_devices, "How many CPU devices or simulated GPUs there are."),
       count("FERRY_CPU_JITTER", &S::cpu_jitter, 0, any_int,
-            "For finding races: a seed by which the CPU device delays its work at random. 0: no delays."),
+            "For finding races: a seed by which the CPU device and the simulator delay their work, and the simulator "
+            "shuffles its threads and teams. 0: neither."),
+      folder("FERRY_SIM_CACHE", &S::sim_cache,
+             "Where the simulator keeps translated code. auto: ferry in XDG_CACHE_HOME, or in ~/.cache."),
       choice("FERRY_BIND", &S::binding, {"off", "rank"},
              "rank: the default device is the rank's number on its node, modulo the number of devices."),
       size("FERRY_POOL_LIMIT", &S::pool_limit, 0,
@@ -166,6 +180,7 @@ std::vector<SettingSpec> make_specs() {
                "For the compiler wrappers: the GPUs to build for. auto: the GPU in this machine."),
       toggle("FERRY_CPU_IMAGE", &S::wrapper_cpu_image,
              "For the compiler wrappers: also build an image for the CPU device."),
+      toggle("FERRY_PRINT_IR", &S::wrapper_prints_ir, "For the compilers: print the IR after each of Ferry's passes."),
   };
 }
 

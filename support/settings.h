@@ -13,8 +13,10 @@
 namespace ferry {
 
 constexpr int most_cpu_devices = 64;
+/// For an image that uses the device heap.
+constexpr std::size_t default_heap_size = 128 * mib;
 
-enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu };
+enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu, sim };
 enum class Binding : std::uint8_t { off, rank };
 enum class WaitPolicy : std::uint8_t { automatic, spin, sleep };
 
@@ -25,6 +27,8 @@ struct Settings {
   DeviceChoice device = DeviceChoice::automatic;
   std::size_t cpu_devices = 1;
   std::size_t cpu_jitter = 0;
+  /// Empty for no cache.
+  std::optional<std::string> sim_cache;
   Binding binding = Binding::off;
   std::optional<std::size_t> pool_limit;
   std::size_t staging_size = 128 * mib;
@@ -53,6 +57,7 @@ struct Settings {
   std::string wrapper_clang;
   std::string wrapper_arch;
   bool wrapper_cpu_image = true;
+  bool wrapper_prints_ir = false;
 };
 
 struct SettingSpec {

@@ -1,9 +1,11 @@
 #include "support/text.h"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 namespace ferry {
 namespace {
@@ -76,6 +78,40 @@ std::string wrap(std::string_view text, std::string_view first_indent, std::size
     column += characters(word);
   }
   return lines + '\n';
+}
+
+std::string indented(std::string_view text, std::string_view indent) {
+  std::string result;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    result.append(indent).append(line).push_back('\n');
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+  }
+  return result;
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  for (std::size_t begin = 0; (begin = text.find_first_not_of(separators, begin)) != std::string_view::npos;)
+    begin += parts.emplace_back(text.substr(begin, text.find_first_of(separators, begin) - begin)).size();
+  return parts;
+}
+
+std::string join(std::span<const std::string> words, std::string_view separator) {
+  std::string text;
+  for (const std::string &word : words) text.append(&word == words.data() ? "" : separator).append(word);
+  return text;
+}
+
+std::string demangle(std::string_view symbol) {
+  if (symbol == "_QQmain") return "the main program";
+  // Flang parts the lower-case names of modules and procedures with capitals.
+  if (symbol.starts_with("_Q")) return std::string(symbol.substr(symbol.find_last_of("FMPQ") + 1));
+  std::string name(symbol);
+  if (!symbol.starts_with("_Z")) return name;
+  const std::unique_ptr<char, decltype(&std::free)> plain(
+      ::abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return plain ? plain.get() : name;
 }
 
 } // namespace ferry

@@ -1,8 +1,10 @@
 // Turns values, and the program's own names, into text for people and for JSON.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ferry {
 
@@ -14,5 +16,15 @@ std::string format_seconds(double seconds);
 
 /// Breaks `text` at spaces into lines of at most `width` characters, each ended. A longer word stays whole.
 std::string wrap(std::string_view text, std::string_view first_indent, std::size_t width);
+
+/// Puts `indent` before each line, and ends the last.
+std::string indented(std::string_view text, std::string_view indent);
+
+/// The parts of `text` between any of the `separators`, without the empty ones.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+std::string join(std::span<const std::string> words, std::string_view separator);
+
+/// A symbol of C++ or Fortran as the source names it; any other as it is.
+std::string demangle(std::string_view symbol);
 
 } // namespace ferry

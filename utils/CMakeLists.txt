@@ -1,2 +1,1 @@
-add_subdirectory(wrappers)
 add_subdirectory(ferry)

@@ -14,13 +14,12 @@ struct ImageFormat {
   unsigned compute_capability = 0;
   /// Built for an architecture such as sm_90a, which no later GPU runs.
   bool exact_gpu_only = false;
+  /// A cubin with its PTX attached.
+  bool has_ptx = false;
 
   bool runs_on(const DeviceInfo &device) const;
 };
 
 ImageFormat identify_image(Bytes image);
-
-/// The kernels of a cubin whose stack the linker could not size, as they recurse or call through pointers.
-std::vector<std::string_view> kernels_with_unbounded_stack(Bytes cubin);
 
 } // namespace ferry

@@ -23,6 +23,8 @@ void validate_addressable(Address pointer, Range range) {
 
 Pool::Block *Memory::allocate_block(std::size_t size) {
   if (Pool::Block *block = pool_.allocate(size)) return block;
+  trim_quarantine(0);
+  if (Pool::Block *block = exposes_strays_ ? pool_.allocate(size) : nullptr) return block;
   const Pool::Usage usage = pool_.usage();
   throw OutOfMemory(
       fmt::format("out of device memory: {} were requested, {} are free, {} are in use and {} are pooled",
@@ -30,8 +32,26 @@ Pool::Block *Memory::allocate_block(std::size_t size) {
                   format_size(usage.reserved - usage.in_use)));
 }
 
+void Memory::release_block(Pool::Block *block) {
+  constexpr std::size_t most_quarantined = 256 * mib;
+  if (!exposes_strays_) [[likely]]
+    return pool_.release(block);
+  trim_quarantine(most_quarantined);
+  const std::lock_guard lock(quarantine_mutex_);
+  quarantined_ += quarantine_.emplace_back(block)->range.size;
+}
+
+void Memory::trim_quarantine(std::size_t keep) {
+  const std::lock_guard lock(quarantine_mutex_);
+  for (; quarantined_ > keep; quarantine_.pop_front()) {
+    quarantined_ -= quarantine_.front()->range.size;
+    pool_.release(quarantine_.front());
+  }
+}
+
 Address Memory::allocate(MemoryKind kind, std::size_t size) {
-  Pool::Block *block = kind == MemoryKind::device ? allocate_block(size) : nullptr;
+  const std::size_t padded = std::max(size, size + (exposes_strays_ ? Pool::alignment : 0));
+  Pool::Block *block = kind == MemoryKind::device ? allocate_block(padded) : nullptr;
   const Range range{block != nullptr ? block->range.begin : context_.allocate(kind, size), size};
   if (range.begin == 0)
     throw OutOfMemory(fmt::format("out of {} memory: {} were requested",
@@ -44,7 +64,7 @@ void Memory::release(Address address) {
   const auto allocation = registry_.remove(address, Owner::program);
   if (!allocation) refuse_release(address);
   if (allocation->block != nullptr)
-    pool_.release(allocation->block);
+    release_block(allocation->block);
   else
     context_.release(allocation->kind, address);
 }
@@ -72,7 +92,7 @@ Address Memory::allocate_pack(std::span<Range> parts, std::size_t spare_tail) {
 
 void Memory::release_parts(std::span<const Address> begins) {
   while (!begins.empty())
-    if (Pool::Block *block = registry_.remove_until_block_is_free(begins)) pool_.release(block);
+    if (Pool::Block *block = registry_.remove_until_block_is_free(begins)) release_block(block);
 }
 
 std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool host_allowed) {

@@ -3,6 +3,9 @@
 #include "plugin/memory/registry.h"
 #include "support/error.h"
 
+#include <deque>
+#include <mutex>
+
 namespace ferry {
 
 class OutOfMemory : public Error {
@@ -62,17 +65,29 @@ public:
   /// Throws unless `range`, which is not empty, can be host memory.
   void validate_host(Address pointer, Range range);
 
+  /// From now on, leaves a gap after each of the program's allocations and holds freed blocks back for a while. A
+  /// kernel's overrun or late access then lands in no other allocation, where nothing could tell it from a good one.
+  void expose_stray_accesses() { exposes_strays_ = true; }
+
   std::optional<Allocation> find(Address address) const { return registry_.find(address); }
   Pool &pool() { return pool_; }
 
 private:
   Pool::Block *allocate_block(std::size_t size);
+  void release_block(Pool::Block *block);
+  void trim_quarantine(std::size_t keep);
   [[noreturn]] void refuse_release(Address address);
 
   Context &context_;
   const int ordinal_;
   Pool pool_;
   Registry registry_;
+  /// Set before the device is used.
+  bool exposes_strays_ = false;
+  std::mutex quarantine_mutex_;
+  /// Freed blocks, the oldest first, and their total size.
+  std::deque<Pool::Block *> quarantine_; // guarded by quarantine_mutex_
+  std::size_t quarantined_ = 0;          // guarded by quarantine_mutex_
 };
 
 /// Throws if `pointer` is null, or if `range`, at some offset from it, passes the end of the address space.

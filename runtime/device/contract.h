@@ -8,6 +8,9 @@ namespace ferry::contract {
 
 constexpr const char *mark_prefix = "__ferry_device_runtime_", *mark = "__ferry_device_runtime_1";
 
+/// An image that defines this variable has code that flang compiled.
+constexpr const char *fortran_mark = "__ferry_fortran";
+
 /// How a kernel's threads share its work.
 enum class Mode : unsigned {
   /// All threads run everything, each with its own copy of the team's variables.
@@ -21,7 +24,7 @@ enum class Mode : unsigned {
   solo,
 };
 
-/// `ferry-fortran` writes this in place of the number of reduction slots, which the optimiser leaves alone.
+/// A pass writes this in place of the number of reduction slots, which the optimiser leaves alone.
 constexpr int solo_mark = -1;
 
 /// The mode of a kernel environment.

@@ -1,5 +1,5 @@
 // The maths that flang's GPU code calls and the GPU back end lacks, on top of NVIDIA's libdevice.
-// ferry-fortran renames the LLVM intrinsics in question from llvm.sin.f64 to __ferry_sin_f64.
+// compiler/passes/fortran_maths.cpp turns LLVM's intrinsics into calls to it.
 #include "runtime/device/gpu.h"
 
 namespace ferry::device {

@@ -96,7 +96,7 @@ FERRY_ENTRY Task *__kmpc_omp_task_alloc(Location *, i32, u32 flags, u64 task_siz
   return task;
 }
 
-/// `ferry-fortran` renames flang's calls to this.
+/// A pass renames flang's calls to this.
 FERRY_ENTRY Task *__ferry_fortran_task_alloc(Location *location, i32 thread, u32 flags, u64 task_size,
                                              u64 shared_size, Task::Routine body) {
   return __kmpc_omp_task_alloc(location, thread, flags | fortran_flag, task_size, shared_size, body);

@@ -3,6 +3,8 @@
 #include "plugin/drivers/platforms.h"
 #include "runtime/launch/devices.h"
 #include "runtime/launch/explanation.h"
+#include "support/loaded_objects.h"
+#include "support/memory_faults.h"
 
 #include <ucontext.h>
 #include <unistd.h>
@@ -30,7 +32,18 @@ void on_fault(int signal, siginfo_t *info, void *context) noexcept {
   raise(signal);
 }
 
+bool explain_host_access(const MemoryFault &fault) {
+  const auto targets = open_targets();
+  if (!targets.empty() && targets.front().second->device.context().is_device_address(fault.address))
+    print_error(fmt::format("{}: the host {} device memory, at {:#x}", describe_caller(fault.instruction + 1),
+                            fault.writes ? "wrote" : "read", fault.address) +
+                help("'ferry run --check' names the line and the variable"));
+  return false;
+}
+
 } // namespace
+
+void explain_host_accesses() { filter_memory_faults(explain_host_access); }
 
 void explain_cpu_faults() {
   struct sigaction ours{};

@@ -6,4 +6,7 @@ namespace ferry {
 /// such a signal first prints which kernel it came from, and then ends the process as it would have.
 void explain_cpu_faults();
 
+/// From now on, host code that crashes on an address of the simulator's memory says so first.
+void explain_host_accesses();
+
 } // namespace ferry

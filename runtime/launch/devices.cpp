@@ -21,12 +21,12 @@ public:
     if (policy_ == Policy::disabled) return;
     selection_ = select_devices(Program::instance().libraries(), Program::instance().requirements());
     slots_ = std::vector<Slot>(selection_.ordinals.size());
-    has_device_state = selection_.is_gpu;
+    has_device_state = selection_.kind == Selection::Kind::gpu;
     pthread_atfork(nullptr, nullptr, [] { lost_in_fork = has_device_state.load(); });
     // With no device, a mandatory construct reports the reason as its error.
     if (!selection_.complaint.empty() && (count() != 0 || policy_ != Policy::mandatory))
       print_warning(fmt::format("running on the {}: {}",
-                                count() != 0 ? "CPU device, not on a GPU" : "host, with no device",
+                                count() == 0 ? "host, with no device" : selection_.kind == Selection::Kind::simulator ? "simulator, not on a GPU" : "CPU device, not on a GPU",
                                 selection_.complaint));
   }
 
@@ -71,7 +71,8 @@ private:
     if (slot.target != nullptr) return slot.target;
     if (slot.newcomer != nullptr) return slot.newcomer;
     start_observers();
-    if (!selection_.is_gpu) explain_cpu_faults();
+    if (selection_.kind == Selection::Kind::cpu) explain_cpu_faults();
+    if (selection_.kind == Selection::Kind::simulator) explain_host_accesses();
     slot.newcomer = new Target(*selection_.driver, selection_.ordinals[number], {number, count()});
     announce(&Observer::device_opened, slot.newcomer->observed);
     return slot.target = slot.newcomer;

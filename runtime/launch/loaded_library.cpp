@@ -1,5 +1,6 @@
 #include "runtime/launch/loaded_library.h"
 
+#include "plugin/drivers/cubin.h"
 #include "runtime/device/contract.h"
 #include "runtime/mapping/permanent.h"
 #include "support/settings.h"
@@ -63,8 +64,7 @@ void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symb
     if (symbol.name.ends_with(suffix))
       environments[symbol.name.substr(0, symbol.name.size() - suffix.size())] = symbol.data;
 
-  const auto unbounded =
-      symbols.empty() ? std::vector<std::string_view>() : kernels_with_unbounded_stack(image);
+  auto resources = symbols.empty() ? ResourcesByName() : read_function_resources(image);
   const bool ferry_runtime = has_ferry_runtime(symbols);
   for (const Library::Symbol &symbol : library.kernels) {
     const auto function = module_->find_function(symbol.name);
@@ -72,7 +72,7 @@ void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symb
     Kernel &kernel = kernels_[symbol.host.begin];
     kernel.name = symbol.name;
     kernel.function = *function;
-    kernel.unbounded_stack = std::ranges::find(unbounded, symbol.name) != unbounded.end();
+    kernel.unbounded_stack = resources[symbol.name].stack == FunctionResources::unbounded;
     kernel.traits = read_kernel_environment(environments[symbol.name], ferry_runtime);
   }
 }

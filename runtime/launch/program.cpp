@@ -3,11 +3,12 @@
 namespace ferry {
 
 const Library::Image *Library::image_for(const DeviceInfo &device) const {
+  const auto distance = [&](const Image &image) {
+    return std::abs(static_cast<int>(image.format.compute_capability - device.compute_capability));
+  };
   const Image *best = nullptr;
   for (const Image &image : images)
-    if (image.format.runs_on(device) &&
-        (best == nullptr || image.format.compute_capability > best->format.compute_capability))
-      best = &image;
+    if (image.format.runs_on(device) && (best == nullptr || distance(image) < distance(*best))) best = &image;
   return best;
 }
 

@@ -1,7 +1,9 @@
 #include "runtime/launch/selection.h"
 
 #include "plugin/drivers/platforms.h"
+#include "runtime/device/contract.h"
 #include "support/error.h"
+#include "support/loaded_objects.h"
 #include "support/settings.h"
 
 namespace ferry {
@@ -32,8 +34,8 @@ Selection usable_devices(std::unique_ptr<Driver> driver, const Program::Librarie
                              return library->image_for(device) != nullptr;
                            });
     const std::string obstacle =
-        has_image
-            ? unmet_requirement(device, requirements)
+        has_image          ? unmet_requirement(device, requirements)
+        : device.needs_ptx ? lack_of_ptx("the program")
             : fmt::format(
                   "the program was built for {0} while the GPU ({1}) is {2}; rebuild with --offload-arch={2}",
                   describe(libraries, Kind::cubin), device.name, device.architecture);
@@ -47,10 +49,32 @@ Selection usable_devices(std::unique_ptr<Driver> driver, const Program::Librarie
   return selection;
 }
 
+bool has_fortran(const Program::Libraries &libraries) {
+  for (const auto &library : libraries)
+    for (const Library::Image &image : library->images)
+      if (image.format.has_ptx &&
+          std::ranges::count(ElfFile(image.bytes).symbols(), contract::fortran_mark, &ElfFile::Symbol::name) != 0)
+        return true;
+  return false;
+}
+
+/// Throws, with the reason, if the program cannot run on them.
+Selection simulated_gpus(const Program::Libraries &libraries, Requirements requirements) {
+  Selection selection = usable_devices(open_simulator(settings().cpu_devices, own_folder()), libraries, requirements);
+  selection.kind = Selection::Kind::simulator;
+  return selection;
+}
+
 } // namespace
+
+std::string lack_of_ptx(const std::string &library) {
+  return library + " has no GPU image with PTX, which the simulator needs; build it again with Ferry's wrappers";
+}
 
 std::string unmet_requirement(const DeviceInfo &device, Requirements requirements) {
   if (requirements.reverse_offload) return "the program requires reverse_offload, which is not supported";
+  if (requirements.unified_shared_memory && device.needs_ptx)
+    return "the program requires unified_shared_memory, which the simulator does not support";
   if (requirements.unified_shared_memory && !device.reaches_host_memory)
     return fmt::format(
         "the program requires unified_shared_memory, but the GPU ({}) has no access to pageable host "
@@ -61,6 +85,12 @@ std::string unmet_requirement(const DeviceInfo &device, Requirements requirement
 
 Selection select_devices(const Program::Libraries &libraries, Requirements requirements) {
   const DeviceChoice choice = settings().device;
+  if (choice == DeviceChoice::sim) try {
+      return simulated_gpus(libraries, requirements);
+    } catch (const Error &error) {
+      return {.complaint = error.what()};
+    }
+
   // A program with no offload code yet can still use the memory routines, or load some later.
   const bool any_will_do = libraries.empty();
   const bool has_gpu_image = !describe(libraries, Kind::cubin).empty();
@@ -70,7 +100,7 @@ Selection select_devices(const Program::Libraries &libraries, Requirements requi
   if (choice != DeviceChoice::cpu && (has_gpu_image || any_will_do)) {
     try {
       Selection selection = usable_devices(open_cuda_driver(), libraries, requirements);
-      selection.is_gpu = true;
+      selection.kind = Selection::Kind::gpu;
       return selection;
     } catch (const Error &error) {
       if (has_gpu_image || choice == DeviceChoice::gpu) complaint = error.what();
@@ -81,6 +111,15 @@ Selection select_devices(const Program::Libraries &libraries, Requirements requi
   } else if (choice == DeviceChoice::gpu) {
     complaint = "FERRY_DEVICE is gpu, but the program has no GPU image";
   }
+
+  // Flang has no CPU image, so even a program that has one for its C code needs the simulator.
+  if (choice == DeviceChoice::automatic && has_fortran(libraries)) try {
+      Selection selection = simulated_gpus(libraries, requirements);
+      selection.complaint = complaint;
+      return selection;
+    } catch (const Error &error) {
+      complaint += fmt::format(", and {}", error.what());
+    }
 
   if (choice != DeviceChoice::gpu && (has_cpu_image || any_will_do)) {
     try {

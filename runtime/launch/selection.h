@@ -6,17 +6,22 @@
 namespace ferry {
 
 struct Selection {
+  enum class Kind : std::uint8_t { cpu, gpu, simulator };
+
   /// Null if the program stays on the host.
   std::unique_ptr<Driver> driver;
   /// The driver's ordinal for each OpenMP device number.
   std::vector<int> ordinals;
-  bool is_gpu = false;
+  Kind kind = Kind::cpu;
   /// Why the program does not get the kind of device that it was built for; empty if it does.
   std::string complaint;
 };
 
 /// Follows FERRY_DEVICE. The GPU driver is started only if there could be a use for it.
 Selection select_devices(const Program::Libraries &libraries, Requirements requirements);
+
+/// Why the simulator cannot run a library of that name.
+std::string lack_of_ptx(const std::string &library);
 
 /// Why the device cannot meet the requirements; empty if it can.
 std::string unmet_requirement(const DeviceInfo &device, Requirements requirements);

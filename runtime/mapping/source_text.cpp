@@ -1,12 +1,9 @@
 #include "runtime/mapping/source_text.h"
 
 #include "support/error.h"
-
-#include <cxxabi.h>
+#include "support/text.h"
 
 #include <charconv>
-#include <cstdlib>
-#include <memory>
 
 namespace ferry {
 namespace {
@@ -39,17 +36,6 @@ struct Fields {
 /// Flang writes its own notation for a location where it has no name.
 std::string known(Text name) {
   return name == "unknown" || name.starts_with("loc(") ? "" : std::string(name);
-}
-
-std::string demangle(Text symbol) {
-  if (symbol == "_QQmain") return "the main program";
-  // Flang parts the lower-case names of modules and procedures with capitals.
-  if (symbol.starts_with("_Q")) return std::string(symbol.substr(symbol.find_last_of("FMPQ") + 1));
-  std::string name(symbol);
-  if (!symbol.starts_with("_Z")) return name;
-  const std::unique_ptr<char, decltype(&std::free)> plain(
-      ::abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return plain ? plain.get() : name;
 }
 
 } // namespace

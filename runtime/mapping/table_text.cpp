@@ -15,6 +15,10 @@ std::string describe_origin(const Entry &entry) {
 
 } // namespace
 
+std::string name_entry(const Entry &entry) {
+  return quote_expression(entry.name, fmt::format("an item of {} bytes", entry.host.size));
+}
+
 std::string describe_entry(const Entry &entry) {
   return describe_variable(entry.name, entry.host) + describe_origin(entry);
 }

@@ -6,6 +6,9 @@
 
 namespace ferry {
 
+/// "'a[0:n]'", or else "an item of 800 bytes".
+std::string name_entry(const Entry &entry);
+
 /// "'a[0:n]' (800 bytes at 0x1000), mapped at main.c:12". The caller holds its shard, or has it pinned.
 std::string describe_entry(const Entry &entry);
 

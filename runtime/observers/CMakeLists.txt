@@ -4,9 +4,14 @@ target_link_libraries(ferry_profile PUBLIC ferry_support)
 
 add_library(ferry_observers STATIC
   audience.cpp
+  check/access_check.cpp
   check/checker.cpp
+  check/host_lines.cpp
   check/reports.cpp
   check/shadow.cpp
+  check/simulator_checks.cpp
+  check/stale_reads.cpp
+  check/system_buffers.cpp
   log.cpp
   nvtx.cpp
   observer.cpp

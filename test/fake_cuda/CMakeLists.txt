@@ -31,7 +31,7 @@ foreach(program IN LISTS programs)
     DEPENDS ${compiler} ${device_runtime} ${source} programs/probe.h $<TARGET_OBJECTS:fake_cuda_probe> VERBATIM)
 endforeach()
 add_custom_target(fake_cuda_programs ALL DEPENDS ${programs})
-add_dependencies(fake_cuda_programs fake_cuda fake_cuda_probe ferry ferry_device_runtime)
+add_dependencies(fake_cuda_programs fake_cuda fake_cuda_probe ferry ferry_device_runtime ferry_wrappers)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME stand_in.programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py --verbose)

@@ -1,5 +1,5 @@
-// Does on the host what plugin/drivers/cuda/copy_kernels.gpu.cpp does on a GPU.
-#include "plugin/drivers/cuda/kernel_arguments.h"
+// Does on the host what plugin/drivers/copy_kernels/copy_kernels.gpu.cpp does on a GPU.
+#include "plugin/drivers/copy_kernels/kernel_arguments.h"
 #include "test/fake_cuda/machine.h"
 
 #include <atomic>
@@ -9,7 +9,6 @@ namespace fake_cuda {
 namespace {
 
 using namespace ferry;
-using namespace ferry::cuda;
 
 template <class Arguments> Arguments arguments_of(const Launch &launch) {
   // The kernels work out their thread's index from this block size.

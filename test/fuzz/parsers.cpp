@@ -1,5 +1,6 @@
 // A libFuzzer target for what Ferry reads from outside: images, entry tables, names and settings. Each must
 // be accepted or refused with an Error.
+#include "plugin/drivers/cubin.h"
 #include "plugin/drivers/image_format.h"
 #include "runtime/abi/entry_decoder.h"
 #include "runtime/mapping/source_text.h"
@@ -16,7 +17,7 @@ using namespace ferry;
 void read_image(Bytes image) {
   identify_image(image);
   for (const ElfFile::Symbol &symbol : ElfFile(image).symbols()) json_string(symbol.name);
-  kernels_with_unbounded_stack(image);
+  read_function_resources(image);
 }
 
 /// The loader vouches for the pointers in a table, so only its numbers and its length are arbitrary.

@@ -2,7 +2,8 @@
 
 #include "plugin/drivers/image_format.h"
 #include "plugin/drivers/platforms.h"
-#include "utils/ferry/programs.h"
+#include "support/process.h"
+#include "utils/ferry/mapped_file.h"
 
 #include <cstring>
 #include <iostream>

@@ -2,8 +2,10 @@
 
 #include "plugin/device.h"
 #include "plugin/drivers/platforms.h"
+#include "support/process.h"
+#include "support/scratch_folder.h"
+#include "support/text.h"
 #include "utils/ferry/installation.h"
-#include "utils/ferry/subprocess.h"
 
 #include <fstream>
 #include <iostream>
@@ -79,15 +81,14 @@ int main(void) {
 })";
 
 bool try_program(bool on_gpu) {
-  std::string folder = std::filesystem::temp_directory_path() / "ferry-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) fail_with_errno("creating a temporary folder");
+  const ScratchFolder scratch;
+  const std::string folder = scratch.path();
   std::ofstream(folder + "/test.c") << test_program;
   const Outcome built =
       capture({bin_folder() / "ferry-cc", "-O2", "--cpu-image", folder + "/test.c", "-o", folder + "/test"});
   const Outcome ran = built.succeeded ? capture({"env", on_gpu ? "FERRY_DEVICE=gpu" : "FERRY_DEVICE=cpu",
                                                  "OMP_TARGET_OFFLOAD=mandatory", folder + "/test"})
                                       : built;
-  std::filesystem::remove_all(folder);
   if (!built.succeeded)
     return report(false, "program", "it does not build:\n" + built.output,
                   "install the compiler's clang-tools package, and libomp-19-dev or libomp-22-dev");

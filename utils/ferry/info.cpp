@@ -2,10 +2,11 @@
 
 #include "plugin/drivers/platforms.h"
 #include "support/error.h"
+#include "support/process.h"
 #include "support/settings.h"
+#include "support/text.h"
 #include "support/values.h"
 #include "utils/ferry/installation.h"
-#include "utils/ferry/subprocess.h"
 
 #include <algorithm>
 #include <iostream>

@@ -1,7 +1,7 @@
 #include "utils/ferry/profile_reader.h"
 
 #include "support/error.h"
-#include "utils/ferry/programs.h"
+#include "utils/ferry/mapped_file.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,8 +1,9 @@
 #include "utils/ferry/run.h"
 
 #include "support/error.h"
+#include "support/process.h"
 #include "utils/ferry/installation.h"
-#include "utils/ferry/programs.h"
+#include "utils/ferry/mapped_file.h"
 
 #include <unistd.h>
 
@@ -61,13 +62,7 @@ int run_program(const RunOptions &options) {
   set_file("FERRY_PROFILE_JSON", options.profile_json);
   set_file("FERRY_TRACE", options.trace);
 
-  std::vector<char *> arguments;
-  arguments.reserve(options.command.size() + 1);
-  for (const std::string &word : options.command) arguments.push_back(const_cast<char *>(word.c_str()));
-  arguments.push_back(nullptr);
-  execvp(arguments.front(), arguments.data());
-
-  const int cause = errno;
+  const int cause = replace_process(options.command);
   const std::string &name = options.command.front();
   const bool is_here =
       cause == ENOENT && name.find('/') == std::string::npos && access(name.c_str(), X_OK) == 0;

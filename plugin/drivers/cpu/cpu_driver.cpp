@@ -1,115 +1,49 @@
 // The CPU device: x86-64 images, run on threads of their own with memory of their own.
 #include "plugin/drivers/cpu/cpu_module.h"
-#include "plugin/drivers/cpu/cpu_stream.h"
+#include "plugin/drivers/host_context.h"
 #include "plugin/drivers/platforms.h"
-#include "plugin/drivers/shared_pages.h"
+#include "plugin/drivers/strided.h"
 #include "support/threads.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <map>
-#include <mutex>
+#include <cstring>
 
 namespace ferry {
 namespace {
 
-std::size_t pages_to_bytes(int sysconf_name) {
-  return static_cast<std::size_t>(sysconf(sysconf_name)) * static_cast<std::size_t>(getpagesize());
-}
+void move_run(const CopyRun &run) { std::memmove(pointer_to(run.to), pointer_to(run.from), run.size); }
 
-/// What all CPU devices have allocated or pinned.
-class AddressSpace {
+class CpuStream final : public ThreadStream {
 public:
-  bool add(const MemoryInfo &memory) {
-    const std::lock_guard lock(mutex_);
-    const auto next = by_end_.upper_bound(memory.range.begin);
-    if (next != by_end_.end() && next->second.range.overlaps(memory.range)) return false;
-    by_end_.emplace(memory.range.end(), memory);
-    return true;
-  }
+  using ThreadStream::ThreadStream;
 
-  /// Returns the size of the range that began at `address`, or 0.
-  std::size_t remove(Address address) {
-    const std::lock_guard lock(mutex_);
-    const auto found = by_end_.upper_bound(address);
-    if (found == by_end_.end() || found->second.range.begin != address) return 0;
-    return by_end_.extract(found).mapped().range.size;
+  void copy(const CopyRun &run) override {
+    enqueue([run] { move_run(run); });
   }
-
-  std::optional<MemoryInfo> find(Address address) {
-    const std::lock_guard lock(mutex_);
-    const auto found = by_end_.upper_bound(address);
-    if (found == by_end_.end() || !found->second.range.contains(address)) return std::nullopt;
-    return found->second;
+  void copy_staged(Direction /*direction*/, std::span<const CopyRun> runs) override {
+    enqueue([kept = std::vector(runs.begin(), runs.end())] { std::ranges::for_each(kept, move_run); });
   }
-
-private:
-  std::mutex mutex_;
-  std::map<Address, MemoryInfo> by_end_; // guarded by mutex_
+  void copy_strided(const StridedCopy &copy, Range window) override {
+    enqueue([copy, window] { copy_strided_on_host(copy, window); });
+  }
+  void fill(Range range, std::uint8_t value) override {
+    enqueue([range, value] { std::memset(pointer_to(range.begin), value, range.size); });
+  }
+  void launch(const Function &function, const Grid & /*grid*/,
+              std::span<const std::uint64_t> arguments) override {
+    enqueue(cpu::bind_kernel(function, arguments));
+  }
 };
 
-/// Shared pages that count as a device's memory.
-class ListedPages final : public SharedMemory {
+class CpuContext final : public HostContext {
 public:
-  ListedPages(AddressSpace &space, int ordinal, std::unique_ptr<SharedMemory> pages)
-      : space_(space), pages_(std::move(pages)) {
-    range = pages_->range;
-    descriptor = std::move(pages_->descriptor);
-    space_.add({MemoryKind::device, range, ordinal});
-  }
-  ~ListedPages() override { space_.remove(range.begin); }
+  using HostContext::HostContext;
 
-private:
-  AddressSpace &space_;
-  std::unique_ptr<SharedMemory> pages_;
-};
-
-class CpuContext final : public Context {
-public:
-  CpuContext(AddressSpace &space, int ordinal) : space_(space), ordinal_(ordinal) {}
-
-  Address allocate(MemoryKind kind, std::size_t size) override {
-    if (size > pages_to_bytes(_SC_PHYS_PAGES)) return 0;
-    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) return 0;
-    madvise(memory, size, MADV_HUGEPAGE);
-    space_.add({kind, {address_of(memory), size}, ordinal_});
-    return address_of(memory);
-  }
-  void release(MemoryKind /*kind*/, Address address) noexcept override {
-    if (const std::size_t size = space_.remove(address)) munmap(pointer_to(address), size);
-  }
-  std::size_t free_memory() override { return pages_to_bytes(_SC_AVPHYS_PAGES); }
-
-  // This device's copy engine is a thread, which reaches pageable memory too: pinning is bookkeeping.
-  bool pin(Range range) override { return space_.add({MemoryKind::pinned, range, ordinal_}); }
-  void unpin(Address address) noexcept override { space_.remove(address); }
-  std::optional<MemoryInfo> describe(Address address) override { return space_.find(address); }
-
-  std::unique_ptr<SharedMemory> create_shared(std::size_t size) override {
-    return list(std::make_unique<SharedPages>(size));
-  }
-  std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) override {
-    return list(std::make_unique<SharedPages>(std::move(descriptor), size));
-  }
-
-  std::unique_ptr<Stream> create_stream() override { return cpu::make_stream(); }
-  std::unique_ptr<Event> create_event() override { return cpu::make_event(); }
-  std::unique_ptr<Timer> create_timer() override { return cpu::make_timer(); }
+  std::unique_ptr<Stream> create_stream() override { return std::make_unique<CpuStream>(failure()); }
   std::unique_ptr<Module> load(Bytes image) override { return cpu::load_module(image); }
   unsigned resident_blocks(const Function & /*function*/, unsigned /*threads*/,
                            std::size_t /*shared*/) override {
     return 1;
   }
-
-private:
-  std::unique_ptr<SharedMemory> list(std::unique_ptr<SharedMemory> pages) {
-    return std::make_unique<ListedPages>(space_, ordinal_, std::move(pages));
-  }
-
-  AddressSpace &space_;
-  int ordinal_;
 };
 
 class CpuDriver final : public Driver {
@@ -117,7 +51,7 @@ public:
   explicit CpuDriver(std::size_t device_count)
       : devices_(device_count, {.name = "CPU device",
                                 .architecture = "x86-64",
-                                .memory = pages_to_bytes(_SC_PHYS_PAGES),
+                                .memory = physical_memory(),
                                 .multiprocessors = static_cast<unsigned>(usable_cores()),
                                 .reaches_host_memory = true}) {
     for (std::size_t ordinal = 0; ordinal < device_count; ++ordinal)
@@ -138,7 +72,7 @@ private:
 } // namespace
 
 bool is_cpu_device_work(Address instruction) {
-  return cpu::on_stream_thread() || cpu::is_image_code(instruction);
+  return ThreadStream::is_own_thread() || cpu::is_image_code(instruction);
 }
 
 std::unique_ptr<Driver> open_cpu_driver(std::size_t device_count) {

@@ -1,92 +1,48 @@
 #include "plugin/drivers/cpu/cpu_module.h"
 
-#include "support/error.h"
+#include "plugin/drivers/memory_library.h"
+#include "support/files.h"
 #include "support/imports.h"
 #include "support/loaded_objects.h"
 
 #include <dlfcn.h>
 #include <link.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <cstring>
-#include <system_error>
 
 namespace ferry::cpu {
 namespace {
 
 using Word = std::uint64_t;
 
-/// An anonymous file that holds the image.
-class ImageFile : Resource {
-public:
-  explicit ImageFile(Bytes image) : descriptor_(memfd_create("ferry-image", MFD_CLOEXEC)) {
-    while (descriptor_ >= 0 && !image.empty()) {
-      const ssize_t written = write(descriptor_, image.data(), image.size());
-      if (written < 0 && errno != EINTR) break;
-      image = image.subspan(std::max<ssize_t>(written, 0));
-    }
-    if (descriptor_ >= 0 && image.empty()) return;
-    const std::string cause = std::generic_category().message(errno);
-    if (descriptor_ >= 0) close(descriptor_);
-    fail("cannot store the x86-64 image in an anonymous file: {}", cause);
-  }
-  ~ImageFile() override {
-    // The loader knows a library by its path. While it keeps this one loaded, as it does for some C++
-    // code, the descriptor's number must not come to mean another image.
-    if (void *still_loaded = dlopen(path().c_str(), RTLD_LAZY | RTLD_NOLOAD))
-      dlclose(still_loaded);
-    else
-      close(descriptor_);
-  }
-
-  /// Not /proc/self, which a debugger would take to mean itself.
-  std::string path() const { return fmt::format("/proc/{}/fd/{}", process_, descriptor_); }
-
-private:
-  static std::string process_name() {
-    // In a container, /proc may number processes differently from getpid.
-    std::array<char, 32> name{};
-    return readlink("/proc/self", name.data(), name.size() - 1) > 0 ? name.data() : "self";
-  }
-
-  std::string process_ = process_name();
-  int descriptor_;
-};
-
 class CpuModule final : public Module {
 public:
-  // Lazy binding: a kernel that is never run may name a function that exists only on a GPU.
-  explicit CpuModule(Bytes image)
-      : file_(image), library_(dlopen(file_.path().c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-    if (library_ == nullptr) fail("cannot load the x86-64 image: {}", dlerror());
+  explicit CpuModule(Bytes image) try : library_(anonymous_file("ferry-image", as_text(image))) {
+  } catch (const Error &error) {
+    fail("cannot load the x86-64 image: {}", error.what());
   }
-  ~CpuModule() override { dlclose(library_); }
 
   std::optional<Function> find_function(const std::string &name) override {
-    void *function = dlsym(library_, name.c_str());
+    void *function = dlsym(library_.handle(), name.c_str());
     if (function == nullptr) return std::nullopt;
     return Function{.handle = function};
   }
 
   std::optional<Range> find_variable(const std::string &name) override {
-    void *variable = dlsym(library_, name.c_str());
+    void *variable = dlsym(library_.handle(), name.c_str());
     Dl_info place{};
     void *symbol = nullptr;
     // dlsym also searches the libraries that the image needs; their variables are the host's.
     if (variable == nullptr || dladdr1(variable, &place, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr ||
-        file_.path() != place.dli_fname)
+        library_.path() != place.dli_fname)
       return std::nullopt;
     return Range{address_of(variable), static_cast<const Elf64_Sym *>(symbol)->st_size};
   }
 
   void replace_import(std::string_view name, void *replacement) override {
-    redirect_import(library_, name, replacement);
+    redirect_import(library_.handle(), name, replacement);
   }
 
 private:
-  ImageFile file_;
-  void *library_;
+  MemoryLibrary library_;
 };
 
 /// On x86-64 the first six words travel in registers and the rest on the stack, which is also where a
@@ -110,7 +66,7 @@ std::unique_ptr<Module> load_module(Bytes image) { return std::make_unique<CpuMo
 
 bool is_image_code(Address instruction) {
   const auto object = object_holding(instruction);
-  return object && object->path.starts_with("/proc/");
+  return object && MemoryLibrary::is_path_of_one(object->path);
 }
 
 std::function<void()> bind_kernel(const Function &function, std::span<const Word> arguments) {

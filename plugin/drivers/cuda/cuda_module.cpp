@@ -16,11 +16,10 @@ bool imports(Bytes image, std::string_view function) {
 /// The driver's 8 MiB is little for a device with a quarter of a million threads. It refuses the change once
 /// a kernel has used the heap, which then stays as it is.
 void enlarge_heap(const Api &api) {
-  constexpr std::size_t default_heap = 128 * mib;
   std::size_t size = 0;
   if (!settings().heap_size && api.cuCtxGetLimit(&size, CU_LIMIT_MALLOC_HEAP_SIZE) == CUDA_SUCCESS &&
-      size < default_heap)
-    api.cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, default_heap);
+      size < default_heap_size)
+    api.cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, default_heap_size);
 }
 
 class CudaModule final : public Module {
@@ -86,7 +85,6 @@ void launch_function(const Gpu &gpu, CUstream stream, const Function &function, 
   std::size_t size = arguments.size();
   std::array<void *, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, const_cast<std::byte *>(arguments.data()),
                               CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
-  const auto &[blocks, threads, shared_bytes] = grid;
   const auto attempt = [&] {
     return api.cuLaunchKernel(handle, grid.blocks[0], grid.blocks[1], grid.blocks[2], grid.threads[0],
                               grid.threads[1], grid.threads[2], grid.shared_bytes, stream, nullptr,
@@ -94,15 +92,12 @@ void launch_function(const Gpu &gpu, CUstream stream, const Function &function, 
   };
   CUresult result = attempt();
   // A block gets more than 48 KiB of shared memory, static and dynamic together, only on request.
-  if (result == CUDA_ERROR_INVALID_VALUE && shared_bytes != 0 &&
+  if (result == CUDA_ERROR_INVALID_VALUE && grid.shared_bytes != 0 &&
       api.cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                             static_cast<int>(shared_bytes)) == CUDA_SUCCESS)
+                             static_cast<int>(grid.shared_bytes)) == CUDA_SUCCESS)
     result = attempt();
   if (result == CUDA_SUCCESS) return;
-  api.raise(result,
-            fmt::format("launching {}x{}x{} teams of {}x{}x{} threads with {} bytes of dynamic shared memory",
-                        blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2], shared_bytes)
-                .c_str());
+  api.raise(result, describe_launch(grid).c_str());
 }
 
 } // namespace ferry::cuda

@@ -2,13 +2,13 @@
 
 #include "plugin/drivers/cuda/cuda_events.h"
 #include "plugin/drivers/cuda/cuda_module.h"
-#include "plugin/drivers/cuda/kernel_arguments.h"
+#include "plugin/drivers/copy_kernels/kernel_arguments.h"
 #include "support/waiting.h"
 
 namespace ferry::cuda {
 namespace {
 
-class CudaStream final : public Stream {
+class CudaStream final : public Stream, KernelQueue {
 public:
   CudaStream(const Gpu &gpu, CopyKernels &kernels)
       : gpu_(gpu), api_(gpu.api), kernels_(kernels),
@@ -34,17 +34,17 @@ public:
 
   void copy_staged(Direction direction, std::span<const CopyRun> runs) override {
     const Current current(gpu_);
-    const bool scattered = runs.size() > most_runs_for_engine;
+    const bool scattered = runs.size() > CopyKernels::most_runs_for_engine;
     // Handing a download over from a running kernel to a copy engine adds 5 to 10 us.
     const bool trails_kernel = last_ == Last::kernel && direction == Direction::to_host;
     last_ = Last::other;
     if (trails_kernel && flag_ != nullptr && suit_one_block(runs)) {
-      kernels_.copy_and_signal(stream_, runs, address_of(flag_), ++ticket_);
+      kernels_.copy_and_signal(*this, runs, address_of(flag_), ++ticket_);
       last_ = Last::signal;
       return;
     }
     const auto suits_kernel = [&](const CopyRun &run) {
-      return run.size <= kernel_copy_limit && (scattered || trails_kernel);
+      return run.size <= CopyKernels::longest_run && (scattered || trails_kernel);
     };
     for_kernel_.clear();
     for (const CopyRun &run : runs) {
@@ -57,12 +57,12 @@ public:
         api_.check(api_.cuMemcpyDtoHAsync(pointer_to(run.to), run.from, run.size, stream_),
                    "a copy from the GPU");
     }
-    if (!for_kernel_.empty()) kernels_.copy_runs(stream_, for_kernel_);
+    if (!for_kernel_.empty()) kernels_.copy_runs(*this, for_kernel_);
   }
 
   void copy_strided(const StridedCopy &copy, Range window) override {
     const Current current(gpu_);
-    kernels_.copy_strided(stream_, copy, window);
+    kernels_.copy_strided(*this, copy, window);
     last_ = Last::other;
   }
 
@@ -145,6 +145,11 @@ private:
   /// The latest work in the stream. A signal is the write of `ticket_` to `flag_`.
   enum class Last : std::uint8_t { kernel, signal, other };
 
+  /// The caller has made the context current.
+  void launch_packed(const Function &function, const Grid &grid, Bytes arguments) override {
+    launch_function(gpu_, stream_, function, grid, arguments);
+  }
+
   static bool suit_one_block(std::span<const CopyRun> runs) {
     constexpr std::size_t most_bytes = 16 * kib;
     std::size_t bytes = 0;
@@ -153,10 +158,6 @@ private:
   }
 
   static constexpr std::size_t cache_line = 64;
-  /// Each copy-engine call costs about 2 us, and one kernel that does them all about 4.
-  static constexpr std::size_t most_runs_for_engine = 2;
-  /// Above this, a copy engine's speed matters more than its latency, and it leaves the SMs free.
-  static constexpr std::size_t kernel_copy_limit = 128 * kib;
 
   const Gpu &gpu_;
   const Api &api_;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "plugin/drivers/cuda/copy_kernels.h"
+#include "plugin/drivers/copy_kernels/copy_kernels.h"
+#include "plugin/drivers/cuda/cuda_api.h"
 
 namespace ferry::cuda {
 

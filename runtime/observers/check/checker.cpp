@@ -3,6 +3,7 @@
 #include "runtime/mapping/table_text.h"
 #include "runtime/observers/check/reports.h"
 #include "runtime/observers/check/shadow.h"
+#include "runtime/observers/check/simulator_checks.h"
 #include "support/loaded_objects.h"
 #include "support/values.h"
 
@@ -10,10 +11,6 @@ namespace ferry {
 namespace {
 
 using Severity = CheckReports::Severity;
-
-std::string name_of(const Entry &entry) {
-  return quote_expression(entry.name, fmt::format("an item of {} bytes", entry.host.size));
-}
 
 std::string note_finding(Finding finding, const Entry &entry) {
   return note(fmt::format("{} byte{}, the first at offset {} of {}", finding.bytes,
@@ -32,17 +29,30 @@ class Checker final : public Observer {
 
   Needs needs() const override { return {.in_step = true}; }
 
+  void device_opened(const ObservedDevice &device) override { exact_.monitor(device); }
+
   void began(const Operation &operation) override {
-    if (operation.plan != nullptr) turn_.lock();
+    if (operation.plan == nullptr) return;
+    turn_.lock();
+    exact_.stop_watching_host();
   }
   void failed(const Operation &operation) override {
-    if (operation.plan != nullptr) turn_.unlock();
+    if (operation.plan == nullptr) return;
+    exact_.set_running(*operation.device, nullptr);
+    turn_.unlock();
   }
 
   void planned(const Operation &operation) override {
-    for (const Use &use : operation.plan->uses)
-      if (use.entry != nullptr && !use.firstprivate)
-        mappings_.try_emplace({operation.device->number, use.entry->device}, *operation.device, *use.entry);
+    for (const Use &use : operation.plan->uses) {
+      if (use.entry == nullptr) continue;
+      if (use.firstprivate) {
+        exact_.add_mapping(*operation.device, *use.entry, nullptr);
+        continue;
+      }
+      const auto [mapping, is_new] =
+          mappings_.try_emplace({operation.device->number, use.entry->device}, *operation.device, *use.entry);
+      if (is_new) exact_.add_mapping(*operation.device, *use.entry, &mapping->second.shadow);
+    }
   }
 
   Mapping *find(int device, Address address) {
@@ -66,9 +76,10 @@ class Checker final : public Observer {
     if (operation.plan == nullptr) return;
     operation.device->device.lanes().mine().synchronize();
     if (phase.kind == Phase::Kind::kernel) return after_kernel(operation);
-    for (const Transfer &transfer : operation.transfers_of(phase))
-      if (Mapping *mapping = find(operation.device->number, transfer.device))
-        mapping->shadow.note_copy(transfer);
+    for (const Transfer &transfer : operation.transfers_of(phase)) {
+      if (Mapping *mapping = find(operation.device->number, transfer.device)) mapping->shadow.note_copy(transfer);
+      if (phase.kind == Phase::Kind::download) exact_.note_download(operation.device->number, transfer.host);
+    }
   }
 
   void report(Severity severity, const Operation &operation, const std::string &what,
@@ -80,11 +91,11 @@ class Checker final : public Observer {
   void before_download(const Operation &operation, const Transfer &transfer, Shadow &shadow) {
     const Entry &entry = shadow.entry();
     if (const Finding finding = shadow.find_unwritten(transfer))
-      report(Severity::error, operation, name_of(entry) + " is copied back, but the device never wrote it",
+      report(Severity::error, operation, name_entry(entry) + " is copied back, but the device never wrote it",
              note_finding(finding, entry) + help("map it 'tofrom' if the kernels write only part of it"));
     else if (const Finding lost = shadow.find_overwritten(transfer))
       report(Severity::warning, operation,
-             name_of(entry) + " is copied back over the host's changes, though the device never changed it",
+             name_entry(entry) + " is copied back over the host's changes, though the device never changed it",
              note_finding(lost, entry) + help("map it 'to', or add 'target update to' after the change"));
   }
 
@@ -124,20 +135,24 @@ class Checker final : public Observer {
       const Entry &entry = mapping->shadow.entry();
       if (const Finding finding = mapping->shadow.prepare_for_kernel())
         report(Severity::error, operation,
-               fmt::format("the host changed {}, but the kernel uses the old device copy", name_of(entry)),
+               fmt::format("the host changed {}, but the kernel uses the old device copy", name_entry(entry)),
                note_finding(finding, entry) +
                    help("add 'target update to' after the change, or map it 'always, to'"));
     }
+    exact_.set_running(*operation.device, &operation);
   }
 
   void after_kernel(const Operation &operation) {
+    exact_.set_running(*operation.device, nullptr);
     std::vector<Mapping *> inputs;
     for (Mapping *mapping : reachable_) {
       const Shadow::KernelEffect effect = mapping->shadow.review_kernel();
-      if (effect.changed)
+      if (effect.changed) {
         mapping->writer = operation.place().describe();
-      else
+        exact_.note_change(operation.device->number, mapping->shadow, mapping->writer);
+      } else {
         inputs.push_back(mapping);
+      }
       report_stray_writes(operation, mapping->shadow.entry(), effect);
     }
     if (inputs.size() == reachable_.size()) return;
@@ -150,12 +165,12 @@ class Checker final : public Observer {
     const std::string notes =
         note("it is " + describe_entry(entry)) + help("check the loop's bounds against the mapped section");
     if (effect.after)
-      report(Severity::error, operation, "the kernel wrote past the end of " + name_of(entry),
+      report(Severity::error, operation, "the kernel wrote past the end of " + name_entry(entry),
              note(fmt::format("{} bytes, from {} bytes after the end", effect.after.bytes,
                               effect.after.offset)) +
                  notes);
     if (effect.before)
-      report(Severity::error, operation, "the kernel wrote before the start of " + name_of(entry),
+      report(Severity::error, operation, "the kernel wrote before the start of " + name_entry(entry),
              note(fmt::format("{} bytes, from {} bytes before the start", effect.before.bytes,
                               effect.before.offset)) +
                  notes);
@@ -164,25 +179,30 @@ class Checker final : public Observer {
   void ended(const Operation &operation) override {
     if (operation.plan == nullptr) return;
     for (const Use &use : operation.plan->uses) {
+      if (use.entry != nullptr && (use.gone || use.firstprivate))
+        exact_.remove_mapping(operation.device->number, use.entry->device, &operation);
       if (!use.gone) continue;
       const auto leaving = mappings_.extract({operation.device->number, use.entry->device});
       if (!leaving || leaving.mapped().writer.empty()) continue;
       if (const Finding finding = leaving.mapped().shadow.find_unreturned())
         report(Severity::warning, operation,
                fmt::format("a kernel changed {}, which is released without being copied back",
-                           name_of(*use.entry)),
+                           name_entry(*use.entry)),
                note("the kernel is at " + leaving.mapped().writer) + note_finding(finding, *use.entry) +
                    help("map it 'from' or 'tofrom', unless it is scratch"));
     }
+    exact_.watch_host();
     turn_.unlock();
   }
 
   void memory_changed(const MemoryEvent &event) override {
     if (event.kind == MemoryEvent::Kind::disassociated) {
       const std::lock_guard lock(turn_);
+      exact_.remove_mapping(event.device, event.memory.begin, nullptr);
       mappings_.erase({event.device, event.memory.begin});
       return;
     }
+    exact_.note_memory(event);
     const std::lock_guard lock(allocations_mutex_);
     if (event.kind == MemoryEvent::Kind::freed) allocations_.erase(event.memory.begin);
     if (event.kind == MemoryEvent::Kind::allocated) allocations_.insert_or_assign(event.memory.begin, event);
@@ -192,12 +212,15 @@ class Checker final : public Observer {
     const std::lock_guard lock(turn_);
     std::erase_if(mappings_, [&](const auto &pair) {
       const Entry &entry = pair.second.shadow.entry();
-      return pair.first.first == image.device && entry.permanent() &&
-             image.library.contains(entry.host.begin);
+      const bool goes =
+          pair.first.first == image.device && entry.permanent() && image.library.contains(entry.host.begin);
+      if (goes) exact_.remove_mapping(image.device, entry.device, nullptr);
+      return goes;
     });
   }
 
   void finish() override {
+    exact_.stop_watching_host();
     // Another thread may be in a construct that will never end.
     if (const std::unique_lock lock(turn_, std::try_to_lock); lock)
       for (const auto &[key, mapping] : mappings_) report_live(mapping.shadow.entry());
@@ -215,7 +238,7 @@ class Checker final : public Observer {
     if (entry.permanent()) return;
     const std::string place = read_place(entry.location).describe();
     reports_.report(Severity::warning,
-                    (place.empty() ? "" : place + ": ") + name_of(entry) + " is still mapped at exit",
+                    (place.empty() ? "" : place + ": ") + name_entry(entry) + " is still mapped at exit",
                     help("release it with 'target exit data'"));
   }
 
@@ -228,6 +251,7 @@ class Checker final : public Observer {
   std::mutex allocations_mutex_;
   std::map<Address, MemoryEvent> allocations_; // guarded by allocations_mutex_
   CheckReports reports_;
+  SimulatorChecks exact_{reports_};
 };
 
 } // namespace

@@ -16,13 +16,17 @@ void CheckReports::report(Severity severity, const std::string &subject, const s
   (severity == Severity::error ? print_error : print_warning)(subject + details);
 }
 
-void CheckReports::finish() {
+bool CheckReports::print_summary() {
   const std::lock_guard lock(mutex_);
-  if (subjects_.empty()) return;
+  if (subjects_.empty()) return false;
   std::fflush(stdout);
   print_message("check", fmt::format("{} error{}, {} warning{}", errors_, errors_ == 1 ? "" : "s", warnings_,
                                      warnings_ == 1 ? "" : "s"));
-  if (errors_ == 0) return;
+  return errors_ != 0;
+}
+
+void CheckReports::finish() {
+  if (!print_summary()) return;
   // A handler that is added now runs after all destructors, and learns the program's own status.
   const auto fail_process = [](int status, void * /*unused*/) {
     std::fflush(nullptr);

@@ -16,6 +16,8 @@ public:
 
   /// Sums up. After an error, a process that would have exited with 0 exits with 1.
   void finish();
+  /// Only the counts. Returns whether there were errors.
+  bool print_summary();
 
 private:
   std::mutex mutex_;

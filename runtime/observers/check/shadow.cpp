@@ -2,9 +2,7 @@
 
 #include "plugin/drivers/strided.h"
 #include "runtime/mapping/placement.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "support/pages.h"
 
 #include <cstring>
 
@@ -33,12 +31,6 @@ template <class Visit> void for_each_part(const Transfer &transfer, const Entry 
   if (!transfer.is_strided()) return visit(Range{transfer.host.begin - entry.host.begin, transfer.host.size});
   for_each_row(*transfer.shape, {0, transfer.bytes},
                [&](Address row, Address, std::size_t size) { visit(Range{row - entry.host.begin, size}); });
-}
-
-/// A program may free an array and leave it mapped, and an `alloc` map may name memory that never existed.
-bool is_readable(Range range) {
-  const Address first = range.begin - range.begin % static_cast<std::size_t>(getpagesize());
-  return msync(pointer_to(first), range.end() - first, MS_ASYNC) == 0;
 }
 
 } // namespace
@@ -71,6 +63,7 @@ void Shadow::note_copy(const Transfer &transfer) {
   for_each_part(transfer, entry_, [this](Range part) {
     std::memset(&flags_[part.begin], copied, part.size);
     std::memcpy(&host_seen_[part.begin], host() + part.begin, part.size);
+    forget_staleness({entry_.host.begin + part.begin, part.size});
   });
 }
 
@@ -146,6 +139,7 @@ Shadow::KernelEffect Shadow::review_kernel() {
       effect.changed = true;
     }
   });
+  if (effect.changed) stale_pages_.reset();
   return effect;
 }
 
@@ -154,6 +148,52 @@ Finding Shadow::find_unreturned() const {
   for (std::size_t at = 0; at < flags_.size(); ++at)
     if ((flags_[at] & changed_on_device) != 0) found.add(at);
   return found;
+}
+
+std::uint8_t *Shadow::track_writes() {
+  written_.resize(entry_.host.size);
+  return written_.data();
+}
+
+// A new value may keep some of its bytes, so a change anywhere in the word counts.
+std::optional<std::size_t> Shadow::find_stale(Range host_range) const {
+  const Range part = host_range.intersection({entry_.host.begin, written_.size()});
+  for (Address at = part.begin; at < part.end(); ++at) {
+    const void *next = std::memchr(&written_[at - entry_.host.begin], 1, part.end() - at);
+    if (next == nullptr) break;
+    const std::size_t offset = static_cast<const std::uint8_t *>(next) - written_.data();
+    at = entry_.host.begin + offset;
+    const Range around = Range{at - at % sizeof(Address), sizeof(Address)}.intersection(entry_.host);
+    for (Address byte = around.begin; byte < around.end(); ++byte)
+      if ((flags_[byte - entry_.host.begin] & changed_on_device) != 0) return offset;
+  }
+  return std::nullopt;
+}
+
+const std::vector<Range> &Shadow::stale_pages() {
+  if (stale_pages_) return *stale_pages_;
+  std::vector<Range> &runs = stale_pages_.emplace();
+  const Range all = whole_pages_within({entry_.host.begin, written_.size()});
+  for (Range page{all.begin, page_size()}; page.begin < all.end(); page.begin += page.size) {
+    if (!find_stale(page)) continue;
+    if (runs.empty() || runs.back().end() != page.begin) runs.push_back({page.begin, 0});
+    runs.back().size += page.size;
+  }
+  return runs;
+}
+
+void Shadow::forget_staleness(Range host_range) {
+  const Range part = host_range.intersection({entry_.host.begin, written_.size()});
+  if (part.size == 0) return;
+  std::memset(&written_[part.begin - entry_.host.begin], 0, part.size);
+  if (!stale_pages_) return;
+  // A page that it covers only in part may still hold stale data.
+  if (whole_pages_within(part) != part) return stale_pages_.reset();
+  std::vector<Range> left;
+  for (const Range run : *stale_pages_)
+    for (const Range side : {Range::between(0, part.begin), Range::between(part.end(), SIZE_MAX)})
+      if (run.overlaps(side)) left.push_back(run.intersection(side));
+  stale_pages_ = std::move(left);
 }
 
 } // namespace ferry

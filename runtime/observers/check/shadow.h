@@ -43,6 +43,15 @@ public:
   /// What kernels have changed, and no copy has covered since.
   Finding find_unreturned() const;
 
+  /// A byte for each of the mapping's, in which a device that sees its kernels' writes marks them. A byte is *stale*
+  /// on the host if a kernel has written it, and so changed its value, since the last copy.
+  std::uint8_t *track_writes();
+  /// The offset in the mapping of the range's first stale byte.
+  std::optional<std::size_t> find_stale(Range host_range) const;
+  /// The whole pages of the host's copy that hold a stale byte.
+  const std::vector<Range> &stale_pages();
+  void forget_staleness(Range host_range);
+
 private:
   using Data = std::vector<std::uint8_t>;
   enum Flag : std::uint8_t { copied = 1, changed_on_device = 2 };
@@ -62,6 +71,10 @@ private:
   Data host_seen_;
   /// The guarded range, while a kernel runs.
   Data before_kernel_;
+  /// Empty unless writes are tracked.
+  Data written_;
+  /// Nothing where it must be found again.
+  std::optional<std::vector<Range>> stale_pages_;
 };
 
 } // namespace ferry

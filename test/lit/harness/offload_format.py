@@ -17,6 +17,8 @@ DEFAULT_BUILD = {
     ".cpp": "%cxx %s -o %t",
     ".f90": "mkdir -p %t.modules && %fc %s -o %t",
 }
+# Whatever needs a GPU also runs on the simulated one.
+DEVICE_FEATURES = {"cpu": {"cpu"}, "sim": {"gpu", "sim"}, "gpu": {"gpu", "real-gpu"}}
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Compiler:
 class DeviceTest(Test.Test):  # type: ignore[misc]
     def __init__(self, test: Test.Test, device: str) -> None:
         config = copy.copy(test.config)
-        config.available_features = config.available_features | {device}
+        config.available_features = config.available_features | DEVICE_FEATURES[device]
         config.environment = {**config.environment, "FERRY_DEVICE": device}
         config.substitutions = [*config.substitutions, ("%DEVICE", device.upper())]
         super().__init__(test.suite, test.path_in_suite, config)

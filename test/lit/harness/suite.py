@@ -21,7 +21,8 @@ SANITIZER_OPTIONS = {
     "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:allocator_may_return_null=1:die_after_fork=0"
     ":report_thread_leaks=0:atexit_sleep_ms=0",
 }
-DEVICE_SETS = {"cpu": ["cpu"], "gpu": ["gpu"], "both": ["cpu", "gpu"]}
+DEVICES = {"cpu", "sim", "gpu"}
+SIMULATED_ARCH = "sm_90"
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
     # A cubin runs only on GPUs of its own major version.
     other_arch = "sm_90" if arch and arch.startswith("sm_8") else "sm_80"
     parts = wrappers.parent / "lib/ferry"
+    gpu_parts = [*parts.glob("*/*.bc"), *parts.glob("*/passes.so"), *parts.glob("toolkit/bin/*")]
     return Compiler(
         substitutions=[
             ("%cc-for-other-gpu", f"{cc} {flags} --offload-arch={other_arch}"),
@@ -70,20 +72,22 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
             ("%cxx", f"{cxx} {flags} {images}"),
             ("%fc", f"{quote(str(wrappers / 'ferry-fortran'))} -O2 -J %t.modules {images}"),
         ],
-        inputs=sorted(
-            [*TESTS.rglob("*.h"), *parts.glob("wrapper/*"), *parts.glob("*/*.bc" if arch else "-")]
-        ),
+        inputs=sorted([*TESTS.rglob("*.h"), *wrappers.glob("ferry-*"), *(gpu_parts if arch else [])]),
     )
 
 
 def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConfig, site: Site) -> None:
     params = lit_config.params
-    arch = params.get("arch") or (installed_gpu_arch() if site.has_cuda else None)
-    device_set = params.get("device", "both" if arch else "cpu")
-    if device_set not in DEVICE_SETS:
-        lit_config.fatal(f"device={device_set}: expected cpu, gpu or both")
-    if site.wrappers and device_set != "cpu" and not arch:
+    gpu_arch = params.get("arch") or (installed_gpu_arch() if site.has_cuda else None)
+    arch = gpu_arch or (SIMULATED_ARCH if site.has_cuda else None)
+    usual = "cpu,sim,gpu" if gpu_arch else "cpu,sim" if arch else "cpu"
+    devices = params.get("device", usual).replace("both", "cpu,gpu").split(",")
+    if not DEVICES.issuperset(devices):
+        lit_config.fatal(f"device={params['device']}: expected cpu, sim or gpu, or a list with commas")
+    if site.wrappers and "gpu" in devices and not gpu_arch:
         lit_config.fatal("no GPU was found: name its architecture with -D arch=sm_XY")
+    if "sim" in devices and not site.has_cuda:
+        lit_config.fatal("the simulator needs a build with a CUDA toolkit")
 
     config.name = "ferry"
     config.suffixes = {".c", ".cpp", ".f90"}
@@ -91,7 +95,7 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     config.test_source_root = str(TESTS)
     config.test_exec_root = params.get("programs", str(site.programs))
     config.test_format = OffloadFormat(
-        devices=DEVICE_SETS[device_set],
+        devices=devices,
         compiler=choose_compiler(site.wrappers, arch, params) if site.wrappers else None,
         build_only="build-only" in params,
     )
@@ -104,8 +108,11 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     libraries = [params.get("runtime"), *map(str, site.libraries), os.environ.get("LD_LIBRARY_PATH")]
     config.environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, libraries))
     config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
+    config.environment["FERRY_SIM_CACHE"] = str(site.programs / "translations")
     if "CUDA_VISIBLE_DEVICES" in os.environ:
         config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
+    if "jitter" in params:
+        config.environment["FERRY_CPU_JITTER"] = params["jitter"]
 
     limited = f"timeout --kill-after=5 {int(params.get('seconds', DEFAULT_SECONDS))}"
     if "preload" in params:

@@ -1,5 +1,5 @@
 // Beside the CUDA driver, started first or second: its memory works, and its stream work is ordered.
-// REQUIRES: gpu
+// REQUIRES: real-gpu
 // RUN: %run 2>&1 | %check
 // RUN: %run openmp-first 2>&1 | %check
 #include "support.h"

@@ -1,0 +1,81 @@
+#include "compiler/driver/build.h"
+
+#include "compiler/driver/response_files.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#include <iostream>
+
+namespace ferry::compiler {
+
+Build::Build(const Installation &ferry, const Compiler &chosen, const CommandLine &asked)
+    : installation(ferry), compiler(chosen), line(asked), images(choose_images(ferry, chosen, asked)) {
+  if (!line.cuda_path.empty()) setenv(toolkit_variable, line.cuda_path.c_str(), 1);
+}
+
+void Build::print_config(const char *kind) const {
+  std::cout << fmt::format("{}: {} ({})\n", kind, compiler.path, ask({compiler.path, "-dumpversion"}));
+  if (installation.has_toolkit()) {
+    const Command words = split(capture({installation.cuda_root / "bin/ptxas", "--version"}).output, " ,\n");
+    const auto label = std::ranges::find(words, "release");
+    std::cout << fmt::format("CUDA toolkit: {} ({})\ndevice runtime: {}\n", installation.cuda_root.string(),
+                             words.end() - label > 1 ? label[1] : "unknown", compiler.runtime_folder.string());
+  } else {
+    std::cout << "CUDA toolkit: none\n";
+  }
+  std::cout << fmt::format("GPU image: {}\nCPU image: {}\nlibrary: {}\n",
+                           images.gpu() ? fmt::format("{} ({})", join(images.architectures, ","), images.source) : "off",
+                           images.cpu ? "on" : "off", installation.libraries.string());
+}
+
+// Ferry's folder comes before the user's, which may well include LLVM's with its own libomptarget. The second
+// folder has libomp, for the compilers whose libomp-dev package is not the one that is installed.
+void Build::add_libraries() {
+  const std::string folder = installation.libraries;
+  if (!exists(installation.libraries / "libomptarget.so"))
+    fail("{}/libomptarget.so is missing; build Ferry first", folder);
+  append(leading, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
+  trailing.push_back("-L" + folder + "/ferry/libomp");
+}
+
+void Build::add_device_linker_flag(const std::string &flag) {
+  append(leading, {compiler.has_device_linker_lto() ? std::string("-Xoffload-linker-") + gpu_triple : "-Xlinker", flag});
+}
+
+void Build::add_lto_option(const std::string &option) {
+  add_device_linker_flag((compiler.has_device_linker_lto() ? "--plugin-opt=" : "--offload-opt=") + option);
+}
+
+void Build::add_device_link_tools() {
+  add_device_linker_flag("--cuda-path=" + installation.link_toolkit().string());
+  if (!compiler.plugin.empty()) add_lto_option("-load-pass-plugin=" + compiler.plugin);
+}
+
+void Build::add_device_runtime_link() {
+  const std::string search = "-L" + compiler.runtime_folder.string();
+  if (compiler.has_device_linker_lto())
+    add_device_linker_flag(search);
+  else
+    leading.push_back(search);
+  // Folding would replace the block size with the kernel's limit, which the runtime then takes for a chunk that
+  // the program asked for.
+  add_lto_option("-openmp-opt-disable-folding");
+  // Strength reduction gives each address in a loop a 64-bit counter of its own, and those registers cost a GPU
+  // more in occupancy than they save.
+  add_lto_option("-disable-lsr");
+  optimise_device_link();
+}
+
+// Below -O2 the link would not inline the device runtime. Code that was compiled with -O0 stays as it is.
+void Build::optimise_device_link() {
+  if (line.optimised) return;
+  trailing.push_back(compiler.has_device_linker_lto() ? fmt::format("-Wl,--device-compiler={}=-O2", gpu_triple)
+                                                      : "-Wl,--opt-level=O2");
+}
+
+void become(const Command &command) {
+  const int cause = replace_process(fit_command_line(command));
+  fail("cannot run '{}': {}", command.front(), std::generic_category().message(cause));
+}
+
+} // namespace ferry::compiler

@@ -1,0 +1,136 @@
+// Runs clang with all that an offload program needs to build for Ferry.
+#include "compiler/driver/build.h"
+#include "compiler/driver/response_files.h"
+#include "compiler/driver/tools.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#include <iostream>
+
+namespace ferry::compiler {
+namespace {
+
+using ClangConfig = CommandLine::ClangConfig;
+
+void add_llvm_device_runtime(Build &build) {
+  const auto llvm = std::filesystem::canonical(build.compiler.path).parent_path().parent_path();
+  build.leading.push_back("--libomptarget-nvptx-bc-path=" + (llvm / "lib").string());
+  if (build.line.lto != true) return;
+  build.leading.emplace_back("-foffload-lto");
+  // All of that runtime reaches the back end unless it is optimised, and the back end aborts on it.
+  if (build.line.links()) build.optimise_device_link();
+}
+
+void add_ferry_device_runtime(Build &build) {
+  if (build.line.lto == false)
+    build.leading.push_back("--libomptarget-nvptx-bc-path=" + (build.compiler.runtime_folder / "device.bc").string());
+  else
+    build.leading.emplace_back("-foffload-lto");
+  // For the same reason as in the link.
+  append(build.leading, {"-Xclang", "-mllvm", "-Xclang", "-openmp-opt-disable-folding"});
+  if (build.line.links()) build.add_device_runtime_link();
+}
+
+void add_gpu_image(Build &build) {
+  const CommandLine &line = build.line;
+  const std::string for_gpu = std::string("-Xopenmp-target=") + gpu_triple;
+  append(build.leading, {"--cuda-path=" + build.installation.cuda_root.string(), "-Wno-unknown-cuda-version",
+                         "--ptxas-path=" + (build.installation.link_toolkit() / "bin/ptxas").string()});
+  if (!build.compiler.plugin.empty()) build.leading.push_back("-fpass-plugin=" + build.compiler.plugin);
+  if (line.clang_config != ClangConfig::movable)
+    append(build.leading, {for_gpu, "--offload-arch=" + join(build.images.architectures, ",")});
+  // Messages about GPU code need its lines. It gets no more under -g, as ptxas rejects the names in clang's full
+  // debug data.
+  if (line.names || line.debug_info) append(build.trailing, {for_gpu, "-gline-directives-only"});
+  if (line.links()) build.add_device_link_tools();
+  if (line.llvm_device_runtime)
+    add_llvm_device_runtime(build);
+  else
+    add_ferry_device_runtime(build);
+}
+
+/// The CPU image is a shared object that is linked with all of the program's libraries. It can take neither a
+/// static sanitizer runtime nor the start-up archive that clang adds to the shared AddressSanitizer.
+void add_shared_sanitizer(Build &build) {
+  const Compiler &compiler = build.compiler;
+  const std::filesystem::path asan = ask({compiler.path, "-print-file-name=libclang_rt.asan-x86_64.so"});
+  if (!exists(asan))
+    fail("{} has no sanitizer runtimes; Debian has them in libclang-rt-{}-dev", compiler.path, compiler.major);
+  append(build.trailing, {"-shared-libsan", "-Xlinker", "-rpath", "-Xlinker", asan.parent_path()});
+  if (std::ranges::count(build.line.sanitizers, "address") != 0)
+    append(build.leading, {"-fno-sanitize-link-runtime", "-Xlinker", asan});
+}
+
+void add_cpu_image(Build &build) {
+  // Unnamed, the image takes the name of -march, and objects with different names do not link together.
+  append(build.leading, {std::string("-Xopenmp-target=") + cpu_triple, "--offload-arch=x86-64"});
+  if (!build.line.links()) return;
+  // On a GPU, maths and wide atomics need no library; the same source must link for the CPU.
+  append(build.trailing, {"-Wl,--push-state,--as-needed", "-lm", "-latomic", "-Wl,--pop-state"});
+  if (!build.line.sanitizers.empty()) add_shared_sanitizer(build);
+}
+
+void add_offload_flags(Build &build) {
+  Command targets;
+  if (build.images.gpu()) targets.emplace_back(gpu_triple);
+  if (build.images.cpu) targets.emplace_back(cpu_triple);
+  build.leading = {"-fopenmp", "-fopenmp-targets=" + join(targets, ",")};
+  if (build.images.gpu()) add_gpu_image(build);
+  if (build.images.cpu) add_cpu_image(build);
+  // Asking for remarks, even none, makes clang pass names and lines to the runtime, and emit no debug sections.
+  if (build.line.names) append(build.leading, {"-Xarch_host", "-Rpass=^$"});
+  if (build.line.links()) build.add_libraries();
+  append(build.trailing, {"-idirafter", build.installation.libraries / "ferry/libomp", "-idirafter",
+                          build.installation.prefix() / "include"});
+}
+
+/// The flags as a configuration file for plain clang, which must serve every step of a build.
+void print_clang_config(const Build &build) {
+  const std::string prefix = build.installation.prefix() / "";
+  for (const Command &flags : {build.leading, build.trailing})
+    for (std::string flag : flags) {
+      if (const std::size_t at = flag.find(prefix);
+          at != std::string::npos && build.line.clang_config == ClangConfig::movable)
+        flag.replace(at, prefix.size(), "<CFGDIR>/../../");
+      std::cout << quote_argument(flag) << '\n';
+    }
+}
+
+int run_clang(const Installation &installation, const char *mode, const Command &arguments) {
+  const char *chosen = std::getenv("FERRY_CLANG");
+  const Compiler compiler(installation, chosen != nullptr && *chosen != '\0' ? chosen : installation.default_clang);
+  const CommandLine line(arguments);
+  Command command{compiler.path, mode};
+  if (!line.openmp) {
+    append(command, line.arguments);
+    become(command);
+  }
+
+  Build build(installation, compiler, line);
+  if (line.print_offload_config) return build.print_config("clang"), 0;
+  add_offload_flags(build);
+  if (line.clang_config != ClangConfig::none) return print_clang_config(build), 0;
+
+  // Each step of a build uses only some of the added flags, which must not trouble -Werror.
+  const auto add_quietly = [&command](const Command &flags) {
+    command.emplace_back("--start-no-unused-arguments");
+    append(command, flags);
+    command.emplace_back("--end-no-unused-arguments");
+  };
+  add_quietly(build.leading);
+  append(command, line.arguments);
+  add_quietly(build.trailing);
+  become(command);
+}
+
+} // namespace
+
+int run_cc(const Installation &installation, const Command &arguments) {
+  return run_clang(installation, "--driver-mode=gcc", arguments);
+}
+
+int run_cxx(const Installation &installation, const Command &arguments) {
+  return run_clang(installation, "--driver-mode=g++", arguments);
+}
+
+} // namespace ferry::compiler

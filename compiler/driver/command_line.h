@@ -1,0 +1,45 @@
+// What the command line of a compiler wrapper asks for.
+#pragma once
+
+#include "support/process.h"
+
+#include <optional>
+
+namespace ferry::compiler {
+
+struct CommandLine {
+  /// `--print-clang-config`. A movable one is for lib/ferry, and leaves the architectures to its user.
+  enum class ClangConfig : std::uint8_t { none, movable, whole };
+
+  /// Throws at an option that cannot be followed.
+  explicit CommandLine(const Command &given);
+
+  bool links() const { return has_input && !stops_before_link; }
+  bool has(std::string_view argument) const;
+
+  /// What goes on to the compiler.
+  Command arguments;
+
+  /// Each may be a list with commas.
+  std::vector<std::string> architectures;
+  bool gpu_image = true;
+  std::optional<bool> cpu_image, lto;
+  bool llvm_device_runtime = false;
+  std::string cuda_path;
+
+  bool openmp = true, has_input = false, stops_before_link = false, optimised = false;
+  /// Off under -g0: Ferry's messages then have no names and lines.
+  bool names = true;
+  bool debug_info = false;
+  std::vector<std::string> sanitizers;
+
+  bool print_offload_config = false;
+  ClangConfig clang_config = ClangConfig::none;
+
+private:
+  bool read_own_option(const std::string &argument);
+  void read_targets(std::string_view triples);
+  void observe(const std::string &argument);
+};
+
+} // namespace ferry::compiler

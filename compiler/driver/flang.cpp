@@ -1,0 +1,148 @@
+// Runs flang for Ferry. Its driver has no flags for the GPU's compilation alone, and neither LTO nor maths for
+// that GPU. So the wrapper asks the driver for its jobs, and runs them with the GPU's replaced.
+#include "compiler/driver/build.h"
+#include "compiler/driver/response_files.h"
+#include "compiler/driver/tools.h"
+#include "support/files.h"
+#include "support/scratch_folder.h"
+#include "support/text.h"
+
+#include <csignal>
+#include <iostream>
+#include <sstream>
+
+namespace ferry::compiler {
+namespace {
+
+/// Each job would repeat this notice about the OpenMP version, which the wrapper itself has chosen.
+bool is_version_notice(const std::string &message) {
+  return message.find("in flang is still incomplete") != std::string::npos;
+}
+
+bool has_word(const Command &job, std::string_view word) { return std::ranges::count(job, word) != 0; }
+
+std::string word_after(const Command &job, std::string_view option) {
+  const auto found = std::ranges::find(job, option);
+  if (job.end() - found < 2) fail("{} has no {} in the jobs of flang", job.front(), option);
+  return found[1];
+}
+
+class FlangJobs {
+public:
+  explicit FlangJobs(const Build &build) : build_(build) {}
+
+  int run(const Command &job) {
+    if (has_word(job, "-fc1") && has_word(job, "-fopenmp-is-target-device") && has_word(job, "-S"))
+      return compile_for_gpu(job);
+    if (!job.front().ends_with("/ptxas")) return run_compiler(job);
+    copy_file(bitcode_, word_after(job, "--output-file"), std::filesystem::copy_options::overwrite_existing);
+    return 0;
+  }
+
+private:
+  static int run_compiler(const Command &job) {
+    const Descriptor messages = anonymous_file("messages");
+    const int status = run_process(fit_command_line(job), {.errors = messages.get()});
+    std::istringstream lines(read_all(messages.get()));
+    for (std::string line; std::getline(lines, line);)
+      if (!is_version_notice(line)) std::cerr << line << '\n';
+    return status;
+  }
+
+  /// Leaves bitcode, with its maths linked in, where the job would have left PTX.
+  int compile_for_gpu(const Command &job) {
+    // Unoptimised code calls flang's run-time library for array assignments, and the GPU has none. OpenMP is
+    // optimised at link time, so the passes still see flang's own kernel modes.
+    Command compile{job[0], job[1], "-O2", "-mllvm", "-openmp-opt-disable", "-fpass-plugin=" + build_.compiler.plugin};
+    if (build_.line.names || build_.line.debug_info) compile.emplace_back("-debug-info-kind=line-tables-only");
+    for (const std::string &word : std::span(job).subspan(2))
+      if (word != "-O0" && word != "-O1" && !word.starts_with("-debug-info-kind="))
+        compile.push_back(word == "-S" ? "-emit-llvm-bc" : word);
+    if (const int status = run_compiler(compile)) return status;
+
+    bitcode_ = word_after(job, "-o");
+    const std::string unlinked = bitcode_.string() + ".bc";
+    rename(bitcode_, unlinked);
+    const Installation &installation = build_.installation;
+    const int status = run_process({installation.versions.at(build_.compiler.major).clang, "-cc1", "-triple", gpu_triple,
+                        "-emit-llvm-bc", "-flto=full", "-fcuda-is-device", "-O1", "-disable-llvm-passes",
+                        "-mlink-builtin-bitcode", build_.compiler.runtime_folder / "fortran.bc",
+                        "-mlink-builtin-bitcode", installation.cuda_root / "nvvm/libdevice/libdevice.10.bc",
+                        "-x", "ir", unlinked, "-o", bitcode_});
+    std::filesystem::remove(unlinked);
+    return status;
+  }
+
+  const Build &build_;
+  /// From the latest compilation for the GPU.
+  std::filesystem::path bitcode_;
+};
+
+/// Lets the wrapper outlive a job that is interrupted with it, and so remove its files.
+volatile std::sig_atomic_t interruption = 0;
+
+void defer_interruptions() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP})
+    if (std::signal(number, [](int signal) { interruption = signal; }) == SIG_IGN) std::signal(number, SIG_IGN);
+}
+
+int run_flang_jobs(const Build &build, const Command &command) {
+  defer_interruptions();
+  const ScratchFolder scratch;
+  Command query = command;
+  query.emplace_back("-###");
+  query = fit_command_line(query);
+  query.insert(query.begin(), {"env", "TMPDIR=" + scratch.path().string()});
+  const Outcome listing = capture(query);
+  // The driver has found a fault in the command, and says it best itself.
+  if (!listing.succeeded) return run_process(fit_command_line(command));
+
+  FlangJobs jobs(build);
+  const bool verbose = build.line.has("-v");
+  for (const std::string &line : split(listing.output, "\n")) {
+    const bool is_job = line.starts_with(" \"");
+    if (verbose || (!is_job && line.find(": warning: ") != std::string::npos && !is_version_notice(line)))
+      std::cerr << line << '\n';
+    if (const int status = is_job ? jobs.run(split_printed_command(line)) : 0) return status;
+    if (interruption != 0) return 128 + interruption;
+  }
+  return 0;
+}
+
+} // namespace
+
+int run_fortran(const Installation &installation, const Command &arguments) {
+  if (installation.flang.empty()) fail("Ferry was configured without flang; install flang-22 and configure it again");
+  const Compiler compiler(installation, installation.flang);
+  CommandLine line(arguments);
+  Command command{compiler.path};
+  if (!line.openmp || !(line.has_input || line.print_offload_config)) {
+    append(command, line.arguments);
+    become(command);
+  }
+  if (line.cpu_image == true) fail("flang cannot build an image for the CPU device");
+  if (line.llvm_device_runtime || line.lto == false) fail("flang works only with Ferry's device runtime, and with LTO");
+  line.cpu_image = false;
+
+  Build build(installation, compiler, line);
+  if (line.print_offload_config) return build.print_config("flang"), 0;
+  if (compiler.plugin.empty())
+    fail("Ferry has no passes for flang {0}; install llvm-{0}-dev and configure it again", compiler.major);
+  if (line.links()) {
+    build.add_device_link_tools();
+    build.add_device_runtime_link();
+    build.add_libraries();
+  }
+  // Flang takes OpenMP 3.1 by default, which has no target construct.
+  append(command, {"-fopenmp", "-fopenmp-version=52", "--offload-arch=" + join(build.images.architectures, ",")});
+  for (const Command &flags : {build.leading, line.arguments, build.trailing}) append(command, flags);
+  command.push_back("-I" + (installation.prefix() / "include").string());
+
+  // Flang finds the toolkit only through its ptxas.
+  const char *path = std::getenv("PATH");
+  setenv("PATH", fmt::format("{}/bin:{}", installation.cuda_root.string(), path != nullptr ? path : "/usr/bin:/bin").c_str(), 1);
+  if (line.has("-###")) become(command);
+  return run_flang_jobs(build, command);
+}
+
+} // namespace ferry::compiler

@@ -1,0 +1,71 @@
+#include "compiler/driver/installation.h"
+
+#include "support/files.h"
+#include "support/process.h"
+#include "support/text.h"
+
+namespace ferry::compiler {
+namespace {
+
+bool is_program(const std::filesystem::path &path) { return access(path.c_str(), X_OK) == 0; }
+bool is_toolkit(const std::filesystem::path &root) { return !root.empty() && is_program(root / "bin/ptxas"); }
+
+int ask_major_version(const std::string &compiler) {
+  constexpr std::string_view label = "lang version ";
+  const std::string line = ask({compiler, "--version"});
+  const std::size_t at = line.find(label);
+  const int major = at != std::string::npos ? std::atoi(line.c_str() + at + label.size()) : 0;
+  if (major == 0) fail("'{}' is not clang or flang", compiler);
+  return major;
+}
+
+} // namespace
+
+Installation::Installation(std::filesystem::path library_folder) : libraries(std::move(library_folder)) {
+  const std::filesystem::path file = libraries / "ferry/compilers.conf";
+  if (!exists(file))
+    fail("{} is missing; keep Ferry's bin and lib folders together, and link to the wrapper",
+         file.parent_path().string());
+  for (const std::string &line : split(read_file(file), "\n")) {
+    const std::string key = line.substr(0, line.find('=')), value = line.substr(line.find('=') + 1);
+    const auto version = [&]() -> Version & { return versions[std::stoi(key.substr(key.find('.') + 1))]; };
+    if (key == "clang") default_clang = value;
+    if (key == "flang") flang = value;
+    if (key == "cuda") cuda_root = value;
+    if (key.starts_with("clang.")) version().clang = value;
+    if (key.starts_with("architectures.")) version().architectures = split(value, ";");
+  }
+
+  if (cuda_root.empty()) return;
+  if (const char *named = std::getenv(toolkit_variable); named != nullptr && is_toolkit(named)) cuda_root = named;
+  // An installed Ferry may be on another machine than the one that built it.
+  for (const char *other : std::initializer_list<const char *>{std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
+                                                               "/usr/local/cuda", "/opt/cuda"})
+    if (!has_toolkit() && other != nullptr && is_toolkit(other)) cuda_root = other;
+}
+
+bool Installation::has_toolkit() const { return is_toolkit(cuda_root); }
+
+Compiler::Compiler(const Installation &installation, const std::string &command) : path(find_program(command)) {
+  if (!is_program(path)) fail("there is no compiler '{}'", command);
+  // Asking costs as much as compiling a small file.
+  for (const auto &[number, version] : installation.versions)
+    if (version.clang == path) major = number;
+  if (major == 0) major = ask_major_version(path);
+
+  if (const auto version = installation.versions.find(major); version != installation.versions.end())
+    architectures = version->second.architectures;
+  runtime_folder = installation.libraries / "ferry" / std::to_string(major);
+  if (const std::filesystem::path file = runtime_folder / "passes.so"; exists(file)) plugin = file;
+}
+
+std::string ask(const std::vector<std::string> &command) {
+  const Outcome outcome = capture(command);
+  return outcome.succeeded ? outcome.output.substr(0, outcome.output.find('\n')) : "";
+}
+
+void print_diagnostic(std::string_view level, std::string_view message) {
+  std::fputs(fmt::format("{}: {}: {}\n", program_invocation_short_name, level, message).c_str(), stderr);
+}
+
+} // namespace ferry::compiler

@@ -1,0 +1,63 @@
+// What the compiler wrappers know of the Ferry that they belong to.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace ferry::compiler {
+
+constexpr const char *gpu_triple = "nvptx64-nvidia-cuda", *cpu_triple = "x86_64-pc-linux-gnu";
+
+/// How a wrapper tells the tools that it starts of a toolkit that the user has named with --cuda-path.
+constexpr const char *toolkit_variable = "_FERRY_CUDA_PATH";
+
+struct Installation {
+  /// A version of LLVM that has a device runtime.
+  struct Version {
+    std::string clang;
+    /// The GPUs that both it and the toolkit can build for.
+    std::vector<std::string> architectures;
+  };
+
+  /// Reads lib/ferry/compilers.conf, which CMake writes.
+  explicit Installation(std::filesystem::path library_folder);
+
+  std::filesystem::path prefix() const { return libraries.parent_path(); }
+  /// Stands for the CUDA toolkit in a device link. Its ptxas and nvlink are Ferry's: see tools.h.
+  std::filesystem::path link_toolkit() const { return libraries / "ferry/toolkit"; }
+  bool has_toolkit() const;
+
+  std::filesystem::path libraries;
+  std::string default_clang;
+  /// These two are empty if Ferry was built without them.
+  std::string flang;
+  std::filesystem::path cuda_root;
+  std::map<int, Version> versions;
+};
+
+/// A clang or flang, and the parts of Ferry that go with its version.
+struct Compiler {
+  /// Throws if `command` is not one.
+  Compiler(const Installation &installation, const std::string &command);
+
+  /// Clang 19 optimises GPU code in its linker wrapper. Later ones leave that to the device linker.
+  bool has_device_linker_lto() const { return major >= 20; }
+
+  std::string path;
+  int major = 0;
+  /// Empty if Ferry has no device runtime for it.
+  std::vector<std::string> architectures;
+  std::filesystem::path runtime_folder;
+  /// The pass plugin; empty if Ferry has none for it.
+  std::string plugin;
+};
+
+/// The first line of what a command prints; empty if it fails.
+std::string ask(const std::vector<std::string> &command);
+
+/// Prints a line that starts with the wrapper's name.
+void print_diagnostic(std::string_view level, std::string_view message);
+
+} // namespace ferry::compiler

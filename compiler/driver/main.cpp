@@ -1,0 +1,13 @@
+// Compiled once for each program of tools.h. FERRY_TOOL is its function, and FERRY_PREFIX the way from its
+// folder to the one that holds bin and lib.
+#include "compiler/driver/tools.h"
+
+int main(int argc, char **argv) try {
+  using namespace ferry::compiler;
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const std::filesystem::path libraries = (folder / FERRY_PREFIX / "lib").lexically_normal();
+  return FERRY_TOOL(Installation(libraries), {argv + 1, argv + argc});
+} catch (const std::exception &error) {
+  ferry::compiler::print_diagnostic("error", error.what());
+  return 1;
+}

@@ -1,0 +1,63 @@
+#include "compiler/driver/missing_symbols.h"
+#include "compiler/driver/tools.h"
+#include "support/attached_ptx.h"
+#include "support/files.h"
+
+#include <algorithm>
+#include <iostream>
+#include <list>
+
+namespace ferry::compiler {
+namespace {
+
+/// The files of one run of ptxas or nvlink.
+struct ToolFiles {
+  ToolFiles(const Command &arguments, std::initializer_list<std::string_view> input_endings) {
+    for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+      const auto is_its_ending = [&](std::string_view ending) { return word->ends_with(ending); };
+      if ((*word == "-o" || *word == "--output-file") && word + 1 != arguments.end())
+        output = *++word;
+      else if (std::ranges::any_of(input_endings, is_its_ending) && std::filesystem::is_regular_file(*word))
+        inputs.push_back(read_file(*word));
+    }
+  }
+
+  void attach(std::span<const std::string_view> modules) const {
+    if (!modules.empty() && std::filesystem::is_regular_file(output))
+      append_to_file(output, format_attached_ptx(modules));
+  }
+
+  std::string output;
+  /// Their contents.
+  std::list<std::string> inputs;
+};
+
+Command toolkit_command(const Installation &installation, const char *tool, Command arguments) {
+  arguments.insert(arguments.begin(), installation.cuda_root / "bin" / tool);
+  return arguments;
+}
+
+} // namespace
+
+int run_ptxas(const Installation &installation, const Command &arguments) {
+  if (const int status = run_process(toolkit_command(installation, "ptxas", arguments))) return status;
+  const ToolFiles files(arguments, {".s", ".ptx"});
+  files.attach(std::vector<std::string_view>(files.inputs.begin(), files.inputs.end()));
+  return 0;
+}
+
+int run_nvlink(const Installation &installation, const Command &arguments) {
+  const Descriptor errors = anonymous_file("errors");
+  const int status = run_process(toolkit_command(installation, "nvlink", arguments), {.errors = errors.get()});
+  const ToolFiles files(arguments, {".cubin"});
+  std::vector<std::string_view> modules;
+  for (const std::string &cubin : files.inputs)
+    std::ranges::copy(attached_ptx(as_bytes(cubin)), std::back_inserter(modules));
+
+  const std::string messages = read_all(errors.get());
+  std::cerr << (status == 0 ? messages : explain_missing_symbols(messages, modules));
+  if (status == 0) files.attach(modules);
+  return status;
+}
+
+} // namespace ferry::compiler

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "plugin/drivers/driver.h"
+
+#include <functional>
+#include <mutex>
+
+namespace ferry {
+
+/// A stream of a GPU, as the copy kernels need it.
+class KernelQueue {
+public:
+  /// `arguments` are the kernel's parameters, each at its own alignment.
+  virtual void launch_packed(const Function &function, const Grid &grid, Bytes arguments) = 0;
+
+protected:
+  ~KernelQueue() = default;
+};
+
+/// Launches Ferry's own copy kernels on one GPU, real or simulated.
+class CopyKernels {
+public:
+  using Loader = std::function<std::unique_ptr<Module>(Bytes image)>;
+
+  /// Each copy-engine call costs about 2 us, and one kernel that does them all about 4.
+  static constexpr std::size_t most_runs_for_engine = 2;
+  /// Above this, a copy engine's speed matters more than its latency, and it leaves the SMs free.
+  static constexpr std::size_t longest_run = 128 * kib;
+
+  /// Loads the kernels now if they were built for this GPU: a later load could wait for running kernels.
+  /// Otherwise the driver compiles them, which is slow, at their first use.
+  CopyKernels(Loader loader, const DeviceInfo &info);
+
+  void copy_runs(KernelQueue &queue, std::span<const CopyRun> runs);
+  /// At most `few_runs` short runs. Afterwards the kernel writes `ticket` to the host word at `flag`.
+  void copy_and_signal(KernelQueue &queue, std::span<const CopyRun> runs, Address flag, std::uint32_t ticket);
+  void copy_strided(KernelQueue &queue, const StridedCopy &copy, Range window);
+
+private:
+  void load(Bytes image);
+  void ensure_loaded();
+  template <unsigned Capacity>
+  void launch_runs(const Function &kernel, KernelQueue &queue, std::span<const CopyRun> runs);
+
+  Loader loader_;
+  std::size_t max_blocks_;
+  std::once_flag loaded_;
+  // These are written once, under loaded_.
+  std::unique_ptr<Module> module_;
+  Function few_, many_, signalling_, strided_;
+};
+
+} // namespace ferry

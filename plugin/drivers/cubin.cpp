@@ -1,0 +1,48 @@
+#include "plugin/drivers/cubin.h"
+
+#include "plugin/drivers/image_format.h"
+
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+/// The section is a list of records: a format, an attribute and a 16-bit value, which in one format is the size
+/// of what follows.
+void read_info_section(const ElfFile &file, ResourcesByName &resources) {
+  constexpr std::uint8_t sized_format = 4, frame_attribute = 0x11, stack_attribute = 0x12, register_attribute = 0x2f;
+  struct Record {
+    std::uint8_t format, attribute;
+    std::uint16_t size;
+    std::uint32_t symbol, value;
+  };
+  const std::vector<ElfFile::Symbol> symbols = file.symbols();
+  for (Bytes rest = file.section_named(".nv.info"); rest.size() >= sizeof(Record);) {
+    Record record{};
+    std::memcpy(&record, rest.data(), sizeof record);
+    const bool sized = record.format == sized_format;
+    rest = rest.subspan(std::min(rest.size(), offsetof(Record, symbol) + (sized ? record.size : 0)));
+    const auto symbol = std::ranges::lower_bound(symbols, record.symbol, {}, &ElfFile::Symbol::index);
+    if (!sized || symbol == symbols.end() || symbol->index != record.symbol) continue;
+    if (record.attribute == frame_attribute) resources[symbol->name].frame = record.value;
+    if (record.attribute == stack_attribute) resources[symbol->name].stack = record.value;
+    if (record.attribute == register_attribute) resources[symbol->name].registers = record.value;
+  }
+}
+
+} // namespace
+
+ResourcesByName read_function_resources(Bytes cubin) {
+  const ElfFile file(cubin);
+  ResourcesByName resources;
+  read_info_section(file, resources);
+  // From sm_90 on, a kernel's section also counts the part that the driver keeps for itself.
+  const std::size_t reserved = identify_image(cubin).compute_capability >= 90 ? kib : 0;
+  constexpr std::string_view prefix = ".nv.shared.";
+  for (const auto &[name, header] : file.sections())
+    if (name.starts_with(prefix))
+      resources[name.substr(prefix.size())].shared = header.sh_size - std::min(header.sh_size, reserved);
+  return resources;
+}
+
+} // namespace ferry

@@ -1,0 +1,27 @@
+// What a cubin says of the resources of its functions.
+#pragma once
+
+#include "support/elf_file.h"
+
+#include <cstdint>
+#include <unordered_map>
+
+namespace ferry {
+
+struct FunctionResources {
+  /// The linker cannot size the stack of a kernel that recurses or calls through pointers.
+  static constexpr std::uint32_t unbounded = UINT32_MAX;
+
+  std::uint32_t registers = 0;
+  /// Bytes of each thread's stack: of the function alone, and of a kernel with all that it calls.
+  std::uint32_t frame = 0, stack = 0;
+  /// A kernel's static shared memory.
+  std::uint32_t shared = 0;
+};
+
+using ResourcesByName = std::unordered_map<std::string_view, FunctionResources>;
+
+/// A function that the assembler has inlined everywhere is not listed.
+ResourcesByName read_function_resources(Bytes cubin);
+
+} // namespace ferry

@@ -1,0 +1,83 @@
+#include "plugin/drivers/host_context.h"
+
+#include "plugin/drivers/shared_pages.h"
+
+#include <sys/mman.h>
+
+namespace ferry {
+namespace {
+
+std::size_t pages_to_bytes(int sysconf_name) {
+  return static_cast<std::size_t>(sysconf(sysconf_name)) * static_cast<std::size_t>(getpagesize());
+}
+
+/// Shared pages that count as a device's memory.
+class ListedPages final : public SharedMemory {
+public:
+  ListedPages(AddressSpace &space, int ordinal, std::unique_ptr<SharedMemory> pages)
+      : space_(space), pages_(std::move(pages)) {
+    range = pages_->range;
+    descriptor = std::move(pages_->descriptor);
+    space_.add({MemoryKind::device, range, ordinal});
+  }
+  ~ListedPages() override { space_.remove(range.begin); }
+
+private:
+  AddressSpace &space_;
+  std::unique_ptr<SharedMemory> pages_;
+};
+
+} // namespace
+
+std::size_t physical_memory() { return pages_to_bytes(_SC_PHYS_PAGES); }
+
+bool AddressSpace::add(const MemoryInfo &memory) {
+  const std::lock_guard lock(mutex_);
+  const auto next = by_end_.upper_bound(memory.range.begin);
+  if (next != by_end_.end() && next->second.range.overlaps(memory.range)) return false;
+  by_end_.emplace(memory.range.end(), memory);
+  return true;
+}
+
+std::size_t AddressSpace::remove(Address address) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_end_.upper_bound(address);
+  if (found == by_end_.end() || found->second.range.begin != address) return 0;
+  return by_end_.extract(found).mapped().range.size;
+}
+
+std::optional<MemoryInfo> AddressSpace::find(Address address) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_end_.upper_bound(address);
+  if (found == by_end_.end() || !found->second.range.contains(address)) return std::nullopt;
+  return found->second;
+}
+
+Address HostContext::allocate(MemoryKind kind, std::size_t size) {
+  if (size > physical_memory()) return 0;
+  void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return 0;
+  madvise(memory, size, MADV_HUGEPAGE);
+  space_.add({kind, {address_of(memory), size}, ordinal_});
+  return address_of(memory);
+}
+
+void HostContext::release(MemoryKind /*kind*/, Address address) noexcept {
+  if (const std::size_t size = space_.remove(address)) munmap(pointer_to(address), size);
+}
+
+std::size_t HostContext::free_memory() { return pages_to_bytes(_SC_AVPHYS_PAGES); }
+
+std::unique_ptr<SharedMemory> HostContext::create_shared(std::size_t size) {
+  return adopt(std::make_unique<SharedPages>(size));
+}
+
+std::unique_ptr<SharedMemory> HostContext::import_shared(Descriptor descriptor, std::size_t size) {
+  return adopt(std::make_unique<SharedPages>(std::move(descriptor), size));
+}
+
+std::unique_ptr<SharedMemory> HostContext::adopt(std::unique_ptr<SharedMemory> pages) {
+  return std::make_unique<ListedPages>(space_, ordinal_, std::move(pages));
+}
+
+} // namespace ferry

@@ -1,0 +1,57 @@
+// What the devices that run on the host's cores have in common.
+#pragma once
+
+#include "plugin/drivers/thread_stream.h"
+
+#include <map>
+
+namespace ferry {
+
+std::size_t physical_memory();
+
+/// What all the devices of one driver have allocated or pinned. Thread-safe.
+class AddressSpace {
+public:
+  /// False if part of it is listed already.
+  bool add(const MemoryInfo &memory);
+  /// Returns the size of the range that began at `address`, or 0.
+  std::size_t remove(Address address);
+  std::optional<MemoryInfo> find(Address address);
+
+private:
+  std::mutex mutex_;
+  std::map<Address, MemoryInfo> by_end_; // guarded by mutex_
+};
+
+/// Allocates every kind of memory as pages of the host.
+class HostContext : public Context {
+public:
+  HostContext(AddressSpace &space, int ordinal) : space_(space), ordinal_(ordinal) {}
+
+  Address allocate(MemoryKind kind, std::size_t size) override;
+  void release(MemoryKind kind, Address address) noexcept override;
+  std::size_t free_memory() override;
+  // The copy engine is a thread, which reaches pageable memory too: pinning is bookkeeping.
+  bool pin(Range range) final { return space_.add({MemoryKind::pinned, range, ordinal_}); }
+  void unpin(Address address) noexcept final { space_.remove(address); }
+  std::optional<MemoryInfo> describe(Address address) final { return space_.find(address); }
+  std::unique_ptr<SharedMemory> create_shared(std::size_t size) final;
+  std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) final;
+  std::unique_ptr<Event> create_event() final { return make_thread_event(failure_); }
+  std::unique_ptr<Timer> create_timer() final { return make_thread_timer(); }
+
+protected:
+  /// Makes shared pages this device's memory.
+  virtual std::unique_ptr<SharedMemory> adopt(std::unique_ptr<SharedMemory> pages);
+
+  AddressSpace &space() const { return space_; }
+  int ordinal() const { return ordinal_; }
+  DeviceFailure &failure() { return failure_; }
+
+private:
+  AddressSpace &space_;
+  const int ordinal_;
+  DeviceFailure failure_;
+};
+
+} // namespace ferry

@@ -1,0 +1,147 @@
+#include "plugin/drivers/sim/accesses.h"
+
+#include "plugin/drivers/sim/block.h"
+
+#include <cstring>
+
+namespace ferry::sim {
+namespace {
+
+using Target = BadAccess::Target;
+
+class Resolution {
+public:
+  Resolution(GpuThread &thread, Range range, unsigned access, u64 site)
+      : thread_(thread), block_(*thread.block), launch_(block_.launch()), range_(range), access_(access), site_(site) {}
+
+  Address resolve() {
+    if (range_.begin % range_.size != 0) fault("at a misaligned address");
+    const Range within{static_cast<u32>(range_.begin), range_.size};
+    const Address window = range_.begin - within.begin;
+    switch (range_.begin >> window_shift) {
+    case static_cast<u64>(Window::shared): return in_shared_memory(window, within);
+    case static_cast<u64>(Window::local): return in_local_memory(window, within);
+    case static_cast<u64>(Window::parameter): return in_parameters(within);
+    default: return launch_.monitor != nullptr ? in_monitored_memory() : in_global_memory();
+    }
+  }
+
+private:
+  [[noreturn]] void fault(const char *where) {
+    block_.fault(thread_, site_,
+                 fmt::format("{} {} byte{} {} ({:#x})", (access_ & writes) != 0 ? "wrote" : "read", range_.size,
+                             range_.size == 1 ? "" : "s", where, range_.begin));
+  }
+
+  // On the GPU, the address of shared or local memory means the memory of whoever uses it.
+  Address in_shared_memory(Address window, Range within) {
+    if (launch_.monitor != nullptr && within.end() > thread_.shared_size) return leave_out({Target::beyond_shared_memory});
+    if (launch_.monitor != nullptr && window != thread_.shared_window) return leave_out({Target::other_teams_shared_memory});
+    if (within.end() > round_up(thread_.shared_size, limits::shared_step)) fault("outside its team's shared memory");
+    return address_of(thread_.shared) + within.begin;
+  }
+
+  Address in_local_memory(Address window, Range within) {
+    if (launch_.monitor != nullptr && window != thread_.local_window && within.end() <= thread_.local_size)
+      return leave_out({.target = Target::other_threads_stack,
+                        .owner = static_cast<unsigned>((window >> 32U) % limits::threads_per_block)});
+    if (launch_.monitor != nullptr && within.end() > thread_.local_top) return leave_out({Target::beyond_own_stack});
+    if (access_ == (reads | writes)) fault("atomically on a thread's stack, which the GPU cannot do");
+    if (within.end() > std::min(thread_.local_top + configured_stack(), thread_.local_size)) fault("outside its stack");
+    return address_of(thread_.local) + within.begin;
+  }
+
+  Address in_parameters(Range within) {
+    if ((access_ & writes) != 0) fault("to the kernel's parameters, which are constant");
+    if (within.end() > launch_.arguments.size()) fault("outside the kernel's parameters");
+    return address_of(launch_.arguments.data()) + within.begin;
+  }
+
+  Address in_global_memory() {
+    const DeviceMemory &memory = launch_.device.memory;
+    if (memory.is_allocated(range_.begin)) return memory.host_address(range_.begin);
+    if (memory.addresses().contains(range_.begin)) fault("of device memory that is not allocated");
+    if (const auto reachable = launch_.device.space.find(range_.begin)) return remember({reachable->range});
+    fault("outside the device's memory");
+  }
+
+  Address in_monitored_memory() {
+    SimDevice &device = launch_.device;
+    // Another thread may free a block of the heap at any time, so it is never remembered.
+    if (const std::optional<Range> block = device.heap.nearest_block(range_.begin))
+      return covers(*block) ? device.memory.host_address(range_.begin)
+                            : leave_out({.target = Target::device_heap, .neighbour = *block});
+    if (const auto permit = launch_.monitor->permit(range_.begin); permit && covers(permit->range)) return remember(*permit);
+    // The word around a narrow atomic may begin before its variable.
+    if (const auto permit = launch_.monitor->permit(range_.end() - 1); permit && covers(permit->range)) return remember(*permit);
+    if (const auto variable = launch_.kernel.module->nearest_variable(range_.begin))
+      return covers(variable->first) ? remember({variable->first})
+                                     : leave_out({.neighbour = variable->first, .neighbour_name = variable->second});
+    if (device.memory.addresses().contains(range_.begin)) return leave_out({Target::device_memory});
+    if (const auto reachable = device.space.find(range_.begin)) return remember({reachable->range});
+    return leave_out({Target::host_memory});
+  }
+
+  /// The compiler makes an atomic on a char or short into loads and atomics on the whole word around it.
+  bool covers(Range allowed) const {
+    return allowed.contains(range_) || (range_.size == sizeof(u32) && (access_ & reads) != 0 && allowed.overlaps(range_));
+  }
+
+  Address remember(const AccessMonitor::Permit &permit) {
+    const Address host = launch_.device.memory.host_address(range_.begin);
+    block_.known_ranges[block_.next_known_range++ % block_.known_ranges.size()] = {permit, host - range_.begin};
+    const Range part = range_.intersection(permit.range);
+    if (permit.written != nullptr && (access_ & writes) != 0)
+      std::memset(permit.written + (part.begin - permit.range.begin), 1, part.size);
+    return host;
+  }
+
+  Address leave_out(BadAccess bad) {
+    // A loop may be searching for something that the zeros will never give it.
+    constexpr u32 most_bad_accesses = 1'000'000;
+    if (thread_.bad_accesses == most_bad_accesses) block_.fault(thread_, site_, "");
+    // A thread's later ones may only follow from the first.
+    const u64 site = thread_.site_or_caller(site_);
+    if (thread_.bad_accesses++ == 0 && launch_.is_first_report_at(site)) {
+      bad.range = range_;
+      bad.writes = (access_ & writes) != 0;
+      bad.line = launch_.kernel.module->line_of(site);
+      bad.team = block_.number();
+      bad.thread = thread_.number;
+      launch_.monitor->report(bad);
+    }
+    thread_.discard = {};
+    return address_of(thread_.discard.data());
+  }
+
+  GpuThread &thread_;
+  Block &block_;
+  Launch &launch_;
+  const Range range_;
+  const unsigned access_;
+  const u64 site_;
+};
+
+[[gnu::noinline]] Address resolve_in_full(GpuThread &thread, Range range, unsigned access, u64 site) {
+  return Resolution(thread, range, access, site).resolve();
+}
+
+} // namespace
+
+Address resolve_access(GpuThread &thread, Range range, unsigned access, u64 site) {
+  if ((range.begin & (range.size - 1)) != 0) return resolve_in_full(thread, range, access, site);
+  // Unoptimised code reaches all its variables this way.
+  if (const u64 offset = range.begin - thread.local_window; offset < thread.local_top &&
+      offset + range.size <= thread.local_top && access != (reads | writes))
+    return address_of(thread.local) + offset;
+  thread.block->jitter(thread);
+  for (const Block::KnownRange &known : thread.block->known_ranges) {
+    const u64 offset = range.begin - known.range.begin;
+    if (offset >= known.range.size || offset + range.size > known.range.size) continue;
+    if (known.written != nullptr && (access & writes) != 0) std::memset(known.written + offset, 1, range.size);
+    return range.begin + known.distance;
+  }
+  return resolve_in_full(thread, range, access, site);
+}
+
+} // namespace ferry::sim

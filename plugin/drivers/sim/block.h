@@ -1,0 +1,105 @@
+#pragma once
+
+#include "plugin/drivers/sim/gpu_thread.h"
+#include "plugin/drivers/sim/launch.h"
+#include "plugin/drivers/sim/limits.h"
+
+#include <random>
+
+namespace ferry::sim {
+
+/// Fibers that no thread is using.
+using IdleThreads = std::vector<std::unique_ptr<GpuThread>>;
+
+/// The threads of one block, which take turns on one worker. A thread runs until it ends, waits, or has polled
+/// memory so often that it may be waiting for another.
+///
+/// A thread that ends or faults in the middle of a call is not unwound. So whoever calls a function that does not
+/// return must own nothing at that point.
+class Block {
+public:
+  enum class Status : u8 { running, over };
+
+  explicit Block(IdleThreads &idle) : idle_(idle) {}
+
+  void start(Launch &launch, u64 number);
+  /// Gives every thread that can run a turn. It is over once all have ended, or the launch has stopped.
+  Status run_round();
+
+  Launch &launch() const { return *launch_; }
+  u64 number() const { return number_; }
+  /// "thread 5 of team 2"
+  std::string name_of(const GpuThread &thread) const;
+
+  /// The ranges that the block's threads have lately been allowed to use, which spare asking again.
+  struct KnownRange : AccessMonitor::Permit {
+    /// From its addresses to the host's.
+    u64 distance = 0;
+  };
+  std::array<KnownRange, 6> known_ranges;
+  u32 next_known_range = 0;
+
+  // The rest is called on the fiber of the thread that is named.
+  [[noreturn]] void run_threads(GpuThread &thread);
+  /// The thread has filled in its `wait`. Returns that wait's result.
+  u64 wait(GpuThread &thread);
+  void poll(GpuThread &thread, bool changed_memory);
+  /// Under FERRY_CPU_JITTER, sometimes lets the others run.
+  void jitter(GpuThread &thread) {
+    if (launch_->jitter_seed != 0) [[unlikely]]
+      interrupt_at_random(thread);
+  }
+  void yield(GpuThread &thread);
+  [[noreturn]] void exit(GpuThread &thread);
+  /// Stops the launch. `what` follows the thread's name in the message; if it is empty, the launch does not fail.
+  [[noreturn]] void fault(GpuThread &thread, u64 site, std::string what);
+
+private:
+  /// Each field is a mask of lanes.
+  struct Warp {
+    u32 live = 0, in_collective = 0, converging = 0;
+    /// At a barrier that the warp as a whole has not arrived at yet.
+    u32 at_barrier = 0;
+  };
+  struct Barrier {
+    /// How many warps have arrived, and the count of threads that they gave.
+    u32 warps = 0, members = 0;
+    u32 votes = 0, arrivals = 0;
+    std::vector<GpuThread *> waiting;
+  };
+
+  GpuThread **lanes_of(u32 warp) { return &threads_[warp * warp_size]; }
+  void start_thread();
+  void run_ready_threads();
+  void end_thread(u32 number);
+  void release_threads();
+  void wake(GpuThread &thread);
+  void interrupt_at_random(GpuThread &thread);
+  void try_barrier(u32 warp);
+  void try_to_complete(Barrier &barrier);
+  void try_collective(u32 warp, u32 lane);
+  bool converge();
+  std::string describe_deadlock() const;
+
+  IdleThreads &idle_;
+  Launch *launch_ = nullptr;
+  u64 number_ = 0;
+  Thread model_{};
+  std::vector<u8> shared_;
+  std::minstd_rand random_;
+  /// The order in which threads start; empty for that of their numbers.
+  std::vector<u32> order_;
+  u32 started_ = 0, live_warps_ = 0, waiting_ = 0;
+  bool made_progress_ = false;
+
+  std::array<Warp, limits::threads_per_block / warp_size> warps_;
+  std::array<Barrier, limits::barriers_per_block> barriers_;
+  /// By number; set only while a thread waits.
+  std::array<GpuThread *, limits::threads_per_block> threads_{};
+  std::vector<std::unique_ptr<GpuThread>> owned_;
+  /// Fibers whose threads have ended, and which can take others.
+  std::vector<GpuThread *> spare_;
+  std::vector<GpuThread *> ready_, running_, yielded_;
+};
+
+} // namespace ferry::sim

@@ -1,0 +1,46 @@
+#include "plugin/drivers/sim/device_heap.h"
+
+#include "support/settings.h"
+
+namespace ferry::sim {
+namespace {
+
+/// CUDA promises this alignment, and blocks here never have more, so a program cannot come to rely on it. The bytes
+/// before a block also keep an overrun of the one below from landing in it.
+constexpr std::size_t block_alignment = 16;
+
+std::size_t footprint(std::size_t size) { return round_up(block_alignment + size, 2 * block_alignment); }
+
+} // namespace
+
+Address DeviceHeap::allocate(std::size_t size) {
+  const std::lock_guard lock(lock_);
+  if (!gaps_) {
+    const std::size_t wanted = settings().heap_size.value_or(default_heap_size);
+    const Address begin = memory_.allocate(ordinal_, wanted);
+    if (begin == 0) return 0;
+    gaps_.emplace(whole_ = {begin, wanted});
+  }
+  const Address begin = size < whole_.size ? gaps_->take(footprint(size)) : 0;
+  if (begin == 0) return 0;
+  live_.emplace(begin + block_alignment, size);
+  return begin + block_alignment;
+}
+
+bool DeviceHeap::release(Address address) {
+  const std::lock_guard lock(lock_);
+  const auto block = live_.extract(address);
+  if (block) gaps_->give_back({address - block_alignment, footprint(block.mapped())});
+  return !block.empty();
+}
+
+std::optional<Range> DeviceHeap::nearest_block(Address address) {
+  const std::lock_guard lock(lock_);
+  if (!whole_.contains(address)) return std::nullopt;
+  const auto next = live_.upper_bound(address);
+  const Range above = next != live_.end() ? Range{next->first, next->second} : Range{};
+  const Range below = next != live_.begin() ? Range{std::prev(next)->first, std::prev(next)->second} : Range{};
+  return below.distance_to(address) <= above.distance_to(address) ? below : above;
+}
+
+} // namespace ferry::sim

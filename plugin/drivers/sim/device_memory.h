@@ -1,0 +1,46 @@
+#pragma once
+
+#include "plugin/drivers/host_context.h"
+#include "plugin/drivers/sim/interface.h"
+#include "plugin/drivers/sim/range_allocator.h"
+
+namespace ferry::sim {
+
+/// The memory of all simulated devices, laid out as interface.h says. Thread-safe.
+class DeviceMemory {
+public:
+  /// Throws if the process cannot have that many addresses.
+  explicit DeviceMemory(AddressSpace &space);
+  DeviceMemory(const DeviceMemory &) = delete;
+  DeviceMemory &operator=(const DeviceMemory &) = delete;
+  ~DeviceMemory();
+
+  /// Zeros, or the pages of `file` if that is not -1. Returns 0 if there is no room.
+  Address allocate(int ordinal, std::size_t size, int file = -1);
+  void release(Address address) noexcept;
+
+  std::size_t capacity() const { return capacity_; }
+  std::size_t unallocated() const { return capacity_ - allocated_.load(); }
+
+  Range addresses() const { return addresses_; }
+  const u8 *page_table() const { return is_absent_.data(); }
+  bool is_allocated(Address address) const {
+    return addresses_.contains(address) && is_absent_[(address - addresses_.begin) / device_page] == 0;
+  }
+  /// Where the host finds the byte at a device address. Any other address stays as it is.
+  Address host_address(Address address) const { return addresses_.contains(address) ? address + device_span : address; }
+
+private:
+  void mark(Range pages, bool is_absent);
+
+  AddressSpace &space_;
+  const std::size_t capacity_;
+  const Range reservation_, addresses_;
+  std::mutex mutex_;
+  RangeAllocator pages_; // guarded by mutex_
+  /// These two are written under mutex_. Kernels read only the bytes of the table whose pages they may use.
+  std::vector<u8> is_absent_;
+  std::atomic<std::size_t> allocated_{0};
+};
+
+} // namespace ferry::sim

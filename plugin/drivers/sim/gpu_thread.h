@@ -1,0 +1,63 @@
+#pragma once
+
+#include "plugin/drivers/sim/interface.h"
+#include "support/range.h"
+
+#include <string>
+
+namespace ferry::sim {
+
+class Block;
+
+/// The stack of a thread whose kernel recurses or calls through pointers.
+u32 configured_stack();
+/// The GPU sets a stack aside for every thread that it can hold.
+u32 largest_stack();
+
+/// A fiber with a GPU thread's local memory. It runs one thread after another until one of them has to wait, so a
+/// kernel without barriers needs just one for each core.
+class GpuThread : public Thread {
+public:
+  /// What it is waiting for, if it is.
+  struct Wait {
+    enum class Kind : u8 { barrier, collective, convergence };
+
+    Kind kind = Kind::barrier;
+    /// A barrier's number, or a `WarpOperation`.
+    u8 which = 0;
+    /// A barrier's count of threads, or a collective's mask of lanes.
+    u32 members = 0;
+    u64 value = 0, selector = 0, site = 0;
+    /// Set by whoever ends the wait.
+    u64 result = 0;
+  };
+
+  /// Throws if there is no memory.
+  GpuThread();
+  GpuThread(const GpuThread &) = delete;
+  GpuThread &operator=(const GpuThread &) = delete;
+  ~GpuThread();
+
+  /// Forgets what it was doing. At the next `resume` it calls `block.run_threads`.
+  void reset(Block &owner, const Thread &model);
+  /// From the worker: runs it until it suspends itself.
+  void resume();
+  void suspend();
+
+  u32 lane() const { return number % warp_size; }
+  u64 site_or_caller(u64 site) const { return site != 0 ? site : call_site; }
+
+  Block *block = nullptr;
+  Wait wait;
+  u32 polls = 0, bad_accesses = 0;
+  /// Stands in for the memory of an access that is left out.
+  alignas(32) std::array<u8, 32> discard{};
+
+private:
+  Range memory_;
+  /// The native stack grows down from here, and local memory up.
+  Address middle_;
+  void *own_context_ = nullptr, *worker_context_ = nullptr;
+};
+
+} // namespace ferry::sim

@@ -1,0 +1,158 @@
+// What the simulator and the code that its translator makes from PTX agree on.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace ferry::sim {
+
+// NOLINTBEGIN(readability-identifier-naming): these read as built-in types
+using u8 = std::uint8_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+// NOLINTEND(readability-identifier-naming)
+
+constexpr u32 warp_size = 32;
+
+/// Device memory is one reservation of addresses, which the host cannot touch. Its bytes lie `device_span`
+/// further on. A table has a byte for each page, which is 0 if the page is allocated.
+constexpr u64 device_span = u64{1} << 38U, device_page = u64{1} << 21U;
+
+/// No host has these addresses. In a window, the low 32 bits of a generic address are the address in the state
+/// space, and the bits above them tell whose memory it is.
+constexpr unsigned window_shift = 52;
+constexpr u64 window_owners = u64{1} << (window_shift - 32);
+enum class Window : u8 { none, shared, local, parameter };
+
+constexpr u64 window_address(Window window, u64 owner = 0) {
+  return static_cast<u64>(window) << window_shift | owner << 32U;
+}
+
+/// As on the GPU, a block's variables do not start at address 0.
+constexpr u32 reserved_shared_bytes = 1024;
+
+/// Bits of an access; an atomic one has both.
+enum Access : u8 { reads = 1, writes = 2 };
+
+enum class BarrierKind : u8 { wait, arrive };
+enum class WarpOperation : u8 {
+  synchronize,
+  shuffle_up,
+  shuffle_down,
+  shuffle_butterfly,
+  shuffle_index,
+  ballot,
+  match,
+  sum,
+  signed_min,
+  signed_max,
+  unsigned_min,
+  unsigned_max,
+  bit_and,
+  bit_or,
+  bit_xor,
+};
+enum class Stop : u8 { exit, trap, stack_overflow, unsupported };
+enum class Rounding : u8 { nearest, toward_zero, down, up };
+/// The integers have 64 bits.
+enum class Format : u8 { signed_integer, unsigned_integer, f16, bf16, f32, f64 };
+enum class Arithmetic : u8 { add, multiply, fused_multiply_add, divide, square_root };
+
+struct Thread;
+
+/// A translated kernel or function. Each buffer holds its values in order, each at its own alignment.
+using Routine = void (*)(Thread *, void *results, const void *parameters);
+
+/// What translated code calls. All values are 64 bits wide, and a `site` is an index of `Description::sites`.
+struct Services {
+  /// The host's pointer for an access that the inline test has not passed. It may fault instead.
+  u64 (*resolve)(Thread *, u64 generic_address, u64 size, u64 access, u64 site);
+  /// Follows each instruction by which a thread could wait for another, or release one.
+  u64 (*poll)(Thread *, u64 changed_memory);
+  u64 (*sleep)(Thread *);
+  u64 (*nanoseconds)(Thread *);
+  /// `threads` is 0 for the whole block. Returns how many voted true, and above bit 32 how many arrived.
+  u64 (*barrier)(Thread *, u64 kind, u64 number, u64 threads, u64 vote, u64 site);
+  /// `selector` is a shuffle's operand b, with c above bit 32. Above bit 32, a shuffle returns whether its source
+  /// was in range, and the others return the lanes that took part.
+  u64 (*collective)(Thread *, u64 operation, u64 mask, u64 value, u64 selector, u64 site);
+  u64 (*active_mask)(Thread *, u64 instruction, u64 site);
+  /// Faults unless the address is a function of the image.
+  u64 (*require_function)(Thread *, u64 address, u64 site);
+  /// Does not return. `text` is a C string that says what is unsupported.
+  u64 (*stop)(Thread *, u64 reason, u64 text, u64 site);
+  u64 (*convert)(Thread *, u64 bits, u64 from, u64 to, u64 rounding);
+  u64 (*calculate)(Thread *, u64 arithmetic, u64 format, u64 rounding, u64 a, u64 b, u64 c);
+
+  /// The functions that CUDA gives to device code.
+  Routine vprintf, malloc, free, assert_fail;
+};
+
+/// What translated code sees of a GPU thread. Only the last three fields change while it runs.
+struct Thread {
+  std::array<u32, 3> thread_index, block_size, block_index, grid_size;
+  /// Within the block, with x varying fastest.
+  u32 number;
+  u32 multiprocessor;
+  const Services *services;
+
+  /// The first device address. Another value makes every access go through `Services::resolve`.
+  u64 device_base;
+  const u8 *page_table;
+  u8 *shared, *local;
+  u64 shared_window, local_window;
+  u32 shared_size, dynamic_shared_address, dynamic_shared_size;
+  u32 local_size;
+  /// The host's stack must not grow below this.
+  u64 native_stack_limit;
+
+  /// Local memory is in use up to here.
+  u32 local_top;
+  /// What the GPU's stack would still hold.
+  u32 stack_left;
+  /// The latest call on a line of the user's. It stands in for site 0, which has no line.
+  u32 call_site;
+};
+
+template <class T> struct Table {
+  const T *data;
+  u64 size;
+
+  const T *begin() const { return data; }
+  const T *end() const { return data + size; }
+};
+
+/// A translated image, under the symbol `description_symbol`. A name or site is an offset into `strings`.
+struct Description {
+  struct Kernel {
+    u64 name, routine, parameter_bytes;
+    u64 max_threads, required_threads;
+    /// In the simulator's layout, which may be larger than the GPU's.
+    u64 shared_bytes;
+    u64 gpu_registers, gpu_stack_bytes, gpu_shared_bytes;
+  };
+  /// In one block of device memory. Its initial bytes are in `strings` too.
+  struct Variable {
+    u64 name, offset, size, initial, initial_size;
+  };
+  struct Relocation {
+    /// `target` is an index of `routines` for a function, and else an offset in the variables' block.
+    u64 offset, is_function, target, shift, size;
+  };
+
+  Table<Kernel> kernels;
+  Table<Variable> variables;
+  Table<Relocation> relocations;
+  Table<Routine> routines;
+  Table<u64> sites;
+  Table<char> strings;
+  u64 variable_bytes;
+  u64 prints, allocates;
+  /// Where the loader writes the device address of the variables' block.
+  u64 *variable_base;
+};
+
+constexpr const char *description_symbol = "ferry_sim_description";
+
+} // namespace ferry::sim

@@ -1,0 +1,121 @@
+#include "plugin/drivers/sim/launch.h"
+
+#include "plugin/drivers/cubin.h"
+#include "plugin/drivers/sim/gpu_thread.h"
+#include "plugin/drivers/sim/limits.h"
+#include "plugin/drivers/sim/services.h"
+#include "support/settings.h"
+#include "support/values.h"
+
+#include <cstdio>
+#include <numeric>
+
+namespace ferry::sim {
+namespace {
+
+u64 volume(const std::array<u32, 3> &extents) { return u64{extents[0]} * extents[1] * extents[2]; }
+
+bool fits(const std::array<u32, 3> &extents, const std::array<u32, 3> &most) {
+  return std::ranges::equal(extents, most, [](u32 extent, u32 limit) { return extent >= 1 && extent <= limit; });
+}
+
+u64 next_jitter_seed() {
+  static std::atomic<u64> launches{0};
+  constexpr u64 odd_mixer = 0x9e3779b97f4a7c15;
+  return settings().cpu_jitter == 0 ? 0 : ((settings().cpu_jitter << 32U) + ++launches) * odd_mixer >> 16U | 1U;
+}
+
+} // namespace
+
+Launch::Launch(SimDevice &on, const Function &function, const Grid &shape, Bytes packed, bool monitored)
+    : device(on), kernel(*static_cast<const SimKernel *>(function.handle)), grid(shape), arguments(as_text(packed)),
+      monitor(monitored ? on.monitor.load() : nullptr), jitter_seed(next_jitter_seed()), block_count(volume(grid.blocks)),
+      block_threads(volume(grid.threads)) {
+  try {
+    require_gpu_limits();
+  } catch (const Error &error) {
+    fail("{} failed: {}", describe_launch(grid), error.what());
+  }
+  most_resident_ = u64{limits::multiprocessors} * kernel.resident_blocks(block_threads, grid.shared_bytes);
+  // Steps that share no factor with the count visit each block once.
+  if (jitter_seed != 0)
+    for (block_step_ = jitter_seed % block_count; std::gcd(block_step_, block_count) != 1;) ++block_step_;
+  prepare_model();
+}
+
+void Launch::require_gpu_limits() const {
+  if (!fits(grid.blocks, limits::grid_size))
+    fail("a grid has from 1x1x1 to {}x{}x{} teams", limits::grid_size[0], limits::grid_size[1], limits::grid_size[2]);
+  if (!fits(grid.threads, limits::block_size) || block_threads > limits::threads_per_block)
+    fail("a team has from 1 to {} threads, and at most {} along z", limits::threads_per_block, limits::block_size[2]);
+  if (block_threads > kernel.most_threads())
+    fail("a team of this kernel, with its {} registers and its bounds, has at most {} threads", kernel.gpu_registers,
+         kernel.most_threads());
+  if (kernel.required_threads != 0 && block_threads != kernel.required_threads)
+    fail("the kernel needs exactly {} threads", kernel.required_threads);
+  if (kernel.gpu_shared_bytes + grid.shared_bytes > limits::shared_per_block)
+    fail("a team has at most {} of shared memory, and the kernel's own variables take {}",
+         format_size(limits::shared_per_block), format_size(kernel.gpu_shared_bytes));
+  if (kernel.gpu_stack_bytes != FunctionResources::unbounded && kernel.gpu_stack_bytes > largest_stack())
+    fail("each thread needs a stack of {}, and the GPU has room for {}", format_size(kernel.gpu_stack_bytes),
+         format_size(largest_stack()));
+  if (arguments.size() != kernel.parameter_bytes)
+    fail("the kernel takes {} bytes of arguments, not {}", kernel.parameter_bytes, arguments.size());
+}
+
+void Launch::prepare_model() {
+  constexpr u64 dynamic_alignment = 16, no_device_address = u64{1} << 63U;
+  model.block_size = grid.threads;
+  model.grid_size = grid.blocks;
+  model.services = &services();
+  model.device_base = monitor != nullptr || jitter_seed != 0 ? no_device_address : device.memory.addresses().begin;
+  model.page_table = device.memory.page_table();
+  model.dynamic_shared_address = round_up(kernel.shared_bytes, dynamic_alignment);
+  model.dynamic_shared_size = grid.shared_bytes;
+  model.shared_size = model.dynamic_shared_address + grid.shared_bytes;
+  // The driver makes the stack as large as a kernel needs, if the linker could tell.
+  model.stack_left = kernel.gpu_stack_bytes == FunctionResources::unbounded ? configured_stack() : UINT32_MAX;
+}
+
+void Launch::run() {
+  device.workers.run(*this);
+  const std::lock_guard lock(mutex_);
+  if (!output_.empty()) {
+    std::fwrite(output_.data(), 1, output_.size(), stdout);
+    std::fflush(stdout);
+  }
+  if (!fault_.empty()) throw DeviceFault(fault_);
+}
+
+std::optional<u64> Launch::begin_block() {
+  if (stopped()) return std::nullopt;
+  const bool has_room = resident_.fetch_add(1, std::memory_order_relaxed) < most_resident_;
+  const u64 index = has_room ? begun_.fetch_add(1, std::memory_order_relaxed) : block_count;
+  if (index >= block_count) return resident_.fetch_sub(1, std::memory_order_relaxed), std::nullopt;
+  if (jitter_seed == 0) return index;
+  __extension__ using Wide = unsigned __int128;
+  return (Wide{index} * block_step_ + (jitter_seed >> 8U)) % block_count;
+}
+
+void Launch::end_block() {
+  resident_.fetch_sub(1, std::memory_order_relaxed);
+  note_progress();
+}
+
+void Launch::stop(std::string fault) {
+  const std::lock_guard lock(mutex_);
+  if (fault_.empty()) fault_ = std::move(fault);
+  stopped_ = true;
+}
+
+void Launch::print(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  output_ += text;
+}
+
+bool Launch::is_first_report_at(u64 site) {
+  const std::lock_guard lock(mutex_);
+  return reported_.insert(site).second;
+}
+
+} // namespace ferry::sim

@@ -1,0 +1,155 @@
+#include "plugin/drivers/sim/translator/instructions.h"
+
+#include <llvm/IR/MDBuilder.h>
+
+namespace ferry::sim {
+namespace {
+
+using ptx::Operand;
+
+Handlers untyped_instructions() {
+  Handlers all;
+  for (Handlers family : {bit_instructions(), comparison_instructions(), conversion_instructions(),
+                          memory_instructions(), control_instructions(), synchronization_instructions()})
+    all.merge(family);
+  return all;
+}
+
+void dispatch(FunctionTranslator &t) {
+  static const Handlers untyped = untyped_instructions(), integer = integer_instructions(),
+                        floating = floating_instructions();
+  if (const auto found = untyped.find(t.op.name); found != untyped.end()) return found->second(t);
+  const Handlers &family = !t.op.types.empty() && t.op.types.back().is_float() ? floating : integer;
+  const auto found = family.find(t.op.name);
+  if (found == family.end()) throw Unsupported();
+  t.for_each_lane(found->second);
+}
+
+template <class Map>
+const typename Map::mapped_type &find_label(const ptx::Function &function, unsigned scope, Map ptx::Scope::*labels,
+                                            std::string_view label) {
+  for (;; scope = function.scopes[scope].parent) {
+    const Map &map = function.scopes[scope].*labels;
+    if (const auto found = map.find(label); found != map.end()) return found->second;
+    if (scope == 0) throw Unsupported(fmt::format("there is no label {}", label));
+  }
+}
+
+} // namespace
+
+llvm::FunctionType *routine_type(llvm::LLVMContext &context) {
+  llvm::Type *pointer = llvm::PointerType::getUnqual(context);
+  return llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer, pointer}, false);
+}
+
+FunctionTranslator::FunctionTranslator(ProgramTranslator &owner, ptx::Symbol symbol)
+    : IRBuilder(owner.module.getContext()), program(owner), home(*symbol.module), function(*symbol.function),
+      routine_(owner.routine_of(function)) {}
+
+void FunctionTranslator::translate() {
+  SetInsertPoint(new_block());
+  for (const ptx::Scope &scope : function.scopes)
+    for (const auto &[label, index] : scope.labels) blocks_[index] = nullptr;
+  for (auto &[index, block] : blocks_) block = new_block();
+  enter();
+  for (std::size_t index = 0; index <= function.instructions.size(); ++index) {
+    if (const auto block = blocks_.find(index); block != blocks_.end()) {
+      CreateBr(block->second);
+      block->second->moveAfter(GetInsertBlock());
+      SetInsertPoint(block->second);
+    }
+    if (index == function.instructions.size()) break;
+    instruction_ = &function.instructions[index];
+    translate_instruction();
+  }
+  leave();
+  CreateUnreachable();
+}
+
+void FunctionTranslator::translate_instruction() {
+  llvm::BasicBlock *after = nullptr;
+  try {
+    if (instruction_->guard) {
+      Value *condition = read(*instruction_->guard, predicate_type);
+      llvm::BasicBlock *guarded = new_block();
+      CreateCondBr(condition, guarded, after = new_block());
+      SetInsertPoint(guarded);
+    }
+    op = Opcode(instruction_->opcode);
+    dispatch(*this);
+    op.require_all_taken();
+  } catch (const Unsupported &reason) {
+    // It is refused only if it is reached, so it does not keep the rest of a program from running.
+    lane_.reset();
+    stop(Stop::unsupported, *reason.what() != '\0'
+                                ? reason.what()
+                                : fmt::format("the simulator lacks the instruction '{}'", instruction_->opcode));
+  }
+  if (after == nullptr) return;
+  CreateBr(after);
+  SetInsertPoint(after);
+}
+
+const Operand &FunctionTranslator::operand(std::size_t index) const {
+  if (index >= operand_count()) throw Unsupported();
+  return instruction_->operands[index];
+}
+
+Value *FunctionTranslator::site() {
+  return getInt64(instruction_ != nullptr ? program.site_of(home, instruction_->line) : 0);
+}
+
+const ptx::Variable *FunctionTranslator::own_variable(std::string_view name) const {
+  return function.find_variable(name, instruction_->scope);
+}
+
+Value *FunctionTranslator::load_fixed(Value *pointer, llvm::Type *type) {
+  llvm::LoadInst *value = CreateLoad(type, pointer);
+  value->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(getContext(), {}));
+  return value;
+}
+
+Value *FunctionTranslator::service_pointer(std::size_t offset) {
+  Value *services = CreateLoad(getPtrTy(), field_pointer(offsetof(Thread, services)));
+  return CreateLoad(getPtrTy(), CreateConstGEP1_64(getInt8Ty(), services, offset));
+}
+
+llvm::CallInst *FunctionTranslator::call_service(std::size_t offset, std::initializer_list<Value *> arguments) {
+  llvm::SmallVector<Value *> values{thread()};
+  for (Value *argument : arguments) values.push_back(CreateZExt(to_bits(argument), getInt64Ty()));
+  llvm::SmallVector<llvm::Type *> types(values.size(), getInt64Ty());
+  types.front() = getPtrTy();
+  return CreateCall(llvm::FunctionType::get(getInt64Ty(), types, false), service_pointer(offset), values);
+}
+
+void FunctionTranslator::jump(llvm::BasicBlock *target) {
+  CreateBr(target);
+  SetInsertPoint(new_block());
+}
+
+void FunctionTranslator::stop(Stop reason, const std::string &text) {
+  Value *string = text.empty() ? getInt64(0) : CreatePtrToInt(CreateGlobalString(text), getInt64Ty());
+  call_service(offsetof(Services, stop), {code(reason), string, site()});
+  CreateUnreachable();
+  SetInsertPoint(new_block());
+}
+
+void FunctionTranslator::stop_if(Value *condition, Stop reason) {
+  llvm::BasicBlock *stopping = new_block();
+  llvm::BranchInst *branch = CreateCondBr(condition, stopping, stopping, rarely());
+  SetInsertPoint(stopping);
+  stop(reason);
+  branch->setSuccessor(1, GetInsertBlock());
+}
+
+llvm::BasicBlock *FunctionTranslator::labelled_block(std::string_view label) const {
+  return blocks_.at(find_label(function, instruction_->scope, &ptx::Scope::labels, label));
+}
+
+const std::vector<std::string_view> &FunctionTranslator::branch_table(std::string_view label) const {
+  return find_label(function, instruction_->scope, &ptx::Scope::branch_tables, label);
+}
+
+llvm::MDNode *FunctionTranslator::rarely() { return llvm::MDBuilder(getContext()).createUnlikelyBranchWeights(); }
+
+} // namespace ferry::sim

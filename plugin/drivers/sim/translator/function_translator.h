@@ -1,0 +1,110 @@
+// Turns one PTX function into a `Routine`. This class has the registers, operands and frame. The instructions are
+// in the files that instructions.h lists.
+//
+// Whatever PTX leaves undefined gets some fixed value here, and never LLVM's poison: a wrong program must not be
+// able to lead the simulator itself astray.
+#pragma once
+
+#include "plugin/drivers/sim/translator/opcode.h"
+#include "plugin/drivers/sim/translator/program_translator.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace ferry::sim {
+
+using llvm::Value;
+
+llvm::FunctionType *routine_type(llvm::LLVMContext &context);
+
+class FunctionTranslator : public llvm::IRBuilder<> {
+public:
+  FunctionTranslator(ProgramTranslator &owner, ptx::Symbol symbol);
+  void translate();
+
+  ProgramTranslator &program;
+  const ptx::Module &home;
+  const ptx::Function &function;
+
+  // The instruction that is being translated.
+  Opcode op;
+  const ptx::Instruction &instruction() const { return *instruction_; }
+  std::size_t operand_count() const { return instruction_->operands.size(); }
+  const ptx::Operand &operand(std::size_t index) const;
+  Value *site();
+  /// What a name means at it; null if it is no variable of this function.
+  const ptx::Variable *own_variable(std::string_view name) const;
+
+  // Operands. Only f32 and f64 are LLVM's floating-point types; all other values are integers.
+  llvm::Type *type_of(ptx::Type type);
+  Value *read(const ptx::Operand &source, ptx::Type type);
+  Value *read(std::size_t index, ptx::Type type) { return read(operand(index), type); }
+  /// As the instruction's first type.
+  Value *read(std::size_t index) { return read(index, op.type()); }
+  /// A value that is narrower than its register is extended.
+  void write(const ptx::Operand &destination, Value *value, bool is_signed = false);
+  /// To the first operand, or its first part.
+  void result(Value *value, bool is_signed = false);
+  /// To the second part of the first operand, as in `d|p`, if there is one.
+  void second_result(Value *value);
+  /// Runs `translate_lane` once for each lane of a packed type, with that lane's operands and types.
+  void for_each_lane(void (*translate_lane)(FunctionTranslator &));
+  Value *to_bits(Value *value);
+  /// The flag of `add.cc` and its kin.
+  Value *carry_flag();
+
+  /// The host's pointer to a `.param` variable.
+  Value *parameter_pointer(const ptx::Variable &parameter);
+  Value *parameter_buffer() const { return routine_->getArg(2); }
+  Value *native_buffer(u64 size);
+  /// Takes local memory until the function returns, and gives its address.
+  Value *allocate_local(Value *size, u64 alignment);
+
+  // The thread and the simulator. Offsets are into `Thread` and `Services`.
+  Value *thread() const { return routine_->getArg(0); }
+  Value *field_pointer(std::size_t offset) { return CreateConstGEP1_64(getInt8Ty(), thread(), offset); }
+  Value *fixed_field(std::size_t offset, llvm::Type *type) { return load_fixed(field_pointer(offset), type); }
+  Value *service_pointer(std::size_t offset);
+  llvm::CallInst *call_service(std::size_t offset, std::initializer_list<Value *> arguments = {});
+  template <class Enum> Value *code(Enum value) { return getInt64(static_cast<u64>(value)); }
+
+  // Control flow. After each of the first three, code goes into a new block that nothing reaches yet.
+  void jump(llvm::BasicBlock *target);
+  void leave();
+  void stop(Stop reason, const std::string &text = "");
+  void stop_if(Value *condition, Stop reason);
+  llvm::BasicBlock *new_block() { return llvm::BasicBlock::Create(getContext(), "", routine_); }
+  llvm::BasicBlock *labelled_block(std::string_view label) const;
+  const std::vector<std::string_view> &branch_table(std::string_view label) const;
+  llvm::MDNode *rarely();
+
+private:
+  struct Lane {
+    unsigned index, width;
+    Value *result = nullptr;
+  };
+
+  Value *load_fixed(Value *pointer, llvm::Type *type);
+  llvm::AllocaInst *native_variable(llvm::Type *type);
+  llvm::AllocaInst *register_slot(const ptx::Variable &variable, std::string_view name);
+  Value *read_immediate(const ptx::Operand &source, ptx::Type type);
+  Value *read_name(std::string_view name);
+  Value *address_of(const ptx::Variable &variable);
+  Value *resize(Value *value, llvm::Type *type, bool is_signed);
+  void bind_parameters(std::span<const std::string_view> names, Value *buffer);
+  void enter();
+  void place_local_variables();
+  void translate_instruction();
+
+  llvm::Function *routine_;
+  const ptx::Instruction *instruction_ = nullptr;
+  std::optional<Lane> lane_;
+  /// By the index of the instruction that starts it.
+  std::unordered_map<std::size_t, llvm::BasicBlock *> blocks_;
+  std::map<std::pair<const ptx::Variable *, std::string_view>, llvm::AllocaInst *> registers_;
+  std::unordered_map<const ptx::Variable *, Value *> parameter_pointers_, addresses_;
+  Value *carry_ = nullptr;
+  /// As they were on entry; null if the function does not change them.
+  Value *local_top_ = nullptr, *stack_left_ = nullptr;
+};
+
+} // namespace ferry::sim

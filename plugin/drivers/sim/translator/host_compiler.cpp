@@ -1,0 +1,74 @@
+#include "plugin/drivers/sim/translator/host_compiler.h"
+
+#include "plugin/drivers/sim/translator/program_translator.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "support/scratch_folder.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace ferry::sim {
+namespace {
+
+// LLVM's C interface does all that this file needs, and its headers compile in a fraction of the time.
+
+std::string take_message(char *message) {
+  std::string text = message;
+  LLVMDisposeMessage(message);
+  return text;
+}
+
+template <class Handle> auto owned(Handle handle, void (*dispose)(Handle)) {
+  return std::unique_ptr<std::remove_pointer_t<Handle>, void (*)(Handle)>(handle, dispose);
+}
+
+auto make_host_machine(const std::string &triple) {
+  LLVMInitializeNativeTarget();
+  LLVMInitializeNativeAsmPrinter();
+  LLVMTargetRef target = nullptr;
+  if (char *error = nullptr; LLVMGetTargetFromTriple(triple.c_str(), &target, &error) != 0) fail("{}", take_message(error));
+  return owned(LLVMCreateTargetMachine(target, triple.c_str(), take_message(LLVMGetHostCPUName()).c_str(),
+                                       take_message(LLVMGetHostCPUFeatures()).c_str(), LLVMCodeGenLevelLess,
+                                       LLVMRelocPIC, LLVMCodeModelDefault),
+               LLVMDisposeTargetMachine);
+}
+
+/// The PTX is optimised already. These passes only turn its registers into values and tidy the translation.
+void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+  constexpr const char *passes = "function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+  if (char *error = nullptr; LLVMVerifyModule(module, LLVMReturnStatusAction, &error) != 0)
+    fail("the translation is not valid: {}", take_message(error));
+  const auto options = owned(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
+  if (LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options.get())) fail("{}", LLVMGetErrorMessage(error));
+}
+
+} // namespace
+
+std::string describe_host() { return take_message(LLVMGetHostCPUName()) + take_message(LLVMGetHostCPUFeatures()); }
+
+std::string translate_image(Bytes image) {
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  llvm::Module module("gpu", context);
+  const std::string triple = take_message(LLVMGetDefaultTargetTriple());
+  const auto machine = make_host_machine(triple);
+  LLVMSetTarget(wrap(&module), triple.c_str());
+  LLVMSetModuleDataLayout(wrap(&module), owned(LLVMCreateTargetDataLayout(machine.get()), LLVMDisposeTargetData).get());
+  ProgramTranslator(image, module).translate();
+  optimise(wrap(&module), machine.get());
+
+  const ScratchFolder scratch;
+  const std::string object = scratch.path() / "gpu.o", library = scratch.path() / "gpu.so";
+  if (char *error = nullptr; LLVMTargetMachineEmitToFile(machine.get(), wrap(&module), object.c_str(), LLVMObjectFile, &error) != 0)
+    fail("{}", take_message(error));
+  const char *linker = access(FERRY_LINKER, X_OK) == 0 ? FERRY_LINKER : "ld";
+  if (const Outcome linked = capture({linker, "-shared", object, "-l:libm.so.6", "-l:libc.so.6", "-o", library}); !linked.succeeded)
+    fail("{}", linked.output);
+  return read_file(library);
+}
+
+} // namespace ferry::sim

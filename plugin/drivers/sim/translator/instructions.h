@@ -1,0 +1,38 @@
+// The instructions that the simulator has, by family. Each handler translates the current instruction.
+#pragma once
+
+#include "plugin/drivers/sim/translator/function_translator.h"
+
+namespace ferry::sim {
+
+using Handler = void (*)(FunctionTranslator &);
+using Handlers = std::unordered_map<std::string_view, Handler>;
+
+/// These two are chosen by an instruction's last type, and run once for each lane of a packed one.
+Handlers integer_instructions();
+Handlers floating_instructions();
+/// These take any type.
+Handlers bit_instructions();
+Handlers comparison_instructions();
+Handlers conversion_instructions();
+Handlers memory_instructions();
+Handlers control_instructions();
+Handlers synchronization_instructions();
+
+/// A register such as `%tid.x`; null if there is none of that name.
+Value *read_special_register(FunctionTranslator &t, std::string_view name);
+
+// Types that instructions have whatever their opcode says.
+constexpr ptx::Type predicate_type{ptx::Type::Kind::predicate, 1};
+constexpr ptx::Type u32_type{ptx::Type::Kind::unsigned_integer, 32}, u64_type{ptx::Type::Kind::unsigned_integer, 64};
+
+// For floating-point values of any width. Those of 16 bits are calculated as f64, which is exact enough to round
+// again.
+Value *widen_float(FunctionTranslator &t, Value *value, ptx::Type type);
+Value *narrow_float(FunctionTranslator &t, Value *value, ptx::Type type, Rounding rounding = Rounding::nearest);
+/// For `.ftz` and `.sat`.
+Value *flush_subnormal(FunctionTranslator &t, Value *value, ptx::Type type);
+Value *saturate_float(FunctionTranslator &t, Value *value);
+Rounding take_rounding(Opcode &op);
+
+} // namespace ferry::sim

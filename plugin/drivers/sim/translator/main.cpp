@@ -1,0 +1,21 @@
+// translate-ptx [CACHE-FOLDER] < IMAGE > SHARED-OBJECT
+//
+// The simulator runs this for each image that it loads. As a program of its own, it keeps LLVM out of the user's
+// process, which may have another version of it, and may launch kernels after static objects have been destroyed.
+#include "plugin/drivers/sim/translator/cache.h"
+#include "plugin/drivers/sim/translator/host_compiler.h"
+#include "support/files.h"
+
+#include <cstdio>
+
+int main(int argc, char **argv) try {
+  using namespace ferry;
+  const std::string image = read_all(STDIN_FILENO);
+  const std::string all_that_matters = read_file("/proc/self/exe") + sim::describe_host() + image;
+  write_all(STDOUT_FILENO, sim::cached(argc > 1 ? argv[1] : "", all_that_matters,
+                                       [&] { return sim::translate_image(as_bytes(image)); }));
+  return 0;
+} catch (const std::exception &error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}

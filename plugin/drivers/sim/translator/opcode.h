@@ -1,0 +1,44 @@
+#pragma once
+
+#include "support/error.h"
+#include "support/ptx/types.h"
+
+#include <vector>
+
+namespace ferry::sim {
+
+/// The instruction that is being translated is one that the simulator lacks. The text, if any, says why.
+class Unsupported : public Error {
+public:
+  explicit Unsupported(const std::string &reason = "") : Error(reason) {}
+};
+
+/// An opcode, taken apart. Whoever translates it takes each modifier that it understands, and one that is left over
+/// makes the instruction unsupported. So none is ever ignored by accident.
+class Opcode {
+public:
+  Opcode() = default;
+  explicit Opcode(std::string_view text);
+
+  bool take(std::string_view modifier);
+  /// The position in `choices` of the one that it has.
+  std::optional<std::size_t> take_one_of(std::initializer_list<std::string_view> choices);
+  /// The same, where it must have one.
+  std::size_t choose(std::initializer_list<std::string_view> choices);
+  /// For modifiers that make no difference here.
+  void drop(std::initializer_list<std::string_view> modifiers);
+  /// Generic if it names none.
+  ptx::Space take_space();
+  void require_all_taken() const;
+
+  /// The types come in the order of the text.
+  ptx::Type type(std::size_t index = 0) const;
+
+  std::string_view name;
+  std::vector<ptx::Type> types;
+
+private:
+  std::vector<std::string_view> modifiers_;
+};
+
+} // namespace ferry::sim

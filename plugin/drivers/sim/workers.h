@@ -1,0 +1,46 @@
+#pragma once
+
+#include "plugin/drivers/driver.h"
+#include "support/waiting.h"
+
+#include <mutex>
+#include <thread>
+
+namespace ferry::sim {
+
+class Launch;
+class Worker;
+
+/// Spreads the blocks of launches over the host's cores. Thread-safe.
+class Workers {
+public:
+  Workers();
+  Workers(const Workers &) = delete;
+  Workers &operator=(const Workers &) = delete;
+  ~Workers();
+
+  /// The calling thread works on it too, so it goes on whatever other launches are doing.
+  void run(Launch &launch);
+
+private:
+  struct Offer {
+    Launch &launch;
+    std::atomic<unsigned> helpers{0};
+  };
+
+  void work_on(Launch &launch);
+  Offer *take_offer();
+  void help();
+
+  /// Counts the offers ever made.
+  std::atomic<std::uint64_t> news_{0};
+  std::atomic<bool> ending_{false};
+  Doorbell has_news_, helper_left_;
+  std::once_flag started_;
+  std::vector<std::thread> helpers_; // written once, under started_
+  SpinLock lock_;
+  std::vector<Offer *> offers_;               // guarded by lock_
+  std::vector<std::unique_ptr<Worker>> idle_; // guarded by lock_
+};
+
+} // namespace ferry::sim

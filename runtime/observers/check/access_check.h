@@ -1,0 +1,58 @@
+#pragma once
+
+#include "runtime/observers/check/reports.h"
+#include "runtime/observers/observer.h"
+#include "support/memory_faults.h"
+
+#include <deque>
+#include <map>
+
+namespace ferry {
+
+/// Judges each access of one device's kernels, and knows the names that its reports need. Thread-safe.
+class AccessCheck final : public AccessMonitor {
+public:
+  AccessCheck(const ObservedDevice &device, CheckReports &reports) : device_(device), reports_(reports) {}
+
+  /// `written` is null, or lasts until the mapping is removed.
+  void add_mapping(const Entry &entry, std::uint8_t *written);
+  void add_allocation(const MemoryEvent &event);
+  /// `how` tells what has freed it, as in "unmapped at main.c:12"; it is empty if the memory stays.
+  void remove(Address device_address, const std::string &how);
+  /// The construct whose kernel is about to run, or null. Its thread waits meanwhile.
+  void set_running(const Operation *operation);
+
+  std::optional<Permit> permit(Address address) override;
+  void report(const BadAccess &access) override;
+  /// Returns false if the fault is not in this device's memory.
+  bool report_host_access(const MemoryFault &fault);
+
+private:
+  struct Variable {
+    Range device, host;
+    /// "'a[0:n]'", and the same with its size and origin.
+    std::string name, description;
+    std::uint8_t *written = nullptr;
+  };
+  /// What follows "the kernel read", and further lines.
+  struct Explanation {
+    std::string what, notes;
+  };
+
+  Explanation explain(const BadAccess &access) const;
+  Explanation explain_device_address(Range range, const Variable *candidate) const;
+  Explanation explain_host_address(Address address) const;
+  std::string note_pointer_to(Address address) const;
+
+  const ObservedDevice &device_;
+  CheckReports &reports_;
+  /// Guards everything below.
+  mutable std::mutex mutex_;
+  /// By device address. Mappings may lie inside allocations.
+  std::map<Address, Variable> mappings_, allocations_;
+  /// The latest first.
+  std::deque<Variable> freed_;
+  const Operation *running_ = nullptr;
+};
+
+} // namespace ferry

@@ -1,0 +1,35 @@
+#include "support/attached_ptx.h"
+
+#include <cstdint>
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+constexpr std::string_view attachment_mark = "FERRYPTX";
+
+} // namespace
+
+std::string format_attached_ptx(std::span<const std::string_view> modules) {
+  std::string bytes;
+  for (const std::string_view text : modules) bytes.append(text).push_back('\0');
+  const std::uint64_t size = bytes.size();
+  return bytes.append(reinterpret_cast<const char *>(&size), sizeof size).append(attachment_mark);
+}
+
+std::vector<std::string_view> attached_ptx(Bytes image) {
+  std::string_view rest = as_text(image);
+  std::uint64_t size = 0;
+  if (rest.size() < sizeof size + attachment_mark.size() || !rest.ends_with(attachment_mark)) return {};
+  rest.remove_suffix(sizeof size + attachment_mark.size());
+  std::memcpy(&size, rest.data() + rest.size(), sizeof size);
+  if (size > rest.size()) return {};
+  rest.remove_prefix(rest.size() - size);
+
+  std::vector<std::string_view> modules;
+  for (std::size_t end = 0; (end = rest.find('\0')) != std::string_view::npos; rest.remove_prefix(end + 1))
+    modules.push_back(rest.substr(0, end));
+  return modules;
+}
+
+} // namespace ferry

@@ -1,0 +1,56 @@
+#include "support/memory_faults.h"
+
+#include <ucontext.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <mutex>
+#include <ranges>
+#include <utility>
+
+namespace ferry {
+namespace {
+
+std::mutex installing;
+std::array<std::atomic<FaultFilter>, 4> fault_filters; // written under `installing`
+struct sigaction programs_action;                      // written under `installing`
+
+void on_memory_fault(int signal, siginfo_t *info, void *context) {
+  constexpr greg_t write_bit = 2;
+  const auto &registers = static_cast<ucontext_t *>(context)->uc_mcontext.gregs;
+  const MemoryFault fault{address_of(info->si_addr), static_cast<Address>(registers[REG_RIP]),
+                          (registers[REG_ERR] & write_bit) != 0};
+  const int saved_errno = errno;
+  for (const FaultFilter filter : fault_filters | std::views::reverse)
+    if (filter != nullptr && info->si_code > 0 && filter(fault)) return void(errno = saved_errno);
+
+  // The program's handler may itself pass the fault on to the one before it, which is this one.
+  static thread_local void *passed_on = nullptr;
+  if (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN ||
+      std::exchange(passed_on, context) == context) {
+    std::signal(signal, SIG_DFL);
+    raise(signal);
+  } else if ((programs_action.sa_flags & SA_SIGINFO) != 0) {
+    programs_action.sa_sigaction(signal, info, context);
+  } else {
+    programs_action.sa_handler(signal);
+  }
+  passed_on = nullptr;
+}
+
+} // namespace
+
+void filter_memory_faults(FaultFilter filter) {
+  const std::lock_guard lock(installing);
+  *std::ranges::find_if(fault_filters, [filter](FaultFilter listed) { return listed == filter || listed == nullptr; }) = filter;
+  struct sigaction before{}, ours{};
+  if (sigaction(SIGSEGV, nullptr, &before) != 0 || before.sa_sigaction == on_memory_fault) return;
+  programs_action = before;
+  ours.sa_sigaction = on_memory_fault;
+  ours.sa_flags = SA_SIGINFO | (before.sa_flags & SA_ONSTACK);
+  sigaction(SIGSEGV, &ours, nullptr);
+}
+
+} // namespace ferry

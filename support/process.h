@@ -1,0 +1,34 @@
+// Runs other programs. Each word of a command reaches the program as it is, with no shell in between.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+using Command = std::vector<std::string>;
+
+/// As the shell would find it; empty if it is nowhere on PATH.
+std::filesystem::path find_program(const std::string &name);
+
+/// Descriptors for the child's standard streams; -1 leaves it this process's.
+struct Redirections {
+  int input = -1, output = -1, errors = -1;
+};
+
+/// Returns the exit status, or 128 plus the signal. It is -1 if something else in this process has collected
+/// the child. Throws if the program cannot be started.
+int run_process(const Command &command, Redirections redirections = {});
+
+struct Outcome {
+  bool succeeded = false;
+  /// Its standard output and error, together; or why it could not be started.
+  std::string output;
+};
+Outcome capture(const Command &command);
+
+/// Replaces this process. If that fails it returns errno.
+int replace_process(const Command &command);
+
+} // namespace ferry

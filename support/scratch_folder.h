@@ -1,0 +1,30 @@
+#pragma once
+
+#include "support/descriptor.h"
+
+#include <filesystem>
+
+namespace ferry {
+
+/// A new temporary folder, which goes with all that is in it.
+class ScratchFolder {
+public:
+  ScratchFolder() {
+    std::string name = std::filesystem::temp_directory_path() / "ferry-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) fail_with_errno("creating a temporary folder");
+    path_ = name;
+  }
+  ScratchFolder(const ScratchFolder &) = delete;
+  ScratchFolder &operator=(const ScratchFolder &) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    remove_all(path_, ignored);
+  }
+
+  const std::filesystem::path &path() const { return path_; }
+
+private:
+  std::filesystem::path path_;
+};
+
+} // namespace ferry
