@@ -68,23 +68,28 @@ void Block::start_thread() {
   GpuThread &thread = *spare_.back();
   spare_.pop_back();
   thread.reset(*this, model_);
-  thread.resume();
+  switch_fiber(&worker_, &thread);
 }
 
 void Block::run_ready_threads() {
-  while (!ready_.empty()) {
+  while (!ready_.empty() && !launch_->stopped()) {
     running_.swap(ready_);
     if (launch_->jitter_seed != 0) std::ranges::shuffle(running_, random_);
-    for (GpuThread *thread : running_)
-      if (!launch_->stopped()) thread->resume();
+    next_running_ = 1;
+    switch_fiber(&worker_, running_.front());
     running_.clear();
   }
+}
+
+[[gnu::always_inline]] inline void Block::suspend(GpuThread &thread) {
+  switch_fiber(&thread, next_running_ < running_.size() ? running_[next_running_++] : &worker_);
 }
 
 void Block::release_threads() {
   std::ranges::move(owned_, std::back_inserter(idle_));
   owned_.clear();
   spare_.clear();
+  ready_.clear();
   yielded_.clear();
   if (waiting_ != 0) threads_ = {};
   for (Barrier &barrier : barriers_) {
@@ -96,19 +101,24 @@ void Block::release_threads() {
 void Block::run_threads(GpuThread &thread) {
   const Routine kernel = launch_->kernel.entry;
   const char *arguments = launch_->arguments.data();
+  // Without a monitor or jitter, nothing can come between the threads of a kernel that never waits.
+  const bool in_rows = launch_->kernel.runs_rows != 0 && launch_->monitor == nullptr && launch_->jitter_seed == 0;
   const u64 first_owner = number_ * limits::threads_per_block % window_owners;
   for (const u32 count = launch_->block_threads; started_ < count;) {
     const u32 number = order_.empty() ? started_ : order_[started_];
-    ++started_;
     thread.number = number;
     thread.thread_index = coordinates(number, model_.block_size);
+    const u32 row_length = in_rows ? model_.block_size[0] : 1;
+    thread.row_end = thread.thread_index[0] + row_length;
+    started_ += row_length;
     thread.local_window = window_address(Window::local, first_owner + number);
     thread.polls = thread.bad_accesses = 0;
     kernel(&thread, nullptr, arguments);
-    end_thread(number);
+    if (!in_rows) end_thread(number);
   }
+  if (in_rows) live_warps_ = 0;
   spare_.push_back(&thread);
-  thread.suspend();
+  suspend(thread);
   __builtin_unreachable();
 }
 
@@ -129,7 +139,7 @@ void Block::end_thread(u32 number) {
 void Block::exit(GpuThread &thread) {
   end_thread(thread.number);
   spare_.push_back(&thread);
-  thread.suspend();
+  suspend(thread);
   __builtin_unreachable();
 }
 
@@ -141,14 +151,14 @@ void Block::fault(GpuThread &thread, u64 site, std::string what) {
   const std::string_view line = launch_->kernel.module->line_of(thread.site_or_caller(site));
   if (!what.empty()) what = fmt::format("{}{}{} {}", line, line.empty() ? "" : ": ", name_of(thread), what);
   launch_->stop(std::move(what));
-  thread.suspend();
+  switch_fiber(&thread, &worker_);
   __builtin_unreachable();
 }
 
 void Block::yield(GpuThread &thread) {
   thread.polls = 0;
   yielded_.push_back(&thread);
-  thread.suspend();
+  suspend(thread);
 }
 
 void Block::poll(GpuThread &thread, bool changed_memory) {
@@ -161,7 +171,7 @@ void Block::interrupt_at_random(GpuThread &thread) {
   constexpr u32 one_in = 8;
   if (random_() % one_in != 0) return;
   ready_.push_back(&thread);
-  thread.suspend();
+  suspend(thread);
 }
 
 u64 Block::wait(GpuThread &thread) {
@@ -175,7 +185,7 @@ u64 Block::wait(GpuThread &thread) {
   case WaitKind::collective: warp.in_collective |= bit, try_collective(index, thread.lane()); break;
   case WaitKind::convergence: warp.converging |= bit;
   }
-  thread.suspend();
+  suspend(thread);
   return thread.wait.result;
 }
 

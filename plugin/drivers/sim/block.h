@@ -71,6 +71,8 @@ private:
   GpuThread **lanes_of(u32 warp) { return &threads_[warp * warp_size]; }
   void start_thread();
   void run_ready_threads();
+  /// Passes the turn on, until something makes the thread ready again.
+  void suspend(GpuThread &thread);
   void end_thread(u32 number);
   void release_threads();
   void wake(GpuThread &thread);
@@ -99,7 +101,10 @@ private:
   std::vector<std::unique_ptr<GpuThread>> owned_;
   /// Fibers whose threads have ended, and which can take others.
   std::vector<GpuThread *> spare_;
+  /// Those that run next, those that are having their turn now, and those that wait for the next round.
   std::vector<GpuThread *> ready_, running_, yielded_;
+  std::size_t next_running_ = 0;
+  Fiber worker_;
 };
 
 } // namespace ferry::sim

@@ -4,14 +4,10 @@
 #include "plugin/drivers/sim/limits.h"
 #include "support/settings.h"
 
-#include <boost/context/detail/fcontext.hpp>
 #include <sys/mman.h>
 
 namespace ferry::sim {
 namespace {
-
-// Boost's own fibers unwind their stacks when they are dropped, which translated code cannot do.
-namespace fibers = boost::context::detail;
 
 /// For the services, and for the frame of the function that finds the stack full.
 constexpr std::size_t spare_native_stack = 256 * kib;
@@ -48,15 +44,11 @@ void GpuThread::reset(Block &owner, const Thread &model) {
   local = pointer_to<u8>(middle_);
   local_size = memory_.end() - middle_;
   native_stack_limit = memory_.begin + spare_native_stack;
-  own_context_ = fibers::make_fcontext(local, middle_ - memory_.begin, [](fibers::transfer_t from) {
-    GpuThread &thread = *static_cast<GpuThread *>(from.data);
-    thread.worker_context_ = from.fctx;
+  const auto start = [](Fiber * /*from*/, Fiber *self) {
+    GpuThread &thread = *static_cast<GpuThread *>(self);
     thread.block->run_threads(thread);
-  });
+  };
+  static_cast<Fiber &>(*this) = Fiber::starting_at(start, middle_);
 }
-
-void GpuThread::resume() { own_context_ = fibers::jump_fcontext(own_context_, this).fctx; }
-
-void GpuThread::suspend() { worker_context_ = fibers::jump_fcontext(worker_context_, nullptr).fctx; }
 
 } // namespace ferry::sim

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "plugin/drivers/sim/fiber.h"
 #include "plugin/drivers/sim/interface.h"
-#include "support/range.h"
 
 #include <string>
 
@@ -16,7 +16,7 @@ u32 largest_stack();
 
 /// A fiber with a GPU thread's local memory. It runs one thread after another until one of them has to wait, so a
 /// kernel without barriers needs just one for each core.
-class GpuThread : public Thread {
+class GpuThread : public Thread, public Fiber {
 public:
   /// What it is waiting for, if it is.
   struct Wait {
@@ -38,11 +38,8 @@ public:
   GpuThread &operator=(const GpuThread &) = delete;
   ~GpuThread();
 
-  /// Forgets what it was doing. At the next `resume` it calls `block.run_threads`.
+  /// Forgets what it was doing. At the next switch to it, it calls `block.run_threads`.
   void reset(Block &owner, const Thread &model);
-  /// From the worker: runs it until it suspends itself.
-  void resume();
-  void suspend();
 
   u32 lane() const { return number % warp_size; }
   u64 site_or_caller(u64 site) const { return site != 0 ? site : call_site; }
@@ -57,7 +54,6 @@ private:
   Range memory_;
   /// The native stack grows down from here, and local memory up.
   Address middle_;
-  void *own_context_ = nullptr, *worker_context_ = nullptr;
 };
 
 } // namespace ferry::sim

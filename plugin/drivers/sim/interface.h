@@ -89,11 +89,14 @@ struct Services {
   Routine vprintf, malloc, free, assert_fail;
 };
 
-/// What translated code sees of a GPU thread. Only the last three fields change while it runs.
+/// What translated code sees of a GPU thread. The last three fields change while it runs, and so do its
+/// numbers within a row.
 struct Thread {
   std::array<u32, 3> thread_index, block_size, block_index, grid_size;
   /// Within the block, with x varying fastest.
   u32 number;
+  /// A kernel that `runs_rows` goes on with the threads that follow along x, up to this index.
+  u32 row_end;
   u32 multiprocessor;
   const Services *services;
 
@@ -127,6 +130,8 @@ template <class T> struct Table {
 struct Description {
   struct Kernel {
     u64 name, routine, parameter_bytes;
+    /// It neither waits nor calls, so its routine has a loop over threads, out of which their common work is moved.
+    u64 runs_rows;
     u64 max_threads, required_threads;
     /// In the simulator's layout, which may be larger than the GPU's.
     u64 shared_bytes;

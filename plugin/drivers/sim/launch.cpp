@@ -87,19 +87,24 @@ void Launch::run() {
   if (!fault_.empty()) throw DeviceFault(fault_);
 }
 
-std::optional<u64> Launch::begin_block() {
-  if (stopped()) return std::nullopt;
-  const bool has_room = resident_.fetch_add(1, std::memory_order_relaxed) < most_resident_;
-  const u64 index = has_room ? begun_.fetch_add(1, std::memory_order_relaxed) : block_count;
-  if (index >= block_count) return resident_.fetch_sub(1, std::memory_order_relaxed), std::nullopt;
-  if (jitter_seed == 0) return index;
-  __extension__ using Wide = unsigned __int128;
-  return (Wide{index} * block_step_ + (jitter_seed >> 8U)) % block_count;
+Range Launch::claim_blocks(unsigned workers) {
+  // The shares shrink towards the end, so that the workers finish together.
+  constexpr u64 most = 64;
+  u64 first = claimed_.load(std::memory_order_relaxed), count = 0;
+  do count = std::min(divide_up(block_count - first, 2 * u64{workers} - 1), most);
+  while (count != 0 && !claimed_.compare_exchange_weak(first, first + count, std::memory_order_relaxed));
+  return {first, count};
 }
 
-void Launch::end_block() {
-  resident_.fetch_sub(1, std::memory_order_relaxed);
-  note_progress();
+u64 Launch::number_of_block(u64 place) const {
+  __extension__ using Wide = unsigned __int128;
+  return jitter_seed == 0 ? place : (Wide{place} * block_step_ + (jitter_seed >> 8U)) % block_count;
+}
+
+bool Launch::take_room() {
+  if (++rooms_taken_ < most_resident_) return true;
+  give_room();
+  return false;
 }
 
 void Launch::stop(std::string fault) {

@@ -13,10 +13,14 @@ public:
   /// Returns when the kernel has ended and its output is written. Throws a DeviceFault if it has failed.
   void run();
 
-  /// The next block, unless there is none, or the GPU would have no room for it yet.
-  std::optional<u64> begin_block();
-  void end_block();
-  bool has_blocks_left() const { return begun_.load(std::memory_order_relaxed) < block_count && !stopped(); }
+  /// Some of the next blocks, by their places in the order of starting; empty if none is left. Neighbouring blocks use
+  /// neighbouring data, so they go to one core.
+  Range claim_blocks(unsigned workers);
+  u64 number_of_block(u64 place) const;
+  /// For each block that a worker runs beside its first. False if the GPU would have no room for it.
+  bool take_room();
+  void give_room() { --rooms_taken_; }
+  bool has_blocks_left() const { return claimed_.load(std::memory_order_relaxed) < block_count && !stopped(); }
 
   /// Counts changes that could end a thread's wait for another.
   void note_progress() { progress_.fetch_add(1, std::memory_order_relaxed); }
@@ -47,7 +51,7 @@ private:
   void prepare_model();
 
   u64 most_resident_ = 0, block_step_ = 1;
-  alignas(64) std::atomic<u64> begun_{0}, resident_{0}, progress_{0};
+  alignas(64) std::atomic<u64> claimed_{0}, rooms_taken_{0}, progress_{0};
   alignas(64) std::atomic<bool> stopped_{false};
   std::mutex mutex_;
   std::string fault_, output_; // guarded by mutex_

@@ -9,9 +9,16 @@ namespace ferry::sim {
 /// a block that has not begun: the GPU holds many at once, and a program may count on it.
 class Worker {
 public:
+  explicit Worker(unsigned workers) : workers_(workers) {}
+
   void run(Launch &launch) {
+    claimed_ = {};
     while (!resident_.empty() || begin_block(launch)) {
-      std::erase_if(resident_, [&](std::unique_ptr<Block> &block) { return !run_round(launch, block); });
+      for (std::size_t index = 0; index < resident_.size();)
+        if (resident_[index]->run_round() == Block::Status::running)
+          ++index;
+        else
+          end_block(launch, index);
       if (!resident_.empty()) watch_for_stall(launch);
     }
     idle_threads_.resize(std::min<std::size_t>(idle_threads_.size(), limits::threads_per_block));
@@ -20,21 +27,21 @@ public:
 
 private:
   bool begin_block(Launch &launch) {
-    const std::optional<u64> number = launch.begin_block();
-    if (!number) return false;
+    if (claimed_.size == 0) claimed_ = launch.claim_blocks(workers_);
+    if (claimed_.size == 0 || launch.stopped() || (!resident_.empty() && !launch.take_room())) return false;
     if (idle_blocks_.empty()) idle_blocks_.push_back(std::make_unique<Block>(idle_threads_));
-    resident_.emplace_back(std::move(idle_blocks_.back()))->start(launch, *number);
+    resident_.emplace_back(std::move(idle_blocks_.back()))->start(launch, launch.number_of_block(claimed_.begin));
+    claimed_ = {claimed_.begin + 1, claimed_.size - 1};
     idle_blocks_.pop_back();
     last_begin_ = {};
     return true;
   }
 
-  /// Takes the block away if it is over.
-  bool run_round(Launch &launch, std::unique_ptr<Block> &block) {
-    if (block->run_round() == Block::Status::running) return true;
-    launch.end_block();
-    idle_blocks_.push_back(std::move(block));
-    return false;
+  void end_block(Launch &launch, std::size_t index) {
+    idle_blocks_.push_back(std::move(resident_[index]));
+    resident_.erase(resident_.begin() + static_cast<std::ptrdiff_t>(index));
+    if (!resident_.empty()) launch.give_room();
+    if (!resident_.empty() || claimed_.size == 0) launch.note_progress();
   }
 
   void watch_for_stall(Launch &launch) {
@@ -49,6 +56,8 @@ private:
     if (is_stalled) std::this_thread::yield();
   }
 
+  const unsigned workers_;
+  Range claimed_;
   IdleThreads idle_threads_;
   std::vector<std::unique_ptr<Block>> resident_, idle_blocks_;
   u64 progress_ = 0;
@@ -56,7 +65,7 @@ private:
   Clock::time_point last_begin_, last_progress_;
 };
 
-Workers::Workers() = default;
+Workers::Workers() : count_(std::max<std::size_t>(own_share_of_cores(), 1)) {}
 
 Workers::~Workers() {
   ending_ = true;
@@ -68,7 +77,7 @@ Workers::~Workers() {
 void Workers::run(Launch &launch) {
   if (launch.block_count == 1) return work_on(launch);
   std::call_once(started_, [this] {
-    while (helpers_.size() + 1 < own_share_of_cores()) helpers_.push_back(start_thread("ferry-sim", [this] { help(); }));
+    while (helpers_.size() + 1 < count_) helpers_.push_back(start_thread("ferry-sim", [this] { help(); }));
   });
   Offer offer{launch};
   {
@@ -89,7 +98,7 @@ void Workers::run(Launch &launch) {
 
 void Workers::work_on(Launch &launch) try {
   std::unique_lock lock(lock_);
-  if (idle_.empty()) idle_.push_back(std::make_unique<Worker>());
+  if (idle_.empty()) idle_.push_back(std::make_unique<Worker>(count_));
   std::unique_ptr<Worker> worker = std::move(idle_.back());
   idle_.pop_back();
   lock.unlock();

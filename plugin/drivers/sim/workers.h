@@ -32,6 +32,8 @@ private:
   Offer *take_offer();
   void help();
 
+  /// The most threads that work on one launch.
+  const unsigned count_;
   /// Counts the offers ever made.
   std::atomic<std::uint64_t> news_{0};
   std::atomic<bool> ending_{false};

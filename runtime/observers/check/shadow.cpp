@@ -26,6 +26,18 @@ void for_each_difference(const std::uint8_t *a, const std::uint8_t *b, Range ran
   }
 }
 
+/// Sets `flag` wherever the two differ, and returns whether they do. It has no branch, as a kernel may well change
+/// every byte.
+bool mark_differences(const std::uint8_t *a, const std::uint8_t *b, std::uint8_t *flags, std::size_t size, std::uint8_t flag) {
+  std::uint8_t any = 0;
+  for (std::size_t at = 0; at < size; ++at) {
+    const std::uint8_t mark = a[at] != b[at] ? flag : 0;
+    flags[at] |= mark;
+    any |= mark;
+  }
+  return any != 0;
+}
+
 /// Calls `visit(range)` with the offsets in `entry` of each contiguous part of the transfer.
 template <class Visit> void for_each_part(const Transfer &transfer, const Entry &entry, Visit visit) {
   if (!transfer.is_strided()) return visit(Range{transfer.host.begin - entry.host.begin, transfer.host.size});
@@ -129,16 +141,18 @@ Finding Shadow::prepare_for_kernel() {
 Shadow::KernelEffect Shadow::review_kernel() {
   const Data before = std::exchange(before_kernel_, {}), after = read_device(guarded_range());
   KernelEffect effect;
-  for_each_difference(before.data(), after.data(), {0, after.size()}, [&](std::size_t at) {
-    if (at < guard_) {
-      effect.before.add(guard_ - at);
-    } else if (at - guard_ >= flags_.size()) {
-      effect.after.add(at - guard_ - flags_.size());
-    } else if (!is_pointer(at - guard_)) {
-      flags_[at - guard_] |= changed_on_device;
-      effect.changed = true;
-    }
-  });
+  const std::size_t end = guard_ + flags_.size();
+  for_each_difference(before.data(), after.data(), {0, guard_}, [&](std::size_t at) { effect.before.add(guard_ - at); });
+  for_each_difference(before.data(), after.data(), {end, guard_}, [&](std::size_t at) { effect.after.add(at - end); });
+  const auto review = [&](Range part) {
+    effect.changed |= mark_differences(&before[guard_ + part.begin], &after[guard_ + part.begin], &flags_[part.begin], part.size, changed_on_device);
+  };
+  std::size_t from = 0;
+  for (const auto &[pointer, value] : entry_.attachments) {
+    review(Range::between(from, pointer - entry_.host.begin));
+    from = pointer - entry_.host.begin + sizeof(Address);
+  }
+  if (from < flags_.size()) review(Range::between(from, flags_.size()));
   if (effect.changed) stale_pages_.reset();
   return effect;
 }

@@ -21,6 +21,10 @@ std::set<std::string_view> addressed_parameters(const ptx::Function &function) {
 
 } // namespace
 
+bool can_run_rows(const ptx::Function &function) {
+  return function.is_kernel && llvm::none_of(function.instructions, may_suspend_thread) && !has_instruction(function, "alloca");
+}
+
 llvm::AllocaInst *FunctionTranslator::native_variable(llvm::Type *type) {
   llvm::IRBuilder<> entry(&routine_->front(), routine_->front().begin());
   llvm::AllocaInst *slot = entry.CreateAlloca(type);
@@ -98,9 +102,41 @@ void FunctionTranslator::enter() {
     CreateStore(CreateSub(stack_left_, getInt32(frame)), left);
   }
   place_local_variables();
+  if (can_run_rows(function)) begin_row();
+}
+
+void FunctionTranslator::begin_row() {
+  Value *first = CreateLoad(getInt32Ty(), field_pointer(offsetof(Thread, thread_index)));
+  row_origin_ = CreateSub(CreateLoad(getInt32Ty(), field_pointer(offsetof(Thread, number))), first);
+  llvm::BasicBlock *before = GetInsertBlock(), *body = new_block(), *latch = new_block(), *done = new_block();
+  CreateBr(body);
+  SetInsertPoint(body);
+  row_index_ = CreatePHI(getInt32Ty(), 2);
+  row_index_->addIncoming(first, before);
+  // A fault names the thread by this.
+  CreateStore(thread_number(), field_pointer(offsetof(Thread, number)));
+
+  SetInsertPoint(latch);
+  Value *next = CreateAdd(row_index_, getInt32(1));
+  row_index_->addIncoming(next, latch);
+  CreateCondBr(CreateICmpULT(next, fixed_field(offsetof(Thread, row_end), getInt32Ty())), body, done);
+  SetInsertPoint(done);
+  leave();
+  CreateUnreachable();
+  next_in_row_ = latch;
+  SetInsertPoint(body);
+}
+
+Value *FunctionTranslator::thread_x() {
+  return row_index_ != nullptr ? row_index_ : fixed_field(offsetof(Thread, thread_index), getInt32Ty());
+}
+
+Value *FunctionTranslator::thread_number() {
+  return row_index_ != nullptr ? CreateAdd(row_origin_, row_index_) : fixed_field(offsetof(Thread, number), getInt32Ty());
 }
 
 void FunctionTranslator::leave() {
+  if (next_in_row_ != nullptr) return jump(next_in_row_);
   if (local_top_ != nullptr) CreateStore(local_top_, field_pointer(offsetof(Thread, local_top)));
   if (stack_left_ != nullptr) CreateStore(stack_left_, field_pointer(offsetof(Thread, stack_left)));
   CreateRetVoid();
@@ -116,7 +152,7 @@ Value *FunctionTranslator::address_of(const ptx::Variable &variable) {
                : CreateZExt(fixed_field(offsetof(Thread, dynamic_shared_address), getInt32Ty()), getInt64Ty());
   if (own_variable(variable.name) == &variable)
     throw Unsupported(fmt::format("the simulator cannot take the address of '{}'", variable.name));
-  return CreateAdd(load_fixed(program.variable_base, getInt64Ty()), getInt64(program.layout.offset_of(variable)));
+  return CreateAdd(never_changes(CreateLoad(getInt64Ty(), program.variable_base)), getInt64(program.layout.offset_of(variable)));
 }
 
 } // namespace ferry::sim

@@ -37,6 +37,13 @@ const typename Map::mapped_type &find_label(const ptx::Function &function, unsig
 
 } // namespace
 
+bool may_suspend_thread(const ptx::Instruction &instruction) {
+  static const Handlers synchronizing = synchronization_instructions();
+  Opcode op(instruction.opcode);
+  return synchronizing.contains(op.name) || op.name == "call" || op.name == "atom" || op.name == "red" || take_ordering(op) ||
+         llvm::any_of(instruction.operands, [](const Operand &operand) { return is_clock_register(operand.name); });
+}
+
 llvm::FunctionType *routine_type(llvm::LLVMContext &context) {
   llvm::Type *pointer = llvm::PointerType::getUnqual(context);
   return llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer, pointer}, false);
@@ -103,8 +110,7 @@ const ptx::Variable *FunctionTranslator::own_variable(std::string_view name) con
   return function.find_variable(name, instruction_->scope);
 }
 
-Value *FunctionTranslator::load_fixed(Value *pointer, llvm::Type *type) {
-  llvm::LoadInst *value = CreateLoad(type, pointer);
+Value *FunctionTranslator::never_changes(llvm::LoadInst *value) {
   value->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(getContext(), {}));
   return value;
 }

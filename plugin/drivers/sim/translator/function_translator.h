@@ -16,6 +16,9 @@ using llvm::Value;
 
 llvm::FunctionType *routine_type(llvm::LLVMContext &context);
 
+/// See `Description::Kernel::runs_rows`.
+bool can_run_rows(const ptx::Function &function);
+
 class FunctionTranslator : public llvm::IRBuilder<> {
 public:
   FunctionTranslator(ProgramTranslator &owner, ptx::Symbol symbol);
@@ -62,7 +65,11 @@ public:
   // The thread and the simulator. Offsets are into `Thread` and `Services`.
   Value *thread() const { return routine_->getArg(0); }
   Value *field_pointer(std::size_t offset) { return CreateConstGEP1_64(getInt8Ty(), thread(), offset); }
-  Value *fixed_field(std::size_t offset, llvm::Type *type) { return load_fixed(field_pointer(offset), type); }
+  Value *fixed_field(std::size_t offset, llvm::Type *type) { return never_changes(CreateLoad(type, field_pointer(offset))); }
+  Value *never_changes(llvm::LoadInst *value);
+  /// Of the thread that is running, also within a row.
+  Value *thread_x();
+  Value *thread_number();
   Value *service_pointer(std::size_t offset);
   llvm::CallInst *call_service(std::size_t offset, std::initializer_list<Value *> arguments = {});
   template <class Enum> Value *code(Enum value) { return getInt64(static_cast<u64>(value)); }
@@ -83,7 +90,6 @@ private:
     Value *result = nullptr;
   };
 
-  Value *load_fixed(Value *pointer, llvm::Type *type);
   llvm::AllocaInst *native_variable(llvm::Type *type);
   llvm::AllocaInst *register_slot(const ptx::Variable &variable, std::string_view name);
   Value *read_immediate(const ptx::Operand &source, ptx::Type type);
@@ -93,6 +99,7 @@ private:
   void bind_parameters(std::span<const std::string_view> names, Value *buffer);
   void enter();
   void place_local_variables();
+  void begin_row();
   void translate_instruction();
 
   llvm::Function *routine_;
@@ -103,6 +110,10 @@ private:
   std::map<std::pair<const ptx::Variable *, std::string_view>, llvm::AllocaInst *> registers_;
   std::unordered_map<const ptx::Variable *, Value *> parameter_pointers_, addresses_;
   Value *carry_ = nullptr;
+  /// In a kernel that runs rows: the thread's index along x, and where a thread goes when it ends.
+  llvm::PHINode *row_index_ = nullptr;
+  llvm::BasicBlock *next_in_row_ = nullptr;
+  Value *row_origin_ = nullptr;
   /// As they were on entry; null if the function does not change them.
   Value *local_top_ = nullptr, *stack_left_ = nullptr;
 };

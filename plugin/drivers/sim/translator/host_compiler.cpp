@@ -37,9 +37,10 @@ auto make_host_machine(const std::string &triple) {
                LLVMDisposeTargetMachine);
 }
 
-/// The PTX is optimised already. These passes only turn its registers into values and tidy the translation.
+/// The PTX is optimised already. These passes turn its registers into values, tidy the translation, and move what
+/// the threads of a row share out of their loop.
 void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
-  constexpr const char *passes = "function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+  constexpr const char *passes = "function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
   if (char *error = nullptr; LLVMVerifyModule(module, LLVMReturnStatusAction, &error) != 0)
     fail("the translation is not valid: {}", take_message(error));
   const auto options = owned(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);

@@ -19,6 +19,12 @@ Handlers memory_instructions();
 Handlers control_instructions();
 Handlers synchronization_instructions();
 
+/// Whether other threads may run before it has finished, even without jitter.
+bool may_suspend_thread(const ptx::Instruction &instruction);
+/// Whether a load, store or atomic is meant for another thread to see. Takes all the modifiers on order and caches.
+bool take_ordering(Opcode &op);
+bool is_clock_register(std::string_view name);
+
 /// A register such as `%tid.x`; null if there is none of that name.
 Value *read_special_register(FunctionTranslator &t, std::string_view name);
 

@@ -85,13 +85,6 @@ Value *host_pointer(FunctionTranslator &t, const ptx::Operand &operand, Space sp
   return pointer;
 }
 
-/// Whether another thread is meant to see the access. The host's own order of memory is as strong as any of these.
-bool take_ordering(Opcode &op) {
-  op.drop({"weak", "cta", "cluster", "gpu", "sys", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L1::evict_normal",
-           "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate", "L2::64B", "L2::128B", "L2::256B"});
-  return op.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel"}).has_value();
-}
-
 /// The registers of a load or store, which may be a vector.
 std::span<const ptx::Operand> elements_of(FunctionTranslator &t, std::size_t index) {
   t.op.drop({"v2", "v4", "v8"});
@@ -105,11 +98,13 @@ void load(FunctionTranslator &t) {
   const ptx::Type type = t.op.type();
   const auto elements = elements_of(t, 0);
   const bool is_ordered = take_ordering(t.op);
-  Value *pointer = host_pointer(t, t.operand(1), t.op.take_space(), elements.size() * type.bytes(), reads);
-  for (std::size_t index = 0; index < elements.size(); ++index)
-    t.write(elements[index],
-            t.CreateAlignedLoad(t.type_of(type), t.CreateConstGEP1_64(t.type_of(type), pointer, index), llvm::Align(), is_ordered),
-            type.is_signed());
+  const Space space = t.op.take_space();
+  Value *pointer = host_pointer(t, t.operand(1), space, elements.size() * type.bytes(), reads);
+  const bool is_fixed = t.function.is_kernel && space == Space::parameter && llvm::is_contained(t.function.parameters, t.operand(1).name);
+  for (std::size_t index = 0; index < elements.size(); ++index) {
+    llvm::LoadInst *value = t.CreateAlignedLoad(t.type_of(type), t.CreateConstGEP1_64(t.type_of(type), pointer, index), llvm::Align(1), is_ordered);
+    t.write(elements[index], is_fixed ? t.never_changes(value) : value, type.is_signed());
+  }
   if (is_ordered) poll(t, t.getFalse());
 }
 
@@ -204,6 +199,13 @@ void allocate_on_stack(FunctionTranslator &t) {
 }
 
 } // namespace
+
+// The host's own order of memory is as strong as any of these.
+bool take_ordering(Opcode &op) {
+  op.drop({"weak", "cta", "cluster", "gpu", "sys", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L1::evict_normal",
+           "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate", "L2::64B", "L2::128B", "L2::256B"});
+  return op.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel"}).has_value();
+}
 
 Handlers memory_instructions() {
   using T = FunctionTranslator;

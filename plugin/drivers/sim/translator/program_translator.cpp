@@ -36,6 +36,11 @@ void ProgramTranslator::translate() {
         llvm::Function::Create(routine_type(module.getContext()), llvm::GlobalValue::InternalLinkage,
                                "gpu." + llvm::Twine(symbol.function->name), module);
     routine->setDoesNotThrow();
+    // So the optimiser may read the thread's fields and a kernel's parameters ahead of a loop.
+    routine->addDereferenceableParamAttr(0, sizeof(Thread));
+    routine->addParamAttr(0, llvm::Attribute::getWithAlignment(module.getContext(), llvm::Align(alignof(Thread))));
+    if (const u64 size = packed_size(*symbol.function, symbol.function->parameters); size != 0 && symbol.function->is_kernel)
+      routine->addDereferenceableParamAttr(2, size);
     routines_.push_back(routine);
   }
   for (const ptx::Symbol symbol : layout.functions) FunctionTranslator(*this, symbol).translate();
@@ -77,7 +82,7 @@ std::vector<Description::Kernel> ProgramTranslator::describe_kernels() {
     const ptx::Function &kernel = *symbol.function;
     if (!kernel.is_kernel) continue;
     const FunctionResources resources = resources_of(kernel);
-    kernels.push_back({add_string(kernel.name), indices_.at(&kernel), packed_size(kernel, kernel.parameters),
+    kernels.push_back({add_string(kernel.name), indices_.at(&kernel), packed_size(kernel, kernel.parameters), can_run_rows(kernel),
                        kernel.max_threads, kernel.required_threads, layout.shared_bytes(kernel),
                        resources.registers, resources.stack, resources.shared});
   }
