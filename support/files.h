@@ -14,6 +14,7 @@ void write_all(int descriptor, std::string_view bytes);
 
 /// These throw an Error that names the file.
 std::string read_file(const std::string &path);
+/// Creates the file if there is none.
 void append_to_file(const std::string &path, std::string_view bytes);
 
 /// A file with no name that holds `bytes`, positioned at its start. `label` shows in /proc.

@@ -2,10 +2,10 @@
 #include "compiler/driver/tools.h"
 #include "support/attached_ptx.h"
 #include "support/files.h"
+#include "support/scratch_folder.h"
 
 #include <algorithm>
 #include <iostream>
-#include <list>
 
 namespace ferry::compiler {
 namespace {
@@ -18,7 +18,7 @@ struct ToolFiles {
       if ((*word == "-o" || *word == "--output-file") && word + 1 != arguments.end())
         output = *++word;
       else if (std::ranges::any_of(input_endings, is_its_ending) && std::filesystem::is_regular_file(*word))
-        inputs.push_back(read_file(*word));
+        inputs.emplace(word - arguments.begin(), read_file(*word));
     }
   }
 
@@ -28,8 +28,8 @@ struct ToolFiles {
   }
 
   std::string output;
-  /// Their contents.
-  std::list<std::string> inputs;
+  /// Their contents, by their places among the arguments.
+  std::map<std::size_t, std::string> inputs;
 };
 
 Command toolkit_command(const Installation &installation, const char *tool, Command arguments) {
@@ -37,13 +37,32 @@ Command toolkit_command(const Installation &installation, const char *tool, Comm
   return arguments;
 }
 
+/// ptxas reads no escapes in the name of a source file, and only ASCII, even in the comments that repeat it. Users' folders have all kinds of names, so
+/// for ptxas each such character becomes a question mark.
+std::string with_plain_file_names(std::string ptx) {
+  constexpr std::string_view directive = "\t.file\t";
+  for (std::size_t at = 0; (at = ptx.find(directive, at)) != std::string::npos;)
+    for (; at < ptx.size() && ptx[at] != '\n'; ++at)
+      if (ptx[at] == '\\') ptx.replace(at, 2, "?");
+  std::ranges::replace_if(ptx, [](unsigned char c) { return c > '~'; }, '?');
+  return ptx;
+}
+
 } // namespace
 
 int run_ptxas(const Installation &installation, const Command &arguments) {
-  if (const int status = run_process(toolkit_command(installation, "ptxas", arguments))) return status;
   const ToolFiles files(arguments, {".s", ".ptx"});
-  files.attach(std::vector<std::string_view>(files.inputs.begin(), files.inputs.end()));
-  return 0;
+  const ScratchFolder scratch;
+  Command passed = arguments;
+  std::vector<std::string_view> modules;
+  for (const auto &[place, ptx] : files.inputs) {
+    modules.push_back(ptx);
+    if (const std::string plain = with_plain_file_names(ptx); plain != ptx)
+      append_to_file(passed[place] = scratch.path() / fmt::format("{}.ptx", place), plain);
+  }
+  const int status = run_process(toolkit_command(installation, "ptxas", passed));
+  if (status == 0) files.attach(modules);
+  return status;
 }
 
 int run_nvlink(const Installation &installation, const Command &arguments) {
@@ -51,7 +70,7 @@ int run_nvlink(const Installation &installation, const Command &arguments) {
   const int status = run_process(toolkit_command(installation, "nvlink", arguments), {.errors = errors.get()});
   const ToolFiles files(arguments, {".cubin"});
   std::vector<std::string_view> modules;
-  for (const std::string &cubin : files.inputs)
+  for (const auto &[place, cubin] : files.inputs)
     std::ranges::copy(attached_ptx(as_bytes(cubin)), std::back_inserter(modules));
 
   const std::string messages = read_all(errors.get());

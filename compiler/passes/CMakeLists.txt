@@ -6,7 +6,7 @@ foreach(major root IN ZIP_LISTS FERRY_CLANG_MAJORS FERRY_LLVM_ROOTS)
   endif()
   set(target ferry_passes_${major})
   add_library(${target} MODULE fortran_kernels.cpp fortran_maths.cpp fortran_tasks.cpp line_directives.cpp
-    pipeline.cpp simd_hints.cpp user_lines.cpp)
+    line_scopes.cpp pipeline.cpp simd_hints.cpp user_lines.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${root}/include)
   target_link_libraries(${target} PRIVATE ferry_support)
   target_compile_options(${target} PRIVATE -O1)

@@ -40,6 +40,7 @@ constexpr std::array pipeline{
     Entry{"ferry-fortran-maths", compile_end, is_fortran_for_gpu, call_fortran_maths},
     Entry{"ferry-fortran-tasks", compile_end, is_fortran_for_gpu, mark_fortran_tasks},
     Entry{"ferry-line-directives", compile_end, is_fortran_for_gpu, keep_line_directives_only},
+    Entry{"ferry-line-scopes", compile_end | link_end, is_for_gpu, repair_line_scopes},
     Entry{"ferry-user-lines", compile_end | link_end, is_for_gpu, attribute_to_user_lines},
 };
 

@@ -1,8 +1,7 @@
 // The switch between the stacks of simulated threads.
 //
 // A kernel with a reduction makes some twenty switches for each thread. Boost.Context's also swaps the
-// floating-point modes, which never differ here, and leaves the processor's prediction of returns out of step. Such
-// kernels took three times as long with it.
+// floating-point modes, which never differ here, and leaves the processor's prediction of returns out of step.
 #pragma once
 
 #include "support/range.h"

@@ -1,13 +1,14 @@
 // FERRY_CHECK finds each kind of planted bug, with its variable and line.
 // DEFINE: %{checked} = env FERRY_CHECK=on %exits
+// DEFINE: %{exact} = %if sim %{EXACT-%}
 // RUN: %{checked} 1 %run stale 2>&1 | %check --check-prefixes=STALE,ERROR
 // RUN: %{checked} 1 %run stale-pointee 2>&1 | %check --check-prefixes=POINTEE,ERROR
 // RUN: %{checked} 0 %run dropped 2>&1 | %check --check-prefixes=DROPPED,WARNING
 // RUN: %{checked} 1 %run unwritten 2>&1 | %check --check-prefixes=UNWRITTEN,ERROR
 // RUN: %{checked} 1 %run last-unwritten 2>&1 | %check --check-prefixes=LAST,ERROR
 // RUN: %{checked} 0 %run overwritten 2>&1 | %check --check-prefixes=OVERWRITTEN,WARNING
-// RUN: %{checked} 1 %run past-end 2>&1 | %check --check-prefixes=PAST,ERROR
-// RUN: %{checked} 1 %run before-start 2>&1 | %check --check-prefixes=BEFORE,ERROR
+// RUN: %{checked} 1 %run past-end 2>&1 | %check --check-prefixes=%{exact}PAST,ERROR
+// RUN: %{checked} 1 %run before-start 2>&1 | %check --check-prefixes=%{exact}BEFORE,ERROR
 // RUN: %{checked} 1 %run unmapped 2>&1 | %check --check-prefixes=UNMAPPED,ERROR
 // RUN: %{checked} 0 %run left 2>&1 | %check --check-prefixes=LEFT
 // RUN: %{checked} 7 %run stale 7 2>&1 | %check --check-prefixes=STALE,ERROR
@@ -67,6 +68,9 @@ static void stray(int *a, int index) {
   // BEFORE: ferry: error: {{.*}}bugs.c:[[@LINE+1]]: the kernel wrote before the start of 'a[10:20]'
 #pragma omp target map(a[10 : 20])
   a[index] = 1;
+  // The simulator knows the line of the access itself.
+  // EXACT-PAST: ferry: error: {{.*}}bugs.c:[[@LINE-2]]: the kernel wrote past the end of 'a[10:20]'
+  // EXACT-BEFORE: ferry: error: {{.*}}bugs.c:[[@LINE-3]]: the kernel wrote before the start of 'a[10:20]'
 }
 
 static void unmapped(int *forgotten, int use) {

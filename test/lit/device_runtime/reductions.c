@@ -4,10 +4,12 @@
 // BUILD: %cc --no-cpu-image -O0 %s -o %t.O0
 // BUILD: %cc --no-cpu-image -O3 -fno-offload-lto %s -o %t.plain
 // BUILD: %cc --no-cpu-image -O0 -fno-offload-lto %s -o %t.plain-O0
-// RUN: %run 2>&1 | %check
-// RUN: %run.O0 2>&1 | %check
-// RUN: %run.plain 2>&1 | %check
-// RUN: %run.plain-O0 2>&1 | %check
+// The arguments are the most teams, and how often a sum of floats is repeated.
+// DEFINE: %{sizes} = %if sim %{ 700 3 %} %else %{ 5000 30 %}
+// RUN: %run %{sizes} 2>&1 | %check
+// RUN: %run.O0 %{sizes} 2>&1 | %check
+// RUN: %run.plain %{sizes} 2>&1 | %check
+// RUN: %run.plain-O0 %{sizes} 2>&1 | %check
 #include "support.h"
 
 #pragma omp begin declare target
@@ -28,9 +30,10 @@ static void expect(const char *kind, int teams, int threads, long sum, long n) {
   if (sum != n * (n - 1) / 2) printf("%s, %d x %d, %ld iterations: wrong\n", kind, teams, threads, n);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  (void)argc;
   const int team_counts[] = {1, 2, 33, 700, 5000}, team_sizes[] = {1, 2, 31, 33, 96, 127};
-  for (int t = 0; t < COUNT(team_counts); ++t)
+  for (int t = 0; t < COUNT(team_counts) && team_counts[t] <= atoi(argv[1]); ++t)
     for (int s = 0; s < COUNT(team_sizes); ++s) {
       const int teams = team_counts[t], threads = team_sizes[s];
       const long n = (long)random_below(20000);
@@ -72,7 +75,7 @@ int main(void) {
 
   float first = 0;
   int differing = 0;
-  for (int run = 0; run < 30; ++run) {
+  for (int run = 0; run < atoi(argv[2]); ++run) {
     float sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum)
     for (int i = 1; i < 3000000; ++i) sum += (i % 2 != 0 ? 1000.0F : -999.0F) / (float)i;

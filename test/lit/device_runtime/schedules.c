@@ -4,7 +4,12 @@
 // BUILD: %cc --no-cpu-image -O0 %s -o %t.O0
 // BUILD: %cc --no-cpu-image -O3 -fno-offload-lto %s -o %t.plain
 // BUILD: %cc --no-cpu-image -O0 -fno-offload-lto %s -o %t.plain-O0
-// RUN: %run 2>&1 | %check
+// DEFINE: %{check-long} = %check --check-prefixes=CHECK,LONG
+// RUN: %run long 2>&1 | %{check-long}
+// Two billion iterations are too many to simulate for each build.
+// RUN: %if !sim %{ %run.O0 long 2>&1 | %{check-long} %}
+// RUN: %if !sim %{ %run.plain long 2>&1 | %{check-long} %}
+// RUN: %if !sim %{ %run.plain-O0 long 2>&1 | %{check-long} %}
 // RUN: %run.O0 2>&1 | %check
 // RUN: %run.plain 2>&1 | %check
 // RUN: %run.plain-O0 2>&1 | %check
@@ -37,7 +42,8 @@ __attribute__((weak)) void stay_generic(void) {}
   }                                                                                                          \
   report("generic " #__VA_ARGS__);
 
-int main(void) {
+int main(int argc, char **argv) {
+  (void)argv;
   const int sizes[] = {1, 7, 32, 70};
   for (int size = 0; size < COUNT(sizes); ++size) {
     const int threads = sizes[size];
@@ -77,10 +83,11 @@ int main(void) {
   // CHECK-NEXT: last: 2000004
   printf("last: %d\n", last);
 
+  if (argc == 1) return 0;
   long near_limit = 0;
 #pragma omp target teams distribute parallel for map(near_limit)
   for (int i = 0; i < INT32_MAX; ++i)
     if (i % (1 << 30) == 0 || i == INT32_MAX - 1) __atomic_fetch_add(&near_limit, 1, __ATOMIC_RELAXED);
-  // CHECK-NEXT: near the counter's limit: 3
+  // LONG-NEXT: near the counter's limit: 3
   printf("near the counter's limit: %ld\n", near_limit);
 }

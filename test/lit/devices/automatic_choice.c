@@ -2,7 +2,7 @@
 // BUILD: %cc %s -o %t
 // BUILD: %cc-cpu-only %s -o %t.cpu-only
 // RUN: env -u FERRY_DEVICE %run.cpu-only 2>&1 | %check -DIMAGE=CPU
-// RUN: %if gpu %{ env -u FERRY_DEVICE %} %run 2>&1 | %check -DIMAGE=%DEVICE
+// RUN: %if real-gpu %{ env -u FERRY_DEVICE %} %run 2>&1 | %check -DIMAGE=%if gpu %{GPU%} %else %{CPU%}
 #include "support.h"
 
 #pragma omp begin declare target

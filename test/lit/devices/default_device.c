@@ -1,5 +1,5 @@
 // Constructs without a device clause follow the default device.
-// REQUIRES: cpu
+// REQUIRES: cpu || sim
 // RUN: env FERRY_CPU_DEVICES=2 %run 2>&1 | %check --check-prefixes=FIRST,CHECK
 // RUN: env FERRY_CPU_DEVICES=2 OMP_DEFAULT_DEVICE=1 %run 2>&1 | %check --check-prefixes=SECOND,CHECK
 // RUN: env FERRY_CPU_DEVICES=2 OMP_DEFAULT_DEVICE=7 %aborts 2>&1 | %check --check-prefix=MISSING

@@ -1,5 +1,6 @@
 // A program with a GPU image that runs elsewhere says why, in one line however many regions it has.
 // REQUIRES: cuda-toolkit
+// UNSUPPORTED: sim
 // BUILD: %cc-for-other-gpu %s -o %t
 // BUILD: %cc-for-other-gpu --no-cpu-image %s -o %t.gpu-only
 //

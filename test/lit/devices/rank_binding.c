@@ -1,5 +1,5 @@
 // FERRY_BIND=rank gives each rank a default device, on every thread, and messages carry the rank.
-// REQUIRES: cpu
+// REQUIRES: cpu || sim
 // DEFINE: %{bound} = env FERRY_CPU_DEVICES=3 FERRY_BIND=rank
 // RUN: %{bound} OMPI_COMM_WORLD_LOCAL_RANK=5 SLURM_LOCALID=0 %run 2>&1 | %check -DN=2
 // RUN: %{bound} MPI_LOCALRANKID=1 %run 2>&1 | %check -DN=1

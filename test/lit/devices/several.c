@@ -1,5 +1,5 @@
 // Each device has its own memory, present table and globals.
-// REQUIRES: cpu
+// REQUIRES: cpu || sim
 // RUN: env FERRY_CPU_DEVICES=3 %run 2>&1 | %check
 #include "support.h"
 

@@ -1,6 +1,6 @@
 // A GPU either serves unified shared memory, or is left unused with one line that says why.
 // REQUIRES: gpu
-// RUN: env FERRY_DEVICE=auto %run 2>&1 | %check
+// RUN: env %if sim %{ OMP_TARGET_OFFLOAD=default %} %else %{ FERRY_DEVICE=auto %} %run 2>&1 | %check
 #include "support.h"
 
 #pragma omp requires unified_shared_memory

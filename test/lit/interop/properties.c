@@ -28,6 +28,7 @@ int main(void) {
   const char *name = omp_get_interop_str(interop, omp_ipr_fr_name, &code);
   // GPU-NEXT: cuda 0 1 1
   // CPU-NEXT: none 1 0 0
+  // SIM-NEXT: none 1 0 0
   printf("%s %d %d %d\n", name != NULL ? name : "none", code,
          omp_get_interop_ptr(interop, omp_ipr_targetsync, NULL) != NULL,
          omp_get_interop_ptr(interop, omp_ipr_device_context, NULL) != NULL);

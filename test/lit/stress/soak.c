@@ -1,7 +1,7 @@
 // Many constructs and short-lived threads leave the heap as it was.
 // The arguments are their numbers.
 // UNSUPPORTED: sanitizer
-// RUN: %run 20000 200 2>&1 | %check
+// RUN: %run %if sim %{ 5000 %} %else %{ 20000 %} 200 2>&1 | %check
 #include "support.h"
 
 #include <dlfcn.h>
