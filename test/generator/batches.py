@@ -33,7 +33,7 @@ def build(kernels: list[Kernel], program: Path, compiler: list[str]) -> list[Bat
     """Splits the list where the compiler fails, until the kernels that it fails on are alone."""
     source = program.with_suffix(".c")
     source.write_text(write_program(kernels))
-    command = [*compiler, "-w", "-fno-crash-diagnostics", str(source), "-o", str(program)]
+    command = [*compiler, "-w", "-fno-crash-diagnostics", str(source), "-latomic", "-o", str(program)]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     source.unlink()
     if result.returncode == 0:

@@ -121,7 +121,7 @@ def draw_kernel(number: int) -> Kernel:
     kernel = Kernel(levels, ())
     for wanted in range(1, dice.choice([1, 2, 2, 3, 4]) + 1):
         while len(kernel.effects) < wanted:
-            effect = replace(draw_effect(dice), per_row=dice.random() < 0.5)
+            effect = replace(draw_effect(dice), per_row=dice.random() < 0.5, mapped=dice.random() < 0.85)
             if (larger := replace(kernel, effects=(*kernel.effects, effect))).is_valid():
                 kernel = larger
     return kernel

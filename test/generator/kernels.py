@@ -121,6 +121,8 @@ class Effect:
     section: bool = False
     per_row: bool = False
     """The variable belongs to one iteration of the outer level, which stores its result."""
+    mapped: bool = True
+    """If not, its own clause, where that is on a combined `target`, is left to map its variable."""
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,9 @@ class Kernel:
                 concurrent = any("order(concurrent)" in level.clauses for level in self.levels)
                 return not self.has("loop") and not concurrent
             case "reduction":
-                return True
+                # Clang refuses one on a `loop` of its own that is bound to a league.
+                levels = self.levels[-1:] if effect.per_row else self.levels
+                return not any(level.has("teams") and level.directives[-1] == "loop" for level in levels)
         return not effect.per_row
 
     def is_valid(self) -> bool:

@@ -33,6 +33,9 @@ MAIN = """\
 // usage: PROGRAM [FIRST-KERNEL [SECONDS-FOR-EACH]]
 int main(int argc, char **argv) {
   int failures = 0;
+  // Loading the image does not count against the first kernel's time.
+#pragma omp target
+  ;
   for (size_t k = argc > 1 ? atoi(argv[1]) : 0; k < sizeof kernels / sizeof *kernels; ++k) {
     kept_size = 0, kernels[k].serial();
     alarm(argc > 2 ? atoi(argv[2]) : 10);
@@ -104,11 +107,10 @@ class KernelWriter:
             clauses.append(f"collapse({len(level.loops)})")
         if level.directives == ("loop",):
             clauses.append("bind(thread)")
-        own = [code for effect, code in self.effects if code.clause and self.takes(effect, depth, position)]
-        clauses += [code.clause for code in own]
-        # On a combined directive, a data-sharing clause maps its variable.
-        shared = {code.variable.name for code in own if not code.clause.startswith("reduction")}
-        if "target" in leaves and (mapped := [name for name in self.results() if name not in shared]):
+        own = [(effect, code) for effect, code in self.effects if code.clause and self.takes(effect, depth, position)]
+        clauses += [code.clause for _, code in own]
+        implicit = {code.variable.name for effect, code in own if not effect.mapped}
+        if "target" in leaves and (mapped := [name for name in self.results() if name not in implicit]):
             clauses.append(f"map({', '.join(mapped)})")
         return " ".join(["omp", *leaves, *clauses])
 

@@ -47,6 +47,7 @@ def simpler_effects(effect: Effect) -> Iterator[Effect]:
     if effect.kind == "reduction" and effect.type != "bytes":
         yield replace(effect, length=0, section=False)
         yield replace(effect, section=False)
+    yield replace(effect, mapped=True)
     yield replace(effect, type="int")
 
 

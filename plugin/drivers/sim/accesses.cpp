@@ -134,6 +134,8 @@ Address resolve_access(GpuThread &thread, Range range, unsigned access, u64 site
   if (const u64 offset = range.begin - thread.local_window; offset < thread.local_top &&
       offset + range.size <= thread.local_top && access != (reads | writes))
     return address_of(thread.local) + offset;
+  if (const u64 offset = range.begin - thread.device_base; offset < device_span && thread.page_table[offset / device_page] == 0)
+    return range.begin + device_span;
   thread.block->jitter(thread);
   for (const Block::KnownRange &known : thread.block->known_ranges) {
     const u64 offset = range.begin - known.range.begin;

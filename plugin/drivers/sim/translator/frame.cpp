@@ -27,9 +27,17 @@ bool can_run_rows(const ptx::Function &function) {
 
 llvm::AllocaInst *FunctionTranslator::native_variable(llvm::Type *type) {
   llvm::IRBuilder<> entry(&routine_->front(), routine_->front().begin());
-  llvm::AllocaInst *slot = entry.CreateAlloca(type);
-  if (type->isSingleValueType()) entry.CreateStore(llvm::Constant::getNullValue(type), slot);
-  return slot;
+  return entry.CreateAlloca(type);
+}
+
+// Nearly all registers are written once, and then LLVM finds their values at no cost. A second store would make the
+// translation of a large function take quadratic time.
+void FunctionTranslator::clear_registers() {
+  SetInsertPoint(routine_->front().getFirstNonPHIOrDbgOrAlloca());
+  for (const auto &[name, slot] : registers_)
+    if (llvm::count_if(slot->users(), llvm::IsaPred<llvm::StoreInst>) != 1)
+      CreateStore(llvm::Constant::getNullValue(slot->getAllocatedType()), slot);
+  if (carry_ != nullptr) CreateStore(getFalse(), carry_);
 }
 
 Value *FunctionTranslator::native_buffer(u64 size) {

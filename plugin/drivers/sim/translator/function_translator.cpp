@@ -35,6 +35,20 @@ const typename Map::mapped_type &find_label(const ptx::Function &function, unsig
   }
 }
 
+std::vector<bool> find_hot_instructions(const ptx::Function &function) {
+  constexpr std::size_t largest_hot_part = 1500;
+  const auto &instructions = function.instructions;
+  std::vector<bool> is_hot(instructions.size(), instructions.size() <= largest_hot_part);
+  for (std::size_t end = 0; end < instructions.size(); ++end) {
+    if (!instructions[end].opcode.starts_with("bra") || instructions[end].operands.empty()) continue;
+    const auto &labels = function.scopes[instructions[end].scope].labels;
+    const auto target = labels.find(instructions[end].operands.front().name);
+    if (target != labels.end() && end - target->second <= largest_hot_part / 3)
+      for (std::size_t index = target->second; index < end; ++index) is_hot[index] = true;
+  }
+  return is_hot;
+}
+
 } // namespace
 
 bool may_suspend_thread(const ptx::Instruction &instruction) {
@@ -51,7 +65,7 @@ llvm::FunctionType *routine_type(llvm::LLVMContext &context) {
 
 FunctionTranslator::FunctionTranslator(ProgramTranslator &owner, ptx::Symbol symbol)
     : IRBuilder(owner.module.getContext()), program(owner), home(*symbol.module), function(*symbol.function),
-      routine_(owner.routine_of(function)) {}
+      routine_(owner.routine_of(function)), is_hot_(find_hot_instructions(function)) {}
 
 void FunctionTranslator::translate() {
   SetInsertPoint(new_block());
@@ -71,6 +85,7 @@ void FunctionTranslator::translate() {
   }
   leave();
   CreateUnreachable();
+  clear_registers();
 }
 
 void FunctionTranslator::translate_instruction() {

@@ -34,6 +34,8 @@ public:
   std::size_t operand_count() const { return instruction_->operands.size(); }
   const ptx::Operand &operand(std::size_t index) const;
   Value *site();
+  /// Whether its speed is worth more code. In a large function, that holds only within the shorter loops.
+  bool is_hot() const { return is_hot_[instruction_ - function.instructions.data()]; }
   /// What a name means at it; null if it is no variable of this function.
   const ptx::Variable *own_variable(std::string_view name) const;
 
@@ -100,10 +102,12 @@ private:
   void enter();
   void place_local_variables();
   void begin_row();
+  void clear_registers();
   void translate_instruction();
 
   llvm::Function *routine_;
   const ptx::Instruction *instruction_ = nullptr;
+  std::vector<bool> is_hot_;
   std::optional<Lane> lane_;
   /// By the index of the instruction that starts it.
   std::unordered_map<std::size_t, llvm::BasicBlock *> blocks_;

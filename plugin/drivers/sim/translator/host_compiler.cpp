@@ -7,6 +7,7 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/Module.h>
@@ -27,6 +28,9 @@ template <class Handle> auto owned(Handle handle, void (*dispose)(Handle)) {
 }
 
 auto make_host_machine(const std::string &triple) {
+  // That pass starts over after each change, and so takes most of the time on a large function.
+  constexpr std::array options{"translate-ptx", "-disable-cgp"};
+  LLVMParseCommandLineOptions(options.size(), options.data(), "");
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
   LLVMTargetRef target = nullptr;

@@ -1,4 +1,4 @@
-// Loads, stores, atomics and addresses. Each access has an inline test for the usual case, and else asks the
+// Loads, stores, atomics and addresses. A hot access has an inline test for the usual case, and else asks the
 // simulator, which knows all the GPU's rules.
 #include "plugin/drivers/sim/translator/instructions.h"
 
@@ -69,14 +69,17 @@ Value *host_pointer(FunctionTranslator &t, const ptx::Operand &operand, Space sp
   space = named != nullptr && named->space != Space::registers ? named->space : space_of_addresses(t, space);
 
   Value *address = t.read(operand, u64_type);
+  const auto ask = [&] {
+    return t.CreateIntToPtr(t.call_service(offsetof(Services, resolve),
+                                 {generic_address(t, space, address), t.getInt64(size), t.getInt64(access), t.site()}), t.getPtrTy());
+  };
+  if (!t.is_hot()) return ask();
   const InlineAccess usual =
       window_of(space) == Window::none ? access_device_memory(t, address, size) : access_window(t, space, address, size);
   llvm::BasicBlock *tested = t.GetInsertBlock(), *asking = t.new_block(), *resolved = t.new_block();
   t.CreateCondBr(t.CreateIsNotNull(usual.objection), asking, resolved, t.rarely());
   t.SetInsertPoint(asking);
-  Value *answer = t.call_service(offsetof(Services, resolve),
-                                 {generic_address(t, space, address), t.getInt64(size), t.getInt64(access), t.site()});
-  answer = t.CreateIntToPtr(answer, t.getPtrTy());
+  Value *answer = ask();
   t.CreateBr(resolved);
   t.SetInsertPoint(resolved);
   llvm::PHINode *pointer = t.CreatePHI(t.getPtrTy(), 2);
