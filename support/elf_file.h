@@ -36,6 +36,7 @@ public:
 
   /// The named entries of the static symbol table. They point into the file's bytes.
   std::vector<Symbol> symbols() const;
+  bool has_symbol(std::string_view name) const;
 
   /// Each section's name and header.
   std::vector<std::pair<std::string_view, Elf64_Shdr>> sections() const;

@@ -53,7 +53,7 @@ bool has_fortran(const Program::Libraries &libraries) {
   for (const auto &library : libraries)
     for (const Library::Image &image : library->images)
       if (image.format.has_ptx &&
-          std::ranges::count(ElfFile(image.bytes).symbols(), contract::fortran_mark, &ElfFile::Symbol::name) != 0)
+          ElfFile(image.bytes).has_symbol(contract::fortran_mark))
         return true;
   return false;
 }

@@ -10,7 +10,8 @@ if(NOT FERRY_SANITIZE MATCHES address)
 endif()
 
 # The parsers are compiled again, with coverage.
-set(parsers plugin/drivers/image_format.cpp runtime/abi/entry_decoder.cpp runtime/mapping/source_text.cpp
+set(parsers plugin/drivers/cubin.cpp plugin/drivers/image_format.cpp support/attached_ptx.cpp support/ptx/parser.cpp
+  support/ptx/scanner.cpp support/ptx/types.cpp runtime/abi/entry_decoder.cpp runtime/mapping/source_text.cpp
   support/elf_file.cpp support/error.cpp support/format.cpp support/job.cpp support/settings.cpp support/text.cpp
   support/values.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
@@ -20,6 +21,7 @@ target_compile_options(fuzz_target PUBLIC -fsanitize=fuzzer)
 target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
 target_link_libraries(fuzz_parsers PRIVATE fuzz_target)
 
-file(GLOB images ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.sm_90.cubin ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.so)
+file(GLOB images ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.sm_90.cubin ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.so
+  ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.ptx)
 list(JOIN images "," seeds)
 add_test(NAME fuzz COMMAND fuzz_parsers -seed=1 -runs=10000 -max_len=20000 -verbosity=0 -seed_inputs=${seeds})

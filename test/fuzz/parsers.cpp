@@ -1,10 +1,11 @@
-// A libFuzzer target for what Ferry reads from outside: images, entry tables, names and settings. Each must
+// A libFuzzer target for what Ferry reads from outside: images, PTX, entry tables, names and settings. Each must
 // be accepted or refused with an Error.
 #include "plugin/drivers/cubin.h"
 #include "plugin/drivers/image_format.h"
 #include "runtime/abi/entry_decoder.h"
 #include "runtime/mapping/source_text.h"
 #include "support/job.h"
+#include "support/ptx/module.h"
 #include "support/settings.h"
 #include "support/text.h"
 
@@ -55,6 +56,7 @@ void read_names(const std::string &text) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size) try {
   const Bytes bytes = std::as_bytes(std::span(data, size));
+  if (as_text(bytes).starts_with("//")) return ptx::parse(as_text(bytes)), 0;
   FuzzedDataProvider input(data, size);
   switch (ElfFile::has_magic(bytes) ? 0 : input.ConsumeIntegralInRange(0, 4)) {
   case 0: read_image(bytes); break;

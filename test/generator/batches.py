@@ -12,6 +12,8 @@ from kernels import Kernel
 from program import write_program
 
 RIGHT = "right"
+SECONDS_TO_BUILD = 20
+TIMED_OUT = 124
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,16 @@ def build(kernels: list[Kernel], program: Path, compiler: list[str]) -> list[Bat
     """Splits the list where the compiler fails, until the kernels that it fails on are alone."""
     source = program.with_suffix(".c")
     source.write_text(write_program(kernels))
-    command = [*compiler, "-w", "-fno-crash-diagnostics", str(source), "-latomic", "-o", str(program)]
+    # LLVM's OpenMP optimiser takes many minutes on a few kernels.
+    limit = ["timeout", str(SECONDS_TO_BUILD + len(kernels))]
+    command = [*limit, *compiler, "-w", "-fno-crash-diagnostics", str(source), "-latomic", "-o", str(program)]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     source.unlink()
     if result.returncode == 0:
         return [Batch(len(kernels), program.name)]
     if len(kernels) == 1:
-        return [Batch(1, refusal=f"does not build: {first_error(result.stderr)}")]
+        reason = "it takes too long" if result.returncode == TIMED_OUT else first_error(result.stderr)
+        return [Batch(1, refusal=f"does not build: {reason}")]
     half = len(kernels) // 2
     first, second = (program.with_name(program.name + suffix) for suffix in "ab")
     return build(kernels[:half], first, compiler) + build(kernels[half:], second, compiler)

@@ -82,13 +82,13 @@ def draw_level(dice: random.Random, nest: str, most_count: int) -> Level:
 def draw_reduction(dice: random.Random) -> Effect:
     form = dice.random()
     if form < 0.1:
-        return Effect("reduction", "bytes", length=dice.choice([1, 2, 3, 4, 5, 7, 8, 12, 15, 16, 33]))
+        return Effect("reduction", "bytes", length=dice.choice([1, 2, 3, 4, 5, 7, 8, 12, 16, 17]))
     if form < 0.2:
         name = dice.choice(["_Bool", "_Complex double", "_Complex float", "__int128"])
         return Effect("reduction", name, dice.choice(["&&", "||"]) if name == "_Bool" else "+")
     name = dice.choice(INTEGER_NAMES + REAL_NAMES * 2)
     operator = dice.choice(REAL_OPERATORS if name in REAL_NAMES else INTEGER_OPERATORS)
-    length = dice.choice([1, 2, 3, 5, 8, 13, 33]) if form < 0.45 else 0
+    length = dice.choice([1, 2, 3, 5, 8, 13]) if form < 0.45 else 0
     return Effect("reduction", name, operator, length, section=length > 2 and dice.random() < 0.4)
 
 

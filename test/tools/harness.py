@@ -33,6 +33,7 @@ class ToolTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
         settings = ("FERRY_", "OMP_", "LIBOMPTARGET_", "LD_LIBRARY_PATH", "MAKEFLAGS", "CFLAGS", "CXXFLAGS")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(settings)}
+        self.env["XDG_CACHE_HOME"] = str(self.folder / "cache")
         self.write("main.c", HOST_OR_DEVICE)
 
     def write(self, name: str, text: str) -> Path:

@@ -25,6 +25,8 @@ class Installed(ToolTest):
 
     def check_heat(self, program: str, prefix: Path) -> None:
         self.assertRegex(self.run_program(program, "24"), "(?s)CPU device.*: correct")
+        if "sm_90" in self.images(program):
+            self.assertRegex(self.succeed(f"./{program}", "24", FERRY_DEVICE="sim"), "(?s)GPU.*: correct")
         self.assertIn(str(prefix), self.succeed("ldd", program))
         self.assertNotIn(str(BUILD_DIR), self.succeed("readelf", "--dynamic", program))
 
@@ -44,7 +46,7 @@ class Installed(ToolTest):
         self.assertIn("Ferry needs clang", self.refuse(*configure, "-B", "gcc", CC="gcc"))
         for clang in filter(shutil.which, ("clang-19", "clang-22")):
             self.succeed(*configure, "-B", clang, CC=clang, CFLAGS="-Werror")
-            self.succeed("cmake", "--build", clang)
+            self.assertIn("IR after ferry-", self.succeed("cmake", "--build", clang, FERRY_PRINT_IR="on"))
             self.check_heat(f"{clang}/heat", prefix)
 
         query = ["pkg-config", "--define-variable=arch=sm_90", "--define-variable=clang=19", "ferry"]

@@ -1,6 +1,7 @@
 """Which images the compiler wrappers build, and for which architectures."""
 
 import re
+import shutil
 import unittest
 
 from harness import BUILD_DIR, CC, SOURCE_DIR, ToolTest, needs_toolkit
@@ -86,6 +87,9 @@ class WithoutToolkit(ToolTest):
         library_dir = self.folder / "build/lib"
         for name in ("libomptarget.so", "libomptarget.so.19.1"):
             (library_dir / name).symlink_to(BUILD_DIR / "lib" / name)
+
+        (self.folder / "build/bin").mkdir(exist_ok=True)
+        shutil.copy(CC, self.folder / "build/bin")
 
         result = self.attempt("build/bin/ferry-cc", "--offload-arch=sm_90", "main.c", "-o", "main")
         self.assertRegex(result.stderr, "ignoring .* sm_90: .*without a CUDA toolkit")

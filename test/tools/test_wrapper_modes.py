@@ -108,6 +108,19 @@ class Modes(ToolTest):
         self.succeed(CC, "--no-gpu-image", "@link.rsp")
         self.assert_binds_to_ferry("main")
 
+    def test_response_files_are_read_as_clang_reads_them(self) -> None:
+        self.write("text.c", "GREETING NAME\n")
+        text = '--no-gpu-image\r\n"-DGREETING=\\"it\'s $HOME `id`\\""\r\n\'-DNAME=a b\'\t-E -P\r\ntext.c\r\n'
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+            (self.folder / "all.rsp").write_bytes(text.encode(encoding))
+            self.assertEqual(self.succeed(CC, "@all.rsp").strip(), '"it\'s $HOME `id`" a b', encoding)
+
+    def test_a_response_file_may_be_longer_than_a_command_line(self) -> None:
+        self.write("text.c", "LAST\n")
+        self.write("long.rsp", " ".join(f"-DM{n}={'x' * 1000}" for n in range(4000)) + ' --no-gpu-image "-DLAST=a b"')
+        self.assertEqual(self.succeed(CC, "@long.rsp", "-fsyntax-only", "main.c"), "")
+        self.assertEqual(self.succeed(CC, "@long.rsp", "-E", "-P", "text.c").strip(), "a b")
+
     def test_bad_response_files_are_named(self) -> None:
         self.write("loop.rsp", "@loop.rsp")
         self.assertIn("'loop.rsp' includes itself", self.refuse(CC, "@loop.rsp"))

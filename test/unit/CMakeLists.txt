@@ -13,10 +13,15 @@ if(FERRY_HAVE_CUDA)
     COMMAND ${FERRY_CLANG} -x c++ --target=nvptx64-nvidia-cuda -march=sm_60 -O2 -S -Wno-unknown-cuda-version
       --cuda-path=${FERRY_CUDA_ROOT} --cuda-feature=+ptx63 ${kernels} -o ${stem}.ptx
     DEPENDS ${kernels} VERBATIM)
+  # Ferry's ptxas attaches the PTX for the simulator. The sanitizers cannot follow its fibers, and go without.
+  set(ptxas $<TARGET_FILE:ferry_ptxas>)
+  if(FERRY_SANITIZE)
+    set(ptxas ${FERRY_CUDA_ROOT}/bin/ptxas)
+  endif()
   foreach(arch IN LISTS FERRY_GPU_ARCHS)
     add_custom_command(OUTPUT ${stem}.${arch}.cubin
-      COMMAND ${FERRY_CUDA_ROOT}/bin/ptxas -arch=${arch} ${stem}.ptx -o ${stem}.${arch}.cubin
-      DEPENDS ${stem}.ptx VERBATIM)
+      COMMAND ${ptxas} -arch=${arch} ${stem}.ptx -o ${stem}.${arch}.cubin
+      DEPENDS ${stem}.ptx ${ptxas} VERBATIM)
     list(APPEND images ${stem}.${arch}.cubin)
   endforeach()
 endif()
@@ -26,13 +31,17 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/test_images.S PROPERTIES
 
 file(GLOB unit_tests CONFIGURE_DEPENDS *_test.cpp)
 if(NOT FERRY_HAVE_CUDA)
-  list(FILTER unit_tests EXCLUDE REGEX "/cuda_[^/]*$")
+  list(FILTER unit_tests EXCLUDE REGEX "/(cuda|simulator)_[^/]*$")
 endif()
 # Optimising the test bodies would triple their build time.
 set_source_files_properties(${unit_tests} PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(ferry_unit_tests ${unit_tests} fixtures.cpp ${CMAKE_CURRENT_BINARY_DIR}/test_images.S)
-target_link_libraries(ferry_unit_tests PRIVATE ferry_core GTest::gtest_main rapidcheck)
+target_link_libraries(ferry_unit_tests PRIVATE ferry_core ferry_ptx GTest::gtest_main rapidcheck)
+set_source_files_properties(fixtures.cpp PROPERTIES COMPILE_DEFINITIONS FERRY_LIBRARIES="${PROJECT_BINARY_DIR}/lib")
+if(TARGET ferry_translator)
+  add_dependencies(ferry_unit_tests ferry_translator)
+endif()
 set_target_properties(ferry_unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Abseil's B-trees leave the nodes that they give back to a memory pool poisoned.
@@ -40,12 +49,13 @@ set(asan_options allow_user_poisoning=0)
 
 # A process has only one libcuda.so.1, so the cases for the stand-in get a run of their own.
 add_test(NAME unit COMMAND ferry_unit_tests --gtest_brief=1 --gtest_filter=-*StandIn*)
-set_tests_properties(unit PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT ASAN_OPTIONS=${asan_options})
+set_tests_properties(unit PROPERTIES LABELS "unit;quick" TIMEOUT 300
+  ENVIRONMENT "ASAN_OPTIONS=${asan_options};FERRY_SIM_CACHE=${CMAKE_CURRENT_BINARY_DIR}/translations")
 if(TARGET fake_cuda)
   target_include_directories(ferry_unit_tests SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
   add_dependencies(ferry_unit_tests fake_cuda)
   add_test(NAME unit.stand_in COMMAND ferry_unit_tests --gtest_brief=1 --gtest_filter=*StandIn*)
-  set_tests_properties(unit.stand_in PROPERTIES LABELS unit TIMEOUT 300 FAIL_REGULAR_EXPRESSION SKIPPED
+  set_tests_properties(unit.stand_in PROPERTIES LABELS "unit;quick" TIMEOUT 300 FAIL_REGULAR_EXPRESSION SKIPPED
     # A driver that a test has shut down keeps its objects. The tests count those themselves.
     ENVIRONMENT ASAN_OPTIONS=${asan_options}:detect_leaks=0
     ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:fake_cuda>)

@@ -125,13 +125,21 @@ Bytes test_image_for(const DeviceInfo &device) {
   return {};
 }
 
+std::unique_ptr<Driver> open_test_simulator() {
+  return std::filesystem::exists(FERRY_LIBRARIES "/ferry/translate-ptx") ? open_simulator(2, FERRY_LIBRARIES) : nullptr;
+}
+
 void PrintTo(Platform platform, std::ostream *out) {
-  *out << std::array{"Cpu", "StandIn", "Gpu"}.at(static_cast<std::size_t>(platform));
+  *out << std::array{"Cpu", "Sim", "StandIn", "Gpu"}.at(static_cast<std::size_t>(platform));
 }
 
 void OnEachDriver::SetUp() {
   if (GetParam() == Platform::cpu) {
     driver = open_cpu_driver(2);
+    return;
+  }
+  if (GetParam() == Platform::sim) {
+    if (!(driver = open_test_simulator())) GTEST_SKIP() << "this build has no translator";
     return;
   }
   fake_cuda::Control *stand_in = fake_cuda::find_control();

@@ -45,7 +45,10 @@ std::vector<Bytes> test_images();
 /// Empty if none of them runs on the device.
 Bytes test_image_for(const DeviceInfo &device);
 
-enum class Platform : std::uint8_t { cpu, stand_in, gpu };
+/// Null where the build has no translator.
+std::unique_ptr<Driver> open_test_simulator();
+
+enum class Platform : std::uint8_t { cpu, sim, stand_in, gpu };
 void PrintTo(Platform platform, std::ostream *out);
 
 /// Runs a suite on each driver. A case is skipped where its libcuda.so.1 is not the one that the loader
@@ -58,7 +61,7 @@ protected:
 };
 
 #define FERRY_ON_EACH_DRIVER(suite)                                                                          \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(Platform::cpu, Platform::stand_in, Platform::gpu),       \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(Platform::cpu, Platform::sim, Platform::stand_in, Platform::gpu),       \
                            testing::PrintToStringParamName())
 
 /// An event that passes when the test says so.

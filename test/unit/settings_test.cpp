@@ -73,7 +73,7 @@ TEST(Settings, ReadsEachKindOfValue) {
 
 TEST(Settings, ABadValueGetsOneLineAndHasNoEffect) {
   EXPECT_EQ(complaint_about("FERRY_DEVICE=tp\nu"),
-            "FERRY_DEVICE='tp u' is ignored; it takes auto, gpu or cpu");
+            "FERRY_DEVICE='tp u' is ignored; it takes auto, gpu, cpu or sim");
   for (const char *variable : {"FERRY_CPU_DEVICES=0", "FERRY_CPU_DEVICES=100000", "FERRY_CPU_DEVICES=auto"}) {
     EXPECT_NE(complaint_about(variable).find("it takes a whole number from 1"), std::string::npos)
         << variable;

@@ -2,6 +2,7 @@
 
 #include "plugin/drivers/image_format.h"
 #include "plugin/drivers/platforms.h"
+#include "runtime/device/contract.h"
 #include "support/process.h"
 #include "utils/ferry/mapped_file.h"
 
@@ -47,16 +48,22 @@ std::vector<Bytes> images_in(Bytes section) {
   return images;
 }
 
-std::vector<ImageFormat> read_formats(const std::string &name) {
+struct HeldImage : ImageFormat {
+  bool has_fortran = false;
+};
+
+std::vector<HeldImage> read_formats(const std::string &name) {
   const std::string on_path = std::filesystem::exists(name) ? "" : find_program(name).string();
   const MappedFile file(on_path.empty() ? name : on_path);
   try {
     if (!ElfFile::has_magic(file.bytes())) fail("it is not an executable or a shared library");
     const ElfFile elf(file.bytes());
     if (elf.header().e_type == ET_REL) fail("it is an object file; link it first");
-    std::vector<ImageFormat> formats;
-    for (const Bytes image : images_in(elf.section_named(".llvm.offloading")))
-      formats.push_back(identify_image(image));
+    std::vector<HeldImage> formats;
+    for (const Bytes image : images_in(elf.section_named(".llvm.offloading"))) {
+      const ImageFormat format = identify_image(image);
+      formats.push_back({format, format.has_ptx && ElfFile(image).has_symbol(contract::fortran_mark)});
+    }
     return formats;
   } catch (const Error &error) {
     fail("'{}': {}", name, error.what());
@@ -66,7 +73,7 @@ std::vector<ImageFormat> read_formats(const std::string &name) {
 } // namespace
 
 int examine_binary(const std::string &name) {
-  const std::vector<ImageFormat> formats = read_formats(name);
+  const std::vector<HeldImage> formats = read_formats(name);
   std::cout << fmt::format("{} holds {} image{}\n", name, formats.size(), formats.size() == 1 ? "" : "s");
   std::vector<DeviceInfo> gpus;
   std::string no_gpu;
@@ -88,10 +95,12 @@ int examine_binary(const std::string &name) {
                   : gpu != gpus.end()                       ? "runs on " + gpu->name
                   : format.kind == ImageFormat::Kind::cubin ? "does not run here, as " + no_gpu
                                                             : "does not run")
-              << '\n';
+              << (format.has_ptx ? "; the simulator can run it\n" : "\n");
   }
+  const bool on_simulator = std::ranges::any_of(formats, &HeldImage::has_fortran);
   std::cout << "Its target regions will run on "
             << (on_gpu   ? "the GPU"
+                : on_simulator ? "the simulator"
                 : on_cpu ? "the CPU device"
                          : "the host")
             << ".\n";
@@ -99,7 +108,7 @@ int examine_binary(const std::string &name) {
     std::cout << "fix: build it with ferry-cc, ferry-c++ or ferry-fortran, or examine its shared libraries\n";
   else if (!on_gpu && !gpus.empty())
     std::cout << "fix: build it with --offload-arch=" << gpus.front().architecture << '\n';
-  return on_gpu || on_cpu ? 0 : 1;
+  return on_gpu || on_simulator || on_cpu ? 0 : 1;
 }
 
 } // namespace ferry

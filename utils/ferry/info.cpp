@@ -39,6 +39,15 @@ void print_cpu_devices(std::size_t count) {
   print_devices(*open_cpu_driver(count));
 }
 
+void print_simulated_gpus(std::size_t count) {
+  std::cout << "\nSimulator\n";
+  try {
+    print_devices(*open_simulator(count, library_folder()));
+  } catch (const Error &error) {
+    std::cout << "  none: " << error.what() << '\n';
+  }
+}
+
 /// The wrapper is asked, since it alone knows how it chooses architectures. False if it fails.
 bool print_compilers() {
   std::cout << "\nCompilers\n";
@@ -68,6 +77,7 @@ int run_info() {
   std::cout << "Ferry " FERRY_VERSION "\n";
   print_gpus();
   print_cpu_devices(values.cpu_devices);
+  print_simulated_gpus(values.cpu_devices);
   const bool compilers_work = print_compilers();
   print_settings(values);
   return compilers_work ? 0 : 1;

@@ -71,9 +71,8 @@ private:
     if (const std::optional<Range> block = device.heap.nearest_block(range_.begin))
       return covers(*block) ? device.memory.host_address(range_.begin)
                             : leave_out({.target = Target::device_heap, .neighbour = *block});
-    if (const auto permit = launch_.monitor->permit(range_.begin); permit && covers(permit->range)) return remember(*permit);
-    // The word around a narrow atomic may begin before its variable.
-    if (const auto permit = launch_.monitor->permit(range_.end() - 1); permit && covers(permit->range)) return remember(*permit);
+    for (Address byte = range_.begin; byte < range_.begin + (may_be_widened() ? range_.size : 1); ++byte)
+      if (const auto permit = launch_.monitor->permit(byte); permit && covers(permit->range)) return remember(*permit);
     if (const auto variable = launch_.kernel.module->nearest_variable(range_.begin))
       return covers(variable->first) ? remember({variable->first})
                                      : leave_out({.neighbour = variable->first, .neighbour_name = variable->second});
@@ -83,8 +82,9 @@ private:
   }
 
   /// The compiler makes an atomic on a char or short into loads and atomics on the whole word around it.
+  bool may_be_widened() const { return range_.size == sizeof(u32) && (access_ & reads) != 0; }
   bool covers(Range allowed) const {
-    return allowed.contains(range_) || (range_.size == sizeof(u32) && (access_ & reads) != 0 && allowed.overlaps(range_));
+    return allowed.contains(range_) || (may_be_widened() && allowed.overlaps(range_));
   }
 
   Address remember(const AccessMonitor::Permit &permit) {

@@ -1,14 +1,13 @@
 // FERRY_CHECK finds each kind of planted bug, with its variable and line.
 // DEFINE: %{checked} = env FERRY_CHECK=on %exits
-// DEFINE: %{exact} = %if sim %{EXACT-%}
 // RUN: %{checked} 1 %run stale 2>&1 | %check --check-prefixes=STALE,ERROR
 // RUN: %{checked} 1 %run stale-pointee 2>&1 | %check --check-prefixes=POINTEE,ERROR
 // RUN: %{checked} 0 %run dropped 2>&1 | %check --check-prefixes=DROPPED,WARNING
 // RUN: %{checked} 1 %run unwritten 2>&1 | %check --check-prefixes=UNWRITTEN,ERROR
 // RUN: %{checked} 1 %run last-unwritten 2>&1 | %check --check-prefixes=LAST,ERROR
 // RUN: %{checked} 0 %run overwritten 2>&1 | %check --check-prefixes=OVERWRITTEN,WARNING
-// RUN: %{checked} 1 %run past-end 2>&1 | %check --check-prefixes=%{exact}PAST,ERROR
-// RUN: %{checked} 1 %run before-start 2>&1 | %check --check-prefixes=%{exact}BEFORE,ERROR
+// RUN: %{checked} 1 %run past-end 2>&1 | %check --check-prefix=ERROR --check-prefix=%if sim %{EXACT-PAST%} %else %{PAST%}
+// RUN: %{checked} 1 %run before-start 2>&1 | %check --check-prefix=ERROR --check-prefix=%if sim %{EXACT-BEFORE%} %else %{BEFORE%}
 // RUN: %{checked} 1 %run unmapped 2>&1 | %check --check-prefixes=UNMAPPED,ERROR
 // RUN: %{checked} 0 %run left 2>&1 | %check --check-prefixes=LEFT
 // RUN: %{checked} 7 %run stale 7 2>&1 | %check --check-prefixes=STALE,ERROR

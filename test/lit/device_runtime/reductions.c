@@ -5,11 +5,10 @@
 // BUILD: %cc --no-cpu-image -O3 -fno-offload-lto %s -o %t.plain
 // BUILD: %cc --no-cpu-image -O0 -fno-offload-lto %s -o %t.plain-O0
 // The arguments are the most teams, and how often a sum of floats is repeated.
-// DEFINE: %{sizes} = %if sim %{ 700 3 %} %else %{ 5000 30 %}
-// RUN: %run %{sizes} 2>&1 | %check
-// RUN: %run.O0 %{sizes} 2>&1 | %check
-// RUN: %run.plain %{sizes} 2>&1 | %check
-// RUN: %run.plain-O0 %{sizes} 2>&1 | %check
+// RUN: %run %if sim %{700 3%} %else %{5000 30%} 2>&1 | %check
+// RUN: %run.O0 %if sim %{700 3%} %else %{5000 30%} 2>&1 | %check
+// RUN: %run.plain %if sim %{700 3%} %else %{5000 30%} 2>&1 | %check
+// RUN: %run.plain-O0 %if sim %{700 3%} %else %{5000 30%} 2>&1 | %check
 #include "support.h"
 
 #pragma omp begin declare target

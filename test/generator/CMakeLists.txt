@@ -1,0 +1,10 @@
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+add_test(NAME generator.shrinking COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_generator.py)
+# Each compiler gets kernels of its own.
+foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
+  add_test(NAME generator.clang-${major} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate check
+    --cc $<TARGET_FILE:ferry_cc> --first ${major}000 --count 60 --seconds 60)
+  set_tests_properties(generator.clang-${major} PROPERTIES TIMEOUT 1200 LABELS generator
+    ENVIRONMENT "FERRY_CLANG=${clang};FERRY_SIM_CACHE=off")
+endforeach()

@@ -1,0 +1,38 @@
+"""The generator's own logic, without a compiler."""
+
+import unittest
+
+from choices import draw_kernel
+from kernels import Effect, Kernel, Level, Loop
+from program import write_program
+from shrinking import shrink
+
+
+class Generator(unittest.TestCase):
+    def test_a_number_always_gives_the_same_valid_kernel(self) -> None:
+        kernels = [draw_kernel(number) for number in range(500)]
+        self.assertEqual(kernels[:20], [draw_kernel(number) for number in range(20)])
+        self.assertTrue(all(kernel.is_valid() for kernel in kernels))
+        self.assertEqual(len(set(kernels)), len(kernels))
+
+    def test_the_serial_version_has_no_directive(self) -> None:
+        for number in range(50):
+            offloaded, serial = write_program([draw_kernel(number)]).split("static void serial0")
+            self.assertIn("#pragma omp target", offloaded)
+            self.assertNotIn("#pragma", serial.partition("int main")[0])
+
+    def test_a_failure_shrinks_to_its_cause(self) -> None:
+        def fails(kernel: Kernel) -> bool:
+            return kernel.count >= 33 and any(effect.type == "short" for effect in kernel.effects)
+
+        loops = (Loop(100, start=500, step=-3, test="<="), Loop(7))
+        level = Level(("target", "teams distribute simd"), loops, ("num_teams(3)", "simdlen(4)"))
+        effects = (Effect("store"), Effect("reduction", "short", "max", 5, section=True), Effect("lastprivate"))
+        self.assertEqual(
+            shrink(Kernel((level,), effects), lambda kernels: [fails(kernel) for kernel in kernels]),
+            Kernel((Level(("target teams distribute",), (Loop(33),)),), (Effect("reduction", "short"),)),
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,20 @@
+; FERRY_PRINT_IR shows each pass that applies, in order, with the module where it has changed.
+; RUN: env FERRY_PRINT_IR=on %opt -passes='default<O0>' -disable-output %s 2>&1 | %check
+; RUN: env FERRY_PRINT_IR=maybe %opt -passes='default<O0>' -disable-output %s 2>&1 | %check --check-prefix=BAD
+target triple = "nvptx64-nvidia-cuda"
+
+; CHECK: ; *** IR after ferry-simd-hints: no change ***
+; CHECK: ; *** IR after ferry-fortran-kernels ***
+; CHECK: call double @llvm.cos.f64
+; CHECK: ; *** IR after ferry-fortran-maths ***
+; CHECK: call double @__ferry_cos_f64
+; CHECK: ; *** IR after ferry-user-lines: no change ***
+; BAD: ferry: warning: ignoring FERRY_PRINT_IR='maybe'; use on or off
+; BAD-NOT: IR after
+define double @cosine(double %x) {
+  %result = call double @llvm.cos.f64(double %x)
+  ret double %result
+}
+
+!llvm.ident = !{!0}
+!0 = !{!"flang version 22.1.8"}
