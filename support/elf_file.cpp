@@ -70,7 +70,9 @@ std::vector<ElfFile::Symbol> ElfFile::symbols() const {
   return symbols;
 }
 
-bool ElfFile::has_symbol(std::string_view name) const { return std::ranges::count(symbols(), name, &Symbol::name) != 0; }
+bool ElfFile::has_symbol(std::string_view name) const {
+  return std::ranges::count(symbols(), name, &Symbol::name) != 0;
+}
 
 std::vector<std::pair<std::string_view, Elf64_Shdr>> ElfFile::sections() const {
   std::vector<std::pair<std::string_view, Elf64_Shdr>> all;

@@ -32,7 +32,8 @@ std::string read_file(const std::string &path) try {
 }
 
 void append_to_file(const std::string &path, std::string_view bytes) try {
-  write_all(Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666), "opening").get(), bytes);
+  write_all(Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666), "opening").get(),
+            bytes);
 } catch (const Error &error) {
   fail("{}: {}", path, error.what());
 }

@@ -39,7 +39,8 @@ std::string own_folder() {
     char *rest = nullptr;
     const Address begin = std::strtoul(line.c_str(), &rest, 16);
     if (const std::size_t path = line.find('/');
-        Range::between(begin, std::strtoul(rest + 1, nullptr, 16)).contains(self) && path != std::string::npos)
+        Range::between(begin, std::strtoul(rest + 1, nullptr, 16)).contains(self) &&
+        path != std::string::npos)
       return line.substr(path, line.rfind('/') - path);
   }
   return {};

@@ -44,7 +44,8 @@ void on_memory_fault(int signal, siginfo_t *info, void *context) {
 
 void filter_memory_faults(FaultFilter filter) {
   const std::lock_guard lock(installing);
-  *std::ranges::find_if(fault_filters, [filter](FaultFilter listed) { return listed == filter || listed == nullptr; }) = filter;
+  *std::ranges::find_if(
+      fault_filters, [filter](FaultFilter listed) { return listed == filter || listed == nullptr; }) = filter;
   struct sigaction before{}, ours{};
   if (sigaction(SIGSEGV, nullptr, &before) != 0 || before.sa_sigaction == on_memory_fault) return;
   programs_action = before;

@@ -10,7 +10,8 @@ struct MemoryFault {
   bool writes = false;
 };
 
-/// Runs in the signal handler. Returns true to have the instruction tried again, and false to pass the fault on.
+/// Runs in the signal handler. Returns true to have the instruction tried again, and false to pass the fault
+/// on.
 using FaultFilter = bool (*)(const MemoryFault &);
 
 /// Later filters come first. Calling it again with the same one takes the signal back, if the program has

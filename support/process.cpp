@@ -51,8 +51,8 @@ int run_process(const Command &command, Redirections redirections) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
   pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, command.front().c_str(), &actions, &attributes, argument_vector(command).data(), environ);
+  const int error = posix_spawnp(&child, command.front().c_str(), &actions, &attributes,
+                                 argument_vector(command).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) fail("cannot run '{}': {}", command.front(), std::generic_category().message(error));

@@ -122,11 +122,14 @@ std::vector<SettingSpec> make_specs() {
   using S = Settings;
   return {
       choice("FERRY_DEVICE", &S::device, {"auto", "gpu", "cpu", "sim"},
-             "Where target regions run; sim is the simulated GPU. auto: the GPU if the program has an image for it, "
+             "Where target regions run; sim is the simulated GPU. auto: the GPU if the program has an image "
+             "for it, "
              "else the CPU device or, for Fortran, the simulator."),
-      count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, most_cpu_devices, "How many CPU devices or simulated GPUs there are."),
+      count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, most_cpu_devices,
+            "How many CPU devices or simulated GPUs there are."),
       count("FERRY_CPU_JITTER", &S::cpu_jitter, 0, any_int,
-            "For finding races: a seed by which the CPU device and the simulator delay their work, and the simulator "
+            "For finding races: a seed by which the CPU device and the simulator delay their work, and the "
+            "simulator "
             "shuffles its threads and teams. 0: neither."),
       folder("FERRY_SIM_CACHE", &S::sim_cache,
              "Where the simulator keeps translated code. auto: ferry in XDG_CACHE_HOME, or in ~/.cache."),
@@ -180,7 +183,8 @@ std::vector<SettingSpec> make_specs() {
                "For the compiler wrappers: the GPUs to build for. auto: the GPU in this machine."),
       toggle("FERRY_CPU_IMAGE", &S::wrapper_cpu_image,
              "For the compiler wrappers: also build an image for the CPU device."),
-      toggle("FERRY_PRINT_IR", &S::wrapper_prints_ir, "For the compilers: print the IR after each of Ferry's passes."),
+      toggle("FERRY_PRINT_IR", &S::wrapper_prints_ir,
+             "For the compilers: print the IR after each of Ferry's passes."),
   };
 }
 

@@ -19,13 +19,15 @@ void Build::print_config(const char *kind) const {
     const Command words = split(capture({installation.cuda_root / "bin/ptxas", "--version"}).output, " ,\n");
     const auto label = std::ranges::find(words, "release");
     std::cout << fmt::format("CUDA toolkit: {} ({})\ndevice runtime: {}\n", installation.cuda_root.string(),
-                             words.end() - label > 1 ? label[1] : "unknown", compiler.runtime_folder.string());
+                             words.end() - label > 1 ? label[1] : "unknown",
+                             compiler.runtime_folder.string());
   } else {
     std::cout << "CUDA toolkit: none\n";
   }
-  std::cout << fmt::format("GPU image: {}\nCPU image: {}\nlibrary: {}\n",
-                           images.gpu() ? fmt::format("{} ({})", join(images.architectures, ","), images.source) : "off",
-                           images.cpu ? "on" : "off", installation.libraries.string());
+  std::cout << fmt::format(
+      "GPU image: {}\nCPU image: {}\nlibrary: {}\n",
+      images.gpu() ? fmt::format("{} ({})", join(images.architectures, ","), images.source) : "off",
+      images.cpu ? "on" : "off", installation.libraries.string());
 }
 
 // Ferry's folder comes before the user's, which may well include LLVM's with its own libomptarget. The second
@@ -39,7 +41,9 @@ void Build::add_libraries() {
 }
 
 void Build::add_device_linker_flag(const std::string &flag) {
-  append(leading, {compiler.has_device_linker_lto() ? std::string("-Xoffload-linker-") + gpu_triple : "-Xlinker", flag});
+  append(
+      leading,
+      {compiler.has_device_linker_lto() ? std::string("-Xoffload-linker-") + gpu_triple : "-Xlinker", flag});
 }
 
 void Build::add_lto_option(const std::string &option) {
@@ -57,11 +61,11 @@ void Build::add_device_runtime_link() {
     add_device_linker_flag(search);
   else
     leading.push_back(search);
-  // Folding would replace the block size with the kernel's limit, which the runtime then takes for a chunk that
-  // the program asked for.
+  // Folding would replace the block size with the kernel's limit, which the runtime then takes for a chunk
+  // that the program asked for.
   add_lto_option("-openmp-opt-disable-folding");
-  // Strength reduction gives each address in a loop a 64-bit counter of its own, and those registers cost a GPU
-  // more in occupancy than they save.
+  // Strength reduction gives each address in a loop a 64-bit counter of its own, and those registers cost a
+  // GPU more in occupancy than they save.
   add_lto_option("-disable-lsr");
   optimise_device_link();
 }
@@ -69,8 +73,9 @@ void Build::add_device_runtime_link() {
 // Below -O2 the link would not inline the device runtime. Code that was compiled with -O0 stays as it is.
 void Build::optimise_device_link() {
   if (line.optimised) return;
-  trailing.push_back(compiler.has_device_linker_lto() ? fmt::format("-Wl,--device-compiler={}=-O2", gpu_triple)
-                                                      : "-Wl,--opt-level=O2");
+  trailing.push_back(compiler.has_device_linker_lto()
+                         ? fmt::format("-Wl,--device-compiler={}=-O2", gpu_triple)
+                         : "-Wl,--opt-level=O2");
 }
 
 void become(const Command &command) {

@@ -23,7 +23,8 @@ void add_llvm_device_runtime(Build &build) {
 
 void add_ferry_device_runtime(Build &build) {
   if (build.line.lto == false)
-    build.leading.push_back("--libomptarget-nvptx-bc-path=" + (build.compiler.runtime_folder / "device.bc").string());
+    build.leading.push_back("--libomptarget-nvptx-bc-path=" +
+                            (build.compiler.runtime_folder / "device.bc").string());
   else
     build.leading.emplace_back("-foffload-lto");
   // For the same reason as in the link.
@@ -39,8 +40,8 @@ void add_gpu_image(Build &build) {
   if (!build.compiler.plugin.empty()) build.leading.push_back("-fpass-plugin=" + build.compiler.plugin);
   if (line.clang_config != ClangConfig::movable)
     append(build.leading, {for_gpu, "--offload-arch=" + join(build.images.architectures, ",")});
-  // Messages about GPU code need its lines. It gets no more under -g, as ptxas rejects the names in clang's full
-  // debug data.
+  // Messages about GPU code need its lines. It gets no more under -g, as ptxas rejects the names in clang's
+  // full debug data.
   if (line.names || line.debug_info) append(build.trailing, {for_gpu, "-gline-directives-only"});
   if (line.links()) build.add_device_link_tools();
   if (line.llvm_device_runtime)
@@ -55,7 +56,8 @@ void add_shared_sanitizer(Build &build) {
   const Compiler &compiler = build.compiler;
   const std::filesystem::path asan = ask({compiler.path, "-print-file-name=libclang_rt.asan-x86_64.so"});
   if (!exists(asan))
-    fail("{} has no sanitizer runtimes; Debian has them in libclang-rt-{}-dev", compiler.path, compiler.major);
+    fail("{} has no sanitizer runtimes; Debian has them in libclang-rt-{}-dev", compiler.path,
+         compiler.major);
   append(build.trailing, {"-shared-libsan", "-Xlinker", "-rpath", "-Xlinker", asan.parent_path()});
   if (std::ranges::count(build.line.sanitizers, "address") != 0)
     append(build.leading, {"-fno-sanitize-link-runtime", "-Xlinker", asan});
@@ -77,7 +79,8 @@ void add_offload_flags(Build &build) {
   build.leading = {"-fopenmp", "-fopenmp-targets=" + join(targets, ",")};
   if (build.images.gpu()) add_gpu_image(build);
   if (build.images.cpu) add_cpu_image(build);
-  // Asking for remarks, even none, makes clang pass names and lines to the runtime, and emit no debug sections.
+  // Asking for remarks, even none, makes clang pass names and lines to the runtime, and emit no debug
+  // sections.
   if (build.line.names) append(build.leading, {"-Xarch_host", "-Rpass=^$"});
   if (build.line.links()) build.add_libraries();
   append(build.trailing, {"-idirafter", build.installation.libraries / "ferry/libomp", "-idirafter",
@@ -98,7 +101,8 @@ void print_clang_config(const Build &build) {
 
 int run_clang(const Installation &installation, const char *mode, const Command &arguments) {
   const char *chosen = std::getenv("FERRY_CLANG");
-  const Compiler compiler(installation, chosen != nullptr && *chosen != '\0' ? chosen : installation.default_clang);
+  const Compiler compiler(installation,
+                          chosen != nullptr && *chosen != '\0' ? chosen : installation.default_clang);
   const CommandLine line(arguments);
   Command command{compiler.path, mode};
   if (!line.openmp) {

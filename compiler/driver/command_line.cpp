@@ -18,8 +18,9 @@ std::string value_of(const std::string &option) { return option.substr(option.fi
 
 /// The next word belongs to another tool or is a file name, whatever it looks like.
 bool takes_next_word(const std::string &option) {
-  return option.starts_with("-X") || is_one_of(option, {"-mllvm", "-o", "-MF", "-MT", "-MQ", "-I", "-L", "-D", "-U",
-                                                        "-include", "-isystem", "-J", "-module-dir", "-mmlir"});
+  return option.starts_with("-X") ||
+         is_one_of(option, {"-mllvm", "-o", "-MF", "-MT", "-MQ", "-I", "-L", "-D", "-U", "-include",
+                            "-isystem", "-J", "-module-dir", "-mmlir"});
 }
 
 } // namespace
@@ -97,8 +98,8 @@ void CommandLine::observe(const std::string &argument) {
     stops_before_link = true;
   else if (is_one_of(argument, {"-g0", "-ggdb0"}))
     debug_info = names = false;
-  else if (is_one_of(argument, {"-g", "-g1", "-g2", "-g3", "-glldb", "-gfull"}) || argument.starts_with("-ggdb") ||
-           argument.starts_with("-gdwarf"))
+  else if (is_one_of(argument, {"-g", "-g1", "-g2", "-g3", "-glldb", "-gfull"}) ||
+           argument.starts_with("-ggdb") || argument.starts_with("-gdwarf"))
     debug_info = true;
   else if (argument.starts_with("-O"))
     optimised = !is_one_of(argument, {"-O", "-O0", "-O1", "-Og"});

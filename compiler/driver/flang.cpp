@@ -1,5 +1,5 @@
-// Runs flang for Ferry. Its driver has no flags for the GPU's compilation alone, and neither LTO nor maths for
-// that GPU. So the wrapper asks the driver for its jobs, and runs them with the GPU's replaced.
+// Runs flang for Ferry. Its driver has no flags for the GPU's compilation alone, and neither LTO nor maths
+// for that GPU. So the wrapper asks the driver for its jobs, and runs them with the GPU's replaced.
 #include "compiler/driver/build.h"
 #include "compiler/driver/response_files.h"
 #include "compiler/driver/tools.h"
@@ -53,8 +53,10 @@ private:
   int compile_for_gpu(const Command &job) {
     // Unoptimised code calls flang's run-time library for array assignments, and the GPU has none. OpenMP is
     // optimised at link time, so the passes still see flang's own kernel modes.
-    Command compile{job[0], job[1], "-O2", "-mllvm", "-openmp-opt-disable", "-fpass-plugin=" + build_.compiler.plugin};
-    if (build_.line.names || build_.line.debug_info) compile.emplace_back("-debug-info-kind=line-tables-only");
+    Command compile{
+        job[0], job[1], "-O2", "-mllvm", "-openmp-opt-disable", "-fpass-plugin=" + build_.compiler.plugin};
+    if (build_.line.names || build_.line.debug_info)
+      compile.emplace_back("-debug-info-kind=line-tables-only");
     for (const std::string &word : std::span(job).subspan(2))
       if (word != "-O0" && word != "-O1" && !word.starts_with("-debug-info-kind="))
         compile.push_back(word == "-S" ? "-emit-llvm-bc" : word);
@@ -64,11 +66,11 @@ private:
     const std::string unlinked = bitcode_.string() + ".bc";
     rename(bitcode_, unlinked);
     const Installation &installation = build_.installation;
-    const int status = run_process({installation.versions.at(build_.compiler.major).clang, "-cc1", "-triple", gpu_triple,
-                        "-emit-llvm-bc", "-flto=full", "-fcuda-is-device", "-O1", "-disable-llvm-passes",
-                        "-mlink-builtin-bitcode", build_.compiler.runtime_folder / "fortran.bc",
-                        "-mlink-builtin-bitcode", installation.cuda_root / "nvvm/libdevice/libdevice.10.bc",
-                        "-x", "ir", unlinked, "-o", bitcode_});
+    const int status = run_process(
+        {installation.versions.at(build_.compiler.major).clang, "-cc1", "-triple", gpu_triple,
+         "-emit-llvm-bc", "-flto=full", "-fcuda-is-device", "-O1", "-disable-llvm-passes",
+         "-mlink-builtin-bitcode", build_.compiler.runtime_folder / "fortran.bc", "-mlink-builtin-bitcode",
+         installation.cuda_root / "nvvm/libdevice/libdevice.10.bc", "-x", "ir", unlinked, "-o", bitcode_});
     std::filesystem::remove(unlinked);
     return status;
   }
@@ -83,7 +85,8 @@ volatile std::sig_atomic_t interruption = 0;
 
 void defer_interruptions() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP})
-    if (std::signal(number, [](int signal) { interruption = signal; }) == SIG_IGN) std::signal(number, SIG_IGN);
+    if (std::signal(number, [](int signal) { interruption = signal; }) == SIG_IGN)
+      std::signal(number, SIG_IGN);
 }
 
 int run_flang_jobs(const Build &build, const Command &command) {
@@ -112,7 +115,8 @@ int run_flang_jobs(const Build &build, const Command &command) {
 } // namespace
 
 int run_fortran(const Installation &installation, const Command &arguments) {
-  if (installation.flang.empty()) fail("Ferry was configured without flang; install flang-22 and configure it again");
+  if (installation.flang.empty())
+    fail("Ferry was configured without flang; install flang-22 and configure it again");
   const Compiler compiler(installation, installation.flang);
   CommandLine line(arguments);
   Command command{compiler.path};
@@ -121,7 +125,8 @@ int run_fortran(const Installation &installation, const Command &arguments) {
     become(command);
   }
   if (line.cpu_image == true) fail("flang cannot build an image for the CPU device");
-  if (line.llvm_device_runtime || line.lto == false) fail("flang works only with Ferry's device runtime, and with LTO");
+  if (line.llvm_device_runtime || line.lto == false)
+    fail("flang works only with Ferry's device runtime, and with LTO");
   line.cpu_image = false;
 
   Build build(installation, compiler, line);
@@ -134,13 +139,17 @@ int run_fortran(const Installation &installation, const Command &arguments) {
     build.add_libraries();
   }
   // Flang takes OpenMP 3.1 by default, which has no target construct.
-  append(command, {"-fopenmp", "-fopenmp-version=52", "--offload-arch=" + join(build.images.architectures, ",")});
+  append(command,
+         {"-fopenmp", "-fopenmp-version=52", "--offload-arch=" + join(build.images.architectures, ",")});
   for (const Command &flags : {build.leading, line.arguments, build.trailing}) append(command, flags);
   command.push_back("-I" + (installation.prefix() / "include").string());
 
   // Flang finds the toolkit only through its ptxas.
   const char *path = std::getenv("PATH");
-  setenv("PATH", fmt::format("{}/bin:{}", installation.cuda_root.string(), path != nullptr ? path : "/usr/bin:/bin").c_str(), 1);
+  setenv("PATH",
+         fmt::format("{}/bin:{}", installation.cuda_root.string(), path != nullptr ? path : "/usr/bin:/bin")
+             .c_str(),
+         1);
   if (line.has("-###")) become(command);
   return run_flang_jobs(build, command);
 }

@@ -28,14 +28,15 @@ bool wants_cpu_image(const CommandLine &line) {
   fail("FERRY_CPU_IMAGE is '{}'; use on, off, 1, 0, yes or no", value);
 }
 
-/// nvidia-smi answers without starting CUDA, which can take a second. Clang's own probe serves containers that
-/// have the driver and not its tools.
+/// nvidia-smi answers without starting CUDA, which can take a second. Clang's own probe serves containers
+/// that have the driver and not its tools.
 Names present_architectures(const Compiler &compiler) {
   Names names;
   if (!find_program("nvidia-smi").empty()) {
     const Outcome outcome = capture({"nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"});
     for (const std::string &line : split(outcome.output, "\n"))
-      if (const Names parts = split(line, " ."); parts.size() == 2 && parse_count(parts[0]) && parse_count(parts[1]))
+      if (const Names parts = split(line, " .");
+          parts.size() == 2 && parse_count(parts[0]) && parse_count(parts[1]))
         names.push_back("sm_" + parts[0] + parts[1]);
   } else if (std::filesystem::exists("/dev/nvidiactl") || std::filesystem::exists("/dev/dxg")) {
     const Outcome outcome = capture({ask({compiler.path, "-print-prog-name=nvptx-arch"})});
@@ -73,8 +74,9 @@ void choose_architectures(Images &images, const Compiler &compiler, const Comman
     if (contains(compiler.architectures, name))
       add_architectures(images, compiler, name);
     else
-      print_diagnostic("warning", fmt::format("cannot build for this machine's {} GPU; this compiler and toolkit have {}",
-                                              name, join(compiler.architectures, ", ")));
+      print_diagnostic(
+          "warning", fmt::format("cannot build for this machine's {} GPU; this compiler and toolkit have {}",
+                                 name, join(compiler.architectures, ", ")));
   }
   if (images.gpu()) return;
   images.source = "the default";
@@ -99,8 +101,8 @@ Images choose_images(const Installation &installation, const Compiler &compiler,
   if (line.gpu_image && installation.cuda_root.empty()) {
     reason = "Ferry was built without a CUDA toolkit";
     if (!line.architectures.empty())
-      print_diagnostic("warning",
-                       fmt::format("ignoring the GPU architecture {}: {}", join(line.architectures, ","), reason));
+      print_diagnostic("warning", fmt::format("ignoring the GPU architecture {}: {}",
+                                              join(line.architectures, ","), reason));
   } else if (line.gpu_image) {
     require_gpu_support(installation, compiler);
     choose_architectures(images, compiler, line);

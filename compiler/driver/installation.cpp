@@ -37,16 +37,18 @@ Installation::Installation(std::filesystem::path library_folder) : libraries(std
   }
 
   if (cuda_root.empty()) return;
-  if (const char *named = std::getenv(toolkit_variable); named != nullptr && is_toolkit(named)) cuda_root = named;
+  if (const char *named = std::getenv(toolkit_variable); named != nullptr && is_toolkit(named))
+    cuda_root = named;
   // An installed Ferry may be on another machine than the one that built it.
-  for (const char *other : std::initializer_list<const char *>{std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
-                                                               "/usr/local/cuda", "/opt/cuda"})
+  for (const char *other : std::initializer_list<const char *>{
+           std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda"})
     if (!has_toolkit() && other != nullptr && is_toolkit(other)) cuda_root = other;
 }
 
 bool Installation::has_toolkit() const { return is_toolkit(cuda_root); }
 
-Compiler::Compiler(const Installation &installation, const std::string &command) : path(find_program(command)) {
+Compiler::Compiler(const Installation &installation, const std::string &command)
+    : path(find_program(command)) {
   if (!is_program(path)) fail("there is no compiler '{}'", command);
   // Asking costs as much as compiling a small file.
   for (const auto &[number, version] : installation.versions)

@@ -23,20 +23,23 @@ Uses list_uses(const ptx::LinkedProgram &program) {
   Uses uses;
   for (const auto &[module, function, variable] : program.definitions()) {
     if (variable != nullptr) {
-      for (const ptx::Relocation &relocation : variable->relocations) uses.emplace(relocation.symbol, Use{variable->name});
+      for (const ptx::Relocation &relocation : variable->relocations)
+        uses.emplace(relocation.symbol, Use{variable->name});
       continue;
     }
     for (const ptx::Instruction &instruction : function->instructions)
-      ptx::for_each_outer_name(*function, instruction, [&, home = module, user = function](std::string_view name) {
-        uses.emplace(name, Use{user->name, ptx::describe_user_line(*home, instruction.line)});
-      });
+      ptx::for_each_outer_name(
+          *function, instruction, [&, home = module, user = function](std::string_view name) {
+            uses.emplace(name, Use{user->name, ptx::describe_user_line(*home, instruction.line)});
+          });
   }
   return uses;
 }
 
 /// The user's lines that lead to the symbol, nearest first, each with the library's function that it goes
 /// through, if any.
-std::vector<std::pair<std::string, std::string_view>> find_user_lines(const Uses &uses, std::string_view symbol) {
+std::vector<std::pair<std::string, std::string_view>> find_user_lines(const Uses &uses,
+                                                                      std::string_view symbol) {
   std::vector<std::pair<std::string, std::string_view>> lines;
   std::set<std::string_view> seen{symbol};
   for (std::deque<std::string_view> needed{symbol}; !needed.empty(); needed.pop_front())
@@ -66,7 +69,8 @@ std::string explain_missing(const Uses &uses, const std::string &symbol) {
 
 } // namespace
 
-std::string explain_missing_symbols(const std::string &messages, std::span<const std::string_view> modules) try {
+std::string explain_missing_symbols(const std::string &messages,
+                                    std::span<const std::string_view> modules) try {
   constexpr std::string_view label = "Undefined reference to '";
   const ptx::LinkedProgram program(modules);
   const Uses uses = list_uses(program);
@@ -76,13 +80,15 @@ std::string explain_missing_symbols(const std::string &messages, std::span<const
     const std::size_t at = line.find(label), begin = at + label.size();
     if (at == std::string::npos)
       others += line + '\n';
-    else if (const auto [symbol, is_new] = missing.insert(line.substr(begin, line.find('\'', begin) - begin)); is_new)
+    else if (const auto [symbol, is_new] = missing.insert(line.substr(begin, line.find('\'', begin) - begin));
+             is_new)
       explained += explain_missing(uses, *symbol);
   }
   if (missing.empty()) return messages;
   explained.pop_back();
   return others + explained +
-         help("put a definition of your own in a 'declare target' region, in an object or a static library of this "
+         help("put a definition of your own in a 'declare target' region, in an object or a static library "
+              "of this "
               "link; keep other library calls on the host") +
          '\n';
 } catch (const Error &) {

@@ -1,5 +1,5 @@
-// Files of arguments, named as @FILE. LLVM's own reader and writer handle them, so they mean what they mean to
-// clang.
+// Files of arguments, named as @FILE. LLVM's own reader and writer handle them, so they mean what they mean
+// to clang.
 #pragma once
 
 #include "support/process.h"

@@ -37,8 +37,8 @@ Command toolkit_command(const Installation &installation, const char *tool, Comm
   return arguments;
 }
 
-/// ptxas reads no escapes in the name of a source file, and only ASCII, even in the comments that repeat it. Users' folders have all kinds of names, so
-/// for ptxas each such character becomes a question mark.
+/// ptxas reads no escapes in the name of a source file, and only ASCII, even in the comments that repeat it.
+/// Users' folders have all kinds of names, so for ptxas each such character becomes a question mark.
 std::string with_plain_file_names(std::string ptx) {
   constexpr std::string_view directive = "\t.file\t";
   for (std::size_t at = 0; (at = ptx.find(directive, at)) != std::string::npos;)
@@ -67,7 +67,8 @@ int run_ptxas(const Installation &installation, const Command &arguments) {
 
 int run_nvlink(const Installation &installation, const Command &arguments) {
   const Descriptor errors = anonymous_file("errors");
-  const int status = run_process(toolkit_command(installation, "nvlink", arguments), {.errors = errors.get()});
+  const int status =
+      run_process(toolkit_command(installation, "nvlink", arguments), {.errors = errors.get()});
   const ToolFiles files(arguments, {".cubin"});
   std::vector<std::string_view> modules;
   for (const auto &[place, cubin] : files.inputs)

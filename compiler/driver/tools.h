@@ -11,8 +11,8 @@ int run_cc(const Installation &installation, const Command &arguments);
 int run_cxx(const Installation &installation, const Command &arguments);
 int run_fortran(const Installation &installation, const Command &arguments);
 
-/// Clang runs these two in place of the toolkit's. Each runs the toolkit's, and attaches the PTX of its inputs to
-/// its output, so a program carries the very code that its cubin was made from.
+/// Clang runs these two in place of the toolkit's. Each runs the toolkit's, and attaches the PTX of its
+/// inputs to its output, so a program carries the very code that its cubin was made from.
 int run_ptxas(const Installation &installation, const Command &arguments);
 int run_nvlink(const Installation &installation, const Command &arguments);
 

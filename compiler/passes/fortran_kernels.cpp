@@ -1,5 +1,5 @@
-// Says in a module that it is flang's. The host learns that the image has Fortran, and both runtimes learn which
-// kernels must run in the contract's solo mode.
+// Says in a module that it is flang's. The host learns that the image has Fortran, and both runtimes learn
+// which kernels must run in the contract's solo mode.
 #include "compiler/passes/passes.h"
 #include "runtime/device/contract.h"
 
@@ -17,10 +17,13 @@ void mark_if_solo(llvm::GlobalVariable &environment) {
   constexpr unsigned mode_field = 2, reduction_slots_field = 8;
   llvm::Constant *value = environment.getInitializer();
   const llvm::Constant *configuration = value->getAggregateElement(0U);
-  const auto mode = llvm::cast<llvm::ConstantInt>(configuration->getAggregateElement(mode_field))->getZExtValue();
+  const auto mode =
+      llvm::cast<llvm::ConstantInt>(configuration->getAggregateElement(mode_field))->getZExtValue();
   if (contract::mode_of(mode, contract::solo_mark) != contract::Mode::solo) return;
-  llvm::Constant *mark = llvm::ConstantInt::getSigned(llvm::Type::getInt32Ty(value->getContext()), contract::solo_mark);
-  environment.setInitializer(llvm::ConstantFoldInsertValueInstruction(value, mark, {0, reduction_slots_field}));
+  llvm::Constant *mark =
+      llvm::ConstantInt::getSigned(llvm::Type::getInt32Ty(value->getContext()), contract::solo_mark);
+  environment.setInitializer(
+      llvm::ConstantFoldInsertValueInstruction(value, mark, {0, reduction_slots_field}));
 }
 
 void define_fortran_mark(llvm::Module &module) {

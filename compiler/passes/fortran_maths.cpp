@@ -9,9 +9,9 @@ namespace {
 
 /// By name, since older versions of LLVM do not have all of them as intrinsics.
 bool is_missing_on_gpu(llvm::StringRef operation) {
-  static constexpr std::array missing{"sin",  "cos",  "tan",   "asin", "acos", "atan",  "sinh",
-                                      "cosh", "tanh", "atan2", "exp",  "exp2", "exp10", "log",
-                                      "log2", "log10", "pow",  "powi", "ldexp", "lround"};
+  static constexpr std::array missing{"sin",  "cos",   "tan",   "asin", "acos",  "atan",  "sinh",
+                                      "cosh", "tanh",  "atan2", "exp",  "exp2",  "exp10", "log",
+                                      "log2", "log10", "pow",   "powi", "ldexp", "lround"};
   return llvm::is_contained(missing, operation);
 }
 
@@ -25,7 +25,8 @@ bool call_fortran_maths(llvm::Module &module) {
     std::string replacement = "__ferry_" + name.str();
     std::ranges::replace(replacement, '.', '_');
     intrinsic.replaceAllUsesWith(
-        module.getOrInsertFunction(replacement, intrinsic.getFunctionType(), intrinsic.getAttributes()).getCallee());
+        module.getOrInsertFunction(replacement, intrinsic.getFunctionType(), intrinsic.getAttributes())
+            .getCallee());
     intrinsic.eraseFromParent();
     changed = true;
   }

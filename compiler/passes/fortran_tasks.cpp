@@ -1,5 +1,5 @@
-// The bodies of flang's tasks have another type than clang's, and a GPU must call a function by its own type. So
-// flang's tasks are allocated through an entry of the device runtime that remembers whose they are.
+// The bodies of flang's tasks have another type than clang's, and a GPU must call a function by its own type.
+// So flang's tasks are allocated through an entry of the device runtime that remembers whose they are.
 #include "compiler/passes/passes.h"
 
 #include <llvm/IR/Module.h>

@@ -1,5 +1,5 @@
-// ptxas rejects LLVM's debug sections, and takes lines as directives. Clang has a flag for that form, and flang
-// does not.
+// ptxas rejects LLVM's debug sections, and takes lines as directives. Clang has a flag for that form, and
+// flang does not.
 #include "compiler/passes/passes.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -12,10 +12,11 @@ namespace {
 llvm::DICompileUnit *with_directives_only(const llvm::DICompileUnit &unit) {
   return llvm::DICompileUnit::getDistinct(
       unit.getContext(), unit.getSourceLanguage(), unit.getFile(), unit.getProducer(), unit.isOptimized(),
-      unit.getFlags(), unit.getRuntimeVersion(), unit.getSplitDebugFilename(), llvm::DICompileUnit::DebugDirectivesOnly,
-      unit.getEnumTypes(), unit.getRetainedTypes(), unit.getGlobalVariables(), unit.getImportedEntities(),
-      unit.getMacros(), unit.getDWOId(), unit.getSplitDebugInlining(), unit.getDebugInfoForProfiling(),
-      unit.getNameTableKind(), unit.getRangesBaseAddress(), unit.getSysRoot(), unit.getSDK());
+      unit.getFlags(), unit.getRuntimeVersion(), unit.getSplitDebugFilename(),
+      llvm::DICompileUnit::DebugDirectivesOnly, unit.getEnumTypes(), unit.getRetainedTypes(),
+      unit.getGlobalVariables(), unit.getImportedEntities(), unit.getMacros(), unit.getDWOId(),
+      unit.getSplitDebugInlining(), unit.getDebugInfoForProfiling(), unit.getNameTableKind(),
+      unit.getRangesBaseAddress(), unit.getSysRoot(), unit.getSDK());
 }
 
 } // namespace

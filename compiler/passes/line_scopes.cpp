@@ -1,5 +1,6 @@
-// Flang, and the OpenMP optimiser, move code between functions and leave its lines in the scope of the first. LLVM
-// then stops the build with "Broken module found". Such a line is kept, as if it had been inlined where it is now.
+// Flang, and the OpenMP optimiser, move code between functions and leave its lines in the scope of the first.
+// LLVM then stops the build with "Broken module found". Such a line is kept, as if it had been inlined where
+// it is now.
 #include "compiler/passes/passes.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -38,7 +39,8 @@ bool repair_line_scopes(llvm::Module &module) {
   bool changed = false;
   for (llvm::Function &function : module)
     if (llvm::DISubprogram *home = function.getSubprogram())
-      for (llvm::Instruction &instruction : llvm::instructions(function)) changed |= repair_scopes(instruction, *home);
+      for (llvm::Instruction &instruction : llvm::instructions(function))
+        changed |= repair_scopes(instruction, *home);
   return changed;
 }
 

@@ -1,5 +1,5 @@
-// PTX gives an instruction one line, and not the calls through which it was inlined. For code from a library's
-// header, the useful one is the user's line that called it.
+// PTX gives an instruction one line, and not the calls through which it was inlined. For code from a
+// library's header, the useful one is the user's line that called it.
 #include "compiler/passes/passes.h"
 #include "support/library_paths.h"
 

@@ -7,10 +7,11 @@
 namespace ferry {
 namespace {
 
-/// The section is a list of records: a format, an attribute and a 16-bit value, which in one format is the size
-/// of what follows.
+/// The section is a list of records: a format, an attribute and a 16-bit value, which in one format is the
+/// size of what follows.
 void read_info_section(const ElfFile &file, ResourcesByName &resources) {
-  constexpr std::uint8_t sized_format = 4, frame_attribute = 0x11, stack_attribute = 0x12, register_attribute = 0x2f;
+  constexpr std::uint8_t sized_format = 4, frame_attribute = 0x11, stack_attribute = 0x12,
+                         register_attribute = 0x2f;
   struct Record {
     std::uint8_t format, attribute;
     std::uint16_t size;

@@ -41,7 +41,8 @@ struct DeviceInfo {
   bool reaches_host_memory = false;
   /// The same in every process on this machine, however each numbers its devices.
   std::string identity;
-  /// It runs the PTX that is attached to a cubin, whichever GPU that was built for, and never the cubin itself.
+  /// It runs the PTX that is attached to a cubin, whichever GPU that was built for, and never the cubin
+  /// itself.
   bool needs_ptx = false;
 };
 
@@ -100,8 +101,8 @@ struct Grid {
 /// For the message of a launch that is refused.
 inline std::string describe_launch(const Grid &grid) {
   const auto &[blocks, threads, shared_bytes] = grid;
-  return fmt::format("launching {}x{}x{} teams of {}x{}x{} threads with {} bytes of dynamic shared memory", blocks[0],
-                     blocks[1], blocks[2], threads[0], threads[1], threads[2], shared_bytes);
+  return fmt::format("launching {}x{}x{} teams of {}x{}x{} threads with {} bytes of dynamic shared memory",
+                     blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2], shared_bytes);
 }
 
 /// A point in a stream. It can be recorded again; waits already enqueued keep the earlier point. One that
@@ -177,8 +178,8 @@ public:
   /// Lets copies from another device of this driver go directly, where the hardware can.
   virtual void connect(Context & /*peer*/) {}
 
-  /// From now on, the monitor judges each access of the program's kernels, and must outlive them. False if this
-  /// device cannot see their accesses.
+  /// From now on, the monitor judges each access of the program's kernels, and must outlive them. False if
+  /// this device cannot see their accesses.
   virtual bool monitor_accesses(AccessMonitor & /*monitor*/) { return false; }
   /// Whether the address is one of device memory, allocated or not, where the driver can tell without a lock.
   virtual bool is_device_address(Address /*address*/) const { return false; }

@@ -17,7 +17,8 @@ ImageFormat identify_cubin(const Elf64_Ehdr &header, bool has_ptx) {
     return unsupported(fmt::format("a cubin of ABI version {}, which is not supported", version));
   const unsigned capability = (version == 8 ? header.e_flags >> 8U : header.e_flags) & 0xffU;
   const bool exact = (header.e_flags & (version == 8 ? 0x8U : 0x800U)) != 0;
-  return {ImageFormat::Kind::cubin, fmt::format("sm_{}{}", capability, exact ? "a" : ""), capability, exact, has_ptx};
+  return {ImageFormat::Kind::cubin, fmt::format("sm_{}{}", capability, exact ? "a" : ""), capability, exact,
+          has_ptx};
 }
 
 } // namespace

@@ -9,8 +9,8 @@ namespace ferry {
 /// A shared object that is loaded from an anonymous file. Each load has its own copy of the variables.
 class MemoryLibrary {
 public:
-  /// Binds lazily, as code that is never run may name a function that does not exist here. Throws an Error with
-  /// the loader's message.
+  /// Binds lazily, as code that is never run may name a function that does not exist here. Throws an Error
+  /// with the loader's message.
   explicit MemoryLibrary(Descriptor file);
   MemoryLibrary(const MemoryLibrary &) = delete;
   MemoryLibrary &operator=(const MemoryLibrary &) = delete;

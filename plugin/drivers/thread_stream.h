@@ -11,7 +11,8 @@
 
 namespace ferry {
 
-/// The first failure of a device's work. As on a GPU, it fails all later work of that device too. Thread-safe.
+/// The first failure of a device's work. As on a GPU, it fails all later work of that device too.
+/// Thread-safe.
 class DeviceFailure {
 public:
   void record(std::exception_ptr failure);

@@ -65,8 +65,9 @@ public:
   /// Throws unless `range`, which is not empty, can be host memory.
   void validate_host(Address pointer, Range range);
 
-  /// From now on, leaves a gap after each of the program's allocations and holds freed blocks back for a while. A
-  /// kernel's overrun or late access then lands in no other allocation, where nothing could tell it from a good one.
+  /// From now on, leaves a gap after each of the program's allocations and holds freed blocks back for a
+  /// while. A kernel's overrun or late access then lands in no other allocation, where nothing could tell it
+  /// from a good one.
   void expose_stray_accesses() { exposes_strays_ = true; }
 
   std::optional<Allocation> find(Address address) const { return registry_.find(address); }

@@ -26,7 +26,9 @@ public:
     // With no device, a mandatory construct reports the reason as its error.
     if (!selection_.complaint.empty() && (count() != 0 || policy_ != Policy::mandatory))
       print_warning(fmt::format("running on the {}: {}",
-                                count() == 0 ? "host, with no device" : selection_.kind == Selection::Kind::simulator ? "simulator, not on a GPU" : "CPU device, not on a GPU",
+                                count() == 0                                    ? "host, with no device"
+                                : selection_.kind == Selection::Kind::simulator ? "simulator, not on a GPU"
+                                                                                : "CPU device, not on a GPU",
                                 selection_.complaint));
   }
 

@@ -34,8 +34,9 @@ Selection usable_devices(std::unique_ptr<Driver> driver, const Program::Librarie
                              return library->image_for(device) != nullptr;
                            });
     const std::string obstacle =
-        has_image          ? unmet_requirement(device, requirements)
-        : device.needs_ptx ? lack_of_ptx("the program")
+        has_image ? unmet_requirement(device, requirements)
+        : device.needs_ptx
+            ? lack_of_ptx("the program")
             : fmt::format(
                   "the program was built for {0} while the GPU ({1}) is {2}; rebuild with --offload-arch={2}",
                   describe(libraries, Kind::cubin), device.name, device.architecture);
@@ -52,15 +53,14 @@ Selection usable_devices(std::unique_ptr<Driver> driver, const Program::Librarie
 bool has_fortran(const Program::Libraries &libraries) {
   for (const auto &library : libraries)
     for (const Library::Image &image : library->images)
-      if (image.format.has_ptx &&
-          ElfFile(image.bytes).has_symbol(contract::fortran_mark))
-        return true;
+      if (image.format.has_ptx && ElfFile(image.bytes).has_symbol(contract::fortran_mark)) return true;
   return false;
 }
 
 /// Throws, with the reason, if the program cannot run on them.
 Selection simulated_gpus(const Program::Libraries &libraries, Requirements requirements) {
-  Selection selection = usable_devices(open_simulator(settings().cpu_devices, own_folder()), libraries, requirements);
+  Selection selection =
+      usable_devices(open_simulator(settings().cpu_devices, own_folder()), libraries, requirements);
   selection.kind = Selection::Kind::simulator;
   return selection;
 }
@@ -68,7 +68,8 @@ Selection simulated_gpus(const Program::Libraries &libraries, Requirements requi
 } // namespace
 
 std::string lack_of_ptx(const std::string &library) {
-  return library + " has no GPU image with PTX, which the simulator needs; build it again with Ferry's wrappers";
+  return library +
+         " has no GPU image with PTX, which the simulator needs; build it again with Ferry's wrappers";
 }
 
 std::string unmet_requirement(const DeviceInfo &device, Requirements requirements) {

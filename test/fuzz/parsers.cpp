@@ -1,5 +1,5 @@
-// A libFuzzer target for what Ferry reads from outside: images, PTX, entry tables, names and settings. Each must
-// be accepted or refused with an Error.
+// A libFuzzer target for what Ferry reads from outside: images, PTX, entry tables, names and settings. Each
+// must be accepted or refused with an Error.
 #include "plugin/drivers/cubin.h"
 #include "plugin/drivers/image_format.h"
 #include "runtime/abi/entry_decoder.h"

@@ -59,10 +59,14 @@ def run(batch: Batch, folder: Path, device: str, seconds: int) -> Iterator[str]:
     done = 0
     while done < batch.size:
         command = [str(folder.resolve() / batch.program), str(done), str(seconds)]
-        result = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
+        result = subprocess.run(
+            command, env=environment, capture_output=True, text=True, errors="replace", check=False
+        )
         outcomes = re.findall(r"^kernel \d+: (.*)$", result.stdout, re.MULTILINE)
         if done + len(outcomes) < batch.size:
             hangs = result.returncode == -signal.SIGALRM
-            outcomes.append("hangs" if hangs else f"fails: {first_error(result.stderr).rpartition(' failed: ')[2]}")
+            outcomes.append(
+                "hangs" if hangs else f"fails: {first_error(result.stderr).rpartition(' failed: ')[2]}"
+            )
         done += len(outcomes)
         yield from outcomes

@@ -56,11 +56,17 @@ def draw_clauses(dice: random.Random, level: Level) -> tuple[str, ...]:
         size = dice.choice(sizes)
         return clause.format(size if dice.random() < 0.6 else f"opaque({size})")
 
-    kind = dice.choice(["static", "static, {}", "dynamic", "dynamic, {}", "guided", "guided, {}", "auto", "runtime"])
+    kind = dice.choice(
+        ["static", "static, {}", "dynamic", "dynamic, {}", "guided", "guided, {}", "auto", "runtime"]
+    )
     options = [
         ("teams", 0.4, sized("num_teams({})", TEAM_COUNTS)),
         ("teams", 0.4, sized("thread_limit({})", TEAM_SIZES)),
-        ("distribute", 0.3, sized(dice.choice(["dist_schedule(static)", "dist_schedule(static, {})"]), CHUNKS)),
+        (
+            "distribute",
+            0.3,
+            sized(dice.choice(["dist_schedule(static)", "dist_schedule(static, {})"]), CHUNKS),
+        ),
         ("parallel", 0.35, sized("num_threads({})", TEAM_SIZES)),
         ("parallel", 0.1, f"if(parallel: opaque({dice.randrange(2)}))"),
         ("for", 0.5, sized(f"schedule({kind})", CHUNKS)),
@@ -94,7 +100,9 @@ def draw_reduction(dice: random.Random) -> Effect:
 
 def draw_effect(dice: random.Random) -> Effect:
     name = dice.choice(INTEGER_NAMES + REAL_NAMES)
-    match dice.choice(["store", "firstprivate", *["reduction"] * 4, "lastprivate", "last_counter", "linear", "atomic"]):
+    match dice.choice(
+        ["store", "firstprivate", *["reduction"] * 4, "lastprivate", "last_counter", "linear", "atomic"]
+    ):
         case "reduction":
             return draw_reduction(dice)
         case "atomic":

@@ -122,6 +122,8 @@ def write_effect(kernel: Kernel, effect: Effect, name: str, tag: str) -> Code:
             return Code(Variable(effect.type, name, 0, "101"), [f"{name} = h % 100;"], f"lastprivate({name})")
         case "linear":
             body = [f"{seen.name}[n] = {name};", f"{name} += {effect.length};"]
-            return Code(Variable(effect.type, name, 0, "3"), body, f"linear({name} : {effect.length})", [seen])
+            return Code(
+                Variable(effect.type, name, 0, "3"), body, f"linear({name} : {effect.length})", [seen]
+            )
     assert effect.kind == "last_counter"
     return Code(Variable(kernel.inner.loops[0].counter.name, name, 0, "77"), [], f"lastprivate({name})")

@@ -55,7 +55,9 @@ class Loop:
         return self.end - self.step if self.test == "<=" else self.end
 
     def is_valid(self) -> bool:
-        values_fit = all(self.counter.least <= v <= self.counter.most for v in (self.start, self.end, self.bound))
+        values_fit = all(
+            self.counter.least <= v <= self.counter.most for v in (self.start, self.end, self.bound)
+        )
         # OpenMP computes the number of iterations in the counter's own type.
         span_fits = (self.count + 1) * abs(self.step) <= self.counter.most
         return values_fit and span_fits and (self.test != "!=" or abs(self.step) == 1)
@@ -145,14 +147,18 @@ class Kernel:
         if effect.per_row and len(self.levels) == 1:
             return False
         # These take their value from the inner level alone, which only a variable of one row can keep.
-        has_one_last = (effect.per_row or len(self.levels) == 1) and self.inner.count > 0 and self.inner.shares_loops
+        has_one_last = (
+            (effect.per_row or len(self.levels) == 1) and self.inner.count > 0 and self.inner.shares_loops
+        )
         match effect.kind:
             case "lastprivate":
                 return has_one_last and not self.inner.has("loop")
             case "last_counter":
                 return has_one_last and len(self.inner.loops) == 1 and self.inner.loops[0].counter != POINTER
             case "linear":
-                return has_one_last and not self.inner.has("distribute", "loop") and len(self.inner.loops) == 1
+                return (
+                    has_one_last and not self.inner.has("distribute", "loop") and len(self.inner.loops) == 1
+                )
             case "atomic":
                 concurrent = any("order(concurrent)" in level.clauses for level in self.levels)
                 return not self.has("loop") and not concurrent

@@ -51,7 +51,9 @@ int main(int argc, char **argv) {
 
 def constant(loop: Loop, value: int, hidden: bool) -> str:
     # The least long has no literal of its own.
-    literal = "(-0x7fffffffffffffff - 1)" if value == -(1 << 63) else f"{value}{'ul' if value >= 1 << 63 else ''}"
+    literal = (
+        "(-0x7fffffffffffffff - 1)" if value == -(1 << 63) else f"{value}{'ul' if value >= 1 << 63 else ''}"
+    )
     literal = f"opaque({literal})" if hidden else literal
     return f"(text + {literal})" if loop.counter == POINTER else f"({loop.counter.name}){literal}"
 
@@ -107,7 +109,11 @@ class KernelWriter:
             clauses.append(f"collapse({len(level.loops)})")
         if level.directives == ("loop",):
             clauses.append("bind(thread)")
-        own = [(effect, code) for effect, code in self.effects if code.clause and self.takes(effect, depth, position)]
+        own = [
+            (effect, code)
+            for effect, code in self.effects
+            if code.clause and self.takes(effect, depth, position)
+        ]
         clauses += [code.clause for _, code in own]
         implicit = {code.variable.name for effect, code in own if not effect.mapped}
         if "target" in leaves and (mapped := [name for name in self.results() if name not in implicit]):
@@ -119,9 +125,13 @@ class KernelWriter:
         for index, loop in enumerate(level.loops):
             name = self.counter_name(depth, index)
             declared = f"{loop.counter.name} {name}" if name.startswith("i") else name
-            start, bound = (constant(loop, value, not loop.constant_bounds) for value in (loop.start, loop.bound))
+            start, bound = (
+                constant(loop, value, not loop.constant_bounds) for value in (loop.start, loop.bound)
+            )
             test = loop.test if loop.step > 0 else loop.test.replace("<", ">")
-            step = {1: f"++{name}", -1: f"--{name}"}.get(loop.step, f"{name} {'+' if loop.step > 0 else '-'}= {abs(loop.step)}")
+            step = {1: f"++{name}", -1: f"--{name}"}.get(
+                loop.step, f"{name} {'+' if loop.step > 0 else '-'}= {abs(loop.step)}"
+            )
             heads.append(f"for ({declared} = {start}; {name} {test} {bound}; {step})")
         return heads
 
@@ -140,7 +150,10 @@ class KernelWriter:
         lines[-1] += " {"
         number = self.iteration_number(depth, level)
         if depth < len(self.kernel.levels) - 1:
-            lines += [f"const int row = {number};", *(variable.declaration for variable in self.row_variables)]
+            lines += [
+                f"const int row = {number};",
+                *(variable.declaration for variable in self.row_variables),
+            ]
             lines += self.level(depth + 1)
             for variable in self.row_variables:
                 name, index = variable.name, "[e]" if variable.length else ""
@@ -156,7 +169,10 @@ class KernelWriter:
         lines = [variable.declaration for variable in self.variables]
         lines += [self.rows_of(variable) for variable in self.row_variables]
         lines += self.level(0)
-        lines += [f'{"compare" if offloaded else "keep"}("{result}", &{result}, sizeof {result});' for result in self.results()]
+        lines += [
+            f'{"compare" if offloaded else "keep"}("{result}", &{result}, sizeof {result});'
+            for result in self.results()
+        ]
         text, depth = [f"static void {name}(void) {{"], 1
         for line in lines:
             depth -= line == "}"
@@ -175,5 +191,7 @@ def write_program(kernels: list[Kernel]) -> str:
         parts += [line for _, code in writer.effects for line in code.definitions]
         parts += [writer.function(f"offloaded{index}", True), writer.function(f"serial{index}", False)]
     table = ", ".join(f"{{serial{index}, offloaded{index}}}" for index in range(len(kernels)))
-    parts.append(f"static const struct {{ void (*serial)(void), (*offloaded)(void); }} kernels[] = {{{table}}};\n")
+    parts.append(
+        f"static const struct {{ void (*serial)(void), (*offloaded)(void); }} kernels[] = {{{table}}};\n"
+    )
     return "\n".join([*parts, MAIN])

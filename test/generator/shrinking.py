@@ -56,15 +56,23 @@ def simpler_kernels(kernel: Kernel) -> Iterator[Kernel]:
     if len(kernel.levels) > 1 and kernel.levels[0].shares_loops:
         yield Kernel(kernel.levels[:1], tuple(replace(effect, per_row=False) for effect in kernel.effects))
     yield from (replace(kernel, levels=levels) for levels in with_one_simpler(kernel.levels, simpler_levels))
-    yield from (replace(kernel, effects=effects) for effects in with_one_simpler(kernel.effects, simpler_effects))
+    yield from (
+        replace(kernel, effects=effects) for effects in with_one_simpler(kernel.effects, simpler_effects)
+    )
 
 
 def shrink(kernel: Kernel, failing: Callable[[list[Kernel]], list[bool]]) -> Kernel:
     """`failing` tries several kernels at once, which is far quicker than one by one."""
     seen = {kernel}
     while True:
-        candidates = [other for other in dict.fromkeys(simpler_kernels(kernel)) if other not in seen and other.is_valid()]
-        smaller = next((other for other, fails in zip(candidates, failing(candidates), strict=True) if fails), None)
+        candidates = [
+            other
+            for other in dict.fromkeys(simpler_kernels(kernel))
+            if other not in seen and other.is_valid()
+        ]
+        smaller = next(
+            (other for other, fails in zip(candidates, failing(candidates), strict=True) if fails), None
+        )
         if smaller is None:
             return kernel
         kernel = smaller

@@ -27,7 +27,11 @@ class Generator(unittest.TestCase):
 
         loops = (Loop(100, start=500, step=-3, test="<="), Loop(7))
         level = Level(("target", "teams distribute simd"), loops, ("num_teams(3)", "simdlen(4)"))
-        effects = (Effect("store"), Effect("reduction", "short", "max", 5, section=True), Effect("lastprivate"))
+        effects = (
+            Effect("store"),
+            Effect("reduction", "short", "max", 5, section=True),
+            Effect("lastprivate"),
+        )
         self.assertEqual(
             shrink(Kernel((level,), effects), lambda kernels: [fails(kernel) for kernel in kernels]),
             Kernel((Level(("target teams distribute",), (Loop(33),)),), (Effect("reduction", "short"),)),

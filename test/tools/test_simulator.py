@@ -65,7 +65,9 @@ class Simulator(ToolTest):
         self.succeed(BUILD_DIR / "bin/ferry-fortran", "--offload-arch=sm_90", "where.f90", "-o", "where")
         result = self.attempt("./where", FERRY_DEVICE="auto")
         self.assertEqual(result.stdout, "device\n")
-        self.assertRegex(result.stderr, r"^ferry: warning: running on the simulator, not on a GPU: .*NVIDIA.*\n$")
+        self.assertRegex(
+            result.stderr, r"^ferry: warning: running on the simulator, not on a GPU: .*NVIDIA.*\n$"
+        )
         self.assertIn("will run on the simulator", self.attempt(FERRY, "doctor", "./where").stdout)
         self.assertEqual(self.succeed("./where", FERRY_DEVICE="gpu"), "host\n")
 

@@ -49,7 +49,9 @@ class Messages(ToolTest):
                         errors,
                         r"missing.cpp:9: GPU code needs 'solver::flux\(double, int\)'.*\n.*missing.cpp:11 needs it too",
                     )
-                    self.assertIn("missing.cpp:10: GPU code needs 'Cell::operator<(Cell const&) const'", errors)
+                    self.assertIn(
+                        "missing.cpp:10: GPU code needs 'Cell::operator<(Cell const&) const'", errors
+                    )
                     self.assertNotIn("_ZN6solver", errors)
 
     def test_simd_loops_give_no_warning(self) -> None:

@@ -117,7 +117,9 @@ class Modes(ToolTest):
 
     def test_a_response_file_may_be_longer_than_a_command_line(self) -> None:
         self.write("text.c", "LAST\n")
-        self.write("long.rsp", " ".join(f"-DM{n}={'x' * 1000}" for n in range(4000)) + ' --no-gpu-image "-DLAST=a b"')
+        self.write(
+            "long.rsp", " ".join(f"-DM{n}={'x' * 1000}" for n in range(4000)) + ' --no-gpu-image "-DLAST=a b"'
+        )
         self.assertEqual(self.succeed(CC, "@long.rsp", "-fsyntax-only", "main.c"), "")
         self.assertEqual(self.succeed(CC, "@long.rsp", "-E", "-P", "text.c").strip(), "a b")
 

@@ -126,7 +126,8 @@ Bytes test_image_for(const DeviceInfo &device) {
 }
 
 std::unique_ptr<Driver> open_test_simulator() {
-  return std::filesystem::exists(FERRY_LIBRARIES "/ferry/translate-ptx") ? open_simulator(2, FERRY_LIBRARIES) : nullptr;
+  return std::filesystem::exists(FERRY_LIBRARIES "/ferry/translate-ptx") ? open_simulator(2, FERRY_LIBRARIES)
+                                                                         : nullptr;
 }
 
 void PrintTo(Platform platform, std::ostream *out) {

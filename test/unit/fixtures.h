@@ -61,7 +61,8 @@ protected:
 };
 
 #define FERRY_ON_EACH_DRIVER(suite)                                                                          \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values(Platform::cpu, Platform::sim, Platform::stand_in, Platform::gpu),       \
+  INSTANTIATE_TEST_SUITE_P(, suite,                                                                          \
+                           testing::Values(Platform::cpu, Platform::sim, Platform::stand_in, Platform::gpu), \
                            testing::PrintToStringParamName())
 
 /// An event that passes when the test says so.

@@ -37,7 +37,8 @@ TEST(Ptx, ReadsVariablesWithTheirInitialValues) {
   EXPECT_EQ(module.variables[0].initial_bytes, std::string("\1\0\0\0\2", 5));
   const auto &pointers = module.variables[1].relocations, &bytes = module.variables[2].relocations;
   ASSERT_EQ(pointers.size(), 2U);
-  EXPECT_EQ(std::tie(pointers[0].symbol, pointers[0].addend, pointers[1].offset), std::tuple("table", 4U, 8U));
+  EXPECT_EQ(std::tie(pointers[0].symbol, pointers[0].addend, pointers[1].offset),
+            std::tuple("table", 4U, 8U));
   ASSERT_EQ(bytes.size(), 2U);
   EXPECT_EQ(std::tie(bytes[1].offset, bytes[1].shift, bytes[1].size), std::tuple(2U, 8U, 1U));
   EXPECT_EQ(module.variables[3].size, 0U);
@@ -59,19 +60,23 @@ TEST(Ptx, ReadsAFunctionsScopesOperandsAndLines) {
   EXPECT_EQ(kernel.instructions[1].operands[1].value, static_cast<std::uint64_t>(-8));
   const auto &shuffle = kernel.instructions[2].operands;
   EXPECT_EQ(shuffle[0].parts.size(), 2U);
-  EXPECT_EQ(std::tie(shuffle[1].value, shuffle[2].value, shuffle[3].value), std::tuple(0x3f800000U, UINT64_MAX, 31U));
+  EXPECT_EQ(std::tie(shuffle[1].value, shuffle[2].value, shuffle[3].value),
+            std::tuple(0x3f800000U, UINT64_MAX, 31U));
   EXPECT_EQ(ptx::describe_user_line(module, kernel.instructions[2].line), "odd \"name\" é.c:17");
 }
 
 TEST(Ptx, RefusesWhatItCannotReadByLine) {
-  EXPECT_TRUE(fails_with("line 2 of the PTX, at '.surfref'", [] { ptx::parse(".version 8.5\n.surfref s;"); }));
-  for (std::size_t size = sample_ptx.find(".visible .entry") + 1; size < sample_ptx.find("}\n.section"); ++size)
+  EXPECT_TRUE(
+      fails_with("line 2 of the PTX, at '.surfref'", [] { ptx::parse(".version 8.5\n.surfref s;"); }));
+  for (std::size_t size = sample_ptx.find(".visible .entry") + 1; size < sample_ptx.find("}\n.section");
+       ++size)
     EXPECT_TRUE(fails_with("of the PTX", [&] { ptx::parse(sample_ptx.substr(0, size)); })) << size;
 }
 
 TEST(Ptx, LinksAsTheLinkerDoes) {
-  const std::array<std::string_view, 2> texts{".weak .func f() { ret; } .func own() { ret; } .extern .global .b8 v[1];",
-                                              ".visible .func f() { trap; } .func own() { trap; } .weak .global .b8 v[1];"};
+  const std::array<std::string_view, 2> texts{
+      ".weak .func f() { ret; } .func own() { ret; } .extern .global .b8 v[1];",
+      ".visible .func f() { trap; } .func own() { trap; } .weak .global .b8 v[1];"};
   const ptx::LinkedProgram program(texts);
   const ptx::Module &first = program.modules()[0], &second = program.modules()[1];
   EXPECT_EQ(program.find(first, "f").module, &second);

@@ -17,18 +17,22 @@ using sim::Rounding;
 
 TEST(SimRounding, ConvertsAsTheHostDoesInEveryMode) {
   Dice dice(1);
-  for (const auto &[rounding, mode] : {std::pair{Rounding::nearest, FE_TONEAREST}, {Rounding::toward_zero, FE_TOWARDZERO},
-                                       {Rounding::down, FE_DOWNWARD}, {Rounding::up, FE_UPWARD}})
+  for (const auto &[rounding, mode] : {std::pair{Rounding::nearest, FE_TONEAREST},
+                                       {Rounding::toward_zero, FE_TOWARDZERO},
+                                       {Rounding::down, FE_DOWNWARD},
+                                       {Rounding::up, FE_UPWARD}})
     for (int round = 0; round < 20'000; ++round) {
       // Short significands give ties, and the exponents pass both ends of a float's range.
       const auto integer = static_cast<std::int64_t>(dice.next()) >> dice.between(0, 63);
-      const volatile double real = std::ldexp(static_cast<double>(integer), static_cast<int>(dice.between(0, 330)) - 220);
+      const volatile double real =
+          std::ldexp(static_cast<double>(integer), static_cast<int>(dice.between(0, 330)) - 220);
       const volatile std::int64_t whole = integer;
       std::fesetround(mode);
       const volatile auto from_real = static_cast<float>(real), from_whole = static_cast<float>(whole);
       std::fesetround(FE_TONEAREST);
-      ASSERT_EQ(convert_number(std::bit_cast<std::uint64_t>(double{real}), Format::f64, Format::f32, rounding),
-                std::bit_cast<std::uint32_t>(float{from_real}))
+      ASSERT_EQ(
+          convert_number(std::bit_cast<std::uint64_t>(double{real}), Format::f64, Format::f32, rounding),
+          std::bit_cast<std::uint32_t>(float{from_real}))
           << real;
       ASSERT_EQ(convert_number(integer, Format::signed_integer, Format::f32, rounding),
                 std::bit_cast<std::uint32_t>(float{from_whole}))
@@ -40,7 +44,8 @@ TEST(SimRounding, EveryHalfSurvivesWidening) {
   for (const auto &[format, infinity] : {std::pair{Format::f16, 0x7c00U}, {Format::bf16, 0x7f80U}})
     for (std::uint64_t bits = 0; bits <= UINT16_MAX; ++bits) {
       const std::uint64_t wide = convert_number(bits, format, Format::f64, Rounding::nearest);
-      ASSERT_EQ(convert_number(wide, Format::f64, format, Rounding::down), (bits & 0x7fffU) > infinity ? 0x7fffU : bits);
+      ASSERT_EQ(convert_number(wide, Format::f64, format, Rounding::down),
+                (bits & 0x7fffU) > infinity ? 0x7fffU : bits);
     }
 }
 
@@ -87,11 +92,13 @@ TEST(SimCopyKernels, CopyAndThenSignal) {
   CopyKernels kernels([&](Bytes image) { return context->load(image); }, driver->devices().front());
   const auto stream = context->create_stream();
   const Data data = random_data(3000, 3);
-  const Address device = context->allocate(MemoryKind::device, data.size()), host = context->allocate(MemoryKind::pinned, 4096);
+  const Address device = context->allocate(MemoryKind::device, data.size()),
+                host = context->allocate(MemoryKind::pinned, 4096);
   stream->copy({device, address_of(data.data()), data.size()});
-  kernels.copy_and_signal(dynamic_cast<KernelQueue &>(*stream),
-                          std::array{CopyRun{host + 1, device + 1, 999}, CopyRun{host + 1003, device + 1000, 2000}},
-                          host + 4092, 77);
+  kernels.copy_and_signal(
+      dynamic_cast<KernelQueue &>(*stream),
+      std::array{CopyRun{host + 1, device + 1, 999}, CopyRun{host + 1003, device + 1000, 2000}}, host + 4092,
+      77);
   stream->synchronize();
 
   Data expected(4096);

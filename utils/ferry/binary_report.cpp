@@ -99,10 +99,10 @@ int examine_binary(const std::string &name) {
   }
   const bool on_simulator = std::ranges::any_of(formats, &HeldImage::has_fortran);
   std::cout << "Its target regions will run on "
-            << (on_gpu   ? "the GPU"
+            << (on_gpu         ? "the GPU"
                 : on_simulator ? "the simulator"
-                : on_cpu ? "the CPU device"
-                         : "the host")
+                : on_cpu       ? "the CPU device"
+                               : "the host")
             << ".\n";
   if (formats.empty())
     std::cout << "fix: build it with ferry-cc, ferry-c++ or ferry-fortran, or examine its shared libraries\n";

@@ -62,7 +62,7 @@ void CopyKernels::launch_runs(const Function &kernel, KernelQueue &queue, std::s
   std::ranges::copy(runs, list.runs);
   const std::size_t longest = std::ranges::max(runs, {}, &CopyRun::size).size;
   queue.launch_packed(kernel, copy_grid(divide_up(longest, widest_unit), max_blocks_, runs.size()),
-                  std::as_bytes(std::span(&list, 1)));
+                      std::as_bytes(std::span(&list, 1)));
 }
 
 void CopyKernels::copy_runs(KernelQueue &queue, std::span<const CopyRun> runs) {
@@ -87,8 +87,7 @@ void CopyKernels::copy_strided(KernelQueue &queue, const StridedCopy &copy, Rang
   ensure_loaded();
   const std::size_t unit = widest_common_unit(copy, window);
   const StridedWork work{window.begin / unit, window.size / unit, copy.row_bytes / unit, unit, copy};
-  queue.launch_packed(strided_, copy_grid(work.units, max_blocks_, 1),
-                  std::as_bytes(std::span(&work, 1)));
+  queue.launch_packed(strided_, copy_grid(work.units, max_blocks_, 1), std::as_bytes(std::span(&work, 1)));
 }
 
 } // namespace ferry

@@ -31,7 +31,8 @@ public:
 class CudaContext final : public Context {
 public:
   CudaContext(const Api &api, CUdevice device, const DeviceInfo &info)
-      : primary_(api, device), gpu_(primary_.gpu), api_(api), kernels_([this](Bytes image) { return load_module(gpu_, image); }, info) {
+      : primary_(api, device), gpu_(primary_.gpu), api_(api),
+        kernels_([this](Bytes image) { return load_module(gpu_, image); }, info) {
     const Current current(gpu_);
     if (const auto size = settings().stack_size)
       api_.check(api_.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, *size), "setting LIBOMPTARGET_STACK_SIZE");

@@ -1,8 +1,8 @@
 #include "plugin/drivers/cuda/cuda_stream.h"
 
+#include "plugin/drivers/copy_kernels/kernel_arguments.h"
 #include "plugin/drivers/cuda/cuda_events.h"
 #include "plugin/drivers/cuda/cuda_module.h"
-#include "plugin/drivers/copy_kernels/kernel_arguments.h"
 #include "support/waiting.h"
 
 namespace ferry::cuda {

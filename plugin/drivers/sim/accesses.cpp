@@ -12,7 +12,8 @@ using Target = BadAccess::Target;
 class Resolution {
 public:
   Resolution(GpuThread &thread, Range range, unsigned access, u64 site)
-      : thread_(thread), block_(*thread.block), launch_(block_.launch()), range_(range), access_(access), site_(site) {}
+      : thread_(thread), block_(*thread.block), launch_(block_.launch()), range_(range), access_(access),
+        site_(site) {}
 
   Address resolve() {
     if (range_.begin % range_.size != 0) fault("at a misaligned address");
@@ -29,15 +30,18 @@ public:
 private:
   [[noreturn]] void fault(const char *where) {
     block_.fault(thread_, site_,
-                 fmt::format("{} {} byte{} {} ({:#x})", (access_ & writes) != 0 ? "wrote" : "read", range_.size,
-                             range_.size == 1 ? "" : "s", where, range_.begin));
+                 fmt::format("{} {} byte{} {} ({:#x})", (access_ & writes) != 0 ? "wrote" : "read",
+                             range_.size, range_.size == 1 ? "" : "s", where, range_.begin));
   }
 
   // On the GPU, the address of shared or local memory means the memory of whoever uses it.
   Address in_shared_memory(Address window, Range within) {
-    if (launch_.monitor != nullptr && within.end() > thread_.shared_size) return leave_out({Target::beyond_shared_memory});
-    if (launch_.monitor != nullptr && window != thread_.shared_window) return leave_out({Target::other_teams_shared_memory});
-    if (within.end() > round_up(thread_.shared_size, limits::shared_step)) fault("outside its team's shared memory");
+    if (launch_.monitor != nullptr && within.end() > thread_.shared_size)
+      return leave_out({Target::beyond_shared_memory});
+    if (launch_.monitor != nullptr && window != thread_.shared_window)
+      return leave_out({Target::other_teams_shared_memory});
+    if (within.end() > round_up(thread_.shared_size, limits::shared_step))
+      fault("outside its team's shared memory");
     return address_of(thread_.shared) + within.begin;
   }
 
@@ -45,9 +49,11 @@ private:
     if (launch_.monitor != nullptr && window != thread_.local_window && within.end() <= thread_.local_size)
       return leave_out({.target = Target::other_threads_stack,
                         .owner = static_cast<unsigned>((window >> 32U) % limits::threads_per_block)});
-    if (launch_.monitor != nullptr && within.end() > thread_.local_top) return leave_out({Target::beyond_own_stack});
+    if (launch_.monitor != nullptr && within.end() > thread_.local_top)
+      return leave_out({Target::beyond_own_stack});
     if (access_ == (reads | writes)) fault("atomically on a thread's stack, which the GPU cannot do");
-    if (within.end() > std::min(thread_.local_top + configured_stack(), thread_.local_size)) fault("outside its stack");
+    if (within.end() > std::min(thread_.local_top + configured_stack(), thread_.local_size))
+      fault("outside its stack");
     return address_of(thread_.local) + within.begin;
   }
 
@@ -72,10 +78,12 @@ private:
       return covers(*block) ? device.memory.host_address(range_.begin)
                             : leave_out({.target = Target::device_heap, .neighbour = *block});
     for (Address byte = range_.begin; byte < range_.begin + (may_be_widened() ? range_.size : 1); ++byte)
-      if (const auto permit = launch_.monitor->permit(byte); permit && covers(permit->range)) return remember(*permit);
+      if (const auto permit = launch_.monitor->permit(byte); permit && covers(permit->range))
+        return remember(*permit);
     if (const auto variable = launch_.kernel.module->nearest_variable(range_.begin))
-      return covers(variable->first) ? remember({variable->first})
-                                     : leave_out({.neighbour = variable->first, .neighbour_name = variable->second});
+      return covers(variable->first)
+                 ? remember({variable->first})
+                 : leave_out({.neighbour = variable->first, .neighbour_name = variable->second});
     if (device.memory.addresses().contains(range_.begin)) return leave_out({Target::device_memory});
     if (const auto reachable = device.space.find(range_.begin)) return remember({reachable->range});
     return leave_out({Target::host_memory});
@@ -89,7 +97,8 @@ private:
 
   Address remember(const AccessMonitor::Permit &permit) {
     const Address host = launch_.device.memory.host_address(range_.begin);
-    block_.known_ranges[block_.next_known_range++ % block_.known_ranges.size()] = {permit, host - range_.begin};
+    block_.known_ranges[block_.next_known_range++ % block_.known_ranges.size()] = {permit,
+                                                                                   host - range_.begin};
     const Range part = range_.intersection(permit.range);
     if (permit.written != nullptr && (access_ & writes) != 0)
       std::memset(permit.written + (part.begin - permit.range.begin), 1, part.size);
@@ -131,16 +140,18 @@ private:
 Address resolve_access(GpuThread &thread, Range range, unsigned access, u64 site) {
   if ((range.begin & (range.size - 1)) != 0) return resolve_in_full(thread, range, access, site);
   // Unoptimised code reaches all its variables this way.
-  if (const u64 offset = range.begin - thread.local_window; offset < thread.local_top &&
-      offset + range.size <= thread.local_top && access != (reads | writes))
+  if (const u64 offset = range.begin - thread.local_window;
+      offset < thread.local_top && offset + range.size <= thread.local_top && access != (reads | writes))
     return address_of(thread.local) + offset;
-  if (const u64 offset = range.begin - thread.device_base; offset < device_span && thread.page_table[offset / device_page] == 0)
+  if (const u64 offset = range.begin - thread.device_base;
+      offset < device_span && thread.page_table[offset / device_page] == 0)
     return range.begin + device_span;
   thread.block->jitter(thread);
   for (const Block::KnownRange &known : thread.block->known_ranges) {
     const u64 offset = range.begin - known.range.begin;
     if (offset >= known.range.size || offset + range.size > known.range.size) continue;
-    if (known.written != nullptr && (access & writes) != 0) std::memset(known.written + offset, 1, range.size);
+    if (known.written != nullptr && (access & writes) != 0)
+      std::memset(known.written + offset, 1, range.size);
     return range.begin + known.distance;
   }
   return resolve_in_full(thread, range, access, site);

@@ -12,12 +12,15 @@ using WaitKind = GpuThread::Wait::Kind;
 std::array<u32, 3> coordinates(u64 number, const std::array<u32, 3> &extents) {
   if (number < extents[0]) return {static_cast<u32>(number), 0, 0};
   const u64 row = number / extents[0];
-  return {static_cast<u32>(number % extents[0]), static_cast<u32>(row % extents[1]), static_cast<u32>(row / extents[1])};
+  return {static_cast<u32>(number % extents[0]), static_cast<u32>(row % extents[1]),
+          static_cast<u32>(row / extents[1])};
 }
 
 std::string describe_wait(const GpuThread::Wait &wait) {
-  if (wait.kind == WaitKind::collective) return fmt::format("for the lanes {:#010x} of the warp", wait.members);
-  return fmt::format("at barrier {} for {} threads", wait.which, wait.members != 0 ? std::to_string(wait.members) : "all");
+  if (wait.kind == WaitKind::collective)
+    return fmt::format("for the lanes {:#010x} of the warp", wait.members);
+  return fmt::format("at barrier {} for {} threads", wait.which,
+                     wait.members != 0 ? std::to_string(wait.members) : "all");
 }
 
 } // namespace
@@ -37,7 +40,8 @@ void Block::start(Launch &launch, u64 number) {
   started_ = waiting_ = 0;
   live_warps_ = divide_up(launch.block_threads, warp_size);
   for (u32 warp = 0; warp < live_warps_; ++warp)
-    warps_[warp] = {.live = ~0U >> (warp_size - std::min(warp_size, launch.block_threads - warp * warp_size))};
+    warps_[warp] = {.live =
+                        ~0U >> (warp_size - std::min(warp_size, launch.block_threads - warp * warp_size))};
   order_.clear();
   if (launch.jitter_seed == 0) return;
   random_.seed(launch.jitter_seed + number);
@@ -102,7 +106,8 @@ void Block::run_threads(GpuThread &thread) {
   const Routine kernel = launch_->kernel.entry;
   const char *arguments = launch_->arguments.data();
   // Without a monitor or jitter, nothing can come between the threads of a kernel that never waits.
-  const bool in_rows = launch_->kernel.runs_rows != 0 && launch_->monitor == nullptr && launch_->jitter_seed == 0;
+  const bool in_rows =
+      launch_->kernel.runs_rows != 0 && launch_->monitor == nullptr && launch_->jitter_seed == 0;
   const u64 first_owner = number_ * limits::threads_per_block % window_owners;
   for (const u32 count = launch_->block_threads; started_ < count;) {
     const u32 number = order_.empty() ? started_ : order_[started_];
@@ -222,7 +227,9 @@ void Block::try_barrier(u32 warp) {
 }
 
 void Block::try_to_complete(Barrier &barrier) {
-  if (barrier.warps == 0 || barrier.warps < (barrier.members != 0 ? barrier.members / warp_size : live_warps_)) return;
+  if (barrier.warps == 0 ||
+      barrier.warps < (barrier.members != 0 ? barrier.members / warp_size : live_warps_))
+    return;
   for (GpuThread *thread : barrier.waiting) {
     thread->wait.result = u64{barrier.arrivals} << 32U | barrier.votes;
     wake(*thread);
@@ -249,7 +256,8 @@ void Block::try_collective(u32 warp, u32 lane) {
   for_each_lane(members, [&](u32 member) { wake(*lanes[member]); });
 }
 
-// When no thread can go further, the lanes that ask at one instruction which are active are as many as they can be.
+// When no thread can go further, the lanes that ask at one instruction which are active are as many as they
+// can be.
 bool Block::converge() {
   if (waiting_ == 0 || launch_->stopped()) return false;
   for (u32 warp = 0; warp < divide_up(launch_->block_threads, warp_size); ++warp)
@@ -257,7 +265,8 @@ bool Block::converge() {
       GpuThread **lanes = lanes_of(warp);
       const u64 instruction = lanes[std::countr_zero(left)]->wait.value;
       u32 together = 0;
-      for_each_lane(left, [&](u32 lane) { together |= lanes[lane]->wait.value == instruction ? 1U << lane : 0; });
+      for_each_lane(left,
+                    [&](u32 lane) { together |= lanes[lane]->wait.value == instruction ? 1U << lane : 0; });
       for_each_lane(together, [&](u32 lane) { lanes[lane]->wait.result = together, wake(*lanes[lane]); });
       left &= ~together;
     }
@@ -277,14 +286,16 @@ std::string Block::describe_deadlock() const {
     const std::string state = state_of(first);
     while (last + 1 < launch_->block_threads && state_of(last + 1) == state) ++last;
     const std::string run = first == last ? std::to_string(first) : fmt::format("{}-{}", first, last);
-    if (const auto group = std::ranges::find(groups, state, &decltype(groups)::value_type::first); group != groups.end())
+    if (const auto group = std::ranges::find(groups, state, &decltype(groups)::value_type::first);
+        group != groups.end())
       group->second += ", " + run;
     else
       groups.emplace_back(state, run);
   }
   std::string text = fmt::format("the threads of team {} wait at a barrier that can never complete", number_);
   for (const auto &[state, threads] : groups)
-    text += note(fmt::format("thread{} {}: {}", threads.find_first_of("-,") != std::string::npos ? "s" : "", threads, state));
+    text += note(fmt::format("thread{} {}: {}", threads.find_first_of("-,") != std::string::npos ? "s" : "",
+                             threads, state));
   return text;
 }
 

@@ -11,11 +11,11 @@ namespace ferry::sim {
 /// Fibers that no thread is using.
 using IdleThreads = std::vector<std::unique_ptr<GpuThread>>;
 
-/// The threads of one block, which take turns on one worker. A thread runs until it ends, waits, or has polled
-/// memory so often that it may be waiting for another.
+/// The threads of one block, which take turns on one worker. A thread runs until it ends, waits, or has
+/// polled memory so often that it may be waiting for another.
 ///
-/// A thread that ends or faults in the middle of a call is not unwound. So whoever calls a function that does not
-/// return must own nothing at that point.
+/// A thread that ends or faults in the middle of a call is not unwound. So whoever calls a function that does
+/// not return must own nothing at that point.
 class Block {
 public:
   enum class Status : u8 { running, over };
@@ -51,7 +51,8 @@ public:
   }
   void yield(GpuThread &thread);
   [[noreturn]] void exit(GpuThread &thread);
-  /// Stops the launch. `what` follows the thread's name in the message; if it is empty, the launch does not fail.
+  /// Stops the launch. `what` follows the thread's name in the message; if it is empty, the launch does not
+  /// fail.
   [[noreturn]] void fault(GpuThread &thread, u64 site, std::string what);
 
 private:

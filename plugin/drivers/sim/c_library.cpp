@@ -15,7 +15,9 @@ template <class Parameters> Parameters unpack(const void *parameters) {
   return values;
 }
 
-template <class Result> void give_result(void *results, Result value) { std::memcpy(results, &value, sizeof value); }
+template <class Result> void give_result(void *results, Result value) {
+  std::memcpy(results, &value, sizeof value);
+}
 
 u64 load_bytes(GpuThread &thread, Range range) {
   u64 value = 0;
@@ -25,7 +27,9 @@ u64 load_bytes(GpuThread &thread, Range range) {
 
 std::string load_string(GpuThread &thread, Address address, std::size_t limit = SIZE_MAX) {
   std::string text;
-  for (char c = 0; text.size() < limit && (c = static_cast<char>(load_bytes(thread, {address++, 1}))) != '\0';) text += c;
+  for (char c = 0;
+       text.size() < limit && (c = static_cast<char>(load_bytes(thread, {address++, 1}))) != '\0';)
+    text += c;
   return text;
 }
 
@@ -50,14 +54,16 @@ void device_vprintf(Thread *thread, void *results, const void *parameters) {
 }
 
 void device_malloc(Thread *thread, void *results, const void *parameters) {
-  give_result(results, static_cast<GpuThread *>(thread)->block->launch().device.heap.allocate(unpack<u64>(parameters)));
+  give_result(results, static_cast<GpuThread *>(thread)->block->launch().device.heap.allocate(
+                           unpack<u64>(parameters)));
 }
 
 void device_free(Thread *thread, void * /*results*/, const void *parameters) {
   GpuThread &caller = *static_cast<GpuThread *>(thread);
   const auto address = unpack<Address>(parameters);
   if (address != 0 && !caller.block->launch().device.heap.release(address))
-    caller.block->fault(caller, 0, fmt::format("freed {:#x}, which malloc did not give or which is free already", address));
+    caller.block->fault(
+        caller, 0, fmt::format("freed {:#x}, which malloc did not give or which is free already", address));
 }
 
 void device_assert_fail(Thread *thread, void * /*results*/, const void *parameters) {
@@ -69,9 +75,14 @@ void device_assert_fail(Thread *thread, void * /*results*/, const void *paramete
   GpuThread &caller = *static_cast<GpuThread *>(thread);
   const auto [message, file, line, function] = unpack<Parameters>(parameters);
   const auto text = [&](Address address) { return address != 0 ? load_string(caller, address) : ""; };
-  const auto triple = [](const std::array<u32, 3> &index) { return fmt::format("[{},{},{}]", index[0], index[1], index[2]); };
-  std::fputs(fmt::format("{}:{}: {}: block: {}, thread: {} Assertion `{}` failed.\n", text(file), line, text(function),
-                         triple(caller.block_index), triple(caller.thread_index), text(message)).c_str(), stderr);
+  const auto triple = [](const std::array<u32, 3> &index) {
+    return fmt::format("[{},{},{}]", index[0], index[1], index[2]);
+  };
+  std::fputs(fmt::format("{}:{}: {}: block: {}, thread: {} Assertion `{}` failed.\n", text(file), line,
+                         text(function), triple(caller.block_index), triple(caller.thread_index),
+                         text(message))
+                 .c_str(),
+             stderr);
   caller.block->fault(caller, 0, "failed an assertion");
 }
 

@@ -5,8 +5,8 @@
 namespace ferry::sim {
 namespace {
 
-/// CUDA promises this alignment, and blocks here never have more, so a program cannot come to rely on it. The bytes
-/// before a block also keep an overrun of the one below from landing in it.
+/// CUDA promises this alignment, and blocks here never have more, so a program cannot come to rely on it. The
+/// bytes before a block also keep an overrun of the one below from landing in it.
 constexpr std::size_t block_alignment = 16;
 
 std::size_t footprint(std::size_t size) { return round_up(block_alignment + size, 2 * block_alignment); }
@@ -39,7 +39,8 @@ std::optional<Range> DeviceHeap::nearest_block(Address address) {
   if (!whole_.contains(address)) return std::nullopt;
   const auto next = live_.upper_bound(address);
   const Range above = next != live_.end() ? Range{next->first, next->second} : Range{};
-  const Range below = next != live_.begin() ? Range{std::prev(next)->first, std::prev(next)->second} : Range{};
+  const Range below =
+      next != live_.begin() ? Range{std::prev(next)->first, std::prev(next)->second} : Range{};
   return below.distance_to(address) <= above.distance_to(address) ? below : above;
 }
 

@@ -17,8 +17,8 @@ public:
   /// False if no live block starts there.
   bool release(Address address);
 
-  /// The live block that holds the address or is nearest to it, or an empty range if there is none. Nothing if the
-  /// address is not in the heap.
+  /// The live block that holds the address or is nearest to it, or an empty range if there is none. Nothing
+  /// if the address is not in the heap.
   std::optional<Range> nearest_block(Address address);
 
 private:

@@ -13,7 +13,8 @@ constexpr int reserving = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 Range reserve(std::size_t size) {
   void *memory = mmap(nullptr, size, PROT_NONE, reserving, -1, 0);
   if (memory == MAP_FAILED)
-    fail("the simulator cannot reserve {} of addresses; lift the limit with 'ulimit -v unlimited'", format_size(size));
+    fail("the simulator cannot reserve {} of addresses; lift the limit with 'ulimit -v unlimited'",
+         format_size(size));
   return {address_of(memory), size};
 }
 
@@ -21,9 +22,11 @@ Range reserve(std::size_t size) {
 
 DeviceMemory::DeviceMemory(AddressSpace &space)
     : space_(space), capacity_(std::min<std::size_t>(limits::memory, physical_memory())),
-      reservation_(reserve(2 * device_span + device_page)), addresses_{round_up(reservation_.begin, device_page), device_span},
+      reservation_(reserve(2 * device_span + device_page)),
+      addresses_{round_up(reservation_.begin, device_page), device_span},
       // With room on both sides, an index that is far out of bounds still gives an address of the device.
-      pages_({addresses_.begin + device_span / 4, device_span / 2}), is_absent_(device_span / device_page, 1) {}
+      pages_({addresses_.begin + device_span / 4, device_span / 2}),
+      is_absent_(device_span / device_page, 1) {}
 
 DeviceMemory::~DeviceMemory() { munmap(pointer_to(reservation_.begin), reservation_.size); }
 
@@ -53,13 +56,16 @@ void DeviceMemory::release(Address address) noexcept {
   if (pages.size == 0) return;
   mark(pages, true);
   // Addresses that still have their old pages must not be handed out again.
-  if (mmap(pointer_to(host_address(address)), pages.size, PROT_NONE, reserving | MAP_FIXED, -1, 0) == MAP_FAILED) return;
+  if (mmap(pointer_to(host_address(address)), pages.size, PROT_NONE, reserving | MAP_FIXED, -1, 0) ==
+      MAP_FAILED)
+    return;
   allocated_ -= pages.size;
   pages_.give_back(pages);
 }
 
 void DeviceMemory::mark(Range pages, bool is_absent) {
-  std::fill_n(&is_absent_[(pages.begin - addresses_.begin) / device_page], pages.size / device_page, is_absent ? 1 : 0);
+  std::fill_n(&is_absent_[(pages.begin - addresses_.begin) / device_page], pages.size / device_page,
+              is_absent ? 1 : 0);
 }
 
 } // namespace ferry::sim

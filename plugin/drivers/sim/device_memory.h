@@ -28,7 +28,9 @@ public:
     return addresses_.contains(address) && is_absent_[(address - addresses_.begin) / device_page] == 0;
   }
   /// Where the host finds the byte at a device address. Any other address stays as it is.
-  Address host_address(Address address) const { return addresses_.contains(address) ? address + device_span : address; }
+  Address host_address(Address address) const {
+    return addresses_.contains(address) ? address + device_span : address;
+  }
 
 private:
   void mark(Range pages, bool is_absent);

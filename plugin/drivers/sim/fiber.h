@@ -1,7 +1,8 @@
 // The switch between the stacks of simulated threads.
 //
 // A kernel with a reduction makes some twenty switches for each thread. Boost.Context's also swaps the
-// floating-point modes, which never differ here, and leaves the processor's prediction of returns out of step.
+// floating-point modes, which never differ here, and leaves the processor's prediction of returns out of
+// step.
 #pragma once
 
 #include "support/range.h"
@@ -32,12 +33,13 @@ struct Fiber {
                "1:"
                : "+D"(from), "+S"(to)
                :
-               : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0", "xmm1",
-                 "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13",
-                 "xmm14", "xmm15",
+               : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "xmm0",
+                 "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
+                 "xmm12", "xmm13", "xmm14", "xmm15",
 #ifdef __AVX512F__
-                 "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25", "xmm26",
-                 "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3", "k4", "k5", "k6", "k7",
+                 "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25",
+                 "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3", "k4", "k5",
+                 "k6", "k7",
 #endif
                  "cc", "memory");
 }

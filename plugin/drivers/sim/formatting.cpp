@@ -26,7 +26,8 @@ std::string take_number(std::string_view &text, const FormatArguments &arguments
   return std::to_string(static_cast<std::int32_t>(arguments.next(sizeof(u32))));
 }
 
-/// `rest` starts after a percent sign. A conversion that CUDA does not know stays as it is, and takes no argument.
+/// `rest` starts after a percent sign. A conversion that CUDA does not know stays as it is, and takes no
+/// argument.
 std::string format_conversion(std::string_view &rest, const FormatArguments &arguments) {
   const std::string_view whole = rest;
   std::string conversion = "%" + std::string(take_any_of(rest, "#0+- "));
@@ -41,18 +42,24 @@ std::string format_conversion(std::string_view &rest, const FormatArguments &arg
   }
   const std::string_view length = take_any_of(rest, "hl");
   const char letter = rest.empty() ? '\0' : rest.front();
-  const auto is_one_of = [letter](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
+  const auto is_one_of = [letter](std::string_view letters) {
+    return letters.find(letter) != std::string_view::npos;
+  };
   if (!is_one_of("%cdiouxXpeEfFgGaAs")) return "%" + std::string(whole.substr(0, whole.size() - rest.size()));
   rest.remove_prefix(1);
 
   if (letter == '%') return "%";
-  if (is_one_of("eEfFgGaA")) return format_on_host(conversion + letter, std::bit_cast<double>(arguments.next(sizeof(u64))));
-  if (letter == 'p') return format_on_host(conversion + letter, reinterpret_cast<void *>(arguments.next(sizeof(u64))));
+  if (is_one_of("eEfFgGaA"))
+    return format_on_host(conversion + letter, std::bit_cast<double>(arguments.next(sizeof(u64))));
+  if (letter == 'p')
+    return format_on_host(conversion + letter, reinterpret_cast<void *>(arguments.next(sizeof(u64))));
   if (letter == 's') {
     const u64 address = arguments.next(sizeof(u64));
-    return format_on_host(conversion + letter, (address != 0 ? arguments.string_at(address, precision) : "(null)").c_str());
+    return format_on_host(conversion + letter,
+                          (address != 0 ? arguments.string_at(address, precision) : "(null)").c_str());
   }
-  if (letter != 'c' && length.starts_with('l')) return format_on_host(conversion + 'l' + letter, arguments.next(sizeof(u64)));
+  if (letter != 'c' && length.starts_with('l'))
+    return format_on_host(conversion + 'l' + letter, arguments.next(sizeof(u64)));
   if (letter != 'c') conversion += length.substr(0, length == "hh" ? 2 : 1);
   return format_on_host(conversion + letter, static_cast<u32>(arguments.next(sizeof(u32))));
 }

@@ -13,15 +13,20 @@ namespace {
 constexpr std::size_t spare_native_stack = 256 * kib;
 
 // Only the pages that are used take memory. A frame of the host may be many times the GPU's.
-std::size_t native_stack_bytes() { return spare_native_stack + 256 * kib + std::size_t{32} * configured_stack(); }
+std::size_t native_stack_bytes() {
+  return spare_native_stack + 256 * kib + std::size_t{32} * configured_stack();
+}
 std::size_t local_bytes() { return limits::largest_stack + std::size_t{4} * configured_stack(); }
 
 } // namespace
 
-u32 configured_stack() { return std::min<std::size_t>(settings().stack_size.value_or(limits::default_stack), limits::largest_stack); }
+u32 configured_stack() {
+  return std::min<std::size_t>(settings().stack_size.value_or(limits::default_stack), limits::largest_stack);
+}
 
 u32 largest_stack() {
-  return std::min<u64>(limits::largest_stack, limits::memory / limits::multiprocessors / limits::threads_per_multiprocessor);
+  return std::min<u64>(limits::largest_stack,
+                       limits::memory / limits::multiprocessors / limits::threads_per_multiprocessor);
 }
 
 GpuThread::GpuThread() : Thread() {
@@ -29,7 +34,8 @@ GpuThread::GpuThread() : Thread() {
   constexpr std::size_t step = 320, steps = 12;
   static std::atomic<std::size_t> made{0};
   memory_.size = native_stack_bytes() + steps * step + local_bytes();
-  void *memory = mmap(nullptr, memory_.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  void *memory = mmap(nullptr, memory_.size, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (memory == MAP_FAILED) fail_with_errno("allocating the stack of a simulated thread");
   madvise(memory, memory_.size, MADV_NOHUGEPAGE);
   memory_.begin = address_of(memory);

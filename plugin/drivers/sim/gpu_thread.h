@@ -14,8 +14,8 @@ u32 configured_stack();
 /// The GPU sets a stack aside for every thread that it can hold.
 u32 largest_stack();
 
-/// A fiber with a GPU thread's local memory. It runs one thread after another until one of them has to wait, so a
-/// kernel without barriers needs just one for each core.
+/// A fiber with a GPU thread's local memory. It runs one thread after another until one of them has to wait,
+/// so a kernel without barriers needs just one for each core.
 class GpuThread : public Thread, public Fiber {
 public:
   /// What it is waiting for, if it is.

@@ -19,8 +19,8 @@ constexpr u32 warp_size = 32;
 /// further on. A table has a byte for each page, which is 0 if the page is allocated.
 constexpr u64 device_span = u64{1} << 38U, device_page = u64{1} << 21U;
 
-/// No host has these addresses. In a window, the low 32 bits of a generic address are the address in the state
-/// space, and the bits above them tell whose memory it is.
+/// No host has these addresses. In a window, the low 32 bits of a generic address are the address in the
+/// state space, and the bits above them tell whose memory it is.
 constexpr unsigned window_shift = 52;
 constexpr u64 window_owners = u64{1} << (window_shift - 32);
 enum class Window : u8 { none, shared, local, parameter };
@@ -74,8 +74,8 @@ struct Services {
   u64 (*nanoseconds)(Thread *);
   /// `threads` is 0 for the whole block. Returns how many voted true, and above bit 32 how many arrived.
   u64 (*barrier)(Thread *, u64 kind, u64 number, u64 threads, u64 vote, u64 site);
-  /// `selector` is a shuffle's operand b, with c above bit 32. Above bit 32, a shuffle returns whether its source
-  /// was in range, and the others return the lanes that took part.
+  /// `selector` is a shuffle's operand b, with c above bit 32. Above bit 32, a shuffle returns whether its
+  /// source was in range, and the others return the lanes that took part.
   u64 (*collective)(Thread *, u64 operation, u64 mask, u64 value, u64 selector, u64 site);
   u64 (*active_mask)(Thread *, u64 instruction, u64 site);
   /// Faults unless the address is a function of the image.
@@ -130,7 +130,8 @@ template <class T> struct Table {
 struct Description {
   struct Kernel {
     u64 name, routine, parameter_bytes;
-    /// It neither waits nor calls, so its routine has a loop over threads, out of which their common work is moved.
+    /// It neither waits nor calls, so its routine has a loop over threads, out of which their common work is
+    /// moved.
     u64 runs_rows;
     u64 max_threads, required_threads;
     /// In the simulator's layout, which may be larger than the GPU's.

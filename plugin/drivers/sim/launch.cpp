@@ -16,21 +16,23 @@ namespace {
 u64 volume(const std::array<u32, 3> &extents) { return u64{extents[0]} * extents[1] * extents[2]; }
 
 bool fits(const std::array<u32, 3> &extents, const std::array<u32, 3> &most) {
-  return std::ranges::equal(extents, most, [](u32 extent, u32 limit) { return extent >= 1 && extent <= limit; });
+  return std::ranges::equal(extents, most,
+                            [](u32 extent, u32 limit) { return extent >= 1 && extent <= limit; });
 }
 
 u64 next_jitter_seed() {
   static std::atomic<u64> launches{0};
   constexpr u64 odd_mixer = 0x9e3779b97f4a7c15;
-  return settings().cpu_jitter == 0 ? 0 : ((settings().cpu_jitter << 32U) + ++launches) * odd_mixer >> 16U | 1U;
+  return settings().cpu_jitter == 0 ? 0
+                                    : ((settings().cpu_jitter << 32U) + ++launches) * odd_mixer >> 16U | 1U;
 }
 
 } // namespace
 
 Launch::Launch(SimDevice &on, const Function &function, const Grid &shape, Bytes packed, bool monitored)
-    : device(on), kernel(*static_cast<const SimKernel *>(function.handle)), grid(shape), arguments(as_text(packed)),
-      monitor(monitored ? on.monitor.load() : nullptr), jitter_seed(next_jitter_seed()), block_count(volume(grid.blocks)),
-      block_threads(volume(grid.threads)) {
+    : device(on), kernel(*static_cast<const SimKernel *>(function.handle)), grid(shape),
+      arguments(as_text(packed)), monitor(monitored ? on.monitor.load() : nullptr),
+      jitter_seed(next_jitter_seed()), block_count(volume(grid.blocks)), block_threads(volume(grid.threads)) {
   try {
     require_gpu_limits();
   } catch (const Error &error) {
@@ -45,12 +47,14 @@ Launch::Launch(SimDevice &on, const Function &function, const Grid &shape, Bytes
 
 void Launch::require_gpu_limits() const {
   if (!fits(grid.blocks, limits::grid_size))
-    fail("a grid has from 1x1x1 to {}x{}x{} teams", limits::grid_size[0], limits::grid_size[1], limits::grid_size[2]);
+    fail("a grid has from 1x1x1 to {}x{}x{} teams", limits::grid_size[0], limits::grid_size[1],
+         limits::grid_size[2]);
   if (!fits(grid.threads, limits::block_size) || block_threads > limits::threads_per_block)
-    fail("a team has from 1 to {} threads, and at most {} along z", limits::threads_per_block, limits::block_size[2]);
+    fail("a team has from 1 to {} threads, and at most {} along z", limits::threads_per_block,
+         limits::block_size[2]);
   if (block_threads > kernel.most_threads())
-    fail("a team of this kernel, with its {} registers and its bounds, has at most {} threads", kernel.gpu_registers,
-         kernel.most_threads());
+    fail("a team of this kernel, with its {} registers and its bounds, has at most {} threads",
+         kernel.gpu_registers, kernel.most_threads());
   if (kernel.required_threads != 0 && block_threads != kernel.required_threads)
     fail("the kernel needs exactly {} threads", kernel.required_threads);
   if (kernel.gpu_shared_bytes + grid.shared_bytes > limits::shared_per_block)
@@ -68,7 +72,8 @@ void Launch::prepare_model() {
   model.block_size = grid.threads;
   model.grid_size = grid.blocks;
   model.services = &services();
-  model.device_base = monitor != nullptr || jitter_seed != 0 ? no_device_address : device.memory.addresses().begin;
+  model.device_base =
+      monitor != nullptr || jitter_seed != 0 ? no_device_address : device.memory.addresses().begin;
   model.page_table = device.memory.page_table();
   model.dynamic_shared_address = round_up(kernel.shared_bytes, dynamic_alignment);
   model.dynamic_shared_size = grid.shared_bytes;

@@ -13,14 +13,16 @@ public:
   /// Returns when the kernel has ended and its output is written. Throws a DeviceFault if it has failed.
   void run();
 
-  /// Some of the next blocks, by their places in the order of starting; empty if none is left. Neighbouring blocks use
-  /// neighbouring data, so they go to one core.
+  /// Some of the next blocks, by their places in the order of starting; empty if none is left. Neighbouring
+  /// blocks use neighbouring data, so they go to one core.
   Range claim_blocks(unsigned workers);
   u64 number_of_block(u64 place) const;
   /// For each block that a worker runs beside its first. False if the GPU would have no room for it.
   bool take_room();
   void give_room() { --rooms_taken_; }
-  bool has_blocks_left() const { return claimed_.load(std::memory_order_relaxed) < block_count && !stopped(); }
+  bool has_blocks_left() const {
+    return claimed_.load(std::memory_order_relaxed) < block_count && !stopped();
+  }
 
   /// Counts changes that could end a thread's wait for another.
   void note_progress() { progress_.fetch_add(1, std::memory_order_relaxed); }

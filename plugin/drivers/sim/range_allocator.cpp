@@ -16,7 +16,8 @@ void RangeAllocator::give_back(Range range) {
     unlist(gap);
     range = range.hull(gap);
   };
-  if (const auto after = by_begin_.find(range.end()); after != by_begin_.end()) absorb({after->first, after->second});
+  if (const auto after = by_begin_.find(range.end()); after != by_begin_.end())
+    absorb({after->first, after->second});
   if (auto before = by_begin_.lower_bound(range.begin); before != by_begin_.begin())
     if (--before; before->first + before->second == range.begin) absorb({before->first, before->second});
   by_begin_.emplace(range.begin, range.size);

@@ -35,10 +35,11 @@ Exact decode(u64 bits, Format format) {
   const BinaryFormat f = binary_format(format);
   const u64 magnitude = bits & (f.sign() - 1), fraction = bits & (f.one() - 1);
   const int exponent = static_cast<int>(magnitude >> f.fraction_bits);
-  const Exact value = magnitude > f.infinity()    ? NAN
-                      : magnitude == f.infinity() ? INFINITY
-                                                  : std::ldexp(static_cast<Exact>(exponent != 0 ? fraction + f.one() : fraction),
-                                                               std::max(exponent, 1) - f.bias() - f.fraction_bits);
+  const Exact value = magnitude > f.infinity() ? NAN
+                      : magnitude == f.infinity()
+                          ? INFINITY
+                          : std::ldexp(static_cast<Exact>(exponent != 0 ? fraction + f.one() : fraction),
+                                       std::max(exponent, 1) - f.bias() - f.fraction_bits);
   return (bits & f.sign()) != 0 ? -value : value;
 }
 
@@ -55,16 +56,21 @@ u64 encode(Exact value, BinaryFormat f, Rounding rounding) {
   const Exact scaled = std::ldexp(std::fabs(value), f.fraction_bits - exponent);
   const auto below = static_cast<u64>(scaled);
   const Exact rest = scaled - below;
-  const bool goes_up = rounding == Rounding::nearest ? rest > 0.5L || (rest == 0.5L && below % 2 != 0) : goes_outwards && rest != 0;
+  const bool goes_up = rounding == Rounding::nearest ? rest > 0.5L || (rest == 0.5L && below % 2 != 0)
+                                                     : goes_outwards && rest != 0;
   // The significand's leading one, and a carry out of it, add to the exponent.
   return sign | (static_cast<u64>(exponent + f.bias() - 1) * f.one() + below + (goes_up ? 1 : 0));
 }
 
 /// The variables are volatile so that the compiler keeps the arithmetic between the two changes of mode.
-template <class Real, class Bits> u64 calculate_as(Arithmetic arithmetic, Rounding rounding, const std::array<u64, 3> &operands) {
-  const auto operand = [&](std::size_t index) { return std::bit_cast<Real>(static_cast<Bits>(operands.at(index))); };
+template <class Real, class Bits>
+u64 calculate_as(Arithmetic arithmetic, Rounding rounding, const std::array<u64, 3> &operands) {
+  const auto operand = [&](std::size_t index) {
+    return std::bit_cast<Real>(static_cast<Bits>(operands.at(index)));
+  };
   const volatile Real a = operand(0), b = operand(1), c = operand(2);
-  std::fesetround(std::array{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD}.at(static_cast<std::size_t>(rounding)));
+  std::fesetround(
+      std::array{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD}.at(static_cast<std::size_t>(rounding)));
   const volatile Real result = arithmetic == Arithmetic::add                  ? a + b
                                : arithmetic == Arithmetic::multiply           ? a * b
                                : arithmetic == Arithmetic::fused_multiply_add ? std::fma(a, b, c)
@@ -80,7 +86,8 @@ u64 convert_number(u64 bits, Format from, Format to, Rounding rounding) {
   return encode(decode(bits, from), binary_format(to), rounding);
 }
 
-u64 calculate_rounded(Arithmetic arithmetic, Format format, Rounding rounding, const std::array<u64, 3> &operands) {
+u64 calculate_rounded(Arithmetic arithmetic, Format format, Rounding rounding,
+                      const std::array<u64, 3> &operands) {
   return format == Format::f32 ? calculate_as<float, u32>(arithmetic, rounding, operands)
                                : calculate_as<double, u64>(arithmetic, rounding, operands);
 }

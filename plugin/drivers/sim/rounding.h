@@ -9,6 +9,7 @@ namespace ferry::sim {
 u64 convert_number(u64 bits, Format from, Format to, Rounding rounding);
 
 /// `format` is f32 or f64.
-u64 calculate_rounded(Arithmetic arithmetic, Format format, Rounding rounding, const std::array<u64, 3> &operands);
+u64 calculate_rounded(Arithmetic arithmetic, Format format, Rounding rounding,
+                      const std::array<u64, 3> &operands);
 
 } // namespace ferry::sim

@@ -19,7 +19,9 @@ u64 resolve_service(Thread *thread, u64 address, u64 size, u64 access, u64 site)
   return resolve_access(own(thread), {address, size}, access, site);
 }
 
-u64 poll_service(Thread *thread, u64 changed_memory) { return own(thread).block->poll(own(thread), changed_memory != 0), 0; }
+u64 poll_service(Thread *thread, u64 changed_memory) {
+  return own(thread).block->poll(own(thread), changed_memory != 0), 0;
+}
 
 u64 sleep_service(Thread *thread) { return own(thread).block->yield(own(thread)), 0; }
 
@@ -30,14 +32,18 @@ u64 clock_service(Thread *thread) {
 
 u64 barrier_service(Thread *thread, u64 kind, u64 number, u64 threads, u64 vote, u64 site) {
   if (number >= limits::barriers_per_block || threads % warp_size != 0)
-    own(thread).block->fault(own(thread), site,
-                             fmt::format("waited at barrier {} for {} threads; there are {} barriers, and they count "
-                                         "whole warps", number, threads, limits::barriers_per_block));
-  return wait_for(thread, {GpuThread::Wait::Kind::barrier, static_cast<u8>(number), static_cast<u32>(threads), vote, kind, site});
+    own(thread).block->fault(
+        own(thread), site,
+        fmt::format("waited at barrier {} for {} threads; there are {} barriers, and they count "
+                    "whole warps",
+                    number, threads, limits::barriers_per_block));
+  return wait_for(thread, {GpuThread::Wait::Kind::barrier, static_cast<u8>(number), static_cast<u32>(threads),
+                           vote, kind, site});
 }
 
 u64 collective_service(Thread *thread, u64 operation, u64 mask, u64 value, u64 selector, u64 site) {
-  return wait_for(thread, {GpuThread::Wait::Kind::collective, static_cast<u8>(operation), static_cast<u32>(mask), value, selector, site});
+  return wait_for(thread, {GpuThread::Wait::Kind::collective, static_cast<u8>(operation),
+                           static_cast<u32>(mask), value, selector, site});
 }
 
 u64 active_mask_service(Thread *thread, u64 instruction, u64 site) {
@@ -47,7 +53,8 @@ u64 active_mask_service(Thread *thread, u64 instruction, u64 site) {
 u64 function_service(Thread *thread, u64 address, u64 site) {
   Block &block = *own(thread).block;
   if (!block.launch().kernel.module->has_function_at(address))
-    block.fault(own(thread), site, fmt::format("called {:#x}, which is no function of the GPU image", address));
+    block.fault(own(thread), site,
+                fmt::format("called {:#x}, which is no function of the GPU image", address));
   return 0;
 }
 
@@ -62,11 +69,13 @@ u64 stop_service(Thread *thread, u64 reason, u64 text, u64 site) {
 }
 
 u64 convert_service(Thread * /*thread*/, u64 bits, u64 from, u64 to, u64 rounding) {
-  return convert_number(bits, static_cast<Format>(from), static_cast<Format>(to), static_cast<Rounding>(rounding));
+  return convert_number(bits, static_cast<Format>(from), static_cast<Format>(to),
+                        static_cast<Rounding>(rounding));
 }
 
 u64 calculate_service(Thread * /*thread*/, u64 arithmetic, u64 format, u64 rounding, u64 a, u64 b, u64 c) {
-  return calculate_rounded(static_cast<Arithmetic>(arithmetic), static_cast<Format>(format), static_cast<Rounding>(rounding), {a, b, c});
+  return calculate_rounded(static_cast<Arithmetic>(arithmetic), static_cast<Format>(format),
+                           static_cast<Rounding>(rounding), {a, b, c});
 }
 
 } // namespace

@@ -18,7 +18,9 @@ public:
       : ThreadStream(failure), device_(device), kernels_(kernels) {}
 
   void copy(const CopyRun &run) override {
-    enqueue([to = host_pointer(run.to), from = host_pointer(run.from), size = run.size] { std::memmove(to, from, size); });
+    enqueue([to = host_pointer(run.to), from = host_pointer(run.from), size = run.size] {
+      std::memmove(to, from, size);
+    });
   }
   void copy_staged(Direction /*direction*/, std::span<const CopyRun> runs) override {
     std::vector<CopyRun> for_kernel;
@@ -30,9 +32,12 @@ public:
     }
     if (!for_kernel.empty()) kernels_.copy_runs(*this, for_kernel);
   }
-  void copy_strided(const StridedCopy &copy, Range window) override { kernels_.copy_strided(*this, copy, window); }
+  void copy_strided(const StridedCopy &copy, Range window) override {
+    kernels_.copy_strided(*this, copy, window);
+  }
   void fill(Range range, std::uint8_t value) override {
-    enqueue([bytes = host_pointer(range.begin), size = range.size, value] { std::memset(bytes, value, size); });
+    enqueue(
+        [bytes = host_pointer(range.begin), size = range.size, value] { std::memset(bytes, value, size); });
   }
   void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) override {
     submit(std::make_shared<Launch>(device_, function, grid, std::as_bytes(arguments), /*monitored=*/true));
@@ -77,7 +82,8 @@ public:
         kernels_([this](Bytes image) { return load(image); }, info) {}
 
   Address allocate(MemoryKind kind, std::size_t size) override {
-    return kind == MemoryKind::device ? device_.memory.allocate(ordinal(), size) : HostContext::allocate(kind, size);
+    return kind == MemoryKind::device ? device_.memory.allocate(ordinal(), size)
+                                      : HostContext::allocate(kind, size);
   }
   void release(MemoryKind kind, Address address) noexcept override {
     kind == MemoryKind::device ? device_.memory.release(address) : HostContext::release(kind, address);
@@ -85,17 +91,24 @@ public:
   std::size_t free_memory() override { return device_.memory.unallocated(); }
 
   bool monitor_accesses(AccessMonitor &monitor) override { return device_.monitor = &monitor, true; }
-  bool is_device_address(Address address) const override { return device_.memory.addresses().contains(address); }
+  bool is_device_address(Address address) const override {
+    return device_.memory.addresses().contains(address);
+  }
 
-  std::unique_ptr<Stream> create_stream() override { return std::make_unique<SimStream>(failure(), device_, kernels_); }
-  std::unique_ptr<Module> load(Bytes image) override { return std::make_unique<SimModule>(device_, translator_, image); }
+  std::unique_ptr<Stream> create_stream() override {
+    return std::make_unique<SimStream>(failure(), device_, kernels_);
+  }
+  std::unique_ptr<Module> load(Bytes image) override {
+    return std::make_unique<SimModule>(device_, translator_, image);
+  }
   unsigned resident_blocks(const Function &function, unsigned threads, std::size_t shared_bytes) override {
     return static_cast<const SimKernel *>(function.handle)->resident_blocks(threads, shared_bytes);
   }
 
 private:
   std::unique_ptr<SharedMemory> adopt(std::unique_ptr<SharedMemory> pages) override {
-    const Range mapped{device_.memory.allocate(ordinal(), pages->range.size, pages->descriptor.get()), pages->range.size};
+    const Range mapped{device_.memory.allocate(ordinal(), pages->range.size, pages->descriptor.get()),
+                       pages->range.size};
     if (mapped.begin == 0) fail("the simulated GPU has no room for {} bytes of shared memory", mapped.size);
     return std::make_unique<MappedPages>(device_.memory, mapped, std::move(pages->descriptor));
   }
@@ -117,7 +130,8 @@ public:
                                 .threads_per_multiprocessor = limits::threads_per_multiprocessor,
                                 .warp_size = warp_size,
                                 .needs_ptx = true}) {
-    if (access(translator_.c_str(), X_OK) != 0) fail("the simulator's translator, {}, is missing", translator_.string());
+    if (access(translator_.c_str(), X_OK) != 0)
+      fail("the simulator's translator, {}, is missing", translator_.string());
     for (std::size_t ordinal = 0; ordinal < device_count; ++ordinal)
       devices_[ordinal].identity = fmt::format("simulated GPU {}", ordinal);
   }
@@ -125,7 +139,8 @@ public:
   std::string description() const override { return "Ferry's simulator"; }
   const std::vector<DeviceInfo> &devices() const override { return devices_; }
   std::unique_ptr<Context> open(int ordinal) override {
-    return std::make_unique<SimContext>(space_, memory_, workers_, ordinal, devices_.at(ordinal), translator_);
+    return std::make_unique<SimContext>(space_, memory_, workers_, ordinal, devices_.at(ordinal),
+                                        translator_);
   }
 
 private:

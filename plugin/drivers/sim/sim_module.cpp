@@ -21,10 +21,12 @@ std::string cache_folder() {
 }
 
 Descriptor run_translator(const std::filesystem::path &translator, Bytes image) {
-  const Descriptor input = anonymous_file("ferry-ptx", as_text(image)), errors = anonymous_file("ferry-errors");
+  const Descriptor input = anonymous_file("ferry-ptx", as_text(image)),
+                   errors = anonymous_file("ferry-errors");
   Descriptor output = anonymous_file("ferry-translation");
   const int status = run_process({translator, cache_folder()}, {input.get(), output.get(), errors.get()});
-  // The status is lost in a program that collects all its children, but a translator that fails writes nothing.
+  // The status is lost in a program that collects all its children, but a translator that fails writes
+  // nothing.
   if (status > 0 || lseek(output.get(), 0, SEEK_END) == 0) {
     const std::string message = read_all(errors.get());
     fail("the simulator cannot translate the image: {}",
@@ -35,22 +37,27 @@ Descriptor run_translator(const std::filesystem::path &translator, Bytes image) 
 
 /// Warps that the registers of one multiprocessor hold.
 unsigned warps_by_registers(u64 registers) {
-  return limits::quarters *
-         (limits::registers_per_quarter / round_up(std::max<u64>(registers, 1) * warp_size, limits::register_step));
+  return limits::quarters * (limits::registers_per_quarter /
+                             round_up(std::max<u64>(registers, 1) * warp_size, limits::register_step));
 }
 
 } // namespace
 
 unsigned SimKernel::most_threads() const {
-  const u64 bound = required_threads != 0 ? required_threads : max_threads != 0 ? max_threads : limits::threads_per_block;
+  const u64 bound = required_threads != 0 ? required_threads
+                    : max_threads != 0    ? max_threads
+                                          : limits::threads_per_block;
   return std::min<u64>({bound, limits::threads_per_block, warps_by_registers(gpu_registers) * warp_size});
 }
 
 unsigned SimKernel::resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const {
-  const u64 warps = std::min(limits::threads_per_multiprocessor / warp_size, warps_by_registers(gpu_registers));
-  const u64 shared = round_up(reserved_shared_bytes + gpu_shared_bytes + dynamic_shared_bytes, limits::shared_step);
-  return std::clamp<u64>(std::min(warps / divide_up(threads, warp_size), limits::shared_per_multiprocessor / shared), 1,
-                         limits::blocks_per_multiprocessor);
+  const u64 warps =
+      std::min(limits::threads_per_multiprocessor / warp_size, warps_by_registers(gpu_registers));
+  const u64 shared =
+      round_up(reserved_shared_bytes + gpu_shared_bytes + dynamic_shared_bytes, limits::shared_step);
+  return std::clamp<u64>(
+      std::min(warps / divide_up(threads, warp_size), limits::shared_per_multiprocessor / shared), 1,
+      limits::blocks_per_multiprocessor);
 }
 
 SimModule::SimModule(SimDevice &device, const std::filesystem::path &translator, Bytes image)
@@ -60,7 +67,8 @@ SimModule::SimModule(SimDevice &device, const std::filesystem::path &translator,
   if (variables_ == 0) fail("there is not enough device memory for the image's variables");
   initialize_variables();
   for (const Description::Kernel &kernel : description_.kernels)
-    kernels_.emplace(string_at(kernel.name), SimKernel{kernel, this, description_.routines.data[kernel.routine]});
+    kernels_.emplace(string_at(kernel.name),
+                     SimKernel{kernel, this, description_.routines.data[kernel.routine]});
   for (const Routine routine : description_.routines) routines_.push_back(reinterpret_cast<Address>(routine));
   std::ranges::sort(routines_);
 }
@@ -73,7 +81,8 @@ void SimModule::initialize_variables() {
     variables_by_name_.emplace(string_at(variable.name), range_of(variable));
   }
   for (const auto &[offset, is_function, target, shift, size] : description_.relocations) {
-    const Address address = is_function != 0 ? reinterpret_cast<Address>(description_.routines.data[target]) : variables_ + target;
+    const Address address = is_function != 0 ? reinterpret_cast<Address>(description_.routines.data[target])
+                                             : variables_ + target;
     const u64 part = address >> shift;
     std::memcpy(bytes + offset, &part, size);
   }
@@ -94,11 +103,13 @@ std::optional<Range> SimModule::find_variable(const std::string &name) {
 
 std::optional<std::pair<Range, std::string_view>> SimModule::nearest_variable(Address address) const {
   const auto &all = description_.variables;
-  if (all.size == 0 || !Range{variables_, round_up(description_.variable_bytes, device_page)}.contains(address))
+  if (all.size == 0 ||
+      !Range{variables_, round_up(description_.variable_bytes, device_page)}.contains(address))
     return std::nullopt;
-  const Description::Variable *nearest = std::ranges::upper_bound(all, address - variables_, {}, &Description::Variable::offset);
-  if (nearest == all.end() ||
-      (nearest != all.begin() && range_of(nearest[-1]).distance_to(address) <= range_of(*nearest).distance_to(address)))
+  const Description::Variable *nearest =
+      std::ranges::upper_bound(all, address - variables_, {}, &Description::Variable::offset);
+  if (nearest == all.end() || (nearest != all.begin() && range_of(nearest[-1]).distance_to(address) <=
+                                                             range_of(*nearest).distance_to(address)))
     --nearest;
   return std::pair{range_of(*nearest), string_at(nearest->name)};
 }

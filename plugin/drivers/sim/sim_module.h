@@ -32,13 +32,15 @@ public:
 
   std::string_view line_of(u64 site) const { return string_at(description_.sites.data[site]); }
   bool has_function_at(Address address) const { return std::ranges::binary_search(routines_, address); }
-  /// The variable that holds the address or is nearest to it, and its name. Nothing if the address is not among the
-  /// module's variables.
+  /// The variable that holds the address or is nearest to it, and its name. Nothing if the address is not
+  /// among the module's variables.
   std::optional<std::pair<Range, std::string_view>> nearest_variable(Address address) const;
 
 private:
   const char *string_at(u64 offset) const { return description_.strings.data + offset; }
-  Range range_of(const Description::Variable &variable) const { return {variables_ + variable.offset, variable.size}; }
+  Range range_of(const Description::Variable &variable) const {
+    return {variables_ + variable.offset, variable.size};
+  }
   void initialize_variables();
 
   SimDevice &device_;

@@ -3,10 +3,13 @@
 namespace ferry::sim {
 namespace {
 
-/// Operand c has the last lane that may be read, and above bit 8 the lane bits that name a segment of the warp.
+/// Operand c has the last lane that may be read, and above bit 8 the lane bits that name a segment of the
+/// warp.
 u64 shuffle(GpuThread *const *warp, u32 lanes, int lane, WarpOperation operation) {
   const u64 selector = warp[lane]->wait.selector;
-  const auto field = [selector](unsigned shift) { return static_cast<int>(selector >> shift & (warp_size - 1)); };
+  const auto field = [selector](unsigned shift) {
+    return static_cast<int>(selector >> shift & (warp_size - 1));
+  };
   const int b = field(0), segment = field(40), first = lane & segment, bound = first | (field(32) & ~segment);
   const int source = operation == WarpOperation::shuffle_up          ? lane - b
                      : operation == WarpOperation::shuffle_down      ? lane + b
@@ -53,12 +56,14 @@ void carry_out_collective(GpuThread *const *warp, u32 lanes) {
   case WarpOperation::shuffle_butterfly:
   case WarpOperation::shuffle_index:
     return give([&](u32 lane) { return shuffle(warp, lanes, static_cast<int>(lane), operation); });
-  case WarpOperation::ballot: return give([&, votes = lanes_with(warp, lanes, 1)](u32) { return members | votes; });
+  case WarpOperation::ballot:
+    return give([&, votes = lanes_with(warp, lanes, 1)](u32) { return members | votes; });
   case WarpOperation::match:
     return give([&](u32 lane) { return members | lanes_with(warp, lanes, warp[lane]->wait.value); });
   default:
     u32 total = first.value;
-    for_each_lane(lanes & (lanes - 1), [&](u32 lane) { total = combine(operation, total, warp[lane]->wait.value); });
+    for_each_lane(lanes & (lanes - 1),
+                  [&](u32 lane) { total = combine(operation, total, warp[lane]->wait.value); });
     give([&](u32) { return members | total; });
   }
 }

@@ -5,8 +5,8 @@
 
 namespace ferry::sim {
 
-/// What one thread of the host needs to run blocks. It runs one at a time, unless that one seems to be waiting for
-/// a block that has not begun: the GPU holds many at once, and a program may count on it.
+/// What one thread of the host needs to run blocks. It runs one at a time, unless that one seems to be
+/// waiting for a block that has not begun: the GPU holds many at once, and a program may count on it.
 class Worker {
 public:
   explicit Worker(unsigned workers) : workers_(workers) {}
@@ -30,7 +30,8 @@ private:
     if (claimed_.size == 0) claimed_ = launch.claim_blocks(workers_);
     if (claimed_.size == 0 || launch.stopped() || (!resident_.empty() && !launch.take_room())) return false;
     if (idle_blocks_.empty()) idle_blocks_.push_back(std::make_unique<Block>(idle_threads_));
-    resident_.emplace_back(std::move(idle_blocks_.back()))->start(launch, launch.number_of_block(claimed_.begin));
+    resident_.emplace_back(std::move(idle_blocks_.back()))
+        ->start(launch, launch.number_of_block(claimed_.begin));
     claimed_ = {claimed_.begin + 1, claimed_.size - 1};
     idle_blocks_.pop_back();
     last_begin_ = {};
@@ -46,7 +47,8 @@ private:
 
   void watch_for_stall(Launch &launch) {
     using namespace std::chrono_literals;
-    // A wait that keeps changing memory looks like work, so after the longer time another block begins anyway.
+    // A wait that keeps changing memory looks like work, so after the longer time another block begins
+    // anyway.
     constexpr Clock::duration stall = 200us, longest_wait = 100ms;
     const Clock::time_point now = Clock::now();
     if (last_begin_ == Clock::time_point()) last_begin_ = last_progress_ = now;

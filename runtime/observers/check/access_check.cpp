@@ -17,14 +17,18 @@ std::string count_bytes(std::size_t count) { return fmt::format("{} byte{}", cou
 
 void AccessCheck::add_mapping(const Entry &entry, std::uint8_t *written) {
   const std::lock_guard lock(mutex_);
-  mappings_[entry.device] = {{entry.device, entry.host.size}, entry.host, name_entry(entry), describe_entry(entry), written};
+  mappings_[entry.device] = {
+      {entry.device, entry.host.size}, entry.host, name_entry(entry), describe_entry(entry), written};
 }
 
 void AccessCheck::add_allocation(const MemoryEvent &event) {
   const std::lock_guard lock(mutex_);
-  allocations_[event.memory.begin] = {
-      event.memory, {}, "an allocation",
-      fmt::format("{} at {:#x}, allocated by {}", count_bytes(event.memory.size), event.memory.begin, describe_caller(event.caller))};
+  allocations_[event.memory.begin] = {event.memory,
+                                      {},
+                                      "an allocation",
+                                      fmt::format("{} at {:#x}, allocated by {}",
+                                                  count_bytes(event.memory.size), event.memory.begin,
+                                                  describe_caller(event.caller))};
 }
 
 void AccessCheck::remove(Address device_address, const std::string &how) {
@@ -59,33 +63,42 @@ void AccessCheck::report(const BadAccess &access) {
   const std::string region = running_ != nullptr ? running_->place().describe() : "";
   const std::string place = access.line.empty() ? region : std::string(access.line);
   reports_.report(CheckReports::Severity::error,
-                  fmt::format("{}{}the kernel {} {}", place, place.empty() ? "" : ": ", access.writes ? "wrote" : "read", what),
-                  note(fmt::format("{} at {:#x}, by thread {} of team {}{}", count_bytes(access.range.size), access.range.begin,
-                                   access.thread, access.team, region.empty() ? "" : ", in the target region at " + region)) +
+                  fmt::format("{}{}the kernel {} {}", place, place.empty() ? "" : ": ",
+                              access.writes ? "wrote" : "read", what),
+                  note(fmt::format("{} at {:#x}, by thread {} of team {}{}", count_bytes(access.range.size),
+                                   access.range.begin, access.thread, access.team,
+                                   region.empty() ? "" : ", in the target region at " + region)) +
                       notes);
 }
 
 AccessCheck::Explanation AccessCheck::explain(const BadAccess &access) const {
   using Target = BadAccess::Target;
   const Variable neighbour{
-      access.neighbour, {},
+      access.neighbour,
+      {},
       access.neighbour_name.empty() ? "a block from malloc" : "'" + demangle(access.neighbour_name) + "'",
       fmt::format("{} at {:#x}", count_bytes(access.neighbour.size), access.neighbour.begin)};
   switch (access.target) {
   case Target::host_memory: return explain_host_address(access.range.begin);
-  case Target::device_memory: return explain_device_address(access.range, access.neighbour.size != 0 ? &neighbour : nullptr);
+  case Target::device_memory:
+    return explain_device_address(access.range, access.neighbour.size != 0 ? &neighbour : nullptr);
   case Target::device_heap:
     if (access.neighbour.distance_to(access.range.begin) <= alignof(std::max_align_t))
       return explain_device_address(access.range, &neighbour);
     return {"memory of the device heap that is freed, or was never allocated", ""};
   case Target::other_threads_stack:
-    return {"another thread's stack", note(fmt::format("it is thread {}'s; on a GPU, that address means each thread's own stack", access.owner)) +
-                                          help("declare the variable where the threads share it, or allocate it with malloc")};
+    return {"another thread's stack",
+            note(fmt::format("it is thread {}'s; on a GPU, that address means each thread's own stack",
+                             access.owner)) +
+                help("declare the variable where the threads share it, or allocate it with malloc")};
   case Target::beyond_own_stack:
-    return {"outside the thread's stack", help("check the index, and that the variable's function has not returned")};
+    return {"outside the thread's stack",
+            help("check the index, and that the variable's function has not returned")};
   case Target::other_teams_shared_memory:
     return {"another team's shared memory", help("teams can share only mapped data and the device heap")};
-  default: return {"outside the team's shared memory", help("check the index, and the size of dynamic shared memory")};
+  default:
+    return {"outside the team's shared memory",
+            help("check the index, and the size of dynamic shared memory")};
   }
 }
 
@@ -96,7 +109,8 @@ AccessCheck::Explanation AccessCheck::explain_device_address(Range range, const 
 
   const Variable *nearest = candidate;
   const auto consider = [&](const Variable &variable) {
-    if (nearest == nullptr || variable.device.distance_to(range.begin) <= nearest->device.distance_to(range.begin))
+    if (nearest == nullptr ||
+        variable.device.distance_to(range.begin) <= nearest->device.distance_to(range.begin))
       nearest = &variable;
   };
   for (const auto *variables : {&allocations_, &mappings_})
@@ -104,10 +118,12 @@ AccessCheck::Explanation AccessCheck::explain_device_address(Range range, const 
   if (nearest == nullptr) return {"device memory that is not allocated", ""};
 
   const bool is_before = range.begin < nearest->device.begin;
-  const std::size_t distance =
-      is_before ? nearest->device.begin - range.begin : std::max(range.begin, nearest->device.end()) - nearest->device.end();
+  const std::size_t distance = is_before
+                                   ? nearest->device.begin - range.begin
+                                   : std::max(range.begin, nearest->device.end()) - nearest->device.end();
   return {(is_before ? "before the start of " : "past the end of ") + nearest->name,
-          note(fmt::format("{} {} {}", count_bytes(distance), is_before ? "before the start of" : "after the end of", nearest->description)) +
+          note(fmt::format("{} {} {}", count_bytes(distance),
+                           is_before ? "before the start of" : "after the end of", nearest->description)) +
               help("check the loop's bounds against the mapped section")};
 }
 
@@ -116,25 +132,29 @@ AccessCheck::Explanation AccessCheck::explain_host_address(Address address) cons
   for (const auto &[device, mapping] : mappings_)
     if (mapping.host.contains(address))
       return {"the host's copy of " + mapping.name,
-              note_pointer_to(address) + help("map the pointer together with what it points at, so that it is attached")};
-  return {"host memory that is not mapped", note_pointer_to(address) + help("map what the pointer points at, as in map(p[0:n])")};
+              note_pointer_to(address) +
+                  help("map the pointer together with what it points at, so that it is attached")};
+  return {"host memory that is not mapped",
+          note_pointer_to(address) + help("map what the pointer points at, as in map(p[0:n])")};
 }
 
-/// Looks for the pointer that the kernel has followed: the nearest below the address, among those that the construct
-/// has given it.
+/// Looks for the pointer that the kernel has followed: the nearest below the address, among those that the
+/// construct has given it.
 std::string AccessCheck::note_pointer_to(Address address) const {
   constexpr std::size_t most_scanned = 64 * kib;
   if (running_ == nullptr) return {};
   std::size_t least = 4 * gib;
   std::string pointer;
-  const auto is_nearer = [&](Address value) { return address - value < least && (least = address - value, true); };
+  const auto is_nearer = [&](Address value) {
+    return address - value < least && (least = address - value, true);
+  };
   for (const MapItem *item : unmapped_arguments(*running_->plan))
     if (is_nearer(item->base)) pointer = quote_expression(item->origin, "a pointer argument");
   for (const Use &use : running_->plan->uses) {
     if (use.entry == nullptr || !is_readable(use.entry->host)) continue;
     const Range host = use.entry->host;
-    for (Address at = round_up(host.begin, sizeof(Address)); at + sizeof(Address) <= std::min(host.end(), host.begin + most_scanned);
-         at += sizeof(Address))
+    for (Address at = round_up(host.begin, sizeof(Address));
+         at + sizeof(Address) <= std::min(host.end(), host.begin + most_scanned); at += sizeof(Address))
       if (!use.entry->attachments.contains(at) && is_nearer(*pointer_to<Address>(at)))
         pointer = fmt::format("the pointer at offset {} of {}", at - host.begin, name_entry(*use.entry));
   }
@@ -150,11 +170,14 @@ bool AccessCheck::report_host_access(const MemoryFault &fault) {
   for (const auto *variables : {&allocations_, &mappings_})
     for (const auto &[address, variable] : *variables)
       if (variable.device.contains(fault.address))
-        notes = note(fmt::format("{:#x} is at offset {} of {}", fault.address, fault.address - address, variable.description));
+        notes = note(fmt::format("{:#x} is at offset {} of {}", fault.address, fault.address - address,
+                                 variable.description));
   const HostLine line(fault.instruction);
   reports_.report(CheckReports::Severity::error,
                   fmt::format("{}: the host {} device memory", line.place, fault.writes ? "wrote" : "read"),
-                  notes + help("use a device pointer only in target regions, and copy with omp_target_memcpy") + line.advice);
+                  notes +
+                      help("use a device pointer only in target regions, and copy with omp_target_memcpy") +
+                      line.advice);
   return true;
 }
 

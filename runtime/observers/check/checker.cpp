@@ -77,7 +77,8 @@ class Checker final : public Observer {
     operation.device->device.lanes().mine().synchronize();
     if (phase.kind == Phase::Kind::kernel) return after_kernel(operation);
     for (const Transfer &transfer : operation.transfers_of(phase)) {
-      if (Mapping *mapping = find(operation.device->number, transfer.device)) mapping->shadow.note_copy(transfer);
+      if (Mapping *mapping = find(operation.device->number, transfer.device))
+        mapping->shadow.note_copy(transfer);
       if (phase.kind == Phase::Kind::download) exact_.note_download(operation.device->number, transfer.host);
     }
   }
@@ -95,7 +96,8 @@ class Checker final : public Observer {
              note_finding(finding, entry) + help("map it 'tofrom' if the kernels write only part of it"));
     else if (const Finding lost = shadow.find_overwritten(transfer))
       report(Severity::warning, operation,
-             name_entry(entry) + " is copied back over the host's changes, though the device never changed it",
+             name_entry(entry) +
+                 " is copied back over the host's changes, though the device never changed it",
              note_finding(lost, entry) + help("map it 'to', or add 'target update to' after the change"));
   }
 

@@ -17,8 +17,10 @@ namespace {
 std::string source_line(const LoadedObject &object, Address address) {
   const std::string path = object.path.empty() ? fmt::format("/proc/{}/exe", getpid()) : object.path;
   const Outcome found = capture({"addr2line", "-e", path, fmt::format("{:#x}", address - object.bias - 1)});
-  const std::string line = found.output.substr(0, std::min(found.output.find('\n'), found.output.find(" (discriminator")));
-  const bool is_known = found.succeeded && !line.starts_with("??") && !line.ends_with(":?") && !line.ends_with(":0");
+  const std::string line =
+      found.output.substr(0, std::min(found.output.find('\n'), found.output.find(" (discriminator")));
+  const bool is_known =
+      found.succeeded && !line.starts_with("??") && !line.ends_with(":?") && !line.ends_with(":0");
   return is_known ? line : "";
 }
 
@@ -35,7 +37,8 @@ HostLine::HostLine(Address instruction) {
   const std::span frames(stack.data(), backtrace(stack.data(), stack.size()));
   // Each is where a call returns to, just as if the instruction were one.
   std::vector<Address> callers{instruction + 1};
-  for (auto frame = std::ranges::find(frames, pointer_to(instruction)); frame != frames.end() && ++frame != frames.end();)
+  for (auto frame = std::ranges::find(frames, pointer_to(instruction));
+       frame != frames.end() && ++frame != frames.end();)
     callers.push_back(address_of(*frame));
   const auto own = std::ranges::find_if(callers, [](Address address) {
     const auto object = object_holding(address);

@@ -6,8 +6,8 @@
 
 namespace ferry {
 
-/// Where the program's own code is that has led the calling thread to `instruction`, which may be in a library such
-/// as libc: "main.c:12", or else "solver+0x12ab".
+/// Where the program's own code is that has led the calling thread to `instruction`, which may be in a
+/// library such as libc: "main.c:12", or else "solver+0x12ab".
 struct HostLine {
   explicit HostLine(Address instruction);
 

@@ -26,9 +26,10 @@ void for_each_difference(const std::uint8_t *a, const std::uint8_t *b, Range ran
   }
 }
 
-/// Sets `flag` wherever the two differ, and returns whether they do. It has no branch, as a kernel may well change
-/// every byte.
-bool mark_differences(const std::uint8_t *a, const std::uint8_t *b, std::uint8_t *flags, std::size_t size, std::uint8_t flag) {
+/// Sets `flag` wherever the two differ, and returns whether they do. It has no branch, as a kernel may well
+/// change every byte.
+bool mark_differences(const std::uint8_t *a, const std::uint8_t *b, std::uint8_t *flags, std::size_t size,
+                      std::uint8_t flag) {
   std::uint8_t any = 0;
   for (std::size_t at = 0; at < size; ++at) {
     const std::uint8_t mark = a[at] != b[at] ? flag : 0;
@@ -142,10 +143,13 @@ Shadow::KernelEffect Shadow::review_kernel() {
   const Data before = std::exchange(before_kernel_, {}), after = read_device(guarded_range());
   KernelEffect effect;
   const std::size_t end = guard_ + flags_.size();
-  for_each_difference(before.data(), after.data(), {0, guard_}, [&](std::size_t at) { effect.before.add(guard_ - at); });
-  for_each_difference(before.data(), after.data(), {end, guard_}, [&](std::size_t at) { effect.after.add(at - end); });
+  for_each_difference(before.data(), after.data(), {0, guard_},
+                      [&](std::size_t at) { effect.before.add(guard_ - at); });
+  for_each_difference(before.data(), after.data(), {end, guard_},
+                      [&](std::size_t at) { effect.after.add(at - end); });
   const auto review = [&](Range part) {
-    effect.changed |= mark_differences(&before[guard_ + part.begin], &after[guard_ + part.begin], &flags_[part.begin], part.size, changed_on_device);
+    effect.changed |= mark_differences(&before[guard_ + part.begin], &after[guard_ + part.begin],
+                                       &flags_[part.begin], part.size, changed_on_device);
   };
   std::size_t from = 0;
   for (const auto &[pointer, value] : entry_.attachments) {

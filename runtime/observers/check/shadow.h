@@ -43,8 +43,8 @@ public:
   /// What kernels have changed, and no copy has covered since.
   Finding find_unreturned() const;
 
-  /// A byte for each of the mapping's, in which a device that sees its kernels' writes marks them. A byte is *stale*
-  /// on the host if a kernel has written it, and so changed its value, since the last copy.
+  /// A byte for each of the mapping's, in which a device that sees its kernels' writes marks them. A byte is
+  /// *stale* on the host if a kernel has written it, and so changed its value, since the last copy.
   std::uint8_t *track_writes();
   /// The offset in the mapping of the range's first stale byte.
   std::optional<std::size_t> find_stale(Range host_range) const;

@@ -6,10 +6,11 @@
 
 namespace ferry {
 
-/// The checks that need a device which sees each access, as the simulator does. For other devices each call does
-/// nothing. There is one in a process, and it is never destroyed.
+/// The checks that need a device which sees each access, as the simulator does. For other devices each call
+/// does nothing. There is one in a process, and it is never destroyed.
 ///
-/// The first two functions are thread-safe, and so is `stop_watching_host`. The others need the checker's turn.
+/// The first two functions are thread-safe, and so is `stop_watching_host`. The others need the checker's
+/// turn.
 class SimulatorChecks {
 public:
   explicit SimulatorChecks(CheckReports &reports) : reports_(reports), stale_reads_(reports) {}

@@ -6,8 +6,9 @@
 
 namespace ferry {
 
-/// Finds the host's reads of data that only the device has changed. Between constructs it takes away the host's
-/// access to the whole pages of a mapping that hold such data, and the first access gives it back. Thread-safe.
+/// Finds the host's reads of data that only the device has changed. Between constructs it takes away the
+/// host's access to the whole pages of a mapping that hold such data, and the first access gives it back.
+/// Thread-safe.
 class StaleReads {
 public:
   struct Watched {

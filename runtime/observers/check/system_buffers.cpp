@@ -20,23 +20,29 @@ std::atomic<BufferListener> buffer_listener;
 
 // A stand-in for each shape of call. Ferry's own imports are left alone, so `Real` is still libc's.
 
-template <auto Real, bool Writes, class Data, class... Rest> ssize_t with_buffer(int file, Data *data, std::size_t size, Rest... rest) {
+template <auto Real, bool Writes, class Data, class... Rest>
+ssize_t with_buffer(int file, Data *data, std::size_t size, Rest... rest) {
   buffer_listener.load()({address_of(data), size}, Writes, address_of(__builtin_return_address(0)));
   return Real(file, data, size, rest...);
 }
 
-template <auto Real, bool Writes, class Data> std::size_t with_items(Data *data, std::size_t size, std::size_t count, FILE *file) {
+template <auto Real, bool Writes, class Data>
+std::size_t with_items(Data *data, std::size_t size, std::size_t count, FILE *file) {
   buffer_listener.load()({address_of(data), size * count}, Writes, address_of(__builtin_return_address(0)));
   return Real(data, size, count, file);
 }
 
-template <auto Real, bool Writes, class Count, class... Rest> ssize_t with_vector(int file, const iovec *parts, Count count, Rest... rest) {
+template <auto Real, bool Writes, class Count, class... Rest>
+ssize_t with_vector(int file, const iovec *parts, Count count, Rest... rest) {
   for (const iovec &part : std::span(parts, std::max(count, Count{0})))
-    buffer_listener.load()({address_of(part.iov_base), part.iov_len}, Writes, address_of(__builtin_return_address(0)));
+    buffer_listener.load()({address_of(part.iov_base), part.iov_len}, Writes,
+                           address_of(__builtin_return_address(0)));
   return Real(file, parts, count, rest...);
 }
 
-template <class Function> Import stand_in(const char *name, Function *function) { return {name, reinterpret_cast<void *>(function)}; }
+template <class Function> Import stand_in(const char *name, Function *function) {
+  return {name, reinterpret_cast<void *>(function)};
+}
 
 } // namespace
 
@@ -58,7 +64,8 @@ void listen_to_system_buffers(BufferListener listener) {
       stand_in("writev", with_vector<writev, false, int>)};
   static std::uint64_t covered_loads = 0;
   buffer_listener = listener;
-  if (const std::uint64_t loads = count_loads(); std::exchange(covered_loads, loads) != loads) redirect_others_imports(imports);
+  if (const std::uint64_t loads = count_loads(); std::exchange(covered_loads, loads) != loads)
+    redirect_others_imports(imports);
 }
 
 } // namespace ferry

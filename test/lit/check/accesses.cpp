@@ -1,4 +1,5 @@
-// On the simulator, the checker sees each access of a kernel, and names the line, the thread and the variable.
+// On the simulator, the checker sees each access of a kernel, and names the line, the thread and the
+// variable.
 // REQUIRES: sim
 // BUILD: %cxx --no-cpu-image -fopenmp-extensions %s -o %t
 // BUILD: %cxx --no-cpu-image -fopenmp-extensions -O0 %s -o %t.O0
@@ -154,9 +155,9 @@ static void correct() {
 
 int main(int argc, char **argv) {
   const std::map<std::string, void (*)()> cases{
-      {"vector", vector}, {"member", member}, {"past-end", past_end}, {"allocation", allocation},
-      {"global", global}, {"unmapped", unmapped}, {"freed", freed}, {"heap", heap},
-      {"stack", stack}, {"search", search}, {"correct", correct}};
+      {"vector", vector}, {"member", member},     {"past-end", past_end}, {"allocation", allocation},
+      {"global", global}, {"unmapped", unmapped}, {"freed", freed},       {"heap", heap},
+      {"stack", stack},   {"search", search},     {"correct", correct}};
   cases.at(argv[argc - 1])();
   // ONE: ferry: check: 1 error, 0 warnings
 }

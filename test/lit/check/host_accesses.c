@@ -1,4 +1,5 @@
-// On the simulator, the checker finds host code that touches device memory, or reads what only the device has changed.
+// On the simulator, the checker finds host code that touches device memory, or reads what only the device has
+// changed.
 // REQUIRES: sim
 // BUILD: %cc --no-cpu-image -g %s -o %t
 // DEFINE: %{checked} = env FERRY_CHECK=on %exits

@@ -41,7 +41,9 @@ int main(int argc, char **argv) {
     // SIM-SHARED: ferry: error: {{.*}} read 4 bytes outside its team's shared memory ({{.*}})
   } else if (strcmp(kind, "stack-atomic") == 0) {
 #pragma omp target
-    EXPECT(0, 32, ".local .b32 cell; cvta.local.u64 d64, cell; add.u64 d64, d64, a64; atom.add.u32 d32, [d64], 1", 0, 0, 0);
+    EXPECT(0, 32,
+           ".local .b32 cell; cvta.local.u64 d64, cell; add.u64 d64, d64, a64; atom.add.u32 d32, [d64], 1", 0,
+           0, 0);
     // GPU-ATOMIC: ferry: error: {{.*}} failed: {{.*}}
     // SIM-ATOMIC: ferry: error: {{.*}} wrote 4 bytes atomically on a thread's stack, which the GPU cannot do ({{.*}})
   } else if (strcmp(kind, "trap") == 0) {

@@ -27,7 +27,8 @@ static void rounding(void) {
 static void special_values(void) {
   EXPECT(ONE, 32, "min.f32 d32, a32, b32", QUIET_NAN, ONE, 0);
   EXPECT(0x80000000, 32, "min.f32 d32, a32, b32", 0, 0x80000000, 0);
-  EXPECT(1, 32, "max.NaN.f32 d32, a32, b32; testp.notanumber.f32 p, d32; selp.b32 d32, 1, 0, p", QUIET_NAN, ONE, 0);
+  EXPECT(1, 32, "max.NaN.f32 d32, a32, b32; testp.notanumber.f32 p, d32; selp.b32 d32, 1, 0, p", QUIET_NAN,
+         ONE, 0);
   EXPECT(0xc0400000, 32, "copysign.f32 d32, a32, b32", 0x80000000, THREE, 0);
   EXPECT(0, 32, "setp.ne.f32 p, a32, b32; selp.b32 d32, 1, 0, p", QUIET_NAN, ONE, 0);
   EXPECT(1, 32, "setp.geu.f32 p, a32, b32; selp.b32 d32, 1, 0, p", QUIET_NAN, ONE, 0);
@@ -59,7 +60,8 @@ static void halves(void) {
   EXPECT(0x4700, 16, "fma.rn.f16 d16, a16, b16, c16", 0x4000, 0x4200, 0x3c00);
   EXPECT(0x44004000, 32, "add.f16x2 d32, a32, b32", 0x42003c00, 0x3c003c00, 0);
   EXPECT(0x40c0, 16, "mul.bf16 d16, a16, b16", 0x4000, 0x4040, 0);
-  EXPECT(2, 32, "setp.lt.f16x2 p|q, a32, b32; selp.b32 d32, 1, 0, p; @q add.s32 d32, d32, 2", 0x3c004200, 0x40004000, 0);
+  EXPECT(2, 32, "setp.lt.f16x2 p|q, a32, b32; selp.b32 d32, 1, 0, p; @q add.s32 d32, d32, 2", 0x3c004200,
+         0x40004000, 0);
 }
 
 #define FUNCTIONS(f)                                                                                         \

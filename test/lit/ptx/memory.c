@@ -24,7 +24,9 @@ __attribute__((weak)) Row bumped(Row row, int index) { return ++row.values[index
 // Puts x in shared memory, applies the instruction with the operands y and z, and gives what is left there.
 #define AFTER(expected, width, instruction, x, y, z)                                                         \
   EXPECT(expected, width,                                                                                    \
-         ".shared .b64 cell; st.shared.b64 [cell], a64;" instruction "; ld.shared.b" #width " d" #width ", [cell]", x, y, z)
+         ".shared .b64 cell; st.shared.b64 [cell], a64;" instruction "; ld.shared.b" #width " d" #width      \
+         ", [cell]",                                                                                         \
+         x, y, z)
 
 static void atomics(void) {
   AFTER(0, 32, "atom.shared.inc.u32 d32, [cell], b32", 7, 7, 0);
@@ -35,15 +37,22 @@ static void atomics(void) {
   AFTER(4, 16, "atom.shared.cas.b16 d16, [cell], b16, c16", 4, 5, 9);
   AFTER(6, 32, "atom.acq_rel.cta.shared.xor.b32 d32, [cell], b32", 5, 3, 0);
   AFTER(0x40400000, 32, "atom.shared.add.f32 d32, [cell], b32", 0x3f800000, 0x40000000, 0);
-  EXPECT(5, 32, ".shared .b32 cell; st.shared.b32 [cell], a32; atom.shared.exch.b32 d32, [cell], b32", 5, 3, 0);
+  EXPECT(5, 32, ".shared .b32 cell; st.shared.b32 [cell], a32; atom.shared.exch.b32 d32, [cell], b32", 5, 3,
+         0);
 }
 
 static void spaces(void) {
-  EXPECT(0xffffff80, 32, ".local .b32 cell; st.local.b32 [cell], a32; ld.local.s8 d32, [cell+1]", 0x8000, 0, 0);
-  EXPECT(0x0000000200000001, 64, ".shared .align 8 .b8 cell[8]; st.shared.v2.b32 [cell], {a32, b32}; ld.shared.b64 d64, [cell]", 1, 2, 0);
-  EXPECT(6, 32, ".shared .b32 cell; cvta.shared.u64 d64, cell; st.b32 [d64], a32; ld.shared.b32 d32, [cell]", 6, 0, 0);
-  EXPECT(1, 32, ".shared .b32 cell; cvta.shared.u64 d64, cell; isspacep.shared p, d64; selp.b32 d32, 1, 0, p", 0, 0, 0);
-  EXPECT(0, 32, ".local .b32 cell; cvta.local.u64 d64, cell; isspacep.global p, d64; selp.b32 d32, 1, 0, p", 0, 0, 0);
+  EXPECT(0xffffff80, 32, ".local .b32 cell; st.local.b32 [cell], a32; ld.local.s8 d32, [cell+1]", 0x8000, 0,
+         0);
+  EXPECT(0x0000000200000001, 64,
+         ".shared .align 8 .b8 cell[8]; st.shared.v2.b32 [cell], {a32, b32}; ld.shared.b64 d64, [cell]", 1, 2,
+         0);
+  EXPECT(6, 32, ".shared .b32 cell; cvta.shared.u64 d64, cell; st.b32 [d64], a32; ld.shared.b32 d32, [cell]",
+         6, 0, 0);
+  EXPECT(1, 32, ".shared .b32 cell; cvta.shared.u64 d64, cell; isspacep.shared p, d64; selp.b32 d32, 1, 0, p",
+         0, 0, 0);
+  EXPECT(0, 32, ".local .b32 cell; cvta.local.u64 d64, cell; isspacep.global p, d64; selp.b32 d32, 1, 0, p",
+         0, 0, 0);
   EXPECT(1, 32, "isspacep.global p, a64; selp.b32 d32, 1, 0, p", (uintptr_t)table, 0, 0);
 }
 #pragma omp end declare target

@@ -1,5 +1,5 @@
-// Runs single PTX instructions. The tests of this folder take their values from the PTX ISA, and hold on a real GPU
-// and on the simulator alike.
+// Runs single PTX instructions. The tests of this folder take their values from the PTX ISA, and hold on a
+// real GPU and on the simulator alike.
 #pragma once
 
 #include "support.h"
@@ -17,8 +17,8 @@ static volatile uint64_t unknown_zero;
 static inline uint64_t hide(uint64_t value) { return value + unknown_zero; }
 #pragma omp end declare target
 
-// In `code`, the inputs are a, b and c, and the result is d. Each is there with 16, 32 and 64 bits, as a16 and so on,
-// and p and q are predicates. Prints a line if the result's bits are not the expected ones.
+// In `code`, the inputs are a, b and c, and the result is d. Each is there with 16, 32 and 64 bits, as a16
+// and so on, and p and q are predicates. Prints a line if the result's bits are not the expected ones.
 #define EXPECT(expected, width, code, x, y, z)                                                               \
   do {                                                                                                       \
     uint64_t result = 0;                                                                                     \
@@ -26,8 +26,7 @@ static inline uint64_t hide(uint64_t value) { return value + unknown_zero; }
         ".reg .pred p, q; mov.b64 a64, %1; mov.b64 b64, %2; mov.b64 c64, %3;"                                \
         "cvt.u32.u64 a32, a64; cvt.u32.u64 b32, b64; cvt.u32.u64 c32, c64;"                                  \
         "cvt.u16.u64 a16, a64; cvt.u16.u64 b16, b64; cvt.u16.u64 c16, c64;" code "; cvt.u64.u" #width        \
-        " %0, d" #width ";}"                                                                                 \
-        : "=l"(result)                                                                                       \
-        : "l"(hide(x)), "l"(hide(y)), "l"(hide(z)));                                                         \
+        " %0, d" #width ";}" : "=l"(result) : "l"(hide(x)),                                                  \
+        "l"(hide(y)), "l"(hide(z)));                                                                         \
     if (result != (uint64_t)(expected)) printf("line %d: wrong: %lx\n", __LINE__, result);                   \
   } while (0)

@@ -15,7 +15,8 @@ static void shuffles(unsigned lane) {
   EXPECT(lane ^ 9, 32, "shfl.sync.bfly.b32 d32, a32, 9, 31, -1", lane, 0, 0);
   EXPECT(lane / 4 * 4 + 1, 32, "shfl.sync.idx.b32 d32, a32, b32, 0x1c1f, -1", lane, 5, 0);
   // Each half of the warp has a shuffle of its own.
-  EXPECT(lane | 15, 32, "shfl.sync.idx.b32 d32, a32, b32, 31, c32", lane, lane | 15, lane < 16 ? 0xffff : 0xffff0000);
+  EXPECT(lane | 15, 32, "shfl.sync.idx.b32 d32, a32, b32, 31, c32", lane, lane | 15,
+         lane < 16 ? 0xffff : 0xffff0000);
 }
 
 static void votes(unsigned lane) {
@@ -40,10 +41,12 @@ int main(void) {
   {
     const int thread = ompx_thread_id(0);
     if (thread >= 64 && thread % 2 != 0) PTX("exit;");
-    EXPECT(thread < 64 ? 0xffffffff : 0x15, 32, "setp.eq.u32 p, a32, 0; vote.sync.ballot.b32 d32, p, -1", 0, 0, 0);
+    EXPECT(thread < 64 ? 0xffffffff : 0x15, 32, "setp.eq.u32 p, a32, 0; vote.sync.ballot.b32 d32, p, -1", 0,
+           0, 0);
     EXPECT(35, 32, "setp.eq.u32 p, a32, 0; barrier.red.popc.u32 d32, 0, p", thread % 2, 0, 0);
     EXPECT(1, 32, "setp.eq.u32 p, a32, 68; barrier.red.or.pred q, 0, p; selp.b32 d32, 1, 0, q", thread, 0, 0);
-    EXPECT(1, 32, "setp.ne.u32 p, a32, 69; barrier.red.and.pred q, 0, p; selp.b32 d32, 1, 0, q", thread, 0, 0);
+    EXPECT(1, 32, "setp.ne.u32 p, a32, 69; barrier.red.and.pred q, 0, p; selp.b32 d32, 1, 0, q", thread, 0,
+           0);
   }
 
   // The first warp hands values to the second through two named barriers, and the third takes no part.
@@ -52,11 +55,11 @@ int main(void) {
   for (int round = 1, thread = ompx_thread_id(0); round <= 10 && thread < 64; ++round) {
     if (thread < 32) {
       slots[thread] = round * thread;
-      PTX("barrier.arrive 1, 64; barrier.sync 2, 64;" ::: "memory");
+      PTX("barrier.arrive 1, 64; barrier.sync 2, 64;" :: : "memory");
     } else {
-      PTX("barrier.sync 1, 64;" ::: "memory");
+      PTX("barrier.sync 1, 64;" :: : "memory");
       sums[thread - 32] += slots[63 - thread];
-      PTX("barrier.arrive 2, 64;" ::: "memory");
+      PTX("barrier.arrive 2, 64;" :: : "memory");
     }
   }
   // CHECK: 1705 0

@@ -17,8 +17,8 @@ static void print_order(const char *label, const int *order) {
   int sorted = 1;
   uint64_t present = 0;
   for (int i = 0; i < N; ++i) sorted &= order[i] == i, present |= 1UL << order[i];
-  printf("%s: %s, %s, from %d %d %d\n", label, present == UINT64_MAX ? "all" : "some", sorted ? "in order" : "shuffled",
-         order[0], order[1], order[2]);
+  printf("%s: %s, %s, from %d %d %d\n", label, present == UINT64_MAX ? "all" : "some",
+         sorted ? "in order" : "shuffled", order[0], order[1], order[2]);
 }
 
 int main(void) {

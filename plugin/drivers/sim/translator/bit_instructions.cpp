@@ -5,16 +5,19 @@ namespace ferry::sim {
 namespace {
 
 Value *at_most(FunctionTranslator &t, Value *value, u64 limit) {
-  return t.CreateBinaryIntrinsic(llvm::Intrinsic::umin, value, llvm::ConstantInt::get(value->getType(), limit));
+  return t.CreateBinaryIntrinsic(llvm::Intrinsic::umin, value,
+                                 llvm::ConstantInt::get(value->getType(), limit));
 }
 
 /// Unlike LLVM's, these shifts are defined for any amount.
 Value *shifted(FunctionTranslator &t, llvm::Instruction::BinaryOps direction, Value *value, Value *amount) {
   llvm::Type *type = value->getType();
   const unsigned last = type->getIntegerBitWidth() - 1;
-  if (direction == llvm::Instruction::AShr) return t.CreateAShr(value, t.CreateZExtOrTrunc(at_most(t, amount, last), type));
+  if (direction == llvm::Instruction::AShr)
+    return t.CreateAShr(value, t.CreateZExtOrTrunc(at_most(t, amount, last), type));
   Value *within = t.CreateBinOp(direction, value, t.CreateZExtOrTrunc(t.CreateAnd(amount, last), type));
-  return t.CreateSelect(t.CreateICmpUGT(amount, t.getInt32(last)), llvm::Constant::getNullValue(type), within);
+  return t.CreateSelect(t.CreateICmpUGT(amount, t.getInt32(last)), llvm::Constant::getNullValue(type),
+                        within);
 }
 
 Value *low_bits(FunctionTranslator &t, llvm::Type *type, Value *count) {
@@ -34,8 +37,10 @@ bool take_wrap(Opcode &op) { return op.choose({"clamp", "wrap"}) == 1; }
 void funnel_shift(FunctionTranslator &t) {
   const bool to_left = t.op.choose({"l", "r"}) == 0;
   Value *amount = t.CreateZExt(limited_count(t, 3, take_wrap(t.op)), t.getInt64Ty());
-  Value *both = t.CreateOr(t.CreateZExt(t.read(1), t.getInt64Ty()), t.CreateShl(t.CreateZExt(t.read(2), t.getInt64Ty()), 32));
-  t.result(t.CreateTrunc(to_left ? t.CreateLShr(t.CreateShl(both, amount), 32) : t.CreateLShr(both, amount), t.getInt32Ty()));
+  Value *both = t.CreateOr(t.CreateZExt(t.read(1), t.getInt64Ty()),
+                           t.CreateShl(t.CreateZExt(t.read(2), t.getInt64Ty()), 32));
+  t.result(t.CreateTrunc(to_left ? t.CreateLShr(t.CreateShl(both, amount), 32) : t.CreateLShr(both, amount),
+                         t.getInt32Ty()));
 }
 
 /// The low `count` bits, extended by the instruction's type.
@@ -45,7 +50,9 @@ Value *extended_field(FunctionTranslator &t, Value *value, Value *count) {
   return shifted(t, rightwards(t), shifted(t, llvm::Instruction::Shl, value, spare), spare);
 }
 
-Value *field_operand(FunctionTranslator &t, std::size_t index) { return t.CreateAnd(t.read(index, u32_type), 0xff); }
+Value *field_operand(FunctionTranslator &t, std::size_t index) {
+  return t.CreateAnd(t.read(index, u32_type), 0xff);
+}
 
 void extract_field(FunctionTranslator &t) {
   t.result(extended_field(t, shifted(t, rightwards(t), t.read(1), field_operand(t, 2)), field_operand(t, 3)));
@@ -53,7 +60,8 @@ void extract_field(FunctionTranslator &t) {
 
 void insert_field(FunctionTranslator &t) {
   Value *field = t.read(1), *position = field_operand(t, 3);
-  Value *mask = shifted(t, llvm::Instruction::Shl, low_bits(t, field->getType(), field_operand(t, 4)), position);
+  Value *mask =
+      shifted(t, llvm::Instruction::Shl, low_bits(t, field->getType(), field_operand(t, 4)), position);
   t.result(t.CreateOr(t.CreateAnd(shifted(t, llvm::Instruction::Shl, field, position), mask),
                       t.CreateAnd(t.read(2), t.CreateNot(mask))));
 }
@@ -79,7 +87,8 @@ void find_highest_bit(FunctionTranslator &t) {
 
 /// Each half-byte of the selector picks one of eight bytes, or that byte's sign.
 void permute_bytes(FunctionTranslator &t) {
-  Value *bytes = t.CreateOr(t.CreateZExt(t.read(1), t.getInt64Ty()), t.CreateShl(t.CreateZExt(t.read(2), t.getInt64Ty()), 32));
+  Value *bytes = t.CreateOr(t.CreateZExt(t.read(1), t.getInt64Ty()),
+                            t.CreateShl(t.CreateZExt(t.read(2), t.getInt64Ty()), 32));
   Value *selector = t.CreateZExt(t.read(3), t.getInt64Ty()), *permuted = t.getInt32(0);
   for (u64 index = 0; index < 4; ++index) {
     Value *choice = t.CreateLShr(selector, 4 * index);
@@ -95,7 +104,9 @@ void look_up_logic(FunctionTranslator &t) {
   Value *value = t.getInt32(0);
   for (unsigned row = 0; row < 8; ++row) {
     if ((t.operand(4).value >> row & 1U) == 0) continue;
-    const auto input = [&](std::size_t index) { return (row >> (3 - index) & 1U) != 0 ? t.read(index) : t.CreateNot(t.read(index)); };
+    const auto input = [&](std::size_t index) {
+      return (row >> (3 - index) & 1U) != 0 ? t.read(index) : t.CreateNot(t.read(index));
+    };
     value = t.CreateOr(value, t.CreateAnd({input(1), input(2), input(3)}));
   }
   t.result(value);

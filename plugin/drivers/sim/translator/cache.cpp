@@ -28,7 +28,8 @@ bool is_own_folder(const std::string &folder) {
 std::optional<std::string> read_entry(const std::string &path) try {
   const std::string entry = read_file(path);
   const std::size_t head = digest("").size();
-  if (entry.size() < head || !entry.starts_with(digest(std::string_view(entry).substr(head)))) return std::nullopt;
+  if (entry.size() < head || !entry.starts_with(digest(std::string_view(entry).substr(head))))
+    return std::nullopt;
   utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
   return entry.substr(head);
 } catch (const Error &) {
@@ -44,7 +45,8 @@ void write_entry(const std::string &path, const std::string &contents) {
 
 } // namespace
 
-std::string cached(const std::string &folder, std::string_view input, const std::function<std::string()> &make) {
+std::string cached(const std::string &folder, std::string_view input,
+                   const std::function<std::string()> &make) {
   if (folder.empty() || !is_own_folder(folder)) return make();
   // LLVM's pruning removes only files with this prefix.
   const std::string path = folder + "/llvmcache-" + digest(input);

@@ -13,16 +13,19 @@ Value *compared_float(FunctionTranslator &t, std::size_t index, ptx::Type type, 
 
 Value *compare(FunctionTranslator &t, ptx::Type type) {
   if (type.is_float()) {
-    constexpr std::array tests{Compare::FCMP_OEQ, Compare::FCMP_ONE, Compare::FCMP_OLT, Compare::FCMP_OLE, Compare::FCMP_OGT,
-                               Compare::FCMP_OGE, Compare::FCMP_UEQ, Compare::FCMP_UNE, Compare::FCMP_ULT, Compare::FCMP_ULE,
-                               Compare::FCMP_UGT, Compare::FCMP_UGE, Compare::FCMP_ORD, Compare::FCMP_UNO};
-    const std::size_t test =
-        t.op.choose({"eq", "ne", "lt", "le", "gt", "ge", "equ", "neu", "ltu", "leu", "gtu", "geu", "num", "nan"});
+    constexpr std::array tests{Compare::FCMP_OEQ, Compare::FCMP_ONE, Compare::FCMP_OLT, Compare::FCMP_OLE,
+                               Compare::FCMP_OGT, Compare::FCMP_OGE, Compare::FCMP_UEQ, Compare::FCMP_UNE,
+                               Compare::FCMP_ULT, Compare::FCMP_ULE, Compare::FCMP_UGT, Compare::FCMP_UGE,
+                               Compare::FCMP_ORD, Compare::FCMP_UNO};
+    const std::size_t test = t.op.choose(
+        {"eq", "ne", "lt", "le", "gt", "ge", "equ", "neu", "ltu", "leu", "gtu", "geu", "num", "nan"});
     const bool flushes = t.op.take("ftz");
-    return t.CreateFCmp(tests.at(test), compared_float(t, 1, type, flushes), compared_float(t, 2, type, flushes));
+    return t.CreateFCmp(tests.at(test), compared_float(t, 1, type, flushes),
+                        compared_float(t, 2, type, flushes));
   }
-  constexpr std::array tests{Compare::ICMP_EQ, Compare::ICMP_NE, Compare::ICMP_SLT, Compare::ICMP_SLE, Compare::ICMP_SGT,
-                             Compare::ICMP_SGE, Compare::ICMP_ULT, Compare::ICMP_ULE, Compare::ICMP_UGT, Compare::ICMP_UGE};
+  constexpr std::array tests{Compare::ICMP_EQ,  Compare::ICMP_NE,  Compare::ICMP_SLT, Compare::ICMP_SLE,
+                             Compare::ICMP_SGT, Compare::ICMP_SGE, Compare::ICMP_ULT, Compare::ICMP_ULE,
+                             Compare::ICMP_UGT, Compare::ICMP_UGE};
   constexpr std::size_t unsigned_distance = 4;
   std::size_t test = t.op.choose({"eq", "ne", "lt", "le", "gt", "ge", "lo", "ls", "hi", "hs"});
   if (!type.is_signed() && Compare::isSigned(tests.at(test))) test += unsigned_distance;
@@ -34,7 +37,8 @@ std::pair<Value *, Value *> combined_comparison(FunctionTranslator &t, ptx::Type
   Value *holds = compare(t, type), *fails = t.CreateNot(holds);
   const std::optional<std::size_t> logic = t.op.take_one_of({"and", "or", "xor"});
   if (!logic) return {holds, fails};
-  const auto operation = std::array{llvm::Instruction::And, llvm::Instruction::Or, llvm::Instruction::Xor}.at(*logic);
+  const auto operation =
+      std::array{llvm::Instruction::And, llvm::Instruction::Or, llvm::Instruction::Xor}.at(*logic);
   Value *other = t.read(3, predicate_type);
   return {t.CreateBinOp(operation, holds, other), t.CreateBinOp(operation, fails, other)};
 }

@@ -12,7 +12,8 @@ void branch(FunctionTranslator &t) {
 void branch_by_index(FunctionTranslator &t) {
   t.op.drop({"uni", "idx"});
   std::vector<llvm::BasicBlock *> targets;
-  for (const std::string_view label : t.branch_table(t.operand(1).name)) targets.push_back(t.labelled_block(label));
+  for (const std::string_view label : t.branch_table(t.operand(1).name))
+    targets.push_back(t.labelled_block(label));
   Value *index = t.read(0, u32_type);
   llvm::BasicBlock *beyond = t.new_block();
   llvm::SwitchInst *choice = t.CreateSwitch(index, beyond);
@@ -36,7 +37,8 @@ public:
 
   void copy(bool inwards) const {
     for (const auto &[variable, offset] : offsets_) {
-      Value *own = t_.parameter_pointer(*variable), *packed = t_.CreateConstGEP1_64(t_.getInt8Ty(), pointer, offset);
+      Value *own = t_.parameter_pointer(*variable),
+            *packed = t_.CreateConstGEP1_64(t_.getInt8Ty(), pointer, offset);
       t_.CreateMemCpy(inwards ? packed : own, {}, inwards ? own : packed, {}, variable->size);
     }
   }
@@ -80,8 +82,10 @@ void call_function(FunctionTranslator &t) {
   parameters.copy(true);
 
   // The callee may change the call site, and the next instruction without a line still needs this one.
-  Value *call_site = t.field_pointer(offsetof(Thread, call_site)), *before = t.CreateLoad(t.getInt32Ty(), call_site);
-  t.CreateStore(t.CreateSelect(t.CreateIsNull(t.site()), before, t.CreateTrunc(t.site(), t.getInt32Ty())), call_site);
+  Value *call_site = t.field_pointer(offsetof(Thread, call_site)),
+        *before = t.CreateLoad(t.getInt32Ty(), call_site);
+  t.CreateStore(t.CreateSelect(t.CreateIsNull(t.site()), before, t.CreateTrunc(t.site(), t.getInt32Ty())),
+                call_site);
   t.CreateCall(routine_type(t.getContext()), callee, {t.thread(), results.pointer, parameters.pointer});
   t.CreateStore(before, call_site);
   results.copy(false);

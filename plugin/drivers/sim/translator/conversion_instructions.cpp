@@ -12,7 +12,8 @@ Format format_of(ptx::Type type) {
 
 /// For what the host has no instruction for. An integer has 64 bits.
 Value *convert_by_call(FunctionTranslator &t, Value *value, Format from, ptx::Type to, Rounding rounding) {
-  Value *bits = t.call_service(offsetof(Services, convert), {value, t.code(from), t.code(format_of(to)), t.code(rounding)});
+  Value *bits = t.call_service(offsetof(Services, convert),
+                               {value, t.code(from), t.code(format_of(to)), t.code(rounding)});
   return t.CreateBitCast(t.CreateTrunc(bits, t.getIntNTy(to.width)), t.type_of(to));
 }
 
@@ -20,7 +21,9 @@ Value *integer_to_integer(FunctionTranslator &t, Value *value, ptx::Type from, p
   if (!t.op.take("sat")) return t.CreateIntCast(value, t.type_of(to), from.is_signed());
   constexpr unsigned roomy = 128;
   const auto bound = [&](bool upper) {
-    return t.getInt(to.is_signed() ? (upper ? llvm::APInt::getSignedMaxValue(to.width) : llvm::APInt::getSignedMinValue(to.width)).sext(roomy)
+    return t.getInt(to.is_signed() ? (upper ? llvm::APInt::getSignedMaxValue(to.width)
+                                            : llvm::APInt::getSignedMinValue(to.width))
+                                         .sext(roomy)
                                    : llvm::APInt::getLowBitsSet(roomy, upper ? to.width : 0));
   };
   value = t.CreateIntCast(value, t.getIntNTy(roomy), from.is_signed());
@@ -32,13 +35,15 @@ Value *integer_to_float(FunctionTranslator &t, Value *value, ptx::Type from, ptx
   const Rounding rounding = take_rounding(t.op);
   t.op.drop({"ftz"});
   if (rounding != Rounding::nearest || to.width == 16)
-    return convert_by_call(t, t.CreateIntCast(value, t.getInt64Ty(), from.is_signed()), format_of(from), to, rounding);
+    return convert_by_call(t, t.CreateIntCast(value, t.getInt64Ty(), from.is_signed()), format_of(from), to,
+                           rounding);
   value = from.is_signed() ? t.CreateSIToFP(value, t.type_of(to)) : t.CreateUIToFP(value, t.type_of(to));
   return t.op.take("sat") ? saturate_float(t, value) : value;
 }
 
 Value *round_to_whole(FunctionTranslator &t, Value *value) {
-  constexpr std::array ways{llvm::Intrinsic::roundeven, llvm::Intrinsic::trunc, llvm::Intrinsic::floor, llvm::Intrinsic::ceil};
+  constexpr std::array ways{llvm::Intrinsic::roundeven, llvm::Intrinsic::trunc, llvm::Intrinsic::floor,
+                            llvm::Intrinsic::ceil};
   const std::optional<std::size_t> way = t.op.take_one_of({"rni", "rzi", "rmi", "rpi"});
   return way ? t.CreateUnaryIntrinsic(ways.at(*way), value) : value;
 }
@@ -46,7 +51,8 @@ Value *round_to_whole(FunctionTranslator &t, Value *value) {
 /// It always saturates. A NaN gives 0, or the highest bit alone where either type has 64 bits.
 Value *float_to_integer(FunctionTranslator &t, Value *value, ptx::Type from, ptx::Type to) {
   t.op.drop({"sat"});
-  Value *whole = t.CreateIntrinsic(t.type_of(to), to.is_signed() ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat, {value});
+  Value *whole = t.CreateIntrinsic(
+      t.type_of(to), to.is_signed() ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat, {value});
   if (from.width != 64 && to.width != 64) return whole;
   return t.CreateSelect(t.CreateFCmpUNO(value, value), t.getInt(llvm::APInt::getSignMask(to.width)), whole);
 }
@@ -54,7 +60,8 @@ Value *float_to_integer(FunctionTranslator &t, Value *value, ptx::Type from, ptx
 Value *converted(FunctionTranslator &t, std::size_t source, ptx::Type to) {
   const ptx::Type from = t.op.type(1);
   Value *value = t.read(source, from);
-  if (!from.is_float()) return to.is_float() ? integer_to_float(t, value, from, to) : integer_to_integer(t, value, from, to);
+  if (!from.is_float())
+    return to.is_float() ? integer_to_float(t, value, from, to) : integer_to_integer(t, value, from, to);
   // `.ftz` applies to f32 alone.
   const bool flushes = t.op.take("ftz");
   value = widen_float(t, value, from);
@@ -81,10 +88,12 @@ void move_value(FunctionTranslator &t) {
   const ptx::Type type = t.op.type();
   const std::vector<ptx::Operand> &destinations = t.operand(0).parts, &sources = t.operand(1).parts;
   if (destinations.empty() && sources.empty()) return t.result(t.read(1));
-  const ptx::Type part{ptx::Type::Kind::bits, type.width / static_cast<unsigned>(std::max(destinations.size(), sources.size()))};
+  const ptx::Type part{ptx::Type::Kind::bits,
+                       type.width / static_cast<unsigned>(std::max(destinations.size(), sources.size()))};
   Value *whole = sources.empty() ? t.to_bits(t.read(1)) : t.getIntN(type.width, 0);
   for (std::size_t index = 0; index < sources.size(); ++index)
-    whole = t.CreateOr(whole, t.CreateShl(t.CreateZExt(t.read(sources[index], part), whole->getType()), index * part.width));
+    whole = t.CreateOr(
+        whole, t.CreateShl(t.CreateZExt(t.read(sources[index], part), whole->getType()), index * part.width));
   if (destinations.empty()) t.result(whole);
   for (std::size_t index = 0; index < destinations.size(); ++index)
     t.write(destinations[index], t.CreateTrunc(t.CreateLShr(whole, index * part.width), t.type_of(part)));

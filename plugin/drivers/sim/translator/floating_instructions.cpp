@@ -1,4 +1,5 @@
-// Floating-point arithmetic. An instruction that PTX lets be approximate is as exact as the host's library here.
+// Floating-point arithmetic. An instruction that PTX lets be approximate is as exact as the host's library
+// here.
 #include "plugin/drivers/sim/translator/instructions.h"
 
 #include <llvm/IR/Module.h>
@@ -22,9 +23,10 @@ public:
   /// `nearest` is the result under the usual rounding, which alone the host does without a call.
   Value *rounded(Value *nearest, Arithmetic arithmetic, Value *a, Value *b, Value *c) const {
     if (rounding_ == Rounding::nearest) return nearest;
-    Value *bits = t_.call_service(offsetof(Services, calculate),
-                                  {t_.code(arithmetic), t_.code(a->getType()->isFloatTy() ? Format::f32 : Format::f64),
-                                   t_.code(rounding_), a, b, c});
+    Value *bits =
+        t_.call_service(offsetof(Services, calculate),
+                        {t_.code(arithmetic), t_.code(a->getType()->isFloatTy() ? Format::f32 : Format::f64),
+                         t_.code(rounding_), a, b, c});
     return t_.CreateBitCast(t_.CreateTrunc(bits, t_.to_bits(a)->getType()), a->getType());
   }
 
@@ -59,7 +61,8 @@ void multiply_floats(FunctionTranslator &t) {
 void fuse_floats(FunctionTranslator &t) {
   const FloatOperation f(t);
   Value *a = f.input(1), *b = f.input(2), *c = f.input(3);
-  f.finish(f.rounded(t.CreateIntrinsic(a->getType(), llvm::Intrinsic::fma, {a, b, c}), Arithmetic::fused_multiply_add, a, b, c));
+  f.finish(f.rounded(t.CreateIntrinsic(a->getType(), llvm::Intrinsic::fma, {a, b, c}),
+                     Arithmetic::fused_multiply_add, a, b, c));
 }
 
 void divide_floats(FunctionTranslator &t) {
@@ -81,7 +84,8 @@ void call_maths_library(FunctionTranslator &t) {
   Value *a = f.input(1);
   const std::string name(t.op.name == "ex2" ? "exp2" : t.op.name == "lg2" ? "log2" : t.op.name);
   llvm::Type *type = a->getType();
-  f.finish(t.CreateCall(t.program.module.getOrInsertFunction(type->isFloatTy() ? name + 'f' : name, type, type), a));
+  f.finish(t.CreateCall(
+      t.program.module.getOrInsertFunction(type->isFloatTy() ? name + 'f' : name, type, type), a));
 }
 
 /// A NaN loses, unless the instruction has `.NaN`, and -0 is less than +0.
@@ -110,14 +114,18 @@ void change_sign(FunctionTranslator &t) {
 
 void classify_float(FunctionTranslator &t) {
   // PTX counts zero as normal.
-  const std::array classes{llvm::fcFinite, llvm::fcInf, ~llvm::fcNan, llvm::fcNan, llvm::fcNormal | llvm::fcZero, llvm::fcSubnormal};
+  const std::array classes{
+      llvm::fcFinite,   llvm::fcInf, ~llvm::fcNan, llvm::fcNan, llvm::fcNormal | llvm::fcZero,
+      llvm::fcSubnormal};
   const std::size_t test = t.op.choose({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
   t.result(t.createIsFPClass(t.read(1), classes.at(test)));
 }
 
 } // namespace
 
-Rounding take_rounding(Opcode &op) { return static_cast<Rounding>(op.take_one_of({"rn", "rz", "rm", "rp"}).value_or(0)); }
+Rounding take_rounding(Opcode &op) {
+  return static_cast<Rounding>(op.take_one_of({"rn", "rz", "rm", "rp"}).value_or(0));
+}
 
 Value *flush_subnormal(FunctionTranslator &t, Value *value, ptx::Type type) {
   const bool is_half = type.width == 16 && type.kind == ptx::Type::Kind::floating;
@@ -129,16 +137,18 @@ Value *flush_subnormal(FunctionTranslator &t, Value *value, ptx::Type type) {
 
 Value *saturate_float(FunctionTranslator &t, Value *value) {
   Value *zero = llvm::ConstantFP::get(value->getType(), 0), *one = llvm::ConstantFP::get(value->getType(), 1);
-  return t.CreateSelect(t.CreateFCmpOGT(value, zero), t.CreateSelect(t.CreateFCmpOGT(value, one), one, value), zero);
+  return t.CreateSelect(t.CreateFCmpOGT(value, zero), t.CreateSelect(t.CreateFCmpOGT(value, one), one, value),
+                        zero);
 }
 
 Handlers floating_instructions() {
-  return {{"add", add_floats}, {"sub", add_floats}, {"mul", multiply_floats}, {"fma", fuse_floats},
-          {"mad", fuse_floats}, {"div", divide_floats}, {"rcp", divide_floats}, {"sqrt", take_square_root},
-          {"rsqrt", take_square_root}, {"sin", call_maths_library}, {"cos", call_maths_library},
-          {"tanh", call_maths_library}, {"ex2", call_maths_library}, {"lg2", call_maths_library},
-          {"min", choose_float}, {"max", choose_float}, {"neg", change_sign}, {"abs", change_sign},
-          {"copysign", change_sign}, {"testp", classify_float}};
+  return {{"add", add_floats},         {"sub", add_floats},         {"mul", multiply_floats},
+          {"fma", fuse_floats},        {"mad", fuse_floats},        {"div", divide_floats},
+          {"rcp", divide_floats},      {"sqrt", take_square_root},  {"rsqrt", take_square_root},
+          {"sin", call_maths_library}, {"cos", call_maths_library}, {"tanh", call_maths_library},
+          {"ex2", call_maths_library}, {"lg2", call_maths_library}, {"min", choose_float},
+          {"max", choose_float},       {"neg", change_sign},        {"abs", change_sign},
+          {"copysign", change_sign},   {"testp", classify_float}};
 }
 
 } // namespace ferry::sim

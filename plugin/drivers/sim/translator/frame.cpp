@@ -5,8 +5,9 @@ namespace ferry::sim {
 namespace {
 
 bool has_instruction(const ptx::Function &function, std::string_view start) {
-  return llvm::any_of(function.instructions,
-                      [start](const ptx::Instruction &instruction) { return instruction.opcode.starts_with(start); });
+  return llvm::any_of(function.instructions, [start](const ptx::Instruction &instruction) {
+    return instruction.opcode.starts_with(start);
+  });
 }
 
 /// The parameters whose address the function takes.
@@ -22,7 +23,8 @@ std::set<std::string_view> addressed_parameters(const ptx::Function &function) {
 } // namespace
 
 bool can_run_rows(const ptx::Function &function) {
-  return function.is_kernel && llvm::none_of(function.instructions, may_suspend_thread) && !has_instruction(function, "alloca");
+  return function.is_kernel && llvm::none_of(function.instructions, may_suspend_thread) &&
+         !has_instruction(function, "alloca");
 }
 
 llvm::AllocaInst *FunctionTranslator::native_variable(llvm::Type *type) {
@@ -30,8 +32,8 @@ llvm::AllocaInst *FunctionTranslator::native_variable(llvm::Type *type) {
   return entry.CreateAlloca(type);
 }
 
-// Nearly all registers are written once, and then LLVM finds their values at no cost. A second store would make the
-// translation of a large function take quadratic time.
+// Nearly all registers are written once, and then LLVM finds their values at no cost. A second store would
+// make the translation of a large function take quadratic time.
 void FunctionTranslator::clear_registers() {
   SetInsertPoint(routine_->front().getFirstNonPHIOrDbgOrAlloca());
   for (const auto &[name, slot] : registers_)
@@ -47,7 +49,8 @@ Value *FunctionTranslator::native_buffer(u64 size) {
 }
 
 Value *FunctionTranslator::parameter_pointer(const ptx::Variable &parameter) {
-  if (parameter.space != ptx::Space::parameter) throw Unsupported("the simulator lacks parameters in registers");
+  if (parameter.space != ptx::Space::parameter)
+    throw Unsupported("the simulator lacks parameters in registers");
   Value *&pointer = parameter_pointers_[&parameter];
   if (pointer == nullptr) pointer = native_buffer(parameter.size);
   return pointer;
@@ -140,7 +143,8 @@ Value *FunctionTranslator::thread_x() {
 }
 
 Value *FunctionTranslator::thread_number() {
-  return row_index_ != nullptr ? CreateAdd(row_origin_, row_index_) : fixed_field(offsetof(Thread, number), getInt32Ty());
+  return row_index_ != nullptr ? CreateAdd(row_origin_, row_index_)
+                               : fixed_field(offsetof(Thread, number), getInt32Ty());
 }
 
 void FunctionTranslator::leave() {
@@ -157,10 +161,12 @@ Value *FunctionTranslator::address_of(const ptx::Variable &variable) {
   if (variable.space == ptx::Space::shared)
     return variable.size != 0
                ? getInt64(program.layout.offset_of(variable, &function))
-               : CreateZExt(fixed_field(offsetof(Thread, dynamic_shared_address), getInt32Ty()), getInt64Ty());
+               : CreateZExt(fixed_field(offsetof(Thread, dynamic_shared_address), getInt32Ty()),
+                            getInt64Ty());
   if (own_variable(variable.name) == &variable)
     throw Unsupported(fmt::format("the simulator cannot take the address of '{}'", variable.name));
-  return CreateAdd(never_changes(CreateLoad(getInt64Ty(), program.variable_base)), getInt64(program.layout.offset_of(variable)));
+  return CreateAdd(never_changes(CreateLoad(getInt64Ty(), program.variable_base)),
+                   getInt64(program.layout.offset_of(variable)));
 }
 
 } // namespace ferry::sim

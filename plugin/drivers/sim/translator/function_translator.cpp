@@ -26,8 +26,8 @@ void dispatch(FunctionTranslator &t) {
 }
 
 template <class Map>
-const typename Map::mapped_type &find_label(const ptx::Function &function, unsigned scope, Map ptx::Scope::*labels,
-                                            std::string_view label) {
+const typename Map::mapped_type &find_label(const ptx::Function &function, unsigned scope,
+                                            Map ptx::Scope::*labels, std::string_view label) {
   for (;; scope = function.scopes[scope].parent) {
     const Map &map = function.scopes[scope].*labels;
     if (const auto found = map.find(label); found != map.end()) return found->second;
@@ -54,8 +54,10 @@ std::vector<bool> find_hot_instructions(const ptx::Function &function) {
 bool may_suspend_thread(const ptx::Instruction &instruction) {
   static const Handlers synchronizing = synchronization_instructions();
   Opcode op(instruction.opcode);
-  return synchronizing.contains(op.name) || op.name == "call" || op.name == "atom" || op.name == "red" || take_ordering(op) ||
-         llvm::any_of(instruction.operands, [](const Operand &operand) { return is_clock_register(operand.name); });
+  return synchronizing.contains(op.name) || op.name == "call" || op.name == "atom" || op.name == "red" ||
+         take_ordering(op) || llvm::any_of(instruction.operands, [](const Operand &operand) {
+           return is_clock_register(operand.name);
+         });
 }
 
 llvm::FunctionType *routine_type(llvm::LLVMContext &context) {
@@ -103,9 +105,9 @@ void FunctionTranslator::translate_instruction() {
   } catch (const Unsupported &reason) {
     // It is refused only if it is reached, so it does not keep the rest of a program from running.
     lane_.reset();
-    stop(Stop::unsupported, *reason.what() != '\0'
-                                ? reason.what()
-                                : fmt::format("the simulator lacks the instruction '{}'", instruction_->opcode));
+    stop(Stop::unsupported, *reason.what() != '\0' ? reason.what()
+                                                   : fmt::format("the simulator lacks the instruction '{}'",
+                                                                 instruction_->opcode));
   }
   if (after == nullptr) return;
   CreateBr(after);
@@ -135,7 +137,8 @@ Value *FunctionTranslator::service_pointer(std::size_t offset) {
   return CreateLoad(getPtrTy(), CreateConstGEP1_64(getInt8Ty(), services, offset));
 }
 
-llvm::CallInst *FunctionTranslator::call_service(std::size_t offset, std::initializer_list<Value *> arguments) {
+llvm::CallInst *FunctionTranslator::call_service(std::size_t offset,
+                                                 std::initializer_list<Value *> arguments) {
   llvm::SmallVector<Value *> values{thread()};
   for (Value *argument : arguments) values.push_back(CreateZExt(to_bits(argument), getInt64Ty()));
   llvm::SmallVector<llvm::Type *> types(values.size(), getInt64Ty());
@@ -171,6 +174,8 @@ const std::vector<std::string_view> &FunctionTranslator::branch_table(std::strin
   return find_label(function, instruction_->scope, &ptx::Scope::branch_tables, label);
 }
 
-llvm::MDNode *FunctionTranslator::rarely() { return llvm::MDBuilder(getContext()).createUnlikelyBranchWeights(); }
+llvm::MDNode *FunctionTranslator::rarely() {
+  return llvm::MDBuilder(getContext()).createUnlikelyBranchWeights();
+}
 
 } // namespace ferry::sim

@@ -1,8 +1,8 @@
-// Turns one PTX function into a `Routine`. This class has the registers, operands and frame. The instructions are
-// in the files that instructions.h lists.
+// Turns one PTX function into a `Routine`. This class has the registers, operands and frame. The instructions
+// are in the files that instructions.h lists.
 //
-// Whatever PTX leaves undefined gets some fixed value here, and never LLVM's poison: a wrong program must not be
-// able to lead the simulator itself astray.
+// Whatever PTX leaves undefined gets some fixed value here, and never LLVM's poison: a wrong program must not
+// be able to lead the simulator itself astray.
 #pragma once
 
 #include "plugin/drivers/sim/translator/opcode.h"
@@ -67,7 +67,9 @@ public:
   // The thread and the simulator. Offsets are into `Thread` and `Services`.
   Value *thread() const { return routine_->getArg(0); }
   Value *field_pointer(std::size_t offset) { return CreateConstGEP1_64(getInt8Ty(), thread(), offset); }
-  Value *fixed_field(std::size_t offset, llvm::Type *type) { return never_changes(CreateLoad(type, field_pointer(offset))); }
+  Value *fixed_field(std::size_t offset, llvm::Type *type) {
+    return never_changes(CreateLoad(type, field_pointer(offset)));
+  }
   Value *never_changes(llvm::LoadInst *value);
   /// Of the thread that is running, also within a row.
   Value *thread_x();

@@ -34,26 +34,31 @@ auto make_host_machine(const std::string &triple) {
   LLVMInitializeNativeTarget();
   LLVMInitializeNativeAsmPrinter();
   LLVMTargetRef target = nullptr;
-  if (char *error = nullptr; LLVMGetTargetFromTriple(triple.c_str(), &target, &error) != 0) fail("{}", take_message(error));
+  if (char *error = nullptr; LLVMGetTargetFromTriple(triple.c_str(), &target, &error) != 0)
+    fail("{}", take_message(error));
   return owned(LLVMCreateTargetMachine(target, triple.c_str(), take_message(LLVMGetHostCPUName()).c_str(),
                                        take_message(LLVMGetHostCPUFeatures()).c_str(), LLVMCodeGenLevelLess,
                                        LLVMRelocPIC, LLVMCodeModelDefault),
                LLVMDisposeTargetMachine);
 }
 
-/// The PTX is optimised already. These passes turn its registers into values, tidy the translation, and move what
-/// the threads of a row share out of their loop.
+/// The PTX is optimised already. These passes turn its registers into values, tidy the translation, and move
+/// what the threads of a row share out of their loop.
 void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
-  constexpr const char *passes = "function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
+  constexpr const char *passes =
+      "function(simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
   if (char *error = nullptr; LLVMVerifyModule(module, LLVMReturnStatusAction, &error) != 0)
     fail("the translation is not valid: {}", take_message(error));
   const auto options = owned(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
-  if (LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options.get())) fail("{}", LLVMGetErrorMessage(error));
+  if (LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options.get()))
+    fail("{}", LLVMGetErrorMessage(error));
 }
 
 } // namespace
 
-std::string describe_host() { return take_message(LLVMGetHostCPUName()) + take_message(LLVMGetHostCPUFeatures()); }
+std::string describe_host() {
+  return take_message(LLVMGetHostCPUName()) + take_message(LLVMGetHostCPUFeatures());
+}
 
 std::string translate_image(Bytes image) {
   llvm::LLVMContext context;
@@ -62,16 +67,20 @@ std::string translate_image(Bytes image) {
   const std::string triple = take_message(LLVMGetDefaultTargetTriple());
   const auto machine = make_host_machine(triple);
   LLVMSetTarget(wrap(&module), triple.c_str());
-  LLVMSetModuleDataLayout(wrap(&module), owned(LLVMCreateTargetDataLayout(machine.get()), LLVMDisposeTargetData).get());
+  LLVMSetModuleDataLayout(wrap(&module),
+                          owned(LLVMCreateTargetDataLayout(machine.get()), LLVMDisposeTargetData).get());
   ProgramTranslator(image, module).translate();
   optimise(wrap(&module), machine.get());
 
   const ScratchFolder scratch;
   const std::string object = scratch.path() / "gpu.o", library = scratch.path() / "gpu.so";
-  if (char *error = nullptr; LLVMTargetMachineEmitToFile(machine.get(), wrap(&module), object.c_str(), LLVMObjectFile, &error) != 0)
+  if (char *error = nullptr;
+      LLVMTargetMachineEmitToFile(machine.get(), wrap(&module), object.c_str(), LLVMObjectFile, &error) != 0)
     fail("{}", take_message(error));
   const char *linker = access(FERRY_LINKER, X_OK) == 0 ? FERRY_LINKER : "ld";
-  if (const Outcome linked = capture({linker, "-shared", object, "-l:libm.so.6", "-l:libc.so.6", "-o", library}); !linked.succeeded)
+  if (const Outcome linked =
+          capture({linker, "-shared", object, "-l:libm.so.6", "-l:libc.so.6", "-o", library});
+      !linked.succeeded)
     fail("{}", linked.output);
   return read_file(library);
 }

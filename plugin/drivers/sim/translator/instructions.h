@@ -21,7 +21,8 @@ Handlers synchronization_instructions();
 
 /// Whether other threads may run before it has finished, even without jitter.
 bool may_suspend_thread(const ptx::Instruction &instruction);
-/// Whether a load, store or atomic is meant for another thread to see. Takes all the modifiers on order and caches.
+/// Whether a load, store or atomic is meant for another thread to see. Takes all the modifiers on order and
+/// caches.
 bool take_ordering(Opcode &op);
 bool is_clock_register(std::string_view name);
 
@@ -30,12 +31,14 @@ Value *read_special_register(FunctionTranslator &t, std::string_view name);
 
 // Types that instructions have whatever their opcode says.
 constexpr ptx::Type predicate_type{ptx::Type::Kind::predicate, 1};
-constexpr ptx::Type u32_type{ptx::Type::Kind::unsigned_integer, 32}, u64_type{ptx::Type::Kind::unsigned_integer, 64};
+constexpr ptx::Type u32_type{ptx::Type::Kind::unsigned_integer, 32},
+    u64_type{ptx::Type::Kind::unsigned_integer, 64};
 
-// For floating-point values of any width. Those of 16 bits are calculated as f64, which is exact enough to round
-// again.
+// For floating-point values of any width. Those of 16 bits are calculated as f64, which is exact enough to
+// round again.
 Value *widen_float(FunctionTranslator &t, Value *value, ptx::Type type);
-Value *narrow_float(FunctionTranslator &t, Value *value, ptx::Type type, Rounding rounding = Rounding::nearest);
+Value *narrow_float(FunctionTranslator &t, Value *value, ptx::Type type,
+                    Rounding rounding = Rounding::nearest);
 /// For `.ftz` and `.sat`.
 Value *flush_subnormal(FunctionTranslator &t, Value *value, ptx::Type type);
 Value *saturate_float(FunctionTranslator &t, Value *value);

@@ -11,7 +11,8 @@ Value *doubled(FunctionTranslator &t, Value *value) {
 
 /// `a + b` or `a - b`, with the carry flag going in for a name that ends in "c", and coming out under `.cc`.
 void add_with_carry(FunctionTranslator &t, Value *a, Value *b, bool subtracts) {
-  if (t.op.take("sat")) return t.result(t.CreateBinaryIntrinsic(subtracts ? intrinsic::ssub_sat : intrinsic::sadd_sat, a, b));
+  if (t.op.take("sat"))
+    return t.result(t.CreateBinaryIntrinsic(subtracts ? intrinsic::ssub_sat : intrinsic::sadd_sat, a, b));
   const bool sets_carry = t.op.take("cc");
   llvm::Type *type = a->getType(), *wide = sets_carry ? type->getExtendedType() : type;
   const auto operation = subtracts ? llvm::Instruction::Sub : llvm::Instruction::Add;
@@ -19,7 +20,8 @@ void add_with_carry(FunctionTranslator &t, Value *a, Value *b, bool subtracts) {
   if (t.op.name.ends_with('c'))
     sum = t.CreateBinOp(operation, sum, t.CreateZExt(t.CreateLoad(t.getInt1Ty(), t.carry_flag()), wide));
   if (sets_carry)
-    t.CreateStore(t.CreateTrunc(t.CreateLShr(sum, type->getIntegerBitWidth()), t.getInt1Ty()), t.carry_flag());
+    t.CreateStore(t.CreateTrunc(t.CreateLShr(sum, type->getIntegerBitWidth()), t.getInt1Ty()),
+                  t.carry_flag());
   t.result(t.CreateTrunc(sum, type));
 }
 
@@ -34,7 +36,8 @@ Value *product(FunctionTranslator &t) {
   const bool is_24_bits = t.op.name.ends_with("24");
   if (part == low && !is_24_bits) return t.CreateMul(a, b);
   const auto factor = [&](Value *value) {
-    if (is_24_bits) value = t.CreateIntCast(t.CreateTrunc(value, t.getIntNTy(24)), type, t.op.type().is_signed());
+    if (is_24_bits)
+      value = t.CreateIntCast(t.CreateTrunc(value, t.getIntNTy(24)), type, t.op.type().is_signed());
     return doubled(t, value);
   };
   Value *full = t.CreateMul(factor(a), factor(b));
@@ -97,11 +100,22 @@ void absolute_integer(FunctionTranslator &t) {
 } // namespace
 
 Handlers integer_instructions() {
-  return {{"add", add_integers}, {"addc", add_integers}, {"sub", subtract_integers}, {"subc", subtract_integers},
-          {"mul", multiply_integers}, {"mul24", multiply_integers}, {"mad", multiply_and_add_integers},
-          {"madc", multiply_and_add_integers}, {"mad24", multiply_and_add_integers}, {"div", divide_integers},
-          {"rem", divide_integers}, {"min", choose_integer}, {"max", choose_integer},
-          {"sad", add_absolute_difference}, {"dp4a", dot_product_of_bytes}, {"neg", negate_integer},
+  return {{"add", add_integers},
+          {"addc", add_integers},
+          {"sub", subtract_integers},
+          {"subc", subtract_integers},
+          {"mul", multiply_integers},
+          {"mul24", multiply_integers},
+          {"mad", multiply_and_add_integers},
+          {"madc", multiply_and_add_integers},
+          {"mad24", multiply_and_add_integers},
+          {"div", divide_integers},
+          {"rem", divide_integers},
+          {"min", choose_integer},
+          {"max", choose_integer},
+          {"sad", add_absolute_difference},
+          {"dp4a", dot_product_of_bytes},
+          {"neg", negate_integer},
           {"abs", absolute_integer}};
 }
 

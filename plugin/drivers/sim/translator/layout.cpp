@@ -9,7 +9,8 @@ bool is_static_shared(const ptx::Variable &variable) {
   return variable.space == ptx::Space::shared && variable.size != 0;
 }
 
-template <class Visit> void for_each_symbol_used(const ptx::LinkedProgram &program, ptx::Symbol user, Visit visit) {
+template <class Visit>
+void for_each_symbol_used(const ptx::LinkedProgram &program, ptx::Symbol user, Visit visit) {
   for (const ptx::Instruction &instruction : user.function->instructions)
     ptx::for_each_outer_name(*user.function, instruction,
                              [&](std::string_view name) { visit(program.find(*user.module, name)); });

@@ -20,8 +20,8 @@ public:
   /// The most that any function returns.
   u64 result_bytes = 0;
 
-  /// Of a global or constant variable in their block, or of a shared one in its state space. A shared variable
-  /// that only kernels name has a place of its own in each.
+  /// Of a global or constant variable in their block, or of a shared one in its state space. A shared
+  /// variable that only kernels name has a place of its own in each.
   u64 offset_of(const ptx::Variable &variable, const ptx::Function *user = nullptr) const;
   u64 shared_bytes(const ptx::Function &kernel) const { return shared_.at(&kernel).size; }
 

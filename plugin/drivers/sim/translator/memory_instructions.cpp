@@ -15,9 +15,10 @@ Space space_of_addresses(const FunctionTranslator &t, Space space) {
 }
 
 Window window_of(Space space) {
-  return space == Space::shared ? Window::shared
-         : space == Space::local ? Window::local
-         : space == Space::parameter ? Window::parameter : Window::none;
+  return space == Space::shared      ? Window::shared
+         : space == Space::local     ? Window::local
+         : space == Space::parameter ? Window::parameter
+                                     : Window::none;
 }
 
 Value *offset_in_window(FunctionTranslator &t, Value *address) { return t.CreateAnd(address, UINT32_MAX); }
@@ -26,7 +27,9 @@ Value *generic_address(FunctionTranslator &t, Space space, Value *address) {
   if (window_of(space) == Window::none) return address;
   Value *window = space == Space::parameter
                       ? t.getInt64(window_address(Window::parameter))
-                      : t.fixed_field(space == Space::shared ? offsetof(Thread, shared_window) : offsetof(Thread, local_window), t.getInt64Ty());
+                      : t.fixed_field(space == Space::shared ? offsetof(Thread, shared_window)
+                                                             : offsetof(Thread, local_window),
+                                      t.getInt64Ty());
   // A pointer before the start of an array must still lead back into it.
   return t.CreateAdd(window, t.CreateSExt(t.CreateTrunc(address, t.getInt32Ty()), t.getInt64Ty()));
 }
@@ -41,7 +44,8 @@ InlineAccess access_device_memory(FunctionTranslator &t, Value *address, u64 siz
   Value *table = t.fixed_field(offsetof(Thread, page_table), t.getPtrTy());
   Value *offset = t.CreateSub(address, base);
   Value *page = t.CreateLShr(t.CreateAnd(offset, device_span - 1), std::countr_zero(device_page));
-  Value *is_absent = t.CreateZExt(t.CreateLoad(t.getInt8Ty(), t.CreateGEP(t.getInt8Ty(), table, page)), t.getInt64Ty());
+  Value *is_absent =
+      t.CreateZExt(t.CreateLoad(t.getInt8Ty(), t.CreateGEP(t.getInt8Ty(), table, page)), t.getInt64Ty());
   return {t.CreateIntToPtr(t.CreateAdd(address, t.getInt64(device_span)), t.getPtrTy()),
           t.CreateOr(t.CreateAnd(offset, -device_span | (size - 1)), is_absent)};
 }
@@ -55,12 +59,14 @@ InlineAccess access_window(FunctionTranslator &t, Space space, Value *address, u
                       : t.CreateLoad(t.getInt32Ty(), t.field_pointer(offsetof(Thread, local_top)));
   }
   Value *offset = offset_in_window(t, address);
-  Value *overruns = t.CreateICmpUGT(t.CreateAdd(offset, t.getInt64(size)), t.CreateZExt(limit, t.getInt64Ty()));
+  Value *overruns =
+      t.CreateICmpUGT(t.CreateAdd(offset, t.getInt64(size)), t.CreateZExt(limit, t.getInt64Ty()));
   return {t.CreateGEP(t.getInt8Ty(), memory, offset),
           t.CreateOr(t.CreateAnd(offset, size - 1), t.CreateZExt(overruns, t.getInt64Ty()))};
 }
 
-Value *host_pointer(FunctionTranslator &t, const ptx::Operand &operand, Space space, u64 size, unsigned access) {
+Value *host_pointer(FunctionTranslator &t, const ptx::Operand &operand, Space space, u64 size,
+                    unsigned access) {
   if (operand.kind != ptx::Operand::Kind::address) throw Unsupported();
   const ptx::Variable *named = t.own_variable(operand.name);
   if (named == nullptr) named = t.program.program.find(t.home, operand.name).variable;
@@ -70,12 +76,14 @@ Value *host_pointer(FunctionTranslator &t, const ptx::Operand &operand, Space sp
 
   Value *address = t.read(operand, u64_type);
   const auto ask = [&] {
-    return t.CreateIntToPtr(t.call_service(offsetof(Services, resolve),
-                                 {generic_address(t, space, address), t.getInt64(size), t.getInt64(access), t.site()}), t.getPtrTy());
+    return t.CreateIntToPtr(
+        t.call_service(offsetof(Services, resolve),
+                       {generic_address(t, space, address), t.getInt64(size), t.getInt64(access), t.site()}),
+        t.getPtrTy());
   };
   if (!t.is_hot()) return ask();
-  const InlineAccess usual =
-      window_of(space) == Window::none ? access_device_memory(t, address, size) : access_window(t, space, address, size);
+  const InlineAccess usual = window_of(space) == Window::none ? access_device_memory(t, address, size)
+                                                              : access_window(t, space, address, size);
   llvm::BasicBlock *tested = t.GetInsertBlock(), *asking = t.new_block(), *resolved = t.new_block();
   t.CreateCondBr(t.CreateIsNotNull(usual.objection), asking, resolved, t.rarely());
   t.SetInsertPoint(asking);
@@ -95,7 +103,9 @@ std::span<const ptx::Operand> elements_of(FunctionTranslator &t, std::size_t ind
   return operand.parts.empty() ? std::span(&operand, 1) : operand.parts;
 }
 
-void poll(FunctionTranslator &t, Value *changed_memory) { t.call_service(offsetof(Services, poll), {changed_memory}); }
+void poll(FunctionTranslator &t, Value *changed_memory) {
+  t.call_service(offsetof(Services, poll), {changed_memory});
+}
 
 void load(FunctionTranslator &t) {
   const ptx::Type type = t.op.type();
@@ -103,9 +113,11 @@ void load(FunctionTranslator &t) {
   const bool is_ordered = take_ordering(t.op);
   const Space space = t.op.take_space();
   Value *pointer = host_pointer(t, t.operand(1), space, elements.size() * type.bytes(), reads);
-  const bool is_fixed = t.function.is_kernel && space == Space::parameter && llvm::is_contained(t.function.parameters, t.operand(1).name);
+  const bool is_fixed = t.function.is_kernel && space == Space::parameter &&
+                        llvm::is_contained(t.function.parameters, t.operand(1).name);
   for (std::size_t index = 0; index < elements.size(); ++index) {
-    llvm::LoadInst *value = t.CreateAlignedLoad(t.type_of(type), t.CreateConstGEP1_64(t.type_of(type), pointer, index), llvm::Align(1), is_ordered);
+    llvm::LoadInst *value = t.CreateAlignedLoad(
+        t.type_of(type), t.CreateConstGEP1_64(t.type_of(type), pointer, index), llvm::Align(1), is_ordered);
     t.write(elements[index], is_fixed ? t.never_changes(value) : value, type.is_signed());
   }
   if (is_ordered) poll(t, t.getFalse());
@@ -117,7 +129,8 @@ void store(FunctionTranslator &t) {
   const bool is_ordered = take_ordering(t.op);
   Value *pointer = host_pointer(t, t.operand(0), t.op.take_space(), elements.size() * type.bytes(), writes);
   for (std::size_t index = 0; index < elements.size(); ++index)
-    t.CreateAlignedStore(t.read(elements[index], type), t.CreateConstGEP1_64(t.type_of(type), pointer, index), llvm::Align(), is_ordered);
+    t.CreateAlignedStore(t.read(elements[index], type), t.CreateConstGEP1_64(t.type_of(type), pointer, index),
+                         llvm::Align(), is_ordered);
   if (is_ordered) poll(t, t.getTrue());
 }
 
@@ -142,7 +155,8 @@ Value *updated_value(FunctionTranslator &t, Value *old, std::size_t first, Space
   Value *b = t.to_bits(t.read(first)), *one = llvm::ConstantInt::get(old->getType(), 1);
   t.op.drop({"noftz"});
   if (t.op.take("add"))
-    return type.is_float() ? sum_of_floats(t, type, old, b, type.width == 32 && space != Space::shared) : t.CreateAdd(old, b);
+    return type.is_float() ? sum_of_floats(t, type, old, b, type.width == 32 && space != Space::shared)
+                           : t.CreateAdd(old, b);
   if (type.is_float()) throw Unsupported();
   if (t.op.take("exch")) return b;
   if (t.op.take("cas")) return t.CreateSelect(t.CreateICmpEQ(old, b), t.read(first + 1), old);
@@ -150,7 +164,8 @@ Value *updated_value(FunctionTranslator &t, Value *old, std::size_t first, Space
   if (t.op.take("or")) return t.CreateOr(old, b);
   if (t.op.take("xor")) return t.CreateXor(old, b);
   if (t.op.take("inc"))
-    return t.CreateSelect(t.CreateICmpUGE(old, b), llvm::Constant::getNullValue(old->getType()), t.CreateAdd(old, one));
+    return t.CreateSelect(t.CreateICmpUGE(old, b), llvm::Constant::getNullValue(old->getType()),
+                          t.CreateAdd(old, one));
   if (t.op.take("dec"))
     return t.CreateSelect(t.CreateOr(t.CreateIsNull(old), t.CreateICmpUGT(old, b)), b, t.CreateSub(old, one));
   Value *is_less = type.is_signed() ? t.CreateICmpSLT(old, b) : t.CreateICmpULT(old, b);
@@ -205,25 +220,47 @@ void allocate_on_stack(FunctionTranslator &t) {
 
 // The host's own order of memory is as strong as any of these.
 bool take_ordering(Opcode &op) {
-  op.drop({"weak", "cta", "cluster", "gpu", "sys", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt", "L1::evict_normal",
-           "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate", "L2::64B", "L2::128B", "L2::256B"});
+  op.drop({"weak",
+           "cta",
+           "cluster",
+           "gpu",
+           "sys",
+           "nc",
+           "ca",
+           "cg",
+           "cs",
+           "lu",
+           "cv",
+           "wb",
+           "wt",
+           "L1::evict_normal",
+           "L1::evict_unchanged",
+           "L1::evict_first",
+           "L1::evict_last",
+           "L1::no_allocate",
+           "L2::64B",
+           "L2::128B",
+           "L2::256B"});
   return op.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel"}).has_value();
 }
 
 Handlers memory_instructions() {
   using T = FunctionTranslator;
-  return {{"ld", load},
-          {"ldu", load},
-          {"st", store},
-          {"atom", update_atomically},
-          {"red", update_atomically},
-          {"cvta", convert_address},
-          {"isspacep", test_address_space},
-          {"prefetch", prefetch},
-          {"prefetchu", prefetch},
-          {"alloca", allocate_on_stack},
-          {"stacksave", [](T &t) { t.result(t.CreateLoad(t.getInt32Ty(), t.field_pointer(offsetof(Thread, local_top)))); }},
-          {"stackrestore", [](T &t) { t.CreateStore(t.read(0, u32_type), t.field_pointer(offsetof(Thread, local_top))); }}};
+  return {
+      {"ld", load},
+      {"ldu", load},
+      {"st", store},
+      {"atom", update_atomically},
+      {"red", update_atomically},
+      {"cvta", convert_address},
+      {"isspacep", test_address_space},
+      {"prefetch", prefetch},
+      {"prefetchu", prefetch},
+      {"alloca", allocate_on_stack},
+      {"stacksave",
+       [](T &t) { t.result(t.CreateLoad(t.getInt32Ty(), t.field_pointer(offsetof(Thread, local_top)))); }},
+      {"stackrestore",
+       [](T &t) { t.CreateStore(t.read(0, u32_type), t.field_pointer(offsetof(Thread, local_top))); }}};
 }
 
 } // namespace ferry::sim

@@ -33,7 +33,8 @@ void Opcode::drop(std::initializer_list<std::string_view> modifiers) {
 }
 
 ptx::Space Opcode::take_space() {
-  const auto word = std::ranges::find_if(modifiers_, [](auto modifier) { return ptx::parse_space(modifier).has_value(); });
+  const auto word =
+      std::ranges::find_if(modifiers_, [](auto modifier) { return ptx::parse_space(modifier).has_value(); });
   if (word == modifiers_.end()) return ptx::Space::generic;
   const ptx::Space space = *ptx::parse_space(*word);
   modifiers_.erase(word);

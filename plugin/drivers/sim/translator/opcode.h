@@ -13,8 +13,8 @@ public:
   explicit Unsupported(const std::string &reason = "") : Error(reason) {}
 };
 
-/// An opcode, taken apart. Whoever translates it takes each modifier that it understands, and one that is left over
-/// makes the instruction unsupported. So none is ever ignored by accident.
+/// An opcode, taken apart. Whoever translates it takes each modifier that it understands, and one that is
+/// left over makes the instruction unsupported. So none is ever ignored by accident.
 class Opcode {
 public:
   Opcode() = default;

@@ -15,7 +15,8 @@ Value *FunctionTranslator::to_bits(Value *value) {
 
 Value *FunctionTranslator::resize(Value *value, llvm::Type *type, bool is_signed) {
   if (value->getType() == type) return value;
-  return CreateBitCast(CreateIntCast(to_bits(value), getIntNTy(type->getPrimitiveSizeInBits()), is_signed), type);
+  return CreateBitCast(CreateIntCast(to_bits(value), getIntNTy(type->getPrimitiveSizeInBits()), is_signed),
+                       type);
 }
 
 llvm::AllocaInst *FunctionTranslator::register_slot(const ptx::Variable &variable, std::string_view name) {
@@ -34,7 +35,8 @@ Value *FunctionTranslator::read_immediate(const ptx::Operand &source, ptx::Type 
   llvm::Type *wanted = type_of(type);
   if (type.is_predicate()) return getInt1(source.value != 0);
   Value *value = getInt64(source.value);
-  if (source.kind == ptx::Operand::Kind::integer || !wanted->isFloatingPointTy()) return resize(value, wanted, true);
+  if (source.kind == ptx::Operand::Kind::integer || !wanted->isFloatingPointTy())
+    return resize(value, wanted, true);
   const bool is_single = source.kind == ptx::Operand::Kind::single_float;
   return CreateFPCast(resize(value, is_single ? getFloatTy() : getDoubleTy(), false), wanted);
 }
@@ -101,7 +103,8 @@ void FunctionTranslator::for_each_lane(void (*translate_lane)(FunctionTranslator
   // A comparison has a predicate for each lane.
   if (results[0]->getType()->isIntegerTy(1)) return result(results[0]), second_result(results[1]);
   llvm::Type *whole = getIntNTy(packed.total_width());
-  result(CreateOr(resize(results[0], whole, false), CreateShl(resize(results[1], whole, false), packed.width)));
+  result(
+      CreateOr(resize(results[0], whole, false), CreateShl(resize(results[1], whole, false), packed.width)));
 }
 
 } // namespace ferry::sim

@@ -22,7 +22,8 @@ llvm::Constant *word(llvm::Module &module, u64 value) {
 ProgramTranslator::ProgramTranslator(Bytes image, llvm::Module &output)
     : program(ptx_of(image)), layout(program), module(output),
       variable_base(new llvm::GlobalVariable(module, word(module, 0)->getType(), /*isConstant=*/false,
-                                             llvm::GlobalValue::InternalLinkage, word(module, 0), "variable_base")) {
+                                             llvm::GlobalValue::InternalLinkage, word(module, 0),
+                                             "variable_base")) {
   if (ElfFile::has_magic(image)) resources_ = read_function_resources(image);
   site_indices_[""] = 0;
   sites_.push_back(add_string(""));
@@ -38,8 +39,10 @@ void ProgramTranslator::translate() {
     routine->setDoesNotThrow();
     // So the optimiser may read the thread's fields and a kernel's parameters ahead of a loop.
     routine->addDereferenceableParamAttr(0, sizeof(Thread));
-    routine->addParamAttr(0, llvm::Attribute::getWithAlignment(module.getContext(), llvm::Align(alignof(Thread))));
-    if (const u64 size = packed_size(*symbol.function, symbol.function->parameters); size != 0 && symbol.function->is_kernel)
+    routine->addParamAttr(
+        0, llvm::Attribute::getWithAlignment(module.getContext(), llvm::Align(alignof(Thread))));
+    if (const u64 size = packed_size(*symbol.function, symbol.function->parameters);
+        size != 0 && symbol.function->is_kernel)
       routine->addDereferenceableParamAttr(2, size);
     routines_.push_back(routine);
   }
@@ -72,8 +75,9 @@ llvm::Constant *ProgramTranslator::table_at(llvm::Constant *array, u64 size) {
 }
 
 template <class T> llvm::Constant *ProgramTranslator::table_of(std::span<const T> rows) {
-  return table_at(llvm::ConstantDataArray::getString(module.getContext(), as_text(std::as_bytes(rows)), false),
-                  rows.size());
+  return table_at(
+      llvm::ConstantDataArray::getString(module.getContext(), as_text(std::as_bytes(rows)), false),
+      rows.size());
 }
 
 std::vector<Description::Kernel> ProgramTranslator::describe_kernels() {
@@ -82,9 +86,9 @@ std::vector<Description::Kernel> ProgramTranslator::describe_kernels() {
     const ptx::Function &kernel = *symbol.function;
     if (!kernel.is_kernel) continue;
     const FunctionResources resources = resources_of(kernel);
-    kernels.push_back({add_string(kernel.name), indices_.at(&kernel), packed_size(kernel, kernel.parameters), can_run_rows(kernel),
-                       kernel.max_threads, kernel.required_threads, layout.shared_bytes(kernel),
-                       resources.registers, resources.stack, resources.shared});
+    kernels.push_back({add_string(kernel.name), indices_.at(&kernel), packed_size(kernel, kernel.parameters),
+                       can_run_rows(kernel), kernel.max_threads, kernel.required_threads,
+                       layout.shared_bytes(kernel), resources.registers, resources.stack, resources.shared});
   }
   return kernels;
 }
@@ -121,12 +125,13 @@ void ProgramTranslator::describe() {
       llvm::ConstantArray::get(llvm::ArrayType::get(variable_base->getType(), routines.size()), routines);
   // A braced list is evaluated in order, so the strings are complete when their turn comes.
   llvm::Constant *description = llvm::ConstantStruct::getAnon(
-      {table_of<Description::Kernel>(describe_kernels()), table_of<Description::Variable>(describe_variables()),
+      {table_of<Description::Kernel>(describe_kernels()),
+       table_of<Description::Variable>(describe_variables()),
        table_of<Description::Relocation>(describe_relocations()), table_at(routine_array, routines.size()),
-       table_of<u64>(sites_), table_of<char>(strings_), word(module, layout.variable_bytes), word(module, prints),
-       word(module, allocates), variable_base});
-  new llvm::GlobalVariable(module, description->getType(), /*isConstant=*/true, llvm::GlobalValue::ExternalLinkage,
-                           description, description_symbol);
+       table_of<u64>(sites_), table_of<char>(strings_), word(module, layout.variable_bytes),
+       word(module, prints), word(module, allocates), variable_base});
+  new llvm::GlobalVariable(module, description->getType(), /*isConstant=*/true,
+                           llvm::GlobalValue::ExternalLinkage, description, description_symbol);
 }
 
 } // namespace ferry::sim

@@ -26,7 +26,9 @@ public:
   llvm::GlobalVariable *variable_base;
   bool prints = false, allocates = false;
 
-  llvm::Function *routine_of(const ptx::Function &function) const { return routines_.at(indices_.at(&function)); }
+  llvm::Function *routine_of(const ptx::Function &function) const {
+    return routines_.at(indices_.at(&function));
+  }
   FunctionResources resources_of(const ptx::Function &function) const;
   /// 0 for a line that is not the user's.
   u64 site_of(const ptx::Module &home, ptx::Line line);

@@ -3,15 +3,18 @@
 
 namespace ferry::sim {
 
-bool is_clock_register(std::string_view name) { return name.starts_with("%clock") || name.starts_with("%globaltimer"); }
+bool is_clock_register(std::string_view name) {
+  return name.starts_with("%clock") || name.starts_with("%globaltimer");
+}
 
 Value *read_special_register(FunctionTranslator &t, std::string_view name) {
   if (name == "%tid.x") return t.thread_x();
   const auto field = [&t](std::size_t offset) { return t.fixed_field(offset, t.getInt32Ty()); };
-  constexpr std::array<std::pair<std::string_view, std::size_t>, 4> vectors{{{"%tid.", offsetof(Thread, thread_index)},
-                                                                             {"%ntid.", offsetof(Thread, block_size)},
-                                                                             {"%ctaid.", offsetof(Thread, block_index)},
-                                                                             {"%nctaid.", offsetof(Thread, grid_size)}}};
+  constexpr std::array<std::pair<std::string_view, std::size_t>, 4> vectors{
+      {{"%tid.", offsetof(Thread, thread_index)},
+       {"%ntid.", offsetof(Thread, block_size)},
+       {"%ctaid.", offsetof(Thread, block_index)},
+       {"%nctaid.", offsetof(Thread, grid_size)}}};
   for (const auto &[prefix, offset] : vectors)
     if (name.starts_with(prefix) && name.back() >= 'x' && name.back() <= 'z')
       return field(offset + (name.back() - 'x') * sizeof(u32));
