@@ -21,12 +21,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   # GCC 12 sees overlapping copies in plain string concatenation (its bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_UNITY_BUILD)
+  # One file would shadow the next.
+  add_compile_options(-Wno-shadow)
+endif()
 
 include(cmake/Toolchain.cmake)
 
 if(FERRY_SANITIZE)
-  add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -g1 -Wno-deprecated-declarations
-    -Wno-shadow)
+  add_compile_options(-fsanitize=${FERRY_SANITIZE} -fno-sanitize-recover=all -g1 -Wno-deprecated-declarations)
   # CPU kernels and exit handlers are called by the platform's ABI, not by their C++ type.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=function>)
   add_link_options(-fsanitize=${FERRY_SANITIZE} $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>:-shared-libsan>)

@@ -12,8 +12,7 @@ from kernels import Kernel
 from program import write_program
 
 RIGHT = "right"
-SECONDS_TO_BUILD = 20
-TIMED_OUT = 124
+CPU_SECONDS_TO_BUILD = 15
 
 
 @dataclass(frozen=True)
@@ -35,16 +34,15 @@ def build(kernels: list[Kernel], program: Path, compiler: list[str]) -> list[Bat
     """Splits the list where the compiler fails, until the kernels that it fails on are alone."""
     source = program.with_suffix(".c")
     source.write_text(write_program(kernels))
-    # LLVM's OpenMP optimiser takes many minutes on a few kernels.
-    limit = ["timeout", str(SECONDS_TO_BUILD + len(kernels))]
+    # LLVM's OpenMP optimiser takes many minutes on a few mixes of kernels.
+    limit = ["prlimit", f"--cpu={CPU_SECONDS_TO_BUILD + len(kernels) // 2}"]
     command = [*limit, *compiler, "-w", "-fno-crash-diagnostics", str(source), "-latomic", "-o", str(program)]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     source.unlink()
     if result.returncode == 0:
         return [Batch(len(kernels), program.name)]
     if len(kernels) == 1:
-        reason = "it takes too long" if result.returncode == TIMED_OUT else first_error(result.stderr)
-        return [Batch(1, refusal=f"does not build: {reason}")]
+        return [Batch(1, refusal=f"does not build: {first_error(result.stderr)}")]
     half = len(kernels) // 2
     first, second = (program.with_name(program.name + suffix) for suffix in "ab")
     return build(kernels[:half], first, compiler) + build(kernels[half:], second, compiler)

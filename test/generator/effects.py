@@ -69,7 +69,8 @@ def reduce_bytes(effect: Effect, name: str, tag: str) -> Code:
     definitions = [
         f"typedef struct {{ unsigned char b[{effect.length}]; }} {struct};",
         f"static void add{tag}({struct} *out, const {struct} *in) {{ {add} }}",
-        f"#pragma omp declare reduction(add : {struct} : add{tag}(&omp_out, &omp_in)) initializer(omp_priv = {{{{0}}}})",
+        f"#pragma omp declare reduction(add : {struct} : add{tag}(&omp_out, &omp_in))"
+        + " initializer(omp_priv = {{0}})",
     ]
     body = [f"{name}.b[h % {effect.length}] += h % 7;"]
     return Code(Variable(struct, name, 0, "{{1}}"), body, f"reduction(add : {name})", definitions=definitions)
@@ -96,7 +97,7 @@ def update_atomically(effect: Effect, name: str, size: int) -> Code:
         return Code(variable, ["omp atomic write", f"{name} = 9;"])
     value = f"{name}_term"
     directive = "omp atomic compare" if effect.operator in ("min", "max") else "omp atomic"
-    # Where it may become a loop of compare-and-swap, most iterations skip it: all threads at once would be slow.
+    # Where it may become a loop of compare-and-swap, most iterations skip it, to save time.
     body = [f"const {effect.type} {value} = {term(effect.type, effect.operator)};", directive]
     body.append(combine(name, effect.operator, value))
     is_slow = effect.type in REAL_NAMES or "char" in effect.type or "short" in effect.type

@@ -65,7 +65,7 @@ class Loop:
 
 @dataclass(frozen=True)
 class Level:
-    """Directives, and the loops that the last of them has. With no loop directive, the loops are sequential."""
+    """Directives, and the loops that the last of them has. Without a loop directive, they run in order."""
 
     directives: tuple[str, ...]
     loops: tuple[Loop, ...]

@@ -1,4 +1,4 @@
-"""Writes kernels as a C program. Each is there twice, with its directives and without, and the results must agree."""
+"""Writes kernels as a C program. Each is there with its directives and without, and the two must agree."""
 
 from effects import Code, Variable, write_effect
 from kernels import POINTER, Effect, Kernel, Level, Loop, leaf_of
@@ -77,7 +77,8 @@ class KernelWriter:
     def rows_of(self, variable: Variable) -> str:
         extent = f"[{variable.length}]" if variable.length else ""
         rows = f"{variable.name}_rows"
-        return f"{variable.type} {rows}[{max(self.kernel.levels[0].count, 1)}]{extent}; memset({rows}, 0, sizeof {rows});"
+        count = max(self.kernel.levels[0].count, 1)
+        return f"{variable.type} {rows}[{count}]{extent}; memset({rows}, 0, sizeof {rows});"
 
     def results(self) -> list[str]:
         private = [code.variable.name for effect, code in self.effects if effect.kind == "firstprivate"]
@@ -96,7 +97,7 @@ class KernelWriter:
             return is_inner and is_last
         if effect.per_row and not is_inner:
             return False
-        # A loop that is bound to a league or team reduces for it. Another directive of theirs would reduce again.
+        # A loop reduces for the threads that it is bound to, so their own directive must not.
         if not is_last and level.directives[-1].split()[0] in ("for", "loop"):
             return False
         return any(leaf in leaves for leaf in ("teams", "parallel", "for", "simd", "loop"))

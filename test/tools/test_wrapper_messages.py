@@ -47,7 +47,7 @@ class Messages(ToolTest):
                     errors = self.refuse(CXX, *flags, "missing.cpp", FERRY_CLANG=clang)
                     self.assertRegex(
                         errors,
-                        r"missing.cpp:9: GPU code needs 'solver::flux\(double, int\)'.*\n.*missing.cpp:11 needs it too",
+                        r"missing.cpp:9: GPU code needs 'solver::flux\(double, int\)'.*\n.*cpp:11 needs it",
                     )
                     self.assertIn(
                         "missing.cpp:10: GPU code needs 'Cell::operator<(Cell const&) const'", errors

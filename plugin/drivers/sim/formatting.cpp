@@ -19,33 +19,27 @@ std::string_view take_any_of(std::string_view &text, std::string_view characters
   return taken;
 }
 
-/// A width or precision, with the value of a `*` written out.
-std::string take_number(std::string_view &text, const FormatArguments &arguments) {
-  if (!text.starts_with('*')) return std::string(take_any_of(text, "0123456789"));
-  text.remove_prefix(1);
-  return std::to_string(static_cast<std::int32_t>(arguments.next(sizeof(u32))));
-}
-
-/// `rest` starts after a percent sign. A conversion that CUDA does not know stays as it is, and takes no
-/// argument.
+/// `rest` starts after a percent sign. The GPU prints rubbish from a conversion that CUDA does not know, such as
+/// `%zu`, `%hhd` or `%.*f`, onwards. Here that conversion stays as it is, and takes no argument.
 std::string format_conversion(std::string_view &rest, const FormatArguments &arguments) {
+  constexpr std::string_view digits = "0123456789";
   const std::string_view whole = rest;
   std::string conversion = "%" + std::string(take_any_of(rest, "#0+- "));
-  conversion += take_number(rest, arguments);
+  const bool takes_width = !take_any_of(rest, "*").empty();
+  conversion += takes_width ? std::to_string(static_cast<std::int32_t>(arguments.next(sizeof(u32))))
+                            : std::string(take_any_of(rest, digits));
   std::size_t precision = SIZE_MAX;
-  if (rest.starts_with('.')) {
-    rest.remove_prefix(1);
-    if (const std::string digits = take_number(rest, arguments); !digits.starts_with('-')) {
-      conversion += '.' + digits;
-      precision = std::strtoul(digits.c_str(), nullptr, 10);
-    }
+  if (!take_any_of(rest, ".").empty()) {
+    const std::string number(take_any_of(rest, digits));
+    conversion += '.' + number;
+    precision = std::strtoul(number.c_str(), nullptr, 10);
   }
   const std::string_view length = take_any_of(rest, "hl");
   const char letter = rest.empty() ? '\0' : rest.front();
   const auto is_one_of = [letter](std::string_view letters) {
     return letters.find(letter) != std::string_view::npos;
   };
-  if (!is_one_of("%cdiouxXpeEfFgGaAs")) return "%" + std::string(whole.substr(0, whole.size() - rest.size()));
+  if (!is_one_of("%cdiouxXpeEfFgGaAs") || length == "hh") return "%" + std::string(whole.substr(0, whole.size() - rest.size()));
   rest.remove_prefix(1);
 
   if (letter == '%') return "%";
@@ -60,7 +54,7 @@ std::string format_conversion(std::string_view &rest, const FormatArguments &arg
   }
   if (letter != 'c' && length.starts_with('l'))
     return format_on_host(conversion + 'l' + letter, arguments.next(sizeof(u64)));
-  if (letter != 'c') conversion += length.substr(0, length == "hh" ? 2 : 1);
+  if (letter != 'c') conversion += length.substr(0, 1);
   return format_on_host(conversion + letter, static_cast<u32>(arguments.next(sizeof(u32))));
 }
 

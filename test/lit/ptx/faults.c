@@ -40,10 +40,13 @@ int main(int argc, char **argv) {
     // GPU-SHARED: ferry: error: {{.*}} failed: {{.*}}
     // SIM-SHARED: ferry: error: {{.*}} read 4 bytes outside its team's shared memory ({{.*}})
   } else if (strcmp(kind, "stack-atomic") == 0) {
-#pragma omp target
-    EXPECT(0, 32,
-           ".local .b32 cell; cvta.local.u64 d64, cell; add.u64 d64, d64, a64; atom.add.u32 d32, [d64], 1", 0,
-           0, 0);
+#pragma omp target map(result) is_device_ptr(memory)
+    {
+      // Through memory, so that the assembler cannot see where the address is from.
+      PTX("{.local .b32 cell; cvta.local.u64 %0, cell;}" : "=l"(address));
+      *(volatile uintptr_t *)memory = address;
+      result = __atomic_add_fetch(*(int *volatile *)memory, 1, __ATOMIC_RELAXED);
+    }
     // GPU-ATOMIC: ferry: error: {{.*}} failed: {{.*}}
     // SIM-ATOMIC: ferry: error: {{.*}} wrote 4 bytes atomically on a thread's stack, which the GPU cannot do ({{.*}})
   } else if (strcmp(kind, "trap") == 0) {
