@@ -92,7 +92,9 @@ class KernelWriter:
         is_last = position == len(level.directives) - 1
         is_inner = depth == len(self.kernel.levels) - 1
         if effect.kind == "firstprivate":
-            return "target" in leaves or "parallel" in leaves
+            # What is private to a team must not be firstprivate on its `distribute`.
+            is_teams_own = leaves[0] == "distribute" and "teams" in level.directives[0]
+            return "target" in leaves or ("parallel" in leaves and not is_teams_own)
         if effect.kind != "reduction":
             return is_inner and is_last
         if effect.per_row and not is_inner:

@@ -19,7 +19,8 @@ std::string_view take_any_of(std::string_view &text, std::string_view characters
   return taken;
 }
 
-/// `rest` starts after a percent sign. The GPU prints rubbish from a conversion that CUDA does not know, such as
+/// `rest` starts after a percent sign. The GPU prints rubbish from a conversion that CUDA does not know, such
+/// as
 /// `%zu`, `%hhd` or `%.*f`, onwards. Here that conversion stays as it is, and takes no argument.
 std::string format_conversion(std::string_view &rest, const FormatArguments &arguments) {
   constexpr std::string_view digits = "0123456789";
@@ -39,7 +40,8 @@ std::string format_conversion(std::string_view &rest, const FormatArguments &arg
   const auto is_one_of = [letter](std::string_view letters) {
     return letters.find(letter) != std::string_view::npos;
   };
-  if (!is_one_of("%cdiouxXpeEfFgGaAs") || length == "hh") return "%" + std::string(whole.substr(0, whole.size() - rest.size()));
+  if (!is_one_of("%cdiouxXpeEfFgGaAs") || length == "hh")
+    return "%" + std::string(whole.substr(0, whole.size() - rest.size()));
   rest.remove_prefix(1);
 
   if (letter == '%') return "%";

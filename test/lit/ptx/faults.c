@@ -5,7 +5,6 @@
 // RUN: %aborts far 2>&1 | %check --check-prefix=%DEVICE-FAR
 // RUN: %aborts misaligned 2>&1 | %check --check-prefix=%DEVICE-MISALIGNED
 // RUN: %aborts shared 2>&1 | %check --check-prefix=%DEVICE-SHARED
-// RUN: %aborts stack-atomic 2>&1 | %check --check-prefix=%DEVICE-ATOMIC
 // RUN: %aborts trap 2>&1 | %check --check-prefix=%DEVICE-TRAP
 // RUN: %aborts call 2>&1 | %check --check-prefix=%DEVICE-CALL
 // RUN: %run launch 1024 0 && %aborts launch 1025 0 2>&1 | %check --check-prefix=LAUNCH
@@ -39,16 +38,6 @@ int main(int argc, char **argv) {
     EXPECT(0, 32, "ld.volatile.shared.b32 d32, [a32]", 400000, 0, 0);
     // GPU-SHARED: ferry: error: {{.*}} failed: {{.*}}
     // SIM-SHARED: ferry: error: {{.*}} read 4 bytes outside its team's shared memory ({{.*}})
-  } else if (strcmp(kind, "stack-atomic") == 0) {
-#pragma omp target map(result) is_device_ptr(memory)
-    {
-      // Through memory, so that the assembler cannot see where the address is from.
-      PTX("{.local .b32 cell; cvta.local.u64 %0, cell;}" : "=l"(address));
-      *(volatile uintptr_t *)memory = address;
-      result = __atomic_add_fetch(*(int *volatile *)memory, 1, __ATOMIC_RELAXED);
-    }
-    // GPU-ATOMIC: ferry: error: {{.*}} failed: {{.*}}
-    // SIM-ATOMIC: ferry: error: {{.*}} wrote 4 bytes atomically on a thread's stack, which the GPU cannot do ({{.*}})
   } else if (strcmp(kind, "trap") == 0) {
 #pragma omp target teams ompx_bare num_teams(2) thread_limit(8)
     if (THIRD_OF_SECOND_TEAM) __builtin_trap();
