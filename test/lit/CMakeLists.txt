@@ -10,9 +10,18 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 list(JOIN features " " feature_words)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/features "${feature_words}")
 
+# The simulator keeps every core busy, and the stress tests slow down many times over beside it. So each suite has
+# the machine to itself, and its stress tests run one at a time.
 foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
-  add_test(NAME lit.clang-${major} COMMAND ${Python3_EXECUTABLE} ${FERRY_LIT} --succinct --verbose -D clang=${clang}
+  set(lit ${Python3_EXECUTABLE} ${FERRY_LIT} --succinct --verbose -D clang=${clang} -D seconds=240
     -D programs=${CMAKE_CURRENT_BINARY_DIR}/clang-${major} ${CMAKE_CURRENT_BINARY_DIR})
-  set_tests_properties(lit.clang-${major} PROPERTIES TIMEOUT 1800)
+  add_test(NAME lit.clang-${major} COMMAND ${lit} --filter-out=stress/)
+  # They stress the host runtime, so one compiler's are enough for the simulator.
+  set(devices "")
+  if(NOT major EQUAL FERRY_DEFAULT_MAJOR)
+    set(devices "--filter-out= on sim$")
+  endif()
+  add_test(NAME stress.clang-${major} COMMAND ${lit} --filter=stress/ ${devices} --workers=1)
+  set_tests_properties(lit.clang-${major} stress.clang-${major} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
 endforeach()
 set_tests_properties(lit.clang-${FERRY_DEFAULT_MAJOR} PROPERTIES LABELS quick)

@@ -14,7 +14,7 @@ int main(int argc, char **) {
 #pragma omp target map(x, cells)
   {
     x = solver::flux(x, 1);
-    x += std::max(cells[0], cells[1]).key;
+    x += &std::max(cells[0], cells[1]) == cells;
     x += solver::flux(x, 2);
   }
   return x;

@@ -38,7 +38,7 @@ set_source_files_properties(${unit_tests} PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(ferry_unit_tests ${unit_tests} fixtures.cpp ${CMAKE_CURRENT_BINARY_DIR}/test_images.S)
 target_link_libraries(ferry_unit_tests PRIVATE ferry_core ferry_ptx GTest::gtest_main rapidcheck)
-set_source_files_properties(fixtures.cpp PROPERTIES COMPILE_DEFINITIONS FERRY_LIBRARIES="${PROJECT_BINARY_DIR}/lib")
+target_compile_definitions(ferry_unit_tests PRIVATE FERRY_LIBRARIES="${PROJECT_BINARY_DIR}/lib")
 if(TARGET ferry_translator)
   add_dependencies(ferry_unit_tests ferry_translator)
 endif()

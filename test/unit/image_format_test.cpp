@@ -1,4 +1,5 @@
 #include "plugin/drivers/image_format.h"
+#include "support/attached_ptx.h"
 #include "test/unit/fixtures.h"
 
 #include <cstring>
@@ -57,7 +58,9 @@ TEST(ImageFormat, RealImagesAreReadWholeAndRefusedWhenCutShort) {
     const auto answer = std::ranges::find(symbols, "answer", &ElfFile::Symbol::name);
     ASSERT_TRUE(answer != symbols.end() && answer->data.size() == 8);
     EXPECT_EQ(answer->data[0], std::byte{42});
-    for (const std::size_t size : {std::size_t{4}, sizeof(Elf64_Ehdr), image.size() / 2, image.size() - 1})
+    const auto ptx = attached_ptx(image);
+    const std::size_t end = ptx.empty() ? image.size() : ptx.front().data() - as_text(image).data();
+    for (const std::size_t size : {std::size_t{4}, sizeof(Elf64_Ehdr), end / 2, end - 1})
       EXPECT_NE(identify_image(image.first(size)).description.find("truncated"), std::string::npos) << size;
   }
 }

@@ -39,7 +39,7 @@ static void stale(void) {
     change_on_device();
     // STALE: ferry: error: {{.*}}host_accesses.c:[[@LINE+4]]: the host read 'cells[0:N]', which only the device has changed
     // STALE-NEXT: note: at offset 400004 of 'cells[0:N]' (800000 bytes at {{.*}}), mapped at {{.*}}
-    // STALE-NEXT: note: the kernel is at {{.*}}host_accesses.c:22
+    // STALE-NEXT: note: the kernel is at {{.*}}host_accesses.c:23
     // STALE-COUNT-3: 0
     printf("%d\n", cells[N / 2].changed);
   }
@@ -78,10 +78,7 @@ static void correct(void) {
   printf("%ld\n", sum);
 }
 
-static void leave(int signal) {
-  printf("the program's own handler has signal %d\n", signal);
-  _exit(42);
-}
+static void leave(int signal) { _exit(signal == SIGSEGV ? 42 : 43); }
 
 static void handler(void) {
 #pragma omp target data map(cells[0 : N])
@@ -93,7 +90,7 @@ static void handler(void) {
     ((volatile int *)&cells[N / 2].changed)[0] = 1;
     // HANDLER: it still runs
     printf("it still runs\n");
-    // HANDLER-NEXT: the program's own handler has signal 11
+    // This fault is for the program's own handler.
     *(volatile int *)8 = 1;
   }
 }
