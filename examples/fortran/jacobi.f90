@@ -3,10 +3,9 @@
 program jacobi
   use omp_lib
   implicit none
-  integer, parameter :: n = 127, most_sweeps = 100000
+  integer, parameter :: n = 127, most_sweeps = 100000, sweeps_per_check = 100
   real(8), parameter :: tolerance = 1d-7
   real(8), allocatable :: grid(:, :), next(:, :)
-  real(8) :: change
   logical :: on_host
   integer :: sweeps
 
@@ -21,9 +20,10 @@ program jacobi
 
   !$omp target data map(grid) map(to: next)
   do sweeps = 2, most_sweeps, 2
-    call sweep(grid, next, change)
-    call sweep(next, grid, change)
-    if (change < tolerance) exit
+    call sweep(grid, next)
+    call sweep(next, grid)
+    if (mod(sweeps, sweeps_per_check) /= 0) cycle
+    if (largest_change(next, grid) < tolerance) exit
   end do
   !$omp end target data
 
@@ -32,19 +32,30 @@ program jacobi
   if (abs(grid((n + 1)/2, (n + 1)/2) - 0.25d0) > 1d-3) error stop 'the centre should be 0.25'
 
 contains
-  subroutine sweep(old, new, largest_change)
+  subroutine sweep(old, new)
     real(8), intent(in) :: old(0:n + 1, 0:n + 1)
     real(8), intent(inout) :: new(0:n + 1, 0:n + 1)
-    real(8), intent(out) :: largest_change
     integer :: i, j
 
-    largest_change = 0
-    !$omp target teams distribute parallel do collapse(2) reduction(max: largest_change)
+    !$omp target teams distribute parallel do collapse(2)
     do j = 1, n
       do i = 1, n
         new(i, j) = (old(i - 1, j) + old(i + 1, j) + old(i, j - 1) + old(i, j + 1))/4
-        largest_change = max(largest_change, abs(new(i, j) - old(i, j)))
       end do
     end do
   end subroutine
+
+  function largest_change(old, new) result(largest)
+    real(8), intent(in) :: old(0:n + 1, 0:n + 1), new(0:n + 1, 0:n + 1)
+    real(8) :: largest
+    integer :: i, j
+
+    largest = 0
+    !$omp target teams distribute parallel do collapse(2) reduction(max: largest)
+    do j = 1, n
+      do i = 1, n
+        largest = max(largest, abs(new(i, j) - old(i, j)))
+      end do
+    end do
+  end function
 end program

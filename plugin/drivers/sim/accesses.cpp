@@ -51,6 +51,9 @@ private:
                         .owner = static_cast<unsigned>((window >> 32U) % limits::threads_per_block)});
     if (launch_.monitor != nullptr && within.end() > thread_.local_top)
       return leave_out({Target::beyond_own_stack});
+    // All threads' stacks have the same addresses, so one lane would get the whole warp's update.
+    if ((access_ & combines) != 0 && block_.has_other_lanes(thread_))
+      fault("atomically on its stack, which a GPU may combine with those of other threads");
     if (within.end() > std::min(thread_.local_top + configured_stack(), thread_.local_size))
       fault("outside its stack");
     return address_of(thread_.local) + within.begin;
@@ -140,7 +143,7 @@ Address resolve_access(GpuThread &thread, Range range, unsigned access, u64 site
   if ((range.begin & (range.size - 1)) != 0) return resolve_in_full(thread, range, access, site);
   // Unoptimised code reaches all its variables this way.
   if (const u64 offset = range.begin - thread.local_window;
-      offset < thread.local_top && offset + range.size <= thread.local_top)
+      offset < thread.local_top && offset + range.size <= thread.local_top && (access & combines) == 0)
     return address_of(thread.local) + offset;
   if (const u64 offset = range.begin - thread.device_base;
       offset < device_span && thread.page_table[offset / device_page] == 0)

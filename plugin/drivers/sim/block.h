@@ -28,6 +28,10 @@ public:
 
   Launch &launch() const { return *launch_; }
   u64 number() const { return number_; }
+  /// Whether another thread of its warp has yet to end.
+  bool has_other_lanes(const GpuThread &thread) const {
+    return warps_[thread.number / warp_size].live != 1U << thread.lane();
+  }
   /// "thread 5 of team 2"
   std::string name_of(const GpuThread &thread) const;
 

@@ -32,8 +32,9 @@ constexpr u64 window_address(Window window, u64 owner = 0) {
 /// As on the GPU, a block's variables do not start at address 0.
 constexpr u32 reserved_shared_bytes = 1024;
 
-/// Bits of an access; an atomic one has both.
-enum Access : u8 { reads = 1, writes = 2 };
+/// Bits of an access. An atomic one reads and writes. It `combines` if the assembler may make one atomic of
+/// those of a warp's lanes, where they have the same address.
+enum Access : u8 { reads = 1, writes = 2, combines = 4 };
 
 enum class BarrierKind : u8 { wait, arrive };
 enum class WarpOperation : u8 {

@@ -42,11 +42,11 @@ static void atomics(void) {
 }
 
 static void spaces(void) {
-  // The PTX ISA has no atomics on local memory, but they work through a generic address, and clang emits
-  // them.
-  EXPECT(8, 32,
-         ".local .b32 cell; st.local.b32 [cell], a32; cvta.local.u64 d64, cell; atom.add.u32 d32, [d64], "
-         "b32; ld.local.b32 d32, [cell]",
+  // The PTX ISA has no atomics on local memory, but this one works through a generic address, and clang emits
+  // it.
+  EXPECT(3, 32,
+         ".local .b32 cell; st.local.b32 [cell], a32; cvta.local.u64 d64, cell; atom.cas.b32 d32, [d64], "
+         "a32, b32; ld.local.b32 d32, [cell]",
          5, 3, 0);
   EXPECT(0xffffff80, 32, ".local .b32 cell; st.local.b32 [cell], a32; ld.local.s8 d32, [cell+1]", 0x8000, 0,
          0);

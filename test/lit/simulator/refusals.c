@@ -7,6 +7,7 @@
 // RUN: %aborts modifier 2>&1 | %check --check-prefix=MODIFIER
 // RUN: %aborts barrier 2>&1 | %check --check-prefix=BARRIER
 // RUN: %aborts shuffle 2>&1 | %check --check-prefix=SHUFFLE
+// RUN: %aborts atomic 2>&1 | %check --check-prefix=ATOMIC
 // RUN: %aborts free 2>&1 | %check --check-prefix=FREE
 // RUN: %exits 139 %run host 2>&1 | %check --check-prefix=HOST
 // RUN: %exits 134 %run.cpu-only nothing 2>&1 | %check --check-prefix=NO-PTX
@@ -40,6 +41,10 @@ int main(int argc, char **argv) {
     // SHUFFLE-NEXT: note: threads 16-95: waiting at barrier 1 for all threads, at {{.*}}refusals.c:[[@LINE+2]]
     if (kind == 's' && thread < 16) PTX("bar.warp.sync -1;");
     if (kind == 's') PTX("barrier.sync 1;");
+
+    // ATOMIC: ferry: error: {{.*}} thread 0 of team 0 wrote 4 bytes atomically on its stack, which a GPU may combine {{.*}}
+    if (kind == 'a')
+      EXPECT(0, 32, ".local .b32 cell; cvta.local.u64 d64, cell; atom.add.u32 d32, [d64], 1", 0, 0, 0);
 
     if (kind == 'f' && thread == 5) {
       const uintptr_t block = (uintptr_t)malloc(8);

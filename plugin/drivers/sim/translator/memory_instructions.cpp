@@ -177,7 +177,10 @@ void update_atomically(FunctionTranslator &t) {
   const std::size_t address = t.op.name == "atom" ? 1 : 0;
   const Space space = t.op.take_space();
   take_ordering(t.op);
-  Value *pointer = host_pointer(t, t.operand(address), space, type.bytes(), reads | writes);
+  const bool is_associative =
+      !type.is_float() && Opcode(t.op).take_one_of({"add", "min", "max", "and", "or", "xor"});
+  Value *pointer = host_pointer(t, t.operand(address), space, type.bytes(),
+                                reads | writes | (is_associative ? combines : 0));
   llvm::BasicBlock *attempt = t.new_block();
   t.CreateBr(attempt);
   t.SetInsertPoint(attempt);
