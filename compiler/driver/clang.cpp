@@ -59,7 +59,7 @@ void add_shared_sanitizer(Build &build) {
     fail("{} has no sanitizer runtimes; Debian has them in libclang-rt-{}-dev", compiler.path,
          compiler.major);
   append(build.trailing, {"-shared-libsan", "-Xlinker", "-rpath", "-Xlinker", asan.parent_path()});
-  if (std::ranges::count(build.line.sanitizers, "address") != 0)
+  if (contains(build.line.sanitizers, "address"))
     append(build.leading, {"-fno-sanitize-link-runtime", "-Xlinker", asan});
 }
 

@@ -51,10 +51,6 @@ CommandLine::CommandLine(const Command &given) {
   }
 }
 
-bool CommandLine::has(std::string_view argument) const {
-  return std::ranges::find(arguments, argument) != arguments.end();
-}
-
 /// Returns false for an argument that is for the compiler.
 bool CommandLine::read_own_option(const std::string &argument) {
   if (argument == "--offload-arch=") fail("--offload-arch= names no architecture");

@@ -3,9 +3,14 @@
 
 #include "support/process.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace ferry::compiler {
+
+inline bool contains(const std::vector<std::string> &words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
 
 struct CommandLine {
   /// `--print-clang-config`. A movable one is for lib/ferry, and leaves the architectures to its user.
@@ -15,7 +20,6 @@ struct CommandLine {
   explicit CommandLine(const Command &given);
 
   bool links() const { return has_input && !stops_before_link; }
-  bool has(std::string_view argument) const;
 
   /// What goes on to the compiler.
   Command arguments;

@@ -19,8 +19,6 @@ bool is_version_notice(const std::string &message) {
   return message.find("in flang is still incomplete") != std::string::npos;
 }
 
-bool has_word(const Command &job, std::string_view word) { return std::ranges::count(job, word) != 0; }
-
 std::string word_after(const Command &job, std::string_view option) {
   const auto found = std::ranges::find(job, option);
   if (job.end() - found < 2) fail("{} has no {} in the jobs of flang", job.front(), option);
@@ -32,7 +30,7 @@ public:
   explicit FlangJobs(const Build &build) : build_(build) {}
 
   int run(const Command &job) {
-    if (has_word(job, "-fc1") && has_word(job, "-fopenmp-is-target-device") && has_word(job, "-S"))
+    if (contains(job, "-fc1") && contains(job, "-fopenmp-is-target-device") && contains(job, "-S"))
       return compile_for_gpu(job);
     if (!job.front().ends_with("/ptxas")) return run_compiler(job);
     copy_file(bitcode_, word_after(job, "--output-file"), std::filesystem::copy_options::overwrite_existing);
@@ -101,7 +99,7 @@ int run_flang_jobs(const Build &build, const Command &command) {
   if (!listing.succeeded) return run_process(fit_command_line(command));
 
   FlangJobs jobs(build);
-  const bool verbose = build.line.has("-v");
+  const bool verbose = contains(build.line.arguments, "-v");
   for (const std::string &line : split(listing.output, "\n")) {
     const bool is_job = line.starts_with(" \"");
     if (verbose || (!is_job && line.find(": warning: ") != std::string::npos && !is_version_notice(line)))
@@ -150,7 +148,7 @@ int run_fortran(const Installation &installation, const Command &arguments) {
          fmt::format("{}/bin:{}", installation.cuda_root.string(), path != nullptr ? path : "/usr/bin:/bin")
              .c_str(),
          1);
-  if (line.has("-###")) become(command);
+  if (contains(line.arguments, "-###")) become(command);
   return run_flang_jobs(build, command);
 }
 

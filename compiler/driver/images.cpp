@@ -19,8 +19,6 @@ std::string variable(const char *name) {
   return value != nullptr ? value : "";
 }
 
-bool contains(const Names &names, const std::string &name) { return std::ranges::count(names, name) != 0; }
-
 bool wants_cpu_image(const CommandLine &line) {
   const std::string value = variable("FERRY_CPU_IMAGE");
   if (line.cpu_image || value.empty()) return line.cpu_image.value_or(true);

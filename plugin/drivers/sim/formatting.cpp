@@ -20,8 +20,7 @@ std::string_view take_any_of(std::string_view &text, std::string_view characters
 }
 
 /// `rest` starts after a percent sign. The GPU prints rubbish from a conversion that CUDA does not know, such
-/// as
-/// `%zu`, `%hhd` or `%.*f`, onwards. Here that conversion stays as it is, and takes no argument.
+/// as `%zu`, `%hhd` or `%.*f`, onwards. Here that conversion stays as it is, and takes no argument.
 std::string format_conversion(std::string_view &rest, const FormatArguments &arguments) {
   constexpr std::string_view digits = "0123456789";
   const std::string_view whole = rest;
