@@ -2,8 +2,11 @@
 add_library(ferry_core STATIC
   launch/geometry.cpp
   launch/kernel.cpp
+  launch/message_text.cpp
+  launch/messages.cpp
   launch/program.cpp
   launch/selection.cpp
+  launch/vtables.cpp
   mapping/clauses.cpp
   mapping/matcher.cpp
   mapping/motion.cpp
@@ -19,7 +22,6 @@ add_subdirectory(observers)
 
 add_library(ferry SHARED
   abi/clause_decoder.cpp
-  abi/compiler_version.cpp
   abi/constructs.cpp
   abi/entry_decoder.cpp
   abi/fortran_descriptors.cpp

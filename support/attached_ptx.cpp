@@ -1,5 +1,6 @@
 #include "support/attached_ptx.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -30,6 +31,15 @@ std::vector<std::string_view> attached_ptx(Bytes image) {
   for (std::size_t end = 0; (end = rest.find('\0')) != std::string_view::npos; rest.remove_prefix(end + 1))
     modules.push_back(rest.substr(0, end));
   return modules;
+}
+
+std::string with_plain_file_names(std::string ptx) {
+  constexpr std::string_view directive = "\t.file\t";
+  for (std::size_t at = 0; (at = ptx.find(directive, at)) != std::string::npos;)
+    for (; at < ptx.size() && ptx[at] != '\n'; ++at)
+      if (ptx[at] == '\\') ptx.replace(at, 2, "?");
+  std::ranges::replace_if(ptx, [](unsigned char c) { return c > '~'; }, '?');
+  return ptx;
 }
 
 } // namespace ferry

@@ -16,4 +16,8 @@ std::string format_attached_ptx(std::span<const std::string_view> modules);
 /// Empty if the image has none. The texts point into it.
 std::vector<std::string_view> attached_ptx(Bytes image);
 
+/// ptxas reads no escapes in the name of a source file, and only ASCII, even in the comments that repeat it.
+/// Users' folders have all kinds of names, so for ptxas each such character becomes a question mark.
+std::string with_plain_file_names(std::string ptx);
+
 } // namespace ferry

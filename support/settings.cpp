@@ -157,7 +157,8 @@ std::vector<SettingSpec> make_specs() {
            "Log: 1 map items, 2 found mappings, 4 the table after kernels, 8 new and removed mappings, 16 "
            "launches, 32 copies, 64 items with no mapping."),
       file("LIBOMPTARGET_PROFILE", &S::llvm_trace, "The same as FERRY_TRACE."),
-      size("LIBOMPTARGET_STACK_SIZE", &S::stack_size, 1, "Stack of each GPU thread. auto: the driver's."),
+      size("LIBOMPTARGET_STACK_SIZE", &S::stack_size, 1,
+           "Stack of each GPU thread that recurses. auto: 4 KiB and twice the largest frame."),
       size("LIBOMPTARGET_HEAP_SIZE", &S::heap_size, 1,
            "Heap for malloc in GPU code. auto: 128 MiB if the image uses it."),
       size("LIBOMPTARGET_SHARED_MEMORY_SIZE", &S::shared_memory_size, 0,

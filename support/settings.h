@@ -14,7 +14,7 @@ namespace ferry {
 
 constexpr int most_cpu_devices = 64;
 /// For an image that uses the device heap.
-constexpr std::size_t default_heap_size = 128 * mib;
+constexpr std::size_t default_heap_size = 128 * mib, default_stack_size = 4 * kib;
 
 enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu, sim };
 enum class Binding : std::uint8_t { off, rank };

@@ -7,9 +7,9 @@ build_dir=$root/build
 cmake_options=()
 
 readonly build_packages=(cmake ninja-build g++ clang-19 clang-tools-19 libomp-19-dev libfmt-dev libabsl-dev
-  libcli11-dev nlohmann-json3-dev llvm-19-dev)
+  libcli11-dev nlohmann-json3-dev llvm-19-dev libclang-19-dev)
 readonly test_packages=(libgtest-dev libgmock-dev librapidcheck-dev llvm-19 llvm-19-tools python3 make git
-  clang-22 clang-tools-22 llvm-22-dev flang-22 libopenmpi-dev openmpi-bin libclang-rt-19-dev pkgconf clang-format-19 clang-tidy-19 shellcheck)
+  clang-22 clang-tools-22 llvm-22-dev libclang-22-dev flang-22 libopenmpi-dev openmpi-bin libclang-rt-19-dev pkgconf clang-format-19 clang-tidy-19 shellcheck)
 
 say() { printf '\n== %s\n' "$*"; }
 
@@ -63,10 +63,10 @@ install_packages() {
     die "apt could not install ${missing[*]}"
 }
 
-# A clang 22 that is there already needs its LLVM's headers, for the pass plugin.
+# A clang 22 that is there already needs its headers and its LLVM's, for the plugins.
 install_build_packages() {
   local more=()
-  if command -v clang-22 >/dev/null; then more=(llvm-22-dev); fi
+  if command -v clang-22 >/dev/null; then more=(llvm-22-dev libclang-22-dev); fi
   install_packages "${build_packages[@]}" "${more[@]}"
 }
 

@@ -13,7 +13,7 @@ endforeach()
 configure_file(compilers.conf.in ${PROJECT_BINARY_DIR}/lib/ferry/compilers.conf @ONLY)
 
 add_library(ferry_compiler_driver STATIC build.cpp clang.cpp command_line.cpp flang.cpp images.cpp installation.cpp
-  missing_symbols.cpp response_files.cpp toolkit_tools.cpp)
+  link_inputs.cpp missing_symbols.cpp response_files.cpp toolkit_tools.cpp)
 target_include_directories(ferry_compiler_driver SYSTEM PRIVATE ${FERRY_LLVM_ROOT}/include)
 # Loading all of LLVM as a shared library would add 20 ms to each step of a build.
 target_link_libraries(ferry_compiler_driver PUBLIC ferry_ptx

@@ -1,5 +1,6 @@
 #include "compiler/driver/build.h"
 
+#include "compiler/driver/link_inputs.h"
 #include "compiler/driver/response_files.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -30,6 +31,11 @@ void Build::print_config(const char *kind) const {
       images.cpu ? "on" : "off", installation.libraries.string());
 }
 
+Command Build::arguments() const {
+  return line.links() && compiler.has_device_linker_lto() ? hide_repeated_archives(line.arguments)
+                                                          : line.arguments;
+}
+
 // Ferry's folder comes before the user's, which may well include LLVM's with its own libomptarget. The second
 // folder has libomp, for the compilers whose libomp-dev package is not the one that is installed.
 void Build::add_libraries() {
@@ -38,6 +44,8 @@ void Build::add_libraries() {
     fail("{}/libomptarget.so is missing; build Ferry first", folder);
   append(leading, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
   trailing.push_back("-L" + folder + "/ferry/libomp");
+  // See runtime/exports.map.
+  if (!line.llvm_device_runtime) trailing.emplace_back("-Wl,--undefined=__ferry_launches_contract_2");
 }
 
 void Build::add_device_linker_flag(const std::string &flag) {
@@ -52,7 +60,10 @@ void Build::add_lto_option(const std::string &option) {
 
 void Build::add_device_link_tools() {
   add_device_linker_flag("--cuda-path=" + installation.link_toolkit().string());
-  if (!compiler.plugin.empty()) add_lto_option("-load-pass-plugin=" + compiler.plugin);
+  // A later linker could not tell the plugin to leave OpenMP alone.
+  if (line.llvm_device_runtime && compiler.has_device_linker_lto()) return;
+  add_lto_option("-load-pass-plugin=" + compiler.plugin);
+  if (line.llvm_device_runtime) add_lto_option("-ferry-llvm-runtime");
 }
 
 void Build::add_device_runtime_link() {
@@ -61,9 +72,6 @@ void Build::add_device_runtime_link() {
     add_device_linker_flag(search);
   else
     leading.push_back(search);
-  // Folding would replace the block size with the kernel's limit, which the runtime then takes for a chunk
-  // that the program asked for.
-  add_lto_option("-openmp-opt-disable-folding");
   // Strength reduction gives each address in a loop a 64-bit counter of its own, and those registers cost a
   // GPU more in occupancy than they save.
   add_lto_option("-disable-lsr");

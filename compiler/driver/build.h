@@ -18,6 +18,9 @@ struct Build {
   /// For --print-offload-config. `kind` is "clang" or "flang".
   void print_config(const char *kind) const;
 
+  /// The user's, as the compiler is to get them.
+  Command arguments() const;
+
   /// Links the host program with Ferry's library.
   void add_libraries();
   /// Has every device link use Ferry's passes, and attach its PTX.

@@ -1,5 +1,6 @@
 // Runs clang with all that an offload program needs to build for Ferry.
 #include "compiler/driver/build.h"
+#include "compiler/driver/link_inputs.h"
 #include "compiler/driver/response_files.h"
 #include "compiler/driver/tools.h"
 #include "support/error.h"
@@ -12,7 +13,12 @@ namespace {
 
 using ClangConfig = CommandLine::ClangConfig;
 
+void add_pass_option(Build &build, const std::string &option) {
+  append(build.leading, {"-Xclang", "-mllvm", "-Xclang", option});
+}
+
 void add_llvm_device_runtime(Build &build) {
+  add_pass_option(build, "-ferry-llvm-runtime");
   const auto llvm = std::filesystem::canonical(build.compiler.path).parent_path().parent_path();
   build.leading.push_back("--libomptarget-nvptx-bc-path=" + (llvm / "lib").string());
   if (build.line.lto != true) return;
@@ -22,13 +28,13 @@ void add_llvm_device_runtime(Build &build) {
 }
 
 void add_ferry_device_runtime(Build &build) {
-  if (build.line.lto == false)
+  if (build.line.lto == false) {
     build.leading.push_back("--libomptarget-nvptx-bc-path=" +
                             (build.compiler.runtime_folder / "device.bc").string());
-  else
+    add_pass_option(build, "-ferry-no-lto");
+  } else {
     build.leading.emplace_back("-foffload-lto");
-  // For the same reason as in the link.
-  append(build.leading, {"-Xclang", "-mllvm", "-Xclang", "-openmp-opt-disable-folding"});
+  }
   if (build.line.links()) build.add_device_runtime_link();
 }
 
@@ -37,7 +43,9 @@ void add_gpu_image(Build &build) {
   const std::string for_gpu = std::string("-Xopenmp-target=") + gpu_triple;
   append(build.leading, {"--cuda-path=" + build.installation.cuda_root.string(), "-Wno-unknown-cuda-version",
                          "--ptxas-path=" + (build.installation.link_toolkit() / "bin/ptxas").string()});
-  if (!build.compiler.plugin.empty()) build.leading.push_back("-fpass-plugin=" + build.compiler.plugin);
+  // The second loads it in time for its options.
+  append(build.leading, {"-fpass-plugin=" + build.compiler.plugin, "-fplugin=" + build.compiler.plugin});
+  append(build.leading, {"-isystem", build.installation.libraries / "ferry/include"});
   if (line.clang_config != ClangConfig::movable)
     append(build.leading, {for_gpu, "--offload-arch=" + join(build.images.architectures, ",")});
   // Messages about GPU code need its lines. It gets no more under -g, as ptxas rejects the names in clang's
@@ -67,8 +75,10 @@ void add_cpu_image(Build &build) {
   // Unnamed, the image takes the name of -march, and objects with different names do not link together.
   append(build.leading, {std::string("-Xopenmp-target=") + cpu_triple, "--offload-arch=x86-64"});
   if (!build.line.links()) return;
-  // On a GPU, maths and wide atomics need no library; the same source must link for the CPU.
-  append(build.trailing, {"-Wl,--push-state,--as-needed", "-lm", "-latomic", "-Wl,--pop-state"});
+  // On a GPU, maths and wide atomics need no library; the same source must link for the CPU. But a project
+  // that asks whether it needs one must get the answer that holds for every linker.
+  if (!build.line.probes_for_function)
+    append(build.trailing, {"-Wl,--push-state,--as-needed", "-lm", "-latomic", "-Wl,--pop-state"});
   if (!build.line.sanitizers.empty()) add_shared_sanitizer(build);
 }
 
@@ -77,6 +87,10 @@ void add_offload_flags(Build &build) {
   if (build.images.gpu()) targets.emplace_back(gpu_triple);
   if (build.images.cpu) targets.emplace_back(cpu_triple);
   build.leading = {"-fopenmp", "-fopenmp-targets=" + join(targets, ",")};
+  // What it writes is for Ferry's runtimes alone.
+  if (const auto plugin = build.compiler.runtime_folder / "front-end.so";
+      !build.line.llvm_device_runtime && exists(plugin))
+    build.leading.push_back("-fplugin=" + plugin.string());
   if (build.images.gpu()) add_gpu_image(build);
   if (build.images.cpu) add_cpu_image(build);
   // Asking for remarks, even none, makes clang pass names and lines to the runtime, and emit no debug
@@ -122,9 +136,12 @@ int run_clang(const Installation &installation, const char *mode, const Command 
     command.emplace_back("--end-no-unused-arguments");
   };
   add_quietly(build.leading);
-  append(command, line.arguments);
+  append(command, build.arguments());
   add_quietly(build.trailing);
-  become(command);
+  if (!line.links() || contains(line.arguments, "-###")) become(command);
+  const int status = run_process(fit_command_line(command));
+  refuse_mixed_objects(line, compiler.major, status == 0);
+  return status;
 }
 
 } // namespace

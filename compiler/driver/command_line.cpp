@@ -6,6 +6,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <array>
 
 namespace ferry::compiler {
 namespace {
@@ -23,6 +24,28 @@ bool takes_next_word(const std::string &option) {
                             "-isystem", "-J", "-module-dir", "-mmlir"});
 }
 
+/// Hardening and instrumentation, which need the host's libraries or instructions.
+bool is_for_host_only(std::string_view option) {
+  constexpr std::array prefixes{"-fcf-protection",
+                                "-fstack-protector",
+                                "-fno-stack-protector",
+                                "-fstack-clash-protection",
+                                "-fsplit-stack",
+                                "-fzero-call-used-regs",
+                                "-finstrument-function",
+                                "-fpatchable-function-entry",
+                                "-fxray-",
+                                "-fsanitize-coverage",
+                                "-fprofile-",
+                                "-fno-profile-",
+                                "-fcs-profile-generate",
+                                "-ftest-coverage",
+                                "-fcoverage-",
+                                "-fmemory-profile"};
+  return is_one_of(option, {"--coverage", "-coverage", "-pg", "-mfentry"}) ||
+         std::ranges::any_of(prefixes, [option](const char *prefix) { return option.starts_with(prefix); });
+}
+
 } // namespace
 
 CommandLine::CommandLine(const Command &given) {
@@ -38,11 +61,12 @@ CommandLine::CommandLine(const Command &given) {
         architectures.push_back(value_of(option));
       else
         arguments.insert(arguments.end(), {std::string("-Xopenmp-target=") + gpu_triple, option});
-    } else if (argument.starts_with("-fcf-protection")) {
-      // Distributions harden with this, and the GPU back end refuses it.
+    } else if (is_for_host_only(argument)) {
       arguments.insert(arguments.end(), {"-Xarch_host", argument});
+    } else if (argument == "-l" && !is_last) {
+      observe(arguments.emplace_back(argument + *word++));
     } else if (!is_last && (argument == "-x" || takes_next_word(argument))) {
-      if (argument == "-x") observe(argument + *word);
+      if (argument == "-x" || argument == "-o") observe(argument + *word);
       arguments.insert(arguments.end(), {argument, *word++});
     } else {
       observe(argument);
@@ -103,6 +127,10 @@ void CommandLine::observe(const std::string &argument) {
     std::ranges::move(split(value_of(argument), ","), std::back_inserter(sanitizers));
   else if (is_one_of(argument, {"-fopenmp", "-fno-openmp"}) || argument.starts_with("-fopenmp="))
     openmp = argument != "-fno-openmp";
+  else if (argument.starts_with("-o") && !argument.starts_with("-obj"))
+    output = argument.substr(2);
+  else if (argument.starts_with("-DCHECK_FUNCTION_EXISTS="))
+    probes_for_function = true;
   else if (argument.starts_with("--cuda-path="))
     cuda_path = value_of(argument);
   else if (argument == "-" || !argument.starts_with('-') || argument.starts_with("-l") ||

@@ -29,7 +29,9 @@ struct CommandLine {
   bool gpu_image = true;
   std::optional<bool> cpu_image, lto;
   bool llvm_device_runtime = false;
-  std::string cuda_path;
+  std::string cuda_path, output = "a.out";
+  /// It is the test program of CMake's `check_function_exists`.
+  bool probes_for_function = false;
 
   bool openmp = true, has_input = false, stops_before_link = false, optimised = false;
   /// Off under -g0: Ferry's messages then have no names and lines.

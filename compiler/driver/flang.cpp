@@ -1,6 +1,7 @@
-// Runs flang for Ferry. Its driver has no flags for the GPU's compilation alone, and neither LTO nor maths
-// for that GPU. So the wrapper asks the driver for its jobs, and runs them with the GPU's replaced.
+// Runs flang for Ferry. Its driver has no flags for the GPU's compilation alone, and no LTO for that GPU. So
+// the wrapper asks the driver for its jobs, and runs them with the GPU's replaced.
 #include "compiler/driver/build.h"
+#include "compiler/driver/link_inputs.h"
 #include "compiler/driver/response_files.h"
 #include "compiler/driver/tools.h"
 #include "support/files.h"
@@ -47,12 +48,10 @@ private:
     return status;
   }
 
-  /// Leaves bitcode, with its maths linked in, where the job would have left PTX.
+  /// Leaves bitcode where the job would have left PTX.
   int compile_for_gpu(const Command &job) {
-    // Unoptimised code calls flang's run-time library for array assignments, and the GPU has none. OpenMP is
-    // optimised at link time, so the passes still see flang's own kernel modes.
-    Command compile{
-        job[0], job[1], "-O2", "-mllvm", "-openmp-opt-disable", "-fpass-plugin=" + build_.compiler.plugin};
+    // Unoptimised code calls flang's run-time library for array assignments, and the GPU has none.
+    Command compile{job[0], job[1], "-O2", "-fpass-plugin=" + build_.compiler.plugin};
     if (build_.line.names || build_.line.debug_info)
       compile.emplace_back("-debug-info-kind=line-tables-only");
     for (const std::string &word : std::span(job).subspan(2))
@@ -61,16 +60,7 @@ private:
     if (const int status = run_compiler(compile)) return status;
 
     bitcode_ = word_after(job, "-o");
-    const std::string unlinked = bitcode_.string() + ".bc";
-    rename(bitcode_, unlinked);
-    const Installation &installation = build_.installation;
-    const int status = run_process(
-        {installation.versions.at(build_.compiler.major).clang, "-cc1", "-triple", gpu_triple,
-         "-emit-llvm-bc", "-flto=full", "-fcuda-is-device", "-O1", "-disable-llvm-passes",
-         "-mlink-builtin-bitcode", build_.compiler.runtime_folder / "fortran.bc", "-mlink-builtin-bitcode",
-         installation.cuda_root / "nvvm/libdevice/libdevice.10.bc", "-x", "ir", unlinked, "-o", bitcode_});
-    std::filesystem::remove(unlinked);
-    return status;
+    return 0;
   }
 
   const Build &build_;
@@ -129,8 +119,6 @@ int run_fortran(const Installation &installation, const Command &arguments) {
 
   Build build(installation, compiler, line);
   if (line.print_offload_config) return build.print_config("flang"), 0;
-  if (compiler.plugin.empty())
-    fail("Ferry has no passes for flang {0}; install llvm-{0}-dev and configure it again", compiler.major);
   if (line.links()) {
     build.add_device_link_tools();
     build.add_device_runtime_link();
@@ -139,7 +127,7 @@ int run_fortran(const Installation &installation, const Command &arguments) {
   // Flang takes OpenMP 3.1 by default, which has no target construct.
   append(command,
          {"-fopenmp", "-fopenmp-version=52", "--offload-arch=" + join(build.images.architectures, ",")});
-  for (const Command &flags : {build.leading, line.arguments, build.trailing}) append(command, flags);
+  for (const Command &flags : {build.leading, build.arguments(), build.trailing}) append(command, flags);
   command.push_back("-I" + (installation.prefix() / "include").string());
 
   // Flang finds the toolkit only through its ptxas.
@@ -149,7 +137,9 @@ int run_fortran(const Installation &installation, const Command &arguments) {
              .c_str(),
          1);
   if (contains(line.arguments, "-###")) become(command);
-  return run_flang_jobs(build, command);
+  const int status = run_flang_jobs(build, command);
+  if (line.links()) refuse_mixed_objects(line, compiler.major, status == 0);
+  return status;
 }
 
 } // namespace ferry::compiler

@@ -86,8 +86,8 @@ void require_gpu_support(const Installation &installation, const Compiler &compi
     fail("the CUDA toolkit at {} is gone; set CUDA_HOME to another, or pass --no-gpu-image",
          installation.cuda_root.string());
   if (compiler.architectures.empty())
-    fail("Ferry has no device runtime for version {} of LLVM, which {} is; configure it with that version's "
-         "clang in FERRY_MORE_CLANGS",
+    fail("Ferry has no device runtime for version {} of LLVM, which {} is; use version 19 or 22, and "
+         "configure Ferry where that is installed",
          compiler.major, compiler.path);
 }
 

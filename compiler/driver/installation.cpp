@@ -58,7 +58,7 @@ Compiler::Compiler(const Installation &installation, const std::string &command)
   if (const auto version = installation.versions.find(major); version != installation.versions.end())
     architectures = version->second.architectures;
   runtime_folder = installation.libraries / "ferry" / std::to_string(major);
-  if (const std::filesystem::path file = runtime_folder / "passes.so"; exists(file)) plugin = file;
+  plugin = runtime_folder / "passes.so";
 }
 
 std::string ask(const std::vector<std::string> &command) {

@@ -50,7 +50,7 @@ struct Compiler {
   /// Empty if Ferry has no device runtime for it.
   std::vector<std::string> architectures;
   std::filesystem::path runtime_folder;
-  /// The pass plugin; empty if Ferry has none for it.
+  /// The pass plugin.
   std::string plugin;
 };
 

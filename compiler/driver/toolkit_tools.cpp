@@ -37,17 +37,6 @@ Command toolkit_command(const Installation &installation, const char *tool, Comm
   return arguments;
 }
 
-/// ptxas reads no escapes in the name of a source file, and only ASCII, even in the comments that repeat it.
-/// Users' folders have all kinds of names, so for ptxas each such character becomes a question mark.
-std::string with_plain_file_names(std::string ptx) {
-  constexpr std::string_view directive = "\t.file\t";
-  for (std::size_t at = 0; (at = ptx.find(directive, at)) != std::string::npos;)
-    for (; at < ptx.size() && ptx[at] != '\n'; ++at)
-      if (ptx[at] == '\\') ptx.replace(at, 2, "?");
-  std::ranges::replace_if(ptx, [](unsigned char c) { return c > '~'; }, '?');
-  return ptx;
-}
-
 } // namespace
 
 int run_ptxas(const Installation &installation, const Command &arguments) {

@@ -2,17 +2,48 @@
 // on which modules, they run.
 #pragma once
 
-namespace llvm {
-class Module;
-}
+#include <llvm/IR/Module.h>
 
 namespace ferry::passes {
 
+// On the code as the front end writes it.
 bool drop_simd_hints(llvm::Module &module);
+bool narrow_library_long_doubles(llvm::Module &module);
+bool mark_virtual_functions(llvm::Module &module);
+bool prepare_loops(llvm::Module &module);
+bool rewrite_reductions(llvm::Module &module);
+bool add_copyprivate_sizes(llvm::Module &module);
+bool place_task_records(llvm::Module &module);
+bool make_regions_calls(llvm::Module &module);
+bool undo_globalization(llvm::Module &module);
+bool move_dynamic_variables_to_heap(llvm::Module &module);
+
+// On flang's code.
 bool mark_fortran_kernels(llvm::Module &module);
-bool call_fortran_maths(llvm::Module &module);
-bool mark_fortran_tasks(llvm::Module &module);
 bool keep_line_directives_only(llvm::Module &module);
+
+// On the host's code.
+bool register_vtables(llvm::Module &module);
+
+// The C and C++ libraries.
+bool write_messages(llvm::Module &module);
+bool call_maths_library(llvm::Module &module);
+bool choose_heap_blocks(llvm::Module &module);
+bool translate_vtable_loads(llvm::Module &module);
+bool export_virtual_functions(llvm::Module &module);
+
+// The lowering of kernels.
+bool remove_worker_paths(llvm::Module &module);
+bool link_runtime(llvm::Module &module);
+bool inline_region_callers(llvm::Module &module);
+bool choose_kernel_modes(llvm::Module &module);
+bool pass_thread_state(llvm::Module &module);
+bool fit_shared_memory(llvm::Module &module);
+
+// On optimised code.
+bool repair_stack_atomics(llvm::Module &module);
+bool relax_spin_loops(llvm::Module &module);
+bool refuse_long_doubles(llvm::Module &module);
 bool repair_line_scopes(llvm::Module &module);
 bool attribute_to_user_lines(llvm::Module &module);
 

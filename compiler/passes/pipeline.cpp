@@ -1,8 +1,10 @@
 // The plugin's entry: the list of passes, and the points of LLVM's pipelines at which they run.
+#include "compiler/passes/ir.h"
+#include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"
 #include "support/values.h"
 
-#include <llvm/IR/Module.h>
+#include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Passes/PassBuilder.h>
 #if LLVM_VERSION_MAJOR < 22
 #include <llvm/Passes/PassPlugin.h>
@@ -13,35 +15,82 @@
 namespace ferry::passes {
 namespace {
 
-/// A program that is built without LTO has no `link_end`, so what must come last runs at both ends.
-enum Stage : unsigned { compile_start = 1, compile_end = 2, link_end = 4 };
+enum Stage : unsigned {
+  compile_start = 1,
+  compile_end = 2,
+  /// The start of the link or, without LTO, of each compilation.
+  lowering = 4,
+  /// The end of the same.
+  last = 8,
+};
 
 bool is_for_gpu(const llvm::Module &module) { return llvm::Triple(module.getTargetTriple()).isNVPTX(); }
-
-bool is_fortran_for_gpu(const llvm::Module &module) {
-  const llvm::NamedMDNode *producers = module.getNamedMetadata("llvm.ident");
-  const auto is_flang = [](const llvm::MDNode *producer) {
-    return llvm::cast<llvm::MDString>(producer->getOperand(0))->getString().contains("flang version");
-  };
-  return is_for_gpu(module) && producers != nullptr && llvm::any_of(producers->operands(), is_flang);
+bool is_for_ferrys_runtime(const llvm::Module &module) { return is_for_gpu(module) && !uses_llvm_runtime(); }
+bool is_clang_for_ferrys_runtime(const llvm::Module &module) {
+  return is_for_ferrys_runtime(module) && !is_from_flang(module);
 }
+bool is_for_device(const llvm::Module &module) {
+  return is_for_gpu(module) || module.getModuleFlag("openmp-device") != nullptr;
+}
+bool is_for_host(const llvm::Module &module) { return !is_for_device(module) && !uses_llvm_runtime(); }
+bool is_fortran_for_gpu(const llvm::Module &module) { return is_for_gpu(module) && is_from_flang(module); }
 
 struct Entry {
   const char *name;
   unsigned stages;
   bool (*applies_to)(const llvm::Module &);
   bool (*run)(llvm::Module &);
+  /// LLVM's passes that follow it.
+  const char *then = nullptr;
 };
 
+// Objects of earlier releases have met none of the first passes, so the link repeats those that it can.
 constexpr std::array pipeline{
-    Entry{"ferry-simd-hints", compile_start, is_for_gpu, drop_simd_hints},
+    Entry{"ferry-simd-hints", compile_start, is_for_device, drop_simd_hints},
+    Entry{"ferry-library-long-doubles", compile_start, is_for_gpu, narrow_library_long_doubles},
+    Entry{"ferry-virtual-functions", compile_start, is_clang_for_ferrys_runtime, mark_virtual_functions},
+    Entry{"ferry-globalization", compile_start | lowering, is_for_ferrys_runtime, undo_globalization},
+    Entry{"ferry-loops", compile_start, is_clang_for_ferrys_runtime, prepare_loops},
+    Entry{"ferry-reductions", compile_start, is_clang_for_ferrys_runtime, rewrite_reductions},
+    Entry{"ferry-copyprivate", compile_start, is_clang_for_ferrys_runtime, add_copyprivate_sizes},
+    Entry{"ferry-tasks", compile_start | lowering, is_for_ferrys_runtime, place_task_records},
+    Entry{"ferry-regions", compile_start | lowering, is_for_ferrys_runtime, make_regions_calls},
+    Entry{"ferry-dynamic-variables", compile_start, is_clang_for_ferrys_runtime,
+          move_dynamic_variables_to_heap},
+
+    Entry{"ferry-vtables", compile_end, is_for_host, register_vtables},
     Entry{"ferry-fortran-kernels", compile_end, is_fortran_for_gpu, mark_fortran_kernels},
-    // Until here the optimiser can still fold the intrinsics, and may make new ones.
-    Entry{"ferry-fortran-maths", compile_end, is_fortran_for_gpu, call_fortran_maths},
-    Entry{"ferry-fortran-tasks", compile_end, is_fortran_for_gpu, mark_fortran_tasks},
     Entry{"ferry-line-directives", compile_end, is_fortran_for_gpu, keep_line_directives_only},
-    Entry{"ferry-line-scopes", compile_end | link_end, is_for_gpu, repair_line_scopes},
-    Entry{"ferry-user-lines", compile_end | link_end, is_for_gpu, attribute_to_user_lines},
+
+    Entry{"ferry-worker-paths", lowering, is_for_ferrys_runtime, remove_worker_paths, "globaldce"},
+    Entry{"ferry-messages", lowering, is_for_ferrys_runtime, write_messages},
+    Entry{"ferry-vtable-loads", lowering, is_for_ferrys_runtime, translate_vtable_loads},
+    // Until here the optimiser can still fold the intrinsics, and may make new ones.
+    Entry{"ferry-maths", lowering, is_for_ferrys_runtime, call_maths_library},
+    Entry{"ferry-heap-blocks", lowering, is_for_ferrys_runtime, choose_heap_blocks},
+    // The attributes say which arguments a region only reads.
+    Entry{"ferry-runtime", lowering, is_for_ferrys_runtime, link_runtime,
+          "function(sroa),cgscc(function-attrs)"},
+    Entry{"ferry-virtual-exports", lowering, is_for_ferrys_runtime, export_virtual_functions, "globaldce"},
+    Entry{"ferry-region-inlining", lowering, is_for_ferrys_runtime, inline_region_callers, "function(sroa)"},
+    Entry{"ferry-kernel-modes", lowering, is_for_ferrys_runtime, choose_kernel_modes},
+    // Inlining turns the runtime's calls through pointers into direct ones, which can pass the state on.
+    Entry{"ferry-runtime", lowering, is_for_ferrys_runtime, link_runtime, "always-inline,globaldce"},
+    Entry{"ferry-thread-state", lowering, is_for_ferrys_runtime, pass_thread_state},
+    Entry{"ferry-runtime", lowering, is_for_ferrys_runtime, link_runtime,
+          "always-inline,function(sroa,early-cse,sccp,simplifycfg,sroa,instcombine<no-verify-fixpoint>,"
+          "simplifycfg),globaldce"},
+    Entry{"ferry-shared-memory", lowering, is_for_ferrys_runtime, fit_shared_memory},
+    Entry{"ferry-runtime", lowering, is_for_ferrys_runtime, link_runtime, "always-inline"},
+    // The runtime has messages of its own.
+    Entry{"ferry-messages", lowering, is_for_ferrys_runtime, write_messages},
+    Entry{"ferry-runtime", lowering, is_for_ferrys_runtime, link_runtime},
+
+    Entry{"ferry-stack-atomics", last, is_for_gpu, repair_stack_atomics},
+    Entry{"ferry-spin-loops", last, is_for_gpu, relax_spin_loops},
+    Entry{"ferry-line-scopes", compile_end | last, is_for_gpu, repair_line_scopes},
+    Entry{"ferry-user-lines", compile_end | last, is_for_gpu, attribute_to_user_lines},
+    Entry{"ferry-long-doubles", last, is_for_gpu, refuse_long_doubles},
 };
 
 bool prints_ir() {
@@ -57,44 +106,64 @@ bool prints_ir() {
 
 class Pass : public llvm::PassInfoMixin<Pass> {
 public:
-  explicit Pass(const Entry &entry) : entry_(entry) {}
+  Pass(const Entry &entry, llvm::ModulePassManager then) : entry_(entry), then_(std::move(then)) {}
 
-  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager & /*analyses*/) {
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
     if (!entry_.applies_to(module)) return llvm::PreservedAnalyses::all();
     const bool changed = entry_.run(module);
     if (prints_ir()) {
       llvm::errs() << "; *** IR after " << entry_.name << (changed ? " ***\n" : ": no change ***\n");
       if (changed) module.print(llvm::errs(), nullptr);
     }
-    return changed ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
+    if (changed) analyses.invalidate(module, llvm::PreservedAnalyses::none());
+    then_.run(module, analyses);
+    return changed || !then_.isEmpty() ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
   }
   /// Also at -O0.
   static bool isRequired() { return true; } // NOLINT(readability-identifier-naming): LLVM's name
 
 private:
   const Entry &entry_;
+  llvm::ModulePassManager then_;
 };
 
 /// The other parameters of LLVM's callbacks differ between its versions.
-auto add_passes_of(Stage stage) {
-  return [stage](llvm::ModulePassManager &manager, auto...) {
-    for (const Entry &entry : pipeline)
-      if ((entry.stages & stage) != 0) manager.addPass(Pass(entry));
+auto add_passes(llvm::PassBuilder &builder, unsigned with_lto, unsigned without_lto) {
+  return [=, &builder](llvm::ModulePassManager &manager, auto...) {
+    for (const Entry &entry : pipeline) {
+      if ((entry.stages & (is_built_without_lto() ? without_lto : with_lto)) == 0) continue;
+      llvm::ModulePassManager then;
+      if (entry.then != nullptr) llvm::cantFail(builder.parsePassPipeline(then, entry.then));
+      manager.addPass(Pass(entry, std::move(then)));
+    }
   };
+}
+
+/// LLVM's own optimiser for OpenMP gets ordinary programs wrong, and Ferry's passes do its job.
+bool lets_pass_run(llvm::StringRef pass,
+                   llvm::Any unit) { // NOLINT(performance-unnecessary-value-param): LLVM's type
+  if (!pass.starts_with("OpenMPOpt")) return true;
+  if (const auto *const *module = llvm::any_cast<const llvm::Module *>(&unit))
+    return !is_for_ferrys_runtime(**module);
+  const auto *functions = llvm::any_cast<const llvm::LazyCallGraph::SCC *>(unit);
+  return !is_for_ferrys_runtime(*functions->begin()->getFunction().getParent());
 }
 
 /// For `opt -passes=NAME`.
 bool add_named_pass(llvm::StringRef name, llvm::ModulePassManager &manager,
                     llvm::ArrayRef<llvm::PassBuilder::PipelineElement> /*nested*/) {
   const auto *entry = llvm::find_if(pipeline, [name](const Entry &listed) { return name == listed.name; });
-  if (entry != pipeline.end()) manager.addPass(Pass(*entry));
+  if (entry != pipeline.end()) manager.addPass(Pass(*entry, llvm::ModulePassManager()));
   return entry != pipeline.end();
 }
 
 void register_passes(llvm::PassBuilder &builder) {
-  builder.registerPipelineStartEPCallback(add_passes_of(compile_start));
-  builder.registerOptimizerLastEPCallback(add_passes_of(compile_end));
-  builder.registerFullLinkTimeOptimizationLastEPCallback(add_passes_of(link_end));
+  builder.registerPipelineStartEPCallback(add_passes(builder, compile_start, compile_start | lowering));
+  builder.registerOptimizerLastEPCallback(add_passes(builder, compile_end, compile_end | last));
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(add_passes(builder, lowering, lowering));
+  builder.registerFullLinkTimeOptimizationLastEPCallback(add_passes(builder, last, last));
+  if (llvm::PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
+    callbacks->registerShouldRunOptionalPassCallback(lets_pass_run);
   builder.registerPipelineParsingCallback(add_named_pass);
 }
 

@@ -1,5 +1,6 @@
-// A `simd` loop demands that LLVM vectorise it, and LLVM warns for each that it does not. A GPU thread has no
-// vector arithmetic, so there the demand goes. What the loop promises about its iterations stays.
+// A `simd` loop demands that LLVM vectorise it, and LLVM warns for each that it does not. It also promises
+// that no iteration touches another's memory, which is false of a reduction's array, an atomic, or a variable
+// that the body declares. A GPU thread has no vector arithmetic, so in device code both go.
 #include "compiler/passes/passes.h"
 
 #include <llvm/IR/Constants.h>
@@ -10,9 +11,11 @@ namespace {
 
 bool demands_vectors(const llvm::MDOperand &operand) {
   const auto *property = llvm::dyn_cast<llvm::MDNode>(operand);
-  return property != nullptr && property->getNumOperands() == 2 &&
-         property->getOperand(0).equalsStr("llvm.loop.vectorize.enable") &&
-         llvm::mdconst::extract<llvm::ConstantInt>(property->getOperand(1))->isOne();
+  if (property == nullptr || property->getNumOperands() < 2) return false;
+  const llvm::MDOperand &name = property->getOperand(0);
+  return name.equalsStr("llvm.loop.parallel_accesses") || name.equalsStr("llvm.loop.vectorize.width") ||
+         (name.equalsStr("llvm.loop.vectorize.enable") &&
+          llvm::mdconst::extract<llvm::ConstantInt>(property->getOperand(1))->isOne());
 }
 
 /// A loop's node is distinct, and starts with itself.

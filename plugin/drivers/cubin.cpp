@@ -1,6 +1,7 @@
 #include "plugin/drivers/cubin.h"
 
 #include "plugin/drivers/image_format.h"
+#include "support/settings.h"
 
 #include <cstring>
 
@@ -44,6 +45,17 @@ ResourcesByName read_function_resources(Bytes cubin) {
     if (name.starts_with(prefix))
       resources[name.substr(prefix.size())].shared = header.sh_size - std::min(header.sh_size, reserved);
   return resources;
+}
+
+std::size_t choose_unbounded_stack(Bytes cubin) {
+  if (!ElfFile::has_magic(cubin)) return 0;
+  bool has_any = false;
+  std::size_t largest_frame = 0;
+  for (const auto &[name, function] : read_function_resources(cubin)) {
+    has_any = has_any || function.stack == FunctionResources::unbounded;
+    largest_frame = std::max<std::size_t>(largest_frame, function.frame);
+  }
+  return has_any ? settings().stack_size.value_or(default_stack_size + 2 * largest_frame) : 0;
 }
 
 } // namespace ferry

@@ -24,4 +24,8 @@ using ResourcesByName = std::unordered_map<std::string_view, FunctionResources>;
 /// A function that the assembler has inlined everywhere is not listed.
 ResourcesByName read_function_resources(Bytes cubin);
 
+/// The stack that each thread gets for an image's unbounded kernels: LIBOMPTARGET_STACK_SIZE, or room for its
+/// largest frame and some depth of recursion. 0 if it has no such kernel.
+std::size_t choose_unbounded_stack(Bytes cubin);
+
 } // namespace ferry

@@ -28,8 +28,8 @@ bool ImageFormat::runs_on(const DeviceInfo &device) const {
   if (kind != Kind::cubin || device.compute_capability == 0) return false;
   if (device.needs_ptx) return has_ptx;
   if (exact_gpu_only) return compute_capability == device.compute_capability;
-  return compute_capability / 10 == device.compute_capability / 10 &&
-         compute_capability <= device.compute_capability;
+  return compute_capability <= device.compute_capability &&
+         (has_ptx || compute_capability / 10 == device.compute_capability / 10);
 }
 
 ImageFormat identify_image(Bytes image) {

@@ -17,6 +17,7 @@ struct ImageFormat {
   /// A cubin with its PTX attached.
   bool has_ptx = false;
 
+  /// As it is, or once the driver has compiled its PTX.
   bool runs_on(const DeviceInfo &device) const;
 };
 

@@ -2,6 +2,7 @@
 // find their parent by address instead.
 #include "runtime/abi/clause_decoder.h"
 
+#include "plugin/drivers/strided.h"
 #include "runtime/abi/fortran_descriptors.h"
 #include "runtime/abi/stride_decoder.h"
 
@@ -20,6 +21,8 @@ struct Decoder {
   MapItem decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                  const char *name) const;
   void add(const MapArrays &maps, std::size_t index);
+  void add_section(const MapArrays &maps, std::size_t index);
+  void run_mapper(Mapper mapper, const MapItem &item, void *base, Range range, std::uint64_t type);
   void add_attachment(const void *pointer, const void *pointee, std::int64_t size, std::uint64_t type,
                       const char *name);
   void add_component(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
@@ -76,6 +79,29 @@ void Decoder::add_attachment(const void *pointer, const void *pointee, std::int6
                            .flags = {.uncounted = true, .attach_only = true}});
 }
 
+void Decoder::run_mapper(Mapper mapper, const MapItem &item, void *base, Range range, std::uint64_t type) {
+  outer = item.flags;
+  outer_range = range;
+  components = 0;
+  mapper(this, base, pointer_to(range.begin), static_cast<std::int64_t>(range.size),
+         static_cast<std::int64_t>(type), item.origin);
+}
+
+void Decoder::add_section(const MapArrays &maps, std::size_t index) {
+  const std::uint64_t type = maps.types[index];
+  MapItem item = decode(maps.bases[index], maps.begins[index], 0, type,
+                        maps.names != nullptr ? maps.names[index] : nullptr);
+  StridedCopy shape;
+  decode_section_items(maps, index, item, shape);
+  if (const Mapper mapper = maps.mappers != nullptr ? maps.mappers[index] : nullptr)
+    return for_each_row(shape, {0, dense_size(shape)}, [&](Address row, Address, std::size_t size) {
+      run_mapper(mapper, item, pointer_to(row), {row, size}, type);
+    });
+  item.flags.strided = shape.rank != 0;
+  if (item.flags.strided) clauses.shapes.push_back(shape);
+  clauses.items.push_back(item);
+}
+
 void Decoder::add(const MapArrays &maps, std::size_t index) {
   const char *name = maps.names != nullptr ? maps.names[index] : nullptr;
   const std::uint64_t type = maps.types[index];
@@ -85,16 +111,12 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
   const Mapper mapper = maps.mappers != nullptr ? maps.mappers[index] : nullptr;
 
   if ((type & map_strided) != 0) {
-    if (mapper != nullptr) fail("a strided update with a user-defined mapper is not supported");
-    decode_strides(maps, index, item, clauses.shapes.emplace_back());
+    if (mapper != nullptr) fail("a strided update with a user-defined mapper needs ferry-cc or ferry-c++");
+    decode_stride_records(maps, index, item, clauses.shapes.emplace_back());
   } else if (mapper != nullptr && !item.flags.literal && !item.flags.firstprivate && item.range.size != 0) {
     if (item.range.size > PTRDIFF_MAX)
       fail("{} wraps around the address space; is its length negative?", item.describe());
-    outer = item.flags;
-    outer_range = item.range;
-    components = 0;
-    mapper(this, maps.bases[index], maps.begins[index], maps.sizes[index], static_cast<std::int64_t>(type),
-           name);
+    run_mapper(mapper, item, maps.bases[index], item.range, type);
     // The components do the mapping. What is left of the item only asks where it went.
     item.range.size = 0;
     item.flags = {.parameter = outer.parameter, .returned = outer.returned, .uncounted = true};
@@ -134,7 +156,11 @@ void Decoder::add_component(const void *base, const void *begin, std::int64_t si
 void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses) {
   clauses.clear();
   Decoder decoder{clauses, kind};
-  for (std::size_t index = 0; index < maps.count; ++index) decoder.add(maps, index);
+  for (std::size_t index = 0; index < maps.count; ++index) {
+    const std::size_t following = kind == ConstructKind::update ? count_section_items(maps, index) : 0;
+    following != 0 ? decoder.add_section(maps, index) : decoder.add(maps, index);
+    index += following;
+  }
 }
 
 FERRY_EXPORT std::int64_t __tgt_mapper_num_components(void *handle) noexcept {

@@ -20,7 +20,6 @@ struct Call {
   bool nowait = false;
   Address region = 0;
   LaunchRequest launch{};
-  bool environment_last = false;
 };
 
 void return_device_bases(const MapArrays &maps, Construct &construct) {
@@ -45,13 +44,9 @@ void warn_of_unknown_region(const char *source) {
 }
 
 int run(const Call &call) noexcept {
-  Construct::Request request{call.kind,
-                             call.location != nullptr ? call.location->source : nullptr,
-                             nullptr,
-                             call.launch,
-                             call.environment_last,
-                             call.nowait,
-                             call.caller};
+  Construct::Request request{call.kind,   call.location != nullptr ? call.location->source : nullptr,
+                             nullptr,     call.launch,
+                             call.nowait, call.caller};
   Target *target = nullptr;
   Construct *started = nullptr;
   try {
@@ -92,15 +87,8 @@ int run_kernel(Address caller, const Location *location, std::int64_t device, co
   LaunchRequest launch{positive(arguments.teams), positive(arguments.threads), arguments.trip_count,
                        arguments.shared_bytes};
   if (arguments.teams[0] == -1) launch.teams[0] = 1;
-  MapArrays maps = arguments.maps();
-  const bool environment_last = arguments.version == KernelArguments::environment_last;
-  if (environment_last && (maps.count == 0 || maps.types[--maps.count] != (map_literal | map_parameter)))
-    die(fmt::format("the program passes version {} of the kernel arguments without a place for the launch "
-                    "environment, which is not supported",
-                    arguments.version));
-  return run({caller, ConstructKind::target, location, device, maps,
-              (arguments.flags & KernelArguments::nowait) != 0, address_of(region), launch,
-              environment_last});
+  return run({caller, ConstructKind::target, location, device, arguments.maps(),
+              (arguments.flags & KernelArguments::nowait) != 0, address_of(region), launch});
 }
 
 } // namespace
@@ -108,12 +96,10 @@ int run_kernel(Address caller, const Location *location, std::int64_t device, co
 FERRY_EXPORT int __tgt_target_kernel(const Location *location, std::int64_t device, std::int32_t /*teams*/,
                                      std::int32_t /*threads*/, const void *region,
                                      const KernelArguments *arguments) noexcept {
-  constexpr std::uint32_t older = KernelArguments::environment_first,
-                          newer = KernelArguments::environment_last;
-  if (arguments->version != older && arguments->version != newer)
+  if (arguments->version != KernelArguments::known_version)
     die(fmt::format("the program passes version {} of the kernel arguments, which is not supported; Ferry "
-                    "takes versions {} and {}",
-                    arguments->version, older, newer));
+                    "takes version {}, which clang 19 to 22 pass",
+                    arguments->version, KernelArguments::known_version));
   return run_kernel(FERRY_CALLER, location, device, region, *arguments);
 }
 

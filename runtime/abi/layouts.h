@@ -114,9 +114,7 @@ struct MapArrays {
 };
 
 struct KernelArguments {
-  /// The kernel's hidden parameter, the launch environment, comes first and is not in the arrays (clang 19
-  /// to 22), or comes last and has a null literal in its place (clang 23).
-  static constexpr std::uint32_t environment_first = 3, environment_last = 5;
+  static constexpr std::uint32_t known_version = 3;
   static constexpr std::uint64_t nowait = 0x1;
 
   std::uint32_t version, count;

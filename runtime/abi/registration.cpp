@@ -2,6 +2,7 @@
 #include "runtime/abi/entry_decoder.h"
 #include "runtime/launch/binding.h"
 #include "runtime/launch/devices.h"
+#include "runtime/launch/vtables.h"
 #include "support/loaded_objects.h"
 
 namespace ferry::abi {
@@ -28,6 +29,9 @@ std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
 
 } // namespace
 
+/// Never called: see exports.map.
+FERRY_EXPORT void __ferry_launches_contract_2() noexcept {}
+
 FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *descriptor) noexcept try {
   Program::instance().add(decode_library(*descriptor));
   bind_rank_to_device();
@@ -40,6 +44,14 @@ FERRY_EXPORT void __tgt_unregister_lib(const BinaryDescriptor *descriptor) noexc
 } catch (const DriverGone &) { // NOLINT(bugprone-empty-catch): the images went with the driver
 } catch (const std::exception &error) {
   print_error(fmt::format("cannot run the destructors of device variables: {}", error.what()));
+}
+
+FERRY_EXPORT void __ferry_register_vtables(const contract::Vtable *vtables, std::size_t count) noexcept {
+  Vtables::instance().add({vtables, count});
+}
+
+FERRY_EXPORT void __ferry_unregister_vtables(const contract::Vtable *vtables, std::size_t count) noexcept {
+  Vtables::instance().remove({vtables, count});
 }
 
 FERRY_EXPORT void __tgt_register_requires(std::int64_t bits) noexcept {

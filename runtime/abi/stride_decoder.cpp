@@ -1,94 +1,107 @@
 #include "runtime/abi/stride_decoder.h"
 
 #include "plugin/drivers/strided.h"
-#include "runtime/abi/compiler_version.h"
+#include "runtime/abi/section_items.h"
+#include "runtime/launch/program.h"
 #include "runtime/mapping/source_text.h"
 #include "support/error.h"
-#include "support/values.h"
 
-#include <span>
+#include <algorithm>
 
 namespace ferry::abi {
 namespace {
 
-/// Takes the last subscript off an expression such as "a[1:n:2][j]", and returns its step if that is a
-/// number.
-std::optional<std::size_t> take_step(std::string_view &expression) {
-  if (!expression.ends_with(']')) return std::nullopt;
-  int depth = 0, colons = 0;
-  std::size_t last_colon = 0;
-  for (std::size_t at = expression.size(); at-- != 0;) {
-    const char c = expression[at];
-    depth += (c == ']' || c == ')' ? 1 : 0) - (c == '[' || c == '(' ? 1 : 0);
-    if (c == ':' && depth == 1 && colons++ == 0) last_colon = at;
-    if (depth != 0) continue;
-    const std::string_view step = expression.substr(last_colon + 1, expression.size() - last_colon - 2);
-    expression = expression.substr(0, at);
-    return colons == 2 ? parse_count(step) : 1;
-  }
-  return std::nullopt;
+[[noreturn]] void refuse_section(const MapItem &item, std::string_view lack) {
+  throw Error(
+      fmt::format("the compiler does not say {} {}", lack,
+                  quote_expression(item.origin, "a strided section")) +
+      help("compile its file with this release's ferry-cc or ferry-c++, or use omp_target_memcpy_rect"));
 }
 
-/// Finds the closing record, {0, 1, element size}. The size slot should say where it is, but when the
-/// innermost length is not a constant it holds that dimension's bytes instead.
-///
-/// A `[0:1]` dimension looks like a closing record too, and can agree with the slot by chance. So the search
-/// goes on while the records that follow could be dimensions inside it, which reads one record's worth of
-/// the caller's stack frame beyond the last.
-[[gnu::no_sanitize_address]] std::size_t count_records(const StrideRecord *records, std::uint64_t size_slot) {
-  std::size_t found = 0;
-  for (std::size_t index = 1; index <= StridedCopy::max_rank; ++index) {
-    const std::uint64_t offset = records[index].offset, count = records[index].count,
-                        stride = records[index].stride;
-    if (found != 0) {
-      const std::uint64_t room = records[found - 1].stride;
-      if (stride == 0 || stride > room || offset >= room || count > divide_up(room, stride)) break;
-    }
-    if (offset == 0 && count == 1 &&
-        (size_slot == index + 1 || size_slot == records[index - 1].count * stride))
-      found = index + 1;
+bool is_constant_of_program(const void *data) {
+  return std::ranges::any_of(Program::instance().libraries(), [data](const auto &library) {
+    return library->extent.contains(address_of(data));
+  });
+}
+
+/// The records end with {0, 1, element size}, which a dimension `[0:1]` looks like too. The item's size is
+/// their number or, if the innermost length is not a constant, that dimension's bytes.
+std::size_t count_records(const MapArrays &maps, std::size_t index, const MapItem &item) {
+  const auto *records = static_cast<const StrideRecord *>(maps.begins[index]);
+  const std::uint64_t size = maps.sizes[index];
+  const bool is_number = is_constant_of_program(maps.sizes);
+  for (std::size_t count = 2; count <= StridedCopy::max_rank + 1; ++count) {
+    const StrideRecord &last = records[count - 1];
+    if (last.offset != 0 || last.count != 1) continue;
+    // Were this a dimension, those within it would have to be whole, which is the same section.
+    if (!is_number && size == records[count - 2].count * last.stride) return count;
+    if (size != count) continue;
+    if (!is_number && size <= last.stride) refuse_section(item, "how many dimensions there are in");
+    return count;
   }
-  if (found == 0) fail("a strided update has at most {} dimensions", StridedCopy::max_rank);
-  return found;
+  fail("a strided update has at most {} dimensions", StridedCopy::max_rank);
+}
+
+/// A step needs a second colon in its brackets. Without the expression, there may be one.
+bool may_have_step(const MapItem &item) {
+  const std::string text = read_expression(item.origin);
+  std::vector<int> colons{0};
+  for (const char c : text) {
+    if (c == '[') colons.push_back(0);
+    if (c == ']' && colons.size() > 1) colons.pop_back();
+    if (c == ':' && ++colons.back() > 1) return true;
+  }
+  return text.empty();
+}
+
+void set_span(MapItem &item, StridedCopy &shape, Address begin) {
+  shape.to = shape.from = begin;
+  item.range = source_span(shape);
+  item.flags.strided = true;
 }
 
 } // namespace
 
-void decode_strides(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape) {
-  if ((maps.types[index] & map_member_of) != 0)
-    fail("a strided update of a struct member is not supported, since the compiler does not say where the "
-         "member is; "
-         "update it through a pointer to the member");
-  const auto *first = static_cast<const StrideRecord *>(maps.begins[index]);
-  const std::uint64_t size_slot = maps.sizes[index];
-  // Its size slot always counts the records. They alone could not tell, as for bytes both closing records
-  // agree.
-  const bool byte_offsets = is_from_clang_23(address_of(maps.types));
-  if (byte_offsets && (size_slot < 2 || size_slot > StridedCopy::max_rank + 1))
-    fail("a strided update has at most {} dimensions", StridedCopy::max_rank);
-  const std::span records(first, byte_offsets ? size_slot : count_records(first, size_slot));
-  const std::size_t element_size = records.back().count * records.back().stride;
-  const std::string text = read_expression(item.origin);
-  std::string_view expression = text;
+std::size_t count_section_items(const MapArrays &maps, std::size_t index) {
+  const std::uint64_t count = static_cast<std::uint64_t>(maps.sizes[index]) - section_mark;
+  return count <= most_section_items && count < maps.count - index ? count : 0;
+}
 
+void decode_section_items(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape) {
   shape = {};
-  shape.row_bytes = element_size;
+  shape.row_bytes = 1;
+  for (std::size_t place = index + count_section_items(maps, index); place != index; --place) {
+    const auto stride = static_cast<std::int64_t>(address_of(maps.begins[place]));
+    if (stride < 0 || maps.sizes[place] < 0)
+      fail("{} has a negative length or step", quote_expression(item.origin, "a section"));
+    const auto bytes = static_cast<std::size_t>(stride);
+    add_outer_axis(shape, {static_cast<std::size_t>(maps.sizes[place]), bytes, bytes});
+  }
+  item.base = item.range.begin;
+  set_span(item, shape, item.range.begin);
+}
+
+void decode_stride_records(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape) {
+  if ((maps.types[index] & map_member_of) != 0) refuse_section(item, "where in its struct to find");
+  const std::span records(static_cast<const StrideRecord *>(maps.begins[index]),
+                          count_records(maps, index, item));
+  shape = {};
+  shape.row_bytes = records.back().stride;
   Address begin = item.base;
+  // The least that an element of the next dimension out can measure.
+  std::size_t extent = shape.row_bytes;
   for (std::size_t dimension = records.size() - 1; dimension-- != 0;) {
-    const auto [offset, count, stride] = records[dimension];
     // An offset counts elements of its dimension, whose size is the stride over a step that is not recorded.
-    // Innermost, that size is known; further out, only the expression's text can tell a step other than 1.
-    const std::size_t step = take_step(expression).value_or(1);
-    const bool innermost = dimension + 2 == records.size();
-    const std::size_t unit = innermost                         ? element_size
-                             : step != 0 && stride % step == 0 ? stride / step
-                                                               : stride;
-    begin += byte_offsets ? offset : offset * unit;
+    const auto [offset, count, stride] = records[dimension];
+    const bool is_innermost = dimension + 2 == records.size();
+    if (!is_innermost && offset != 0 && stride >= 2 * extent && may_have_step(item))
+      refuse_section(item, "at which element to start");
+    const std::size_t start = offset * (is_innermost ? records.back().stride : stride);
+    begin += start;
+    if (count != 0) extent += start + (count - 1) * stride;
     add_outer_axis(shape, {count, stride, stride});
   }
-  shape.to = shape.from = begin;
-  item.range = source_span(shape);
-  item.flags.strided = true;
+  set_span(item, shape, begin);
 }
 
 } // namespace ferry::abi

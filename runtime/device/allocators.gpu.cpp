@@ -1,20 +1,13 @@
 // The `omp_alloc` family. Every memory space is the device heap, and alignment is the one trait that matters.
-#include "runtime/device/gpu.h"
+#include "runtime/device/heap.h"
+#include "runtime/device/state.h"
 
 namespace ferry::device {
 namespace {
 
 /// The predefined allocators are small numbers. A program's own is this bit plus its alignment.
 constexpr u64 custom_allocator = u64{1} << 62U;
-constexpr u64 least_alignment = 16;
-
-/// Just before each allocation.
-struct Header {
-  void *block;
-  u64 size;
-};
-
-Header &header_of(void *memory) { return static_cast<Header *>(memory)[-1]; }
+constexpr u64 null_allocator = 0;
 
 struct Trait {
   static constexpr i32 alignment = 2;
@@ -25,7 +18,7 @@ struct Trait {
 } // namespace
 
 FERRY_ENTRY u64 omp_init_allocator(u64, i32 count, const Trait *traits) {
-  u64 alignment = least_alignment;
+  u64 alignment = heap_alignment;
   for (i32 index = 0; index < count; ++index)
     if (traits[index].key == Trait::alignment) alignment = traits[index].value;
   return __builtin_popcountl(alignment) == 1 && alignment < custom_allocator ? custom_allocator | alignment
@@ -34,24 +27,15 @@ FERRY_ENTRY u64 omp_init_allocator(u64, i32 count, const Trait *traits) {
 FERRY_ENTRY void omp_destroy_allocator(u64) {}
 
 FERRY_ENTRY void *omp_aligned_alloc(u64 alignment, u64 size, u64 allocator) {
-  alignment = max(max(alignment, least_alignment),
-                  (allocator & custom_allocator) != 0 ? allocator - custom_allocator : 0);
-  u64 total = 0;
-  if (size == 0 || __builtin_popcountl(alignment) != 1 || __builtin_add_overflow(size, alignment, &total))
-    return nullptr;
-  // The heap aligns to the size of a header, so there is always room for one.
-  auto *block = static_cast<u8 *>(malloc(total));
-  if (block == nullptr) return nullptr;
-  void *memory = block + (alignment - reinterpret_cast<u64>(block) % alignment);
-  header_of(memory) = {block, size};
-  return memory;
+  if (allocator == null_allocator) allocator = icvs().default_allocator;
+  if (size == 0 || __builtin_popcountl(alignment) != 1) return nullptr;
+  return allocate_sized(
+      size, max(alignment, (allocator & custom_allocator) != 0 ? allocator - custom_allocator : 0));
 }
 
 FERRY_ENTRY void *omp_alloc(u64 size, u64 allocator) { return omp_aligned_alloc(1, size, allocator); }
 
-FERRY_ENTRY void omp_free(void *memory, u64) {
-  if (memory != nullptr) free(header_of(memory).block);
-}
+FERRY_ENTRY void omp_free(void *memory, u64) { release_sized(memory); }
 
 FERRY_ENTRY void *omp_aligned_calloc(u64 alignment, u64 count, u64 size, u64 allocator) {
   u64 total = 0;
@@ -67,7 +51,7 @@ FERRY_ENTRY void *omp_calloc(u64 count, u64 size, u64 allocator) {
 
 FERRY_ENTRY void *omp_realloc(void *old, u64 size, u64 allocator, u64 old_allocator) {
   void *memory = omp_alloc(size, allocator != 0 ? allocator : old_allocator);
-  if (memory != nullptr && old != nullptr) __builtin_memcpy(memory, old, min(size, header_of(old).size));
+  if (memory != nullptr && old != nullptr) __builtin_memcpy(memory, old, min(size, size_of_block(old)));
   if (memory != nullptr || size == 0) omp_free(old, old_allocator);
   return memory;
 }

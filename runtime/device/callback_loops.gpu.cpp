@@ -31,15 +31,13 @@ template <class Counter> struct Loop {
   }
 
   FERRY_INLINE void run_on_team(u64 count, u64 chunk) const {
-    const State state = State::current();
-    run(0, count, state.thread_number(), state.team_size(), chunk);
+    run(0, count, thread_number(), team_size(), chunk);
     // Flang emits none after the loop, with or without `nowait`.
-    team_barrier(state);
+    team_barrier();
   }
 
   FERRY_INLINE void run_on_league(u64 count, u64 team_chunk, u64 thread_chunk) const {
-    const State state = State::current();
-    const u64 number = state.thread_number(), size = state.team_size();
+    const u64 number = thread_number(), size = team_size();
     if (team_chunk == 0)
       return run(0, count, team_number() * size + number, team_count() * size, thread_chunk);
     for_my_chunks(0, count, team_number(), team_count(), team_chunk,

@@ -1,61 +1,78 @@
-// What Ferry's host runtime and its GPU-side runtime agree on. Compiled for both, so it uses no library.
+// What Ferry's host runtime, its GPU-side runtime and its passes agree on. Compiled for all, so it uses no
+// library.
 #pragma once
 
 /// An image that defines this variable has Ferry's GPU-side runtime. The number is the contract's version.
-#define FERRY_DEVICE_RUNTIME_MARK __ferry_device_runtime_1
+#define FERRY_DEVICE_RUNTIME_MARK __ferry_device_runtime_2
 
 namespace ferry::contract {
 
-constexpr const char *mark_prefix = "__ferry_device_runtime_", *mark = "__ferry_device_runtime_1";
+constexpr const char *mark_prefix = "__ferry_device_runtime_";
+constexpr unsigned version = 2;
 
 /// An image that defines this variable has code that flang compiled.
 constexpr const char *fortran_mark = "__ferry_fortran";
 
 /// How a kernel's threads share its work.
 enum class Mode : unsigned {
-  /// All threads run everything, each with its own copy of the team's variables.
+  /// The program uses the grid itself, as in CUDA. A parallel region has one thread.
+  bare,
+  /// A block is a team. All its threads go through the sequential parts, where the first alone has effects.
   spmd,
   /// A team's main thread runs the sequential parts, and hands parallel regions to the other warps.
   generic,
-  /// Compiled as generic, and then guarded by the optimiser so that all threads can run it.
-  guarded,
-  /// Every thread is a team of its own. For kernels that flang means to run like guarded ones, but does
-  /// not guard: the threads of a block would each repeat the team's stores.
+  /// Every thread is a team of its own.
   solo,
 };
 
-/// A pass writes this in place of the number of reduction slots, which the optimiser leaves alone.
-constexpr int solo_mark = -1;
-
-/// The mode of a kernel environment.
-constexpr Mode mode_of(unsigned char execution_mode, int reduction_slots) {
-  constexpr unsigned char generic_bit = 1, spmd_bit = 2;
-  if ((execution_mode & spmd_bit) == 0) return Mode::generic;
-  if ((execution_mode & generic_bit) == 0) return Mode::spmd;
-  return reduction_slots == solo_mark ? Mode::solo : Mode::guarded;
-}
+/// Each kernel has one, in a variable whose name is the kernel's with `kernel_facts_suffix`.
+struct KernelFacts {
+  Mode mode;
+  /// 0: no bound.
+  unsigned min_threads, max_threads;
+  /// The size of a team's partial results, if it has a teams reduction.
+  unsigned reduction_size;
+  /// What each team takes from the device heap for variables that do not fit in shared memory.
+  unsigned team_heap_size;
+  /// The rest are 0 or 1. The kernel takes further variables from the heap, whose size only it knows.
+  unsigned has_heap_variables;
+  /// Its outermost loop is shared among the threads of all teams.
+  unsigned has_combined_loop;
+  /// Its teams run only `loop` constructs, so nothing in it depends on their number.
+  unsigned has_only_concurrent_loops;
+};
+constexpr const char *kernel_facts_suffix = "_ferry_facts";
 
 /// A team of a combined loop gets consecutive iterations if its threads have at most this many each.
 constexpr unsigned most_tile_rounds = 4;
-
-/// A kernel's *style* is its mode and whether it has a teams reduction. The host puts it in the low bits of
-/// the dynamic shared memory size. Any function can read that from a register, and, as it never changes,
-/// the compiler folds every test of it once the kernel's entry has compared it with a constant.
-constexpr unsigned style_modulus = 8, style_mode_mask = 3, style_reduces = 4;
-
-constexpr unsigned style_of(Mode mode, bool reduces) {
-  return static_cast<unsigned>(mode) | (reduces ? style_reduces : 0);
-}
 
 /// The hidden kernel argument of a teams reduction. The partial results follow it, one for each block.
 /// Counters are 0 between kernels. It starts like LLVM's, so that one scratch serves both runtimes.
 struct alignas(256) ReductionScratch {
   static constexpr unsigned max_groups = 1019;
 
-  unsigned llvm_counters[2]; // NOLINT(modernize-avoid-c-arrays)
+  /// LLVM's runtime has two counters here.
+  unsigned team_in_turn, unused;
   void *partial_results;
   unsigned finished_groups;
   unsigned finished_blocks[max_groups]; // NOLINT(modernize-avoid-c-arrays)
+};
+
+/// What a program's host code registers for each of its vtables. A key is 0 where the word is not a function.
+struct Vtable {
+  const unsigned long *words;
+  unsigned long count;
+  const unsigned long *keys;
+};
+
+/// An image's variables whose names start so hold pairs of such a key and the device's function.
+constexpr const char *virtual_functions_prefix = "__ferry_virtual_functions_";
+
+/// An image that reads vtables has a variable of this name. The host writes to it the address of a list of
+/// its copies, which ends with an empty one.
+constexpr const char *vtable_spans_name = "__ferry_vtable_spans";
+struct VtableSpan {
+  unsigned long host, size, device;
 };
 
 /// `__omp_rtl_device_environment`, which the host fills when it loads an image. LLVM's runtime reads it too.

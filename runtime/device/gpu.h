@@ -2,15 +2,20 @@
 // other in locks and barriers.
 #pragma once
 
+#include "runtime/device/pass_interface.h"
+
 /// Compilers and programs call these. The hot ones must dissolve into the kernel for its state to fold away.
 #define FERRY_ENTRY extern "C"
 #define FERRY_HOT_ENTRY extern "C" [[gnu::always_inline]]
-/// The optimiser adds calls to these after unused code has been dropped.
-#define FERRY_KEPT_ENTRY extern "C" [[gnu::used, gnu::always_inline]] inline
+#define FERRY_UNIFORM_ENTRY FERRY_HOT_ENTRY [[gnu::section(FERRY_UNIFORM_SECTION)]]
+#define FERRY_SETTER_ENTRY FERRY_HOT_ENTRY [[gnu::section(FERRY_SETTER_SECTION)]]
+#define FERRY_COLLECTIVE_ENTRY FERRY_HOT_ENTRY [[gnu::section(FERRY_COLLECTIVE_SECTION)]]
 #define FERRY_INLINE [[gnu::always_inline]] inline
 
-/// One copy for each block, with no initial value.
+/// One copy for each block, with no initial value. A kernel takes up room only for those that it can reach.
 #define FERRY_SHARED __attribute__((address_space(3)))
+/// Without LTO every translation unit has its own copy of the runtime's functions, but they share these.
+#define FERRY_TEAM_VARIABLE [[clang::loader_uninitialized]] inline FERRY_SHARED
 
 namespace ferry::device {
 
@@ -35,13 +40,14 @@ template <class T> FERRY_INLINE constexpr T max(T a, T b) { return a < b ? b : a
 template <class T> FERRY_INLINE constexpr T divide_up(T value, T divisor) {
   return (value - 1) / divisor + 1;
 }
+template <class T> FERRY_INLINE constexpr T round_up(T value, T unit) {
+  return (value + unit - 1) / unit * unit;
+}
 
 FERRY_INLINE u32 thread_in_block() { return __nvvm_read_ptx_sreg_tid_x(); }
 FERRY_INLINE u32 block_size() { return __nvvm_read_ptx_sreg_ntid_x(); }
 FERRY_INLINE u32 block_in_grid() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 FERRY_INLINE u32 grid_size() { return __nvvm_read_ptx_sreg_nctaid_x(); }
-
-[[gnu::const]] u32 dynamic_shared_size();
 
 /// All the block's threads are at this very instruction.
 FERRY_INLINE void aligned_block_barrier() { __syncthreads(); }
@@ -65,6 +71,11 @@ template <class T> FERRY_INLINE bool replace_if(T *place, T expected, T value) {
   return __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 
+/// Waits until another thread has made the condition true.
+template <class Condition> FERRY_INLINE void wait_until(Condition condition) {
+  while (!condition()) relax();
+}
+
 /// Counts one of `total` arrivals. The last gets true, and leaves the counter at 0.
 FERRY_INLINE bool arrive(u32 *counter, u32 total) {
   return __nvvm_atom_inc_gen_ui(counter, total - 1) == total - 1;
@@ -77,8 +88,8 @@ template <class Shuffle> FERRY_INLINE i64 by_halves(i64 value, Shuffle shuffle) 
   return static_cast<i64>(u64{high} << 32U | low);
 }
 
-/// Stops the kernel with a message, which the driver prints.
-[[noreturn]] void fail(const char *message);
+/// Stops the kernel with a message. A pass replaces its calls.
+[[noreturn]] void fail(const char *message) asm("__ferry_fail");
 
 } // namespace ferry::device
 

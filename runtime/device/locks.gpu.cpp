@@ -1,7 +1,12 @@
-// Locks and critical regions. They exclude all threads of the device, not just those of one team.
+// Locks, and the critical regions and atomics that are made of them. They exclude all threads of the device,
+// not just those of one team.
 #include "runtime/device/gpu.h"
 
 namespace ferry::device {
+
+constexpr u32 atomic_lock_count = 251;
+inline u32 atomic_locks[atomic_lock_count]; // NOLINT(modernize-avoid-c-arrays)
+
 namespace {
 
 FERRY_INLINE bool try_acquire(u32 *lock) {
@@ -17,6 +22,18 @@ FERRY_INLINE void acquire(u32 *lock) {
 template <class Word> FERRY_INLINE void release(Word *lock) {
   device_fence();
   poke(lock, Word{0});
+}
+
+FERRY_INLINE void copy_bytes(void *to, const void *from, u64 size) {
+  for (u64 at = 0; at < size; ++at)
+    poke(static_cast<u8 *>(to) + at, peek(static_cast<const u8 *>(from) + at));
+}
+
+template <class Action> FERRY_INLINE void with_lock_of(const void *place, Action action) {
+  u32 *lock = &atomic_locks[reinterpret_cast<u64>(place) / sizeof(u64) % atomic_lock_count];
+  acquire(lock);
+  action();
+  release(lock);
 }
 
 // A nestable lock is its owner above its depth, or 0.
@@ -61,6 +78,34 @@ FERRY_ENTRY void omp_unset_nest_lock(u64 *lock) {
     release(lock);
   else
     poke(lock, seen - 1);
+}
+
+// Atomics of a size or an alignment that the GPU has no instruction for. The last argument is the ordering.
+FERRY_ENTRY void ferry_atomic_load(u64, void *, void *, i32) asm("__atomic_load");
+FERRY_ENTRY void ferry_atomic_store(u64, void *, void *, i32) asm("__atomic_store");
+FERRY_ENTRY void ferry_atomic_exchange(u64, void *, void *, void *, i32) asm("__atomic_exchange");
+FERRY_ENTRY bool ferry_atomic_replace(u64, void *, void *, void *, i32, i32) asm("__atomic_compare_exchange");
+
+void ferry_atomic_load(u64 size, void *place, void *value, i32) {
+  with_lock_of(place, [=] { copy_bytes(value, place, size); });
+}
+
+void ferry_atomic_store(u64 size, void *place, void *value, i32) {
+  with_lock_of(place, [=] { copy_bytes(place, value, size); });
+}
+
+void ferry_atomic_exchange(u64 size, void *place, void *value, void *old, i32) {
+  with_lock_of(place, [=] { copy_bytes(old, place, size), copy_bytes(place, value, size); });
+}
+
+bool ferry_atomic_replace(u64 size, void *place, void *expected, void *value, i32, i32) {
+  bool same = true;
+  with_lock_of(place, [&] {
+    for (u64 at = 0; at < size; ++at)
+      same = same && peek(static_cast<u8 *>(place) + at) == static_cast<u8 *>(expected)[at];
+    same ? copy_bytes(place, value, size) : copy_bytes(expected, place, size);
+  });
+  return same;
 }
 
 FERRY_ENTRY void __kmpc_critical(Location *, i32, u32 *name) { acquire(name); }

@@ -1,64 +1,131 @@
-// Reductions. The compiler supplies functions that move and combine a thread's *list* of partial results,
-// whatever their types; the runtime decides who combines with whom. That order depends on the grid alone,
-// never on timing, so floating-point results have the same bits in every run.
+// Reductions of values that can move between threads as bytes. The runtime decides who combines with whom.
+// That order depends on the grid alone, never on timing, so floating-point results have the same bits in
+// every run.
 #include "runtime/device/barrier.h"
 
 namespace ferry::device {
+
+constexpr u32 gathered_words = 4;
+/// Written by each warp's first thread, and read by the first warp between two barriers.
+FERRY_TEAM_VARIABLE u32 warp_results[gathered_words][warp_size]; // NOLINT(modernize-avoid-c-arrays)
+
 namespace {
 
-/// Fetches the list of the lane `offset` above. With algorithm 1, lanes below `offset` combine it with their
-/// own, and the others replace their own with it.
-using ShuffleList = void (*)(void *list, i16 lane, i16 offset, i16 algorithm);
-/// Called by the whole team: thread w gets the list of the first thread of warp w.
-using GatherWarps = void (*)(void *list, i32 warps);
-/// Between a list and a slot of the partial results in device memory.
-using SlotFunction = void (*)(void *slots, i32 slot, void *list);
-
-struct Lists {
-  void *mine;
-  ShuffleList shuffle;
-  GatherWarps gather;
-
-  /// Called by the whole team. Leaves thread 0 with the combined lists of the first `count` threads.
-  FERRY_INLINE void combine(u32 count) const {
-    const u32 lane = thread_in_block() % warp_size, warp_start = thread_in_block() - lane;
-    combine_lanes(lane, count > warp_start ? min(count - warp_start, warp_size) : 0);
-    if (count <= warp_size) return;
-    const u32 warps = divide_up(count, warp_size);
-    gather(mine, static_cast<i32>(warps));
-    if (warp_start == 0) combine_lanes(lane, warps);
-  }
-
-  /// Each step folds the upper half onto the lower; an odd one out moves down to stay next to them.
-  FERRY_INLINE void combine_lanes(u32 lane, u32 count) const {
-#pragma nounroll
-    for (; count > 1; count -= count / 2)
-      shuffle(mine, static_cast<i16>(lane), static_cast<i16>(count / 2), 1);
-  }
-};
-
-FERRY_INLINE i32 shuffle_down(i32 value, i16 offset) {
-  const u32 lanes = State::current().team_size() - (thread_in_block() & ~(warp_size - 1));
+FERRY_INLINE i32 shuffle_down(Team team, i32 value, i16 offset) {
+  const u32 lanes = team.size - (thread_in_block() & ~(warp_size - 1));
   const u32 mask = lanes >= warp_size ? ~0U : (1U << lanes) - 1;
   return __nvvm_shfl_sync_down_i32(mask, value, offset, warp_size - 1);
 }
 
-/// Gives the value that thread 0 has to all the threads that `barrier` waits for.
-template <class Barrier> FERRY_INLINE bool share_from_first(bool value, Barrier barrier) {
-  barrier();
-  if (thread_in_block() == 0) broadcast = value ? 1 : 0;
-  barrier();
-  return broadcast != 0;
+/// The first steps are written out, so that a short value is in registers as soon as `count` is a constant.
+template <u32 Written, class Step> FERRY_INLINE void repeat(u32 count, Step step) {
+#pragma unroll
+  for (u32 index = 0; index < Written; ++index)
+    if (index < count) step(index);
+#pragma nounroll
+  for (u32 index = Written; index < count; ++index) step(index);
 }
 
-/// Blocks leave their lists in slots, in groups. The last block of a group to finish combines the group's
-/// slots, and the last group to finish combines the groups'. Nobody waits for another block. Returns true,
-/// to the whole team, in the block whose thread 0 ends up with the total.
-FERRY_INLINE bool combine_blocks(State team, Lists lists, SlotFunction save, SlotFunction load,
-                                 SlotFunction absorb) {
-  auto &scratch = *reinterpret_cast<contract::ReductionScratch *>(reduction_scratch);
+/// A thread's partial results in Ferry's form: a pass has packed them into `words` words.
+struct PackedResults {
+  static constexpr u32 words_in_registers = 16;
+  using Word [[gnu::may_alias]] = u32;
+
+  Word *mine, *other;
+  u32 words;
+  void (*combine)(void *mine, void *other);
+
+  template <class Step> FERRY_INLINE void for_each_word(Step step) const {
+    repeat<words_in_registers>(words, step);
+  }
+  FERRY_INLINE void copy(Word *to, const Word *from) const {
+    for_each_word([=](u32 word) __attribute__((always_inline)) { to[word] = from[word]; });
+  }
+  FERRY_INLINE Word *slot(void *slots, u32 number) const {
+    return static_cast<Word *>(slots) + u64{number} * words;
+  }
+
+  /// Fetches the results of the lane `offset` above. Lanes below `offset` combine them with their own, and
+  /// the others replace their own with them.
+  FERRY_INLINE void shuffle(Team team, u32 lane, u32 offset) const {
+    for_each_word([&](u32 word) __attribute__((always_inline)) {
+      other[word] = shuffle_down(team, mine[word], offset);
+    });
+    if (lane < offset)
+      combine(mine, other);
+    else
+      copy(mine, other);
+  }
+
+  /// Called by the whole team: thread w gets the results of the first thread of warp w.
+  FERRY_INLINE void gather(Team team, u32 warps) const {
+    const u32 thread = thread_in_block();
+    repeat<words_in_registers / gathered_words>(
+        divide_up(words, gathered_words), [&](u32 round) __attribute__((always_inline)) {
+          const u32 first = round * gathered_words, count = min(words - first, gathered_words);
+          team.barrier();
+#pragma unroll
+          for (u32 word = 0; word < gathered_words; ++word)
+            if (word < count && thread % warp_size == 0)
+              warp_results[word][thread / warp_size] = mine[first + word];
+          team.barrier();
+#pragma unroll
+          for (u32 word = 0; word < gathered_words; ++word)
+            if (word < count && thread < warps) mine[first + word] = warp_results[word][thread];
+        });
+  }
+
+  FERRY_INLINE void save(void *slots, u32 number) const { copy(slot(slots, number), mine); }
+  FERRY_INLINE void load(void *slots, u32 number) const { copy(mine, slot(slots, number)); }
+  FERRY_INLINE void absorb(void *slots, u32 number) const {
+    copy(other, slot(slots, number));
+    combine(mine, other);
+  }
+};
+
+/// The same in the compilers' form, which flang's code and objects of earlier releases have: a list of
+/// addresses, and functions that move what it points to. Those take their team from the thread's state.
+struct ListedResults {
+  using Shuffle = void (*)(void *list, i16 lane, i16 offset, i16 algorithm);
+  using Gather = void (*)(void *list, i32 warps);
+  using SlotFunction = void (*)(void *slots, i32 slot, void *list);
+
+  void *list;
+  Shuffle shuffle_list;
+  Gather gather_lists;
+  SlotFunction save_list, load_list, absorb_list;
+
+  FERRY_INLINE void shuffle(Team, u32 lane, u32 offset) const { shuffle_list(list, lane, offset, 1); }
+  FERRY_INLINE void gather(Team, u32 warps) const { gather_lists(list, warps); }
+  FERRY_INLINE void save(void *slots, u32 number) const { save_list(slots, number, list); }
+  FERRY_INLINE void load(void *slots, u32 number) const { load_list(slots, number, list); }
+  FERRY_INLINE void absorb(void *slots, u32 number) const { absorb_list(slots, number, list); }
+};
+
+/// Each step folds the upper half onto the lower; an odd one out moves down to stay next to them.
+template <class Results> FERRY_INLINE void combine_lanes(Team team, Results results, u32 lane, u32 count) {
+#pragma nounroll
+  for (; count > 1; count -= count / 2) results.shuffle(team, lane, count / 2);
+}
+
+/// Called by the whole team. Leaves thread 0 with the combined results of the first `count` threads.
+template <class Results> FERRY_INLINE void combine_threads(Team team, Results results, u32 count) {
+  if (team.size == 1) return;
+  const u32 lane = thread_in_block() % warp_size, warp_start = thread_in_block() - lane;
+  combine_lanes(team, results, lane, count > warp_start ? min(count - warp_start, warp_size) : 0);
+  if (count <= warp_size) return;
+  const u32 warps = divide_up(count, warp_size);
+  results.gather(team, warps);
+  if (warp_start == 0) combine_lanes(team, results, lane, warps);
+}
+
+/// Blocks leave their first thread's results in slots, in groups. The last block of a group to finish
+/// combines the group's slots, and the last group to finish combines the groups'. Nobody waits for another
+/// block. Returns true, to the whole team, in the block whose first thread ends up with the total.
+template <class Results> FERRY_INLINE bool combine_blocks(Team team, Results results) {
+  contract::ReductionScratch &scratch = *state().reduction_scratch;
   void *slots = &scratch + 1;
-  const u32 thread = team.thread_number(), threads = team.team_size();
+  const u32 thread = team.my_number(), threads = team.size;
   constexpr u32 slots_per_thread = 32;
   const u32 group_size =
       max(slots_per_thread * threads, divide_up(grid_size(), contract::ReductionScratch::max_groups));
@@ -71,24 +138,21 @@ FERRY_INLINE bool combine_blocks(State team, Lists lists, SlotFunction save, Slo
     if (count > 1) {
       bool is_last = false;
       if (thread == 0) {
-        save(slots, static_cast<i32>(my_slot), lists.mine);
+        results.save(slots, my_slot);
         device_fence();
         is_last = arrive(finished, count);
       }
-      if (team.shares_region())
-        is_last = share_from_first(is_last, [=]() __attribute__((always_inline)) { team_barrier(team); });
-      if (!is_last) return false;
+      if (team.from_first(is_last ? 1 : 0) == 0) return false;
       device_fence();
-      if (thread < count) load(slots, static_cast<i32>(first + thread * step), lists.mine);
-      const auto take = [&](u32 index) __attribute__((always_inline)) {
-        absorb(slots, static_cast<i32>(first + index * step), lists.mine);
-      };
+      if (thread < count) results.load(slots, first + thread * step);
+      const auto take = [&](u32 index)
+                            __attribute__((always_inline)) { results.absorb(slots, first + index * step); };
       // Four at a time, so that their loads are in flight together.
       u32 index = thread + threads;
       for (; index + 3 * threads < count; index += 4 * threads)
         take(index), take(index + threads), take(index + 2 * threads), take(index + 3 * threads);
       for (; index < count; index += threads) take(index);
-      if (threads > 1) lists.combine(min(count, threads));
+      combine_threads(team, results, min(count, threads));
     }
     if (step != 1 || grid_size() <= group_size) return true;
     my_slot = first;
@@ -99,48 +163,65 @@ FERRY_INLINE bool combine_blocks(State team, Lists lists, SlotFunction save, Slo
   }
 }
 
+/// Returns true to the thread that is to add its results to the original variables.
+template <class Results> FERRY_INLINE bool reduce_region(Results results) {
+  combine_threads(Team::of_region(), results, team_size());
+  return thread_number() == 0;
+}
+
+/// The same for a league, whose teams are `team` or, in a solo kernel, its threads. All the threads of a team
+/// get the same answer, and the first has the results.
+template <class Results> FERRY_INLINE bool reduce_league(Team team, Results results) {
+  if (mode() != Mode::solo) return combine_blocks(team, results);
+  combine_threads(team, results, team.size);
+  return combine_blocks(team, results) && thread_in_block() == 0;
+}
+
 } // namespace
 
-FERRY_HOT_ENTRY i32 __kmpc_shuffle_int32(i32 value, i16 offset, i16) { return shuffle_down(value, offset); }
+FERRY_HOT_ENTRY bool __ferry_reduce_region(u32 *mine, u32 *other, u32 words,
+                                           void (*combine)(void *, void *)) {
+  return reduce_region(PackedResults{mine, other, words, combine});
+}
+
+FERRY_HOT_ENTRY bool __ferry_reduce_league(u32 *mine, u32 *other, u32 words,
+                                           void (*combine)(void *, void *)) {
+  return reduce_league({mode() == Mode::generic ? 1 : block_size(), false},
+                       PackedResults{mine, other, words, combine});
+}
+
+/// Whether this thread is the one that has effects in its team's sequential part.
+FERRY_HOT_ENTRY bool __ferry_leads_team() { return mode() != Mode::spmd || thread_in_block() == 0; }
+
+FERRY_HOT_ENTRY i32 __kmpc_shuffle_int32(i32 value, i16 offset, i16) {
+  return shuffle_down(Team::of_region(), value, offset);
+}
 
 FERRY_HOT_ENTRY i64 __kmpc_shuffle_int64(i64 value, i16 offset, i16) {
-  return by_halves(value, [=](i32 half) { return shuffle_down(half, offset); });
+  return by_halves(value, [=](i32 half) { return shuffle_down(Team::of_region(), half, offset); });
 }
 
-/// Both reductions return 1 to the thread that is to add its list to the original variables.
-FERRY_HOT_ENTRY i32 __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, u64, void *list, ShuffleList shuffle,
-                                                           GatherWarps gather) {
-  const State state = State::current();
-  if (!state.shares_region()) return 1;
-  Lists{list, shuffle, gather}.combine(state.team_size());
-  return thread_in_block() == 0 ? 1 : 0;
+FERRY_HOT_ENTRY i32 __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, u64, void *list,
+                                                           ListedResults::Shuffle shuffle,
+                                                           ListedResults::Gather gather) {
+  return reduce_region(ListedResults{list, shuffle, gather, nullptr, nullptr, nullptr}) ? 1 : 0;
 }
 
-FERRY_HOT_ENTRY i32 __kmpc_nvptx_teams_reduce_nowait_v2(Location *, void *, u32, u64, void *list,
-                                                        ShuffleList shuffle, GatherWarps gather,
-                                                        SlotFunction save, SlotFunction, SlotFunction load,
-                                                        SlotFunction absorb) {
-  const State state = State::current();
-  const Lists lists{list, shuffle, gather};
-  const State whole_block = State().with_stack_used(state.stack_used()).deeper().with(State::in_team);
-  // Where every thread has a list of its own, they all help. Flang calls this inside its parallel region.
-  const bool all_help = state.level() == 0 && (mode() == Mode::spmd || mode() == Mode::solo);
-  const State team = all_help ? whole_block : state;
-  team.store();
-  if (mode() == Mode::solo) lists.combine(block_size());
-
-  // In a guarded kernel the threads share one list, and must all take the same way afterwards. Without a
-  // parallel region all but the first have exited, which only the block's own barrier allows for.
-  const bool guarded = mode() == Mode::guarded && state.level() == 0;
-  if (guarded) block_barrier();
-  const bool has_total =
-      (!guarded || thread_in_block() == 0) && combine_blocks(team, lists, save, load, absorb);
-  state.store();
-  if (guarded) return share_from_first(has_total, block_barrier) ? 1 : 0;
-  return has_total && team.thread_number() == 0 ? 1 : 0;
+/// Flang calls this inside its parallel region. Elsewhere a team's first thread calls it alone.
+FERRY_HOT_ENTRY i32 __kmpc_nvptx_teams_reduce_nowait_v2(
+    Location *, void *, u32, u64, void *list, ListedResults::Shuffle shuffle, ListedResults::Gather gather,
+    ListedResults::SlotFunction save, ListedResults::SlotFunction, ListedResults::SlotFunction load,
+    ListedResults::SlotFunction absorb) {
+  const RegionState outer = region();
+  if (mode() == Mode::solo)
+    region().level = 1, region().in_team = true, region().outermost_size = block_size();
+  const Team team = Team::of_region();
+  const bool has_total = reduce_league(team, ListedResults{list, shuffle, gather, save, load, absorb});
+  region() = outer;
+  return has_total && team.my_number() == 0 ? 1 : 0;
 }
 
 /// The runtime finds the slots through the kernel's hidden argument instead.
-FERRY_HOT_ENTRY void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }
+FERRY_UNIFORM_ENTRY void *__kmpc_reduction_get_fixed_buffer() { return nullptr; }
 
 } // namespace ferry::device

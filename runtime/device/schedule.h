@@ -1,4 +1,4 @@
-// The compilers' numbers for loop schedules.
+// The compilers' numbers for loop schedules, and what the kinds of loop have in common.
 #pragma once
 
 #include "runtime/device/gpu.h"
@@ -18,8 +18,18 @@ enum Schedule : u32 {
   distribute_chunked = 91,
 };
 
-/// Drops the monotonic and nonmonotonic bits: every schedule here is monotonic.
+/// Drops the passes' flags, and the monotonic and nonmonotonic bits: every schedule here is monotonic.
 FERRY_INLINE u32 plain_schedule(i32 schedule) { return static_cast<u32>(schedule) & 0xffU; }
+
+template <class Size> struct Share {
+  Size offset, size;
+};
+
+/// The block that falls to `number` of `count` takers, if the blocks are as equal as can be.
+template <class Size> FERRY_INLINE Share<Size> even_share(Size total, u32 number, u32 count) {
+  const Size least = total / count, larger = total % count;
+  return {number * least + min(Size{number}, larger), least + (number < larger ? 1 : 0)};
+}
 
 /// Defines an entry point for each type of loop counter, with the compilers' suffixes.
 #define FERRY_FOR_EACH_COUNTER(define)                                                                       \

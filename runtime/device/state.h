@@ -1,22 +1,94 @@
-// Where a thread stands in OpenMP's nest of teams and parallel regions.
+// Where a thread stands in OpenMP's nest of teams, parallel regions and tasks.
 //
-// Only the outermost parallel region has more than one thread. All that a thread needs to know then fits in
-// one word, which only that thread reads and writes. So starting a kernel takes no barrier, and in a simple
-// kernel the compiler forwards the word from store to load until none of it is left.
+// Only the outermost parallel region has more than one thread. Each thread keeps its own state, in the frame
+// of its kernel, and a pass hands the address to the functions that need it. So the state takes no shared
+// memory, and where those functions are inlined the optimiser folds it away.
 #pragma once
 
-#include "runtime/device/variables.h"
+#include "runtime/device/contract.h"
+#include "runtime/device/gpu.h"
 
 namespace ferry::device {
 
 using contract::Mode;
 
-FERRY_INLINE u32 launch_style() { return dynamic_shared_size() % contract::style_modulus; }
-FERRY_INLINE Mode mode() { return static_cast<Mode>(launch_style() & contract::style_mode_mask); }
+/// The control variables that device code can set.
+struct Icvs {
+  /// `omp_sched_t`'s values.
+  enum Kind : u8 { static_kind = 1, dynamic_kind, guided_kind, auto_kind };
+
+  u64 default_allocator = 1;
+  u32 threads = max_block_size;
+  /// 0 is the kind's default.
+  u32 chunk = 1;
+  i32 default_device = 0;
+  Kind kind = static_kind;
+  bool monotonic = false;
+  u8 max_active_levels = 1;
+};
+
+/// A task starts with its creator's, and what it changes ends with it.
+struct TaskState {
+  Icvs icvs;
+  bool is_explicit = false, is_final = false;
+};
+
+/// A loop whose threads ask for one chunk after another. Iterations are bit patterns of the loop's counter.
+struct DynamicLoop {
+  enum Dealing : u8 { nothing, one_block_each, fixed_turns, first_come };
+
+  u64 first, count, chunk_size;
+  /// The number of the chunk that this thread has, unless `is_new`.
+  u64 chunk;
+  Dealing dealing;
+  bool is_ordered, is_new;
+};
+
+struct Doacross;
+
+/// What a parallel region sets up, and restores at its end.
+struct RegionState {
+  /// The number of enclosing parallel regions.
+  u32 level = 0;
+  u32 outermost_size = 1;
+  /// The outermost region is run by the block's threads, each under its own number.
+  bool in_team = false;
+  /// That region leaves out some threads of its last warp.
+  bool splits_warp = false;
+  TaskState task;
+  // These two are set when such a loop begins.
+  DynamicLoop loop;
+  Doacross *doacross;
+};
+
+struct HeapVariable;
+
+struct ThreadState {
+  RegionState region;
+  Mode mode;
+  /// The bytes of the team's stack that a generic kernel's main thread has taken.
+  u32 team_stack_used;
+  /// Null unless the kernel has a teams reduction.
+  contract::ReductionScratch *reduction_scratch;
+  /// The latest of the thread's variables on the device heap.
+  HeapVariable *heap_top;
+};
+
+static_assert(sizeof(RegionState) <= pass_interface::saved_region_size);
+static_assert(sizeof(ThreadState) <= pass_interface::thread_state_size);
+
+/// Has no definition: compiler/passes/thread_state.cpp replaces its calls.
+extern "C" [[gnu::const, gnu::returns_nonnull]] ThreadState *__ferry_thread_state();
+
+FERRY_INLINE ThreadState &state() { return *__ferry_thread_state(); }
+FERRY_INLINE RegionState &region() { return state().region; }
+FERRY_INLINE Icvs &icvs() { return region().task.icvs; }
+FERRY_INLINE Mode mode() { return state().mode; }
 
 /// In a generic kernel the last warp is the main thread's, and its other threads exit.
 FERRY_INLINE u32 main_thread() { return (block_size() - 1) & ~(warp_size - 1); }
 FERRY_INLINE u32 worker_count() { return block_size() > warp_size ? block_size() - warp_size : 0; }
+FERRY_INLINE bool is_generic_main() { return mode() == Mode::generic && thread_in_block() == main_thread(); }
 
 FERRY_INLINE u32 max_team_size() {
   if (mode() == Mode::solo) return 1;
@@ -28,57 +100,9 @@ FERRY_INLINE u32 team_number() {
 }
 FERRY_INLINE u32 team_count() { return mode() == Mode::solo ? grid_size() * block_size() : grid_size(); }
 
-class State {
-public:
-  enum Flag : u32 {
-    /// The outermost parallel region is run by the block's threads, each under its own number.
-    in_team = 1U << 8U,
-    /// That region has `narrow_team_size` threads, not as many as there can be.
-    narrow = 1U << 9U,
-    /// Parallel regions are the chunks of one combined loop, so no barrier need part them.
-    unjoined = 1U << 10U,
-    has_icvs = 1U << 11U,
-    has_main_threads_icvs = 1U << 12U,
-    /// A dynamically scheduled loop has begun, and this thread has not yet asked for a chunk.
-    loop_is_new = 1U << 13U,
-    in_explicit_task = 1U << 14U,
-    in_final_task = 1U << 15U,
-  };
-
-  FERRY_INLINE explicit State(u32 word = 0) : word_(word) {}
-  FERRY_INLINE static State current() { return State(thread_states[thread_in_block()]); }
-  FERRY_INLINE void store() const { thread_states[thread_in_block()] = word_; }
-  FERRY_INLINE u32 word() const { return word_; }
-
-  FERRY_INLINE bool has(Flag flag) const { return (word_ & flag) != 0; }
-  FERRY_INLINE State with(Flag flag, bool on = true) const {
-    return State(on ? word_ | flag : word_ & ~flag);
-  }
-
-  /// The number of enclosing parallel regions; it stops counting at 255.
-  FERRY_INLINE u32 level() const { return word_ & level_mask; }
-  FERRY_INLINE State deeper() const {
-    return State(word_ + (level() != level_mask ? 1 : 0)).with(in_explicit_task, false);
-  }
-
-  /// The bytes that this thread has taken from its part of the shared stack.
-  FERRY_INLINE u32 stack_used() const { return word_ >> stack_shift; }
-  FERRY_INLINE State with_stack_used(u32 bytes) const {
-    return State((word_ & ((1U << stack_shift) - 1)) | bytes << stack_shift);
-  }
-
-  FERRY_INLINE u32 outermost_team_size() const {
-    if (!has(in_team)) return 1;
-    if (has(narrow)) return narrow_team_size;
-    return mode() == Mode::generic ? worker_count() : block_size();
-  }
-  FERRY_INLINE bool shares_region() const { return level() == 1 && has(in_team); }
-  FERRY_INLINE u32 thread_number() const { return shares_region() ? thread_in_block() : 0; }
-  FERRY_INLINE u32 team_size() const { return level() == 1 ? outermost_team_size() : 1; }
-
-private:
-  static constexpr u32 level_mask = 0xff, stack_shift = 16;
-  u32 word_;
-};
+/// Whether the innermost parallel region is the block's.
+FERRY_INLINE bool shares_region() { return region().level == 1 && region().in_team; }
+FERRY_INLINE u32 thread_number() { return shares_region() ? thread_in_block() : 0; }
+FERRY_INLINE u32 team_size() { return shares_region() ? region().outermost_size : 1; }
 
 } // namespace ferry::device

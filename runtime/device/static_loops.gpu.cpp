@@ -1,5 +1,5 @@
-// Statically scheduled loops, for which clang asks for bounds and a stride. Its loops always count up by 1.
-#include "runtime/device/default_chunk.h"
+// Statically scheduled loops, for which clang asks for bounds and a stride. Its loops count up
+// from 0, and a pass makes each step stop at the counter's largest value, which is beyond every iteration.
 #include "runtime/device/schedule.h"
 #include "runtime/device/state.h"
 
@@ -29,22 +29,21 @@ template <class Counter, class Step> struct Bounds {
 
   /// One block each, as equal as can be.
   FERRY_INLINE void split_evenly(u32 number, u32 count) const {
-    const Size least = (span() + 1) / count, larger = (span() + 1) % count;
-    const Size size = least + (number < larger ? 1 : 0);
-    keep_one(size != 0, number * least + min(Size{number}, larger), size);
+    const Share<Size> share = even_share<Size>(span() + 1, number, count);
+    keep_one(share.size != 0, share.offset, share.size);
   }
 
-  /// Whether the compiler's counter could wrap as it steps past the end of the loop by `step`.
-  FERRY_INLINE bool could_overflow(u64 step) const {
-    constexpr u64 largest = static_cast<Size>(-1) / 2;
-    return sizeof(Counter) < sizeof(u64) && span() + 2 * step > largest;
+  FERRY_INLINE static Counter advance(Counter from, Size distance) {
+    if constexpr (sizeof(Counter) == sizeof(u64)) return from + distance;
+    constexpr Size largest = __is_signed(Counter) ? static_cast<Size>(-1) / 2 : static_cast<Size>(-1);
+    return min(static_cast<Size>(from), largest - distance) + distance;
   }
 
   /// Chunks in turn, where the products of `chunk` cannot overflow.
   FERRY_INLINE void deal_small(u32 number, u32 count, Size chunk) const {
     *runs_last = span() / chunk % count == number ? 1 : 0;
-    *lower += number * chunk;
-    *upper = *lower + chunk - 1;
+    *lower = advance(*lower, number * chunk);
+    *upper = advance(*lower, chunk - 1);
     *stride = count * chunk;
   }
 
@@ -59,8 +58,7 @@ template <class Counter, class Step> struct Bounds {
 
 template <class Counter, class Step>
 FERRY_INLINE void share_among_threads(Bounds<Counter, Step> bounds, u32 schedule, Step chunk) {
-  const State state = State::current();
-  const u32 number = state.thread_number(), count = state.team_size();
+  const u32 number = thread_number(), count = team_size();
   if (schedule != static_chunked && schedule != static_simd_chunked)
     bounds.split_evenly(number, count);
   else if (chunk <= 1)
@@ -71,12 +69,11 @@ FERRY_INLINE void share_among_threads(Bounds<Counter, Step> bounds, u32 schedule
 
 /// Each chunk of a combined loop is a parallel region of its own, with its own reduction at the end.
 template <class Counter, class Step> FERRY_INLINE void share_combined_loop(Bounds<Counter, Step> bounds) {
-  State::current().with(State::unjoined).store();
-  const u32 threads = block_size();
+  const u32 threads = max_team_size();
   const u64 sweep = u64{grid_size()} * threads;
   const u64 span = bounds.span();
   u64 rounds = 1;
-  if ((launch_style() & contract::style_reduces) != 0 || bounds.could_overflow(sweep)) {
+  if (state().reduction_scratch != nullptr) {
     // The threads of a reduction should combine their results once.
     rounds += bounds.span() / sweep;
   } else {
@@ -93,47 +90,43 @@ template <class Counter, class Step> FERRY_INLINE void share_combined_loop(Bound
 }
 
 template <class Counter, class Step>
-FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, u32 schedule, Step chunk) {
-  const auto span = bounds.span();
-  const Counter first = *bounds.lower;
-  decltype(bounds.span()) last_in_chunk = span;
-  const u64 size = max(chunk, Step{1});
-  if (schedule == distribute_chunked && mode() == Mode::spmd &&
-      provably(static_cast<u32>(chunk) == compilers_block_size())) {
-    share_combined_loop(bounds);
-  } else if (schedule != distribute_chunked ||
-             (span / size >= team_count() && bounds.could_overflow(size * team_count()))) {
-    // Chunks in turn would wrap the counter and never end, so such a loop gets blocks whatever it asked for.
-    bounds.split_evenly(team_number(), team_count());
-    last_in_chunk -= *bounds.lower - first;
-  } else {
-    bounds.deal(team_number(), team_count(), size);
-    last_in_chunk %= size;
+FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, i32 schedule, Step chunk) {
+  const auto has = [schedule](pass_interface::DistributeFlag flag) { return (schedule & flag) != 0; };
+  const u32 number = team_number(), count = team_count();
+  if (has(pass_interface::default_chunk)) {
+    if (has(pass_interface::combined_loop)) return share_combined_loop(bounds);
+    return bounds.deal_small(number, count, 1);
   }
-  // Here each thread has its own copy of the team's lastprivate variables. Only the thread that the default
-  // schedule gives the last iteration has the values to copy out.
-  if (mode() == Mode::spmd && last_in_chunk % block_size() != thread_in_block()) *bounds.runs_last = 0;
+  if (plain_schedule(schedule) == distribute_chunked) return bounds.deal(number, count, max(chunk, Step{1}));
+  if (has(pass_interface::steps_by_stride) && mode() == Mode::solo && block_size() > 1) {
+    // These teams are the threads of a warp, whose accesses should be next to each other.
+    const Counter last = *bounds.upper;
+    bounds.deal_small(number, count, 1);
+    *bounds.upper = last;
+    return;
+  }
+  bounds.split_evenly(number, count);
+  if (has(pass_interface::steps_by_stride)) *bounds.stride = 1;
 }
 
 } // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_STATIC_INIT(suffix, Counter, Step)                                                             \
-  FERRY_HOT_ENTRY void __kmpc_for_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,             \
-                                                       Counter *lower, Counter *upper, Step *stride, Step,   \
-                                                       Step chunk) {                                         \
+  FERRY_UNIFORM_ENTRY void __kmpc_for_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,         \
+                                                           Counter *lower, Counter *upper, Step *stride,     \
+                                                           Step, Step chunk) {                               \
     share_among_threads<Counter, Step>({last, lower, upper, stride}, plain_schedule(schedule), chunk);       \
   }                                                                                                          \
-  FERRY_HOT_ENTRY void __kmpc_distribute_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,      \
-                                                              Counter *lower, Counter *upper, Step *stride,  \
-                                                              Step, Step chunk) {                            \
-    share_among_teams<Counter, Step>({last, lower, upper, stride}, plain_schedule(schedule), chunk);         \
+  FERRY_UNIFORM_ENTRY void __kmpc_distribute_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,  \
+                                                                  Counter *lower, Counter *upper,            \
+                                                                  Step *stride, Step, Step chunk) {          \
+    share_among_teams<Counter, Step>({last, lower, upper, stride}, schedule, chunk);                         \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 FERRY_FOR_EACH_COUNTER(FERRY_STATIC_INIT)
 
-FERRY_HOT_ENTRY void __kmpc_for_static_fini(Location *, i32) {}
-// Nothing but the teams reduction follows a combined loop in its kernel, so `unjoined` can stay.
-FERRY_HOT_ENTRY void __kmpc_distribute_static_fini(Location *, i32) {}
+FERRY_UNIFORM_ENTRY void __kmpc_for_static_fini(Location *, i32) {}
+FERRY_UNIFORM_ENTRY void __kmpc_distribute_static_fini(Location *, i32) {}
 
 } // namespace ferry::device

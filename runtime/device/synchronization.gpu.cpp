@@ -1,43 +1,65 @@
 // Barriers, and the constructs that pick one thread.
 #include "runtime/device/barrier.h"
+#include "runtime/device/heap_variables.h"
 
 namespace ferry::device {
 
-[[gnu::noinline]] void partial_warp_barrier(u32 team_size) {
-  u64 *arrivals = generic_pointer(&barrier_arrivals);
+/// Written by the thread that has run a `single`, and read by the others between two barriers.
+FERRY_TEAM_VARIABLE u64 copyprivate_image;
+
+[[gnu::noinline]] void partial_warp_barrier(u64 *arrivals, u32 team_size) {
   block_fence();
   const u64 complete = (fetch_add(arrivals, u64{1}) / team_size + 1) * team_size;
-  while (peek(arrivals) < complete) relax();
+  wait_until([=] { return peek(arrivals) >= complete; });
   block_fence();
 }
 
-FERRY_HOT_ENTRY void __kmpc_barrier(Location *, i32) { team_barrier(State::current()); }
-/// Not the aligned barrier: the optimiser copies this call into both arms of the guard before it.
-FERRY_KEPT_ENTRY void __kmpc_barrier_simple_spmd(Location *, i32) {
-  block_barrier();
-  // Guards are only in a kernel's sequential part. This tells the optimiser so, at no cost.
-  if (mode() == Mode::guarded) State().store();
-}
-FERRY_KEPT_ENTRY void __kmpc_barrier_simple_generic(Location *, i32) { block_barrier(); }
+FERRY_UNIFORM_ENTRY void __kmpc_barrier(Location *, i32) { team_barrier(); }
+/// The passes put these between the sequential parts of an SPMD kernel and its parallel regions.
+FERRY_HOT_ENTRY void __ferry_block_barrier() { block_barrier(); }
+/// LLVM's optimiser has guarded some objects of earlier releases with this. The passes guard those anew.
+FERRY_UNIFORM_ENTRY void __kmpc_barrier_simple_spmd(Location *, i32) {}
 FERRY_HOT_ENTRY void __kmpc_flush(Location *) { device_fence(); }
 
 // Cancellation is never activated on the device, as `omp_get_cancellation` says.
-FERRY_HOT_ENTRY i32 __kmpc_cancel(Location *, i32, i32) { return 0; }
-FERRY_HOT_ENTRY i32 __kmpc_cancellationpoint(Location *, i32, i32) { return 0; }
-FERRY_HOT_ENTRY i32 __kmpc_cancel_barrier(Location *, i32) { return team_barrier(State::current()), 0; }
+FERRY_UNIFORM_ENTRY i32 __kmpc_cancel(Location *, i32, i32) { return 0; }
+FERRY_UNIFORM_ENTRY i32 __kmpc_cancellationpoint(Location *, i32, i32) { return 0; }
+FERRY_UNIFORM_ENTRY i32 __kmpc_cancel_barrier(Location *, i32) { return team_barrier(), 0; }
 
-FERRY_HOT_ENTRY i32 __kmpc_masked(Location *, i32, i32 filter) {
-  return State::current().thread_number() == static_cast<u32>(filter) ? 1 : 0;
+FERRY_UNIFORM_ENTRY i32 __kmpc_masked(Location *, i32, i32 filter) {
+  return thread_number() == static_cast<u32>(filter) ? 1 : 0;
 }
-FERRY_HOT_ENTRY i32 __kmpc_master(Location *location, i32 thread) {
+FERRY_UNIFORM_ENTRY i32 __kmpc_master(Location *location, i32 thread) {
   return __kmpc_masked(location, thread, 0);
 }
-FERRY_HOT_ENTRY i32 __kmpc_single(Location *location, i32 thread) {
+FERRY_UNIFORM_ENTRY i32 __kmpc_single(Location *location, i32 thread) {
   return __kmpc_masked(location, thread, 0);
 }
-FERRY_HOT_ENTRY void __kmpc_end_masked(Location *, i32) {}
-FERRY_HOT_ENTRY void __kmpc_end_master(Location *, i32) {}
-FERRY_HOT_ENTRY void __kmpc_end_single(Location *, i32) {}
+FERRY_UNIFORM_ENTRY void __kmpc_end_masked(Location *, i32) {}
+FERRY_UNIFORM_ENTRY void __kmpc_end_master(Location *, i32) {}
+FERRY_UNIFORM_ENTRY void __kmpc_end_single(Location *, i32) {}
+
+/// `list` has the addresses of the thread's variables, and `sizes` their sizes. `assign` copies between two
+/// such lists. A thread's stack is out of the others' reach, so they assign from an image of the source's
+/// variables.
+FERRY_HOT_ENTRY void __ferry_copyprivate(void **list, const u64 *sizes, u32 count,
+                                         void (*assign)(void *, void *), i32 is_source) {
+  if (team_size() == 1) return;
+  constexpr u64 alignment = 256;
+  void *const mark = __ferry_heap_mark();
+  if (is_source != 0) {
+    u64 total = round_up(count * sizeof(void *), alignment), offset = total;
+    for (u32 index = 0; index < count; ++index) total += round_up(sizes[index], alignment);
+    auto **image = static_cast<void **>(__ferry_push_variable(total, alignment));
+    for (u32 index = 0; index < count; offset += round_up(sizes[index++], alignment))
+      image[index] = __builtin_memcpy(reinterpret_cast<u8 *>(image) + offset, list[index], sizes[index]);
+    copyprivate_image = reinterpret_cast<u64>(image);
+  }
+  team_barrier();
+  if (is_source == 0) assign(list, reinterpret_cast<void *>(copyprivate_image));
+  team_barrier();
+  __ferry_pop_variables(mark);
+}
 
 // Clang lets a warp's threads into a critical region one at a time, and gathers them in between with these.
 FERRY_HOT_ENTRY u64 __kmpc_warp_active_thread_mask() {

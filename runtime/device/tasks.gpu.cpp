@@ -1,6 +1,5 @@
 // Explicit tasks. Each runs to its end at once, on the thread that creates it, so dependences are met and
-// there is never anything to wait for.
-#include "runtime/device/shared_stack.h"
+// there is never anything to wait for. That also lets a pass put its record in the creator's frame.
 #include "runtime/device/state.h"
 
 namespace ferry::device {
@@ -21,23 +20,18 @@ namespace {
 constexpr u32 final_flag = 0x2, destructor_flag = 0x8, fortran_flag = 1U << 31U;
 
 /// Precedes each task.
-struct alignas(16) Header {
+struct Header {
   u32 task_size, total_size, flags;
-  State creator;
+  /// From the pattern of a task loop to the room for its copies.
+  u32 distance_to_copy;
+  TaskState creator;
   bool running = false;
   /// An untied task has reached a scheduling point, and has queued itself again.
   bool resumes = false;
 };
+static_assert(sizeof(Header) <= pass_interface::task_header_size);
 
 Header &header_of(Task *task) { return reinterpret_cast<Header *>(task)[-1]; }
-
-Task *allocate(u32 flags, u64 task_size, u64 shared_size) {
-  const u64 padded = divide_up(task_size, u64{alignof(Header)}) * alignof(Header),
-            total = sizeof(Header) + padded + shared_size;
-  auto *header = static_cast<Header *>(__kmpc_alloc_shared(total));
-  *header = {static_cast<u32>(padded), static_cast<u32>(total), flags, State()};
-  return reinterpret_cast<Task *>(header + 1);
-}
 
 void *shared_variables_of(Task *task) { return reinterpret_cast<u8 *>(task) + header_of(task).task_size; }
 
@@ -48,7 +42,7 @@ void call_body(i32 thread, Task *task) {
   void *body = reinterpret_cast<void *>(task->body);
   if ((header.flags & fortran_flag) == 0)
     task->body(thread, task);
-  else if (header.total_size != sizeof(Header) + header.task_size)
+  else if (header.total_size != header.task_size)
     reinterpret_cast<void (*)(i32, Task *)>(body)(thread, task);
   else
     reinterpret_cast<void (*)(i32)>(body)(thread);
@@ -56,16 +50,15 @@ void call_body(i32 thread, Task *task) {
 
 void begin(Task *task) {
   Header &header = header_of(task);
-  header.creator = State::current();
+  TaskState &own = region().task;
+  header.creator = own;
   header.running = true;
-  const State inside = header.creator.with(State::in_explicit_task);
-  ((header.flags & final_flag) != 0 ? inside.with(State::in_final_task) : inside).store();
+  own.is_explicit = true;
+  own.is_final = own.is_final || (header.flags & final_flag) != 0;
 }
 
 void destroy(i32 thread, Task *task) {
-  Header &header = header_of(task);
-  if ((header.flags & destructor_flag) != 0) task->destructor(thread, task);
-  __kmpc_free_shared(&header, header.total_size);
+  if ((header_of(task).flags & destructor_flag) != 0) task->destructor(thread, task);
 }
 
 /// The body has been called once.
@@ -75,7 +68,7 @@ void end(i32 thread, Task *task) {
     header.resumes = false;
     call_body(thread, task);
   }
-  header.creator.store();
+  region().task = header.creator;
   destroy(thread, task);
 }
 
@@ -87,19 +80,14 @@ void run(i32 thread, Task *task) {
 
 } // namespace
 
-FERRY_ENTRY Task *__kmpc_omp_task_alloc(Location *, i32, u32 flags, u64 task_size, u64 shared_size,
-                                        Task::Routine body) {
-  Task *task = allocate(flags, task_size, shared_size);
+/// The task's shared variables follow it, and `task_size` leaves them aligned.
+FERRY_HOT_ENTRY void __ferry_make_task(Task *task, u32 flags, bool is_fortran, u32 task_size, u32 shared_size,
+                                       u32 distance_to_copy, Task::Routine body) {
+  header_of(task) = {
+      task_size, task_size + shared_size, flags | (is_fortran ? fortran_flag : 0), distance_to_copy, {}};
   task->shared_variables = shared_variables_of(task);
   task->body = body;
   task->part = 0;
-  return task;
-}
-
-/// A pass renames flang's calls to this.
-FERRY_ENTRY Task *__ferry_fortran_task_alloc(Location *location, i32 thread, u32 flags, u64 task_size,
-                                             u64 shared_size, Task::Routine body) {
-  return __kmpc_omp_task_alloc(location, thread, flags | fortran_flag, task_size, shared_size, body);
 }
 
 FERRY_ENTRY i32 __kmpc_omp_task(Location *, i32 thread, Task *task) {
@@ -124,10 +112,12 @@ FERRY_ENTRY void __kmpc_taskloop_5(Location *, i32 thread, Task *pattern, i32, u
                                    i64 step, i32, i32 sizing, u64 size, i32 strict,
                                    void (*duplicate)(Task *, Task *, i32)) {
   const Header header = header_of(pattern);
-  const u64 count = (step > 0 ? (*upper - *lower) / step : (*lower - *upper) / -step) + 1;
+  // Clang leaves it to the runtime to see that a loop is empty: its last iteration is then below 0.
+  const i64 span = static_cast<i64>(step > 0 ? *upper - *lower : *lower - *upper);
+  const u64 count = span < 0 ? 0 : span / (step > 0 ? step : -step) + 1;
   const bool exact_grain = sizing == 1 && strict != 0;
   size = max(size, u64{1});
-  const u64 wanted = exact_grain   ? divide_up(count, size)
+  const u64 wanted = exact_grain   ? (count + size - 1) / size
                      : sizing == 1 ? count / size
                      : sizing == 2 ? size
                                    : 1;
@@ -135,9 +125,9 @@ FERRY_ENTRY void __kmpc_taskloop_5(Location *, i32 thread, Task *pattern, i32, u
 
   for (u64 index = 0, done = 0; index < tasks; ++index) {
     const u64 share = exact_grain ? min(size, count - done) : count / tasks + (index < count % tasks ? 1 : 0);
-    const u64 bytes = header.total_size - sizeof(Header);
-    Task *task = allocate(header.flags, header.task_size, bytes - header.task_size);
-    __builtin_memcpy(task, pattern, bytes);
+    auto *task = reinterpret_cast<Task *>(reinterpret_cast<u8 *>(pattern) + header.distance_to_copy);
+    header_of(task) = header;
+    __builtin_memcpy(task, pattern, header.total_size);
     task->shared_variables = shared_variables_of(task);
     const auto own = [&](u64 *bound) {
       return reinterpret_cast<u64 *>(reinterpret_cast<u8 *>(task) +
@@ -173,8 +163,8 @@ FERRY_ENTRY void *__kmpc_taskred_modifier_init(Location *, i32, i32, i32, void *
 FERRY_ENTRY void __kmpc_task_reduction_modifier_fini(Location *, i32, i32) {}
 FERRY_ENTRY void *__kmpc_task_reduction_get_th_data(i32, void *, void *variable) { return variable; }
 
-FERRY_ENTRY i32 omp_in_final() { return State::current().has(State::in_final_task) ? 1 : 0; }
-FERRY_ENTRY i32 omp_in_explicit_task() { return State::current().has(State::in_explicit_task) ? 1 : 0; }
+FERRY_UNIFORM_ENTRY i32 omp_in_final() { return region().task.is_final ? 1 : 0; }
+FERRY_UNIFORM_ENTRY i32 omp_in_explicit_task() { return region().task.is_explicit ? 1 : 0; }
 FERRY_ENTRY i32 omp_get_max_task_priority() { return 0; }
 
 } // namespace ferry::device

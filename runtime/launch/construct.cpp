@@ -1,6 +1,7 @@
 #include "runtime/launch/construct.h"
 
 #include "runtime/device/contract.h"
+#include "runtime/launch/messages.h"
 
 namespace ferry {
 
@@ -115,27 +116,17 @@ Address Construct::launch_environment(const Grid &grid) {
   return lane_->scratch(sizeof(Head) + traits.reduction_size * slots, initialize).begin;
 }
 
-std::uint64_t Construct::list_argument_addresses() {
-  argument_addresses_.clear();
-  for (const std::uint64_t &argument : arguments_) argument_addresses_.push_back(address_of(&argument));
-  return address_of(argument_addresses_.data());
-}
-
 void Construct::launch() {
   const Kernel &kernel = *request_.kernel;
   const Grid grid = choose_grid(kernel, request_.launch, device_.context(), device_.info(), settings());
-  const Address environment = launch_environment(grid);
-  arguments_.assign(request_.environment_last ? 0 : 1, environment);
+  arguments_.assign(1, launch_environment(grid));
   for (std::size_t index = 0; index < plan_.matches.size(); ++index)
     if (plan_.clauses.items[index].flags.parameter) arguments_.push_back(plan_.device_base(index));
-  if (request_.environment_last) arguments_.push_back(environment);
 
   if (recorder_.active()) recorder_.open_kernel(grid);
+  kernel.messages->kernel_starts();
   running_kernel_.store(&kernel, std::memory_order_release);
-  if (request_.environment_last && device_.info().compute_capability == 0)
-    lane_->stream().launch(kernel.function, grid, std::array{list_argument_addresses()});
-  else
-    lane_->stream().launch(kernel.function, grid, arguments_);
+  lane_->stream().launch(kernel.function, grid, arguments_);
   if (recorder_.active()) recorder_.close_phase();
   lane_->settle_if_synchronous();
 
@@ -150,6 +141,7 @@ void Construct::launch() {
 
 void Construct::leave_kernel() {
   running_kernel_.store(nullptr, std::memory_order_relaxed);
+  request_.kernel->messages->kernel_finished();
   if (recorder_.active()) recorder_.kernel_finished();
   if (!planner_.release())
     move(Occasion::exit);

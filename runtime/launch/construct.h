@@ -23,9 +23,6 @@ public:
     /// These are for ConstructKind::target.
     const Kernel *kernel = nullptr;
     LaunchRequest launch;
-    /// The kernel takes its launch environment after the other arguments, not before them. A CPU kernel of
-    /// this kind has just one parameter: the address of a list of its arguments' addresses.
-    bool environment_last = false;
 
     bool nowait = false;
     Address caller = 0;
@@ -77,7 +74,6 @@ private:
   void enter();
   void launch();
   Address launch_environment(const Grid &grid);
-  std::uint64_t list_argument_addresses();
   void leave_kernel();
   void move(Motion::Occasion occasion);
   void describe(Operation &operation) const;
@@ -91,7 +87,7 @@ private:
   Motion motion_;
   Batch batch_;
   Recorder recorder_;
-  std::vector<std::uint64_t> arguments_, argument_addresses_;
+  std::vector<std::uint64_t> arguments_;
   std::array<KnownKernel, 251> known_kernels_;
 
   Request request_;

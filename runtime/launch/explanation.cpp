@@ -1,5 +1,6 @@
 #include "runtime/launch/explanation.h"
 
+#include "runtime/launch/messages.h"
 #include "runtime/mapping/table_text.h"
 #include "support/settings.h"
 
@@ -17,7 +18,10 @@ std::string describe_kernel(const Kernel &kernel) {
 
 std::string note_suspects(const Construct &construct) {
   std::string notes;
-  const auto unmapped = unmapped_arguments(construct.plan());
+  auto unmapped = unmapped_arguments(construct.plan());
+  std::erase_if(unmapped, [](const MapItem *item) {
+    return item->base == address_of(stdout) || item->base == address_of(stderr);
+  });
   for (const MapItem *item : unmapped)
     notes += note(fmt::format("{} ({:#x}) matched no mapping, so the kernel got a host address",
                               quote_expression(item->origin, "a pointer argument"), item->base));
@@ -64,6 +68,18 @@ std::string explain_fault(Target &target, const Construct &construct, std::strin
                         note_running_kernels(target, &construct) + note_suspects(construct));
 }
 
+/// A kernel has stopped itself. If it has called `exit`, this ends the process.
+std::string explain_stop(Target &target, const Construct &construct, const Message &reason) {
+  if ((reason.destination & contract::stops_with_exit) != 0) {
+    // The program's exit handlers might use the device, which has gone with the kernel.
+    std::fflush(nullptr);
+    std::_Exit(static_cast<std::int32_t>(reason.destination));
+  }
+  return with_place(construct,
+                    fmt::format("{} stopped: {}", describe_kernel(*construct.running_kernel()), reason.text) +
+                        note_running_kernels(target, &construct));
+}
+
 } // namespace
 
 std::string describe_construct(ConstructKind kind, const char *location) {
@@ -77,6 +93,9 @@ std::string describe_construct(ConstructKind kind, const char *location) {
 std::string explain_failure(Target &target, const Construct &construct, const std::exception &failure) {
   const Kernel *kernel = construct.running_kernel();
   if (dynamic_cast<const DeviceFault *>(&failure) != nullptr) {
+    if (const std::optional<Message> reason =
+            kernel != nullptr ? kernel->messages->kernel_failed() : std::nullopt)
+      return explain_stop(target, construct, *reason);
     if (kernel != nullptr) return explain_fault(target, construct, failure.what());
     // The thread that waits for the kernel knows more, and is about to end the process.
     std::this_thread::sleep_for(std::chrono::milliseconds(300));

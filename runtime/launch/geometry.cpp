@@ -9,17 +9,31 @@ using Mode = KernelTraits::Mode;
 
 constexpr std::size_t default_threads = 128, most_teams = INT32_MAX;
 
+/// The threads of a solo block are teams.
+std::size_t choose_solo_threads(const Kernel &kernel, const LaunchRequest &request, const DeviceInfo &device,
+                                const Settings &settings) {
+  const std::size_t most = std::min<std::size_t>(default_threads, kernel.function.max_threads);
+  // Where a clause gives their number, it must come out exact, unless the program cannot tell.
+  if (request.teams[0] != 0 || settings.num_teams) {
+    if (!kernel.traits.has_only_concurrent_loops) return 1;
+    return request.threads[0] != 0 ? std::min<std::size_t>(request.threads[0], kernel.function.max_threads)
+                                   : most;
+  }
+  // The few iterations of a short loop may be long and unlike, so they share a warp only when they must.
+  constexpr std::size_t schedulers_per_multiprocessor = 4;
+  const std::size_t share =
+      divide_up(request.trip_count, schedulers_per_multiprocessor * device.multiprocessors);
+  if (request.trip_count == 0) return most;
+  return std::min(most, share > device.warp_size ? round_up(share, device.warp_size) : share);
+}
+
 std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, const DeviceInfo &device,
                            const Settings &settings) {
   const KernelTraits &traits = kernel.traits;
   const std::size_t main_warp = traits.mode == Mode::generic ? device.warp_size : 0;
   std::size_t limit = kernel.function.max_threads;
   if (traits.max_threads != 0) limit = std::min<std::size_t>(limit, traits.max_threads);
-  // The threads of a solo block are teams, so their number must come out exact where a clause gives it.
-  if (traits.mode == Mode::solo)
-    return request.teams[0] != 0 || settings.num_teams
-               ? 1
-               : std::min<std::size_t>(default_threads, kernel.function.max_threads);
+  if (traits.mode == Mode::solo) return choose_solo_threads(kernel, request, device, settings);
   if (settings.teams_thread_limit) limit = std::min(limit, *settings.teams_thread_limit + main_warp);
   if (request.threads[0] != 0) return std::min(request.threads[0] + main_warp, limit);
 
@@ -62,6 +76,15 @@ std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::si
   return wanted <= 2 * one_wave ? wanted : one_wave;
 }
 
+/// Half the heap is left for the program's own use, and for gaps.
+std::size_t teams_that_fit_heap(const KernelTraits &traits, const DeviceInfo &device,
+                                const Settings &settings) {
+  const std::size_t most = traits.has_heap_variables ? device.multiprocessors : most_teams;
+  if (traits.team_heap_size == 0) return most;
+  return std::clamp<std::size_t>(settings.heap_size.value_or(default_heap_size) / 2 / traits.team_heap_size,
+                                 1, most);
+}
+
 } // namespace
 
 Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &context,
@@ -69,8 +92,8 @@ Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &co
   const KernelTraits &traits = kernel.traits;
   Grid grid;
   grid.shared_bytes = std::max<std::size_t>(request.shared_bytes, std::min(settings.shared_memory_size, gib));
-  if (traits.ferry_runtime)
-    grid.shared_bytes = round_up(grid.shared_bytes, contract::style_modulus) + traits.style;
+  if (traits.style)
+    grid.shared_bytes = round_up(grid.shared_bytes, KernelTraits::style_modulus) + *traits.style;
   if (traits.mode == Mode::bare) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       grid.blocks.at(axis) = std::max(request.teams.at(axis), 1U);
@@ -91,7 +114,8 @@ Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &co
       teams = std::min(teams, useful_reducing_teams(traits, teams, one_wave, device));
     else if (settings.reuse_blocks_for_high_trip_count)
       teams = std::min(teams, useful_teams(traits, teams, one_wave));
-    teams = std::min(teams, settings.num_teams.value_or(teams));
+    teams =
+        std::min({teams, teams_that_fit_heap(traits, device, settings), settings.num_teams.value_or(teams)});
   }
   grid.blocks[0] = std::min(teams, most_teams);
   grid.threads[0] = threads;

@@ -3,6 +3,7 @@
 #include "runtime/device/contract.h"
 #include "support/error.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace ferry {
@@ -13,20 +14,15 @@ KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime) {
     std::uint8_t state_machine, nested_parallelism, mode;
     std::int32_t min_threads, max_threads, min_teams, max_teams, reduction_size, reduction_slots;
   } layout{};
-  // Two pointers follow. Clang 23 has dropped the number of slots.
-  constexpr std::size_t size_with_slots = 48, size_without_slots = 40;
-  if (environment.size() != size_with_slots && environment.size() != size_without_slots)
+  // Two pointers follow.
+  constexpr std::size_t whole_size = 48;
+  if (environment.size() != whole_size)
     fail("the kernel environment has {} bytes, which is not a layout that Ferry knows", environment.size());
   std::memcpy(&layout, environment.data(), sizeof layout);
-  if (environment.size() == size_without_slots) {
-    layout.reduction_slots = 0;
-    if (layout.reduction_size != 0 && !ferry_runtime)
-      fail("teams reductions of clang 23 are supported only with Ferry's device runtime");
-  }
 
   using Mode = KernelTraits::Mode;
   constexpr std::uint8_t spmd_without_loop = 6;
-  constexpr std::array modes{Mode::bare, Mode::generic, Mode::spmd, Mode::generic_as_spmd};
+  constexpr std::array modes{Mode::bare, Mode::generic, Mode::spmd, Mode::spmd_over_teams};
   if (layout.mode >= modes.size() && layout.mode != spmd_without_loop)
     fail("the kernel has execution mode {}, which is not supported", layout.mode);
   if (layout.mode == spmd_without_loop && !ferry_runtime)
@@ -36,12 +32,36 @@ KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime) {
   KernelTraits traits{modes.at(layout.mode % modes.size()), positive(layout.min_threads),
                       positive(layout.max_threads),         positive(layout.reduction_size),
                       positive(layout.reduction_slots),     ferry_runtime};
-  if (ferry_runtime && traits.mode != Mode::bare) {
-    const contract::Mode mode = contract::mode_of(layout.mode, layout.reduction_slots);
-    if (mode == contract::Mode::solo) traits.mode = Mode::solo;
-    traits.style = static_cast<std::uint8_t>(contract::style_of(mode, traits.reduction_size != 0));
-  }
+  if (!ferry_runtime) return traits;
+
+  // That contract marks a solo kernel by its number of slots. A style is the place of the mode in this list,
+  // and whether there is a teams reduction.
+  constexpr std::array styles{Mode::spmd, Mode::generic, Mode::spmd_over_teams, Mode::solo};
+  if (traits.mode == Mode::spmd_over_teams && layout.reduction_slots == -1) traits.mode = Mode::solo;
+  if (traits.mode != Mode::bare)
+    traits.style = std::ranges::find(styles, traits.mode) - styles.begin() +
+                   (traits.reduction_size != 0 ? styles.size() : 0);
   return traits;
+}
+
+KernelTraits read_kernel_facts(Bytes variable) {
+  contract::KernelFacts facts{};
+  if (variable.size() != sizeof facts)
+    fail("the kernel's facts have {} bytes, and not {}", variable.size(), sizeof facts);
+  std::memcpy(&facts, variable.data(), sizeof facts);
+  using Mode = KernelTraits::Mode;
+  const std::array modes{Mode::bare, facts.has_combined_loop != 0 ? Mode::spmd : Mode::spmd_over_teams,
+                         Mode::generic, Mode::solo};
+  if (static_cast<std::size_t>(facts.mode) >= modes.size())
+    fail("the kernel has mode {}, which is not supported", static_cast<unsigned>(facts.mode));
+  return {.mode = modes.at(static_cast<std::size_t>(facts.mode)),
+          .min_threads = facts.min_threads,
+          .max_threads = facts.max_threads,
+          .reduction_size = facts.reduction_size,
+          .ferry_runtime = true,
+          .team_heap_size = facts.team_heap_size,
+          .has_heap_variables = facts.has_heap_variables != 0,
+          .has_only_concurrent_loops = facts.has_only_concurrent_loops != 0};
 }
 
 unsigned Kernel::resident_blocks(Context &context, unsigned threads, std::uint32_t shared_bytes) const {

@@ -15,8 +15,8 @@ struct KernelTraits {
     generic,
     /// All threads run everything. The loop goes over the threads of all teams.
     spmd,
-    /// Compiled as generic and then made SPMD: no extra warp, but the loop still goes over teams.
-    generic_as_spmd,
+    /// All threads run everything, but the loop goes over teams.
+    spmd_over_teams,
     /// Each thread is a team of its own. Only Ferry's GPU-side runtime has this.
     solo,
   };
@@ -29,18 +29,29 @@ struct KernelTraits {
   std::uint32_t reduction_size = 0, reduction_slots = 0;
   /// The kernel was linked with Ferry's GPU-side runtime, and is launched by its contract.
   bool ferry_runtime = false;
-  std::uint8_t style = 0;
+  /// Version 1 of the contract has the host put this in the low bits of the dynamic shared memory size.
+  std::optional<std::uint8_t> style{};
+  static constexpr unsigned style_modulus = 8;
+  /// As in `contract::KernelFacts`.
+  std::uint32_t team_heap_size = 0;
+  bool has_heap_variables = false, has_only_concurrent_loops = false;
 };
 
-/// Reads a `<kernel>_kernel_environment` variable, which a bare kernel may lack. Throws if it has an unknown
-/// layout.
+/// Reads the compiler's `<kernel>_kernel_environment` variable, which a bare kernel may lack. `ferry_runtime`
+/// is for version 1 of the contract. Throws if the variable has an unknown layout.
 KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime);
+/// Reads a `contract::KernelFacts`, which later versions have instead.
+KernelTraits read_kernel_facts(Bytes variable);
+
+class Messages;
 
 struct Kernel {
   const char *name = nullptr;
   Function function;
   KernelTraits traits;
   bool unbounded_stack = false;
+  /// Those of its image.
+  Messages *messages = nullptr;
   /// The latest answer of `Context::resident_blocks`, in one word with the question.
   mutable std::atomic<std::uint64_t> occupancy{0};
 

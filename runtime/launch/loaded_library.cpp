@@ -2,21 +2,31 @@
 
 #include "plugin/drivers/cubin.h"
 #include "runtime/device/contract.h"
+#include "runtime/launch/vtables.h"
 #include "runtime/mapping/permanent.h"
 #include "support/settings.h"
 #include "support/values.h"
 
+#include <cstring>
+
 namespace ferry {
 namespace {
 
-bool has_ferry_runtime(const std::vector<ElfFile::Symbol> &symbols) {
+/// Objects that were built without LTO may be of different releases, so an image can have several marks.
+bool has_first_contract(const std::vector<ElfFile::Symbol> &symbols) {
   bool found = false;
   for (const ElfFile::Symbol &symbol : symbols) {
     if (!symbol.name.starts_with(contract::mark_prefix)) continue;
-    if (symbol.name != contract::mark) fail("it has the device runtime of a later Ferry ({})", symbol.name);
-    found = true;
+    const std::size_t version =
+        parse_count(symbol.name.substr(std::strlen(contract::mark_prefix))).value_or(SIZE_MAX);
+    if (version > contract::version) fail("it has the device runtime of a later Ferry ({})", symbol.name);
+    found = found || version == 1;
   }
   return found;
+}
+
+bool has_symbol(const std::vector<ElfFile::Symbol> &symbols, std::string_view name) {
+  return std::ranges::find(symbols, name, &ElfFile::Symbol::name) != symbols.end();
 }
 
 template <int Value> int constant() { return Value; }
@@ -34,6 +44,8 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
     : device_(device), table_(table), module_(device.context().load(image)) {
   // The CPU device's loader runs constructors itself, and its kernels have no environment.
   const Symbols symbols = device.info().compute_capability != 0 ? ElfFile(image).symbols() : Symbols{};
+  connect_messages(symbols);
+  copy_vtables(symbols);
   load_kernels(library, image, symbols);
   describe_device(library, identity);
   load_variables(library, unified);
@@ -58,22 +70,29 @@ void LoadedLibrary::finalize() {
 
 // All kernels are loaded now, since loading one later could wait for kernels that are running.
 void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symbols &symbols) {
-  constexpr std::string_view suffix = "_kernel_environment";
-  std::unordered_map<std::string_view, Bytes> environments;
-  for (const ElfFile::Symbol &symbol : symbols)
-    if (symbol.name.ends_with(suffix))
-      environments[symbol.name.substr(0, symbol.name.size() - suffix.size())] = symbol.data;
+  const auto list_by_kernel = [&symbols](std::string_view suffix) {
+    std::unordered_map<std::string_view, Bytes> variables;
+    for (const ElfFile::Symbol &symbol : symbols)
+      if (symbol.name.ends_with(suffix))
+        variables[symbol.name.substr(0, symbol.name.size() - suffix.size())] = symbol.data;
+    return variables;
+  };
+  auto environments = list_by_kernel("_kernel_environment"),
+       facts = list_by_kernel(contract::kernel_facts_suffix);
 
   auto resources = symbols.empty() ? ResourcesByName() : read_function_resources(image);
-  const bool ferry_runtime = has_ferry_runtime(symbols);
+  const bool first_contract = has_first_contract(symbols);
   for (const Library::Symbol &symbol : library.kernels) {
     const auto function = module_->find_function(symbol.name);
     if (!function) continue;
     Kernel &kernel = kernels_[symbol.host.begin];
     kernel.name = symbol.name;
     kernel.function = *function;
+    kernel.messages = &*messages_;
     kernel.unbounded_stack = resources[symbol.name].stack == FunctionResources::unbounded;
-    kernel.traits = read_kernel_environment(environments[symbol.name], ferry_runtime);
+    kernel.traits = facts.contains(symbol.name)
+                        ? read_kernel_facts(facts[symbol.name])
+                        : read_kernel_environment(environments[symbol.name], first_contract);
   }
 }
 
@@ -130,10 +149,38 @@ void LoadedLibrary::describe_device(const Library &library, DeviceIdentity ident
       .device_number = static_cast<std::uint32_t>(identity.number),
       .dynamic_shared_bytes = static_cast<std::uint32_t>(settings().shared_memory_size),
       .clock_rate = 1'000'000'000,
-      .indirect_table = keep_on_device(pairs).begin,
+      .indirect_table = keep_on_device(std::as_bytes(std::span(pairs))).begin,
       .indirect_table_size = pairs.size() / 2,
       .resident_warps = info.multiprocessors * info.threads_per_multiprocessor / info.warp_size};
   write(*variable, &environment, sizeof environment);
+}
+
+void LoadedLibrary::connect_messages(const Symbols &symbols) {
+  messages_.emplace(device_.context(), symbols);
+  for (const auto &[name, add_ring] : {std::pair(contract::print_ring_name, &Messages::add_print_ring),
+                                       std::pair(contract::stop_ring_name, &Messages::add_stop_ring)})
+    if (const auto variable = has_symbol(symbols, name) ? module_->find_variable(name) : std::nullopt) {
+      const Address ring = (*messages_.*add_ring)();
+      write(*variable, &ring, sizeof ring);
+    }
+}
+
+void LoadedLibrary::copy_vtables(const Symbols &symbols) {
+  if (!has_symbol(symbols, contract::vtable_spans_name)) return;
+  std::unordered_map<std::uint64_t, Address> functions;
+  for (const ElfFile::Symbol &symbol : symbols) {
+    if (!symbol.name.starts_with(contract::virtual_functions_prefix)) continue;
+    const std::vector<Address> pairs = read_words(std::string(symbol.name));
+    for (std::size_t at = 0; at + 1 < pairs.size(); at += 2) functions.emplace(pairs[at], pairs[at + 1]);
+  }
+  std::vector<contract::VtableSpan> spans;
+  for (const auto &[host, words] : Vtables::instance().copy(functions)) {
+    const Range copy = keep_on_device(std::as_bytes(std::span(words)));
+    spans.push_back({host, copy.size, copy.begin});
+  }
+  spans.emplace_back();
+  const Address list = keep_on_device(std::as_bytes(std::span(spans))).begin;
+  write(module_->find_variable(contract::vtable_spans_name).value(), &list, sizeof list);
 }
 
 // The GPU's linker builds no constructor arrays. Each function is instead in a variable whose name ends in
@@ -154,7 +201,7 @@ std::optional<Function> LoadedLibrary::prepare_stage(const std::string &stage, c
   std::vector<Address> functions;
   functions.reserve(objects.size());
   for (const std::string &object : objects) functions.push_back(read_word(object));
-  const Range array = keep_on_device(functions);
+  const Range array = keep_on_device(std::as_bytes(std::span(functions)));
   const Address array_end = array.end();
   write(*start, &array.begin, sizeof(Address));
   write(*end, &array_end, sizeof(Address));
@@ -163,28 +210,36 @@ std::optional<Function> LoadedLibrary::prepare_stage(const std::string &stage, c
 
 void LoadedLibrary::run_alone(const Function &function) {
   Lane &lane = device_.lanes().mine();
+  messages_->kernel_starts();
   lane.stream().launch(function, {}, {});
-  lane.synchronize();
+  try {
+    lane.synchronize();
+  } catch (const DeviceFault &) {
+    if (const std::optional<Message> reason = messages_->kernel_failed()) fail("{}", reason->text);
+    throw;
+  }
+  messages_->kernel_finished();
 }
 
-Address LoadedLibrary::read_word(const std::string &variable) {
+std::vector<Address> LoadedLibrary::read_words(const std::string &variable) {
   const auto range = module_->find_variable(variable);
   if (!range) fail("the image has no variable {}", variable);
-  Address word = 0;
-  device_.copy(Direction::to_host, {*range, {range->begin, sizeof word}}, address_of(&word));
-  return word;
+  std::vector<Address> words(range->size / sizeof(Address));
+  device_.copy(Direction::to_host, {*range, {range->begin, words.size() * sizeof(Address)}},
+               address_of(words.data()));
+  return words;
 }
 
 void LoadedLibrary::write(Range device, const void *host, std::size_t size) {
   device_.copy(Direction::to_device, {device, {device.begin, size}}, address_of(host));
 }
 
-Range LoadedLibrary::keep_on_device(std::span<const Address> words) {
-  if (words.empty()) return {};
-  Range table{0, words.size_bytes()};
+Range LoadedLibrary::keep_on_device(Bytes bytes) {
+  if (bytes.empty()) return {};
+  Range table{0, bytes.size()};
   device_.memory().allocate_pack({&table, 1});
   tables_.push_back(table.begin);
-  write(table, words.data(), table.size);
+  write(table, bytes.data(), table.size);
   return table;
 }
 

@@ -2,6 +2,7 @@
 
 #include "plugin/device.h"
 #include "runtime/launch/kernel.h"
+#include "runtime/launch/messages.h"
 #include "runtime/launch/program.h"
 #include "runtime/mapping/present_table.h"
 
@@ -38,18 +39,22 @@ private:
   std::vector<Address> load_indirect_functions(const Library &library);
   void list(Range host, Address device, const char *name);
   void describe_device(const Library &library, DeviceIdentity identity);
+  void connect_messages(const Symbols &symbols);
+  void copy_vtables(const Symbols &symbols);
   /// Prepares the kernel that calls the `stage` ("init" or "fini") functions, if the image has any.
   std::optional<Function> prepare_stage(const std::string &stage, const Symbols &symbols);
   void run_alone(const Function &function);
 
-  Address read_word(const std::string &variable);
+  std::vector<Address> read_words(const std::string &variable);
+  Address read_word(const std::string &variable) { return read_words(variable).at(0); }
   void write(Range device, const void *host, std::size_t size);
-  /// A device copy of `words` that lasts as long as the image.
-  Range keep_on_device(std::span<const Address> words);
+  /// A device copy of `bytes` that lasts as long as the image.
+  Range keep_on_device(Bytes bytes);
 
   Device &device_;
   PresentTable &table_;
   std::unique_ptr<Module> module_;
+  std::optional<Messages> messages_;
   std::unordered_map<Address, Kernel> kernels_;
   std::vector<Address> listed_variables_, device_variables_, tables_;
   std::optional<Function> finalizer_;

@@ -83,6 +83,32 @@ CUresult cuModuleLoadData(CUmodule *loaded, const void *data) {
   });
 }
 
+// Its linker compiles nothing: the result is the PTX that it has been given.
+CUresult cuLinkCreate(unsigned /*count*/, CUjit_option * /*options*/, void ** /*values*/, CUlinkState *link) {
+  return call(__func__, [&] { *link = reinterpret_cast<CUlinkState>(new std::string); });
+}
+
+CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void *data, std::size_t size,
+                       const char * /*name*/, unsigned /*count*/, CUjit_option * /*options*/,
+                       void ** /*values*/) {
+  return call(__func__, [&] {
+    const std::string_view text(static_cast<const char *>(data), size);
+    require(type == CU_JIT_INPUT_PTX && text.ends_with('\0'), CUDA_ERROR_INVALID_PTX);
+    reinterpret_cast<std::string *>(link)->append(text.substr(0, size - 1));
+  });
+}
+
+CUresult cuLinkComplete(CUlinkState link, void **image, std::size_t *size) {
+  return call(__func__, [&] {
+    *image = reinterpret_cast<std::string *>(link)->data();
+    *size = reinterpret_cast<std::string *>(link)->size();
+  });
+}
+
+CUresult cuLinkDestroy(CUlinkState link) {
+  return call(__func__, [&] { delete reinterpret_cast<std::string *>(link); });
+}
+
 CUresult cuModuleUnload(CUmodule module) {
   return call(__func__, [&] {
     wait_for_device(current_device());

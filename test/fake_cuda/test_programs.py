@@ -115,6 +115,10 @@ class Fallbacks(ProgramTest):
             run("increment", FAKE_CUDA_DEVICES="80"), "built for sm_90 while the GPU.* is sm_80"
         )
 
+    def test_a_newer_gpu_compiles_the_ptx(self):
+        process = run("increment", FAKE_CUDA_DEVICES="120")
+        self.assertEqual((process.returncode, process.stderr), (0, ""))
+
     def test_unified_shared_memory(self):
         self.assert_on_cpu_device(run(program="unified_memory"), "requires unified_shared_memory.*pageable")
 

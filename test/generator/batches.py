@@ -12,7 +12,6 @@ from kernels import Kernel
 from program import write_program
 
 RIGHT = "right"
-CPU_SECONDS_TO_BUILD = 15
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,7 @@ def build(kernels: list[Kernel], program: Path, compiler: list[str]) -> list[Bat
     """Splits the list where the compiler fails, until the kernels that it fails on are alone."""
     source = program.with_suffix(".c")
     source.write_text(write_program(kernels))
-    # LLVM's OpenMP optimiser takes many minutes on a few mixes of kernels.
-    limit = ["prlimit", f"--cpu={CPU_SECONDS_TO_BUILD + len(kernels) // 2}"]
-    command = [*limit, *compiler, "-w", "-fno-crash-diagnostics", str(source), "-latomic", "-o", str(program)]
+    command = [*compiler, "-w", "-fno-crash-diagnostics", str(source), "-latomic", "-o", str(program)]
     result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     source.unlink()
     if result.returncode == 0:

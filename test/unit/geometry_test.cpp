@@ -28,7 +28,7 @@ TEST_F(Geometry, FollowsTheClauses) {
 TEST_F(Geometry, AGenericKernelGetsAWarpForItsMainThread) {
   kernel.traits.mode = Mode::generic;
   EXPECT_EQ(choose({{1}, {64}}).threads[0], 96U);
-  kernel.traits.mode = Mode::generic_as_spmd;
+  kernel.traits.mode = Mode::spmd_over_teams;
   EXPECT_EQ(choose({{1}, {64}}).threads[0], 64U);
 }
 
@@ -54,7 +54,7 @@ TEST_F(Geometry, FollowsTheEnvironmentWhereThereIsNoClause) {
   EXPECT_EQ(choose({.teams = {9}}).blocks[0], 9U);
 }
 
-TEST_F(Geometry, FerrysRuntimeGetsItsStyleBesideTheSharedMemory) {
+TEST_F(Geometry, TheFirstContractGetsItsStyleBesideTheSharedMemory) {
   kernel.traits.ferry_runtime = true;
   kernel.traits.style = 5;
   EXPECT_EQ(choose({.shared_bytes = 0}).shared_bytes, 5U);

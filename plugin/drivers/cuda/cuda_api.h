@@ -66,6 +66,10 @@ extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
   X(cuEventQuery)                                                                                            \
   X(cuEventElapsedTime)                                                                                      \
   X(cuEventSynchronize)                                                                                      \
+  X(cuLinkCreate)                                                                                            \
+  X(cuLinkAddData)                                                                                           \
+  X(cuLinkComplete)                                                                                          \
+  X(cuLinkDestroy)                                                                                           \
   X(cuModuleLoadData)                                                                                        \
   X(cuModuleUnload)                                                                                          \
   X(cuModuleGetFunction)                                                                                     \

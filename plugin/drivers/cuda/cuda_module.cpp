@@ -1,5 +1,7 @@
 #include "plugin/drivers/cuda/cuda_module.h"
 
+#include "plugin/drivers/cubin.h"
+#include "support/attached_ptx.h"
 #include "support/error.h"
 #include "support/settings.h"
 
@@ -13,13 +15,39 @@ bool imports(Bytes image, std::string_view function) {
          });
 }
 
-/// The driver's 8 MiB is little for a device with a quarter of a million threads. It refuses the change once
-/// a kernel has used the heap, which then stays as it is.
-void enlarge_heap(const Api &api) {
+/// The driver's 8 MiB of heap is little for a device with a quarter of a million threads, and so is its 1 KiB
+/// of stack for a recursion. If it refuses the change, as for the heap once a kernel has used that, the limit
+/// stays as it is.
+void raise_limit(const Api &api, CUlimit limit, std::size_t wanted) {
   std::size_t size = 0;
-  if (!settings().heap_size && api.cuCtxGetLimit(&size, CU_LIMIT_MALLOC_HEAP_SIZE) == CUDA_SUCCESS &&
-      size < default_heap_size)
-    api.cuCtxSetLimit(CU_LIMIT_MALLOC_HEAP_SIZE, default_heap_size);
+  if (wanted != 0 && api.cuCtxGetLimit(&size, limit) == CUDA_SUCCESS && size < wanted)
+    api.cuCtxSetLimit(limit, wanted);
+}
+
+/// For a GPU that is newer than the cubin. The driver keeps what it compiles in its cache.
+CUmodule compile_and_load(const Api &api, std::span<const std::string_view> modules) {
+  std::array<char, 2048> log{};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void *, 2> values{log.data(), pointer_to(log.size() - 1)};
+  const auto check = [&](CUresult result) {
+    if (result != CUDA_SUCCESS)
+      fail("the NVIDIA driver cannot compile its PTX for this GPU: {}{}", api.explain(result),
+           log[0] != '\0' ? note(log.data()) : "");
+  };
+  CUlinkState created = nullptr;
+  check(api.cuLinkCreate(options.size(), options.data(), values.data(), &created));
+  const std::unique_ptr<CUlinkState_st, decltype(api.cuLinkDestroy)> link(created, api.cuLinkDestroy);
+  for (const std::string_view ptx : modules) {
+    std::string text = with_plain_file_names(std::string(ptx));
+    check(api.cuLinkAddData(link.get(), CU_JIT_INPUT_PTX, text.data(), text.size() + 1, "PTX", 0, nullptr,
+                            nullptr));
+  }
+  void *cubin = nullptr;
+  std::size_t size = 0;
+  check(api.cuLinkComplete(link.get(), &cubin, &size));
+  CUmodule module = nullptr;
+  check(api.cuModuleLoadData(&module, cubin));
+  return module;
 }
 
 class CudaModule final : public Module {
@@ -27,8 +55,14 @@ public:
   CudaModule(const Gpu &gpu, Bytes image)
       : gpu_(gpu), api_(gpu.api), prints_(imports(image, "vprintf")), allocates_(imports(image, "malloc")) {
     const Current current(gpu_);
-    if (allocates_) enlarge_heap(api_);
+    if (allocates_ && !settings().heap_size) raise_limit(api_, CU_LIMIT_MALLOC_HEAP_SIZE, default_heap_size);
+    raise_limit(api_, CU_LIMIT_STACK_SIZE, choose_unbounded_stack(image));
     const CUresult result = api_.cuModuleLoadData(&module_, image.data());
+    if (const auto modules = attached_ptx(image);
+        result == CUDA_ERROR_NO_BINARY_FOR_GPU && !modules.empty()) {
+      module_ = compile_and_load(api_, modules);
+      return;
+    }
     if (result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU)
       fail("the NVIDIA driver refused the GPU image: {}. A driver that is older than the CUDA toolkit does "
            "this",

@@ -21,7 +21,7 @@ std::size_t local_bytes() { return limits::largest_stack + std::size_t{4} * conf
 } // namespace
 
 u32 configured_stack() {
-  return std::min<std::size_t>(settings().stack_size.value_or(limits::default_stack), limits::largest_stack);
+  return std::min<std::size_t>(settings().stack_size.value_or(default_stack_size), limits::largest_stack);
 }
 
 u32 largest_stack() {

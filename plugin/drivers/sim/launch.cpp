@@ -79,7 +79,8 @@ void Launch::prepare_model() {
   model.dynamic_shared_size = grid.shared_bytes;
   model.shared_size = model.dynamic_shared_address + grid.shared_bytes;
   // The driver makes the stack as large as a kernel needs, if the linker could tell.
-  model.stack_left = kernel.gpu_stack_bytes == FunctionResources::unbounded ? configured_stack() : UINT32_MAX;
+  model.stack_left =
+      kernel.gpu_stack_bytes == FunctionResources::unbounded ? kernel.module->unbounded_stack() : UINT32_MAX;
 }
 
 void Launch::run() {

@@ -19,6 +19,6 @@ constexpr std::array<u32, 3> block_size{1024, 1024, 64}, grid_size{INT32_MAX, 65
 constexpr u32 shared_per_block = shared_per_multiprocessor - reserved_shared_bytes;
 
 /// The driver's stack for a thread, and the most that it can be raised to.
-constexpr u32 default_stack = 1024, largest_stack = 512 * 1024;
+constexpr u32 largest_stack = 512 * 1024;
 
 } // namespace ferry::sim::limits

@@ -1,5 +1,6 @@
 #include "plugin/drivers/sim/sim_module.h"
 
+#include "plugin/drivers/cubin.h"
 #include "plugin/drivers/sim/limits.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -63,7 +64,8 @@ unsigned SimKernel::resident_blocks(unsigned threads, std::size_t dynamic_shared
 SimModule::SimModule(SimDevice &device, const std::filesystem::path &translator, Bytes image)
     : device_(device), library_(run_translator(translator, image)),
       description_(*static_cast<const Description *>(dlsym(library_.handle(), description_symbol))),
-      variables_(device.memory.allocate(device.ordinal, description_.variable_bytes)) {
+      variables_(device.memory.allocate(device.ordinal, description_.variable_bytes)),
+      unbounded_stack_(std::min<std::size_t>(choose_unbounded_stack(image), limits::largest_stack)) {
   if (variables_ == 0) fail("there is not enough device memory for the image's variables");
   initialize_variables();
   for (const Description::Kernel &kernel : description_.kernels)

@@ -30,6 +30,7 @@ public:
   std::optional<Function> find_function(const std::string &name) override;
   std::optional<Range> find_variable(const std::string &name) override;
 
+  u32 unbounded_stack() const { return unbounded_stack_; }
   std::string_view line_of(u64 site) const { return string_at(description_.sites.data[site]); }
   bool has_function_at(Address address) const { return std::ranges::binary_search(routines_, address); }
   /// The variable that holds the address or is nearest to it, and its name. Nothing if the address is not
@@ -47,6 +48,7 @@ private:
   MemoryLibrary library_;
   const Description &description_;
   Address variables_;
+  u32 unbounded_stack_;
   std::unordered_map<std::string_view, SimKernel> kernels_;
   std::unordered_map<std::string_view, Range> variables_by_name_;
   /// Sorted.

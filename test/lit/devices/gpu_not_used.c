@@ -1,10 +1,10 @@
 // A program with a GPU image that runs elsewhere says why, in one line however many regions it has.
-// REQUIRES: cuda-toolkit
+// REQUIRES: cuda-toolkit, has-clang-22
 // UNSUPPORTED: sim
-// BUILD: %cc-for-other-gpu %s -o %t
-// BUILD: %cc-for-other-gpu --no-cpu-image %s -o %t.gpu-only
+// BUILD: %cc-for-newer-gpu %s -o %t
+// BUILD: %cc-for-newer-gpu --no-cpu-image %s -o %t.gpu-only
 //
-// The CPU run hides any GPU, and the GPU run finds one of another architecture.
+// The CPU run hides any GPU, and the GPU run finds one that is older than the program's.
 // RUN: %if cpu %{ export CUDA_VISIBLE_DEVICES=-1 %} %else %{ true %}
 // RUN: env FERRY_DEVICE=auto %run 2>&1 | %check -DLEVEL=warning --check-prefixes=%DEVICE,OFFLOADED
 // RUN: env FERRY_DEVICE=auto OMP_TARGET_OFFLOAD=default %run.gpu-only 2>&1 \

@@ -56,13 +56,15 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
     cc, cxx = command("cc", "ferry-cc"), command("cxx", "ferry-c++")
     flags = f"-O2 -Wall {quote(f'-I{TESTS}')} {params.get('flags', '')}"
     images = f"--offload-arch={arch}" if arch else "--no-gpu-image"
-    # A cubin runs only on GPUs of its own major version.
-    other_arch = "sm_90" if arch and arch.startswith("sm_8") else "sm_80"
     parts = wrappers.parent / "lib/ferry"
     gpu_parts = [*parts.glob("*/*.bc"), *parts.glob("*/passes.so"), *parts.glob("toolkit/bin/*")]
     return Compiler(
         substitutions=[
-            ("%cc-for-other-gpu", f"{cc} {flags} --offload-arch={other_arch}"),
+            ("%cc-for-older-gpu", f"{cc} {flags} --offload-arch=sm_75"),
+            (
+                "%cc-for-newer-gpu",
+                f"env FERRY_CLANG=clang-22 {quote(str(wrappers / 'ferry-cc'))} {flags} --offload-arch=sm_120",
+            ),
             (
                 "%cc-with-clang-19",
                 f"env FERRY_CLANG=clang-19 {quote(str(wrappers / 'ferry-cc'))} {flags} {images}",
@@ -72,7 +74,7 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
             ("%cxx", f"{cxx} {flags} {images}"),
             ("%fc", f"{quote(str(wrappers / 'ferry-fortran'))} -O2 -J %t.modules {images}"),
         ],
-        inputs=sorted([*TESTS.rglob("*.h"), *wrappers.glob("ferry-*"), *(gpu_parts if arch else [])]),
+        inputs=sorted([*TESTS.rglob("*.h"), *wrappers.glob("ferry-*"), *parts.glob("*/front-end.so"), *(gpu_parts if arch else [])]),
     )
 
 

@@ -40,7 +40,7 @@ int main(int argc, char **argv) {
     // SIM-SHARED: ferry: error: {{.*}} read 4 bytes outside its team's shared memory ({{.*}})
   } else if (strcmp(kind, "trap") == 0) {
 #pragma omp target teams ompx_bare num_teams(2) thread_limit(8)
-    if (THIRD_OF_SECOND_TEAM) __builtin_trap();
+    if (THIRD_OF_SECOND_TEAM) PTX("trap;");
     // GPU-TRAP: ferry: error: {{.*}} failed: {{.*}}
     // SIM-TRAP: ferry: error: {{.*}}faults.c:[[@LINE-2]]: thread 3 of team 1 reached a trap
   } else if (strcmp(kind, "call") == 0) {

@@ -1,0 +1,98 @@
+#include "compiler/driver/link_inputs.h"
+
+#include "support/elf_file.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+#include <set>
+
+namespace ferry::compiler {
+namespace {
+
+using Path = std::filesystem::path;
+
+/// Empty unless the word names an archive, by itself or as `-lNAME` in one of the command's own folders.
+Path find_archive(const std::string &word, const Command &arguments) {
+  std::error_code absent;
+  if (!word.starts_with('-') && word.ends_with(".a")) return std::filesystem::canonical(word, absent);
+  if (!word.starts_with("-l")) return {};
+  const std::string name = word.starts_with("-l:") ? word.substr(3) : "lib" + word.substr(2) + ".a";
+  for (auto option = arguments.begin(); option != arguments.end(); ++option) {
+    if (!option->starts_with("-L")) continue;
+    const Path folder = *option == "-L" && option + 1 != arguments.end() ? option[1] : option->substr(2);
+    if (const Path file = std::filesystem::canonical(folder / name, absent); !file.empty()) return file;
+  }
+  return {};
+}
+
+std::unique_ptr<llvm::MemoryBuffer> map_file(const Path &file) {
+  std::error_code absent;
+  if (!is_regular_file(file, absent)) return nullptr;
+  auto buffer =
+      llvm::MemoryBuffer::getFile(file.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  return buffer ? std::move(*buffer) : nullptr;
+}
+
+/// A linked file may have the section, empty, for its linker's own sake.
+bool has_entries(const Path &output, std::string_view section) {
+  const auto file = map_file(output);
+  const Bytes bytes = file != nullptr ? as_bytes(file->getBuffer()) : Bytes();
+  return ElfFile::has_magic(bytes) && !ElfFile(bytes).section_named(section).empty();
+}
+
+/// The objects and archives that have offload code, and name this version of clang or flang as their
+/// compiler.
+Command list_inputs_of(int major, const CommandLine &line) {
+  Command inputs;
+  for (const std::string &word : line.arguments) {
+    const Path archive = find_archive(word, line.arguments);
+    const auto file = word != line.output ? map_file(archive.empty() ? Path(word) : archive) : nullptr;
+    const llvm::StringRef bytes =
+        file != nullptr && (!archive.empty() || word.ends_with(".o")) ? file->getBuffer() : "";
+    if (bytes.contains(".llvm.offloading") && bytes.contains(fmt::format("lang version {}.", major)) &&
+        !contains(inputs, word))
+      inputs.push_back(word);
+  }
+  return inputs;
+}
+
+} // namespace
+
+Command hide_repeated_archives(const Command &arguments) {
+  std::set<Path> seen;
+  Command changed = arguments;
+  for (std::string &word : changed) {
+    const Path archive = find_archive(word, arguments);
+    if (archive.empty() || seen.insert(archive).second || word.find('"') != std::string::npos) continue;
+    const std::string script = word.starts_with("-l")
+                                   ? fmt::format("INPUT({})", word)
+                                   : fmt::format("INPUT(\"{}\")", absolute(Path(word)).string());
+    // A duplicate stays open in the programs that are started.
+    word = fmt::format("-Wl,/proc/self/fd/{}", dup(anonymous_file("script", script).get()));
+  }
+  return changed;
+}
+
+void refuse_mixed_objects(const CommandLine &line, int major, bool has_linked) {
+  constexpr int older = 19, newer = 22;
+  if (major != older && major != newer) return;
+  const int other = major == older ? newer : older;
+  if (has_linked &&
+      !has_entries(line.output, other == older ? "omp_offloading_entries" : "llvm_offload_entries"))
+    return;
+  const Command inputs = list_inputs_of(other, line);
+  // The older linker fails on the newer one's bitcode. Any other failure has its own message.
+  if (!has_linked && (inputs.empty() || major == newer)) return;
+  if (has_linked) std::filesystem::remove(line.output);
+  throw Error(
+      fmt::format("{} compiled by version {} of LLVM, whose offload code cannot be linked by version {}",
+                  inputs.empty() ? "an object was"
+                                 : join(inputs, ", ") + (inputs.size() > 1 ? " were" : " was"),
+                  other, major) +
+      help("compile and link all of it with FERRY_CLANG=clang-22, or put one version's objects in a shared "
+           "library of their own"));
+}
+
+} // namespace ferry::compiler

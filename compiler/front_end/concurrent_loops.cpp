@@ -1,0 +1,43 @@
+// A `loop` construct that binds to teams is compiled like `distribute`, with one thread in each team. Its
+// body cannot tell teams from threads, so if the region has nothing else, each of the threads may be a team.
+// Only the syntax tree says that it is a `loop`.
+#include "compiler/annotations.h"
+#include "compiler/front_end/repairs.h"
+
+namespace ferry::front_end {
+namespace {
+
+bool is_loop_construct(const clang::OMPExecutableDirective &directive) {
+#if LLVM_VERSION_MAJOR < 20
+  if (directive.getMappedDirective() == llvm::omp::OMPD_loop) return true;
+#endif
+  return clang::isOpenMPGenericLoopDirective(directive.getDirectiveKind());
+}
+
+/// Returns false if the statement has anything else that the program could notice.
+bool collect_loops(clang::ASTContext &context, clang::Stmt *statement,
+                   llvm::SmallVectorImpl<clang::OMPLoopDirective *> &loops) {
+  const auto has_only_loops = [&](clang::Stmt *inner) { return collect_loops(context, inner, loops); };
+  if (auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(statement))
+    return is_loop_construct(*loop) && (loops.push_back(loop), true);
+  if (const auto *expression = llvm::dyn_cast<clang::Expr>(statement))
+    return !expression->HasSideEffects(context);
+  return llvm::isa<clang::CompoundStmt, clang::DeclStmt, clang::NullStmt, clang::IfStmt>(statement) &&
+         llvm::all_of(statement->children(), has_only_loops);
+}
+
+} // namespace
+
+void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  if (!clang::isOpenMPTeamsDirective(directive.getDirectiveKind())) return;
+  clang::Stmt *region = llvm::isa<clang::OMPLoopDirective>(directive) ? &directive : directive.getRawStmt();
+  llvm::SmallVector<clang::OMPLoopDirective *> loops;
+  if (!collect_loops(context, region, loops)) return;
+  for (const clang::OMPLoopDirective *loop : loops) {
+    const bool has_two_bounds = clang::isOpenMPLoopBoundSharingDirective(loop->getDirectiveKind());
+    annotate(context, has_two_bounds ? loop->getCombinedLowerBoundVariable() : loop->getLowerBoundVariable(),
+             annotation::concurrent_loop);
+  }
+}
+
+} // namespace ferry::front_end

@@ -1,0 +1,37 @@
+// A lambda, or a local class, can use a static variable of the function around it. Clang gives that its
+// initial value only where it compiles the declaration, and for a device it may never compile that function.
+// So the one that uses the variable repeats the declaration.
+#include "compiler/front_end/repairs.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace ferry::front_end {
+
+void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &function) {
+  auto *body = llvm::dyn_cast_or_null<clang::CompoundStmt>(function.getBody());
+  if (body == nullptr || function.getParentFunctionOrMethod() == nullptr) return;
+  llvm::SetVector<clang::VarDecl *> variables, followed;
+  const std::function<void(clang::Stmt &)> note_use = [&](clang::Stmt &statement) {
+    auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement);
+    auto *variable = name != nullptr ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+    if (variable == nullptr || !variable->hasInit() || function.Encloses(variable->getDeclContext())) return;
+    // A constant that is not captured may be a reference to one.
+    if (name->isNonOdrUse() == clang::NOUR_Constant && followed.insert(variable))
+      inspect(variable->getInit(), note_use);
+    if (variable->isStaticLocal() &&
+        variable->getInit()->isConstantInitializer(context, variable->getType()->isReferenceType()))
+      variables.insert(variable);
+  };
+  inspect(body, note_use);
+  if (variables.empty()) return;
+
+  llvm::SmallVector<clang::Stmt *> statements;
+  for (clang::VarDecl *variable : variables)
+    statements.push_back(new (context) clang::DeclStmt(clang::DeclGroupRef(variable), body->getBeginLoc(),
+                                                       body->getBeginLoc()));
+  statements.push_back(body);
+  function.setBody(
+      clang::CompoundStmt::Create(context, statements, {}, body->getBeginLoc(), body->getEndLoc()));
+}
+
+} // namespace ferry::front_end

@@ -1,0 +1,25 @@
+// What the front-end plugin does to functions and directives, one job to a file. plugin.cpp says in which
+// compilations.
+#pragma once
+
+#include "compiler/front_end/tree.h"
+
+namespace ferry::front_end {
+
+void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &function);
+void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void mark_object_reductions(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+
+void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                            Builder &builder);
+/// These two change a kernel's arguments, so they are for the host and the devices alike.
+void map_last_values(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void share_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+
+void map_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                            Builder &builder);
+
+} // namespace ferry::front_end

@@ -1,0 +1,108 @@
+// Small services on IR that several passes need, and the attributes by which they tell each other facts.
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+namespace ferry::passes {
+
+/// Attributes of functions. Those that are set at compile time are also in objects that users keep.
+namespace attribute {
+/// A parallel region. All the threads of a team call it.
+constexpr const char *region = "ferry-region";
+/// A region that is one chunk of a combined loop, which need not wait for the chunk before.
+constexpr const char *chunk = "ferry-chunk";
+/// Combines the teams' results, of which this is the size.
+constexpr const char *reduction_size = "ferry-reduction-size";
+/// A virtual function that the host's vtables may need, with the key by which they know it.
+constexpr const char *virtual_key = "ferry-virtual-key";
+/// A kernel that flang compiled.
+constexpr const char *fortran = "ferry-fortran";
+/// A function or a variable of the GPU-side runtime.
+constexpr const char *runtime = "ferry-runtime";
+/// Has the thread's state in its frame, or, for the second, gets its address as the first argument.
+constexpr const char *owns_state = "ferry-owns-state", *takes_state = "ferry-takes-state";
+} // namespace attribute
+
+constexpr unsigned global_space = 1, shared_space = 3;
+
+/// The GPU reserves a thread's stack for all the threads that it could run at once, so a larger variable is
+/// kept elsewhere where that is possible.
+constexpr std::uint64_t largest_stack_variable = 4096;
+
+bool is_from_flang(const llvm::Module &module);
+bool is_kernel(const llvm::Function &function);
+llvm::SmallVector<llvm::Function *> list_kernels(llvm::Module &module);
+
+/// The call that stands for a kernel's start until its mode is chosen, with the compiler's kernel environment
+/// and the hidden argument. A bare kernel has none.
+constexpr const char *kernel_start = "__ferry_kernel_start";
+llvm::CallInst *find_kernel_start(llvm::Function &kernel);
+
+/// A copy of a function's instructions of one kind, for a loop that changes them.
+template <class Kind> llvm::SmallVector<Kind *> list_all(llvm::Function &function) {
+  llvm::SmallVector<Kind *> found;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *kind = llvm::dyn_cast<Kind>(&instruction)) found.push_back(kind);
+  return found;
+}
+
+/// The direct calls of all the functions whose names start with `prefix`.
+llvm::SmallVector<llvm::CallInst *> calls_to(llvm::Module &module, llvm::StringRef prefix);
+
+bool callee_has(const llvm::CallBase &call, llvm::StringRef attribute_name);
+
+/// Declares the entry point of the GPU-side runtime, if need be, with the arguments' types. A null `result`
+/// is void.
+llvm::CallInst *call_runtime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
+                             llvm::ArrayRef<llvm::Value *> arguments = {});
+
+/// An internal function for the same GPU as `model`, with one empty block.
+llvm::Function *add_function(llvm::Function &model, const llvm::Twine &name, llvm::Type *result,
+                             llvm::ArrayRef<llvm::Type *> parameters);
+
+/// Moves the body, and with it the name, to an internal function that has further parameters at the end. The
+/// old function is left as a declaration.
+llvm::Function *append_parameters(llvm::Function &function, llvm::ArrayRef<llvm::Type *> more);
+
+/// Places a builder in the entry block, after the variables, with the function's first line.
+void move_to_start(llvm::IRBuilderBase &builder, llvm::Function &function);
+
+/// A new variable in the function's frame.
+llvm::AllocaInst *add_variable(llvm::Function &function, llvm::Type *type, llvm::Align alignment);
+llvm::AllocaInst *add_bytes(llvm::Function &function, std::uint64_t size, llvm::Align alignment);
+
+/// Empty if it is known only at run time.
+std::optional<std::uint64_t> size_of(const llvm::AllocaInst &variable);
+llvm::Value *compute_size(llvm::IRBuilderBase &builder, llvm::AllocaInst &variable);
+
+/// Gives a variable other memory, and erases it.
+void replace_variable(llvm::AllocaInst &variable, llvm::Value *memory);
+
+/// A constant that stays in the image for the host to read, though no code names it.
+llvm::GlobalVariable *add_host_visible(llvm::Module &module, const llvm::Twine &name, llvm::Constant *value);
+
+/// The place itself or, for code from a library's header, the user's line that it was inlined into. It may be
+/// null.
+llvm::DILocation *find_user_line(llvm::DILocation *place);
+
+/// Has the function free what it has pushed on the device heap.
+void pop_heap_variables_on_return(llvm::Function &function);
+
+using SharedVariables = llvm::SetVector<llvm::GlobalVariable *>;
+/// Those that the function itself names.
+SharedVariables list_shared_variables(llvm::Function &function);
+
+/// What unoptimised code stores in an array of pointers, by index. An element that it does not store is null.
+llvm::SmallVector<llvm::Value *> read_pointer_list(llvm::Value &list);
+
+/// Removes the calls by which clang states an annotation, and returns the variables that had it.
+llvm::SmallPtrSet<const llvm::Value *, 4> take_annotated(llvm::Module &module, llvm::StringRef annotation);
+
+/// Makes the compilation fail, with the instruction's file and line.
+void refuse(const llvm::Instruction &place, const llvm::Twine &message);
+
+} // namespace ferry::passes

@@ -1,0 +1,53 @@
+// Links what the module lacks of the GPU-side runtime. The passes do that, and not the linker, since they add
+// calls to it after the linker has dropped what is unused.
+#include "compiler/passes/ir.h"
+#include "compiler/passes/passes.h"
+
+#include <dlfcn.h>
+#include <filesystem>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace ferry::passes {
+namespace {
+
+/// It is beside the plugin. Clang 22's linker cannot pass a plugin options.
+std::string runtime_file() {
+  Dl_info plugin{};
+  dladdr(reinterpret_cast<void *>(&runtime_file), &plugin);
+  return std::filesystem::path(plugin.dli_fname).replace_filename("runtime.bc");
+}
+
+} // namespace
+
+bool link_runtime(llvm::Module &module) {
+  llvm::SMDiagnostic problem;
+  std::unique_ptr<llvm::Module> runtime =
+      llvm::getLazyIRFileModule(runtime_file(), problem, module.getContext());
+  if (runtime == nullptr) {
+    module.getContext().emitError("cannot read Ferry's GPU-side runtime " + runtime_file() + ": " +
+                                  problem.getMessage());
+    return false;
+  }
+  for (llvm::Function &function : *runtime) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr(attribute::runtime);
+    if (function.hasSection()) function.addFnAttr(function.getSection());
+    function.setSection("");
+  }
+  for (llvm::GlobalVariable &variable : runtime->globals())
+    if (!variable.isDeclaration()) variable.addAttribute(attribute::runtime);
+  // Its variables stay visible: all the objects of a program that is built without LTO share them.
+  const auto keep_functions_private = [](llvm::Module &linked, const llvm::StringSet<> &names) {
+    for (const auto &name : names)
+      if (llvm::Function *function = linked.getFunction(name.getKey());
+          function != nullptr && !function->isDeclaration())
+        function->setLinkage(llvm::GlobalValue::InternalLinkage);
+  };
+  llvm::Linker::linkModules(module, std::move(runtime), llvm::Linker::LinkOnlyNeeded, keep_functions_private);
+  return true;
+}
+
+} // namespace ferry::passes

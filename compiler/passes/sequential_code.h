@@ -1,0 +1,53 @@
+// What a call means in the sequential part of a kernel, which OpenMP has one thread of each team run.
+#pragma once
+
+#include "compiler/passes/call_graph.h"
+
+namespace ferry::passes {
+
+class SequentialCalls {
+public:
+  explicit SequentialCalls(llvm::Module &module);
+
+  const CallGraph &graph() const { return graph_; }
+
+  /// A parallel region, or other work that the threads of a team share.
+  static bool is_collective(const llvm::Function &function);
+  /// That, or a routine that sets control variables, of which each thread has a copy.
+  static bool is_for_all_threads(const llvm::Function &function);
+
+  /// Also through further calls, and in code that is not in the module.
+  bool may_start_region(llvm::Function &function) const { return starting_regions_.contains(&function); }
+  bool may_start_region(const llvm::CallBase &call) const { return may_reach(call, starting_regions_); }
+
+  /// The callee is not for all threads, but may call something that is.
+  bool hides_call_for_all_threads(const llvm::CallBase &call) const;
+
+  /// It changes nothing, and gives each thread that makes it the same result.
+  bool only_reads(const llvm::CallBase &call) const;
+
+private:
+  bool may_reach(const llvm::CallBase &call, const Functions &functions) const;
+
+  CallGraph graph_;
+  Functions starting_regions_, calling_for_all_threads_, depending_on_thread_;
+};
+
+/// Whether `allows` holds for every call that is given a variable's address or one within it, and all its
+/// other uses are plain accesses.
+bool stays_in_frame(const llvm::AllocaInst &variable,
+                    llvm::function_ref<bool(const llvm::CallBase &, const llvm::Use &)> allows);
+
+/// Moves a variable of a kernel to shared memory.
+void make_team_variable(llvm::AllocaInst &variable);
+llvm::Constant *add_team_variable(llvm::Function &kernel, llvm::Type *type, llvm::Align alignment);
+
+/// Lets all the threads of a block run the kernel's sequential code. See guards.cpp.
+void guard_sequential_code(llvm::Function &kernel, const SequentialCalls &calls,
+                           std::uint64_t largest_replicated);
+
+/// Prepares a function that a generic kernel's main thread may run. See generic_mode.cpp.
+void share_with_workers(llvm::Function &function, const SequentialCalls &calls);
+void start_generic_team(llvm::Function &kernel);
+
+} // namespace ferry::passes

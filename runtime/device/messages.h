@@ -1,0 +1,39 @@
+// How GPU code prints, and says why it stops. It leaves a format and its arguments in a ring in pinned host
+// memory, and the host formats them. That takes only a few stores, where a call would cost registers even if
+// it never ran, and the message outlives a kernel that traps.
+//
+// A message is a series of words: its length, its destination, the number of arguments, the format, and the
+// arguments. A string is one word, and its bytes if that says so.
+#pragma once
+
+namespace ferry::contract {
+
+/// The words follow it.
+struct alignas(64) MessageRing {
+  /// Atomic, and of the GPU's alone while it has a kernel that prints: the words of all messages so far.
+  unsigned long reserved;
+  /// Atomic likewise: the messages that found no room.
+  unsigned long lost;
+  /// Written by the host: the words that it has read and cleared.
+  unsigned long consumed;
+};
+
+/// An image that can print, or stop, has a variable of this name, to which the host writes the ring's
+/// address.
+constexpr const char *print_ring_name = "__ferry_print_ring", *stop_ring_name = "__ferry_stop_ring";
+/// Powers of two. Only the first message of a stop is read, and its strings are cut short so that it fits.
+constexpr unsigned long print_ring_words = 1UL << 19U, stop_ring_words = 1UL << 12U,
+                        longest_stop_string = 1000;
+
+/// Added to a message's length once all its words are there.
+constexpr unsigned long message_is_complete = 1UL << 63U;
+
+/// A destination is the host's `FILE *`, or one of these. An exit has its status in the low 32 bits.
+constexpr unsigned long to_stdout = 1, to_stderr = 2, stops_with_error = 3, stops_with_exit = 1UL << 63U;
+
+/// A string is a null pointer, or `string_follows` plus its bytes, or a constant that the host finds in the
+/// image, in the variable whose name is the prefix and the word in hexadecimal.
+constexpr unsigned long null_string = 0, string_follows = 1, string_is_constant = 1UL << 63U;
+constexpr const char *constant_string_prefix = "__ferry_string_";
+
+} // namespace ferry::contract

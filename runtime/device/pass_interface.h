@@ -1,0 +1,33 @@
+// What the passes know of the GPU-side runtime, besides the names of its entry points. The two are built
+// together, but the passes also write these numbers into objects that users keep.
+#pragma once
+
+/// The runtime marks entry points by these sections, which the pass that links it turns into attributes.
+/// In a team's sequential part, a *uniform* one gives each thread that calls it what it gives the first.
+#define FERRY_UNIFORM_SECTION "ferry-uniform"
+/// A uniform one that changes the thread's control variables, so that all the threads have to call it.
+#define FERRY_SETTER_SECTION "ferry-setter"
+/// One that all the threads call, to share its work.
+#define FERRY_COLLECTIVE_SECTION "ferry-collective"
+
+namespace ferry::pass_interface {
+
+constexpr unsigned thread_state_size = 160;
+/// The room that a parallel region leaves for the state of the one around it.
+constexpr unsigned saved_region_size = 128;
+/// The room before a task's record for the runtime's own.
+constexpr unsigned task_header_size = 64;
+
+/// Bits that the passes add to the schedule of a `distribute` loop.
+enum DistributeFlag : unsigned {
+  /// Each chunk is a parallel region that shares it among the team's threads.
+  combined_loop = 1U << 8U,
+  /// The program has not asked for the chunk size.
+  default_chunk = 1U << 9U,
+  /// The loop's counter advances by the stride, so a team's iterations need not be consecutive.
+  steps_by_stride = 1U << 10U,
+  /// It is a `loop` construct, in a teams region that has nothing else.
+  concurrent_loop = 1U << 11U,
+};
+
+} // namespace ferry::pass_interface

@@ -1,0 +1,71 @@
+// Reductions of what stays where it is: large arrays, which a team combines element by element, and objects
+// that cannot be copied as bytes, which their owners add to the original one after the other. Both go in the
+// order of the threads and teams, so the result is the same in every run.
+#include "runtime/device/barrier.h"
+#include "runtime/device/heap_variables.h"
+
+namespace ferry::device {
+
+/// The thread that may add to the original. Thread 0 resets it between two barriers.
+FERRY_TEAM_VARIABLE u32 thread_in_turn;
+
+namespace {
+
+using CombineElements = void (*)(void *total, void *part);
+
+/// The threads that go through a team's sequential part together.
+FERRY_INLINE Team sequential_threads() { return {mode() == Mode::spmd ? block_size() : 1, false}; }
+
+} // namespace
+
+/// Called by the whole team of a parallel region, with the copies of `__ferry_push_thread_copies`.
+FERRY_HOT_ENTRY void __ferry_reduce_region_array(u8 *original, u8 *mine, u64 count, u64 element_size,
+                                                 CombineElements combine) {
+  const Team team = Team::of_region();
+  const u64 distance = distance_between_copies(mine);
+  u8 *const first_copy = mine - team.my_number() * distance;
+  team.barrier();
+  for (u64 offset = team.my_number() * element_size; offset < count * element_size;
+       offset += team.size * element_size)
+    for (u32 thread = 0; thread < team.size; ++thread)
+      combine(original + offset, first_copy + thread * distance + offset);
+  team.barrier();
+}
+
+/// Called in the team's turn.
+FERRY_COLLECTIVE_ENTRY void __ferry_reduce_league_array(u8 *original, u8 *mine, u64 count, u64 element_size,
+                                                        CombineElements combine) {
+  const Team team = sequential_threads();
+  for (u64 offset = team.my_number() * element_size; offset < count * element_size;
+       offset += team.size * element_size)
+    combine(original + offset, mine + offset);
+}
+
+FERRY_HOT_ENTRY void __ferry_begin_thread_turn() {
+  const Team team = Team::of_region();
+  if (team.size == 1) return;
+  team.barrier();
+  if (team.my_number() == 0) thread_in_turn = 0;
+  team.barrier();
+  wait_until([] { return peek(generic_pointer(&thread_in_turn)) == thread_in_block(); });
+  block_fence();
+}
+
+FERRY_HOT_ENTRY void __ferry_end_thread_turn() {
+  if (team_size() == 1) return;
+  block_fence();
+  poke(generic_pointer(&thread_in_turn), thread_in_block() + 1);
+}
+
+/// A GPU starts blocks in order, so the team that this one waits for has started.
+FERRY_HOT_ENTRY void __ferry_begin_team_turn() {
+  wait_until([] { return peek(&state().reduction_scratch->team_in_turn) == team_number(); });
+  device_fence();
+}
+
+FERRY_HOT_ENTRY void __ferry_end_team_turn() {
+  device_fence();
+  poke(&state().reduction_scratch->team_in_turn, (team_number() + 1) % team_count());
+}
+
+} // namespace ferry::device

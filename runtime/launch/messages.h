@@ -1,0 +1,68 @@
+// The host's end of an image's messages: what its kernels print, and why one has stopped.
+#pragma once
+
+#include "plugin/drivers/driver.h"
+#include "runtime/device/messages.h"
+#include "runtime/launch/message_text.h"
+
+#include <mutex>
+
+namespace ferry {
+
+/// A `contract::MessageRing` with its words, in pinned memory.
+class MessageRing : Resource {
+public:
+  MessageRing(Context &context, std::size_t capacity);
+  ~MessageRing() override;
+
+  Address address() const { return address_of(&head_); }
+
+  /// Takes the messages so far, in order. One that is still being written is waited for or, if
+  /// `device_has_failed`, passed over.
+  std::vector<Message> take(const ConstantStrings &constants, bool device_has_failed);
+  /// Only while no kernel can use the ring. Returns how many messages have found no room.
+  std::size_t recover_from_overflow();
+
+private:
+  std::uint64_t &word(std::uint64_t place) const {
+    return reinterpret_cast<std::uint64_t *>(&head_ + 1)[place % capacity_];
+  }
+
+  Context &context_;
+  const std::size_t capacity_;
+  contract::MessageRing &head_;
+};
+
+/// Thread-safe.
+class Messages {
+public:
+  /// Each ring is made, and its address returned, if the image has a variable for it.
+  Messages(Context &context, std::span<const ElfFile::Symbol> symbols);
+  Address add_print_ring();
+  Address add_stop_ring();
+
+  /// Every kernel of the image runs between these two. The second prints what it has printed.
+  void kernel_starts() {
+    if (printed_) count_kernel();
+  }
+  void kernel_finished() {
+    if (printed_) print(/*device_has_failed=*/false);
+  }
+
+  /// After a fault: prints the rest, and returns the reason if a kernel has stopped itself.
+  std::optional<Message> kernel_failed();
+
+private:
+  void count_kernel();
+  void print(bool device_has_failed);
+
+  Context &context_;
+  ConstantStrings constants_;
+  std::mutex mutex_;
+  // The pointers are set before any kernel runs. What they point at is guarded by mutex_.
+  std::unique_ptr<MessageRing> printed_, stopped_;
+  std::size_t running_kernels_ = 0;    // guarded by mutex_
+  std::optional<Message> stop_reason_; // guarded by mutex_
+};
+
+} // namespace ferry

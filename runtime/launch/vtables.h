@@ -1,0 +1,37 @@
+// The host's vtables, and their copies for a device. compiler/passes/virtual_calls.cpp describes the whole.
+#pragma once
+
+#include "runtime/device/contract.h"
+#include "support/range.h"
+
+#include <mutex>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+namespace ferry {
+
+/// Thread-safe.
+class Vtables {
+public:
+  /// Neighbouring vtables, with zeros between them.
+  struct Copy {
+    Address host;
+    std::vector<Address> words;
+  };
+
+  /// Never destroyed.
+  static Vtables &instance();
+
+  void add(std::span<const contract::Vtable> vtables);
+  void remove(std::span<const contract::Vtable> vtables);
+
+  /// With the device's function for each key, and null where it has none.
+  std::vector<Copy> copy(const std::unordered_map<std::uint64_t, Address> &functions) const;
+
+private:
+  mutable std::mutex mutex_;
+  std::vector<std::span<const contract::Vtable>> lists_; // guarded by mutex_
+};
+
+} // namespace ferry
