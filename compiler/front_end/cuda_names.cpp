@@ -33,8 +33,8 @@ void CudaNames::hide(clang::Sema &sema, const clang::FunctionDecl &variant) {
       !(file.ends_with("/__clang_cuda_device_functions.h") && !sema.getLangOpts().CPlusPlus))
     return;
 
-  // Clang's <cmath> names these in a way that would not find them.
-  if (sema.getLangOpts().CPlusPlus && plain_name.starts_with("powi")) return;
+  // Clang's own headers use these in ways that would not find them: with a qualifier, and beside an overload.
+  if (plain_name.starts_with(sema.getLangOpts().CPlusPlus ? "powi" : "__brkpt")) return;
 
   const clang::DeclarationName name(&sema.getASTContext().Idents.get(plain_name));
   const llvm::SmallVector<clang::NamedDecl *> known(sema.IdResolver.begin(name), sema.IdResolver.end());

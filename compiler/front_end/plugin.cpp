@@ -77,6 +77,9 @@ private:
     clang::Stmt *body = function.getBody();
     walk(body, [&](clang::Stmt *&statement) {
       visit_local_class(*statement);
+      if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(statement);
+          declarations != nullptr && is_for_gpu_)
+        drop_allocators(compiler_.getASTContext(), *declarations);
       auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(statement);
       if (directive != nullptr && seen_.insert(directive).second) statement = repair(*directive, function);
     });
@@ -88,12 +91,17 @@ private:
     map_last_values(context, directive);
     share_captured_variables(context, directive);
     if (is_for_gpu_) {
+      drop_allocators(context, directive);
       mark_concurrent_loops(context, directive);
       mark_object_reductions(context, directive);
       if (clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
         virtual_functions_.note_target_region(directive);
     }
-    if (is_for_device_) return run_loop_in_order(context, directive), &directive;
+    if (is_for_device_) {
+      correct_last_counters(context, directive);
+      run_loop_in_order(context, directive);
+      return &directive;
+    }
 
     refuse_miscompiled(context, directive);
     refuse_nested_mappers(context, directive);

@@ -74,9 +74,23 @@ void refuse_shared_firstprivate(clang::ASTContext &context, clang::OMPExecutable
     }
 }
 
+/// Clang reads the modifier, and then moves one item, with no value for the iterator.
+template <class Clause>
+void refuse_iterators(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) {
+  if constexpr (requires(Clause &clause) { clause.getIteratorModifier(); })
+    for (const Clause *clause : directive.getClausesOfKind<Clause>())
+      if (const_cast<Clause *>(clause)->getIteratorModifier() != nullptr)
+        refuse(
+            context, clause->getBeginLoc(),
+            "clang does not carry out 'iterator' in this clause; write a section, or a loop of directives");
+}
+
 } // namespace
 
 void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  refuse_iterators<clang::OMPMapClause>(context, directive);
+  refuse_iterators<clang::OMPToClause>(context, directive);
+  refuse_iterators<clang::OMPFromClause>(context, directive);
   if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind())) return;
   refuse_first_and_lastprivate(context, directive);
   refuse_shared_firstprivate(context, directive);

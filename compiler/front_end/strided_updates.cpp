@@ -60,10 +60,6 @@ void add_section(clang::ASTContext &context, Builder &builder, MapItems &items, 
 
 template <class Clause>
 clang::OMPClause *describe_items(clang::ASTContext &context, Clause &clause, Builder &builder) {
-#if LLVM_VERSION_MAJOR >= 22
-  // Its items name a variable that exists only within the clause.
-  if (clause.getIteratorModifier() != nullptr) return &clause;
-#endif
   MapItems items;
   bool changed = false;
   for (const auto &[item, mapper] :

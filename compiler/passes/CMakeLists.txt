@@ -2,11 +2,12 @@
 # loads it.
 foreach(major root IN ZIP_LISTS FERRY_CLANG_MAJORS FERRY_LLVM_ROOTS)
   set(target ferry_passes_${major})
-  add_library(${target} MODULE call_graph.cpp copyprivate.cpp fortran_kernels.cpp generic_mode.cpp guards.cpp
-    heap_calls.cpp ir.cpp kernel_facts.cpp kernel_modes.cpp line_directives.cpp line_scopes.cpp long_double.cpp loops.cpp
-    maths.cpp message_writer.cpp messages.cpp options.cpp pipeline.cpp reductions.cpp region_inlining.cpp regions.cpp
-    runtime_linking.cpp sequential_code.cpp shared_memory.cpp simd_hints.cpp spin_loops.cpp stack_atomics.cpp
-    stack_variables.cpp task_records.cpp thread_state.cpp user_lines.cpp virtual_calls.cpp)
+  add_library(${target} MODULE atomic_orderings.cpp call_graph.cpp copyprivate.cpp fortran_kernels.cpp
+    generic_mode.cpp guards.cpp heap_calls.cpp host_vtables.cpp ir.cpp kernel_facts.cpp kernel_modes.cpp
+    line_directives.cpp line_scopes.cpp long_double.cpp loops.cpp maths.cpp message_writer.cpp messages.cpp
+    options.cpp pipeline.cpp reductions.cpp region_inlining.cpp regions.cpp runtime_linking.cpp sequential_code.cpp
+    shared_memory.cpp simd_hints.cpp spin_loops.cpp stack_atomics.cpp stack_variables.cpp symbol_names.cpp task_records.cpp
+    thread_state.cpp user_lines.cpp virtual_calls.cpp virtual_functions.cpp wide_atomics.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${root}/include)
   target_link_libraries(${target} PRIVATE ferry_support)
   target_compile_options(${target} PRIVATE -O1 -g0)

@@ -137,6 +137,11 @@ void replace_variable(llvm::AllocaInst &variable, llvm::Value *memory) {
   variable.eraseFromParent();
 }
 
+llvm::Constant *make_array(llvm::ArrayRef<llvm::Constant *> elements) {
+  return llvm::ConstantArray::get(llvm::ArrayType::get(elements.front()->getType(), elements.size()),
+                                  elements);
+}
+
 llvm::GlobalVariable *add_host_visible(llvm::Module &module, const llvm::Twine &name, llvm::Constant *value) {
   auto *variable = new llvm::GlobalVariable(module, value->getType(), /*isConstant=*/true,
                                             llvm::GlobalValue::WeakODRLinkage, value, name, nullptr,

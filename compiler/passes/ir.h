@@ -82,6 +82,9 @@ llvm::Value *compute_size(llvm::IRBuilderBase &builder, llvm::AllocaInst &variab
 /// Gives a variable other memory, and erases it.
 void replace_variable(llvm::AllocaInst &variable, llvm::Value *memory);
 
+/// `elements` is not empty.
+llvm::Constant *make_array(llvm::ArrayRef<llvm::Constant *> elements);
+
 /// A constant that stays in the image for the host to read, though no code names it.
 llvm::GlobalVariable *add_host_visible(llvm::Module &module, const llvm::Twine &name, llvm::Constant *value);
 

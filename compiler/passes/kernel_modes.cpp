@@ -40,8 +40,13 @@ bool needs_block_for_team(llvm::Function &function) {
       "omp_get_team_num",          "omp_get_num_teams",       "ompx_",
       "llvm.nvvm.read.ptx.sreg.",  "llvm.nvvm.bar",           "llvm_omp_",
       "__kmpc_get_dynamic_shared", "__ferry_begin_team_turn", "__kmpc_nvptx_teams_reduce"};
-  if (takes_heap_variables(function) ||
-      llvm::any_of(revealing, [&](const char *prefix) { return function.getName().starts_with(prefix); }))
+  // The heap would have to serve a hundred times as many at once.
+  static constexpr std::array allocating{"malloc",     "__ferry_malloc", "calloc",
+                                         "realloc",    "aligned_alloc",  "omp_alloc",
+                                         "omp_calloc", "omp_aligned_",   "_Zn"};
+  const auto is_named = [&](const char *prefix) { return function.getName().starts_with(prefix); };
+  if (takes_heap_variables(function) || llvm::any_of(revealing, is_named) ||
+      llvm::any_of(allocating, is_named))
     return true;
   return !function.hasFnAttribute(attribute::runtime) &&
          (!list_shared_variables(function).empty() ||

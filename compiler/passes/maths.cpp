@@ -43,12 +43,26 @@ llvm::Value *call_with_two_results(llvm::IRBuilder<> &builder, llvm::StringRef o
   return both;
 }
 
+/// Null unless it converts between an integer of 128 bits and a real.
+llvm::Value *call_wide_conversion(llvm::IRBuilder<> &builder, const llvm::CastInst &cast) {
+  constexpr unsigned wide = 128;
+  llvm::Type *from = cast.getSrcTy(), *to = cast.getDestTy();
+  if (from->isIntegerTy(wide) && is_real(to))
+    return call_runtime(builder, to->isFloatTy() ? "__ferry_float_of_wide" : "__ferry_double_of_wide", to,
+                        {cast.getOperand(0), builder.getInt1(llvm::isa<llvm::SIToFPInst>(cast))});
+  if (!is_real(from) || !to->isIntegerTy(wide)) return nullptr;
+  return call_runtime(builder, "__ferry_wide_of_double", to,
+                      builder.CreateFPExt(cast.getOperand(0), builder.getDoubleTy()));
+}
+
 /// Null if the back end has it.
 llvm::Value *make_replacement(llvm::Instruction &instruction) {
   llvm::IRBuilder<> builder(&instruction);
   llvm::Type *result = instruction.getType();
   if (instruction.getOpcode() == llvm::Instruction::FRem && is_real(result))
     return call_maths(builder, "fmod", result, {instruction.getOperand(0), instruction.getOperand(1)});
+  if (const auto *cast = llvm::dyn_cast<llvm::CastInst>(&instruction))
+    return call_wide_conversion(builder, *cast);
   auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   if (call == nullptr) return nullptr;
   const llvm::StringRef operation = call->getCalledFunction()->getName().split('.').second.split('.').first;

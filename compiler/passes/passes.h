@@ -9,13 +9,16 @@ namespace ferry::passes {
 // On the code as the front end writes it.
 bool drop_simd_hints(llvm::Module &module);
 bool narrow_library_long_doubles(llvm::Module &module);
+bool drop_exported_vtables(llvm::Module &module);
 bool mark_virtual_functions(llvm::Module &module);
+bool make_names_plain(llvm::Module &module);
 bool prepare_loops(llvm::Module &module);
 bool rewrite_reductions(llvm::Module &module);
 bool add_copyprivate_sizes(llvm::Module &module);
 bool place_task_records(llvm::Module &module);
 bool make_regions_calls(llvm::Module &module);
 bool undo_globalization(llvm::Module &module);
+bool align_arrays(llvm::Module &module);
 bool move_dynamic_variables_to_heap(llvm::Module &module);
 
 // On flang's code.
@@ -28,6 +31,7 @@ bool register_vtables(llvm::Module &module);
 // The C and C++ libraries.
 bool write_messages(llvm::Module &module);
 bool call_maths_library(llvm::Module &module);
+bool lock_wide_atomics(llvm::Module &module);
 bool choose_heap_blocks(llvm::Module &module);
 bool translate_vtable_loads(llvm::Module &module);
 bool export_virtual_functions(llvm::Module &module);
@@ -43,6 +47,7 @@ bool fit_shared_memory(llvm::Module &module);
 // On optimised code.
 bool repair_stack_atomics(llvm::Module &module);
 bool relax_spin_loops(llvm::Module &module);
+bool spell_out_orderings(llvm::Module &module);
 bool refuse_long_doubles(llvm::Module &module);
 bool repair_line_scopes(llvm::Module &module);
 bool attribute_to_user_lines(llvm::Module &module);

@@ -48,13 +48,18 @@ struct Entry {
 constexpr std::array pipeline{
     Entry{"ferry-simd-hints", compile_start, is_for_device, drop_simd_hints},
     Entry{"ferry-library-long-doubles", compile_start, is_for_gpu, narrow_library_long_doubles},
+    Entry{"ferry-exported-vtables", compile_start, is_clang_for_ferrys_runtime, drop_exported_vtables},
     Entry{"ferry-virtual-functions", compile_start, is_clang_for_ferrys_runtime, mark_virtual_functions},
+    // After the virtual functions, whose keys come from the names that the host has.
+    Entry{"ferry-symbol-names", compile_start, is_for_ferrys_runtime, make_names_plain},
     Entry{"ferry-globalization", compile_start | lowering, is_for_ferrys_runtime, undo_globalization},
     Entry{"ferry-loops", compile_start, is_clang_for_ferrys_runtime, prepare_loops},
     Entry{"ferry-reductions", compile_start, is_clang_for_ferrys_runtime, rewrite_reductions},
     Entry{"ferry-copyprivate", compile_start, is_clang_for_ferrys_runtime, add_copyprivate_sizes},
     Entry{"ferry-tasks", compile_start | lowering, is_for_ferrys_runtime, place_task_records},
     Entry{"ferry-regions", compile_start | lowering, is_for_ferrys_runtime, make_regions_calls},
+    // After the reductions, whose items would otherwise be packed with gaps.
+    Entry{"ferry-array-alignment", compile_start, is_clang_for_ferrys_runtime, align_arrays},
     Entry{"ferry-dynamic-variables", compile_start, is_clang_for_ferrys_runtime,
           move_dynamic_variables_to_heap},
 
@@ -67,6 +72,7 @@ constexpr std::array pipeline{
     Entry{"ferry-vtable-loads", lowering, is_for_ferrys_runtime, translate_vtable_loads},
     // Until here the optimiser can still fold the intrinsics, and may make new ones.
     Entry{"ferry-maths", lowering, is_for_ferrys_runtime, call_maths_library},
+    Entry{"ferry-wide-atomics", lowering, is_for_ferrys_runtime, lock_wide_atomics},
     Entry{"ferry-heap-blocks", lowering, is_for_ferrys_runtime, choose_heap_blocks},
     // The attributes say which arguments a region only reads.
     Entry{"ferry-runtime", lowering, is_for_ferrys_runtime, link_runtime,
@@ -88,6 +94,7 @@ constexpr std::array pipeline{
 
     Entry{"ferry-stack-atomics", last, is_for_gpu, repair_stack_atomics},
     Entry{"ferry-spin-loops", last, is_for_gpu, relax_spin_loops},
+    Entry{"ferry-atomic-orderings", last, is_for_gpu, spell_out_orderings},
     Entry{"ferry-line-scopes", compile_end | last, is_for_gpu, repair_line_scopes},
     Entry{"ferry-user-lines", compile_end | last, is_for_gpu, attribute_to_user_lines},
     Entry{"ferry-long-doubles", last, is_for_gpu, refuse_long_doubles},

@@ -23,6 +23,20 @@ bool undo_globalization(llvm::Module &module) {
   return !allocations.empty();
 }
 
+/// A GPU moves 16 bytes in one instruction, but only where it knows them to be aligned.
+bool align_arrays(llvm::Module &module) {
+  const llvm::Align widest_access(16);
+  bool changed = false;
+  for (llvm::Function &function : module)
+    for (llvm::AllocaInst *variable : list_all<llvm::AllocaInst>(function))
+      if (variable->getAllocatedType()->isArrayTy() && size_of(*variable) >= widest_access.value() &&
+          variable->getAlign() < widest_access) {
+        variable->setAlignment(widest_access);
+        changed = true;
+      }
+  return changed;
+}
+
 bool move_dynamic_variables_to_heap(llvm::Module &module) {
   bool changed = false;
   for (llvm::Function &function : module) {

@@ -29,11 +29,14 @@ FERRY_INLINE void copy_bytes(void *to, const void *from, u64 size) {
     poke(static_cast<u8 *>(to) + at, peek(static_cast<const u8 *>(from) + at));
 }
 
+FERRY_INLINE u32 *lock_of(const void *place) {
+  return &atomic_locks[reinterpret_cast<u64>(place) / sizeof(u64) % atomic_lock_count];
+}
+
 template <class Action> FERRY_INLINE void with_lock_of(const void *place, Action action) {
-  u32 *lock = &atomic_locks[reinterpret_cast<u64>(place) / sizeof(u64) % atomic_lock_count];
-  acquire(lock);
+  acquire(lock_of(place));
   action();
-  release(lock);
+  release(lock_of(place));
 }
 
 // A nestable lock is its owner above its depth, or 0.
@@ -80,7 +83,11 @@ FERRY_ENTRY void omp_unset_nest_lock(u64 *lock) {
     poke(lock, seen - 1);
 }
 
-// Atomics of a size or an alignment that the GPU has no instruction for. The last argument is the ordering.
+// Atomics of a size or an alignment that the GPU has no instruction for. A pass puts some between these two.
+FERRY_ENTRY u32 *__ferry_lock_address(const void *place) { return acquire(lock_of(place)), lock_of(place); }
+FERRY_ENTRY void __ferry_unlock_address(u32 *lock) { release(lock); }
+
+// The compiler makes the others calls to these, whose last arguments are orderings.
 FERRY_ENTRY void ferry_atomic_load(u64, void *, void *, i32) asm("__atomic_load");
 FERRY_ENTRY void ferry_atomic_store(u64, void *, void *, i32) asm("__atomic_store");
 FERRY_ENTRY void ferry_atomic_exchange(u64, void *, void *, void *, i32) asm("__atomic_exchange");

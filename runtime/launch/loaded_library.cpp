@@ -4,6 +4,7 @@
 #include "runtime/device/contract.h"
 #include "runtime/launch/vtables.h"
 #include "runtime/mapping/permanent.h"
+#include "support/ptx_names.h"
 #include "support/settings.h"
 #include "support/values.h"
 
@@ -83,23 +84,23 @@ void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symb
   auto resources = symbols.empty() ? ResourcesByName() : read_function_resources(image);
   const bool first_contract = has_first_contract(symbols);
   for (const Library::Symbol &symbol : library.kernels) {
-    const auto function = module_->find_function(symbol.name);
+    const std::string name = name_in_image(symbol.name);
+    const auto function = module_->find_function(name);
     if (!function) continue;
     Kernel &kernel = kernels_[symbol.host.begin];
     kernel.name = symbol.name;
     kernel.function = *function;
     kernel.messages = &*messages_;
-    kernel.unbounded_stack = resources[symbol.name].stack == FunctionResources::unbounded;
-    kernel.traits = facts.contains(symbol.name)
-                        ? read_kernel_facts(facts[symbol.name])
-                        : read_kernel_environment(environments[symbol.name], first_contract);
+    kernel.unbounded_stack = resources[name].stack == FunctionResources::unbounded;
+    kernel.traits = facts.contains(name) ? read_kernel_facts(facts[name])
+                                         : read_kernel_environment(environments[name], first_contract);
   }
 }
 
 void LoadedLibrary::load_variables(const Library &library, bool unified) {
   for (const auto &[host, name] : library.variables) {
     // The linker drops a variable that no device code uses.
-    const auto variable = module_->find_variable(name);
+    const auto variable = module_->find_variable(name_in_image(name));
     if (!variable) continue;
     if (variable->size < host.size)
       fail("the declare target variable {} has {} bytes on the host but {} on the device", name, host.size,
@@ -118,8 +119,8 @@ std::vector<Address> LoadedLibrary::load_indirect_functions(const Library &libra
   std::ranges::sort(functions, {}, [](const Library::Symbol &function) { return function.host.begin; });
   std::vector<Address> pairs;
   for (const auto &[host, name] : functions) {
-    if (!module_->find_variable(name)) continue;
-    pairs.insert(pairs.end(), {host.begin, read_word(name)});
+    if (!module_->find_variable(name_in_image(name))) continue;
+    pairs.insert(pairs.end(), {host.begin, read_word(name_in_image(name))});
     // As an entry, the function also gets its device address when a pointer to it is passed to a kernel.
     list(Range{host.begin, 1}, pairs.back(), name);
   }
@@ -206,6 +207,10 @@ std::optional<Function> LoadedLibrary::prepare_stage(const std::string &stage, c
   write(*start, &array.begin, sizeof(Address));
   write(*end, &array_end, sizeof(Address));
   return kernel;
+}
+
+std::string LoadedLibrary::name_in_image(const char *name) const {
+  return device_.info().compute_capability != 0 ? to_ptx_name(name) : name;
 }
 
 void LoadedLibrary::run_alone(const Function &function) {

@@ -43,6 +43,7 @@ private:
   void copy_vtables(const Symbols &symbols);
   /// Prepares the kernel that calls the `stage` ("init" or "fini") functions, if the image has any.
   std::optional<Function> prepare_stage(const std::string &stage, const Symbols &symbols);
+  std::string name_in_image(const char *name) const;
   void run_alone(const Function &function);
 
   std::vector<Address> read_words(const std::string &variable);

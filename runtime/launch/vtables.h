@@ -1,4 +1,4 @@
-// The host's vtables, and their copies for a device. compiler/passes/virtual_calls.cpp describes the whole.
+// The host's vtables, and their copies for a device. compiler/passes/vtable_keys.h describes the whole.
 #pragma once
 
 #include "runtime/device/contract.h"

@@ -5,9 +5,7 @@ target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK: ; *** IR after ferry-simd-hints: no change ***
 ; CHECK: ; *** IR after ferry-fortran-kernels ***
-; CHECK: call double @llvm.cos.f64
-; CHECK: ; *** IR after ferry-fortran-maths ***
-; CHECK: call double @__ferry_cos_f64
+; CHECK: @__ferry_fortran
 ; CHECK: ; *** IR after ferry-user-lines: no change ***
 ; BAD: ferry: warning: ignoring FERRY_PRINT_IR='maybe'; use on or off
 ; BAD-NOT: IR after

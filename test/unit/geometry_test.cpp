@@ -73,6 +73,17 @@ TEST_F(Geometry, ASoloKernelHasExactlyTheTeamsOfItsClause) {
   EXPECT_GE(total_threads({.trip_count = 1000}), 1000U);
 }
 
+TEST_F(Geometry, LoopConstructsGetThreadsAlsoWithAClause) {
+  kernel.traits = {.mode = Mode::solo, .has_only_concurrent_loops = true};
+  EXPECT_EQ(total_threads({.teams = {7}, .threads = {40}}), 280U);
+}
+
+TEST_F(Geometry, TeamsThatUseTheHeapAllFitInIt) {
+  kernel.traits.team_heap_size = mib;
+  settings.heap_size = 20 * mib;
+  EXPECT_EQ(choose({.trip_count = gib}).blocks[0], 10U);
+}
+
 TEST_F(Geometry, AsksForTheOccupancyOnce) {
   choose({.trip_count = gib});
   const std::size_t cold = context.occupancy_questions;
@@ -100,6 +111,15 @@ TEST_F(Geometry, EveryGridCanBeLaunched) {
     const std::size_t most_teams = request.teams[0] != 0 ? request.teams[0] : request.trip_count;
     ASSERT_TRUE(most_teams == 0 || grid.blocks[0] <= most_teams);
   }
+}
+
+TEST(KernelEnvironment, GivesTheStylesOfTheFirstContract) {
+  const auto style = [](std::int32_t mode, std::int32_t reduction_size, std::int32_t slots) {
+    const std::array<std::int32_t, 12> words{mode << 16, 1, 128, 0, 0, reduction_size, slots};
+    return int{read_kernel_environment(std::as_bytes(std::span(words)), true).style.value()};
+  };
+  EXPECT_EQ((std::array{style(2, 0, 0), style(1, 0, 0), style(3, 0, 0), style(3, 0, -1), style(1, 8, 1024)}),
+            (std::array{0, 1, 2, 3, 5}));
 }
 
 TEST(KernelEnvironment, IsReadOnlyInAKnownLayout) {

@@ -18,7 +18,33 @@ template <class Real> FERRY_INLINE i32 sign_of_gamma(Real x) {
   return x < 0 && __builtin_floor(x) != x && static_cast<i64>(__builtin_floor(x)) % 2 != 0 ? -1 : 1;
 }
 
+using u128 = unsigned __int128; // NOLINT(readability-identifier-naming): like the others
+
+/// Rounds once: the bits that are cut off survive as one, below those that the real can hold.
+template <class Real> FERRY_INLINE Real real_of_wide(u128 value, bool is_signed) {
+  const bool is_negative = is_signed && value >> 127U != 0;
+  if (is_negative) value = -value;
+  const u32 cut = value >> 64U != 0 ? 64 - __builtin_clzl(static_cast<u64>(value >> 64U)) : 0;
+  const u64 kept = static_cast<u64>(value >> cut) | (value >> cut << cut != value ? 1 : 0);
+  const Real size =
+      static_cast<Real>(kept) * static_cast<Real>(__builtin_bit_cast(double, u64{1023 + cut} << 52U));
+  return is_negative ? -size : size;
+}
+
 } // namespace
+
+FERRY_HOT_ENTRY float __ferry_float_of_wide(u128 value, bool is_signed) {
+  return real_of_wide<float>(value, is_signed);
+}
+FERRY_HOT_ENTRY double __ferry_double_of_wide(u128 value, bool is_signed) {
+  return real_of_wide<double>(value, is_signed);
+}
+
+FERRY_HOT_ENTRY u128 __ferry_wide_of_double(double value) {
+  const double size = __builtin_fabs(value), high = __builtin_floor(size * 0x1p-64);
+  const u128 whole = u128{static_cast<u64>(high)} << 64U | static_cast<u64>(size - high * 0x1p64);
+  return value < 0 ? -whole : whole;
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_FORWARD(Result, name, parameters, arguments)                                                   \

@@ -74,7 +74,14 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
             ("%cxx", f"{cxx} {flags} {images}"),
             ("%fc", f"{quote(str(wrappers / 'ferry-fortran'))} -O2 -J %t.modules {images}"),
         ],
-        inputs=sorted([*TESTS.rglob("*.h"), *wrappers.glob("ferry-*"), *parts.glob("*/front-end.so"), *(gpu_parts if arch else [])]),
+        inputs=sorted(
+            [
+                *TESTS.rglob("*.h"),
+                *wrappers.glob("ferry-*"),
+                *parts.glob("*/front-end.so"),
+                *(gpu_parts if arch else []),
+            ]
+        ),
     )
 
 

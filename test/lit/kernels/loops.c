@@ -59,6 +59,17 @@ static void last_values(int size) {
   EXPECT(linear, 3 + 2 * count);
 }
 
+static void triangular_nest(int size) {
+  int i = 0, k = 0, sum = 0;
+#pragma omp target teams distribute parallel for thread_limit(size) collapse(2) lastprivate(k, i)            \
+    reduction(+ : sum)
+  for (i = 0; i < 10; ++i)
+    for (k = i; k < 2 * i + 3; ++k) ++sum;
+  EXPECT(sum, 75);
+  EXPECT(i, 10);
+  EXPECT(k, 21);
+}
+
 static void ordered_loops(int size) {
   int with[103], without[103], order[103], next = 0;
 #pragma omp target parallel num_threads(size) map(with, without, order, next)
@@ -142,6 +153,7 @@ static void spin_on_flag(int size) {
 int main(void) {
   loop_constructs();
   FOR_TEAM_SIZES(size)
-  last_values(size), ordered_loops(size), doacross(size), scans(size), copyprivate(size), spin_on_flag(size);
+  last_values(size), triangular_nest(size), ordered_loops(size), doacross(size), scans(size),
+      copyprivate(size), spin_on_flag(size);
   return failures != 0;
 }

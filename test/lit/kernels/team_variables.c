@@ -120,6 +120,19 @@ static void threads_own_variables(int size) {
   EXPECT(wrong, 0);
 }
 
+static void with_allocators(int size) {
+  int first = 23, wrong = 0;
+#pragma omp target parallel num_threads(size) uses_allocators(omp_const_mem_alloc, omp_large_cap_mem_alloc)  \
+    firstprivate(first) allocate(omp_const_mem_alloc : first) reduction(+ : wrong)
+  {
+    int own = omp_get_thread_num();
+#pragma omp allocate(own) allocator(omp_large_cap_mem_alloc) align(64)
+#pragma omp barrier
+    wrong += first != 23 || own != omp_get_thread_num() || (uintptr_t)&own % 64 != 0;
+  }
+  EXPECT(wrong, 0);
+}
+
 static void control_variables(int size) {
   int after_region = 0, after_task = 0, in_task = 0, trips = 0;
 #pragma omp target thread_limit(size + 4) map(after_region, after_task, in_task, trips)
@@ -149,7 +162,7 @@ static void control_variables(int size) {
 int main(void) {
   FOR_TEAM_SIZES(size) {
     copy_of_reduction(size), effects_happen_once(size), large_and_aligned(size), regions_in_functions(size);
-    threads_own_variables(size), control_variables(size);
+    threads_own_variables(size), with_allocators(size), control_variables(size);
   }
   return failures != 0;
 }

@@ -74,6 +74,14 @@ static double *use_maths(double *next, double x) {
   return next;
 }
 
+static double *use_wide_integers(double *next, double x) {
+  _Alignas(16) __int128 wide = (__int128)(x * -0x1p100), old;
+#pragma omp atomic capture
+  old = wide--;
+  PUT(wide), PUT((float)(unsigned __int128)-old), PUT((long)(wide / 3 % 1000)), PUT((long)(__int128)(x * 3));
+  return next;
+}
+
 static double *use_heap(double *next, const char *text) {
   int *numbers = calloc(5, sizeof(int));
   PUT(numbers[4]), numbers[4] = 44;
@@ -85,7 +93,9 @@ static double *use_heap(double *next, const char *text) {
 }
 
 static int use_all(double *results, const char *text, const char *part, double x) {
-  return (int)(use_heap(use_maths(use_characters(use_strings(results, text, part)), x), text) - results);
+  return (int)(use_heap(use_wide_integers(use_maths(use_characters(use_strings(results, text, part)), x), x),
+                        text) -
+               results);
 }
 
 int main(void) {

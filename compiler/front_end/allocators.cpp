@@ -1,0 +1,51 @@
+// On a GPU clang makes a local variable with some allocators one static variable, which all threads and teams
+// then share, and with `omp_const_mem_alloc` cannot write. An allocator is only a wish about the kind of
+// memory, so such a variable becomes an ordinary one. A directive with `omp_pteam_mem_alloc` stays: programs
+// ask for shared memory by it.
+#include "compiler/front_end/repairs.h"
+
+#include <clang/AST/Attr.h>
+
+namespace ferry::front_end {
+namespace {
+
+void make_ordinary(clang::ASTContext &context, clang::VarDecl &variable) {
+  const auto *wish = variable.getAttr<clang::OMPAllocateDeclAttr>();
+  if (wish == nullptr) return;
+  clang::Expr *alignment = wish->getAlignment();
+  variable.dropAttr<clang::OMPAllocateDeclAttr>();
+  if (alignment != nullptr)
+    variable.addAttr(clang::AlignedAttr::CreateImplicit(context, /*IsAlignmentExpr=*/true, alignment));
+}
+
+template <class Clause, class Copies>
+void make_copies_ordinary(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                          Copies copies_of) {
+  for (const Clause *clause : directive.getClausesOfKind<Clause>())
+    for (const clang::Expr *copy : copies_of(*clause))
+      if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(named_variable(copy)))
+        make_ordinary(context, *const_cast<clang::VarDecl *>(variable));
+}
+
+} // namespace
+
+void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations) {
+  for (clang::Decl *declaration : declarations.decls())
+    if (auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+        variable != nullptr && variable->hasLocalStorage())
+      if (const auto *wish = variable->getAttr<clang::OMPAllocateDeclAttr>();
+          wish != nullptr && wish->getAllocatorType() != clang::OMPAllocateDeclAttr::OMPPTeamMemAlloc)
+        make_ordinary(context, *variable);
+}
+
+void drop_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  const auto private_copies = [](const auto &clause) { return clause.private_copies(); };
+  const auto privates = [](const auto &clause) { return clause.privates(); };
+  make_copies_ordinary<clang::OMPPrivateClause>(context, directive, private_copies);
+  make_copies_ordinary<clang::OMPFirstprivateClause>(context, directive, private_copies);
+  make_copies_ordinary<clang::OMPLastprivateClause>(context, directive, private_copies);
+  make_copies_ordinary<clang::OMPReductionClause>(context, directive, privates);
+  make_copies_ordinary<clang::OMPLinearClause>(context, directive, privates);
+}
+
+} // namespace ferry::front_end

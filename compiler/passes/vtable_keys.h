@@ -1,0 +1,18 @@
+// GPU code can use the vtable of an object that the host has constructed. The host's code registers its
+// vtables, with a *key* for each function in them, and the image lists its virtual functions by the same
+// keys. From the two the host runtime makes copies of the vtables on the device, which GPU code then reads
+// instead.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/xxhash.h>
+
+namespace ferry::passes {
+
+/// A function that is private to its file may have the name of another file's.
+inline std::uint64_t key_of(const llvm::GlobalValue &function) {
+  return llvm::xxh3_64bits(function.getName().str() +
+                           (function.hasLocalLinkage() ? function.getParent()->getSourceFileName() : ""));
+}
+
+} // namespace ferry::passes

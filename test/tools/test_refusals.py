@@ -1,0 +1,73 @@
+"""A valid program that cannot be made right is refused, with its line and a way round that works."""
+
+import shutil
+import unittest
+
+from harness import CC, ToolTest, needs_toolkit
+
+NESTED_MAPPER = """struct Samples { int *values; };
+#pragma omp declare mapper(struct Samples s) map(s, s.values[0:1])
+struct Probe { int scale; struct Samples samples; };
+#ifdef WAY_ROUND
+#pragma omp declare mapper(struct Probe p) map(p.scale, p.samples)
+#endif
+int main(void) {
+  int a = 1, b = 2;
+  struct Probe probes[2] = {{3, {&a}}, {4, {&b}}};
+#pragma omp target map(probes[0:2])
+  for (int i = 0; i < 2; ++i) probes[i].samples.values[0] *= probes[i].scale;
+  return a != 3 || b != 8;
+}
+"""
+
+
+@needs_toolkit
+class Refusals(ToolTest):
+    def refusal(self, region: str) -> str:
+        self.write("a.c", f"int main(int n, char **v) {{\nint x = 0, out[9];\n{region}\nreturn x; }}\n")
+        return self.refuse(CC, "-O2", "--offload-arch=sm_90", "--no-cpu-image", "a.c")
+
+    def test_an_atomic_on_a_scalar_that_is_not_mapped(self) -> None:
+        self.assertRegex(
+            self.refusal(
+                "#pragma omp target teams distribute parallel for\nfor (int i = 0; i < 9; ++i)\n#pragma omp atomic capture\nout[i] = x++;"
+            ),
+            r"a\.c:5:.*add map\(x\)",
+        )
+
+    def test_last_values_that_would_be_lost(self) -> None:
+        loop = "\nfor (int i = 0; i < n; ++i) x = i;"
+        self.assertRegex(
+            self.refusal(
+                "#pragma omp target parallel for firstprivate(x) lastprivate(conditional: x)" + loop
+            ),
+            r"a\.c:3:.*reduction\(max\)",
+        )
+        self.assertRegex(
+            self.refusal("#pragma omp target parallel for firstprivate(x) lastprivate(x)" + loop),
+            r"a\.c:3:.*target map\(x\)",
+        )
+
+    @unittest.skipUnless(shutil.which("clang-22"), "needs clang 22")
+    def test_an_iterator(self) -> None:
+        self.env["FERRY_CLANG"] = "clang-22"
+        self.assertRegex(
+            self.refusal("#pragma omp target update to(iterator(i = 0:9): out[i])"),
+            r"a\.c:3:.*a loop of directives",
+        )
+
+    def test_long_double(self) -> None:
+        errors = self.refusal("#pragma omp target map(x)\nx = (n / 3.0L) * n;")
+        self.assertRegex(errors, r"a\.c:4:.*long double")
+        self.assertNotIn("Stack dump", errors)
+
+    @unittest.skipUnless(shutil.which("clang-19"), "needs clang 19")
+    def test_a_section_of_structs_with_a_mapped_member(self) -> None:
+        command = (CC, "--offload-arch=sm_90", "--no-cpu-image", self.write("a.c", NESTED_MAPPER))
+        self.assertRegex(self.refuse(*command, FERRY_CLANG="clang-19"), r"a\.c:10:.*a 'declare mapper'")
+        self.succeed(*command, "-DWAY_ROUND", FERRY_CLANG="clang-19")
+        self.succeed("./a.out", FERRY_DEVICE="sim")
+
+
+if __name__ == "__main__":
+    unittest.main()
