@@ -1,7 +1,7 @@
 # Finds the offload compiler, the host OpenMP library and, if there is one, the CUDA toolkit.
 
 # FERRY_CLANGS has one clang for each major version, and FERRY_CLANG, the wrappers' default, is its first.
-set(FERRY_SUPPORTED_MAJORS 19 22)
+set(FERRY_SUPPORTED_MAJORS 19 22 CACHE STRING "The versions of clang to build for, of 19 and 22")
 list(TRANSFORM FERRY_SUPPORTED_MAJORS PREPEND clang- OUTPUT_VARIABLE clang_names)
 find_program(FERRY_CLANG NAMES ${clang_names} REQUIRED DOC "The clang that compiles offload programs by default")
 set(FERRY_MORE_CLANGS "" CACHE STRING "Paths of further clangs of those versions")

@@ -15,13 +15,15 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/features "${feature_words}")
 foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
   set(lit ${Python3_EXECUTABLE} ${FERRY_LIT} --succinct --verbose -D clang=${clang} -D seconds=240
     -D programs=${CMAKE_CURRENT_BINARY_DIR}/clang-${major} ${CMAKE_CURRENT_BINARY_DIR})
-  add_test(NAME lit.clang-${major} COMMAND ${lit} --filter-out=stress/)
-  # They stress the host runtime, so one compiler's are enough for the simulator.
-  set(devices "")
-  if(NOT major EQUAL FERRY_DEFAULT_MAJOR)
-    set(devices "--filter-out= on sim$")
+  if(major EQUAL FERRY_DEFAULT_MAJOR)
+    add_test(NAME lit.clang-${major} COMMAND ${lit} --filter-out=stress/)
+    add_test(NAME stress.clang-${major} COMMAND ${lit} --filter=stress/ --workers=1)
+    set_tests_properties(stress.clang-${major} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
+  else()
+    # These test the host runtime, the simulator or flang, so one clang's are enough.
+    add_test(NAME lit.clang-${major} COMMAND ${lit}
+      "--filter-out=(stress|api|fortran|lifecycle|ptx|sharing|simulator|threads|validation)/")
   endif()
-  add_test(NAME stress.clang-${major} COMMAND ${lit} --filter=stress/ ${devices} --workers=1)
-  set_tests_properties(lit.clang-${major} stress.clang-${major} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
+  set_tests_properties(lit.clang-${major} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
 endforeach()
 set_tests_properties(lit.clang-${FERRY_DEFAULT_MAJOR} PROPERTIES LABELS quick)

@@ -26,9 +26,9 @@ class Doctor(ToolTest):
     @needs_toolkit
     def test_it_says_where_a_binary_will_run(self) -> None:
         self.succeed(CC, "--offload-arch=sm_80", "main.c", "-o", "main")
-        report = self.succeed(FERRY, "doctor", "main", **STAND_IN)
-        self.assertIn("sm_80: does not run here, as the GPU is sm_90", report)
-        self.assertIn("will run on the CPU device.\nfix: build it with --offload-arch=sm_90", report)
+        report = self.succeed(FERRY, "doctor", "main", FAKE_CUDA_DEVICES="75", **STAND_IN)
+        self.assertIn("sm_80: does not run here, as the GPU is sm_75", report)
+        self.assertIn("will run on the CPU device.\nfix: build it with --offload-arch=sm_75", report)
         self.assertIn(
             "will run on the GPU", self.succeed(FERRY, "doctor", "main", FAKE_CUDA_DEVICES="86", **STAND_IN)
         )

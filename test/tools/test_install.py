@@ -79,6 +79,8 @@ class Installed(ToolTest):
             self.skipTest("the sources are not in a git repository")
         self.succeed("git", "clone", "--quiet", "--depth=1", SOURCE_DIR.as_uri(), "clone")
         quick = ["-DFERRY_CUDA=OFF", "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_UNITY_BUILD=ON"]
+        # Each further version has a plugin of its own to build.
+        quick.append("-DFERRY_SUPPORTED_MAJORS=" + ("19" if shutil.which("clang-19") else "22"))
         self.succeed("cmake", "-S", "clone", "-B", "clone/build", "-G", "Ninja", *quick)
         self.succeed("cmake", "--build", "clone/build")
         self.succeed("cmake", "--install", "clone/build", "--prefix", self.folder / "prefix")

@@ -69,7 +69,7 @@ class Messages(ToolTest):
 
     def test_any_file_name_reaches_the_simulators_messages(self) -> None:
         name = 'josé/a "b" \\c.c'
-        self.write(name, "int main(void) {\n#pragma omp target\n  __builtin_trap();\n}\n")
+        self.write(name, "int main(void) {\n#pragma omp target\n  *(volatile int *)8 = 1;\n}\n")
         for clang in self.clangs:
             self.succeed(CC, "-O2", name, "-o", "trap", FERRY_CLANG=clang)
             self.assertIn(f"{name}:3: thread", self.attempt("./trap", FERRY_DEVICE="sim").stderr)

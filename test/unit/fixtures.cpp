@@ -120,8 +120,10 @@ std::vector<Bytes> test_images() {
 }
 
 Bytes test_image_for(const DeviceInfo &device) {
-  for (const Bytes image : test_images())
-    if (identify_image(image).runs_on(device)) return image;
+  // The last that suits is the newest, which the driver need not compile.
+  const auto images = test_images();
+  for (auto image = images.rbegin(); image != images.rend(); ++image)
+    if (identify_image(*image).runs_on(device)) return *image;
   return {};
 }
 

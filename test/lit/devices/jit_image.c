@@ -1,6 +1,6 @@
 // A bitcode image needs a compiler at run time, which Ferry does not carry.
 // REQUIRES: cuda-toolkit
-// BUILD: %cc-for-other-gpu --no-cpu-image -fopenmp-target-jit %s -o %t
+// BUILD: %cc-for-older-gpu --no-cpu-image -fopenmp-target-jit %s -o %t
 // RUN: env FERRY_DEVICE=auto %aborts 2>&1 | %check
 #include "support.h"
 
