@@ -109,7 +109,8 @@ void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirec
       const auto *element = llvm::dyn_cast<clang::OpaqueValueExpr>(item);
       if (element == nullptr || !llvm::isa_and_nonnull<clang::ArraySectionExpr>(element->getSourceExpr()))
         continue;
-      const std::string type = element->getType().getAsString(context.getPrintingPolicy());
+      const std::string name = element->getType().getAsString(context.getPrintingPolicy());
+      const llvm::StringRef type = name;
       return refuse(context, element->getSourceExpr()->getBeginLoc(),
                     "clang 19 cannot map a section of '" + type +
                         "', which has a member with a mapper; give '" + type +

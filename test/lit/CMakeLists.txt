@@ -20,9 +20,10 @@ foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
     add_test(NAME stress.clang-${major} COMMAND ${lit} --filter=stress/ --workers=1)
     set_tests_properties(stress.clang-${major} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
   else()
-    # These test the host runtime, the simulator or flang, so one clang's are enough.
+    # These test the host runtime, the simulator or flang, so one clang's are enough. The generated kernels cover each
+    # clang's reductions and schedules.
     add_test(NAME lit.clang-${major} COMMAND ${lit}
-      "--filter-out=(stress|api|fortran|lifecycle|ptx|sharing|simulator|threads|validation)/")
+      "--filter-out=(stress|api|fortran|lifecycle|ptx|sharing|simulator|threads|validation)/|device_runtime/(reductions|schedules)")
   endif()
   set_tests_properties(lit.clang-${major} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
 endforeach()

@@ -1,5 +1,6 @@
 """Ferry, installed in each way, builds and runs the example far from the checkout and the build tree."""
 
+import os
 import shutil
 import subprocess
 import unittest
@@ -72,6 +73,9 @@ class Installed(ToolTest):
         )
         self.check_wrapper(self.folder / "unpacked here")
 
+    @unittest.skipIf(
+        os.environ.get("CI") == "true", "CI itself builds a fresh clone, and has no time for two"
+    )
     def test_a_clone(self) -> None:
         if subprocess.run(
             ["git", "-C", SOURCE_DIR, "rev-parse", "HEAD"], capture_output=True, check=False

@@ -121,10 +121,10 @@ std::vector<Bytes> test_images() {
 
 Bytes test_image_for(const DeviceInfo &device) {
   // The last that suits is the newest, which the driver need not compile.
-  const auto images = test_images();
-  for (auto image = images.rbegin(); image != images.rend(); ++image)
-    if (identify_image(*image).runs_on(device)) return *image;
-  return {};
+  Bytes newest;
+  for (const Bytes image : test_images())
+    if (identify_image(image).runs_on(device)) newest = image;
+  return newest;
 }
 
 std::unique_ptr<Driver> open_test_simulator() {

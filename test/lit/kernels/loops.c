@@ -1,7 +1,7 @@
 // Loops give what they would in sequence, whatever their nesting, schedule and team size.
 // REQUIRES: gpu
-// BUILD: %cc --no-cpu-image -fopenmp-version=52 %s -lm -o %t
-// BUILD: %cc --no-cpu-image -fopenmp-version=52 -O0 %s -lm -o %t.unoptimised
+// BUILD: %cc --no-cpu-image %s -lm -o %t
+// BUILD: %cc --no-cpu-image -O0 %s -lm -o %t.unoptimised
 // RUN: %run
 // RUN: %run.unoptimised
 #include "expect.h"
@@ -92,9 +92,9 @@ static void doacross(int size) {
 #pragma omp target parallel for num_threads(size) ordered(2) map(paths)
   for (int i = 1; i < 12; ++i)
     for (int j = 1; j < 9; ++j) {
-#pragma omp ordered doacross(sink : i - 1, j) doacross(sink : i, j - 1)
+#pragma omp ordered depend(sink : i - 1, j) depend(sink : i, j - 1)
       paths[i][j] = paths[i - 1][j] + paths[i][j - 1];
-#pragma omp ordered doacross(source:)
+#pragma omp ordered depend(source)
     }
   EXPECT(paths[11][8], 75582);
 }

@@ -1,6 +1,7 @@
 // <string.h>, <ctype.h>, <math.h> and the heap give on the device what they give on the host.
-// BUILD: %cc -D_GNU_SOURCE -D_FORTIFY_SOURCE=2 %s -o %t
+// BUILD: %cc -D_FORTIFY_SOURCE=2 %s -o %t
 // RUN: %run
+#define _GNU_SOURCE
 #include "expect.h"
 
 #include <ctype.h>
