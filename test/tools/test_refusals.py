@@ -30,7 +30,8 @@ class Refusals(ToolTest):
     def test_an_atomic_on_a_scalar_that_is_not_mapped(self) -> None:
         self.assertRegex(
             self.refusal(
-                "#pragma omp target teams distribute parallel for\nfor (int i = 0; i < 9; ++i)\n#pragma omp atomic capture\nout[i] = x++;"
+                "#pragma omp target teams distribute parallel for\n"
+                "for (int i = 0; i < 9; ++i)\n#pragma omp atomic capture\nout[i] = x++;"
             ),
             r"a\.c:5:.*add map\(x\)",
         )
