@@ -10,5 +10,7 @@ constexpr const char *concurrent_loop = "ferry.concurrent_loop";
 constexpr const char *object = "ferry.object";
 /// On a virtual function that GPU code may call for an object of the host's.
 constexpr const char *virtual_function = "ferry.virtual_function";
+/// On a variable that has the address of an outer function's static one, whose value that function computes.
+constexpr const char *computed_static = "ferry.computed_static";
 
 } // namespace ferry::annotation

@@ -1,6 +1,8 @@
 // A lambda, or a local class, can use a static variable of the function around it. Clang gives that its
 // initial value only where it compiles the declaration, and for a device it may never compile that function.
-// So the one that uses the variable repeats the declaration.
+// So the one that uses the variable repeats the declaration. If the value is not a constant, a pass checks that
+// the function is there to compute it.
+#include "compiler/annotations.h"
 #include "compiler/front_end/repairs.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -11,6 +13,8 @@ void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &funct
   auto *body = llvm::dyn_cast_or_null<clang::CompoundStmt>(function.getBody());
   if (body == nullptr || function.getParentFunctionOrMethod() == nullptr) return;
   llvm::SetVector<clang::VarDecl *> variables, followed;
+  Builder builder(context, function, body->getBeginLoc());
+  bool uses_computed = false;
   const std::function<void(clang::Stmt &)> note_use = [&](clang::Stmt &statement) {
     auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement);
     auto *variable = name != nullptr ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
@@ -18,18 +22,22 @@ void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &funct
     // A constant that is not captured may be a reference to one.
     if (name->isNonOdrUse() == clang::NOUR_Constant && followed.insert(variable))
       inspect(variable->getInit(), note_use);
-    if (variable->isStaticLocal() &&
-        variable->getInit()->isConstantInitializer(context, variable->getType()->isReferenceType()))
+    if (!variable->isStaticLocal()) return;
+    if (variable->getInit()->isConstantInitializer(context, variable->getType()->isReferenceType())) {
       variables.insert(variable);
+    } else if (name->isNonOdrUse() == clang::NOUR_None && !variable->hasConstantInitialization()) {
+      annotate(context, builder.keep(builder.address_of(name)), annotation::computed_static);
+      uses_computed = true;
+    }
   };
   inspect(body, note_use);
-  if (variables.empty()) return;
+  if (variables.empty() && !uses_computed) return;
 
   llvm::SmallVector<clang::Stmt *> statements;
   for (clang::VarDecl *variable : variables)
     statements.push_back(new (context) clang::DeclStmt(clang::DeclGroupRef(variable), body->getBeginLoc(),
                                                        body->getBeginLoc()));
-  statements.push_back(body);
+  statements.push_back(builder.declare_before(body));
   function.setBody(
       clang::CompoundStmt::Create(context, statements, {}, body->getBeginLoc(), body->getEndLoc()));
 }

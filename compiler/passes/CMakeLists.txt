@@ -2,7 +2,7 @@
 # loads it.
 foreach(major root IN ZIP_LISTS FERRY_CLANG_MAJORS FERRY_LLVM_ROOTS)
   set(target ferry_passes_${major})
-  add_library(${target} MODULE atomic_orderings.cpp call_graph.cpp copyprivate.cpp fortran_kernels.cpp
+  add_library(${target} MODULE atomic_orderings.cpp call_graph.cpp computed_statics.cpp copyprivate.cpp fortran_kernels.cpp
     generic_mode.cpp guards.cpp heap_calls.cpp host_vtables.cpp ir.cpp kernel_facts.cpp kernel_modes.cpp
     line_directives.cpp line_scopes.cpp long_double.cpp loops.cpp maths.cpp message_writer.cpp messages.cpp
     options.cpp pipeline.cpp reductions.cpp region_inlining.cpp regions.cpp runtime_linking.cpp sequential_code.cpp

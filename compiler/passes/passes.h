@@ -8,6 +8,7 @@ namespace ferry::passes {
 
 // On the code as the front end writes it.
 bool drop_simd_hints(llvm::Module &module);
+bool refuse_uncomputed_statics(llvm::Module &module);
 bool narrow_library_long_doubles(llvm::Module &module);
 bool drop_exported_vtables(llvm::Module &module);
 bool mark_virtual_functions(llvm::Module &module);

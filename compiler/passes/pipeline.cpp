@@ -47,6 +47,7 @@ struct Entry {
 // Objects of earlier releases have met none of the first passes, so the link repeats those that it can.
 constexpr std::array pipeline{
     Entry{"ferry-simd-hints", compile_start, is_for_device, drop_simd_hints},
+    Entry{"ferry-computed-statics", compile_start, is_for_device, refuse_uncomputed_statics},
     Entry{"ferry-library-long-doubles", compile_start, is_for_gpu, narrow_library_long_doubles},
     Entry{"ferry-exported-vtables", compile_start, is_clang_for_ferrys_runtime, drop_exported_vtables},
     Entry{"ferry-virtual-functions", compile_start, is_clang_for_ferrys_runtime, mark_virtual_functions},

@@ -6,6 +6,9 @@
 #include "runtime/abi/fortran_descriptors.h"
 #include "runtime/abi/stride_decoder.h"
 
+#include <algorithm>
+#include <ranges>
+
 namespace ferry::abi {
 namespace {
 
@@ -160,6 +163,19 @@ void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses)
     const std::size_t following = kind == ConstructKind::update ? count_section_items(maps, index) : 0;
     following != 0 ? decoder.add_section(maps, index) : decoder.add(maps, index);
     index += following;
+  }
+}
+
+void drop_stale_attachments(Clauses &clauses) {
+  std::vector<MapItem> &items = clauses.items;
+  for (std::size_t index = items.size(); index-- != 0;) {
+    const MapItem &attachment = items[index];
+    if (!attachment.flags.attach_only) continue;
+    auto sections = items | std::views::filter([&](const MapItem &item) {
+                      return !item.flags.attach_only && item.range.begin == attachment.range.begin;
+                    });
+    if (!sections.empty() && std::ranges::count(sections, attachment.base, &MapItem::base) == 0)
+      items.erase(items.begin() + static_cast<std::ptrdiff_t>(index));
   }
 }
 

@@ -60,6 +60,7 @@ int run(const Call &call) noexcept {
         (request.kernel = construct.find_kernel(call.region)) == nullptr)
       return warn_of_unknown_region(request.location), run_on_host;
     decode_clauses(call.maps, call.kind, construct.clauses());
+    if (request.nowait) drop_stale_attachments(construct.clauses());
     Lane &lane = target->device.lanes().mine();
     started = &construct;
     construct.start(request, lane);

@@ -3,7 +3,7 @@
 import shutil
 import unittest
 
-from harness import CC, ToolTest, needs_toolkit
+from harness import CC, CXX, ToolTest, needs_toolkit
 
 NESTED_MAPPER = """struct Samples { int *values; };
 #pragma omp declare mapper(struct Samples s) map(s, s.values[0:1])
@@ -56,6 +56,16 @@ class Refusals(ToolTest):
             self.refusal("#pragma omp target update to(iterator(i = 0:9): out[i])"),
             r"a\.c:3:.*a loop of directives",
         )
+
+    def test_a_static_that_only_the_host_computes(self) -> None:
+        self.write(
+            "a.cpp",
+            "int main(int n, char **) {\nstatic int k = n;\nauto get = [] { return k; };\n"
+            "#pragma omp target map(n)\nn = get();\n}\n",
+        )
+        errors = self.refuse(CXX, "--offload-arch=sm_90", "--no-cpu-image", "a.cpp")
+        self.assertRegex(errors, r"a\.cpp:3:.*'main::k'.*local variable")
+        self.assertEqual(errors.count("only on the host"), 1)
 
     def test_long_double(self) -> None:
         errors = self.refusal("#pragma omp target map(x)\nx = (n / 3.0L) * n;")
