@@ -6,6 +6,7 @@ add_library(ferry_core STATIC
   launch/messages.cpp
   launch/program.cpp
   launch/selection.cpp
+  launch/specialization.cpp
   launch/vtables.cpp
   mapping/clauses.cpp
   mapping/matcher.cpp

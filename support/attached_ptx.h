@@ -10,6 +10,9 @@
 
 namespace ferry {
 
+/// A comment in PTX that needs nothing from a linker.
+constexpr const char *whole_program_mark = "// ferry: whole program";
+
 /// The bytes to append to a cubin.
 std::string format_attached_ptx(std::span<const std::string_view> modules);
 

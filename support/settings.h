@@ -35,6 +35,7 @@ struct Settings {
   std::optional<std::size_t> copy_threads;
   WaitPolicy wait = WaitPolicy::automatic;
   bool synchronous = false;
+  bool specialize = true;
 
   ProfileLevel profile = ProfileLevel::off;
   /// Patterns for `expand_file_name`; empty for no file.

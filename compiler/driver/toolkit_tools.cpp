@@ -1,10 +1,12 @@
 #include "compiler/driver/missing_symbols.h"
 #include "compiler/driver/tools.h"
 #include "support/attached_ptx.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/scratch_folder.h"
 
 #include <algorithm>
+#include <fstream>
 #include <iostream>
 
 namespace ferry::compiler {
@@ -37,6 +39,27 @@ Command toolkit_command(const Installation &installation, const char *tool, Comm
   return arguments;
 }
 
+bool is_whole_program(std::span<const std::string_view> modules) {
+  return modules.size() == 1 && modules[0].find(whole_program_mark) != std::string_view::npos;
+}
+
+/// Clang hands only relocatable files to nvlink, so a whole program is labelled as one until it gets there.
+void set_elf_type(const std::filesystem::path &file, Elf64_Half type) {
+  std::fstream stream(file, std::ios::in | std::ios::out | std::ios::binary);
+  stream.seekp(offsetof(Elf64_Ehdr, e_type)).write(reinterpret_cast<const char *>(&type), sizeof type);
+  if (!stream.flush()) fail("cannot write to '{}'", file.string());
+}
+
+/// For a cubin that was assembled as a whole program, but meets objects that were built without LTO.
+int assemble_for_linker(const Installation &installation, const Command &link_arguments, const std::string &cubin,
+                        const std::filesystem::path &output) {
+  const auto architecture = std::ranges::find_if(link_arguments, [](const std::string &word) { return word.starts_with("sm_"); });
+  if (architecture == link_arguments.end()) fail("the device link names no architecture");
+  const std::string source = output.string() + ".ptx";
+  append_to_file(source, with_plain_file_names(std::string(attached_ptx(as_bytes(cubin)).at(0))));
+  return run_process(toolkit_command(installation, "ptxas", {"-c", "-arch", *architecture, source, "-o", output}));
+}
+
 } // namespace
 
 int run_ptxas(const Installation &installation, const Command &arguments) {
@@ -49,16 +72,31 @@ int run_ptxas(const Installation &installation, const Command &arguments) {
     if (const std::string plain = with_plain_file_names(ptx); plain != ptx)
       append_to_file(passed[place] = scratch.path() / fmt::format("{}.ptx", place), plain);
   }
+  const auto keeps_linkable = [](const std::string &word) { return word == "-c" || word == "--compile-only"; };
+  const bool skips_linker = is_whole_program(modules) && std::erase_if(passed, keeps_linkable) != 0;
   const int status = run_process(toolkit_command(installation, "ptxas", passed));
   if (status == 0) files.attach(modules);
+  if (status == 0 && skips_linker) set_elf_type(files.output, ET_REL);
   return status;
 }
 
 int run_nvlink(const Installation &installation, const Command &arguments) {
-  const Descriptor errors = anonymous_file("errors");
-  const int status =
-      run_process(toolkit_command(installation, "nvlink", arguments), {.errors = errors.get()});
   const ToolFiles files(arguments, {".cubin"});
+  if (files.inputs.size() == 1 && is_whole_program(attached_ptx(as_bytes(files.inputs.begin()->second)))) {
+    std::filesystem::copy_file(arguments[files.inputs.begin()->first], files.output,
+                               std::filesystem::copy_options::overwrite_existing);
+    set_elf_type(files.output, ET_EXEC);
+    return 0;
+  }
+  const ScratchFolder scratch;
+  Command passed = arguments;
+  for (const auto &[place, cubin] : files.inputs) {
+    if (!is_whole_program(attached_ptx(as_bytes(cubin)))) continue;
+    passed[place] = scratch.path() / fmt::format("{}.cubin", place);
+    if (const int status = assemble_for_linker(installation, arguments, cubin, passed[place])) return status;
+  }
+  const Descriptor errors = anonymous_file("errors");
+  const int status = run_process(toolkit_command(installation, "nvlink", passed), {.errors = errors.get()});
   std::vector<std::string_view> modules;
   for (const auto &[place, cubin] : files.inputs)
     std::ranges::copy(attached_ptx(as_bytes(cubin)), std::back_inserter(modules));

@@ -15,6 +15,14 @@ namespace attribute {
 constexpr const char *region = "ferry-region";
 /// A region that is one chunk of a combined loop, which need not wait for the chunk before.
 constexpr const char *chunk = "ferry-chunk";
+/// Such a chunk whose loop also has the specialized forms.
+constexpr const char *specializable_chunk = "ferry-specializable-chunk";
+/// A kernel whose own code may order its accesses with those of other kernels.
+constexpr const char *flushes = "ferry-flushes";
+/// A kernel with a combined loop.
+constexpr const char *has_chunks = "ferry-has-chunks";
+/// A kernel's specialized version.
+constexpr const char *specialized = "ferry-specialized";
 /// Combines the teams' results, of which this is the size.
 constexpr const char *reduction_size = "ferry-reduction-size";
 /// A virtual function that the host's vtables may need, with the key by which they know it.

@@ -154,6 +154,7 @@ private:
     // variables are an exception: the optimiser sees through them to the originals.
     constexpr std::uint64_t few_words = 256;
     facts_.mode = Mode::spmd;
+    if (has_loop_with(pass_interface::combined_loop)) kernel_.addFnAttr(attribute::has_chunks);
     facts_.has_combined_loop = has_loop_with(pass_interface::combined_loop) ||
                                (compiler_says_spmd() && !has_loop_with(pass_interface::concurrent_loop));
     guard_sequential_code(kernel_, calls_, compiler_says_spmd() ? largest_stack_variable : few_words);
@@ -241,9 +242,13 @@ bool choose_kernel_modes(llvm::Module &module) {
   contract::KernelFacts bare_facts{};
   bare_facts.min_threads = 1;
   const SequentialCalls calls(module);
+  // Until it is inlined, a flush can be told from the fences that the runtime has for its own memory.
+  const Functions flushing =
+      calls.graph().reaching([](const llvm::Function &function) { return function.getName() == "__kmpc_flush"; });
   llvm::SmallVector<Lowered> lowered;
   llvm::SmallVector<llvm::Function *> generic_kernels;
   for (llvm::Function *kernel : list_kernels(module)) {
+    if (flushing.contains(kernel)) kernel->addFnAttr(attribute::flushes);
     Lowered &own = lowered.emplace_back(Lowered{kernel, nullptr, bare_facts});
     if (llvm::CallInst *start = find_kernel_start(*kernel)) {
       const KernelEnvironment environment(

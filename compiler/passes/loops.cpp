@@ -3,49 +3,13 @@
 #include "compiler/annotations.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/static_loop.h"
 #include "runtime/device/pass_interface.h"
 
 #include <llvm/IR/PatternMatch.h>
 
 namespace ferry::passes {
 namespace {
-
-/// A call that asks the runtime for a loop's bounds, and the variables that it fills.
-struct StaticLoop {
-  static constexpr unsigned schedule_argument = 2;
-
-  explicit StaticLoop(llvm::CallInst &start)
-      : call(start), lower(*start.getArgOperand(4)), stride(*start.getArgOperand(6)),
-        chunk(*start.getArgOperand(8)) {}
-
-  llvm::CallInst &call;
-  llvm::Value &lower, &stride, &chunk;
-};
-
-/// The users of all that is loaded from a variable.
-llvm::SmallVector<llvm::Instruction *> users_of_value_in(llvm::Value &variable) {
-  llvm::SmallVector<llvm::Instruction *> users;
-  for (llvm::User *load : variable.users())
-    if (llvm::isa<llvm::LoadInst>(load))
-      for (llvm::User *user : load->users()) users.push_back(llvm::cast<llvm::Instruction>(user));
-  return users;
-}
-
-/// The body of the parallel region that is handed each chunk's bounds, if there is one.
-llvm::Function *find_chunk_region(const StaticLoop &loop) {
-  for (llvm::Instruction *user : users_of_value_in(loop.lower)) {
-    if (llvm::isa<llvm::ZExtInst>(user) && user->hasOneUse()) user = user->user_back();
-    if (!llvm::isa<llvm::IntToPtrInst>(user) || !user->hasOneUse()) continue;
-    const auto *store = llvm::dyn_cast<llvm::StoreInst>(user->user_back());
-    if (store == nullptr) continue;
-    constexpr unsigned body_argument = 5;
-    for (const llvm::User *reader : store->getPointerOperand()->stripInBoundsOffsets()->users())
-      if (const auto *region = llvm::dyn_cast<llvm::CallInst>(reader);
-          region != nullptr && region->arg_size() > body_argument)
-        return llvm::dyn_cast<llvm::Function>(region->getArgOperand(body_argument));
-  }
-  return nullptr;
-}
 
 /// Without `dist_schedule`, clang passes the block size.
 bool has_default_chunk(const StaticLoop &loop) {
@@ -78,14 +42,12 @@ bool step_by_stride(const StaticLoop &loop) {
 void describe_distribute_loop(const StaticLoop &loop, bool is_concurrent) {
   using namespace pass_interface;
   unsigned flags = is_concurrent ? concurrent_loop : 0U;
-  llvm::Function *region = find_chunk_region(loop);
+  llvm::Function *region = loop.find_chunk_region();
   if (has_default_chunk(loop)) flags |= default_chunk;
   if (region != nullptr) flags |= combined_loop;
   if (region != nullptr && (flags & default_chunk) != 0) region->addFnAttr(attribute::chunk);
   if (region == nullptr && step_by_stride(loop)) flags |= steps_by_stride;
-  llvm::IRBuilder<> builder(&loop.call);
-  loop.call.setArgOperand(StaticLoop::schedule_argument,
-                          builder.CreateOr(loop.call.getArgOperand(StaticLoop::schedule_argument), flags));
+  loop.add_flags(flags);
 }
 
 /// A step past the end of a long loop would wrap around to its start. No iteration has the counter's largest

@@ -13,7 +13,10 @@ bool narrow_library_long_doubles(llvm::Module &module);
 bool drop_exported_vtables(llvm::Module &module);
 bool mark_virtual_functions(llvm::Module &module);
 bool make_names_plain(llvm::Module &module);
+bool approximate_fast_maths(llvm::Module &module);
+bool delay_maths_inlining(llvm::Module &module);
 bool prepare_loops(llvm::Module &module);
+bool rewrite_interleaved_loops(llvm::Module &module);
 bool rewrite_reductions(llvm::Module &module);
 bool add_copyprivate_sizes(llvm::Module &module);
 bool place_task_records(llvm::Module &module);
@@ -31,6 +34,7 @@ bool register_vtables(llvm::Module &module);
 
 // The C and C++ libraries.
 bool write_messages(llvm::Module &module);
+bool allow_maths_inlining(llvm::Module &module);
 bool call_maths_library(llvm::Module &module);
 bool lock_wide_atomics(llvm::Module &module);
 bool choose_heap_blocks(llvm::Module &module);
@@ -45,7 +49,17 @@ bool choose_kernel_modes(llvm::Module &module);
 bool pass_thread_state(llvm::Module &module);
 bool fit_shared_memory(llvm::Module &module);
 
+// Specialized versions.
+bool specialize_kernels(llvm::Module &module);
+bool assume_argument_memory(llvm::Module &module);
+bool unroll_thread_loops(llvm::Module &module);
+bool pass_reciprocals(llvm::Module &module);
+bool remove_needless_versions(llvm::Module &module);
+bool pass_formulas(llvm::Module &module);
+
 // On optimised code.
+bool use_native_atomics(llvm::Module &module);
+bool mark_whole_program(llvm::Module &module);
 bool repair_stack_atomics(llvm::Module &module);
 bool relax_spin_loops(llvm::Module &module);
 bool spell_out_orderings(llvm::Module &module);

@@ -2,6 +2,7 @@
 #include "compiler/passes/ir.h"
 #include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/specialized_kernel.h"
 #include "support/values.h"
 
 #include <llvm/Analysis/LazyCallGraph.h>
@@ -42,6 +43,8 @@ struct Entry {
   bool (*run)(llvm::Module &);
   /// LLVM's passes that follow it.
   const char *then = nullptr;
+  /// LLVM's function passes that follow it on the kernels' specialized versions.
+  const char *then_specialized = nullptr;
 };
 
 // Objects of earlier releases have met none of the first passes, so the link repeats those that it can.
@@ -53,8 +56,11 @@ constexpr std::array pipeline{
     Entry{"ferry-virtual-functions", compile_start, is_clang_for_ferrys_runtime, mark_virtual_functions},
     // After the virtual functions, whose keys come from the names that the host has.
     Entry{"ferry-symbol-names", compile_start, is_for_ferrys_runtime, make_names_plain},
+    Entry{"ferry-fast-maths", compile_start, is_for_ferrys_runtime, approximate_fast_maths},
+    Entry{"ferry-maths-calls", compile_start, is_clang_for_ferrys_runtime, delay_maths_inlining},
     Entry{"ferry-globalization", compile_start | lowering, is_for_ferrys_runtime, undo_globalization},
     Entry{"ferry-loops", compile_start, is_clang_for_ferrys_runtime, prepare_loops},
+    Entry{"ferry-interleaved-loops", compile_start, is_clang_for_ferrys_runtime, rewrite_interleaved_loops},
     Entry{"ferry-reductions", compile_start, is_clang_for_ferrys_runtime, rewrite_reductions},
     Entry{"ferry-copyprivate", compile_start, is_clang_for_ferrys_runtime, add_copyprivate_sizes},
     Entry{"ferry-tasks", compile_start | lowering, is_for_ferrys_runtime, place_task_records},
@@ -71,6 +77,7 @@ constexpr std::array pipeline{
     Entry{"ferry-worker-paths", lowering, is_for_ferrys_runtime, remove_worker_paths, "globaldce"},
     Entry{"ferry-messages", lowering, is_for_ferrys_runtime, write_messages},
     Entry{"ferry-vtable-loads", lowering, is_for_ferrys_runtime, translate_vtable_loads},
+    Entry{"ferry-maths-inlining", lowering, is_for_ferrys_runtime, allow_maths_inlining},
     // Until here the optimiser can still fold the intrinsics, and may make new ones.
     Entry{"ferry-maths", lowering, is_for_ferrys_runtime, call_maths_library},
     Entry{"ferry-wide-atomics", lowering, is_for_ferrys_runtime, lock_wide_atomics},
@@ -93,6 +100,20 @@ constexpr std::array pipeline{
     Entry{"ferry-messages", lowering, is_for_ferrys_runtime, write_messages},
     Entry{"ferry-runtime", lowering, is_for_ferrys_runtime, link_runtime},
 
+    // Without the loops around its body, a kernel may no longer load anything after a store.
+    Entry{"ferry-specialization", lowering, is_for_ferrys_runtime, specialize_kernels, nullptr,
+          "instsimplify,simplifycfg,sccp,simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg,loop(loop-rotate),simplifycfg"},
+    Entry{"ferry-argument-memory", lowering, is_for_ferrys_runtime, assume_argument_memory, nullptr,
+          "infer-alignment,loop-mssa(licm),gvn"},
+    Entry{"ferry-thread-loops", lowering, is_for_ferrys_runtime, unroll_thread_loops},
+    Entry{"ferry-reciprocals", lowering, is_for_ferrys_runtime, pass_reciprocals},
+    Entry{"ferry-needless-versions", lowering, is_for_ferrys_runtime, remove_needless_versions},
+
+    // Inlining has brought more divisions into the kernels.
+    Entry{"ferry-reciprocals", last, is_for_ferrys_runtime, pass_reciprocals, nullptr, "early-cse"},
+    Entry{"ferry-formulas", last, is_for_ferrys_runtime, pass_formulas, nullptr, "early-cse,adce"},
+    Entry{"ferry-native-atomics", last, is_for_ferrys_runtime, use_native_atomics},
+    Entry{"ferry-whole-program", last, is_for_ferrys_runtime, mark_whole_program},
     Entry{"ferry-stack-atomics", last, is_for_gpu, repair_stack_atomics},
     Entry{"ferry-spin-loops", last, is_for_gpu, relax_spin_loops},
     Entry{"ferry-atomic-orderings", last, is_for_gpu, spell_out_orderings},
@@ -114,7 +135,13 @@ bool prints_ir() {
 
 class Pass : public llvm::PassInfoMixin<Pass> {
 public:
-  Pass(const Entry &entry, llvm::ModulePassManager then) : entry_(entry), then_(std::move(then)) {}
+  explicit Pass(const Entry &entry) : entry_(entry) {}
+
+  void add_following_passes(llvm::PassBuilder &builder) {
+    if (entry_.then != nullptr) llvm::cantFail(builder.parsePassPipeline(then_, entry_.then));
+    if (entry_.then_specialized != nullptr)
+      llvm::cantFail(builder.parsePassPipeline(then_specialized_, entry_.then_specialized));
+  }
 
   llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
     if (!entry_.applies_to(module)) return llvm::PreservedAnalyses::all();
@@ -125,7 +152,9 @@ public:
     }
     if (changed) analyses.invalidate(module, llvm::PreservedAnalyses::none());
     then_.run(module, analyses);
-    return changed || !then_.isEmpty() ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
+    auto &of_functions = analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
+    for (llvm::Function *kernel : list_specialized_kernels(module)) then_specialized_.run(*kernel, of_functions);
+    return changed || !then_.isEmpty() || !then_specialized_.isEmpty() ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
   }
   /// Also at -O0.
   static bool isRequired() { return true; } // NOLINT(readability-identifier-naming): LLVM's name
@@ -133,6 +162,7 @@ public:
 private:
   const Entry &entry_;
   llvm::ModulePassManager then_;
+  llvm::FunctionPassManager then_specialized_;
 };
 
 /// The other parameters of LLVM's callbacks differ between its versions.
@@ -140,9 +170,9 @@ auto add_passes(llvm::PassBuilder &builder, unsigned with_lto, unsigned without_
   return [=, &builder](llvm::ModulePassManager &manager, auto...) {
     for (const Entry &entry : pipeline) {
       if ((entry.stages & (is_built_without_lto() ? without_lto : with_lto)) == 0) continue;
-      llvm::ModulePassManager then;
-      if (entry.then != nullptr) llvm::cantFail(builder.parsePassPipeline(then, entry.then));
-      manager.addPass(Pass(entry, std::move(then)));
+      Pass pass(entry);
+      pass.add_following_passes(builder);
+      manager.addPass(std::move(pass));
     }
   };
 }
@@ -161,7 +191,7 @@ bool lets_pass_run(llvm::StringRef pass,
 bool add_named_pass(llvm::StringRef name, llvm::ModulePassManager &manager,
                     llvm::ArrayRef<llvm::PassBuilder::PipelineElement> /*nested*/) {
   const auto *entry = llvm::find_if(pipeline, [name](const Entry &listed) { return name == listed.name; });
-  if (entry != pipeline.end()) manager.addPass(Pass(*entry, llvm::ModulePassManager()));
+  if (entry != pipeline.end()) manager.addPass(Pass(*entry));
   return entry != pipeline.end();
 }
 

@@ -42,8 +42,9 @@ llvm::Function *make_region_function(llvm::Function &body) {
   llvm::Value *number = add_variable(region, word, llvm::Align(4));
   const auto returns = list_all<llvm::ReturnInst>(region);
   move_to_start(builder, region);
+  const bool is_specializable = region.hasFnAttribute(attribute::specializable_chunk);
   llvm::Value *takes_part = call_runtime(
-      builder, "__ferry_begin_region", builder.getInt1Ty(),
+      builder, is_specializable ? "__ferry_begin_chunk" : "__ferry_begin_region", builder.getInt1Ty(),
       {outer, region.getArg(first_clause), region.getArg(first_clause + 1), region.getArg(first_clause + 2)});
   builder.CreateStore(builder.getInt32(0), number);
   for (unsigned index = 0; index < thread_number_parameters; ++index) {

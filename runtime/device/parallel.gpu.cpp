@@ -37,6 +37,24 @@ FERRY_HOT_ENTRY bool __ferry_begin_region(RegionState *outer, i32 condition, i32
   return thread_in_block() < wanted;
 }
 
+/// The same for a chunk of a combined loop, whose specialized forms count on all the threads of the block.
+FERRY_HOT_ENTRY bool __ferry_begin_chunk(RegionState *outer, i32 condition, i32 threads, i32 is_strict) {
+  RegionState &inner = region();
+  const u32 wanted = threads > 0 ? threads : icvs().threads;
+  __ferry_loop_needs(pass_interface::Need::team_size, mode() == Mode::spmd && inner.level == 0);
+  __ferry_loop_needs(pass_interface::Need::team_size, condition != 0 && icvs().max_active_levels != 0);
+  __ferry_loop_needs(pass_interface::Need::team_size,
+                     is_strict != 0 ? wanted == block_size() : wanted >= block_size());
+  if (__ferry_loop_form() == contract::LoopForm::general)
+    return __ferry_begin_region(outer, condition, threads, is_strict);
+  *outer = inner;
+  inner.level = 1;
+  inner.task.is_explicit = false;
+  inner.in_team = true;
+  inner.outermost_size = block_size();
+  return true;
+}
+
 FERRY_HOT_ENTRY void __ferry_end_region(const RegionState *outer) { region() = *outer; }
 
 FERRY_UNIFORM_ENTRY i32 __kmpc_global_thread_num(Location *) { return static_cast<i32>(thread_number()); }

@@ -12,7 +12,7 @@
 
 namespace ferry::pass_interface {
 
-constexpr unsigned thread_state_size = 160;
+constexpr unsigned thread_state_size = 176;
 /// The room that a parallel region leaves for the state of the one around it.
 constexpr unsigned saved_region_size = 128;
 /// The room before a task's record for the runtime's own.
@@ -28,6 +28,11 @@ enum DistributeFlag : unsigned {
   steps_by_stride = 1U << 10U,
   /// It is a `loop` construct, in a teams region that has nothing else.
   concurrent_loop = 1U << 11U,
+  /// On the worksharing loop of a combined loop that can take a specialized form.
+  specializable_loop = 1U << 12U,
 };
+
+/// What a kernel's loop needs in order to take a specialized form.
+enum class Need : unsigned { bounds, team_size };
 
 } // namespace ferry::pass_interface

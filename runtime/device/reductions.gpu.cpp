@@ -11,9 +11,15 @@ FERRY_TEAM_VARIABLE u32 warp_results[gathered_words][warp_size]; // NOLINT(moder
 
 namespace {
 
-FERRY_INLINE i32 shuffle_down(Team team, i32 value, i16 offset) {
+constexpr u32 whole_warp = ~0U;
+
+/// Those of the caller's warp that are in the team.
+FERRY_INLINE u32 lanes_of(Team team) {
   const u32 lanes = team.size - (thread_in_block() & ~(warp_size - 1));
-  const u32 mask = lanes >= warp_size ? ~0U : (1U << lanes) - 1;
+  return lanes >= warp_size ? whole_warp : (1U << lanes) - 1;
+}
+
+FERRY_INLINE i32 shuffle_down(u32 mask, i32 value, i16 offset) {
   return __nvvm_shfl_sync_down_i32(mask, value, offset, warp_size - 1);
 }
 
@@ -47,9 +53,9 @@ struct PackedResults {
 
   /// Fetches the results of the lane `offset` above. Lanes below `offset` combine them with their own, and
   /// the others replace their own with them.
-  FERRY_INLINE void shuffle(Team team, u32 lane, u32 offset) const {
+  FERRY_INLINE void shuffle(u32 mask, u32 lane, u32 offset) const {
     for_each_word([&](u32 word) __attribute__((always_inline)) {
-      other[word] = shuffle_down(team, mine[word], offset);
+      other[word] = shuffle_down(mask, mine[word], offset);
     });
     if (lane < offset)
       combine(mine, other);
@@ -95,7 +101,7 @@ struct ListedResults {
   Gather gather_lists;
   SlotFunction save_list, load_list, absorb_list;
 
-  FERRY_INLINE void shuffle(Team, u32 lane, u32 offset) const { shuffle_list(list, lane, offset, 1); }
+  FERRY_INLINE void shuffle(u32, u32 lane, u32 offset) const { shuffle_list(list, lane, offset, 1); }
   FERRY_INLINE void gather(Team, u32 warps) const { gather_lists(list, warps); }
   FERRY_INLINE void save(void *slots, u32 number) const { save_list(slots, number, list); }
   FERRY_INLINE void load(void *slots, u32 number) const { load_list(slots, number, list); }
@@ -105,7 +111,7 @@ struct ListedResults {
 /// Each step folds the upper half onto the lower; an odd one out moves down to stay next to them.
 template <class Results> FERRY_INLINE void combine_lanes(Team team, Results results, u32 lane, u32 count) {
 #pragma nounroll
-  for (; count > 1; count -= count / 2) results.shuffle(team, lane, count / 2);
+  for (; count > 1; count -= count / 2) results.shuffle(lanes_of(team), lane, count / 2);
 }
 
 /// Called by the whole team. Leaves thread 0 with the combined results of the first `count` threads.
@@ -117,6 +123,22 @@ template <class Results> FERRY_INLINE void combine_threads(Team team, Results re
   const u32 warps = divide_up(count, warp_size);
   results.gather(team, warps);
   if (warp_start == 0) combine_lanes(team, results, lane, warps);
+}
+
+/// The same, in the same order, for all of a team. Where its size is a constant, the steps are written out.
+template <class Results> FERRY_INLINE void combine_team(Team team, Results results) {
+  const u32 size = __ferry_fixed_block_size();
+  if (size == 0 || size % warp_size != 0 || team.size != size) return combine_threads(team, results, team.size);
+  const auto combine_warp = [results](u32 count) __attribute__((always_inline)) {
+    constexpr u32 most_steps = 5;
+#pragma unroll
+    for (u32 step = 0; step < most_steps; ++step, count -= count / 2)
+      if (count > 1) results.shuffle(whole_warp, thread_in_block() % warp_size, count / 2);
+  };
+  combine_warp(warp_size);
+  if (size == warp_size) return;
+  results.gather(team, size / warp_size);
+  if (thread_in_block() < warp_size) combine_warp(size / warp_size);
 }
 
 /// Blocks leave their first thread's results in slots, in groups. The last block of a group to finish
@@ -165,7 +187,7 @@ template <class Results> FERRY_INLINE bool combine_blocks(Team team, Results res
 
 /// Returns true to the thread that is to add its results to the original variables.
 template <class Results> FERRY_INLINE bool reduce_region(Results results) {
-  combine_threads(Team::of_region(), results, team_size());
+  combine_team(Team::of_region(), results);
   return thread_number() == 0;
 }
 
@@ -194,11 +216,11 @@ FERRY_HOT_ENTRY bool __ferry_reduce_league(u32 *mine, u32 *other, u32 words,
 FERRY_HOT_ENTRY bool __ferry_leads_team() { return mode() != Mode::spmd || thread_in_block() == 0; }
 
 FERRY_HOT_ENTRY i32 __kmpc_shuffle_int32(i32 value, i16 offset, i16) {
-  return shuffle_down(Team::of_region(), value, offset);
+  return shuffle_down(lanes_of(Team::of_region()), value, offset);
 }
 
 FERRY_HOT_ENTRY i64 __kmpc_shuffle_int64(i64 value, i16 offset, i16) {
-  return by_halves(value, [=](i32 half) { return shuffle_down(Team::of_region(), half, offset); });
+  return by_halves(value, [=](i32 half) { return shuffle_down(lanes_of(Team::of_region()), half, offset); });
 }
 
 FERRY_HOT_ENTRY i32 __kmpc_nvptx_parallel_reduce_nowait_v2(Location *, u64, void *list,

@@ -7,6 +7,7 @@
 
 #include "runtime/device/contract.h"
 #include "runtime/device/gpu.h"
+#include "runtime/device/specialization.h"
 
 namespace ferry::device {
 
@@ -63,6 +64,11 @@ struct RegionState {
 
 struct HeapVariable;
 
+/// A thread's iterations of a combined loop in a specialized form.
+struct Iterations {
+  u32 first, end, step;
+};
+
 struct ThreadState {
   RegionState region;
   Mode mode;
@@ -72,6 +78,7 @@ struct ThreadState {
   contract::ReductionScratch *reduction_scratch;
   /// The latest of the thread's variables on the device heap.
   HeapVariable *heap_top;
+  Iterations iterations;
 };
 
 static_assert(sizeof(RegionState) <= pass_interface::saved_region_size);
@@ -79,6 +86,13 @@ static_assert(sizeof(ThreadState) <= pass_interface::thread_state_size);
 
 /// Has no definition: compiler/passes/thread_state.cpp replaces its calls.
 extern "C" [[gnu::const, gnu::returns_nonnull]] ThreadState *__ferry_thread_state();
+
+// Nor have these: compiler/passes/specialization.cpp answers them for each version of a kernel.
+extern "C" [[gnu::const]] contract::LoopForm __ferry_loop_form();
+/// The loop keeps its general form unless the host can tell that the condition holds.
+extern "C" void __ferry_loop_needs(pass_interface::Need need, bool condition);
+/// 0 unless the version is for one size of block.
+extern "C" [[gnu::const]] u32 __ferry_fixed_block_size();
 
 FERRY_INLINE ThreadState &state() { return *__ferry_thread_state(); }
 FERRY_INLINE RegionState &region() { return state().region; }

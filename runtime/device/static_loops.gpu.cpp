@@ -56,10 +56,21 @@ template <class Counter, class Step> struct Bounds {
   }
 };
 
+/// The upper bound is here the end, which no iteration has.
+template <class Counter, class Step> FERRY_INLINE void take_own_iterations(Bounds<Counter, Step> bounds) {
+  const auto [first, end, step] = state().iterations;
+  *bounds.runs_last = first < end && (end - 1 - first) % step == 0 ? 1 : 0;
+  *bounds.lower = first;
+  *bounds.upper = end;
+  *bounds.stride = step;
+}
+
 template <class Counter, class Step>
-FERRY_INLINE void share_among_threads(Bounds<Counter, Step> bounds, u32 schedule, Step chunk) {
-  const u32 number = thread_number(), count = team_size();
-  if (schedule != static_chunked && schedule != static_simd_chunked)
+FERRY_INLINE void share_among_threads(Bounds<Counter, Step> bounds, i32 flags, Step chunk) {
+  const u32 schedule = plain_schedule(flags), number = thread_number(), count = team_size();
+  if ((flags & pass_interface::specializable_loop) != 0 && __ferry_loop_form() != contract::LoopForm::general)
+    take_own_iterations(bounds);
+  else if (schedule != static_chunked && schedule != static_simd_chunked)
     bounds.split_evenly(number, count);
   else if (chunk <= 1)
     bounds.deal_small(number, count, 1);
@@ -111,12 +122,33 @@ FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, i32 schedule, 
 
 } // namespace
 
+/// Gives each thread the same iterations as `share_combined_loop` and its chunks would, for the specialized
+/// forms. The loop's last iteration is `span`.
+FERRY_SETTER_ENTRY void __ferry_begin_combined_loop(u64 span) {
+  using contract::LoopForm;
+  const LoopForm form = __ferry_loop_form();
+  constexpr u64 limit = u64{1} << 31U;
+  const u64 wide_sweep = u64{grid_size()} * block_size();
+  __ferry_loop_needs(pass_interface::Need::bounds, span < limit);
+  __ferry_loop_needs(pass_interface::Need::bounds, span + wide_sweep < limit);
+  __ferry_loop_needs(pass_interface::Need::bounds, span < (form == LoopForm::single ? wide_sweep : limit));
+  if (form == LoopForm::general) return;
+
+  const u32 threads = block_size(), sweep = grid_size() * threads, count = static_cast<u32>(span) + 1;
+  const u32 rounds = form == LoopForm::single ? 1 : static_cast<u32>(span) / sweep + 1;
+  const bool has_tile = rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr;
+  const u32 size = has_tile ? rounds * threads : threads, start = block_in_grid() * size;
+  state().iterations = {start + thread_in_block(),
+                        has_tile && form != LoopForm::single ? min(start + size, count) : count,
+                        has_tile ? threads : sweep};
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_STATIC_INIT(suffix, Counter, Step)                                                             \
   FERRY_UNIFORM_ENTRY void __kmpc_for_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,         \
                                                            Counter *lower, Counter *upper, Step *stride,     \
                                                            Step, Step chunk) {                               \
-    share_among_threads<Counter, Step>({last, lower, upper, stride}, plain_schedule(schedule), chunk);       \
+    share_among_threads<Counter, Step>({last, lower, upper, stride}, schedule, chunk);                       \
   }                                                                                                          \
   FERRY_UNIFORM_ENTRY void __kmpc_distribute_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,  \
                                                                   Counter *lower, Counter *upper,            \

@@ -2,6 +2,7 @@
 
 #include "runtime/device/contract.h"
 #include "runtime/launch/messages.h"
+#include "runtime/launch/specialization.h"
 
 namespace ferry {
 
@@ -52,7 +53,6 @@ void Construct::describe(Operation &operation) const {
   operation.plan = &plan_;
   if (request_.kernel == nullptr) return;
   operation.kernel = request_.kernel->name;
-  operation.registers = request_.kernel->function.registers;
   operation.requested_teams = request_.launch.teams[0];
 }
 
@@ -116,17 +116,56 @@ Address Construct::launch_environment(const Grid &grid) {
   return lane_->scratch(sizeof(Head) + traits.reduction_size * slots, initialize).begin;
 }
 
+std::optional<Range> Construct::find_reach(std::size_t argument) const {
+  if (argument == 0) return std::nullopt;
+  if (const std::uint32_t object = plan_.matches[argument_items_[argument - 1]].object; object != Plan::none) {
+    const Entry &entry = *plan_.uses[object].entry;
+    // An association may show only a part of its allocation, whose rest the kernel may then reach too.
+    if (entry.origin != Entry::Origin::associated) return Range{entry.device, entry.host.size};
+  }
+  const Address pointer = arguments_[argument];
+  if (pointer == 0) return Range{};
+  const std::optional<Allocation> holder = device_.memory().find(pointer);
+  if (!holder) return std::nullopt;
+  // The start of one allocation may be meant as the end of another.
+  const auto before = holder->range.begin == pointer ? device_.memory().find(pointer - 1) : std::nullopt;
+  return before ? holder->range.hull(before->range) : holder->range;
+}
+
+/// Sets the grid, and adds the arguments that only the specialized version takes.
+const Kernel &Construct::choose_version(Grid &grid) {
+  const auto grid_for = [this](const Kernel &version) {
+    return choose_grid(version, request_.launch, device_.context(), device_.info(), settings());
+  };
+  const Kernel &general = *request_.kernel;
+  if (const SpecializedKernel *specialized = general.specialized) {
+    grid = grid_for(specialized->kernel);
+    if (specialized->assumptions.hold(grid, arguments_, [this](std::size_t argument) { return find_reach(argument); }))
+      return specialized->kernel;
+    // A reduction's bits depend on its grid, which must not depend on where its arrays happen to lie.
+    if (general.traits.reduction_size != 0 && grid.threads[0] <= general.function.max_threads) return general;
+  }
+  grid = grid_for(general);
+  return general;
+}
+
 void Construct::launch() {
   const Kernel &kernel = *request_.kernel;
-  const Grid grid = choose_grid(kernel, request_.launch, device_.context(), device_.info(), settings());
-  arguments_.assign(1, launch_environment(grid));
+  arguments_.assign(1, 0);
+  argument_items_.clear();
   for (std::size_t index = 0; index < plan_.matches.size(); ++index)
-    if (plan_.clauses.items[index].flags.parameter) arguments_.push_back(plan_.device_base(index));
+    if (plan_.clauses.items[index].flags.parameter) {
+      arguments_.push_back(plan_.device_base(index));
+      argument_items_.push_back(index);
+    }
+  Grid grid;
+  const Kernel &version = choose_version(grid);
+  arguments_[0] = launch_environment(grid);
 
-  if (recorder_.active()) recorder_.open_kernel(grid);
+  if (recorder_.active()) recorder_.open_kernel(grid, version.function.registers, &version != &kernel);
   kernel.messages->kernel_starts();
   running_kernel_.store(&kernel, std::memory_order_release);
-  lane_->stream().launch(kernel.function, grid, arguments_);
+  lane_->stream().launch(version.function, grid, arguments_);
   if (recorder_.active()) recorder_.close_phase();
   lane_->settle_if_synchronous();
 

@@ -73,6 +73,8 @@ private:
   void acquire(bool create);
   void enter();
   void launch();
+  const Kernel &choose_version(Grid &grid);
+  std::optional<Range> find_reach(std::size_t argument) const;
   Address launch_environment(const Grid &grid);
   void leave_kernel();
   void move(Motion::Occasion occasion);
@@ -88,6 +90,8 @@ private:
   Batch batch_;
   Recorder recorder_;
   std::vector<std::uint64_t> arguments_;
+  /// For each argument after the hidden one, its place among the items.
+  std::vector<std::size_t> argument_items_;
   std::array<KnownKernel, 251> known_kernels_;
 
   Request request_;

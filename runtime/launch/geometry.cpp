@@ -40,7 +40,7 @@ std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, c
   std::size_t threads = std::max<std::size_t>(default_threads, traits.min_threads);
   // A short loop is spread over more multiprocessors in smaller teams.
   if (traits.mode == Mode::spmd && request.trip_count != 0 && request.teams[0] == 0 &&
-      traits.reduction_size == 0) {
+      traits.reduction_size == 0 && !traits.has_fixed_block_size) {
     const std::size_t share =
         round_up(divide_up(request.trip_count, device.multiprocessors), device.warp_size);
     threads = std::min(threads, std::max(share, settings.min_threads_for_low_trip_count));
@@ -68,6 +68,8 @@ std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::si
   // Teams start in order, so their tiles pass through memory as one narrow front. A larger tile spares
   // starts, but should leave enough waves for the last, partial one not to matter.
   constexpr std::size_t fewest_waves = 4;
+  static const char *xw = getenv("XWAVES");
+  if (xw) return divide_up(wanted, wanted * 4 >= atoi(xw) * 4 * one_wave ? 4 : 1);
   if (traits.ferry_runtime)
     return divide_up(
         wanted, std::clamp<std::size_t>(wanted / (fewest_waves * one_wave), 1, contract::most_tile_rounds));
@@ -112,7 +114,7 @@ Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &co
                                     : divide_up(request.trip_count, thread_per_iteration ? threads : 1);
     if (traits.reduction_size != 0)
       teams = std::min(teams, useful_reducing_teams(traits, teams, one_wave, device));
-    else if (settings.reuse_blocks_for_high_trip_count)
+    else if (settings.reuse_blocks_for_high_trip_count && !traits.needs_thread_per_iteration)
       teams = std::min(teams, useful_teams(traits, teams, one_wave));
     teams =
         std::min({teams, teams_that_fit_heap(traits, device, settings), settings.num_teams.value_or(teams)});

@@ -35,6 +35,8 @@ struct KernelTraits {
   /// As in `contract::KernelFacts`.
   std::uint32_t team_heap_size = 0;
   bool has_heap_variables = false, has_only_concurrent_loops = false;
+  /// A specialized version may be for one size of block, or for a grid with a thread for each iteration.
+  bool has_fixed_block_size = false, needs_thread_per_iteration = false;
 };
 
 /// Reads the compiler's `<kernel>_kernel_environment` variable, which a bare kernel may lack. `ferry_runtime`
@@ -44,6 +46,7 @@ KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime);
 KernelTraits read_kernel_facts(Bytes variable);
 
 class Messages;
+struct SpecializedKernel;
 
 struct Kernel {
   const char *name = nullptr;
@@ -52,6 +55,8 @@ struct Kernel {
   bool unbounded_stack = false;
   /// Those of its image.
   Messages *messages = nullptr;
+  /// Null if it has no such version.
+  const SpecializedKernel *specialized = nullptr;
   /// The latest answer of `Context::resident_blocks`, in one word with the question.
   mutable std::atomic<std::uint64_t> occupancy{0};
 

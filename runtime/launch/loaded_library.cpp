@@ -79,7 +79,8 @@ void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symb
     return variables;
   };
   auto environments = list_by_kernel("_kernel_environment"),
-       facts = list_by_kernel(contract::kernel_facts_suffix);
+       facts = list_by_kernel(contract::kernel_facts_suffix),
+       specializations = list_by_kernel(contract::specialization_suffix);
 
   auto resources = symbols.empty() ? ResourcesByName() : read_function_resources(image);
   const bool first_contract = has_first_contract(symbols);
@@ -94,7 +95,22 @@ void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symb
     kernel.unbounded_stack = resources[name].stack == FunctionResources::unbounded;
     kernel.traits = facts.contains(name) ? read_kernel_facts(facts[name])
                                          : read_kernel_environment(environments[name], first_contract);
+    if (specializations.contains(name)) load_specialized(kernel, name, specializations[name]);
   }
+}
+
+void LoadedLibrary::load_specialized(Kernel &general, const std::string &name, Bytes record) {
+  auto specialized = std::make_unique<SpecializedKernel>(record);
+  const contract::Specialization &header = specialized->assumptions.header();
+  if (header.step_count == 0 || !settings().specialize) return;
+  const auto function = module_->find_function(name + contract::specialized_suffix);
+  if (!function) fail("the kernel {} lacks the specialized version that it describes", name);
+  Kernel &kernel = specialized->kernel;
+  kernel.function = *function;
+  kernel.traits = general.traits;
+  kernel.traits.has_fixed_block_size = header.block_size != 0;
+  kernel.traits.needs_thread_per_iteration = header.loop_form == contract::LoopForm::single;
+  general.specialized = specialized_kernels_.emplace_back(std::move(specialized)).get();
 }
 
 void LoadedLibrary::load_variables(const Library &library, bool unified) {

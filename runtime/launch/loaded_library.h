@@ -4,6 +4,7 @@
 #include "runtime/launch/kernel.h"
 #include "runtime/launch/messages.h"
 #include "runtime/launch/program.h"
+#include "runtime/launch/specialization.h"
 #include "runtime/mapping/present_table.h"
 
 #include <unordered_map>
@@ -34,6 +35,7 @@ private:
   using Symbols = std::vector<ElfFile::Symbol>;
 
   void load_kernels(const Library &library, Bytes image, const Symbols &symbols);
+  void load_specialized(Kernel &general, const std::string &name, Bytes record);
   void load_variables(const Library &library, bool unified);
   /// Returns pairs of a host and a device address, sorted for the device's binary search.
   std::vector<Address> load_indirect_functions(const Library &library);
@@ -57,6 +59,7 @@ private:
   std::unique_ptr<Module> module_;
   std::optional<Messages> messages_;
   std::unordered_map<Address, Kernel> kernels_;
+  std::vector<std::unique_ptr<SpecializedKernel>> specialized_kernels_;
   std::vector<Address> listed_variables_, device_variables_, tables_;
   std::optional<Function> finalizer_;
 };

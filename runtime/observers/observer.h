@@ -51,6 +51,8 @@ struct Operation {
   // For target regions. The grid is known from the kernel's phase on.
   const char *kernel = nullptr;
   unsigned registers = 0, requested_teams = 0;
+  /// The launch took the kernel's specialized version.
+  bool is_specialized = false;
   Grid grid;
 
   std::vector<Phase> phases;

@@ -56,7 +56,9 @@ void Recorder::open_phase(Phase::Kind kind, std::span<const Transfer> transfers)
     phase.start = Clock::now();
 }
 
-void Recorder::open_kernel(const Grid &grid) {
+void Recorder::open_kernel(const Grid &grid, unsigned registers, bool is_specialized) {
+  operation_.registers = registers;
+  operation_.is_specialized = is_specialized;
   operation_.grid = grid;
   open_phase(Phase::Kind::kernel, {});
 }

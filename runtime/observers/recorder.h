@@ -24,7 +24,7 @@ public:
   void planned() { tell(&Observer::planned); }
   /// Brackets the submission of copies, or of the kernel.
   void open_phase(Phase::Kind kind, std::span<const Transfer> transfers);
-  void open_kernel(const Grid &grid);
+  void open_kernel(const Grid &grid, unsigned registers, bool is_specialized);
   void close_phase();
   /// The kernel is known to have finished.
   void kernel_finished();

@@ -1,0 +1,31 @@
+// Clang's statically scheduled loops, as it writes them before any optimisation.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+
+namespace ferry::passes {
+
+/// A call that asks the runtime for a loop's bounds, and the variables that it fills.
+struct StaticLoop {
+  static constexpr unsigned schedule_argument = 2;
+
+  explicit StaticLoop(llvm::CallInst &start)
+      : call(start), lower(*start.getArgOperand(4)), upper(*start.getArgOperand(5)),
+        stride(*start.getArgOperand(6)), chunk(*start.getArgOperand(8)) {}
+
+  /// The compiler's schedule, with the passes' flags.
+  unsigned schedule() const;
+  void add_flags(unsigned flags) const;
+  /// The call of the parallel region that is handed each chunk's bounds, if there is one.
+  llvm::CallInst *find_chunk_start() const;
+  /// That region's body.
+  llvm::Function *find_chunk_region() const;
+
+  llvm::CallInst &call;
+  llvm::Value &lower, &upper, &stride, &chunk;
+};
+
+/// The users of all that is loaded from a variable.
+llvm::SmallVector<llvm::Instruction *> users_of_value_in(llvm::Value &variable);
+
+} // namespace ferry::passes

@@ -1,0 +1,167 @@
+// Writes out a tile's iterations, where the body is small, so that their loads are in flight together. The
+// optimiser's own way would first divide by the step, to find the number of iterations.
+#include "compiler/passes/thread_loops.h"
+
+#include "compiler/passes/ir.h"
+#include "compiler/passes/passes.h"
+#include "compiler/passes/specialized_kernel.h"
+#include "runtime/device/contract.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+namespace ferry::passes {
+namespace {
+
+/// A loop whose only way out is `if (value + step >= end)` at its end. None of the three is above 2^31.
+struct Counter {
+  llvm::PHINode *value;
+  llvm::Value *step, *end;
+};
+
+std::optional<Counter> find_counter(const llvm::Loop &loop) {
+  using namespace llvm::PatternMatch;
+  const llvm::ICmpInst *test = loop.getLatchCmpInst();
+  if (test == nullptr || !loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch()) return std::nullopt;
+  const bool goes_on_if_true = loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
+  llvm::CmpInst::Predicate goes_on = goes_on_if_true ? test->getPredicate() : test->getInversePredicate();
+  llvm::Value *next = test->getOperand(0), *end = test->getOperand(1), *step = nullptr;
+  if (loop.isLoopInvariant(next)) {
+    std::swap(next, end);
+    goes_on = llvm::CmpInst::getSwappedPredicate(goes_on);
+  }
+  if (goes_on != llvm::CmpInst::ICMP_ULT || !loop.isLoopInvariant(end) || !end->getType()->isIntegerTy(32)) return std::nullopt;
+  for (llvm::PHINode &value : loop.getHeader()->phis())
+    if (value.getIncomingValueForBlock(loop.getLoopLatch()) == next &&
+        match(next, m_c_Add(m_Specific(&value), m_Value(step))) && loop.isLoopInvariant(step))
+      return Counter{&value, step, end};
+  return std::nullopt;
+}
+
+/// A value from outside the loop is its own copy.
+llvm::Value *copy_of(llvm::Value *value, const llvm::ValueToValueMapTy &copies) {
+  llvm::Value *copy = copies.lookup(value);
+  return copy != nullptr ? copy : value;
+}
+
+/// The values that the phis of a loop's header have at the start of an iteration.
+using Carried = llvm::SmallVector<llvm::Value *>;
+
+/// Appends one iteration to the builder's block, and leaves the builder at its end. `copies` gets its values.
+Carried copy_iteration(const llvm::Loop &loop, llvm::IRBuilder<> &builder, const Carried &carried,
+                       llvm::ValueToValueMapTy &copies) {
+  llvm::SmallVector<llvm::BasicBlock *> blocks;
+  for (llvm::BasicBlock *block : loop.blocks())
+    copies[block] = blocks.emplace_back(llvm::CloneBasicBlock(block, copies, "", block->getParent()));
+  for (const auto &[phi, value] : llvm::zip_equal(loop.getHeader()->phis(), carried)) {
+    llvm::cast<llvm::PHINode>(copies[&phi])->eraseFromParent();
+    copies[&phi] = value;
+  }
+  // What an inlined function's `restrict` says holds for one call.
+  llvm::SmallVector<llvm::MDNode *> scopes;
+  llvm::identifyNoAliasScopesToClone(loop.getBlocks(), scopes);
+  llvm::remapInstructionsInBlocks(blocks, copies);
+  llvm::cloneAndAdaptNoAliasScopes(scopes, blocks, builder.getContext(), "");
+  builder.CreateBr(blocks.front());
+  auto *last = llvm::cast<llvm::BasicBlock>(copies[loop.getLoopLatch()]);
+  last->getTerminator()->eraseFromParent();
+  builder.SetInsertPoint(last);
+  Carried next;
+  for (const llvm::PHINode &phi : loop.getHeader()->phis())
+    next.push_back(copy_of(phi.getIncomingValueForBlock(loop.getLoopLatch()), copies));
+  return next;
+}
+
+/// Puts before the loop another, which runs a tile's iterations at a time while there are so many. A `block_size`
+/// other than 0 is a tile's step. As a constant it shows that the iterations' elements are distinct.
+void add_unrolled_loop(llvm::Loop &loop, const Counter &counter, unsigned block_size) {
+  llvm::BasicBlock *before = loop.getLoopPreheader(), *header = loop.getHeader(), *latch = loop.getLoopLatch(),
+                   *after = loop.getExitBlock();
+  const auto add_block = [header] { return llvm::BasicBlock::Create(header->getContext(), "", header->getParent(), header); };
+  llvm::BasicBlock *unrolled = add_block(), *between = add_block();
+  loop.setLoopAlreadyUnrolled();
+  llvm::IRBuilder<> builder(before->getTerminator());
+  const bool fixes_step = block_size != 0 && !llvm::isa<llvm::Constant>(counter.step);
+  // With a longer step there is no second tile, and the product could wrap.
+  llvm::Value *step = fixes_step ? builder.getInt32(block_size) : builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, counter.step,
+                                                    builder.getInt32(UINT32_MAX / contract::most_tile_rounds));
+  llvm::Value *bound = builder.CreateBinaryIntrinsic(
+      llvm::Intrinsic::usub_sat, counter.end, builder.CreateMul(step, builder.getInt32(contract::most_tile_rounds - 1)));
+  builder.CreateCondBr(builder.CreateAnd(builder.CreateICmpEQ(counter.step, step),
+                                         builder.CreateICmpULT(counter.value->getIncomingValueForBlock(before), bound)), unrolled, header);
+  before->getTerminator()->eraseFromParent();
+
+  builder.SetInsertPoint(unrolled);
+  Carried first;
+  for (const llvm::PHINode &phi : header->phis()) first.push_back(builder.CreatePHI(phi.getType(), 2));
+  Carried carried = first;
+  llvm::ValueToValueMapTy copies;
+  for (unsigned round = 0; round < contract::most_tile_rounds; ++round) {
+    copies.clear();
+    if (fixes_step) copies[counter.step] = step;
+    carried = copy_iteration(loop, builder, carried, copies);
+  }
+  llvm::Value *next = copy_of(counter.value->getIncomingValueForBlock(latch), copies);
+  builder.CreateCondBr(builder.CreateICmpULT(next, bound), unrolled, between)
+      ->setMetadata(llvm::LLVMContext::MD_loop, loop.getLoopID());
+  for (const auto &[phi, start, value] : llvm::zip_equal(header->phis(), first, carried)) {
+    llvm::cast<llvm::PHINode>(start)->addIncoming(phi.getIncomingValueForBlock(before), before);
+    llvm::cast<llvm::PHINode>(start)->addIncoming(value, builder.GetInsertBlock());
+    phi.addIncoming(value, between);
+  }
+  builder.SetInsertPoint(between);
+  builder.CreateCondBr(builder.CreateICmpULT(next, counter.end), header, after);
+  for (llvm::PHINode &phi : after->phis()) phi.addIncoming(copy_of(phi.getIncomingValueForBlock(latch), copies), between);
+}
+
+} // namespace
+
+llvm::SmallVector<llvm::Loop *> list_thread_loops(const llvm::LoopInfo &loops) {
+  llvm::SmallVector<llvm::Loop *> found;
+  for (llvm::Loop *loop : loops.getLoopsInPreorder())
+    if (llvm::findOptionMDForLoop(loop, thread_loop_mark) != nullptr) found.push_back(loop);
+  return found;
+}
+
+bool has_small_body(const llvm::Loop &loop) {
+  constexpr unsigned most_operations = 60, most_accesses = 12;
+  unsigned operations = 0, accesses = 0;
+  for (const llvm::BasicBlock *block : loop.blocks())
+    for (const llvm::Instruction &instruction : *block) {
+      if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+          call != nullptr && call->getCalledOperand()->getName() != query::loop_form &&
+          (!llvm::isa<llvm::IntrinsicInst>(call) || call->isConvergent()))
+        return false;
+      // Each of these is a routine of its own.
+      const bool is_long = instruction.getOpcode() == llvm::Instruction::FDiv;
+      const bool is_free = llvm::isa<llvm::CastInst, llvm::GetElementPtrInst, llvm::PHINode>(instruction) ||
+                           instruction.isTerminator() || instruction.isLifetimeStartOrEnd();
+      operations += is_long ? most_operations / 4 : is_free ? 0 : 1;
+      accesses += llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) ? 1 : 0;
+    }
+  return loop.isInnermost() && operations <= most_operations && accesses <= most_accesses;
+}
+
+bool unroll_thread_loops(llvm::Module &module) {
+  if (getenv("XNOUNROLL")) return false;
+  bool changed = false;
+  for (llvm::Function *kernel : list_specialized_kernels(module)) {
+    llvm::DominatorTree tree(*kernel);
+    llvm::LoopInfo loops(tree);
+    const auto own = list_thread_loops(loops);
+    const contract::Specialization header = Record(*kernel).header();
+    if (header.loop_form != contract::LoopForm::strided || own.size() != 1 ||
+        !has_small_body(*own.front()))
+      continue;
+    llvm::simplifyLoop(own.front(), &tree, &loops, nullptr, nullptr, nullptr, /*PreserveLCSSA=*/false);
+    llvm::formLCSSA(*own.front(), tree, &loops, nullptr);
+    if (const std::optional<Counter> counter = find_counter(*own.front())) add_unrolled_loop(*own.front(), *counter, header.block_size);
+    changed = true;
+  }
+  return changed;
+}
+
+} // namespace ferry::passes

@@ -1,0 +1,13 @@
+// The loop in which a thread goes through its iterations of a combined loop.
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+
+namespace ferry::passes {
+
+llvm::SmallVector<llvm::Loop *> list_thread_loops(const llvm::LoopInfo &loops);
+
+/// Its time goes on waiting for memory, and several copies of it would fit a thread's registers.
+bool has_small_body(const llvm::Loop &loop);
+
+} // namespace ferry::passes
