@@ -46,7 +46,8 @@ def draw_loop(dice: random.Random, most_count: int) -> Loop:
         span = count * step
         near_limit = counter.most - max(span, 0) if dice.random() < 0.5 else counter.least - min(span, 0)
         start = dice.choice([max(-span, 0), max(-span, 0) + 5, -3, near_limit])
-        loop = Loop(count, counter, start, step, dice.choice(["<", "<", "<=", "!="]), dice.random() < 0.3)
+        bounds = dice.choice(["constant", "argument", "argument", "memory"])
+        loop = Loop(count, counter, start, step, dice.choice(["<", "<", "<=", "!="]), bounds)
         if loop.is_valid():
             return loop
 
@@ -100,9 +101,16 @@ def draw_reduction(dice: random.Random) -> Effect:
 
 def draw_effect(dice: random.Random) -> Effect:
     name = dice.choice(INTEGER_NAMES + REAL_NAMES)
-    match dice.choice(
-        ["store", "firstprivate", *["reduction"] * 4, "lastprivate", "last_counter", "linear", "atomic"]
-    ):
+    kinds = ["store", "firstprivate", *["reduction"] * 4, "lastprivate", "last_counter", "linear", "atomic"]
+    match dice.choice([*kinds, "pointers", "pointers", "divide"]):
+        case "pointers":
+            return Effect("pointers", name, operands=(dice.randrange(2), *dice.choices([0, 0, 1], k=2)))
+        case "divide":
+            integer = dice.choice(INTEGERS[4:])
+            size = max((1 << dice.randrange(integer.bits - integer.signed)) + dice.choice([-1, 0, 1, 5]), 1)
+            divisor = dice.choice([size, size, integer.most - size + 1, integer.least or integer.most])
+            is_negated = integer.signed and divisor > 0 and dice.random() < 0.3
+            return Effect("divide", integer.name, operands=(-divisor if is_negated else divisor or 1,))
         case "reduction":
             return draw_reduction(dice)
         case "atomic":

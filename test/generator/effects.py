@@ -31,6 +31,8 @@ class Code:
     outputs: list[Variable] = field(default_factory=list)
     """Further arrays that it writes, which live as long as the kernel."""
     definitions: list[str] = field(default_factory=list)
+    setup: list[str] = field(default_factory=list)
+    """Declarations that follow those of the variables."""
 
 
 def term(type_name: str, operator: str) -> str:
@@ -104,6 +106,33 @@ def update_atomically(effect: Effect, name: str, size: int) -> Code:
     return Code(variable, ["if (n < 40 || h % 16 == 0) {", *body, "}"] if is_slow else body)
 
 
+def access_through_pointers(effect: Effect, name: str, size: int) -> Code:
+    """An iteration has four elements of each array. Its result shows whether the pointers overlap."""
+    overlap, *offsets = effect.operands
+    other = Variable(effect.type, f"{name}_other", 4 * size, "e % 5")
+    setup = [
+        f"{effect.type} *{name}_to = {name} + opaque({offsets[0]});",
+        f"const {effect.type} *{name}_from = {name if overlap else other.name} + opaque({offsets[1]});",
+    ]
+    body = [
+        f"{name}_to[4 * n] = h % 7;",
+        f"{name}_to[4 * n + 1] = {name}_from[4 * n] + {name}_from[4 * n + 1];",
+        f"{name}_to[4 * n + 2] = {name}_from[4 * n + 1] + {name}_from[4 * n + 2];",
+    ]
+    return Code(Variable(effect.type, name, 4 * size, "e % 3"), body, outputs=[other], setup=setup)
+
+
+def divide(effect: Effect, name: str, size: int) -> Code:
+    # An odd dividend is never the least number, which -1 would not divide.
+    body = [
+        f"const {effect.type} {name}_dividend = (long)(h * 0x9e3779b97f4a7c15) >> h % 64 | 1;",
+        f"{name}[2 * n] = {name}_dividend / {name}_divisor;",
+        f"{name}[2 * n + 1] = {name}_dividend % {name}_divisor;",
+    ]
+    setup = [f"{effect.type} {name}_divisor = opaque({effect.operands[0] % (1 << 64)}ul);"]
+    return Code(Variable(effect.type, name, 2 * size, "0"), body, setup=setup)
+
+
 def write_effect(kernel: Kernel, effect: Effect, name: str, tag: str) -> Code:
     """`tag` makes names at file scope unique."""
     size = max(kernel.count, 1)
@@ -113,6 +142,10 @@ def write_effect(kernel: Kernel, effect: Effect, name: str, tag: str) -> Code:
             return reduce_bytes(effect, name, tag) if effect.type == "bytes" else reduce(effect, name)
         case "atomic":
             return update_atomically(effect, name, size)
+        case "pointers":
+            return access_through_pointers(effect, name, size)
+        case "divide":
+            return divide(effect, name, size)
         case "store":
             return Code(Variable(effect.type, name, size, "1"), [f"{name}[n] += h % 7 + 1;"])
         case "firstprivate":

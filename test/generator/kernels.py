@@ -43,7 +43,8 @@ class Loop:
     step: int = 1
     test: str = "<"
     """`<`, `<=` or `!=`; a loop that counts down has the mirror image."""
-    constant_bounds: bool = True
+    bounds: str = "constant"
+    """constant; argument, for the kernel's arguments; or memory, for values that only the kernel can read"""
 
     @property
     def end(self) -> int:
@@ -114,7 +115,7 @@ class Effect:
     """Something that each iteration of the innermost loop does."""
 
     kind: str
-    """store, firstprivate, reduction, lastprivate, last_counter, linear or atomic"""
+    """store, firstprivate, reduction, lastprivate, last_counter, linear, atomic, pointers or divide"""
     type: str = "int"
     """A C type, or `bytes` for a struct of `length` bytes with a reduction of its own."""
     operator: str = "+"
@@ -123,6 +124,8 @@ class Effect:
     section: bool = False
     per_row: bool = False
     """The variable belongs to one iteration of the outer level, which stores its result."""
+    operands: tuple[int, ...] = ()
+    """For `pointers`: 1 if the two point into one array, and their offsets. For `divide`: the divisor."""
     mapped: bool = True
     """If not, its own clause, where that is on a combined `target`, is left to map its variable."""
 

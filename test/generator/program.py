@@ -16,7 +16,7 @@ char text[32768];
 #pragma omp end declare target
 
 // The serial run of a kernel keeps its results, and the other compares.
-static unsigned char kept[1 << 22];
+static unsigned char kept[1 << 23];
 static size_t kept_size;
 static const char *wrong;
 static void keep(const char *name, const void *value, size_t size) {
@@ -49,13 +49,15 @@ int main(int argc, char **argv) {
 """
 
 
-def constant(loop: Loop, value: int, hidden: bool) -> str:
+def literal(value: int) -> str:
     # The least long has no literal of its own.
-    literal = (
-        "(-0x7fffffffffffffff - 1)" if value == -(1 << 63) else f"{value}{'ul' if value >= 1 << 63 else ''}"
-    )
-    literal = f"opaque({literal})" if hidden else literal
-    return f"(text + {literal})" if loop.counter == POINTER else f"({loop.counter.name}){literal}"
+    if value == -(1 << 63):
+        return "(-0x7fffffffffffffff - 1)"
+    return f"{value}{'ul' if value >= 1 << 63 else ''}"
+
+
+def as_counter(loop: Loop, number: str) -> str:
+    return f"(text + {number})" if loop.counter == POINTER else f"({loop.counter.name}){number}"
 
 
 class KernelWriter:
@@ -128,9 +130,12 @@ class KernelWriter:
         for index, loop in enumerate(level.loops):
             name = self.counter_name(depth, index)
             declared = f"{loop.counter.name} {name}" if name.startswith("i") else name
-            start, bound = (
-                constant(loop, value, not loop.constant_bounds) for value in (loop.start, loop.bound)
-            )
+            forms = {
+                "constant": [literal(loop.start), literal(loop.bound)],
+                "argument": [f"start{depth}{index}", f"bound{depth}{index}"],
+                "memory": [f"opaque({literal(loop.start)})", f"opaque({literal(loop.bound)})"],
+            }
+            start, bound = (as_counter(loop, number) for number in forms[loop.bounds])
             test = loop.test if loop.step > 0 else loop.test.replace("<", ">")
             step = {1: f"++{name}", -1: f"--{name}"}.get(
                 loop.step, f"{name} {'+' if loop.step > 0 else '-'}= {abs(loop.step)}"
@@ -141,7 +146,7 @@ class KernelWriter:
     def iteration_number(self, depth: int, level: Level) -> str:
         number = ""
         for index, loop in enumerate(level.loops):
-            ends = [self.counter_name(depth, index), constant(loop, loop.start, False)]
+            ends = [self.counter_name(depth, index), as_counter(loop, literal(loop.start))]
             own = f"(int)({' - '.join(ends if loop.step > 0 else ends[::-1])}) / {abs(loop.step)}"
             number = f"({number}) * {loop.count} + {own}" if number else own
         return number
@@ -171,6 +176,14 @@ class KernelWriter:
     def function(self, name: str, offloaded: bool) -> str:
         lines = [variable.declaration for variable in self.variables]
         lines += [self.rows_of(variable) for variable in self.row_variables]
+        lines += [line for _, code in self.effects for line in code.setup]
+        lines += [
+            f"long {end}{depth}{index} = opaque({literal(value)});"
+            for depth, level in enumerate(self.kernel.levels)
+            for index, loop in enumerate(level.loops)
+            for end, value in (("start", loop.start), ("bound", loop.bound))
+            if loop.bounds == "argument"
+        ]
         lines += self.level(0)
         lines += [
             f'{"compare" if offloaded else "keep"}("{result}", &{result}, sizeof {result});'

@@ -26,7 +26,7 @@ def simpler_loops(loop: Loop) -> Iterator[Loop]:
     yield replace(loop, step=1 if loop.step > 0 else -1)
     yield replace(loop, counter=INT)
     yield replace(loop, test="<")
-    yield replace(loop, constant_bounds=True)
+    yield replace(loop, bounds="constant")
 
 
 def simpler_levels(level: Level) -> Iterator[Level]:
