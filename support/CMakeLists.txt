@@ -15,6 +15,7 @@ add_library(ferry_support STATIC
   format.cpp
   imports.cpp
   job.cpp
+  kernel_name.cpp
   loaded_objects.cpp
   memory_faults.cpp
   process.cpp

@@ -188,6 +188,8 @@ std::vector<SettingSpec> make_specs() {
              "For the compiler wrappers: also build an image for the CPU device."),
       toggle("FERRY_PRINT_IR", &S::wrapper_prints_ir,
              "For the compilers: print the IR after each of Ferry's passes."),
+      toggle("FERRY_REPORT_KERNELS", &S::wrapper_reports_kernels,
+             "For the compilers: have the link print each kernel's mode and resources."),
   };
 }
 

@@ -59,6 +59,7 @@ struct Settings {
   std::string wrapper_arch;
   bool wrapper_cpu_image = true;
   bool wrapper_prints_ir = false;
+  bool wrapper_reports_kernels = false;
 };
 
 struct SettingSpec {

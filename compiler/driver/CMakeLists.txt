@@ -13,11 +13,11 @@ endforeach()
 configure_file(compilers.conf.in ${PROJECT_BINARY_DIR}/lib/ferry/compilers.conf @ONLY)
 
 add_library(ferry_compiler_driver STATIC build.cpp clang.cpp command_line.cpp flang.cpp images.cpp installation.cpp
-  link_inputs.cpp missing_symbols.cpp response_files.cpp toolkit_tools.cpp)
+  kernel_report.cpp link_inputs.cpp missing_symbols.cpp response_files.cpp toolkit_tools.cpp)
 target_include_directories(ferry_compiler_driver SYSTEM PRIVATE ${FERRY_LLVM_ROOT}/include)
 # Loading all of LLVM as a shared library would add 20 ms to each step of a build.
 target_link_libraries(ferry_compiler_driver PUBLIC ferry_ptx
-  PRIVATE ${FERRY_LLVM_ROOT}/lib/libLLVMSupport.a ${FERRY_LLVM_ROOT}/lib/libLLVMDemangle.a)
+  PRIVATE ferry_plugin ${FERRY_LLVM_ROOT}/lib/libLLVMSupport.a ${FERRY_LLVM_ROOT}/lib/libLLVMDemangle.a)
 target_link_options(ferry_compiler_driver INTERFACE LINKER:--gc-sections)
 target_compile_options(ferry_compiler_driver PUBLIC -O1)
 

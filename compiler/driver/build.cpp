@@ -12,6 +12,9 @@ namespace ferry::compiler {
 Build::Build(const Installation &ferry, const Compiler &chosen, const CommandLine &asked)
     : installation(ferry), compiler(chosen), line(asked), images(choose_images(ferry, chosen, asked)) {
   if (!line.cuda_path.empty()) setenv(toolkit_variable, line.cuda_path.c_str(), 1);
+  if (line.report_kernels && line.llvm_device_runtime)
+    fail("--report-kernels describes kernels of Ferry's device runtime; leave out --llvm-device-runtime");
+  if (line.report_kernels) setenv("FERRY_REPORT_KERNELS", "on", 1);
 }
 
 void Build::print_config(const char *kind) const {

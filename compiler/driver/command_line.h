@@ -39,7 +39,7 @@ struct CommandLine {
   bool debug_info = false;
   std::vector<std::string> sanitizers;
 
-  bool print_offload_config = false;
+  bool print_offload_config = false, report_kernels = false;
   ClangConfig clang_config = ClangConfig::none;
 
 private:

@@ -1,3 +1,4 @@
+#include "compiler/driver/kernel_report.h"
 #include "compiler/driver/missing_symbols.h"
 #include "compiler/driver/tools.h"
 #include "support/attached_ptx.h"
@@ -51,37 +52,18 @@ void set_elf_type(const std::filesystem::path &file, Elf64_Half type) {
 }
 
 /// For a cubin that was assembled as a whole program, but meets objects that were built without LTO.
-int assemble_for_linker(const Installation &installation, const Command &link_arguments, const std::string &cubin,
-                        const std::filesystem::path &output) {
-  const auto architecture = std::ranges::find_if(link_arguments, [](const std::string &word) { return word.starts_with("sm_"); });
+int assemble_for_linker(const Installation &installation, const Command &link_arguments,
+                        const std::string &cubin, const std::filesystem::path &output) {
+  const auto architecture =
+      std::ranges::find_if(link_arguments, [](const std::string &word) { return word.starts_with("sm_"); });
   if (architecture == link_arguments.end()) fail("the device link names no architecture");
   const std::string source = output.string() + ".ptx";
   append_to_file(source, with_plain_file_names(std::string(attached_ptx(as_bytes(cubin)).at(0))));
-  return run_process(toolkit_command(installation, "ptxas", {"-c", "-arch", *architecture, source, "-o", output}));
+  return run_process(
+      toolkit_command(installation, "ptxas", {"-c", "-arch", *architecture, source, "-o", output}));
 }
 
-} // namespace
-
-int run_ptxas(const Installation &installation, const Command &arguments) {
-  const ToolFiles files(arguments, {".s", ".ptx"});
-  const ScratchFolder scratch;
-  Command passed = arguments;
-  std::vector<std::string_view> modules;
-  for (const auto &[place, ptx] : files.inputs) {
-    modules.push_back(ptx);
-    if (const std::string plain = with_plain_file_names(ptx); plain != ptx)
-      append_to_file(passed[place] = scratch.path() / fmt::format("{}.ptx", place), plain);
-  }
-  const auto keeps_linkable = [](const std::string &word) { return word == "-c" || word == "--compile-only"; };
-  const bool skips_linker = is_whole_program(modules) && std::erase_if(passed, keeps_linkable) != 0;
-  const int status = run_process(toolkit_command(installation, "ptxas", passed));
-  if (status == 0) files.attach(modules);
-  if (status == 0 && skips_linker) set_elf_type(files.output, ET_REL);
-  return status;
-}
-
-int run_nvlink(const Installation &installation, const Command &arguments) {
-  const ToolFiles files(arguments, {".cubin"});
+int link(const Installation &installation, const Command &arguments, const ToolFiles &files) {
   if (files.inputs.size() == 1 && is_whole_program(attached_ptx(as_bytes(files.inputs.begin()->second)))) {
     std::filesystem::copy_file(arguments[files.inputs.begin()->first], files.output,
                                std::filesystem::copy_options::overwrite_existing);
@@ -104,6 +86,36 @@ int run_nvlink(const Installation &installation, const Command &arguments) {
   const std::string messages = read_all(errors.get());
   std::cerr << (status == 0 ? messages : explain_missing_symbols(messages, modules));
   if (status == 0) files.attach(modules);
+  return status;
+}
+
+} // namespace
+
+int run_ptxas(const Installation &installation, const Command &arguments) {
+  const ToolFiles files(arguments, {".s", ".ptx"});
+  const ScratchFolder scratch;
+  Command passed = arguments;
+  std::vector<std::string_view> modules;
+  for (const auto &[place, ptx] : files.inputs) {
+    modules.push_back(ptx);
+    if (const std::string plain = with_plain_file_names(ptx); plain != ptx)
+      append_to_file(passed[place] = scratch.path() / fmt::format("{}.ptx", place), plain);
+  }
+  const auto keeps_linkable = [](const std::string &word) {
+    return word == "-c" || word == "--compile-only";
+  };
+  const bool skips_linker = is_whole_program(modules) && std::erase_if(passed, keeps_linkable) != 0;
+  const int status = run_process(toolkit_command(installation, "ptxas", passed));
+  if (status == 0) files.attach(modules);
+  if (status == 0 && skips_linker) set_elf_type(files.output, ET_REL);
+  return status;
+}
+
+int run_nvlink(const Installation &installation, const Command &arguments) {
+  const ToolFiles files(arguments, {".cubin"});
+  const int status = link(installation, arguments, files);
+  if (status == 0 && std::filesystem::is_regular_file(files.output))
+    std::cerr << report_kernels(as_bytes(read_file(files.output)));
   return status;
 }
 

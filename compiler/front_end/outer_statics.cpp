@@ -1,7 +1,7 @@
 // A lambda, or a local class, can use a static variable of the function around it. Clang gives that its
 // initial value only where it compiles the declaration, and for a device it may never compile that function.
-// So the one that uses the variable repeats the declaration. If the value is not a constant, a pass checks that
-// the function is there to compute it.
+// So the one that uses the variable repeats the declaration. If the value is not a constant, a pass checks
+// that the function is there to compute it.
 #include "compiler/annotations.h"
 #include "compiler/front_end/repairs.h"
 

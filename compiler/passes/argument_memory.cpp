@@ -28,7 +28,8 @@ bool is_kernels_own(const llvm::Value *object) {
 
 class ArgumentAccesses {
 public:
-  explicit ArgumentAccesses(llvm::Function &kernel) : may_see_writes_(kernel.hasFnAttribute(attribute::flushes)) {
+  explicit ArgumentAccesses(llvm::Function &kernel)
+      : may_see_writes_(kernel.hasFnAttribute(attribute::flushes)) {
     for (llvm::Instruction &instruction : llvm::instructions(kernel)) note(instruction);
   }
 
@@ -36,7 +37,8 @@ public:
 
   /// Whether a load through one argument may come after a write through another.
   bool gain_from_distinctness() const {
-    return llvm::any_of(arguments_, [this](const auto &entry) { return is_read_after(*entry.first, entry.second); });
+    return llvm::any_of(arguments_,
+                        [this](const auto &entry) { return is_read_after(*entry.first, entry.second); });
   }
 
   void assume_distinct(Record &record) const {
@@ -47,7 +49,8 @@ public:
     while (scopes.size() < arguments_.size()) scopes.push_back(builder.createAnonymousAliasScope(domain));
     for (const auto &[index, entry] : llvm::enumerate(arguments_)) {
       const auto &[parameter, uses] = entry;
-      record.add(uses.writes.empty() ? contract::Step::reads : contract::Step::writes, 1, {}, parameter->getArgNo());
+      record.add(uses.writes.empty() ? contract::Step::reads : contract::Step::writes, 1, {},
+                 parameter->getArgNo());
       llvm::SmallVector<llvm::Metadata *> others(scopes);
       others.erase(others.begin() + index);
       for (llvm::Instruction *access : uses.plain) {
@@ -74,10 +77,13 @@ private:
   void note(llvm::Instruction &instruction) {
     if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) return note_call(*call);
     if (llvm::isa<llvm::FenceInst>(instruction)) may_see_writes_ = true;
-    if (!llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) return;
+    if (!llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(
+            instruction))
+      return;
     const bool is_plain = !instruction.isAtomic() && !instruction.isVolatile();
-    const bool is_own = note_access(instruction, instruction.getOperand(llvm::isa<llvm::StoreInst>(instruction) ? 1 : 0),
-                                    !llvm::isa<llvm::LoadInst>(instruction), is_plain);
+    const bool is_own =
+        note_access(instruction, instruction.getOperand(llvm::isa<llvm::StoreInst>(instruction) ? 1 : 0),
+                    !llvm::isa<llvm::LoadInst>(instruction), is_plain);
     // That is how a kernel would learn that another has written what it is about to read.
     may_see_writes_ |= !is_plain && !is_own && !instruction.use_empty();
   }
@@ -85,7 +91,8 @@ private:
   void note_call(llvm::CallBase &call) {
     if (call.isLifetimeStartOrEnd() || call.onlyReadsMemory()) return;
     // The GPU's barriers and shuffles claim to write, so that they stay in their places.
-    if (!llvm::isa<llvm::IntrinsicInst>(call) && !call.onlyAccessesInaccessibleMemOrArgMem()) has_other_writes_ = true;
+    if (!llvm::isa<llvm::IntrinsicInst>(call) && !call.onlyAccessesInaccessibleMemOrArgMem())
+      has_other_writes_ = true;
     for (const llvm::Use &argument : call.args())
       if (argument->getType()->isPointerTy() && !call.onlyReadsMemory(argument.getOperandNo()))
         note_access(call, argument, /*writes=*/true, /*is_plain=*/false);
@@ -154,15 +161,15 @@ bool gains_from_alignment(llvm::Argument &parameter, llvm::Align widest) {
 void assume_aligned(llvm::Argument &parameter, Record &record) {
   using contract::Step;
   const llvm::Align widest(16);
-  if (!parameter.getType()->isPointerTy() || is_hidden(&parameter) || parameter.getParamAlign().valueOrOne() >= widest)
+  if (!parameter.getType()->isPointerTy() || is_hidden(&parameter) ||
+      parameter.getParamAlign().valueOrOne() >= widest)
     return;
   llvm::Function &kernel = *parameter.getParent();
   const llvm::AttributeList before = kernel.getAttributes();
   parameter.removeAttr(llvm::Attribute::Alignment);
   parameter.addAttr(llvm::Attribute::getWithAlignment(kernel.getContext(), widest));
   if (!gains_from_alignment(parameter, widest)) return kernel.setAttributes(before);
-  const Record::Result low_bits = record.add(Step::copy, llvm::Log2(widest), record.compute(&parameter));
-  record.require(record.add(Step::is_equal, 1, {low_bits, record.number(0)}));
+  record.require(record.add(Step::is_aligned, 1, record.compute(&parameter), widest.value()));
 }
 
 } // namespace

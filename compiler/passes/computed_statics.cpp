@@ -32,8 +32,9 @@ bool refuse_uncomputed_statics(llvm::Module &module) {
       if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(user))
         if (const llvm::GlobalVariable *variable = find_variable(store->getValueOperand());
             variable != nullptr && !is_computed_here(*variable) && refused.insert(variable).second)
-          refuse(*store, "the static variable '" + llvm::demangle(variable->getName()) +
-                             "' gets its value only on the host; copy it to a local variable, and capture that");
+          refuse(*store,
+                 "the static variable '" + llvm::demangle(variable->getName()) +
+                     "' gets its value only on the host; copy it to a local variable, and capture that");
   return !holders.empty();
 }
 

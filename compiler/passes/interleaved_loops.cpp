@@ -28,7 +28,8 @@ struct TestedLoop {
 
 std::optional<TestedLoop> read_tested_loop(const llvm::Loop *loop, llvm::BasicBlock *testing = nullptr) {
   if (loop == nullptr || loop->getLoopLatch() == nullptr) return std::nullopt;
-  auto *test = llvm::dyn_cast<llvm::BranchInst>((testing != nullptr ? testing : loop->getHeader())->getTerminator());
+  auto *test =
+      llvm::dyn_cast<llvm::BranchInst>((testing != nullptr ? testing : loop->getHeader())->getTerminator());
   auto *way_back = llvm::dyn_cast<llvm::BranchInst>(loop->getLoopLatch()->getTerminator());
   if (test == nullptr || way_back == nullptr || test->isUnconditional() || way_back->isConditional() ||
       loop->contains(test->getSuccessor(1)) || !test->getSuccessor(0)->phis().empty() ||
@@ -74,8 +75,9 @@ std::optional<CounterLoop> find_counter_loop(const StaticLoop &loop) {
 
 /// Makes the way back to the loop's start depend on `leaves`.
 llvm::BranchInst *leave_if(const TestedLoop &loop, llvm::Value *leaves) {
-  llvm::BranchInst *branch = llvm::IRBuilder<>(loop.way_back)
-                                 .CreateCondBr(leaves, loop.test->getSuccessor(1), loop.way_back->getSuccessor(0));
+  llvm::BranchInst *branch =
+      llvm::IRBuilder<>(loop.way_back)
+          .CreateCondBr(leaves, loop.test->getSuccessor(1), loop.way_back->getSuccessor(0));
   branch->copyMetadata(*loop.way_back);
   loop.way_back->eraseFromParent();
   return branch;
@@ -90,8 +92,9 @@ void step_by_team_size(const StaticLoop &loop, const CounterLoop &inner, const T
   llvm::Value *stride = builder.CreateLoad(type, &loop.stride);
   llvm::Value *is_last = builder.CreateICmpULT(builder.CreateNUWSub(last, counter), stride);
   // The sum is read only if there is another iteration.
-  inner.step->setOperand(0, builder.CreateAdd(counter, stride, "", /*HasNUW=*/true,
-                                              /*HasNSW=*/!loop.call.getCalledOperand()->getName().ends_with("u")));
+  inner.step->setOperand(
+      0, builder.CreateAdd(counter, stride, "", /*HasNUW=*/true,
+                           /*HasNSW=*/!loop.call.getCalledOperand()->getName().ends_with("u")));
   leave_if(inner, is_last)->setSuccessor(1, inner.test->getSuccessor(0));
   chunks.way_back->setSuccessor(0, chunks.test->getSuccessor(1));
   chunks.way_back->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
@@ -110,7 +113,8 @@ llvm::Value *has_form(llvm::IRBuilder<> &builder, LoopForm form) {
 void add_forms_to_teams(const StaticLoop &loop, const TestedLoop &chunks) {
   llvm::IRBuilder<> builder(&loop.call);
   llvm::Value *span = builder.CreateLoad(loop.chunk.getType(), &loop.upper);
-  call_runtime(builder, "__ferry_begin_combined_loop", nullptr, builder.CreateZExt(span, builder.getInt64Ty()));
+  call_runtime(builder, "__ferry_begin_combined_loop", nullptr,
+               builder.CreateZExt(span, builder.getInt64Ty()));
   llvm::Value *is_specialized = builder.CreateNot(has_form(builder, LoopForm::general));
   builder.SetInsertPoint(chunks.test);
   chunks.test->setCondition(builder.CreateLogicalOr(is_specialized, chunks.test->getCondition()));
@@ -121,16 +125,19 @@ void add_forms_to_threads(const StaticLoop &loop, const CounterLoop &inner) {
   loop.add_flags(pass_interface::specializable_loop);
   llvm::IRBuilder<> builder(inner.start);
   llvm::Type *type = loop.chunk.getType(), *word = builder.getInt32Ty();
-  const auto read = [&](llvm::Value &bound) { return builder.CreateTrunc(builder.CreateLoad(type, &bound), word); };
-  llvm::Value *is_general = has_form(builder, LoopForm::general), *is_single = has_form(builder, LoopForm::single);
+  const auto read = [&](llvm::Value &bound) {
+    return builder.CreateTrunc(builder.CreateLoad(type, &bound), word);
+  };
+  llvm::Value *is_general = has_form(builder, LoopForm::general),
+              *is_single = has_form(builder, LoopForm::single);
   llvm::Value *end = read(loop.upper), *stride = read(loop.stride);
   llvm::Value *narrow = add_variable(*loop.call.getFunction(), word, llvm::Align(4)),
               *counter = inner.step->getPointerOperand();
   builder.CreateStore(read(loop.lower), narrow);
 
   builder.SetInsertPoint(inner.test);
-  inner.test->setCondition(builder.CreateSelect(is_general, inner.test->getCondition(),
-                                                builder.CreateICmpULT(builder.CreateLoad(word, narrow), end)));
+  inner.test->setCondition(builder.CreateSelect(
+      is_general, inner.test->getCondition(), builder.CreateICmpULT(builder.CreateLoad(word, narrow), end)));
   llvm::BasicBlock *body = inner.test->getSuccessor(0);
   builder.SetInsertPoint(body, body->getFirstInsertionPt());
   builder.CreateStore(builder.CreateSelect(is_general, builder.CreateLoad(type, counter),
@@ -139,21 +146,22 @@ void add_forms_to_threads(const StaticLoop &loop, const CounterLoop &inner) {
                       counter);
   builder.SetInsertPoint(inner.way_back);
   builder.CreateStore(
-      builder.CreateAdd(builder.CreateLoad(word, narrow), stride, "", /*HasNUW=*/true, /*HasNSW=*/true), narrow);
+      builder.CreateAdd(builder.CreateLoad(word, narrow), stride, "", /*HasNUW=*/true, /*HasNSW=*/true),
+      narrow);
 
   llvm::BranchInst *way_back = leave_if(inner, is_single);
   llvm::LLVMContext &context = builder.getContext();
-  way_back->setMetadata(
-      llvm::LLVMContext::MD_loop,
-      llvm::makePostTransformationMetadata(context, way_back->getMetadata(llvm::LLVMContext::MD_loop), {},
-                                           llvm::MDNode::get(context, llvm::MDString::get(context, thread_loop_mark))));
+  way_back->setMetadata(llvm::LLVMContext::MD_loop,
+                        llvm::makePostTransformationMetadata(
+                            context, way_back->getMetadata(llvm::LLVMContext::MD_loop), {},
+                            llvm::MDNode::get(context, llvm::MDString::get(context, thread_loop_mark))));
 }
 
 bool add_specialized_forms(const StaticLoop &of_teams, llvm::ArrayRef<llvm::CallInst *> worksharing_loops) {
   llvm::Function *region = of_teams.find_chunk_region();
   if (region == nullptr || !region->hasFnAttribute(attribute::chunk)) return false;
-  const auto *own = llvm::find_if(worksharing_loops,
-                                  [region](const llvm::CallInst *call) { return call->getFunction() == region; });
+  const auto *own = llvm::find_if(
+      worksharing_loops, [region](const llvm::CallInst *call) { return call->getFunction() == region; });
   if (own == worksharing_loops.end()) return false;
   const StaticLoop of_threads(**own);
   const llvm::DominatorTree tree(*of_teams.call.getFunction());
@@ -162,7 +170,8 @@ bool add_specialized_forms(const StaticLoop &of_teams, llvm::ArrayRef<llvm::Call
   const std::optional<TestedLoop> chunks = read_tested_loop(around);
   const std::optional<CounterLoop> inner = find_counter_loop(of_threads);
   // A `simd` with an `if` clause calls the region from two loops.
-  if (!chunks || around->contains(&of_teams.call) || !inner || inner->chunks || !region->hasOneUser()) return false;
+  if (!chunks || around->contains(&of_teams.call) || !inner || inner->chunks || !region->hasOneUser())
+    return false;
   add_forms_to_teams(of_teams, *chunks);
   add_forms_to_threads(of_threads, *inner);
   region->addFnAttr(attribute::specializable_chunk);

@@ -243,8 +243,8 @@ bool choose_kernel_modes(llvm::Module &module) {
   bare_facts.min_threads = 1;
   const SequentialCalls calls(module);
   // Until it is inlined, a flush can be told from the fences that the runtime has for its own memory.
-  const Functions flushing =
-      calls.graph().reaching([](const llvm::Function &function) { return function.getName() == "__kmpc_flush"; });
+  const Functions flushing = calls.graph().reaching(
+      [](const llvm::Function &function) { return function.getName() == "__kmpc_flush"; });
   llvm::SmallVector<Lowered> lowered;
   llvm::SmallVector<llvm::Function *> generic_kernels;
   for (llvm::Function *kernel : list_kernels(module)) {

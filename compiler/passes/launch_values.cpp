@@ -14,7 +14,8 @@ namespace {
 
 class LaunchValues {
 public:
-  explicit LaunchValues(llvm::Function &kernel) : kernel_(kernel), record_(kernel), builder_(kernel.getContext()) {}
+  explicit LaunchValues(llvm::Function &kernel)
+      : kernel_(kernel), record_(kernel), builder_(kernel.getContext()) {}
 
   /// In the order of the code, since a remainder is often divided again.
   void replace_divisions() {
@@ -42,8 +43,8 @@ public:
   void replace_formulas() {
     llvm::SmallVector<std::pair<llvm::Instruction *, Result>> found;
     for (llvm::Instruction &instruction : llvm::instructions(kernel_))
-      if (instruction.getType()->isIntegerTy() && is_formula_(&instruction) && count_operations(&instruction, 2) == 2 &&
-          !llvm::all_of(instruction.users(), std::ref(is_formula_)))
+      if (instruction.getType()->isIntegerTy() && is_formula_(&instruction) &&
+          count_operations(&instruction, 2) == 2 && !llvm::all_of(instruction.users(), std::ref(is_formula_)))
         if (const auto result = try_compute(&instruction)) found.emplace_back(&instruction, *result);
     for (const auto &[instruction, result] : found)
       if (has_room()) replace(*instruction, value_of(result, instruction->getType()));
@@ -57,7 +58,8 @@ public:
     if (count > kernel_.arg_size()) {
       const auto linkage = kernel_.getLinkage();
       const auto visibility = kernel_.getVisibility();
-      kernel = append_parameters(kernel_, llvm::SmallVector<llvm::Type *>(count - kernel_.arg_size(), builder_.getInt64Ty()));
+      kernel = append_parameters(
+          kernel_, llvm::SmallVector<llvm::Type *>(count - kernel_.arg_size(), builder_.getInt64Ty()));
       kernel->setLinkage(linkage);
       kernel->setVisibility(visibility);
       kernel_.replaceAllUsesWith(kernel);
@@ -90,10 +92,12 @@ private:
   static unsigned count_operations(const llvm::Value *formula, unsigned most) {
     const auto *instruction = llvm::dyn_cast<llvm::Instruction>(formula);
     if (instruction == nullptr || most == 0) return 0;
-    const bool is_free = llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::FreezeInst, llvm::PtrToIntInst>(instruction) ||
-                         (llvm::isa<llvm::CallBase>(instruction) && instruction->getNumOperands() == 1);
+    const bool is_free =
+        llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::FreezeInst, llvm::PtrToIntInst>(instruction) ||
+        (llvm::isa<llvm::CallBase>(instruction) && instruction->getNumOperands() == 1);
     unsigned count = is_free ? 0 : 1;
-    for (const llvm::Value *operand : instruction->operands()) count += count_operations(operand, most - count);
+    for (const llvm::Value *operand : instruction->operands())
+      count += count_operations(operand, most - count);
     return count;
   }
 
@@ -106,7 +110,8 @@ private:
     llvm::BasicBlock &entry = kernel_.getEntryBlock();
     llvm::IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
     // Nothing is known of what a load gives, as of a parameter.
-    llvm::LoadInst *placeholder = builder.CreateLoad(builder.getInt64Ty(), llvm::PoisonValue::get(builder.getPtrTy()));
+    llvm::LoadInst *placeholder =
+        builder.CreateLoad(builder.getInt64Ty(), llvm::PoisonValue::get(builder.getPtrTy()));
     placeholders_.emplace_back(record_.pass(result), placeholder);
     return builder.CreateTrunc(placeholder, type);
   }
@@ -117,9 +122,11 @@ private:
     const unsigned bits = type->getIntegerBitWidth();
     llvm::Type *wide = builder_.getIntNTy(2 * bits);
     llvm::Value *reciprocal = value_of(record_.add(Step::reciprocal, bits, divisor), type);
-    llvm::Value *high = builder_.CreateTrunc(
-        builder_.CreateLShr(builder_.CreateMul(builder_.CreateZExt(dividend, wide), builder_.CreateZExt(reciprocal, wide)), bits),
-        type);
+    llvm::Value *high =
+        builder_.CreateTrunc(builder_.CreateLShr(builder_.CreateMul(builder_.CreateZExt(dividend, wide),
+                                                                    builder_.CreateZExt(reciprocal, wide)),
+                                                 bits),
+                             type);
     const Result shift = record_.add(Step::logarithm, 64, divisor);
     if (has_spare_bit) return builder_.CreateLShr(builder_.CreateAdd(high, dividend), value_of(shift, type));
     const Result first_shift = record_.minimum(shift, record_.number(1));
@@ -132,7 +139,8 @@ private:
     const unsigned opcode = division.getOpcode(), bits = division.getType()->getIntegerBitWidth();
     const bool is_signed = opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::SRem;
     const bool is_quotient = opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::UDiv;
-    const unsigned used_bits = llvm::computeKnownBits(division.getOperand(0), kernel_.getDataLayout()).countMaxActiveBits();
+    const unsigned used_bits =
+        llvm::computeKnownBits(division.getOperand(0), kernel_.getDataLayout()).countMaxActiveBits();
     const bool may_be_negative = is_signed && used_bits == bits;
     const unsigned width = used_bits < 32 ? 32 : bits;
     const bool has_spare_bit = is_signed || used_bits < width;
@@ -140,18 +148,21 @@ private:
     builder_.SetInsertPoint(&division);
     llvm::Type *type = division.getType(), *narrow = builder_.getIntNTy(width);
     llvm::Value *given = builder_.CreateFreeze(division.getOperand(0));
-    llvm::Value *dividend = may_be_negative ? builder_.CreateBinaryIntrinsic(llvm::Intrinsic::abs, given, builder_.getFalse())
-                                            : builder_.CreateTrunc(given, narrow);
+    llvm::Value *dividend =
+        may_be_negative ? builder_.CreateBinaryIntrinsic(llvm::Intrinsic::abs, given, builder_.getFalse())
+                        : builder_.CreateTrunc(given, narrow);
     if (is_signed) divisor = record_.add(Step::extend_sign, 64, divisor, bits);
     Result size = is_signed ? record_.magnitude(divisor) : divisor;
     // A larger divisor gives the same quotient of 0.
     if (has_spare_bit) size = record_.minimum(size, record_.number(std::uint64_t{1} << (width - 1)));
     llvm::Value *result = divide(dividend, size, has_spare_bit);
-    if (!is_quotient) result = builder_.CreateSub(dividend, builder_.CreateMul(result, value_of(size, narrow)));
+    if (!is_quotient)
+      result = builder_.CreateSub(dividend, builder_.CreateMul(result, value_of(size, narrow)));
     result = builder_.CreateZExt(result, type, "", /*IsNonNeg=*/true);
     if (is_signed && is_quotient) {
-      const Result sign = record_.add(Step::select, 64, {record_.add(Step::is_less_signed, 1, {divisor, record_.number(0)}),
-                                                         record_.number(-1), record_.number(1)});
+      const Result sign = record_.add(Step::select, 64,
+                                      {record_.add(Step::is_less_signed, 1, {divisor, record_.number(0)}),
+                                       record_.number(-1), record_.number(1)});
       result = builder_.CreateMul(result, value_of(sign, type));
     }
     if (!may_be_negative) return result;
@@ -178,7 +189,12 @@ bool change_specialized_kernels(llvm::Module &module, void (LaunchValues::*chang
 
 } // namespace
 
-bool pass_reciprocals(llvm::Module &module) { return change_specialized_kernels(module, &LaunchValues::replace_divisions); }
-bool pass_formulas(llvm::Module &module) { if (getenv("XNOFORMULA")) return false; return change_specialized_kernels(module, &LaunchValues::replace_formulas); }
+bool pass_reciprocals(llvm::Module &module) {
+  return change_specialized_kernels(module, &LaunchValues::replace_divisions);
+}
+bool pass_formulas(llvm::Module &module) {
+  if (getenv("XNOFORMULA")) return false;
+  return change_specialized_kernels(module, &LaunchValues::replace_formulas);
+}
 
 } // namespace ferry::passes

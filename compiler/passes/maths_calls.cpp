@@ -1,6 +1,6 @@
-// Clang links NVIDIA's maths functions into each file, to be inlined at once. Most have branches, and then the
-// optimiser can merge only parts of two equal calls, and keeps those parts in registers. So they stay calls
-// until the file has been optimised.
+// Clang links NVIDIA's maths functions into each file, to be inlined at once. Most have branches, and then
+// the optimiser can merge only parts of two equal calls, and keeps those parts in registers. So they stay
+// calls until the file has been optimised.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 
@@ -16,9 +16,11 @@ constexpr const char *delayed = "ferry-delayed-inlining";
 bool is_pure_with_branches(const llvm::Function &function) {
   // A few have a branch only on a setting, and are then one instruction.
   constexpr unsigned fewest_instructions = 40;
-  return function.getName().starts_with(library_prefix) && function.hasLocalLinkage() && function.size() > 1 &&
-         function.getInstructionCount() >= fewest_instructions && function.getReturnType()->isFloatingPointTy() &&
-         llvm::none_of(function.args(), [](const llvm::Argument &argument) { return argument.getType()->isPointerTy(); });
+  return function.getName().starts_with(library_prefix) && function.hasLocalLinkage() &&
+         function.size() > 1 && function.getInstructionCount() >= fewest_instructions &&
+         function.getReturnType()->isFloatingPointTy() &&
+         llvm::none_of(function.args(),
+                       [](const llvm::Argument &argument) { return argument.getType()->isPointerTy(); });
 }
 
 template <class FunctionOrCall> void mark_pure(FunctionOrCall &marked) {
@@ -34,7 +36,9 @@ llvm::Value *approximate(llvm::CallInst &call, llvm::StringRef operation) {
   using namespace std::numbers;
   llvm::IRBuilder<> builder(&call);
   llvm::Value *operand = call.getArgOperand(0);
-  const auto apply = [&builder](ID intrinsic, llvm::Value *value) { return builder.CreateIntrinsic(intrinsic, {}, value); };
+  const auto apply = [&builder](ID intrinsic, llvm::Value *value) {
+    return builder.CreateIntrinsic(intrinsic, {}, value);
+  };
   const auto times = [&builder](llvm::Value *value, double factor) {
     return builder.CreateFMul(value, llvm::ConstantFP::get(value->getType(), factor));
   };
@@ -70,7 +74,8 @@ bool delay_maths_inlining(llvm::Module &module) {
     function.addFnAttr(delayed);
     mark_pure(function);
     for (llvm::User *user : function.users())
-      if (auto *call = llvm::dyn_cast<llvm::CallInst>(user); call != nullptr && call->getCalledOperand() == &function)
+      if (auto *call = llvm::dyn_cast<llvm::CallInst>(user);
+          call != nullptr && call->getCalledOperand() == &function)
         mark_pure(*call);
     changed = true;
   }

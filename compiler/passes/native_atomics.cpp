@@ -43,24 +43,30 @@ bool replace_swap_loop(llvm::AtomicCmpXchgInst &swap) {
   auto *old = llvm::dyn_cast<llvm::PHINode>(without_cast(swap.getCompareOperand()));
   auto *operation = llvm::dyn_cast<llvm::BinaryOperator>(without_cast(swap.getNewValOperand()));
   auto *branch = llvm::dyn_cast<llvm::BranchInst>(block->getTerminator());
-  if (old == nullptr || operation == nullptr || branch == nullptr || is_outside(old) || is_outside(operation) ||
-      branch->isUnconditional() || branch->getSuccessor(1) != block || !llvm::hasSingleElement(block->phis()) ||
+  if (old == nullptr || operation == nullptr || branch == nullptr || is_outside(old) ||
+      is_outside(operation) || branch->isUnconditional() || branch->getSuccessor(1) != block ||
+      !llvm::hasSingleElement(block->phis()) ||
       !match(branch->getCondition(), m_ExtractValue<1>(m_Specific(&swap))) ||
       !match(without_cast(old->getIncomingValueForBlock(block)), m_ExtractValue<0>(m_Specific(&swap))) ||
       !is_outside(swap.getPointerOperand()) || !has_native_size(operation->getType()) ||
-      llvm::any_of(*block, [&swap](const llvm::Instruction &other) { return &other != &swap && other.mayReadOrWriteMemory(); }))
+      llvm::any_of(*block, [&swap](const llvm::Instruction &other) {
+        return &other != &swap && other.mayReadOrWriteMemory();
+      }))
     return false;
   const unsigned own = operation->isCommutative() && without_cast(operation->getOperand(1)) == old ? 1 : 0;
   const std::optional<Update::BinOp> kind = update_for(operation->getOpcode());
-  if (!kind || without_cast(operation->getOperand(own)) != old || !is_outside(operation->getOperand(1 - own))) return false;
+  if (!kind || without_cast(operation->getOperand(own)) != old || !is_outside(operation->getOperand(1 - own)))
+    return false;
 
   llvm::IRBuilder<> builder(block, block->getFirstInsertionPt());
   builder.SetCurrentDebugLocation(swap.getDebugLoc());
-  llvm::Value *found = builder.CreateAtomicRMW(*kind, swap.getPointerOperand(), operation->getOperand(1 - own), swap.getAlign(),
-                                               swap.getSuccessOrdering(), swap.getSyncScopeID());
+  llvm::Value *found =
+      builder.CreateAtomicRMW(*kind, swap.getPointerOperand(), operation->getOperand(1 - own),
+                              swap.getAlign(), swap.getSuccessOrdering(), swap.getSyncScopeID());
   old->replaceAllUsesWith(builder.CreateBitCast(found, old->getType()));
-  llvm::Value *outcome = builder.CreateInsertValue(llvm::PoisonValue::get(swap.getType()),
-                                                   builder.CreateBitCast(found, swap.getCompareOperand()->getType()), 0);
+  llvm::Value *outcome =
+      builder.CreateInsertValue(llvm::PoisonValue::get(swap.getType()),
+                                builder.CreateBitCast(found, swap.getCompareOperand()->getType()), 0);
   swap.replaceAllUsesWith(builder.CreateInsertValue(outcome, builder.getTrue(), 1));
   swap.eraseFromParent();
   old->eraseFromParent();
@@ -85,8 +91,9 @@ void compare_as_integers(Update &update) {
   llvm::PHINode *found = builder.CreatePHI(word->getType(), 2);
   for (const auto &[end, kind] : {std::pair(negative, is_maximum ? Update::UMin : Update::UMax),
                                   std::pair(positive, is_maximum ? Update::Max : Update::Min)})
-    found->addIncoming(llvm::IRBuilder<>(end).CreateAtomicRMW(kind, update.getPointerOperand(), word, update.getAlign(),
-                                                              update.getOrdering(), update.getSyncScopeID()),
+    found->addIncoming(llvm::IRBuilder<>(end).CreateAtomicRMW(kind, update.getPointerOperand(), word,
+                                                              update.getAlign(), update.getOrdering(),
+                                                              update.getSyncScopeID()),
                        end->getParent());
   update.replaceAllUsesWith(builder.CreateBitCast(found, real->getType()));
   update.eraseFromParent();

@@ -1,5 +1,7 @@
 #include "compiler/passes/options.h"
 
+#include "support/values.h"
+
 #include <llvm/Support/CommandLine.h>
 
 namespace ferry::passes {
@@ -8,9 +10,28 @@ namespace {
 llvm::cl::opt<bool> no_lto_option("ferry-no-lto", llvm::cl::desc("The module is one translation unit"));
 llvm::cl::opt<bool> llvm_runtime_option("ferry-llvm-runtime", llvm::cl::desc("Leave OpenMP to LLVM"));
 
+bool read_switch(const char *variable) {
+  const char *value = std::getenv(variable);
+  if (value == nullptr || *value == '\0') return false;
+  const std::optional<bool> wanted = parse_switch(value);
+  if (!wanted)
+    llvm::errs() << "ferry: warning: ignoring " << variable << "='" << value << "'; use on or off\n";
+  return wanted.value_or(false);
+}
+
 } // namespace
 
 bool is_built_without_lto() { return no_lto_option; }
 bool uses_llvm_runtime() { return llvm_runtime_option; }
+
+bool prints_ir() {
+  static const bool is_on = read_switch("FERRY_PRINT_IR");
+  return is_on;
+}
+
+bool reports_kernels() {
+  static const bool is_on = read_switch("FERRY_REPORT_KERNELS");
+  return is_on;
+}
 
 } // namespace ferry::passes

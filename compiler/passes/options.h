@@ -1,4 +1,4 @@
-// What the wrappers tell the plugin, as options of LLVM.
+// What the wrappers tell the plugin, as options of LLVM, and what the environment does.
 #pragma once
 
 namespace ferry::passes {
@@ -8,5 +8,9 @@ bool is_built_without_lto();
 
 /// `-ferry-llvm-runtime`: the program has LLVM's GPU-side runtime, so OpenMP is left to LLVM.
 bool uses_llvm_runtime();
+
+/// FERRY_PRINT_IR and FERRY_REPORT_KERNELS.
+bool prints_ir();
+bool reports_kernels();
 
 } // namespace ferry::passes

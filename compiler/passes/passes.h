@@ -59,6 +59,7 @@ bool pass_formulas(llvm::Module &module);
 
 // On optimised code.
 bool use_native_atomics(llvm::Module &module);
+bool request_kernel_reports(llvm::Module &module);
 bool mark_whole_program(llvm::Module &module);
 bool repair_stack_atomics(llvm::Module &module);
 bool relax_spin_loops(llvm::Module &module);

@@ -3,7 +3,6 @@
 #include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/specialized_kernel.h"
-#include "support/values.h"
 
 #include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -102,7 +101,8 @@ constexpr std::array pipeline{
 
     // Without the loops around its body, a kernel may no longer load anything after a store.
     Entry{"ferry-specialization", lowering, is_for_ferrys_runtime, specialize_kernels, nullptr,
-          "instsimplify,simplifycfg,sccp,simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg,loop(loop-rotate),simplifycfg"},
+          "instsimplify,simplifycfg,sccp,simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,adce,"
+          "simplifycfg,loop(loop-rotate),simplifycfg"},
     Entry{"ferry-argument-memory", lowering, is_for_ferrys_runtime, assume_argument_memory, nullptr,
           "infer-alignment,loop-mssa(licm),gvn"},
     Entry{"ferry-thread-loops", lowering, is_for_ferrys_runtime, unroll_thread_loops},
@@ -113,6 +113,7 @@ constexpr std::array pipeline{
     Entry{"ferry-reciprocals", last, is_for_ferrys_runtime, pass_reciprocals, nullptr, "early-cse"},
     Entry{"ferry-formulas", last, is_for_ferrys_runtime, pass_formulas, nullptr, "early-cse,adce"},
     Entry{"ferry-native-atomics", last, is_for_ferrys_runtime, use_native_atomics},
+    Entry{"ferry-kernel-reports", compile_end | last, is_for_ferrys_runtime, request_kernel_reports},
     Entry{"ferry-whole-program", last, is_for_ferrys_runtime, mark_whole_program},
     Entry{"ferry-stack-atomics", last, is_for_gpu, repair_stack_atomics},
     Entry{"ferry-spin-loops", last, is_for_gpu, relax_spin_loops},
@@ -121,17 +122,6 @@ constexpr std::array pipeline{
     Entry{"ferry-user-lines", compile_end | last, is_for_gpu, attribute_to_user_lines},
     Entry{"ferry-long-doubles", last, is_for_gpu, refuse_long_doubles},
 };
-
-bool prints_ir() {
-  const char *value = std::getenv("FERRY_PRINT_IR");
-  if (value == nullptr || *value == '\0') return false;
-  static const bool is_on = [value] {
-    const std::optional<bool> wanted = parse_switch(value);
-    if (!wanted) llvm::errs() << "ferry: warning: ignoring FERRY_PRINT_IR='" << value << "'; use on or off\n";
-    return wanted.value_or(false);
-  }();
-  return is_on;
-}
 
 class Pass : public llvm::PassInfoMixin<Pass> {
 public:
@@ -153,8 +143,10 @@ public:
     if (changed) analyses.invalidate(module, llvm::PreservedAnalyses::none());
     then_.run(module, analyses);
     auto &of_functions = analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
-    for (llvm::Function *kernel : list_specialized_kernels(module)) then_specialized_.run(*kernel, of_functions);
-    return changed || !then_.isEmpty() || !then_specialized_.isEmpty() ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
+    for (llvm::Function *kernel : list_specialized_kernels(module))
+      then_specialized_.run(*kernel, of_functions);
+    return changed || !then_.isEmpty() || !then_specialized_.isEmpty() ? llvm::PreservedAnalyses::none()
+                                                                       : llvm::PreservedAnalyses::all();
   }
   /// Also at -O0.
   static bool isRequired() { return true; } // NOLINT(readability-identifier-naming): LLVM's name

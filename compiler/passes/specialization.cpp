@@ -21,7 +21,8 @@ using contract::LoopForm;
 
 llvm::SmallVector<llvm::CallInst *> calls_in(llvm::Function &function, llvm::StringRef callee) {
   auto calls = list_all<llvm::CallInst>(function);
-  llvm::erase_if(calls, [callee](const llvm::CallInst *call) { return call->getCalledOperand()->getName() != callee; });
+  llvm::erase_if(
+      calls, [callee](const llvm::CallInst *call) { return call->getCalledOperand()->getName() != callee; });
   return calls;
 }
 
@@ -32,7 +33,8 @@ void answer(llvm::ArrayRef<llvm::CallInst *> calls, unsigned value) {
   }
 }
 
-/// The linker must give a variable that two kernels name the same place in both, and may then run out of room.
+/// The linker must give a variable that two kernels name the same place in both, and may then run out of
+/// room.
 void copy_shared_variables(llvm::Function &kernel, const CallGraph &graph, llvm::ValueToValueMapTy &copies) {
   SharedVariables own = list_shared_variables(kernel);
   for (llvm::Function *function : graph.reachable_from(kernel))
@@ -68,9 +70,13 @@ llvm::Function &copy_kernel(llvm::Function &kernel, const CallGraph &graph) {
 }
 
 /// Why the kernel's combined loop, if it has one, must keep its general form.
-unsigned find_loop_obstacles(llvm::Function &kernel, const CallGraph &graph, const contract::KernelFacts &facts) {
+unsigned find_loop_obstacles(llvm::Function &kernel, const CallGraph &graph,
+                             const contract::KernelFacts &facts) {
   const auto needs = calls_in(kernel, query::loop_needs);
-  if (needs.empty()) return facts.has_combined_loop != 0 && kernel.hasFnAttribute(attribute::has_chunks) ? contract::has_own_schedule : 0U;
+  if (needs.empty())
+    return facts.has_combined_loop != 0 && kernel.hasFnAttribute(attribute::has_chunks)
+               ? contract::has_own_schedule
+               : 0U;
   // A part of the loop in another function would take the general form.
   if (llvm::any_of(graph.reachable_from(kernel), [&kernel](llvm::Function *function) {
         return function != &kernel && !calls_in(*function, query::loop_form).empty();
@@ -80,8 +86,10 @@ unsigned find_loop_obstacles(llvm::Function &kernel, const CallGraph &graph, con
   unsigned obstacles = 0;
   for (const llvm::CallInst *need : needs) {
     const auto *kind = llvm::dyn_cast<llvm::ConstantInt>(need->getArgOperand(0));
-    const bool is_for_bounds = kind == nullptr || kind->equalsInt(static_cast<unsigned>(pass_interface::Need::bounds));
-    if (!is_formula(need->getArgOperand(1)) || need->getArgOperand(1) == llvm::ConstantInt::getFalse(kernel.getContext()))
+    const bool is_for_bounds =
+        kind == nullptr || kind->equalsInt(static_cast<unsigned>(pass_interface::Need::bounds));
+    if (!is_formula(need->getArgOperand(1)) ||
+        need->getArgOperand(1) == llvm::ConstantInt::getFalse(kernel.getContext()))
       obstacles |= is_for_bounds ? contract::has_bounds_in_memory : contract::has_team_size_in_memory;
   }
   return obstacles;
@@ -114,7 +122,8 @@ void specialize(llvm::Function &general, const CallGraph &graph, Record &record)
   llvm::Function &kernel = copy_kernel(general, graph);
   if (header.loop_form != LoopForm::general)
     for (const llvm::CallInst *need : calls_in(kernel, query::loop_needs))
-      if (!llvm::isa<llvm::Constant>(need->getArgOperand(1))) record.require(record.compute(need->getArgOperand(1)));
+      if (!llvm::isa<llvm::Constant>(need->getArgOperand(1)))
+        record.require(record.compute(need->getArgOperand(1)));
   if (record.room() == 0) {
     record.truncate(0);
     header.loop_form = LoopForm::general;
@@ -126,8 +135,9 @@ void specialize(llvm::Function &general, const CallGraph &graph, Record &record)
        !general.hasFnAttribute(attribute::has_chunks)) &&
       !general.hasFnAttribute(attribute::fortran)) {
     header.block_size = facts.max_threads;
-    record.require(record.add(contract::Step::is_equal, 1,
-                              {record.add(contract::Step::block_size, 64), record.number(header.block_size)}));
+    record.require(
+        record.add(contract::Step::is_equal, 1,
+                   {record.add(contract::Step::block_size, 64), record.number(header.block_size)}));
     fix_block_size(kernel, header.block_size);
   }
   answer(calls_in(kernel, query::loop_form), static_cast<unsigned>(header.loop_form));

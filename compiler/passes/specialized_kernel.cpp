@@ -48,7 +48,7 @@ unsigned bits_of(const llvm::Value *value) {
 
 bool FormulaTest::operator()(const llvm::Value *value) {
   if (!value->getType()->isIntOrPtrTy() || bits_of(value) > 64) return false;
-  if (const auto *parameter = llvm::dyn_cast<llvm::Argument>(value)) 
+  if (const auto *parameter = llvm::dyn_cast<llvm::Argument>(value))
     // The host has the hidden argument only once it has chosen the version.
     return parameter->getArgNo() != 0 && bits_of(parameter) == 64;
   if (llvm::isa<llvm::ConstantInt, llvm::ConstantPointerNull>(value)) return true;
@@ -56,10 +56,12 @@ bool FormulaTest::operator()(const llvm::Value *value) {
   if (instruction == nullptr || !has_steps(*instruction)) return false;
   // Code that nothing reaches may use its own result.
   if (const auto [known, is_new] = known_.try_emplace(value, false); !is_new) return known->second;
-  const bool result = llvm::all_of(instruction->operands(), [this](const llvm::Value *operand) {
-    return llvm::isa<llvm::Function>(operand) || (*this)(operand);
-  }) && (llvm::isa<llvm::CallBase>(instruction) ||
-         llvm::none_of(instruction->operands(), llvm::IsaPred<llvm::Function>));
+  const bool result = llvm::all_of(instruction->operands(),
+                                   [this](const llvm::Value *operand) {
+                                     return llvm::isa<llvm::Function>(operand) || (*this)(operand);
+                                   }) &&
+                      (llvm::isa<llvm::CallBase>(instruction) ||
+                       llvm::none_of(instruction->operands(), llvm::IsaPred<llvm::Function>));
   return known_[value] = result;
 }
 
@@ -70,7 +72,8 @@ Record::Record(llvm::Function &kernel) : module_(*kernel.getParent()) {
   header_.parameters = kernel.arg_size();
   const llvm::GlobalVariable *variable = module_.getNamedGlobal(name_);
   if (variable == nullptr) return;
-  const llvm::StringRef bytes = llvm::cast<llvm::ConstantDataArray>(variable->getInitializer())->getRawDataValues();
+  const llvm::StringRef bytes =
+      llvm::cast<llvm::ConstantDataArray>(variable->getInitializer())->getRawDataValues();
   std::memcpy(&header_, bytes.data(), sizeof header_);
   steps_.resize(header_.step_count);
   std::memcpy(steps_.data(), bytes.data() + sizeof header_, steps_.size_in_bytes());
@@ -110,8 +113,9 @@ unsigned Record::pass(Result value) {
 }
 
 Record::Result Record::magnitude(Result value) {
-  return add(Step::select, 64,
-             {add(Step::is_less_signed, 1, {value, number(0)}), add(Step::subtract, 64, {number(0), value}), value});
+  return add(
+      Step::select, 64,
+      {add(Step::is_less_signed, 1, {value, number(0)}), add(Step::subtract, 64, {number(0), value}), value});
 }
 
 Record::Result Record::compute_signed(const llvm::Value *formula) {
@@ -124,7 +128,8 @@ Record::Result Record::compute(const llvm::Value *formula) {
     return number(constant->isNullValue() ? 0 : constant->getUniqueInteger().getZExtValue());
   if (const auto *parameter = llvm::dyn_cast<llvm::Argument>(formula)) {
     if (parameter->getArgNo() < header_.parameters) return add(Step::argument, 64, {}, parameter->getArgNo());
-    auto passed = llvm::make_filter_range(steps_, [](const Step &step) { return step.operation == Step::pass; });
+    auto passed =
+        llvm::make_filter_range(steps_, [](const Step &step) { return step.operation == Step::pass; });
     return std::next(passed.begin(), parameter->getArgNo() - header_.parameters)->operands[0];
   }
   if (const auto known = results_.find(formula); known != results_.end()) return known->second;
@@ -138,16 +143,18 @@ Record::Result Record::compare(llvm::CmpInst::Predicate predicate, const llvm::V
   if (predicate == ICmpInst::ICMP_EQ) return add(Step::is_equal, 1, {compute(left), compute(right)});
   if (ICmpInst::isGT(predicate)) return compare(ICmpInst::getSwappedPredicate(predicate), right, left);
   if (!ICmpInst::isLT(predicate))
-    return add(Step::is_equal, 1, {compare(ICmpInst::getInversePredicate(predicate), left, right), number(0)});
-  return ICmpInst::isSigned(predicate) ? add(Step::is_less_signed, 1, {compute_signed(left), compute_signed(right)})
-                                       : add(Step::is_less, 1, {compute(left), compute(right)});
+    return add(Step::is_equal, 1,
+               {compare(ICmpInst::getInversePredicate(predicate), left, right), number(0)});
+  return ICmpInst::isSigned(predicate)
+             ? add(Step::is_less_signed, 1, {compute_signed(left), compute_signed(right)})
+             : add(Step::is_less, 1, {compute(left), compute(right)});
 }
 
 Record::Result Record::translate_call(const llvm::CallBase &call, unsigned bits) {
   if (const auto *choice = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&call))
     return add(Step::select, bits,
-               {compare(choice->getPredicate(), choice->getLHS(), choice->getRHS()), compute(choice->getLHS()),
-                compute(choice->getRHS())});
+               {compare(choice->getPredicate(), choice->getLHS(), choice->getRHS()),
+                compute(choice->getLHS()), compute(choice->getRHS())});
   switch (call.getIntrinsicID()) {
   case llvm::Intrinsic::abs: return add(Step::copy, bits, magnitude(compute_signed(call.getArgOperand(0))));
   case llvm::Intrinsic::nvvm_read_ptx_sreg_ntid_x: return add(Step::block_size, 64);
@@ -167,7 +174,8 @@ Record::Result Record::translate(const llvm::Instruction &formula, unsigned bits
   const llvm::Value *left = formula.getOperand(0);
   if (llvm::isa<llvm::SExtInst>(formula)) return add(Step::extend_sign, bits, compute(left), bits_of(left));
   const llvm::Value *right = formula.getOperand(1);
-  if (const auto *test = llvm::dyn_cast<llvm::ICmpInst>(&formula)) return compare(test->getPredicate(), left, right);
+  if (const auto *test = llvm::dyn_cast<llvm::ICmpInst>(&formula))
+    return compare(test->getPredicate(), left, right);
   if (formula.getOpcode() == llvm::Instruction::AShr)
     return add(Step::shift_right_signed, bits, {compute_signed(left), compute(right)});
   const Result quotient = formula.getOpcode() == llvm::Instruction::URem
@@ -179,7 +187,8 @@ Record::Result Record::translate(const llvm::Instruction &formula, unsigned bits
 
 llvm::SmallVector<llvm::Function *> list_specialized_kernels(llvm::Module &module) {
   auto kernels = list_kernels(module);
-  llvm::erase_if(kernels, [](const llvm::Function *kernel) { return !kernel->hasFnAttribute(attribute::specialized); });
+  llvm::erase_if(
+      kernels, [](const llvm::Function *kernel) { return !kernel->hasFnAttribute(attribute::specialized); });
   return kernels;
 }
 

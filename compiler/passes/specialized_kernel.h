@@ -39,7 +39,9 @@ public:
   contract::Specialization &header() { return header_; }
   llvm::ArrayRef<Step> steps() const { return steps_; }
   /// How many more steps the host would take.
-  std::size_t room() const { return contract::most_steps - std::min<std::size_t>(steps_.size(), contract::most_steps); }
+  std::size_t room() const {
+    return contract::most_steps - std::min<std::size_t>(steps_.size(), contract::most_steps);
+  }
 
   /// An equal step is not repeated.
   Result add(Step::Operation operation, unsigned bits, llvm::ArrayRef<Result> operands = {},

@@ -43,7 +43,8 @@ llvm::CallInst *StaticLoop::find_chunk_start() const {
 
 llvm::Function *StaticLoop::find_chunk_region() const {
   const llvm::CallInst *start = find_chunk_start();
-  return start != nullptr ? llvm::dyn_cast<llvm::Function>(start->getArgOperand(region_body_argument)) : nullptr;
+  return start != nullptr ? llvm::dyn_cast<llvm::Function>(start->getArgOperand(region_body_argument))
+                          : nullptr;
 }
 
 } // namespace ferry::passes

@@ -25,7 +25,8 @@ struct Counter {
 std::optional<Counter> find_counter(const llvm::Loop &loop) {
   using namespace llvm::PatternMatch;
   const llvm::ICmpInst *test = loop.getLatchCmpInst();
-  if (test == nullptr || !loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch()) return std::nullopt;
+  if (test == nullptr || !loop.isLoopSimplifyForm() || loop.getExitingBlock() != loop.getLoopLatch())
+    return std::nullopt;
   const bool goes_on_if_true = loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
   llvm::CmpInst::Predicate goes_on = goes_on_if_true ? test->getPredicate() : test->getInversePredicate();
   llvm::Value *next = test->getOperand(0), *end = test->getOperand(1), *step = nullptr;
@@ -33,7 +34,8 @@ std::optional<Counter> find_counter(const llvm::Loop &loop) {
     std::swap(next, end);
     goes_on = llvm::CmpInst::getSwappedPredicate(goes_on);
   }
-  if (goes_on != llvm::CmpInst::ICMP_ULT || !loop.isLoopInvariant(end) || !end->getType()->isIntegerTy(32)) return std::nullopt;
+  if (goes_on != llvm::CmpInst::ICMP_ULT || !loop.isLoopInvariant(end) || !end->getType()->isIntegerTy(32))
+    return std::nullopt;
   for (llvm::PHINode &value : loop.getHeader()->phis())
     if (value.getIncomingValueForBlock(loop.getLoopLatch()) == next &&
         match(next, m_c_Add(m_Specific(&value), m_Value(step))) && loop.isLoopInvariant(step))
@@ -75,23 +77,31 @@ Carried copy_iteration(const llvm::Loop &loop, llvm::IRBuilder<> &builder, const
   return next;
 }
 
-/// Puts before the loop another, which runs a tile's iterations at a time while there are so many. A `block_size`
-/// other than 0 is a tile's step. As a constant it shows that the iterations' elements are distinct.
+/// Puts before the loop another, which runs a tile's iterations at a time while there are so many. A
+/// `block_size` other than 0 is a tile's step. As a constant it shows that the iterations' elements are
+/// distinct.
 void add_unrolled_loop(llvm::Loop &loop, const Counter &counter, unsigned block_size) {
-  llvm::BasicBlock *before = loop.getLoopPreheader(), *header = loop.getHeader(), *latch = loop.getLoopLatch(),
-                   *after = loop.getExitBlock();
-  const auto add_block = [header] { return llvm::BasicBlock::Create(header->getContext(), "", header->getParent(), header); };
+  llvm::BasicBlock *before = loop.getLoopPreheader(), *header = loop.getHeader(),
+                   *latch = loop.getLoopLatch(), *after = loop.getExitBlock();
+  const auto add_block = [header] {
+    return llvm::BasicBlock::Create(header->getContext(), "", header->getParent(), header);
+  };
   llvm::BasicBlock *unrolled = add_block(), *between = add_block();
   loop.setLoopAlreadyUnrolled();
   llvm::IRBuilder<> builder(before->getTerminator());
   const bool fixes_step = block_size != 0 && !llvm::isa<llvm::Constant>(counter.step);
   // With a longer step there is no second tile, and the product could wrap.
-  llvm::Value *step = fixes_step ? builder.getInt32(block_size) : builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, counter.step,
-                                                    builder.getInt32(UINT32_MAX / contract::most_tile_rounds));
+  llvm::Value *step =
+      fixes_step ? builder.getInt32(block_size)
+                 : builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, counter.step,
+                                                 builder.getInt32(UINT32_MAX / contract::most_tile_rounds));
   llvm::Value *bound = builder.CreateBinaryIntrinsic(
-      llvm::Intrinsic::usub_sat, counter.end, builder.CreateMul(step, builder.getInt32(contract::most_tile_rounds - 1)));
-  builder.CreateCondBr(builder.CreateAnd(builder.CreateICmpEQ(counter.step, step),
-                                         builder.CreateICmpULT(counter.value->getIncomingValueForBlock(before), bound)), unrolled, header);
+      llvm::Intrinsic::usub_sat, counter.end,
+      builder.CreateMul(step, builder.getInt32(contract::most_tile_rounds - 1)));
+  builder.CreateCondBr(
+      builder.CreateAnd(builder.CreateICmpEQ(counter.step, step),
+                        builder.CreateICmpULT(counter.value->getIncomingValueForBlock(before), bound)),
+      unrolled, header);
   before->getTerminator()->eraseFromParent();
 
   builder.SetInsertPoint(unrolled);
@@ -114,7 +124,8 @@ void add_unrolled_loop(llvm::Loop &loop, const Counter &counter, unsigned block_
   }
   builder.SetInsertPoint(between);
   builder.CreateCondBr(builder.CreateICmpULT(next, counter.end), header, after);
-  for (llvm::PHINode &phi : after->phis()) phi.addIncoming(copy_of(phi.getIncomingValueForBlock(latch), copies), between);
+  for (llvm::PHINode &phi : after->phis())
+    phi.addIncoming(copy_of(phi.getIncomingValueForBlock(latch), copies), between);
 }
 
 } // namespace
@@ -153,12 +164,12 @@ bool unroll_thread_loops(llvm::Module &module) {
     llvm::LoopInfo loops(tree);
     const auto own = list_thread_loops(loops);
     const contract::Specialization header = Record(*kernel).header();
-    if (header.loop_form != contract::LoopForm::strided || own.size() != 1 ||
-        !has_small_body(*own.front()))
+    if (header.loop_form != contract::LoopForm::strided || own.size() != 1 || !has_small_body(*own.front()))
       continue;
     llvm::simplifyLoop(own.front(), &tree, &loops, nullptr, nullptr, nullptr, /*PreserveLCSSA=*/false);
     llvm::formLCSSA(*own.front(), tree, &loops, nullptr);
-    if (const std::optional<Counter> counter = find_counter(*own.front())) add_unrolled_loop(*own.front(), *counter, header.block_size);
+    if (const std::optional<Counter> counter = find_counter(*own.front()))
+      add_unrolled_loop(*own.front(), *counter, header.block_size);
     changed = true;
   }
   return changed;

@@ -11,11 +11,13 @@ namespace {
 
 /// Only the linker marks a kernel whose stack it cannot size, for the host to give it a larger one.
 bool has_unbounded_stack(llvm::Function &function, const CallGraph &graph) {
-  return !llvm::all_of(list_all<llvm::AllocaInst>(function), std::mem_fn(&llvm::AllocaInst::isStaticAlloca)) ||
+  return !llvm::all_of(list_all<llvm::AllocaInst>(function),
+                       std::mem_fn(&llvm::AllocaInst::isStaticAlloca)) ||
          llvm::any_of(list_all<llvm::CallBase>(function), [&](const llvm::CallBase *call) {
            llvm::Function *callee = call->getCalledFunction();
-           return callee != nullptr ? !callee->isDeclaration() && graph.reachable_from(*callee).contains(&function)
-                                    : !call->isInlineAsm();
+           return callee != nullptr
+                      ? !callee->isDeclaration() && graph.reachable_from(*callee).contains(&function)
+                      : !call->isInlineAsm();
          });
 }
 
@@ -23,10 +25,13 @@ bool needs_linker(llvm::Module &module) {
   const CallGraph graph(module);
   // Dynamic shared memory is declared and never defined.
   const auto is_missing = [](const llvm::GlobalVariable &variable) {
-    return variable.isDeclarationForLinker() && variable.getAddressSpace() != shared_space && !variable.use_empty();
+    return variable.isDeclarationForLinker() && variable.getAddressSpace() != shared_space &&
+           !variable.use_empty();
   };
-  return llvm::any_of(module.globals(), is_missing) || llvm::any_of(module, [&graph](llvm::Function &function) {
-           return (CallGraph::is_foreign(function) && !function.use_empty()) || has_unbounded_stack(function, graph);
+  return llvm::any_of(module.globals(), is_missing) ||
+         llvm::any_of(module, [&graph](llvm::Function &function) {
+           return (CallGraph::is_foreign(function) && !function.use_empty()) ||
+                  has_unbounded_stack(function, graph);
          });
 }
 

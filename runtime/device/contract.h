@@ -42,6 +42,9 @@ struct KernelFacts {
   unsigned has_only_concurrent_loops;
 };
 constexpr const char *kernel_facts_suffix = "_ferry_facts";
+/// A variable whose name is the kernel's with this asks the link for a report. It has the name of the source
+/// file.
+constexpr const char *report_request_suffix = "_ferry_report";
 
 /// A team of a combined loop gets consecutive iterations if its threads have at most this many each.
 constexpr unsigned most_tile_rounds = 4;

@@ -128,7 +128,8 @@ template <class Results> FERRY_INLINE void combine_threads(Team team, Results re
 /// The same, in the same order, for all of a team. Where its size is a constant, the steps are written out.
 template <class Results> FERRY_INLINE void combine_team(Team team, Results results) {
   const u32 size = __ferry_fixed_block_size();
-  if (size == 0 || size % warp_size != 0 || team.size != size) return combine_threads(team, results, team.size);
+  if (size == 0 || size % warp_size != 0 || team.size != size)
+    return combine_threads(team, results, team.size);
   const auto combine_warp = [results](u32 count) __attribute__((always_inline)) {
     constexpr u32 most_steps = 5;
 #pragma unroll

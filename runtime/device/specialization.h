@@ -69,6 +69,8 @@ struct Step {
     is_equal,
     is_less,
     is_less_signed,
+    /// To the number of bytes that `constant` gives, a power of two.
+    is_aligned,
     select,
     /// The least `l` with 2^l >= the operand.
     logarithm,

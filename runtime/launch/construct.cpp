@@ -118,7 +118,8 @@ Address Construct::launch_environment(const Grid &grid) {
 
 std::optional<Range> Construct::find_reach(std::size_t argument) const {
   if (argument == 0) return std::nullopt;
-  if (const std::uint32_t object = plan_.matches[argument_items_[argument - 1]].object; object != Plan::none) {
+  if (const std::uint32_t object = plan_.matches[argument_items_[argument - 1]].object;
+      object != Plan::none) {
     const Entry &entry = *plan_.uses[object].entry;
     // An association may show only a part of its allocation, whose rest the kernel may then reach too.
     if (entry.origin != Entry::Origin::associated) return Range{entry.device, entry.host.size};
@@ -140,7 +141,8 @@ const Kernel &Construct::choose_version(Grid &grid) {
   const Kernel &general = *request_.kernel;
   if (const SpecializedKernel *specialized = general.specialized) {
     grid = grid_for(specialized->kernel);
-    if (specialized->assumptions.hold(grid, arguments_, [this](std::size_t argument) { return find_reach(argument); }))
+    if (specialized->assumptions.hold(grid, arguments_,
+                                      [this](std::size_t argument) { return find_reach(argument); }))
       return specialized->kernel;
     // A reduction's bits depend on its grid, which must not depend on where its arrays happen to lie.
     if (general.traits.reduction_size != 0 && grid.threads[0] <= general.function.max_threads) return general;

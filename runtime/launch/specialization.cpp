@@ -47,6 +47,7 @@ Word apply(const Step &step, Word a, Word b, Word c) {
   case Step::is_equal: return a == b ? 1 : 0;
   case Step::is_less: return a < b ? 1 : 0;
   case Step::is_less_signed: return with_sign(a) < with_sign(b) ? 1 : 0;
+  case Step::is_aligned: return (a & (step.constant - 1)) == 0 ? 1 : 0;
   case Step::select: return a != 0 ? b : c;
   case Step::logarithm: return logarithm(a);
   case Step::reciprocal: return reciprocal(a, step.bits);
@@ -54,7 +55,9 @@ Word apply(const Step &step, Word a, Word b, Word c) {
   }
 }
 
-bool names_memory(const Step &step) { return step.operation == Step::reads || step.operation == Step::writes; }
+bool names_memory(const Step &step) {
+  return step.operation == Step::reads || step.operation == Step::writes;
+}
 
 bool is_valid(const Step &step, std::size_t place, unsigned parameters) {
   if (step.operation > Step::writes || step.bits > word_bits || step.bits == 0) return false;
@@ -67,8 +70,10 @@ bool is_valid(const Step &step, std::size_t place, unsigned parameters) {
 
 Assumptions::Assumptions(Bytes record) {
   if (record.size() >= sizeof header_) std::memcpy(&header_, record.data(), sizeof header_);
-  if (header_.step_count > contract::most_steps || record.size() != sizeof header_ + header_.step_count * sizeof(Step))
-    fail("the record of a kernel's specialization has {} bytes for {} steps", record.size(), header_.step_count);
+  if (header_.step_count > contract::most_steps ||
+      record.size() != sizeof header_ + header_.step_count * sizeof(Step))
+    fail("the record of a kernel's specialization has {} bytes for {} steps", record.size(),
+         header_.step_count);
   steps_.resize(header_.step_count);
   std::ranges::copy(record.subspan(sizeof header_), std::as_writable_bytes(std::span(steps_)).begin());
   for (std::size_t place = 0; place < steps_.size(); ++place)
@@ -82,7 +87,8 @@ bool Assumptions::are_distinct(FindReach find_reach) const {
   struct Span {
     Address begin, end;
   };
-  std::array<Span, contract::most_steps> written; // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it goes
+  std::array<Span, contract::most_steps>
+      written; // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it goes
   std::size_t count = 0;
   for (const Step &access : accesses_) {
     const std::optional<Range> reach = find_reach(access.constant);
@@ -97,7 +103,8 @@ bool Assumptions::are_distinct(FindReach find_reach) const {
 
 bool Assumptions::hold(const Grid &grid, std::vector<std::uint64_t> &arguments, FindReach find_reach) const {
   if (arguments.size() != header_.parameters || !are_distinct(find_reach)) return false;
-  std::array<Word, contract::most_steps> results; // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it goes
+  std::array<Word, contract::most_steps>
+      results; // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it goes
   results[0] = 0;
   for (std::size_t place = 0; place < steps_.size(); ++place) {
     const Step &step = steps_[place];

@@ -1,6 +1,7 @@
 #include "runtime/mapping/source_text.h"
 
 #include "support/error.h"
+#include "support/kernel_name.h"
 #include "support/text.h"
 
 #include <charconv>
@@ -80,16 +81,9 @@ std::string advise_debug_information(const char *location) {
              : "";
 }
 
-// __omp_offloading_<device>_<file>_<function>_l<line>, and perhaps a count.
 SourcePlace read_kernel_symbol(const char *symbol) {
-  constexpr Text prefix = "__omp_offloading_";
-  Text text = symbol;
-  if (!text.starts_with(prefix)) return {.function = demangle(text)};
-  text.remove_prefix(prefix.size());
-  for (int field = 0; field < 2; ++field) text.remove_prefix(text.find('_') + 1);
-  const std::size_t mark = text.rfind("_l");
-  if (mark == Text::npos) return {.function = symbol};
-  return {.function = demangle(text.substr(0, mark)), .line = leading_number(text.substr(mark + 2))};
+  KernelName name = read_kernel_name(symbol);
+  return {.function = std::move(name.function), .line = name.line};
 }
 
 } // namespace ferry

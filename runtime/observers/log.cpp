@@ -49,10 +49,10 @@ public:
   void submitting(const Operation &operation, const Phase &phase) override {
     if (phase.kind == Phase::Kind::kernel && wants(launches)) {
       const auto &[blocks, threads, shared_bytes] = operation.grid;
-      say(operation, fmt::format("launching {} with {} blocks of {} threads, {} registers each{}",
-                                 operation.kernel, std::size_t{blocks[0]} * blocks[1] * blocks[2],
-                                 threads[0] * threads[1] * threads[2], operation.registers,
- operation.is_specialized ? ", specialized" : ""));
+      say(operation,
+          fmt::format("launching {} with {} blocks of {} threads, {} registers each{}", operation.kernel,
+                      std::size_t{blocks[0]} * blocks[1] * blocks[2], threads[0] * threads[1] * threads[2],
+                      operation.registers, operation.is_specialized ? ", specialized" : ""));
     }
     if (!wants(copies)) return;
     for (const Transfer &transfer : operation.transfers_of(phase))
