@@ -4,7 +4,7 @@ target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK: [[LAST:%.*]] = load i32, ptr %upper
 ; CHECK-NEXT: @__kmpc_for_static_init_4(
-; CHECK: body:
+; CHECK: %new = add
 ; CHECK: [[NOW:%.*]] = load i32, ptr %counter
 ; CHECK-NEXT: [[STEP:%.*]] = load i32, ptr %stride
 ; CHECK-NEXT: [[REST:%.*]] = sub nuw i32 [[LAST]], [[NOW]]

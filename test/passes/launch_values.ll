@@ -22,7 +22,7 @@ define void @varying_specialized(ptr %hidden, ptr %data, i64 %total) #0 {
 
 ; An index that is known to be small needs no product of 128 bits.
 ; CHECK-LABEL: @collapsed_specialized(
-; CHECK-SAME: i64 %width, i64 {{.*}})
+; CHECK-SAME: i64 %2, i64 {{.*}})
 ; CHECK-NOT: {{div|rem|i128}}
 ; CHECK: mul i64
 ; CHECK-NOT: {{div|rem|i128}}
@@ -38,8 +38,8 @@ define void @collapsed_specialized(ptr %hidden, ptr %data, i64 %width) #0 {
 }
 
 ; CHECK-LABEL: @area_specialized(
-; CHECK-SAME: i64 %height, i64 [[AREA:%[^,)]+]])
-; CHECK: store i64 [[AREA]], ptr %data
+; CHECK-SAME: i64 %3, i64 %4)
+; CHECK: store i64 %4, ptr %1
 define void @area_specialized(ptr %hidden, ptr %data, i64 %width, i64 %height) #0 {
   %inner = add i64 %width, -2
   %area = mul i64 %inner, %height
