@@ -75,9 +75,6 @@ void Build::add_device_runtime_link() {
     add_device_linker_flag(search);
   else
     leading.push_back(search);
-  // Strength reduction gives each address in a loop a 64-bit counter of its own, and those registers cost a
-  // GPU more in occupancy than they save.
-  add_lto_option("-disable-lsr");
   optimise_device_link();
 }
 

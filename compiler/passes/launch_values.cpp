@@ -113,6 +113,7 @@ private:
     llvm::LoadInst *placeholder =
         builder.CreateLoad(builder.getInt64Ty(), llvm::PoisonValue::get(builder.getPtrTy()));
     placeholders_.emplace_back(record_.pass(result), placeholder);
+    if (type->isIntegerTy(1)) return builder.CreateIsNotNull(builder.CreateTrunc(placeholder, builder.getInt32Ty()));
     return builder.CreateTrunc(placeholder, type);
   }
 
@@ -193,7 +194,6 @@ bool pass_reciprocals(llvm::Module &module) {
   return change_specialized_kernels(module, &LaunchValues::replace_divisions);
 }
 bool pass_formulas(llvm::Module &module) {
-  if (getenv("XNOFORMULA")) return false;
   return change_specialized_kernels(module, &LaunchValues::replace_formulas);
 }
 

@@ -51,10 +51,12 @@ bool fit_shared_memory(llvm::Module &module);
 
 // Specialized versions.
 bool specialize_kernels(llvm::Module &module);
+bool remove_early_exits(llvm::Module &module);
 bool assume_argument_memory(llvm::Module &module);
 bool unroll_thread_loops(llvm::Module &module);
 bool pass_reciprocals(llvm::Module &module);
 bool remove_needless_versions(llvm::Module &module);
+bool widen_accesses(llvm::Module &module);
 bool pass_formulas(llvm::Module &module);
 
 // On optimised code.

@@ -103,6 +103,7 @@ constexpr std::array pipeline{
     Entry{"ferry-specialization", lowering, is_for_ferrys_runtime, specialize_kernels, nullptr,
           "instsimplify,simplifycfg,sccp,simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,adce,"
           "simplifycfg,loop(loop-rotate),simplifycfg"},
+    Entry{"ferry-early-exits", lowering, is_for_ferrys_runtime, remove_early_exits, nullptr, "simplifycfg"},
     Entry{"ferry-argument-memory", lowering, is_for_ferrys_runtime, assume_argument_memory, nullptr,
           "infer-alignment,loop-mssa(licm),gvn"},
     Entry{"ferry-thread-loops", lowering, is_for_ferrys_runtime, unroll_thread_loops},
@@ -111,6 +112,8 @@ constexpr std::array pipeline{
 
     // Inlining has brought more divisions into the kernels.
     Entry{"ferry-reciprocals", last, is_for_ferrys_runtime, pass_reciprocals, nullptr, "early-cse"},
+    // After the optimiser has unrolled the loops, whose iterations are the neighbours.
+    Entry{"ferry-wide-accesses", last, is_for_ferrys_runtime, widen_accesses},
     Entry{"ferry-formulas", last, is_for_ferrys_runtime, pass_formulas, nullptr, "early-cse,adce"},
     Entry{"ferry-native-atomics", last, is_for_ferrys_runtime, use_native_atomics},
     Entry{"ferry-kernel-reports", compile_end | last, is_for_ferrys_runtime, request_kernel_reports},
@@ -169,9 +172,12 @@ auto add_passes(llvm::PassBuilder &builder, unsigned with_lto, unsigned without_
   };
 }
 
-/// LLVM's own optimiser for OpenMP gets ordinary programs wrong, and Ferry's passes do its job.
+/// LLVM's own optimiser for OpenMP gets ordinary programs wrong, and Ferry's passes do its job. Its loop vectoriser
+/// packs bytes into words that the GPU can only unpack again.
 bool lets_pass_run(llvm::StringRef pass,
                    llvm::Any unit) { // NOLINT(performance-unnecessary-value-param): LLVM's type
+  if (pass == "LoopVectorizePass")
+    return !is_for_ferrys_runtime(*llvm::any_cast<const llvm::Function *>(unit)->getParent());
   if (!pass.starts_with("OpenMPOpt")) return true;
   if (const auto *const *module = llvm::any_cast<const llvm::Module *>(&unit))
     return !is_for_ferrys_runtime(**module);

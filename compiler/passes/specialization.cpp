@@ -101,7 +101,6 @@ LoopForm choose_loop_form(llvm::Function &kernel, const contract::KernelFacts &f
   const llvm::DominatorTree tree(kernel);
   const llvm::LoopInfo loops(tree);
   const auto own = list_thread_loops(loops);
-  if (getenv("XSINGLE") && facts.reduction_size == 0) return LoopForm::single;
   // The host sizes the grid for one loop, and gives a reduction few teams.
   return facts.reduction_size != 0 || own.size() != 1 || has_small_body(*own.front()) ? LoopForm::strided
                                                                                       : LoopForm::single;

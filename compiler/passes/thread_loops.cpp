@@ -9,6 +9,7 @@
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -75,6 +76,25 @@ Carried copy_iteration(const llvm::Loop &loop, llvm::IRBuilder<> &builder, const
   for (const llvm::PHINode &phi : loop.getHeader()->phis())
     next.push_back(copy_of(phi.getIncomingValueForBlock(loop.getLoopLatch()), copies));
   return next;
+}
+
+/// A thread with one iteration, as all have in a short loop, is spared the work that prepares for more.
+void add_way_for_one_iteration(llvm::Loop &loop, const Counter &counter) {
+  llvm::BasicBlock *before = loop.getLoopPreheader(), *after = loop.getExitBlock();
+  Carried first;
+  for (const llvm::PHINode &phi : loop.getHeader()->phis()) first.push_back(phi.getIncomingValueForBlock(before));
+  llvm::IRBuilder<> builder(before->getTerminator());
+  llvm::Value *has_more = builder.CreateICmpULT(
+      builder.CreateAdd(counter.value->getIncomingValueForBlock(before), counter.step), counter.end);
+  llvm::BasicBlock *several = before->splitBasicBlock(before->getTerminator());
+  llvm::BasicBlock *one = llvm::BasicBlock::Create(builder.getContext(), "", before->getParent(), several);
+  llvm::ReplaceInstWithInst(before->getTerminator(), llvm::BranchInst::Create(several, one, has_more));
+  builder.SetInsertPoint(one);
+  llvm::ValueToValueMapTy copies;
+  copy_iteration(loop, builder, first, copies);
+  builder.CreateBr(after);
+  for (llvm::PHINode &phi : after->phis())
+    phi.addIncoming(copy_of(phi.getIncomingValueForBlock(loop.getLoopLatch()), copies), builder.GetInsertBlock());
 }
 
 /// Puts before the loop another, which runs a tile's iterations at a time while there are so many. A
@@ -157,7 +177,6 @@ bool has_small_body(const llvm::Loop &loop) {
 }
 
 bool unroll_thread_loops(llvm::Module &module) {
-  if (getenv("XNOUNROLL")) return false;
   bool changed = false;
   for (llvm::Function *kernel : list_specialized_kernels(module)) {
     llvm::DominatorTree tree(*kernel);
@@ -168,8 +187,10 @@ bool unroll_thread_loops(llvm::Module &module) {
       continue;
     llvm::simplifyLoop(own.front(), &tree, &loops, nullptr, nullptr, nullptr, /*PreserveLCSSA=*/false);
     llvm::formLCSSA(*own.front(), tree, &loops, nullptr);
-    if (const std::optional<Counter> counter = find_counter(*own.front()))
+    if (const std::optional<Counter> counter = find_counter(*own.front())) {
+      add_way_for_one_iteration(*own.front(), *counter);
       add_unrolled_loop(*own.front(), *counter, header.block_size);
+    }
     changed = true;
   }
   return changed;

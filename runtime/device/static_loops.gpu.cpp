@@ -137,8 +137,10 @@ FERRY_SETTER_ENTRY void __ferry_begin_combined_loop(u64 span) {
   const u32 threads = block_size(), sweep = grid_size() * threads, count = static_cast<u32>(span) + 1;
   const u32 rounds = form == LoopForm::single ? 1 : static_cast<u32>(span) / sweep + 1;
   const bool has_tile = rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr;
-  const u32 size = has_tile ? rounds * threads : threads, start = block_in_grid() * size;
-  state().iterations = {start + thread_in_block(),
+  const u32 size = has_tile ? rounds * threads : threads;
+  // Signed arithmetic tells the optimiser that these are below the limit.
+  const u32 start = static_cast<i32>(block_in_grid()) * static_cast<i32>(size);
+  state().iterations = {static_cast<u32>(static_cast<i32>(start) + static_cast<i32>(thread_in_block())),
                         has_tile && form != LoopForm::single ? min(start + size, count) : count,
                         has_tile ? threads : sweep};
 }

@@ -65,14 +65,12 @@ std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::si
   // balance.
   constexpr std::size_t balancing_waves = 32;
   if (traits.mode != Mode::spmd) return balancing_waves * one_wave;
-  // Teams start in order, so their tiles pass through memory as one narrow front. A larger tile spares
-  // starts, but should leave enough waves for the last, partial one not to matter.
-  constexpr std::size_t fewest_waves = 4;
-  static const char *xw = getenv("XWAVES");
-  if (xw) return divide_up(wanted, wanted * 4 >= atoi(xw) * 4 * one_wave ? 4 : 1);
-  if (traits.ferry_runtime)
-    return divide_up(
-        wanted, std::clamp<std::size_t>(wanted / (fewest_waves * one_wave), 1, contract::most_tile_rounds));
+  // Teams start in order, so their tiles pass through memory as one narrow front. Whole tiles spare starts and
+  // have more loads in flight, which pays if they still nearly fill the device.
+  if (traits.ferry_runtime) {
+    const std::size_t tiles = divide_up(wanted, contract::most_tile_rounds);
+    return tiles >= one_wave - one_wave / 4 ? tiles : wanted;
+  }
   // LLVM's runtime has no tiles and a costly start. One wave sweeps through the loop together, so
   // neighbouring iterations meet in the cache; further waves would each sweep the whole range again.
   return wanted <= 2 * one_wave ? wanted : one_wave;

@@ -1,5 +1,5 @@
 ; A kernel gets a second version, whose loop has the form that suits its body. The general one is left as it was.
-; RUN: %opt -passes=ferry-specialization,ferry-needless-versions %s | %check --implicit-check-not=_specialized
+; RUN: %opt -passes=ferry-specialization,ferry-early-exits,ferry-needless-versions %s | %check --implicit-check-not=_specialized
 target triple = "nvptx64-nvidia-cuda"
 
 ; SPMD, with teams of at most 128 threads and a combined loop.
@@ -30,7 +30,8 @@ start:
   %fits = icmp ult i64 %count, 1000
   call void @__ferry_loop_needs(i32 0, i1 %fits)
   %form = call i32 @__ferry_loop_form()
-  br label %loop
+  %is_empty = icmp eq i64 %count, 0
+  br i1 %is_empty, label %end, label %loop
 loop:
   call void @work(i32 %form)
   br i1 %fits, label %loop, label %end, !llvm.loop !0
@@ -50,6 +51,7 @@ define void @unknown(ptr %hidden, ptr %bound) "kernel" "ferry-has-chunks" {
 ; CHECK: store i32 1, ptr %out
 ; CHECK: store i32 128, ptr %out
 ; CHECK-LABEL: @large_specialized(
+; CHECK: br i1 false, label %end, label %loop
 ; CHECK: call void @work(i32 2)
 
 declare void @work(i32)

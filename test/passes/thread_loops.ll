@@ -1,4 +1,4 @@
-; A small body is written out for a whole tile, with a constant step, before the loop that takes the rest.
+; A small body is written out once, and for a whole tile with a constant step, before the loop that takes the rest.
 ; RUN: %opt -passes=ferry-specialization,ferry-thread-loops %s | %check
 target triple = "nvptx64-nvidia-cuda"
 
@@ -8,8 +8,10 @@ target triple = "nvptx64-nvidia-cuda"
 ; CHECK: store
 ; CHECK-NOT: store
 ; CHECK-LABEL: @fill_specialized(
+; CHECK: add i32 %first, %step
 ; CHECK: icmp eq i32 %step, 128
 ; CHECK: %next = add i32 %index, %step
+; CHECK: store i32 %first
 ; CHECK-COUNT-4: add i32 %{{.*}}, 128
 ; CHECK-NOT: store
 define void @fill(ptr %hidden, ptr %data, i32 %first, i32 %step, i32 %end) "kernel" "ferry-has-chunks" {

@@ -63,7 +63,7 @@ TEST_F(Geometry, TheFirstContractGetsItsStyleBesideTheSharedMemory) {
 
 TEST_F(Geometry, FerrysRuntimeGetsTilesOfAFewRounds) {
   kernel.traits.ferry_runtime = true;
-  EXPECT_EQ(total_threads({.trip_count = mib}), mib);
+  EXPECT_EQ(total_threads({.trip_count = mib / 2}), mib / 2);
   EXPECT_EQ(total_threads({.trip_count = gib}), gib / contract::most_tile_rounds);
 }
 
