@@ -1,5 +1,5 @@
-// A kernel often starts by testing whether it has any work, which delays each warp's first load. Where the host
-// can make that test, the specialized version assumes that there is work.
+// A kernel often starts by testing whether it has any work, which delays each warp's first load. Where the
+// host can make that test, the specialized version assumes that there is work.
 #include "compiler/passes/passes.h"
 #include "compiler/passes/specialized_kernel.h"
 
@@ -34,7 +34,8 @@ bool remove_early_exits(llvm::Module &module) {
     Record record(*kernel);
     // This alone is not worth a second version.
     if (record.steps().empty()) continue;
-    for (llvm::BasicBlock *block = &kernel->getEntryBlock(); block != nullptr;) block = assume_no_exit(*block, record);
+    for (llvm::BasicBlock *block = &kernel->getEntryBlock(); block != nullptr;)
+      block = assume_no_exit(*block, record);
     record.store();
   }
   return !kernels.empty();

@@ -43,6 +43,19 @@ KernelEnvironment::KernelEnvironment(const llvm::GlobalVariable &variable) {
   has_solo_mark = field(8) == -1;
 }
 
+void set_resident_blocks(llvm::Function &kernel, unsigned blocks) {
+#if LLVM_VERSION_MAJOR < 21
+  llvm::LLVMContext &context = kernel.getContext();
+  kernel.getParent()
+      ->getOrInsertNamedMetadata("nvvm.annotations")
+      ->addOperand(llvm::MDNode::get(
+          context, {llvm::ValueAsMetadata::get(&kernel), llvm::MDString::get(context, "minctasm"),
+                    llvm::ConstantAsMetadata::get(llvm::IRBuilder<>(context).getInt32(blocks))}));
+#else
+  kernel.addFnAttr("nvvm.minctasm", std::to_string(blocks));
+#endif
+}
+
 void write_kernel_facts(llvm::Function &kernel, const contract::KernelFacts &facts) {
   llvm::Module &module = *kernel.getParent();
   const auto words = std::bit_cast<FactWords>(facts);

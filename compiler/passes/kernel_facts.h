@@ -22,4 +22,7 @@ struct KernelEnvironment {
 void write_kernel_facts(llvm::Function &kernel, const contract::KernelFacts &facts);
 contract::KernelFacts read_kernel_facts(const llvm::Function &kernel);
 
+/// The assembler then uses any registers that leave a multiprocessor room for so many blocks.
+void set_resident_blocks(llvm::Function &kernel, unsigned blocks);
+
 } // namespace ferry::passes

@@ -113,7 +113,8 @@ private:
     llvm::LoadInst *placeholder =
         builder.CreateLoad(builder.getInt64Ty(), llvm::PoisonValue::get(builder.getPtrTy()));
     placeholders_.emplace_back(record_.pass(result), placeholder);
-    if (type->isIntegerTy(1)) return builder.CreateIsNotNull(builder.CreateTrunc(placeholder, builder.getInt32Ty()));
+    if (type->isIntegerTy(1))
+      return builder.CreateIsNotNull(builder.CreateTrunc(placeholder, builder.getInt32Ty()));
     return builder.CreateTrunc(placeholder, type);
   }
 

@@ -172,11 +172,15 @@ auto add_passes(llvm::PassBuilder &builder, unsigned with_lto, unsigned without_
   };
 }
 
-/// LLVM's own optimiser for OpenMP gets ordinary programs wrong, and Ferry's passes do its job. Its loop vectoriser
-/// packs bytes into words that the GPU can only unpack again.
+/// Keeps three of LLVM's passes from GPU code.
+/// - Its optimiser for OpenMP gets ordinary programs wrong, and Ferry's passes do that job.
+/// - Its speculation for GPUs moves a call out of its condition together with the promise of a defined
+/// result, which
+///   later passes then take as proof of the condition.
+/// - Its loop vectoriser packs bytes into words that the GPU can only unpack again.
 bool lets_pass_run(llvm::StringRef pass,
                    llvm::Any unit) { // NOLINT(performance-unnecessary-value-param): LLVM's type
-  if (pass == "LoopVectorizePass")
+  if (pass == "LoopVectorizePass" || pass == "SpeculativeExecutionPass")
     return !is_for_ferrys_runtime(*llvm::any_cast<const llvm::Function *>(unit)->getParent());
   if (!pass.starts_with("OpenMPOpt")) return true;
   if (const auto *const *module = llvm::any_cast<const llvm::Module *>(&unit))

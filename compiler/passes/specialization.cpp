@@ -112,6 +112,15 @@ void fix_block_size(llvm::Function &kernel, unsigned size) {
     call->addRangeRetAttr(llvm::ConstantRange(llvm::APInt(32, 0), llvm::APInt(32, size)));
 }
 
+/// The assembler keeps to the registers that let a multiprocessor be full, and a reduction's own state then
+/// leaves too few for an inner loop's loads to be in flight together.
+void allow_registers_for_inner_loops(llvm::Function &kernel) {
+  const llvm::DominatorTree tree(kernel);
+  const llvm::LoopInfo loops(tree);
+  if (!llvm::all_of(list_thread_loops(loops), std::mem_fn(&llvm::Loop::isInnermost)))
+    set_resident_blocks(kernel, 1);
+}
+
 void specialize(llvm::Function &general, const CallGraph &graph, Record &record) {
   const contract::KernelFacts facts = read_kernel_facts(general);
   contract::Specialization &header = record.header();
@@ -138,6 +147,7 @@ void specialize(llvm::Function &general, const CallGraph &graph, Record &record)
         record.add(contract::Step::is_equal, 1,
                    {record.add(contract::Step::block_size, 64), record.number(header.block_size)}));
     fix_block_size(kernel, header.block_size);
+    if (facts.reduction_size != 0) allow_registers_for_inner_loops(kernel);
   }
   answer(calls_in(kernel, query::loop_form), static_cast<unsigned>(header.loop_form));
   answer(calls_in(kernel, query::fixed_block_size), header.block_size);

@@ -82,7 +82,8 @@ Carried copy_iteration(const llvm::Loop &loop, llvm::IRBuilder<> &builder, const
 void add_way_for_one_iteration(llvm::Loop &loop, const Counter &counter) {
   llvm::BasicBlock *before = loop.getLoopPreheader(), *after = loop.getExitBlock();
   Carried first;
-  for (const llvm::PHINode &phi : loop.getHeader()->phis()) first.push_back(phi.getIncomingValueForBlock(before));
+  for (const llvm::PHINode &phi : loop.getHeader()->phis())
+    first.push_back(phi.getIncomingValueForBlock(before));
   llvm::IRBuilder<> builder(before->getTerminator());
   llvm::Value *has_more = builder.CreateICmpULT(
       builder.CreateAdd(counter.value->getIncomingValueForBlock(before), counter.step), counter.end);
@@ -94,7 +95,8 @@ void add_way_for_one_iteration(llvm::Loop &loop, const Counter &counter) {
   copy_iteration(loop, builder, first, copies);
   builder.CreateBr(after);
   for (llvm::PHINode &phi : after->phis())
-    phi.addIncoming(copy_of(phi.getIncomingValueForBlock(loop.getLoopLatch()), copies), builder.GetInsertBlock());
+    phi.addIncoming(copy_of(phi.getIncomingValueForBlock(loop.getLoopLatch()), copies),
+                    builder.GetInsertBlock());
 }
 
 /// Puts before the loop another, which runs a tile's iterations at a time while there are so many. A

@@ -1,6 +1,7 @@
-// Neighbouring elements of a row can be moved by one instruction if the row is aligned, which depends on a row's
-// length as well as on the array. Other lengths are common too, and should not cost a launch its specialized
-// version. So that gets a second copy of its code, which it takes if those arguments are multiples.
+// Neighbouring elements of a row can be moved by one instruction if the row is aligned, which depends on a
+// row's length as well as on the array. Other lengths are common too, and should not cost a launch its
+// specialized version. So that gets a second copy of its code, which it takes if those arguments are
+// multiples.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/specialized_kernel.h"
@@ -35,7 +36,8 @@ class WideAccesses {
 public:
   explicit WideAccesses(llvm::Function &kernel)
       : library_facts_(llvm::Triple(kernel.getParent()->getTargetTriple())), library_(library_facts_),
-        assumptions_(kernel), tree_(kernel), loops_(tree_), evolution_(kernel, library_, assumptions_, tree_, loops_) {
+        assumptions_(kernel), tree_(kernel), loops_(tree_),
+        evolution_(kernel, library_, assumptions_, tree_, loops_) {
     for (llvm::Argument &parameter : kernel.args()) all_.insert(&parameter);
     for (llvm::BasicBlock &block : kernel) {
       find_in<llvm::LoadInst>(block);
@@ -54,7 +56,8 @@ private:
       return std::clamp(assumed.contains(unknown->getValue()) ? assumed_zero_bits(unknown->getValue())
                                                               : variable_zero_bits(unknown->getValue()),
                         known, widest_access_bits);
-    if (llvm::isa<llvm::SCEVUDivExpr>(value) || known == widest_access_bits || value->operands().empty()) return known;
+    if (llvm::isa<llvm::SCEVUDivExpr>(value) || known == widest_access_bits || value->operands().empty())
+      return known;
     const bool is_product = llvm::isa<llvm::SCEVMulExpr>(value);
     unsigned bits = is_product ? 0 : widest_access_bits;
     for (const llvm::SCEV *operand : value->operands())
@@ -71,7 +74,8 @@ private:
         by_address.insert({evolution_.getSCEV(access->getPointerOperand()), access});
     for (const auto &[address, access] : by_address) {
       const std::uint64_t size = block.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(access));
-      const llvm::SCEV *next = evolution_.getAddExpr(address, evolution_.getConstant(address->getType(), size));
+      const llvm::SCEV *next =
+          evolution_.getAddExpr(address, evolution_.getConstant(address->getType(), size));
       if (!by_address.contains(next) || address->getExpressionSize() > largest_expression) continue;
       const unsigned bits = zero_bits(address, all_);
       if (const llvm::Align alignment(1U << bits); alignment > access->getAlign() && alignment > size) {
@@ -114,11 +118,12 @@ void add_aligned_copy(llvm::Function &kernel, const Parameters &multiples, llvm:
   llvm::IRBuilder<> builder(&entry);
   llvm::Value *low_bits = builder.getInt64(0);
   for (llvm::Value *parameter : multiples)
-    low_bits = builder.CreateOr(builder.CreateAnd(parameter->getType()->isPointerTy()
-                                                      ? builder.CreatePtrToInt(parameter, builder.getInt64Ty())
-                                                      : builder.CreateZExtOrTrunc(parameter, builder.getInt64Ty()),
-                                                  (1U << assumed_zero_bits(parameter)) - 1),
-                                low_bits);
+    low_bits =
+        builder.CreateOr(builder.CreateAnd(parameter->getType()->isPointerTy()
+                                               ? builder.CreatePtrToInt(parameter, builder.getInt64Ty())
+                                               : builder.CreateZExtOrTrunc(parameter, builder.getInt64Ty()),
+                                           (1U << assumed_zero_bits(parameter)) - 1),
+                         low_bits);
   builder.CreateCondBr(builder.CreateIsNull(low_bits), blocks.front(), start);
 }
 
@@ -142,10 +147,6 @@ bool widen(llvm::Function &kernel) {
 } // namespace
 
 bool widen_accesses(llvm::Module &module) {
-  if (getenv("XMINCTA"))
-    for (llvm::Function *kernel : list_specialized_kernels(module))
-      if (unsigned t = kernel->getFnAttributeAsParsedInteger("nvvm.maxntid")) kernel->addFnAttr("nvvm.minctasm", std::to_string(std::max(1U, 1024 / t)));
-  if (getenv("XNOWIDE")) return false;
   bool changed = false;
   for (llvm::Function *kernel : list_specialized_kernels(module)) changed |= widen(*kernel);
   return changed;

@@ -8,7 +8,9 @@ set(parts allocators callback_loops doacross dynamic_loops extensions heap_varia
   library/characters library/cxx library/heap library/maths library/strings)
 set(target_flags --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx63 --cuda-path=${FERRY_CUDA_ROOT}
   -Wno-unknown-cuda-version -nogpulib)
+# compiler/passes/pipeline.cpp says what is wrong with the speculation.
 set(compile_flags -std=c++20 -O2 -fno-unroll-loops -fno-builtin -fno-exceptions -fno-rtti -fvisibility=hidden
+  -mllvm -spec-exec-max-speculation-cost=0
   -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR} -c -emit-llvm)
 
 function(compile_part clang part output)

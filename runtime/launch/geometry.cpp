@@ -65,8 +65,8 @@ std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::si
   // balance.
   constexpr std::size_t balancing_waves = 32;
   if (traits.mode != Mode::spmd) return balancing_waves * one_wave;
-  // Teams start in order, so their tiles pass through memory as one narrow front. Whole tiles spare starts and
-  // have more loads in flight, which pays if they still nearly fill the device.
+  // Teams start in order, so their tiles pass through memory as one narrow front. Whole tiles spare starts
+  // and have more loads in flight, which pays if they still nearly fill the device.
   if (traits.ferry_runtime) {
     const std::size_t tiles = divide_up(wanted, contract::most_tile_rounds);
     return tiles >= one_wave - one_wave / 4 ? tiles : wanted;

@@ -21,7 +21,8 @@ Assumptions assume(unsigned parameters, const std::vector<Step> &steps) {
 
 std::optional<Range> unknown_reach(std::size_t /*argument*/) { return std::nullopt; }
 
-std::uint64_t evaluate(Step::Operation operation, unsigned char bits, std::uint64_t left, std::uint64_t right = 0) {
+std::uint64_t evaluate(Step::Operation operation, unsigned char bits, std::uint64_t left,
+                       std::uint64_t right = 0) {
   Words arguments{left, right};
   const std::vector<Step> steps{{Step::argument, 64, {}, 0},
                                 {Step::argument, 64, {}, 1},
@@ -79,7 +80,8 @@ TEST(Assumptions, AReciprocalGivesTheExactQuotient) {
 TEST(Assumptions, ADamagedRecordIsRefused) {
   EXPECT_TRUE(fails_with("has 0 bytes", [] { static_cast<void>(Assumptions(Bytes())); }));
   EXPECT_TRUE(fails_with("step 0", [] { assume(1, {{Step::argument, 64, {}, 1}}); }));
-  EXPECT_TRUE(fails_with("step 1", [] { assume(1, {{Step::number, 64, {}, 1}, {Step::add, 64, {0, 1}, 0}}); }));
+  EXPECT_TRUE(
+      fails_with("step 1", [] { assume(1, {{Step::number, 64, {}, 1}, {Step::add, 64, {0, 1}, 0}}); }));
 }
 
 } // namespace

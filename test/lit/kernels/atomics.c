@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define REALS(type)                                                                                  \
+#define REALS(type)                                                                                          \
   do {                                                                                                       \
     type largest = -INFINITY, least = INFINITY, rest = 0;                                                    \
     _Pragma("omp target teams distribute parallel for map(largest, least, rest)") for (int i = 0; i < 200;   \
@@ -15,8 +15,8 @@
       _Pragma("omp atomic compare") least = value < least ? value : least;                                   \
       _Pragma("omp atomic") rest -= (type)i;                                                                 \
     }                                                                                                        \
-    EXPECT(largest, 199 + shift);                                                                         \
-    EXPECT(least, shift);                                                                                   \
+    EXPECT(largest, 199 + shift);                                                                            \
+    EXPECT(least, shift);                                                                                    \
     EXPECT(rest, -19900);                                                                                    \
   } while (0)
 
