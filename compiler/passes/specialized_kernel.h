@@ -4,6 +4,7 @@
 #include "runtime/device/specialization.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
 namespace ferry::passes {
