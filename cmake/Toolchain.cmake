@@ -49,6 +49,17 @@ list(GET FERRY_CLANG_MAJORS 0 FERRY_DEFAULT_MAJOR)
 message(STATUS "Ferry: compilers ${FERRY_CLANGS}")
 
 find_program(FERRY_FLANG NAMES flang-22 DOC "The flang that compiles offload programs")
+if(FERRY_FLANG)
+  file(REAL_PATH ${FERRY_FLANG} flang_file)
+  cmake_path(GET flang_file PARENT_PATH folder)
+  cmake_path(GET folder PARENT_PATH FERRY_FLANG_ROOT)
+  if(NOT 22 IN_LIST FERRY_CLANG_MAJORS OR NOT EXISTS ${FERRY_FLANG_ROOT}/include/mlir/IR/Builders.h
+      OR NOT EXISTS ${FERRY_FLANG_ROOT}/include/flang/Frontend/FrontendActions.h)
+    message(WARNING "Ferry leaves out ${FERRY_FLANG}: it needs clang 22, and the headers of flang and MLIR, which Debian "
+      "has in libflang-22-dev and libmlir-22-dev")
+    set(FERRY_FLANG "")
+  endif()
+endif()
 
 list(GET FERRY_LLVM_ROOTS 0 FERRY_LLVM_ROOT)
 set(FERRY_LLVM_BIN ${FERRY_LLVM_ROOT}/bin)

@@ -13,6 +13,7 @@ add_library(ferry_support STATIC
   error.cpp
   files.cpp
   format.cpp
+  fortran_units.cpp
   imports.cpp
   job.cpp
   kernel_name.cpp

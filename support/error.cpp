@@ -1,5 +1,7 @@
 #include "support/error.h"
 
+#include "support/fortran_units.h"
+
 #include "support/job.h"
 
 #include <unistd.h>
@@ -31,6 +33,8 @@ void die(std::string_view message) noexcept {
     funlockfile(stdout);
   }
   print_error(message);
+  // Last, since it ends the program if this thread is within a `print`.
+  flush_fortran_units();
   std::abort();
 }
 

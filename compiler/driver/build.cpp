@@ -3,6 +3,7 @@
 #include "compiler/driver/link_inputs.h"
 #include "compiler/driver/response_files.h"
 #include "support/error.h"
+#include "support/fortran_units.h"
 #include "support/text.h"
 
 #include <iostream>
@@ -49,6 +50,10 @@ void Build::add_libraries() {
   trailing.push_back("-L" + folder + "/ferry/libomp");
   // See runtime/exports.map.
   if (!line.llvm_device_runtime) trailing.emplace_back("-Wl,--undefined=__ferry_launches_contract_2");
+}
+
+void Build::export_fortran_flush() {
+  trailing.push_back(fmt::format("-Wl,--undefined={0},--export-dynamic-symbol={0}", fortran_flush));
 }
 
 void Build::add_device_linker_flag(const std::string &flag) {

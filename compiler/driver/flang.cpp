@@ -33,6 +33,8 @@ public:
   int run(const Command &job) {
     if (contains(job, "-fc1") && contains(job, "-fopenmp-is-target-device") && contains(job, "-S"))
       return compile_for_gpu(job);
+    if (contains(job, "-emit-llvm-bc") && contains(job, "-fc1") && word_after(job, "-x") != "ir")
+      return run_compiler(with_plugin(job));
     if (!job.front().ends_with("/ptxas")) return run_compiler(job);
     copy_file(bitcode_, word_after(job, "--output-file"), std::filesystem::copy_options::overwrite_existing);
     return 0;
@@ -48,16 +50,26 @@ private:
     return status;
   }
 
+  /// The plugin's action writes bitcode. The flag lets flang put `private` and `firstprivate` on `target`.
+  Command with_plugin(const Command &job) const {
+    Command changed{job[0], job[1], "-load", build_.compiler.runtime_folder / "fortran.so", "-plugin", "ferry",
+                    "-mmlir", "--enable-delayed-privatization-staging"};
+    std::ranges::copy_if(std::span(job).subspan(2), std::back_inserter(changed),
+                         [](const std::string &word) { return word != "-S" && word != "-emit-llvm-bc"; });
+    return changed;
+  }
+
   /// Leaves bitcode where the job would have left PTX.
   int compile_for_gpu(const Command &job) {
-    // Unoptimised code calls flang's run-time library for array assignments, and the GPU has none.
-    Command compile{job[0], job[1], "-O2", "-fpass-plugin=" + build_.compiler.plugin};
+    // Optimised code has most array operations inline, and temporaries on the stack are registers where they are small.
+    Command compile{job[0], job[1], "-O2", "-fpass-plugin=" + build_.compiler.plugin, "-fstack-arrays",
+                    "-mmlir", "--flang-inline-matmul-as-elemental"};
     if (build_.line.names || build_.line.debug_info)
       compile.emplace_back("-debug-info-kind=line-tables-only");
     for (const std::string &word : std::span(job).subspan(2))
       if (word != "-O0" && word != "-O1" && !word.starts_with("-debug-info-kind="))
-        compile.push_back(word == "-S" ? "-emit-llvm-bc" : word);
-    if (const int status = run_compiler(compile)) return status;
+        compile.push_back(word);
+    if (const int status = run_compiler(with_plugin(compile))) return status;
 
     bitcode_ = word_after(job, "-o");
     return 0;
@@ -123,6 +135,7 @@ int run_fortran(const Installation &installation, const Command &arguments) {
     build.add_device_link_tools();
     build.add_device_runtime_link();
     build.add_libraries();
+    build.export_fortran_flush();
   }
   // Flang takes OpenMP 3.1 by default, which has no target construct.
   append(command,

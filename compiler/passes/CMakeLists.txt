@@ -3,7 +3,7 @@
 foreach(major root IN ZIP_LISTS FERRY_CLANG_MAJORS FERRY_LLVM_ROOTS)
   set(target ferry_passes_${major})
   add_library(${target} MODULE argument_memory.cpp atomic_orderings.cpp call_graph.cpp computed_statics.cpp
-    copyprivate.cpp early_exits.cpp fortran_kernels.cpp generic_mode.cpp guards.cpp heap_calls.cpp host_vtables.cpp
+    copyprivate.cpp early_exits.cpp fortran_modules.cpp generic_mode.cpp guards.cpp heap_calls.cpp host_vtables.cpp
     interleaved_loops.cpp ir.cpp kernel_facts.cpp kernel_modes.cpp kernel_reports.cpp launch_values.cpp
     line_directives.cpp line_scopes.cpp long_double.cpp loops.cpp maths.cpp maths_calls.cpp message_writer.cpp
     messages.cpp native_atomics.cpp options.cpp

@@ -1,5 +1,7 @@
-// Small services on IR that several passes need, and the attributes by which they tell each other facts.
+// Small services on IR that several passes need.
 #pragma once
+
+#include "compiler/passes/attributes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
@@ -9,37 +11,7 @@
 
 namespace ferry::passes {
 
-/// Attributes of functions. Those that are set at compile time are also in objects that users keep.
-namespace attribute {
-/// A parallel region. All the threads of a team call it.
-constexpr const char *region = "ferry-region";
-/// A region that is one chunk of a combined loop, which need not wait for the chunk before.
-constexpr const char *chunk = "ferry-chunk";
-/// Such a chunk whose loop also has the specialized forms.
-constexpr const char *specializable_chunk = "ferry-specializable-chunk";
-/// A kernel whose own code may order its accesses with those of other kernels.
-constexpr const char *flushes = "ferry-flushes";
-/// A kernel with a combined loop.
-constexpr const char *has_chunks = "ferry-has-chunks";
-/// A kernel's specialized version.
-constexpr const char *specialized = "ferry-specialized";
-/// Combines the teams' results, of which this is the size.
-constexpr const char *reduction_size = "ferry-reduction-size";
-/// A virtual function that the host's vtables may need, with the key by which they know it.
-constexpr const char *virtual_key = "ferry-virtual-key";
-/// A kernel that flang compiled.
-constexpr const char *fortran = "ferry-fortran";
-/// A function or a variable of the GPU-side runtime.
-constexpr const char *runtime = "ferry-runtime";
-/// Has the thread's state in its frame, or, for the second, gets its address as the first argument.
-constexpr const char *owns_state = "ferry-owns-state", *takes_state = "ferry-takes-state";
-} // namespace attribute
-
 constexpr unsigned global_space = 1, shared_space = 3;
-
-/// The GPU reserves a thread's stack for all the threads that it could run at once, so a larger variable is
-/// kept elsewhere where that is possible.
-constexpr std::uint64_t largest_stack_variable = 4096;
 
 bool is_from_flang(const llvm::Module &module);
 bool is_kernel(const llvm::Function &function);

@@ -25,6 +25,8 @@ llvm::SmallVector<unsigned> list_distribute_flags(const Functions &functions) {
       if (call->getCalledOperand()->getName().starts_with("__kmpc_distribute_static_init_")) {
         const auto *schedule = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(2));
         flags.push_back(schedule != nullptr ? schedule->getZExtValue() : 0);
+      } else if (call->getCalledOperand()->getName() == pass_interface::combined_loop_entry) {
+        flags.push_back(pass_interface::combined_loop);
       }
   return flags;
 }
@@ -105,7 +107,7 @@ private:
     return size;
   }
 
-  /// Flang keeps a team's variables on the stack, and guards nothing. So unless all its threads may repeat
+  /// Flang's own translation keeps a team's variables on the stack, and guards nothing. So unless all its threads may repeat
   /// the sequential code, a team has one thread.
   void follow_flang() {
     if (compiler_says_spmd()) {

@@ -18,7 +18,8 @@ public:
   /// Stops the kernel with an error, which starts with the place's file and line if it is in the program's
   /// own code.
   void fail(const llvm::Twine &format, llvm::ArrayRef<llvm::Value *> arguments = {});
-  void exit(llvm::Value *status);
+  /// The text goes to stderr as it is.
+  void exit(llvm::Value *status, llvm::StringRef format = "", llvm::ArrayRef<llvm::Value *> arguments = {});
 
   /// "file:line: " as part of a format, or nothing.
   std::string describe_place() const;

@@ -88,13 +88,32 @@ bool rewrite_error_directive(llvm::CallInst &call) {
   return true;
 }
 
+/// The last two arguments say whether it is an `error stop`, and whether it is quiet.
+bool rewrite_fortran_stop(llvm::CallInst &call, bool has_text) {
+  MessageWriter writer(call);
+  const Values all(call.args());
+  const bool is_error = !llvm::isa<llvm::Constant>(all.end()[-2]) || llvm::cast<llvm::Constant>(all.end()[-2])->isOneValue();
+  llvm::Value *status = has_text ? llvm::IRBuilder<>(&call).getInt32(is_error ? 1 : 0) : all[0];
+  const std::string start = writer.describe_place() + (is_error ? "Fortran ERROR STOP" : "Fortran STOP");
+  if (const auto *quiet = llvm::dyn_cast<llvm::Constant>(all.back()); quiet != nullptr && quiet->isOneValue())
+    writer.exit(status);
+  else if (has_text)
+    writer.exit(status, start + ": %.*s\n", {all[1], all[0]});
+  else
+    writer.exit(status, start + ": code %d\n", status);
+  return true;
+}
+
 bool rewrite_stop(llvm::CallInst &call, llvm::StringRef name) {
   MessageWriter writer(call);
   const Values all(call.args());
   if (name == "exit" || name == "_exit" || name == "_Exit" || name == "quick_exit")
     return writer.exit(all[0]), true;
+  if (name.starts_with("_FortranAStopStatement")) return rewrite_fortran_stop(call, name.ends_with("Text"));
+  if (name == "_FortranAExit") return writer.exit(all[0]), true;
+  if (name == "_FortranAReportFatalUserError") return writer.fail("%s", all[0]), true;
   if (name == "__ferry_fail") return writer.fail("%s", all), true;
-  if (name == "abort") return writer.fail("abort was called"), true;
+  if (name == "abort" || name == "_FortranAAbort") return writer.fail("abort was called"), true;
   if (name == "_ZSt9terminatev") return writer.fail("std::terminate was called"), true;
   // Clang compiles a `throw` to this.
   if (name == "llvm.trap")

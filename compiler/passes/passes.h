@@ -26,7 +26,9 @@ bool align_arrays(llvm::Module &module);
 bool move_dynamic_variables_to_heap(llvm::Module &module);
 
 // On flang's code.
-bool mark_fortran_kernels(llvm::Module &module);
+bool prepare_fortran_calls(llvm::Module &module);
+bool hoist_fixed_variables(llvm::Module &module);
+bool mark_fortran_image(llvm::Module &module);
 bool keep_line_directives_only(llvm::Module &module);
 
 // On the host's code.

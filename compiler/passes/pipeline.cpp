@@ -55,6 +55,8 @@ constexpr std::array pipeline{
     Entry{"ferry-virtual-functions", compile_start, is_clang_for_ferrys_runtime, mark_virtual_functions},
     // After the virtual functions, whose keys come from the names that the host has.
     Entry{"ferry-symbol-names", compile_start, is_for_ferrys_runtime, make_names_plain},
+    Entry{"ferry-fortran-calls", compile_start, is_fortran_for_gpu, prepare_fortran_calls},
+    Entry{"ferry-fixed-variables", compile_start | compile_end, is_fortran_for_gpu, hoist_fixed_variables},
     Entry{"ferry-fast-maths", compile_start, is_for_ferrys_runtime, approximate_fast_maths},
     Entry{"ferry-maths-calls", compile_start, is_clang_for_ferrys_runtime, delay_maths_inlining},
     Entry{"ferry-globalization", compile_start | lowering, is_for_ferrys_runtime, undo_globalization},
@@ -65,12 +67,14 @@ constexpr std::array pipeline{
     Entry{"ferry-tasks", compile_start | lowering, is_for_ferrys_runtime, place_task_records},
     Entry{"ferry-regions", compile_start | lowering, is_for_ferrys_runtime, make_regions_calls},
     // After the reductions, whose items would otherwise be packed with gaps.
-    Entry{"ferry-array-alignment", compile_start, is_clang_for_ferrys_runtime, align_arrays},
+    Entry{"ferry-array-alignment", compile_start, is_for_ferrys_runtime, align_arrays},
     Entry{"ferry-dynamic-variables", compile_start, is_clang_for_ferrys_runtime,
           move_dynamic_variables_to_heap},
 
     Entry{"ferry-vtables", compile_end, is_for_host, register_vtables},
-    Entry{"ferry-fortran-kernels", compile_end, is_fortran_for_gpu, mark_fortran_kernels},
+    // Only the optimiser finds which of Fortran's variables have a fixed size.
+    Entry{"ferry-dynamic-variables", compile_end, is_fortran_for_gpu, move_dynamic_variables_to_heap},
+    Entry{"ferry-fortran-mark", compile_end, is_fortran_for_gpu, mark_fortran_image},
     Entry{"ferry-line-directives", compile_end, is_fortran_for_gpu, keep_line_directives_only},
 
     Entry{"ferry-worker-paths", lowering, is_for_ferrys_runtime, remove_worker_paths, "globaldce"},

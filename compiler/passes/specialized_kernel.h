@@ -1,6 +1,7 @@
 // A kernel's specialized version, with the record of what it assumes. See runtime/device/specialization.h.
 #pragma once
 
+#include "compiler/passes/attributes.h"
 #include "runtime/device/specialization.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -8,12 +9,6 @@
 #include <llvm/IR/Module.h>
 
 namespace ferry::passes {
-
-/// Functions without a definition, whose calls specialization.cpp answers. runtime/device/state.h has them.
-namespace query {
-constexpr const char *loop_form = "__ferry_loop_form", *loop_needs = "__ferry_loop_needs",
-                     *fixed_block_size = "__ferry_fixed_block_size";
-} // namespace query
 
 /// A property of the loop in which a thread goes through its iterations of a combined loop.
 constexpr const char *thread_loop_mark = "ferry.loop.combined";

@@ -5,7 +5,8 @@
 # It is the same for every GPU from sm_70 on.
 set(parts allocators callback_loops doacross dynamic_loops extensions heap_variables kernel locks messages parallel
   reductions reductions_in_place routines static_loops synchronization tasks vtables
-  library/characters library/cxx library/heap library/maths library/strings)
+  library/characters library/cxx library/heap library/maths library/strings
+  fortran/assignment fortran/complex fortran/output fortran/scalars fortran/searches fortran/transformations)
 set(target_flags --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx63 --cuda-path=${FERRY_CUDA_ROOT}
   -Wno-unknown-cuda-version -nogpulib)
 # compiler/passes/pipeline.cpp says what is wrong with the speculation.
@@ -44,6 +45,10 @@ foreach(clang major root IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS FERRY_LLVM
 
   set(bitcode "")
   foreach(part IN LISTS parts)
+    # Flang's objects are linked by the version that has compiled them.
+    if(part MATCHES ^fortran/ AND major LESS 22)
+      continue()
+    endif()
     cmake_path(GET part FILENAME name)
     compile_part(${clang} ${part} ${objects}/${name}.bc)
     list(APPEND bitcode ${objects}/${name}.bc)

@@ -18,6 +18,24 @@ constexpr unsigned saved_region_size = 128;
 /// The room before a task's record for the runtime's own.
 constexpr unsigned task_header_size = 64;
 
+/// The compilers' numbers for loop schedules.
+enum Schedule : unsigned {
+  static_chunked = 33,
+  static_blocked = 34,
+  dynamic_chunked = 35,
+  guided_chunked = 36,
+  from_icv = 37,
+  automatic = 38,
+  static_simd_chunked = 45,
+  /// Added to a loop's schedule if it has an `ordered` clause.
+  ordered_offset = 32,
+  distribute_chunked = 91,
+  distribute_blocked = 92,
+};
+
+/// Gives a thread its iterations of a combined loop of Fortran's.
+constexpr const char *combined_loop_entry = "__ferry_share_combined_loop";
+
 /// Bits that the passes add to the schedule of a `distribute` loop.
 enum DistributeFlag : unsigned {
   /// Each chunk is a parallel region that shares it among the team's threads.

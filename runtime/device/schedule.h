@@ -1,22 +1,11 @@
-// The compilers' numbers for loop schedules, and what the kinds of loop have in common.
+// What the kinds of loop have in common.
 #pragma once
 
 #include "runtime/device/gpu.h"
 
 namespace ferry::device {
 
-enum Schedule : u32 {
-  static_chunked = 33,
-  static_blocked = 34,
-  dynamic_chunked = 35,
-  guided_chunked = 36,
-  from_icv = 37,
-  automatic = 38,
-  static_simd_chunked = 45,
-  /// Added to a loop's schedule if it has an `ordered` clause.
-  ordered_offset = 32,
-  distribute_chunked = 91,
-};
+using enum pass_interface::Schedule;
 
 /// Drops the passes' flags, and the monotonic and nonmonotonic bits: every schedule here is monotonic.
 FERRY_INLINE u32 plain_schedule(i32 schedule) { return static_cast<u32>(schedule) & 0xffU; }

@@ -145,6 +145,21 @@ FERRY_SETTER_ENTRY void __ferry_begin_combined_loop(u64 span) {
                         has_tile ? threads : sweep};
 }
 
+/// The same for any form, called in the loop's parallel region. A thread's iterations are from `first` to before `end`.
+FERRY_HOT_ENTRY void __ferry_share_combined_loop(u64 count, u64 *first, u64 *end, u64 *step) {
+  __ferry_begin_combined_loop(count - 1);
+  if (__ferry_loop_form() != contract::LoopForm::general) {
+    *first = state().iterations.first, *end = state().iterations.end, *step = state().iterations.step;
+    return;
+  }
+  const u64 threads = team_size(), sweep = threads * team_count(), rounds = (count + sweep - 1) / sweep;
+  const bool has_tile = rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr;
+  const u64 size = has_tile ? rounds * threads : threads, start = team_number() * size;
+  *first = start + thread_number();
+  *end = has_tile ? min(start + size, count) : count;
+  *step = has_tile ? threads : sweep;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_STATIC_INIT(suffix, Counter, Step)                                                             \
   FERRY_UNIFORM_ENTRY void __kmpc_for_static_init_##suffix(Location *, i32, i32 schedule, i32 *last,         \

@@ -15,6 +15,7 @@ FERRY_TEAM_VARIABLE u64 copyprivate_image;
 }
 
 FERRY_UNIFORM_ENTRY void __kmpc_barrier(Location *, i32) { team_barrier(); }
+FERRY_UNIFORM_ENTRY void __ferry_team_barrier() { team_barrier(); }
 /// The passes put these between the sequential parts of an SPMD kernel and its parallel regions.
 FERRY_HOT_ENTRY void __ferry_block_barrier() { block_barrier(); }
 /// LLVM's optimiser has guarded some objects of earlier releases with this. The passes guard those anew.

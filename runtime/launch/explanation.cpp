@@ -3,6 +3,7 @@
 #include "runtime/launch/messages.h"
 #include "runtime/mapping/table_text.h"
 #include "support/settings.h"
+#include "support/fortran_units.h"
 
 #include <set>
 #include <thread>
@@ -73,6 +74,8 @@ std::string explain_stop(Target &target, const Construct &construct, const Messa
   if ((reason.destination & contract::stops_with_exit) != 0) {
     // The program's exit handlers might use the device, which has gone with the kernel.
     std::fflush(nullptr);
+    std::fputs(reason.text.c_str(), stderr);
+    flush_fortran_units();
     std::_Exit(static_cast<std::int32_t>(reason.destination));
   }
   return with_place(construct,

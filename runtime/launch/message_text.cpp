@@ -3,8 +3,12 @@
 #include "runtime/device/format.h"
 #include "runtime/device/messages.h"
 
+#include <array>
 #include <bit>
+#include <charconv>
+#include <cmath>
 #include <cstring>
+#include <limits>
 #include <cwchar>
 #include <optional>
 #include <utility>
@@ -56,6 +60,22 @@ std::string print_string(const std::string &start, const std::optional<std::stri
   return print_value(start + "ls", wide.c_str());
 }
 
+/// As flang's list-directed output has it: the fewest digits that give the number back, as in `.25`, `3.` and `1.5E+20`.
+template <class Real> std::string print_fortran_real(Real value) {
+  if (std::isnan(value)) return "NaN";
+  const std::string sign = std::signbit(value) ? "-" : "";
+  if (std::isinf(value)) return sign + "Inf";
+  std::array<char, 32> text{};
+  std::to_chars(text.begin(), text.end(), std::abs(value), std::chars_format::scientific);
+  const char *mark = std::strchr(text.data(), 'e');
+  std::string digits(text.cbegin(), mark);
+  std::erase(digits, '.');
+  const int whole_digits = std::stoi(mark + 1) + 1;
+  if (whole_digits < 0 || whole_digits > std::numeric_limits<Real>::digits10) return sign + digits.insert(1, ".") + 'E' + (mark + 1);
+  digits.resize(std::max<std::size_t>(digits.size(), whole_digits), '0');
+  return sign + digits.insert(whole_digits, ".");
+}
+
 std::string print_conversion(const contract::Conversion &conversion, std::span<const Argument> arguments) {
   const auto exists = [&](long place) {
     return place >= 0 && static_cast<std::size_t>(place) < arguments.size();
@@ -85,6 +105,9 @@ std::string print_conversion(const contract::Conversion &conversion, std::span<c
   if (is_one_of("aAeEfFgG")) return print_value(start + conversion.kind, std::bit_cast<double>(word));
   if (is_one_of("cC"))
     return print_value(start + (conversion.is_wide() ? "lc" : "c"), static_cast<std::wint_t>(word));
+  // These two are for runtime/device/fortran/output.gpu.cpp.
+  if (conversion.kind == 'r') return print_fortran_real(static_cast<float>(std::bit_cast<double>(word)));
+  if (conversion.kind == 'R') return print_fortran_real(std::bit_cast<double>(word));
   if (conversion.kind == 'p') return print_value(start + 'p', reinterpret_cast<void *>(word));
   return conversion.is_string() ? print_string(start, string, conversion.is_wide())
                                 : std::string(conversion.begin, conversion.end);

@@ -1,6 +1,7 @@
 #include "runtime/launch/messages.h"
 
 #include "support/error.h"
+#include "support/fortran_units.h"
 #include "support/values.h"
 #include "support/waiting.h"
 
@@ -106,6 +107,7 @@ void Messages::count_kernel() {
 void Messages::print(bool device_has_failed) {
   const std::lock_guard lock(mutex_);
   const std::vector<Message> messages = printed_->take(constants_, device_has_failed);
+  if (!messages.empty()) flush_fortran_units();
   for (const Message &message : messages) write_out(message);
   if (!messages.empty()) std::fflush(stdout);
   if (!device_has_failed && --running_kernels_ != 0) return;

@@ -1,0 +1,67 @@
+// Writes code of MLIR's LLVM dialect before an operation.
+#pragma once
+
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
+#include <mlir/Dialect/OpenMP/OpenMPDialect.h>
+#include <mlir/IR/IRMapping.h>
+
+namespace ferry::fortran {
+
+namespace LLVM = mlir::LLVM; // NOLINT(readability-identifier-naming): MLIR's name
+namespace omp = mlir::omp;
+using mlir::Value;
+using Values = llvm::SmallVector<Value>;
+
+class Builder : public mlir::ImplicitLocOpBuilder {
+public:
+  explicit Builder(mlir::Operation *before) : ImplicitLocOpBuilder(before->getLoc(), before) {}
+
+  template <class Op, class... Arguments> Op make(Arguments &&...arguments) {
+    return Op::create(*this, getLoc(), std::forward<Arguments>(arguments)...);
+  }
+
+  mlir::Type pointer_type() { return LLVM::LLVMPointerType::get(getContext()); }
+  Value number(std::int64_t value, unsigned bits = 64);
+  Value number_like(Value model, std::int64_t value) { return number(value, model.getType().getIntOrFloatBitWidth()); }
+  Value null() { return make<LLVM::ZeroOp>(pointer_type()); }
+  /// Extends the sign, or cuts off.
+  Value resize(Value integer, unsigned bits);
+  Value add(Value left, Value right) { return make<LLVM::AddOp>(left, right); }
+  Value subtract(Value left, Value right) { return make<LLVM::SubOp>(left, right); }
+  Value multiply(Value left, Value right) { return make<LLVM::MulOp>(left, right); }
+  Value compare(LLVM::ICmpPredicate test, Value left, Value right) { return make<LLVM::ICmpOp>(test, left, right); }
+  Value select(Value condition, Value yes, Value no) { return make<LLVM::SelectOp>(condition, yes, no); }
+
+  /// A pass later moves it to the start of its function.
+  Value variable(mlir::Type type);
+  Value load(mlir::Type type, Value address) { return make<LLVM::LoadOp>(type, address); }
+  void store(Value value, Value address) { make<LLVM::StoreOp>(value, address); }
+  Value element(mlir::Type type, Value first, Value index);
+  std::uint64_t size_of(mlir::Type type);
+
+  /// Declares the function if need be. A null `result` is void.
+  Value call(llvm::StringRef name, mlir::Type result, mlir::ValueRange arguments = {});
+  /// An internal function of the GPU's, which so far only returns. Its source line is the builder's.
+  LLVM::LLVMFuncOp add_function(llvm::StringRef purpose, mlir::Type result, mlir::TypeRange parameters,
+                                llvm::ArrayRef<llvm::StringRef> attributes);
+
+  void when(Value condition, llvm::function_ref<void()> write_body);
+  /// Writes the body of a loop, and returns the values that its next round starts with.
+  using WriteRound = llvm::function_ref<Values(mlir::ValueRange)>;
+  void repeat(mlir::ValueRange start, llvm::function_ref<Value(mlir::ValueRange)> write_test, WriteRound write_round);
+  /// From `first` to before `end`, without a sign. The step must not wrap.
+  void count(Value first, Value end, Value step, llvm::function_ref<void(Value)> write_body);
+
+  /// These put a region's code here, and return what it yields.
+  Values move_here(mlir::Region &region, mlir::ValueRange arguments = {});
+  Values copy_here(mlir::Region &region, mlir::ValueRange arguments, mlir::IRMapping &&copies = {});
+
+private:
+  mlir::ModuleOp module() { return getInsertionBlock()->getParentOp()->getParentOfType<mlir::ModuleOp>(); }
+  /// Returns the block that has all that follows, and leaves the builder at the end of the other.
+  mlir::Block *split();
+};
+
+std::optional<std::int64_t> constant_of(Value value);
+
+} // namespace ferry::fortran

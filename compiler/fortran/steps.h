@@ -1,0 +1,20 @@
+// What the plugin does to a module, once flang has brought it to MLIR's LLVM dialect.
+#pragma once
+
+#include "compiler/fortran/builder.h"
+
+namespace ferry::fortran {
+
+/// Turns the GPU's teams, parallel regions and loops into calls of Ferry's GPU-side runtime.
+void lower_constructs(mlir::ModuleOp module);
+/// A part of that: one nest of loops, with the constructs that share it.
+void lower_loop(omp::LoopNestOp nest);
+/// Whether a barrier at the construct's end would be followed by that of its parallel region.
+bool ends_region(mlir::Operation *construct);
+
+// These are for both sides, which must agree on each kernel's arguments.
+void order_data_constructs(mlir::ModuleOp module);
+void repair_sections(mlir::ModuleOp module);
+void repair_concurrent_loops(mlir::ModuleOp module);
+
+} // namespace ferry::fortran

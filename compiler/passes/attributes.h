@@ -1,0 +1,46 @@
+// The names by which the passes, and the Fortran plugin, tell each other facts.
+#pragma once
+
+#include <cstdint>
+
+namespace ferry::passes {
+
+/// Attributes of functions. Those that are set at compile time are also in objects that users keep.
+namespace attribute {
+/// A parallel region. All the threads of a team call it.
+constexpr const char *region = "ferry-region";
+/// A region that is one chunk of a combined loop, which need not wait for the chunk before.
+constexpr const char *chunk = "ferry-chunk";
+/// Such a chunk whose loop also has the specialized forms.
+constexpr const char *specializable_chunk = "ferry-specializable-chunk";
+/// A kernel whose own code may order its accesses with those of other kernels.
+constexpr const char *flushes = "ferry-flushes";
+/// A kernel with a combined loop.
+constexpr const char *has_chunks = "ferry-has-chunks";
+/// A kernel's specialized version.
+constexpr const char *specialized = "ferry-specialized";
+/// Combines the teams' results, of which this is the size.
+constexpr const char *reduction_size = "ferry-reduction-size";
+/// A virtual function that the host's vtables may need, with the key by which they know it.
+constexpr const char *virtual_key = "ferry-virtual-key";
+/// A kernel of an earlier release, whose constructs flang itself has translated.
+constexpr const char *fortran = "ferry-fortran";
+/// A function or a variable of the GPU-side runtime.
+constexpr const char *runtime = "ferry-runtime";
+/// Has the thread's state in its frame, or, for the second, gets its address as the first argument.
+constexpr const char *owns_state = "ferry-owns-state", *takes_state = "ferry-takes-state";
+} // namespace attribute
+
+/// Functions without a definition, whose calls specialization.cpp answers. runtime/device/state.h has them.
+namespace query {
+constexpr const char *loop_form = "__ferry_loop_form", *loop_needs = "__ferry_loop_needs",
+                     *fixed_block_size = "__ferry_fixed_block_size";
+/// The Fortran plugin calls this in the loop that is to get `thread_loop_mark`.
+constexpr const char *thread_loop = "__ferry_thread_loop";
+} // namespace query
+
+/// The GPU reserves a thread's stack for all the threads that it could run at once, so a larger variable is
+/// kept elsewhere where that is possible.
+constexpr std::uint64_t largest_stack_variable = 4096;
+
+} // namespace ferry::passes
