@@ -12,14 +12,23 @@ foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
 endforeach()
 configure_file(compilers.conf.in ${PROJECT_BINARY_DIR}/lib/ferry/compilers.conf @ONLY)
 
-add_library(ferry_compiler_driver STATIC build.cpp clang.cpp command_line.cpp flang.cpp images.cpp installation.cpp
-  kernel_report.cpp link_inputs.cpp missing_symbols.cpp response_files.cpp toolkit_tools.cpp)
+add_library(ferry_compiler_driver STATIC build.cpp clang.cpp command_line.cpp flang.cpp flang_messages.cpp images.cpp
+  installation.cpp kernel_report.cpp link_inputs.cpp missing_symbols.cpp mpi_module.cpp response_files.cpp toolkit_tools.cpp)
 target_include_directories(ferry_compiler_driver SYSTEM PRIVATE ${FERRY_LLVM_ROOT}/include)
 # Loading all of LLVM as a shared library would add 20 ms to each step of a build.
 target_link_libraries(ferry_compiler_driver PUBLIC ferry_ptx
   PRIVATE ferry_plugin ${FERRY_LLVM_ROOT}/lib/libLLVMSupport.a ${FERRY_LLVM_ROOT}/lib/libLLVMDemangle.a)
 target_link_options(ferry_compiler_driver INTERFACE LINKER:--gc-sections)
 target_compile_options(ferry_compiler_driver PUBLIC -O1)
+
+add_library(ferry_older_entries OBJECT older_entries.cpp)
+target_include_directories(ferry_older_entries PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(ferry_older_entries PRIVATE -fno-sanitize=all -fno-lto)
+set(older_entries ${PROJECT_BINARY_DIR}/lib/ferry/older-entries.o)
+add_custom_command(OUTPUT ${older_entries} DEPENDS ferry_older_entries $<TARGET_OBJECTS:ferry_older_entries>
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:ferry_older_entries> ${older_entries} VERBATIM)
+add_custom_target(ferry_link_objects ALL DEPENDS ${older_entries})
+add_dependencies(ferry_wrappers ferry_link_objects)
 
 function(ferry_compiler_tool target function file)
   cmake_path(GET file PARENT_PATH folder)

@@ -48,11 +48,15 @@ void Build::add_libraries() {
     fail("{}/libomptarget.so is missing; build Ferry first", folder);
   append(leading, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
   trailing.push_back("-L" + folder + "/ferry/libomp");
+  if (compiler.major >= 20) append(trailing, {"-Xlinker", folder + "/ferry/older-entries.o"});
   // See runtime/exports.map.
   if (!line.llvm_device_runtime) trailing.emplace_back("-Wl,--undefined=__ferry_launches_contract_2");
 }
 
-void Build::export_fortran_flush() {
+void Build::add_fortran_link() {
+  // C's part of a CPU image would lack Fortran's kernels. Without a linker it is an empty file, which no device takes.
+  trailing.push_back(fmt::format("-Wl,--device-compiler={}=--ld-path=/bin/true", cpu_triple));
+  // This lets the runtime write out what Fortran has printed, before its own output.
   trailing.push_back(fmt::format("-Wl,--undefined={0},--export-dynamic-symbol={0}", fortran_flush));
 }
 

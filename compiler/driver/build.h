@@ -23,8 +23,8 @@ struct Build {
 
   /// Links the host program with Ferry's library.
   void add_libraries();
-  /// Lets the runtime write out what Fortran has printed, before its own output.
-  void export_fortran_flush();
+  /// For a link that has objects of flang's.
+  void add_fortran_link();
   /// Has every device link use Ferry's passes, and attach its PTX.
   void add_device_link_tools();
   /// Links GPU code with Ferry's device runtime.

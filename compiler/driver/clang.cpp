@@ -4,6 +4,7 @@
 #include "compiler/driver/response_files.h"
 #include "compiler/driver/tools.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 #include <iostream>
@@ -99,6 +100,7 @@ void add_offload_flags(Build &build) {
   // sections.
   if (build.line.names) append(build.leading, {"-Xarch_host", "-Rpass=^$"});
   if (build.line.links()) build.add_libraries();
+  if (build.line.links() && has_fortran_objects(build.line)) build.add_fortran_link();
   append(build.trailing, {"-idirafter", build.installation.libraries / "ferry/libomp", "-idirafter",
                           build.installation.prefix() / "include"});
 }
@@ -115,11 +117,19 @@ void print_clang_config(const Build &build) {
     }
 }
 
+int link_with_older_objects(const Command &command) {
+  const Descriptor messages = anonymous_file("messages");
+  const int status = run_process(fit_command_line(command), {.errors = messages.get()});
+  std::cerr << without_layout_warnings(read_all(messages.get()));
+  return status;
+}
+
 int run_clang(const Installation &installation, const char *mode, const Command &arguments) {
   const char *chosen = std::getenv("FERRY_CLANG");
-  const Compiler compiler(installation,
-                          chosen != nullptr && *chosen != '\0' ? chosen : installation.default_clang);
   const CommandLine line(arguments);
+  const Compiler compiler = choose_linker(
+      installation, {installation, chosen != nullptr && *chosen != '\0' ? chosen : installation.default_clang}, line);
+  if (line.mpi) fail("--mpi is for ferry-fortran; for C, run mpicc with OMPI_CC=ferry-cc");
   Command command{compiler.path, mode};
   if (!line.openmp) {
     append(command, line.arguments);
@@ -141,8 +151,9 @@ int run_clang(const Installation &installation, const char *mode, const Command 
   append(command, build.arguments());
   add_quietly(build.trailing);
   if (!line.links() || contains(line.arguments, "-###")) become(command);
-  const int status = run_process(fit_command_line(command));
-  refuse_mixed_objects(line, compiler.major, status == 0);
+  const int status = compiler.has_device_linker_lto() && has_older_objects(line) ? link_with_older_objects(command)
+ : run_process(fit_command_line(command));
+  if (status == 0) refuse_unregistered_objects(line, compiler);
   return status;
 }
 

@@ -90,6 +90,8 @@ bool CommandLine::read_own_option(const std::string &argument) {
     llvm_device_runtime = true;
   else if (is_one_of(argument, {"-foffload-lto", "-foffload-lto=full", "-fno-offload-lto"}))
     lto = argument != "-fno-offload-lto";
+  else if (argument == "--mpi")
+    mpi = true;
   else if (argument == "--report-kernels")
     report_kernels = true;
   else if (argument == "--print-offload-config")

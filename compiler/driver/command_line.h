@@ -28,7 +28,7 @@ struct CommandLine {
   std::vector<std::string> architectures;
   bool gpu_image = true;
   std::optional<bool> cpu_image, lto;
-  bool llvm_device_runtime = false;
+  bool llvm_device_runtime = false, mpi = false;
   std::string cuda_path, output = "a.out";
   /// It is the test program of CMake's `check_function_exists`.
   bool probes_for_function = false;

@@ -1,24 +1,21 @@
 // Runs flang for Ferry. Its driver has no flags for the GPU's compilation alone, and no LTO for that GPU. So
 // the wrapper asks the driver for its jobs, and runs them with the GPU's replaced.
 #include "compiler/driver/build.h"
+#include "compiler/driver/flang_messages.h"
 #include "compiler/driver/link_inputs.h"
+#include "compiler/driver/mpi_module.h"
 #include "compiler/driver/response_files.h"
 #include "compiler/driver/tools.h"
+#include "compiler/fortran/gpu_job.h"
 #include "support/files.h"
 #include "support/scratch_folder.h"
 #include "support/text.h"
 
 #include <csignal>
 #include <iostream>
-#include <sstream>
 
 namespace ferry::compiler {
 namespace {
-
-/// Each job would repeat this notice about the OpenMP version, which the wrapper itself has chosen.
-bool is_version_notice(const std::string &message) {
-  return message.find("in flang is still incomplete") != std::string::npos;
-}
 
 std::string word_after(const Command &job, std::string_view option) {
   const auto found = std::ranges::find(job, option);
@@ -44,10 +41,10 @@ private:
   static int run_compiler(const Command &job) {
     const Descriptor messages = anonymous_file("messages");
     const int status = run_process(fit_command_line(job), {.errors = messages.get()});
-    std::istringstream lines(read_all(messages.get()));
-    for (std::string line; std::getline(lines, line);)
-      if (!is_version_notice(line)) std::cerr << line << '\n';
-    return status;
+    const std::string explained = explain_flang_messages(without_layout_warnings(read_all(messages.get())));
+    std::cerr << explained;
+    // Flang aborts at what it lacks, and after some errors it goes on to write wrong code.
+    return explained.find("ferry: error: ") != std::string::npos ? 1 : status;
   }
 
   /// The plugin's action writes bitcode. The flag lets flang put `private` and `firstprivate` on `target`.
@@ -56,6 +53,9 @@ private:
                     "-mmlir", "--enable-delayed-privatization-staging"};
     std::ranges::copy_if(std::span(job).subspan(2), std::back_inserter(changed),
                          [](const std::string &word) { return word != "-S" && word != "-emit-llvm-bc"; });
+    // Messages and profiles get their files and lines from there.
+    const auto asks_for_lines = [](const std::string &word) { return word.starts_with("-debug-info-kind="); };
+    if (build_.line.names && std::ranges::none_of(job, asks_for_lines)) changed.emplace_back("-debug-info-kind=line-tables-only");
     return changed;
   }
 
@@ -64,12 +64,19 @@ private:
     // Optimised code has most array operations inline, and temporaries on the stack are registers where they are small.
     Command compile{job[0], job[1], "-O2", "-fpass-plugin=" + build_.compiler.plugin, "-fstack-arrays",
                     "-mmlir", "--flang-inline-matmul-as-elemental"};
-    if (build_.line.names || build_.line.debug_info)
-      compile.emplace_back("-debug-info-kind=line-tables-only");
-    for (const std::string &word : std::span(job).subspan(2))
-      if (word != "-O0" && word != "-O1" && !word.starts_with("-debug-info-kind="))
-        compile.push_back(word);
-    if (const int status = run_compiler(with_plugin(compile))) return status;
+    // See compiler/fortran/plugin.cpp.
+    Command gpu;
+    for (auto word = job.begin() + 2; word != job.end(); ++word)
+      if (*word == "-triple")
+        append(compile, {*word++, cpu_triple});
+      else if (*word == "-target-cpu" || *word == "-target-feature")
+        gpu.push_back(*++word);
+      else if (*word != "-O0" && *word != "-O1" && !word->starts_with("-debug-info-kind="))
+        compile.push_back(*word);
+    setenv(fortran::gpu_variable, join(gpu, ",").c_str(), 1);
+    const int status = run_compiler(with_plugin(compile));
+    unsetenv(fortran::gpu_variable);
+    if (status != 0) return status;
 
     bitcode_ = word_after(job, "-o");
     return 0;
@@ -89,9 +96,7 @@ void defer_interruptions() {
       std::signal(number, SIG_IGN);
 }
 
-int run_flang_jobs(const Build &build, const Command &command) {
-  defer_interruptions();
-  const ScratchFolder scratch;
+int run_flang_jobs(const Build &build, const Command &command, const ScratchFolder &scratch) {
   Command query = command;
   query.emplace_back("-###");
   query = fit_command_line(query);
@@ -120,6 +125,7 @@ int run_fortran(const Installation &installation, const Command &arguments) {
   const Compiler compiler(installation, installation.flang);
   CommandLine line(arguments);
   Command command{compiler.path};
+  if (line.mpi && !line.openmp) fail("--mpi cannot be combined with -fno-openmp");
   if (!line.openmp || !(line.has_input || line.print_offload_config)) {
     append(command, line.arguments);
     become(command);
@@ -131,11 +137,14 @@ int run_fortran(const Installation &installation, const Command &arguments) {
 
   Build build(installation, compiler, line);
   if (line.print_offload_config) return build.print_config("flang"), 0;
+  defer_interruptions();
+  const ScratchFolder scratch;
+  if (line.mpi) add_mpi(build, scratch.path());
   if (line.links()) {
     build.add_device_link_tools();
     build.add_device_runtime_link();
     build.add_libraries();
-    build.export_fortran_flush();
+    build.add_fortran_link();
   }
   // Flang takes OpenMP 3.1 by default, which has no target construct.
   append(command,
@@ -149,10 +158,8 @@ int run_fortran(const Installation &installation, const Command &arguments) {
          fmt::format("{}/bin:{}", installation.cuda_root.string(), path != nullptr ? path : "/usr/bin:/bin")
              .c_str(),
          1);
-  if (contains(line.arguments, "-###")) become(command);
-  const int status = run_flang_jobs(build, command);
-  if (line.links()) refuse_mixed_objects(line, compiler.major, status == 0);
-  return status;
+  if (contains(line.arguments, "-###")) return run_process(fit_command_line(command));
+  return run_flang_jobs(build, command, scratch);
 }
 
 } // namespace ferry::compiler

@@ -42,17 +42,15 @@ bool has_entries(const Path &output, std::string_view section) {
   return ElfFile::has_magic(bytes) && !ElfFile(bytes).section_named(section).empty();
 }
 
-/// The objects and archives that have offload code, and name this version of clang or flang as their
-/// compiler.
-Command list_inputs_of(int major, const CommandLine &line) {
+/// The objects and archives that have offload code, and name this as their compiler.
+Command list_inputs_of(std::string_view compiler, const CommandLine &line) {
   Command inputs;
   for (const std::string &word : line.arguments) {
     const Path archive = find_archive(word, line.arguments);
     const auto file = word != line.output ? map_file(archive.empty() ? Path(word) : archive) : nullptr;
     const llvm::StringRef bytes =
         file != nullptr && (!archive.empty() || word.ends_with(".o")) ? file->getBuffer() : "";
-    if (bytes.contains(".llvm.offloading") && bytes.contains(fmt::format("lang version {}.", major)) &&
-        !contains(inputs, word))
+    if (bytes.contains(".llvm.offloading") && bytes.contains(compiler) && !contains(inputs, word))
       inputs.push_back(word);
   }
   return inputs;
@@ -75,24 +73,36 @@ Command hide_repeated_archives(const Command &arguments) {
   return changed;
 }
 
-void refuse_mixed_objects(const CommandLine &line, int major, bool has_linked) {
-  constexpr int older = 19, newer = 22;
-  if (major != older && major != newer) return;
-  const int other = major == older ? newer : older;
-  if (has_linked &&
-      !has_entries(line.output, other == older ? "omp_offloading_entries" : "llvm_offload_entries"))
-    return;
-  const Command inputs = list_inputs_of(other, line);
-  // The older linker fails on the newer one's bitcode. Any other failure has its own message.
-  if (!has_linked && (inputs.empty() || major == newer)) return;
-  if (has_linked) std::filesystem::remove(line.output);
-  throw Error(
-      fmt::format("{} compiled by version {} of LLVM, whose offload code cannot be linked by version {}",
-                  inputs.empty() ? "an object was"
-                                 : join(inputs, ", ") + (inputs.size() > 1 ? " were" : " was"),
-                  other, major) +
-      help("compile and link all of it with FERRY_CLANG=clang-22, or put one version's objects in a shared "
-           "library of their own"));
+bool has_fortran_objects(const CommandLine &line) { return !list_inputs_of("flang version ", line).empty(); }
+
+bool has_older_objects(const CommandLine &line) { return !list_inputs_of("clang version 19.", line).empty(); }
+
+std::string without_layout_warnings(std::string messages) {
+  for (std::size_t at = 0; (at = messages.find("warning: Linking two modules of different data layouts")) != std::string::npos;) {
+    const std::size_t start = messages.rfind('\n', at) + 1;
+    messages.erase(start, messages.find_first_not_of('\n', messages.find('\n', at)) - start);
+  }
+  return messages;
+}
+
+Compiler choose_linker(const Installation &installation, const Compiler &chosen, const CommandLine &line) {
+  constexpr int newer = 22;
+  if (chosen.major >= newer || !line.links()) return chosen;
+  const Command inputs = list_inputs_of(fmt::format("lang version {}.", newer), line);
+  if (inputs.empty()) return chosen;
+  if (!installation.versions.contains(newer) || line.llvm_device_runtime)
+    throw Error(fmt::format("{} {} compiled by version {} of LLVM, whose offload code cannot be linked by version {}",
+                            join(inputs, ", "), inputs.size() > 1 ? "were" : "was", newer, chosen.major) +
+                help("configure Ferry with clang 22, and link without --llvm-device-runtime"));
+  return {installation, installation.versions.at(newer).clang};
+}
+
+void refuse_unregistered_objects(const CommandLine &line, const Compiler &linker) {
+  if (linker.has_device_linker_lto() || !has_entries(line.output, "llvm_offload_entries")) return;
+  std::filesystem::remove(line.output);
+  throw Error(fmt::format("an object was compiled by a version of LLVM whose offload code cannot be linked by version {}",
+                          linker.major) +
+              help("link with FERRY_CLANG=clang-22"));
 }
 
 } // namespace ferry::compiler

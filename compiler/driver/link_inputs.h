@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/driver/command_line.h"
+#include "compiler/driver/installation.h"
 
 namespace ferry::compiler {
 
@@ -9,8 +10,18 @@ namespace ferry::compiler {
 /// is named again, that is done by a linker script, which only the host's linker reads.
 Command hide_repeated_archives(const Command &arguments);
 
-/// For after a link by version `major`. Clang 19 and 22 list an object's kernels in different sections, and
-/// each registers only its own. Throws, and removes the output, if the link has had objects of the other.
-void refuse_mixed_objects(const CommandLine &line, int major, bool has_linked);
+bool has_fortran_objects(const CommandLine &line);
+
+/// Version 22 links the objects of both versions, and version 19 only its own. Throws if there is none that can.
+Compiler choose_linker(const Installation &installation, const Compiler &chosen, const CommandLine &line);
+
+bool has_older_objects(const CommandLine &line);
+
+/// Version 22's linker warns that the older objects' data layout differs, which it does only in types that they lack.
+std::string without_layout_warnings(std::string messages);
+
+/// For after a link, which may have found objects that its command does not name. Throws, and removes the output, if
+/// their kernels would not be registered.
+void refuse_unregistered_objects(const CommandLine &line, const Compiler &linker);
 
 } // namespace ferry::compiler

@@ -1,4 +1,5 @@
 // The plugin that `flang -fc1` loads. Its action is flang's own `-emit-llvm-bc`, with Ferry's steps between the passes.
+#include "compiler/fortran/gpu_job.h"
 #include "compiler/fortran/steps.h"
 
 #include <flang/Frontend/FrontendActions.h>
@@ -14,22 +15,32 @@ namespace {
 
 namespace flang = Fortran::frontend;
 
-/// Null unless flang compiles for the GPU. Its CompilerInstance has this too, but that header takes a minute to compile.
+// The GPU's job names the host's triple, so that flang reads the file just as it does for the host: with the same kinds,
+// which the intrinsic modules need, and without its refusals for GPUs. Only the machine that it gets is the GPU.
+
+/// Null in the host's job. Flang's CompilerInstance has this too, but that header takes a minute to compile.
 llvm::TargetMachine *gpu = nullptr;
 
-template <class... Arguments> struct Watch {
-  static inline llvm::TargetMachine *(*make)(Arguments...);
-  static llvm::TargetMachine *make_and_keep(Arguments... arguments) { return gpu = make(arguments...); }
-};
-
-template <class... Arguments> void watch(llvm::TargetMachine *(*&constructor)(Arguments...)) {
-  Watch<Arguments...>::make = std::exchange(constructor, Watch<Arguments...>::make_and_keep);
+const llvm::Target &find_target(const llvm::Triple &triple) {
+  std::string problem;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (target == nullptr) llvm::report_fatal_error(problem.c_str());
+  return *target;
 }
 
-[[gnu::constructor]] void watch_for_gpu() {
-  std::string problem;
-  if (const llvm::Target *target = llvm::TargetRegistry::lookupTarget(llvm::Triple("nvptx64-nvidia-cuda"), problem))
-    watch(const_cast<llvm::Target *>(target)->TargetMachineCtorFn); // NOLINT(cppcoreguidelines-pro-type-const-cast)
+template <class... Rest>
+llvm::TargetMachine *make_gpu(const llvm::Target & /*host*/, const llvm::Triple & /*triple*/, llvm::StringRef /*cpu*/,
+                              llvm::StringRef /*features*/, Rest... rest) {
+  const llvm::Triple triple("nvptx64-nvidia-cuda");
+  const auto [architecture, features] = llvm::StringRef(std::getenv(gpu_variable)).split(',');
+  const llvm::Target &target = find_target(triple);
+  return gpu = target.TargetMachineCtorFn(target, triple, architecture, features, rest...);
+}
+
+[[gnu::constructor]] void replace_machine() {
+  if (std::getenv(gpu_variable) == nullptr) return;
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): LLVM's targets are variables
+  llvm::TargetRegistry::RegisterTargetMachine(const_cast<llvm::Target &>(find_target(llvm::Triple(llvm::sys::getProcessTriple()))), make_gpu);
 }
 
 class Compilation : public flang::EmitLLVMBitcodeAction {
@@ -45,13 +56,15 @@ public:
   }
 
 private:
-  /// Both sides must agree on the kinds that exist, and the intrinsic modules were compiled with the host's.
   bool read_as_for_host(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
     const llvm::Triple own = std::exchange(gpu->TargetTriple, llvm::Triple(llvm::sys::getProcessTriple()));
     const bool is_read = beginSourceFile(compiler, input);
     gpu->TargetTriple = own;
-    if (is_read) fir::setTargetTriple(*mlirModule, own.str());
-    return is_read;
+    if (!is_read) return false;
+    fir::setTargetTriple(*mlirModule, own.str());
+    llvm::cast<omp::OffloadModuleInterface>(mlirModule->getOperation()).setIsGPU(true);
+    move_private_arrays_to_stack(*mlirModule);
+    return true;
   }
 
   void run_pass(llvm::StringRef name, llvm::function_ref<void()> transform) {
@@ -67,7 +80,7 @@ private:
       order_data_constructs(*mlirModule);
       repair_sections(*mlirModule);
       repair_concurrent_loops(*mlirModule);
-      if (gpu != nullptr) lower_constructs(*mlirModule);
+      if (gpu != nullptr) check_private_allocations(*mlirModule), lower_constructs(*mlirModule);
     }
     transform();
   }

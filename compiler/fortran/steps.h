@@ -1,10 +1,14 @@
-// What the plugin does to a module, once flang has brought it to MLIR's LLVM dialect.
+// What the plugin does to a module.
 #pragma once
 
 #include "compiler/fortran/builder.h"
 
 namespace ferry::fortran {
 
+/// On the GPU's module as flang has read it. The rest work on MLIR's LLVM dialect.
+void move_private_arrays_to_stack(mlir::ModuleOp module);
+
+void check_private_allocations(mlir::ModuleOp module);
 /// Turns the GPU's teams, parallel regions and loops into calls of Ferry's GPU-side runtime.
 void lower_constructs(mlir::ModuleOp module);
 /// A part of that: one nest of loops, with the constructs that share it.

@@ -8,6 +8,7 @@
 #include "runtime/device/pass_interface.h"
 
 #include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/IR/AutoUpgrade.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 namespace ferry::passes {
@@ -32,7 +33,8 @@ llvm::SmallVector<unsigned> list_distribute_flags(const Functions &functions) {
 }
 
 bool takes_heap_variables(const llvm::Function &function) {
-  return function.getName() == "__ferry_push_variable" || function.getName() == "__ferry_push_thread_copies";
+  return function.getName() == "__ferry_push_variable" || function.getName() == "__ferry_push_thread_copies" ||
+ function.getName() == pass_interface::private_allocation_entry;
 }
 
 /// Whether the function could tell, or would suffer, if there were as many teams as threads, and several in a
@@ -220,6 +222,10 @@ void erase_if_unused(llvm::GlobalValue *global) {
 } // namespace
 
 bool remove_worker_paths(llvm::Module &module) {
+#if LLVM_VERSION_MAJOR >= 21
+  // The linker leaves the marks of clang 19's kernels in their old form, which the back end no longer reads.
+  llvm::UpgradeNVVMAnnotations(module);
+#endif
   for (llvm::CallInst *end : calls_to(module, "__kmpc_target_deinit")) end->eraseFromParent();
   const auto starts = calls_to(module, "__kmpc_target_init");
   for (llvm::CallInst *start : starts) {

@@ -55,18 +55,20 @@ void decode_entries(const BinaryDescriptor &descriptor, Library &library) {
   const Bytes table(static_cast<const std::byte *>(descriptor.entries_begin),
                     static_cast<const std::byte *>(descriptor.entries_end));
   std::uint64_t required = 0;
+  Bytes unversioned = table;
   if (is_versioned(table)) {
+    unversioned = {};
     // Another version may have another size, and its number says more than that.
     check_version(*static_cast<const OffloadEntry *>(descriptor.entries_begin));
     for (const OffloadEntry &entry : entries_in<OffloadEntry>(table)) {
       check_version(entry);
       // CUDA, HIP and SYCL objects put their entries in the same section.
       if (entry.language == OffloadEntry::openmp) required |= add_entry(entry, library);
+      if (entry.language == OffloadEntry::older_table)
+        unversioned = {static_cast<const std::byte *>(entry.address), static_cast<const std::byte *>(entry.auxiliary)};
     }
-  } else {
-    for (const UnversionedEntry &entry : entries_in<UnversionedEntry>(table))
-      required |= add_entry(entry, library);
   }
+  for (const UnversionedEntry &entry : entries_in<UnversionedEntry>(unversioned)) required |= add_entry(entry, library);
   library.requirements = decode_requirements(required);
 }
 

@@ -18,6 +18,8 @@ struct Location {
 /// A kernel, a variable, an indirect function, a virtual table or the `requires` directives, since clang 20.
 struct OffloadEntry {
   static constexpr std::uint16_t known_version = 1, openmp = 1;
+  /// A language of Ferry's own: from `address` to `auxiliary` are the program's unversioned entries.
+  static constexpr std::uint16_t older_table = 0x4000;
   static constexpr std::uint32_t link = 0x1, indirect = 0x8, requirements = 0x10, virtual_table = 0x20;
 
   /// Always 0.

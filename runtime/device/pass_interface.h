@@ -35,6 +35,8 @@ enum Schedule : unsigned {
 
 /// Gives a thread its iterations of a combined loop of Fortran's.
 constexpr const char *combined_loop_entry = "__ferry_share_combined_loop";
+/// `malloc` for a private allocatable, which stops the kernel if there is no room.
+constexpr const char *private_allocation_entry = "__ferry_allocate_private";
 
 /// Bits that the passes add to the schedule of a `distribute` loop.
 enum DistributeFlag : unsigned {

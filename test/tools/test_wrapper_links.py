@@ -50,14 +50,13 @@ class Links(ToolTest):
         self.run_program("a.out")
 
     @needs_both
-    def test_objects_of_another_version_are_named(self) -> None:
+    def test_objects_of_both_versions_link_together(self) -> None:
         for compiling, linking in (("19", "22"), ("22", "19")):
-            self.succeed(CC, "-c", "library.c", FERRY_CLANG="clang-" + compiling)
-            errors = self.refuse(CC, "user.c", "library.o", FERRY_CLANG="clang-" + linking)
-            self.assertRegex(
-                errors, rf"library.o was compiled by version {compiling}.*\n.*FERRY_CLANG=clang-22"
-            )
-            self.assertFalse((self.folder / "a.out").exists())
+            self.succeed(CC, "-O2", "-c", "library.c", FERRY_CLANG="clang-" + compiling)
+            self.succeed(CC, "-O2", "-c", "user.c", FERRY_CLANG="clang-" + linking)
+            self.assertEqual(self.attempt(CC, "user.o", "library.o", FERRY_CLANG="clang-" + linking).stderr, "")
+            for device in ("cpu", "sim"):
+                self.succeed("./a.out", FERRY_DEVICE=device, OMP_TARGET_OFFLOAD="mandatory")
 
     def test_a_probe_for_a_function_gets_a_true_answer(self) -> None:
         self.write(

@@ -86,6 +86,12 @@ FERRY_INLINE void require_no_initialization(const Descriptor &array) {
 
 } // namespace
 
+FERRY_HOT_ENTRY void *__ferry_allocate_private(u64 size) {
+  void *memory = __ferry_malloc(size);
+  if (memory == nullptr) report_no_room();
+  return memory;
+}
+
 FERRY_HOT_ENTRY void _FortranAAssign(Descriptor &to, const Descriptor &from, const char *, i32) { assign(to, from, false); }
 FERRY_HOT_ENTRY void _FortranAAssignTemporary(Descriptor &to, const Descriptor &from, const char *, i32) { assign(to, from, false); }
 FERRY_HOT_ENTRY void _FortranAAssignExplicitLengthCharacter(Descriptor &to, const Descriptor &from, const char *, i32) {
@@ -95,7 +101,8 @@ FERRY_HOT_ENTRY void _FortranAShallowCopyDirect(const Descriptor &to, const Desc
 
 // A contiguous copy of an argument.
 FERRY_HOT_ENTRY void _FortranACopyInAssign(Descriptor &copy, const Descriptor &argument, const char *, i32) {
-  copy.element_size = argument.element_size;
+  __builtin_memcpy(&copy, &argument, __builtin_offsetof(Descriptor, dimensions));
+  copy.attribute = Descriptor::allocatable;
   take_shape(copy, argument);
   allocate(copy);
   copy_elements(copy, argument);

@@ -67,7 +67,7 @@ FERRY_MODEL(double, 8, __DBL_MANT_DIG__, __DBL_MIN__)
 
 // A GPU has no flags for floating-point exceptions, so raising one does nothing.
 FERRY_HOT_ENTRY u32 _FortranAMapException(u32 exceptions) { return exceptions; }
-FERRY_HOT_ENTRY i32 feraiseexcept(i32) { return 0; }
+FERRY_HOT_ENTRY void _FortranAferaiseexcept(u32) {}
 
 FERRY_ENTRY i32 _FortranACharacterCompareScalar1(const u8 *left, const u8 *right, u64 left_size, u64 right_size) {
   for (u64 at = 0; at < max(left_size, right_size); ++at)

@@ -1,0 +1,69 @@
+#include "compiler/driver/flang_messages.h"
+
+#include "support/error.h"
+
+#include <array>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
+#include <sstream>
+
+namespace ferry::compiler {
+namespace {
+
+struct Gap {
+  /// A part of flang's message.
+  const char *sign;
+  const char *rewrite;
+};
+
+constexpr std::array gaps{
+    Gap{"lastprivate clause in constructs other than",
+        "store the value in a mapped variable in the last iteration, or put `lastprivate` on a `parallel do` of its own"},
+    Gap{"to point to a reduction declaration",
+        "an OpenMP reduction and a `do concurrent` with the same operator and type need separate files"},
+    Gap{"stride cannot be specified on an array section", "copy the elements into a contiguous array, and name that"},
+    Gap{"OMPD_ordered", "use `ordered` without `depend` or `doacross`"},
+    Gap{"defaultmap", "name the variables in `map` or `firstprivate`"},
+    Gap{"uses_allocators", "leave the clause out; private variables need no allocator"},
+    Gap{"allocate", "leave the clause or directive out; private variables need no allocator"},
+    Gap{"in_reduction", "give `target` a `map` and a `reduction` clause"},
+    Gap{"etadirective", "choose between the directives with the preprocessor"},
+    Gap{"clause device", "call `omp_set_default_device` before the construct"}};
+
+const char *find_rewrite(llvm::StringRef message) {
+  for (const Gap &gap : gaps)
+    if (message.contains_insensitive(gap.sign)) return gap.rewrite;
+  return nullptr;
+}
+
+} // namespace
+
+bool is_version_notice(const std::string &message) {
+  return message.find("in flang is still incomplete") != std::string::npos;
+}
+
+std::string explain_flang_messages(const std::string &messages) {
+  // The place comes before or after the word, and flang's own source file may follow.
+  const llvm::Regex form(R"re(^(error: )?loc\(.*"([^"]*)":([0-9]+):[0-9]+[^ ]*\): (error: )?(flang/[^ ]* )?(.*)$)re");
+  std::string explained;
+  std::istringstream lines(messages);
+  for (std::string line; std::getline(lines, line);) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    if (is_version_notice(line)) continue;
+    if (!form.match(line, &parts) || (parts[1].empty() && parts[4].empty())) {
+      explained += line + '\n';
+      continue;
+    }
+    llvm::StringRef cause = parts.back();
+    const bool is_gap = cause.consume_front("not yet implemented: ");
+    const char *rewrite = find_rewrite(cause);
+    explained += fmt::format("ferry: error: {}:{}: {}{}{}\n", parts[2].str(), parts[3].str(),
+                             is_gap ? "flang cannot compile this yet: " : "", cause.str(), rewrite != nullptr ? help(rewrite) : "");
+    // What follows only repeats it.
+    if (is_gap || rewrite != nullptr) break;
+  }
+  return explained;
+}
+
+} // namespace ferry::compiler
