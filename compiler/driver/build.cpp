@@ -54,7 +54,8 @@ void Build::add_libraries() {
 }
 
 void Build::add_fortran_link() {
-  // C's part of a CPU image would lack Fortran's kernels. Without a linker it is an empty file, which no device takes.
+  // C's part of a CPU image would lack Fortran's kernels. Without a linker it is an empty file, which no
+  // device takes.
   trailing.push_back(fmt::format("-Wl,--device-compiler={}=--ld-path=/bin/true", cpu_triple));
   // This lets the runtime write out what Fortran has printed, before its own output.
   trailing.push_back(fmt::format("-Wl,--undefined={0},--export-dynamic-symbol={0}", fortran_flush));

@@ -128,7 +128,8 @@ int run_clang(const Installation &installation, const char *mode, const Command 
   const char *chosen = std::getenv("FERRY_CLANG");
   const CommandLine line(arguments);
   const Compiler compiler = choose_linker(
-      installation, {installation, chosen != nullptr && *chosen != '\0' ? chosen : installation.default_clang}, line);
+      installation,
+      {installation, chosen != nullptr && *chosen != '\0' ? chosen : installation.default_clang}, line);
   if (line.mpi) fail("--mpi is for ferry-fortran; for C, run mpicc with OMPI_CC=ferry-cc");
   Command command{compiler.path, mode};
   if (!line.openmp) {
@@ -151,8 +152,9 @@ int run_clang(const Installation &installation, const char *mode, const Command 
   append(command, build.arguments());
   add_quietly(build.trailing);
   if (!line.links() || contains(line.arguments, "-###")) become(command);
-  const int status = compiler.has_device_linker_lto() && has_older_objects(line) ? link_with_older_objects(command)
- : run_process(fit_command_line(command));
+  const int status = compiler.has_device_linker_lto() && has_older_objects(line)
+                         ? link_with_older_objects(command)
+                         : run_process(fit_command_line(command));
   if (status == 0) refuse_unregistered_objects(line, compiler);
   return status;
 }

@@ -49,21 +49,28 @@ private:
 
   /// The plugin's action writes bitcode. The flag lets flang put `private` and `firstprivate` on `target`.
   Command with_plugin(const Command &job) const {
-    Command changed{job[0], job[1], "-load", build_.compiler.runtime_folder / "fortran.so", "-plugin", "ferry",
-                    "-mmlir", "--enable-delayed-privatization-staging"};
+    Command changed{job[0],    job[1],  "-load",  build_.compiler.runtime_folder / "fortran.so",
+                    "-plugin", "ferry", "-mmlir", "--enable-delayed-privatization-staging"};
     std::ranges::copy_if(std::span(job).subspan(2), std::back_inserter(changed),
                          [](const std::string &word) { return word != "-S" && word != "-emit-llvm-bc"; });
     // Messages and profiles get their files and lines from there.
     const auto asks_for_lines = [](const std::string &word) { return word.starts_with("-debug-info-kind="); };
-    if (build_.line.names && std::ranges::none_of(job, asks_for_lines)) changed.emplace_back("-debug-info-kind=line-tables-only");
+    if (build_.line.names && std::ranges::none_of(job, asks_for_lines))
+      changed.emplace_back("-debug-info-kind=line-tables-only");
     return changed;
   }
 
   /// Leaves bitcode where the job would have left PTX.
   int compile_for_gpu(const Command &job) {
-    // Optimised code has most array operations inline, and temporaries on the stack are registers where they are small.
-    Command compile{job[0], job[1], "-O2", "-fpass-plugin=" + build_.compiler.plugin, "-fstack-arrays",
-                    "-mmlir", "--flang-inline-matmul-as-elemental"};
+    // Optimised code has most array operations inline, and temporaries on the stack are registers where they
+    // are small.
+    Command compile{job[0],
+                    job[1],
+                    "-O2",
+                    "-fpass-plugin=" + build_.compiler.plugin,
+                    "-fstack-arrays",
+                    "-mmlir",
+                    "--flang-inline-matmul-as-elemental"};
     // See compiler/fortran/plugin.cpp.
     Command gpu;
     for (auto word = job.begin() + 2; word != job.end(); ++word)

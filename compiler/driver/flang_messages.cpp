@@ -19,17 +19,21 @@ struct Gap {
 
 constexpr std::array gaps{
     Gap{"lastprivate clause in constructs other than",
-        "store the value in a mapped variable in the last iteration, or put `lastprivate` on a `parallel do` of its own"},
+        "store the value in a mapped variable in the last iteration, or put `lastprivate` on a `parallel do` "
+        "of its own"},
     Gap{"to point to a reduction declaration",
         "an OpenMP reduction and a `do concurrent` with the same operator and type need separate files"},
-    Gap{"stride cannot be specified on an array section", "copy the elements into a contiguous array, and name that"},
-    Gap{"OMPD_ordered", "use `ordered` without `depend` or `doacross`"},
+    Gap{"stride cannot be specified on an array section",
+        "copy the elements into a contiguous array, and name that"},
+    Gap{"clause LASTPRIVATE in LOOP", "use `parallel do`"},
+    Gap{"clause order in omp.loop", "leave the clause out; `loop` implies it"},
+    Gap{"Composite TASKLOOP SIMD", "leave out `simd`"},
+    Gap{"ATOMIC COMPARE", "use `atomic update` with `min` or `max`, or `critical`"},
+    Gap{"DeclareVariant", "choose the procedure by `omp_is_initial_device()`"},
+    Gap{"iterator modifier", "name a section, or put the directive in a loop"},
     Gap{"defaultmap", "name the variables in `map` or `firstprivate`"},
-    Gap{"uses_allocators", "leave the clause out; private variables need no allocator"},
-    Gap{"allocate", "leave the clause or directive out; private variables need no allocator"},
-    Gap{"in_reduction", "give `target` a `map` and a `reduction` clause"},
-    Gap{"etadirective", "choose between the directives with the preprocessor"},
-    Gap{"clause device", "call `omp_set_default_device` before the construct"}};
+    Gap{"clause allocate", "leave the clause out; private variables need no allocator"},
+    Gap{"in_reduction", "give `target` a `map` and a `reduction` clause"}};
 
 const char *find_rewrite(llvm::StringRef message) {
   for (const Gap &gap : gaps)
@@ -45,7 +49,8 @@ bool is_version_notice(const std::string &message) {
 
 std::string explain_flang_messages(const std::string &messages) {
   // The place comes before or after the word, and flang's own source file may follow.
-  const llvm::Regex form(R"re(^(error: )?loc\(.*"([^"]*)":([0-9]+):[0-9]+[^ ]*\): (error: )?(flang/[^ ]* )?(.*)$)re");
+  const llvm::Regex form(
+      R"re(^(error: )?loc\(.*"([^"]*)":([0-9]+):[0-9]+[^ ]*\): (error: )?(flang/[^ ]* )?(.*)$)re");
   std::string explained;
   std::istringstream lines(messages);
   for (std::string line; std::getline(lines, line);) {
@@ -59,7 +64,8 @@ std::string explain_flang_messages(const std::string &messages) {
     const bool is_gap = cause.consume_front("not yet implemented: ");
     const char *rewrite = find_rewrite(cause);
     explained += fmt::format("ferry: error: {}:{}: {}{}{}\n", parts[2].str(), parts[3].str(),
-                             is_gap ? "flang cannot compile this yet: " : "", cause.str(), rewrite != nullptr ? help(rewrite) : "");
+                             is_gap ? "flang cannot compile this yet: " : "", cause.str(),
+                             rewrite != nullptr ? help(rewrite) : "");
     // What follows only repeats it.
     if (is_gap || rewrite != nullptr) break;
   }

@@ -78,7 +78,8 @@ bool has_fortran_objects(const CommandLine &line) { return !list_inputs_of("flan
 bool has_older_objects(const CommandLine &line) { return !list_inputs_of("clang version 19.", line).empty(); }
 
 std::string without_layout_warnings(std::string messages) {
-  for (std::size_t at = 0; (at = messages.find("warning: Linking two modules of different data layouts")) != std::string::npos;) {
+  for (std::size_t at = 0;
+       (at = messages.find("warning: Linking two modules of different data layouts")) != std::string::npos;) {
     const std::size_t start = messages.rfind('\n', at) + 1;
     messages.erase(start, messages.find_first_not_of('\n', messages.find('\n', at)) - start);
   }
@@ -91,18 +92,21 @@ Compiler choose_linker(const Installation &installation, const Compiler &chosen,
   const Command inputs = list_inputs_of(fmt::format("lang version {}.", newer), line);
   if (inputs.empty()) return chosen;
   if (!installation.versions.contains(newer) || line.llvm_device_runtime)
-    throw Error(fmt::format("{} {} compiled by version {} of LLVM, whose offload code cannot be linked by version {}",
-                            join(inputs, ", "), inputs.size() > 1 ? "were" : "was", newer, chosen.major) +
-                help("configure Ferry with clang 22, and link without --llvm-device-runtime"));
+    throw Error(
+        fmt::format("{} {} compiled by version {} of LLVM, whose offload code cannot be linked by version {}",
+                    join(inputs, ", "), inputs.size() > 1 ? "were" : "was", newer, chosen.major) +
+        help("configure Ferry with clang 22, and link without --llvm-device-runtime"));
   return {installation, installation.versions.at(newer).clang};
 }
 
 void refuse_unregistered_objects(const CommandLine &line, const Compiler &linker) {
   if (linker.has_device_linker_lto() || !has_entries(line.output, "llvm_offload_entries")) return;
   std::filesystem::remove(line.output);
-  throw Error(fmt::format("an object was compiled by a version of LLVM whose offload code cannot be linked by version {}",
-                          linker.major) +
-              help("link with FERRY_CLANG=clang-22"));
+  throw Error(
+      fmt::format(
+          "an object was compiled by a version of LLVM whose offload code cannot be linked by version {}",
+          linker.major) +
+      help("link with FERRY_CLANG=clang-22"));
 }
 
 } // namespace ferry::compiler

@@ -12,16 +12,18 @@ Command hide_repeated_archives(const Command &arguments);
 
 bool has_fortran_objects(const CommandLine &line);
 
-/// Version 22 links the objects of both versions, and version 19 only its own. Throws if there is none that can.
+/// Version 22 links the objects of both versions, and version 19 only its own. Throws if there is none that
+/// can.
 Compiler choose_linker(const Installation &installation, const Compiler &chosen, const CommandLine &line);
 
 bool has_older_objects(const CommandLine &line);
 
-/// Version 22's linker warns that the older objects' data layout differs, which it does only in types that they lack.
+/// Version 22's linker warns that the older objects' data layout differs, which it does only in types that
+/// they lack.
 std::string without_layout_warnings(std::string messages);
 
-/// For after a link, which may have found objects that its command does not name. Throws, and removes the output, if
-/// their kernels would not be registered.
+/// For after a link, which may have found objects that its command does not name. Throws, and removes the
+/// output, if their kernels would not be registered.
 void refuse_unregistered_objects(const CommandLine &line, const Compiler &linker);
 
 } // namespace ferry::compiler

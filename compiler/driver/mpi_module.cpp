@@ -18,7 +18,8 @@ Path find_header(const Command &flags, const char *name) {
   fail("--mpi finds no {} in the folders that 'mpif90 -show' names", name);
 }
 
-/// `use mpi, only:` needs the subroutines' names, which only C's header has. Those that Fortran's declares are left out.
+/// `use mpi, only:` needs the subroutines' names, which only C's header has. Those that Fortran's declares
+/// are left out.
 std::string declare_subroutines(const std::string &c_header, const std::string &fortran_header) {
   const Command fortran_words = split(llvm::StringRef(fortran_header).lower(), " ,()=\n");
   std::set<std::string> known(fortran_words.begin(), fortran_words.end());
@@ -26,7 +27,8 @@ std::string declare_subroutines(const std::string &c_header, const std::string &
   std::string declarations;
   for (std::size_t index = 1; index < words.size(); ++index)
     if (const auto [name, rest] = llvm::StringRef(words[index]).split('(');
-        words[index - 1] == "int" && name.starts_with("MPI_") && name != words[index] && known.insert(name.lower()).second)
+        words[index - 1] == "int" && name.starts_with("MPI_") && name != words[index] &&
+        known.insert(name.lower()).second)
       declarations += fmt::format("external {}\n", name.str());
   return declarations;
 }
@@ -35,20 +37,26 @@ std::string declare_subroutines(const std::string &c_header, const std::string &
 
 void add_mpi(Build &build, const Path &folder) {
   const Command shown = split(ask({"mpif90", "-show"}), " ");
-  if (shown.empty()) throw Error("--mpi needs 'mpif90', which has not run" + help("Debian has it in libopenmpi-dev"));
+  if (shown.empty())
+    throw Error("--mpi needs 'mpif90', which has not run" + help("Debian has it in libopenmpi-dev"));
   const Command flags(shown.begin() + 1, shown.end());
   const Path header = find_header(flags, "mpif.h");
-  // Open MPI declares MPI_Sizeof in a file of its own, also for kinds that flang lacks. This copy finds an empty one.
+  // Open MPI declares MPI_Sizeof in a file of its own, also for kinds that flang lacks. This copy finds an
+  // empty one.
   copy_file(header, folder / "mpif.h");
   append_to_file(folder / "mpif-sizeof.h", "\n");
-  append_to_file(folder / "mpi.f90", "module mpi\nimplicit none\ninclude 'mpif.h'\n" +
-                                         declare_subroutines(read_file(find_header(flags, "mpi.h")), read_file(header)) + "end\n");
-  const Outcome made = capture({build.compiler.path, "-fsyntax-only", "-w", "-I", header.parent_path(), "-J", folder, folder / "mpi.f90"});
+  append_to_file(folder / "mpi.f90",
+                 "module mpi\nimplicit none\ninclude 'mpif.h'\n" +
+                     declare_subroutines(read_file(find_header(flags, "mpi.h")), read_file(header)) +
+                     "end\n");
+  const Outcome made = capture({build.compiler.path, "-fsyntax-only", "-w", "-I", header.parent_path(), "-J",
+                                folder, folder / "mpi.f90"});
   if (!made.succeeded) fail("flang cannot compile {}:\n{}", header.string(), made.output.substr(0, 2000));
   // Before any folder that has gfortran's.
   build.leading.push_back("-I" + folder.string());
   for (const std::string &flag : flags)
-    if (flag.starts_with("-I") || (build.line.links() && (flag.starts_with("-L") || flag.starts_with("-l") || flag.starts_with("-Wl,"))))
+    if (flag.starts_with("-I") || (build.line.links() && (flag.starts_with("-L") || flag.starts_with("-l") ||
+                                                          flag.starts_with("-Wl,"))))
       build.trailing.push_back(flag);
 }
 

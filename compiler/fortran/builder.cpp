@@ -1,6 +1,5 @@
 #include "compiler/fortran/builder.h"
 
-#include <mlir/IR/Matchers.h>
 #include <mlir/Interfaces/DataLayoutInterfaces.h>
 
 namespace ferry::fortran {
@@ -16,8 +15,8 @@ mlir::Location place_of_new_function(mlir::Operation *within, mlir::Location lin
           context, {line},
           LLVM::DISubprogramAttr::get(context, mlir::DistinctAttr::create(mlir::UnitAttr::get(context)),
                                       model.getCompileUnit(), model.getFile(), name, name, model.getFile(),
-                                      model.getLine(), model.getLine(), model.getSubprogramFlags(), model.getType(),
-                                      {}, {}));
+                                      model.getLine(), model.getLine(), model.getSubprogramFlags(),
+                                      model.getType(), {}, {}));
     }
   return line;
 }
@@ -25,12 +24,16 @@ mlir::Location place_of_new_function(mlir::Operation *within, mlir::Location lin
 } // namespace
 
 std::optional<std::int64_t> constant_of(Value value) {
-  llvm::APInt number;
-  return mlir::matchPattern(value, mlir::m_ConstantInt(&number)) ? number.trySExtValue() : std::nullopt;
+  // MLIR's matchers know a trait by a name that depends on the C++ compiler, and so would miss flang's
+  // constants.
+  auto constant = value.getDefiningOp<LLVM::ConstantOp>();
+  const auto number = constant ? llvm::dyn_cast<mlir::IntegerAttr>(constant.getValue()) : nullptr;
+  return number ? number.getValue().trySExtValue() : std::nullopt;
 }
 
 Value Builder::number(std::int64_t value, unsigned bits) {
-  return make<LLVM::ConstantOp>(getIntegerType(bits), llvm::APInt(bits, value, /*isSigned=*/true, /*implicitTrunc=*/true));
+  return make<LLVM::ConstantOp>(getIntegerType(bits),
+                                llvm::APInt(bits, value, /*isSigned=*/true, /*implicitTrunc=*/true));
 }
 
 Value Builder::resize(Value integer, unsigned bits) {
@@ -52,9 +55,10 @@ Value Builder::call(llvm::StringRef name, mlir::Type result, mlir::ValueRange ar
   auto callee = module().lookupSymbol<LLVM::LLVMFuncOp>(name);
   if (!callee) {
     mlir::OpBuilder outside = mlir::OpBuilder::atBlockEnd(module().getBody());
-    callee = LLVM::LLVMFuncOp::create(outside, getUnknownLoc(), name,
-                                      LLVM::LLVMFunctionType::get(result ? result : LLVM::LLVMVoidType::get(getContext()),
-                                                                  llvm::to_vector(arguments.getTypes())));
+    callee = LLVM::LLVMFuncOp::create(
+        outside, getUnknownLoc(), name,
+        LLVM::LLVMFunctionType::get(result ? result : LLVM::LLVMVoidType::get(getContext()),
+                                    llvm::to_vector(arguments.getTypes())));
   }
   auto made = make<LLVM::CallOp>(callee, arguments);
   return result ? made.getResult() : Value();
@@ -65,12 +69,13 @@ LLVM::LLVMFuncOp Builder::add_function(llvm::StringRef purpose, mlir::Type resul
   mlir::Operation *within = getInsertionBlock()->getParentOp();
   auto outer = llvm::isa<LLVM::LLVMFuncOp>(within) ? llvm::cast<LLVM::LLVMFuncOp>(within)
                                                    : within->getParentOfType<LLVM::LLVMFuncOp>();
-  const mlir::StringAttr name =
-      getStringAttr(outer.getName() + "_" + purpose + llvm::Twine(module().getBody()->getOperations().size()));
+  const mlir::StringAttr name = getStringAttr(outer.getName() + "_" + purpose +
+                                              llvm::Twine(module().getBody()->getOperations().size()));
   mlir::OpBuilder outside(outer);
   auto function = LLVM::LLVMFuncOp::create(
       outside, place_of_new_function(within, getLoc(), name), name,
-      LLVM::LLVMFunctionType::get(result ? result : LLVM::LLVMVoidType::get(getContext()), llvm::to_vector(parameters)),
+      LLVM::LLVMFunctionType::get(result ? result : LLVM::LLVMVoidType::get(getContext()),
+                                  llvm::to_vector(parameters)),
       LLVM::Linkage::Internal);
   function.setTargetCpuAttr(outer.getTargetCpuAttr());
   function.setTargetFeaturesAttr(outer.getTargetFeaturesAttr());
@@ -80,8 +85,8 @@ LLVM::LLVMFuncOp Builder::add_function(llvm::StringRef purpose, mlir::Type resul
     named.push_back(value.empty() ? mlir::Attribute(getStringAttr(key)) : getStrArrayAttr({key, value}));
   }
   function.setPassthroughAttr(getArrayAttr(named));
-  llvm::cast<omp::DeclareTargetInterface>(*function)
-      .setDeclareTarget(omp::DeclareTargetDeviceType::nohost, omp::DeclareTargetCaptureClause::to, /*automap=*/false);
+  llvm::cast<omp::DeclareTargetInterface>(*function).setDeclareTarget(
+      omp::DeclareTargetDeviceType::nohost, omp::DeclareTargetCaptureClause::to, /*automap=*/false);
   outside.setInsertionPointToStart(function.addEntryBlock(outside));
   LLVM::ReturnOp::create(outside, getLoc(), mlir::ValueRange());
   return function;
@@ -103,7 +108,8 @@ void Builder::when(Value condition, llvm::function_ref<void()> write_body) {
   setInsertionPointToStart(after);
 }
 
-void Builder::repeat(mlir::ValueRange start, llvm::function_ref<Value(mlir::ValueRange)> write_test, WriteRound write_round) {
+void Builder::repeat(mlir::ValueRange start, llvm::function_ref<Value(mlir::ValueRange)> write_test,
+                     WriteRound write_round) {
   mlir::Block *after = split(), *test = new mlir::Block, *body = new mlir::Block;
   test->insertBefore(after);
   body->insertBefore(after);
@@ -129,14 +135,16 @@ void Builder::count(Value first, Value end, Value step, llvm::function_ref<void(
 
 Values Builder::move_here(mlir::Region &region, mlir::ValueRange arguments) {
   mlir::Block &entry = region.front();
-  for (const auto &[parameter, argument] : llvm::zip(entry.getArguments(), arguments)) Value(parameter).replaceAllUsesWith(argument);
+  for (const auto &[parameter, argument] : llvm::zip(entry.getArguments(), arguments))
+    Value(parameter).replaceAllUsesWith(argument);
   entry.eraseArguments(0, entry.getNumArguments());
   mlir::Block *after = split();
   make<LLVM::BrOp>(&entry);
   for (mlir::Block &part : region) {
     mlir::Operation *end = part.getTerminator();
     if (!llvm::isa<omp::YieldOp, omp::TerminatorOp>(end)) continue;
-    for (const Value result : end->getOperands().drop_front(after->getNumArguments())) after->addArgument(result.getType(), getLoc());
+    for (const Value result : end->getOperands().drop_front(after->getNumArguments()))
+      after->addArgument(result.getType(), getLoc());
     setInsertionPoint(end);
     make<LLVM::BrOp>(end->getOperands(), after);
     end->erase();

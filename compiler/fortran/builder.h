@@ -22,14 +22,18 @@ public:
 
   mlir::Type pointer_type() { return LLVM::LLVMPointerType::get(getContext()); }
   Value number(std::int64_t value, unsigned bits = 64);
-  Value number_like(Value model, std::int64_t value) { return number(value, model.getType().getIntOrFloatBitWidth()); }
+  Value number_like(Value model, std::int64_t value) {
+    return number(value, model.getType().getIntOrFloatBitWidth());
+  }
   Value null() { return make<LLVM::ZeroOp>(pointer_type()); }
   /// Extends the sign, or cuts off.
   Value resize(Value integer, unsigned bits);
   Value add(Value left, Value right) { return make<LLVM::AddOp>(left, right); }
   Value subtract(Value left, Value right) { return make<LLVM::SubOp>(left, right); }
   Value multiply(Value left, Value right) { return make<LLVM::MulOp>(left, right); }
-  Value compare(LLVM::ICmpPredicate test, Value left, Value right) { return make<LLVM::ICmpOp>(test, left, right); }
+  Value compare(LLVM::ICmpPredicate test, Value left, Value right) {
+    return make<LLVM::ICmpOp>(test, left, right);
+  }
   Value select(Value condition, Value yes, Value no) { return make<LLVM::SelectOp>(condition, yes, no); }
 
   /// A pass later moves it to the start of its function.
@@ -48,7 +52,8 @@ public:
   void when(Value condition, llvm::function_ref<void()> write_body);
   /// Writes the body of a loop, and returns the values that its next round starts with.
   using WriteRound = llvm::function_ref<Values(mlir::ValueRange)>;
-  void repeat(mlir::ValueRange start, llvm::function_ref<Value(mlir::ValueRange)> write_test, WriteRound write_round);
+  void repeat(mlir::ValueRange start, llvm::function_ref<Value(mlir::ValueRange)> write_test,
+              WriteRound write_round);
   /// From `first` to before `end`, without a sign. The step must not wrap.
   void count(Value first, Value end, Value step, llvm::function_ref<void(Value)> write_body);
 

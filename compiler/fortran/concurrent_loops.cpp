@@ -1,5 +1,6 @@
 // Flang passes the scalars of an offloaded `do concurrent` by value, and its threads share those copies. So a
-// reduction is lost, as is a value that one iteration sets, and iterations overwrite each other's temporaries.
+// reduction is lost, as is a value that one iteration sets, and iterations overwrite each other's
+// temporaries.
 #include "compiler/fortran/steps.h"
 
 #include <mlir/Transforms/RegionUtils.h>
@@ -7,9 +8,11 @@
 namespace ferry::fortran {
 namespace {
 
-/// The maps of a `do concurrent` have flang's own names for their variables, with which no name in a source starts.
+/// The maps of a `do concurrent` have flang's own names for their variables, with which no name in a source
+/// starts.
 bool is_copied_for_concurrent_loop(omp::MapInfoOp map) {
-  return map.getMapCaptureType() == omp::VariableCaptureKind::ByCopy && map.getName().value_or("").starts_with("_Q");
+  return map.getMapCaptureType() == omp::VariableCaptureKind::ByCopy &&
+         map.getName().value_or("").starts_with("_Q");
 }
 
 void map_both_ways(omp::MapInfoOp map) {
@@ -25,8 +28,8 @@ bool sets_counter(mlir::Operation *user, omp::LoopNestOp nest) {
   return llvm::is_contained(nest.getIVs(), value);
 }
 
-/// Each iteration gets a copy of the variable, and stores it back if it has changed it. The variable is defined after
-/// the loop only if at most one does.
+/// Each iteration gets a copy of the variable, and stores it back if it has changed it. The variable is
+/// defined after the loop only if at most one does.
 void give_iterations_copies(omp::LoopNestOp nest, Value variable, mlir::Type type, bool stores_back) {
   Builder builder(&nest.getRegion().front().front());
   const mlir::Type bits = builder.getIntegerType(8 * builder.size_of(type));
@@ -49,14 +52,18 @@ void give_iterations_copies(omp::LoopNestOp nest, Value variable, mlir::Type typ
 void repair_scalars(omp::TargetOp target) {
   auto nest = llvm::dyn_cast_if_present<omp::LoopNestOp>(target.getInnermostCapturedOmpOp());
   if (!nest) return;
-  for (const auto &[value, variable] : llvm::zip(target.getMapVars(), llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getMapBlockArgs())) {
+  for (const auto &[value, variable] : llvm::zip(
+           target.getMapVars(), llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getMapBlockArgs())) {
     auto map = value.getDefiningOp<omp::MapInfoOp>();
     if (!is_copied_for_concurrent_loop(map)) continue;
     const auto users = llvm::to_vector(variable.getUsers());
     if (llvm::any_of(users, llvm::IsaPred<omp::TeamsOp>)) {
       map_both_ways(map);
-    } else if (llvm::any_of(users, [&nest](mlir::Operation *user) { return nest->isProperAncestor(user) && !llvm::isa<LLVM::LoadOp>(user); })) {
-      const bool is_counter = llvm::any_of(users, [&nest](mlir::Operation *user) { return sets_counter(user, nest); });
+    } else if (llvm::any_of(users, [&nest](mlir::Operation *user) {
+                 return nest->isProperAncestor(user) && !llvm::isa<LLVM::LoadOp>(user);
+               })) {
+      const bool is_counter =
+          llvm::any_of(users, [&nest](mlir::Operation *user) { return sets_counter(user, nest); });
       give_iterations_copies(nest, variable, map.getVarType(), !is_counter);
       if (!is_counter) map_both_ways(map);
     }

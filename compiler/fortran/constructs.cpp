@@ -1,6 +1,6 @@
-// LLVM's own translation of these constructs is wrong on a GPU for array reductions, for schedules and `ordered`, and
-// for any region within a team's sequential code. Here they get the form that the passes give C's, so that both
-// languages have the same kernels.
+// LLVM's own translation of these constructs is wrong on a GPU for array reductions, for schedules and
+// `ordered`, and for any region within a team's sequential code. Here they get the form that the passes give
+// C's, so that both languages have the same kernels.
 #include "compiler/fortran/data_clauses.h"
 #include "compiler/fortran/steps.h"
 #include "compiler/passes/attributes.h"
@@ -25,10 +25,10 @@ Values capture(LLVM::LLVMFuncOp function) {
     for (mlir::OpOperand &operand : user->getOpOperands()) {
       Value value = operand.get();
       if (body.isAncestor(value.getParentRegion())) continue;
-      if (mlir::Operation *source = value.getDefiningOp(); inside.contains(value)) {
-      } else if (source != nullptr && source->hasTrait<mlir::OpTrait::ConstantLike>()) {
+      mlir::Operation *source = value.getDefiningOp();
+      if (!inside.contains(value) && llvm::isa_and_present<LLVM::ConstantOp, LLVM::AddressOfOp>(source))
         mlir::OpBuilder::atBlockBegin(&body.front()).clone(*source, inside);
-      } else {
+      if (!inside.contains(value)) {
         inside.map(value, body.addArgument(value.getType(), value.getLoc()));
         captured.push_back(value);
       }
@@ -49,12 +49,15 @@ void lower_in_place(Builder &builder, mlir::Operation *construct) {
 void lower_parallel(omp::ParallelOp parallel) {
   Builder outside(parallel);
   const bool is_combined = parallel->hasAttr(passes::attribute::specializable_chunk);
-  const Value condition = parallel.getIfExpr() ? outside.make<LLVM::ZExtOp>(outside.getI32Type(), parallel.getIfExpr())
-                                               : outside.number(1, 32);
-  const Value threads = parallel.getNumThreads() ? outside.resize(parallel.getNumThreads(), 32) : outside.number(-1, 32);
+  const Value condition = parallel.getIfExpr()
+                              ? outside.make<LLVM::ZExtOp>(outside.getI32Type(), parallel.getIfExpr())
+                              : outside.number(1, 32);
+  const Value threads =
+      parallel.getNumThreads() ? outside.resize(parallel.getNumThreads(), 32) : outside.number(-1, 32);
   auto region = outside.add_function("region", {}, {}, {"noinline", passes::attribute::region});
   Builder builder(&region.front().back());
-  const Value saved = builder.variable(LLVM::LLVMArrayType::get(builder.getI64Type(), pass_interface::saved_region_size / 8));
+  const Value saved =
+      builder.variable(LLVM::LLVMArrayType::get(builder.getI64Type(), pass_interface::saved_region_size / 8));
   builder.when(builder.call(is_combined ? "__ferry_begin_chunk" : "__ferry_begin_region", builder.getI1Type(),
                             {saved, condition, threads, builder.number(0, 32)}),
                [&] { lower_in_place(builder, parallel); });
@@ -71,7 +74,8 @@ void lower_sections(omp::SectionsOp sections) {
   const auto parts = llvm::to_vector(body.getOps<omp::SectionOp>());
   // Each section has arguments of its own for the same variables.
   for (omp::SectionOp part : parts)
-    for (const auto &[own, shared] : llvm::zip(part.getRegion().getArguments(), body.getArguments())) Value(own).replaceAllUsesWith(shared);
+    for (const auto &[own, shared] : llvm::zip(part.getRegion().getArguments(), body.getArguments()))
+      Value(own).replaceAllUsesWith(shared);
   DataClauses clauses(builder, sections);
   const Value thread = builder.call("omp_get_thread_num", builder.getI32Type()),
               size = builder.call("omp_get_num_threads", builder.getI32Type());
@@ -91,16 +95,19 @@ void keep_thread_limit(omp::TargetOp target) {
   if (target.getThreadLimit()) limits.push_back(target.getThreadLimit());
   for (omp::TeamsOp teams : target.getRegion().getOps<omp::TeamsOp>())
     if (teams.getThreadLimit()) limits.push_back(teams.getThreadLimit());
-  for (mlir::Operation *inner = target.getInnermostCapturedOmpOp(); inner != nullptr && inner != target; inner = inner->getParentOp())
-    if (auto parallel = llvm::dyn_cast<omp::ParallelOp>(inner); parallel && parallel.getNumThreads() && limits.empty())
+  for (mlir::Operation *inner = target.getInnermostCapturedOmpOp(); inner != nullptr && inner != target;
+       inner = inner->getParentOp())
+    if (auto parallel = llvm::dyn_cast<omp::ParallelOp>(inner);
+        parallel && parallel.getNumThreads() && limits.empty())
       limits.push_back(parallel.getNumThreads());
   if (limits.empty()) return;
   Builder builder(target);
-  const auto known = llvm::map_to_vector(limits, constant_of);
-  const std::optional<std::int64_t> least = *llvm::min_element(known);
   constexpr std::int64_t most_threads = 1024;
-  target.getThreadLimitMutable().assign(least ? builder.number(std::min(*least, most_threads), 32)
-                                              : builder.make<LLVM::PoisonOp>(builder.getI32Type()).getResult());
+  std::optional<std::int64_t> least;
+  for (const Value limit : limits)
+    if (const auto known = constant_of(limit)) least = std::min(*known, least.value_or(most_threads));
+  target.getThreadLimitMutable().assign(
+      least ? builder.number(*least, 32) : builder.make<LLVM::PoisonOp>(builder.getI32Type()).getResult());
 }
 
 /// Empty if the construct can be lowered.
@@ -118,7 +125,8 @@ llvm::StringRef find_unsupported_clause(mlir::Operation *construct) {
 } // namespace
 
 bool ends_region(mlir::Operation *construct) {
-  return llvm::isa<omp::ParallelOp>(construct->getParentOp()) && llvm::isa<omp::TerminatorOp>(construct->getNextNode()) &&
+  return llvm::isa<omp::ParallelOp>(construct->getParentOp()) &&
+         llvm::isa<omp::TerminatorOp>(construct->getNextNode()) &&
          llvm::cast<omp::ParallelOp>(construct->getParentOp()).getReductionVars().empty();
 }
 
@@ -128,7 +136,8 @@ void lower_constructs(mlir::ModuleOp module) {
   llvm::SmallVector<mlir::Operation *> constructs;
   bool is_refused = false;
   module.walk([&](mlir::Operation *operation) {
-    if (!llvm::isa_and_present<omp::OpenMPDialect>(operation->getDialect()) || !runs_on_device(operation)) return;
+    if (!llvm::isa_and_present<omp::OpenMPDialect>(operation->getDialect()) || !runs_on_device(operation))
+      return;
     if (const llvm::StringRef reason = find_unsupported_clause(operation); !reason.empty()) {
       mlir::emitError(operation->getLoc(), reason);
       is_refused = true;
@@ -137,7 +146,8 @@ void lower_constructs(mlir::ModuleOp module) {
     if (auto function = operation->getParentOfType<LLVM::LLVMFuncOp>())
       for (unsigned index = 0; index < function.getNumArguments(); ++index)
         function.removeArgAttr(index, LLVM::LLVMDialect::getNoAliasAttrName());
-    if (llvm::isa<omp::LoopNestOp, omp::SectionsOp, omp::ParallelOp, omp::TeamsOp, omp::CancelOp, omp::CancellationPointOp>(operation))
+    if (llvm::isa<omp::LoopNestOp, omp::SectionsOp, omp::ParallelOp, omp::TeamsOp, omp::CancelOp,
+                  omp::CancellationPointOp>(operation))
       constructs.push_back(operation);
   });
   if (is_refused) std::exit(1);

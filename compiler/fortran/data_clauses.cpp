@@ -3,7 +3,8 @@
 namespace ferry::fortran {
 namespace {
 
-template <class Recipe> llvm::SmallVector<Recipe> list_recipes(mlir::Operation *construct, llvm::StringRef clause) {
+template <class Recipe>
+llvm::SmallVector<Recipe> list_recipes(mlir::Operation *construct, llvm::StringRef clause) {
   llvm::SmallVector<Recipe> recipes;
   if (const auto names = construct->getAttrOfType<mlir::ArrayAttr>(clause))
     for (const mlir::SymbolRefAttr name : names.getAsRange<mlir::SymbolRefAttr>())
@@ -17,8 +18,8 @@ DataClauses::DataClauses(Builder &builder, mlir::Operation *construct)
     : builder_(builder), reductions_(builder, llvm::isa<omp::TeamsOp>(construct)) {
   auto clauses = llvm::cast<omp::BlockArgOpenMPOpInterface>(construct);
   for (const auto &[recipe, original, in_body] :
-       llvm::zip_equal(list_recipes<omp::PrivateClauseOp>(construct, "private_syms"), clauses.getPrivateVars(),
-                       clauses.getPrivateBlockArgs()))
+       llvm::zip_equal(list_recipes<omp::PrivateClauseOp>(construct, "private_syms"),
+                       clauses.getPrivateVars(), clauses.getPrivateBlockArgs()))
     privatize(recipe, original, in_body);
   // No thread may write a last value before all have read the first.
   if (construct->hasAttr("private_needs_barrier") && llvm::isa<omp::WsloopOp, omp::SectionsOp>(construct))
@@ -27,10 +28,11 @@ DataClauses::DataClauses(Builder &builder, mlir::Operation *construct)
   // One thread runs all of these, and so can add to the original itself.
   const bool is_serial = llvm::isa<omp::SimdOp, omp::TaskloopOp>(construct);
   for (const auto &[recipe, original, in_body] :
-       llvm::zip_equal(list_recipes<omp::DeclareReductionOp>(construct, "reduction_syms"), clauses.getReductionVars(),
-                       clauses.getReductionBlockArgs()))
+       llvm::zip_equal(list_recipes<omp::DeclareReductionOp>(construct, "reduction_syms"),
+                       clauses.getReductionVars(), clauses.getReductionBlockArgs()))
     in_body.replaceAllUsesWith(is_serial ? original : reductions_.add(recipe, original));
-  for (const auto &[original, in_body] : llvm::zip_equal(clauses.getInReductionVars(), clauses.getInReductionBlockArgs()))
+  for (const auto &[original, in_body] :
+       llvm::zip_equal(clauses.getInReductionVars(), clauses.getInReductionBlockArgs()))
     in_body.replaceAllUsesWith(original);
 }
 
@@ -38,7 +40,8 @@ void DataClauses::privatize(omp::PrivateClauseOp recipe, Value original, mlir::B
   Value own = builder_.variable(recipe.getType());
   // A string of run-time length is not passed by the address of its variable, but as that variable's value.
   if (in_body.getType() != own.getType()) own = builder_.load(in_body.getType(), own);
-  if (!recipe.getInitRegion().empty()) own = builder_.copy_here(recipe.getInitRegion(), {original, own}).front();
+  if (!recipe.getInitRegion().empty())
+    own = builder_.copy_here(recipe.getInitRegion(), {original, own}).front();
   if (!recipe.getCopyRegion().empty()) builder_.copy_here(recipe.getCopyRegion(), {original, own});
   in_body.replaceAllUsesWith(own);
   privates_.emplace_back(recipe, own);

@@ -1,5 +1,5 @@
-// LLVM cannot translate `depend` on the constructs that only move data. Each becomes an empty, undeferred task with
-// those dependences, and then the construct, which blocks: a deferred task may always run at once.
+// LLVM cannot translate `depend` on the constructs that only move data. Each becomes an empty, undeferred
+// task with those dependences, and then the construct, which blocks: a deferred task may always run at once.
 #include "compiler/fortran/steps.h"
 
 namespace ferry::fortran {

@@ -26,7 +26,8 @@ public:
   }
 
   void lower() {
-    const bool needs_barrier = of_threads_ && !of_threads_.getNowait() && !of_teams_ && !ends_region(of_threads_);
+    const bool needs_barrier =
+        of_threads_ && !of_threads_.getNowait() && !of_teams_ && !ends_region(of_threads_);
     llvm::SmallVector<DataClauses, 0> clauses;
     for (mlir::Operation *wrapper : wrappers_) {
       clauses.emplace_back(builder_, wrapper);
@@ -51,8 +52,9 @@ private:
       const mlir::Type type = llvm::cast<mlir::TypeAttr>(construct.getLinearVarTypesAttr()[index]).getValue();
       Value step = construct.getLinearStepVars()[index];
       if (!step.getType().isInteger()) step = builder_.load(type, step);
-      const Linear &made = linear_.emplace_back(Linear{original, builder_.variable(type), builder_.load(type, original),
-                                                       builder_.resize(step, type.getIntOrFloatBitWidth())});
+      const Linear &made =
+          linear_.emplace_back(Linear{original, builder_.variable(type), builder_.load(type, original),
+                                      builder_.resize(step, type.getIntOrFloatBitWidth())});
       mlir::replaceAllUsesInRegionWith(original, made.own, nest_.getRegion());
     }
   }
@@ -62,34 +64,45 @@ private:
     total_ = one;
     for (const auto &[lower, upper, own_step] :
          llvm::zip_equal(nest_.getLoopLowerBounds(), nest_.getLoopUpperBounds(), nest_.getLoopSteps())) {
-      const Value first = builder_.resize(lower, 64), last = builder_.resize(upper, 64), step = builder_.resize(own_step, 64);
+      const Value first = builder_.resize(lower, 64), last = builder_.resize(upper, 64),
+                  step = builder_.resize(own_step, 64);
       const Value falls = builder_.compare(Test::slt, step, zero);
       const Value low = builder_.select(falls, last, first), high = builder_.select(falls, first, last);
-      const Value steps = builder_.make<LLVM::UDivOp>(builder_.subtract(high, low),
-                                                      builder_.select(falls, builder_.subtract(zero, step), step));
-      counts_.push_back(builder_.select(builder_.compare(Test::slt, high, low), zero, builder_.add(steps, one)));
+      const Value steps = builder_.make<LLVM::UDivOp>(
+          builder_.subtract(high, low), builder_.select(falls, builder_.subtract(zero, step), step));
+      counts_.push_back(
+          builder_.select(builder_.compare(Test::slt, high, low), zero, builder_.add(steps, one)));
       total_ = builder_.multiply(total_, counts_.back());
     }
   }
 
   /// It counts up by one from a start that is not negative, so its count fits its counter.
   bool is_plain(unsigned level) {
-    return constant_of(nest_.getLoopSteps()[level]) == 1 && constant_of(nest_.getLoopLowerBounds()[level]) >= 0;
+    return constant_of(nest_.getLoopSteps()[level]) == 1 &&
+           constant_of(nest_.getLoopLowerBounds()[level]) >= 0;
   }
 
-  void write_iteration(Value number) {
-    if (number.getType() != total_.getType()) number = builder_.make<LLVM::ZExtOp>(total_.getType(), number, /*nonNeg=*/true);
+  /// The counters' values in an iteration, computed in the width of its number.
+  Values find_counters(Value rest) {
     Values counters(counts_.size());
-    Value rest = number;
     for (unsigned level = counts_.size(); level-- > 0;) {
+      Value own = rest;
+      if (level != 0) {
+        const Value count = builder_.resize(counts_[level], rest.getType().getIntOrFloatBitWidth());
+        rest = builder_.make<LLVM::UDivOp>(own, count);
+        own = builder_.subtract(own, builder_.multiply(rest, count));
+      }
       const Value first = nest_.getLoopLowerBounds()[level];
-      const Value outer = level != 0 ? builder_.make<LLVM::UDivOp>(rest, counts_[level]) : Value();
-      const Value own = builder_.resize(level != 0 ? builder_.subtract(rest, builder_.multiply(outer, counts_[level])) : rest,
-                                        first.getType().getIntOrFloatBitWidth());
-      counters[level] = builder_.make<LLVM::AddOp>(first, builder_.multiply(own, nest_.getLoopSteps()[level]),
-                                                   is_plain(level) ? Flags::nsw | Flags::nuw : Flags::none);
-      rest = outer;
+      own = builder_.multiply(builder_.resize(own, first.getType().getIntOrFloatBitWidth()),
+                              nest_.getLoopSteps()[level]);
+      counters[level] =
+          builder_.make<LLVM::AddOp>(first, own, is_plain(level) ? Flags::nsw | Flags::nuw : Flags::none);
     }
+    return counters;
+  }
+
+  void write_iteration(Value number, mlir::ValueRange counters) {
+    number = builder_.resize(number, 64);
     for (const Linear &variable : linear_) {
       const Value steps = builder_.resize(number, variable.step.getType().getIntOrFloatBitWidth());
       builder_.store(builder_.add(variable.start, builder_.multiply(steps, variable.step)), variable.own);
@@ -102,18 +115,31 @@ private:
     });
   }
 
-  /// A counter of 32 bits where that cannot wrap.
+  /// It has fewer than 2^31 iterations, so a counter of 32 bits cannot wrap.
+  bool is_short() {
+    if (counts_.size() == 1 && is_plain(0) && nest_.getIVs()[0].getType().getIntOrFloatBitWidth() <= 32)
+      return true;
+    double most = 1;
+    for (const auto &[lower, upper] :
+         llvm::zip_equal(nest_.getLoopLowerBounds(), nest_.getLoopUpperBounds())) {
+      const auto first = constant_of(lower), last = constant_of(upper);
+      if (!first || !last) return false;
+      most *= std::abs(static_cast<double>(*last) - static_cast<double>(*first)) + 1;
+    }
+    return most <= INT32_MAX;
+  }
+
   void count(Value first, Value end, Value step) {
-    const bool is_narrow = counts_.size() == 1 && is_plain(0) && nest_.getIVs()[0].getType().getIntOrFloatBitWidth() <= 32;
-    const unsigned bits = is_narrow ? 32 : 64;
+    const unsigned bits = is_short() ? 32 : 64;
     builder_.count(builder_.resize(first, bits), builder_.resize(end, bits), builder_.resize(step, bits),
-                   [this](Value number) { write_iteration(number); });
+                   [this](Value number) { write_iteration(number, find_counters(number)); });
   }
 
   bool has_own_schedule() { return of_threads_.getScheduleKind() || of_threads_.getOrdered(); }
 
   void share() {
-    if (of_teams_ && of_threads_ && !of_teams_.getDistScheduleStatic() && !has_own_schedule()) return share_combined();
+    if (of_teams_ && of_threads_ && !of_teams_.getDistScheduleStatic() && !has_own_schedule())
+      return share_combined();
     const auto run_part = [this](Value first, Value end, Value step) {
       if (of_threads_)
         share_among_threads(first, end);
@@ -134,17 +160,21 @@ private:
     const bool steps_by_stride = !of_threads_ && !of_teams_.getDistScheduleStatic();
     if (steps_by_stride) schedule |= pass_interface::steps_by_stride;
     builder_.when(builder_.compare(Test::ne, total_, builder_.number(0)), [&] {
-      const Value lower = builder_.variable(wide), upper = builder_.variable(wide), stride = builder_.variable(wide);
+      const Value lower = builder_.variable(wide), upper = builder_.variable(wide),
+                  stride = builder_.variable(wide);
       builder_.store(builder_.number(0), lower);
       builder_.store(builder_.subtract(total_, one), upper);
       builder_.call("__kmpc_distribute_static_init_8u", {},
                     {builder_.null(), builder_.number(0, 32), builder_.number(schedule, 32),
-                     builder_.variable(builder_.getI32Type()), lower, upper, stride, one, chunk ? builder_.resize(chunk, 64) : one});
+                     builder_.variable(builder_.getI32Type()), lower, upper, stride, one,
+                     chunk ? builder_.resize(chunk, 64) : one});
       const Value first = builder_.load(wide, lower), end = builder_.add(builder_.load(wide, upper), one),
                   step = builder_.load(wide, stride);
       if (!chunk) return run_part(first, end, steps_by_stride ? step : one);
       builder_.count(first, total_, step, [&](Value start) {
-        run_part(start, builder_.make<LLVM::UMinOp>(builder_.add(start, builder_.subtract(end, first)), total_), one);
+        run_part(start,
+                 builder_.make<LLVM::UMinOp>(builder_.add(start, builder_.subtract(end, first)), total_),
+                 one);
       });
     });
   }
@@ -176,9 +206,10 @@ private:
     builder_.repeat(
         {},
         [&](mlir::ValueRange) {
-          return builder_.compare(Test::ne, thread,
-                                  builder_.call("__kmpc_dispatch_next_8", word,
-                                                {place, thread, builder_.variable(word), lower, upper, builder_.variable(wide)}));
+          return builder_.compare(
+              Test::ne, thread,
+              builder_.call("__kmpc_dispatch_next_8", word,
+                            {place, thread, builder_.variable(word), lower, upper, builder_.variable(wide)}));
         },
         [&](mlir::ValueRange) {
           count(builder_.load(wide, lower), builder_.add(builder_.load(wide, upper), one), one);
@@ -186,20 +217,30 @@ private:
         });
   }
 
-  /// The loop has two counters, and each version of the kernel keeps one. See compiler/passes/interleaved_loops.cpp.
+  /// The loop has two counters, and each version of the kernel keeps one. See
+  /// compiler/passes/interleaved_loops.cpp.
   void share_combined() {
     using contract::LoopForm;
-    const mlir::Type wide = total_.getType();
+    const mlir::Type wide = total_.getType(), word = builder_.getI32Type();
     of_teams_->getParentOp()->setAttr(passes::attribute::specializable_chunk, builder_.getUnitAttr());
-    const Values places{builder_.variable(wide), builder_.variable(wide), builder_.variable(wide)};
-    builder_.call(pass_interface::combined_loop_entry, {}, {total_, places[0], places[1], places[2]});
-    const Value first = builder_.load(wide, places[0]), end = builder_.load(wide, places[1]), step = builder_.load(wide, places[2]);
+    const Value wide_part = builder_.variable(LLVM::LLVMArrayType::get(wide, 3)),
+                narrow_part = builder_.variable(LLVM::LLVMArrayType::get(word, 3));
+    builder_.call(pass_interface::combined_loop_entry, {}, {total_, wide_part, narrow_part});
+    const auto read = [this](mlir::Type type, Value part) {
+      const auto at = [&](int index) {
+        return builder_.load(type, builder_.element(type, part, builder_.number(index)));
+      };
+      return std::array{at(0), at(1), at(2)};
+    };
+    const auto [first, end, step] = read(wide, wide_part);
+    const auto [narrow_first, narrow_end, narrow_step] = read(word, narrow_part);
     const Value form = builder_.call(passes::query::loop_form, builder_.getI32Type());
-    const auto has_form = [&](LoopForm asked) { return builder_.compare(Test::eq, form, builder_.number_like(form, static_cast<int>(asked))); };
+    const auto has_form = [&](LoopForm asked) {
+      return builder_.compare(Test::eq, form, builder_.number_like(form, static_cast<int>(asked)));
+    };
     const Value is_general = has_form(LoopForm::general), is_single = has_form(LoopForm::single);
-    const Value narrow_end = builder_.resize(end, 32), narrow_step = builder_.resize(step, 32);
     builder_.repeat(
-        {first, builder_.resize(first, 32), builder_.number(0, 1)},
+        {first, narrow_first, builder_.number(0, 1)},
         [&](mlir::ValueRange now) {
           const Value has_more = builder_.select(is_general, builder_.compare(Test::ult, now[0], end),
                                                  builder_.compare(Test::ult, now[1], narrow_end));
@@ -207,8 +248,14 @@ private:
         },
         [&](mlir::ValueRange now) {
           builder_.call(passes::query::thread_loop, {});
-          write_iteration(builder_.select(is_general, now[0], builder_.make<LLVM::ZExtOp>(wide, now[1], /*nonNeg=*/true)));
-          return Values{builder_.add(now[0], step), builder_.make<LLVM::AddOp>(now[1], narrow_step, Flags::nuw | Flags::nsw), is_single};
+          Values counters = find_counters(now[0]);
+          // The unused counter must not divide by a count that has lost its bits.
+          for (Value &count : counts_) count = builder_.select(is_general, builder_.number(1), count);
+          for (const auto &[counter, narrow] : llvm::zip_equal(counters, find_counters(now[1])))
+            counter = builder_.select(is_general, counter, narrow);
+          write_iteration(builder_.select(is_general, now[0], builder_.resize(now[1], 64)), counters);
+          return Values{builder_.add(now[0], step),
+                        builder_.make<LLVM::AddOp>(now[1], narrow_step, Flags::nuw | Flags::nsw), is_single};
         });
   }
 

@@ -1,4 +1,5 @@
-// The plugin that `flang -fc1` loads. Its action is flang's own `-emit-llvm-bc`, with Ferry's steps between the passes.
+// The plugin that `flang -fc1` loads. Its action is flang's own `-emit-llvm-bc`, with Ferry's steps between
+// the passes.
 #include "compiler/fortran/gpu_job.h"
 #include "compiler/fortran/steps.h"
 
@@ -15,8 +16,9 @@ namespace {
 
 namespace flang = Fortran::frontend;
 
-// The GPU's job names the host's triple, so that flang reads the file just as it does for the host: with the same kinds,
-// which the intrinsic modules need, and without its refusals for GPUs. Only the machine that it gets is the GPU.
+// The GPU's job names the host's triple, so that flang reads the file just as it does for the host: with the
+// same kinds, which the intrinsic modules need, and without its refusals for GPUs. Only the machine that it
+// gets is the GPU.
 
 /// Null in the host's job. Flang's CompilerInstance has this too, but that header takes a minute to compile.
 llvm::TargetMachine *gpu = nullptr;
@@ -29,8 +31,8 @@ const llvm::Target &find_target(const llvm::Triple &triple) {
 }
 
 template <class... Rest>
-llvm::TargetMachine *make_gpu(const llvm::Target & /*host*/, const llvm::Triple & /*triple*/, llvm::StringRef /*cpu*/,
-                              llvm::StringRef /*features*/, Rest... rest) {
+llvm::TargetMachine *make_gpu(const llvm::Target & /*host*/, const llvm::Triple & /*triple*/,
+                              llvm::StringRef /*cpu*/, llvm::StringRef /*features*/, Rest... rest) {
   const llvm::Triple triple("nvptx64-nvidia-cuda");
   const auto [architecture, features] = llvm::StringRef(std::getenv(gpu_variable)).split(',');
   const llvm::Target &target = find_target(triple);
@@ -40,17 +42,20 @@ llvm::TargetMachine *make_gpu(const llvm::Target & /*host*/, const llvm::Triple 
 [[gnu::constructor]] void replace_machine() {
   if (std::getenv(gpu_variable) == nullptr) return;
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): LLVM's targets are variables
-  llvm::TargetRegistry::RegisterTargetMachine(const_cast<llvm::Target &>(find_target(llvm::Triple(llvm::sys::getProcessTriple()))), make_gpu);
+  llvm::TargetRegistry::RegisterTargetMachine(
+      const_cast<llvm::Target &>(find_target(llvm::Triple(llvm::sys::getProcessTriple()))), make_gpu);
 }
 
 class Compilation : public flang::EmitLLVMBitcodeAction {
 public:
   void run(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
     if (!(gpu != nullptr ? read_as_for_host(compiler, input) : beginSourceFile(compiler, input))) return;
-    mlirCtx->registerActionHandler([this](llvm::function_ref<void()> transform, const mlir::tracing::Action &step) {
-      const auto *running = llvm::dyn_cast<mlir::PassExecutionAction>(&step);
-      run_pass(running != nullptr ? running->getPass().getArgument() : "", transform);
-    });
+    if (gpu == nullptr) drop_copies_of_private_arrays(*mlirModule);
+    mlirCtx->registerActionHandler(
+        [this](llvm::function_ref<void()> transform, const mlir::tracing::Action &step) {
+          const auto *running = llvm::dyn_cast<mlir::PassExecutionAction>(&step);
+          run_pass(running != nullptr ? running->getPass().getArgument() : "", transform);
+        });
     llvm::consumeError(execute());
     endSourceFile();
   }
@@ -77,6 +82,8 @@ private:
     }
     // That is the last pass, and it must see the maps as they will be.
     if (name == "omp-offload-privatization-prepare") {
+      // LLVM cannot translate `order`, which only allows more than the default.
+      mlirModule->walk([](omp::WsloopOp loop) { loop.removeOrderAttr(), loop.removeOrderModAttr(); });
       order_data_constructs(*mlirModule);
       repair_sections(*mlirModule);
       repair_concurrent_loops(*mlirModule);

@@ -1,4 +1,5 @@
-// Flang has read the file as for the host, where private arrays are on the heap. A GPU's heap is slow and small.
+// Flang has read the file as for the host, where private arrays are on the heap. A GPU's heap is slow and
+// small.
 #include "compiler/fortran/steps.h"
 #include "runtime/device/pass_interface.h"
 
@@ -20,10 +21,14 @@ void move_to_stack(mlir::Operation *recipe) {
   for (mlir::Operation *allocation : list_named(recipe, "fir.allocmem")) {
     Builder builder(allocation);
     const mlir::Type address = allocation->getResult(0).getType();
-    const Value variable = builder.create(builder.getLoc(), builder.getStringAttr("fir.alloca"), allocation->getOperands(),
-                                          fir::ReferenceType::get(fir::unwrapRefType(address)), allocation->getAttrDictionary().getValue())
-                               ->getResult(0);
-    allocation->replaceAllUsesWith(builder.create(builder.getLoc(), builder.getStringAttr("fir.convert"), variable, address));
+    const Value variable =
+        builder
+            .create(builder.getLoc(), builder.getStringAttr("fir.alloca"), allocation->getOperands(),
+                    fir::ReferenceType::get(fir::unwrapRefType(address)),
+                    allocation->getAttrDictionary().getValue())
+            ->getResult(0);
+    allocation->replaceAllUsesWith(
+        builder.create(builder.getLoc(), builder.getStringAttr("fir.convert"), variable, address));
     allocation->erase();
   }
   for (mlir::Operation *release : list_named(recipe, "fir.freemem")) release->erase();
@@ -42,8 +47,8 @@ void check_private_allocations(mlir::ModuleOp module) {
   for (omp::PrivateClauseOp recipe : llvm::to_vector(module.getOps<omp::PrivateClauseOp>()))
     recipe.walk([](LLVM::CallOp call) {
       if (call.getCallee() != "malloc") return;
-      call.getResult().replaceAllUsesWith(
-          Builder(call).call(pass_interface::private_allocation_entry, call.getResult().getType(), call.getArgOperands()));
+      call.getResult().replaceAllUsesWith(Builder(call).call(
+          pass_interface::private_allocation_entry, call.getResult().getType(), call.getArgOperands()));
       call.erase();
     });
 }

@@ -18,8 +18,9 @@ bool list_computation(Value value, llvm::SetVector<mlir::Operation *> &steps) {
   mlir::Operation *step = value.getDefiningOp();
   if (step == nullptr) return false;
   if (!llvm::isa<LLVM::LoadOp>(step) &&
-      (!mlir::isMemoryEffectFree(step) ||
-       !llvm::all_of(step->getOperands(), [&steps](Value operand) { return list_computation(operand, steps); })))
+      (!mlir::isMemoryEffectFree(step) || !llvm::all_of(step->getOperands(), [&steps](Value operand) {
+        return list_computation(operand, steps);
+      })))
     return false;
   steps.insert(step);
   return true;
@@ -30,7 +31,8 @@ LLVM::StoreOp find_element_store(omp::DeclareReductionOp recipe) {
   auto stores = llvm::to_vector(recipe.getReductionRegion().getOps<LLVM::StoreOp>());
   llvm::erase_if(stores, [](LLVM::StoreOp store) { return store.getAddr().getDefiningOp<LLVM::AllocaOp>(); });
   llvm::SetVector<mlir::Operation *> steps;
-  return !recipe.getDataPtrPtrRegion().empty() && stores.size() == 1 && list_computation(stores[0].getValue(), steps) &&
+  return !recipe.getDataPtrPtrRegion().empty() && stores.size() == 1 &&
+                 list_computation(stores[0].getValue(), steps) &&
                  llvm::count_if(steps, llvm::IsaPred<LLVM::LoadOp>) == 2
              ? stores[0]
              : LLVM::StoreOp();
@@ -52,8 +54,10 @@ void combine_element(Builder &builder, LLVM::StoreOp model, Value total, Value p
 
 void combine_values(Builder &builder, omp::DeclareReductionOp recipe, Value total, Value part) {
   const mlir::Type type = recipe.getType();
-  builder.store(builder.copy_here(recipe.getReductionRegion(), {builder.load(type, total), builder.load(type, part)}).front(),
-                total);
+  builder.store(
+      builder.copy_here(recipe.getReductionRegion(), {builder.load(type, total), builder.load(type, part)})
+          .front(),
+      total);
 }
 
 /// The address of a `void(total, part)`.
@@ -74,7 +78,8 @@ Value make_packed_combiner(Builder &outside, mlir::Type packed, llvm::ArrayRef<I
   return make_combiner(outside, [&](Builder &builder, Value totals, Value parts) {
     for (std::size_t index = 0; index < items.size(); ++index) {
       Item item = items[index];
-      const Value total = member(builder, packed, totals, index), part = member(builder, packed, parts, index);
+      const Value total = member(builder, packed, totals, index),
+                  part = member(builder, packed, parts, index);
       if (!item.element_store) {
         combine_values(builder, item.recipe, total, part);
         continue;
@@ -103,7 +108,8 @@ LLVM::LLVMFuncOp make_packed_reduction(Builder &outside, llvm::ArrayRef<Item> it
   mlir::Operation *end = &function.front().back();
   Builder builder(end);
   const auto add_words = [&]() -> Value {
-    return builder.make<LLVM::AllocaOp>(builder.pointer_type(), LLVM::LLVMArrayType::get(builder.getI8Type(), size),
+    return builder.make<LLVM::AllocaOp>(builder.pointer_type(),
+                                        LLVM::LLVMArrayType::get(builder.getI8Type(), size),
                                         builder.number(1), /*alignment=*/16);
   };
   const Value mine = add_words(), other = add_words();
@@ -111,19 +117,24 @@ LLVM::LLVMFuncOp make_packed_reduction(Builder &outside, llvm::ArrayRef<Item> it
     for (const auto &[index, item] : llvm::enumerate(items)) {
       Value from = function.getArgument(index), to = member(builder, packed, mine, index);
       if (!packs) std::swap(from, to);
-      const mlir::Type type = item.element_store ? LLVM::StoreOp(item.element_store).getValue().getType() : item.type;
+      const mlir::Type type =
+          item.element_store ? LLVM::StoreOp(item.element_store).getValue().getType() : item.type;
       builder.count(builder.number(0), builder.number(builder.size_of(item.type) / builder.size_of(type)),
                     builder.number(1), [&](Value place) {
-                      builder.store(builder.load(type, builder.element(type, from, place)), builder.element(type, to, place));
+                      builder.store(builder.load(type, builder.element(type, from, place)),
+                                    builder.element(type, to, place));
                     });
     }
   };
   // The words must have defined values also where they are padding.
   builder.make<LLVM::MemsetOp>(mine, builder.number(0, 8), builder.number(size), /*isVolatile=*/false);
   copy(true);
-  const Value adds = builder.call(of_league ? "__ferry_reduce_league" : "__ferry_reduce_region", builder.getI1Type(),
-                                  {mine, other, builder.number(size / word_size, 32), make_packed_combiner(builder, packed, items)});
-  builder.when(of_league ? builder.make<LLVM::AndOp>(adds, builder.call("__ferry_leads_team", builder.getI1Type())) : adds,
+  const Value adds = builder.call(
+      of_league ? "__ferry_reduce_league" : "__ferry_reduce_region", builder.getI1Type(),
+      {mine, other, builder.number(size / word_size, 32), make_packed_combiner(builder, packed, items)});
+  builder.when(of_league
+                   ? builder.make<LLVM::AndOp>(adds, builder.call("__ferry_leads_team", builder.getI1Type()))
+                   : adds,
                [&] { copy(false); });
   end->setOperands(adds);
   return function;
@@ -133,7 +144,8 @@ LLVM::LLVMFuncOp make_packed_reduction(Builder &outside, llvm::ArrayRef<Item> it
 LLVM::AllocaOp find_elements(omp::DeclareReductionOp recipe) {
   const mlir::Type descriptor = (*recipe.getAllocRegion().getOps<LLVM::AllocaOp>().begin()).getElemType();
   auto variables = llvm::to_vector(recipe.getInitializerRegion().getOps<LLVM::AllocaOp>());
-  llvm::erase_if(variables, [descriptor](LLVM::AllocaOp variable) { return variable.getElemType() == descriptor; });
+  llvm::erase_if(variables,
+                 [descriptor](LLVM::AllocaOp variable) { return variable.getElemType() == descriptor; });
   return variables.size() == 1 ? variables[0] : LLVM::AllocaOp();
 }
 
@@ -149,7 +161,9 @@ Value Reductions::add(omp::DeclareReductionOp recipe, Value original) {
   }
   item.type = recipe.getType();
   item.own = item.data = builder_.variable(item.type);
-  builder_.store(builder_.copy_here(recipe.getInitializerRegion(), builder_.load(item.type, original)).front(), item.own);
+  builder_.store(
+      builder_.copy_here(recipe.getInitializerRegion(), builder_.load(item.type, original)).front(),
+      item.own);
   return item.own;
 }
 
@@ -158,10 +172,12 @@ void Reductions::initialize_by_reference(Item &item) {
   LLVM::AllocaOp elements = item.element_store ? find_elements(item.recipe) : LLVM::AllocaOp();
   if (!elements)
     item.way = Way::in_turns;
-  else if (constant_of(elements.getArraySize()) != 1 || builder_.size_of(elements.getElemType()) > passes::largest_stack_variable)
+  else if (constant_of(elements.getArraySize()) != 1 ||
+           builder_.size_of(elements.getElemType()) > passes::largest_stack_variable)
     item.way = Way::by_element;
   const bool needs_thread_copies = item.way == Way::by_element && !of_league_;
-  if (needs_thread_copies && !heap_mark_) heap_mark_ = builder_.call("__ferry_heap_mark", builder_.pointer_type());
+  if (needs_thread_copies && !heap_mark_)
+    heap_mark_ = builder_.call("__ferry_heap_mark", builder_.pointer_type());
 
   mlir::IRMapping copies;
   item.own = builder_.copy_here(item.recipe.getAllocRegion(), {}).front();
@@ -172,8 +188,10 @@ void Reductions::initialize_by_reference(Item &item) {
   } else if (needs_thread_copies) {
     auto variable = copies.lookup(elements.getResult()).getDefiningOp<LLVM::AllocaOp>();
     Builder there(variable);
-    const Value size = there.multiply(there.resize(variable.getArraySize(), 64), there.number(there.size_of(variable.getElemType())));
-    variable.replaceAllUsesWith(there.call("__ferry_push_thread_copies", there.pointer_type(), {size, there.number(16)}));
+    const Value size = there.multiply(there.resize(variable.getArraySize(), 64),
+                                      there.number(there.size_of(variable.getElemType())));
+    variable.replaceAllUsesWith(
+        there.call("__ferry_push_thread_copies", there.pointer_type(), {size, there.number(16)}));
     variable.erase();
   }
 }
@@ -186,8 +204,9 @@ void Reductions::add_to_original(Item &item) {
 }
 
 void Reductions::combine_packed(llvm::ArrayRef<Item> items) {
-  auto reduce = builder_.make<LLVM::CallOp>(make_packed_reduction(builder_, items, of_league_),
-                                            llvm::map_to_vector(items, [](const Item &item) { return item.data; }));
+  auto reduce =
+      builder_.make<LLVM::CallOp>(make_packed_reduction(builder_, items, of_league_),
+                                  llvm::map_to_vector(items, [](const Item &item) { return item.data; }));
   builder_.when(reduce.getResult(), [&] {
     for (Item item : items) add_to_original(item);
   });
@@ -211,7 +230,8 @@ void Reductions::combine_in_place() {
 }
 
 void Reductions::finish() {
-  const auto packed = llvm::filter_to_vector(items_, [](const Item &item) { return item.way == Way::packed; });
+  const auto packed =
+      llvm::filter_to_vector(items_, [](const Item &item) { return item.way == Way::packed; });
   if (packed.size() != items_.size()) combine_in_place();
   if (!packed.empty()) combine_packed(packed);
   for (Item &item : items_)

@@ -1,4 +1,5 @@
-// The reductions of one construct. Each item goes one of the ways that compiler/passes/reductions.cpp has for C.
+// The reductions of one construct. Each item goes one of the ways that compiler/passes/reductions.cpp has for
+// C.
 #pragma once
 
 #include "compiler/fortran/builder.h"

@@ -1,5 +1,6 @@
-// LLVM finds the start of a section from extents, which flang gives as 1 for a single subscript, and takes every
-// section to be contiguous. Here the start comes from the strides, and an update with gaps goes column by column.
+// LLVM finds the start of a section from extents, which flang gives as 1 for a single subscript, and takes
+// every section to be contiguous. Here the start comes from the strides, and an update with gaps goes column
+// by column.
 #include "compiler/fortran/steps.h"
 
 namespace ferry::fortran {
@@ -15,17 +16,22 @@ public:
     }
     has_fixed_shape = !extents.empty();
     // Any further extent is the length of a string.
-    for (; extents.size() > map.getBounds().size(); extents.pop_back()) element_ = LLVM::LLVMArrayType::get(element_, extents.back());
+    for (; extents.size() > map.getBounds().size(); extents.pop_back())
+      element_ = LLVM::LLVMArrayType::get(element_, extents.back());
     size_ = builder.number(builder.size_of(element_));
     Value next_stride = size_;
     for (const auto &[axis, value] : llvm::enumerate(map.getBounds())) {
       auto bounds = value.getDefiningOp<omp::MapBoundsOp>();
       Value stride = next_stride;
-      if (!has_fixed_shape && bounds.getStrideInBytes()) stride = bounds.getStride();
-      else if (!has_fixed_shape && map.getVarPtrPtr()) stride = read_stride(axis);
-      const Value count = builder.add(builder.subtract(bounds.getUpperBound(), bounds.getLowerBound()), builder.number(1));
+      if (!has_fixed_shape && bounds.getStrideInBytes())
+        stride = bounds.getStride();
+      else if (!has_fixed_shape && map.getVarPtrPtr())
+        stride = read_stride(axis);
+      const Value count =
+          builder.add(builder.subtract(bounds.getUpperBound(), bounds.getLowerBound()), builder.number(1));
       axes_.push_back({bounds.getLowerBound(), builder.make<LLVM::SMaxOp>(count, builder.number(0)), stride});
-      next_stride = builder.multiply(stride, extents.empty() ? bounds.getExtent() : builder.number(extents.pop_back_val()));
+      next_stride = builder.multiply(stride, extents.empty() ? bounds.getExtent()
+                                                             : builder.number(extents.pop_back_val()));
     }
   }
 
@@ -41,22 +47,26 @@ public:
     Value is_contiguous = builder_.number(1, 1), covered = size_;
     for (const Axis &axis : axes_) {
       is_contiguous = builder_.make<LLVM::AndOp>(
-          is_contiguous, builder_.make<LLVM::OrOp>(builder_.compare(LLVM::ICmpPredicate::eq, axis.stride, covered),
-                                                   builder_.compare(LLVM::ICmpPredicate::eq, axis.count, one)));
+          is_contiguous,
+          builder_.make<LLVM::OrOp>(builder_.compare(LLVM::ICmpPredicate::eq, axis.stride, covered),
+                                    builder_.compare(LLVM::ICmpPredicate::eq, axis.count, one)));
       covered = builder_.multiply(covered, axis.count);
     }
     const llvm::ArrayRef<Axis> outer = llvm::ArrayRef(axes_).drop_front();
-    const Value data = map_.getVarPtrPtr() ? builder_.load(builder_.pointer_type(), map_.getVarPtrPtr()) : map_.getVarPtr();
+    const Value data =
+        map_.getVarPtrPtr() ? builder_.load(builder_.pointer_type(), map_.getVarPtrPtr()) : map_.getVarPtr();
     const Value length = builder_.select(is_contiguous, count(axes_), axes_[0].count);
     const Value pieces = builder_.select(builder_.compare(LLVM::ICmpPredicate::eq, count(axes_), zero), zero,
                                          builder_.select(is_contiguous, one, count(outer)));
     builder_.count(zero, pieces, one, [&](Value rest) {
       Value offset = start();
       for (const Axis &axis : outer) {
-        offset = builder_.add(offset, builder_.multiply(builder_.make<LLVM::URemOp>(rest, axis.count), axis.stride));
+        offset = builder_.add(offset,
+                              builder_.multiply(builder_.make<LLVM::URemOp>(rest, axis.count), axis.stride));
         rest = builder_.make<LLVM::UDivOp>(rest, axis.count);
       }
-      const Value address = builder_.element(builder_.getI8Type(), data, offset), bounds = make_bounds(zero, length);
+      const Value address = builder_.element(builder_.getI8Type(), data, offset),
+                  bounds = make_bounds(zero, length);
       auto piece = llvm::cast<omp::MapInfoOp>(builder_.clone(*map_));
       piece.getVarPtrMutable().assign(address);
       piece.getVarPtrPtrMutable().clear();
@@ -82,7 +92,9 @@ private:
   Value read_stride(unsigned axis) {
     constexpr unsigned head_words = 3, words_for_each_axis = 3, stride_word = 2;
     const mlir::Type word = builder_.getI64Type();
-    return builder_.load(word, builder_.element(word, map_.getVarPtrPtr(), builder_.number(head_words + axis * words_for_each_axis + stride_word)));
+    return builder_.load(
+        word, builder_.element(word, map_.getVarPtrPtr(),
+                               builder_.number(head_words + axis * words_for_each_axis + stride_word)));
   }
 
   Value start() {
@@ -111,7 +123,9 @@ private:
   llvm::SmallVector<Axis> axes_;
 };
 
-bool has_several_dimensions(omp::MapInfoOp map) { return map.getBounds().size() > 1 && map.getMembers().empty(); }
+bool has_several_dimensions(omp::MapInfoOp map) {
+  return map.getBounds().size() > 1 && map.getMembers().empty();
+}
 
 bool starts_with_array(omp::MapInfoOp map) {
   return llvm::all_of(map.getBounds(), [](Value bounds) {

@@ -5,7 +5,9 @@
 
 namespace ferry::fortran {
 
-/// On the GPU's module as flang has read it. The rest work on MLIR's LLVM dialect.
+// These work on the host's module and on the GPU's, as flang has read them. The rest work on MLIR's LLVM
+// dialect.
+void drop_copies_of_private_arrays(mlir::ModuleOp module);
 void move_private_arrays_to_stack(mlir::ModuleOp module);
 
 void check_private_allocations(mlir::ModuleOp module);

@@ -14,8 +14,9 @@ namespace {
 
 /// C has these names too, and passes their arguments in another way.
 bool is_complex_function(llvm::StringRef name) {
-  static constexpr std::array names{"cabs",  "csqrt", "cexp",  "clog",  "cpow",  "csin",   "ccos",   "ctan",  "csinh",
-                                    "ccosh", "ctanh", "casin", "cacos", "catan", "casinh", "cacosh", "catanh"};
+  static constexpr std::array names{"cabs",  "csqrt", "cexp",   "clog",   "cpow",  "csin",
+                                    "ccos",  "ctan",  "csinh",  "ccosh",  "ctanh", "casin",
+                                    "cacos", "catan", "casinh", "cacosh", "catanh"};
   name.consume_back("f");
   return llvm::is_contained(names, name);
 }
@@ -25,7 +26,8 @@ void mark_thread_loops(llvm::Module &module) {
     const llvm::DominatorTree tree(*call->getFunction());
     const llvm::LoopInfo loops(tree);
     // A body that always stops leaves no loop.
-    if (llvm::Loop *loop = loops.getLoopFor(call->getParent())) llvm::addStringMetadataToLoop(loop, thread_loop_mark);
+    if (llvm::Loop *loop = loops.getLoopFor(call->getParent()))
+      llvm::addStringMetadataToLoop(loop, thread_loop_mark);
     call->eraseFromParent();
   }
 }
@@ -42,14 +44,16 @@ bool prepare_fortran_calls(llvm::Module &module) {
       function.setDoesNotAccessMemory();
       function.setWillReturn();
       function.setDoesNotThrow();
-    } else if (!function.isIntrinsic() && !name.starts_with("_Fortran") && name != "malloc" && name != "free") {
+    } else if (!function.isIntrinsic() && !name.starts_with("_Fortran") && name != "malloc" &&
+               name != "free") {
       // It may have a barrier.
       function.setConvergent();
     }
   }
   // PTX has no dots in its names. This gives a `critical` the lock that C's of that name has.
   for (llvm::GlobalVariable &variable : module.globals())
-    if (llvm::StringRef name = variable.getName(); name.consume_front(".gomp_critical_user_") && name.consume_back(".var"))
+    if (llvm::StringRef name = variable.getName();
+        name.consume_front(".gomp_critical_user_") && name.consume_back(".var"))
       variable.setName("_gomp_critical_user_" + name.str() + "$var");
   return true;
 }

@@ -33,8 +33,9 @@ llvm::SmallVector<unsigned> list_distribute_flags(const Functions &functions) {
 }
 
 bool takes_heap_variables(const llvm::Function &function) {
-  return function.getName() == "__ferry_push_variable" || function.getName() == "__ferry_push_thread_copies" ||
- function.getName() == pass_interface::private_allocation_entry;
+  return function.getName() == "__ferry_push_variable" ||
+         function.getName() == "__ferry_push_thread_copies" ||
+         function.getName() == pass_interface::private_allocation_entry;
 }
 
 /// Whether the function could tell, or would suffer, if there were as many teams as threads, and several in a
@@ -109,8 +110,8 @@ private:
     return size;
   }
 
-  /// Flang's own translation keeps a team's variables on the stack, and guards nothing. So unless all its threads may repeat
-  /// the sequential code, a team has one thread.
+  /// Flang's own translation keeps a team's variables on the stack, and guards nothing. So unless all its
+  /// threads may repeat the sequential code, a team has one thread.
   void follow_flang() {
     if (compiler_says_spmd()) {
       facts_.mode = Mode::spmd;

@@ -71,9 +71,11 @@ void MessageWriter::fail(const llvm::Twine &format, llvm::ArrayRef<llvm::Value *
        arguments);
 }
 
-void MessageWriter::exit(llvm::Value *status, llvm::StringRef format, llvm::ArrayRef<llvm::Value *> arguments) {
+void MessageWriter::exit(llvm::Value *status, llvm::StringRef format,
+                         llvm::ArrayRef<llvm::Value *> arguments) {
   llvm::IRBuilder<> builder(&place_);
-  stop(builder.CreateOr(builder.CreateZExt(status, builder.getInt64Ty()), contract::stops_with_exit), format, arguments);
+  stop(builder.CreateOr(builder.CreateZExt(status, builder.getInt64Ty()), contract::stops_with_exit), format,
+       arguments);
 }
 
 void MessageWriter::stop(llvm::Value *destination, llvm::StringRef format,

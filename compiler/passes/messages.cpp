@@ -92,7 +92,8 @@ bool rewrite_error_directive(llvm::CallInst &call) {
 bool rewrite_fortran_stop(llvm::CallInst &call, bool has_text) {
   MessageWriter writer(call);
   const Values all(call.args());
-  const bool is_error = !llvm::isa<llvm::Constant>(all.end()[-2]) || llvm::cast<llvm::Constant>(all.end()[-2])->isOneValue();
+  const bool is_error =
+      !llvm::isa<llvm::Constant>(all.end()[-2]) || llvm::cast<llvm::Constant>(all.end()[-2])->isOneValue();
   llvm::Value *status = has_text ? llvm::IRBuilder<>(&call).getInt32(is_error ? 1 : 0) : all[0];
   const std::string start = writer.describe_place() + (is_error ? "Fortran ERROR STOP" : "Fortran STOP");
   if (const auto *quiet = llvm::dyn_cast<llvm::Constant>(all.back()); quiet != nullptr && quiet->isOneValue())

@@ -65,10 +65,12 @@ void decode_entries(const BinaryDescriptor &descriptor, Library &library) {
       // CUDA, HIP and SYCL objects put their entries in the same section.
       if (entry.language == OffloadEntry::openmp) required |= add_entry(entry, library);
       if (entry.language == OffloadEntry::older_table)
-        unversioned = {static_cast<const std::byte *>(entry.address), static_cast<const std::byte *>(entry.auxiliary)};
+        unversioned = {static_cast<const std::byte *>(entry.address),
+                       static_cast<const std::byte *>(entry.auxiliary)};
     }
   }
-  for (const UnversionedEntry &entry : entries_in<UnversionedEntry>(unversioned)) required |= add_entry(entry, library);
+  for (const UnversionedEntry &entry : entries_in<UnversionedEntry>(unversioned))
+    required |= add_entry(entry, library);
   library.requirements = decode_requirements(required);
 }
 

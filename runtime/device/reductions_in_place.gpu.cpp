@@ -19,22 +19,26 @@ FERRY_INLINE Team sequential_threads() { return {mode() == Mode::spmd ? block_si
 
 /// `original(index)` is the address of an element of the original.
 template <class Original>
-FERRY_INLINE void combine_threads_copies(Original original, u8 *mine, u64 count, u64 element_size, CombineElements combine) {
+FERRY_INLINE void combine_threads_copies(Original original, u8 *mine, u64 count, u64 element_size,
+                                         CombineElements combine) {
   const Team team = Team::of_region();
   const u64 distance = distance_between_copies(mine);
   u8 *const first_copy = mine - team.my_number() * distance;
   team.barrier();
   for (u64 index = team.my_number(); index < count; index += team.size) {
     void *const total = original(index);
-    for (u32 thread = 0; thread < team.size; ++thread) combine(total, first_copy + thread * distance + index * element_size);
+    for (u32 thread = 0; thread < team.size; ++thread)
+      combine(total, first_copy + thread * distance + index * element_size);
   }
   team.barrier();
 }
 
 template <class Original>
-FERRY_INLINE void combine_teams_copy(Original original, u8 *mine, u64 count, u64 element_size, CombineElements combine) {
+FERRY_INLINE void combine_teams_copy(Original original, u8 *mine, u64 count, u64 element_size,
+                                     CombineElements combine) {
   const Team team = sequential_threads();
-  for (u64 index = team.my_number(); index < count; index += team.size) combine(original(index), mine + index * element_size);
+  for (u64 index = team.my_number(); index < count; index += team.size)
+    combine(original(index), mine + index * element_size);
 }
 
 } // namespace
@@ -43,22 +47,28 @@ FERRY_INLINE void combine_teams_copy(Original original, u8 *mine, u64 count, u64
 
 FERRY_HOT_ENTRY void __ferry_reduce_region_array(u8 *original, u8 *mine, u64 count, u64 element_size,
                                                  CombineElements combine) {
-  combine_threads_copies([=](u64 index) { return original + index * element_size; }, mine, count, element_size, combine);
+  combine_threads_copies([=](u64 index) { return original + index * element_size; }, mine, count,
+                         element_size, combine);
 }
 
-FERRY_HOT_ENTRY void __ferry_reduce_region_descriptor(const Descriptor &original, u8 *mine, CombineElements combine) {
-  combine_threads_copies([&](u64 index) { return original.element(index); }, mine, original.count(), original.element_size, combine);
+FERRY_HOT_ENTRY void __ferry_reduce_region_descriptor(const Descriptor &original, u8 *mine,
+                                                      CombineElements combine) {
+  combine_threads_copies([&](u64 index) { return original.element(index); }, mine, original.count(),
+                         original.element_size, combine);
 }
 
 // Called in the team's turn.
 
 FERRY_COLLECTIVE_ENTRY void __ferry_reduce_league_array(u8 *original, u8 *mine, u64 count, u64 element_size,
                                                         CombineElements combine) {
-  combine_teams_copy([=](u64 index) { return original + index * element_size; }, mine, count, element_size, combine);
+  combine_teams_copy([=](u64 index) { return original + index * element_size; }, mine, count, element_size,
+                     combine);
 }
 
-FERRY_COLLECTIVE_ENTRY void __ferry_reduce_league_descriptor(const Descriptor &original, u8 *mine, CombineElements combine) {
-  combine_teams_copy([&](u64 index) { return original.element(index); }, mine, original.count(), original.element_size, combine);
+FERRY_COLLECTIVE_ENTRY void __ferry_reduce_league_descriptor(const Descriptor &original, u8 *mine,
+                                                             CombineElements combine) {
+  combine_teams_copy([&](u64 index) { return original.element(index); }, mine, original.count(),
+                     original.element_size, combine);
 }
 
 FERRY_HOT_ENTRY void __ferry_begin_thread_turn() {

@@ -145,19 +145,19 @@ FERRY_SETTER_ENTRY void __ferry_begin_combined_loop(u64 span) {
                         has_tile ? threads : sweep};
 }
 
-/// The same for any form, called in the loop's parallel region. A thread's iterations are from `first` to before `end`.
-FERRY_HOT_ENTRY void __ferry_share_combined_loop(u64 count, u64 *first, u64 *end, u64 *step) {
+/// The same for any form, called in the loop's parallel region. A thread's iterations are from the first of
+/// three numbers to before the second, and the third is its step. The general form sets `wide`, and the
+/// others `narrow`.
+FERRY_HOT_ENTRY void __ferry_share_combined_loop(u64 count, u64 *wide, Iterations *narrow) {
   __ferry_begin_combined_loop(count - 1);
-  if (__ferry_loop_form() != contract::LoopForm::general) {
-    *first = state().iterations.first, *end = state().iterations.end, *step = state().iterations.step;
-    return;
-  }
+  const bool is_general = __ferry_loop_form() == contract::LoopForm::general;
+  *narrow = is_general ? Iterations{} : state().iterations;
   const u64 threads = team_size(), sweep = threads * team_count(), rounds = (count + sweep - 1) / sweep;
   const bool has_tile = rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr;
   const u64 size = has_tile ? rounds * threads : threads, start = team_number() * size;
-  *first = start + thread_number();
-  *end = has_tile ? min(start + size, count) : count;
-  *step = has_tile ? threads : sweep;
+  wide[0] = start + thread_number();
+  wide[1] = has_tile ? min(start + size, count) : count;
+  wide[2] = has_tile ? threads : sweep;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

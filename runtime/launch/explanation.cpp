@@ -2,8 +2,8 @@
 
 #include "runtime/launch/messages.h"
 #include "runtime/mapping/table_text.h"
-#include "support/settings.h"
 #include "support/fortran_units.h"
+#include "support/settings.h"
 
 #include <set>
 #include <thread>

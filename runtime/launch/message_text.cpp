@@ -8,8 +8,8 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <cwchar>
+#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -60,7 +60,8 @@ std::string print_string(const std::string &start, const std::optional<std::stri
   return print_value(start + "ls", wide.c_str());
 }
 
-/// As flang's list-directed output has it: the fewest digits that give the number back, as in `.25`, `3.` and `1.5E+20`.
+/// As flang's list-directed output has it: the fewest digits that give the number back, as in `.25`, `3.` and
+/// `1.5E+20`.
 template <class Real> std::string print_fortran_real(Real value) {
   if (std::isnan(value)) return "NaN";
   const std::string sign = std::signbit(value) ? "-" : "";
@@ -71,7 +72,8 @@ template <class Real> std::string print_fortran_real(Real value) {
   std::string digits(text.cbegin(), mark);
   std::erase(digits, '.');
   const int whole_digits = std::stoi(mark + 1) + 1;
-  if (whole_digits < 0 || whole_digits > std::numeric_limits<Real>::digits10) return sign + digits.insert(1, ".") + 'E' + (mark + 1);
+  if (whole_digits < 0 || whole_digits > std::numeric_limits<Real>::digits10)
+    return sign + digits.insert(1, ".") + 'E' + (mark + 1);
   digits.resize(std::max<std::size_t>(digits.size(), whole_digits), '0');
   return sign + digits.insert(whole_digits, ".");
 }

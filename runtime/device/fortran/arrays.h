@@ -13,7 +13,8 @@ FERRY_INLINE void copy_element(u8 *to, const u8 *from, u64 size) {
     for (u64 at = 0; at < size; ++at) to[at] = from[at];
     return;
   }
-  for (u64 at = 0; at < size / sizeof(Word); ++at) reinterpret_cast<Word *>(to)[at] = reinterpret_cast<const Word *>(from)[at];
+  for (u64 at = 0; at < size / sizeof(Word); ++at)
+    reinterpret_cast<Word *>(to)[at] = reinterpret_cast<const Word *>(from)[at];
 }
 
 template <class Value> FERRY_INLINE Value read(const u8 *element) {
@@ -58,14 +59,17 @@ FERRY_INLINE void allocate(Descriptor &array) {
 
 /// Its elements can be copied as bytes.
 FERRY_INLINE void require_plain(const Descriptor &array) {
-  if (const DerivedType *type = array.derived_type(); type != nullptr && !(type->needs_no_destruction && type->has_no_defined_assignment))
-    fail("GPU code cannot copy or destroy a whole value whose type has allocatable components, a final procedure or a "
+  if (const DerivedType *type = array.derived_type();
+      type != nullptr && !(type->needs_no_destruction && type->has_no_defined_assignment))
+    fail("GPU code cannot copy or destroy a whole value whose type has allocatable components, a final "
+         "procedure or a "
          "defined assignment; work on its components");
 }
 
 /// Allocates a function's result. `extent(axis)` gives its shape.
 template <class Extent>
-FERRY_INLINE void make_result(Descriptor &result, Descriptor::Type type, u64 element_size, u32 rank, Extent extent) {
+FERRY_INLINE void make_result(Descriptor &result, Descriptor::Type type, u64 element_size, u32 rank,
+                              Extent extent) {
   result.element_size = element_size;
   result.type = type;
   result.rank = rank;
@@ -73,7 +77,8 @@ FERRY_INLINE void make_result(Descriptor &result, Descriptor::Type type, u64 ele
   allocate(result);
 }
 
-template <class Extent> FERRY_INLINE void make_result(Descriptor &result, const Descriptor &model, u32 rank, Extent extent) {
+template <class Extent>
+FERRY_INLINE void make_result(Descriptor &result, const Descriptor &model, u32 rank, Extent extent) {
   require_plain(model);
   make_result(result, model.type, model.element_size, rank, extent);
 }
@@ -88,8 +93,12 @@ public:
 
   FERRY_INLINE u64 length() const { return array_.dimensions[axis_].extent; }
   /// Of an array that has an element for each line.
-  FERRY_INLINE i64 other_extent(u32 axis) const { return array_.dimensions[axis < axis_ ? axis : axis + 1].extent; }
-  FERRY_INLINE u64 index(u64 line, u64 place) const { return line % step_ + step_ * (place + length() * (line / step_)); }
+  FERRY_INLINE i64 other_extent(u32 axis) const {
+    return array_.dimensions[axis < axis_ ? axis : axis + 1].extent;
+  }
+  FERRY_INLINE u64 index(u64 line, u64 place) const {
+    return line % step_ + step_ * (place + length() * (line / step_));
+  }
   FERRY_INLINE u64 line_of(u64 index) const { return index % step_ + step_ * (index / step_ / length()); }
   FERRY_INLINE u64 place_of(u64 index) const { return index / step_ % length(); }
 

@@ -1,4 +1,5 @@
-// Assignment of whole arrays, and `allocate`. These are inlined, so that a descriptor of fixed shape folds away.
+// Assignment of whole arrays, and `allocate`. These are inlined, so that a descriptor of fixed shape folds
+// away.
 #include "runtime/device/fortran/arrays.h"
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's names
@@ -21,7 +22,8 @@ FERRY_INLINE bool may_overlap(const Descriptor &one, const Descriptor &other) {
   const auto reach = [](const Descriptor &array, bool upwards) __attribute__((always_inline)) {
     const u8 *end = array.data + (upwards ? array.element_size : 0);
     for (u32 axis = 0; axis < array.rank; ++axis)
-      if (const Dimension &own = array.dimensions[axis]; (own.stride > 0) == upwards) end += (own.extent - 1) * own.stride;
+      if (const Dimension &own = array.dimensions[axis]; (own.stride > 0) == upwards)
+        end += (own.extent - 1) * own.stride;
     return reinterpret_cast<u64>(end);
   };
   return reach(one, false) < reach(other, true) && reach(other, false) < reach(one, true);
@@ -52,7 +54,8 @@ FERRY_INLINE void copy_through_heap(const Descriptor &to, const Descriptor &from
 FERRY_INLINE void assign(Descriptor &to, const Descriptor &from, bool keeps_length) {
   require_plain(to);
   const u64 size = keeps_length ? to.element_size : from.element_size;
-  if (to.attribute == Descriptor::allocatable && (to.data == nullptr || !has_shape_of(to, from) || to.element_size != size)) {
+  if (to.attribute == Descriptor::allocatable &&
+      (to.data == nullptr || !has_shape_of(to, from) || to.element_size != size)) {
     // The source may be a part of the old array.
     u8 *old = to.data;
     to.element_size = size;
@@ -92,12 +95,20 @@ FERRY_HOT_ENTRY void *__ferry_allocate_private(u64 size) {
   return memory;
 }
 
-FERRY_HOT_ENTRY void _FortranAAssign(Descriptor &to, const Descriptor &from, const char *, i32) { assign(to, from, false); }
-FERRY_HOT_ENTRY void _FortranAAssignTemporary(Descriptor &to, const Descriptor &from, const char *, i32) { assign(to, from, false); }
-FERRY_HOT_ENTRY void _FortranAAssignExplicitLengthCharacter(Descriptor &to, const Descriptor &from, const char *, i32) {
+FERRY_HOT_ENTRY void _FortranAAssign(Descriptor &to, const Descriptor &from, const char *, i32) {
+  assign(to, from, false);
+}
+FERRY_HOT_ENTRY void _FortranAAssignTemporary(Descriptor &to, const Descriptor &from, const char *, i32) {
+  assign(to, from, false);
+}
+FERRY_HOT_ENTRY void _FortranAAssignExplicitLengthCharacter(Descriptor &to, const Descriptor &from,
+                                                            const char *, i32) {
   assign(to, from, true);
 }
-FERRY_HOT_ENTRY void _FortranAShallowCopyDirect(const Descriptor &to, const Descriptor &from, const char *, i32) { copy_elements(to, from); }
+FERRY_HOT_ENTRY void _FortranAShallowCopyDirect(const Descriptor &to, const Descriptor &from, const char *,
+                                                i32) {
+  copy_elements(to, from);
+}
 
 // A contiguous copy of an argument.
 FERRY_HOT_ENTRY void _FortranACopyInAssign(Descriptor &copy, const Descriptor &argument, const char *, i32) {
@@ -113,7 +124,9 @@ FERRY_HOT_ENTRY void _FortranACopyOutAssign(const Descriptor *argument, Descript
   copy.data = nullptr;
 }
 
-FERRY_HOT_ENTRY void _FortranAInitialize(const Descriptor &array, const char *, i32) { require_no_initialization(array); }
+FERRY_HOT_ENTRY void _FortranAInitialize(const Descriptor &array, const char *, i32) {
+  require_no_initialization(array);
+}
 FERRY_HOT_ENTRY void _FortranADestroy(const Descriptor &array) { require_plain(array); }
 FERRY_HOT_ENTRY void _FortranADestroyWithoutFinalization(const Descriptor &array) { require_plain(array); }
 
@@ -127,21 +140,25 @@ FERRY_HOT_ENTRY void _FortranAAllocatableApplyMold(Descriptor &array, const Desc
   array.element_size = mold.element_size;
   take_shape(array, mold);
 }
-FERRY_HOT_ENTRY void _FortranAAllocatableInitCharacterForAllocate(Descriptor &array, i64 length, i32 kind, i32, i32) {
+FERRY_HOT_ENTRY void _FortranAAllocatableInitCharacterForAllocate(Descriptor &array, i64 length, i32 kind,
+                                                                  i32, i32) {
   if (array.data == nullptr) array.element_size = length * kind;
 }
-FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocate(Descriptor &array, i64 *, bool has_status, const Descriptor *, const char *, i32, void *) {
+FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocate(Descriptor &array, i64 *, bool has_status,
+                                                 const Descriptor *, const char *, i32, void *) {
   require_no_initialization(array);
   return allocate_variable(array, has_status);
 }
-FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocateSource(Descriptor &array, const Descriptor &source, bool has_status, const Descriptor *,
-                                                       const char *, i32) {
+FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocateSource(Descriptor &array, const Descriptor &source,
+                                                       bool has_status, const Descriptor *, const char *,
+                                                       i32) {
   require_plain(array);
   const i32 status = allocate_variable(array, has_status);
   if (status == success) copy_elements(array, source);
   return status;
 }
-FERRY_HOT_ENTRY i32 _FortranAAllocatableDeallocate(Descriptor &array, bool has_status, const Descriptor *, const char *, i32) {
+FERRY_HOT_ENTRY i32 _FortranAAllocatableDeallocate(Descriptor &array, bool has_status, const Descriptor *,
+                                                   const char *, i32) {
   if (array.data == nullptr) {
     if (!has_status) fail("'deallocate' of an array that is not allocated");
     return is_not_allocated;
@@ -151,7 +168,8 @@ FERRY_HOT_ENTRY i32 _FortranAAllocatableDeallocate(Descriptor &array, bool has_s
   array.data = nullptr;
   return success;
 }
-FERRY_HOT_ENTRY i32 _FortranAMoveAlloc(Descriptor &to, Descriptor &from, void *, bool, const Descriptor *, const char *, i32) {
+FERRY_HOT_ENTRY i32 _FortranAMoveAlloc(Descriptor &to, Descriptor &from, void *, bool, const Descriptor *,
+                                       const char *, i32) {
   if (&to == &from) return success;
   if (to.data != nullptr) _FortranAAllocatableDeallocate(to, false, nullptr, nullptr, 0);
   take_shape(to, from);
@@ -164,30 +182,41 @@ FERRY_HOT_ENTRY i32 _FortranAMoveAlloc(Descriptor &to, Descriptor &from, void *,
 FERRY_HOT_ENTRY void _FortranAPointerSetBounds(Descriptor &array, i32 axis, i64 lower, i64 upper) {
   _FortranAAllocatableSetBounds(array, axis, lower, upper);
 }
-FERRY_HOT_ENTRY i32 _FortranAPointerAllocate(Descriptor &array, bool has_status, const Descriptor *, const char *, i32, void *) {
+FERRY_HOT_ENTRY i32 _FortranAPointerAllocate(Descriptor &array, bool has_status, const Descriptor *,
+                                             const char *, i32, void *) {
   require_no_initialization(array);
   return allocate_variable(array, has_status);
 }
-FERRY_HOT_ENTRY i32 _FortranAPointerDeallocate(Descriptor &array, bool has_status, const Descriptor *, const char *, i32) {
+FERRY_HOT_ENTRY i32 _FortranAPointerDeallocate(Descriptor &array, bool has_status, const Descriptor *,
+                                               const char *, i32) {
   return _FortranAAllocatableDeallocate(array, has_status, nullptr, nullptr, 0);
 }
 FERRY_HOT_ENTRY bool _FortranAPointerIsAssociatedWith(const Descriptor &pointer, const Descriptor *target) {
   if (target == nullptr || pointer.data == nullptr) return pointer.data != nullptr;
-  if (pointer.data != target->data || pointer.rank != target->rank || pointer.count() == 0 || !has_shape_of(pointer, *target)) return false;
+  if (pointer.data != target->data || pointer.rank != target->rank || pointer.count() == 0 ||
+      !has_shape_of(pointer, *target))
+    return false;
   for (u32 axis = 0; axis < pointer.rank; ++axis)
-    if (pointer.dimensions[axis].extent > 1 && pointer.dimensions[axis].stride != target->dimensions[axis].stride) return false;
+    if (pointer.dimensions[axis].extent > 1 &&
+        pointer.dimensions[axis].stride != target->dimensions[axis].stride)
+      return false;
   return true;
 }
 
 FERRY_HOT_ENTRY bool _FortranAIsContiguousUpTo(const Descriptor &array, i32 dimensions) {
   i64 size = array.element_size;
   for (i32 axis = 0; axis < min<i32>(dimensions, array.rank); size *= array.dimensions[axis++].extent)
-    if (array.dimensions[axis].extent != 1 && array.dimensions[axis].stride != size) return array.count() == 0;
+    if (array.dimensions[axis].extent != 1 && array.dimensions[axis].stride != size)
+      return array.count() == 0;
   return true;
 }
-FERRY_HOT_ENTRY bool _FortranAIsContiguous(const Descriptor &array) { return _FortranAIsContiguousUpTo(array, array.rank); }
+FERRY_HOT_ENTRY bool _FortranAIsContiguous(const Descriptor &array) {
+  return _FortranAIsContiguousUpTo(array, array.rank);
+}
 FERRY_HOT_ENTRY i64 _FortranASize(const Descriptor &array, const char *, i32) { return array.count(); }
-FERRY_HOT_ENTRY i64 _FortranASizeDim(const Descriptor &array, i32 dimension, const char *, i32) { return Lines(array, dimension).length(); }
+FERRY_HOT_ENTRY i64 _FortranASizeDim(const Descriptor &array, i32 dimension, const char *, i32) {
+  return Lines(array, dimension).length();
+}
 FERRY_HOT_ENTRY i64 _FortranALboundDim(const Descriptor &array, i32 dimension, const char *, i32) {
   return Lines(array, dimension).length() != 0 ? array.dimensions[dimension - 1].lower : 1;
 }

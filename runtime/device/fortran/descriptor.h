@@ -21,8 +21,17 @@ struct Descriptor {
   enum Attribute : u8 { other, pointer, allocatable };
   /// Logicals of more than one byte have the codes of `int_least16_t` and the two after it.
   enum Type : u8 {
-    integer_1 = 7, integer_8 = 10, logical_2 = 13, logical_8 = 15, real_4 = 27, real_8, complex_4 = 34, complex_8,
-    logical_1 = 39, character, derived = 42,
+    integer_1 = 7,
+    integer_8 = 10,
+    logical_2 = 13,
+    logical_8 = 15,
+    real_4 = 27,
+    real_8,
+    complex_4 = 34,
+    complex_8,
+    logical_1 = 39,
+    character,
+    derived = 42,
   };
 
   u8 *data;
@@ -36,11 +45,15 @@ struct Descriptor {
   Dimension dimensions[most_dimensions]; // NOLINT(modernize-avoid-c-arrays)
 
   FERRY_INLINE bool is_integer() const { return type >= integer_1 && type <= integer_8; }
-  FERRY_INLINE bool is_logical() const { return type == logical_1 || (type >= logical_2 && type <= logical_8); }
+  FERRY_INLINE bool is_logical() const {
+    return type == logical_1 || (type >= logical_2 && type <= logical_8);
+  }
 
   /// Null unless it is of a derived type, and has its table. That follows the dimensions.
   FERRY_INLINE const DerivedType *derived_type() const {
-    return type == derived && (extra & 1U) != 0 ? *reinterpret_cast<const DerivedType *const *>(&dimensions[rank]) : nullptr;
+    return type == derived && (extra & 1U) != 0
+               ? *reinterpret_cast<const DerivedType *const *>(&dimensions[rank])
+               : nullptr;
   }
 
   FERRY_INLINE u64 count() const {

@@ -1,9 +1,11 @@
-// List-directed `print` and `write`. A statement gathers a format and its arguments, which the host turns into text.
+// List-directed `print` and `write`. A statement gathers a format and its arguments, which the host turns
+// into text.
 #include "runtime/device/fortran/arrays.h"
 #include "runtime/device/messages.h"
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's names
-extern "C" void __ferry_print_message(unsigned long destination, const char *format, const unsigned long *arguments, unsigned count);
+extern "C" void __ferry_print_message(unsigned long destination, const char *format,
+                                      const unsigned long *arguments, unsigned count);
 
 namespace ferry::device {
 
@@ -29,7 +31,9 @@ public:
   void add_integer(i64 value) { add(" %ld", value), follows_text_ = false; }
   void add_logical(bool value) { add(value ? " T" : " F"), follows_text_ = false; }
   template <class Real> void add_real(Real value) { add(" "), add_number(value); }
-  template <class Real> void add_complex(Real re, Real im) { add(" ("), add_number(re), add(","), add_number(im), add(")"); }
+  template <class Real> void add_complex(Real re, Real im) {
+    add(" ("), add_number(re), add(","), add_number(im), add(")");
+  }
 
   void add_element(const Descriptor &array, u64 index) {
     const u8 *element = array.element(index);
@@ -38,8 +42,10 @@ public:
     switch (array.type) {
     case Descriptor::real_4: return add_real(read<float>(element));
     case Descriptor::real_8: return add_real(read<double>(element));
-    case Descriptor::complex_4: return add_complex(read<float>(element), read<float>(element + sizeof(float)));
-    case Descriptor::complex_8: return add_complex(read<double>(element), read<double>(element + sizeof(double)));
+    case Descriptor::complex_4:
+      return add_complex(read<float>(element), read<float>(element + sizeof(float)));
+    case Descriptor::complex_8:
+      return add_complex(read<double>(element), read<double>(element + sizeof(double)));
     case Descriptor::character: return add_text(element, array.element_size);
     default: fail("GPU code can print only numbers of up to 8 bytes, logicals and strings");
     }
@@ -75,26 +81,38 @@ private:
 
 FERRY_HOT_ENTRY Statement *_FortranAioBeginExternalListOutput(i32 unit, const char *, i32) {
   constexpr i32 error_unit = 0, output_unit = 6;
-  if (unit != error_unit && unit != output_unit) fail("GPU code can write only to *, output_unit and error_unit");
+  if (unit != error_unit && unit != output_unit)
+    fail("GPU code can write only to *, output_unit and error_unit");
   auto *statement = static_cast<Statement *>(malloc(sizeof(Statement)));
-  if (statement == nullptr) fail("the device heap has no room for so many threads to print; raise LIBOMPTARGET_HEAP_SIZE");
+  if (statement == nullptr)
+    fail("the device heap has no room for so many threads to print; raise LIBOMPTARGET_HEAP_SIZE");
   statement->begin(unit == error_unit ? contract::to_stderr : contract::to_stdout);
   return statement;
 }
 
-FERRY_ENTRY i32 _FortranAioEndIoStatement(Statement *statement) { return statement->end(), free(statement), 0; }
+FERRY_ENTRY i32 _FortranAioEndIoStatement(Statement *statement) {
+  return statement->end(), free(statement), 0;
+}
 FERRY_ENTRY void _FortranAioEnableHandlers(Statement *, bool, bool, bool, bool, bool) {}
 
-FERRY_ENTRY bool _FortranAioOutputAscii(Statement *to, const u8 *text, u64 size) { return to->add_text(text, size), true; }
-FERRY_ENTRY bool _FortranAioOutputInteger8(Statement *to, signed char value) { return to->add_integer(value), true; }
+FERRY_ENTRY bool _FortranAioOutputAscii(Statement *to, const u8 *text, u64 size) {
+  return to->add_text(text, size), true;
+}
+FERRY_ENTRY bool _FortranAioOutputInteger8(Statement *to, signed char value) {
+  return to->add_integer(value), true;
+}
 FERRY_ENTRY bool _FortranAioOutputInteger16(Statement *to, i16 value) { return to->add_integer(value), true; }
 FERRY_ENTRY bool _FortranAioOutputInteger32(Statement *to, i32 value) { return to->add_integer(value), true; }
 FERRY_ENTRY bool _FortranAioOutputInteger64(Statement *to, i64 value) { return to->add_integer(value), true; }
 FERRY_ENTRY bool _FortranAioOutputLogical(Statement *to, bool value) { return to->add_logical(value), true; }
 FERRY_ENTRY bool _FortranAioOutputReal32(Statement *to, float value) { return to->add_real(value), true; }
 FERRY_ENTRY bool _FortranAioOutputReal64(Statement *to, double value) { return to->add_real(value), true; }
-FERRY_ENTRY bool _FortranAioOutputComplex32(Statement *to, float re, float im) { return to->add_complex(re, im), true; }
-FERRY_ENTRY bool _FortranAioOutputComplex64(Statement *to, double re, double im) { return to->add_complex(re, im), true; }
+FERRY_ENTRY bool _FortranAioOutputComplex32(Statement *to, float re, float im) {
+  return to->add_complex(re, im), true;
+}
+FERRY_ENTRY bool _FortranAioOutputComplex64(Statement *to, double re, double im) {
+  return to->add_complex(re, im), true;
+}
 FERRY_ENTRY bool _FortranAioOutputDescriptor(Statement *to, const Descriptor &array) {
   for (u64 index = 0, count = array.count(); index < count; ++index) to->add_element(array, index);
   return true;

@@ -54,8 +54,12 @@ FERRY_INLINE void repeat_start(Descriptor &result, const Descriptor &string, u64
   FERRY_ENTRY i32 _FortranAExponent##kind##_4(Real x) { return exponent_of(x); }                             \
   FERRY_ENTRY Real _FortranAFraction##kind(Real x) { return static_cast<Real>(fraction_of(x)); }             \
   FERRY_ENTRY Real _FortranAScale##kind(Real x, i64 n) { return static_cast<Real>(scalbln(x, n)); }          \
-  FERRY_ENTRY Real _FortranASetExponent##kind(Real x, i64 n) { return static_cast<Real>(scalbln(fraction_of(x), n)); } \
-  FERRY_ENTRY Real _FortranARRSpacing##kind(Real x) { return static_cast<Real>(scalbln(__builtin_fabs(fraction_of(x)), digits)); } \
+  FERRY_ENTRY Real _FortranASetExponent##kind(Real x, i64 n) {                                               \
+    return static_cast<Real>(scalbln(fraction_of(x), n));                                                    \
+  }                                                                                                          \
+  FERRY_ENTRY Real _FortranARRSpacing##kind(Real x) {                                                        \
+    return static_cast<Real>(scalbln(__builtin_fabs(fraction_of(x)), digits));                               \
+  }                                                                                                          \
   FERRY_ENTRY Real _FortranASpacing##kind(Real x) {                                                          \
     if (!__builtin_isfinite(x)) return x - x;                                                                \
     return x == 0 ? tiny : max(static_cast<Real>(scalbln(1, exponent_of(x) - digits)), tiny);                \
@@ -69,14 +73,17 @@ FERRY_MODEL(double, 8, __DBL_MANT_DIG__, __DBL_MIN__)
 FERRY_HOT_ENTRY u32 _FortranAMapException(u32 exceptions) { return exceptions; }
 FERRY_HOT_ENTRY void _FortranAferaiseexcept(u32) {}
 
-FERRY_ENTRY i32 _FortranACharacterCompareScalar1(const u8 *left, const u8 *right, u64 left_size, u64 right_size) {
+FERRY_ENTRY i32 _FortranACharacterCompareScalar1(const u8 *left, const u8 *right, u64 left_size,
+                                                 u64 right_size) {
   for (u64 at = 0; at < max(left_size, right_size); ++at)
-    if (const i32 difference = (at < left_size ? left[at] : ' ') - (at < right_size ? right[at] : ' ')) return difference < 0 ? -1 : 1;
+    if (const i32 difference = (at < left_size ? left[at] : ' ') - (at < right_size ? right[at] : ' '))
+      return difference < 0 ? -1 : 1;
   return 0;
 }
 FERRY_ENTRY u64 _FortranAIndex1(const u8 *text, u64 size, const u8 *part, u64 part_size, bool back) {
-  return find(size >= part_size ? size - part_size + 1 : 0, back,
-              [=](u64 at) { return _FortranACharacterCompareScalar1(text + at, part, part_size, part_size) == 0; });
+  return find(size >= part_size ? size - part_size + 1 : 0, back, [=](u64 at) {
+    return _FortranACharacterCompareScalar1(text + at, part, part_size, part_size) == 0;
+  });
 }
 FERRY_ENTRY u64 _FortranAScan1(const u8 *text, u64 size, const u8 *set, u64 set_size, bool back) {
   return find(size, back, [=](u64 at) { return is_among(text[at], set, set_size); });
@@ -84,12 +91,17 @@ FERRY_ENTRY u64 _FortranAScan1(const u8 *text, u64 size, const u8 *set, u64 set_
 FERRY_ENTRY u64 _FortranAVerify1(const u8 *text, u64 size, const u8 *set, u64 set_size, bool back) {
   return find(size, back, [=](u64 at) { return !is_among(text[at], set, set_size); });
 }
-FERRY_ENTRY void _FortranAAdjustl(Descriptor &result, const Descriptor &strings, const char *, i32) { adjust(result, strings, false); }
-FERRY_ENTRY void _FortranAAdjustr(Descriptor &result, const Descriptor &strings, const char *, i32) { adjust(result, strings, true); }
+FERRY_ENTRY void _FortranAAdjustl(Descriptor &result, const Descriptor &strings, const char *, i32) {
+  adjust(result, strings, false);
+}
+FERRY_ENTRY void _FortranAAdjustr(Descriptor &result, const Descriptor &strings, const char *, i32) {
+  adjust(result, strings, true);
+}
 FERRY_ENTRY void _FortranATrim(Descriptor &result, const Descriptor &string, const char *, i32) {
   repeat_start(result, string, find_letter(string.data, string.element_size, true), 1);
 }
-FERRY_ENTRY void _FortranARepeat(Descriptor &result, const Descriptor &string, i64 copies, const char *, i32) {
+FERRY_ENTRY void _FortranARepeat(Descriptor &result, const Descriptor &string, i64 copies, const char *,
+                                 i32) {
   if (copies < 0) fail("'repeat' has a negative number of copies");
   repeat_start(result, string, string.element_size, copies);
 }
