@@ -51,6 +51,7 @@ private:
   Command with_plugin(const Command &job) const {
     Command changed{job[0],    job[1],  "-load",  build_.compiler.runtime_folder / "fortran.so",
                     "-plugin", "ferry", "-mmlir", "--enable-delayed-privatization-staging"};
+    changed.push_back("-fpass-plugin=" + build_.compiler.plugin);
     std::ranges::copy_if(std::span(job).subspan(2), std::back_inserter(changed),
                          [](const std::string &word) { return word != "-S" && word != "-emit-llvm-bc"; });
     // Messages and profiles get their files and lines from there.
@@ -64,13 +65,7 @@ private:
   int compile_for_gpu(const Command &job) {
     // Optimised code has most array operations inline, and temporaries on the stack are registers where they
     // are small.
-    Command compile{job[0],
-                    job[1],
-                    "-O2",
-                    "-fpass-plugin=" + build_.compiler.plugin,
-                    "-fstack-arrays",
-                    "-mmlir",
-                    "--flang-inline-matmul-as-elemental"};
+    Command compile{job[0], job[1], "-O2", "-fstack-arrays", "-mmlir", "--flang-inline-matmul-as-elemental"};
     // See compiler/fortran/plugin.cpp.
     Command gpu;
     for (auto word = job.begin() + 2; word != job.end(); ++word)
@@ -140,6 +135,11 @@ int run_fortran(const Installation &installation, const Command &arguments) {
   if (line.cpu_image == true) fail("flang cannot build an image for the CPU device");
   if (line.llvm_device_runtime || line.lto == false)
     fail("flang works only with Ferry's device runtime, and with LTO");
+  const auto saves_temporaries = [](std::string_view word) {
+    return word.starts_with("-save-temps") || word.starts_with("--save-temps");
+  };
+  if (std::ranges::any_of(line.arguments, saves_temporaries))
+    fail("-save-temps splits the job in which Ferry repairs flang's code; set FERRY_PRINT_IR=on to see that code");
   line.cpu_image = false;
 
   Build build(installation, compiler, line);

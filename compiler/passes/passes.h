@@ -7,6 +7,7 @@
 namespace ferry::passes {
 
 // On the code as the front end writes it.
+bool drop_toolkit_version(llvm::Module &module);
 bool drop_simd_hints(llvm::Module &module);
 bool refuse_uncomputed_statics(llvm::Module &module);
 bool narrow_library_long_doubles(llvm::Module &module);
@@ -33,6 +34,7 @@ bool keep_line_directives_only(llvm::Module &module);
 
 // On the host's code.
 bool register_vtables(llvm::Module &module);
+bool locate_fortran_constructs(llvm::Module &module);
 
 // The C and C++ libraries.
 bool write_messages(llvm::Module &module);

@@ -34,6 +34,7 @@ bool is_for_device(const llvm::Module &module) {
 }
 bool is_for_host(const llvm::Module &module) { return !is_for_device(module) && !uses_llvm_runtime(); }
 bool is_fortran_for_gpu(const llvm::Module &module) { return is_for_gpu(module) && is_from_flang(module); }
+bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module) && is_from_flang(module); }
 
 struct Entry {
   const char *name;
@@ -48,6 +49,8 @@ struct Entry {
 
 // Objects of earlier releases have met none of the first passes, so the link repeats those that it can.
 constexpr std::array pipeline{
+    Entry{"ferry-toolkit-version", compile_start, is_for_gpu, drop_toolkit_version},
+    Entry{"ferry-fortran-locations", compile_start, is_fortran_for_host, locate_fortran_constructs},
     Entry{"ferry-simd-hints", compile_start, is_for_device, drop_simd_hints},
     Entry{"ferry-computed-statics", compile_start, is_for_device, refuse_uncomputed_statics},
     Entry{"ferry-library-long-doubles", compile_start, is_for_gpu, narrow_library_long_doubles},
@@ -179,8 +182,7 @@ auto add_passes(llvm::PassBuilder &builder, unsigned with_lto, unsigned without_
 /// Keeps three of LLVM's passes from GPU code.
 /// - Its optimiser for OpenMP gets ordinary programs wrong, and Ferry's passes do that job.
 /// - Its speculation for GPUs moves a call out of its condition together with the promise of a defined
-/// result, which
-///   later passes then take as proof of the condition.
+///   result, which later passes then take as proof of the condition.
 /// - Its loop vectoriser packs bytes into words that the GPU can only unpack again.
 bool lets_pass_run(llvm::StringRef pass,
                    llvm::Any unit) { // NOLINT(performance-unnecessary-value-param): LLVM's type

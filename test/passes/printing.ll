@@ -4,7 +4,7 @@
 target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK: ; *** IR after ferry-simd-hints: no change ***
-; CHECK: ; *** IR after ferry-fortran-kernels ***
+; CHECK: ; *** IR after ferry-fortran-mark ***
 ; CHECK: @__ferry_fortran
 ; CHECK: ; *** IR after ferry-user-lines: no change ***
 ; BAD: ferry: warning: ignoring FERRY_PRINT_IR='maybe'; use on or off

@@ -1,5 +1,6 @@
 """What kernels take of the GPU, as --report-kernels gives it."""
 
+import math
 import re
 import shutil
 import unittest
@@ -131,7 +132,8 @@ class Resources(ToolTest):
         registers, shared, _ = read_resources(report, "general")
         self.assertEqual((shared["plain"], shared["with_guard"], shared["concurrent"]), (0, 0, 0))
         self.assertLessEqual(max(shared["reducing"], shared["rows"]), 1024)
-        self.assertLessEqual(registers["with_guard"], registers["plain"])
+        # A thread gets its registers eight at a time.
+        self.assertLessEqual(math.ceil(registers["with_guard"] / 8), math.ceil(registers["plain"] / 8))
 
         log = self.attempt("./a.out", FERRY_DEVICE="sim", LIBOMPTARGET_INFO="16").stderr
         self.assertRegex(log, r"500 blocks of 2 threads")

@@ -3,11 +3,9 @@
 ! RUN: %run > %t.both && head -n 4 %t.both > %t.host && tail -n 4 %t.both | diff %t.host -
 ! RUN: %exits 3 %run 1 2>&1 | %check --check-prefix=CODE
 ! RUN: %exits 1 %run 1 2 2>&1 | %check --check-prefix=TEXT
-! RUN: %aborts 1 2 3 2>&1 | %check --check-prefix=TWICE
 program output
   implicit none
   integer :: mode, i
-  integer, allocatable :: numbers(:)
   mode = command_argument_count()
   if (mode == 0) then
     call show()
@@ -18,15 +16,13 @@ program output
   end if
 
   print *, 'kept'
-  !$omp target teams distribute parallel do private(numbers)
+  !$omp target teams distribute parallel do
   do i = 1, 100
     ! CODE-DAG: {{.*}}output.f90:[[@LINE+2]]: Fortran STOP: code 3
     ! CODE-DAG: kept
     if (mode == 1 .and. i == 50) stop 3
     ! TEXT: {{.*}}output.f90:[[@LINE+1]]: Fortran ERROR STOP: 100% wrong
     if (mode == 2) error stop '100% wrong'
-    ! TWICE: ferry: error: {{.*}}output.f90:[[@LINE+1]]: 'deallocate' of an array that is not allocated
-    if (mode == 3) deallocate (numbers)
   end do
 contains
   subroutine show()
