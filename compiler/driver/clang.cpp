@@ -78,6 +78,9 @@ void add_cpu_image(Build &build) {
   // Unnamed, the image takes the name of -march, and objects with different names do not link together.
   append(build.leading, {std::string("-Xopenmp-target=") + cpu_triple, "--offload-arch=x86-64"});
   if (!build.line.links()) return;
+  // Other objects may have been compiled with LTO, and their part of the image is then bitcode.
+  if (build.line.lto == false && build.compiler.has_device_linker_lto())
+    build.trailing.push_back(fmt::format("-Wl,--device-compiler={}=-flto=full", cpu_triple));
   // On a GPU, maths and wide atomics need no library; the same source must link for the CPU. But a project
   // that asks whether it needs one must get the answer that holds for every linker.
   if (!build.line.probes_for_function)

@@ -19,6 +19,9 @@ class Compilers(ToolTest):
                 self.assertEqual(self.images("heat"), ["sm_80", "sm_90", "x86-64"])
                 self.assertIn(b"__ferry_device_runtime_", (self.folder / "heat").read_bytes())
                 self.assertIn(": correct\n", self.run_program("heat", "32"))
+        self.succeed(CC, ARCHS, "-c", SOURCE_DIR / "examples/heat/heat.c", FERRY_CLANG=clang)
+        self.succeed(CC, ARCHS, "-fno-offload-lto", "heat.o", "-o", "mixed", FERRY_CLANG=clang)
+        self.assertIn(": correct\n", self.run_program("mixed", "32"))
 
     @unittest.skipUnless(shutil.which("clang-19"), "needs clang 19")
     def test_clang_19(self) -> None:
