@@ -1,7 +1,7 @@
 # Like the other plugins, it is compiled as one file, and takes flang's and MLIR's code from the flang that loads it.
 add_library(ferry_fortran_plugin MODULE builder.cpp concurrent_loops.cpp constructs.cpp data_clauses.cpp
-  data_dependences.cpp loops.cpp plugin.cpp private_arrays.cpp reductions.cpp sections.cpp
-  unread_maps.cpp)
+  data_dependences.cpp implicit_maps.cpp loop_counters.cpp loops.cpp plugin.cpp private_arrays.cpp reductions.cpp
+  sections.cpp unread_maps.cpp)
 target_include_directories(ferry_fortran_plugin SYSTEM PRIVATE ${FERRY_FLANG_ROOT}/include)
 target_include_directories(ferry_fortran_plugin PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(ferry_fortran_plugin PRIVATE FLANG_LITTLE_ENDIAN=1)

@@ -20,14 +20,6 @@ void map_both_ways(omp::MapInfoOp map) {
   map.setMapType(map.getMapType() | omp::ClauseMapFlags::to | omp::ClauseMapFlags::from);
 }
 
-bool sets_counter(mlir::Operation *user, omp::LoopNestOp nest) {
-  auto store = llvm::dyn_cast<LLVM::StoreOp>(user);
-  if (!store) return false;
-  Value value = store.getValue();
-  if (auto cut = value.getDefiningOp<LLVM::TruncOp>()) value = cut.getArg();
-  return llvm::is_contained(nest.getIVs(), value);
-}
-
 /// Each iteration gets a copy of the variable, and stores it back if it has changed it. The variable is
 /// defined after the loop only if at most one does.
 void give_iterations_copies(omp::LoopNestOp nest, Value variable, mlir::Type type, bool stores_back) {
@@ -62,8 +54,8 @@ void repair_scalars(omp::TargetOp target) {
     } else if (llvm::any_of(users, [&nest](mlir::Operation *user) {
                  return nest->isProperAncestor(user) && !llvm::isa<LLVM::LoadOp>(user);
                })) {
-      const bool is_counter =
-          llvm::any_of(users, [&nest](mlir::Operation *user) { return sets_counter(user, nest); });
+      const bool is_counter = llvm::any_of(
+          users, [&nest](mlir::Operation *user) { return find_stored_counter(user, nest).has_value(); });
       give_iterations_copies(nest, variable, map.getVarType(), !is_counter);
       if (!is_counter) map_both_ways(map);
     }

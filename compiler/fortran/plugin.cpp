@@ -50,6 +50,7 @@ class Compilation : public flang::EmitLLVMBitcodeAction {
 public:
   void run(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
     if (!(gpu != nullptr ? read_as_for_host(compiler, input) : beginSourceFile(compiler, input))) return;
+    repair_implicit_maps(*mlirModule);
     if (gpu == nullptr) drop_copies_of_private_arrays(*mlirModule);
     mlirCtx->registerActionHandler(
         [this](llvm::function_ref<void()> transform, const mlir::tracing::Action &step) {
@@ -87,6 +88,7 @@ private:
       order_data_constructs(*mlirModule);
       repair_sections(*mlirModule);
       repair_concurrent_loops(*mlirModule);
+      store_last_counters(*mlirModule);
       if (gpu != nullptr) check_private_allocations(*mlirModule), lower_constructs(*mlirModule);
     }
     transform();

@@ -7,6 +7,7 @@ namespace ferry::fortran {
 
 // These work on the host's module and on the GPU's, as flang has read them. The rest work on MLIR's LLVM
 // dialect.
+void repair_implicit_maps(mlir::ModuleOp module);
 void drop_copies_of_private_arrays(mlir::ModuleOp module);
 void move_private_arrays_to_stack(mlir::ModuleOp module);
 
@@ -22,5 +23,8 @@ bool ends_region(mlir::Operation *construct);
 void order_data_constructs(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);
 void repair_concurrent_loops(mlir::ModuleOp module);
+void store_last_counters(mlir::ModuleOp module);
+/// If the operation stores one of the nest's counters, the level of its loop.
+std::optional<unsigned> find_stored_counter(mlir::Operation *operation, omp::LoopNestOp nest);
 
 } // namespace ferry::fortran

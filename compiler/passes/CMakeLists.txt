@@ -8,6 +8,7 @@ foreach(major root IN ZIP_LISTS FERRY_CLANG_MAJORS FERRY_LLVM_ROOTS)
     line_directives.cpp line_scopes.cpp long_double.cpp loops.cpp maths.cpp maths_calls.cpp message_writer.cpp
     messages.cpp native_atomics.cpp options.cpp
     pipeline.cpp reductions.cpp region_inlining.cpp regions.cpp runtime_linking.cpp sequential_code.cpp
+    serial_teams.cpp
     shared_memory.cpp simd_hints.cpp specialization.cpp specialized_kernel.cpp spin_loops.cpp stack_atomics.cpp
     stack_variables.cpp static_loop.cpp symbol_names.cpp task_records.cpp thread_loops.cpp thread_state.cpp
     toolkit_version.cpp user_lines.cpp virtual_calls.cpp virtual_functions.cpp whole_program.cpp wide_accesses.cpp

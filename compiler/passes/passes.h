@@ -35,6 +35,7 @@ bool keep_line_directives_only(llvm::Module &module);
 // On the host's code.
 bool register_vtables(llvm::Module &module);
 bool locate_fortran_constructs(llvm::Module &module);
+bool fork_serial_teams(llvm::Module &module);
 
 // The C and C++ libraries.
 bool write_messages(llvm::Module &module);

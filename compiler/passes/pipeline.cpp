@@ -51,6 +51,7 @@ struct Entry {
 constexpr std::array pipeline{
     Entry{"ferry-toolkit-version", compile_start, is_for_gpu, drop_toolkit_version},
     Entry{"ferry-fortran-locations", compile_start, is_fortran_for_host, locate_fortran_constructs},
+    Entry{"ferry-serial-teams", compile_start, is_fortran_for_host, fork_serial_teams},
     Entry{"ferry-simd-hints", compile_start, is_for_device, drop_simd_hints},
     Entry{"ferry-computed-statics", compile_start, is_for_device, refuse_uncomputed_statics},
     Entry{"ferry-library-long-doubles", compile_start, is_for_gpu, narrow_library_long_doubles},
