@@ -3,7 +3,7 @@
 foreach(major root IN ZIP_LISTS FERRY_CLANG_MAJORS FERRY_LLVM_ROOTS)
   set(target ferry_front_end_${major})
   add_library(${target} MODULE allocators.cpp concurrent_loops.cpp cuda_names.cpp lambda_captures.cpp
-    last_counters.cpp last_values.cpp object_reductions.cpp outer_statics.cpp plugin.cpp refusals.cpp
+    last_counters.cpp mapped_scalars.cpp object_reductions.cpp outer_statics.cpp plugin.cpp refusals.cpp
     sequential_loops.cpp strided_updates.cpp tree.cpp virtual_functions.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${root}/include)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})

@@ -28,6 +28,7 @@ public:
   void InitializeSema(clang::Sema &sema) override {
     swap_cuda_mode();
     if (is_for_gpu_) sema.addExternalSource(cuda_names_.get());
+    if (!is_for_device_) refuse_ignored_selectors(sema.getASTContext(), sema.getPreprocessor());
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
@@ -52,6 +53,8 @@ private:
       visit_function(*function);
     else if (auto *variable = llvm::dyn_cast<clang::VarDecl>(&declaration))
       inspect(variable->getInit(), [this](clang::Stmt &statement) { visit_local_class(statement); });
+    else if (const auto *mapper = llvm::dyn_cast<clang::OMPDeclareMapperDecl>(&declaration))
+      refuse_miscompiled(compiler_.getASTContext(), *mapper);
     else if (const auto *with_friend = llvm::dyn_cast<clang::FriendDecl>(&declaration);
              with_friend != nullptr && with_friend->getFriendDecl() != nullptr)
       visit(*with_friend->getFriendDecl());
@@ -63,7 +66,7 @@ private:
     if (const auto *lambda = llvm::dyn_cast<clang::LambdaExpr>(&statement)) visit(*lambda->getCallOperator());
     if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(&statement))
       for (clang::Decl *local : declarations->decls())
-        if (llvm::isa<clang::CXXRecordDecl>(local)) visit(*local);
+        if (llvm::isa<clang::CXXRecordDecl, clang::OMPDeclareMapperDecl>(local)) visit(*local);
   }
 
   void visit_function(clang::FunctionDecl &function) {
@@ -88,7 +91,7 @@ private:
   /// Returns what takes the directive's place.
   clang::Stmt *repair(clang::OMPExecutableDirective &directive, clang::FunctionDecl &function) {
     clang::ASTContext &context = compiler_.getASTContext();
-    map_last_values(context, directive);
+    map_scalars(context, directive);
     share_captured_variables(context, directive);
     if (is_for_gpu_) {
       drop_allocators(context, directive);

@@ -75,22 +75,46 @@ void refuse_shared_firstprivate(clang::ASTContext &context, clang::OMPExecutable
 }
 
 /// Clang reads the modifier, and then moves one item, with no value for the iterator.
-template <class Clause>
-void refuse_iterators(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) {
+template <class Clause> void refuse_iterator(clang::ASTContext &context, const clang::OMPClause *any) {
   if constexpr (requires(Clause &clause) { clause.getIteratorModifier(); })
-    for (const Clause *clause : directive.getClausesOfKind<Clause>())
-      if (const_cast<Clause *>(clause)->getIteratorModifier() != nullptr)
-        refuse(
-            context, clause->getBeginLoc(),
-            "clang does not carry out 'iterator' in this clause; write a section, or a loop of directives");
+    if (const auto *clause = llvm::dyn_cast<Clause>(any);
+        clause != nullptr && const_cast<Clause *>(clause)->getIteratorModifier() != nullptr)
+      refuse(context, clause->getBeginLoc(),
+             "clang does not carry out 'iterator' in this clause; write a section, or a loop of directives");
 }
 
 } // namespace
 
+void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMapperDecl &mapper) {
+  for (const clang::OMPClause *clause : mapper.clauselists())
+    refuse_iterator<clang::OMPMapClause>(context, clause);
+}
+
+/// Clang reads `target_device` in a metadirective, and matches it against the compilation's own device. The
+/// syntax tree has only the variant that it chose, so this looks at the tokens.
+void refuse_ignored_selectors(clang::ASTContext &context, clang::Preprocessor &preprocessor) {
+  preprocessor.setTokenWatcher([&context, in_metadirective = false,
+                                previous = clang::Token()](const clang::Token &token) mutable {
+    const auto is_word = [](const clang::Token &word, llvm::StringRef text) {
+      return word.is(clang::tok::identifier) && word.getIdentifierInfo()->getName() == text;
+    };
+    if (previous.is(clang::tok::annot_pragma_openmp) || previous.is(clang::tok::annot_attr_openmp))
+      in_metadirective = is_word(token, "metadirective");
+    if (token.is(clang::tok::annot_pragma_openmp_end)) in_metadirective = false;
+    if (in_metadirective && token.is(clang::tok::equal) && is_word(previous, "target_device"))
+      refuse(context, previous.getLocation(),
+             "clang does not carry out 'target_device' in a metadirective; choose with an if statement, or "
+             "with 'device' inside the target region");
+    previous = token;
+  });
+}
+
 void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
-  refuse_iterators<clang::OMPMapClause>(context, directive);
-  refuse_iterators<clang::OMPToClause>(context, directive);
-  refuse_iterators<clang::OMPFromClause>(context, directive);
+  for (const clang::OMPClause *clause : directive.clauses()) {
+    refuse_iterator<clang::OMPMapClause>(context, clause);
+    refuse_iterator<clang::OMPToClause>(context, clause);
+    refuse_iterator<clang::OMPFromClause>(context, clause);
+  }
   if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind())) return;
   refuse_first_and_lastprivate(context, directive);
   refuse_shared_firstprivate(context, directive);

@@ -4,6 +4,9 @@
 
 #include "compiler/front_end/tree.h"
 
+#include <clang/AST/DeclOpenMP.h>
+#include <clang/Lex/Preprocessor.h>
+
 namespace ferry::front_end {
 
 void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &function);
@@ -15,11 +18,13 @@ void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirec
 void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMapperDecl &mapper);
+void refuse_ignored_selectors(clang::ASTContext &context, clang::Preprocessor &preprocessor);
 
 void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                             Builder &builder);
 /// These two change a kernel's arguments, so they are for the host and the devices alike.
-void map_last_values(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void map_scalars(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void share_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 
 void map_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive,

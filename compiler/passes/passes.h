@@ -70,6 +70,7 @@ bool request_kernel_reports(llvm::Module &module);
 bool mark_whole_program(llvm::Module &module);
 bool repair_stack_atomics(llvm::Module &module);
 bool relax_spin_loops(llvm::Module &module);
+bool separate_waiting_calls(llvm::Module &module);
 bool spell_out_orderings(llvm::Module &module);
 bool refuse_long_doubles(llvm::Module &module);
 bool repair_line_scopes(llvm::Module &module);

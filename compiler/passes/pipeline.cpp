@@ -128,6 +128,7 @@ constexpr std::array pipeline{
     Entry{"ferry-whole-program", last, is_for_ferrys_runtime, mark_whole_program},
     Entry{"ferry-stack-atomics", last, is_for_gpu, repair_stack_atomics},
     Entry{"ferry-spin-loops", last, is_for_gpu, relax_spin_loops},
+    Entry{"ferry-waiting-calls", last, is_for_gpu, separate_waiting_calls},
     Entry{"ferry-atomic-orderings", last, is_for_gpu, spell_out_orderings},
     Entry{"ferry-line-scopes", compile_end | last, is_for_gpu, repair_line_scopes},
     Entry{"ferry-user-lines", compile_end | last, is_for_gpu, attribute_to_user_lines},

@@ -57,6 +57,22 @@ class Refusals(ToolTest):
             r"a\.c:3:.*a loop of directives",
         )
 
+    def test_an_iterator_in_a_mapper(self) -> None:
+        self.write(
+            "a.c",
+            "struct Row { int n, *cells; };\n"
+            "#pragma omp declare mapper(struct Row r) map(iterator(i = 0:r.n), tofrom: r.cells[i])\n",
+        )
+        self.assertRegex(
+            self.refuse(CC, "-fopenmp-version=52", "-c", "a.c"), r"a\.c:2:.*write a section"
+        )
+
+    def test_a_metadirective_that_asks_about_the_target_device(self) -> None:
+        self.assertRegex(
+            self.refusal("#pragma omp metadirective when(target_device={kind(any)}: target)\nout[0] = 1;"),
+            r"a\.c:3:.*choose with an if statement",
+        )
+
     def test_a_static_that_only_the_host_computes(self) -> None:
         self.write(
             "a.cpp",

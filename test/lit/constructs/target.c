@@ -25,6 +25,12 @@ int main(void) {
   // CHECK-NEXT: defaultmap: 7
   printf("defaultmap: %d\n", scalar);
 
+#pragma omp target data map(scalar)
+#pragma omp target defaultmap(present : scalar)
+  scalar += 2;
+  // CHECK-NEXT: present by default: 9
+  printf("present by default: %d\n", scalar);
+
   for (volatile int offload = 0; offload < 2; ++offload) {
 #pragma omp target if (offload) map(from : on_host)
     on_host = omp_is_initial_device();

@@ -1,5 +1,6 @@
-// A variable that is `lastprivate` or `linear` on a combined target construct is also mapped `tofrom`. Clang
-// passes a scalar to the kernel by value instead, so that the result stays there. What a region captures by
+// OpenMP maps a variable that is `lastprivate` or `linear` on a combined target construct, and one that
+// `defaultmap(present)` covers. Clang passes such a scalar to the kernel by value: the former so that the
+// result stays there, and the latter, in version 19, as its device address. What a region captures by
 // reference, it maps.
 #include "compiler/front_end/repairs.h"
 
@@ -20,10 +21,15 @@ void capture_by_reference(clang::ASTContext &context, clang::CapturedStmt &regio
 
 } // namespace
 
-void map_last_values(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+void map_scalars(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind())) return;
   auto variables = variables_in<clang::OMPLastprivateClause>(directive);
   variables.append(variables_in<clang::OMPLinearClause>(directive));
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())
+    if (clause->isImplicit() &&
+        llvm::is_contained(clause->getMapTypeModifiers(), clang::OMPC_MAP_MODIFIER_present))
+      for (const clang::Expr *item : llvm::make_range(clause->varlist_begin(), clause->varlist_end()))
+        variables.push_back(named_variable(item));
   // Each construct that the directive combines has a region of its own.
   for (auto *region = llvm::cast<clang::CapturedStmt>(directive.getAssociatedStmt()); region != nullptr;
        region = llvm::dyn_cast<clang::CapturedStmt>(region->getCapturedStmt()))
