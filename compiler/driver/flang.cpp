@@ -139,7 +139,8 @@ int run_fortran(const Installation &installation, const Command &arguments) {
     return word.starts_with("-save-temps") || word.starts_with("--save-temps");
   };
   if (std::ranges::any_of(line.arguments, saves_temporaries))
-    fail("-save-temps splits the job in which Ferry repairs flang's code; set FERRY_PRINT_IR=on to see that code");
+    fail("-save-temps splits the job in which Ferry repairs flang's code; set FERRY_PRINT_IR=on to see "
+         "that code");
   line.cpu_image = false;
 
   Build build(installation, compiler, line);

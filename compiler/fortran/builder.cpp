@@ -154,7 +154,7 @@ Values Builder::move_here(mlir::Region &region, mlir::ValueRange arguments) {
   return {after->args_begin(), after->args_end()};
 }
 
-Values Builder::copy_here(mlir::Region &region, mlir::ValueRange arguments, mlir::IRMapping &&copies) {
+Values Builder::copy_here(mlir::Region &region, mlir::ValueRange arguments, mlir::IRMapping &copies) {
   mlir::Region copy;
   region.cloneInto(&copy, copies);
   // One declaration serves many constructs, whose lines say more.

@@ -59,7 +59,11 @@ public:
 
   /// These put a region's code here, and return what it yields.
   Values move_here(mlir::Region &region, mlir::ValueRange arguments = {});
-  Values copy_here(mlir::Region &region, mlir::ValueRange arguments, mlir::IRMapping &&copies = {});
+  Values copy_here(mlir::Region &region, mlir::ValueRange arguments, mlir::IRMapping &copies);
+  Values copy_here(mlir::Region &region, mlir::ValueRange arguments) {
+    mlir::IRMapping copies;
+    return copy_here(region, arguments, copies);
+  }
 
 private:
   mlir::ModuleOp module() { return getInsertionBlock()->getParentOp()->getParentOfType<mlir::ModuleOp>(); }

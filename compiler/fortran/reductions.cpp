@@ -181,7 +181,7 @@ void Reductions::initialize_by_reference(Item &item) {
 
   mlir::IRMapping copies;
   item.own = builder_.copy_here(item.recipe.getAllocRegion(), {}).front();
-  builder_.copy_here(item.recipe.getInitializerRegion(), {item.original, item.own}, std::move(copies));
+  builder_.copy_here(item.recipe.getInitializerRegion(), {item.original, item.own}, copies);
   if (item.way == Way::packed) {
     item.type = elements.getElemType();
     item.data = builder_.load(builder_.pointer_type(), item.own);

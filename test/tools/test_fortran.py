@@ -75,12 +75,20 @@ class Fortran(ToolTest):
     def test_what_flang_lacks_has_its_line_and_a_rewrite(self) -> None:
         for statements, rewrite in REFUSED.items():
             self.write("gap.f90", f"subroutine gap(a, n)\ninteger :: a(9), n, i\n{statements}\nend\n")
-            self.assertRegex(self.refuse(FC, "-c", "gap.f90"), rf"^ferry: error: \S*gap.f90:[34]: .*\n  help: .*{rewrite}.*\n$")
+            self.assertRegex(
+                self.refuse(FC, "-c", "gap.f90"),
+                rf"^ferry: error: \S*gap.f90:[34]: .*\n  help: .*{rewrite}.*\n$",
+            )
             self.assertFalse((self.folder / "gap.o").exists())
 
     def test_a_change_of_a_string_is_not_lost(self) -> None:
-        self.write("text.f90", "subroutine f(s)\ncharacter(9) s\n!$omp target\ns(2:3) = 'no'\n!$omp end target\nend\n")
-        self.assertRegex(self.refuse(FC, "-c", "text.f90"), r"^ferry: error: \S*text.f90:4: .* name the string in 'map'")
+        self.write(
+            "text.f90",
+            "subroutine f(s)\ncharacter(9) s\n!$omp target\ns(2:3) = 'no'\n!$omp end target\nend\n",
+        )
+        self.assertRegex(
+            self.refuse(FC, "-c", "text.f90"), r"^ferry: error: \S*text.f90:4: .* name the string in 'map'"
+        )
 
 
 if __name__ == "__main__":

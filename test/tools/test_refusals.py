@@ -63,9 +63,7 @@ class Refusals(ToolTest):
             "struct Row { int n, *cells; };\n"
             "#pragma omp declare mapper(struct Row r) map(iterator(i = 0:r.n), tofrom: r.cells[i])\n",
         )
-        self.assertRegex(
-            self.refuse(CC, "-fopenmp-version=52", "-c", "a.c"), r"a\.c:2:.*write a section"
-        )
+        self.assertRegex(self.refuse(CC, "-fopenmp-version=52", "-c", "a.c"), r"a\.c:2:.*write a section")
 
     def test_a_metadirective_that_asks_about_the_target_device(self) -> None:
         self.assertRegex(

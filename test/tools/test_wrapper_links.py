@@ -54,7 +54,9 @@ class Links(ToolTest):
         for compiling, linking in (("19", "22"), ("22", "19")):
             self.succeed(CC, "-O2", "-c", "library.c", FERRY_CLANG="clang-" + compiling)
             self.succeed(CC, "-O2", "-c", "user.c", FERRY_CLANG="clang-" + linking)
-            self.assertEqual(self.attempt(CC, "user.o", "library.o", FERRY_CLANG="clang-" + linking).stderr, "")
+            self.assertEqual(
+                self.attempt(CC, "user.o", "library.o", FERRY_CLANG="clang-" + linking).stderr, ""
+            )
             for device in ("cpu", "sim"):
                 self.succeed("./a.out", FERRY_DEVICE=device, OMP_TARGET_OFFLOAD="mandatory")
 

@@ -8,7 +8,7 @@
 namespace ferry::test {
 namespace {
 
-struct Step final : FinishStep {
+struct CountedStep final : FinishStep {
   void finish(std::exception_ptr error) noexcept override {
     failure = error;
     ++runs;
@@ -22,7 +22,7 @@ struct Step final : FinishStep {
 
 class CollectorTest : public testing::Test {
 protected:
-  ManualEvent &defer(Step &step) {
+  ManualEvent &defer(CountedStep &step) {
     EventPool::Loan loan = events.record(*stream);
     auto &event = static_cast<ManualEvent &>(*loan);
     collector.defer(std::move(loan), step);
@@ -33,7 +33,7 @@ protected:
   std::unique_ptr<Stream> stream = context.create_stream();
   EventPool events{context};
   Collector collector{2};
-  Step first, second;
+  CountedStep first, second;
 };
 
 TEST_F(CollectorTest, EventsAreReusedButNeverShared) {
@@ -115,15 +115,15 @@ TEST_F(CollectorTest, ARunningStepIsOutstandingButBlocksNoOtherReaper) {
 
 TEST_F(CollectorTest, ManyThreadsRunEachStepOnceWithBoundedEvents) {
   constexpr std::size_t threads = 4, each = 500;
-  std::vector<Step> steps(threads * each);
+  std::vector<CountedStep> steps(threads * each);
   in_parallel(threads, [&](std::size_t thread) {
-    for (Step &step : std::span(steps).subspan(thread * each, each)) {
+    for (CountedStep &step : std::span(steps).subspan(thread * each, each)) {
       collector.make_room();
       defer(step).over = true;
     }
   });
   collector.drain();
-  for (const Step &step : steps) ASSERT_EQ(step.runs, 1);
+  for (const CountedStep &step : steps) ASSERT_EQ(step.runs, 1);
   EXPECT_LE(events.size(), collector.bound() + threads);
 }
 

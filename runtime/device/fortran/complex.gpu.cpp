@@ -97,7 +97,7 @@ template <class Real> FERRY_INLINE auto narrow(Complex z) {
   }
 #define FERRY_FOR_REAL(Real, f, letter, kind)                                                                \
   FERRY_HOT_ENTRY Real __ferry_fortran_cabs##f(Real re, Real im) {                                           \
-    return static_cast<Real>(hypot(re, im));                                                                 \
+    return static_cast<Real>(hypot(double{re}, double{im}));                                                 \
   }                                                                                                          \
   FERRY_HOT_ENTRY _Complex Real __div##letter##c3(Real a, Real b, Real c, Real d) {                          \
     return narrow<Real>(divide({a, b}, {c, d}));                                                             \

@@ -53,7 +53,7 @@ FERRY_INLINE void repeat_start(Descriptor &result, const Descriptor &string, u64
 #define FERRY_MODEL(Real, kind, digits, tiny)                                                                \
   FERRY_ENTRY i32 _FortranAExponent##kind##_4(Real x) { return exponent_of(x); }                             \
   FERRY_ENTRY Real _FortranAFraction##kind(Real x) { return static_cast<Real>(fraction_of(x)); }             \
-  FERRY_ENTRY Real _FortranAScale##kind(Real x, i64 n) { return static_cast<Real>(scalbln(x, n)); }          \
+  FERRY_ENTRY Real _FortranAScale##kind(Real x, i64 n) { return static_cast<Real>(scalbln(double{x}, n)); }  \
   FERRY_ENTRY Real _FortranASetExponent##kind(Real x, i64 n) {                                               \
     return static_cast<Real>(scalbln(fraction_of(x), n));                                                    \
   }                                                                                                          \

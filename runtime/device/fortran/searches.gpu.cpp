@@ -116,15 +116,19 @@ FERRY_ENTRY void _FortranAFindlocDim(Descriptor &result, const Descriptor &array
                         const Descriptor *mask, bool back) {                                                 \
     locate(result, array, kind, mask, IsExtreme{array, is_maximum, back});                                   \
   }
-#define FERRY_EXTREME(name, is_maximum)                                                                      \
-  FERRY_LOCATE(name##Integer1, is_maximum)                                                                   \
-  FERRY_LOCATE(name##Integer2, is_maximum) FERRY_LOCATE(name##Integer4,                                      \
-                                                        is_maximum) FERRY_LOCATE(name##Integer8, is_maximum) \
-      FERRY_LOCATE(name##Real4, is_maximum) FERRY_LOCATE(name##Real8, is_maximum)                            \
-          FERRY_ENTRY void name##Dim(Descriptor &result, const Descriptor &array, i32 kind, i32 dimension,   \
-                                     const char *, i32, const Descriptor *mask, bool back) {                 \
+#define FERRY_LOCATE_IN_LINES(name, is_maximum)                                                              \
+  FERRY_ENTRY void name(Descriptor &result, const Descriptor &array, i32 kind, i32 dimension, const char *,  \
+                        i32, const Descriptor *mask, bool back) {                                            \
     locate_in_lines(result, array, kind, dimension, mask, IsExtreme{array, is_maximum, back});               \
   }
+#define FERRY_EXTREME(name, is_maximum)                                                                      \
+  FERRY_LOCATE(name##Integer1, is_maximum)                                                                   \
+  FERRY_LOCATE(name##Integer2, is_maximum)                                                                   \
+  FERRY_LOCATE(name##Integer4, is_maximum)                                                                   \
+  FERRY_LOCATE(name##Integer8, is_maximum)                                                                   \
+  FERRY_LOCATE(name##Real4, is_maximum)                                                                      \
+  FERRY_LOCATE(name##Real8, is_maximum)                                                                      \
+  FERRY_LOCATE_IN_LINES(name##Dim, is_maximum)
 #define FERRY_BITS(name, start, operation)                                                                   \
   FERRY_ENTRY i64 name##8(const Descriptor &array, const char *, i32, i32, const Descriptor *mask) {         \
     return combine_bits(array, mask, start, [](i64 total, i64 own) { return total operation own; });         \
