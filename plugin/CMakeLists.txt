@@ -20,6 +20,8 @@ add_library(ferry_plugin STATIC
   streams/device_clock.cpp
   streams/event_pool.cpp
   streams/lane.cpp
+  streams/queue.cpp
+  streams/reclaimer.cpp
   transfer/batch.cpp
   transfer/copy_crew.cpp
   transfer/host_copy.cpp

@@ -6,9 +6,6 @@
 namespace ferry {
 namespace {
 
-/// More kernels than this do not run side by side anyway, and each holds a stream and pinned memory.
-constexpr std::size_t most_deferred_constructs = 64;
-
 /// One rank cannot take back what another has cached, so ranks that share a device split one allowance.
 Pool::Limits pool_limits(const DeviceInfo &info, std::size_t devices) {
   const std::size_t sharers =
@@ -25,8 +22,8 @@ Device::Device(Driver &driver, int ordinal, CopyCrew &crew)
       memory_(*context_, ordinal, pool_limits(info_, driver.devices().size())), pins_(*context_),
       events_(*context_), clock_(*context_),
       transfers_(*context_, memory_, events_, crew, settings().staging_size / driver.devices().size()),
-      collector_(most_deferred_constructs),
-      lanes_([this] { return std::make_unique<Lane>(*context_, memory_, lanes_made_++); }),
+      collector_(Queues::most_queues), queues_([this] { return make_lane(); }, events_, collector_),
+      reclaimer_(memory_, queues_, collector_), lanes_([this] { return make_lane(); }),
       batches_([this] { return std::make_unique<Batch>(*context_); }) {}
 
 void Device::copy(Direction direction, DeviceRange device, Address host) {

@@ -2,6 +2,7 @@
 
 #include "plugin/memory/pins.h"
 #include "plugin/streams/device_clock.h"
+#include "plugin/streams/reclaimer.h"
 #include "plugin/transfer/transfers.h"
 #include "support/per_thread.h"
 
@@ -19,14 +20,18 @@ public:
   EventPool &events() { return events_; }
   DeviceClock &clock() { return clock_; }
   Transfers &transfers() { return transfers_; }
-  /// For work that nobody waits for. Each step has a lane to itself.
+  /// For work that its thread does not wait for.
+  Queues &queues() { return queues_; }
   Collector &collector() { return collector_; }
+  Reclaimer &reclaimer() { return reclaimer_; }
   PerThread<Lane> &lanes() { return lanes_; }
 
   /// One copy on the calling thread's lane, which has finished when this returns.
   void copy(Direction direction, DeviceRange device, Address host);
 
 private:
+  std::unique_ptr<Lane> make_lane() { return std::make_unique<Lane>(*context_, memory_, lanes_made_++); }
+
   const DeviceInfo &info_;
   std::unique_ptr<Context> context_;
   Memory memory_;
@@ -36,6 +41,8 @@ private:
   Transfers transfers_;
   Collector collector_;
   std::atomic<unsigned> lanes_made_{0};
+  Queues queues_;
+  Reclaimer reclaimer_;
   PerThread<Lane> lanes_;
   PerThread<Batch> batches_;
 };

@@ -16,7 +16,8 @@ add_library(ferry_core STATIC
   mapping/planner.cpp
   mapping/present_table.cpp
   mapping/source_text.cpp
-  mapping/table_text.cpp)
+  mapping/table_text.cpp
+  tasks/task_graph.cpp)
 target_link_libraries(ferry_core PUBLIC ferry_plugin)
 
 add_subdirectory(observers)
@@ -29,6 +30,7 @@ add_library(ferry SHARED
   abi/interop_construct.cpp
   abi/registration.cpp
   abi/stride_decoder.cpp
+  abi/tasks.cpp
   abi/unsupported.cpp
   api/allocation.cpp
   api/copies.cpp
@@ -37,16 +39,23 @@ add_library(ferry SHARED
   api/explicit_copy.cpp
   api/interop.cpp
   api/presence.cpp
+  api/routine_task.cpp
   api/sharing.cpp
-  api/target_task.cpp
   launch/binding.cpp
-  launch/completion.cpp
   launch/construct.cpp
   launch/cpu_faults.cpp
   launch/devices.cpp
   launch/explanation.cpp
+  launch/failure.cpp
   launch/images.cpp
-  launch/loaded_library.cpp)
+  launch/loaded_library.cpp
+  launch/loader_lock.cpp
+  launch/queued_construct.cpp
+  launch/run_ahead.cpp
+  tasks/dependences.cpp
+  tasks/hand_over.cpp
+  tasks/polled_task.cpp
+  tasks/target_task.cpp)
 target_link_libraries(ferry PRIVATE ferry_observers ferry_core ${FERRY_LIBOMP})
 # nodelete: Ferry's threads and thread-exit hooks outlive the last library that uses it.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -24,7 +24,8 @@ add_library(ferry_support STATIC
   text.cpp
   threads.cpp
   values.cpp
-  waiting.cpp)
+  waiting.cpp
+  workers.cpp)
 target_include_directories(ferry_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(ferry_support SYSTEM PUBLIC ${FERRY_FMT_INCLUDE} ${FERRY_ABSL_INCLUDE})
 target_link_libraries(ferry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS} ${FERRY_ABSL_THROW} ${FERRY_ABSL_LOG})

@@ -70,6 +70,12 @@ std::vector<ElfFile::Symbol> ElfFile::symbols() const {
   return symbols;
 }
 
+bool ElfFile::imports_any(std::initializer_list<std::string_view> names) const {
+  return std::ranges::any_of(symbols(), [names](const Symbol &symbol) {
+    return !symbol.defined && std::ranges::count(names, symbol.name.substr(0, symbol.name.find('@'))) != 0;
+  });
+}
+
 bool ElfFile::has_symbol(std::string_view name) const {
   return std::ranges::count(symbols(), name, &Symbol::name) != 0;
 }

@@ -37,6 +37,8 @@ public:
   /// The named entries of the static symbol table. They point into the file's bytes.
   std::vector<Symbol> symbols() const;
   bool has_symbol(std::string_view name) const;
+  /// In any version.
+  bool imports_any(std::initializer_list<std::string_view> names) const;
 
   /// Each section's name and header.
   std::vector<std::pair<std::string_view, Elf64_Shdr>> sections() const;

@@ -18,7 +18,7 @@ namespace ferry {
 /// and never for the main thread, so the program's own destructors can still use their object.
 template <class T> class PerThread {
 public:
-  /// An object that has left its thread. Dropping the loan returns it to the lender.
+  /// Dropping a loan returns its object to the lender.
   struct Slot {
     PerThread *lender;
     std::unique_ptr<T> object;
@@ -40,13 +40,8 @@ public:
     return *(slot != nullptr ? slot : lend())->object;
   }
 
-  /// Takes the calling thread's object away from it; the thread gets another when it next asks.
-  Loan detach() {
-    mine();
-    Loan loan(static_cast<Slot *>(pthread_getspecific(key_)));
-    pthread_setspecific(key_, nullptr);
-    return loan;
-  }
+  /// An object that belongs to no thread until the loan ends.
+  Loan borrow() { return Loan(take()); }
 
   /// Visits every object, also those that other threads are using.
   template <class Visit> void for_each(Visit visit) const {
@@ -62,6 +57,12 @@ public:
 
 private:
   Slot *lend() {
+    Slot *slot = take();
+    pthread_setspecific(key_, slot);
+    return slot;
+  }
+
+  Slot *take() {
     Slot *slot = nullptr;
     std::unique_lock lock(mutex_);
     if (idle_.empty()) {
@@ -74,7 +75,6 @@ private:
       slot = idle_.back();
       idle_.pop_back();
     }
-    pthread_setspecific(key_, slot);
     return slot;
   }
 

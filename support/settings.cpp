@@ -148,6 +148,8 @@ std::vector<SettingSpec> make_specs() {
       toggle(
           "FERRY_SYNC", &S::synchronous,
           "For debugging: wait after every copy and kernel, and run nowait constructs to the end at once."),
+      toggle("FERRY_RUN_AHEAD", &S::run_ahead,
+             "A blocking construct whose effects the host cannot see returns once it is queued."),
       toggle("FERRY_SPECIALIZE", &S::specialize,
              "Run a kernel's specialized version where its assumptions hold. off: always the general one."),
       choice("FERRY_PROFILE", &S::profile, {"off", "on", "content"},

@@ -35,6 +35,7 @@ struct Settings {
   std::optional<std::size_t> copy_threads;
   WaitPolicy wait = WaitPolicy::automatic;
   bool synchronous = false;
+  bool run_ahead = false;
   bool specialize = true;
 
   ProfileLevel profile = ProfileLevel::off;

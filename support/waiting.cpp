@@ -33,16 +33,22 @@ bool Backoff::spin_slowly() {
   constexpr auto selfish_time = 30us;
   const bool spinning = now - start_ < spin_limit_;
   slow_ = !spinning || now - start_ > selfish_time;
+  // Handing a turn over costs a wake-up, which is not worth it for the wait between two chunks of a copy.
+  if (!spinning || now - start_ > 200us) pass_turn();
   if (slow_ && spinning) sched_yield();
   return spinning;
 }
 
-void Backoff::nap(Clock::duration waited) {
-  std::this_thread::sleep_for(std::clamp<Clock::duration>(waited / 32, 1us, 1ms));
+Clock::duration Backoff::nap_time(Clock::duration waited) {
+  return std::clamp<Clock::duration>(waited / 32, 1us, 1ms);
 }
 
-void Doorbell::sleep(std::uint32_t rings) {
-  syscall(SYS_futex, &rings_, FUTEX_WAIT_PRIVATE, rings, nullptr, nullptr, 0);
+void Backoff::nap(Clock::duration waited) { std::this_thread::sleep_for(nap_time(waited)); }
+
+void Doorbell::sleep(std::uint32_t rings, std::optional<Clock::duration> limit) {
+  const std::chrono::nanoseconds time = limit.value_or(0s);
+  const timespec timeout{time / 1s, (time % 1s).count()};
+  syscall(SYS_futex, &rings_, FUTEX_WAIT_PRIVATE, rings, limit ? &timeout : nullptr, nullptr, 0);
 }
 
 void Doorbell::wake(int threads) {

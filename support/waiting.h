@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 
 namespace ferry {
 
@@ -13,6 +14,9 @@ using Clock = std::chrono::steady_clock;
 
 /// How long a wait for the device spins before it sleeps, by FERRY_WAIT.
 Clock::duration spin_time();
+
+/// Called by a thread whose wait has turned out to be long. If it is a worker, another takes its turn.
+void pass_turn();
 
 /// The pause between two looks at something that another thread or the device will change.
 class Backoff {
@@ -33,6 +37,8 @@ public:
   void pause() {
     if (!spin()) nap(Clock::now() - start_);
   }
+  /// That part, once `spin` has returned false.
+  Clock::duration nap_time() const { return nap_time(Clock::now() - start_); }
 
   /// Sleeps so briefly that a wait which has lasted `waited` grows by about 3% at most.
   static void nap(Clock::duration waited);
@@ -40,6 +46,7 @@ public:
 private:
   static constexpr unsigned looks_per_clock_read = 32;
 
+  static Clock::duration nap_time(Clock::duration waited);
   bool spin_slowly();
 
   Clock::duration spin_limit_ = Clock::duration::min(); // min: ask spin_time() when it is needed
@@ -77,11 +84,11 @@ private:
 /// Lets threads sleep until there is news. Ringing costs no system call while nobody sleeps.
 class Doorbell {
 public:
-  /// Sleeps until the bell rings, unless `ready()` holds already. May return early.
-  template <class Predicate> void sleep_unless(Predicate ready) {
+  /// Sleeps until the bell rings or `limit` is over, unless `ready()` holds already. May return early.
+  template <class Predicate> void sleep_unless(Predicate ready, std::optional<Clock::duration> limit = {}) {
     const std::uint32_t rings = rings_.load();
     sleepers_.fetch_add(1);
-    if (!ready()) sleep(rings);
+    if (!ready()) sleep(rings, limit);
     sleepers_.fetch_sub(1);
   }
 
@@ -91,7 +98,7 @@ public:
   }
 
 private:
-  void sleep(std::uint32_t rings);
+  void sleep(std::uint32_t rings, std::optional<Clock::duration> limit);
   void wake(int threads);
 
   std::atomic<std::uint32_t> rings_{0};

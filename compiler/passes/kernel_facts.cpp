@@ -66,6 +66,10 @@ void write_kernel_facts(llvm::Function &kernel, const contract::KernelFacts &fac
   add_host_visible(module, facts_name(kernel), value);
 }
 
+bool has_kernel_facts(const llvm::Function &kernel) {
+  return kernel.getParent()->getNamedGlobal(facts_name(kernel)) != nullptr;
+}
+
 contract::KernelFacts read_kernel_facts(const llvm::Function &kernel) {
   const llvm::Constant *value = kernel.getParent()->getNamedGlobal(facts_name(kernel))->getInitializer();
   FactWords words{};

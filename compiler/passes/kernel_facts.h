@@ -20,6 +20,8 @@ struct KernelEnvironment {
 
 /// Also sets the kernel's launch bounds to `max_threads`.
 void write_kernel_facts(llvm::Function &kernel, const contract::KernelFacts &facts);
+/// A specialized version has none of its own.
+bool has_kernel_facts(const llvm::Function &kernel);
 contract::KernelFacts read_kernel_facts(const llvm::Function &kernel);
 
 /// The assembler then uses any registers that leave a multiprocessor room for so many blocks.

@@ -35,7 +35,9 @@ bool keep_line_directives_only(llvm::Module &module);
 // On the host's code.
 bool register_vtables(llvm::Module &module);
 bool locate_fortran_constructs(llvm::Module &module);
+bool mark_c_constructs(llvm::Module &module);
 bool fork_serial_teams(llvm::Module &module);
+bool hand_over_tasks(llvm::Module &module);
 
 // The C and C++ libraries.
 bool write_messages(llvm::Module &module);
@@ -66,6 +68,7 @@ bool pass_formulas(llvm::Module &module);
 
 // On optimised code.
 bool use_native_atomics(llvm::Module &module);
+bool note_kernel_effects(llvm::Module &module);
 bool request_kernel_reports(llvm::Module &module);
 bool mark_whole_program(llvm::Module &module);
 bool repair_stack_atomics(llvm::Module &module);

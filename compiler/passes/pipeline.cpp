@@ -35,6 +35,7 @@ bool is_for_device(const llvm::Module &module) {
 bool is_for_host(const llvm::Module &module) { return !is_for_device(module) && !uses_llvm_runtime(); }
 bool is_fortran_for_gpu(const llvm::Module &module) { return is_for_gpu(module) && is_from_flang(module); }
 bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module) && is_from_flang(module); }
+bool is_clang_for_host(const llvm::Module &module) { return is_for_host(module) && !is_from_flang(module); }
 
 struct Entry {
   const char *name;
@@ -51,6 +52,8 @@ struct Entry {
 constexpr std::array pipeline{
     Entry{"ferry-toolkit-version", compile_start, is_for_gpu, drop_toolkit_version},
     Entry{"ferry-fortran-locations", compile_start, is_fortran_for_host, locate_fortran_constructs},
+    Entry{"ferry-c-constructs", compile_start, is_clang_for_host, mark_c_constructs},
+    Entry{"ferry-host-tasks", compile_start, is_for_host, hand_over_tasks},
     Entry{"ferry-serial-teams", compile_start, is_fortran_for_host, fork_serial_teams},
     Entry{"ferry-simd-hints", compile_start, is_for_device, drop_simd_hints},
     Entry{"ferry-computed-statics", compile_start, is_for_device, refuse_uncomputed_statics},
@@ -123,6 +126,8 @@ constexpr std::array pipeline{
     // After the optimiser has unrolled the loops, whose iterations are the neighbours.
     Entry{"ferry-wide-accesses", last, is_for_ferrys_runtime, widen_accesses},
     Entry{"ferry-formulas", last, is_for_ferrys_runtime, pass_formulas, nullptr, "early-cse,adce"},
+    // Before any access becomes assembly, which hides its address.
+    Entry{"ferry-kernel-effects", last, is_for_ferrys_runtime, note_kernel_effects},
     Entry{"ferry-native-atomics", last, is_for_ferrys_runtime, use_native_atomics},
     Entry{"ferry-kernel-reports", compile_end | last, is_for_ferrys_runtime, request_kernel_reports},
     Entry{"ferry-whole-program", last, is_for_ferrys_runtime, mark_whole_program},

@@ -121,7 +121,8 @@ public:
 };
 
 /// A queue of work that runs in order, beside other streams. Only its last two calls wait for it. Arguments
-/// are copied; the memory they point to is used later. One thread uses a stream at a time.
+/// are copied; the memory they point to is used later. One thread uses a stream at a time, except that any
+/// other may record an event meanwhile.
 class Stream : public Resource {
 public:
   /// Between any memory that `Context::describe` knows, on any device of this driver. One side may also be

@@ -32,7 +32,7 @@ Pool::Block *Memory::allocate_block(std::size_t size) {
                   format_size(usage.reserved - usage.in_use)));
 }
 
-void Memory::release_block(Pool::Block *block) {
+void Memory::recycle(Pool::Block *block) {
   constexpr std::size_t most_quarantined = 256 * mib;
   if (!exposes_strays_) [[likely]]
     return pool_.release(block);
@@ -61,12 +61,14 @@ Address Memory::allocate(MemoryKind kind, std::size_t size) {
 }
 
 void Memory::release(Address address) {
+  if (Pool::Block *block = retire(address)) recycle(block);
+}
+
+Pool::Block *Memory::retire(Address address) {
   const auto allocation = registry_.remove(address, Owner::program);
   if (!allocation) refuse_release(address);
-  if (allocation->block != nullptr)
-    release_block(allocation->block);
-  else
-    context_.release(allocation->kind, address);
+  if (allocation->block == nullptr) context_.release(allocation->kind, address);
+  return allocation->block;
 }
 
 void Memory::refuse_release(Address address) {
@@ -92,7 +94,7 @@ Address Memory::allocate_pack(std::span<Range> parts, std::size_t spare_tail) {
 
 void Memory::release_parts(std::span<const Address> begins) {
   while (!begins.empty())
-    if (Pool::Block *block = registry_.remove_until_block_is_free(begins)) release_block(block);
+    if (Pool::Block *block = registry_.remove_until_block_is_free(begins, pool_)) recycle(block);
 }
 
 std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool host_allowed) {

@@ -45,10 +45,14 @@ public:
   Address allocate(MemoryKind kind, std::size_t size);
   /// Throws, and changes nothing, unless `address` is a live result of `allocate`.
   void release(Address address);
+  /// The two halves of `release`: the first ends the allocation and returns its block, unless that is not the
+  /// pool's; the second lets the block be reused.
+  Pool::Block *retire(Address address);
+  void recycle(Pool::Block *block);
 
   /// For the runtime: several allocations in one block, so that one copy can fill them all. `parts` are
   /// non-empty, disjoint and ascending; they go in as offsets and come out as addresses. Each is released on
-  /// its own, and the block with the last. Returns the block's address. Throws OutOfMemory.
+  /// its own. Returns the block's address. Throws OutOfMemory.
   Address allocate_pack(std::span<Range> parts, std::size_t spare_tail = 0);
   void release_parts(std::span<const Address> begins);
 
@@ -75,7 +79,6 @@ public:
 
 private:
   Pool::Block *allocate_block(std::size_t size);
-  void release_block(Pool::Block *block);
   void trim_quarantine(std::size_t keep);
   [[noreturn]] void refuse_release(Address address);
 

@@ -34,4 +34,10 @@ void Pins::unpin(Address address) {
   by_end_.erase(found);
 }
 
+bool Pins::covers(Address address) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_end_.upper_bound(address);
+  return found != by_end_.end() && found->second.range.contains(address);
+}
+
 } // namespace ferry

@@ -16,6 +16,7 @@ public:
   void pin(Range range);
   /// Undoes one `pin` of the range around `address`. Throws if there is none.
   void unpin(Address address);
+  bool covers(Address address);
 
 private:
   struct Pin {

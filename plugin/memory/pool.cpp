@@ -61,19 +61,26 @@ Pool::Block *Pool::grow(std::size_t size, Slab::Use use) {
 }
 
 Pool::Block *Pool::claim(Block *block, std::size_t size) {
-  if (block->slab->use == Slab::Use::shared && block->range.size > size) {
-    auto *rest =
-        nodes_.new_object<Block>(Block{.range = {block->range.begin + size, block->range.size - size},
-                                       .slab = block->slab,
-                                       .before = block,
-                                       .after = block->after});
-    if (rest->after != nullptr) rest->after->before = rest;
-    block->after = rest;
-    block->range.size = size;
-    list_gap(rest);
-  }
+  if (can_split(*block) && block->range.size > size) list_gap(cut(block, size));
   usage_.in_use += block->range.size;
   return block;
+}
+
+/// Leaves the block `size` bytes, and returns the rest.
+Pool::Block *Pool::cut(Block *block, std::size_t size) {
+  auto *rest = nodes_.new_object<Block>(Block{.range = {block->range.begin + size, block->range.size - size},
+                                              .slab = block->slab,
+                                              .before = block,
+                                              .after = block->after});
+  if (rest->after != nullptr) rest->after->before = rest;
+  block->after = rest;
+  block->range.size = size;
+  return rest;
+}
+
+Pool::Block *Pool::split(Block *block, Address at) {
+  const std::lock_guard lock(lock_);
+  return cut(block, at - block->range.begin);
 }
 
 void Pool::release(Block *block) {

@@ -63,6 +63,10 @@ public:
   Block *allocate(std::size_t size);
   void release(Block *block);
 
+  static bool can_split(const Block &block) { return block.slab->use == Slab::Use::shared; }
+  /// Cuts a live block in two at an aligned address inside it, and returns the second part.
+  Block *split(Block *block, Address at);
+
   /// Gives idle slabs back to the driver until at most `keep` bytes of them remain.
   void trim(std::size_t keep = 0);
 
@@ -86,6 +90,7 @@ private:
   Block *reuse(std::size_t size, Slab::Use use);
   Block *grow(std::size_t size, Slab::Use use);
   Block *claim(Block *block, std::size_t size);
+  Block *cut(Block *block, std::size_t size);
   void list_gap(Block *block);
   void unlist_gap(Block *block);
   void absorb_next(Block *block);

@@ -28,7 +28,7 @@ std::optional<Allocation> Registry::remove(Address begin, Owner owner) {
   return allocation;
 }
 
-Pool::Block *Registry::remove_until_block_is_free(std::span<const Address> &begins) {
+Pool::Block *Registry::remove_until_block_is_free(std::span<const Address> &begins, Pool &pool) {
   const std::lock_guard lock(lock_);
   while (!begins.empty()) {
     // A pack's allocations are neighbours, and usually go together.
@@ -41,10 +41,28 @@ Pool::Block *Registry::remove_until_block_is_free(std::span<const Address> &begi
       begins = begins.subspan(1);
       --block->users;
     }
-    by_begin_.erase(first, last);
+    const auto next = by_begin_.erase(first, last);
     if (block->users == 0) return block;
+    if (Pool::Block *hole = cut_hole(block, next, pool)) return hole;
   }
   return nullptr;
+}
+
+/// The hole is before `next`. The block keeps an allocation on at least one side of it.
+Pool::Block *Registry::cut_hole(Pool::Block *block, Map::iterator next, Pool &pool) {
+  const auto is_member = [&](Map::iterator at) { return at != by_begin_.end() && at->second.block == block; };
+  const bool has_left = next != by_begin_.begin() && is_member(std::prev(next)), has_right = is_member(next);
+  const Address begin =
+      has_left ? round_up(std::prev(next)->second.range.end(), Pool::alignment) : block->range.begin;
+  const Address end = has_right ? next->first - next->first % Pool::alignment : block->range.end();
+  if (end < begin + least_hole || !Pool::can_split(*block)) return nullptr;
+
+  if (has_right) {
+    Pool::Block *right = pool.split(block, end);
+    for (; is_member(next); ++next, ++right->users) next->second.block = right;
+    block->users -= right->users;
+  }
+  return has_left ? pool.split(block, begin) : block;
 }
 
 std::size_t Registry::size() const {

@@ -30,9 +30,13 @@ public:
   /// Removes and returns the allocation that starts at `begin`, if there is one and `owner` has it.
   std::optional<Allocation> remove(Address begin, Owner owner);
 
-  /// Removes allocations of the pool from the front of `begins`, until a block has lost its last one.
-  /// Returns that block, or null once `begins` is empty. Ascending order is quickest.
-  Pool::Block *remove_until_block_is_free(std::span<const Address> &begins);
+  /// Removes allocations of the pool from the front of `begins`, until a block has lost its last one, or
+  /// a hole has opened that is worth cutting out as a block. Returns that block, or null once `begins` is
+  /// empty. Ascending order is quickest.
+  Pool::Block *remove_until_block_is_free(std::span<const Address> &begins, Pool &pool);
+
+  /// Copies may pass over a shorter gap between two allocations of one pack, so that stays part of it.
+  static constexpr std::size_t least_hole = 2 * kib;
 
   std::size_t size() const;
 
@@ -40,7 +44,9 @@ private:
   using Map = absl::btree_map<Address, Allocation, std::less<>,
                               std::pmr::polymorphic_allocator<std::pair<const Address, Allocation>>>;
 
-  /// Guards everything below, and `users` of the listed blocks.
+  Pool::Block *cut_hole(Pool::Block *block, Map::iterator next, Pool &pool);
+
+  /// Guards everything below, and `users` of the listed blocks. Taken before the pool's lock.
   mutable SpinLock lock_;
   std::pmr::unsynchronized_pool_resource node_memory_;
   Map by_begin_{&node_memory_};

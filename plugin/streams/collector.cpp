@@ -4,26 +4,22 @@
 
 namespace ferry {
 
-void Collector::make_room() {
-  for (Backoff backoff; outstanding() >= bound_;)
-    if (!reap_one()) backoff.pause();
-}
-
 void Collector::drain() {
-  for (Backoff backoff; outstanding() != 0;)
-    if (!reap_one()) backoff.pause();
+  reap_until([this] { return outstanding() == 0; });
 }
 
 void Collector::defer(EventPool::Loan event, FinishStep &step) {
+  add({event.get(), &step, std::move(event)});
+}
+void Collector::defer(Event &event, FinishStep &step) { add({&event, &step, {}}); }
+
+void Collector::add(Pending pending) {
   const std::lock_guard lock(lock_);
-  pending_.push_back({std::move(event), &step});
+  pending_.push_back(std::move(pending));
   ++outstanding_;
 }
 
-bool Collector::reap_one() { return reap_first(nullptr); }
-bool Collector::reap(const FinishStep &step) { return reap_first(&step); }
-
-bool Collector::reap_first(const FinishStep *only) {
+bool Collector::reap_one() {
   if (outstanding() == 0) return false;
   std::unique_lock lock(lock_, std::try_to_lock);
   if (!lock) return false;
@@ -31,7 +27,7 @@ bool Collector::reap_first(const FinishStep *only) {
   std::exception_ptr failure;
   const auto over = std::ranges::find_if(pending_, [&](const Pending &pending) {
     try {
-      return (only == nullptr || pending.step == only) && pending.event->passed();
+      return pending.event->passed();
     } catch (...) {
       failure = std::current_exception();
       return true;

@@ -18,40 +18,42 @@ protected:
 };
 
 /// The event garbage collector: holds finish steps until their events have passed. It has no thread of its
-/// own; those who submit and those who wait do the reaping. Thread-safe.
+/// own; those who wait do the reaping. Thread-safe.
 class Collector {
 public:
-  explicit Collector(std::size_t bound) : bound_(bound) { pending_.reserve(bound); }
-
-  /// Reaps until fewer than the bound are outstanding, waiting if need be. Call it before starting work that
-  /// will be deferred: the bound is then exceeded by at most one step for each thread.
-  void make_room();
+  /// It allocates nothing for up to `capacity` steps.
+  explicit Collector(std::size_t capacity) { pending_.reserve(capacity); }
 
   void defer(EventPool::Loan event, FinishStep &step);
+  /// The same for an event that lasts until the step has run.
+  void defer(Event &event, FinishStep &step);
 
   /// Runs the oldest step whose event has passed. Never waits for the device, nor for another reaper.
   /// Returns whether it ran one.
   bool reap_one();
 
-  /// Like `reap_one`, but considers only `step`.
-  bool reap(const FinishStep &step);
+  /// Reaps, and pauses when there is nothing to reap, until `done()` holds.
+  template <class Predicate> void reap_until(Predicate done) {
+    for (Backoff backoff; !done();)
+      if (!reap_one()) backoff.pause();
+  }
 
   /// Waits until every step has run.
   void drain();
 
-  std::size_t bound() const { return bound_; }
   /// Steps that are waiting or running.
   std::size_t outstanding() const { return outstanding_.load(); }
 
 private:
   struct Pending {
-    EventPool::Loan event;
+    Event *event;
     FinishStep *step;
+    /// Empty if the event is the step's own.
+    EventPool::Loan loan;
   };
 
-  bool reap_first(const FinishStep *only);
+  void add(Pending pending);
 
-  const std::size_t bound_;
   std::atomic<std::size_t> outstanding_{0};
   SpinLock lock_;
   std::vector<Pending> pending_; // oldest first; guarded by lock_

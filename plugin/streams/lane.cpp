@@ -3,6 +3,15 @@
 #include "support/settings.h"
 
 namespace ferry {
+namespace {
+
+void raise_to(std::atomic<std::uint64_t> &count, std::uint64_t value) {
+  for (std::uint64_t old = count.load(std::memory_order_relaxed);
+       old < value && !count.compare_exchange_weak(old, value, std::memory_order_release);) {
+  }
+}
+
+} // namespace
 
 Lane::Lane(Context &context, Memory &memory, unsigned number)
     : context_(context), memory_(memory), number_(number), synchronous_(settings().synchronous),
@@ -10,7 +19,8 @@ Lane::Lane(Context &context, Memory &memory, unsigned number)
 
 Lane::~Lane() {
   stream_.reset();
-  if (staging_ != 0) context_.release(MemoryKind::pinned, staging_);
+  for (const Address pinned : {staging_, segment_count_.load()})
+    if (pinned != 0) context_.release(MemoryKind::pinned, pinned);
   if (scratch_.size != 0) memory_.release_parts({&scratch_.begin, 1});
 }
 
@@ -21,18 +31,48 @@ void Lane::synchronize() {
 
 void Lane::mark_finished() {
   busy_ = false;
-  staging_used_ = 0;
-  landed_.store(announced_.load(std::memory_order_relaxed), std::memory_order_release);
+  // The ring starts again at its beginning, which is in the caches.
+  staging_taken_ = round_up(staging_taken_, staging_size);
+  mark_passed(end());
+}
+
+void Lane::mark_passed(Point point) {
+  raise_to(staging_freed_, point.staged);
+  raise_to(landed_, point.announced);
 }
 
 Address Lane::take_staging(std::size_t size) {
-  if (size > staging_size - staging_used_) return 0;
+  const bool wraps = size > staging_size - staging_taken_ % staging_size;
+  const std::uint64_t begin = wraps ? round_up(staging_taken_, staging_size) : staging_taken_;
+  if (size > staging_size || begin + size - staging_freed_.load(std::memory_order_acquire) > staging_size)
+    return 0;
   if (staging_ == 0) staging_ = context_.allocate(MemoryKind::pinned, staging_size);
   if (staging_ == 0) return 0;
-  return staging_ + std::exchange(staging_used_, staging_used_ + round_up(size, Pool::alignment));
+  staging_taken_ = begin + round_up(size, Pool::alignment);
+  return staging_ + begin % staging_size;
+}
+
+std::uint32_t Lane::enter_segment(const Function &kernel) {
+  if (std::exchange(segment_kernel_, &kernel) == &kernel) return segment_;
+  if (segment_count_ == 0) {
+    const Address count = context_.allocate(MemoryKind::pinned, sizeof(std::uint32_t));
+    if (count == 0) return segment_;
+    new (pointer_to(count)) std::atomic<std::uint32_t>(segment_);
+    segment_count_ = count;
+  }
+  if (busy_)
+    stream_->write_count(segment_count_, ++segment_);
+  else
+    *pointer_to<std::atomic<std::uint32_t>>(segment_count_) = ++segment_;
+  return segment_;
+}
+
+std::uint32_t Lane::reached_segment() const {
+  return segment_count_ != 0 ? pointer_to<std::atomic<std::uint32_t>>(segment_count_)->load() : 0;
 }
 
 Range Lane::replace_scratch(std::size_t size) {
+  if (scratch_.size != 0) synchronize();
   usable_scratch_ = 0;
   if (std::exchange(scratch_.size, 0) != 0) memory_.release_parts({&scratch_.begin, 1});
   Range part{0, size};
@@ -45,7 +85,7 @@ void Lane::announce_uploads() {
   if (busy_)
     stream_->record(*uploaded_);
   else
-    landed_.store(serial, std::memory_order_release);
+    raise_to(landed_, serial);
   announced_.store(serial, std::memory_order_release);
 }
 

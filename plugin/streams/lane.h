@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/memory/memory.h"
+#include "plugin/streams/event_pool.h"
 
 namespace ferry {
 
@@ -18,8 +19,8 @@ struct Arrival {
   bool operator==(const Arrival &) const = default;
 };
 
-/// A stream, with the pinned memory and scratch that go with it. Each host thread has its own on each
-/// device, so none of this needs a lock. Lanes live as long as their device.
+/// A stream, with the pinned memory and scratch that go with it. It has one user at a time: a host thread,
+/// or whoever has claimed its queue. Lanes live as long as their device.
 class Lane : Resource {
 public:
   /// Pinned bytes for small copies, both directions together.
@@ -42,6 +43,25 @@ public:
   void synchronize();
   /// Tells the lane that an event after all its work has passed.
   void mark_finished();
+
+  /// A place in the lane's work: how much staging space and how many announcements precede it.
+  struct Point {
+    std::uint64_t staged = 0, announced = 0;
+  };
+  Point end() const { return {staging_taken_, announced_.load(std::memory_order_relaxed)}; }
+  /// Any thread may call these two: to record an event after the work so far, and to say that it has passed.
+  EventPool::Loan record_end(EventPool &events) { return events.record(*stream_); }
+  void mark_passed(Point point);
+
+  /// A fault fails every event alike, so only the stream itself can tell how far it came. Its work is cut
+  /// into numbered segments with one kind of kernel each, and it writes each number as it gets there.
+  /// Returns the segment of a launch of `kernel` that follows now.
+  std::uint32_t enter_segment(const Function &kernel);
+  /// The next launch starts a segment in any case.
+  void end_segment() { segment_kernel_ = nullptr; }
+  /// For any thread.
+  std::uint32_t reached_segment() const;
+
   /// Waits if FERRY_SYNC asks for that after every operation.
   void settle_if_synchronous() {
     if (synchronous_ && busy_) stream_->synchronize();
@@ -52,7 +72,7 @@ public:
   Address take_staging(std::size_t size);
 
   /// Device memory of at least `size` bytes that stays the same from launch to launch. When it has to be
-  /// replaced, `initialize` sees the new range. The lane must hold no work that uses the old one.
+  /// replaced, which waits for the lane's work, `initialize` sees the new range.
   template <class Initialize> Range scratch(std::size_t size, Initialize initialize) {
     if (size > usable_scratch_) {
       initialize(replace_scratch(size));
@@ -81,12 +101,19 @@ private:
   std::unique_ptr<Stream> stream_;
   bool busy_ = false;
   Address staging_ = 0;
-  std::size_t staging_used_ = 0;
+  /// The pinned memory is a ring. This counts the bytes that have ever been taken from it or passed over.
+  std::uint64_t staging_taken_ = 0;
+  std::uint32_t segment_ = 0;
+  const Function *segment_kernel_ = nullptr;
   Range scratch_;
   /// 0 until `scratch_` has been initialised.
   std::size_t usable_scratch_ = 0;
   // Written by the lane's user, read by any thread.
-  std::atomic<std::uint64_t> announced_{0}, landed_{0};
+  std::atomic<std::uint64_t> announced_{0};
+  /// Pinned; 0 until the lane has a segment.
+  std::atomic<Address> segment_count_{0};
+  // Any thread raises these.
+  std::atomic<std::uint64_t> landed_{0}, staging_freed_{0};
 };
 
 inline bool Arrival::announced() const {

@@ -3,10 +3,9 @@
 namespace ferry {
 namespace {
 
-/// Below this, copying pinned memory once more is quicker than giving it a device copy of its own.
-constexpr std::size_t least_direct_size = 32 * kib;
 /// Moving this many bytes for nothing costs about as much as one more entry in a copy kernel's list.
 constexpr std::size_t longest_joined_gap = kib;
+static_assert(longest_joined_gap < Registry::least_hole);
 
 /// Calls `visit(part, overlap)` for each of the ascending `parts` that overlaps `window`.
 template <class Part, class Visit>
@@ -19,7 +18,8 @@ void for_each_in_window(const std::vector<Part> &parts, Range window, Visit visi
 
 } // namespace
 
-void Batch::clear() {
+void Batch::clear(std::size_t least_direct_size) {
+  least_direct_size_ = least_direct_size;
   pieces_.clear();
   runs_.clear();
   direct_.clear();
@@ -45,7 +45,7 @@ std::size_t Batch::place(Range device, Joining joining) {
 
 void Batch::add(DeviceRange device, Address host, Joining joining) {
   if (device.size() == 0) return;
-  if (device.size() >= least_direct_size)
+  if (asks_driver(device.size()))
     if (const auto known = context_.describe(host);
         known && known->range.contains(Range{host, device.size()})) {
       direct_.push_back({device.begin(), host, device.size()});

@@ -26,7 +26,13 @@ public:
 
   explicit Batch(Context &context) : context_(context) {}
 
-  void clear();
+  /// Below this, copying pinned memory once more is quicker than giving it a device copy of its own.
+  static constexpr std::size_t quickest_direct_size = 32 * kib;
+
+  /// Copies of `least_direct_size` and more go directly from now on, where they can.
+  void clear(std::size_t least_direct_size = quickest_direct_size);
+  /// Whether adding a copy of this size calls the driver.
+  bool asks_driver(std::size_t size) const { return size >= least_direct_size_; }
   bool empty() const { return pieces_.empty() && direct_.empty(); }
 
   void add(DeviceRange device, Address host, Joining joining = {});
@@ -62,6 +68,7 @@ private:
   void list_runs(Direction direction, Address stage, Range window);
 
   Context &context_;
+  std::size_t least_direct_size_ = quickest_direct_size;
   std::vector<Piece> pieces_;
   std::vector<Run> runs_;
   Joining last_joining_{};

@@ -15,7 +15,7 @@ std::size_t slot_size_for(std::size_t budget) {
 
 StagingRing::StagingRing(Context &context, std::size_t budget)
     : context_(context), slot_size_(slot_size_for(budget)),
-      in_flight_(std::clamp<std::size_t>(budget / slot_size_, 1, 4096)), most_slots_(in_flight_.bound()) {
+      most_slots_(std::clamp<std::size_t>(budget / slot_size_, 1, 4096)), in_flight_(most_slots_) {
   idle_.reserve(most_slots_);
 }
 

@@ -51,13 +51,14 @@ private:
 
   Context &context_;
   const std::size_t slot_size_;
-  Collector in_flight_;
 
   mutable SpinLock lock_;
   std::size_t most_slots_;   // guarded by lock_; falls when pinning fails
   std::size_t promised_ = 0; // guarded by lock_; slots that exist or are being pinned
   std::deque<Slot> slots_;   // guarded by lock_
   std::vector<Slot *> idle_; // guarded by lock_
+
+  Collector in_flight_;
 };
 
 } // namespace ferry

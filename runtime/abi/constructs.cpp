@@ -1,9 +1,11 @@
 // The entry points of target, data and update constructs.
 #include "runtime/abi/clause_decoder.h"
 #include "runtime/abi/fortran_descriptors.h"
-#include "runtime/launch/completion.h"
 #include "runtime/launch/devices.h"
 #include "runtime/launch/explanation.h"
+#include "runtime/launch/failure.h"
+#include "runtime/tasks/polled_task.h"
+#include "runtime/tasks/target_task.h"
 
 namespace ferry::abi {
 namespace {
@@ -22,6 +24,8 @@ struct Call {
   LaunchRequest launch{};
 };
 
+bool is_from_c(const Location *location) { return location != nullptr && location->language == c_language; }
+
 void return_device_bases(const MapArrays &maps, Construct &construct) {
   const std::vector<MapItem> &items = construct.clauses().items;
   std::size_t item = 0;
@@ -30,6 +34,7 @@ void return_device_bases(const MapArrays &maps, Construct &construct) {
     while (!items[item].flags.returned) ++item;
     const bool nullified = (maps.types[index] & map_null_if_absent) != 0 && !construct.is_reachable(item);
     const Address base = nullified ? 0 : construct.device_base(item);
+    construct.expose(item);
     const Range descriptor = returned_descriptor(maps, index);
     maps.bases[index] = descriptor.size != 0 ? make_stand_in(descriptor, base) : pointer_to(base);
     ++item;
@@ -43,40 +48,87 @@ void warn_of_unknown_region(const char *source) {
                   describe_construct(ConstructKind::target, source)));
 }
 
-int run(const Call &call) noexcept {
-  Construct::Request request{call.kind,   call.location != nullptr ? call.location->source : nullptr,
-                             nullptr,     call.launch,
-                             call.nowait, call.caller};
-  Target *target = nullptr;
-  Construct *started = nullptr;
-  try {
-    target = target_for_construct(call.device);
-    if (target == nullptr) return run_on_host;
-    void **handle = deferral_handle(call.nowait);
-    if (handle != nullptr) target->device.collector().make_room();
+/// One call of an entry point, from finding its device to choosing who waits for the construct.
+class Submission {
+public:
+  explicit Submission(const Call &call)
+      : call_(call), request_{call.kind,   call.location != nullptr ? call.location->source : nullptr,
+                              nullptr,     call.launch,
+                              call.nowait, call.caller},
+        task_(TargetTask::take_current()) {}
 
-    Construct &construct = target->constructs.mine();
-    if (call.kind == ConstructKind::target &&
-        (request.kernel = construct.find_kernel(call.region)) == nullptr)
-      return warn_of_unknown_region(request.location), run_on_host;
-    decode_clauses(call.maps, call.kind, construct.clauses());
-    if (request.nowait) drop_stale_attachments(construct.clauses());
-    Lane &lane = target->device.lanes().mine();
-    started = &construct;
-    construct.start(request, lane);
-    if (call.kind == ConstructKind::enter_data) return_device_bases(call.maps, construct);
-    if (call.kind == ConstructKind::exit_data) drop_stand_ins(call.maps);
-    complete(*target, handle);
-    return ran_on_device;
-  } catch (const std::exception &error) {
-    if (started != nullptr)
-      fail_construct(*target, *started, error);
-    else if (!call.nowait || dynamic_cast<const DriverGone *>(&error) == nullptr)
-      report_failure(error,
-                     fmt::format("{}: {}", describe_construct(call.kind, request.location), error.what()));
+  int run() noexcept {
+    try {
+      if (find_target()) return submit(), ran_on_device;
+    } catch (const std::exception &error) {
+      if (started_ != nullptr)
+        fail_construct(*target_, *started_, error);
+      else if (!call_.nowait || dynamic_cast<const DriverGone *>(&error) == nullptr)
+        report_failure(
+            error, fmt::format("{}: {}", describe_construct(call_.kind, request_.location), error.what()));
+    }
+    if (task_ != nullptr) {
+      task_->abandon();
+      task_->await();
+    }
     return run_on_host;
   }
-}
+
+private:
+  bool find_target() {
+    target_ = target_for_construct(call_.device, task_ != nullptr ? &task_->default_device : nullptr);
+    if (target_ == nullptr) return false;
+    if (call_.kind != ConstructKind::target) return target_->images.catch_up(), true;
+    request_.kernel = target_->images.find_kernel(call_.region);
+    if (request_.kernel == nullptr) warn_of_unknown_region(request_.location);
+    return request_.kernel != nullptr;
+  }
+
+  void submit() {
+    if (task_ != nullptr) {
+      request_.predecessors = task_;
+      // A mapper reads the program's memory, which a predecessor may be writing.
+      if (call_.maps.mappers != nullptr) task_->await();
+      start(task_->begin_construct(*target_));
+    } else if (void **handle = call_.nowait ? find_task_handle() : nullptr) {
+      start(queued_.emplace(*target_, target_->device.queues().claim()));
+      finish_or_defer(target_->device, *queued_, handle);
+    } else if (RunAhead &run_ahead = target_->run_ahead; run_ahead.is_on()) {
+      turn_ = run_ahead.lock();
+      start(queued_.emplace(*target_, run_ahead.claim()));
+      run_ahead.complete(*queued_);
+    } else {
+      Construct &construct = target_->constructs.mine();
+      start(construct, target_->device.lanes().mine());
+      construct.finish();
+    }
+  }
+
+  void start(QueuedConstruct &queued) {
+    request_.is_queued = true;
+    start(queued.construct(), queued.queue().lane());
+  }
+
+  void start(Construct &construct, Lane &lane) {
+    decode_clauses(call_.maps, call_.kind, construct.clauses());
+    if (call_.nowait) drop_stale_attachments(construct.clauses());
+    started_ = &construct;
+    construct.start(request_, lane);
+    if (call_.kind == ConstructKind::enter_data) return_device_bases(call_.maps, construct);
+    if (call_.kind == ConstructKind::exit_data) drop_stand_ins(call_.maps);
+  }
+
+  const Call &call_;
+  Construct::Request request_;
+  TargetTask *const task_;
+  Target *target_ = nullptr;
+  Construct *started_ = nullptr;
+  // These outlast the report of a failure.
+  std::unique_lock<std::mutex> turn_;
+  std::optional<QueuedConstruct> queued_;
+};
+
+int run(const Call &call) noexcept { return Submission(call).run(); }
 
 std::array<std::uint32_t, 3> positive(std::array<std::int32_t, 3> extents) {
   const auto clamp = [](std::int32_t extent) { return static_cast<std::uint32_t>(std::max(extent, 0)); };
@@ -104,14 +156,14 @@ FERRY_EXPORT int __tgt_target_kernel(const Location *location, std::int64_t devi
   return run_kernel(FERRY_CALLER, location, device, region, *arguments);
 }
 
-// libomp has satisfied a construct's dependences before it runs the task that calls the nowait forms.
+// The nowait forms are called by a task, whose dependences have been seen to.
 FERRY_EXPORT int __tgt_target_kernel_nowait(const Location *location, std::int64_t device, std::int32_t teams,
                                             std::int32_t threads, const void *region,
                                             const KernelArguments *arguments) noexcept {
   return __tgt_target_kernel(location, device, teams, threads, region, arguments);
 }
 
-FERRY_EXPORT void __tgt_target_nowait_query(void **handle) noexcept { poll_deferred(handle); }
+FERRY_EXPORT void __tgt_target_nowait_query(void **handle) noexcept { poll_task(handle); }
 
 /// Newer libomps call this at a task's synchronisation points, to flush the interop objects that it has used.
 /// Ferry orders those by tasks, which libomp itself waits for.
@@ -127,7 +179,7 @@ FERRY_EXPORT void __tgt_target_sync() noexcept {}
          ConstructKind::kind,                                                                                \
          location,                                                                                           \
          device,                                                                                             \
-         {count, bases, begins, sizes, types, names, mappers},                                               \
+         {count, bases, begins, sizes, types, names, mappers, is_from_c(location)},                          \
          nowait});                                                                                           \
   }                                                                                                          \
   FERRY_EXPORT void name(std::int64_t device, std::uint32_t count, void **bases, void *const *begins,        \

@@ -39,10 +39,17 @@ bool has_descriptor_type(std::uint64_t type) {
   return type == whole || ((type & map_member_of) != 0 && (type & map_return) != 0);
 }
 
+/// A binary that does not state its language leaves only the standard's own test: the version, which every
+/// descriptor carries for that purpose, and room for as many dimensions as it says.
+bool is_descriptor(const FortranDescriptor &head, std::size_t size) {
+  const std::size_t plain_size = sizeof head + head.rank * FortranDescriptor::dimension_size;
+  return head.version == FortranDescriptor::flang_version && size >= plain_size;
+}
+
 } // namespace
 
 Range returned_descriptor(const MapArrays &maps, std::size_t index) {
-  if (!has_descriptor_type(maps.types[index])) return {};
+  if (maps.is_from_c || !has_descriptor_type(maps.types[index])) return {};
   const Address base = address_of(maps.bases[index]);
   const std::size_t member_of = (maps.types[index] & map_member_of) >> member_of_shift;
   const std::size_t whole = member_of != 0 ? member_of - 1 : index;
@@ -51,7 +58,7 @@ Range returned_descriptor(const MapArrays &maps, std::size_t index) {
   if (size < sizeof(FortranDescriptor)) return {};
   FortranDescriptor head{};
   std::memcpy(&head, maps.bases[index], sizeof head);
-  return head.version == FortranDescriptor::flang_version ? Range{base, size} : Range{};
+  return is_descriptor(head, size) ? Range{base, size} : Range{};
 }
 
 Address described_data(Range descriptor) {

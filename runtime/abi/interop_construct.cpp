@@ -1,19 +1,18 @@
 // The entry points of the interop construct.
 //
-// OpenMP work is ordered before the stream's by making the calling thread wait for the construct's
-// dependences. Holding the stream back instead could deadlock: streams share hardware queues, and the work
-// that it would wait for may not have been submitted yet. The other direction needs no wait under `nowait`.
+// The stream can be made to wait only for work that is already queued. Holding it back for more could
+// deadlock, since streams share hardware queues. So the calling thread waits until its predecessors are
+// queued, and for those that cannot be, until they are complete. The other direction needs no wait under
+// `nowait`.
 #include "runtime/abi/layouts.h"
 #include "runtime/api/interop.h"
-#include "runtime/api/target_task.h"
-#include "runtime/launch/completion.h"
+#include "runtime/api/routine_task.h"
 #include "runtime/launch/devices.h"
+#include "runtime/launch/failure.h"
 #include "runtime/mapping/source_text.h"
 
 namespace ferry::abi {
 namespace {
-
-using Dependences = std::span<const libomp::Dependence>;
 
 template <class Body> void run(const Location *location, Body body) noexcept {
   try {
@@ -24,15 +23,39 @@ template <class Body> void run(const Location *location, Body body) noexcept {
   }
 }
 
+/// The stream's later work starts after the construct's predecessors, and after the blocking constructs so
+/// far.
+void precede_stream(const std::shared_ptr<api::Interop> &interop, Dependences dependences, bool nowait) {
+  Target &target = interop->target();
+  RunAhead::note_exposure();
+  if (!nowait || dependences.empty() || !api::can_enqueue_tasks()) {
+    api::wait_for_dependences(dependences);
+    return target.run_ahead.drain();
+  }
+  const auto is_ordered = std::make_shared<std::atomic<bool>>(false);
+  const auto order = [interop, is_ordered](Lane &lane) {
+    const EventPool::Loan event = lane.record_end(interop->target().device.events());
+    interop->with_stream([&](Stream &stream) { stream.wait(*event); });
+    *is_ordered = true;
+  };
+  api::spawn_task(dependences, {.routine = "interop", .target = &target, .run = nullptr, .enqueue = order});
+  // A host task may need this thread to run it.
+  if (task_graph().children_of(current_parent(__kmpc_global_thread_num(nullptr))).held != 0)
+    api::wait_for_dependences(dependences);
+  // A task that has lost its driver ends without.
+  wait_until([&] { return *is_ordered || !task_graph().advances(); });
+}
+
 /// Work that depends on this construct starts after all that is in the stream now.
-void join_stream(std::shared_ptr<api::Interop> interop, Dependences dependences, bool nowait) {
-  const auto event = std::make_shared<EventPool::Loan>(
-      interop->with_stream([&](Stream &stream) { return interop->target().device.events().record(stream); }));
-  const auto await = [event, kept = std::move(interop)] { wait_until([&] { return (*event)->passed(); }); };
-  if (nowait)
-    api::spawn_target_task("interop", dependences, await);
-  else
-    await();
+void join_stream(const std::shared_ptr<api::Interop> &interop, Dependences dependences, bool nowait) {
+  const auto event = std::make_shared<EventPool::Loan>(interop->record());
+  const auto await = [event, interop] { wait_until([&] { return (*event)->passed(); }); };
+  if (!nowait) return await();
+  api::spawn_task(dependences, {.routine = "interop",
+                                .target = &interop->target(),
+                                .run = await,
+                                .enqueue = [event](Lane &lane) { lane.stream().wait(**event); },
+                                .is_foreign = true});
 }
 
 std::shared_ptr<api::Interop> require(std::shared_ptr<api::Interop> interop) {
@@ -45,13 +68,14 @@ std::shared_ptr<api::Interop> require(std::shared_ptr<api::Interop> interop) {
 // Clang passes `init(target, targetsync)` as plain `target`, so every object gets a stream.
 FERRY_EXPORT void __tgt_interop_init(const Location *location, std::int32_t /*thread*/, void **object,
                                      std::int32_t /*type*/, std::int32_t device, std::int32_t count,
-                                     const libomp::Dependence *dependences,
-                                     std::int32_t /*nowait*/) noexcept {
+                                     const libomp::Dependence *dependences, std::int32_t nowait) noexcept {
   run(location, [&] {
     *object = nullptr;
-    api::wait_for_dependences(Dependences(dependences, count));
-    if (Target *target = target_for_construct(device))
-      *object = api::Interops::instance().add(std::make_shared<api::Interop>(*target));
+    Target *target = target_for_construct(device);
+    const auto interop = target != nullptr ? std::make_shared<api::Interop>(*target) : nullptr;
+    if (!interop) return api::wait_for_dependences(Dependences(dependences, count));
+    precede_stream(interop, Dependences(dependences, count), nowait != 0);
+    *object = api::Interops::instance().add(interop);
   });
 }
 
@@ -59,10 +83,11 @@ FERRY_EXPORT void __tgt_interop_use(const Location *location, std::int32_t /*thr
                                     std::int32_t /*device*/, std::int32_t count,
                                     const libomp::Dependence *dependences, std::int32_t nowait) noexcept {
   run(location, [&] {
-    api::wait_for_dependences(Dependences(dependences, count));
-    if (*object != nullptr)
-      join_stream(require(api::Interops::instance().find(*object)), Dependences(dependences, count),
-                  nowait != 0);
+    const Dependences list(dependences, count);
+    if (*object == nullptr) return api::wait_for_dependences(list);
+    const std::shared_ptr<api::Interop> interop = require(api::Interops::instance().find(*object));
+    precede_stream(interop, list, nowait != 0);
+    join_stream(interop, list, nowait != 0);
   });
 }
 

@@ -1,6 +1,7 @@
 // The structures that compiled programs pass to the runtime.
 #pragma once
 
+#include "runtime/abi/languages.h"
 #include "support/export.h"
 
 #include <array>
@@ -10,7 +11,8 @@
 namespace ferry::abi {
 
 struct Location {
-  std::array<std::int32_t, 4> reserved;
+  std::int32_t language;
+  std::array<std::int32_t, 3> reserved;
   /// ";file;function;line;column;;"
   const char *source;
 };
@@ -94,6 +96,8 @@ struct StrideRecord {
 /// The head of the descriptor of a Fortran array, CFI_cdesc_t. Its dimensions follow.
 struct FortranDescriptor {
   static constexpr std::int32_t flang_version = 20240719;
+  /// A dimension has a lower bound, an extent and a stride.
+  static constexpr std::size_t dimension_size = 24;
 
   const void *data;
   std::uint64_t element_size;
@@ -113,6 +117,8 @@ struct MapArrays {
   const std::uint64_t *types;
   const char *const *names;
   const Mapper *mappers;
+  /// False if the language is not known.
+  bool is_from_c = false;
 };
 
 struct KernelArguments {

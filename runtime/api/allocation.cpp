@@ -1,6 +1,9 @@
 // Routines that allocate, free and pin memory.
+#include "runtime/api/interop.h"
 #include "runtime/api/routine.h"
 #include "runtime/mapping/table_text.h"
+#include "runtime/tasks/target_task.h"
+#include "support/workers.h"
 
 #include <cstdlib>
 #include <unordered_set>
@@ -36,13 +39,30 @@ private:
   std::unordered_set<void *> live_; // guarded by mutex_
 };
 
+/// The target tasks that were open when a block was freed.
+class EarlierTasks final : public Reclaimer::FutureWork {
+  bool is_over() const override { return task_graph().is_complete_through(last_); }
+  bool advances() const override { return !Workers::is_worker() && task_graph().advances(); }
+
+  const std::uint64_t last_ = task_graph().last_serial();
+};
+
+Address allocate_on(Device &device, MemoryKind kind, std::size_t size) {
+  RunAhead::note_exposure();
+  if (kind != MemoryKind::device) return device.memory().allocate(kind, size);
+  Address address = 0;
+  device.reclaimer().borrow([&] { address = device.memory().allocate(kind, size); });
+  device.reclaimer().settle();
+  return address;
+}
+
 void *allocate(const char *name, Address caller, MemoryKind kind, std::size_t size, int device) noexcept {
   return routine(name, static_cast<void *>(nullptr), [&]() -> void * {
     if (size == 0) return nullptr;
     Target *target = target_for_routine(device);
     if (target == nullptr) return HostHeap::instance().allocate(size);
     try {
-      const Range memory{target->device.memory().allocate(kind, size), size};
+      const Range memory{allocate_on(target->device, kind, size), size};
       announce(&Observer::memory_changed,
                MemoryEvent{MemoryEvent::Kind::allocated, device, memory, 0, caller});
       return pointer_to(memory.begin);
@@ -74,7 +94,8 @@ void release(const char *name, Address caller, void *pointer, int device) noexce
     if (live && live->range.begin == address && live->owner == Owner::program)
       announce(&Observer::memory_changed,
                MemoryEvent{MemoryEvent::Kind::freed, target->observed.number, live->range, 0, caller});
-    target->device.memory().release(address);
+    target->device.reclaimer().release(address, Interop::record_all(*target),
+                                       task_graph().is_empty() ? nullptr : std::make_unique<EarlierTasks>());
   });
 }
 
@@ -109,6 +130,7 @@ FERRY_EXPORT void llvm_omp_target_free_shared(void *pointer, int device) noexcep
 /// Returns the address by which the device reaches the memory, which is the host's own.
 FERRY_EXPORT void *llvm_omp_target_lock_mem(void *pointer, std::size_t size, int device) noexcept {
   return routine(__func__, static_cast<void *>(nullptr), [&] {
+    RunAhead::note_exposure();
     if (Target *target = target_for_routine(device)) target->device.pins().pin({address_of(pointer), size});
     return pointer;
   });

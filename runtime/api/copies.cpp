@@ -3,7 +3,7 @@
 #include "plugin/drivers/strided.h"
 #include "runtime/api/explicit_copy.h"
 #include "runtime/api/routine.h"
-#include "runtime/api/target_task.h"
+#include "runtime/api/routine_task.h"
 
 #include <cstring>
 
@@ -17,9 +17,14 @@ struct CopyRequest {
   ExplicitCopy check() const { return {to, from, shape}; }
 
   void spawn(const char *name, Address caller, int depend_count, void *const *depend_objects) const {
-    check();
-    spawn_target_task(name, read_depend_objects(depend_count, depend_objects),
-                      [request = *this, name, caller] { request.check().run(name, caller); });
+    const ExplicitCopy copy = check();
+    TaskWork work{name, copy.target(),
+                  [request = *this, name, caller] { request.check().run(name, caller); }};
+    if (can_enqueue_tasks() && copy.needs_only_stream()) {
+      work.enqueue = [request = *this](Lane &lane) { request.check().enqueue(lane); };
+      work.writes_host = copy.writes_host();
+    }
+    spawn_task(read_depend_objects(depend_count, depend_objects), std::move(work));
   }
 };
 
@@ -80,6 +85,7 @@ void fill(const Endpoint &to, int value) {
     std::memset(pointer_to(to.range.begin), value, to.range.size);
     return;
   }
+  to.target->run_ahead.drain();
   Lane &lane = to.device->lanes().mine();
   lane.stream().fill(to.range, static_cast<std::uint8_t>(value));
   lane.synchronize();
@@ -144,9 +150,12 @@ FERRY_EXPORT void *omp_target_memset_async(void *pointer, int value, std::size_t
                                            int depend_count, void *const *depend_objects) noexcept {
   const Place place{address_of(pointer), device};
   const int status = status_of(__func__, [&, name = __func__] {
-    check_fill(place, size);
-    spawn_target_task(name, read_depend_objects(depend_count, depend_objects),
-                      [=] { fill(check_fill(place, size), value); });
+    const Endpoint to = check_fill(place, size);
+    TaskWork work{name, to.target, [=] { fill(check_fill(place, size), value); }};
+    work.enqueue = [=](Lane &lane) {
+      lane.stream().fill(check_fill(place, size).range, static_cast<std::uint8_t>(value));
+    };
+    spawn_task(read_depend_objects(depend_count, depend_objects), std::move(work));
   });
   return status == success ? pointer : nullptr;
 }

@@ -66,9 +66,25 @@ ExplicitCopy::ExplicitCopy(Place to, Place from, const StridedCopy &shape) : sha
   from_ = validate("source", from, source_span(shape), to);
 }
 
+bool ExplicitCopy::needs_only_stream() const {
+  // Observers would miss it.
+  if (target() == nullptr || shape_.rank != 0 || current_audience.load() != nullptr) return false;
+  if (to_.target == from_.target) return !to_.range.overlaps(from_.range);
+  if (to_.target != nullptr && from_.target != nullptr) return false;
+  const Range host = (writes_host() ? to_ : from_).range;
+  const auto known = target()->device.context().describe(host.begin);
+  return known && known->range.contains(host);
+}
+
+void ExplicitCopy::enqueue(Lane &lane) const {
+  lane.stream().copy({to_.range.begin, from_.range.begin, to_.range.size});
+}
+
 void ExplicitCopy::run(const char *routine, Address caller) const {
   if (to_.range.size == 0) return;
-  Target *target = to_.target != nullptr ? to_.target : from_.target;
+  for (Target *side : {to_.target, from_.target})
+    if (side != nullptr) side->run_ahead.drain();
+  Target *target = this->target();
   if (target == nullptr || current_audience.load(std::memory_order_relaxed) == nullptr) return move_bytes();
 
   Recorder &recorder = target->recorders.mine();

@@ -33,6 +33,14 @@ public:
   /// Has finished when it returns.
   void run(const char *routine, Address caller) const;
 
+  /// The device that it is counted for, or null.
+  Target *target() const { return to_.target != nullptr ? to_.target : from_.target; }
+  bool writes_host() const { return to_.target == nullptr; }
+  /// Whether it is one copy in a stream of that device, with no part for the host. Only then can it be
+  /// enqueued.
+  bool needs_only_stream() const;
+  void enqueue(Lane &lane) const;
+
 private:
   void move_bytes() const;
 

@@ -1,4 +1,4 @@
-// The routines that read an interop object's properties.
+// Interop objects, and the routines that read their properties.
 #include "runtime/api/interop.h"
 
 #include "support/export.h"
@@ -79,7 +79,35 @@ template <class T> T read_as(const Value &value, int *code) {
   return result != nullptr ? *result : T{};
 }
 
+/// With those that the program has destroyed, but whose work is still awaited. Never destroyed.
+struct LiveObjects {
+  std::mutex mutex;
+  std::vector<const Interop *> all; // guarded by mutex
+};
+LiveObjects &live_objects() {
+  static auto &objects = *new LiveObjects;
+  return objects;
+}
+
 } // namespace
+
+Interop::Interop(Target &target) : target_(target), lane_(target.device.lanes().borrow()) {
+  const std::lock_guard lock(live_objects().mutex);
+  live_objects().all.push_back(this);
+}
+
+Interop::~Interop() {
+  const std::lock_guard lock(live_objects().mutex);
+  std::erase(live_objects().all, this);
+}
+
+std::vector<EventPool::Loan> Interop::record_all(Target &target) {
+  std::vector<EventPool::Loan> events;
+  const std::lock_guard lock(live_objects().mutex);
+  for (const Interop *interop : live_objects().all)
+    if (&interop->target_ == &target) events.push_back(interop->record());
+  return events;
+}
 
 FERRY_EXPORT std::intptr_t omp_get_interop_int(void *interop, int property, int *code) noexcept {
   return read_as<std::intptr_t>(read(interop, property), code);

@@ -8,7 +8,14 @@ namespace ferry::api {
 /// What an `omp_interop_t` stands for: a device, and a stream that the program has to itself.
 class Interop {
 public:
-  explicit Interop(Target &target) : target_(target), lane_(target.device.lanes().detach()) {}
+  explicit Interop(Target &target);
+  Interop(const Interop &) = delete;
+  Interop &operator=(const Interop &) = delete;
+  ~Interop();
+
+  /// An event after the work so far, for each of the device's objects.
+  static std::vector<EventPool::Loan> record_all(Target &target);
+  EventPool::Loan record() const { return lane_->object->record_end(target_.device.events()); }
 
   Target &target() const { return target_; }
 
@@ -21,7 +28,7 @@ public:
 private:
   Target &target_;
   std::mutex mutex_;
-  PerThread<Lane>::Loan lane_; // guarded by mutex_
+  const PerThread<Lane>::Loan lane_; // its stream is guarded by mutex_
 };
 
 using Interops = Handles<Interop>;

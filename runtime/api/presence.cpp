@@ -10,7 +10,9 @@ Address find_on_device(const void *pointer, int device) {
   Target *target = loaded_target(device);
   const Address host = address_of(pointer);
   if (target == nullptr || host == 0) return host;
-  const Address mapped = mapped_address(target->table, host);
+  const Address mapped = mapped_address(target->table, host, /*exposes=*/true);
+  RunAhead::note_exposure();
+  target->run_ahead.drain();
   return mapped == 0 && target->images.unified() ? host : mapped;
 }
 
@@ -54,6 +56,7 @@ FERRY_EXPORT int omp_target_associate_ptr(const void *host_pointer, const void *
     const Range host{address_of(host_pointer), size}, memory{address_of(device_pointer) + offset, size};
     validate_addressable(host.begin, host);
     target.device.memory().validate(address_of(device_pointer), memory);
+    RunAhead::note_exposure();
     const auto rival = add_permanent(target.table, Entry::Origin::associated, host, memory.begin);
     // Making the same association again has no effect.
     if (rival &&

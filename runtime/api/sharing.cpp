@@ -78,7 +78,10 @@ Device &device_numbered(int number) {
   if (number < 0 || number >= device_count())
     refuse(FERRY_ERROR_WRONG_DEVICE, "{} is not the number of a device; there are {}", number,
            device_count());
-  return target_for_routine(number)->device;
+  Target &target = *target_for_routine(number);
+  RunAhead::note_exposure();
+  target.run_ahead.drain();
+  return target.device;
 }
 
 Clock::time_point deadline_after(double seconds) {
@@ -90,6 +93,7 @@ Clock::time_point deadline_after(double seconds) {
 
 /// Calls `use` with the interop object's stream, or with null for none.
 template <class Use> void on_stream(const SharedEvent &event, void *handle, Use use) {
+  for (const auto &[number, target] : open_targets()) target->run_ahead.drain();
   if (handle == nullptr) return use(nullptr);
   const std::shared_ptr<Interop> interop = known(Interops::instance().find(handle));
   if (&interop->target().device != &event.device())

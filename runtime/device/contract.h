@@ -40,6 +40,8 @@ struct KernelFacts {
   unsigned has_combined_loop;
   /// Its teams run only `loop` constructs, so nothing in it depends on their number.
   unsigned has_only_concurrent_loops;
+  /// It prints nothing; and it touches no memory but its own and what its arguments point at.
+  unsigned is_silent, is_confined;
 };
 constexpr const char *kernel_facts_suffix = "_ferry_facts";
 /// A variable whose name is the kernel's with this asks the link for a report. It has the name of the source

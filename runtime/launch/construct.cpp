@@ -2,53 +2,57 @@
 
 #include "runtime/device/contract.h"
 #include "runtime/launch/messages.h"
+#include "runtime/launch/run_ahead.h"
 #include "runtime/launch/specialization.h"
+
+#include <unistd.h>
 
 namespace ferry {
 
 using Occasion = Motion::Occasion;
 
-Construct::Construct(const ObservedDevice &device, Images &images)
-    : device_(device.device), images_(images), planner_(device.table, plan_), placement_(device_),
-      motion_(device.table, device_.memory(), plan_), batch_(device_.context()), recorder_(device) {}
-
-const Kernel *Construct::find_kernel(Address region) {
-  const std::uint64_t generation = images_.catch_up();
-  KnownKernel &known = known_kernels_[region % known_kernels_.size()];
-  if (known.region != region || known.generation != generation)
-    known = {region, generation, images_.find_kernel(region)};
-  return known.kernel;
-}
+Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead)
+    : device_(device.device), images_(images), run_ahead_(run_ahead), planner_(device.table, plan_),
+      placement_(device_), motion_(device.table, device_.memory(), plan_), batch_(device_.context()),
+      recorder_(device) {}
 
 void Construct::start(const Request &request, Lane &lane) {
   request_ = request;
   lane_ = &lane;
+  next_ = Step::end;
+  has_downloads_ = uploads_directly_ = false;
   plan_.location = request.location;
-  images_.catch_up();
   recorder_.begin(lane, [this](Operation &operation) { describe(operation); });
   motion_.list_transfers(recorder_.active());
+  run_ahead_.precede(lane);
   switch (request.kind) {
   case ConstructKind::target:
     enter();
     launch();
-    return;
+    break;
   case ConstructKind::enter_data: enter(); break;
   case ConstructKind::exit_data:
     acquire(false);
-    planner_.release();
-    move(Occasion::exit);
+    // Which entries go is known only once the predecessors have lowered their counts.
+    if (is_behind())
+      next_ = Step::leave_data;
+    else
+      leave_data();
     break;
   case ConstructKind::update:
     acquire(false);
-    move(Occasion::update_to);
-    move(Occasion::update_from);
+    upload(Occasion::update_to);
+    is_behind() ? queue_download() : download(Occasion::update_from);
   }
+  if (recorder_.active() && !request.is_queued && RunAhead::suits(device_, *this))
+    recorder_.note_chance_to_run_ahead();
 }
 
 void Construct::describe(Operation &operation) const {
   operation.caller = request_.caller;
   operation.kind = request_.kind;
   operation.nowait = request_.nowait;
+  operation.is_queued = request_.is_queued;
   operation.unified = images_.unified();
   operation.plan = &plan_;
   if (request_.kernel == nullptr) return;
@@ -65,38 +69,106 @@ template <class Submit> void Construct::as_phase(Phase::Kind kind, Submit submit
 }
 
 void Construct::acquire(bool create) {
-  // A retiring entry may belong to a nowait construct that nobody else is looking after just now.
-  for (Backoff backoff; !planner_.acquire({create, images_.unified()}, lane_->next_arrival());)
-    if (!device_.collector().reap_one()) backoff.pause();
-  if (create) placement_.allocate(plan_);
+  const auto attempt = [&] {
+    return planner_.acquire({create, images_.unified(), request_.kind == ConstructKind::target, is_behind()},
+                            lane_->next_arrival());
+  };
+  if (!attempt()) [[unlikely]] {
+    if (is_behind()) request_.predecessors->await();
+    // A retiring entry may belong to a nowait construct that nobody else is looking after just now.
+    device_.collector().reap_until(attempt);
+  }
+  // Before it takes any memory, since the other may be waiting for memory itself.
   Arrival awaited;
   for (const Use &use : plan_.uses)
     if (use.arrival.lane != nullptr && use.arrival != awaited) lane_->await(awaited = use.arrival);
+  if (std::ranges::any_of(plan_.uses, &Use::fresh)) allocate();
   if (recorder_.active()) recorder_.planned();
+}
+
+void Construct::allocate() {
+  device_.reclaimer().borrow([this] { placement_.allocate(plan_); });
+  is_borrower_ = request_.kind == ConstructKind::target;
+  if (!is_borrower_) device_.reclaimer().settle();
 }
 
 void Construct::enter() {
   acquire(true);
-  move(Occasion::entry);
+  upload(Occasion::entry);
   if (motion_.promised_arrival() ||
       std::ranges::any_of(plan_.uses, [](const Use &use) { return use.fresh && !use.firstprivate; }))
     lane_->announce_uploads();
 }
 
-void Construct::move(Occasion occasion) {
+void Construct::leave_data() {
+  planner_.release();
+  download(Occasion::exit);
+}
+
+/// A kernel can write the host memory that the driver knows. Behind one, such memory is therefore read in
+/// stream order, by a direct copy, however little it is.
+void Construct::upload(Occasion occasion) {
+  motion_.collect(occasion, *lane_, batch_, is_behind() ? 0 : Batch::quickest_direct_size);
+  if (is_behind() && may_predecessors_write_source()) request_.predecessors->await();
+  uploads_directly_ = !batch_.direct().empty();
+  as_phase(Phase::Kind::upload, [this] {
+    device_.transfers().host2dev(*lane_, batch_);
+    for (const auto &[copy, device] : motion_.strided()) device_.transfers().host2dev(*lane_, copy, device);
+  });
+}
+
+/// Of the bytes that are read at once.
+bool Construct::may_predecessors_write_source() {
+  if (images_.unified() || request_.predecessors->include_foreign_work())
+    return batch_.size() != 0 || !motion_.strided().empty();
+  return std::ranges::any_of(motion_.strided(), [this](const Motion::Strided &strided) {
+    return device_.context().describe(strided.copy.from).has_value();
+  });
+}
+
+void Construct::download(Occasion occasion) {
   motion_.collect(occasion, *lane_, batch_);
-  Transfers &transfers = device_.transfers();
-  if (occasion == Occasion::entry || occasion == Occasion::update_to) {
-    as_phase(Phase::Kind::upload, [&] {
-      transfers.host2dev(*lane_, batch_);
-      for (const auto &[copy, device] : motion_.strided()) transfers.host2dev(*lane_, copy, device);
-    });
-  } else {
-    as_phase(Phase::Kind::download, [&] {
-      transfers.dev2host(*lane_, batch_);
-      for (const auto &[copy, device] : motion_.strided()) transfers.dev2host(*lane_, copy, device);
-    });
+  submit_download();
+}
+
+void Construct::submit_download() {
+  if (batch_.empty() && motion_.strided().empty()) return;
+  has_downloads_ = true;
+  // A construct that has run ahead since this one began has given up its counts already.
+  run_ahead_.precede(*lane_);
+  as_phase(Phase::Kind::download, [this] {
+    device_.transfers().dev2host(*lane_, batch_);
+    for (const auto &[copy, device] : motion_.strided()) device_.transfers().dev2host(*lane_, copy, device);
+  });
+}
+
+/// Submits an update's download as far as that needs no wait for the lane.
+void Construct::queue_download() {
+  motion_.collect(Occasion::update_from, *lane_, batch_);
+  if (batch_.size() == 0 && motion_.strided().empty()) return submit_download();
+  prefetched_ = 0;
+  if (Transfers::suits_prefetch(batch_) && motion_.strided().empty())
+    as_phase(Phase::Kind::download, [this] { prefetched_ = device_.transfers().prefetch(*lane_, batch_); });
+  next_ = prefetched_ != 0 ? Step::deliver : Step::download;
+}
+
+void Construct::expose(std::size_t item) {
+  if (const std::uint32_t object = plan_.matches[item].object; object != Plan::none)
+    plan_.uses[object].entry->exposed = true;
+  RunAhead::note_exposure();
+}
+
+bool Construct::ends_unnoticed() const {
+  if (has_downloads_ || (next_ != Step::end && next_ != Step::leave_kernel)) return false;
+  // A whole queue of constructs holds its memory at once.
+  constexpr std::size_t most_held_bytes = 4 * mib;
+  std::size_t held_bytes = 0;
+  for (const Use &use : plan_.uses) {
+    if (use.entry == nullptr) continue;
+    if ((!use.fresh && !use.lasting) || (use.gone && use.downloads)) return false;
+    if (use.gone || (use.fresh && is_borrower_)) held_bytes += use.range.size;
   }
+  return held_bytes <= most_held_bytes;
 }
 
 /// The kernel's hidden argument. For a teams reduction it points at counters, which the partial results
@@ -165,8 +237,11 @@ void Construct::launch() {
   arguments_[0] = launch_environment(grid);
 
   if (recorder_.active()) recorder_.open_kernel(grid, version.function.registers, &version != &kernel);
+  kernel_lane_ = lane_;
+  segment_ = request_.is_queued ? lane_->enter_segment(kernel.function) : 0;
   kernel.messages->kernel_starts();
-  running_kernel_.store(&kernel, std::memory_order_release);
+  next_ = Step::leave_kernel;
+  kernel_state_.store(KernelState::running, std::memory_order_release);
   lane_->stream().launch(version.function, grid, arguments_);
   if (recorder_.active()) recorder_.close_phase();
   lane_->settle_if_synchronous();
@@ -175,36 +250,56 @@ void Construct::launch() {
   // What will have to be downloaded is almost always known now, though, so it can follow the kernel as far
   // as pinned memory and spare a second wait.
   motion_.collect(Occasion::expected_exit, *lane_, batch_);
+  has_downloads_ = !batch_.empty();
   prefetched_ = 0;
   if (Transfers::suits_prefetch(batch_) && !(recorder_.active() && recorder_.in_step()))
     as_phase(Phase::Kind::download, [this] { prefetched_ = device_.transfers().prefetch(*lane_, batch_); });
 }
 
+bool Construct::freeze_if_suspect() {
+  KernelState state = KernelState::running;
+  kernel_state_.compare_exchange_strong(state, KernelState::frozen);
+  return state != KernelState::none && kernel_lane_->reached_segment() == segment_;
+}
+
 void Construct::leave_kernel() {
-  running_kernel_.store(nullptr, std::memory_order_relaxed);
+  if (KernelState state = KernelState::running;
+      !kernel_state_.compare_exchange_strong(state, KernelState::none))
+    for (;;) pause();
   request_.kernel->messages->kernel_finished();
   if (recorder_.active()) recorder_.kernel_finished();
   if (!planner_.release())
-    move(Occasion::exit);
+    download(Occasion::exit);
   else if (prefetched_ != 0)
     device_.transfers().deliver(batch_, prefetched_);
   else
-    as_phase(Phase::Kind::download, [this] { device_.transfers().dev2host(*lane_, batch_); });
+    submit_download();
 }
 
 bool Construct::advance() {
-  if (running_kernel() != nullptr) {
-    leave_kernel();
-    if (lane_->busy()) return false;
+  switch (std::exchange(next_, Step::end)) {
+  case Step::leave_kernel: leave_kernel(); break;
+  case Step::leave_data: leave_data(); break;
+  case Step::download: submit_download(); break;
+  case Step::deliver: device_.transfers().deliver(batch_, prefetched_); break;
+  case Step::end: break;
   }
+  if (lane_->busy()) return false;
   if (recorder_.active()) recorder_.end();
   placement_.release(planner_.retire());
+  if (std::exchange(is_borrower_, false)) device_.reclaimer().settle();
   return true;
 }
 
 void Construct::finish() {
   do lane_->synchronize();
   while (!advance());
+}
+
+void Construct::finish_on(Lane &lane) {
+  lane_ = &lane;
+  recorder_.move_to(lane);
+  finish();
 }
 
 } // namespace ferry

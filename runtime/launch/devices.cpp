@@ -2,6 +2,7 @@
 
 #include "runtime/launch/cpu_faults.h"
 #include "runtime/launch/libomp.h"
+#include "runtime/launch/loader_lock.h"
 #include "runtime/launch/selection.h"
 
 #include <pthread.h>
@@ -34,12 +35,12 @@ public:
 
   int count() const { return static_cast<int>(slots_.size()); }
 
-  Target *for_construct(std::int64_t number) {
+  Target *for_construct(std::int64_t number, const int *known_default) {
     if (count() == 0 && policy_ == Policy::mandatory && number != 0)
       fail("OMP_TARGET_OFFLOAD is mandatory, but there is no device: {}", selection_.complaint);
     if (count() == 0) return nullptr;
     if (number != -1) return find(number, "device");
-    const int default_device = omp_get_default_device();
+    const int default_device = known_default != nullptr ? *known_default : omp_get_default_device();
     return default_device == -1 ? nullptr : find(default_device, "the default device (OMP_DEFAULT_DEVICE)");
   }
 
@@ -53,7 +54,8 @@ public:
            "take over; "
            "fork before the first offload, or exec");
     Target *target = slots_[number].target.load(std::memory_order_acquire);
-    return target != nullptr ? target : open(static_cast<int>(number));
+    if (target == nullptr) with_loader_lock([&] { target = open(static_cast<int>(number)); });
+    return target;
   }
 
   Target *if_open(int number) const { return slots_[number].target.load(std::memory_order_acquire); }
@@ -61,14 +63,12 @@ public:
 private:
   struct Slot {
     /// A tool that is being told of the device may use it already.
-    std::recursive_mutex opening;
-    Target *newcomer = nullptr;            // guarded by `opening`
-    std::atomic<Target *> target{nullptr}; // set once, under `opening`
+    Target *newcomer = nullptr;            // guarded by the loader's lock
+    std::atomic<Target *> target{nullptr}; // set once, under the same
   };
 
   Target *open(int number) {
     Slot &slot = slots_[number];
-    const std::lock_guard lock(slot.opening);
     has_device_state = true;
     if (slot.target != nullptr) return slot.target;
     if (slot.newcomer != nullptr) return slot.newcomer;
@@ -92,15 +92,19 @@ Devices &devices() {
     return *all;
   // This starts libomp, and so any OMPT tool, which may come back here to count the devices.
   __kmpc_get_target_offload();
-  static Devices *const all = chosen = new Devices;
-  return *all;
+  with_loader_lock([] {
+    if (chosen == nullptr) chosen = new Devices;
+  });
+  return *chosen;
 }
 
 } // namespace
 
 int device_count() { return devices().count(); }
 
-Target *target_for_construct(std::int64_t number) { return devices().for_construct(number); }
+Target *target_for_construct(std::int64_t number, const int *default_device) {
+  return devices().for_construct(number, default_device);
+}
 
 Target *target_for_routine(int number) { return number == -1 ? nullptr : devices().find(number, "device"); }
 
@@ -117,6 +121,7 @@ void retire_library(const Library &library) {
   const bool stays = library.path.empty();
   if (!stays) Program::instance().remove(library);
   for (const auto &[number, target] : open_targets()) {
+    target->run_ahead.drain();
     target->images.finalize(library);
     if (!stays) target->images.unload(library);
   }

@@ -11,7 +11,8 @@ int device_count();
 
 /// The device that a construct names; -1 is the default device. Null if the construct runs on the host.
 /// Throws if the number is invalid, or if offloading is mandatory and there is no device.
-Target *target_for_construct(std::int64_t number);
+/// A thread that runs another's task passes that task's default device.
+Target *target_for_construct(std::int64_t number, const int *default_device = nullptr);
 
 /// The device that a routine names; -1 is the host. Null for the host. Throws if the number is invalid.
 Target *target_for_routine(int number);

@@ -6,7 +6,6 @@
 #include "support/settings.h"
 
 #include <set>
-#include <thread>
 
 namespace ferry {
 namespace {
@@ -17,7 +16,7 @@ std::string describe_kernel(const Kernel &kernel) {
                          : "the kernel " + place.function;
 }
 
-std::string note_suspects(const Construct &construct) {
+std::string note_likely_causes(const Construct &construct) {
   std::string notes;
   auto unmapped = unmapped_arguments(construct.plan());
   std::erase_if(unmapped, [](const MapItem *item) {
@@ -38,20 +37,24 @@ std::string note_suspects(const Construct &construct) {
   return notes;
 }
 
-std::vector<const Construct *> running_constructs(Target &target) {
-  std::vector<const Construct *> running;
-  target.constructs.for_each([&](const Construct &construct) {
-    if (construct.running_kernel() != nullptr) running.push_back(&construct);
+/// A fault fails all the work on its device, so any kernel that was running may be the cause.
+using Suspects = std::vector<const Construct *>;
+
+/// `first` leads if it is one of them.
+Suspects freeze_suspects(Target &target, const Construct *first) {
+  Suspects suspects;
+  target.constructs.for_each([&](Construct &construct) {
+    if (construct.freeze_if_suspect()) suspects.push_back(&construct);
   });
-  return running;
+  std::ranges::partition(suspects, [first](const Construct *suspect) { return suspect == first; });
+  return suspects;
 }
 
-/// A fault fails all the work on its device, so any kernel that is running may be the cause.
-std::string note_running_kernels(Target &target, const Construct *except) {
+std::string note_other_kernels(const Suspects &suspects, const Construct &except) {
   std::set<std::string> kernels;
-  for (const Construct *construct : running_constructs(target))
-    if (const Kernel *kernel = construct->running_kernel(); kernel != nullptr && construct != except)
-      kernels.insert(describe_kernel(*kernel));
+  for (const Construct *suspect : suspects)
+    if (suspect->running_kernel() != except.running_kernel())
+      kernels.insert(describe_kernel(*suspect->running_kernel()));
   std::string notes;
   for (const std::string &kernel : kernels) notes += note(kernel + " was running, and may be the cause");
   return notes;
@@ -63,14 +66,15 @@ std::string with_place(const Construct &construct, const std::string &text) {
                      advise_debug_information(request.location));
 }
 
-std::string explain_fault(Target &target, const Construct &construct, std::string_view cause) {
+std::string explain_fault(const Suspects &suspects, std::string_view cause) {
+  const Construct &construct = *suspects.front();
   return with_place(construct,
                     fmt::format("{} failed: {}", describe_kernel(*construct.running_kernel()), cause) +
-                        note_running_kernels(target, &construct) + note_suspects(construct));
+                        note_other_kernels(suspects, construct) + note_likely_causes(construct));
 }
 
 /// A kernel has stopped itself. If it has called `exit`, this ends the process.
-std::string explain_stop(Target &target, const Construct &construct, const Message &reason) {
+std::string explain_stop(const Suspects &suspects, const Construct &construct, const Message &reason) {
   if ((reason.destination & contract::stops_with_exit) != 0) {
     // The program's exit handlers might use the device, which has gone with the kernel.
     std::fflush(nullptr);
@@ -80,7 +84,7 @@ std::string explain_stop(Target &target, const Construct &construct, const Messa
   }
   return with_place(construct,
                     fmt::format("{} stopped: {}", describe_kernel(*construct.running_kernel()), reason.text) +
-                        note_running_kernels(target, &construct));
+                        note_other_kernels(suspects, construct));
 }
 
 } // namespace
@@ -96,14 +100,12 @@ std::string describe_construct(ConstructKind kind, const char *location) {
 std::string explain_failure(Target &target, const Construct &construct, const std::exception &failure) {
   const Kernel *kernel = construct.running_kernel();
   if (dynamic_cast<const DeviceFault *>(&failure) != nullptr) {
-    if (const std::optional<Message> reason =
-            kernel != nullptr ? kernel->messages->kernel_failed() : std::nullopt)
-      return explain_stop(target, construct, *reason);
-    if (kernel != nullptr) return explain_fault(target, construct, failure.what());
-    // The thread that waits for the kernel knows more, and is about to end the process.
-    std::this_thread::sleep_for(std::chrono::milliseconds(300));
-    return with_place(construct, fmt::format("an earlier kernel has failed: {}", failure.what()) +
-                                     note_running_kernels(target, nullptr));
+    const Suspects suspects = freeze_suspects(target, &construct);
+    for (const Construct *suspect : suspects)
+      if (const std::optional<Message> reason = suspect->running_kernel()->messages->kernel_failed())
+        return explain_stop(suspects, *suspect, *reason);
+    if (!suspects.empty()) return explain_fault(suspects, failure.what());
+    return with_place(construct, fmt::format("earlier work on the device has failed: {}", failure.what()));
   }
   if (dynamic_cast<const OutOfMemory *>(&failure) != nullptr)
     return with_place(construct,
@@ -116,11 +118,8 @@ std::string explain_failure(Target &target, const Construct &construct, const st
 }
 
 std::string explain_crash(Target &target, std::string_view cause) {
-  const std::vector<const Construct *> running = running_constructs(target);
-  if (running.empty()) return {};
-  // Of several, the others may be moving on, and their plans with them.
-  if (running.size() == 1) return explain_fault(target, *running.front(), cause);
-  return fmt::format("a kernel failed: {}", cause) + note_running_kernels(target, nullptr);
+  const Suspects suspects = freeze_suspects(target, nullptr);
+  return suspects.empty() ? "" : explain_fault(suspects, cause);
 }
 
 } // namespace ferry

@@ -1,22 +1,11 @@
 #include "runtime/launch/images.h"
 
+#include "runtime/launch/loader_lock.h"
 #include "runtime/launch/selection.h"
 #include "runtime/mapping/table_text.h"
 #include "runtime/observers/audience.h"
 
-#include <dlfcn.h>
-
 namespace ferry {
-namespace {
-
-/// Keeps another thread's `dlclose` from unmapping a library while its image is being read.
-auto keep_mapped(const Library &library) {
-  void *handle = library.path.empty() ? nullptr : dlopen(library.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  const auto close = [](void *kept) { dlclose(kept); };
-  return std::unique_ptr<void, decltype(close)>(handle, close);
-}
-
-} // namespace
 
 std::list<Images::Record>::iterator Images::find_record(const Library &library) {
   return std::ranges::find_if(records_,
@@ -26,28 +15,19 @@ std::list<Images::Record>::iterator Images::find_record(const Library &library) 
 void Images::load_new_libraries(std::uint64_t generation) {
   unified_.store(Program::instance().requirements().unified_shared_memory &&
                  device_.info().reaches_host_memory);
-  for (const auto &library : Program::instance().libraries()) {
-    std::unique_lock lock(mutex_);
-    if (find_record(*library) == records_.end()) {
-      lock.unlock();
-      load(library);
-      lock.lock();
-    }
-    finished_loading_.wait(lock, [&] {
-      const auto record = find_record(*library);
-      return record == records_.end() || !record->loading;
-    });
-  }
+  for (const auto &library : Program::instance().libraries())
+    // The lock also keeps another thread's `dlclose` from unmapping the library while its image is read.
+    if (!has_record(*library)) with_loader_lock([&] { load(library); });
   loaded_generation_.store(generation, std::memory_order_release);
 }
 
-void Images::load(const std::shared_ptr<const Library> &library) {
-  const auto mapped = keep_mapped(*library);
-  std::unique_lock lock(mutex_);
-  if (Program::instance().find(library->key) != library || find_record(*library) != records_.end()) return;
-  Record &record = records_.emplace_back(Record{library});
-  lock.unlock();
+bool Images::has_record(const Library &library) {
+  const std::lock_guard lock(mutex_);
+  return find_record(library) != records_.end();
+}
 
+void Images::load(const std::shared_ptr<const Library> &library) {
+  if (Program::instance().find(library->key) != library || has_record(*library)) return;
   const DeviceInfo &info = device_.info();
   const Library::Image *image = library->image_for(info);
   std::unique_ptr<LoadedLibrary> loaded;
@@ -68,18 +48,25 @@ void Images::load(const std::shared_ptr<const Library> &library) {
   }
 
   const bool is_loaded = loaded != nullptr;
-  lock.lock();
-  record.loaded = std::move(loaded);
-  record.obstacle = std::move(obstacle);
-  record.loading = false;
-  finished_loading_.notify_all();
-  lock.unlock();
+  {
+    const std::lock_guard lock(mutex_);
+    records_.push_back({library, std::move(loaded), std::move(obstacle)});
+  }
   if (is_loaded)
     announce(&Observer::image_loaded,
              ImageEvent{identity_.number, library->path, image->bytes, library->extent});
 }
 
 const Kernel *Images::find_kernel(Address region) {
+  const std::uint64_t generation = catch_up();
+  KnownKernels &all = known_kernels_.mine();
+  KnownKernel &known = all[region % all.size()];
+  if (known.region != region || known.generation != generation)
+    known = {region, generation, look_up_kernel(region)};
+  return known.kernel;
+}
+
+const Kernel *Images::look_up_kernel(Address region) {
   const std::lock_guard lock(mutex_);
   for (const Record &record : records_)
     if (const Kernel *kernel = record.loaded ? record.loaded->find_kernel(region) : nullptr) return kernel;
@@ -103,8 +90,7 @@ void Images::finalize(const Library &library) {
 void Images::unload(const Library &library) {
   std::list<Record> leaving;
   std::unique_lock lock(mutex_);
-  // A library that is still being loaded is kept mapped, so it gets here only as the process exits.
-  if (const auto record = find_record(library); record != records_.end() && !record->loading)
+  if (const auto record = find_record(library); record != records_.end())
     leaving.splice(leaving.end(), records_, record);
   lock.unlock();
   if (leaving.empty() || !leaving.front().loaded) return;

@@ -2,7 +2,6 @@
 
 #include "runtime/launch/loaded_library.h"
 
-#include <condition_variable>
 #include <list>
 
 namespace ferry {
@@ -25,7 +24,8 @@ public:
   bool unified() const { return unified_.load(std::memory_order_relaxed); }
 
   /// The kernel of a target region, which lives until the program's generation changes. Null if no library
-  /// has the region. Throws if one has, but its kernel cannot run on this device.
+  /// has the region. Throws if one has, but its kernel cannot run on this device. It catches up first, and
+  /// takes no lock once this thread has seen the region.
   const Kernel *find_kernel(Address region);
 
   /// Runs the destructors of the library's device variables.
@@ -35,13 +35,21 @@ public:
 private:
   struct Record {
     std::shared_ptr<const Library> library;
-    bool loading = true;
     /// Null if the library cannot run here, and `obstacle` then says why.
     std::unique_ptr<LoadedLibrary> loaded;
     std::string obstacle;
   };
 
+  struct KnownKernel {
+    Address region = 0;
+    std::uint64_t generation = 0;
+    const Kernel *kernel = nullptr;
+  };
+  using KnownKernels = std::array<KnownKernel, 251>;
+
+  const Kernel *look_up_kernel(Address region);
   void load_new_libraries(std::uint64_t generation);
+  bool has_record(const Library &library);
   void load(const std::shared_ptr<const Library> &library);
   std::list<Record>::iterator find_record(const Library &library);
 
@@ -50,9 +58,9 @@ private:
   const DeviceIdentity identity_;
   std::atomic<std::uint64_t> loaded_generation_{0};
   std::atomic<bool> unified_{false};
+  PerThread<KnownKernels> known_kernels_{[] { return std::make_unique<KnownKernels>(); }};
   /// Never held across a call to the loader or the driver.
   std::mutex mutex_;
-  std::condition_variable finished_loading_;
   std::list<Record> records_; // guarded by mutex_
 };
 

@@ -61,7 +61,9 @@ KernelTraits read_kernel_facts(Bytes variable) {
           .ferry_runtime = true,
           .team_heap_size = facts.team_heap_size,
           .has_heap_variables = facts.has_heap_variables != 0,
-          .has_only_concurrent_loops = facts.has_only_concurrent_loops != 0};
+          .has_only_concurrent_loops = facts.has_only_concurrent_loops != 0,
+          .is_silent = facts.is_silent != 0,
+          .is_confined = facts.is_confined != 0};
 }
 
 unsigned Kernel::resident_blocks(Context &context, unsigned threads, std::uint32_t shared_bytes) const {

@@ -35,6 +35,7 @@ struct KernelTraits {
   /// As in `contract::KernelFacts`.
   std::uint32_t team_heap_size = 0;
   bool has_heap_variables = false, has_only_concurrent_loops = false;
+  bool is_silent = false, is_confined = false;
   /// A specialized version may be for one size of block, or for a grid with a thread for each iteration.
   bool has_fixed_block_size = false, needs_thread_per_iteration = false;
 };

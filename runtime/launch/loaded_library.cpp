@@ -95,6 +95,7 @@ void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symb
     kernel.unbounded_stack = resources[name].stack == FunctionResources::unbounded;
     kernel.traits = facts.contains(name) ? read_kernel_facts(facts[name])
                                          : read_kernel_environment(environments[name], first_contract);
+    if (!facts.contains(name)) kernel.traits.is_silent = !function->prints;
     if (specializations.contains(name)) load_specialized(kernel, name, specializations[name]);
   }
 }

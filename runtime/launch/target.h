@@ -2,6 +2,7 @@
 
 #include "runtime/launch/construct.h"
 #include "runtime/launch/images.h"
+#include "runtime/launch/run_ahead.h"
 
 namespace ferry {
 
@@ -9,14 +10,15 @@ namespace ferry {
 struct Target {
   Target(Driver &driver, int ordinal, DeviceIdentity identity)
       : device(driver, ordinal), images(device, table, identity),
-        observed{identity.number, identity.count, device, table},
-        constructs([this] { return std::make_unique<Construct>(observed, images); }),
+        observed{identity.number, identity.count, device, table}, run_ahead(device),
+        constructs([this] { return std::make_unique<Construct>(observed, images, run_ahead); }),
         recorders([this] { return std::make_unique<Recorder>(observed); }) {}
 
   Device device;
   PresentTable table;
   Images images;
   const ObservedDevice observed;
+  RunAhead run_ahead;
   PerThread<Construct> constructs;
   /// For routines; a construct has its own.
   PerThread<Recorder> recorders;

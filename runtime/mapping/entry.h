@@ -42,6 +42,8 @@ struct Entry {
   /// Both counts are 0, and the final download is under way. Others wait until it is unlisted.
   bool retiring = false;
   std::size_t count = 0, holds = 0;
+  /// How much of the two counts is that of target regions in flight.
+  std::size_t region_counts = 0;
   /// How many constructs have ever used it.
   std::uint64_t visits = 0;
   /// The uploads that any user must wait for.
@@ -53,8 +55,12 @@ struct Entry {
 
   /// One for being listed, and one for each construct in flight.
   std::atomic<std::uint32_t> pins{0};
+  /// The program has been told its device address.
+  std::atomic<bool> exposed{false};
 
   bool permanent() const { return origin == Origin::declare_target || origin == Origin::associated; }
+  /// Whether it stays when the regions in flight have ended. The caller holds its shard.
+  bool lasting() const { return permanent() || count + holds > region_counts; }
   Address device_address(Address host_address) const { return device + (host_address - host.begin); }
 };
 

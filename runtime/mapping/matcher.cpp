@@ -158,7 +158,7 @@ bool Matcher::matches_recent(Range range, std::uint32_t &use) const {
 
 Matcher::Outcome Matcher::guard(const Entry &entry) {
   if (!lock_->extend(PresentTable::shard_of(entry.host.begin))) return Outcome::stale;
-  return entry.retiring ? Outcome::retiring : Outcome::matched;
+  return entry.retiring || (rules_.lasting_only && !entry.lasting()) ? Outcome::retiring : Outcome::matched;
 }
 
 Matcher::Outcome Matcher::adopt(Entry &entry, std::uint32_t &use) {

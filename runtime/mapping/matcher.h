@@ -14,6 +14,10 @@ public:
     bool create = false;
     /// Under unified shared memory only `close` items get a copy.
     bool unified = false;
+    /// The construct is a target region, which itself lowers the counts that it raises.
+    bool region = false;
+    /// An entry that is not lasting counts as retiring, since what happens to it is not yet known.
+    bool lasting_only = false;
   };
 
   Matcher(const PresentTable &table, Plan &plan) : table_(table), plan_(plan) {}

@@ -42,11 +42,11 @@ PresentTable::Shards Motion::shards_needed() const {
   return shards;
 }
 
-void Motion::collect(Occasion occasion, Lane &lane, Batch &batch) {
+void Motion::collect(Occasion occasion, Lane &lane, Batch &batch, std::size_t least_direct_size) {
   occasion_ = occasion;
   uploading_ = occasion == Occasion::entry || occasion == Occasion::update_to;
   promised_arrival_ = false;
-  batch.clear();
+  batch.clear(least_direct_size);
   strided_.clear();
   transfers_.clear();
   const PresentTable::Shards shards = shards_needed();
@@ -55,6 +55,8 @@ void Motion::collect(Occasion occasion, Lane &lane, Batch &batch) {
   moves_.clear();
   last_move_.assign(plan_.uses.size(), Plan::none);
   rivals_.clear();
+  postponed_.clear();
+  sections_.clear();
   {
     const PresentTable::Lock lock(table_, shards);
     auto shape = plan_.clauses.shapes.begin();
@@ -72,6 +74,11 @@ void Motion::collect(Occasion occasion, Lane &lane, Batch &batch) {
       if (holder != Plan::none && occasion == Occasion::entry) attach(index, lane);
     }
     emit_all(batch);
+  }
+  for (const Piece &piece : postponed_) add(piece, batch);
+  for (const auto &[entry, host, shape] : sections_) {
+    Strided &added = strided_.emplace_back(Strided{*shape, device_range(*entry, host)});
+    (uploading_ ? added.copy.to : added.copy.from) = added.device.begin();
   }
   for (const Arrival rival : rivals_) lane.await(rival);
 }
@@ -108,8 +115,7 @@ void Motion::add_strided(std::uint32_t use, const MapItem &item, const StridedCo
                  [&](Address row, Address, std::size_t size) { add_move(use, {row, size}); });
     return;
   }
-  Strided &added = strided_.emplace_back(Strided{shape, device_range(entry, item.range)});
-  (uploading_ ? added.copy.to : added.copy.from) = added.device.begin();
+  sections_.push_back({&entry, item.range, &shape});
 }
 
 void Motion::attach(std::size_t index, Lane &lane) {
@@ -158,27 +164,40 @@ DeviceRange Motion::device_range(const Entry &entry, Range host) {
 }
 
 void Motion::emit(const Move &move, Batch &batch) {
-  const Use &use = plan_.uses[move.use];
-  const Entry &entry = *use.entry;
-  // A fresh block holds nothing yet that an upload could spoil.
-  const Batch::Joining joining{entry.block, !uploading_ || use.fresh};
-  const Range device = device_range(entry, move.host).range();
-  const auto part_of = [&](Range host) {
-    return DeviceRange(device, {entry.device_address(host.begin), host.size});
-  };
-  const auto add = [&](Range host) {
-    if (host.size != 0) batch.add(part_of(host), host.begin, joining);
+  const Entry &entry = *plan_.uses[move.use].entry;
+  const auto add_bytes = [&](Range host) {
+    if (host.size != 0) add_or_postpone({host, move.use, {}}, batch);
   };
 
   Address done = move.host.begin;
   for (auto at = first_attachment_from(entry, done);
        at != entry.attachments.end() && at->first < move.host.end(); ++at) {
     const Range slot{at->first, pointer_size};
-    add(Range::between(done, slot.begin));
-    if (uploading_ && move.host.contains(slot)) batch.add_word(part_of(slot), at->second, joining);
+    add_bytes(Range::between(done, slot.begin));
+    if (uploading_ && move.host.contains(slot)) add_or_postpone({slot, move.use, at->second}, batch);
     done = slot.end();
   }
-  add(Range::between(done, move.host.end()));
+  add_bytes(Range::between(done, move.host.end()));
+}
+
+/// The pieces keep their order, or a joined copy could pass over one that is added later.
+void Motion::add_or_postpone(const Piece &piece, Batch &batch) {
+  if (postponed_.empty() && !batch.asks_driver(piece.host.size) &&
+      plan_.uses[piece.use].entry->origin != Entry::Origin::associated)
+    add(piece, batch);
+  else
+    postponed_.push_back(piece);
+}
+
+void Motion::add(const Piece &piece, Batch &batch) {
+  const Use &use = plan_.uses[piece.use];
+  // A fresh block holds nothing yet that an upload could spoil.
+  const Batch::Joining joining{use.entry->block, !uploading_ || use.fresh};
+  const DeviceRange device = device_range(*use.entry, piece.host);
+  if (piece.attached)
+    batch.add_word(device, *piece.attached, joining);
+  else
+    batch.add(device, piece.host.begin, joining);
 }
 
 } // namespace ferry

@@ -34,7 +34,8 @@ public:
 
   /// Fills `batch` with the copies of the occasion. The plan's entries have their device memory, and
   /// `lane` has awaited their arrival.
-  void collect(Occasion occasion, Lane &lane, Batch &batch);
+  void collect(Occasion occasion, Lane &lane, Batch &batch,
+               std::size_t least_direct_size = Batch::quickest_direct_size);
 
   /// The copies of the latest `collect` that are not in its batch.
   std::span<const Strided> strided() const { return strided_; }
@@ -53,6 +54,18 @@ private:
     std::uint32_t use;
   };
 
+  /// Part of a move, between attached pointers or in place of one.
+  struct Piece {
+    Range host;
+    std::uint32_t use;
+    std::optional<Address> attached;
+  };
+  struct Section {
+    const Entry *entry;
+    Range host;
+    const StridedCopy *shape;
+  };
+
   bool moves(const MapItem &item, const Use &use) const;
   PresentTable::Shards shards_needed() const;
   void list(const MapItem &item, const Use &use, const StridedCopy *shape);
@@ -61,6 +74,8 @@ private:
   void attach(std::size_t index, Lane &lane);
   void emit_all(Batch &batch);
   void emit(const Move &move, Batch &batch);
+  void add_or_postpone(const Piece &piece, Batch &batch);
+  void add(const Piece &piece, Batch &batch);
   DeviceRange device_range(const Entry &entry, Range host);
 
   PresentTable &table_;
@@ -72,6 +87,9 @@ private:
   std::vector<Move> moves_;
   /// For each use, its latest move.
   std::vector<std::uint32_t> last_move_;
+  /// What may need the driver, and so is added only once the table's lock has been let go.
+  std::vector<Piece> postponed_;
+  std::vector<Section> sections_;
   std::vector<Strided> strided_;
   std::vector<Arrival> rivals_;
   bool listing_ = false;

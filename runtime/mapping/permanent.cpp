@@ -40,13 +40,14 @@ Removal remove_permanent(PresentTable &table, Entry::Origin origin, Address host
   return Removal::removed;
 }
 
-Address mapped_address(PresentTable &table, Address host) {
+Address mapped_address(PresentTable &table, Address host, bool exposes) {
   for (Backoff backoff;; backoff.pause()) {
     PresentTable::Lock lock(table, PresentTable::shard_of(host));
-    const Entry *entry = table.find(host);
+    Entry *entry = table.find(host);
     if (entry == nullptr) return 0;
     if (!lock.extend(PresentTable::shard_of(entry->host.begin))) continue;
     if (entry->retiring) return 0;
+    if (exposes) entry->exposed = true;
     // Until then, the creator may not have allocated the memory.
     if (entry->arrival.announced()) return entry->device_address(host);
   }

@@ -16,6 +16,7 @@ enum class Removal : std::uint8_t { removed, absent, other_origin, held };
 Removal remove_permanent(PresentTable &table, Entry::Origin origin, Address host);
 
 /// The device address of a present host address, or 0.
-Address mapped_address(PresentTable &table, Address host);
+/// With `exposes`, the answer is for the program.
+Address mapped_address(PresentTable &table, Address host, bool exposes = false);
 
 } // namespace ferry

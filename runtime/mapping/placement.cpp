@@ -10,7 +10,21 @@ int rank_in_pack(const Use &use) { return use.uploads ? (use.downloads ? 1 : 0) 
 
 } // namespace
 
-void Placement::allocate(const Plan &plan) {
+void Placement::allocate(const Plan &plan) try { allocate_all(plan); } catch (const OutOfMemory &) {
+  parts_.clear();
+  members_.clear();
+  std::vector<Entry *> placed;
+  for (const Use &use : plan.uses)
+    if (use.fresh && use.entry->device != 0) placed.push_back(use.entry);
+  release(placed);
+  for (Entry *entry : placed) {
+    entry->device = entry->block = 0;
+    entry->host_pinned = false;
+  }
+  throw;
+}
+
+void Placement::allocate_all(const Plan &plan) {
   const std::size_t largest_packed = guard_ == 0 ? largest_packed_entry : 0;
   for (int rank = 0; rank < 4; ++rank)
     for (const Use &use : plan.uses)
@@ -66,6 +80,8 @@ void Placement::release(std::span<Entry *const> entries) {
     if (entry->host_pinned) device_.pins().unpin(entry->host.begin);
     if (!entry->permanent()) released_.push_back(entry->device);
   }
+  // A pack that goes as a whole is then never cut into pieces first.
+  if (!std::ranges::is_sorted(released_)) std::ranges::sort(released_);
   device_.memory().release_parts(released_);
 }
 

@@ -17,11 +17,12 @@ public:
 
   explicit Placement(Device &device) : device_(device), guard_(settings().check ? guard_size : 0) {}
 
-  /// For the plan's fresh entries.
+  /// For the plan's fresh entries. If it throws OutOfMemory, none has memory.
   void allocate(const Plan &plan);
   void release(std::span<Entry *const> entries);
 
 private:
+  void allocate_all(const Plan &plan);
   void add_to_pack(const Use &use);
   void allocate_pack();
   void pin_host(Entry &entry);

@@ -24,6 +24,8 @@ struct Use {
 
   /// This construct creates the entry.
   bool fresh = false;
+  /// The entry was `lasting` when this construct found it.
+  bool lasting = false;
   /// Which of the entry's counts change.
   bool counted = false, held = false, deletes = false;
   /// Whether any item is `to`, or `from`.

@@ -7,6 +7,17 @@ constexpr std::size_t most_spare_entries = 16384;
 
 bool changes_counts(const Use &use) { return (use.counted || use.held) && !use.firstprivate; }
 
+std::size_t counts_of(const Use &use) { return (use.counted ? 1 : 0) + (use.held ? 1 : 0); }
+
+/// The shards for lowering the counts, as far as they are known without a lock.
+PresentTable::Shards shards_to_release(std::span<const Use> uses) {
+  PresentTable::Shards shards = 0;
+  for (const Use &use : uses)
+    if (changes_counts(use))
+      shards |= use.fresh ? PresentTable::shards_of(*use.entry) : PresentTable::shard_of(use.range.begin);
+  return shards;
+}
+
 /// Whether releasing `use` takes the last reference. The caller holds the entry's shard.
 bool is_last(const Use &use) {
   const Entry &entry = *use.entry;
@@ -25,6 +36,7 @@ Planner::~Planner() {
 
 bool Planner::acquire(Matcher::Rules rules, Arrival arrival) {
   recycle_dead();
+  is_region_ = rules.region;
   PresentTable::Lock lock(table_, matcher_.first_shards());
   if (!matcher_.match(lock, rules)) return false;
   create_entries(arrival);
@@ -102,10 +114,12 @@ void Planner::visit_entries(bool raise_counts) {
     if (!use.fresh) {
       if (entry.arrival.landed()) entry.arrival = {};
       use.arrival = entry.arrival;
+      use.lasting = entry.lasting();
     }
     if (raise_counts && changes_counts(use)) {
       entry.count += use.counted ? 1 : 0;
       entry.holds += use.held ? 1 : 0;
+      if (is_region_) entry.region_counts += counts_of(use);
     }
   }
 }
@@ -116,12 +130,32 @@ void Planner::unlist(Entry &entry) {
   entry.pins.fetch_sub(1, std::memory_order_relaxed);
 }
 
+void Planner::lower_counts(Use &use) const {
+  Entry &entry = *use.entry;
+  use.gone = is_last(use);
+  if (use.counted && entry.count != 0) entry.count = use.deletes ? 0 : entry.count - 1;
+  if (use.held && entry.holds != 0) --entry.holds;
+  if (is_region_) entry.region_counts -= counts_of(use);
+}
+
+bool Planner::release_early(bool all) {
+  const auto is_due = [all](const Use &use) { return changes_counts(use) && (all || use.fresh); };
+  if (std::ranges::none_of(plan_.uses, is_due)) return true;
+  const PresentTable::Lock lock(table_, shards_to_release(plan_.uses));
+  if (std::ranges::any_of(plan_.uses,
+                          [&](const Use &use) { return is_due(use) && is_last(use) != use.fresh; }))
+    return false;
+  for (Use &use : plan_.uses) {
+    if (!is_due(use)) continue;
+    lower_counts(use);
+    use.counted = use.held = false;
+    if (use.gone) unlist(*use.entry);
+  }
+  return true;
+}
+
 bool Planner::release() {
-  PresentTable::Shards shards = 0;
-  for (const Use &use : plan_.uses)
-    if (changes_counts(use))
-      shards |= use.fresh ? PresentTable::shards_of(*use.entry) : PresentTable::shard_of(use.range.begin);
-  PresentTable::Lock lock(table_, shards);
+  PresentTable::Lock lock(table_, shards_to_release(plan_.uses));
   const auto holds_enough = [&](const Use &use) {
     return use.fresh || !changes_counts(use) || !is_last(use) ||
            lock.extend(PresentTable::shards_of(*use.entry));
@@ -133,9 +167,7 @@ bool Planner::release() {
   for (Use &use : plan_.uses) {
     if (!changes_counts(use)) continue;
     Entry &entry = *use.entry;
-    use.gone = is_last(use);
-    if (use.counted && entry.count != 0) entry.count = use.deletes ? 0 : entry.count - 1;
-    if (use.held && entry.holds != 0) --entry.holds;
+    lower_counts(use);
     if (use.downloads) undisturbed = undisturbed && use.gone == use.fresh && use.visits == entry.visits;
     if (use.gone && use.downloads)
       entry.retiring = true;

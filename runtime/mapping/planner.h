@@ -21,6 +21,11 @@ public:
   /// construct about: of the entries with one, just the fresh are gone, and nobody else has visited any.
   bool release();
 
+  /// For a region that has no download: while its kernel is still queued, removes its fresh entries and, with
+  /// `all`, lowers its other counts too. `release` then leaves those alone. Returns false, and changes
+  /// nothing, if another construct holds a fresh entry, or none holds one of the others.
+  bool release_early(bool all);
+
   /// Unlists the retiring entries and drops all pins. Returns the entries that nobody pins any more. The
   /// caller frees their device memory before it next uses the planner.
   std::span<Entry *const> retire();
@@ -29,6 +34,7 @@ private:
   void create_entries(Arrival arrival);
   void note_roles();
   void visit_entries(bool raise_counts);
+  void lower_counts(Use &use) const;
   Entry &new_entry();
   void unlist(Entry &entry);
   void recycle_dead();
@@ -36,6 +42,7 @@ private:
   PresentTable &table_;
   Plan &plan_;
   Matcher matcher_;
+  bool is_region_ = false;
   /// Entries to reuse, so that a warm construct allocates nothing.
   std::vector<Entry *> spare_;
   std::vector<Entry *> dead_;

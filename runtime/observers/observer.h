@@ -46,6 +46,10 @@ struct Operation {
   // For constructs. The plan's matches and uses are valid from `planned` on.
   ConstructKind kind = ConstructKind::update;
   bool nowait = false, unified = false;
+  /// Its lane is a queue's, where it may have waited behind other constructs.
+  bool is_queued = false;
+  /// It blocked, though FERRY_RUN_AHEAD would have let its thread go on. Known at its end.
+  bool could_run_ahead = false;
   const Plan *plan = nullptr;
 
   // For target regions. The grid is known from the kernel's phase on.

@@ -35,7 +35,8 @@ void Recorder::tell(void (Observer::*event)(const Operation &)) {
 /// small copy's cost is that of submitting it.
 bool Recorder::needs_timers(const Phase &phase) const {
   constexpr std::size_t largest_small_copy = Lane::staging_size;
-  return needs_.start_times || (needs_.durations && (operation_.nowait || phase.bytes > largest_small_copy));
+  return needs_.start_times ||
+         (needs_.durations && (operation_.is_queued || phase.bytes > largest_small_copy));
 }
 
 void Recorder::record_timer(std::size_t index) {

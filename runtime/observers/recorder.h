@@ -29,6 +29,9 @@ public:
   /// The kernel is known to have finished.
   void kernel_finished();
   void leave();
+  void note_chance_to_run_ahead() { operation_.could_run_ahead = true; }
+  /// The further phases are on this lane.
+  void move_to(Lane &lane) { lane_ = &lane; }
 
   /// These make it inactive. For `end`, the lane has finished.
   void end();

@@ -28,7 +28,7 @@ template <class T> MapItem pointee(T *&pointer, MapFlags flags, std::size_t coun
 /// Takes one thread's constructs through their steps, which tests can also take one at a time.
 struct Mapper {
   Mapper(Device &owner, PresentTable &table)
-      : device(owner), loan(device.lanes().detach()), lane(*loan->object), batch(device.context()),
+      : device(owner), loan(device.lanes().borrow()), lane(*loan->object), batch(device.context()),
         planner(table, plan), placement(device), motion(table, device.memory(), plan) {}
 
   bool try_acquire(const Items &items, Matcher::Rules rules) {

@@ -48,13 +48,12 @@ TEST_F(CollectorTest, RunsAStepOnceItsEventHasPassed) {
   ManualEvent &slow = defer(first), &quick = defer(second);
   EXPECT_FALSE(collector.reap_one());
   quick.over = true;
-  EXPECT_FALSE(collector.reap(first));
   EXPECT_TRUE(collector.reap_one());
   EXPECT_FALSE(collector.reap_one());
   EXPECT_EQ(first.runs, 0);
   EXPECT_EQ(second.runs, 1);
   slow.over = true;
-  EXPECT_TRUE(collector.reap(first));
+  EXPECT_TRUE(collector.reap_one());
   EXPECT_EQ(first.runs, 1);
   EXPECT_FALSE(first.failure);
   EXPECT_EQ(collector.outstanding(), 0U);
@@ -84,19 +83,6 @@ TEST_F(CollectorTest, AStepMayDeferItselfAgain) {
   EXPECT_EQ(first.runs, 3);
 }
 
-TEST_F(CollectorTest, AtTheBoundASubmitterWaitsForOneStep) {
-  ManualEvent &oldest = defer(first);
-  collector.make_room();
-  defer(second);
-  std::thread submitter([&] {
-    collector.make_room();
-    EXPECT_EQ(first.runs, 1);
-  });
-  oldest.over = true;
-  submitter.join();
-  EXPECT_EQ(collector.outstanding(), 1U);
-}
-
 TEST_F(CollectorTest, ARunningStepIsOutstandingButBlocksNoOtherReaper) {
   std::latch started(1), may_end(1);
   first.then = [&] {
@@ -118,13 +104,13 @@ TEST_F(CollectorTest, ManyThreadsRunEachStepOnceWithBoundedEvents) {
   std::vector<CountedStep> steps(threads * each);
   in_parallel(threads, [&](std::size_t thread) {
     for (CountedStep &step : std::span(steps).subspan(thread * each, each)) {
-      collector.make_room();
+      collector.reap_until([&] { return collector.outstanding() < 2; });
       defer(step).over = true;
     }
   });
   collector.drain();
   for (const CountedStep &step : steps) ASSERT_EQ(step.runs, 1);
-  EXPECT_LE(events.size(), collector.bound() + threads);
+  EXPECT_LE(events.size(), 2 + threads);
 }
 
 TEST(PerThread, LendsEachLiveThreadItsOwnAndReusesThoseOfTheDead) {
@@ -139,11 +125,10 @@ TEST(PerThread, LendsEachLiveThreadItsOwnAndReusesThoseOfTheDead) {
   EXPECT_EQ(objects.size(), 3U);
 }
 
-TEST(PerThread, ADetachedObjectIsNobodysUntilItsLoanEnds) {
+TEST(PerThread, ABorrowedObjectIsNobodysUntilItsLoanEnds) {
   PerThread<int> objects([] { return std::make_unique<int>(0); });
-  const int *first = &objects.mine();
-  auto loan = objects.detach();
-  EXPECT_EQ(loan->object.get(), first);
+  auto loan = objects.borrow();
+  const int *first = loan->object.get();
   EXPECT_NE(&objects.mine(), first);
   loan.reset();
   std::thread([&] { EXPECT_EQ(&objects.mine(), first); }).join();

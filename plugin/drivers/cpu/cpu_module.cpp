@@ -13,9 +13,16 @@ namespace {
 
 using Word = std::uint64_t;
 
+/// printf, and what compilers turn it into.
+bool imports_output(Bytes image) {
+  return ElfFile(image).imports_any({"printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs",
+                                     "putchar", "putc", "fputc", "fwrite"});
+}
+
 class CpuModule final : public Module {
 public:
-  explicit CpuModule(Bytes image) try : library_(anonymous_file("ferry-image", as_text(image))) {
+  explicit CpuModule(Bytes image) try
+      : library_(anonymous_file("ferry-image", as_text(image))), prints_(imports_output(image)) {
   } catch (const Error &error) {
     fail("cannot load the x86-64 image: {}", error.what());
   }
@@ -23,7 +30,7 @@ public:
   std::optional<Function> find_function(const std::string &name) override {
     void *function = dlsym(library_.handle(), name.c_str());
     if (function == nullptr) return std::nullopt;
-    return Function{.handle = function};
+    return Function{.handle = function, .prints = prints_};
   }
 
   std::optional<Range> find_variable(const std::string &name) override {
@@ -43,6 +50,7 @@ public:
 
 private:
   MemoryLibrary library_;
+  const bool prints_;
 };
 
 /// On x86-64 the first six words travel in registers and the rest on the stack, which is also where a

@@ -9,10 +9,7 @@ namespace ferry::cuda {
 namespace {
 
 bool imports(Bytes image, std::string_view function) {
-  return ElfFile::has_magic(image) &&
-         std::ranges::any_of(ElfFile(image).symbols(), [function](const auto &symbol) {
-           return !symbol.defined && symbol.name == function;
-         });
+  return ElfFile::has_magic(image) && ElfFile(image).imports_any({function});
 }
 
 /// The driver's 8 MiB of heap is little for a device with a quarter of a million threads, and so is its 1 KiB

@@ -76,7 +76,7 @@ public:
     const Current current(gpu_);
     launch_function(gpu_, stream_, function, grid, std::as_bytes(arguments));
     last_ = Last::kernel;
-    unflushed_printf_ |= function.prints;
+    if (function.prints) unflushed_printf_ = true;
   }
 
   void record(Event &event) override {
@@ -135,8 +135,9 @@ public:
     last_ = Last::signal;
     if (!spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == ticket_; }))
       return false;
-    if (unflushed_printf_) api_.check(api_.cuStreamSynchronize(stream_), device_work);
     last_ = Last::other;
+    if (!unflushed_printf_) return true;
+    api_.check(api_.cuStreamSynchronize(stream_), device_work);
     unflushed_printf_ = false;
     return true;
   }
@@ -169,7 +170,7 @@ private:
   std::atomic<std::uint32_t> *flag_ = nullptr;
   std::uint32_t ticket_ = 0;
   Last last_ = Last::other;
-  bool unflushed_printf_ = false;
+  std::atomic<bool> unflushed_printf_{false};
   std::vector<CopyRun> for_kernel_;
 };
 

@@ -246,4 +246,15 @@ std::unique_ptr<Observer> connect_tool() {
   return tool ? std::make_unique<Callbacks>(*tool) : nullptr;
 }
 
+bool tool_watches_targets() {
+  const std::optional<Tool> tool = Tool::connect();
+  constexpr std::array events{ompt_callback_target,           ompt_callback_target_emi,
+                              ompt_callback_target_data_op,   ompt_callback_target_data_op_emi,
+                              ompt_callback_target_submit,    ompt_callback_target_submit_emi,
+                              ompt_callback_target_map,       ompt_callback_target_map_emi,
+                              ompt_callback_device_initialize};
+  return tool && std::ranges::any_of(
+                     events, [&](auto event) { return tool->find<ompt_callback_t>(event) != nullptr; });
+}
+
 } // namespace ferry::ompt

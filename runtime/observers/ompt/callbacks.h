@@ -8,4 +8,7 @@ namespace ferry::ompt {
 /// none.
 std::unique_ptr<Observer> connect_tool();
 
+/// Whether there is a tool that has asked for the events of target constructs.
+bool tool_watches_targets();
+
 } // namespace ferry::ompt

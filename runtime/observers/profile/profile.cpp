@@ -46,6 +46,12 @@ std::string_view remedy(const Advice &advice) {
 }
 
 std::string show_advice(const Advice &advice, std::size_t number) {
+  if (advice.kind == Advice::launch_bound)
+    return wrap(fmt::format("{}: save up to {} of waiting for short constructs, most of it here",
+                            advice.place, format_seconds(advice.saving.seconds)),
+                fmt::format("{}. ", number), width) +
+           wrap("The host cannot see their effects. Set FERRY_RUN_AHEAD=on, and they return once queued.",
+                "   ", width);
   std::string variables;
   for (const std::string &name : advice.variables) variables += (variables.empty() ? "" : ", ") + name;
   return wrap(fmt::format("{}: save up to {} ({} in {} copies) on {}", advice.place,

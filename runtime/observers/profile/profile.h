@@ -29,7 +29,7 @@ struct SiteProfile {
   unsigned threads = 0, registers = 0;
 };
 
-/// Copies at one place that the program could do without.
+/// Copies at one place that the program could do without, or its waits for short constructs.
 struct Advice {
   /// One of the names below.
   std::string kind;
@@ -39,7 +39,8 @@ struct Advice {
   Traffic saving;
 
   static constexpr const char *remapped = "remapped", *repeated_upload = "repeated_upload",
-                              *round_trip = "round_trip", *unchanged_download = "unchanged_download";
+                              *round_trip = "round_trip", *unchanged_download = "unchanged_download",
+                              *launch_bound = "launch_bound";
 };
 
 struct Profile {

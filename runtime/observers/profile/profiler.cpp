@@ -18,6 +18,24 @@ std::optional<std::size_t> hash_of(const Transfer &transfer) {
   return std::hash<std::string_view>()({pointer_to<const char>(transfer.host.begin), transfer.host.size});
 }
 
+/// Leaves out the time for which it was queued behind others.
+Clock::duration own_time(const Operation &operation) {
+  const Clock::duration whole = operation.ended - operation.began;
+  if (!operation.is_queued) return whole;
+  Clock::duration time = operation.left - operation.began;
+  for (const Phase &phase : operation.phases) time += phase.duration;
+  return std::min(time, whole);
+}
+
+/// A queued construct spares the round trip to the device, but not the work there. The two cannot be told
+/// apart without timers, so this is bounded by what the yardstick's blocking launch costs over a queued one.
+Clock::duration needless_wait(const Operation &operation) {
+  constexpr std::chrono::microseconds round_trip(6);
+  return operation.phases.empty()
+             ? Clock::duration::zero()
+             : std::min<Clock::duration>(operation.ended - operation.phases.back().start, round_trip);
+}
+
 class Profiler final : public Observer {
 public:
   explicit Profiler(const Settings &settings)
@@ -31,6 +49,8 @@ private:
   struct Site {
     SiteProfile totals;
     std::map<std::string_view, Advice> advice;
+    /// What running ahead would save.
+    double needless_waits = 0;
   };
   using Hashes = std::vector<std::optional<std::size_t>>;
 
@@ -69,7 +89,8 @@ private:
     Site &site = site_of(operation);
     SiteProfile &totals = site.totals;
     ++totals.calls;
-    totals.seconds += seconds(operation.ended - operation.began);
+    totals.seconds += seconds(own_time(operation));
+    if (operation.could_run_ahead) site.needless_waits += seconds(needless_wait(operation));
     for (const Phase &phase : operation.phases) {
       if (phase.kind == Phase::Kind::upload || phase.kind == Phase::Kind::download)
         add_copies(site, operation, phase, hashes);
@@ -142,8 +163,23 @@ private:
             {std::string(kind), site.totals.place, advice.variables, advice.copies, advice.saving});
       }
     }
+    advise_running_ahead(profile);
     profile.sort();
     return profile;
+  }
+
+  /// The setting is one for the whole program, so there is one such advice.
+  void advise_running_ahead(Profile &profile) const {
+    double saving = 0;
+    const Site *worst = nullptr;
+    for (const auto &[key, site] : sites_) {
+      saving += site.needless_waits;
+      if (worst == nullptr || site.needless_waits > worst->needless_waits) worst = &site;
+    }
+    // It changes what the program's own timers see, which a small gain is not worth.
+    constexpr double least_seconds = 1e-3, least_share = 0.05;
+    if (saving >= std::max(least_seconds, least_share * profile.offload_seconds()))
+      profile.advice.push_back({Advice::launch_bound, worst->totals.place, {}, 0, {0, saving}});
   }
 
   void finish() override {

@@ -1,0 +1,67 @@
+// Notes what of a kernel's work the host could see without a download, which decides whether its thread may
+// run ahead of it.
+#include "compiler/passes/call_graph.h"
+#include "compiler/passes/ir.h"
+#include "compiler/passes/kernel_facts.h"
+#include "compiler/passes/passes.h"
+#include "runtime/device/messages.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+namespace ferry::passes {
+namespace {
+
+bool prints_itself(const llvm::Function &function) {
+  if (function.getName() == "vprintf") return true;
+  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction &instruction) {
+    return llvm::any_of(instruction.operands(), [](const llvm::Value *operand) {
+      return operand->stripPointerCasts()->getName() == contract::print_ring_name;
+    });
+  });
+}
+
+/// The first parameter is the runtime's scratch, whose pointers lead only into itself.
+bool is_within_reach(const llvm::Value *address) {
+  llvm::SmallVector<const llvm::Value *> objects;
+  llvm::getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
+  return llvm::all_of(objects, [](const llvm::Value *object) {
+    if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(object))
+      return llvm::getUnderlyingObject(load->getPointerOperand(), /*MaxLookup=*/0) ==
+             load->getFunction()->getArg(0);
+    const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(object);
+    return llvm::isa<llvm::Argument, llvm::AllocaInst>(object) ||
+           object->getType()->getPointerAddressSpace() == shared_space ||
+           (variable != nullptr && variable->isConstant());
+  });
+}
+
+bool is_confined(const llvm::Instruction &instruction) {
+  if (!instruction.mayReadOrWriteMemory() || llvm::isa<llvm::FenceInst>(instruction)) return true;
+  if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+    return (llvm::isa<llvm::IntrinsicInst>(call) || call->onlyAccessesInaccessibleMemOrArgMem()) &&
+           llvm::all_of(call->args(), [](const llvm::Value *argument) {
+             return !argument->getType()->isPointerTy() || is_within_reach(argument);
+           });
+  return is_within_reach(instruction.getOperand(llvm::isa<llvm::StoreInst>(instruction) ? 1 : 0));
+}
+
+} // namespace
+
+bool note_kernel_effects(llvm::Module &module) {
+  const CallGraph graph(module);
+  const Functions printing = graph.reaching([&](const llvm::Function &function) {
+    return graph.makes_foreign_call(function) || prints_itself(function);
+  });
+  bool changed = false;
+  for (llvm::Function *kernel : list_kernels(module)) {
+    if (!has_kernel_facts(*kernel)) continue;
+    contract::KernelFacts facts = read_kernel_facts(*kernel);
+    facts.is_silent = printing.contains(kernel) ? 0 : 1;
+    facts.is_confined = llvm::all_of(llvm::instructions(*kernel), is_confined) ? 1 : 0;
+    write_kernel_facts(*kernel, facts);
+    changed = true;
+  }
+  return changed;
+}
+
+} // namespace ferry::passes

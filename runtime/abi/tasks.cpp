@@ -1,0 +1,84 @@
+// The entry points that the wrappers put in place of libomp's, so that Ferry sees the program's tasks. Each
+// has the parameters of the one that it replaces.
+#include "runtime/launch/devices.h"
+#include "runtime/tasks/hand_over.h"
+#include "support/export.h"
+
+namespace ferry::abi {
+namespace {
+
+/// Its body is the compiler's, and calls one construct's entry point.
+class CompiledTask final : public TargetTask {
+public:
+  CompiledTask(Target &target, libomp::TaskRoutine body) : TargetTask(target), body_(body) {}
+
+  libomp::Task *data = nullptr;
+
+private:
+  bool run() noexcept override { return body_(__kmpc_global_thread_num(nullptr), data), true; }
+  void report(const std::exception_ptr & /*failure*/) noexcept override {}
+
+  const libomp::TaskRoutine body_;
+};
+
+/// Null if the construct runs on the host, or will fail and say why.
+Target *find_loaded_target(std::int64_t device) try {
+  Target *target = target_for_construct(device);
+  // The creator may hold the loader's lock, for which a submitter would wait in vain.
+  if (target != nullptr) target->images.catch_up();
+  return target;
+} catch (const Error &) {
+  return nullptr;
+}
+
+} // namespace
+
+FERRY_EXPORT libomp::Task *__ferry_target_task_alloc(const void *location, std::int32_t thread,
+                                                     std::int32_t flags, std::size_t size,
+                                                     std::size_t shared_size, libomp::TaskRoutine body,
+                                                     std::int64_t device) noexcept {
+  // With other flags it has destructors, which libomp would run as soon as it had released the task.
+  Target *target =
+      (flags & ~libomp::tied) == 0 && can_hand_over_child() ? find_loaded_target(device) : nullptr;
+  if (target == nullptr)
+    return __kmpc_omp_target_task_alloc(location, thread, flags, size, shared_size, body, device);
+  note_translated_dependences();
+  auto task = std::make_unique<CompiledTask>(*target, body);
+  CompiledTask &made = *task;
+  return made.data = make_libomp_task(std::move(task), location, thread, size, shared_size);
+}
+
+FERRY_EXPORT std::int32_t __ferry_task_with_deps(const void *location, std::int32_t thread,
+                                                 libomp::Task *task, std::int32_t count,
+                                                 libomp::Dependence *list, std::int32_t second_count,
+                                                 libomp::Dependence *second_list) noexcept {
+  if (!can_hand_over())
+    return __kmpc_omp_task_with_deps(location, thread, task, count, list, second_count, second_list);
+  note_translated_dependences();
+  const Dependences first(list, count), second(second_list, second_count);
+  if (find_target_task(*task) != nullptr)
+    submit_target_task(*task, location, thread, first, second);
+  else
+    translate_for_host(first, second).submit(location, thread, task);
+  return 0;
+}
+
+FERRY_EXPORT void __ferry_taskwait_deps(const void *location, std::int32_t thread, std::int32_t count,
+                                        libomp::Dependence *list, std::int32_t second_count,
+                                        libomp::Dependence *second_list, std::int32_t nowait) noexcept {
+  if (!can_hand_over())
+    return __kmpc_omp_taskwait_deps_51(location, thread, count, list, second_count, second_list, nowait);
+  translate_for_host(Dependences(list, count), Dependences(second_list, second_count)).wait(location, thread);
+}
+
+/// Called at the end of each explicit task. libomp's barrier would not wait for the detached children of a
+/// task that has ended.
+FERRY_EXPORT void __ferry_end_task(std::int32_t thread) noexcept {
+  TaskGraph &graph = task_graph();
+  if (graph.is_empty()) return;
+  const void *parent = current_parent(thread);
+  if (graph.children_of(parent).held != 0) __kmpc_omp_taskwait(nullptr, thread);
+  wait_until([&] { return graph.children_of(parent).open == 0; });
+}
+
+} // namespace ferry::abi

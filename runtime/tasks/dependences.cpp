@@ -1,0 +1,115 @@
+#include "runtime/tasks/dependences.h"
+
+namespace ferry {
+namespace {
+
+using libomp::Dependence;
+using Access = TaskGraph::Access;
+
+/// `inoutset` with a bit that libomp does not use.
+constexpr std::uint8_t own_kind = Dependence::set | 0x10;
+
+/// No program has an address with one of these bits.
+std::intptr_t writers_key(std::intptr_t address) { return address ^ std::intptr_t{1} << 62; }
+std::intptr_t target_tasks_key(std::intptr_t address) { return address ^ std::intptr_t{1} << 61; }
+
+bool names_all_memory(const Dependence &dependence) {
+  return (dependence.flags & Dependence::all_memory) != 0 || dependence.address == -1;
+}
+
+/// In ascending order, one for each address. If it names all memory, it is as the program gave it.
+struct Merged {
+  Merged(Dependences first, Dependences second) : list(first.begin(), first.end()) {
+    list.insert(list.end(), second.begin(), second.end());
+    has_all_memory = std::ranges::any_of(list, names_all_memory);
+    if (has_all_memory) return;
+    std::ranges::sort(list, {}, &Dependence::address);
+    std::size_t count = 0;
+    for (const Dependence &next : list) {
+      if (next.address == 0) continue;
+      if (count == 0 || list[count - 1].address != next.address)
+        list[count++] = next;
+      else if (list[count - 1].flags != next.flags)
+        list[count - 1].flags = Dependence::out;
+    }
+    list.resize(count);
+  }
+
+  absl::InlinedVector<Dependence, 8> list;
+  bool has_all_memory;
+};
+
+std::int32_t do_nothing(std::int32_t /*thread*/, libomp::Task * /*task*/) { return 0; }
+
+void trim(std::intptr_t address, std::int32_t thread) {
+  LibompDependences{{{target_tasks_key(address), 1, Dependence::out}}, {}}.wait(nullptr, thread);
+  // Waiting for host tasks too could be waiting for this thread's later code, so a task does that.
+  LibompDependences{{{address, 1, Dependence::out}, {writers_key(address), 1, Dependence::out}}, {}}.submit(
+      nullptr, thread,
+      __kmpc_omp_task_alloc(nullptr, thread, libomp::tied | libomp::undeferred, sizeof(libomp::Task), 0,
+                            do_nothing));
+}
+
+} // namespace
+
+void LibompDependences::submit(const void *location, std::int32_t thread, libomp::Task *task) {
+  __kmpc_omp_task_with_deps(location, thread, task, static_cast<std::int32_t>(checked.size()), checked.data(),
+                            static_cast<std::int32_t>(unaliased.size()), unaliased.data());
+}
+
+void LibompDependences::wait(const void *location, std::int32_t thread) {
+  __kmpc_omp_wait_deps(location, thread, static_cast<std::int32_t>(checked.size()), checked.data(),
+                       static_cast<std::int32_t>(unaliased.size()), unaliased.data());
+}
+
+LibompDependences translate_for_host(Dependences first, Dependences second) {
+  const Merged merged(first, second);
+  if (merged.has_all_memory) return {merged.list, {}};
+  LibompDependences lists;
+  for (const auto [address, length, kind] : merged.list) {
+    if (kind == Dependence::in)
+      lists.unaliased.push_back({address, length, own_kind});
+    else
+      lists.checked.push_back({address, length, kind});
+    // One lock is enough, and libomp has few for each task.
+    lists.unaliased.push_back(
+        {writers_key(address), length, kind == Dependence::mutex ? Dependence::set : kind});
+  }
+  return lists;
+}
+
+LibompDependences translate_for_target(TaskGraph::Node &node, Dependences first, Dependences second) {
+  const Merged merged(first, second);
+  if (merged.has_all_memory) return {merged.list, {}};
+  LibompDependences lists;
+  for (const auto [address, length, kind] : merged.list) {
+    // One order is as good as any for tasks that only exclude each other.
+    node.dependences.push_back({static_cast<Address>(address), kind == Dependence::in    ? Access::read
+                                                               : kind == Dependence::set ? Access::set
+                                                                                         : Access::write});
+    lists.unaliased.push_back({address, length, own_kind});
+    lists.unaliased.push_back({target_tasks_key(address), length, own_kind});
+    if (kind != Dependence::in) lists.unaliased.push_back({writers_key(address), length, own_kind});
+  }
+  return lists;
+}
+
+void trim_history(TaskGraph &graph, const TaskGraph::Node &node, std::int32_t thread) {
+  // An idle address costs no wait. A busy one is trimmed only so that memory stays bounded.
+  constexpr std::uint32_t uses_if_idle = 256, uses_if_busy = 4096;
+  static std::array<std::atomic<std::uint32_t>, 1021> uses;
+  for (const auto [address, access] : node.dependences) {
+    std::atomic<std::uint32_t> &count = uses[(address ^ address_of(node.parent)) % uses.size()];
+    const std::uint32_t so_far = count.fetch_add(1, std::memory_order_relaxed);
+    if (so_far < uses_if_idle) continue;
+    // A task that libomp holds may be waiting for this thread's later code.
+    if (graph.has_open_task_on(node.parent, address) &&
+        (so_far < uses_if_busy || graph.children_of(node.parent).held != 0))
+      continue;
+    // Addresses that share a count must not take turns in step with it, or one would never be trimmed.
+    count.store(graph.last_serial() % 61, std::memory_order_relaxed);
+    trim(static_cast<std::intptr_t>(address), thread);
+  }
+}
+
+} // namespace ferry

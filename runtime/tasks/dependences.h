@@ -1,0 +1,41 @@
+// Dependences as libomp gets them from programs that hand their target tasks over.
+//
+// libomp must order host tasks with target tasks as OpenMP says, but must not make one target task wait for
+// another. It does not order tasks that name an address with the same kind, unless that is `out`, and it
+// takes any kind in its second list. So target tasks name their addresses with a kind of Ferry's own:
+//
+// |               | the address | its writers' key | its target tasks' key |
+// | target reader | own kind    |                  | own kind              |
+// | target writer | own kind    | own kind         | own kind              |
+// | host reader   | own kind    | in               |                       |
+// | host writer   | its kind    | its kind         |                       |
+//
+// A host task from a file that no wrapper compiled names only the address, and so is ordered with all of
+// them.
+#pragma once
+
+#include "runtime/launch/libomp.h"
+#include "runtime/tasks/task_graph.h"
+
+namespace ferry {
+
+using Dependences = std::span<const libomp::Dependence>;
+
+/// The two lists that libomp takes. It rewrites them.
+struct LibompDependences {
+  absl::InlinedVector<libomp::Dependence, 8> checked, unaliased;
+
+  void submit(const void *location, std::int32_t thread, libomp::Task *task);
+  void wait(const void *location, std::int32_t thread);
+};
+
+LibompDependences translate_for_host(Dependences first, Dependences second = {});
+/// Also fills in the node's dependences.
+LibompDependences translate_for_target(TaskGraph::Node &node, Dependences first, Dependences second = {});
+
+/// libomp remembers every task that has named an address, until a host task writes it. Now and then this
+/// makes it forget those of the node's addresses, for which it may wait until they are complete. Call it on
+/// the creating thread, before the node is added.
+void trim_history(TaskGraph &graph, const TaskGraph::Node &node, std::int32_t thread);
+
+} // namespace ferry

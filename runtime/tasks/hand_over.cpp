@@ -1,0 +1,61 @@
+#include "runtime/tasks/hand_over.h"
+
+namespace ferry {
+namespace {
+
+std::atomic<bool> is_translating{false};
+
+/// Nobody else uses that field of a task that has no destructors.
+TargetTask &task_of(libomp::Task &task) { return *static_cast<TargetTask *>(task.destructors); }
+
+std::int32_t release_task(std::int32_t /*thread*/, libomp::Task *task) noexcept try {
+  task_of(*task).release();
+  return 0;
+} catch (const std::exception &error) {
+  die(fmt::format("cannot start a target task: {}", error.what()));
+}
+
+} // namespace
+
+// A cancelled task would never be released.
+bool can_hand_over() {
+  static const bool answer = can_share_queues() && omp_get_cancellation() == 0;
+  return answer;
+}
+
+void note_translated_dependences() {
+  if (!has_translated_dependences()) is_translating = true;
+}
+bool has_translated_dependences() { return is_translating.load(std::memory_order_relaxed); }
+
+bool can_hand_over_child() { return can_hand_over() && omp_in_final() == 0; }
+
+const void *current_parent(std::int32_t thread) { return __kmpc_omp_get_target_async_handle_ptr(thread); }
+
+libomp::Task *make_libomp_task(std::unique_ptr<TargetTask> task, const void *location, std::int32_t thread,
+                               std::size_t size, std::size_t shared_size) {
+  // Being undeferred, it is run by whichever thread completes its last predecessor, and passes no queue.
+  libomp::Task *made =
+      __kmpc_omp_task_alloc(location, thread, libomp::tied | libomp::undeferred | libomp::detachable, size,
+                            shared_size, release_task);
+  task->parent = current_parent(thread);
+  task->default_device = omp_get_default_device();
+  task->completion = __kmpc_task_allow_completion_event(location, thread, made);
+  made->destructors = task.release();
+  return made;
+}
+
+TargetTask *find_target_task(libomp::Task &task) {
+  return task.routine == release_task ? &task_of(task) : nullptr;
+}
+
+void submit_target_task(libomp::Task &task, const void *location, std::int32_t thread, Dependences first,
+                        Dependences second) {
+  TargetTask &own = task_of(task);
+  LibompDependences lists = translate_for_target(own, first, second);
+  trim_history(task_graph(), own, thread);
+  task_graph().add(own);
+  lists.submit(location, thread, &task);
+}
+
+} // namespace ferry

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "plugin/streams/queue.h"
+
+#include <absl/container/btree_map.h>
+#include <absl/container/btree_set.h>
+#include <absl/container/inlined_vector.h>
+
+namespace ferry {
+
+/// The dependences between target tasks. It makes no call to libomp or a driver. Thread-safe.
+///
+/// A task is *ready* once libomp has released it and each predecessor is complete or, if both are for one
+/// device, has been queued there. It is *open* until it is removed.
+class TaskGraph {
+public:
+  /// Tasks that only read an address, or that are in one `inoutset`, do not depend on one another.
+  enum class Access : std::uint8_t { read, set, write };
+  struct Dependence {
+    Address address;
+    Access access;
+  };
+
+  class Node {
+  public:
+    // Set before the node is added.
+    /// Only tasks with one parent depend on one another.
+    const void *parent = nullptr;
+    /// Null for a task that needs its predecessors complete.
+    const void *device = nullptr;
+    /// In ascending order, one for each address.
+    absl::InlinedVector<Dependence, 4> dependences;
+
+    // Constant once it is ready.
+    /// Of the predecessors that were only queued.
+    absl::InlinedVector<Queue::Ticket, 4> tickets;
+    /// Work that is not Ferry's is its own, or among what those wait for.
+    bool has_foreign_work = false, follows_foreign_work = false;
+
+    bool has_open_predecessors() const { return open_predecessors_.load(std::memory_order_acquire) != 0; }
+    /// Counts off one of the two parts of the task itself: its submission, and its work on the device.
+    /// Returns true if it can now be completed.
+    bool finish_part() { return --unfinished_ == 0; }
+
+  private:
+    friend TaskGraph;
+
+    struct Edge {
+      Node *to;
+      bool is_satisfied;
+    };
+
+    /// Its own parts, and the open predecessors.
+    std::atomic<unsigned> unfinished_{2};
+    std::atomic<unsigned> open_predecessors_{0};
+    // Guarded by the graph's lock.
+    std::uint64_t serial_ = 0;
+    /// libomp's release, and the edges that are not satisfied.
+    unsigned obstacles_ = 1;
+    std::optional<Queue::Ticket> ticket_;
+    absl::InlinedVector<Edge, 2> successors_;
+  };
+  using Nodes = absl::InlinedVector<Node *, 4>;
+
+  void add(Node &node);
+  /// Its host predecessors are complete. Adds it, if that has not been done. Returns whether it is ready.
+  bool release(Node &node);
+  /// Lets successors follow its work on the device, and appends those that are now ready. Returns true if
+  /// that is its only successor, and nothing can wait for this task without waiting for that one too.
+  bool note_queued(Node &node, Queue::Ticket ticket, Nodes &ready);
+  /// Appends the successors that are now ready, and those that can now be completed.
+  void remove(Node &node, Nodes &ready, Nodes &finished);
+
+  struct Children {
+    /// Held ones have not been released.
+    std::size_t open = 0, held = 0;
+  };
+  Children children_of(const void *parent);
+  bool has_open_task_on(const void *parent, Address address);
+
+  bool is_empty() const { return open_count_ == 0; }
+  /// Whether any task is ready or further on, and so will complete whatever the host's threads do.
+  bool advances() const { return ready_count_ != 0; }
+  /// Stands for all the tasks so far.
+  std::uint64_t last_serial();
+  bool is_complete_through(std::uint64_t serial);
+
+private:
+  /// The open tasks of the last two groups that have named an address.
+  struct Record {
+    Access access = Access::write;
+    std::vector<Node *> latest, earlier;
+  };
+
+  void insert(Node &node);
+  void link(Node &from, Node &to);
+  static bool follow(const Node &from, Node &to);
+  bool remove_obstacle(Node &node);
+
+  /// Changed under the lock.
+  std::atomic<std::size_t> open_count_{0}, ready_count_{0};
+  /// Guards everything below.
+  SpinLock lock_;
+  std::uint64_t last_serial_ = 0;
+  absl::btree_set<std::uint64_t> open_serials_;
+  absl::btree_map<const void *, Children> children_;
+  absl::btree_map<std::pair<const void *, Address>, Record> records_;
+};
+
+} // namespace ferry
