@@ -3,18 +3,11 @@
 // RUN: env FERRY_CPU_JITTER=1 %run 1 1 3000 2>&1 | %check
 // RUN: env FERRY_CPU_JITTER=2 FERRY_STAGING_SIZE=1M FERRY_POOL_LIMIT=0 %run 2 4 800 2>&1 | %check
 // CHECK: all bytes agree
-#include "support.h"
+#include "dice.h"
 
 using Byte = unsigned char;
 
 static Byte table[251];
-
-struct Dice {
-  uint64_t state;
-  size_t below(size_t bound) {
-    return (state = state * 6364136223846793005u + 1442695040888963407u) / 65536 % bound;
-  }
-};
 
 struct Section {
   size_t at, size;
