@@ -12,6 +12,9 @@ constexpr std::uint8_t own_kind = Dependence::set | 0x10;
 /// No program has an address with one of these bits.
 std::intptr_t writers_key(std::intptr_t address) { return address ^ std::intptr_t{1} << 62; }
 std::intptr_t target_tasks_key(std::intptr_t address) { return address ^ std::intptr_t{1} << 61; }
+std::intptr_t completion_key(const libomp::Task *task) {
+  return reinterpret_cast<std::intptr_t>(task) ^ std::intptr_t{1} << 60;
+}
 
 bool names_all_memory(const Dependence &dependence) {
   return (dependence.flags & Dependence::all_memory) != 0 || dependence.address == -1;
@@ -39,15 +42,16 @@ struct Merged {
   bool has_all_memory;
 };
 
-std::int32_t do_nothing(std::int32_t /*thread*/, libomp::Task * /*task*/) { return 0; }
+libomp::Task *make_empty_task(std::int32_t thread) {
+  return __kmpc_omp_task_alloc(nullptr, thread, libomp::tied | libomp::undeferred, sizeof(libomp::Task), 0,
+                               [](std::int32_t, libomp::Task *) { return 0; });
+}
 
 void trim(std::intptr_t address, std::int32_t thread) {
   LibompDependences{{{target_tasks_key(address), 1, Dependence::out}}, {}}.wait(nullptr, thread);
   // Waiting for host tasks too could be waiting for this thread's later code, so a task does that.
   LibompDependences{{{address, 1, Dependence::out}, {writers_key(address), 1, Dependence::out}}, {}}.submit(
-      nullptr, thread,
-      __kmpc_omp_task_alloc(nullptr, thread, libomp::tied | libomp::undeferred, sizeof(libomp::Task), 0,
-                            do_nothing));
+      nullptr, thread, make_empty_task(thread));
 }
 
 } // namespace
@@ -55,6 +59,19 @@ void trim(std::intptr_t address, std::int32_t thread) {
 void LibompDependences::submit(const void *location, std::int32_t thread, libomp::Task *task) {
   __kmpc_omp_task_with_deps(location, thread, task, static_cast<std::int32_t>(checked.size()), checked.data(),
                             static_cast<std::int32_t>(unaliased.size()), unaliased.data());
+}
+
+// libomp counts such a task off at once, but releases its successors only when a thread of the team next
+// looks for work. In a team of one, a host task that is created in between is held but not counted, so that
+// `taskwait` misses it. An empty successor keeps the count above zero until then.
+void LibompDependences::submit_detachable(const void *location, std::int32_t thread, libomp::Task *task) {
+  if (omp_get_num_threads() != 1 || (checked.empty() && unaliased.empty()))
+    return submit(location, thread, task);
+  const libomp::Dependence completion{completion_key(task), 1, Dependence::out};
+  libomp::Task *successor = make_empty_task(thread);
+  unaliased.push_back(completion);
+  submit(location, thread, task);
+  LibompDependences{{}, {completion}}.submit(nullptr, thread, successor);
 }
 
 void LibompDependences::wait(const void *location, std::int32_t thread) {

@@ -26,6 +26,8 @@ struct LibompDependences {
   absl::InlinedVector<libomp::Dependence, 8> checked, unaliased;
 
   void submit(const void *location, std::int32_t thread, libomp::Task *task);
+  /// The same for a detachable task, which another thread will complete.
+  void submit_detachable(const void *location, std::int32_t thread, libomp::Task *task);
   void wait(const void *location, std::int32_t thread);
 };
 

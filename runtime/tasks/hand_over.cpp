@@ -55,7 +55,7 @@ void submit_target_task(libomp::Task &task, const void *location, std::int32_t t
   LibompDependences lists = translate_for_target(own, first, second);
   trim_history(task_graph(), own, thread);
   task_graph().add(own);
-  lists.submit(location, thread, &task);
+  lists.submit_detachable(location, thread, &task);
 }
 
 } // namespace ferry
