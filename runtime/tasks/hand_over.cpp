@@ -34,10 +34,11 @@ const void *current_parent(std::int32_t thread) { return __kmpc_omp_get_target_a
 
 libomp::Task *make_libomp_task(std::unique_ptr<TargetTask> task, const void *location, std::int32_t thread,
                                std::size_t size, std::size_t shared_size) {
-  // Being undeferred, it is run by whichever thread completes its last predecessor, and passes no queue.
-  libomp::Task *made =
-      __kmpc_omp_task_alloc(location, thread, libomp::tied | libomp::undeferred | libomp::detachable, size,
-                            shared_size, release_task);
+  // Being undeferred, it is run by whichever thread completes its last predecessor, and passes no queue. It
+  // is untied because libomp ends it through the first thread's queue, of which a thread in `taskwait` could
+  // otherwise take only its own tasks, and only from the ends.
+  libomp::Task *made = __kmpc_omp_task_alloc(location, thread, libomp::undeferred | libomp::detachable, size,
+                                             shared_size, release_task);
   task->parent = current_parent(thread);
   task->default_device = omp_get_default_device();
   task->completion = __kmpc_task_allow_completion_event(location, thread, made);
