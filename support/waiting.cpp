@@ -13,14 +13,34 @@ namespace ferry {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+/// A thread spins so long before it lets others have its core.
+constexpr auto selfish_time = 30us;
+
+std::atomic<Clock::time_point> last_delay, contended_until;
+
+/// This thread could have run since `runnable`. One delay may be any daemon's doing, so it takes two to begin
+/// with.
+void note_turn_on_core(Clock::time_point runnable) {
+  const Clock::time_point now = Clock::now();
+  if (now - runnable < 500us) return;
+  if (runnable - last_delay.exchange(now) < 10ms || now < contended_until.load())
+    contended_until = now + 250ms;
+}
+
+bool are_cores_contended() { return Clock::now() < contended_until.load(std::memory_order_relaxed); }
+
+} // namespace
+
 Clock::duration spin_time() {
   switch (settings().wait) {
   case WaitPolicy::spin: return Clock::duration::max();
   case WaitPolicy::sleep: return Clock::duration::zero();
-  // Waking costs about 20 us, which is 1% of a wait this long.
   case WaitPolicy::automatic: break;
   }
-  return 2ms;
+  // Waking costs about 20 us, which is 1% of the longer time.
+  return are_cores_contended() ? selfish_time : 2ms;
 }
 
 bool Backoff::spin_slowly() {
@@ -29,13 +49,15 @@ bool Backoff::spin_slowly() {
     start_ = now;
     if (spin_limit_ == Clock::duration::min()) spin_limit_ = spin_time();
   }
-  // The thread we wait for may need this very core.
-  constexpr auto selfish_time = 30us;
   const bool spinning = now - start_ < spin_limit_;
   slow_ = !spinning || now - start_ > selfish_time;
   // Handing a turn over costs a wake-up, which is not worth it for the wait between two chunks of a copy.
   if (!spinning || now - start_ > 200us) pass_turn();
-  if (slow_ && spinning) sched_yield();
+  // The thread we wait for may need this very core.
+  if (slow_ && spinning) {
+    sched_yield();
+    note_turn_on_core(now);
+  }
   return spinning;
 }
 
@@ -48,10 +70,12 @@ void Backoff::nap(Clock::duration waited) { std::this_thread::sleep_for(nap_time
 void Doorbell::sleep(std::uint32_t rings, std::optional<Clock::duration> limit) {
   const std::chrono::nanoseconds time = limit.value_or(0s);
   const timespec timeout{time / 1s, (time % 1s).count()};
-  syscall(SYS_futex, &rings_, FUTEX_WAIT_PRIVATE, rings, limit ? &timeout : nullptr, nullptr, 0);
+  if (syscall(SYS_futex, &rings_, FUTEX_WAIT_PRIVATE, rings, limit ? &timeout : nullptr, nullptr, 0) == 0)
+    note_turn_on_core(rung_.load(std::memory_order_relaxed));
 }
 
 void Doorbell::wake(int threads) {
+  rung_.store(Clock::now(), std::memory_order_relaxed);
   rings_.fetch_add(1);
   syscall(SYS_futex, &rings_, FUTEX_WAKE_PRIVATE, threads, nullptr, nullptr, 0);
 }

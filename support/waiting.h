@@ -12,7 +12,9 @@ namespace ferry {
 
 using Clock = std::chrono::steady_clock;
 
-/// How long a wait for the device spins before it sleeps, by FERRY_WAIT.
+/// How long a wait for the device spins before it sleeps, by FERRY_WAIT. It is short while other threads keep
+/// the cores busy: one that yields then loses its core for a whole time slice, and one that sleeps gets it
+/// back at once.
 Clock::duration spin_time();
 
 /// Called by a thread whose wait has turned out to be long. If it is a worker, another takes its turn.
@@ -103,6 +105,7 @@ private:
 
   std::atomic<std::uint32_t> rings_{0};
   std::atomic<std::uint32_t> sleepers_{0};
+  std::atomic<Clock::time_point> rung_;
 };
 
 } // namespace ferry

@@ -57,6 +57,8 @@ void Workers::serve() {
 }
 
 void Workers::work_through_turn() {
+  // Two kinds of worker and the program's thread are awake at once.
+  static const bool has_spare_cores = own_share_of_cores() > 3;
   for (Backoff backoff;;) {
     const auto is_woken = [this, before = wakes_.load()] { return wakes_.load() != before; };
     turn_of = this;
@@ -65,7 +67,7 @@ void Workers::work_through_turn() {
 
     if (progress == Progress::none) {
       while (!is_woken())
-        if (!backoff.spin()) woken_.sleep_unless(is_woken);
+        if (!has_spare_cores || !backoff.spin()) woken_.sleep_unless(is_woken);
     } else if (progress == Progress::awaited && !backoff.spin()) {
       woken_.sleep_unless(is_woken, backoff.nap_time());
     }

@@ -25,26 +25,51 @@ void redirect_if_linked(llvm::CallInst &call, llvm::StringRef name) {
   call.setCalledOperand(builder.CreateSelect(builder.CreateIsNotNull(own), own, call.getCalledOperand()));
 }
 
-/// A task's body can run on one of Ferry's threads if it calls a construct's entry point, and asks libomp for
-/// nothing that belongs to the task, as `in_reduction` would.
-bool can_leave_its_thread(llvm::Function &body) {
-  bool has_construct = false;
+bool calls(const llvm::User *user, llvm::StringRef name) {
+  const auto *call = llvm::dyn_cast<llvm::CallInst>(user);
+  return call != nullptr && call->getCalledFunction() != nullptr &&
+         call->getCalledFunction()->getName() == name;
+}
+
+/// The calls that a task's body makes to the runtimes, itself or through the compiler's helpers.
+llvm::SmallVector<llvm::CallBase *> list_runtime_calls(llvm::Function &body) {
+  llvm::SmallVector<llvm::CallBase *> found;
   llvm::SetVector<llvm::Function *> parts;
   parts.insert(&body);
   for (std::size_t next = 0; next < parts.size(); ++next)
-    for (const llvm::CallBase *call : list_all<llvm::CallBase>(*parts[next])) {
+    for (llvm::CallBase *call : list_all<llvm::CallBase>(*parts[next])) {
       llvm::Function *callee = call->getCalledFunction();
       if (callee == nullptr) continue;
       const llvm::StringRef name = callee->getName();
-      has_construct |= name.starts_with("__tgt_target_");
-      if (name.starts_with("__kmpc_") && name != "__kmpc_global_thread_num" &&
-          name != "__kmpc_set_thread_limit")
-        return false;
+      if (name.starts_with("__tgt_target_") || name.starts_with("__kmpc_")) found.push_back(call);
       // The region's host version is the program's own code, and runs only if there is no device after all.
       if (callee->hasLocalLinkage() && !callee->isDeclaration() && !name.starts_with("__omp_offloading_"))
         parts.insert(callee);
     }
-  return has_construct;
+  return found;
+}
+
+/// A body can run on one of Ferry's threads, which have no number, if it calls a construct's entry point and
+/// asks libomp for nothing that belongs to the task, as `in_reduction` would. Returns whether it has been
+/// prepared so.
+bool prepare_to_leave_thread(llvm::Function &body) {
+  const auto is_construct = [](const llvm::CallBase *call) {
+    return call->getCalledFunction()->getName().starts_with("__tgt_target_");
+  };
+  // That limit is for the host version.
+  const auto sets_limit = [](const llvm::CallBase *call) { return calls(call, "__kmpc_set_thread_limit"); };
+  const auto runtime_calls = list_runtime_calls(body);
+  if (llvm::none_of(runtime_calls, is_construct) ||
+      !llvm::all_of(runtime_calls, [&](const llvm::CallBase *call) {
+        return is_construct(call) || sets_limit(call) || calls(call, "__kmpc_global_thread_num");
+      }))
+    return false;
+  for (llvm::CallBase *call : llvm::make_filter_range(runtime_calls, sets_limit)) {
+    llvm::Instruction *if_numbered = llvm::SplitBlockAndInsertIfThen(
+        llvm::IRBuilder<>(call).CreateIsNotNeg(call->getArgOperand(1)), call, /*Unreachable=*/false);
+    call->moveBefore(*if_numbered->getParent(), if_numbered->getIterator());
+  }
+  return true;
 }
 
 void announce_end(llvm::Function &body) {
@@ -76,13 +101,21 @@ bool hand_over_tasks(llvm::Module &module) {
   bool changed = !host_bodies.empty();
   for (llvm::CallInst *call : calls_to(module, "__kmpc_omp_target_task_alloc")) {
     llvm::Function *body = body_of(*call);
-    if (body == nullptr || !can_leave_its_thread(*body)) continue;
+    const auto users = llvm::to_vector(call->users());
+    const auto *start = llvm::find_if(users, [](const llvm::User *user) {
+      return calls(user, "__kmpc_omp_task") || calls(user, "__kmpc_omp_task_with_deps");
+    });
+    if (body == nullptr || start == users.end() || !prepare_to_leave_thread(*body)) continue;
     redirect_if_linked(*call, "__ferry_target_task_alloc");
+    if (calls(*start, "__kmpc_omp_task"))
+      redirect_if_linked(*llvm::cast<llvm::CallInst>(*start), "__ferry_task");
     changed = true;
   }
   for (const auto &[libomps, own] : {std::pair("__kmpc_omp_task_with_deps", "__ferry_task_with_deps"),
+                                     std::pair("__kmpc_omp_taskwait", "__ferry_taskwait"),
                                      std::pair("__kmpc_omp_taskwait_deps_51", "__ferry_taskwait_deps")})
     for (llvm::CallInst *call : calls_to(module, libomps)) {
+      if (!calls(call, libomps)) continue;
       redirect_if_linked(*call, own);
       changed = true;
     }

@@ -7,6 +7,8 @@
 namespace ferry::abi {
 namespace {
 
+constexpr std::chrono::milliseconds longest_sleep(1);
+
 /// Its body is the compiler's, and calls one construct's entry point.
 class CompiledTask final : public TargetTask {
 public:
@@ -15,7 +17,8 @@ public:
   libomp::Task *data = nullptr;
 
 private:
-  bool run() noexcept override { return body_(__kmpc_global_thread_num(nullptr), data), true; }
+  /// A thread that libomp knew would count towards its cores, and could make it yield in all its locks.
+  bool run() noexcept override { return body_(/*thread=*/-1, data), true; }
   void report(const std::exception_ptr & /*failure*/) noexcept override {}
 
   const libomp::TaskRoutine body_;
@@ -63,12 +66,29 @@ FERRY_EXPORT std::int32_t __ferry_task_with_deps(const void *location, std::int3
   return 0;
 }
 
+FERRY_EXPORT std::int32_t __ferry_task(const void *location, std::int32_t thread,
+                                       libomp::Task *task) noexcept {
+  if (find_target_task(*task) == nullptr) return __kmpc_omp_task(location, thread, task);
+  submit_target_task(*task, location, thread, {});
+  return 0;
+}
+
 FERRY_EXPORT void __ferry_taskwait_deps(const void *location, std::int32_t thread, std::int32_t count,
                                         libomp::Dependence *list, std::int32_t second_count,
                                         libomp::Dependence *second_list, std::int32_t nowait) noexcept {
   if (!can_hand_over())
     return __kmpc_omp_taskwait_deps_51(location, thread, count, list, second_count, second_list, nowait);
   translate_for_host(Dependences(list, count), Dependences(second_list, second_count)).wait(location, thread);
+}
+
+/// libomp spins in `taskwait`, and on a crowded machine so keeps the core from the threads that it waits for.
+/// The sleep before that is short, since this thread may have host tasks to run.
+FERRY_EXPORT std::int32_t __ferry_taskwait(const void *location, std::int32_t thread) noexcept {
+  if (TaskGraph &graph = task_graph(); !graph.is_empty() && spin_time() < longest_sleep) {
+    const void *parent = current_parent(thread);
+    if (graph.children_of(parent).held == 0) graph.await_children(parent, Clock::now() + longest_sleep);
+  }
+  return __kmpc_omp_taskwait(location, thread);
 }
 
 /// Called at the end of each explicit task. libomp's barrier would not wait for the detached children of a
@@ -78,7 +98,7 @@ FERRY_EXPORT void __ferry_end_task(std::int32_t thread) noexcept {
   if (graph.is_empty()) return;
   const void *parent = current_parent(thread);
   if (graph.children_of(parent).held != 0) __kmpc_omp_taskwait(nullptr, thread);
-  wait_until([&] { return graph.children_of(parent).open == 0; });
+  graph.await_children(parent);
 }
 
 } // namespace ferry::abi

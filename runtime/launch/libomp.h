@@ -48,6 +48,7 @@ int __kmpc_get_target_offload();
 std::int32_t __kmpc_global_thread_num(const void *location);
 void **__kmpc_omp_get_target_async_handle_ptr(std::int32_t thread);
 bool __kmpc_omp_has_task_team(std::int32_t thread);
+std::int32_t __kmpc_omp_task(const void *location, std::int32_t thread, ferry::libomp::Task *task);
 std::int32_t __kmpc_omp_taskwait(const void *location, std::int32_t thread);
 ferry::libomp::Task *__kmpc_omp_task_alloc(const void *location, std::int32_t thread, std::int32_t flags,
                                            std::size_t task_size, std::size_t shared_size,

@@ -63,10 +63,9 @@ void LibompDependences::submit(const void *location, std::int32_t thread, libomp
 
 // libomp counts such a task off at once, but releases its successors only when a thread of the team next
 // looks for work. In a team of one, a host task that is created in between is held but not counted, so that
-// `taskwait` misses it. An empty successor keeps the count above zero until then.
+// `taskwait` misses it. And in any team, ended tasks would pile up. An empty successor keeps the count above
+// zero until then.
 void LibompDependences::submit_detachable(const void *location, std::int32_t thread, libomp::Task *task) {
-  if (omp_get_num_threads() != 1 || (checked.empty() && unaliased.empty()))
-    return submit(location, thread, task);
   const libomp::Dependence completion{completion_key(task), 1, Dependence::out};
   libomp::Task *successor = make_empty_task(thread);
   unaliased.push_back(completion);

@@ -16,10 +16,6 @@ bool writes_all_of(const TaskGraph::Node &writer, const TaskGraph::Node &other) 
 
 void TaskGraph::add(Node &node) {
   const std::lock_guard lock(lock_);
-  insert(node);
-}
-
-void TaskGraph::insert(Node &node) {
   node.serial_ = ++last_serial_;
   open_serials_.insert(open_serials_.end(), node.serial_);
   ++open_count_;
@@ -64,7 +60,6 @@ bool TaskGraph::remove_obstacle(Node &node) {
 
 bool TaskGraph::release(Node &node) {
   const std::lock_guard lock(lock_);
-  if (node.serial_ == 0) insert(node);
   --children_[node.parent].held;
   return remove_obstacle(node);
 }
@@ -79,7 +74,7 @@ bool TaskGraph::note_queued(Node &node, Queue::Ticket ticket, Nodes &ready) {
 }
 
 void TaskGraph::remove(Node &node, Nodes &ready, Nodes &finished) {
-  const std::lock_guard lock(lock_);
+  std::unique_lock lock(lock_);
   for (const auto [successor, is_satisfied] : node.successors_) {
     --successor->open_predecessors_;
     if (!is_satisfied && remove_obstacle(*successor)) ready.push_back(successor);
@@ -93,11 +88,20 @@ void TaskGraph::remove(Node &node, Nodes &ready, Nodes &finished) {
     // A group completes only after the one before it.
     if (record.latest.empty()) records_.erase(found);
   }
-  if (const auto siblings = children_.find(node.parent); --siblings->second.open == 0)
-    children_.erase(siblings);
   open_serials_.erase(node.serial_);
   --ready_count_;
   --open_count_;
+  const auto siblings = children_.find(node.parent);
+  if (--siblings->second.open != 0) return;
+  children_.erase(siblings);
+  lock.unlock();
+  last_child_removed_.ring();
+}
+
+void TaskGraph::await_children(const void *parent, Clock::time_point deadline) {
+  const auto is_over = [&] { return children_of(parent).open == 0; };
+  for (Clock::time_point now; !is_over() && (now = Clock::now()) < deadline;)
+    last_child_removed_.sleep_unless(is_over, deadline - now);
 }
 
 TaskGraph::Children TaskGraph::children_of(const void *parent) {

@@ -63,7 +63,7 @@ public:
   using Nodes = absl::InlinedVector<Node *, 4>;
 
   void add(Node &node);
-  /// Its host predecessors are complete. Adds it, if that has not been done. Returns whether it is ready.
+  /// Its host predecessors are complete. Returns whether it is ready.
   bool release(Node &node);
   /// Lets successors follow its work on the device, and appends those that are now ready. Returns true if
   /// that is its only successor, and nothing can wait for this task without waiting for that one too.
@@ -76,6 +76,8 @@ public:
     std::size_t open = 0, held = 0;
   };
   Children children_of(const void *parent);
+  /// Sleeps until none is open, or the time is over.
+  void await_children(const void *parent, Clock::time_point deadline = Clock::time_point::max());
   bool has_open_task_on(const void *parent, Address address);
 
   bool is_empty() const { return open_count_ == 0; }
@@ -92,13 +94,13 @@ private:
     std::vector<Node *> latest, earlier;
   };
 
-  void insert(Node &node);
   void link(Node &from, Node &to);
   static bool follow(const Node &from, Node &to);
   bool remove_obstacle(Node &node);
 
   /// Changed under the lock.
   std::atomic<std::size_t> open_count_{0}, ready_count_{0};
+  Doorbell last_child_removed_;
   /// Guards everything below.
   SpinLock lock_;
   std::uint64_t last_serial_ = 0;
