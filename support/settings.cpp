@@ -144,7 +144,7 @@ std::vector<SettingSpec> make_specs() {
             "Threads that help with large copies. auto: one fewer than this rank's share of the cores, at "
             "most 12."),
       choice("FERRY_WAIT", &S::wait, {"auto", "spin", "sleep"},
-             "How a thread waits for the device. auto: spin for 2 ms, then sleep."),
+             "How a thread waits for the device. auto: spin for 2 ms, or 30 us on busy cores, then sleep."),
       toggle(
           "FERRY_SYNC", &S::synchronous,
           "For debugging: wait after every copy and kernel, and run nowait constructs to the end at once."),

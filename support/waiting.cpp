@@ -20,18 +20,15 @@ constexpr auto selfish_time = 30us;
 
 std::atomic<Clock::time_point> last_delay, contended_until;
 
-/// This thread could have run since `runnable`. One delay may be any daemon's doing, so it takes two to begin
-/// with.
+/// This thread could have run since `runnable`. One delay may be any daemon's doing, so it takes two.
 void note_turn_on_core(Clock::time_point runnable) {
   const Clock::time_point now = Clock::now();
-  if (now - runnable < 500us) return;
-  if (runnable - last_delay.exchange(now) < 10ms || now < contended_until.load())
-    contended_until = now + 250ms;
+  if (now - runnable > 1ms && runnable - last_delay.exchange(now) < 10ms) contended_until = now + 250ms;
 }
 
-bool are_cores_contended() { return Clock::now() < contended_until.load(std::memory_order_relaxed); }
-
 } // namespace
+
+bool are_cores_contended() { return Clock::now() < contended_until.load(std::memory_order_relaxed); }
 
 Clock::duration spin_time() {
   switch (settings().wait) {

@@ -12,9 +12,11 @@ namespace ferry {
 
 using Clock = std::chrono::steady_clock;
 
-/// How long a wait for the device spins before it sleeps, by FERRY_WAIT. It is short while other threads keep
-/// the cores busy: one that yields then loses its core for a whole time slice, and one that sleeps gets it
-/// back at once.
+/// Whether other threads have lately kept this process from its cores. One that yields then loses its core
+/// for a whole time slice, while one that sleeps gets it back as soon as it is woken.
+bool are_cores_contended();
+
+/// How long a wait for the device spins before it sleeps, by FERRY_WAIT and that.
 Clock::duration spin_time();
 
 /// Called by a thread whose wait has turned out to be long. If it is a worker, another takes its turn.

@@ -21,7 +21,7 @@ struct ThreadStream::Point {
   bool reached() const { return !progress || progress->finished.load() >= tasks; }
   void wait() const {
     const auto ready = [this] { return reached(); };
-    if (spin_until(brief_spin, ready)) return;
+    if (spin_until(brief_spin(), ready)) return;
     while (!ready()) progress->advanced.sleep_unless(ready);
   }
 };
@@ -151,7 +151,7 @@ void ThreadStream::enqueue(Task task) {
 
 ThreadStream::Task ThreadStream::next_task() {
   const auto ready = [this] { return enqueued_.load() > progress_->finished.load(); };
-  if (!spin_until(brief_spin, ready))
+  if (!spin_until(brief_spin(), ready))
     while (!ready()) has_work_.sleep_unless(ready);
   const std::lock_guard lock(mutex_);
   Task task = std::move(tasks_.front());

@@ -70,6 +70,6 @@ std::unique_ptr<Event> make_thread_event(const DeviceFailure &failure);
 std::unique_ptr<Timer> make_thread_timer();
 
 /// How long these devices' threads spin for work. Kernels need the cores that a longer spin would take.
-constexpr auto brief_spin = std::chrono::microseconds(20);
+inline Clock::duration brief_spin() { return std::chrono::microseconds(are_cores_contended() ? 0 : 20); }
 
 } // namespace ferry

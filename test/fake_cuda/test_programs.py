@@ -36,9 +36,8 @@ def reports_of(process):
 
 
 def work_of(report):
-    """The driver calls, apart from those that only read the thread's or the driver's own notes."""
-    lookups = ("cuCtxGetCurrent", "cuPointerGetAttributes")
-    return Counter({name: count for name, count in report["calls"].items() if name not in lookups})
+    """The driver calls, apart from the one that only reads the thread's own notes."""
+    return Counter({name: count for name, count in report["calls"].items() if name != "cuCtxGetCurrent"})
 
 
 def copies_of(report):
@@ -230,6 +229,27 @@ class CallCounts(ProgramTest):
             self.assertFalse(
                 calls.keys() & {"cuMemAlloc", "cuMemFree", "cuMemHostAlloc", "cuMemHostRegister"}, calls
             )
+
+    def test_the_driver_is_asked_about_a_large_map_once_each_way(self):
+        self.assertEqual(self.reports("warm_constructs")["large_map"]["calls"]["cuPointerGetAttributes"], 2)
+
+    def test_a_chain_of_tasks_is_its_launches_in_one_stream(self):
+        calls = work_of(self.reports("queued_chain")["chain"])
+        self.assertEqual(calls.pop("cuLaunchKernel"), 200)
+        # How often the reaper has looked depends on the time.
+        del calls["cuEventQuery"]
+        self.assertLessEqual(calls.total(), 40, calls)
+        self.assertFalse(calls.keys() & {"cuStreamWaitEvent", "cuStreamCreate"}, calls)
+
+    def test_constructs_that_run_ahead_are_their_launches(self):
+        calls = work_of(self.reports("running_ahead", FERRY_RUN_AHEAD="on")["steps"])
+        self.assertEqual(calls.pop("cuLaunchKernel"), 200)
+        self.assertLessEqual(calls.total(), 20, calls)
+
+    def test_the_profile_advises_running_ahead_unless_it_is_on(self):
+        for setting, is_advised in (("off", True), ("on", False)):
+            profile = run("launch_bound", FERRY_PROFILE="on", FERRY_RUN_AHEAD=setting).stderr
+            self.assertEqual("FERRY_RUN_AHEAD=on" in profile, is_advised, profile)
 
     def test_a_warm_reduction_costs_no_more_than_mapping_its_variable(self):
         reports = self.reports("warm_constructs")

@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 
 namespace ferry::test {
 
@@ -96,7 +97,12 @@ public:
     return real_->import_shared(std::move(descriptor), size);
   }
   std::unique_ptr<Stream> create_stream() override;
-  std::unique_ptr<Event> create_event() override { return std::make_unique<ManualEvent>(); }
+  std::unique_ptr<Event> create_event() override {
+    auto event = std::make_unique<ManualEvent>();
+    const std::lock_guard lock(mutex_);
+    events.push_back(event.get());
+    return event;
+  }
   std::unique_ptr<Timer> create_timer() override { return real_->create_timer(); }
   std::unique_ptr<Module> load(Bytes image) override { return real_->load(image); }
   unsigned resident_blocks(const Function & /*function*/, unsigned threads, std::size_t /*shared*/) override {
@@ -106,8 +112,11 @@ public:
 
   std::size_t capacity = gib;
   std::atomic<std::size_t> allocated{0}, allocations{0}, occupancy_questions{0};
+  /// All that it has made, which may have been destroyed since.
+  std::vector<ManualEvent *> events; // appended to under mutex_
 
 private:
+  std::mutex mutex_;
   std::unique_ptr<Driver> driver_;
   std::unique_ptr<Context> real_;
 };

@@ -172,6 +172,28 @@ TEST_F(MemoryTest, APacksBlockLastsUntilItsLastPartGoes) {
   EXPECT_EQ(memory.pool().usage().in_use, 0U);
 }
 
+TEST_F(MemoryTest, APacksSurvivorsKeepLittleMoreThanThemselves) {
+  memory.release(block);
+  Dice dice(1);
+  for (int round = 0; round < 50; ++round) {
+    std::vector<Range> parts;
+    for (Address end = 0; parts.size() < 20; end = parts.back().end())
+      parts.push_back({end, dice.between(1, dice.one_in(3) ? 40 * kib : 100)});
+    memory.allocate_pack(parts);
+    while (!parts.empty()) {
+      const auto gone = parts.begin() + static_cast<std::ptrdiff_t>(dice.between(0, parts.size() - 1));
+      memory.release_parts(std::array{gone->begin});
+      parts.erase(gone);
+      std::size_t most = 0;
+      for (const Range part : parts) {
+        ASSERT_TRUE(memory.find(part.begin).value().block->range.contains(part));
+        most += part.size + 2 * (Registry::least_hole + Pool::alignment);
+      }
+      ASSERT_LE(memory.pool().usage().in_use, most);
+    }
+  }
+}
+
 TEST_F(MemoryTest, TheBaseOfAMappedSectionMayLieBeforeIt) {
   Range section{0, 40};
   memory.allocate_pack({&section, 1});

@@ -94,7 +94,7 @@ void Workers::run(Launch &launch) {
     std::erase(offers_, &offer);
   }
   const auto is_over = [&] { return offer.helpers == 0; };
-  if (!spin_until(brief_spin, is_over))
+  if (!spin_until(brief_spin(), is_over))
     while (!is_over()) helper_left_.sleep_unless(is_over);
 }
 
@@ -121,7 +121,7 @@ Workers::Offer *Workers::take_offer() {
 void Workers::help() {
   for (std::uint64_t seen = 0; !ending_;) {
     const auto has_news = [&] { return news_ != seen; };
-    if (!spin_until(brief_spin, has_news))
+    if (!spin_until(brief_spin(), has_news))
       while (!has_news()) has_news_.sleep_unless(has_news);
     seen = news_;
     while (Offer *offer = take_offer()) {

@@ -11,6 +11,7 @@ namespace {
 /// Set while allocations are being counted.
 std::atomic<fake_cuda::Control *> watched{nullptr};
 std::atomic<std::size_t> allocations{0};
+std::atomic<bool> holds_kernels{false};
 
 void count_allocation() {
   if (fake_cuda::Control *control = watched; control != nullptr && !control->inside_call()) ++allocations;
@@ -87,6 +88,15 @@ void break_last_kernel() {
     return control->reach(0, 1) == nullptr;
   });
 }
+
+void hold_last_kernel() {
+  fake_cuda::Control *control = fake_cuda::find_control();
+  holds_kernels = true;
+  control->emulate(control->take_launches().back().kernel,
+                   [](const fake_cuda::Launch & /*launch*/) { return !holds_kernels; });
+}
+
+void release_kernels() { holds_kernels = false; }
 
 } // namespace probe
 

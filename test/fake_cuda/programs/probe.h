@@ -18,5 +18,8 @@ void *use_cuda_device(int ordinal);
 void *current_context();
 /// Makes the kernel that was launched last make an illegal access whenever it is launched again.
 void break_last_kernel();
+/// Makes that kernel run until `release_kernels`, whenever it is launched again.
+void hold_last_kernel();
+void release_kernels();
 
 } // namespace probe

@@ -165,6 +165,58 @@ void kernel_fault() {
   }
 }
 
+constexpr int steps = 200;
+
+void queued_chain() {
+  static char is_queued;
+  const auto step = [] {
+#pragma omp target nowait depend(inout : array[0])
+    array[0] += 1;
+  };
+#pragma omp target enter data map(to : array)
+  step();
+#pragma omp taskwait
+  probe::hold_last_kernel();
+  probe::start();
+  // All of the chain is known before its first task is ready.
+  omp_event_handle_t known;
+#pragma omp task detach(known) depend(out : array[0])
+  ;
+  for (int done = 0; done < steps; ++done) step();
+#pragma omp target enter data map(alloc : is_queued) nowait depend(inout : array[0])
+  omp_fulfill_event(known);
+  while (omp_target_is_present(&is_queued, 0) == 0) continue;
+  probe::report("chain");
+  probe::release_kernels();
+#pragma omp taskwait
+}
+
+void blocking_steps(int number) {
+  for (int done = 0; done < number; ++done) {
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < count; ++i) array[i] += done;
+  }
+}
+
+/// Hangs unless each step returns while its kernel runs.
+void running_ahead() {
+#pragma omp target enter data map(to : array)
+  // A kernel that follows no stored pointer cannot reach this.
+  omp_target_free(omp_target_alloc(8, 0), 0);
+  blocking_steps(1);
+#pragma omp target update from(array[0])
+  probe::hold_last_kernel();
+  probe::start();
+  blocking_steps(steps);
+  probe::report("steps");
+  probe::release_kernels();
+}
+
+void launch_bound() {
+#pragma omp target enter data map(to : array)
+  blocking_steps(100 * steps);
+}
+
 /// Is built before the driver starts, and so destroyed after the exit handler that the driver registers.
 struct Result {
   int *value = nullptr;
@@ -192,7 +244,8 @@ struct Scenario {
 constexpr Scenario scenarios[] = {
     SCENARIO(increment),      SCENARIO(first_use),    SCENARIO(geometry),          SCENARIO(warm_constructs),
     SCENARIO(strided_update), SCENARIO(deep_copy),    SCENARIO(large_copies),      SCENARIO(foreign_context),
-    SCENARIO(peer_copies),    SCENARIO(kernel_fault), SCENARIO(copy_back_at_exit),
+    SCENARIO(peer_copies),    SCENARIO(kernel_fault), SCENARIO(copy_back_at_exit), SCENARIO(queued_chain),
+    SCENARIO(running_ahead),  SCENARIO(launch_bound),
 };
 
 } // namespace

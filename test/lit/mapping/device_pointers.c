@@ -57,8 +57,22 @@ static void allocated_by_the_program(void) {
   omp_target_free(device, DEVICE);
 }
 
+// It has all that the head of a Fortran descriptor has.
+static void struct_with_a_date(void) {
+  struct {
+    double *data;
+    long size;
+    int date, rank;
+  } record = {NULL, 8, 20240719, 0};
+  const void *host = &record;
+#pragma omp target data map(always, to : record) use_device_addr(record)
+  // CHECK-NEXT: a struct's own address: 1
+  printf("a struct's own address: %d\n", (void *)&record == omp_get_mapped_ptr(host, DEVICE));
+}
+
 int main(void) {
   use_device_ptr();
   use_device_addr();
   allocated_by_the_program();
+  struct_with_a_date();
 }
