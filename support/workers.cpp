@@ -40,8 +40,7 @@ void pass_turn() {
   if (++workers->waiting_threads_ < workers->threads_ || workers->threads_ == workers->most_threads_) return;
   try {
     workers->start_another();
-  } catch (
-      const std::system_error &) { // NOLINT(bugprone-empty-catch): this thread takes the turn again later
+  } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): this one works on later
   }
 }
 

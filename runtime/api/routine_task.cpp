@@ -5,7 +5,7 @@
 namespace ferry::api {
 namespace {
 
-template <class Body> bool run_or_report(const TaskWork &work, Body body) noexcept {
+template <class Body> bool run_or_report(const TaskWork &work, const Body &body) noexcept {
   try {
     return body(), true;
   } catch (const std::exception &error) {

@@ -2,12 +2,13 @@
 // function, so the work is done from there.
 #include "runtime/launch/loader_lock.h"
 
-#include "support/error.h"
 #include "support/export.h"
 
 #include <dlfcn.h>
 
 #include <exception>
+#include <mutex>
+#include <tuple>
 #include <utility>
 
 namespace ferry {
@@ -19,19 +20,25 @@ struct Request {
 };
 thread_local Request *pending = nullptr;
 
-void do_nothing() {}
+void do_pending_work() noexcept {
+  Request *request = std::exchange(pending, nullptr);
+  if (request == nullptr) return;
+  // Keeps threads apart even where the loader's lock could not be had.
+  static auto &mutex = *new std::recursive_mutex;
+  try {
+    const std::lock_guard lock(mutex);
+    request->work();
+  } catch (...) {
+    request->failure = std::current_exception();
+  }
+}
 
 } // namespace
 
+/// Nobody calls the function that it gives.
 extern "C" auto ferry_resolve_under_loader_lock() noexcept -> void (*)() {
-  if (Request *request = std::exchange(pending, nullptr)) {
-    try {
-      request->work();
-    } catch (...) {
-      request->failure = std::current_exception();
-    }
-  }
-  return do_nothing;
+  do_pending_work();
+  return do_pending_work;
 }
 
 FERRY_EXPORT void __ferry_loader_lock() __attribute__((ifunc("ferry_resolve_under_loader_lock")));
@@ -39,9 +46,9 @@ FERRY_EXPORT void __ferry_loader_lock() __attribute__((ifunc("ferry_resolve_unde
 void with_loader_lock(const std::function<void()> &work) {
   Request request{work, nullptr};
   pending = &request;
-  dlsym(RTLD_DEFAULT, "__ferry_loader_lock");
-  if (std::exchange(pending, nullptr) != nullptr)
-    fail("the dynamic loader does not find Ferry's own library");
+  std::ignore = dlsym(RTLD_DEFAULT, "__ferry_loader_lock");
+  // A tool that replaces `dlsym` may not get as far as the resolver.
+  do_pending_work();
   if (request.failure) std::rethrow_exception(request.failure);
 }
 

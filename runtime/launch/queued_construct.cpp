@@ -5,7 +5,9 @@
 
 namespace ferry {
 
-bool can_share_queues() { return !settings().synchronous && !settings().check && !ompt::tool_watches_targets(); }
+bool can_share_queues() {
+  return !settings().synchronous && !settings().check && !ompt::tool_watches_targets();
+}
 
 QueuedConstruct::QueuedConstruct(Target &target, Queue::Claim claim)
     : target_(&target), claim_(std::move(claim)), construct_(target.constructs.borrow()) {}

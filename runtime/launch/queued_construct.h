@@ -6,8 +6,8 @@ namespace ferry {
 
 struct Target;
 
-/// False if constructs must stay on the threads that meet them, and apart from one another: for debugging, or for
-/// a tool that expects their events there.
+/// False if constructs must stay on the threads that meet them, and apart from one another: for debugging, or
+/// for a tool that expects their events there.
 bool can_share_queues();
 
 /// A construct that can outlive its thread's call, with the claim on its queue.

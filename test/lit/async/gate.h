@@ -12,12 +12,13 @@ static inline int *pinned_ints(int count) {
 }
 
 /// For device code.
-#define PASS_GATE(gate) while (*(volatile int *)(gate) == 0) continue
+#define PASS_GATE(gate)                                                                                      \
+  while (*(volatile int *)(gate) == 0) continue
 
 static inline void open_gate(int *gate) { __atomic_store_n(gate, 1, __ATOMIC_RELEASE); }
 
-/// Returns once all the tasks so far that name `key` are queued on the device, and hangs if one waits on the host.
-/// A mapping is made when its construct is queued.
+/// Returns once all the tasks so far that name `key` are queued on the device, and hangs if one waits on the
+/// host. A mapping is made when its construct is queued.
 static inline void await_queued(int *key) {
   static char marks[64];
   static int used;

@@ -1,5 +1,5 @@
-// Target tasks among host tasks, in each kind of parent. With cancellation on they take the general path, as those
-// of plain clang do.
+// Target tasks among host tasks, in each kind of parent. With cancellation on they take the general path, as
+// those of plain clang do.
 // RUN: %run 2>&1 | %check
 // RUN: env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run 2>&1 | %check
 // RUN: env OMP_CANCELLATION=true %run general 2>&1 | %check
@@ -7,7 +7,8 @@
 // CHECK: 0 failures
 #include "gate.h"
 
-#define TAKE_A_WHILE for (volatile int turn = 0; turn < 100000; ++turn) continue
+#define TAKE_A_WHILE                                                                                         \
+  for (volatile int turn = 0; turn < 100000; ++turn) continue
 
 static int target_then_host(void) {
   int x = 0, seen = -1;
@@ -37,7 +38,8 @@ static void where_libomp_runs_tasks_at_once(void) {
   }
 }
 
-// The first task waits for an event that comes only after the region, so it must never run on top of the region's.
+// The first task waits for an event that comes only after the region, so it must never run on top of the
+// region's.
 static void task_that_waits_for_the_region(void) {
   int x = 0, has_event = 0, may_join = 0, *gate = pinned_ints(1);
   omp_event_handle_t event;

@@ -37,6 +37,9 @@ struct Array {
   size_t bytes() const { return size * sizeof(Word); }
   void up(int device) { memcpy(copies[device], host, bytes()); }
   void down(int device) { memcpy(host, copies[device], bytes()); }
+  void update_host(int device) {
+    if (counts[device] != 0) down(device);
+  }
   void enter(int device) {
     if (counts[device]++ == 0) up(device);
   }
@@ -45,13 +48,14 @@ struct Array {
   }
 };
 
-// In these, `a` and `b` are references: clang 22 reads a section's base pointer only when a deferred construct runs.
+// In these, `a` and `b` are references: clang 22 reads a section's base pointer only when a deferred
+// construct runs.
 #define PRAGMA(text) _Pragma(#text)
-#define EITHER(directive, ...) \
-  if (deferred) { \
-    PRAGMA(omp directive device(d) nowait) __VA_ARGS__ \
-  } else { \
-    PRAGMA(omp directive device(d)) __VA_ARGS__ \
+#define EITHER(directive, ...)                                                                               \
+  if (deferred) {                                                                                            \
+    PRAGMA(omp directive device(d) nowait) __VA_ARGS__                                                       \
+  } else {                                                                                                   \
+    PRAGMA(omp directive device(d)) __VA_ARGS__                                                              \
   }
 
 static void verify(const Array &array, uint64_t step) {
@@ -75,11 +79,11 @@ static void take_step(Array &written, Array &read, Dice &dice, uint64_t step) {
   case 0:
   case 1:
     if (written.counts[d] == 2) return;
-    EITHER(target enter data map(to : a[0:n]) depend(inout : a[0])) return written.enter(d);
-  case 2: EITHER(target exit data map(from : a[0:n]) depend(inout : a[0])) return written.leave(d, true);
-  case 3: EITHER(target update to(a[0:n]) depend(inout : a[0])) return written.counts[d] != 0 ? written.up(d) : void();
+    EITHER(target enter data map(to : a [0:n]) depend(inout : a[0])) return written.enter(d);
+  case 2: EITHER(target exit data map(from : a [0:n]) depend(inout : a[0])) return written.leave(d, true);
+  case 3: EITHER(target update to(a [0:n]) depend(inout : a[0])) return written.up(d);
   case 4:
-  case 5: EITHER(target update from(a[0:n]) depend(inout : a[0])) return written.counts[d] != 0 ? written.down(d) : void();
+  case 5: EITHER(target update from(a [0:n]) depend(inout : a[0])) return written.update_host(d);
   case 6:
   case 7: {
     Word *to = a, *from = b;
@@ -94,7 +98,8 @@ static void take_step(Array &written, Array &read, Dice &dice, uint64_t step) {
     }
     return;
   default:
-    EITHER(target map(a[0:n]) map(to : b[0:m]) depend(inout : a[0]) depend(in : b[0]), mix(a, n, b, m, salt);)
+    EITHER(target map(a [0:n]) map(to : b [0:m]) depend(inout : a[0]) depend(in : b[0]),
+           mix(a, n, b, m, salt);)
     written.enter(d), read.enter(d);
     mix(written.copies[d], n, read.copies[d], m, salt);
     written.leave(d, true), read.leave(d, false);
@@ -108,7 +113,8 @@ static void run_graph(uint64_t seed, uint64_t steps) {
   for (uint64_t step = 0; step < steps; ++step) {
     // The large arrays are seldom written, as one thread of the device does that.
     const size_t written = dice.below(12) == 0 ? dice.below(2) : 2 + dice.below(COUNT(arrays) - 2);
-    take_step(arrays[written], arrays[(written + 1 + dice.below(COUNT(arrays) - 1)) % COUNT(arrays)], dice, step);
+    take_step(arrays[written], arrays[(written + 1 + dice.below(COUNT(arrays) - 1)) % COUNT(arrays)], dice,
+              step);
   }
   for (Array &array : arrays) {
     Word *const &a = array.data;
