@@ -23,9 +23,9 @@ thread_local Request *pending = nullptr;
 void do_pending_work() noexcept {
   Request *request = std::exchange(pending, nullptr);
   if (request == nullptr) return;
-  // Keeps threads apart even where the loader's lock could not be had.
-  static auto &mutex = *new std::recursive_mutex;
   try {
+    // Keeps threads apart even where the loader's lock could not be had.
+    static auto &mutex = *new std::recursive_mutex;
     const std::lock_guard lock(mutex);
     request->work();
   } catch (...) {

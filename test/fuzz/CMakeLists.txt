@@ -12,8 +12,8 @@ endif()
 # The parsers are compiled again, with coverage.
 set(parsers plugin/drivers/cubin.cpp plugin/drivers/image_format.cpp support/attached_ptx.cpp support/ptx/parser.cpp
   support/ptx/scanner.cpp support/ptx/types.cpp runtime/abi/entry_decoder.cpp runtime/mapping/source_text.cpp
-  support/elf_file.cpp support/error.cpp support/format.cpp support/job.cpp support/settings.cpp support/text.cpp
-  support/values.cpp)
+  support/elf_file.cpp support/error.cpp support/format.cpp support/fortran_units.cpp support/job.cpp
+  support/kernel_name.cpp support/settings.cpp support/text.cpp support/values.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(fuzz_parsers ${parsers})
 set_target_properties(fuzz_parsers PROPERTIES UNITY_BUILD OFF)
