@@ -103,6 +103,10 @@ int main() {
     for (int i = 0; i < 500; ++i) empty<<<1, 32, 0, s>>>();
     wait();
   });
+  row("500_adds+sync", 4, [&] {
+    for (int i = 0; i < 500; ++i) add<<<4, 256, 0, s>>>(a, b, c, KiB);
+    wait();
+  });
   cudaEvent_t event;
   OK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
   row("event_record", 2000, [&] { OK(cudaEventRecord(event, s)); });
@@ -134,6 +138,23 @@ int main() {
         [&] { copyStrided<<<blocks, 256, 0, s>>>(staged, staged + MiB, bytes / 8, 1), wait(); });
   }
 
+  for (int threads : {1, 8})
+    row("200_maps_64KiB_threads=" + std::to_string(threads), 1, [&] {
+#pragma omp parallel for num_threads(threads)
+      for (int t = 0; t < threads; ++t) {
+        const long bytes = 64 * KiB, count = bytes / 8;
+        double *device = a + t * count, *slot = staged + t * count, *host = values.data() + t * count;
+        for (int step = 0; step < 200; ++step) {
+          std::memcpy(slot, host, bytes);
+          OK(cudaMemcpyAsync(device, slot, bytes, cudaMemcpyDefault, lanes[t]));
+          add<<<count / 256, 256, 0, lanes[t]>>>(device, b, c, count);
+          OK(cudaMemcpyAsync(slot, device, bytes, cudaMemcpyDefault, lanes[t]));
+          OK(cudaStreamSynchronize(lanes[t]));
+          std::memcpy(host, slot, bytes);
+        }
+      }
+    });
+
   row("to_pinned_1MiB", 50, [&] { copy(a, pinned, MiB), wait(); });
   row("to_pinned_256MiB", 2, [&] { copy(a, pinned, big), wait(); });
   row("from_pinned_256MiB", 2, [&] { copy(pinned, a, big), wait(); });
@@ -159,6 +180,18 @@ int main() {
               if (!toDevice) std::memcpy(pageable + at, slot, chunk);
             }
           });
+
+  // The host's share of a pipeline of pageable data, with no use of the bus.
+  for (int threads : {4, 8, 12})
+    row("host_in+out_256MiB_threads=" + std::to_string(threads), 1, [&] {
+      const long chunk = 2 * MiB;
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+      for (long at = 0; at < big; at += chunk) {
+        char *slot = pinned + omp_get_thread_num() * chunk;
+        std::memcpy(slot, pageable + at, chunk);
+        std::memcpy(pageable + big + at, slot, chunk);
+      }
+    });
 
   row("face_memcpy2d", 5, [&] {
     OK(cudaMemcpy2DAsync(pageable, 2048, a, 2048, 8, 65536, cudaMemcpyDeviceToHost, s));

@@ -19,11 +19,18 @@ class Contender:
     flavour: str
     libraries: Path | None = None
     variables: dict[str, str] = field(default_factory=dict)
+    # If there are any, it runs only these rows of the yardstick.
+    rows: tuple[str, ...] = ()
 
 
 def contenders(ferry: Path, llvm: Path | None, gcc: Path | None) -> list[Contender]:
     """`ferry` and `llvm` run the very same binary; `ferry-c++` is the wrapper's build."""
-    found = [Contender("ferry", "lto", ferry), Contender("ferry-c++", "ferry", ferry)]
+    found = [
+        Contender("ferry", "lto", ferry),
+        Contender("ferry-c++", "ferry", ferry),
+        # The other rows' timers would stop before their kernels have run.
+        Contender("ferry-run-ahead", "ferry", ferry, {"FERRY_RUN_AHEAD": "on"}, ("blocking_chain",)),
+    ]
     if llvm is not None:
         pooled = {"LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD": str(1 << 30)}
         found += [
@@ -66,6 +73,10 @@ def run_suite(suite: str, folder: Path, field_of: list[Contender], rows: list[st
         if not program.exists() or (suite != "yardstick" and contender.name == "llvm-pooled"):
             continue
         arguments = rows
+        if contender.rows:
+            arguments = [row for row in contender.rows if not rows or row in rows]
+            if suite != "yardstick" or not arguments:
+                continue
         if first := results.get("llvm-pooled") if contender.name.startswith("llvm") else None:
             arguments = [row for row, time in first.items() if time is None or time < SLOW_ROW]
             if not arguments:
@@ -89,7 +100,9 @@ def run_floor(folder: Path) -> Times:
         "update_to_256MiB": {"to_pinned_256MiB": 1.0},
         "update_from_256MiB": {"from_pinned_256MiB": 1.0},
         "rect_face": {"face_pack_kernel": 1.0},
-        "nowait_chain": {"500_launches+sync": 1.0},
+        "host_threads": {"200_maps_64KiB_threads=8": 1.0},
+        "nowait_chain": {"500_adds+sync": 1.0},
+        "blocking_chain": {"500_adds+sync": 1.0},
         "nowait_pipeline": {"to_pinned_256MiB": 1.0},
         "dot_4Ki": {"dot_4096": 1.0},
         "dot_1Mi": {"dot_1048576": 1.0},

@@ -31,8 +31,8 @@ def table(name: str, suite: Suite) -> str:
     lines = [[name, "Ferry", "LLVM", "GCC", "CUDA", "Ratio", "Goal"]]
     for row in suite.get("ferry", {}):
         goal = goals.get(row, {})
-        own_build = (name == "kernels" or goal.get("decided_by") == "device") and "ferry-c++" in suite
-        ferry = suite["ferry-c++" if own_build else "ferry"].get(row)
+        contender = "ferry-c++" if name == "kernels" else goal.get("contender", "ferry")
+        ferry = suite.get(contender, suite["ferry"]).get(row)
         peer = fastest(suite, row, ("llvm", "gcc"))
         ratio = peer / ferry if peer and ferry else None
         verdict = goal.get("goal_ratio", "-")

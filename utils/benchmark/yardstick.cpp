@@ -244,6 +244,22 @@ double nowaitChain() {
   return checked(time, isRampPlus(va, 500.0 * timesCalled(1)));
 }
 
+// The same chain of blocking kernels. The download makes a runtime that runs ahead finish inside the timer.
+double blockingChain() {
+  const long n = 1024;
+  auto va = ramp(n);
+  double *a = va.data(), time;
+#pragma omp target data map(to : a[ : n])
+  time = microseconds(1, [=] {
+    for (int step = 0; step < 500; ++step) {
+#pragma omp target teams distribute parallel for
+      for (long i = 0; i < n; ++i) a[i] += 1;
+    }
+#pragma omp target update from(a[ : n])
+  });
+  return checked(time, isRampPlus(va, 500.0 * timesCalled(1)));
+}
+
 // Sixteen independent 16 MiB chunks, each copied in, updated and copied out asynchronously.
 double nowaitPipeline() {
   const long chunk = 16 * MiB / 8;
@@ -277,6 +293,7 @@ const struct {
 #endif
     {"host_threads", hostThreads},
     {"nowait_chain", nowaitChain},
+    {"blocking_chain", blockingChain},
     {"nowait_pipeline", nowaitPipeline},
     {"dot_4Ki", [] { return dot(4 * KiB, 500); }},
     {"dot_1Mi", [] { return dot(MiB, 100); }},
