@@ -19,6 +19,8 @@ struct Launch {
   std::array<unsigned, 3> grid{}, block{};
   unsigned shared_bytes = 0;
   std::vector<std::byte> parameters;
+  /// The handle's value, for telling streams apart.
+  std::uintptr_t stream = 0;
 
   std::size_t words() const { return parameters.size() / sizeof(std::uint64_t); }
   std::uint64_t word(std::size_t index) const {

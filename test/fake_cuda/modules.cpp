@@ -170,9 +170,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     Queue &queue = queue_of(stream);
     const Kernel &kernel = kernel_of(function);
     require(parameters == nullptr, CUDA_ERROR_NOT_SUPPORTED);
-    const Launch launch{
-        kernel.name,  queue.device.ordinal,    {grid_x, grid_y, grid_z}, {block_x, block_y, block_z},
-        shared_bytes, packed_parameters(extra)};
+    const Launch launch{kernel.name,
+                        queue.device.ordinal,
+                        {grid_x, grid_y, grid_z},
+                        {block_x, block_y, block_z},
+                        shared_bytes,
+                        packed_parameters(extra),
+                        reinterpret_cast<std::uintptr_t>(stream)};
     check_limits(launch, kernel);
     machine().launches.push_back(launch);
     if (const auto found = machine().emulations.find(kernel.name); found != machine().emulations.end())

@@ -234,12 +234,16 @@ class CallCounts(ProgramTest):
         self.assertEqual(self.reports("warm_constructs")["large_map"]["calls"]["cuPointerGetAttributes"], 2)
 
     def test_a_chain_of_tasks_is_its_launches_in_one_stream(self):
-        calls = work_of(self.reports("queued_chain")["chain"])
+        chain = self.reports("queued_chain")["chain"]
+        self.assertEqual(len({launch["stream"] for launch in chain["launches"]}), 1)
+        calls = work_of(chain)
         self.assertEqual(calls.pop("cuLaunchKernel"), 200)
         # How often the reaper has looked depends on the time.
         del calls["cuEventQuery"]
         self.assertLessEqual(calls.total(), 40, calls)
-        self.assertFalse(calls.keys() & {"cuStreamWaitEvent", "cuStreamCreate"}, calls)
+        self.assertNotIn("cuStreamWaitEvent", calls)
+        # A taskwait can return just before its task's queue is idle again. The chain then gets a new one.
+        self.assertLessEqual(calls["cuStreamCreate"], 1)
 
     def test_constructs_that_run_ahead_are_their_launches(self):
         calls = work_of(self.reports("running_ahead", FERRY_RUN_AHEAD="on")["steps"])

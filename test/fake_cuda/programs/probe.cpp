@@ -36,8 +36,9 @@ std::string json_launch(const fake_cuda::Launch &launch) {
   std::vector<std::uint64_t> words(launch.words());
   for (std::size_t index = 0; index < words.size(); ++index) words[index] = launch.word(index);
   return R"({"kernel": ")" + launch.kernel + R"(", "device": )" + std::to_string(launch.device) +
-         R"(, "grid": )" + json_list(launch.grid) + R"(, "block": )" + json_list(launch.block) +
-         R"(, "shared": )" + std::to_string(launch.shared_bytes) + R"(, "words": )" + json_list(words) + "}";
+         R"(, "stream": )" + std::to_string(launch.stream) + R"(, "grid": )" + json_list(launch.grid) +
+         R"(, "block": )" + json_list(launch.block) + R"(, "shared": )" +
+         std::to_string(launch.shared_bytes) + R"(, "words": )" + json_list(words) + "}";
 }
 
 } // namespace
