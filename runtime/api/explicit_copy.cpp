@@ -68,7 +68,7 @@ ExplicitCopy::ExplicitCopy(Place to, Place from, const StridedCopy &shape) : sha
 
 bool ExplicitCopy::needs_only_stream() const {
   // Observers would miss it.
-  if (target() == nullptr || shape_.rank != 0 || current_audience.load() != nullptr) return false;
+  if (target() == nullptr || shape_.rank != 0 || are_operations_watched()) return false;
   if (to_.target == from_.target) return !to_.range.overlaps(from_.range);
   if (to_.target != nullptr && from_.target != nullptr) return false;
   const Range host = (writes_host() ? to_ : from_).range;

@@ -49,6 +49,11 @@ void use_log_bits(std::uint32_t bits) {
 
 } // namespace
 
+bool are_operations_watched() {
+  const Audience *audience = current_audience.load(std::memory_order_acquire);
+  return audience != nullptr && std::ranges::any_of(*audience, &Observer::watches_operations);
+}
+
 void start_observers() {
   static std::once_flag started;
   std::call_once(started, [] {

@@ -17,6 +17,8 @@ void announce(void (Observer::*event)(Parameters...), const Arguments &...argume
     for (Observer *observer : *audience) (observer->*event)(arguments...);
 }
 
+bool are_operations_watched();
+
 /// Starts the observers that the settings and the attached tools ask for, once. They finish as the process
 /// exits.
 void start_observers();

@@ -104,6 +104,8 @@ struct Needs {
 class Observer : Resource {
 public:
   virtual Needs needs() const { return {}; }
+  /// False while it would do nothing with an operation's events.
+  virtual bool watches_operations() const { return true; }
 
   virtual void device_opened(const ObservedDevice & /*device*/) {}
   virtual void image_loaded(const ImageEvent & /*image*/) {}

@@ -42,6 +42,8 @@ private:
                 std::ranges::any_of(traces_, [](const auto &pair) { return pair.second.running(); })};
   }
 
+  bool watches_operations() const override { return tool_.watches_targets(); }
+
   void device_opened(const ObservedDevice &device) override {
     const DeviceInfo &info = device.device.info();
     host_ = device.host_number;
@@ -248,13 +250,7 @@ std::unique_ptr<Observer> connect_tool() {
 
 bool tool_watches_targets() {
   const std::optional<Tool> tool = Tool::connect();
-  constexpr std::array events{ompt_callback_target,           ompt_callback_target_emi,
-                              ompt_callback_target_data_op,   ompt_callback_target_data_op_emi,
-                              ompt_callback_target_submit,    ompt_callback_target_submit_emi,
-                              ompt_callback_target_map,       ompt_callback_target_map_emi,
-                              ompt_callback_device_initialize};
-  return tool && std::ranges::any_of(
-                     events, [&](auto event) { return tool->find<ompt_callback_t>(event) != nullptr; });
+  return tool && tool->watches_targets();
 }
 
 } // namespace ferry::ompt

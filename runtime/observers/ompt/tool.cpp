@@ -1,5 +1,8 @@
 #include "runtime/observers/ompt/tool.h"
 
+#include <algorithm>
+#include <array>
+
 /// Weak, as libomp can be built without OMPT.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void
 ompt_libomp_connect(ompt_start_tool_result_t *result);
@@ -29,6 +32,15 @@ std::optional<Tool> Tool::connect() {
       tool.get_target_task_data_ == nullptr)
     return std::nullopt;
   return tool;
+}
+
+bool Tool::watches_targets() const {
+  constexpr std::array events{ompt_callback_target,           ompt_callback_target_emi,
+                              ompt_callback_target_data_op,   ompt_callback_target_data_op_emi,
+                              ompt_callback_target_submit,    ompt_callback_target_submit_emi,
+                              ompt_callback_target_map,       ompt_callback_target_map_emi,
+                              ompt_callback_device_initialize};
+  return std::ranges::any_of(events, [this](auto event) { return find<ompt_callback_t>(event) != nullptr; });
 }
 
 void Tool::enter(Region &region) const {

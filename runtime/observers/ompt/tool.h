@@ -33,6 +33,9 @@ public:
     return get_callback_(which, &callback) != 0 ? reinterpret_cast<Callback>(callback) : nullptr;
   }
 
+  /// Whether it has asked for any event of a device or a target construct.
+  bool watches_targets() const;
+
   /// Notes the calling thread's tasks in `region`.
   void enter(Region &region) const;
 

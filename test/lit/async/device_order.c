@@ -1,8 +1,20 @@
 // Target tasks are queued behind predecessors that are still running, and host memory and the present table
 // still change when OpenMP says.
 // RUN: %run 2>&1 | %check
+// RUN: env HOST_TOOL=1 %run 2>&1 | %check
 // CHECK: 0 failures
 #include "gate.h"
+
+#include <omp-tools.h>
+
+static int keep_tool(ompt_function_lookup_t lookup, int device, ompt_data_t *data) { return 1; }
+static void end_tool(ompt_data_t *data) {}
+
+// A tool that has no target callbacks must not move any wait to the host.
+ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime) {
+  static ompt_start_tool_result_t tool = {keep_tool, end_tool, {0}};
+  return getenv("HOST_TOOL") != NULL ? &tool : NULL;
+}
 
 static int key, other_key, values[64];
 
