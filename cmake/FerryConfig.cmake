@@ -43,13 +43,15 @@ function(_ferry_find)
     endif()
   endif()
 
+  # It takes effect only in a program that requires unified shared memory.
+  set(heap "-Wl,--push-state,--as-needed;${home}/lib/ferry/heap-stub.so;-Wl,--pop-state")
   list(JOIN languages "," languages)
   add_library(Ferry::offload INTERFACE IMPORTED)
   set_target_properties(Ferry::offload PROPERTIES
     INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:${languages}>:${flags};${after_user_flags}>"
     INTERFACE_LINK_OPTIONS "${flags}"
     INTERFACE_INCLUDE_DIRECTORIES "${home}/include"
-    INTERFACE_LINK_LIBRARIES "m;atomic")
+    INTERFACE_LINK_LIBRARIES "m;atomic;$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${heap}>")
 endfunction()
 
 set(_ferry_failure "")

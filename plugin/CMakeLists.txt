@@ -9,6 +9,7 @@ add_library(ferry_plugin STATIC
   drivers/shared_pages.cpp
   drivers/strided.cpp
   drivers/thread_stream.cpp
+  memory/budget.cpp
   memory/memory.cpp
   memory/pins.cpp
   memory/pool.cpp

@@ -6,10 +6,13 @@
 namespace ferry {
 namespace {
 
+/// How many ranks may be using each device.
+std::size_t count_sharers(const Driver &driver) {
+  return divide_up(job_place().local_ranks, settings().binding == Binding::rank ? driver.devices().size() : 1);
+}
+
 /// One rank cannot take back what another has cached, so ranks that share a device split one allowance.
-Pool::Limits pool_limits(const DeviceInfo &info, std::size_t devices) {
-  const std::size_t sharers =
-      divide_up(job_place().local_ranks, settings().binding == Binding::rank ? devices : 1);
+Pool::Limits pool_limits(const DeviceInfo &info, std::size_t sharers) {
   return {.idle_bytes = settings().pool_limit.value_or(std::min(info.memory / 16, 4 * gib) / sharers),
           .largest_cached_block = settings().largest_cached_block.value_or(SIZE_MAX),
           .low_memory = info.memory / 8};
@@ -19,7 +22,7 @@ Pool::Limits pool_limits(const DeviceInfo &info, std::size_t devices) {
 
 Device::Device(Driver &driver, int ordinal, CopyCrew &crew)
     : info_(driver.devices().at(ordinal)), context_(driver.open(ordinal)),
-      memory_(*context_, ordinal, pool_limits(info_, driver.devices().size())), pins_(*context_),
+      memory_(*context_, ordinal, pool_limits(info_, count_sharers(driver)), settings().managed_limit, count_sharers(driver)), pins_(*context_),
       events_(*context_), clock_(*context_),
       transfers_(*context_, memory_, events_, crew, settings().staging_size / driver.devices().size()),
       collector_(Queues::most_queues), queues_([this] { return make_lane(); }, events_, collector_),

@@ -17,12 +17,17 @@ add_library(ferry_core STATIC
   mapping/present_table.cpp
   mapping/source_text.cpp
   mapping/table_text.cpp
-  tasks/task_graph.cpp)
+  tasks/task_graph.cpp
+  unified/host_memory.cpp
+  unified/migration.cpp
+  unified/registrations.cpp
+  unified/unified_memory.cpp)
 target_link_libraries(ferry_core PUBLIC ferry_plugin)
 
 add_subdirectory(observers)
 
 add_library(ferry SHARED
+  ../heap/requirement.cpp
   abi/clause_decoder.cpp
   abi/constructs.cpp
   abi/entry_decoder.cpp
@@ -47,6 +52,7 @@ add_library(ferry SHARED
   launch/devices.cpp
   launch/explanation.cpp
   launch/failure.cpp
+  launch/heap_client.cpp
   launch/images.cpp
   launch/loaded_library.cpp
   launch/loader_lock.cpp

@@ -19,6 +19,7 @@ add_library(ferry_support STATIC
   kernel_name.cpp
   loaded_objects.cpp
   memory_faults.cpp
+  memory_map.cpp
   process.cpp
   settings.cpp
   text.cpp

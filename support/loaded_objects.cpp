@@ -1,48 +1,54 @@
 #include "support/loaded_objects.h"
 
+#include "support/memory_map.h"
+
 #include <fmt/core.h>
 #include <link.h>
 
 #include <cerrno>
-#include <fstream>
 #include <span>
 
 namespace ferry {
+namespace {
 
-std::optional<LoadedObject> object_holding(Address address) {
-  struct Search {
-    Address address;
-    const char *path = nullptr;
-    Range extent{};
-    Address bias = 0;
-  } search{address};
-  const auto visit = [](dl_phdr_info *object, std::size_t /*size*/, void *state) noexcept {
-    Search &wanted = *static_cast<Search *>(state);
+/// Stops once `visit` returns true. The loader's list is locked meanwhile, so it must not throw.
+template <class Visit> void for_each_object(Visit visit) {
+  const auto callback = [](dl_phdr_info *object, std::size_t /*size*/, void *state) noexcept {
     Range extent;
     for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
       const Range range{object->dlpi_addr + segment.p_vaddr, segment.p_memsz};
       if (segment.p_type == PT_LOAD) extent = extent.size == 0 ? range : extent.hull(range);
     }
-    if (!extent.contains(wanted.address)) return 0;
-    wanted = {wanted.address, object->dlpi_name, extent, object->dlpi_addr};
-    return 1;
+    return (*static_cast<Visit *>(state))(object->dlpi_name, extent, object->dlpi_addr) ? 1 : 0;
   };
-  if (dl_iterate_phdr(visit, &search) == 0) return std::nullopt;
-  return LoadedObject{search.path, search.extent, search.bias};
+  dl_iterate_phdr(callback, &visit);
+}
+
+} // namespace
+
+std::vector<LoadedObject> loaded_objects() {
+  std::vector<LoadedObject> objects;
+  for_each_object([&](const char *path, Range extent, Address bias) {
+    objects.push_back({path, extent, bias});
+    return false;
+  });
+  return objects;
+}
+
+std::optional<LoadedObject> object_holding(Address address) {
+  std::optional<LoadedObject> found;
+  for_each_object([&](const char *path, Range extent, Address bias) {
+    if (extent.contains(address)) found = {path, extent, bias};
+    return found.has_value();
+  });
+  return found;
 }
 
 // The loader's name for it may be relative to a folder that the program has left since. The kernel's is not.
 std::string own_folder() {
-  const auto self = reinterpret_cast<Address>(&own_folder);
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);) {
-    char *rest = nullptr;
-    const Address begin = std::strtoul(line.c_str(), &rest, 16);
-    if (const std::size_t path = line.find('/');
-        Range::between(begin, std::strtoul(rest + 1, nullptr, 16)).contains(self) &&
-        path != std::string::npos)
-      return line.substr(path, line.rfind('/') - path);
-  }
+  for (const MemoryArea &area : read_memory_map())
+    if (area.range.contains(reinterpret_cast<Address>(&own_folder)))
+      return area.name.substr(0, area.name.rfind('/'));
   return {};
 }
 

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace ferry {
 
@@ -15,8 +16,11 @@ struct LoadedObject {
   Range extent;
   /// What the loader has added to the addresses in the file.
   Address bias = 0;
+
+  bool operator==(const LoadedObject &) const = default;
 };
 
+std::vector<LoadedObject> loaded_objects();
 std::optional<LoadedObject> object_holding(Address address);
 
 /// The folder of the library or program that this code is in, with links resolved.

@@ -138,6 +138,9 @@ std::vector<SettingSpec> make_specs() {
       size("FERRY_POOL_LIMIT", &S::pool_limit, 0,
            "Idle device memory kept for reuse, per device. auto: 1/16 of the device, at most 4 GiB, split "
            "among its ranks."),
+      size("FERRY_MANAGED_LIMIT", &S::managed_limit, 0,
+           "Under unified shared memory: how much of the heap may move to a device, at most what is free there. "
+           "auto: all that is free, split among its ranks."),
       size("FERRY_STAGING_SIZE", &S::staging_size, mib,
            "Pinned host memory for large copies, over all devices. It is pinned as needed."),
       count("FERRY_COPY_THREADS", &S::copy_threads, 0, 63,

@@ -31,6 +31,7 @@ struct Settings {
   std::optional<std::string> sim_cache;
   Binding binding = Binding::off;
   std::optional<std::size_t> pool_limit;
+  std::optional<std::size_t> managed_limit;
   std::size_t staging_size = 128 * mib;
   std::optional<std::size_t> copy_threads;
   WaitPolicy wait = WaitPolicy::automatic;

@@ -49,6 +49,11 @@ void Build::add_libraries() {
   append(leading, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
   trailing.push_back("-L" + folder + "/ferry/libomp");
   if (compiler.major >= 20) append(trailing, {"-Xlinker", folder + "/ferry/older-entries.o"});
+  // See heap/requirement.cpp. Only an executable's need comes early enough to replace malloc.
+  // A configuration file's flags come before the objects, so the packages add these themselves.
+  if (!contains(line.arguments, "-shared") && !contains(line.arguments, "-r") &&
+      line.clang_config == CommandLine::ClangConfig::none)
+    append(trailing, {"-Wl,--push-state,--as-needed", "-Xlinker", folder + "/ferry/heap-stub.so", "-Wl,--pop-state"});
   // See runtime/exports.map.
   if (!line.llvm_device_runtime) trailing.emplace_back("-Wl,--undefined=__ferry_launches_contract_2");
 }

@@ -10,8 +10,8 @@ foreach(major root IN ZIP_LISTS FERRY_CLANG_MAJORS FERRY_LLVM_ROOTS)
     region_inlining.cpp regions.cpp runtime_linking.cpp sequential_code.cpp serial_teams.cpp shared_memory.cpp
     simd_hints.cpp specialization.cpp specialized_kernel.cpp spin_loops.cpp stack_atomics.cpp stack_variables.cpp
     static_loop.cpp symbol_names.cpp task_records.cpp thread_loops.cpp thread_state.cpp toolkit_version.cpp
-    user_lines.cpp virtual_calls.cpp virtual_functions.cpp waiting_calls.cpp whole_program.cpp wide_accesses.cpp
-    wide_atomics.cpp)
+    unified_memory.cpp user_lines.cpp virtual_calls.cpp virtual_functions.cpp waiting_calls.cpp whole_program.cpp
+    wide_accesses.cpp wide_atomics.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${root}/include)
   target_link_libraries(${target} PRIVATE ferry_support)
   target_compile_options(${target} PRIVATE -O1 -g0)

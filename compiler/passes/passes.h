@@ -38,6 +38,7 @@ bool locate_fortran_constructs(llvm::Module &module);
 bool mark_c_constructs(llvm::Module &module);
 bool fork_serial_teams(llvm::Module &module);
 bool hand_over_tasks(llvm::Module &module);
+bool request_unified_heap(llvm::Module &module);
 
 // The C and C++ libraries.
 bool write_messages(llvm::Module &module);

@@ -54,6 +54,7 @@ constexpr std::array pipeline{
     Entry{"ferry-fortran-locations", compile_start, is_fortran_for_host, locate_fortran_constructs},
     Entry{"ferry-c-constructs", compile_start, is_clang_for_host, mark_c_constructs},
     Entry{"ferry-host-tasks", compile_start, is_for_host, hand_over_tasks},
+    Entry{"ferry-unified-memory", compile_start, is_for_host, request_unified_heap},
     Entry{"ferry-serial-teams", compile_start, is_fortran_for_host, fork_serial_teams},
     Entry{"ferry-simd-hints", compile_start, is_for_device, drop_simd_hints},
     Entry{"ferry-computed-statics", compile_start, is_for_device, refuse_uncomputed_statics},

@@ -39,6 +39,10 @@ struct DeviceInfo {
   unsigned warp_size = 1;
   /// Kernels can use any host address.
   bool reaches_host_memory = false;
+  /// Kernels reach what `Context::pin` has pinned at its host address.
+  bool reaches_registered_memory = false;
+  /// Managed memory moves page by page, and the host may use it while kernels run.
+  bool migrates_on_demand = false;
   /// The same in every process on this machine, however each numbers its devices.
   std::string identity;
   /// It runs the PTX that is attached to a cubin, whichever GPU that was built for, and never the cubin
@@ -134,6 +138,8 @@ public:
   /// device's memory, or pinned memory from `Context::allocate`.
   virtual void copy_strided(const StridedCopy &copy, Range window) = 0;
   virtual void fill(Range range, std::uint8_t value) = 0;
+  /// Moves managed memory ahead of its use. It is only a hint.
+  virtual void migrate(Direction /*direction*/, Range /*range*/) {}
   virtual void launch(const Function &function, const Grid &grid,
                       std::span<const std::uint64_t> arguments) = 0;
   virtual void record(Event &event) = 0;
@@ -169,7 +175,7 @@ public:
   virtual void release(MemoryKind kind, Address address) noexcept = 0;
   virtual std::size_t free_memory() = 0;
   /// Pins the program's own memory. False if it cannot be pinned, or is in part pinned already.
-  virtual bool pin(Range range) = 0;
+  virtual bool pin(Range range, bool is_writable) = 0;
   virtual void unpin(Address address) noexcept = 0;
   /// The driver's allocation around `address`, whoever made it; nothing for ordinary host memory.
   virtual std::optional<MemoryInfo> describe(Address address) = 0;

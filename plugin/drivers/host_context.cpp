@@ -7,10 +7,6 @@
 namespace ferry {
 namespace {
 
-std::size_t pages_to_bytes(int sysconf_name) {
-  return static_cast<std::size_t>(sysconf(sysconf_name)) * static_cast<std::size_t>(getpagesize());
-}
-
 /// Shared pages that count as a device's memory.
 class ListedPages final : public SharedMemory {
 public:
@@ -29,28 +25,20 @@ private:
 
 } // namespace
 
-std::size_t physical_memory() { return pages_to_bytes(_SC_PHYS_PAGES); }
-
 bool AddressSpace::add(const MemoryInfo &memory) {
   const std::lock_guard lock(mutex_);
-  const auto next = by_end_.upper_bound(memory.range.begin);
-  if (next != by_end_.end() && next->second.range.overlaps(memory.range)) return false;
-  by_end_.emplace(memory.range.end(), memory);
-  return true;
+  return listed_.insert(memory.range, memory) != nullptr;
 }
 
 std::size_t AddressSpace::remove(Address address) {
   const std::lock_guard lock(mutex_);
-  const auto found = by_end_.upper_bound(address);
-  if (found == by_end_.end() || found->second.range.begin != address) return 0;
-  return by_end_.extract(found).mapped().range.size;
+  return listed_.erase(address);
 }
 
 std::optional<MemoryInfo> AddressSpace::find(Address address) {
   const std::lock_guard lock(mutex_);
-  const auto found = by_end_.upper_bound(address);
-  if (found == by_end_.end() || !found->second.range.contains(address)) return std::nullopt;
-  return found->second;
+  const auto *found = listed_.find(address);
+  return found != nullptr ? std::optional(found->value) : std::nullopt;
 }
 
 Address HostContext::allocate(MemoryKind kind, std::size_t size) {
@@ -66,7 +54,7 @@ void HostContext::release(MemoryKind /*kind*/, Address address) noexcept {
   if (const std::size_t size = space_.remove(address)) munmap(pointer_to(address), size);
 }
 
-std::size_t HostContext::free_memory() { return pages_to_bytes(_SC_AVPHYS_PAGES); }
+std::size_t HostContext::free_memory() { return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES)) * page_size(); }
 
 std::unique_ptr<SharedMemory> HostContext::create_shared(std::size_t size) {
   return adopt(std::make_unique<SharedPages>(size));

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "plugin/drivers/thread_stream.h"
+#include "support/pages.h"
+#include "support/range_map.h"
 
-#include <map>
 
 namespace ferry {
-
-std::size_t physical_memory();
 
 /// What all the devices of one driver have allocated or pinned. Thread-safe.
 class AddressSpace {
@@ -20,7 +19,7 @@ public:
 
 private:
   std::mutex mutex_;
-  std::map<Address, MemoryInfo> by_end_; // guarded by mutex_
+  RangeMap<MemoryInfo> listed_; // guarded by mutex_
 };
 
 /// Allocates every kind of memory as pages of the host.
@@ -32,7 +31,7 @@ public:
   void release(MemoryKind kind, Address address) noexcept override;
   std::size_t free_memory() override;
   // The copy engine is a thread, which reaches pageable memory too: pinning is bookkeeping.
-  bool pin(Range range) final { return space_.add({MemoryKind::pinned, range, ordinal_}); }
+  bool pin(Range range, bool /*is_writable*/) final { return space_.add({MemoryKind::pinned, range, ordinal_}); }
   void unpin(Address address) noexcept final { space_.remove(address); }
   std::optional<MemoryInfo> describe(Address address) final { return space_.find(address); }
   std::unique_ptr<SharedMemory> create_shared(std::size_t size) final;

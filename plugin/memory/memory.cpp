@@ -24,12 +24,16 @@ void validate_addressable(Address pointer, Range range) {
 Pool::Block *Memory::allocate_block(std::size_t size) {
   if (Pool::Block *block = pool_.allocate(size)) return block;
   trim_quarantine(0);
-  if (Pool::Block *block = exposes_strays_ ? pool_.allocate(size) : nullptr) return block;
+  const bool may_have_room = exposes_strays_ || managed_pool_.usage().idle != 0;
+  managed_pool_.trim();
+  if (Pool::Block *block = may_have_room ? pool_.allocate(size) : nullptr) return block;
+  const std::size_t managed = budget_.managed_bytes();
   const Pool::Usage usage = pool_.usage();
   throw OutOfMemory(
       fmt::format("out of device memory: {} were requested, {} are free, {} are in use and {} are pooled",
                   format_size(size), format_size(context_.free_memory()), format_size(usage.in_use),
-                  format_size(usage.reserved - usage.in_use)));
+                  format_size(usage.reserved - usage.in_use)) +
+      (managed != 0 ? note(format_size(managed) + " are kept for the heap; FERRY_MANAGED_LIMIT lowers that") : ""));
 }
 
 void Memory::recycle(Pool::Block *block) {
@@ -114,6 +118,8 @@ std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool h
   if (const auto foreign = context_.describe(pointer)) {
     if (foreign->kind == MemoryKind::device && foreign->ordinal != ordinal_)
       fail("{:#x} belongs to another device", pointer);
+    // The host's own memory may have been registered in several parts.
+    if (host_allowed && foreign->kind == MemoryKind::pinned && !foreign->range.contains(range)) return std::nullopt;
     return DeviceRange(foreign->range, range);
   }
   if (host_allowed) return std::nullopt;

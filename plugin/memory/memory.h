@@ -38,8 +38,12 @@ private:
 /// All the memory that Ferry knows of on one device: it allocates, frees and validates. Thread-safe.
 class Memory {
 public:
-  Memory(Context &context, int ordinal, Pool::Limits limits)
-      : context_(context), ordinal_(ordinal), pool_(context, limits) {}
+  /// The last two are for the budget.
+  Memory(Context &context, int ordinal, Pool::Limits limits, std::optional<std::size_t> managed_limit = {},
+         std::size_t sharers = 1)
+      : context_(context), ordinal_(ordinal), budget_(context, managed_limit, sharers),
+        pool_(context, limits, MemoryKind::device, &budget_),
+        managed_pool_(context, {.idle_bytes = limits.idle_bytes}, MemoryKind::managed, &budget_) {}
 
   /// For the program. `size` is not 0. Throws OutOfMemory.
   Address allocate(MemoryKind kind, std::size_t size);
@@ -76,6 +80,8 @@ public:
 
   std::optional<Allocation> find(Address address) const { return registry_.find(address); }
   Pool &pool() { return pool_; }
+  /// For the heap of a program that requires unified shared memory.
+  Pool &managed_pool() { return managed_pool_; }
 
 private:
   Pool::Block *allocate_block(std::size_t size);
@@ -84,7 +90,8 @@ private:
 
   Context &context_;
   const int ordinal_;
-  Pool pool_;
+  Budget budget_;
+  Pool pool_, managed_pool_;
   Registry registry_;
   /// Set before the device is used.
   bool exposes_strays_ = false;

@@ -8,36 +8,32 @@ void Pins::pin(Range range) {
   validate_addressable(range.begin, range);
   if (range.size == 0) fail("the size is 0");
   const std::lock_guard lock(mutex_);
-  if (const auto found = by_end_.upper_bound(range.begin);
-      found != by_end_.end() && found->second.range.overlaps(range)) {
-    Pin &pin = found->second;
-    if (!pin.range.contains(range))
+  if (auto *found = pins_.first_overlap(range)) {
+    if (!found->range.contains(range))
       fail("{} bytes at {:#x} extend the {} bytes that are pinned at {:#x}", range.size, range.begin,
-           pin.range.size, pin.range.begin);
-    ++pin.requests;
+           found->range.size, found->range.begin);
+    ++found->value.requests;
     return;
   }
   const auto known = context_.describe(range.begin);
-  const bool borrowed = known && known->kind == MemoryKind::pinned && known->range.contains(range);
-  if (!borrowed && !context_.pin(range))
+  const bool borrowed = known && known->kind != MemoryKind::device && known->range.contains(range);
+  if (!borrowed && !context_.pin(range, /*is_writable=*/true))
     fail("the driver cannot pin {} bytes at {:#x}", range.size, range.begin);
-  by_end_.emplace(range.end(), Pin{range, 1, borrowed});
+  pins_.insert(range, {1, borrowed});
 }
 
 void Pins::unpin(Address address) {
   const std::lock_guard lock(mutex_);
-  const auto found = by_end_.upper_bound(address);
-  if (found == by_end_.end() || !found->second.range.contains(address)) fail("{:#x} is not pinned", address);
-  Pin &pin = found->second;
-  if (--pin.requests != 0) return;
-  if (!pin.borrowed) context_.unpin(pin.range.begin);
-  by_end_.erase(found);
+  auto *found = pins_.find(address);
+  if (found == nullptr) fail("{:#x} is not pinned", address);
+  if (--found->value.requests != 0) return;
+  if (!found->value.borrowed) context_.unpin(found->range.begin);
+  pins_.erase(found->range.begin);
 }
 
 bool Pins::covers(Address address) {
   const std::lock_guard lock(mutex_);
-  const auto found = by_end_.upper_bound(address);
-  return found != by_end_.end() && found->second.range.contains(address);
+  return pins_.find(address) != nullptr;
 }
 
 } // namespace ferry

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
+#include "support/range_map.h"
 
-#include <map>
 #include <mutex>
 
 namespace ferry {
@@ -20,7 +20,6 @@ public:
 
 private:
   struct Pin {
-    Range range;
     std::size_t requests = 0;
     /// It was pinned already, by someone else, who will also unpin it.
     bool borrowed = false;
@@ -28,7 +27,7 @@ private:
 
   Context &context_;
   std::mutex mutex_;
-  std::map<Address, Pin> by_end_; // guarded by mutex_
+  RangeMap<Pin> pins_; // guarded by mutex_
 };
 
 } // namespace ferry

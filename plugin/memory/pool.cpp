@@ -1,5 +1,7 @@
 #include "plugin/memory/pool.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <mutex>
 
 namespace ferry {
@@ -15,7 +17,21 @@ bool fills_slab(const Pool::Block &block) { return block.before == nullptr && bl
 
 Pool::~Pool() {
   for (const auto *slabs : {&busy_slabs_, &idle_slabs_})
-    for (const Slab &slab : *slabs) context_.release(MemoryKind::device, slab.range.begin);
+    for (const Slab &slab : *slabs) return_slab(slab.range);
+}
+
+Address Pool::take_slab(std::size_t size) {
+  if (budget_ == nullptr) return context_.allocate(kind_, size);
+  if (!budget_->take(kind_, size)) return 0;
+  absl::Cleanup refund = [&] { budget_->give_back(kind_, size); };
+  const Address memory = context_.allocate(kind_, size);
+  if (memory != 0) std::move(refund).Cancel();
+  return memory;
+}
+
+void Pool::return_slab(Range slab) {
+  context_.release(kind_, slab.begin);
+  if (budget_ != nullptr) budget_->give_back(kind_, slab.size);
 }
 
 Pool::Block *Pool::allocate(std::size_t size) {
@@ -45,15 +61,15 @@ Pool::Block *Pool::reuse(std::size_t size, Slab::Use use) {
 
 Pool::Block *Pool::grow(std::size_t size, Slab::Use use) {
   const std::size_t slab_size = use == Slab::Use::shared ? shared_slab_size : size;
-  Address memory = context_.allocate(MemoryKind::device, slab_size);
+  Address memory = take_slab(slab_size);
   if (usage().idle != 0 && (memory == 0 || context_.free_memory() < limits_.low_memory)) {
     trim();
-    if (memory == 0) memory = context_.allocate(MemoryKind::device, slab_size);
+    if (memory == 0) memory = take_slab(slab_size);
   }
   if (memory == 0) return nullptr;
 
   const std::lock_guard lock(lock_);
-  Slab &slab = busy_slabs_.emplace_back(Slab{{memory, slab_size}, use});
+  Slab &slab = busy_slabs_.emplace_back(Slab{{memory, slab_size}, use, this});
   slab.position = std::prev(busy_slabs_.end());
   slab.first = nodes_.new_object<Block>(Block{.range = slab.range, .slab = &slab});
   usage_.reserved += slab_size;
@@ -88,9 +104,9 @@ void Pool::release(Block *block) {
   usage_.in_use -= block->range.size;
   Slab &slab = *block->slab;
   if (slab.use == Slab::Use::uncached) {
-    const Address memory = forget(slab);
+    const Range memory = forget(slab);
     lock.unlock();
-    context_.release(MemoryKind::device, memory);
+    return_slab(memory);
     return;
   }
   if (block->after != nullptr && block->after->free) {
@@ -121,9 +137,9 @@ void Pool::trim(std::size_t keep) {
     unlist_gap(slab.first);
     usage_.idle -= slab.range.size;
     busy_slabs_.splice(busy_slabs_.end(), idle_slabs_, slab.position);
-    const Address memory = forget(slab);
+    const Range memory = forget(slab);
     lock.unlock();
-    context_.release(MemoryKind::device, memory);
+    return_slab(memory);
   }
 }
 
@@ -146,12 +162,12 @@ void Pool::absorb_next(Block *block) {
 }
 
 /// Drops a busy slab that is one unlisted block, and returns its memory for the caller to release.
-Address Pool::forget(Slab &slab) {
+Range Pool::forget(Slab &slab) {
   const Range range = slab.range;
   nodes_.delete_object(slab.first);
   busy_slabs_.erase(slab.position);
   usage_.reserved -= range.size;
-  return range.begin;
+  return range;
 }
 
 bool Pool::covers(Address address) const {

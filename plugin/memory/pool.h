@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugin/drivers/driver.h"
+#include "plugin/memory/budget.h"
 #include "support/waiting.h"
 
 #include <absl/container/btree_set.h>
@@ -10,7 +10,7 @@
 
 namespace ferry {
 
-/// Caches device memory, so that a warm construct never reaches the driver's allocator.
+/// Caches device or managed memory, so that a warm construct never reaches the driver's allocator.
 ///
 /// Small blocks are cut from shared slabs, best fit first, and merge with their neighbours when freed. A
 /// large block has a slab to itself, so that a small survivor cannot keep a large slab alive.
@@ -50,11 +50,13 @@ public:
     enum class Use : std::uint8_t { shared, single, uncached };
     Range range;
     Use use = Use::shared;
+    Pool *pool = nullptr;
     Block *first = nullptr;
     std::list<Slab>::iterator position{};
   };
 
-  Pool(Context &context, Limits limits) : context_(context), limits_(limits) {}
+  Pool(Context &context, Limits limits, MemoryKind kind = MemoryKind::device, Budget *budget = nullptr)
+      : context_(context), limits_(limits), kind_(kind), budget_(budget) {}
   Pool(const Pool &) = delete;
   Pool &operator=(const Pool &) = delete;
   ~Pool();
@@ -94,10 +96,14 @@ private:
   void list_gap(Block *block);
   void unlist_gap(Block *block);
   void absorb_next(Block *block);
-  Address forget(Slab &slab);
+  Range forget(Slab &slab);
+  Address take_slab(std::size_t size);
+  void return_slab(Range slab);
 
   Context &context_;
   const Limits limits_;
+  const MemoryKind kind_;
+  Budget *const budget_;
 
   /// Guards everything below. Never held across a driver call.
   mutable SpinLock lock_;

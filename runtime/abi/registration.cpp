@@ -2,6 +2,7 @@
 #include "runtime/abi/entry_decoder.h"
 #include "runtime/launch/binding.h"
 #include "runtime/launch/devices.h"
+#include "runtime/launch/heap_client.h"
 #include "runtime/launch/vtables.h"
 #include "support/loaded_objects.h"
 
@@ -35,6 +36,7 @@ FERRY_EXPORT void __ferry_launches_contract_2() noexcept {}
 FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *descriptor) noexcept try {
   Program::instance().add(decode_library(*descriptor));
   bind_rank_to_device();
+  if (Program::instance().requirements().unified_shared_memory) connect_heap();
 } catch (const std::exception &error) {
   die(fmt::format("cannot register offload code: {}", error.what()));
 }

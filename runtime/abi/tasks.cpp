@@ -28,7 +28,10 @@ private:
 Target *find_loaded_target(std::int64_t device) try {
   Target *target = target_for_construct(device);
   // The creator may hold the loader's lock, for which a submitter would wait in vain.
-  if (target != nullptr) target->images.catch_up();
+  if (target == nullptr) return nullptr;
+  target->images.catch_up();
+  // The kernel may reach this thread's stack, which the submitter does not know.
+  if (UnifiedMemory *unified = target->images.unified_memory()) unified->host_memory().catch_up();
   return target;
 } catch (const Error &) {
   return nullptr;

@@ -43,6 +43,10 @@ FERRY_EXPORT int omp_target_is_accessible(const void *pointer, std::size_t size,
     Target *target = target_for_routine(device);
     if (pointer == nullptr) return 0;
     if (target == nullptr || target->device.info().reaches_host_memory) return 1;
+    target->images.catch_up();
+    if (UnifiedMemory *unified = target->images.unified_memory();
+        unified != nullptr && unified->make_reachable({address_of(pointer), size}))
+      return 1;
     const auto known = target->device.context().describe(address_of(pointer));
     return known && known->range.contains(Range{address_of(pointer), size}) ? 1 : 0;
   });

@@ -12,7 +12,7 @@ namespace ferry {
 using Occasion = Motion::Occasion;
 
 Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead)
-    : device_(device.device), images_(images), run_ahead_(run_ahead), planner_(device.table, plan_),
+    : device_(device.device), device_number_(device.number), images_(images), run_ahead_(run_ahead), planner_(device.table, plan_),
       placement_(device_), motion_(device.table, device_.memory(), plan_), batch_(device_.context()),
       recorder_(device) {}
 
@@ -25,6 +25,8 @@ void Construct::start(const Request &request, Lane &lane) {
   recorder_.begin(lane, [this](Operation &operation) { describe(operation); });
   motion_.list_transfers(recorder_.active());
   run_ahead_.precede(lane);
+  if (UnifiedMemory *unified = unified_memory()) [[unlikely]]
+    unified->prepare(device_number_, request.kind, plan_.clauses, moves_);
   switch (request.kind) {
   case ConstructKind::target:
     enter();
@@ -84,6 +86,14 @@ void Construct::acquire(bool create) {
     if (use.arrival.lane != nullptr && use.arrival != awaited) lane_->await(awaited = use.arrival);
   if (std::ranges::any_of(plan_.uses, &Use::fresh)) allocate();
   if (recorder_.active()) recorder_.planned();
+  if (!moves_.empty()) migrate();
+}
+
+void Construct::migrate() {
+  if (recorder_.active()) recorder_.open_phase(Phase::Kind::migration, moves_);
+  for (const Transfer &move : moves_)
+    lane_->stream().migrate(move.device != 0 ? Direction::to_device : Direction::to_host, move.host);
+  if (recorder_.active()) recorder_.close_phase();
 }
 
 void Construct::allocate() {
@@ -188,6 +198,12 @@ Address Construct::launch_environment(const Grid &grid) {
   return lane_->scratch(sizeof(Head) + traits.reduction_size * slots, initialize).begin;
 }
 
+std::optional<Range> Construct::find_allocation(Address address) const {
+  if (const std::optional<Allocation> holder = device_.memory().find(address)) return holder->range;
+  UnifiedMemory *unified = unified_memory();
+  return unified != nullptr ? unified->find_allocation(address) : std::nullopt;
+}
+
 std::optional<Range> Construct::find_reach(std::size_t argument) const {
   if (argument == 0) return std::nullopt;
   if (const std::uint32_t object = plan_.matches[argument_items_[argument - 1]].object;
@@ -198,11 +214,11 @@ std::optional<Range> Construct::find_reach(std::size_t argument) const {
   }
   const Address pointer = arguments_[argument];
   if (pointer == 0) return Range{};
-  const std::optional<Allocation> holder = device_.memory().find(pointer);
+  const std::optional<Range> holder = find_allocation(pointer);
   if (!holder) return std::nullopt;
   // The start of one allocation may be meant as the end of another.
-  const auto before = holder->range.begin == pointer ? device_.memory().find(pointer - 1) : std::nullopt;
-  return before ? holder->range.hull(before->range) : holder->range;
+  const std::optional<Range> before = holder->begin == pointer ? find_allocation(pointer - 1) : std::nullopt;
+  return before ? holder->hull(*before) : holder;
 }
 
 /// Sets the grid, and adds the arguments that only the specialized version takes.

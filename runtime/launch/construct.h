@@ -71,6 +71,8 @@ public:
   bool release_early(bool all) {
     return request_.kind != ConstructKind::target || planner_.release_early(all);
   }
+  /// Null unless Ferry keeps the program's memory within the device's reach.
+  UnifiedMemory *unified_memory() const { return images_.unified_memory(); }
   /// Whether the device will read the program's own memory.
   bool uploads_directly() const { return uploads_directly_; }
   bool is_unified() const { return images_.unified(); }
@@ -111,12 +113,14 @@ private:
   }
   void acquire(bool create);
   void allocate();
+  void migrate();
   void enter();
   void leave_data();
   void queue_download();
   void launch();
   const Kernel &choose_version(Grid &grid);
   std::optional<Range> find_reach(std::size_t argument) const;
+  std::optional<Range> find_allocation(Address address) const;
   Address launch_environment(const Grid &grid);
   void leave_kernel();
   void upload(Motion::Occasion occasion);
@@ -127,6 +131,7 @@ private:
   template <class Submit> void as_phase(Phase::Kind kind, Submit submit);
 
   Device &device_;
+  const int device_number_;
   Images &images_;
   RunAhead &run_ahead_;
   Plan plan_;
@@ -135,6 +140,7 @@ private:
   Motion motion_;
   Batch batch_;
   Recorder recorder_;
+  Migration::Moves moves_;
   std::vector<std::uint64_t> arguments_;
   /// For each argument after the hidden one, its place among the items.
   std::vector<std::size_t> argument_items_;

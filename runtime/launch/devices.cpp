@@ -34,6 +34,9 @@ public:
   }
 
   int count() const { return static_cast<int>(slots_.size()); }
+  const DeviceInfo *first() const {
+    return count() != 0 ? &selection_.driver->devices().at(selection_.ordinals.front()) : nullptr;
+  }
 
   Target *for_construct(std::int64_t number, const int *known_default) {
     if (count() == 0 && policy_ == Policy::mandatory && number != 0)
@@ -101,6 +104,8 @@ Devices &devices() {
 } // namespace
 
 int device_count() { return devices().count(); }
+
+const DeviceInfo *describe_devices() { return devices().first(); }
 
 Target *target_for_construct(std::int64_t number, const int *default_device) {
   return devices().for_construct(number, default_device);

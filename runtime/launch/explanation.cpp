@@ -16,7 +16,11 @@ std::string describe_kernel(const Kernel &kernel) {
                          : "the kernel " + place.function;
 }
 
-std::string note_likely_causes(const Construct &construct) {
+std::string note_host_addresses(const Construct &construct) {
+  if (UnifiedMemory *unified = construct.unified_memory())
+    return unified->note_unreachable(construct.plan().clauses) +
+           help("kernels reach memory from mmap once a construct has named it, as in "
+                "'target enter data map(to: p[0:n])'; FERRY_DEVICE=sim shows the address of a fault");
   std::string notes;
   auto unmapped = unmapped_arguments(construct.plan());
   std::erase_if(unmapped, [](const MapItem *item) {
@@ -26,6 +30,11 @@ std::string note_likely_causes(const Construct &construct) {
     notes += note(fmt::format("{} ({:#x}) matched no mapping, so the kernel got a host address",
                               quote_expression(item->origin, "a pointer argument"), item->base));
   if (!unmapped.empty()) notes += help("map what it points at, as in map(p[0:n])");
+  return notes;
+}
+
+std::string note_likely_causes(const Construct &construct) {
+  std::string notes = note_host_addresses(construct);
   const Kernel &kernel = *construct.running_kernel();
   if (kernel.unbounded_stack)
     notes += help("the kernel recurses or calls through pointers; if it ran out of stack, raise "

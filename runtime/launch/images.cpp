@@ -12,9 +12,19 @@ std::list<Images::Record>::iterator Images::find_record(const Library &library) 
                               [&](const Record &record) { return record.library.get() == &library; });
 }
 
+void Images::unify_memory() {
+  if (!unmet_requirement(device_.info(), {.unified_shared_memory = true}).empty()) return;
+  if (!device_.info().reaches_host_memory)
+    with_loader_lock([this] { unified_memory_ = &UnifiedMemory::start(device_.context(), identity_.number); });
+  else if (heap::Heap *heap = find_heap())
+    heap->step_aside();
+  unified_ = true;
+}
+
 void Images::load_new_libraries(std::uint64_t generation) {
-  unified_.store(Program::instance().requirements().unified_shared_memory &&
-                 device_.info().reaches_host_memory);
+  if (Program::instance().requirements().unified_shared_memory && !unified()) unify_memory();
+  // The images' constructors may use host memory.
+  if (UnifiedMemory *memory = unified_memory()) memory->host_memory().catch_up();
   for (const auto &library : Program::instance().libraries())
     // The lock also keeps another thread's `dlclose` from unmapping the library while its image is read.
     if (!has_record(*library)) with_loader_lock([&] { load(library); });

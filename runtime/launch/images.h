@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/launch/loaded_library.h"
+#include "runtime/unified/unified_memory.h"
 
 #include <list>
 
@@ -22,6 +23,8 @@ public:
 
   /// Whether the program runs under unified shared memory, as of the last `catch_up`.
   bool unified() const { return unified_.load(std::memory_order_relaxed); }
+  /// Null unless it does, and the device needs Ferry's help for that.
+  UnifiedMemory *unified_memory() const { return unified_memory_.load(std::memory_order_relaxed); }
 
   /// The kernel of a target region, which lives until the program's generation changes. Null if no library
   /// has the region. Throws if one has, but its kernel cannot run on this device. It catches up first, and
@@ -48,6 +51,7 @@ private:
   using KnownKernels = std::array<KnownKernel, 251>;
 
   const Kernel *look_up_kernel(Address region);
+  void unify_memory();
   void load_new_libraries(std::uint64_t generation);
   bool has_record(const Library &library);
   void load(const std::shared_ptr<const Library> &library);
@@ -58,6 +62,7 @@ private:
   const DeviceIdentity identity_;
   std::atomic<std::uint64_t> loaded_generation_{0};
   std::atomic<bool> unified_{false};
+  std::atomic<UnifiedMemory *> unified_memory_{nullptr};
   PerThread<KnownKernels> known_kernels_{[] { return std::make_unique<KnownKernels>(); }};
   /// Never held across a call to the loader or the driver.
   std::mutex mutex_;

@@ -19,10 +19,12 @@ struct Request {
   std::exception_ptr failure;
 };
 thread_local Request *pending = nullptr;
+thread_local bool is_working = false;
 
 void do_pending_work() noexcept {
   Request *request = std::exchange(pending, nullptr);
   if (request == nullptr) return;
+  const bool was_working = std::exchange(is_working, true);
   try {
     // Keeps threads apart even where the loader's lock could not be had.
     static auto &mutex = *new std::recursive_mutex;
@@ -31,6 +33,7 @@ void do_pending_work() noexcept {
   } catch (...) {
     request->failure = std::current_exception();
   }
+  is_working = was_working;
 }
 
 } // namespace
@@ -42,6 +45,8 @@ extern "C" auto ferry_resolve_under_loader_lock() noexcept -> void (*)() {
 }
 
 FERRY_EXPORT void __ferry_loader_lock() __attribute__((ifunc("ferry_resolve_under_loader_lock")));
+
+bool is_setting_up() { return is_working; }
 
 void with_loader_lock(const std::function<void()> &work) {
   Request request{work, nullptr};

@@ -2,6 +2,7 @@
 
 #include "plugin/drivers/platforms.h"
 #include "runtime/device/contract.h"
+#include "runtime/unified/unified_memory.h"
 #include "support/error.h"
 #include "support/loaded_objects.h"
 #include "support/settings.h"
@@ -74,13 +75,15 @@ std::string lack_of_ptx(const std::string &library) {
 
 std::string unmet_requirement(const DeviceInfo &device, Requirements requirements) {
   if (requirements.reverse_offload) return "the program requires reverse_offload, which is not supported";
-  if (requirements.unified_shared_memory && device.needs_ptx)
-    return "the program requires unified_shared_memory, which the simulator does not support";
-  if (requirements.unified_shared_memory && !device.reaches_host_memory)
-    return fmt::format(
-        "the program requires unified_shared_memory, but the GPU ({}) has no access to pageable host "
-        "memory on this system (that takes HMM or ATS)",
-        device.name);
+  if (!requirements.unified_shared_memory || device.reaches_host_memory) return {};
+  if (!device.reaches_registered_memory)
+    return fmt::format("the program requires unified_shared_memory, but on this system the GPU ({}) cannot reach "
+                       "host memory at its own addresses",
+                       device.name);
+  if (find_heap() == nullptr)
+    return fmt::format("the program requires unified_shared_memory, for which the GPU ({}) needs Ferry's heap in place "
+                       "of the program's malloc; start it with 'ferry run --unified-memory'",
+                       device.name);
   return {};
 }
 

@@ -61,6 +61,7 @@ struct Plan {
 struct Transfer {
   /// From the first to the last byte.
   Range host;
+  /// For a migration: the same address, or 0 if it goes to the host.
   Address device = 0;
   std::size_t bytes = 0;
   const char *name = nullptr;

@@ -22,6 +22,16 @@ const char *map_type(MapFlags flags) {
   return flags.to ? (flags.from ? "tofrom" : "to") : (flags.from ? "from" : "alloc");
 }
 
+std::string describe_transfer(const Phase &phase, const Transfer &transfer) {
+  const std::string name = quote_expression(transfer.name, "data");
+  if (phase.kind == Phase::Kind::migration)
+    return fmt::format("migrating {} bytes of {} at {:#x} to the {}", transfer.bytes, name, transfer.host.begin,
+                       transfer.device != 0 ? "device" : "host");
+  const bool downloads = phase.kind == Phase::Kind::download;
+  return fmt::format("copying {} bytes of {} {} {:#x} {} device address {:#x}", transfer.bytes, name,
+                     downloads ? "to" : "from", transfer.host.begin, downloads ? "from" : "to", transfer.device);
+}
+
 class Log final : public Observer {
 public:
   explicit Log(const std::atomic<std::uint32_t> &bits) : bits_(bits) {}
@@ -55,11 +65,7 @@ public:
                       operation.registers, operation.is_specialized ? ", specialized" : ""));
     }
     if (!wants(copies)) return;
-    for (const Transfer &transfer : operation.transfers_of(phase))
-      say(operation, fmt::format("copying {} bytes of {} {} {:#x} {} device address {:#x}", transfer.bytes,
-                                 quote_expression(transfer.name, "data"),
-                                 phase.kind == Phase::Kind::download ? "to" : "from", transfer.host.begin,
-                                 phase.kind == Phase::Kind::download ? "from" : "to", transfer.device));
+    for (const Transfer &transfer : operation.transfers_of(phase)) say(operation, describe_transfer(phase, transfer));
   }
 
   void ended(const Operation &operation) override {

@@ -16,7 +16,7 @@ struct ObservedDevice {
 
 /// A stretch of one operation's work on its stream.
 struct Phase {
-  enum class Kind : std::uint8_t { upload, kernel, download, device_copy };
+  enum class Kind : std::uint8_t { upload, kernel, download, device_copy, migration };
 
   Kind kind = Kind::kernel;
   /// Its part of `Operation::transfers`, and their total size.

@@ -118,7 +118,7 @@ private:
   }
 
   std::string device_slice(const Operation &operation, const SourcePlace &place, const Phase &phase) const {
-    constexpr std::array categories{"upload", "kernel", "download", "copy"};
+    constexpr std::array categories{"upload", "kernel", "download", "copy", "migration"};
     const char *category = categories.at(static_cast<std::size_t>(phase.kind));
     std::string name = category, arguments = fmt::format(R"("operation":{},"place":{},)", operation.id,
                                                          json_string(place.describe()));

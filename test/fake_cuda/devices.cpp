@@ -15,6 +15,11 @@ Device &device_at(int ordinal) {
   return machine().devices[ordinal];
 }
 
+int has_feature(const char *name, bool is_usual) {
+  const char *unusual = std::getenv("FAKE_CUDA_TOGGLE");
+  return is_usual != (unusual != nullptr && std::strstr(unusual, name) != nullptr) ? 1 : 0;
+}
+
 int attribute_of(const Device &device, CUdevice_attribute attribute) {
   switch (attribute) {
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return static_cast<int>(device.capability / 10);
@@ -22,7 +27,9 @@ int attribute_of(const Device &device, CUdevice_attribute attribute) {
   case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return multiprocessors;
   case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return threads_per_multiprocessor;
   case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return 32;
-  case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: return 0;
+  case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: return has_feature("pageable", false);
+  case CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM: return has_feature("host_pointers", true);
+  case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS: return has_feature("concurrent_managed", true);
   default: throw Refusal{CUDA_ERROR_NOT_SUPPORTED};
   }
 }

@@ -5,6 +5,10 @@
 
 #include <algorithm>
 
+// Ferry calls the version that all drivers have.
+#undef cuMemPrefetchAsync
+extern "C" [[gnu::visibility("default")]] CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstream); // NOLINT
+
 namespace fake_cuda {
 namespace {
 
@@ -118,6 +122,13 @@ CUresult cuMemHostRegister(void *pointer, std::size_t size, unsigned /*flags*/) 
                 (next == machine().allocations.end() || next->first - begin >= size),
             CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
     list({Kind::registered, begin, size, static_cast<std::byte *>(pointer), &current_device()});
+  });
+}
+
+CUresult cuMemPrefetchAsync(CUdeviceptr address, std::size_t size, CUdevice /*to*/, CUstream /*stream*/) {
+  return call(__func__, [&] {
+    const Allocation *allocation = find_allocation(address, size);
+    require(allocation != nullptr && allocation->kind == Kind::managed);
   });
 }
 

@@ -158,8 +158,8 @@ TEST_P(DriverContract, AnswersAnImpossibleSizeWithZeroAndCarriesOn) {
 TEST_P(DriverContract, PinsTheProgramsMemoryOnce) {
   const Data data = random_data(mib, 1);
   const Range range{address_of(data.data()) + 3, 500 * kib};
-  ASSERT_TRUE(context->pin(range));
-  EXPECT_FALSE(context->pin({range.begin + 100, range.size}));
+  ASSERT_TRUE(context->pin(range, true));
+  EXPECT_FALSE(context->pin({range.begin + 100, range.size}, true));
   const MemoryInfo known = context->describe(range.begin + 7).value_or(MemoryInfo{});
   EXPECT_EQ(known.kind, MemoryKind::pinned);
   EXPECT_TRUE(known.range.contains(range));

@@ -87,7 +87,7 @@ public:
   Address allocate(MemoryKind kind, std::size_t size) override;
   void release(MemoryKind kind, Address address) noexcept override;
   std::size_t free_memory() override { return capacity - allocated; }
-  bool pin(Range range) override { return real_->pin(range); }
+  bool pin(Range range, bool is_writable) override { return real_->pin(range, is_writable); }
   void unpin(Address address) noexcept override { real_->unpin(address); }
   std::optional<MemoryInfo> describe(Address address) override { return real_->describe(address); }
   std::unique_ptr<SharedMemory> create_shared(std::size_t size) override {

@@ -27,6 +27,8 @@ CLI::App *add_run(CLI::App &app, ferry::RunOptions &options) {
   run->add_option("--trace", options.trace, "Write a trace for Perfetto or Chrome; %r and %p as above")
       ->type_name("FILE");
   run->add_flag("--check", options.check, "Look for mapping bugs, and exit with 1 if there are any");
+  run->add_flag("--unified-memory", options.unified_memory,
+                "Load Ferry's heap, for a library or a child process that requires unified shared memory");
   return run->prefix_command();
 }
 

@@ -29,6 +29,9 @@ Profile read_profile(const std::string &path) try {
   json.at("seconds").get_to(profile.seconds);
   json.at("compared_contents").get_to(profile.compared_contents);
   json.at("sites").get_to(profile.sites);
+  // Version 1 does not demand this key.
+  for (std::size_t index = 0; index < profile.sites.size(); ++index)
+    profile.sites[index].migrated = json.at("sites").at(index).value("migrated", Traffic{});
   json.at("advice").get_to(profile.advice);
   return profile;
 } catch (const nlohmann::json::exception &error) {

@@ -28,6 +28,7 @@ void add(SiteProfile &total, const SiteProfile &more) {
   total.device_seconds += more.device_seconds;
   add(total.to_device, more.to_device);
   add(total.from_device, more.from_device);
+  add(total.migrated, more.migrated);
   if (more.blocks > total.blocks)
     std::tie(total.blocks, total.threads, total.registers) =
         std::tie(more.blocks, more.threads, more.registers);

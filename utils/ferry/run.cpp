@@ -1,5 +1,7 @@
 #include "utils/ferry/run.h"
 
+#include "heap/heap.h"
+#include "runtime/abi/layouts.h"
 #include "support/error.h"
 #include "support/process.h"
 #include "utils/ferry/installation.h"
@@ -45,6 +47,25 @@ bool has_overriding_run_path(const std::filesystem::path &program) try {
   return false; // a script, or something that exec will complain of
 }
 
+template <class Entry> bool lists_unified_memory(Bytes table) {
+  for (; table.size() >= sizeof(Entry); table = table.subspan(sizeof(Entry))) {
+    Entry entry{};
+    std::memcpy(&entry, table.data(), sizeof entry);
+    if ((entry.flags & abi::OffloadEntry::requirements) != 0 && (entry.data & abi::requires_unified_shared_memory) != 0)
+      return true;
+  }
+  return false;
+}
+
+bool requires_unified_memory(const std::filesystem::path &program) try {
+  const MappedFile file(program);
+  const ElfFile elf(file.bytes());
+  return lists_unified_memory<abi::OffloadEntry>(elf.section_named("llvm_offload_entries")) ||
+         lists_unified_memory<abi::UnversionedEntry>(elf.section_named("omp_offloading_entries"));
+} catch (const Error &) {
+  return false;
+}
+
 } // namespace
 
 int run_program(const RunOptions &options) {
@@ -53,9 +74,10 @@ int run_program(const RunOptions &options) {
   if (library.string().find_first_of(":;") != std::string::npos)
     fail("the loader cannot be told of {}, as its path has a colon or semicolon", library.string());
   prepend("LD_LIBRARY_PATH", library_folder());
+  const std::filesystem::path program = find_program(options.command.front());
   // libomp forwards only to libraries that come after it.
-  if (has_overriding_run_path(find_program(options.command.front())))
-    prepend("LD_PRELOAD", "libomp.so.5:" + library.string());
+  if (has_overriding_run_path(program)) prepend("LD_PRELOAD", "libomp.so.5:" + library.string());
+  if (options.unified_memory || requires_unified_memory(program)) prepend("LD_PRELOAD", heap::library_name);
 
   if (!options.profile.empty()) setenv("FERRY_PROFILE", options.profile.c_str(), 1);
   if (options.check) setenv("FERRY_CHECK", "on", 1);

@@ -9,7 +9,7 @@ namespace ferry {
 struct RunOptions {
   /// Values for the variables of these names; empty leaves one as it is.
   std::string profile, profile_json, trace;
-  bool check = false;
+  bool check = false, unified_memory = false;
   std::vector<std::string> command;
 };
 

@@ -8,6 +8,9 @@
 // CUDA 13 names a version of this that older drivers lack, and that differs only in its error reporting.
 #undef cuEventElapsedTime
 extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
+// The same for this one, which differs only in how it names the destination.
+#undef cuMemPrefetchAsync
+extern "C" CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstream); // NOLINT
 
 // cuda.h defines many of these names as macros for a versioned symbol, such as cuMemAlloc_v2, so the
 // members, their types and the names that are looked up all follow the header.
@@ -54,6 +57,7 @@ extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
   X(cuMemcpyHtoDAsync)                                                                                       \
   X(cuMemcpyDtoHAsync)                                                                                       \
   X(cuMemsetD8Async)                                                                                         \
+  X(cuMemPrefetchAsync) \
   X(cuStreamCreate)                                                                                          \
   X(cuStreamDestroy)                                                                                         \
   X(cuStreamSynchronize)                                                                                     \

@@ -74,10 +74,11 @@ public:
     return available;
   }
 
-  bool pin(Range range) override {
+  bool pin(Range range, bool is_writable) override {
     const Current current(gpu_);
-    return api_.cuMemHostRegister(pointer_to(range.begin), range.size,
-                                  CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP) == CUDA_SUCCESS;
+    const unsigned flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP |
+                           (is_writable ? 0 : CU_MEMHOSTREGISTER_READ_ONLY);
+    return api_.cuMemHostRegister(pointer_to(range.begin), range.size, flags) == CUDA_SUCCESS;
   }
 
   void unpin(Address address) noexcept override {

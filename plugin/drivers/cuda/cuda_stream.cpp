@@ -72,6 +72,14 @@ public:
     last_ = Last::other;
   }
 
+  void migrate(Direction direction, Range range) override {
+    const Current current(gpu_);
+    api_.check(api_.cuMemPrefetchAsync(range.begin, range.size,
+                                       direction == Direction::to_device ? gpu_.device : CU_DEVICE_CPU, stream_),
+               "moving managed memory");
+    last_ = Last::other;
+  }
+
   void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) override {
     const Current current(gpu_);
     launch_function(gpu_, stream_, function, grid, std::as_bytes(arguments));

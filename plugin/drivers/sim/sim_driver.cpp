@@ -82,8 +82,11 @@ public:
         kernels_([this](Bytes image) { return load(image); }, info) {}
 
   Address allocate(MemoryKind kind, std::size_t size) override {
-    return kind == MemoryKind::device ? device_.memory.allocate(ordinal(), size)
-                                      : HostContext::allocate(kind, size);
+    if (kind == MemoryKind::device) return device_.memory.allocate(ordinal(), size);
+    const Address memory = HostContext::allocate(kind, size);
+    // As on a GPU, a forked child does not inherit it.
+    if (memory != 0 && kind == MemoryKind::managed) madvise(pointer_to(memory), size, MADV_DONTFORK);
+    return memory;
   }
   void release(MemoryKind kind, Address address) noexcept override {
     kind == MemoryKind::device ? device_.memory.release(address) : HostContext::release(kind, address);
@@ -129,6 +132,8 @@ public:
                                 .multiprocessors = limits::multiprocessors,
                                 .threads_per_multiprocessor = limits::threads_per_multiprocessor,
                                 .warp_size = warp_size,
+                                .reaches_registered_memory = true,
+                                .migrates_on_demand = true,
                                 .needs_ptx = true}) {
     if (access(translator_.c_str(), X_OK) != 0)
       fail("the simulator's translator, {}, is missing", translator_.string());

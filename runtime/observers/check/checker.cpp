@@ -66,6 +66,7 @@ class Checker final : public Observer {
   void submitting(const Operation &operation, const Phase &phase) override {
     if (operation.plan == nullptr) return;
     if (phase.kind == Phase::Kind::kernel) return before_kernel(operation);
+    if (phase.kind == Phase::Kind::migration) return;
     for (const Transfer &transfer : operation.transfers_of(phase))
       if (Mapping *mapping = find(operation.device->number, transfer.device);
           mapping && phase.kind == Phase::Kind::download)
@@ -76,6 +77,7 @@ class Checker final : public Observer {
     if (operation.plan == nullptr) return;
     operation.device->device.lanes().mine().synchronize();
     if (phase.kind == Phase::Kind::kernel) return after_kernel(operation);
+    if (phase.kind == Phase::Kind::migration) return;
     for (const Transfer &transfer : operation.transfers_of(phase)) {
       if (Mapping *mapping = find(operation.device->number, transfer.device))
         mapping->shadow.note_copy(transfer);

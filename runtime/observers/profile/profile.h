@@ -24,6 +24,8 @@ struct SiteProfile {
   /// From each call's start to its end; and, on the device, of its kernels and copies between devices.
   double seconds = 0, device_seconds = 0;
   Traffic to_device, from_device;
+  /// Managed memory that was moved ahead of its use. The driver does not tell of what page faults move.
+  Traffic migrated;
   /// Of the launch with the most blocks.
   std::uint64_t blocks = 0;
   unsigned threads = 0, registers = 0;

@@ -94,6 +94,8 @@ private:
     for (const Phase &phase : operation.phases) {
       if (phase.kind == Phase::Kind::upload || phase.kind == Phase::Kind::download)
         add_copies(site, operation, phase, hashes);
+      else if (phase.kind == Phase::Kind::migration)
+        totals.migrated = {totals.migrated.bytes + phase.bytes, totals.migrated.seconds + seconds(phase.duration)};
       else
         totals.device_seconds += seconds(phase.duration);
     }

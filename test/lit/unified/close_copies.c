@@ -1,5 +1,4 @@
 // Under unified shared memory a region works on host storage, unless a map asks for a close copy.
-// REQUIRES: cpu
 // RUN: %run 2>&1 | %check
 #include "support.h"
 

@@ -1,0 +1,24 @@
+find_path(FERRY_MIMALLOC_INCLUDE mimalloc.h PATH_SUFFIXES mimalloc REQUIRED)
+find_library(FERRY_MIMALLOC mimalloc REQUIRED)
+
+add_library(ferry_heap SHARED callers.cpp heap.cpp large_allocations.cpp malloc.cpp mappings.cpp regions.cpp
+  requirement.cpp small_allocations.cpp stacks.cpp)
+target_include_directories(ferry_heap SYSTEM PRIVATE ${FERRY_MIMALLOC_INCLUDE})
+# Any other model of thread-local storage may call malloc, as may the compiler's own idea of these functions.
+target_compile_options(ferry_heap PRIVATE -ftls-model=initial-exec -fno-builtin-malloc -fno-builtin-calloc -fno-plt)
+# Mimalloc defines malloc and `operator new` too, so the loader must come to the others first.
+target_link_libraries(ferry_heap PRIVATE -Wl,--no-as-needed stdc++ c ${FERRY_MIMALLOC} ${CMAKE_DL_LIBS})
+set_target_properties(ferry_heap PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  SKIP_BUILD_RPATH ON)
+
+add_library(ferry_heap_stub SHARED requirement.cpp)
+target_link_options(ferry_heap_stub PRIVATE LINKER:-soname,$<TARGET_SONAME_FILE_NAME:ferry_heap>)
+set_target_properties(ferry_heap_stub PROPERTIES NO_SONAME ON PREFIX "" OUTPUT_NAME heap-stub
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ferry)
+
+foreach(target ferry_heap ferry_heap_stub)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map LINKER:-z,defs
+    LINKER:-z,nodelete)
+endforeach()
+add_dependencies(ferry_wrappers ferry_heap ferry_heap_stub)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "support/range.h"
+
+#include <string_view>
+
+namespace ferry::heap {
+
+/// Who has called, by the library that the call is from.
+enum class Caller : std::uint8_t {
+  /// The GPU's driver, Ferry or mimalloc. Kernels never reach their memory.
+  runtime,
+  /// The C library, libomp or MPI. Their memory may go to the program, but they may be in a state in which the
+  /// driver must not be started.
+  system,
+  program,
+};
+
+Caller classify_library(std::string_view path);
+
+/// It allocates nothing, and never waits for a library's constructors.
+Caller classify_caller(Address return_address);
+
+} // namespace ferry::heap

@@ -1,0 +1,51 @@
+#include "heap/callers.h"
+#include "heap/regions.h"
+#include "heap/small_allocations.h"
+#include "heap/state.h"
+#include "support/export.h"
+
+#include <cstdlib>
+
+namespace ferry::heap {
+namespace {
+
+class ProcessHeap final : public Heap {
+public:
+  bool serves_malloc() override {
+    // The compiler must not leave the allocation out.
+    void *volatile probe = std::malloc(1);
+    const bool is_own = small::holds(probe);
+    std::free(probe);
+    return is_own || has_stepped_aside;
+  }
+  void attach(Client &runtime) override { client = &runtime; }
+  void step_aside() override { has_stepped_aside = true; }
+
+  Range small_addresses() override { return small::addresses; }
+  std::vector<Range> host_memory() override {
+    std::vector<Range> ranges = small::used_chunks();
+    for (const Region &region : list_regions({0, PTRDIFF_MAX}))
+      if (region.kind == Region::Kind::host_allocation) ranges.push_back(region.range);
+    return ranges;
+  }
+  std::optional<Region> find(Address address) override { return find_region(address); }
+  std::vector<Region> find_all(Range range) override { return list_regions(range); }
+  bool is_runtime_library(std::string_view path) override { return classify_library(path) == Caller::runtime; }
+};
+
+constinit ProcessHeap process_heap;
+
+} // namespace
+
+constinit std::atomic<Client *> client{nullptr};
+constinit std::atomic<bool> has_stepped_aside{false};
+
+void note_host_memory() { ++process_heap.generation; }
+
+void invalidate(Range range) {
+  if (Client *runtime = client.load()) runtime->invalidate(range);
+}
+
+FERRY_EXPORT Heap &__ferry_heap_1() { return process_heap; }
+
+} // namespace ferry::heap

@@ -1,0 +1,76 @@
+// What libferry_heap offers the runtime. That library replaces malloc in a program that requires unified
+// shared memory, and keeps track of the program's memory. It knows neither OpenMP nor devices.
+#pragma once
+
+#include "support/range.h"
+
+#include <atomic>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace ferry::heap {
+
+constexpr const char *library_name = "libferry_heap.so.1";
+/// Of a `Heap &()`. The number changes with anything in this file.
+constexpr const char *entry_name = "__ferry_heap_1";
+
+/// Smaller allocations stay in host memory. Moving one would take longer than reading it across the bus.
+constexpr std::size_t least_large_size = 256 * kib;
+
+struct Region {
+  enum class Kind : std::uint8_t { managed_allocation, host_allocation, stack, mapping };
+
+  /// Whole pages.
+  Range range;
+  Kind kind = Kind::host_allocation;
+  /// The client's record of a managed allocation.
+  void *handle = nullptr;
+
+  bool is_allocation() const { return kind == Kind::managed_allocation || kind == Kind::host_allocation; }
+};
+
+/// The runtime. The heap holds none of its locks while it calls this.
+class Client {
+public:
+  /// `size` is a number of whole pages. Empty if the allocation is to be in host memory.
+  virtual std::optional<Region> allocate_managed(std::size_t size) noexcept = 0;
+  virtual void release_managed(void *handle) noexcept = 0;
+  /// These addresses lose their pages, or their protection changes. If they lose their region too, `find` has
+  /// stopped giving it.
+  virtual void invalidate(Range range) noexcept = 0;
+  /// A library may have been unloaded.
+  virtual void note_dlclose() noexcept = 0;
+
+protected:
+  ~Client() = default;
+};
+
+/// Thread-safe.
+class Heap {
+public:
+  /// False if the process has another malloc, as when this library was loaded late.
+  virtual bool serves_malloc() = 0;
+  virtual void attach(Client &client) = 0;
+  /// Leaves all further allocations to the malloc that it has replaced.
+  virtual void step_aside() = 0;
+
+  /// The addresses of all small allocations, now and later.
+  virtual Range small_addresses() = 0;
+  /// The host memory that allocations lie in. None lies in two of the ranges.
+  virtual std::vector<Range> host_memory() = 0;
+  /// Of any memory but the small allocations.
+  virtual std::optional<Region> find(Address address) = 0;
+  /// Those that overlap the range.
+  virtual std::vector<Region> find_all(Range range) = 0;
+  /// Whether it is the driver's or Ferry's, whose memory kernels never reach.
+  virtual bool is_runtime_library(std::string_view path) = 0;
+
+  /// Grows once `host_memory` has a new range.
+  std::atomic<std::uint64_t> generation{1};
+
+protected:
+  ~Heap() = default;
+};
+
+} // namespace ferry::heap
