@@ -17,21 +17,28 @@ if(FERRY_SANITIZE)
 endif()
 
 # Real OpenMP programs, for tests of the whole library on the stand-in.
-add_library(fake_cuda_probe OBJECT programs/probe.cpp)
-target_include_directories(fake_cuda_probe PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(fake_cuda_probe PRIVATE -O0 -fno-sanitize=all)
+foreach(part probe counting_malloc)
+  add_library(fake_cuda_${part} OBJECT programs/${part}.cpp)
+  target_include_directories(fake_cuda_${part} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(fake_cuda_${part} PRIVATE -O0 -fno-sanitize=all)
+endforeach()
 set(compiler ${PROJECT_BINARY_DIR}/bin/ferry-c++)
 set(device_runtime ${PROJECT_BINARY_DIR}/lib/ferry/${FERRY_DEFAULT_MAJOR}/runtime.bc)
-set(programs scenarios shortages unified_memory)
-foreach(program IN LISTS programs)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${program}.cpp)
-  add_custom_command(OUTPUT ${program}
-    COMMAND ${compiler} --offload-arch=sm_90 --cpu-image -O1 -fopenmp-extensions ${source}
-      $<TARGET_OBJECTS:fake_cuda_probe> -o ${program}
-    DEPENDS ${compiler} ${device_runtime} ${source} programs/probe.h $<TARGET_OBJECTS:fake_cuda_probe> VERBATIM)
-endforeach()
-add_custom_target(fake_cuda_programs ALL DEPENDS ${programs})
-add_dependencies(fake_cuda_programs fake_cuda fake_cuda_probe ferry ferry_device_runtime ferry_wrappers)
+function(add_program name stem)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${stem}.cpp)
+  set(objects $<TARGET_OBJECTS:fake_cuda_probe> ${ARGN})
+  add_custom_command(OUTPUT ${name}
+    COMMAND ${compiler} --offload-arch=sm_90 --cpu-image -O1 -fopenmp-extensions ${source} ${objects} -o ${name}
+    DEPENDS ${compiler} ${device_runtime} ${source} programs/probe.h ${objects} VERBATIM)
+endfunction()
+set(own_malloc $<TARGET_OBJECTS:fake_cuda_counting_malloc>)
+add_program(scenarios scenarios ${own_malloc})
+add_program(shortages shortages ${own_malloc})
+add_program(unified_memory unified_memory)
+add_program(unified_memory_with_own_malloc unified_memory ${own_malloc})
+add_custom_target(fake_cuda_programs ALL DEPENDS scenarios shortages unified_memory unified_memory_with_own_malloc)
+add_dependencies(fake_cuda_programs fake_cuda fake_cuda_probe fake_cuda_counting_malloc ferry ferry_device_runtime
+  ferry_wrappers)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME stand_in.programs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_programs.py --verbose)

@@ -119,12 +119,51 @@ class Fallbacks(ProgramTest):
         self.assertEqual((process.returncode, process.stderr), (0, ""))
 
     def test_unified_shared_memory(self):
-        self.assert_on_cpu_device(run(program="unified_memory"), "requires unified_shared_memory.*pageable")
+        process = run(program="unified_memory", FAKE_CUDA_TOGGLE="host_pointers")
+        self.assert_on_cpu_device(process, "requires unified_shared_memory.*at its own addresses")
+        process = run(program="unified_memory_with_own_malloc")
+        self.assert_on_cpu_device(process, "requires unified_shared_memory.*needs Ferry's heap")
 
     def test_a_mandatory_gpu_makes_the_reason_an_error(self):
         process = run("increment", FAKE_CUDA_DEVICES="80", FERRY_DEVICE="gpu", OMP_TARGET_OFFLOAD="mandatory")
         self.assert_one_line(process, "error: .*built for sm_90")
         self.assertEqual(process.returncode, -signal.SIGABRT)
+
+
+class UnifiedMemory(ProgramTest):
+    CALLS = ("cuMemAllocManaged", "cuMemPrefetchAsync", "cuMemHostRegister")
+
+    def calls(self, report):
+        return [report["calls"].get(name, 0) for name in self.CALLS]
+
+    def test_a_large_array_moves_once_and_a_warm_launch_copies_nothing(self):
+        reports = self.reports("arrays", program="unified_memory")
+        allocations, moves, registrations = self.calls(reports["first"])
+        self.assertEqual((allocations, moves), (1, 1))
+        self.assertGreater(registrations, 0)
+        self.assertEqual((self.calls(reports["warm"]), copies_of(reports["warm"])), ([0, 0, 0], 0))
+        self.assertEqual(len(reports["warm"]["launches"]), 100)
+
+    def test_a_gpu_that_reaches_pageable_memory_is_left_to_it(self):
+        for program in "unified_memory", "unified_memory_with_own_malloc":
+            reports = self.reports("arrays", program=program, FAKE_CUDA_TOGGLE="pageable")
+            self.assertEqual(self.calls(reports["first"]), [0, 0, 0])
+            self.assertEqual(len(reports["first"]["launches"]), 1)
+
+    def test_without_concurrent_access_arrays_stay_on_the_host(self):
+        reports = self.reports("arrays", program="unified_memory", FAKE_CUDA_TOGGLE="concurrent_managed")
+        self.assertEqual(self.calls(reports["first"])[:2], [0, 0])
+        self.assertEqual(len(reports["first"]["launches"]), 1)
+
+    def test_arrays_beyond_the_limit_stay_on_the_host(self):
+        for limit, managed in ("0", 0), ("100M", 2), ("1G", 3):
+            reports = self.reports("three_arrays", program="unified_memory", FERRY_MANAGED_LIMIT=limit)
+            self.assertEqual(self.calls(reports["three"])[0], managed)
+
+    def test_other_programs_do_not_load_the_heap(self):
+        for program, has_heap in ("scenarios", False), ("unified_memory", True):
+            libraries = run(program=program, LD_TRACE_LOADED_OBJECTS="1").stdout
+            self.assertEqual("libferry_heap" in libraries, has_heap)
 
 
 class Failures(ProgramTest):

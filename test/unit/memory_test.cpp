@@ -1,6 +1,8 @@
 // The pool, the registry of live ranges, and the validation that rests on them.
+#include "plugin/memory/budget.h"
 #include "plugin/memory/memory.h"
 #include "plugin/memory/pins.h"
+#include "support/range_map.h"
 #include "test/unit/fixtures.h"
 
 #include <map>
@@ -70,6 +72,49 @@ TEST(Pool, GivesUpItsCacheWhenTheDeviceRunsLow) {
   pool.release(pool.allocate(large));
   pool.allocate(2 * large);
   EXPECT_EQ(pool.usage().idle, 0U);
+}
+
+TEST(Budget, ManagedAndDeviceMemoryTogetherFitTheDevice) {
+  ScriptedContext context;
+  context.capacity = 160 * mib;
+  Budget budget(context, std::nullopt, 1);
+  EXPECT_TRUE(budget.take(MemoryKind::managed, 100 * mib));
+  EXPECT_FALSE(budget.take(MemoryKind::managed, 60 * mib));
+  EXPECT_FALSE(budget.take(MemoryKind::device, 60 * mib));
+  EXPECT_TRUE(budget.take(MemoryKind::device, 40 * mib));
+  budget.give_back(MemoryKind::managed, 100 * mib);
+  EXPECT_TRUE(budget.take(MemoryKind::device, 120 * mib));
+}
+
+TEST(Budget, RanksShareTheDeviceAndNoLimitExceedsIt) {
+  ScriptedContext context;
+  context.capacity = 160 * mib;
+  EXPECT_TRUE(Budget(context, std::nullopt, 4).take(MemoryKind::managed, 30 * mib));
+  EXPECT_FALSE(Budget(context, std::nullopt, 4).take(MemoryKind::managed, 40 * mib));
+  EXPECT_TRUE(Budget(context, 50 * mib, 4).take(MemoryKind::managed, 40 * mib));
+  EXPECT_FALSE(Budget(context, gib, 1).take(MemoryKind::managed, 160 * mib));
+}
+
+TEST(RangeMap, AgreesWithATableOfEveryAddress) {
+  RangeMap<int> map;
+  std::array<Range, 256> owners{};
+  Dice dice(1);
+  for (int step = 0; step < 5000; ++step) {
+    const Range range{dice.between(0, 200), dice.between(1, 30)};
+    const std::span covered = std::span(owners).subspan(range.begin, range.size);
+    const auto first = std::ranges::find_if(covered, [](Range owner) { return owner.size != 0; });
+    const auto *found = map.first_overlap(range);
+    ASSERT_EQ(found != nullptr, first != covered.end());
+    ASSERT_EQ(map.insert(range, step) != nullptr, found == nullptr);
+    if (found == nullptr) {
+      std::ranges::fill(covered, range);
+    } else {
+      const Range owner = *first;
+      ASSERT_EQ(found->range, owner);
+      ASSERT_EQ(map.erase(owner.begin), owner.size);
+      std::ranges::fill(std::span(owners).subspan(owner.begin, owner.size), Range{});
+    }
+  }
 }
 
 TEST(Pool, HandsOutTheLastBytesOfTheDevice) {

@@ -13,10 +13,6 @@ std::atomic<fake_cuda::Control *> watched{nullptr};
 std::atomic<std::size_t> allocations{0};
 std::atomic<bool> holds_kernels{false};
 
-void count_allocation() {
-  if (fake_cuda::Control *control = watched; control != nullptr && !control->inside_call()) ++allocations;
-}
-
 template <class... Arguments> int call_cuda(const char *symbol, Arguments... arguments) {
   return reinterpret_cast<int (*)(Arguments...)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), symbol))(
       arguments...);
@@ -44,6 +40,10 @@ std::string json_launch(const fake_cuda::Launch &launch) {
 } // namespace
 
 bool driver_is_loaded() { return dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) != nullptr; }
+
+void count_allocation() {
+  if (fake_cuda::Control *control = watched; control != nullptr && !control->inside_call()) ++allocations;
+}
 
 void start() {
   fake_cuda::Control *control = fake_cuda::find_control();
@@ -100,24 +100,3 @@ void hold_last_kernel() {
 void release_kernels() { holds_kernels = false; }
 
 } // namespace probe
-
-// These replace glibc's for the whole process. All forms of `new` end in them.
-#pragma GCC visibility push(default)
-extern "C" {
-void *__libc_malloc(std::size_t size);
-void *__libc_calloc(std::size_t count, std::size_t size);
-void *__libc_realloc(void *memory, std::size_t size);
-void *__libc_memalign(std::size_t alignment, std::size_t size);
-
-void *malloc(std::size_t size) noexcept { return probe::count_allocation(), __libc_malloc(size); }
-void *calloc(std::size_t count, std::size_t size) noexcept {
-  return probe::count_allocation(), __libc_calloc(count, size);
-}
-void *realloc(void *memory, std::size_t size) noexcept {
-  return probe::count_allocation(), __libc_realloc(memory, size);
-}
-void *aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
-  return probe::count_allocation(), __libc_memalign(alignment, size);
-}
-}
-#pragma GCC visibility pop

@@ -6,6 +6,7 @@ namespace probe {
 /// Whether anything in the process has loaded libcuda.so.1.
 bool driver_is_loaded();
 
+void count_allocation();
 /// Forgets the calls and launches so far, and counts heap allocations from now on.
 void start();
 /// Prints what has happened since `start`, as one line of JSON under `name`.
