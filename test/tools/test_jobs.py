@@ -13,10 +13,10 @@ EXAMPLES = SOURCE_DIR / "examples"
 
 @unittest.skipUnless(shutil.which("mpirun"), "needs Open MPI")
 class Jobs(ToolTest):
-    def mpirun(self, ranks: int, *command) -> str:
+    def mpirun(self, ranks: int, *command, device="cpu") -> str:
         as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
         local = ["--oversubscribe", "--mca", "btl", "self,vader", "--mca", "pml", "ob1"]
-        return self.succeed("mpirun", *as_root, *local, "-n", str(ranks), *command, FERRY_DEVICE="cpu")
+        return self.succeed("mpirun", *as_root, *local, "-n", str(ranks), *command, FERRY_DEVICE=device)
 
     def test_the_halo_solver_gives_one_answer_and_a_report(self) -> None:
         self.succeed(
@@ -38,6 +38,13 @@ class Jobs(ToolTest):
         report = self.succeed(FERRY, "report", "p0.json", "p1.json", "p2.json")
         self.assertRegex(report, r"halo.c:\d+: target in solve\n +60 ")
         self.assertRegex(report, r"all offloading\n.* 3.00 +rank 1\n")
+
+    @needs_toolkit
+    def test_ranks_start_and_talk_under_unified_shared_memory(self) -> None:
+        flags = ["--offload-arch=sm_90", "-fopenmp-force-usm", "-O2"]
+        self.succeed("mpicc", *flags, EXAMPLES / "halo/halo.c", "-o", "halo", OMPI_CC=str(CC))
+        checksum = re.search("checksum .*", self.mpirun(1, "./halo"))[0]
+        self.assertIn(checksum, self.mpirun(2, "./halo", device="sim"))
 
     def test_ranks_share_one_table(self) -> None:
         self.succeed(CC, "--no-gpu-image", "-O2", EXAMPLES / "shared_table/table.c", "-o", "table")
