@@ -41,6 +41,7 @@ void three_arrays() {
   omp_get_num_devices();
   probe::start();
   std::vector<char> first(40 * mib), second(40 * mib), third(40 * mib);
+  sweep(first, second);
   sweep(first, third);
   probe::report("three");
 }

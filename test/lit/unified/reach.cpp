@@ -5,6 +5,8 @@
 // CHECK-NOT: line
 #include "expect.h"
 
+#include <unistd.h>
+
 #include <malloc.h>
 #include <pthread.h>
 
