@@ -3,6 +3,9 @@ project(Ferry VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(FERRY_WERROR "Treat compiler warnings as errors" OFF)
 option(FERRY_TESTS "Build the tests" OFF)
+# Most of a file's time goes on its headers.
+option(CMAKE_UNITY_BUILD "Compile several files as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "How many")
 set(FERRY_SANITIZE "" CACHE STRING "Sanitizers for the library and its unit tests; see utils/sanitize")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -23,7 +26,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 if(CMAKE_UNITY_BUILD)
   # One file would shadow the next.
-  add_compile_options(-Wno-shadow)
+  add_compile_options(-Wno-shadow $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wshadow=local>)
 endif()
 
 include(cmake/Toolchain.cmake)

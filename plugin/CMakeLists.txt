@@ -3,9 +3,12 @@ add_library(ferry_plugin STATIC
   drivers/cpu/cpu_driver.cpp
   drivers/cpu/cpu_module.cpp
   drivers/cubin.cpp
+  drivers/driver.cpp
   drivers/host_context.cpp
   drivers/image_format.cpp
   drivers/memory_library.cpp
+  drivers/pinned_ring.cpp
+  drivers/platforms.cpp
   drivers/shared_pages.cpp
   drivers/strided.cpp
   drivers/thread_stream.cpp
@@ -30,6 +33,7 @@ add_library(ferry_plugin STATIC
   transfer/staging_ring.cpp
   transfer/transfers.cpp)
 target_link_libraries(ferry_plugin PUBLIC ferry_support)
+add_subdirectory(drivers/remote)
 
 if(FERRY_HAVE_CUDA)
   target_sources(ferry_plugin PRIVATE

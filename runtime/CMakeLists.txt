@@ -34,6 +34,7 @@ add_library(ferry SHARED
   abi/fortran_descriptors.cpp
   abi/interop_construct.cpp
   abi/registration.cpp
+  abi/shutdown.cpp
   abi/stride_decoder.cpp
   abi/tasks.cpp
   abi/unsupported.cpp

@@ -1,5 +1,7 @@
 #include "support/job.h"
 
+#include "support/range.h"
+#include "support/text.h"
 #include "support/values.h"
 
 #include <fmt/core.h>
@@ -12,41 +14,67 @@
 namespace ferry {
 namespace {
 
+std::optional<std::size_t> number_in(const char *variable) {
+  const char *value = std::getenv(variable);
+  return value != nullptr ? parse_count(value) : std::nullopt;
+}
+
+/// Slurm lists the nodes in order: "4(x2),3" is two nodes with 4 tasks, and then one with 3.
+std::optional<std::size_t> count_slurm_tasks() {
+  const char *list = std::getenv("SLURM_STEP_TASKS_PER_NODE");
+  std::size_t node = number_in("SLURM_NODEID").value_or(0);
+  for (const std::string &item : split(list != nullptr ? list : "", ",")) {
+    const std::vector<std::string> numbers = split(item, "(x)");
+    const std::size_t nodes = numbers.size() == 2 ? parse_count(numbers[1]).value_or(1) : 1;
+    if (node < nodes) return numbers.empty() ? std::nullopt : parse_count(numbers[0]);
+    node -= nodes;
+  }
+  return std::nullopt;
+}
+
+/// Flux does not say, but spreads its tasks evenly unless it is told otherwise.
+std::optional<std::size_t> count_flux_tasks() {
+  const auto tasks = number_in("FLUX_JOB_SIZE"), nodes = number_in("FLUX_JOB_NNODES");
+  return tasks && nodes > 0 ? std::optional(divide_up(*tasks, *nodes)) : std::nullopt;
+}
+
 struct Launcher {
-  const char *rank, *ranks, *local_rank, *local_ranks;
+  const char *rank, *ranks, *local_rank;
+  std::optional<std::size_t> (*count_local_ranks)();
 };
 
-/// Slurm is last: `mpirun` inside an allocation leaves its ranks the batch script's Slurm variables.
+/// Each may run inside an allocation of a later one, whose variables its ranks then inherit.
 constexpr std::array launchers{
     Launcher{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
-             "OMPI_COMM_WORLD_LOCAL_SIZE"},
-    Launcher{"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
-    Launcher{"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE"}};
+             [] { return number_in("OMPI_COMM_WORLD_LOCAL_SIZE"); }},
+    Launcher{"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK",
+             [] { return number_in("MV2_COMM_WORLD_LOCAL_SIZE"); }},
+    Launcher{"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", [] { return number_in("MPI_LOCALNRANKS"); }},
+    Launcher{"PALS_RANKID", "PMI_SIZE", "PALS_LOCAL_RANKID", [] { return number_in("PALS_LOCAL_SIZE"); }},
+    Launcher{"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", count_flux_tasks},
+    Launcher{"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID", count_slurm_tasks}};
 
-/// Slurm writes lists such as "4(x2),3", whose first number is the largest.
-std::optional<std::size_t> leading_number(const char *variable) {
-  const char *value = std::getenv(variable);
-  const std::string_view text = value != nullptr ? value : "";
-  return parse_count(text.substr(0, text.find_first_of("(,")));
-}
+} // namespace
 
 JobPlace read_job_place() {
   JobPlace place;
   const auto sets = [](const char *Launcher::*variable) {
-    return std::ranges::find_if(
-        launchers, [&](const Launcher &one) { return leading_number(one.*variable).has_value(); });
+    return std::ranges::find_if(launchers, [&](const Launcher &one) { return number_in(one.*variable).has_value(); });
   };
-  if (const auto *launcher = sets(&Launcher::rank);
-      launcher != launchers.end() && leading_number(launcher->ranks) != 1)
-    place.rank = leading_number(launcher->rank);
+  if (const auto *launcher = sets(&Launcher::rank); launcher != launchers.end() && number_in(launcher->ranks) != 1)
+    place.rank = number_in(launcher->rank);
   if (const auto *launcher = sets(&Launcher::local_rank); launcher != launchers.end()) {
-    place.local_rank = leading_number(launcher->local_rank);
-    place.local_ranks = std::max<std::size_t>(leading_number(launcher->local_ranks).value_or(1), 1);
+    place.local_rank = number_in(launcher->local_rank);
+    place.local_ranks = std::max({launcher->count_local_ranks().value_or(1), place.local_rank.value_or(0) + 1, std::size_t{1}});
   }
   return place;
 }
 
-} // namespace
+std::string list_local_rank_variables() {
+  std::string text;
+  for (const Launcher &launcher : launchers) text += fmt::format("{}{}", text.empty() ? "" : ", ", launcher.local_rank);
+  return text;
+}
 
 const JobPlace &job_place() {
   static const JobPlace place = read_job_place();

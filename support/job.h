@@ -15,8 +15,12 @@ struct JobPlace {
   std::size_t local_ranks = 1;
 };
 
-/// Knows Open MPI, MPICH and Slurm.
+/// Knows Open MPI, MVAPICH, MPICH, Cray PALS, Flux and Slurm.
+JobPlace read_job_place();
+/// As it was at the first call.
 const JobPlace &job_place();
+/// For a message.
+std::string list_local_rank_variables();
 
 /// Replaces %r with the rank, %p with the process id and %% with %. A rank whose pattern has neither gets
 /// ".rankN" before the extension, so that ranks never share a file.

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <cstring>
 #include <sstream>
 
 namespace ferry {
@@ -32,7 +33,7 @@ std::filesystem::path find_program(const std::string &name) {
   return {};
 }
 
-int run_process(const Command &command, Redirections redirections) {
+pid_t start_process(const Command &command, Redirections redirections) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   int stream = STDIN_FILENO;
@@ -56,7 +57,16 @@ int run_process(const Command &command, Redirections redirections) {
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (error != 0) fail("cannot run '{}': {}", command.front(), std::generic_category().message(error));
+  return child;
+}
 
+std::string describe_exit(int status) {
+  return WIFEXITED(status) ? fmt::format("exited with status {}", WEXITSTATUS(status))
+                           : fmt::format("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+}
+
+int run_process(const Command &command, Redirections redirections) {
+  const pid_t child = start_process(command, redirections);
   int status = 0;
   while (waitpid(child, &status, 0) < 0)
     if (errno != EINTR) return -1;

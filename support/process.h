@@ -1,6 +1,8 @@
 // Runs other programs. Each word of a command reaches the program as it is, with no shell in between.
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -16,6 +18,11 @@ std::filesystem::path find_program(const std::string &name);
 struct Redirections {
   int input = -1, output = -1, errors = -1;
 };
+
+/// Throws if the program cannot be started.
+pid_t start_process(const Command &command, Redirections redirections = {});
+/// A status from `waitpid`, as in "exited with status 1".
+std::string describe_exit(int status);
 
 /// Returns the exit status, or 128 plus the signal. It is -1 if something else in this process has collected
 /// the child. Throws if the program cannot be started.

@@ -87,6 +87,18 @@ SettingSpec verbatim(Text name, std::string Settings::*field, std::string accept
           [field](const Settings &values) { return (values.*field).empty() ? "auto" : values.*field; }};
 }
 
+/// Quotes may be the shell's to read, so only a pair around all of it is dropped.
+SettingSpec command(Text name, std::string Settings::*field, std::string accepted, Text summary) {
+  const auto parse = [field](Settings &values, Text text) {
+    const auto as_switch = parse_switch(text);
+    const std::string inner(unquoted(text));
+    if (!as_switch) values.*field = inner.find_first_of("'\"") == std::string::npos ? inner : std::string(text);
+    return as_switch != true;
+  };
+  return {name, summary, std::move(accepted), parse,
+          [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; }};
+}
+
 SettingSpec file(Text name, std::string Settings::*field, Text summary) {
   const auto parse = [field](Settings &values, Text text) {
     const auto as_switch = parse_switch(text);
@@ -125,6 +137,10 @@ std::vector<SettingSpec> make_specs() {
              "Where target regions run; sim is the simulated GPU. auto: the GPU if the program has an image "
              "for it, "
              "else the CPU device or, for Fortran, the simulator."),
+      command("FERRY_REMOTE", &S::remote, "a shell command that runs 'ferry serve', or the path of its socket",
+              "Use the devices of another machine, container or VM."),
+      count("FERRY_REMOTE_TIMEOUT", &S::remote_timeout, 0, any_int,
+            "Seconds of silence after which either side of that connection gives up; 0: never."),
       count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, most_cpu_devices,
             "How many CPU devices or simulated GPUs there are."),
       count("FERRY_CPU_JITTER", &S::cpu_jitter, 0, any_int,
@@ -155,6 +171,8 @@ std::vector<SettingSpec> make_specs() {
              "A blocking construct whose effects the host cannot see returns once it is queued."),
       toggle("FERRY_SPECIALIZE", &S::specialize,
              "Run a kernel's specialized version where its assumptions hold. off: always the general one."),
+      toggle("FERRY_LATE_TEARDOWN", &S::late_teardown,
+             "Patch libcuda so that it shuts down after static destructors, which can then still use the GPU."),
       choice("FERRY_PROFILE", &S::profile, {"off", "on", "content"},
              "Print a profile at exit. content: also compare the bytes of copies."),
       file("FERRY_PROFILE_JSON", &S::profile_json, "Write the profile to this file as JSON."),

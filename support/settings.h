@@ -25,6 +25,9 @@ enum class ProfileLevel : std::uint8_t { off, on, content };
 /// An empty optional leaves the choice to the code that uses it.
 struct Settings {
   DeviceChoice device = DeviceChoice::automatic;
+  /// Empty for this machine's devices.
+  std::string remote;
+  std::size_t remote_timeout = 10;
   std::size_t cpu_devices = 1;
   std::size_t cpu_jitter = 0;
   /// Empty for no cache.
@@ -38,6 +41,7 @@ struct Settings {
   bool synchronous = false;
   bool run_ahead = false;
   bool specialize = true;
+  bool late_teardown = true;
 
   ProfileLevel profile = ProfileLevel::off;
   /// Patterns for `expand_file_name`; empty for no file.

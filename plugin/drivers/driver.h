@@ -27,16 +27,22 @@ public:
   virtual ~Resource() = default;
 };
 
+/// What a device runs of an image. It runs attached PTX whichever GPU that was built for.
+enum class DeviceCode : std::uint8_t { x86_64, cubin, attached_ptx };
+
 struct DeviceInfo {
   std::string name;
   /// "sm_90" or "x86-64".
   std::string architecture;
-  /// 90 for sm_90; 0 for the CPU device.
+  DeviceCode code = DeviceCode::x86_64;
+  /// Of a GPU: 90 for sm_90.
   unsigned compute_capability = 0;
   std::size_t memory = 0;
   unsigned multiprocessors = 1;
   unsigned threads_per_multiprocessor = 1;
   unsigned warp_size = 1;
+  /// Otherwise it has no pinned or managed memory, and no handles that other libraries could use.
+  bool is_in_process = true;
   /// Kernels can use any host address.
   bool reaches_host_memory = false;
   /// Kernels reach what `Context::pin` has pinned at its host address.
@@ -45,9 +51,12 @@ struct DeviceInfo {
   bool migrates_on_demand = false;
   /// The same in every process on this machine, however each numbers its devices.
   std::string identity;
-  /// It runs the PTX that is attached to a cubin, whichever GPU that was built for, and never the cubin
-  /// itself.
-  bool needs_ptx = false;
+  /// As nvidia-smi shows it; empty unless it is a real GPU.
+  std::string uuid;
+
+  bool is_gpu() const { return code != DeviceCode::x86_64; }
+  /// The host faults if it touches any managed memory before it has waited for all kernels.
+  bool locks_managed_memory() const { return is_gpu() && is_in_process && !migrates_on_demand; }
 };
 
 enum class MemoryKind : std::uint8_t {
@@ -81,6 +90,40 @@ public:
 class WrongDevice : public Error {
 public:
   using Error::Error;
+};
+
+/// How a device shares memory between processes.
+class Sharing {
+public:
+  /// Null if there is not enough memory.
+  virtual std::unique_ptr<SharedMemory> create_shared(std::size_t size) = 0;
+  virtual std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) = 0;
+
+protected:
+  ~Sharing() = default;
+};
+
+/// Host memory through which a stream's staged copies and counts pass. Kernels may not reach it.
+class Staging : public Resource {
+public:
+  /// Aligned to 256 bytes.
+  Address address = 0;
+};
+
+/// Takes messages from kernels to the host, and outlives a fault. ring_head.h has what kernels see of it. One
+/// thread uses it at a time.
+class MessageRing : public Resource {
+public:
+  using Words = std::vector<std::uint64_t>;
+
+  /// For kernels.
+  virtual Address address() const = 0;
+  /// In order, without their lengths: at least those of the kernels that are known to have finished. One that is
+  /// still being written is waited for or, if `device_has_failed`, passed over.
+  virtual std::vector<Words> take(bool device_has_failed) = 0;
+  virtual bool has_overflowed() = 0;
+  /// Only while no kernel can use the ring. Returns how many messages have found no room.
+  virtual std::size_t recover_from_overflow() = 0;
 };
 
 /// A kernel of a loaded module.
@@ -126,17 +169,20 @@ public:
 
 /// A queue of work that runs in order, beside other streams. Only its last two calls wait for it. Arguments
 /// are copied; the memory they point to is used later. One thread uses a stream at a time, except that any
-/// other may record an event meanwhile.
+/// other may record an event or flush meanwhile. A driver may report a call's failure only at a later wait.
 class Stream : public Resource {
 public:
   /// Between any memory that `Context::describe` knows, on any device of this driver. One side may also be
-  /// ordinary host memory, which is slow.
+  /// ordinary host memory, which is slow, and must be ready as an upload's staging memory is.
   virtual void copy(const CopyRun &run) = 0;
-  /// Between this device's memory and pinned memory from `Context::allocate`, in no particular order.
+  /// Between this device's memory and staging memory, in no particular order. An upload's bytes are there by
+  /// the time of the call.
   virtual void copy_staged(Direction direction, std::span<const CopyRun> runs) = 0;
   /// The bytes in `window` of the copy's dense order, which starts at a multiple of 16. Each side is this
   /// device's memory, or pinned memory from `Context::allocate`.
   virtual void copy_strided(const StridedCopy &copy, Range window) = 0;
+  /// The same, with the window's bytes in dense order in staging memory, in place of the copy's host side.
+  virtual void copy_strided_staged(Direction direction, const StridedCopy &copy, Range window, Address stage);
   virtual void fill(Range range, std::uint8_t value) = 0;
   /// Moves managed memory ahead of its use. It is only a hint.
   virtual void migrate(Direction /*direction*/, Range /*range*/) {}
@@ -146,9 +192,12 @@ public:
   virtual void record(Timer &timer) = 0;
   /// Later work waits on the device for the event's latest record.
   virtual void wait(Event &event) = 0;
-  /// On a count in pinned host memory: sets it; holds later work until it is at least `value`, modulo 2^32.
+  /// Sets a count in staging or pinned memory.
   virtual void write_count(Address count, std::uint32_t value) = 0;
+  /// Holds later work until a count in pinned memory is at least `value`, modulo 2^32.
   virtual void wait_for_count(Address count, std::uint32_t value) = 0;
+  /// Work may be held back until this is called, or something waits for it.
+  virtual void flush() {}
   /// The vendor's own handle, or null. Only an event shows when work that was added through it has finished.
   virtual void *native() { return nullptr; }
   /// Returns when all the work has finished. Throws if any of it failed.
@@ -162,9 +211,9 @@ class Module : public Resource {
 public:
   virtual std::optional<Function> find_function(const std::string &name) = 0;
   virtual std::optional<Range> find_variable(const std::string &name) = 0;
-  /// Makes the module's calls to the host library function `name` go to `replacement`. Only the CPU
-  /// device's modules call host libraries.
-  virtual void replace_import(std::string_view /*name*/, void * /*replacement*/) {}
+  /// Makes the module's calls to the host library function `name` return `value`, which is a number of a
+  /// device. Only x86-64 code calls host libraries.
+  virtual void define_constant(const std::string & /*name*/, int /*value*/) {}
 };
 
 /// An opened device. It is thread-safe, and outlives the streams, events and modules that it makes.
@@ -174,14 +223,18 @@ public:
   virtual Address allocate(MemoryKind kind, std::size_t size) = 0;
   virtual void release(MemoryKind kind, Address address) noexcept = 0;
   virtual std::size_t free_memory() = 0;
+  /// Null if there is not enough memory. Unless a driver has its own, these two are pinned memory.
+  virtual std::unique_ptr<Staging> allocate_staging(std::size_t size);
+  virtual std::unique_ptr<MessageRing> create_message_ring(std::size_t capacity_in_words);
   /// Pins the program's own memory. False if it cannot be pinned, or is in part pinned already.
   virtual bool pin(Range range, bool is_writable) = 0;
   virtual void unpin(Address address) noexcept = 0;
+  /// Where kernels and counts reach what has been pinned.
+  virtual Address device_address(Address pinned) { return pinned; }
   /// The driver's allocation around `address`, whoever made it; nothing for ordinary host memory.
   virtual std::optional<MemoryInfo> describe(Address address) = 0;
-  /// Null if there is not enough memory.
-  virtual std::unique_ptr<SharedMemory> create_shared(std::size_t size) = 0;
-  virtual std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) = 0;
+  /// Null if it cannot share.
+  virtual Sharing *sharing() { return nullptr; }
   /// Lets copies from another device of this driver go directly, where the hardware can.
   virtual void connect(Context & /*peer*/) {}
 
@@ -197,6 +250,8 @@ public:
     void *context = nullptr;
   };
   virtual Native native() { return {}; }
+  /// Has the vendor's libraries use this device in the calling thread, unless the program has chosen one.
+  virtual void make_current() {}
 
   virtual std::unique_ptr<Stream> create_stream() = 0;
   virtual std::unique_ptr<Event> create_event() = 0;

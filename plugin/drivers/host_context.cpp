@@ -25,22 +25,6 @@ private:
 
 } // namespace
 
-bool AddressSpace::add(const MemoryInfo &memory) {
-  const std::lock_guard lock(mutex_);
-  return listed_.insert(memory.range, memory) != nullptr;
-}
-
-std::size_t AddressSpace::remove(Address address) {
-  const std::lock_guard lock(mutex_);
-  return listed_.erase(address);
-}
-
-std::optional<MemoryInfo> AddressSpace::find(Address address) {
-  const std::lock_guard lock(mutex_);
-  const auto *found = listed_.find(address);
-  return found != nullptr ? std::optional(found->value) : std::nullopt;
-}
-
 Address HostContext::allocate(MemoryKind kind, std::size_t size) {
   if (size > physical_memory()) return 0;
   void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

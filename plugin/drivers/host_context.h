@@ -1,29 +1,14 @@
 // What the devices that run on the host's cores have in common.
 #pragma once
 
+#include "plugin/drivers/address_space.h"
 #include "plugin/drivers/thread_stream.h"
 #include "support/pages.h"
-#include "support/range_map.h"
-
 
 namespace ferry {
 
-/// What all the devices of one driver have allocated or pinned. Thread-safe.
-class AddressSpace {
-public:
-  /// False if part of it is listed already.
-  bool add(const MemoryInfo &memory);
-  /// Returns the size of the range that began at `address`, or 0.
-  std::size_t remove(Address address);
-  std::optional<MemoryInfo> find(Address address);
-
-private:
-  std::mutex mutex_;
-  RangeMap<MemoryInfo> listed_; // guarded by mutex_
-};
-
 /// Allocates every kind of memory as pages of the host.
-class HostContext : public Context {
+class HostContext : public Context, Sharing {
 public:
   HostContext(AddressSpace &space, int ordinal) : space_(space), ordinal_(ordinal) {}
 
@@ -34,6 +19,7 @@ public:
   bool pin(Range range, bool /*is_writable*/) final { return space_.add({MemoryKind::pinned, range, ordinal_}); }
   void unpin(Address address) noexcept final { space_.remove(address); }
   std::optional<MemoryInfo> describe(Address address) final { return space_.find(address); }
+  Sharing *sharing() final { return this; }
   std::unique_ptr<SharedMemory> create_shared(std::size_t size) final;
   std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) final;
   std::unique_ptr<Event> create_event() final { return make_thread_event(failure_); }

@@ -10,26 +10,48 @@ namespace {
 
 ImageFormat unsupported(std::string description) { return {.description = std::move(description)}; }
 
-ImageFormat identify_cubin(const Elf64_Ehdr &header, bool has_ptx) {
-  // Version 8, which CUDA 13 writes, moved the SM number up a byte and the "a" suffix down.
+/// CUDA 13 notes the "a" suffix in this section. It is a list of records of 4 bytes: a format, an attribute and a
+/// 16-bit value, which in one format is the size of what follows.
+bool notes_exact_target(const ElfFile &file) {
+  constexpr std::uint8_t sized_format = 4, exact_target_attribute = 9;
+  struct Record {
+    std::uint8_t format, attribute;
+    std::uint16_t value;
+  };
+  for (Bytes rest = file.section_named(".nv.compat"); rest.size() >= sizeof(Record);) {
+    Record record{};
+    std::memcpy(&record, rest.data(), sizeof record);
+    if (record.attribute == exact_target_attribute) return record.value != 0;
+    rest = rest.subspan(std::min(rest.size(), sizeof record + (record.format == sized_format ? record.value : 0)));
+  }
+  return false;
+}
+
+ImageFormat identify_cubin(const ElfFile &file, std::span<const std::string_view> ptx) {
+  const Elf64_Ehdr &header = file.header();
+  // Version 8 moved the SM number up a byte and the "a" suffix down.
   const unsigned version = header.e_ident[EI_ABIVERSION];
   if (version > 8)
     return unsupported(fmt::format("a cubin of ABI version {}, which is not supported", version));
   const unsigned capability = (version == 8 ? header.e_flags >> 8U : header.e_flags) & 0xffU;
-  const bool exact = (header.e_flags & (version == 8 ? 0x8U : 0x800U)) != 0;
-  return {ImageFormat::Kind::cubin, fmt::format("sm_{}{}", capability, exact ? "a" : ""), capability, exact,
-          has_ptx};
+  const bool exact = (header.e_flags & (version == 8 ? 0x8U : 0x800U)) != 0 || notes_exact_target(file);
+  // A family's cubin is that of its first member. Only the PTX is bound to the family.
+  const bool for_family = std::ranges::any_of(ptx, [target = fmt::format("\n.target sm_{}f", capability)](std::string_view text) {
+    return text.substr(0, text.find(".address_size")).find(target) != std::string_view::npos;
+  });
+  using Successors = ImageFormat::Successors;
+  return {ImageFormat::Kind::cubin, fmt::format("sm_{}{}", capability, exact ? "a" : for_family ? "f" : ""), capability,
+          exact ? Successors::none : for_family ? Successors::family : Successors::all, !ptx.empty()};
 }
 
 } // namespace
 
 bool ImageFormat::runs_on(const DeviceInfo &device) const {
-  if (kind == Kind::x86_64) return device.compute_capability == 0;
-  if (kind != Kind::cubin || device.compute_capability == 0) return false;
-  if (device.needs_ptx) return has_ptx;
-  if (exact_gpu_only) return compute_capability == device.compute_capability;
+  if (kind != (device.is_gpu() ? Kind::cubin : Kind::x86_64)) return false;
+  if (device.code != DeviceCode::cubin) return device.code == DeviceCode::x86_64 || has_ptx;
+  if (successors == Successors::none) return compute_capability == device.compute_capability;
   return compute_capability <= device.compute_capability &&
-         (has_ptx || compute_capability / 10 == device.compute_capability / 10);
+         ((has_ptx && successors == Successors::all) || compute_capability / 10 == device.compute_capability / 10);
 }
 
 ImageFormat identify_image(Bytes image) {
@@ -38,7 +60,7 @@ ImageFormat identify_image(Bytes image) {
   try {
     const ElfFile file(image);
     switch (file.header().e_machine) {
-    case EM_CUDA: return identify_cubin(file.header(), !attached_ptx(image).empty());
+    case EM_CUDA: return identify_cubin(file, attached_ptx(image));
     case EM_X86_64: return {ImageFormat::Kind::x86_64, "x86-64"};
     case EM_AMDGPU: return unsupported("AMD GPU code, which is not supported");
     default:

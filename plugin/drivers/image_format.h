@@ -12,8 +12,8 @@ struct ImageFormat {
   /// "sm_90", "x86-64", or what the image is and why it cannot run.
   std::string description;
   unsigned compute_capability = 0;
-  /// Built for an architecture such as sm_90a, which no later GPU runs.
-  bool exact_gpu_only = false;
+  /// No later GPU runs sm_90a, and only those of the same major version run sm_100f.
+  enum class Successors : std::uint8_t { all, family, none } successors = Successors::all;
   /// A cubin with its PTX attached.
   bool has_ptx = false;
 

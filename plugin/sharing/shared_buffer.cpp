@@ -11,13 +11,13 @@ std::unique_ptr<SharedMemory> allocate(Device &device, std::size_t size) {
   std::unique_ptr<SharedMemory> memory;
   for (int attempt = 0; attempt < 2 && !memory && size <= device.info().memory; ++attempt) {
     if (attempt != 0) device.memory().pool().trim();
-    memory = device.context().create_shared(size);
+    memory = device.context().sharing()->create_shared(size);
   }
   if (!memory)
     refuse(FERRY_ERROR_OUT_OF_MEMORY, "out of device memory: {} were requested, and {} are free",
            format_size(size), format_size(device.context().free_memory()));
   // Host pages are zero already, and filling them would only make them take up memory early.
-  if (device.info().compute_capability != 0) {
+  if (device.info().is_gpu()) {
     Lane &lane = device.lanes().mine();
     lane.stream().fill(memory->range, 0);
     lane.synchronize();
@@ -71,7 +71,7 @@ std::unique_ptr<SharedBuffer> SharedBuffer::import(Device &device, int descripto
   if (fcntl(descriptor, F_GETFD) < 0)
     refuse(FERRY_ERROR_INVALID_ARGUMENT, "{} is not an open file descriptor", descriptor);
   return std::unique_ptr<SharedBuffer>(
-      new SharedBuffer(device, device.context().import_shared(Descriptor::copy_of(descriptor), size), size));
+      new SharedBuffer(device, device.context().sharing()->import_shared(Descriptor::copy_of(descriptor), size), size));
 }
 
 SharedName &SharedBuffer::name() const {

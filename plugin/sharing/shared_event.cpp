@@ -57,6 +57,8 @@ void SharedEvent::release_waiters() const {
                 "goes on without it");
 }
 
+Address SharedEvent::given_on_device() const { return device_.context().device_address(address_of(&counts_.given)); }
+
 /// The caller holds the mutex.
 void SharedEvent::track(Stream &stream) {
   while (!uses_.empty() && uses_.front()->passed()) uses_.pop_front();
@@ -73,8 +75,8 @@ void SharedEvent::signal(Stream *stream) {
     counts_.given = static_cast<std::uint32_t>(earlier + 1);
   } else {
     if (given() != earlier)
-      stream->wait_for_count(address_of(&counts_.given), static_cast<std::uint32_t>(earlier));
-    stream->write_count(address_of(&counts_.given), static_cast<std::uint32_t>(earlier + 1));
+      stream->wait_for_count(given_on_device(), static_cast<std::uint32_t>(earlier));
+    stream->write_count(given_on_device(), static_cast<std::uint32_t>(earlier + 1));
     track(*stream);
   }
   counts_.submitted = earlier + 1;
@@ -88,7 +90,7 @@ void SharedEvent::wait(std::uint64_t count, Stream *stream, Clock::time_point de
   if (stream != nullptr && given() < count && !is_lost(count)) {
     const std::lock_guard lock(mutex_);
     awaited_by_streams_ = std::max(awaited_by_streams_.load(), count);
-    stream->wait_for_count(address_of(&counts_.given), static_cast<std::uint32_t>(count));
+    stream->wait_for_count(given_on_device(), static_cast<std::uint32_t>(count));
     track(*stream);
   }
   if (is_lost(count)) refuse(FERRY_ERROR_ABANDONED, "the creator has gone without giving signal {}", count);

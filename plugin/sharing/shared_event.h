@@ -42,6 +42,7 @@ private:
   std::uint64_t given() const;
   bool is_lost(std::uint64_t count) const;
   void release_waiters() const;
+  Address given_on_device() const;
   void track(Stream &stream);
 
   Device &device_;

@@ -19,8 +19,6 @@ Lane::Lane(Context &context, Memory &memory, unsigned number)
 
 Lane::~Lane() {
   stream_.reset();
-  for (const Address pinned : {staging_, segment_count_.load()})
-    if (pinned != 0) context_.release(MemoryKind::pinned, pinned);
   if (scratch_.size != 0) memory_.release_parts({&scratch_.begin, 1});
 }
 
@@ -46,19 +44,19 @@ Address Lane::take_staging(std::size_t size) {
   const std::uint64_t begin = wraps ? round_up(staging_taken_, staging_size) : staging_taken_;
   if (size > staging_size || begin + size - staging_freed_.load(std::memory_order_acquire) > staging_size)
     return 0;
-  if (staging_ == 0) staging_ = context_.allocate(MemoryKind::pinned, staging_size);
-  if (staging_ == 0) return 0;
+  if (!staging_) staging_ = context_.allocate_staging(staging_size);
+  if (!staging_) return 0;
   staging_taken_ = begin + round_up(size, Pool::alignment);
-  return staging_ + begin % staging_size;
+  return staging_->address + begin % staging_size;
 }
 
 std::uint32_t Lane::enter_segment(const Function &kernel) {
   if (std::exchange(segment_kernel_, &kernel) == &kernel) return segment_;
   if (segment_count_ == 0) {
-    const Address count = context_.allocate(MemoryKind::pinned, sizeof(std::uint32_t));
-    if (count == 0) return segment_;
-    new (pointer_to(count)) std::atomic<std::uint32_t>(segment_);
-    segment_count_ = count;
+    count_memory_ = context_.allocate_staging(sizeof(std::uint32_t));
+    if (!count_memory_) return segment_;
+    new (pointer_to(count_memory_->address)) std::atomic<std::uint32_t>(segment_);
+    segment_count_ = count_memory_->address;
   }
   if (busy_)
     stream_->write_count(segment_count_, ++segment_);

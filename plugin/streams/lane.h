@@ -49,7 +49,9 @@ public:
     std::uint64_t staged = 0, announced = 0;
   };
   Point end() const { return {staging_taken_, announced_.load(std::memory_order_relaxed)}; }
-  /// Any thread may call these two: to record an event after the work so far, and to say that it has passed.
+  /// Any thread may call these: to start the work so far, to record an event after it, and to say that it has
+  /// passed.
+  void flush() { stream_->flush(); }
   EventPool::Loan record_end(EventPool &events) { return events.record(*stream_); }
   void mark_passed(Point point);
 
@@ -100,7 +102,7 @@ private:
   std::unique_ptr<Event> uploaded_;
   std::unique_ptr<Stream> stream_;
   bool busy_ = false;
-  Address staging_ = 0;
+  std::unique_ptr<Staging> staging_, count_memory_;
   /// The pinned memory is a ring. This counts the bytes that have ever been taken from it or passed over.
   std::uint64_t staging_taken_ = 0;
   std::uint32_t segment_ = 0;
@@ -110,7 +112,7 @@ private:
   std::size_t usable_scratch_ = 0;
   // Written by the lane's user, read by any thread.
   std::atomic<std::uint64_t> announced_{0};
-  /// Pinned; 0 until the lane has a segment.
+  /// In `count_memory_`; 0 until the lane has a segment.
   std::atomic<Address> segment_count_{0};
   // Any thread raises these.
   std::atomic<std::uint64_t> landed_{0}, staging_freed_{0};

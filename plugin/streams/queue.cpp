@@ -31,6 +31,7 @@ void Queue::make_room() {
 }
 
 Queue::Ticket Queue::push(FinishStep &step) {
+  lane_->flush();
   const std::lock_guard lock(lock_);
   steps_.push_back(&step);
   pushed_point_ = lane_->end();

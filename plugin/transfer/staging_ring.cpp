@@ -21,7 +21,6 @@ StagingRing::StagingRing(Context &context, std::size_t budget)
 
 StagingRing::~StagingRing() {
   in_flight_.drain();
-  for (const Slot &slot : slots_) context_.release(MemoryKind::pinned, slot.memory);
 }
 
 // The lane that made the copy reports any failure.
@@ -43,16 +42,16 @@ StagingRing::Slot *StagingRing::pin_another() {
   if (promised_ >= most_slots_) return nullptr;
   ++promised_;
   lock.unlock();
-  Address memory = 0;
+  std::unique_ptr<Staging> memory;
   try {
-    memory = context_.allocate(MemoryKind::pinned, slot_size_);
+    memory = context_.allocate_staging(slot_size_);
   } catch (...) {
     lock.lock();
     --promised_;
     throw;
   }
   lock.lock();
-  if (memory != 0) return &slots_.emplace_back(*this, memory);
+  if (memory) return &slots_.emplace_back(*this, std::move(memory));
   // With no slot at all, each copy tries again.
   if (--promised_ != 0) most_slots_ = promised_;
   return nullptr;

@@ -24,7 +24,7 @@ public:
   ~StagingRing() override;
 
   std::size_t slot_size() const { return slot_size_; }
-  static Address address(const Loan &slot) { return slot->memory; }
+  static Address address(const Loan &slot) { return slot->memory->address; }
 
   /// Empty if all the slots are in use.
   Loan try_take();
@@ -39,11 +39,11 @@ public:
 
 private:
   struct Slot final : FinishStep {
-    Slot(StagingRing &owner, Address pinned) : ring(owner), memory(pinned) {}
+    Slot(StagingRing &owner, std::unique_ptr<Staging> staging) : ring(owner), memory(std::move(staging)) {}
     void finish(std::exception_ptr failure) noexcept override;
 
     StagingRing &ring;
-    Address memory;
+    std::unique_ptr<Staging> memory;
   };
 
   Slot *take_idle();

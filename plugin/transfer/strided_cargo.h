@@ -18,7 +18,7 @@ public:
     copy_strided_on_host(half(direction == Direction::to_device, stage, window), window);
   }
   void move_device_side(Direction direction, Address stage, Range window, Stream &stream) override {
-    stream.copy_strided(half(direction == Direction::to_host, stage, window), window);
+    stream.copy_strided_staged(direction, copy_, window, stage);
   }
   void move_device_side_unpinned(Direction direction, Address stage, Range window, Stream &stream) override {
     for_each_row(half(direction == Direction::to_host, stage, window), window,

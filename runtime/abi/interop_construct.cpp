@@ -72,6 +72,8 @@ FERRY_EXPORT void __tgt_interop_init(const Location *location, std::int32_t /*th
   run(location, [&] {
     *object = nullptr;
     Target *target = target_for_construct(device);
+    if (target != nullptr && !target->device.info().is_in_process)
+      fail("a remote device has no stream or context that a library in this process could use");
     const auto interop = target != nullptr ? std::make_shared<api::Interop>(*target) : nullptr;
     if (!interop) return api::wait_for_dependences(Dependences(dependences, count));
     precede_stream(interop, Dependences(dependences, count), nowait != 0);

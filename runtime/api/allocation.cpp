@@ -49,6 +49,7 @@ class EarlierTasks final : public Reclaimer::FutureWork {
 
 Address allocate_on(Device &device, MemoryKind kind, std::size_t size) {
   RunAhead::note_exposure();
+  device.context().make_current();
   if (kind != MemoryKind::device) return device.memory().allocate(kind, size);
   Address address = 0;
   device.reclaimer().borrow([&] { address = device.memory().allocate(kind, size); });
@@ -127,12 +128,15 @@ FERRY_EXPORT void llvm_omp_target_free_shared(void *pointer, int device) noexcep
   release(__func__, FERRY_CALLER, pointer, device);
 }
 
-/// Returns the address by which the device reaches the memory, which is the host's own.
+/// Returns the address by which the device reaches the memory, which on most systems is the host's own.
 FERRY_EXPORT void *llvm_omp_target_lock_mem(void *pointer, std::size_t size, int device) noexcept {
   return routine(__func__, static_cast<void *>(nullptr), [&] {
     RunAhead::note_exposure();
-    if (Target *target = target_for_routine(device)) target->device.pins().pin({address_of(pointer), size});
-    return pointer;
+    Target *target = target_for_routine(device);
+    if (target == nullptr) return pointer;
+    if (!target->device.info().is_in_process) fail("a remote device cannot pin this machine's memory");
+    target->device.pins().pin({address_of(pointer), size});
+    return pointer_to(target->device.context().device_address(address_of(pointer)));
   });
 }
 

@@ -1,6 +1,5 @@
 // The names that OpenMP 6.0 gives to devices.
 #include "runtime/api/routine.h"
-#include "support/values.h"
 
 #include <map>
 
@@ -9,15 +8,19 @@ namespace {
 
 constexpr int invalid_device = -2;
 
+/// A device without a UUID has this name. Any other still answers to it, as programs may have stored it.
+std::string position_of(int device) { return fmt::format("{}:{}", describe_device(device)->architecture, device); }
+
 /// The text lasts as long as the process.
 const char *uid_of(int device) {
-  const Target *target = target_for_routine(device);
-  if (target == nullptr) return "host";
+  const DeviceInfo *info = describe_device(device);
+  // This refuses a number that is not the host's either.
+  if (info == nullptr) return target_for_routine(device), "host";
+  if (!info->uuid.empty()) return info->uuid.c_str();
   static std::mutex mutex;
   static auto &uids = *new std::map<int, std::string>;
   const std::scoped_lock lock(mutex);
-  return uids.try_emplace(device, fmt::format("{}:{}", target->device.info().architecture, device))
-      .first->second.c_str();
+  return uids.try_emplace(device, position_of(device)).first->second.c_str();
 }
 
 } // namespace
@@ -29,11 +32,10 @@ FERRY_EXPORT const char *omp_get_uid_from_device(int device) noexcept {
 FERRY_EXPORT int omp_get_device_from_uid(const char *uid) noexcept {
   return routine(__func__, invalid_device, [&] {
     if (uid == nullptr) return invalid_device;
-    // The number is in the name, so no other device has to be opened.
     const std::string_view text = uid;
-    const std::size_t host = device_count();
-    const std::size_t device = std::min(parse_count(text.substr(text.rfind(':') + 1)).value_or(host), host);
-    return text == uid_of(static_cast<int>(device)) ? static_cast<int>(device) : invalid_device;
+    for (int device = 0; device <= device_count(); ++device)
+      if (text == uid_of(device) || (device < device_count() && text == position_of(device))) return device;
+    return invalid_device;
   });
 }
 

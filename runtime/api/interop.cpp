@@ -11,7 +11,7 @@ namespace {
 /// omp_interop_rc_t
 enum Code : int {
   no_value = 1,
-  success = 0,
+  has_value = 0,
   empty = -1,
   out_of_range = -2,
   type_int = -3,
@@ -71,11 +71,11 @@ Value read(void *handle, int property) {
 }
 
 template <class T> T read_as(const Value &value, int *code) {
-  constexpr std::array types{success, type_int, type_ptr, type_str};
+  constexpr std::array types{has_value, type_int, type_ptr, type_str};
   const T *result = std::get_if<T>(&value);
   const Code *failure = std::get_if<Code>(&value);
   if (code != nullptr)
-    *code = result != nullptr ? success : failure != nullptr ? *failure : types.at(value.index());
+    *code = result != nullptr ? has_value : failure != nullptr ? *failure : types.at(value.index());
   return result != nullptr ? *result : T{};
 }
 

@@ -13,6 +13,7 @@ Address find_on_device(const void *pointer, int device) {
   const Address mapped = mapped_address(target->table, host, /*exposes=*/true);
   RunAhead::note_exposure();
   target->run_ahead.drain();
+  target->device.context().make_current();
   return mapped == 0 && target->images.unified() ? host : mapped;
 }
 
@@ -47,7 +48,10 @@ FERRY_EXPORT int omp_target_is_accessible(const void *pointer, std::size_t size,
     if (UnifiedMemory *unified = target->images.unified_memory();
         unified != nullptr && unified->make_reachable({address_of(pointer), size}))
       return 1;
-    const auto known = target->device.context().describe(address_of(pointer));
+    Context &context = target->device.context();
+    const auto known = context.describe(address_of(pointer));
+    if (known && known->kind == MemoryKind::pinned && context.device_address(address_of(pointer)) != address_of(pointer))
+      return 0;
     return known && known->range.contains(Range{address_of(pointer), size}) ? 1 : 0;
   });
 }

@@ -79,6 +79,8 @@ Device &device_numbered(int number) {
     refuse(FERRY_ERROR_WRONG_DEVICE, "{} is not the number of a device; there are {}", number,
            device_count());
   Target &target = *target_for_routine(number);
+  if (target.device.context().sharing() == nullptr)
+    fail("a remote device cannot share buffers or events between processes");
   RunAhead::note_exposure();
   target.run_ahead.drain();
   return target.device;

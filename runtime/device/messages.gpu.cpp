@@ -7,7 +7,7 @@
 
 extern "C" {
 int vprintf(const char *format, void *arguments);
-[[gnu::weak, gnu::visibility("protected")]] ferry::contract::MessageRing *__ferry_print_ring,
+[[gnu::weak, gnu::visibility("protected")]] ferry::contract::RingHead *__ferry_print_ring,
     *__ferry_stop_ring;
 }
 
@@ -16,9 +16,9 @@ namespace {
 
 constexpr u64 no_room = ~u64{0};
 
-using contract::MessageRing;
+using contract::RingHead;
 
-FERRY_INLINE u64 *word_at(MessageRing *ring, u64 capacity, u64 place) {
+FERRY_INLINE u64 *word_at(RingHead *ring, u64 capacity, u64 place) {
   return reinterpret_cast<u64 *>(ring + 1) + place % capacity;
 }
 
@@ -26,8 +26,8 @@ FERRY_INLINE void system_fence() { __nvvm_membar_sys(); }
 
 } // namespace
 
-FERRY_HOT_ENTRY MessageRing *__ferry_find_print_ring() { return __ferry_print_ring; }
-FERRY_HOT_ENTRY MessageRing *__ferry_find_stop_ring() { return __ferry_stop_ring; }
+FERRY_HOT_ENTRY RingHead *__ferry_find_print_ring() { return __ferry_print_ring; }
+FERRY_HOT_ENTRY RingHead *__ferry_find_stop_ring() { return __ferry_stop_ring; }
 
 /// The bytes of a string, up to `most` characters. A negative precision, which is none, is a large number
 /// here.
@@ -41,19 +41,19 @@ FERRY_HOT_ENTRY u64 __ferry_measure_string(const char *text, u64 most, bool is_w
 }
 
 /// `length` counts all the message's words. Returns its start, or `no_room`.
-FERRY_HOT_ENTRY u64 __ferry_begin_message(MessageRing *ring, u64 capacity, u64 length) {
+FERRY_HOT_ENTRY u64 __ferry_begin_message(RingHead *ring, u64 capacity, u64 length) {
   const u64 start = fetch_add(&ring->reserved, length);
   if (start + length - peek(&ring->consumed) > capacity) return fetch_add(&ring->lost, u64{1}), no_room;
   poke(word_at(ring, capacity, start), length);
   return start;
 }
 
-FERRY_HOT_ENTRY u64 __ferry_put_word(MessageRing *ring, u64 capacity, u64 place, u64 value) {
+FERRY_HOT_ENTRY u64 __ferry_put_word(RingHead *ring, u64 capacity, u64 place, u64 value) {
   poke(word_at(ring, capacity, place), value);
   return place + 1;
 }
 
-FERRY_HOT_ENTRY u64 __ferry_put_string(MessageRing *ring, u64 capacity, u64 place, const char *text,
+FERRY_HOT_ENTRY u64 __ferry_put_string(RingHead *ring, u64 capacity, u64 place, const char *text,
                                        u64 size) {
   place = __ferry_put_word(ring, capacity, place,
                            text != nullptr ? contract::string_follows + size : contract::null_string);
@@ -66,7 +66,7 @@ FERRY_HOT_ENTRY u64 __ferry_put_string(MessageRing *ring, u64 capacity, u64 plac
   return place;
 }
 
-FERRY_HOT_ENTRY void __ferry_end_message(MessageRing *ring, u64 capacity, u64 start, u64 end) {
+FERRY_HOT_ENTRY void __ferry_end_message(RingHead *ring, u64 capacity, u64 start, u64 end) {
   system_fence();
   poke(word_at(ring, capacity, start), (end - start) | contract::message_is_complete);
 }
@@ -90,7 +90,7 @@ FERRY_HOT_ENTRY i32 __llvm_omp_vprintf(const char *format, void *arguments, u32)
 /// A whole message whose format is not a constant.
 FERRY_ENTRY [[gnu::noinline]] void __ferry_print_message(u64 destination, const char *format,
                                                          const u64 *arguments, u32 count) {
-  MessageRing *const ring = __ferry_print_ring;
+  RingHead *const ring = __ferry_print_ring;
   constexpr u64 capacity = contract::print_ring_words;
   const auto for_each_part = [=](auto use_word, auto use_string) {
     use_word(destination);

@@ -6,17 +6,9 @@
 // arguments. A string is one word, and its bytes if that says so.
 #pragma once
 
-namespace ferry::contract {
+#include "plugin/drivers/ring_head.h"
 
-/// The words follow it.
-struct alignas(64) MessageRing {
-  /// Atomic, and of the GPU's alone while it has a kernel that prints: the words of all messages so far.
-  unsigned long reserved;
-  /// Atomic likewise: the messages that found no room.
-  unsigned long lost;
-  /// Written by the host: the words that it has read and cleared.
-  unsigned long consumed;
-};
+namespace ferry::contract {
 
 /// An image that can print, or stop, has a variable of this name, to which the host writes the ring's
 /// address.
@@ -24,9 +16,6 @@ constexpr const char *print_ring_name = "__ferry_print_ring", *stop_ring_name = 
 /// Powers of two. Only the first message of a stop is read, and its strings are cut short so that it fits.
 constexpr unsigned long print_ring_words = 1UL << 19U, stop_ring_words = 1UL << 12U,
                         longest_stop_string = 1000;
-
-/// Added to a message's length once all its words are there.
-constexpr unsigned long message_is_complete = 1UL << 63U;
 
 /// A destination is the host's `FILE *`, or one of these. An exit has its status in the low 32 bits.
 constexpr unsigned long to_stdout = 1, to_stderr = 2, stops_with_error = 3, stops_with_exit = 1UL << 63U;

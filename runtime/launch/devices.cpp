@@ -22,21 +22,19 @@ public:
     if (policy_ == Policy::disabled) return;
     selection_ = select_devices(Program::instance().libraries(), Program::instance().requirements());
     slots_ = std::vector<Slot>(selection_.ordinals.size());
-    has_device_state = selection_.kind == Selection::Kind::gpu;
+    has_device_state = count() != 0 && (selection_.kind == DriverKind::gpu || !describe(0).is_in_process);
     pthread_atfork(nullptr, nullptr, [] { lost_in_fork = has_device_state.load(); });
     // With no device, a mandatory construct reports the reason as its error.
     if (!selection_.complaint.empty() && (count() != 0 || policy_ != Policy::mandatory))
       print_warning(fmt::format("running on the {}: {}",
                                 count() == 0                                    ? "host, with no device"
-                                : selection_.kind == Selection::Kind::simulator ? "simulator, not on a GPU"
+                                : selection_.kind == DriverKind::simulator ? "simulator, not on a GPU"
                                                                                 : "CPU device, not on a GPU",
                                 selection_.complaint));
   }
 
   int count() const { return static_cast<int>(slots_.size()); }
-  const DeviceInfo *first() const {
-    return count() != 0 ? &selection_.driver->devices().at(selection_.ordinals.front()) : nullptr;
-  }
+  const DeviceInfo &describe(int number) const { return selection_.driver->devices().at(selection_.ordinals.at(number)); }
 
   Target *for_construct(std::int64_t number, const int *known_default) {
     if (count() == 0 && policy_ == Policy::mandatory && number != 0)
@@ -76,8 +74,10 @@ private:
     if (slot.target != nullptr) return slot.target;
     if (slot.newcomer != nullptr) return slot.newcomer;
     start_observers();
-    if (selection_.kind == Selection::Kind::cpu) explain_cpu_faults();
-    if (selection_.kind == Selection::Kind::simulator) explain_host_accesses();
+    if (selection_.kind == DriverKind::simulator || !describe(number).is_in_process)
+      explain_host_accesses();
+    else if (selection_.kind == DriverKind::cpu)
+      explain_cpu_faults();
     slot.newcomer = new Target(*selection_.driver, selection_.ordinals[number], {number, count()});
     announce(&Observer::device_opened, slot.newcomer->observed);
     return slot.target = slot.newcomer;
@@ -105,10 +105,12 @@ Devices &devices() {
 
 int device_count() { return devices().count(); }
 
-const DeviceInfo *describe_devices() { return devices().first(); }
+const DeviceInfo *describe_device(int number) { return number >= 0 && number < device_count() ? &devices().describe(number) : nullptr; }
 
 Target *target_for_construct(std::int64_t number, const int *default_device) {
-  return devices().for_construct(number, default_device);
+  Target *target = devices().for_construct(number, default_device);
+  if (target != nullptr) target->device.context().make_current();
+  return target;
 }
 
 Target *target_for_routine(int number) { return number == -1 ? nullptr : devices().find(number, "device"); }

@@ -9,8 +9,8 @@ namespace ferry {
 /// Also the host's device number.
 int device_count();
 
-/// The first device, which this does not open. Null if there is none.
-const DeviceInfo *describe_devices();
+/// This does not open the device. Null if there is none of that number.
+const DeviceInfo *describe_device(int number);
 
 /// The device that a construct names; -1 is the default device. Null if the construct runs on the host.
 /// Throws if the number is invalid, or if offloading is mandatory and there is no device.

@@ -21,11 +21,11 @@ public:
   std::optional<heap::Region> allocate_managed(std::size_t size) noexcept override try {
     // The set-up that this thread is in the middle of cannot be started again.
     if (is_setting_up()) return std::nullopt;
-    const DeviceInfo *info = describe_devices();
+    const DeviceInfo *info = describe_device(0);
     if (info == nullptr || info->reaches_host_memory) return find_heap()->step_aside(), std::nullopt;
     if (!info->migrates_on_demand || settings().managed_limit == 0) return std::nullopt;
     const UnifiedMemory *unified = UnifiedMemory::if_started();
-    Target *target = target_for_construct(unified != nullptr ? unified->latest_device() : -1);
+    Target *target = unified != nullptr ? target_for_routine(unified->latest_device()) : target_for_construct(-1);
     if (target == nullptr) return std::nullopt;
     Pool &pool = target->device.memory().managed_pool();
     Pool::Block *block = pool.allocate(size);

@@ -42,7 +42,7 @@ void Images::load(const std::shared_ptr<const Library> &library) {
   const Library::Image *image = library->image_for(info);
   std::unique_ptr<LoadedLibrary> loaded;
   std::string obstacle = image != nullptr ? unmet_requirement(info, library->requirements)
-                         : info.needs_ptx
+                         : info.code == DeviceCode::attached_ptx
                              ? lack_of_ptx(library->name())
                              : fmt::format("{} was built for {} while the device is {}", library->name(),
                                            library->describe_images(), info.architecture);

@@ -30,21 +30,13 @@ bool has_symbol(const std::vector<ElfFile::Symbol> &symbols, std::string_view na
   return std::ranges::find(symbols, name, &ElfFile::Symbol::name) != symbols.end();
 }
 
-template <int Value> int constant() { return Value; }
-
-/// A function that returns `value`, which is below the most CPU devices there can be.
-template <int... Values> void *returning(int value, std::integer_sequence<int, Values...> /*all*/) {
-  return reinterpret_cast<void *>(std::array{&constant<Values>...}.at(value));
-}
-void *returning(int value) { return returning(value, std::make_integer_sequence<int, most_cpu_devices>{}); }
-
 } // namespace
 
 LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device, PresentTable &table,
                              DeviceIdentity identity, bool unified)
     : device_(device), table_(table), module_(device.context().load(image)) {
   // The CPU device's loader runs constructors itself, and its kernels have no environment.
-  const Symbols symbols = device.info().compute_capability != 0 ? ElfFile(image).symbols() : Symbols{};
+  const Symbols symbols = device.info().is_gpu() ? ElfFile(image).symbols() : Symbols{};
   connect_messages(symbols);
   copy_vtables(symbols);
   load_kernels(library, image, symbols);
@@ -152,9 +144,9 @@ void LoadedLibrary::list(Range host, Address device, const char *name) {
 
 void LoadedLibrary::describe_device(const Library &library, DeviceIdentity identity) {
   // The host library that CPU kernels call would answer as the host.
-  if (device_.info().compute_capability == 0) {
-    module_->replace_import("omp_get_device_num", returning(identity.number));
-    module_->replace_import("omp_is_initial_device", returning(0));
+  if (!device_.info().is_gpu()) {
+    module_->define_constant("omp_get_device_num", identity.number);
+    module_->define_constant("omp_is_initial_device", 0);
   }
   const std::vector<Address> pairs = load_indirect_functions(library);
   const auto variable = module_->find_variable("__omp_rtl_device_environment");
@@ -227,7 +219,7 @@ std::optional<Function> LoadedLibrary::prepare_stage(const std::string &stage, c
 }
 
 std::string LoadedLibrary::name_in_image(const char *name) const {
-  return device_.info().compute_capability != 0 ? to_ptx_name(name) : name;
+  return device_.info().is_gpu() ? to_ptx_name(name) : name;
 }
 
 void LoadedLibrary::run_alone(const Function &function) {

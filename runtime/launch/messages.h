@@ -9,30 +9,6 @@
 
 namespace ferry {
 
-/// A `contract::MessageRing` with its words, in pinned memory.
-class MessageRing : Resource {
-public:
-  MessageRing(Context &context, std::size_t capacity);
-  ~MessageRing() override;
-
-  Address address() const { return address_of(&head_); }
-
-  /// Takes the messages so far, in order. One that is still being written is waited for or, if
-  /// `device_has_failed`, passed over.
-  std::vector<Message> take(const ConstantStrings &constants, bool device_has_failed);
-  /// Only while no kernel can use the ring. Returns how many messages have found no room.
-  std::size_t recover_from_overflow();
-
-private:
-  std::uint64_t &word(std::uint64_t place) const {
-    return reinterpret_cast<std::uint64_t *>(&head_ + 1)[place % capacity_];
-  }
-
-  Context &context_;
-  const std::size_t capacity_;
-  contract::MessageRing &head_;
-};
-
 /// Thread-safe.
 class Messages {
 public:

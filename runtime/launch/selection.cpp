@@ -1,6 +1,5 @@
 #include "runtime/launch/selection.h"
 
-#include "plugin/drivers/platforms.h"
 #include "runtime/device/contract.h"
 #include "runtime/unified/unified_memory.h"
 #include "support/error.h"
@@ -25,10 +24,20 @@ std::string describe(const Program::Libraries &libraries, Kind kind) {
   return text;
 }
 
+std::atomic<Machine *> machine_in_use{nullptr};
+
+/// A program that was told to use a server does not go on without it.
+Machine &machine() try {
+  static Machine &chosen = *(machine_in_use = chosen_machine(own_folder()).release());
+  return chosen;
+} catch (const Error &error) {
+  die(error.what());
+}
+
 /// Keeps the driver's devices that can run the program. Throws, with the reason, if there is none.
-Selection usable_devices(std::unique_ptr<Driver> driver, const Program::Libraries &libraries,
-                         Requirements requirements) {
-  Selection selection;
+Selection usable_devices(DriverKind kind, const Program::Libraries &libraries, Requirements requirements) {
+  std::unique_ptr<Driver> driver = machine().open(kind, settings().cpu_devices);
+  Selection selection{.kind = kind};
   std::string reason;
   for (const DeviceInfo &device : driver->devices()) {
     const bool has_image = libraries.empty() || std::ranges::any_of(libraries, [&](const auto &library) {
@@ -36,7 +45,7 @@ Selection usable_devices(std::unique_ptr<Driver> driver, const Program::Librarie
                            });
     const std::string obstacle =
         has_image ? unmet_requirement(device, requirements)
-        : device.needs_ptx
+        : device.code == DeviceCode::attached_ptx
             ? lack_of_ptx("the program")
             : fmt::format(
                   "the program was built for {0} while the GPU ({1}) is {2}; rebuild with --offload-arch={2}",
@@ -58,15 +67,12 @@ bool has_fortran(const Program::Libraries &libraries) {
   return false;
 }
 
-/// Throws, with the reason, if the program cannot run on them.
-Selection simulated_gpus(const Program::Libraries &libraries, Requirements requirements) {
-  Selection selection =
-      usable_devices(open_simulator(settings().cpu_devices, own_folder()), libraries, requirements);
-  selection.kind = Selection::Kind::simulator;
-  return selection;
-}
-
 } // namespace
+
+void end_drivers() {
+  if (Machine *chosen = machine_in_use) chosen->announce_exit();
+  end_cuda_driver();
+}
 
 std::string lack_of_ptx(const std::string &library) {
   return library +
@@ -76,6 +82,7 @@ std::string lack_of_ptx(const std::string &library) {
 std::string unmet_requirement(const DeviceInfo &device, Requirements requirements) {
   if (requirements.reverse_offload) return "the program requires reverse_offload, which is not supported";
   if (!requirements.unified_shared_memory || device.reaches_host_memory) return {};
+  if (!device.is_in_process) return "the program requires unified_shared_memory, which a remote device cannot give";
   if (!device.reaches_registered_memory)
     return fmt::format("the program requires unified_shared_memory, but on this system the GPU ({}) cannot reach "
                        "host memory at its own addresses",
@@ -90,7 +97,7 @@ std::string unmet_requirement(const DeviceInfo &device, Requirements requirement
 Selection select_devices(const Program::Libraries &libraries, Requirements requirements) {
   const DeviceChoice choice = settings().device;
   if (choice == DeviceChoice::sim) try {
-      return simulated_gpus(libraries, requirements);
+      return usable_devices(DriverKind::simulator, libraries, requirements);
     } catch (const Error &error) {
       return {.complaint = error.what()};
     }
@@ -103,9 +110,7 @@ Selection select_devices(const Program::Libraries &libraries, Requirements requi
   std::string complaint;
   if (choice != DeviceChoice::cpu && (has_gpu_image || any_will_do)) {
     try {
-      Selection selection = usable_devices(open_cuda_driver(), libraries, requirements);
-      selection.kind = Selection::Kind::gpu;
-      return selection;
+      return usable_devices(DriverKind::gpu, libraries, requirements);
     } catch (const Error &error) {
       if (has_gpu_image || choice == DeviceChoice::gpu) complaint = error.what();
     }
@@ -118,7 +123,7 @@ Selection select_devices(const Program::Libraries &libraries, Requirements requi
 
   // Flang has no CPU image, so even a program that has one for its C code needs the simulator.
   if (choice == DeviceChoice::automatic && has_fortran(libraries)) try {
-      Selection selection = simulated_gpus(libraries, requirements);
+      Selection selection = usable_devices(DriverKind::simulator, libraries, requirements);
       selection.complaint = complaint;
       return selection;
     } catch (const Error &error) {
@@ -127,7 +132,7 @@ Selection select_devices(const Program::Libraries &libraries, Requirements requi
 
   if (choice != DeviceChoice::gpu && (has_cpu_image || any_will_do)) {
     try {
-      Selection selection = usable_devices(open_cpu_driver(settings().cpu_devices), libraries, requirements);
+      Selection selection = usable_devices(DriverKind::cpu, libraries, requirements);
       selection.complaint = complaint;
       return selection;
     } catch (const Error &error) {

@@ -36,8 +36,9 @@ void use_log_bits(std::uint32_t bits) {
   if (bits != 0 && !listening.test_and_set()) enlist(make_log(log_bits));
 }
 
-/// Runs after the destructors of every library that uses Ferry.
-[[gnu::destructor]] void finish_observers() noexcept try {
+} // namespace
+
+void finish_observers() noexcept try {
   if (observed_process == getpid())
     announce(&Observer::finish);
   else if (observed_process == 0 && std::getenv("FERRY_PROFILE") != nullptr &&
@@ -46,8 +47,6 @@ void use_log_bits(std::uint32_t bits) {
 } catch (const std::exception &error) {
   print_error(error.what());
 }
-
-} // namespace
 
 bool are_operations_watched() {
   const Audience *audience = current_audience.load(std::memory_order_acquire);

@@ -19,9 +19,10 @@ void announce(void (Observer::*event)(Parameters...), const Arguments &...argume
 
 bool are_operations_watched();
 
-/// Starts the observers that the settings and the attached tools ask for, once. They finish as the process
-/// exits.
+/// Starts the observers that the settings and the attached tools ask for, once.
 void start_observers();
+/// Has them write their reports.
+void finish_observers() noexcept;
 
 /// Sets LIBOMPTARGET_INFO's bits from now on.
 void set_log_bits(std::uint32_t bits);

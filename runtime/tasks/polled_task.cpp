@@ -13,15 +13,6 @@ constexpr std::chrono::microseconds moment(25);
 std::atomic<std::size_t> unfinished_tasks{0};
 std::atomic<bool> exiting{false};
 
-/// libomp can hang in its own shutdown if a task is queued again meanwhile. This runs before that, and from
-/// then on every task ends when it is next run. Only within a parallel region can there be a task that none
-/// but this thread would run, and there libomp does not shut down.
-[[gnu::destructor]] void end_deferral() {
-  exiting = true;
-  if (unfinished_tasks != 0 && !open_targets().empty() && omp_in_parallel() == 0)
-    wait_until([] { return unfinished_tasks == 0; });
-}
-
 class Deferred final : public FinishStep {
 public:
   Deferred(Device &device, QueuedConstruct queued) : device_(device), queued_(std::move(queued)) {}
@@ -48,6 +39,14 @@ private:
 };
 
 } // namespace
+
+/// Only within a parallel region can there be a task that none
+/// but this thread would run, and there libomp does not shut down.
+void end_deferral() {
+  exiting = true;
+  if (unfinished_tasks != 0 && !open_targets().empty() && omp_in_parallel() == 0)
+    wait_until([] { return unfinished_tasks == 0; });
+}
 
 void **find_task_handle() {
   if (settings().synchronous || settings().check) return nullptr;

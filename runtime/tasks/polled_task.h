@@ -16,4 +16,7 @@ void finish_or_defer(Device &device, QueuedConstruct &queued, void **handle);
 /// Clears the handle once its construct is over.
 void poll_task(void **handle);
 
+/// Waits for the tasks so far. From now on every task ends when it is next run.
+void end_deferral();
+
 } // namespace ferry

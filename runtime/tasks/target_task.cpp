@@ -25,6 +25,8 @@ void await_tasks_at_exit() {
       [&, last = graph.last_serial()] { return !graph.advances() || graph.is_complete_through(last); });
 }
 
+} // namespace
+
 class TaskList {
 public:
   void push(TargetTask &task, bool goes_first) {
@@ -48,8 +50,6 @@ private:
   std::deque<TargetTask *> tasks_;   // guarded by lock_
   std::atomic<bool> is_empty_{true}; // changed under lock_
 };
-
-} // namespace
 
 TaskGraph &task_graph() {
   static auto &graph = *new TaskGraph;

@@ -15,11 +15,6 @@ Device &device_at(int ordinal) {
   return machine().devices[ordinal];
 }
 
-int has_feature(const char *name, bool is_usual) {
-  const char *unusual = std::getenv("FAKE_CUDA_TOGGLE");
-  return is_usual != (unusual != nullptr && std::strstr(unusual, name) != nullptr) ? 1 : 0;
-}
-
 int attribute_of(const Device &device, CUdevice_attribute attribute) {
   switch (attribute) {
   case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return static_cast<int>(device.capability / 10);
@@ -68,6 +63,11 @@ void shut_down_at_exit() {
 }
 
 } // namespace
+
+int has_feature(const char *name, bool is_usual) {
+  const char *unusual = std::getenv("FAKE_CUDA_TOGGLE");
+  return is_usual != (unusual != nullptr && std::strstr(unusual, name) != nullptr) ? 1 : 0;
+}
 
 Device &current_device() {
   require(current != nullptr, CUDA_ERROR_INVALID_CONTEXT);

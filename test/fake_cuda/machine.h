@@ -112,4 +112,7 @@ void *reach(CUdeviceptr address, std::size_t size);
 /// The emulations of the kernels that Ferry's CUDA driver brings along.
 std::map<std::string, Emulation> copy_kernel_emulations();
 
+/// 1 or 0, by FAKE_CUDA_TOGGLE.
+int has_feature(const char *name, bool is_usual);
+
 } // namespace fake_cuda

@@ -125,6 +125,16 @@ CUresult cuMemHostRegister(void *pointer, std::size_t size, unsigned /*flags*/) 
   });
 }
 
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *pointer, unsigned /*flags*/) {
+  return call(__func__, [&] {
+    *address = reinterpret_cast<CUdeviceptr>(pointer);
+    const Allocation *allocation = find_allocation(*address, 1);
+    require(allocation != nullptr && !on_device(allocation->kind));
+    // Nothing is at that address. It only has to differ.
+    if (allocation->kind == Kind::registered && has_feature("host_pointers", true) == 0) *address |= CUdeviceptr{1} << 47U;
+  });
+}
+
 CUresult cuMemPrefetchAsync(CUdeviceptr address, std::size_t size, CUdevice /*to*/, CUstream /*stream*/) {
   return call(__func__, [&] {
     const Allocation *allocation = find_allocation(address, size);

@@ -21,37 +21,50 @@ protected:
     other_stream = context->create_stream();
     module = context->load(image);
     gate_kernel_ = module->find_function("wait_for_flag").value();
-    gate_ = new (pointer_to(allocate(MemoryKind::pinned, sizeof *gate_))) std::atomic<unsigned>(0);
+    gate_ = allocate_with(MemoryKind::device, Data(sizeof(unsigned)));
+    opener_ = context->create_stream();
+    // A GPU may run a copy only after a kernel that was launched earlier, so the host opens the gate where it can.
+    if (info().is_in_process) gate_ = allocate_with(MemoryKind::pinned, Data(sizeof(unsigned)));
   }
 
   void TearDown() override {
-    if (gate_ != nullptr) open_gate();
+    if (is_gate_closed_) open_gate();
+    opener_.reset();
     stream.reset();
     other_stream.reset();
     for (const auto &[kind, address] : allocations_) context->release(kind, address);
   }
 
-  const DeviceInfo &info() const { return driver->devices().front(); }
+  std::vector<MemoryKind> all_kinds() const {
+    return info().is_in_process ? std::vector{MemoryKind::device, MemoryKind::pinned, MemoryKind::managed} : std::vector{MemoryKind::device};
+  }
+
+  Address stage(const Data &data) {
+    const Address memory = staging_.emplace_back(context->allocate_staging(data.size()))->address;
+    std::memcpy(pointer_to(memory), data.data(), data.size());
+    return memory;
+  }
 
   Address allocate(MemoryKind kind, std::size_t size) {
     return allocations_.emplace_back(kind, context->allocate(kind, size)).second;
   }
 
   Address allocate_with(MemoryKind kind, const Data &data) {
-    const Address pinned = allocate(MemoryKind::pinned, data.size());
-    std::memcpy(pointer_to(pinned), data.data(), data.size());
-    if (kind == MemoryKind::pinned) return pinned;
     const Address memory = allocate(kind, data.size());
-    stream->copy({memory, pinned, data.size()});
+    stream->copy({memory, stage(data), data.size()});
     stream->synchronize();
     return memory;
   }
 
   Data read(Address address, std::size_t size) {
-    const Address pinned = allocate(MemoryKind::pinned, size);
-    stream->copy({pinned, address, size});
+    const Address staged = stage(Data(size));
+    stream->copy({staged, address, size});
+    return read_staged(staged, size);
+  }
+
+  Data read_staged(Address address, std::size_t size) {
     stream->synchronize();
-    return {pointer_to<std::uint8_t>(pinned), pointer_to<std::uint8_t>(pinned + size)};
+    return {pointer_to<std::uint8_t>(address), pointer_to<std::uint8_t>(address + size)};
   }
 
   std::uint64_t read_word(Address address) {
@@ -61,16 +74,20 @@ protected:
   }
 
   /// Keeps `stream` busy until `open_gate`. Meanwhile a GPU may be unable to allocate or free.
-  void close_gate() { stream->launch(gate_kernel_, {}, std::array{std::uint64_t{address_of(gate_)}}); }
-  void open_gate() { gate_->store(1); }
+  void close_gate() { is_gate_closed_ = true; stream->launch(gate_kernel_, {}, std::array{std::uint64_t{gate_}}); }
+  void open_gate() {
+    if (info().is_in_process) return pointer_to<std::atomic<unsigned>>(gate_)->store(1);
+    opener_->fill({gate_, 1}, 1);
+    opener_->synchronize();
+  }
 
   /// `runs` hold offsets, into two buffers of `size` bytes.
   void check_staged(Direction direction, std::vector<CopyRun> runs, std::size_t size) {
     const bool up = direction == Direction::to_device;
     const Data source = random_data(size, 1);
     Data expected = random_data(size, 2);
-    const Address from = allocate_with(up ? MemoryKind::pinned : MemoryKind::device, source);
-    const Address to = allocate_with(up ? MemoryKind::device : MemoryKind::pinned, expected);
+    const Address from = up ? stage(source) : allocate_with(MemoryKind::device, source);
+    const Address to = up ? allocate_with(MemoryKind::device, expected) : stage(expected);
     for (CopyRun &run : runs) {
       std::memcpy(&expected[run.to], &source[run.from], run.size);
       run = {to + run.to, from + run.from, run.size};
@@ -80,14 +97,14 @@ protected:
     if (runs.size() % 2 != 0) close_gate();
     stream->copy_staged(direction, runs);
     std::ranges::fill(runs, CopyRun{});
-    EXPECT_TRUE(same_data(read(to, size), expected));
+    EXPECT_TRUE(same_data(up ? read(to, size) : read_staged(to, size), expected));
   }
 
   /// `copy` holds offsets.
-  void check_strided(StridedCopy copy, Range window, MemoryKind to_kind, MemoryKind from_kind) {
+  void check_strided(StridedCopy copy, Range window) {
     const Data source = random_data(source_span(copy).end(), 3);
     Data expected = random_data(destination_span(copy).end() + 32, 4);
-    const Address to = allocate_with(to_kind, expected), from = allocate_with(from_kind, source);
+    const Address to = allocate_with(MemoryKind::device, expected), from = allocate_with(MemoryKind::device, source);
     const auto bytes = bytes_of(copy);
     for (const auto &[written, taken] : std::span(bytes).subspan(window.begin, window.size))
       expected[written] = source[taken];
@@ -98,6 +115,23 @@ protected:
     EXPECT_TRUE(same_data(read(to, expected.size()), expected));
   }
 
+  /// The same with the copy's other side in staging memory.
+  void check_strided_staged(Direction direction, StridedCopy copy, Range window) {
+    const bool up = direction == Direction::to_device;
+    Data device = random_data((up ? destination_span(copy) : source_span(copy)).end() + 32, 3);
+    Data dense = random_data(window.size + 32, 4);
+    const Address memory = allocate_with(MemoryKind::device, device), staged = stage(dense);
+    const auto bytes = bytes_of(copy);
+    for (std::size_t at = 0; at < window.size; ++at) {
+      const auto [to, from] = bytes[window.begin + at];
+      up ? device[to] = dense[at] : dense[at] = device[from];
+    }
+    (up ? copy.to : copy.from) += memory;
+    stream->copy_strided_staged(direction, copy, window, staged);
+    EXPECT_TRUE(same_data(read(memory, device.size()), device));
+    EXPECT_TRUE(same_data(read_staged(staged, dense.size()), dense));
+  }
+
   std::unique_ptr<Context> context;
   std::unique_ptr<Module> module;
   std::unique_ptr<Stream> stream, other_stream;
@@ -105,18 +139,19 @@ protected:
 private:
   std::vector<std::pair<MemoryKind, Address>> allocations_;
   Function gate_kernel_;
-  std::atomic<unsigned> *gate_ = nullptr;
+  Address gate_ = 0;
+  bool is_gate_closed_ = false;
+  std::unique_ptr<Stream> opener_;
+  std::vector<std::unique_ptr<Staging>> staging_;
 };
 
 FERRY_ON_EACH_DRIVER(DriverContract);
-
-constexpr std::array all_kinds{MemoryKind::device, MemoryKind::pinned, MemoryKind::managed};
 
 TEST_P(DriverContract, DescribesItsDevices) {
   EXPECT_FALSE(driver->description().empty());
   EXPECT_FALSE(info().name.empty());
   EXPECT_EQ(info().architecture,
-            GetParam() == Platform::cpu ? "x86-64" : "sm_" + std::to_string(info().compute_capability));
+            !info().is_gpu() ? "x86-64" : "sm_" + std::to_string(info().compute_capability));
   EXPECT_GE(info().multiprocessors, 1U);
   EXPECT_GE(info().threads_per_multiprocessor, info().warp_size);
   EXPECT_GT(context->free_memory(), 0U);
@@ -124,7 +159,7 @@ TEST_P(DriverContract, DescribesItsDevices) {
 }
 
 TEST_P(DriverContract, KnowsAnAllocationUntilItIsReleased) {
-  for (const MemoryKind kind : all_kinds)
+  for (const MemoryKind kind : all_kinds())
     for (const std::size_t size : {std::size_t{1}, std::size_t{1000}, 3 * mib + 1}) {
       SCOPED_TRACE(fmt::format("kind {}, {} bytes", static_cast<int>(kind), size));
       const Address address = context->allocate(kind, size);
@@ -158,19 +193,20 @@ TEST_P(DriverContract, AnswersAnImpossibleSizeWithZeroAndCarriesOn) {
 TEST_P(DriverContract, PinsTheProgramsMemoryOnce) {
   const Data data = random_data(mib, 1);
   const Range range{address_of(data.data()) + 3, 500 * kib};
-  ASSERT_TRUE(context->pin(range, true));
+  ASSERT_EQ(context->pin(range, true), info().is_in_process);
+  if (!info().is_in_process) return;
   EXPECT_FALSE(context->pin({range.begin + 100, range.size}, true));
   const MemoryInfo known = context->describe(range.begin + 7).value_or(MemoryInfo{});
   EXPECT_EQ(known.kind, MemoryKind::pinned);
   EXPECT_TRUE(known.range.contains(range));
-  EXPECT_TRUE(same_data(read(range.begin, range.size), Data(&data[3], &data[3 + range.size])));
+  EXPECT_TRUE(same_data(read(context->device_address(range.begin), range.size), Data(&data[3], &data[3 + range.size])));
   context->unpin(range.begin);
   EXPECT_FALSE(context->describe(range.begin));
 }
 
 TEST_P(DriverContract, CopiesBetweenAllKindsOfMemory) {
-  for (const MemoryKind to_kind : all_kinds)
-    for (const MemoryKind from_kind : all_kinds) {
+  for (const MemoryKind to_kind : all_kinds())
+    for (const MemoryKind from_kind : all_kinds()) {
       const Data source = random_data(5000, 1);
       Data expected = random_data(5000, 2);
       const Address to = allocate_with(to_kind, expected), from = allocate_with(from_kind, source);
@@ -224,9 +260,9 @@ TEST_P(DriverContract, CopiesStridesOfEveryUnit) {
     SCOPED_TRACE(fmt::format("units of {} bytes", unit));
     const StridedCopy copy{unit, 2 * unit, unit, 2, {{37, 3 * unit, 2 * unit}, {11, 120 * unit, 75 * unit}}};
     const Range whole{0, dense_size(copy)};
-    check_strided(copy, whole, MemoryKind::device, MemoryKind::pinned);
-    check_strided(copy, whole, MemoryKind::pinned, MemoryKind::device);
-    check_strided(copy, whole, MemoryKind::device, MemoryKind::device);
+    check_strided_staged(Direction::to_device, copy, whole);
+    check_strided_staged(Direction::to_host, copy, whole);
+    check_strided(copy, whole);
   }
 }
 
@@ -234,21 +270,21 @@ TEST_P(DriverContract, CopiesOnlyTheWindowOfAStridedCopy) {
   const StridedCopy copy{16, 32, 48, 3, {{5, 64, 48}, {4, 400, 320}, {3, 1600, 2000}}};
   for (const Range window : {Range{0, 1}, Range{16, 16}, Range{32, 1001}, Range{240, 960}, Range{2864, 16}}) {
     SCOPED_TRACE(fmt::format("{} bytes from {}", window.size, window.begin));
-    check_strided(copy, window, MemoryKind::device, MemoryKind::pinned);
+    check_strided_staged(Direction::to_device, copy, window);
   }
 }
 
 TEST_P(DriverContract, CopiesStridesOfTheLowestAndHighestRank) {
-  check_strided({1, 2, 777, 0}, {0, 777}, MemoryKind::device, MemoryKind::device);
+  check_strided({1, 2, 777, 0}, {0, 777});
   StridedCopy copy{0, 0, 2, StridedCopy::max_rank};
   copy.axes[0] = {3, 4, 2};
   copy.axes[StridedCopy::max_rank - 1] = {5, 20, 8};
-  check_strided(copy, {0, 30}, MemoryKind::device, MemoryKind::device);
+  check_strided(copy, {0, 30});
 }
 
 TEST_P(DriverContract, CopiesMoreUnitsThanTheDeviceHasThreads) {
   const StridedCopy copy{0, 1, 1, 1, {{400'001, 2, 3}}};
-  check_strided(copy, {0, dense_size(copy)}, MemoryKind::device, MemoryKind::device);
+  check_strided(copy, {0, dense_size(copy)});
 }
 
 TEST_P(DriverContract, FillsJustTheRange) {
@@ -274,7 +310,7 @@ TEST_P(DriverContract, AnEventPassesAfterTheWorkBeforeIt) {
 
 TEST_P(DriverContract, ABusyStreamDoesNotHoldUpAnother) {
   const auto event = context->create_event();
-  const Address from = allocate_with(MemoryKind::device, {7}), to = allocate_with(MemoryKind::pinned, {0});
+  const Address from = allocate_with(MemoryKind::device, {7}), to = stage({0});
   close_gate();
   stream->record(*event);
   other_stream->copy({to, from, 1});
@@ -286,7 +322,7 @@ TEST_P(DriverContract, ABusyStreamDoesNotHoldUpAnother) {
 TEST_P(DriverContract, AWaitKeepsThePointThatTheEventHadThen) {
   const auto event = context->create_event(), copied = context->create_event();
   const auto idle_stream = context->create_stream();
-  const Address from = allocate_with(MemoryKind::pinned, {7}), to = allocate_with(MemoryKind::pinned, {0});
+  const Address from = stage({7}), to = stage({0});
   const Address between = allocate_with(MemoryKind::device, {1});
   close_gate();
   stream->copy({between, from, 1});
@@ -306,6 +342,27 @@ TEST_P(DriverContract, WaitingForAnUnrecordedEventHoldsNothingUp) {
   const auto event = context->create_event();
   stream->wait(*event);
   EXPECT_TRUE(stream->finishes_within(10s));
+}
+
+TEST_P(DriverContract, ACountIsWrittenWhenTheStreamGetsThere) {
+  const Address count = stage(Data(sizeof(std::uint32_t)));
+  const auto &value = *pointer_to<std::atomic<std::uint32_t>>(count);
+  stream->write_count(count, 5);
+  stream->synchronize();
+  close_gate();
+  stream->write_count(count, 6);
+  EXPECT_FALSE(stream->finishes_within(100us));
+  EXPECT_EQ(value, 5U);
+  open_gate();
+  stream->synchronize();
+  EXPECT_EQ(value, 6U);
+}
+
+TEST_P(DriverContract, WhatNeedsOneAddressSpaceIsThereOrRefusedByName) {
+  EXPECT_EQ(context->sharing() != nullptr, info().is_in_process);
+  if (info().is_in_process) return;
+  EXPECT_TRUE(fails_with("remote device has no pinned", [&] { context->allocate(MemoryKind::pinned, 1); }));
+  EXPECT_TRUE(fails_with("remote device has no managed", [&] { context->allocate(MemoryKind::managed, 1); }));
 }
 
 TEST_P(DriverContract, FindsOnlyWhatTheImageHas) {
@@ -341,24 +398,25 @@ TEST_P(DriverContract, PassesArgumentsInOrderAndEachLoadHasItsOwnVariables) {
 }
 
 TEST_P(DriverContract, LaunchesTheGridWithItsSharedMemory) {
-  if (GetParam() == Platform::cpu) GTEST_SKIP() << "the CPU device's kernels make their own teams";
+  if (!info().is_gpu()) GTEST_SKIP() << "the CPU device's kernels make their own teams";
   const Function report_grid = module->find_function("report_grid").value();
-  auto &report = *pointer_to<std::array<unsigned, 7>>(allocate(MemoryKind::pinned, 28));
-  const std::array<std::uint64_t, 1> arguments{address_of(&report)};
+  std::array<unsigned, 7> report{};
+  const std::array<std::uint64_t, 1> arguments{allocate(info().is_in_process ? MemoryKind::pinned : MemoryKind::device, sizeof report)};
   for (const unsigned shared : {0, 1024, 60 * 1024}) {
     stream->launch(report_grid, {{2, 3, 4}, {5, 6, 7}, shared}, arguments);
-    stream->synchronize();
+    std::memcpy(report.data(), read(arguments[0], sizeof report).data(), sizeof report);
     EXPECT_EQ(report, (std::array<unsigned, 7>{2, 3, 4, 5, 6, 7, shared}));
   }
   EXPECT_TRUE(fails_with("launching 1x1x1 teams of 2048x1x1 threads",
-                         [&] { stream->launch(report_grid, {.threads = {2048, 1, 1}}, arguments); }));
+                         [&] { stream->launch(report_grid, {.threads = {2048, 1, 1}}, arguments); stream->synchronize(); }));
 }
 
 TEST_P(DriverContract, ServesSeveralThreads) {
   in_parallel(4, [&](std::size_t thread) {
     const auto own = context->create_stream();
     const Address device = context->allocate(MemoryKind::device, 64);
-    const Address host = context->allocate(MemoryKind::pinned, 64);
+    const auto staging = context->allocate_staging(64);
+    const Address host = staging->address;
     for (std::size_t round = 0; round < 50; ++round) {
       own->fill({device, 64}, 50 * thread + round);
       own->copy({host, device, 64});
@@ -366,7 +424,6 @@ TEST_P(DriverContract, ServesSeveralThreads) {
       EXPECT_EQ(pointer_to<std::uint8_t>(host)[63], 50 * thread + round);
     }
     context->release(MemoryKind::device, device);
-    context->release(MemoryKind::pinned, host);
   });
 }
 

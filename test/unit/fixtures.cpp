@@ -133,7 +133,7 @@ std::unique_ptr<Driver> open_test_simulator() {
 }
 
 void PrintTo(Platform platform, std::ostream *out) {
-  *out << std::array{"Cpu", "Sim", "StandIn", "Gpu"}.at(static_cast<std::size_t>(platform));
+  *out << std::array{"Cpu", "Sim", "StandIn", "Gpu", "Remote"}.at(static_cast<std::size_t>(platform));
 }
 
 void OnEachDriver::SetUp() {
@@ -143,6 +143,11 @@ void OnEachDriver::SetUp() {
   }
   if (GetParam() == Platform::sim) {
     if (!(driver = open_test_simulator())) GTEST_SKIP() << "this build has no translator";
+    return;
+  }
+  if (GetParam() == Platform::remote) {
+    const bool has_simulator = std::filesystem::exists(FERRY_TOOLS "/../lib/ferry/translate-ptx");
+    driver = connect_machine("'" FERRY_TOOLS "/ferry' serve", die)->open(has_simulator ? DriverKind::simulator : DriverKind::cpu, 2);
     return;
   }
   fake_cuda::Control *stand_in = fake_cuda::find_control();

@@ -49,7 +49,7 @@ Bytes test_image_for(const DeviceInfo &device);
 /// Null where the build has no translator.
 std::unique_ptr<Driver> open_test_simulator();
 
-enum class Platform : std::uint8_t { cpu, sim, stand_in, gpu };
+enum class Platform : std::uint8_t { cpu, sim, stand_in, gpu, remote };
 void PrintTo(Platform platform, std::ostream *out);
 
 /// Runs a suite on each driver. A case is skipped where its libcuda.so.1 is not the one that the loader
@@ -58,12 +58,14 @@ class OnEachDriver : public testing::TestWithParam<Platform> {
 protected:
   void SetUp() override;
 
+  const DeviceInfo &info() const { return driver->devices().front(); }
+
   std::unique_ptr<Driver> driver;
 };
 
 #define FERRY_ON_EACH_DRIVER(suite)                                                                          \
   INSTANTIATE_TEST_SUITE_P(, suite,                                                                          \
-                           testing::Values(Platform::cpu, Platform::sim, Platform::stand_in, Platform::gpu), \
+                           testing::Values(Platform::cpu, Platform::sim, Platform::stand_in, Platform::gpu, Platform::remote), \
                            testing::PrintToStringParamName())
 
 /// An event that passes when the test says so.
@@ -90,12 +92,6 @@ public:
   bool pin(Range range, bool is_writable) override { return real_->pin(range, is_writable); }
   void unpin(Address address) noexcept override { real_->unpin(address); }
   std::optional<MemoryInfo> describe(Address address) override { return real_->describe(address); }
-  std::unique_ptr<SharedMemory> create_shared(std::size_t size) override {
-    return real_->create_shared(size);
-  }
-  std::unique_ptr<SharedMemory> import_shared(Descriptor descriptor, std::size_t size) override {
-    return real_->import_shared(std::move(descriptor), size);
-  }
   std::unique_ptr<Stream> create_stream() override;
   std::unique_ptr<Event> create_event() override {
     auto event = std::make_unique<ManualEvent>();

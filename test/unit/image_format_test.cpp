@@ -15,7 +15,7 @@ ImageFormat identify_header(std::uint16_t machine, std::uint8_t abi_version, std
 }
 
 bool runs_on(const ImageFormat &format, unsigned capability) {
-  return format.runs_on({.compute_capability = capability});
+  return format.runs_on({.code = capability != 0 ? DeviceCode::cubin : DeviceCode::x86_64, .compute_capability = capability});
 }
 
 TEST(ImageFormat, ReadsBothCubinHeaders) {

@@ -142,15 +142,12 @@ struct Buffer {
   Buffer(Rig &owner, const Data &data)
       : rig(owner), lane(*rig.context, rig.memory), batch(*rig.context),
         range{rig.memory.allocate(MemoryKind::device, data.size()), data.size()},
-        mirror(rig.memory.allocate(MemoryKind::pinned, data.size())) {
+        staging(rig.context->allocate_staging(data.size())), mirror(staging->address) {
     std::memcpy(pointer_to(mirror), data.data(), data.size());
     lane.stream().copy({range.begin, mirror, range.size});
     lane.synchronize();
   }
-  ~Buffer() {
-    rig.memory.release(range.begin);
-    rig.memory.release(mirror);
-  }
+  ~Buffer() { rig.memory.release(range.begin); }
 
   DeviceRange part(std::size_t offset, std::size_t size) const {
     return {range, {range.begin + offset, size}};
@@ -166,6 +163,7 @@ struct Buffer {
   Lane lane;
   Batch batch;
   Range range;
+  std::unique_ptr<Staging> staging;
   Address mirror;
 };
 
@@ -257,6 +255,7 @@ TEST_P(Transfer, UploadsInFlightKeepTheirStaging) {
 }
 
 TEST_P(Transfer, PinnedMemoryIsNotStaged) {
+  if (!info().is_in_process) GTEST_SKIP() << "it has no pinned memory";
   Rig rig(*driver, mib, 0);
   const Data data = random_data(mib, 1);
   Buffer source(rig, data), buffer(rig, Data(mib));

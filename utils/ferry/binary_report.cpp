@@ -4,6 +4,7 @@
 #include "plugin/drivers/platforms.h"
 #include "runtime/device/contract.h"
 #include "support/process.h"
+#include "utils/ferry/installation.h"
 #include "utils/ferry/mapped_file.h"
 
 #include <cstring>
@@ -78,7 +79,7 @@ int examine_binary(const std::string &name) {
   std::vector<DeviceInfo> gpus;
   std::string no_gpu;
   try {
-    gpus = open_cuda_driver()->devices();
+    gpus = chosen_machine(library_folder())->open(DriverKind::gpu, 1)->devices();
     no_gpu = fmt::format("the GPU is {}", gpus.front().architecture);
   } catch (const Error &error) {
     no_gpu = error.what();

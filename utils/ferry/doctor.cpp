@@ -4,6 +4,7 @@
 #include "plugin/drivers/platforms.h"
 #include "support/process.h"
 #include "support/scratch_folder.h"
+#include "support/settings.h"
 #include "support/text.h"
 #include "utils/ferry/installation.h"
 
@@ -45,10 +46,32 @@ void run_own_kernel(Driver &driver, int ordinal) {
   if (received.back() != sent.at(sent.size() - 2)) fail("a kernel gave a wrong result");
 }
 
-bool examine_gpus() {
+/// Null if there is no connection.
+std::unique_ptr<Machine> examine_connection() try {
+  std::unique_ptr<Machine> machine = chosen_machine(library_folder());
+  if (settings().remote.empty()) return machine;
+  const std::unique_ptr<Driver> driver = machine->open(DriverKind::cpu, 1);
+  Device device(*driver, 0);
+  std::vector<char> data(8 * mib);
+  const Range memory{device.memory().allocate(MemoryKind::device, data.size()), data.size()};
+  const auto seconds_to_upload = [&](std::size_t size) {
+    const Clock::time_point start = Clock::now();
+    device.copy(Direction::to_device, {memory, {memory.begin, size}}, address_of(data.data()));
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  };
+  const double round_trip = std::min({seconds_to_upload(1), seconds_to_upload(1), seconds_to_upload(1)});
+  const double rate = static_cast<double>(data.size()) / std::min(seconds_to_upload(data.size()), seconds_to_upload(data.size()));
+  report(true, "remote", fmt::format("{} answers in {}, and takes {:.0f} MB/s", machine->name(), format_seconds(round_trip), rate / 1e6));
+  return machine;
+} catch (const Error &error) {
+  report(false, "remote", error.what(), "check that the login works by itself, and give the full path of 'ferry' on that machine");
+  return nullptr;
+}
+
+bool examine_gpus(Machine &machine) {
   std::unique_ptr<Driver> driver;
   try {
-    driver = open_cuda_driver();
+    driver = machine.open(DriverKind::gpu, 1);
     report(true, "driver", driver->description());
   } catch (const Error &error) {
     const std::string_view cause = error.what();
@@ -114,7 +137,9 @@ int examine_machine() {
         report(gpu.succeeded && toolkit != "none", "toolkit", gpu.succeeded ? toolkit : gpu.output,
                "install a CUDA toolkit and set CUDA_HOME; if Ferry was built without one, build it again");
   }
-  const bool has_gpu = examine_gpus();
+  const std::unique_ptr<Machine> machine = examine_connection();
+  if (!machine) return 1;
+  const bool has_gpu = examine_gpus(*machine);
   const bool buildable =
       has_compiler && (has_toolkit || capture({wrapper, "--print-offload-config"}).succeeded);
   return buildable && try_program(has_toolkit && has_gpu) && has_toolkit && has_gpu ? 0 : 1;

@@ -20,7 +20,7 @@ void print_devices(const Driver &driver) {
   for (const DeviceInfo &device : driver.devices()) {
     std::cout << fmt::format("  device {}: {}, {}, {}", ordinal++, device.name, device.architecture,
                              format_size(device.memory));
-    if (device.compute_capability != 0) std::cout << ", " << device.multiprocessors << " multiprocessors";
+    if (device.is_gpu()) std::cout << ", " << device.multiprocessors << " multiprocessors";
     std::cout << (device.reaches_host_memory           ? ", unified shared memory\n"
                   : !device.reaches_registered_memory ? ", no unified shared memory\n"
                   : device.migrates_on_demand         ? ", unified shared memory through Ferry's heap\n"
@@ -28,26 +28,14 @@ void print_devices(const Driver &driver) {
   }
 }
 
-void print_gpus() {
-  std::cout << "\nGPU\n";
-  try {
-    print_devices(*open_cuda_driver());
-  } catch (const Error &error) {
-    std::cout << "  none: " << error.what() << '\n';
-  }
-}
-
-void print_cpu_devices(std::size_t count) {
-  std::cout << "\nCPU device\n";
-  print_devices(*open_cpu_driver(count));
-}
-
-void print_simulated_gpus(std::size_t count) {
-  std::cout << "\nSimulator\n";
-  try {
-    print_devices(*open_simulator(count, library_folder()));
-  } catch (const Error &error) {
-    std::cout << "  none: " << error.what() << '\n';
+void print_drivers(Machine &machine, std::size_t device_count) {
+  for (const auto &[kind, title] : driver_kinds) {
+    std::cout << '\n' << title << '\n';
+    try {
+      print_devices(*machine.open(kind, device_count));
+    } catch (const Error &error) {
+      std::cout << "  none: " << error.what() << '\n';
+    }
   }
 }
 
@@ -78,9 +66,7 @@ void print_settings(const Settings &values) {
 int run_info() {
   const Settings &values = settings();
   std::cout << "Ferry " FERRY_VERSION "\n";
-  print_gpus();
-  print_cpu_devices(values.cpu_devices);
-  print_simulated_gpus(values.cpu_devices);
+  print_drivers(*chosen_machine(library_folder()), values.cpu_devices);
   const bool compilers_work = print_compilers();
   print_settings(values);
   return compilers_work ? 0 : 1;

@@ -6,6 +6,7 @@
 #include "utils/ferry/info.h"
 #include "utils/ferry/report.h"
 #include "utils/ferry/run.h"
+#include "utils/ferry/serve.h"
 #include "utils/ferry/settings_table.h"
 
 #include <CLI/CLI.hpp>
@@ -14,6 +15,14 @@
 #include <span>
 
 namespace {
+
+void add_remote_option(CLI::App &command) {
+  command
+      .add_option_function<std::string>(
+          "--remote", [](const std::string &address) { ferry::use_remote(address); },
+          "Use another machine's devices, through a command that runs 'ferry serve' there, or through its socket")
+      ->type_name("COMMAND|SOCKET");
+}
 
 CLI::App *add_run(CLI::App &app, ferry::RunOptions &options) {
   CLI::App *run =
@@ -29,6 +38,7 @@ CLI::App *add_run(CLI::App &app, ferry::RunOptions &options) {
   run->add_flag("--check", options.check, "Look for mapping bugs, and exit with 1 if there are any");
   run->add_flag("--unified-memory", options.unified_memory,
                 "Load Ferry's heap, for a library or a child process that requires unified shared memory");
+  add_remote_option(*run);
   return run->prefix_command();
 }
 
@@ -62,7 +72,12 @@ int main(int argc, char **argv) try {
   CLI::App *doctor =
       app.add_subcommand("doctor", "Check the compiler, toolkit, driver and GPU, or one program's images");
   doctor->add_option("PROGRAM", binary, "An executable or shared library");
-  const CLI::App *info = app.add_subcommand("info", "Show the devices, drivers, compilers and settings");
+  add_remote_option(*doctor);
+  CLI::App *info = app.add_subcommand("info", "Show the devices, drivers, compilers and settings");
+  add_remote_option(*info);
+  std::string socket;
+  CLI::App *serve = app.add_subcommand("serve", "Lend this machine's devices to 'ferry run --remote', through standard input and output");
+  const CLI::Option *listens = serve->add_option("--socket", socket, "Serve this user's programs at a Unix socket instead")->type_name("PATH");
   const CLI::App *settings =
       app.add_subcommand("settings", "Explain every environment variable, in Markdown");
 
@@ -74,6 +89,8 @@ int main(int argc, char **argv) try {
   if (run->parsed()) return start_run(*run, run_options, {dashes, words.end()});
   if (report->parsed()) return ferry::print_report(profiles);
   if (doctor->parsed()) return binary.empty() ? ferry::examine_machine() : ferry::examine_binary(binary);
+  if (*listens) ferry::serve_socket(socket);
+  if (serve->parsed()) return ferry::serve_standard_streams();
   if (info->parsed()) return ferry::run_info();
   if (settings->parsed()) return ferry::print_settings_table();
   std::cerr << app.help();

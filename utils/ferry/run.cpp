@@ -68,6 +68,14 @@ bool requires_unified_memory(const std::filesystem::path &program) try {
 
 } // namespace
 
+void use_remote(const std::string &address) {
+  if (address.empty()) fail("--remote needs a command, such as 'ssh HOST ferry serve', or the path of a socket");
+  // The program may change its folder before it connects.
+  std::error_code ignored;
+  const bool is_socket = std::filesystem::is_socket(address, ignored);
+  setenv("FERRY_REMOTE", (is_socket ? "unix:" + std::filesystem::absolute(address).string() : address).c_str(), 1);
+}
+
 int run_program(const RunOptions &options) {
   const auto library = library_folder() / "libomptarget.so.19.1";
   if (!exists(library)) fail("{} is missing; build Ferry first", library.string());

@@ -16,4 +16,7 @@ struct RunOptions {
 /// Becomes the program. Returns only if that cannot be started, with the status that a shell would give.
 int run_program(const RunOptions &options);
 
+/// Sets FERRY_REMOTE, for this process and the programs that it runs.
+void use_remote(const std::string &address);
+
 } // namespace ferry

@@ -40,8 +40,12 @@ CopyKernels::CopyKernels(Loader loader, const DeviceInfo &info)
     : loader_(std::move(loader)),
       max_blocks_(std::size_t{info.multiprocessors} * info.threads_per_multiprocessor / copy_block_threads) {
   for (const EmbeddedImage *image = ferry_copy_images; image[1].size != 0; ++image)
-    if (const Bytes cubin{image->data, image->size}; identify_image(cubin).runs_on(info))
-      std::call_once(loaded_, [&] { load(cubin); });
+    if (const Bytes cubin{image->data, image->size}; identify_image(cubin).runs_on(info)) try {
+        ensure_loaded(cubin);
+      } catch (const Error &) {
+        // A driver that is older than the toolkit refuses its cubins.
+        ensure_loaded();
+      }
 }
 
 void CopyKernels::load(Bytes image) {
@@ -52,8 +56,11 @@ void CopyKernels::load(Bytes image) {
   strided_ = module_->find_function("ferry_copy_strided").value();
 }
 
-void CopyKernels::ensure_loaded() {
-  std::call_once(loaded_, [this] { load(portable_image()); });
+void CopyKernels::ensure_loaded(Bytes image) {
+  if (is_loaded_.load(std::memory_order_acquire)) return;
+  const std::lock_guard lock(loading_);
+  if (!is_loaded_) load(image.empty() ? portable_image() : image);
+  is_loaded_ = true;
 }
 
 template <unsigned Capacity>

@@ -2,6 +2,7 @@
 
 #include "plugin/drivers/driver.h"
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 
@@ -38,13 +39,15 @@ public:
 
 private:
   void load(Bytes image);
-  void ensure_loaded();
+  /// Without an image, from the PTX.
+  void ensure_loaded(Bytes image = {});
   template <unsigned Capacity>
   void launch_runs(const Function &kernel, KernelQueue &queue, std::span<const CopyRun> runs);
 
   Loader loader_;
   std::size_t max_blocks_;
-  std::once_flag loaded_;
+  std::mutex loading_;
+  std::atomic<bool> is_loaded_{false}; // set under loading_, after what follows
   // These are written once, under loaded_.
   std::unique_ptr<Module> module_;
   Function few_, many_, signalling_, strided_;

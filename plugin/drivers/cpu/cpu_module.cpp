@@ -4,6 +4,7 @@
 #include "support/files.h"
 #include "support/imports.h"
 #include "support/loaded_objects.h"
+#include "support/settings.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -18,6 +19,14 @@ bool imports_output(Bytes image) {
   return ElfFile(image).imports_any({"printf", "fprintf", "__printf_chk", "__fprintf_chk", "puts", "fputs",
                                      "putchar", "putc", "fputc", "fwrite"});
 }
+
+template <int Value> int constant() { return Value; }
+
+/// A function that returns `value`, which is below the most CPU devices there can be.
+template <int... Values> void *returning(int value, std::integer_sequence<int, Values...> /*all*/) {
+  return reinterpret_cast<void *>(std::array{&constant<Values>...}.at(value));
+}
+void *returning(int value) { return returning(value, std::make_integer_sequence<int, most_cpu_devices>{}); }
 
 class CpuModule final : public Module {
 public:
@@ -44,8 +53,9 @@ public:
     return Range{address_of(variable), static_cast<const Elf64_Sym *>(symbol)->st_size};
   }
 
-  void replace_import(std::string_view name, void *replacement) override {
-    redirect_import(library_.handle(), name, replacement);
+  void define_constant(const std::string &name, int value) override {
+    if (value < 0 || value >= most_cpu_devices) fail("{} is not the number of a CPU device", value);
+    redirect_import(library_.handle(), name, returning(value));
   }
 
 private:

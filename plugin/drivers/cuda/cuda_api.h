@@ -39,6 +39,7 @@ extern "C" CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstr
   X(cuMemHostAlloc)                                                                                          \
   X(cuMemFreeHost)                                                                                           \
   X(cuMemHostRegister)                                                                                       \
+  X(cuMemHostGetDevicePointer) \
   X(cuMemHostUnregister)                                                                                     \
   X(cuMemGetAllocationGranularity)                                                                           \
   X(cuMemCreate)                                                                                             \
@@ -110,17 +111,23 @@ struct Gpu {
   const Api &api;
   CUdevice device;
   CUcontext context;
+  /// See `DeviceInfo`. The driver must then know of each wait.
+  bool locks_managed_memory = false;
 };
 
-/// Makes a GPU's context current for a scope, and then gives the thread back the one it had.
+/// The context that Ferry has left current in this thread. While that is still current, the program is taken not
+/// to have chosen one.
+constinit inline thread_local CUcontext context_left_current = nullptr;
+
+/// Makes a GPU's context current for a scope, and then gives the thread back the one it had, if any.
 class Current {
 public:
   explicit Current(const Gpu &gpu) noexcept : api_(gpu.api) {
     // Failures are left to the call that follows, which reports them with its own action.
     if (api_.cuCtxGetCurrent(&before_) != CUDA_SUCCESS || before_ == gpu.context) return;
     api_.cuCtxSetCurrent(gpu.context);
-    // To CUDA, a thread without a context is on device 0. That context can stay, which spares the switch.
-    restore_ = before_ != nullptr || gpu.device != 0;
+    restore_ = before_ != nullptr;
+    if (!restore_) context_left_current = gpu.context;
   }
   Current(const Current &) = delete;
   Current &operator=(const Current &) = delete;

@@ -15,23 +15,24 @@ namespace {
 /// Holds a reference to the primary context, whose flags it leaves as the program set them.
 class PrimaryContext : Resource {
 public:
-  PrimaryContext(const Api &api, CUdevice device) : gpu{api, device, nullptr} {
+  PrimaryContext(const Api &api, CUdevice device, const DeviceInfo &info) : gpu{api, device, nullptr, info.locks_managed_memory()} {
     api.check(api.cuDevicePrimaryCtxRetain(&gpu.context, device), "opening the GPU");
   }
   ~PrimaryContext() override {
     CUcontext current = nullptr;
     if (gpu.api.cuCtxGetCurrent(&current) == CUDA_SUCCESS && current == gpu.context)
       gpu.api.cuCtxSetCurrent(nullptr);
+    if (context_left_current == gpu.context) context_left_current = nullptr;
     gpu.api.cuDevicePrimaryCtxRelease(gpu.device);
   }
 
   Gpu gpu;
 };
 
-class CudaContext final : public Context {
+class CudaContext final : public Context, Sharing {
 public:
   CudaContext(const Api &api, CUdevice device, const DeviceInfo &info)
-      : primary_(api, device), gpu_(primary_.gpu), api_(api),
+      : primary_(api, device, info), gpu_(primary_.gpu), api_(api),
         kernels_([this](Bytes image) { return load_module(gpu_, image); }, info) {
     const Current current(gpu_);
     if (const auto size = settings().stack_size)
@@ -86,6 +87,13 @@ public:
     api_.cuMemHostUnregister(pointer_to(address));
   }
 
+  Address device_address(Address pinned) override {
+    const Current current(gpu_);
+    CUdeviceptr address = 0;
+    api_.check(api_.cuMemHostGetDevicePointer(&address, pointer_to(pinned), 0), "finding pinned memory on the GPU");
+    return address;
+  }
+
   std::optional<MemoryInfo> describe(Address address) override {
     const Current current(gpu_);
     unsigned type = 0, managed = 0;
@@ -109,6 +117,7 @@ public:
     return MemoryInfo{kind, range, ordinal};
   }
 
+  Sharing *sharing() override { return this; }
   std::unique_ptr<SharedMemory> create_shared(std::size_t size) override {
     return create_shared_memory(gpu_, size);
   }
@@ -129,6 +138,15 @@ public:
   }
 
   Native native() override { return {gpu_.device, gpu_.context}; }
+
+  void make_current() override {
+    CUcontext current = nullptr;
+    if (context_left_current == gpu_.context || api_.cuCtxGetCurrent(&current) != CUDA_SUCCESS) return;
+    if (current != nullptr && current != context_left_current)
+      context_left_current = nullptr;
+    else
+      api_.cuCtxSetCurrent(context_left_current = gpu_.context);
+  }
 
   std::unique_ptr<Stream> create_stream() override { return make_stream(gpu_, kernels_); }
   std::unique_ptr<Event> create_event() override {

@@ -56,8 +56,10 @@ private:
     api_.check(api_.cuDeviceTotalMem(&memory, device), "reading a GPU's memory size");
     const unsigned capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                                 attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    const std::string digits = uuid_digits(device);
     return {.name = name.data(),
             .architecture = fmt::format("sm_{}", capability),
+            .code = DeviceCode::cubin,
             .compute_capability = capability,
             .memory = memory,
             .multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
@@ -66,13 +68,15 @@ private:
             .reaches_host_memory = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
             .reaches_registered_memory = attribute(CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) != 0,
             .migrates_on_demand = attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0,
-            .identity = identify(device)};
+            .identity = "GPU " + digits,
+            .uuid = fmt::format("GPU-{}-{}-{}-{}-{}", digits.substr(0, 8), digits.substr(8, 4), digits.substr(12, 4),
+                                digits.substr(16, 4), digits.substr(20))};
   }
 
-  std::string identify(CUdevice device) const {
+  std::string uuid_digits(CUdevice device) const {
     CUuuid uuid{};
     api_.check(api_.cuDeviceGetUuid(&uuid, device), "reading a GPU's UUID");
-    std::string text = "GPU ";
+    std::string text;
     for (const char byte : uuid.bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
     return text;
   }

@@ -21,7 +21,7 @@ void raise_limit(const Api &api, CUlimit limit, std::size_t wanted) {
     api.cuCtxSetLimit(limit, wanted);
 }
 
-/// For a GPU that is newer than the cubin. The driver keeps what it compiles in its cache.
+/// For a GPU that is newer than the cubin, or a driver that is older. The driver keeps what it compiles in its cache.
 CUmodule compile_and_load(const Api &api, std::span<const std::string_view> modules) {
   std::array<char, 2048> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -55,12 +55,12 @@ public:
     if (allocates_ && !settings().heap_size) raise_limit(api_, CU_LIMIT_MALLOC_HEAP_SIZE, default_heap_size);
     raise_limit(api_, CU_LIMIT_STACK_SIZE, choose_unbounded_stack(image));
     const CUresult result = api_.cuModuleLoadData(&module_, image.data());
-    if (const auto modules = attached_ptx(image);
-        result == CUDA_ERROR_NO_BINARY_FOR_GPU && !modules.empty()) {
+    const bool is_refused = result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU;
+    if (const auto modules = attached_ptx(image); is_refused && !modules.empty()) {
       module_ = compile_and_load(api_, modules);
       return;
     }
-    if (result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU)
+    if (is_refused)
       fail("the NVIDIA driver refused the GPU image: {}. A driver that is older than the CUDA toolkit does "
            "this",
            api_.explain(result));

@@ -144,7 +144,7 @@ public:
     if (!spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == ticket_; }))
       return false;
     last_ = Last::other;
-    if (!unflushed_printf_) return true;
+    if (!unflushed_printf_ && !gpu_.locks_managed_memory) return true;
     api_.check(api_.cuStreamSynchronize(stream_), device_work);
     unflushed_printf_ = false;
     return true;

@@ -1,6 +1,8 @@
 #include "plugin/drivers/cuda/late_teardown.h"
 
+#include "plugin/drivers/platforms.h"
 #include "support/imports.h"
+#include "support/settings.h"
 
 #include <cxxabi.h>
 
@@ -26,7 +28,7 @@ int hold_handler(void (*function)(void *), void *argument, void * /*library*/) {
   return 0;
 }
 
-[[gnu::destructor]] void run_held_handlers() {
+void run_held_handlers() {
   for (Handler *handler = latest.exchange(nullptr); handler != nullptr;) {
     const Handler held = *handler;
     delete handler;
@@ -44,8 +46,10 @@ void finalize(void *library) {
 } // namespace
 
 void postpone_teardown(void *libcuda) {
-  if (redirect_import(libcuda, "__cxa_atexit", reinterpret_cast<void *>(hold_handler)) != nullptr)
+  if (settings().late_teardown && redirect_import(libcuda, "__cxa_atexit", reinterpret_cast<void *>(hold_handler)) != nullptr)
     redirect_import(libcuda, "__cxa_finalize", reinterpret_cast<void *>(finalize));
 }
 
 } // namespace ferry::cuda
+
+void ferry::end_cuda_driver() { cuda::run_held_handlers(); }

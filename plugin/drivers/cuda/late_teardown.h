@@ -7,7 +7,7 @@ namespace ferry::cuda {
 /// `cuInit` registers an exit handler that shuts the driver down. As Ferry calls it at the first offload,
 /// that handler would run before the destructor of any object built earlier, and a destructor that copies
 /// results back would find no device. So the handlers that libcuda registers from now on are held, and run
-/// when Ferry itself is finalised, which is after every library that uses it.
+/// by `end_cuda_driver`. FERRY_LATE_TEARDOWN=off leaves libcuda as it is.
 void postpone_teardown(void *libcuda);
 
 } // namespace ferry::cuda

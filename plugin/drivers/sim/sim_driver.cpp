@@ -127,14 +127,14 @@ public:
       : translator_(libraries / "ferry/translate-ptx"),
         devices_(device_count, {.name = "Simulated H100",
                                 .architecture = fmt::format("sm_{}", limits::compute_capability),
+                                .code = DeviceCode::attached_ptx,
                                 .compute_capability = limits::compute_capability,
                                 .memory = memory_.capacity(),
                                 .multiprocessors = limits::multiprocessors,
                                 .threads_per_multiprocessor = limits::threads_per_multiprocessor,
                                 .warp_size = warp_size,
                                 .reaches_registered_memory = true,
-                                .migrates_on_demand = true,
-                                .needs_ptx = true}) {
+                                .migrates_on_demand = true}) {
     if (access(translator_.c_str(), X_OK) != 0)
       fail("the simulator's translator, {}, is missing", translator_.string());
     for (std::size_t ordinal = 0; ordinal < device_count; ++ordinal)

@@ -17,6 +17,7 @@ def main() -> int:
     parser.add_argument("filter", nargs="?", default=".", help="a regular expression for test names")
     parser.add_argument("-j", "--jobs", type=int, default=min(8, len(os.sched_getaffinity(0))))
     parser.add_argument("--seconds", type=int, default=60, help="the time limit of each program")
+    parser.add_argument("--remote", metavar="COMMAND|SOCKET", help="use the devices of this server")
     options = parser.parse_args()
 
     root = Path(__file__).resolve().parent
@@ -27,6 +28,7 @@ def main() -> int:
             f"-Ddevice={options.device}",
             f"-Dseconds={options.seconds}",
             f"--filter={options.filter}",
+            *([f"-Dremote={options.remote}"] if options.remote else []),
             str(root),
         ]
         status = subprocess.call([*lit, f"--workers={options.jobs}", f"--output={report}", *selection])

@@ -120,6 +120,9 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     config.environment["FERRY_SIM_CACHE"] = str(site.programs / "translations")
     if "CUDA_VISIBLE_DEVICES" in os.environ:
         config.environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
+    if "remote" in params:
+        config.environment["FERRY_REMOTE"] = params["remote"] or f"{quote(str(site.tools / 'ferry'))} serve"
+        config.available_features.add("remote")
     if "jitter" in params:
         config.environment["FERRY_CPU_JITTER"] = params["jitter"]
 

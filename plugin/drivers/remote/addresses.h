@@ -1,0 +1,29 @@
+// Keeps a remote device's addresses apart from the program's. Otherwise a device pointer could be taken for a
+// host pointer into a mapped array, and be translated.
+#pragma once
+
+#include "support/range_map.h"
+
+#include <mutex>
+
+namespace ferry::remote {
+
+/// Linux gives a program none of these addresses before it has tens of terabytes of others.
+constexpr Range server_window = Range::between(0x3800'0000'0000, 0x4000'0000'0000);
+
+/// For the server: reserves the free addresses outside the window, so that its new memory lies inside. That
+/// can fail, as under `ulimit -v`, and a driver may choose low addresses itself.
+void confine_to_window();
+
+/// For the client. Thread-safe.
+class AddressClaims {
+public:
+  /// Makes sure that this process has no memory there, now or later. Throws if it has some.
+  void claim(Range device_memory);
+
+private:
+  std::mutex mutex_;
+  RangeMap<> reserved_; // guarded by mutex_
+};
+
+} // namespace ferry::remote

@@ -1,0 +1,102 @@
+// Frames over a pair of byte streams. Each side first sends a line with its version. After that a frame is a
+// zero byte, which is a heartbeat, or a byte of 1, two sizes of 32 bits, a message and its payload.
+#pragma once
+
+#include "support/descriptor.h"
+#include "support/elf_file.h"
+#include "support/range.h"
+#include "support/shared_value.h"
+#include "support/waiting.h"
+
+#include <mutex>
+#include <vector>
+
+namespace ferry::remote {
+
+constexpr std::size_t protocol_version = 1;
+
+/// After either of these the channel is of no more use. They are not Errors, so that nothing takes one for
+/// the failure of a single call.
+class BrokenChannel : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+/// The other side has sent what it must not.
+class Violation : public BrokenChannel {
+public:
+  using BrokenChannel::BrokenChannel;
+};
+
+template <class... Args> [[noreturn, gnu::cold]] void violate(fmt::format_string<Args...> text, Args &&...args) {
+  throw Violation(fmt::format(text, std::forward<Args>(args)...));
+}
+
+/// One thread at a time may read, and any may write.
+class Channel {
+public:
+  /// So that two writers cannot wait for each other, one side `reads_while_blocked`. There, only the reading
+  /// thread may queue and flush.
+  Channel(Descriptor input, Descriptor output, bool reads_while_blocked);
+
+  void send_greeting();
+  struct Greeting {
+    /// Empty if the input has ended, or has had too much other text.
+    std::optional<std::size_t> version;
+    /// What came before it, such as a login banner.
+    std::string other_text;
+  };
+  /// Empty if it is not there by then.
+  std::optional<Greeting> read_greeting(std::optional<Clock::duration> patience);
+
+  /// It may be held back until `flush`, but the payload is not used after the call.
+  void queue(Bytes message, std::span<const Range> payload = {});
+  void flush();
+  /// Whether a frame may have been sent in part, by this process or a child that it has forked. Once that child
+  /// has died, further bytes would be taken for the rest of the frame.
+  bool is_within_frame() const { return *is_within_frame_; }
+
+  /// Whether a frame has begun to arrive: among the bytes that have been taken in, or after taking in what can be
+  /// had without waiting.
+  bool has_buffered_frame();
+  bool has_frame();
+  /// May return early.
+  void await_input(std::optional<Clock::duration> limit = {});
+  /// The bytes last until the next frame is read, which must not be before all of the payload has been.
+  Bytes read_message();
+  std::size_t payload_left() const { return payload_left_; }
+  void read_payload(Range destination);
+  /// Its memory grows only as the bytes arrive, whatever size the frame claims.
+  std::string read_whole_payload();
+  /// Takes in what has arrived, and handles none of it. False at the end of the input.
+  bool take_in();
+
+  /// For any thread. None of these waits.
+  void send_heartbeat();
+  std::uint64_t bytes_received() const { return received_.load(std::memory_order_relaxed); }
+  bool has_unread_input() const;
+  int input() const { return input_.get(); }
+
+private:
+  /// 0 if nothing is there yet, and empty at the end.
+  std::optional<std::size_t> receive(Range destination);
+  void read_exactly(Range destination);
+  /// The caller holds `write_mutex_`.
+  void write_out(Range more);
+  void await_room();
+
+  const Descriptor input_, output_;
+  const bool reads_while_blocked_, writes_to_socket_;
+
+  std::mutex write_mutex_;
+  std::vector<char> held_back_; // guarded by write_mutex_
+  SharedValue<std::atomic<bool>> is_within_frame_; // changed under write_mutex_
+
+  // Of the reading thread.
+  std::vector<char> buffer_;
+  std::size_t buffer_begin_ = 0, buffer_end_ = 0, payload_left_ = 0;
+  std::vector<std::byte> message_;
+
+  std::atomic<std::uint64_t> received_{0};
+};
+
+} // namespace ferry::remote

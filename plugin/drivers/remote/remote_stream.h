@@ -1,0 +1,36 @@
+#pragma once
+
+#include "plugin/drivers/address_space.h"
+#include "plugin/drivers/remote/addresses.h"
+#include "plugin/drivers/remote/connection.h"
+
+namespace ferry::remote {
+
+/// What all of a client's drivers and devices share.
+struct Client {
+  Client(const std::string &address, Machine::LossHandler on_loss) : connection(address, on_loss) {}
+
+  Connection connection;
+  AddressClaims claims;
+  /// The server's memory. Any other address is the host's.
+  AddressSpace device_memory;
+};
+
+/// An object of the server's, which lives as long as this.
+class Proxy {
+public:
+  Proxy(Client &owner, Handle number) : client(owner), connection(owner.connection), handle(number) {}
+  Proxy(const Proxy &) = delete;
+  Proxy &operator=(const Proxy &) = delete;
+  ~Proxy() { connection.send(wire::CreateClose, handle); }
+
+  Client &client;
+  Connection &connection;
+  const Handle handle;
+};
+
+std::unique_ptr<Stream> make_stream(Client &client, Handle device);
+std::unique_ptr<Event> make_event(Client &client, Handle device);
+std::unique_ptr<Timer> make_timer(Client &client, Handle device);
+
+} // namespace ferry::remote

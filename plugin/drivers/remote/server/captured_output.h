@@ -1,0 +1,25 @@
+#pragma once
+
+#include "plugin/drivers/remote/messages.h"
+
+namespace ferry::remote {
+
+/// Keeps what a server's process writes to its standard output and error, for the client. It uses files in
+/// memory, since a pipe could fill while the thread that has to empty it is the one that writes. A parent can go
+/// on where its child has stopped.
+class CapturedOutput {
+public:
+  CapturedOutput();
+
+  /// Makes them this process's.
+  void redirect();
+  /// Queues what is new.
+  void forward(Channel &channel);
+
+private:
+  std::array<Descriptor, 2> files_;
+  /// How much of each has been forwarded.
+  SharedValue<std::array<off_t, 2>> forwarded_;
+};
+
+} // namespace ferry::remote

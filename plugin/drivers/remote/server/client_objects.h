@@ -1,0 +1,70 @@
+#pragma once
+
+#include "plugin/drivers/remote/messages.h"
+#include "plugin/drivers/remote/server/served_device.h"
+#include "support/range_map.h"
+
+#include <variant>
+
+namespace ferry::remote {
+
+/// All that a server holds for its client. A request gets at a driver's object, or at device memory, only through
+/// these lookups, which throw a Violation for what is not the client's.
+class ClientObjects {
+public:
+  using DevicePointer = std::shared_ptr<ServedDevice>;
+  /// An object keeps its device open.
+  template <class Object> struct Owned {
+    DevicePointer device;
+    std::unique_ptr<Object> object;
+  };
+  struct Kernel {
+    Handle module;
+    ServedDevice *device;
+    Function function;
+  };
+  using StreamPointer = std::unique_ptr<ServedStream>;
+
+  ClientObjects() = default;
+  ClientObjects(const ClientObjects &) = delete;
+  ClientObjects &operator=(const ClientObjects &) = delete;
+  ~ClientObjects();
+
+  template <class Object> Handle add(Object object) { return objects_.emplace(++last_, std::move(object)).first->first; }
+  template <class Object> Object *find(Handle handle) {
+    const auto found = objects_.find(handle);
+    return found != objects_.end() ? std::get_if<Object>(&found->second) : nullptr;
+  }
+  template <class Object> Object &get(Handle handle, const char *what) {
+    Object *object = find<Object>(handle);
+    if (object == nullptr) violate("{} is not {} of this client's", handle, what);
+    return *object;
+  }
+  ServedStream &stream(Handle handle) { return *get<StreamPointer>(handle, "a stream"); }
+  /// These wait for any work that could use what they free.
+  void close(Handle handle);
+  void release(Address address);
+
+  /// 0 if there is not enough memory.
+  Address allocate(Handle device, std::size_t size);
+  void add_variable(Handle module, Range range);
+  /// The range is within one allocation or variable. Returns its device.
+  const ServedDevice &require_memory(Range range);
+  void require_memory(Range range, const ServedDevice &device);
+
+private:
+  struct Memory {
+    DevicePointer device;
+    /// 0 for an allocation.
+    Handle module = 0;
+  };
+
+  void drain_all();
+
+  std::map<Handle, std::variant<DevicePointer, StreamPointer, Owned<Event>, Owned<Timer>, Owned<Module>, Owned<MessageRing>, Kernel>>
+      objects_;
+  Handle last_ = 0;
+  RangeMap<Memory> memory_;
+};
+
+} // namespace ferry::remote

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "support/descriptor.h"
+
+#include <sys/mman.h>
+
+namespace ferry {
+
+/// A value that a process has in common with the children that it forks. It is never destroyed.
+template <class Value> class SharedValue {
+public:
+  SharedValue() : page_(mmap(nullptr, sizeof(Value), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
+    if (page_ == MAP_FAILED) fail_with_errno("mapping a page");
+    new (page_) Value{};
+  }
+  SharedValue(const SharedValue &) = delete;
+  SharedValue &operator=(const SharedValue &) = delete;
+  ~SharedValue() { munmap(page_, sizeof(Value)); }
+
+  Value &operator*() const { return *static_cast<Value *>(page_); }
+
+private:
+  void *page_;
+};
+
+} // namespace ferry
