@@ -10,10 +10,11 @@ namespace ferry::heap {
 namespace {
 
 constexpr std::array<std::string_view, 7> runtime_libraries{
-    "libcuda.", "libcudadebugger.", "libnvidia-", "libcupti.", "libomptarget.", "libferry_heap.", "libmimalloc."};
+    "libcuda.",      "libcudadebugger.", "libnvidia-",  "libcupti.",
+    "libomptarget.", "libferry_heap.",   "libmimalloc."};
 constexpr std::array<std::string_view, 14> system_libraries{
-    "ld-linux",   "libc.",    "libomp.", "libmpi",  "libopen-",   "mca_",     "libmca_",
-    "libhwloc.", "libpmi", "libucp.", "libucs.", "libuct", "libfabric.", "libibverbs."};
+    "ld-linux",  "libc.",  "libomp.", "libmpi",  "libopen-", "mca_",       "libmca_",
+    "libhwloc.", "libpmi", "libucp.", "libucs.", "libuct",   "libfabric.", "libibverbs."};
 
 struct Search {
   Address address = 0;

@@ -30,7 +30,9 @@ public:
   }
   std::optional<Region> find(Address address) override { return find_region(address); }
   std::vector<Region> find_all(Range range) override { return list_regions(range); }
-  bool is_runtime_library(std::string_view path) override { return classify_library(path) == Caller::runtime; }
+  bool is_runtime_library(std::string_view path) override {
+    return classify_library(path) == Caller::runtime;
+  }
 };
 
 constinit ProcessHeap process_heap;

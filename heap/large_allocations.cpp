@@ -44,8 +44,8 @@ void *allocate(std::size_t size, std::size_t alignment, bool is_zeroed, Caller c
   const std::size_t whole = round_up(std::max<std::size_t>(size, 1), page_size());
   std::optional<Region> region;
   if (caller == Caller::program && size >= least_large_size) {
-    // The allocation starts at an aligned address. The spare page after it tells a pointer to its end from one
-    // to the next allocation, and so lets a launch prove that two arrays do not overlap.
+    // The allocation starts at an aligned address. The spare page after it tells a pointer to its end from
+    // one to the next allocation, and so lets a launch prove that two arrays do not overlap.
     region = allocate_managed(whole + std::max(alignment, page_size()));
     if (region) region->range = {round_up(region->range.begin, alignment), whole};
     if (region && is_zeroed) std::memset(pointer_to(region->range.begin), 0, size);
@@ -58,7 +58,8 @@ void *allocate(std::size_t size, std::size_t alignment, bool is_zeroed, Caller c
 }
 
 bool release(void *block) {
-  const std::optional<Region> region = may_be_large(block) ? take_allocation(address_of(block)) : std::nullopt;
+  const std::optional<Region> region =
+      may_be_large(block) ? take_allocation(address_of(block)) : std::nullopt;
   if (!region) return false;
   const int error = errno;
   if (region->kind == Region::Kind::managed_allocation) {
@@ -73,7 +74,8 @@ bool release(void *block) {
 
 std::size_t usable_size(const void *block) {
   const std::optional<Region> region = may_be_large(block) ? find_region(address_of(block)) : std::nullopt;
-  return region && region->is_allocation() && region->range.begin == address_of(block) ? region->range.size : 0;
+  return region && region->is_allocation() && region->range.begin == address_of(block) ? region->range.size
+                                                                                       : 0;
 }
 
 } // namespace ferry::heap::large

@@ -34,12 +34,15 @@ bool is_for_small_heap(std::size_t size) {
   return size < least_large_size && !has_stepped_aside.load(std::memory_order_relaxed);
 }
 
-[[gnu::noinline]] void *allocate_elsewhere(std::size_t size, std::size_t alignment, bool is_zeroed, Address call) {
+[[gnu::noinline]] void *allocate_elsewhere(std::size_t size, std::size_t alignment, bool is_zeroed,
+                                           Address call) {
   if (!has_stepped_aside) {
     const Caller caller = classify_caller(caller_of_new != 0 ? std::exchange(caller_of_new, 0) : call);
     if (caller != Caller::runtime) return large::allocate(size, alignment, is_zeroed, caller);
   }
-  return is_zeroed ? replaced_calloc(size, 1) : alignment > 1 ? replaced_memalign(alignment, size) : replaced_malloc(size);
+  return is_zeroed       ? replaced_calloc(size, 1)
+         : alignment > 1 ? replaced_memalign(alignment, size)
+                         : replaced_malloc(size);
 }
 
 void *allocate(std::size_t size, Address call) {
@@ -49,8 +52,9 @@ void *allocate(std::size_t size, Address call) {
 void *allocate_aligned(std::size_t size, std::size_t alignment, Address call) {
   if (alignment > PTRDIFF_MAX) return errno = EINVAL, nullptr;
   alignment = std::bit_ceil(std::max(alignment, alignof(std::max_align_t)));
-  return is_for_small_heap(size) && alignment <= page_size() ? small::allocate_aligned(size, alignment)
-                                                           : allocate_elsewhere(size, alignment, false, call);
+  return is_for_small_heap(size) && alignment <= page_size()
+             ? small::allocate_aligned(size, alignment)
+             : allocate_elsewhere(size, alignment, false, call);
 }
 
 void release(void *block) {
@@ -114,7 +118,9 @@ FERRY_EXPORT void *calloc(std::size_t count, std::size_t each) noexcept {
   return block != nullptr ? std::memset(block, 0, size) : nullptr;
 }
 
-FERRY_EXPORT void *realloc(void *block, std::size_t size) noexcept { return reallocate(block, size, FERRY_CALLER); }
+FERRY_EXPORT void *realloc(void *block, std::size_t size) noexcept {
+  return reallocate(block, size, FERRY_CALLER);
+}
 
 FERRY_EXPORT void *reallocarray(void *block, std::size_t count, std::size_t each) noexcept {
   std::size_t size = 0;
@@ -138,7 +144,9 @@ FERRY_EXPORT int posix_memalign(void **result, std::size_t alignment, std::size_
   return 0;
 }
 
-FERRY_EXPORT void *valloc(std::size_t size) noexcept { return allocate_aligned(size, page_size(), FERRY_CALLER); }
+FERRY_EXPORT void *valloc(std::size_t size) noexcept {
+  return allocate_aligned(size, page_size(), FERRY_CALLER);
+}
 
 FERRY_EXPORT void *pvalloc(std::size_t size) noexcept {
   return allocate_aligned(std::max(size, round_up(size, page_size())), page_size(), FERRY_CALLER);

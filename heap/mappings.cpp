@@ -33,7 +33,9 @@ constinit Replaced<int(void *)> replaced_dlclose("dlclose");
 
 bool is_watching() { return small::addresses.size != 0 && !has_stepped_aside; }
 
-Range pages_at(const void *begin, std::size_t size) { return {address_of(begin), round_up(size, page_size())}; }
+Range pages_at(const void *begin, std::size_t size) {
+  return {address_of(begin), round_up(size, page_size())};
+}
 
 void note_new_pages(Range range) {
   if (!is_watching()) return;
@@ -81,11 +83,13 @@ using namespace ferry::heap;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved ones
 
-FERRY_EXPORT void *mmap(void *wanted, std::size_t size, int protection, int flags, int file, off_t offset) noexcept {
+FERRY_EXPORT void *mmap(void *wanted, std::size_t size, int protection, int flags, int file,
+                        off_t offset) noexcept {
   return map(wanted, size, protection, flags, file, offset, FERRY_CALLER);
 }
 
-FERRY_EXPORT void *mmap64(void *wanted, std::size_t size, int protection, int flags, int file, off_t offset) noexcept {
+FERRY_EXPORT void *mmap64(void *wanted, std::size_t size, int protection, int flags, int file,
+                          off_t offset) noexcept {
   return map(wanted, size, protection, flags, file, offset, FERRY_CALLER);
 }
 
@@ -109,7 +113,8 @@ FERRY_EXPORT void *mremap(void *begin, std::size_t size, std::size_t new_size, i
 
 FERRY_EXPORT int madvise(void *begin, std::size_t size, int advice) noexcept {
   const int result = replaced_madvise(begin, size, advice);
-  if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE) note_new_pages(pages_at(begin, size));
+  if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE)
+    note_new_pages(pages_at(begin, size));
   return result;
 }
 

@@ -35,7 +35,8 @@ void cut(Range range, std::optional<Region::Kind> kind) {
     rest = Range::between(whole.end(), range.end());
     if (kind && region.kind != kind) continue;
     regions().erase(whole.begin);
-    for (const Range part : {Range::between(whole.begin, range.begin), Range::between(range.end(), whole.end())})
+    for (const Range part :
+         {Range::between(whole.begin, range.begin), Range::between(range.end(), whole.end())})
       if ((region.range = part).size != 0) regions().insert(part, region);
   }
 }
@@ -71,13 +72,14 @@ void resume_parent() {
 void resume_child() {
   for (const auto &[original, copy] : *copies) {
     regions().find(original.begin)->value = {original, Region::Kind::host_allocation};
-    if (copy != -1 &&
-        syscall(SYS_mremap, copy, original.size, original.size, MREMAP_MAYMOVE | MREMAP_FIXED, original.begin) != -1)
+    if (copy != -1 && syscall(SYS_mremap, copy, original.size, original.size, MREMAP_MAYMOVE | MREMAP_FIXED,
+                              original.begin) != -1)
       continue;
     // The child may only want to exec. Any access is to be a crash, and never a wrong value.
-    syscall(SYS_mmap, original.begin, original.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-    constexpr std::string_view warning =
-        "ferry: warning: a forked child lacks one of its parent's arrays, as there was no memory for a copy\n";
+    syscall(SYS_mmap, original.begin, original.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+            0);
+    constexpr std::string_view warning = "ferry: warning: a forked child lacks one of its parent's arrays, "
+                                         "as there was no memory for a copy\n";
     std::ignore = write(STDERR_FILENO, warning.data(), warning.size());
   }
   delete copies;

@@ -22,7 +22,8 @@ constinit std::atomic<std::size_t> chunk_limit{0};
 void reserve() {
   // Each thread that allocates takes a segment, however little of it it touches.
   constexpr std::size_t for_threads = 64 * gib;
-  for (std::size_t size = std::min(2 * physical_memory() + for_threads, most_bytes); size >= reservation_step; size /= 2) {
+  for (std::size_t size = std::min(2 * physical_memory() + for_threads, most_bytes); size >= reservation_step;
+       size /= 2) {
     size = round_up(size, reservation_step);
     const long begin = syscall(SYS_mmap, nullptr, size + reservation_step, PROT_READ | PROT_WRITE,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -44,7 +45,8 @@ constinit std::array<std::atomic<bool>, most_bytes / chunk_size> is_listed{};
 void use_chunk(std::size_t chunk) {
   if (is_used[chunk]) return;
   is_listed[chunk] = true;
-  for (std::size_t limit = chunk_limit; limit <= chunk && !chunk_limit.compare_exchange_weak(limit, chunk + 1);) {
+  for (std::size_t limit = chunk_limit;
+       limit <= chunk && !chunk_limit.compare_exchange_weak(limit, chunk + 1);) {
   }
   note_host_memory();
   is_used[chunk] = true;

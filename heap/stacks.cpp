@@ -61,13 +61,15 @@ void *run_thread(void *data) {
 
 } // namespace
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's names are reserved ones
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
+// ones
 FERRY_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, ThreadBody *body,
                                 void *argument) noexcept {
   if (small::addresses.size == 0 || has_stepped_aside)
     return replaced_pthread_create(thread, attributes, body, argument);
   auto *start = new (std::nothrow) Start{body, argument};
-  const int error = start != nullptr ? replaced_pthread_create(thread, attributes, run_thread, start) : EAGAIN;
+  const int error =
+      start != nullptr ? replaced_pthread_create(thread, attributes, run_thread, start) : EAGAIN;
   if (error != 0) delete start;
   return error;
 }

@@ -8,7 +8,8 @@ namespace {
 
 /// How many ranks may be using each device.
 std::size_t count_sharers(const Driver &driver) {
-  return divide_up(job_place().local_ranks, settings().binding == Binding::rank ? driver.devices().size() : 1);
+  return divide_up(job_place().local_ranks,
+                   settings().binding == Binding::rank ? driver.devices().size() : 1);
 }
 
 /// One rank cannot take back what another has cached, so ranks that share a device split one allowance.
@@ -22,8 +23,9 @@ Pool::Limits pool_limits(const DeviceInfo &info, std::size_t sharers) {
 
 Device::Device(Driver &driver, int ordinal, CopyCrew &crew)
     : info_(driver.devices().at(ordinal)), context_(driver.open(ordinal)),
-      memory_(*context_, ordinal, pool_limits(info_, count_sharers(driver)), settings().managed_limit, count_sharers(driver)), pins_(*context_),
-      events_(*context_), clock_(*context_),
+      memory_(*context_, ordinal, pool_limits(info_, count_sharers(driver)), settings().managed_limit,
+              count_sharers(driver)),
+      pins_(*context_), events_(*context_), clock_(*context_),
       transfers_(*context_, memory_, events_, crew, settings().staging_size / driver.devices().size()),
       collector_(Queues::most_queues), queues_([this] { return make_lane(); }, events_, collector_),
       reclaimer_(memory_, queues_, collector_), lanes_([this] { return make_lane(); }),

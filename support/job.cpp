@@ -59,20 +59,24 @@ constexpr std::array launchers{
 JobPlace read_job_place() {
   JobPlace place;
   const auto sets = [](const char *Launcher::*variable) {
-    return std::ranges::find_if(launchers, [&](const Launcher &one) { return number_in(one.*variable).has_value(); });
+    return std::ranges::find_if(launchers,
+                                [&](const Launcher &one) { return number_in(one.*variable).has_value(); });
   };
-  if (const auto *launcher = sets(&Launcher::rank); launcher != launchers.end() && number_in(launcher->ranks) != 1)
+  if (const auto *launcher = sets(&Launcher::rank);
+      launcher != launchers.end() && number_in(launcher->ranks) != 1)
     place.rank = number_in(launcher->rank);
   if (const auto *launcher = sets(&Launcher::local_rank); launcher != launchers.end()) {
     place.local_rank = number_in(launcher->local_rank);
-    place.local_ranks = std::max({launcher->count_local_ranks().value_or(1), place.local_rank.value_or(0) + 1, std::size_t{1}});
+    place.local_ranks = std::max(
+        {launcher->count_local_ranks().value_or(1), place.local_rank.value_or(0) + 1, std::size_t{1}});
   }
   return place;
 }
 
 std::string list_local_rank_variables() {
   std::string text;
-  for (const Launcher &launcher : launchers) text += fmt::format("{}{}", text.empty() ? "" : ", ", launcher.local_rank);
+  for (const Launcher &launcher : launchers)
+    text += fmt::format("{}{}", text.empty() ? "" : ", ", launcher.local_rank);
   return text;
 }
 

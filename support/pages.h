@@ -10,7 +10,9 @@ namespace ferry {
 
 inline std::size_t page_size() { return static_cast<std::size_t>(getpagesize()); }
 
-inline std::size_t physical_memory() { return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_size(); }
+inline std::size_t physical_memory() {
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_size();
+}
 
 inline Range whole_pages_around(Range range) {
   return Range::between(range.begin - range.begin % page_size(), round_up(range.end(), page_size()));

@@ -61,8 +61,9 @@ pid_t start_process(const Command &command, Redirections redirections) {
 }
 
 std::string describe_exit(int status) {
-  return WIFEXITED(status) ? fmt::format("exited with status {}", WEXITSTATUS(status))
-                           : fmt::format("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+  return WIFEXITED(status)
+             ? fmt::format("exited with status {}", WEXITSTATUS(status))
+             : fmt::format("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
 }
 
 int run_process(const Command &command, Redirections redirections) {

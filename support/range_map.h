@@ -26,7 +26,8 @@ public:
   /// The item with the lowest addresses that has any of the range's, or null.
   Item *first_overlap(Range range) {
     const auto next = by_end_.upper_bound(range.begin);
-    return range.size != 0 && next != by_end_.end() && next->second.range.overlaps(range) ? &next->second : nullptr;
+    return range.size != 0 && next != by_end_.end() && next->second.range.overlaps(range) ? &next->second
+                                                                                          : nullptr;
   }
   Item *find(Address address) { return first_overlap({address, 1}); }
 

@@ -92,7 +92,8 @@ SettingSpec command(Text name, std::string Settings::*field, std::string accepte
   const auto parse = [field](Settings &values, Text text) {
     const auto as_switch = parse_switch(text);
     const std::string inner(unquoted(text));
-    if (!as_switch) values.*field = inner.find_first_of("'\"") == std::string::npos ? inner : std::string(text);
+    if (!as_switch)
+      values.*field = inner.find_first_of("'\"") == std::string::npos ? inner : std::string(text);
     return as_switch != true;
   };
   return {name, summary, std::move(accepted), parse,
@@ -137,7 +138,8 @@ std::vector<SettingSpec> make_specs() {
              "Where target regions run; sim is the simulated GPU. auto: the GPU if the program has an image "
              "for it, "
              "else the CPU device or, for Fortran, the simulator."),
-      command("FERRY_REMOTE", &S::remote, "a shell command that runs 'ferry serve', or the path of its socket",
+      command("FERRY_REMOTE", &S::remote,
+              "a shell command that runs 'ferry serve', or the path of its socket",
               "Use the devices of another machine, container or VM."),
       count("FERRY_REMOTE_TIMEOUT", &S::remote_timeout, 0, any_int,
             "Seconds of silence after which either side of that connection gives up; 0: never."),
@@ -155,7 +157,8 @@ std::vector<SettingSpec> make_specs() {
            "Idle device memory kept for reuse, per device. auto: 1/16 of the device, at most 4 GiB, split "
            "among its ranks."),
       size("FERRY_MANAGED_LIMIT", &S::managed_limit, 0,
-           "Under unified shared memory: how much of the heap may move to a device, at most what is free there. "
+           "Under unified shared memory: how much of the heap may move to a device, at most what is free "
+           "there. "
            "auto: all that is free, split among its ranks."),
       size("FERRY_STAGING_SIZE", &S::staging_size, mib,
            "Pinned host memory for large copies, over all devices. It is pinned as needed."),
@@ -171,8 +174,9 @@ std::vector<SettingSpec> make_specs() {
              "A blocking construct whose effects the host cannot see returns once it is queued."),
       toggle("FERRY_SPECIALIZE", &S::specialize,
              "Run a kernel's specialized version where its assumptions hold. off: always the general one."),
-      toggle("FERRY_LATE_TEARDOWN", &S::late_teardown,
-             "Patch libcuda so that it shuts down after static destructors, which can then still use the GPU."),
+      toggle(
+          "FERRY_LATE_TEARDOWN", &S::late_teardown,
+          "Patch libcuda so that it shuts down after static destructors, which can then still use the GPU."),
       choice("FERRY_PROFILE", &S::profile, {"off", "on", "content"},
              "Print a profile at exit. content: also compare the bytes of copies."),
       file("FERRY_PROFILE_JSON", &S::profile_json, "Write the profile to this file as JSON."),

@@ -9,7 +9,8 @@ namespace ferry {
 /// A value that a process has in common with the children that it forks. It is never destroyed.
 template <class Value> class SharedValue {
 public:
-  SharedValue() : page_(mmap(nullptr, sizeof(Value), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
+  SharedValue()
+      : page_(mmap(nullptr, sizeof(Value), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
     if (page_ == MAP_FAILED) fail_with_errno("mapping a page");
     new (page_) Value{};
   }

@@ -29,6 +29,7 @@ public:
     swap_cuda_mode();
     if (is_for_gpu_) sema.addExternalSource(cuda_names_.get());
     if (!is_for_device_) refuse_ignored_selectors(sema.getASTContext(), sema.getPreprocessor());
+    if (compiler_.getLangOpts().OpenMPForceUSM) allow_any_mapped_type();
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
@@ -47,6 +48,12 @@ private:
     if (is_for_gpu_) language.OpenMPCUDAMode = std::exchange(other_cuda_mode_, language.OpenMPCUDAMode != 0);
   }
 
+  /// Under unified shared memory nothing is copied, so a type need not be trivially copyable.
+  void allow_any_mapped_type() {
+    compiler_.getDiagnostics().setSeverityForGroup(clang::diag::Flavor::WarningOrError, "openmp-mapping",
+                                                   clang::diag::Severity::Ignored);
+  }
+
   void visit(clang::Decl &declaration) {
     if (declaration.isTemplated() || compiler_.getDiagnostics().hasErrorOccurred()) return;
     if (auto *function = llvm::dyn_cast<clang::FunctionDecl>(&declaration))
@@ -55,6 +62,10 @@ private:
       inspect(variable->getInit(), [this](clang::Stmt &statement) { visit_local_class(statement); });
     else if (const auto *mapper = llvm::dyn_cast<clang::OMPDeclareMapperDecl>(&declaration))
       refuse_miscompiled(compiler_.getASTContext(), *mapper);
+    else if (const auto *requirements = llvm::dyn_cast<clang::OMPRequiresDecl>(&declaration);
+             requirements != nullptr &&
+             llvm::any_of(requirements->clauselists(), llvm::IsaPred<clang::OMPUnifiedSharedMemoryClause>))
+      allow_any_mapped_type();
     else if (const auto *with_friend = llvm::dyn_cast<clang::FriendDecl>(&declaration);
              with_friend != nullptr && with_friend->getFriendDecl() != nullptr)
       visit(*with_friend->getFriendDecl());

@@ -1,4 +1,5 @@
-// Makes an object that requires unified shared memory ask the link for Ferry's heap. See heap/requirement.cpp.
+// Makes an object that requires unified shared memory ask the link for Ferry's heap. See
+// heap/requirement.cpp.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 #include "runtime/abi/layouts.h"
@@ -16,10 +17,12 @@ bool requires_unified_memory(const llvm::GlobalVariable &entry) {
       !entry.hasInitializer() || !llvm::isa<llvm::ConstantStruct>(entry.getInitializer()))
     return false;
   const auto has_bit = [&entry](unsigned field, std::uint64_t bit) {
-    const auto *value = llvm::dyn_cast_or_null<llvm::ConstantInt>(entry.getInitializer()->getAggregateElement(field));
+    const auto *value =
+        llvm::dyn_cast_or_null<llvm::ConstantInt>(entry.getInitializer()->getAggregateElement(field));
     return value != nullptr && (value->getZExtValue() & bit) != 0;
   };
-  return has_bit(flags, abi::OffloadEntry::requirements) && has_bit(data, abi::requires_unified_shared_memory);
+  return has_bit(flags, abi::OffloadEntry::requirements) &&
+         has_bit(data, abi::requires_unified_shared_memory);
 }
 
 } // namespace
@@ -27,10 +30,12 @@ bool requires_unified_memory(const llvm::GlobalVariable &entry) {
 bool request_unified_heap(llvm::Module &module) {
   if (llvm::none_of(module.globals(), requires_unified_memory)) return false;
   auto *symbol = llvm::cast<llvm::Constant>(
-      module.getOrInsertFunction("__ferry_requires_unified_memory", llvm::Type::getVoidTy(module.getContext()))
+      module
+          .getOrInsertFunction("__ferry_requires_unified_memory", llvm::Type::getVoidTy(module.getContext()))
           .getCallee());
-  llvm::appendToUsed(module, new llvm::GlobalVariable(module, symbol->getType(), /*isConstant=*/true,
-                                                      llvm::GlobalValue::PrivateLinkage, symbol, "ferry.unified"));
+  llvm::appendToUsed(module,
+                     new llvm::GlobalVariable(module, symbol->getType(), /*isConstant=*/true,
+                                              llvm::GlobalValue::PrivateLinkage, symbol, "ferry.unified"));
   return true;
 }
 

@@ -30,7 +30,9 @@ struct Cone final : Source {
 
 struct Dome final : Source {
   using Source::Source;
-  double field_at(double distance) const override { return std::sqrt(1 - distance * distance / (reach * reach)); }
+  double field_at(double distance) const override {
+    return std::sqrt(1 - distance * distance / (reach * reach));
+  }
 };
 
 /// A search tree, ordered by position.
@@ -42,8 +44,8 @@ struct Node {
 std::unique_ptr<Node> build_tree(const std::unique_ptr<Source> *sorted, std::size_t count) {
   if (count == 0) return nullptr;
   const std::size_t middle = count / 2;
-  return std::make_unique<Node>(
-      Node{sorted[middle].get(), build_tree(sorted, middle), build_tree(sorted + middle + 1, count - middle - 1)});
+  return std::make_unique<Node>(Node{sorted[middle].get(), build_tree(sorted, middle),
+                                     build_tree(sorted + middle + 1, count - middle - 1)});
 }
 
 double field_of(const Source &source, double place) {

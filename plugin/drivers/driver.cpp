@@ -9,7 +9,9 @@ namespace {
 
 class PinnedStaging final : public Staging {
 public:
-  PinnedStaging(Context &context, std::size_t size) : context_(context) { address = context.allocate(MemoryKind::pinned, size); }
+  PinnedStaging(Context &context, std::size_t size) : context_(context) {
+    address = context.allocate(MemoryKind::pinned, size);
+  }
   ~PinnedStaging() override {
     if (address != 0) context_.release(MemoryKind::pinned, address);
   }
@@ -22,7 +24,9 @@ private:
 
 void Stream::copy_strided_staged(Direction direction, const StridedCopy &copy, Range window, Address stage) {
   const Address origin = stage - window.begin;
-  copy_strided(direction == Direction::to_host ? with_dense_destination(copy, origin) : with_dense_source(copy, origin), window);
+  copy_strided(direction == Direction::to_host ? with_dense_destination(copy, origin)
+                                               : with_dense_source(copy, origin),
+               window);
 }
 
 std::unique_ptr<Staging> Context::allocate_staging(std::size_t size) {

@@ -41,7 +41,8 @@ struct DeviceInfo {
   unsigned multiprocessors = 1;
   unsigned threads_per_multiprocessor = 1;
   unsigned warp_size = 1;
-  /// Otherwise it has no pinned or managed memory, and no handles that other libraries could use.
+  /// Otherwise it has no managed memory, no handles that other libraries could use, and treats pinned memory
+  /// as any of the host's.
   bool is_in_process = true;
   /// Kernels can use any host address.
   bool reaches_host_memory = false;
@@ -118,8 +119,8 @@ public:
 
   /// For kernels.
   virtual Address address() const = 0;
-  /// In order, without their lengths: at least those of the kernels that are known to have finished. One that is
-  /// still being written is waited for or, if `device_has_failed`, passed over.
+  /// In order, without their lengths: at least those of the kernels that are known to have finished. One that
+  /// is still being written is waited for or, if `device_has_failed`, passed over.
   virtual std::vector<Words> take(bool device_has_failed) = 0;
   virtual bool has_overflowed() = 0;
   /// Only while no kernel can use the ring. Returns how many messages have found no room.

@@ -38,7 +38,9 @@ void HostContext::release(MemoryKind /*kind*/, Address address) noexcept {
   if (const std::size_t size = space_.remove(address)) munmap(pointer_to(address), size);
 }
 
-std::size_t HostContext::free_memory() { return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES)) * page_size(); }
+std::size_t HostContext::free_memory() {
+  return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES)) * page_size();
+}
 
 std::unique_ptr<SharedMemory> HostContext::create_shared(std::size_t size) {
   return adopt(std::make_unique<SharedPages>(size));

@@ -10,8 +10,8 @@ namespace {
 
 ImageFormat unsupported(std::string description) { return {.description = std::move(description)}; }
 
-/// CUDA 13 notes the "a" suffix in this section. It is a list of records of 4 bytes: a format, an attribute and a
-/// 16-bit value, which in one format is the size of what follows.
+/// CUDA 13 notes the "a" suffix in this section. It is a list of records of 4 bytes: a format, an attribute
+/// and a 16-bit value, which in one format is the size of what follows.
 bool notes_exact_target(const ElfFile &file) {
   constexpr std::uint8_t sized_format = 4, exact_target_attribute = 9;
   struct Record {
@@ -22,7 +22,8 @@ bool notes_exact_target(const ElfFile &file) {
     Record record{};
     std::memcpy(&record, rest.data(), sizeof record);
     if (record.attribute == exact_target_attribute) return record.value != 0;
-    rest = rest.subspan(std::min(rest.size(), sizeof record + (record.format == sized_format ? record.value : 0)));
+    rest = rest.subspan(
+        std::min(rest.size(), sizeof record + (record.format == sized_format ? record.value : 0)));
   }
   return false;
 }
@@ -36,12 +37,21 @@ ImageFormat identify_cubin(const ElfFile &file, std::span<const std::string_view
   const unsigned capability = (version == 8 ? header.e_flags >> 8U : header.e_flags) & 0xffU;
   const bool exact = (header.e_flags & (version == 8 ? 0x8U : 0x800U)) != 0 || notes_exact_target(file);
   // A family's cubin is that of its first member. Only the PTX is bound to the family.
-  const bool for_family = std::ranges::any_of(ptx, [target = fmt::format("\n.target sm_{}f", capability)](std::string_view text) {
-    return text.substr(0, text.find(".address_size")).find(target) != std::string_view::npos;
-  });
+  const bool for_family =
+      std::ranges::any_of(ptx, [target = fmt::format("\n.target sm_{}f", capability)](std::string_view text) {
+        return text.substr(0, text.find(".address_size")).find(target) != std::string_view::npos;
+      });
   using Successors = ImageFormat::Successors;
-  return {ImageFormat::Kind::cubin, fmt::format("sm_{}{}", capability, exact ? "a" : for_family ? "f" : ""), capability,
-          exact ? Successors::none : for_family ? Successors::family : Successors::all, !ptx.empty()};
+  return {ImageFormat::Kind::cubin,
+          fmt::format("sm_{}{}", capability,
+                      exact        ? "a"
+                      : for_family ? "f"
+                                   : ""),
+          capability,
+          exact        ? Successors::none
+          : for_family ? Successors::family
+                       : Successors::all,
+          !ptx.empty()};
 }
 
 } // namespace
@@ -51,7 +61,8 @@ bool ImageFormat::runs_on(const DeviceInfo &device) const {
   if (device.code != DeviceCode::cubin) return device.code == DeviceCode::x86_64 || has_ptx;
   if (successors == Successors::none) return compute_capability == device.compute_capability;
   return compute_capability <= device.compute_capability &&
-         ((has_ptx && successors == Successors::all) || compute_capability / 10 == device.compute_capability / 10);
+         ((has_ptx && successors == Successors::all) ||
+          compute_capability / 10 == device.compute_capability / 10);
 }
 
 ImageFormat identify_image(Bytes image) {

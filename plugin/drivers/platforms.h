@@ -15,8 +15,9 @@ struct DriverListing {
   const char *title;
 };
 /// In the order of their numbers.
-inline constexpr std::array driver_kinds{DriverListing{DriverKind::gpu, "GPU"}, DriverListing{DriverKind::cpu, "CPU device"},
-                                  DriverListing{DriverKind::simulator, "Simulator"}};
+inline constexpr std::array driver_kinds{DriverListing{DriverKind::gpu, "GPU"},
+                                         DriverListing{DriverKind::cpu, "CPU device"},
+                                         DriverListing{DriverKind::simulator, "Simulator"}};
 
 /// Where drivers are: here, or behind `ferry serve`. A driver may outlive this.
 class Machine : public Resource {

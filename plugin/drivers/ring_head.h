@@ -1,5 +1,5 @@
-// A message ring as kernels see it. A message's first word is its length, with that word. GPU code includes this
-// too, so it uses no library.
+// A message ring as kernels see it. A message's first word is its length, with that word. GPU code includes
+// this too, so it uses no library.
 #pragma once
 
 namespace ferry::contract {

@@ -6,8 +6,8 @@
 
 namespace ferry {
 
-/// Keeps room on a device for all of the heap's managed memory, since a GPU can hang once its kernels use more
-/// than it holds. The driver itself would promise any amount. Thread-safe.
+/// Keeps room on a device for all of the heap's managed memory, since a GPU can hang once its kernels use
+/// more than it holds. The driver itself would promise any amount. Thread-safe.
 class Budget {
 public:
   /// Without a `limit`, the heap gets one of as many equal parts of the free memory as there are `sharers`.

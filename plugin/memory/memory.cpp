@@ -33,7 +33,8 @@ Pool::Block *Memory::allocate_block(std::size_t size) {
       fmt::format("out of device memory: {} were requested, {} are free, {} are in use and {} are pooled",
                   format_size(size), format_size(context_.free_memory()), format_size(usage.in_use),
                   format_size(usage.reserved - usage.in_use)) +
-      (managed != 0 ? note(format_size(managed) + " are kept for the heap; FERRY_MANAGED_LIMIT lowers that") : ""));
+      (managed != 0 ? note(format_size(managed) + " are kept for the heap; FERRY_MANAGED_LIMIT lowers that")
+                    : ""));
 }
 
 void Memory::recycle(Pool::Block *block) {
@@ -119,7 +120,8 @@ std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool h
     if (foreign->kind == MemoryKind::device && foreign->ordinal != ordinal_)
       fail("{:#x} belongs to another device", pointer);
     // The host's own memory may have been registered in several parts.
-    if (host_allowed && foreign->kind == MemoryKind::pinned && !foreign->range.contains(range)) return std::nullopt;
+    if (host_allowed && foreign->kind == MemoryKind::pinned && !foreign->range.contains(range))
+      return std::nullopt;
     return DeviceRange(foreign->range, range);
   }
   if (host_allowed) return std::nullopt;

@@ -70,8 +70,8 @@ std::unique_ptr<SharedBuffer> SharedBuffer::import(Device &device, int descripto
     refuse(FERRY_ERROR_WRONG_SIZE, "a buffer on this device cannot have {} bytes", size);
   if (fcntl(descriptor, F_GETFD) < 0)
     refuse(FERRY_ERROR_INVALID_ARGUMENT, "{} is not an open file descriptor", descriptor);
-  return std::unique_ptr<SharedBuffer>(
-      new SharedBuffer(device, device.context().sharing()->import_shared(Descriptor::copy_of(descriptor), size), size));
+  return std::unique_ptr<SharedBuffer>(new SharedBuffer(
+      device, device.context().sharing()->import_shared(Descriptor::copy_of(descriptor), size), size));
 }
 
 SharedName &SharedBuffer::name() const {

@@ -57,7 +57,9 @@ void SharedEvent::release_waiters() const {
                 "goes on without it");
 }
 
-Address SharedEvent::given_on_device() const { return device_.context().device_address(address_of(&counts_.given)); }
+Address SharedEvent::given_on_device() const {
+  return device_.context().device_address(address_of(&counts_.given));
+}
 
 /// The caller holds the mutex.
 void SharedEvent::track(Stream &stream) {
@@ -74,8 +76,7 @@ void SharedEvent::signal(Stream *stream) {
     for (; !uses_.empty(); uses_.pop_front()) wait_until([this] { return uses_.front()->passed(); });
     counts_.given = static_cast<std::uint32_t>(earlier + 1);
   } else {
-    if (given() != earlier)
-      stream->wait_for_count(given_on_device(), static_cast<std::uint32_t>(earlier));
+    if (given() != earlier) stream->wait_for_count(given_on_device(), static_cast<std::uint32_t>(earlier));
     stream->write_count(given_on_device(), static_cast<std::uint32_t>(earlier + 1));
     track(*stream);
   }

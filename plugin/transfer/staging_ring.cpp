@@ -19,9 +19,7 @@ StagingRing::StagingRing(Context &context, std::size_t budget)
   idle_.reserve(most_slots_);
 }
 
-StagingRing::~StagingRing() {
-  in_flight_.drain();
-}
+StagingRing::~StagingRing() { in_flight_.drain(); }
 
 // The lane that made the copy reports any failure.
 void StagingRing::Slot::finish(std::exception_ptr /*failure*/) noexcept {

@@ -134,7 +134,6 @@ FERRY_EXPORT void *llvm_omp_target_lock_mem(void *pointer, std::size_t size, int
     RunAhead::note_exposure();
     Target *target = target_for_routine(device);
     if (target == nullptr) return pointer;
-    if (!target->device.info().is_in_process) fail("a remote device cannot pin this machine's memory");
     target->device.pins().pin({address_of(pointer), size});
     return pointer_to(target->device.context().device_address(address_of(pointer)));
   });

@@ -9,7 +9,9 @@ namespace {
 constexpr int invalid_device = -2;
 
 /// A device without a UUID has this name. Any other still answers to it, as programs may have stored it.
-std::string position_of(int device) { return fmt::format("{}:{}", describe_device(device)->architecture, device); }
+std::string position_of(int device) {
+  return fmt::format("{}:{}", describe_device(device)->architecture, device);
+}
 
 /// The text lasts as long as the process.
 const char *uid_of(int device) {

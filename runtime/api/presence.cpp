@@ -50,7 +50,8 @@ FERRY_EXPORT int omp_target_is_accessible(const void *pointer, std::size_t size,
       return 1;
     Context &context = target->device.context();
     const auto known = context.describe(address_of(pointer));
-    if (known && known->kind == MemoryKind::pinned && context.device_address(address_of(pointer)) != address_of(pointer))
+    if (known && known->kind == MemoryKind::pinned &&
+        context.device_address(address_of(pointer)) != address_of(pointer))
       return 0;
     return known && known->range.contains(Range{address_of(pointer), size}) ? 1 : 0;
   });

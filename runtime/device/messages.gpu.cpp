@@ -7,8 +7,7 @@
 
 extern "C" {
 int vprintf(const char *format, void *arguments);
-[[gnu::weak, gnu::visibility("protected")]] ferry::contract::RingHead *__ferry_print_ring,
-    *__ferry_stop_ring;
+[[gnu::weak, gnu::visibility("protected")]] ferry::contract::RingHead *__ferry_print_ring, *__ferry_stop_ring;
 }
 
 namespace ferry::device {
@@ -53,8 +52,7 @@ FERRY_HOT_ENTRY u64 __ferry_put_word(RingHead *ring, u64 capacity, u64 place, u6
   return place + 1;
 }
 
-FERRY_HOT_ENTRY u64 __ferry_put_string(RingHead *ring, u64 capacity, u64 place, const char *text,
-                                       u64 size) {
+FERRY_HOT_ENTRY u64 __ferry_put_string(RingHead *ring, u64 capacity, u64 place, const char *text, u64 size) {
   place = __ferry_put_word(ring, capacity, place,
                            text != nullptr ? contract::string_follows + size : contract::null_string);
   u64 word = 0;

@@ -13,7 +13,8 @@ void bind_rank_to_device() {
   static std::atomic<bool> settled{std::getenv("FERRY_BIND") == nullptr};
   if (settled || settings().binding != Binding::rank) return;
   if (!job_place().local_rank && !settled.exchange(true))
-    print_warning("FERRY_BIND is rank, but no launcher has given this process a rank on its node, so it keeps the default device" +
+    print_warning("FERRY_BIND is rank, but no launcher has given this process a rank on its node, so it "
+                  "keeps the default device" +
                   note("Ferry reads " + list_local_rank_variables()));
   const std::size_t rank = job_place().local_rank.value_or(0);
   if (rank == 0 || std::getenv("OMP_DEFAULT_DEVICE") != nullptr || __kmpc_get_target_offload() == 0) return;

@@ -12,9 +12,9 @@ namespace ferry {
 using Occasion = Motion::Occasion;
 
 Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead)
-    : device_(device.device), device_number_(device.number), images_(images), run_ahead_(run_ahead), planner_(device.table, plan_),
-      placement_(device_), motion_(device.table, device_.memory(), plan_), batch_(device_.context()),
-      recorder_(device) {}
+    : device_(device.device), device_number_(device.number), images_(images), run_ahead_(run_ahead),
+      planner_(device.table, plan_), placement_(device_), motion_(device.table, device_.memory(), plan_),
+      batch_(device_.context()), recorder_(device) {}
 
 void Construct::start(const Request &request, Lane &lane) {
   request_ = request;

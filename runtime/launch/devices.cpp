@@ -27,14 +27,16 @@ public:
     // With no device, a mandatory construct reports the reason as its error.
     if (!selection_.complaint.empty() && (count() != 0 || policy_ != Policy::mandatory))
       print_warning(fmt::format("running on the {}: {}",
-                                count() == 0                                    ? "host, with no device"
+                                count() == 0                               ? "host, with no device"
                                 : selection_.kind == DriverKind::simulator ? "simulator, not on a GPU"
-                                                                                : "CPU device, not on a GPU",
+                                                                           : "CPU device, not on a GPU",
                                 selection_.complaint));
   }
 
   int count() const { return static_cast<int>(slots_.size()); }
-  const DeviceInfo &describe(int number) const { return selection_.driver->devices().at(selection_.ordinals.at(number)); }
+  const DeviceInfo &describe(int number) const {
+    return selection_.driver->devices().at(selection_.ordinals.at(number));
+  }
 
   Target *for_construct(std::int64_t number, const int *known_default) {
     if (count() == 0 && policy_ == Policy::mandatory && number != 0)
@@ -105,7 +107,9 @@ Devices &devices() {
 
 int device_count() { return devices().count(); }
 
-const DeviceInfo *describe_device(int number) { return number >= 0 && number < device_count() ? &devices().describe(number) : nullptr; }
+const DeviceInfo *describe_device(int number) {
+  return number >= 0 && number < device_count() ? &devices().describe(number) : nullptr;
+}
 
 Target *target_for_construct(std::int64_t number, const int *default_device) {
   Target *target = devices().for_construct(number, default_device);

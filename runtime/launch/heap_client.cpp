@@ -12,7 +12,8 @@ namespace {
 void warn_of_full_device(std::size_t size) {
   static std::atomic_flag warned;
   if (settings().managed_limit || warned.test_and_set()) return;
-  print_warning(fmt::format("an allocation of {} stays in host memory, as the device has no room for it", format_size(size)) +
+  print_warning(fmt::format("an allocation of {} stays in host memory, as the device has no room for it",
+                            format_size(size)) +
                 note("kernels read such memory across the bus; only the first such allocation is reported"));
 }
 
@@ -25,7 +26,8 @@ public:
     if (info == nullptr || info->reaches_host_memory) return find_heap()->step_aside(), std::nullopt;
     if (!info->migrates_on_demand || settings().managed_limit == 0) return std::nullopt;
     const UnifiedMemory *unified = UnifiedMemory::if_started();
-    Target *target = unified != nullptr ? target_for_routine(unified->latest_device()) : target_for_construct(-1);
+    Target *target =
+        unified != nullptr ? target_for_routine(unified->latest_device()) : target_for_construct(-1);
     if (target == nullptr) return std::nullopt;
     Pool &pool = target->device.memory().managed_pool();
     Pool::Block *block = pool.allocate(size);
@@ -47,7 +49,8 @@ public:
     if (UnifiedMemory *unified = UnifiedMemory::if_started()) unified->host_memory().invalidate(range);
   }
   void note_dlclose() noexcept override {
-    if (UnifiedMemory *unified = UnifiedMemory::if_started()) unified->host_memory().forget_unloaded_objects();
+    if (UnifiedMemory *unified = UnifiedMemory::if_started())
+      unified->host_memory().forget_unloaded_objects();
   }
 };
 

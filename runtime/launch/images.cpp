@@ -15,7 +15,8 @@ std::list<Images::Record>::iterator Images::find_record(const Library &library) 
 void Images::unify_memory() {
   if (!unmet_requirement(device_.info(), {.unified_shared_memory = true}).empty()) return;
   if (!device_.info().reaches_host_memory)
-    with_loader_lock([this] { unified_memory_ = &UnifiedMemory::start(device_.context(), identity_.number); });
+    with_loader_lock(
+        [this] { unified_memory_ = &UnifiedMemory::start(device_.context(), identity_.number); });
   else if (heap::Heap *heap = find_heap())
     heap->step_aside();
   unified_ = true;

@@ -69,8 +69,7 @@ std::optional<Message> Messages::kernel_failed() {
   if (printed_) print(/*device_has_failed=*/true);
   const std::lock_guard lock(mutex_);
   if (stopped_ && !stop_reason_)
-    if (const auto reasons = stopped_->take(/*device_has_failed=*/true);
-        !reasons.empty())
+    if (const auto reasons = stopped_->take(/*device_has_failed=*/true); !reasons.empty())
       stop_reason_ = read_message(reasons.front(), constants_);
   return stop_reason_;
 }

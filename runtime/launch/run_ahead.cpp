@@ -54,9 +54,12 @@ private:
   QueuedConstruct queued_;
 };
 
-RunAhead::RunAhead(Device &device) : device_(device), is_on_(settings().run_ahead && can_share_queues() && !device.info().locks_managed_memory()) {
+RunAhead::RunAhead(Device &device)
+    : device_(device),
+      is_on_(settings().run_ahead && can_share_queues() && !device.info().locks_managed_memory()) {
   if (settings().run_ahead && device.info().locks_managed_memory())
-    print_warning("FERRY_RUN_AHEAD is ignored: on this system the host must not touch managed memory while a kernel runs");
+    print_warning("FERRY_RUN_AHEAD is ignored: on this system the host must not touch managed memory while a "
+                  "kernel runs");
 }
 
 void RunAhead::note_exposure() { has_exposed_addresses = true; }

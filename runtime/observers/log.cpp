@@ -25,11 +25,12 @@ const char *map_type(MapFlags flags) {
 std::string describe_transfer(const Phase &phase, const Transfer &transfer) {
   const std::string name = quote_expression(transfer.name, "data");
   if (phase.kind == Phase::Kind::migration)
-    return fmt::format("migrating {} bytes of {} at {:#x} to the {}", transfer.bytes, name, transfer.host.begin,
-                       transfer.device != 0 ? "device" : "host");
+    return fmt::format("migrating {} bytes of {} at {:#x} to the {}", transfer.bytes, name,
+                       transfer.host.begin, transfer.device != 0 ? "device" : "host");
   const bool downloads = phase.kind == Phase::Kind::download;
   return fmt::format("copying {} bytes of {} {} {:#x} {} device address {:#x}", transfer.bytes, name,
-                     downloads ? "to" : "from", transfer.host.begin, downloads ? "from" : "to", transfer.device);
+                     downloads ? "to" : "from", transfer.host.begin, downloads ? "from" : "to",
+                     transfer.device);
 }
 
 class Log final : public Observer {
@@ -65,7 +66,8 @@ public:
                       operation.registers, operation.is_specialized ? ", specialized" : ""));
     }
     if (!wants(copies)) return;
-    for (const Transfer &transfer : operation.transfers_of(phase)) say(operation, describe_transfer(phase, transfer));
+    for (const Transfer &transfer : operation.transfers_of(phase))
+      say(operation, describe_transfer(phase, transfer));
   }
 
   void ended(const Operation &operation) override {

@@ -18,7 +18,8 @@ constexpr std::size_t stack_step = 8 * mib;
 constexpr std::size_t largest_unnamed_library = 32 * mib;
 
 Range stack_from(Address address, Range stack) {
-  return whole_pages_around(Range::between(std::max(address, stack.begin + stack_step) - stack_step, stack.end()));
+  return whole_pages_around(
+      Range::between(std::max(address, stack.begin + stack_step) - stack_step, stack.end()));
 }
 
 Range find_main_stack() {
@@ -32,14 +33,15 @@ Range find_main_stack() {
   return {};
 }
 
-/// The readable parts of `bounds` in the areas that `accepts`. Neighbours of one protection are joined, as CUDA
-/// refuses to copy across two registrations.
+/// The readable parts of `bounds` in the areas that `accepts`. Neighbours of one protection are joined, as
+/// CUDA refuses to copy across two registrations.
 template <class Accepts> std::vector<Pages> readable_pages(Range bounds, Accepts accepts) {
   std::vector<Pages> parts;
   for (const MemoryArea &area : read_memory_map()) {
     const Range part = area.range.intersection(bounds);
     if (part.size == 0 || !area.is_readable || !accepts(area, part)) continue;
-    if (!parts.empty() && parts.back().range.end() == part.begin && parts.back().is_writable == area.is_writable)
+    if (!parts.empty() && parts.back().range.end() == part.begin &&
+        parts.back().is_writable == area.is_writable)
       parts.back().range.size += part.size;
     else
       parts.push_back({part, area.is_writable});
@@ -56,7 +58,8 @@ HostMemory::HostMemory(heap::Heap &heap, Context &context)
 }
 
 void HostMemory::catch_up() {
-  if (const std::uint64_t loads = count_loads(); loads != loads_.load(std::memory_order_acquire)) [[unlikely]] {
+  if (const std::uint64_t loads = count_loads(); loads != loads_.load(std::memory_order_acquire))
+      [[unlikely]] {
     add_objects();
     loads_ = loads;
   }
@@ -85,9 +88,11 @@ void HostMemory::add_heap() {
     // The program may have protected a part, as a guard page or to keep it constant.
     registrations_.remove(range);
     const auto any = [](const MemoryArea & /*area*/, Range /*part*/) { return true; };
-    if (!registrations_.add(range, [&] { return if_live().empty() ? if_live() : readable_pages(range, any); }))
+    if (!registrations_.add(range,
+                            [&] { return if_live().empty() ? if_live() : readable_pages(range, any); }))
       fail("the driver cannot register {} of the heap at {:#x}, which unified_shared_memory needs{}",
-           format_size(range.size), range.begin, help("the machine may be short of memory that can be pinned"));
+           format_size(range.size), range.begin,
+           help("the machine may be short of memory that can be pinned"));
   }
 }
 
@@ -107,7 +112,8 @@ void HostMemory::add_object(const LoadedObject &object, bool with_code) {
   }
   if (!with_code && registrations_.state_of({extent.end() - 1, 1}) != Registrations::State::absent) return;
   registrations_.add(extent, [&] {
-    return readable_pages(extent, [&](const MemoryArea &area, Range /*part*/) { return with_code || !area.is_executable; });
+    return readable_pages(
+        extent, [&](const MemoryArea &area, Range /*part*/) { return with_code || !area.is_executable; });
   });
 }
 
@@ -116,7 +122,8 @@ void HostMemory::add_main_stack(Address address) {
   // The kernel grows the stack to an address that it reads, or refuses without a signal.
   std::ignore = access(pointer_to<char>(wanted.begin), F_OK);
   registrations_.add(main_stack_, [&] {
-    return readable_pages(main_stack_, [](const MemoryArea &area, Range /*part*/) { return area.is_main_stack(); });
+    return readable_pages(main_stack_,
+                          [](const MemoryArea &area, Range /*part*/) { return area.is_main_stack(); });
   });
 }
 
@@ -135,7 +142,8 @@ void HostMemory::add(Range range, const std::optional<heap::Region> &region) {
   const Range pages = whole_pages_around({range.begin, std::max<std::size_t>(range.size, 1)});
   if (region) {
     if (region->kind == RegionKind::stack) return add_region_part(stack_from(range.begin, region->range));
-    // A larger one is a reservation or a file that is used here and there. Registering would bring all of it in.
+    // A larger one is a reservation or a file that is used here and there. Registering would bring all of it
+    // in.
     const bool is_sparse = region->kind == RegionKind::mapping && region->range.size > physical_memory() / 4;
     if (!is_sparse) return add_region_part(region->range.hull(pages));
     if (range.size != 0) add_region_part(pages);
@@ -146,7 +154,8 @@ void HostMemory::add(Range range, const std::optional<heap::Region> &region) {
   } else if (main_stack_.contains(range.begin) && is_readable({range.begin, 1})) {
     add_main_stack(range.begin);
   } else if (range.size != 0) {
-    registrations_.add(pages, [&] { return readable_pages(pages, [](const MemoryArea &, Range) { return true; }); });
+    registrations_.add(pages,
+                       [&] { return readable_pages(pages, [](const MemoryArea &, Range) { return true; }); });
   }
 }
 

@@ -21,8 +21,8 @@ public:
   Registrations::State state_of(Range range) {
     return small_heap_.contains(range) ? Registrations::State::registered : registrations_.state_of(range);
   }
-  /// Registers the range, with as much around it as kernels are likely to go on to. An empty one is a pointer.
-  /// `region` is the heap's there.
+  /// Registers the range, with as much around it as kernels are likely to go on to. An empty one is a
+  /// pointer. `region` is the heap's there.
   void add(Range range, const std::optional<heap::Region> &region);
 
   /// As in `heap::Client`.
@@ -51,7 +51,7 @@ private:
   /// Those that have registrations.
   std::vector<LoadedObject> objects_; // guarded by mutex_
   /// Registrations that have gone with a part of them, and whose rest is to come back.
-  std::vector<Range> lost_;            // guarded by mutex_
+  std::vector<Range> lost_;           // guarded by mutex_
   std::atomic<bool> has_lost_{false}; // changed under mutex_
 };
 

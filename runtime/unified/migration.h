@@ -6,8 +6,8 @@
 
 namespace ferry {
 
-/// Decides which managed memory to move ahead of its use, which is five times as quick as page faults are. The
-/// driver does not say where a page is, so this goes by what constructs have named. Thread-safe.
+/// Decides which managed memory to move ahead of its use, which is five times as quick as page faults are.
+/// The driver does not say where a page is, so this goes by what constructs have named. Thread-safe.
 class Migration {
 public:
   using Moves = std::vector<Transfer>;

@@ -21,7 +21,8 @@ bool may_be_host_address(Address value) { return value >= 64 * kib && value < Ad
 template <class Visit> void for_each_stored_address(Range object, Visit visit) {
   constexpr std::size_t largest_searched = 512;
   if (object.size > largest_searched) return;
-  for (Address at = round_up(object.begin, sizeof(Address)); at + sizeof(Address) <= object.end(); at += sizeof(Address)) {
+  for (Address at = round_up(object.begin, sizeof(Address)); at + sizeof(Address) <= object.end();
+       at += sizeof(Address)) {
     Address word = 0;
     std::memcpy(&word, pointer_to(at), sizeof word);
     if (may_be_host_address(word)) visit(word, at - object.begin);
@@ -52,7 +53,8 @@ UnifiedMemory::Place UnifiedMemory::reach(Range range, bool is_certain) {
   using State = Registrations::State;
   if (!may_be_host_address(range.begin) || range.wraps()) return {};
   const Range bytes{range.begin, std::max<std::size_t>(range.size, 1)};
-  if (const State state = host_memory_.state_of(bytes); state != State::absent) return {state == State::registered};
+  if (const State state = host_memory_.state_of(bytes); state != State::absent)
+    return {state == State::registered};
   const std::optional<heap::Region> region = heap_.find(range.begin);
   if (region && region->kind == heap::Region::Kind::managed_allocation) return {.allocation = region->range};
   if (!region && !is_certain) return {};
@@ -77,9 +79,12 @@ void UnifiedMemory::prepare(int device, ConstructKind kind, const Clauses &claus
       continue;
     }
     if (item.pointer != 0) reach({item.pointer, sizeof(Address)}, /*is_certain=*/true);
-    const bool is_on_host = item.flags.firstprivate ? host_memory_.covers(item.range) : use(item.range, /*is_certain=*/true);
+    const bool is_on_host =
+        item.flags.firstprivate ? host_memory_.covers(item.range) : use(item.range, /*is_certain=*/true);
     if (is_on_host)
-      for_each_stored_address(item.range, [&](Address address, std::size_t /*offset*/) { use({address, 0}, /*is_certain=*/false); });
+      for_each_stored_address(item.range, [&](Address address, std::size_t /*offset*/) {
+        use({address, 0}, /*is_certain=*/false);
+      });
   }
 }
 
@@ -102,7 +107,9 @@ std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
   // The driver cannot be asked once a kernel has failed. Device memory is an area without access.
   const auto is_out_of_reach = [&](Address address) {
     const std::optional<heap::Region> region = heap_.find(address);
-    if (host_memory_.covers({address, 1}) || (region && region->kind == heap::Region::Kind::managed_allocation)) return false;
+    if (host_memory_.covers({address, 1}) ||
+        (region && region->kind == heap::Region::Kind::managed_allocation))
+      return false;
     const auto area = area_at(address);
     return area == areas.end() || (area->is_readable && !area->name.starts_with("/dev/nvidia"));
   };
@@ -110,7 +117,8 @@ std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
     const auto area = area_at(address);
     if (area == areas.end()) return fmt::format("{:#x}, where the program has no memory", address);
     const bool was_refused = host_memory_.state_of({address, 1}) == Registrations::State::refused;
-    return fmt::format("{:#x}, in {} that {}", address, area->name.empty() ? "memory" : "a mapping of " + area->name,
+    return fmt::format("{:#x}, in {} that {}", address,
+                       area->name.empty() ? "memory" : "a mapping of " + area->name,
                        was_refused ? "the driver has refused to register" : "is not registered");
   };
 
@@ -128,7 +136,8 @@ std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
     if (host_memory_.covers(object))
       for_each_stored_address(object, [&](Address address, std::size_t offset) {
         if (is_out_of_reach(address) && heap_.find(address))
-          notes += note(fmt::format("at offset {}, {} holds the address {}", offset, name, describe(address)));
+          notes +=
+              note(fmt::format("at offset {}, {} holds the address {}", offset, name, describe(address)));
       });
   }
   return notes;

@@ -7,7 +7,8 @@
 
 // Ferry calls the version that all drivers have.
 #undef cuMemPrefetchAsync
-extern "C" [[gnu::visibility("default")]] CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstream); // NOLINT
+extern "C" [[gnu::visibility("default")]] CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice,
+                                                                      CUstream); // NOLINT
 
 namespace fake_cuda {
 namespace {
@@ -131,7 +132,8 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *pointer, unsigned
     const Allocation *allocation = find_allocation(*address, 1);
     require(allocation != nullptr && !on_device(allocation->kind));
     // Nothing is at that address. It only has to differ.
-    if (allocation->kind == Kind::registered && has_feature("host_pointers", true) == 0) *address |= CUdeviceptr{1} << 47U;
+    if (allocation->kind == Kind::registered && has_feature("host_pointers", true) == 0)
+      *address |= CUdeviceptr{1} << 47U;
   });
 }
 

@@ -70,6 +70,19 @@ class LifeCycle(ProgramTest):
     def test_the_callers_context_stays_current(self):
         self.assertTrue(self.reports("foreign_context", FAKE_CUDA_DEVICES="90,90")["context_kept"])
 
+    def test_a_thread_without_a_context_gets_that_of_its_latest_device(self):
+        reports = self.reports("current_context", FAKE_CUDA_DEVICES="90,90")
+        self.assertEqual([reports[f"after_{step}"] for step in ("blocking", "switch", "nowait")], [1, 0, 1])
+
+    def test_a_uid_is_the_gpus_uuid_and_the_earlier_form_is_still_read(self):
+        reports = self.reports("uids", FAKE_CUDA_DEVICES="90,80,90")
+        self.assertEqual(reports["uid"], "GPU-02000000-0000-0000-0000-000000000000")
+        self.assertEqual((reports["by_uid"], reports["by_position"], reports["naming"]["open"]), (1, 1, []))
+
+    def test_libcuda_can_be_left_unpatched(self):
+        self.assertEqual(self.reports("increment", FERRY_LATE_TEARDOWN="off")["value"], 1)
+        self.assertNotIn("42", run("copy_back_at_exit", FERRY_LATE_TEARDOWN="off").stdout)
+
     def test_a_static_destructor_can_copy_back(self):
         self.assertEqual(self.reports("copy_back_at_exit")["value"], 42)
 
@@ -117,6 +130,21 @@ class Fallbacks(ProgramTest):
     def test_a_newer_gpu_compiles_the_ptx(self):
         process = run("increment", FAKE_CUDA_DEVICES="120")
         self.assertEqual((process.returncode, process.stderr), (0, ""))
+
+    def test_an_older_driver_compiles_the_ptx(self):
+        for image in 1, 2:
+            self.reports("warm_constructs", FAKE_CUDA_FAIL=f"cuModuleLoadData,{image},{INVALID_IMAGE}")
+
+    def test_registered_memory_may_have_another_address_on_the_gpu(self):
+        for toggle, expected in ("", 1), ("host_pointers", 0):
+            reports = self.reports("locked_memory", FAKE_CUDA_TOGGLE=toggle)
+            self.assertEqual((reports["same_address"], reports["accessible"]), (expected, expected))
+
+    def test_without_concurrent_managed_access_the_driver_sees_each_wait(self):
+        process = run("warm_constructs", FAKE_CUDA_TOGGLE="concurrent_managed", FERRY_RUN_AHEAD="on")
+        self.assert_one_line(process, "warning: FERRY_RUN_AHEAD is ignored")
+        for report in reports_of(process).values():
+            self.assertGreater(report["calls"]["cuStreamSynchronize"], 0)
 
     def test_unified_shared_memory(self):
         process = run(program="unified_memory", FAKE_CUDA_TOGGLE="host_pointers")
@@ -179,7 +207,7 @@ class Failures(ProgramTest):
                 DEVICE_UNAVAILABLE,
                 "opening the GPU failed.*busy or unavailable",
             ),
-            ("cuModuleLoadData", 2, INVALID_IMAGE, "sm_90 image.*refused.*CUDA_ERROR_INVALID_IMAGE"),
+            ("cuModuleLoadData", 2, UNKNOWN, "sm_90 image.*loading the GPU image failed: unknown error"),
             ("cuStreamCreate", 1, OUT_OF_MEMORY, "creating a stream failed: out of memory"),
             ("cuMemAlloc", 1, UNKNOWN, "target region: allocating memory failed: unknown error"),
             ("cuLaunchKernel", 1, UNKNOWN, "kernel at line .* of .*increment.*launching.*unknown error"),

@@ -1,11 +1,15 @@
-# Every build compiles the target, so that it is linted. Only a clang build with AddressSanitizer runs it.
+# Every build knows the targets, so that they are linted. Only a clang build with AddressSanitizer runs them.
 add_library(fuzz_target OBJECT parsers.cpp)
 target_link_libraries(fuzz_target PUBLIC ferry_support)
+add_library(fuzz_server_target OBJECT server.cpp)
+target_link_libraries(fuzz_server_target PUBLIC ferry_plugin ferry_messages)
 if(NOT FERRY_SANITIZE MATCHES address)
   execute_process(COMMAND ${FERRY_CLANG} -print-resource-dir OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
   file(CREATE_LINK ${resources}/include/fuzzer ${CMAKE_CURRENT_BINARY_DIR}/fuzzer SYMBOLIC)
-  target_include_directories(fuzz_target SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-  set_target_properties(fuzz_target PROPERTIES EXCLUDE_FROM_ALL ON)
+  foreach(target fuzz_target fuzz_server_target)
+    target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endforeach()
   return()
 endif()
 
@@ -25,3 +29,10 @@ file(GLOB images ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.sm_90.cubin ${FERRY
   ${FERRY_PLAIN_BUILD}/test/unit/test_kernels.ptx)
 list(JOIN images "," seeds)
 add_test(NAME fuzz COMMAND fuzz_parsers -seed=1 -runs=10000 -max_len=20000 -verbosity=0 -seed_inputs=${seeds})
+
+file(GLOB server_parts ${PROJECT_SOURCE_DIR}/plugin/drivers/remote/server/*.cpp)
+add_executable(fuzz_server ${server_parts} ${PROJECT_SOURCE_DIR}/plugin/drivers/remote/channel.cpp)
+target_compile_options(fuzz_server_target PUBLIC -fsanitize=fuzzer)
+target_link_options(fuzz_server PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fuzz_server PRIVATE fuzz_server_target)
+add_test(NAME fuzz.server COMMAND fuzz_server -seed=1 -runs=10000 -max_len=300 -len_control=0 -verbosity=0)

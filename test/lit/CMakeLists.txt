@@ -19,6 +19,9 @@ foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
     add_test(NAME lit.clang-${major} COMMAND ${lit} --filter-out=stress/)
     add_test(NAME stress.clang-${major} COMMAND ${lit} --filter=stress/ --workers=1)
     set_tests_properties(stress.clang-${major} PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
+    # The same programs, through `ferry serve`. Those left out take long, and differ only in their GPU code.
+    add_test(NAME lit.remote COMMAND ${lit} -D remote= "--filter-out=stress/s|device_runtime/(reductions|schedules)")
+    set_tests_properties(lit.remote PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
   else()
     # These test the host runtime, the simulator or flang, so one clang's are enough. The generated kernels cover each
     # clang's reductions and schedules.

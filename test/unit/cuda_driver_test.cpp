@@ -70,12 +70,19 @@ TEST_F(CudaOnStandIn, GivesBackAllThatItTook) {
 
 TEST_F(CudaOnStandIn, AFailureWhileOpeningLeavesTheDeviceClosed) {
   driver = open_cuda_driver();
-  for (const char *function : {"cuDevicePrimaryCtxRetain", "cuModuleLoadData", "cuModuleGetFunction"}) {
-    stand_in->fail(function, 1, CUDA_ERROR_UNKNOWN);
-    EXPECT_TRUE(fails_with("failed: unknown error (CUDA_ERROR_UNKNOWN)", [&] { driver->open(0); }))
-        << function;
-    EXPECT_EQ(stand_in->usage().objects + stand_in->usage().open_devices.size(), 0U) << function;
-  }
+  stand_in->fail("cuDevicePrimaryCtxRetain", 1, CUDA_ERROR_UNKNOWN);
+  EXPECT_TRUE(fails_with("failed: unknown error (CUDA_ERROR_UNKNOWN)", [&] { driver->open(0); }));
+  EXPECT_EQ(stand_in->usage().objects + stand_in->usage().open_devices.size(), 0U);
+}
+
+TEST_F(CudaOnStandIn, ADriverThatRefusesTheCopyKernelsGetsTheirPtx) {
+  stand_in->fail("cuModuleLoadData", 1, CUDA_ERROR_INVALID_IMAGE);
+  open();
+  EXPECT_EQ(stand_in->take_calls()["cuModuleLoadData"], 2U);
+  pointer_to<char>(pinned)[19] = 'x';
+  stream->copy_staged(Direction::to_device, scattered(20));
+  stream->synchronize();
+  EXPECT_EQ(*static_cast<char *>(stand_in->reach(device + 38, 1)), 'x');
 }
 
 TEST_F(CudaOnStandIn, LeavesTheCallersContextCurrent) {
@@ -83,7 +90,7 @@ TEST_F(CudaOnStandIn, LeavesTheCallersContextCurrent) {
   const cuda::Api api;
   CUcontext callers = nullptr, after = nullptr;
   api.cuCtxGetCurrent(&after);
-  EXPECT_EQ(after, nullptr);
+  EXPECT_EQ(after, context->native().context);
   ASSERT_EQ(api.cuDevicePrimaryCtxRetain(&callers, 0), CUDA_SUCCESS);
   api.cuCtxSetCurrent(callers);
   stream->copy_staged(Direction::to_device, scattered(20));

@@ -23,7 +23,8 @@ protected:
     gate_kernel_ = module->find_function("wait_for_flag").value();
     gate_ = allocate_with(MemoryKind::device, Data(sizeof(unsigned)));
     opener_ = context->create_stream();
-    // A GPU may run a copy only after a kernel that was launched earlier, so the host opens the gate where it can.
+    // A GPU may run a copy only after a kernel that was launched earlier, so the host opens the gate where it
+    // can.
     if (info().is_in_process) gate_ = allocate_with(MemoryKind::pinned, Data(sizeof(unsigned)));
   }
 
@@ -36,7 +37,8 @@ protected:
   }
 
   std::vector<MemoryKind> all_kinds() const {
-    return info().is_in_process ? std::vector{MemoryKind::device, MemoryKind::pinned, MemoryKind::managed} : std::vector{MemoryKind::device};
+    return info().is_in_process ? std::vector{MemoryKind::device, MemoryKind::pinned, MemoryKind::managed}
+                                : std::vector{MemoryKind::device};
   }
 
   Address stage(const Data &data) {
@@ -74,7 +76,10 @@ protected:
   }
 
   /// Keeps `stream` busy until `open_gate`. Meanwhile a GPU may be unable to allocate or free.
-  void close_gate() { is_gate_closed_ = true; stream->launch(gate_kernel_, {}, std::array{std::uint64_t{gate_}}); }
+  void close_gate() {
+    is_gate_closed_ = true;
+    stream->launch(gate_kernel_, {}, std::array{std::uint64_t{gate_}});
+  }
   void open_gate() {
     if (info().is_in_process) return pointer_to<std::atomic<unsigned>>(gate_)->store(1);
     opener_->fill({gate_, 1}, 1);
@@ -104,7 +109,8 @@ protected:
   void check_strided(StridedCopy copy, Range window) {
     const Data source = random_data(source_span(copy).end(), 3);
     Data expected = random_data(destination_span(copy).end() + 32, 4);
-    const Address to = allocate_with(MemoryKind::device, expected), from = allocate_with(MemoryKind::device, source);
+    const Address to = allocate_with(MemoryKind::device, expected),
+                  from = allocate_with(MemoryKind::device, source);
     const auto bytes = bytes_of(copy);
     for (const auto &[written, taken] : std::span(bytes).subspan(window.begin, window.size))
       expected[written] = source[taken];
@@ -193,13 +199,14 @@ TEST_P(DriverContract, AnswersAnImpossibleSizeWithZeroAndCarriesOn) {
 TEST_P(DriverContract, PinsTheProgramsMemoryOnce) {
   const Data data = random_data(mib, 1);
   const Range range{address_of(data.data()) + 3, 500 * kib};
-  ASSERT_EQ(context->pin(range, true), info().is_in_process);
-  if (!info().is_in_process) return;
+  ASSERT_TRUE(context->pin(range, true));
   EXPECT_FALSE(context->pin({range.begin + 100, range.size}, true));
+  if (!info().is_in_process) return;
   const MemoryInfo known = context->describe(range.begin + 7).value_or(MemoryInfo{});
   EXPECT_EQ(known.kind, MemoryKind::pinned);
   EXPECT_TRUE(known.range.contains(range));
-  EXPECT_TRUE(same_data(read(context->device_address(range.begin), range.size), Data(&data[3], &data[3 + range.size])));
+  EXPECT_TRUE(same_data(read(context->device_address(range.begin), range.size),
+                        Data(&data[3], &data[3 + range.size])));
   context->unpin(range.begin);
   EXPECT_FALSE(context->describe(range.begin));
 }
@@ -361,7 +368,8 @@ TEST_P(DriverContract, ACountIsWrittenWhenTheStreamGetsThere) {
 TEST_P(DriverContract, WhatNeedsOneAddressSpaceIsThereOrRefusedByName) {
   EXPECT_EQ(context->sharing() != nullptr, info().is_in_process);
   if (info().is_in_process) return;
-  EXPECT_TRUE(fails_with("remote device has no pinned", [&] { context->allocate(MemoryKind::pinned, 1); }));
+  EXPECT_TRUE(fails_with("pinned host memory, which a remote",
+                         [&] { stream->fill({allocate(MemoryKind::pinned, 1), 1}, 0); }));
   EXPECT_TRUE(fails_with("remote device has no managed", [&] { context->allocate(MemoryKind::managed, 1); }));
 }
 
@@ -401,14 +409,17 @@ TEST_P(DriverContract, LaunchesTheGridWithItsSharedMemory) {
   if (!info().is_gpu()) GTEST_SKIP() << "the CPU device's kernels make their own teams";
   const Function report_grid = module->find_function("report_grid").value();
   std::array<unsigned, 7> report{};
-  const std::array<std::uint64_t, 1> arguments{allocate(info().is_in_process ? MemoryKind::pinned : MemoryKind::device, sizeof report)};
+  const std::array<std::uint64_t, 1> arguments{
+      allocate(info().is_in_process ? MemoryKind::pinned : MemoryKind::device, sizeof report)};
   for (const unsigned shared : {0, 1024, 60 * 1024}) {
     stream->launch(report_grid, {{2, 3, 4}, {5, 6, 7}, shared}, arguments);
     std::memcpy(report.data(), read(arguments[0], sizeof report).data(), sizeof report);
     EXPECT_EQ(report, (std::array<unsigned, 7>{2, 3, 4, 5, 6, 7, shared}));
   }
-  EXPECT_TRUE(fails_with("launching 1x1x1 teams of 2048x1x1 threads",
-                         [&] { stream->launch(report_grid, {.threads = {2048, 1, 1}}, arguments); stream->synchronize(); }));
+  EXPECT_TRUE(fails_with("launching 1x1x1 teams of 2048x1x1 threads", [&] {
+    stream->launch(report_grid, {.threads = {2048, 1, 1}}, arguments);
+    stream->synchronize();
+  }));
 }
 
 TEST_P(DriverContract, ServesSeveralThreads) {

@@ -147,7 +147,8 @@ void OnEachDriver::SetUp() {
   }
   if (GetParam() == Platform::remote) {
     const bool has_simulator = std::filesystem::exists(FERRY_TOOLS "/../lib/ferry/translate-ptx");
-    driver = connect_machine("'" FERRY_TOOLS "/ferry' serve", die)->open(has_simulator ? DriverKind::simulator : DriverKind::cpu, 2);
+    driver = connect_machine("'" FERRY_TOOLS "/ferry' serve", die)
+                 ->open(has_simulator ? DriverKind::simulator : DriverKind::cpu, 2);
     return;
   }
   fake_cuda::Control *stand_in = fake_cuda::find_control();

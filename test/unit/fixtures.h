@@ -64,9 +64,10 @@ protected:
 };
 
 #define FERRY_ON_EACH_DRIVER(suite)                                                                          \
-  INSTANTIATE_TEST_SUITE_P(, suite,                                                                          \
-                           testing::Values(Platform::cpu, Platform::sim, Platform::stand_in, Platform::gpu, Platform::remote), \
-                           testing::PrintToStringParamName())
+  INSTANTIATE_TEST_SUITE_P(                                                                                  \
+      , suite,                                                                                               \
+      testing::Values(Platform::cpu, Platform::sim, Platform::stand_in, Platform::gpu, Platform::remote),    \
+      testing::PrintToStringParamName())
 
 /// An event that passes when the test says so.
 class ManualEvent final : public Event {

@@ -15,7 +15,8 @@ ImageFormat identify_header(std::uint16_t machine, std::uint8_t abi_version, std
 }
 
 bool runs_on(const ImageFormat &format, unsigned capability) {
-  return format.runs_on({.code = capability != 0 ? DeviceCode::cubin : DeviceCode::x86_64, .compute_capability = capability});
+  return format.runs_on(
+      {.code = capability != 0 ? DeviceCode::cubin : DeviceCode::x86_64, .compute_capability = capability});
 }
 
 TEST(ImageFormat, ReadsBothCubinHeaders) {
@@ -32,6 +33,21 @@ TEST(ImageFormat, ACubinRunsOnLaterGpusOfItsGeneration) {
   const ImageFormat sm_100a = identify_header(EM_CUDA, 8, 0x0600640a);
   EXPECT_TRUE(runs_on(sm_100a, 100));
   EXPECT_FALSE(runs_on(sm_100a, 103));
+}
+
+TEST(ImageFormat, AFamilysPtxRunsOnlyInThatFamily) {
+  const Elf64_Ehdr header{.e_ident = {0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, 1, 0, 8},
+                          .e_machine = EM_CUDA,
+                          .e_flags = 0x06006402};
+  for (const std::string target : {"sm_100", "sm_100f"}) {
+    const std::string ptx = ".version 8.8\n.target " + target + "\n.address_size 64\n";
+    const std::string image = std::string(as_text(std::as_bytes(std::span(&header, 1)))) +
+                              format_attached_ptx(std::array<std::string_view, 1>{ptx});
+    const ImageFormat format = identify_image(std::as_bytes(std::span(image)));
+    EXPECT_EQ(format.description, target);
+    EXPECT_TRUE(runs_on(format, 103));
+    EXPECT_EQ(runs_on(format, 120), target == "sm_100");
+  }
 }
 
 TEST(ImageFormat, HostCodeRunsOnTheCpuDeviceAlone) {

@@ -43,7 +43,7 @@ void heat(const char *name, double *source, double *plate, double *scratch) {
   std::fill_n(source, points, 4);
   volatile int width = side;
   const double time = once([&] {
-    UNLESS_UNIFIED(omp target data map(to : source[0 : points], scratch[0 : points]) map(plate[0 : points]))
+    UNLESS_UNIFIED(omp target data map(to : source [0:points], scratch [0:points]) map(plate [0:points]))
     for (int i = 0; i < sweeps; i += 2) {
       sweep(width, source, plate, scratch);
       sweep(width, source, scratch, plate);
@@ -77,7 +77,7 @@ void launch(const char *name, long allocated) {
   std::vector<double> sums(allocated), ones(allocated, 1);
   double *a = sums.data(), *b = ones.data(), time = 0;
   long calls = 0;
-  UNLESS_UNIFIED(omp target data map(a[0 : n]) map(to : b[0 : n]))
+  UNLESS_UNIFIED(omp target data map(a [0:n]) map(to : b [0:n]))
   time = microseconds([&] {
     double *to = a, *from = b;
     ++calls;
@@ -93,7 +93,7 @@ void dot() {
   const double *a = twos.data();
   double time = 0;
   bool right = true;
-  UNLESS_UNIFIED(omp target data map(to : a[0 : n]))
+  UNLESS_UNIFIED(omp target data map(to : a [0:n]))
   time = microseconds([&] {
     const double *x = a;
     double sum = 0;
@@ -113,7 +113,7 @@ void alternate() {
     double *a = values.data();
     ++calls;
     for (double &value : values) value += 1;
-    UNLESS_UNIFIED(omp target data map(a[0 : n]))
+    UNLESS_UNIFIED(omp target data map(a [0:n]))
 #pragma omp target teams distribute parallel for
     for (long i = 0; i < n; ++i) a[i] += 1;
   });

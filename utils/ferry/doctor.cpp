@@ -60,11 +60,15 @@ std::unique_ptr<Machine> examine_connection() try {
     return std::chrono::duration<double>(Clock::now() - start).count();
   };
   const double round_trip = std::min({seconds_to_upload(1), seconds_to_upload(1), seconds_to_upload(1)});
-  const double rate = static_cast<double>(data.size()) / std::min(seconds_to_upload(data.size()), seconds_to_upload(data.size()));
-  report(true, "remote", fmt::format("{} answers in {}, and takes {:.0f} MB/s", machine->name(), format_seconds(round_trip), rate / 1e6));
+  const double rate = static_cast<double>(data.size()) /
+                      std::min(seconds_to_upload(data.size()), seconds_to_upload(data.size()));
+  report(true, "remote",
+         fmt::format("{} answers in {}, and takes {:.0f} MB/s", machine->name(), format_seconds(round_trip),
+                     rate / 1e6));
   return machine;
 } catch (const Error &error) {
-  report(false, "remote", error.what(), "check that the login works by itself, and give the full path of 'ferry' on that machine");
+  report(false, "remote", error.what(),
+         "check that the login works by itself, and give the full path of 'ferry' on that machine");
   return nullptr;
 }
 

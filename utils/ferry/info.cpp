@@ -21,10 +21,11 @@ void print_devices(const Driver &driver) {
     std::cout << fmt::format("  device {}: {}, {}, {}", ordinal++, device.name, device.architecture,
                              format_size(device.memory));
     if (device.is_gpu()) std::cout << ", " << device.multiprocessors << " multiprocessors";
-    std::cout << (device.reaches_host_memory           ? ", unified shared memory\n"
+    std::cout << (device.reaches_host_memory          ? ", unified shared memory\n"
                   : !device.reaches_registered_memory ? ", no unified shared memory\n"
-                  : device.migrates_on_demand         ? ", unified shared memory through Ferry's heap\n"
-                                                      : ", unified shared memory through Ferry's heap, without migration\n");
+                  : device.migrates_on_demand
+                      ? ", unified shared memory through Ferry's heap\n"
+                      : ", unified shared memory through Ferry's heap, without migration\n");
   }
 }
 

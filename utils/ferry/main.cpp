@@ -20,7 +20,8 @@ void add_remote_option(CLI::App &command) {
   command
       .add_option_function<std::string>(
           "--remote", [](const std::string &address) { ferry::use_remote(address); },
-          "Use another machine's devices, through a command that runs 'ferry serve' there, or through its socket")
+          "Use another machine's devices, through a command that runs 'ferry serve' there, or through its "
+          "socket")
       ->type_name("COMMAND|SOCKET");
 }
 
@@ -76,8 +77,11 @@ int main(int argc, char **argv) try {
   CLI::App *info = app.add_subcommand("info", "Show the devices, drivers, compilers and settings");
   add_remote_option(*info);
   std::string socket;
-  CLI::App *serve = app.add_subcommand("serve", "Lend this machine's devices to 'ferry run --remote', through standard input and output");
-  const CLI::Option *listens = serve->add_option("--socket", socket, "Serve this user's programs at a Unix socket instead")->type_name("PATH");
+  CLI::App *serve = app.add_subcommand(
+      "serve", "Lend this machine's devices to 'ferry run --remote', through standard input and output");
+  const CLI::Option *listens =
+      serve->add_option("--socket", socket, "Serve this user's programs at a Unix socket instead")
+          ->type_name("PATH");
   const CLI::App *settings =
       app.add_subcommand("settings", "Explain every environment variable, in Markdown");
 

@@ -51,7 +51,8 @@ template <class Entry> bool lists_unified_memory(Bytes table) {
   for (; table.size() >= sizeof(Entry); table = table.subspan(sizeof(Entry))) {
     Entry entry{};
     std::memcpy(&entry, table.data(), sizeof entry);
-    if ((entry.flags & abi::OffloadEntry::requirements) != 0 && (entry.data & abi::requires_unified_shared_memory) != 0)
+    if ((entry.flags & abi::OffloadEntry::requirements) != 0 &&
+        (entry.data & abi::requires_unified_shared_memory) != 0)
       return true;
   }
   return false;
@@ -69,11 +70,13 @@ bool requires_unified_memory(const std::filesystem::path &program) try {
 } // namespace
 
 void use_remote(const std::string &address) {
-  if (address.empty()) fail("--remote needs a command, such as 'ssh HOST ferry serve', or the path of a socket");
+  if (address.empty())
+    fail("--remote needs a command, such as 'ssh HOST ferry serve', or the path of a socket");
   // The program may change its folder before it connects.
   std::error_code ignored;
   const bool is_socket = std::filesystem::is_socket(address, ignored);
-  setenv("FERRY_REMOTE", (is_socket ? "unix:" + std::filesystem::absolute(address).string() : address).c_str(), 1);
+  setenv("FERRY_REMOTE",
+         (is_socket ? "unix:" + std::filesystem::absolute(address).string() : address).c_str(), 1);
 }
 
 int run_program(const RunOptions &options) {

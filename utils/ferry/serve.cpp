@@ -45,15 +45,20 @@ pid_t fork_dependent() {
   confine_to_window();
   const std::unique_ptr<Machine> machine = local_machine(library_folder());
   Server server(channel, *machine, &output);
-  const auto end_as_closed = [&] { end(server.is_client_exiting() ? Ending::orderly : Ending::vanished); };
   std::optional<Watchdog> watchdog;
+  // One that goes earlier has only looked whether there is a server, or has told its user of another version.
+  bool has_client = false;
+  const auto end_as_closed = [&] {
+    end(has_client && !server.is_client_exiting() ? Ending::vanished : Ending::orderly);
+  };
   try {
     channel.send_greeting();
     const std::optional<Channel::Greeting> greeting = channel.read_greeting(std::chrono::minutes(1));
-    // A client of another version has told its user so, and gone.
-    if (greeting && !greeting->version && greeting->other_text.empty()) end(Ending::orderly);
-    if (!greeting || greeting->version != protocol_version) violate("it is not a client of version {} of the protocol", protocol_version);
+    if (greeting && !greeting->version && greeting->other_text.empty()) end_as_closed();
+    if (!greeting || greeting->version != protocol_version)
+      violate("it is not a client of version {} of the protocol", protocol_version);
     const Hello hello = server.accept();
+    has_client = true;
     // Nothing has read the settings yet.
     for (const char *name : forwarded_settings) unsetenv(name);
     for (const auto &[name, value] : hello.settings) setenv(name.c_str(), value.c_str(), 1);
@@ -62,7 +67,8 @@ pid_t fork_dependent() {
       std::this_thread::sleep_for(std::chrono::milliseconds(500));
       end_as_closed();
     };
-    watchdog.emplace(channel, hello.timeout_seconds, Watchdog::Actions{[] {}, on_close, [&] { end(Ending::silent); }});
+    watchdog.emplace(channel, hello.timeout_seconds,
+                     Watchdog::Actions{[] {}, on_close, [&] { end(Ending::silent); }});
     server.run();
   } catch (const Violation &violation) {
     end(Ending::violation, violation.what());
@@ -72,8 +78,8 @@ pid_t fork_dependent() {
   std::abort();
 }
 
-/// Has a child do the work, so that someone is left to say why that has ended. `name` is empty if this process's
-/// errors go to the client's user anyway.
+/// Has a child do the work, so that someone is left to say why that has ended. `name` is empty if this
+/// process's errors go to the client's user anyway.
 int serve_client(Descriptor input, Descriptor output, const std::string &name) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);
@@ -88,10 +94,12 @@ int serve_client(Descriptor input, Descriptor output, const std::string &name) {
 
   const Ending ending = (*verdict).ending;
   if (ending == Ending::orderly) return 0;
-  const std::string reason = ending == Ending::vanished    ? "the client has gone without closing the connection"
-                             : ending == Ending::silent    ? "the client has been silent for longer than FERRY_REMOTE_TIMEOUT"
-                             : ending == Ending::violation ? fmt::format("the server has refused the client: {}", (*verdict).reason.data())
-                                                           : "the server's process " + describe_exit(status);
+  const std::string reason =
+      ending == Ending::vanished ? "the client has gone without closing the connection"
+      : ending == Ending::silent ? "the client has been silent for longer than FERRY_REMOTE_TIMEOUT"
+      : ending == Ending::violation
+          ? fmt::format("the server has refused the client: {}", (*verdict).reason.data())
+          : "the server's process " + describe_exit(status);
   bool is_told = ending == Ending::vanished;
   if (!is_told && !channel.is_within_frame()) {
     // The client may never read it.
@@ -116,10 +124,13 @@ constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP};
 Descriptor listen_at(const std::string &path) {
   listening_address = socket_address(path);
   const auto *address = reinterpret_cast<const sockaddr *>(&listening_address);
-  const auto make_socket = [] { return Descriptor(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "making a socket"); };
+  const auto make_socket = [] {
+    return Descriptor(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "making a socket");
+  };
   if (struct stat status{}; lstat(path.c_str(), &status) == 0) {
     if (!S_ISSOCK(status.st_mode)) fail("'{}' exists and is not a socket", path);
-    if (connect(make_socket().get(), address, sizeof listening_address) == 0) fail("a server is at '{}' already", path);
+    if (connect(make_socket().get(), address, sizeof listening_address) == 0)
+      fail("a server is at '{}' already", path);
     // A server that was killed has left it behind.
     if (errno == ECONNREFUSED) unlink(path.c_str());
   }
@@ -138,7 +149,8 @@ Descriptor listen_at(const std::string &path) {
 int serve_standard_streams() {
   if (isatty(STDIN_FILENO) != 0 || isatty(STDOUT_FILENO) != 0)
     fail("'ferry serve' talks to a program, and cannot do that through a terminal{}",
-         help("use it as in: ferry run --remote 'ssh -T HOST ferry serve' -- PROGRAM; or give it --socket PATH"));
+         help("use it as in: ferry run --remote 'ssh -T HOST ferry serve' -- PROGRAM; or give it --socket "
+              "PATH"));
   Descriptor input = Descriptor::copy_of(STDIN_FILENO), output = Descriptor::copy_of(STDOUT_FILENO);
   const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC), "opening /dev/null");
   dup2(nothing.get(), STDIN_FILENO);
@@ -164,7 +176,8 @@ void serve_socket(const std::string &path) {
       close(listener.release());
       for (const int signal : ending_signals) std::signal(signal, SIG_DFL);
       try {
-        _exit(serve_client(Descriptor::copy_of(client.get()), Descriptor::copy_of(client.get()), fmt::format("process {}: ", peer.pid)));
+        _exit(serve_client(Descriptor::copy_of(client.get()), Descriptor::copy_of(client.get()),
+                           fmt::format("process {}: ", peer.pid)));
       } catch (const std::exception &error) {
         die(error.what());
       }

@@ -39,7 +39,7 @@ extern "C" CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstr
   X(cuMemHostAlloc)                                                                                          \
   X(cuMemFreeHost)                                                                                           \
   X(cuMemHostRegister)                                                                                       \
-  X(cuMemHostGetDevicePointer) \
+  X(cuMemHostGetDevicePointer)                                                                               \
   X(cuMemHostUnregister)                                                                                     \
   X(cuMemGetAllocationGranularity)                                                                           \
   X(cuMemCreate)                                                                                             \
@@ -58,7 +58,7 @@ extern "C" CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstr
   X(cuMemcpyHtoDAsync)                                                                                       \
   X(cuMemcpyDtoHAsync)                                                                                       \
   X(cuMemsetD8Async)                                                                                         \
-  X(cuMemPrefetchAsync) \
+  X(cuMemPrefetchAsync)                                                                                      \
   X(cuStreamCreate)                                                                                          \
   X(cuStreamDestroy)                                                                                         \
   X(cuStreamSynchronize)                                                                                     \
@@ -115,8 +115,8 @@ struct Gpu {
   bool locks_managed_memory = false;
 };
 
-/// The context that Ferry has left current in this thread. While that is still current, the program is taken not
-/// to have chosen one.
+/// The context that Ferry has left current in this thread. While that is still current, the program is taken
+/// not to have chosen one.
 constinit inline thread_local CUcontext context_left_current = nullptr;
 
 /// Makes a GPU's context current for a scope, and then gives the thread back the one it had, if any.

@@ -15,7 +15,8 @@ namespace {
 /// Holds a reference to the primary context, whose flags it leaves as the program set them.
 class PrimaryContext : Resource {
 public:
-  PrimaryContext(const Api &api, CUdevice device, const DeviceInfo &info) : gpu{api, device, nullptr, info.locks_managed_memory()} {
+  PrimaryContext(const Api &api, CUdevice device, const DeviceInfo &info)
+      : gpu{api, device, nullptr, info.locks_managed_memory()} {
     api.check(api.cuDevicePrimaryCtxRetain(&gpu.context, device), "opening the GPU");
   }
   ~PrimaryContext() override {
@@ -90,7 +91,8 @@ public:
   Address device_address(Address pinned) override {
     const Current current(gpu_);
     CUdeviceptr address = 0;
-    api_.check(api_.cuMemHostGetDevicePointer(&address, pointer_to(pinned), 0), "finding pinned memory on the GPU");
+    api_.check(api_.cuMemHostGetDevicePointer(&address, pointer_to(pinned), 0),
+               "finding pinned memory on the GPU");
     return address;
   }
 

@@ -66,11 +66,12 @@ private:
             .threads_per_multiprocessor = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
             .warp_size = attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
             .reaches_host_memory = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0,
-            .reaches_registered_memory = attribute(CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) != 0,
+            .reaches_registered_memory =
+                attribute(CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) != 0,
             .migrates_on_demand = attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0,
             .identity = "GPU " + digits,
-            .uuid = fmt::format("GPU-{}-{}-{}-{}-{}", digits.substr(0, 8), digits.substr(8, 4), digits.substr(12, 4),
-                                digits.substr(16, 4), digits.substr(20))};
+            .uuid = fmt::format("GPU-{}-{}-{}-{}-{}", digits.substr(0, 8), digits.substr(8, 4),
+                                digits.substr(12, 4), digits.substr(16, 4), digits.substr(20))};
   }
 
   std::string uuid_digits(CUdevice device) const {

@@ -21,7 +21,8 @@ void raise_limit(const Api &api, CUlimit limit, std::size_t wanted) {
     api.cuCtxSetLimit(limit, wanted);
 }
 
-/// For a GPU that is newer than the cubin, or a driver that is older. The driver keeps what it compiles in its cache.
+/// For a GPU that is newer than the cubin, or a driver that is older. The driver keeps what it compiles in
+/// its cache.
 CUmodule compile_and_load(const Api &api, std::span<const std::string_view> modules) {
   std::array<char, 2048> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};

@@ -75,7 +75,8 @@ public:
   void migrate(Direction direction, Range range) override {
     const Current current(gpu_);
     api_.check(api_.cuMemPrefetchAsync(range.begin, range.size,
-                                       direction == Direction::to_device ? gpu_.device : CU_DEVICE_CPU, stream_),
+                                       direction == Direction::to_device ? gpu_.device : CU_DEVICE_CPU,
+                                       stream_),
                "moving managed memory");
     last_ = Last::other;
   }

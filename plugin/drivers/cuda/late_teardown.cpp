@@ -46,7 +46,8 @@ void finalize(void *library) {
 } // namespace
 
 void postpone_teardown(void *libcuda) {
-  if (settings().late_teardown && redirect_import(libcuda, "__cxa_atexit", reinterpret_cast<void *>(hold_handler)) != nullptr)
+  if (settings().late_teardown &&
+      redirect_import(libcuda, "__cxa_atexit", reinterpret_cast<void *>(hold_handler)) != nullptr)
     redirect_import(libcuda, "__cxa_finalize", reinterpret_cast<void *>(finalize));
 }
 

@@ -16,7 +16,8 @@ bool reserve_exactly(Range pages) {
 } // namespace
 
 void confine_to_window() {
-  // CUDA asks for addresses below this. So does the kernel under `ulimit -s unlimited`, once the rest is taken.
+  // CUDA asks for addresses below this. So does the kernel under `ulimit -s unlimited`, once the rest is
+  // taken.
   Address free_from = 1024 * gib;
   for (const MemoryArea &area : read_memory_map()) {
     // The stack needs the gap below it, where the kernel puts nothing.
@@ -35,8 +36,8 @@ void AddressClaims::claim(Range device_memory) {
     const auto *next = reserved_.first_overlap(rest);
     const Range gap = next != nullptr ? Range::between(rest.begin, next->range.begin) : rest;
     if (!reserve_exactly(gap))
-      fail("the remote device has memory at {:#x}, which this process cannot keep free of its own{}", gap.begin,
-           help("run again, and if either side has a 'ulimit -v', lift it"));
+      fail("the remote device has memory at {:#x}, which this process cannot keep free of its own{}",
+           gap.begin, help("run again, and if either side has a 'ulimit -v', lift it"));
     rest = Range::between(next != nullptr ? next->range.end() : rest.end(), rest.end());
     if (gap.size != 0) reserved_.insert(gap);
   }

@@ -29,14 +29,15 @@ constexpr std::size_t largest_message = 16 * mib, largest_backlog = gib;
 constexpr std::size_t buffer_size = 64 * kib;
 
 bool is_socket(int descriptor) {
-  struct stat status {};
+  struct stat status{};
   return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
 }
 
 /// Each call fails harmlessly on the wrong kind of file.
 void prepare_for_bulk(int descriptor) {
   const int size = mib;
-  fcntl(descriptor, F_SETFL, fcntl(descriptor, F_GETFL) | O_NONBLOCK);
+  // Other commands of a pipeline may share a socket, and expect it to block.
+  if (!is_socket(descriptor)) fcntl(descriptor, F_SETFL, fcntl(descriptor, F_GETFL) | O_NONBLOCK);
   fcntl(descriptor, F_SETPIPE_SZ, size);
   setsockopt(descriptor, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
 }
@@ -47,7 +48,7 @@ void prepare_for_bulk(int descriptor) {
 
 Channel::Channel(Descriptor input, Descriptor output, bool reads_while_blocked)
     : input_(std::move(input)), output_(std::move(output)), reads_while_blocked_(reads_while_blocked),
-      writes_to_socket_(is_socket(output_.get())) {
+      reads_socket_(is_socket(input_.get())), writes_to_socket_(is_socket(output_.get())) {
   prepare_for_bulk(input_.get());
   prepare_for_bulk(output_.get());
 }
@@ -102,7 +103,7 @@ void Channel::write_out(Range more) {
   while (parts[0].iov_len + parts[1].iov_len != 0) {
     *is_within_frame_ = true;
     // A client's streams are sockets, since the program's SIGPIPE is not Ferry's to ignore.
-    ssize_t sent = writes_to_socket_ ? sendmsg(output_.get(), &header, MSG_NOSIGNAL)
+    ssize_t sent = writes_to_socket_ ? sendmsg(output_.get(), &header, MSG_NOSIGNAL | MSG_DONTWAIT)
                                      : writev(output_.get(), parts.data(), parts.size());
     if (sent < 0 && errno != EAGAIN && errno != EINTR) lose_channel();
     if (sent < 0) await_room();
@@ -127,14 +128,17 @@ void Channel::send_heartbeat() {
   // What is held back may be the rest of a frame, so it goes in place of a heartbeat.
   *is_within_frame_ = !held_back_.empty();
   if (held_back_.empty()) held_back_.push_back(heartbeat);
-  const ssize_t sent = writes_to_socket_ ? send(output_.get(), held_back_.data(), held_back_.size(), MSG_NOSIGNAL)
+  const ssize_t sent = writes_to_socket_ ? send(output_.get(), held_back_.data(), held_back_.size(),
+                                                MSG_NOSIGNAL | MSG_DONTWAIT)
                                          : write(output_.get(), held_back_.data(), held_back_.size());
   if (sent > 0) held_back_.erase(held_back_.begin(), held_back_.begin() + sent);
   if (held_back_.empty()) *is_within_frame_ = false;
 }
 
 std::optional<std::size_t> Channel::receive(Range destination) {
-  const ssize_t size = read(input_.get(), pointer_to(destination.begin), destination.size);
+  const ssize_t size = reads_socket_
+                           ? recv(input_.get(), pointer_to(destination.begin), destination.size, MSG_DONTWAIT)
+                           : read(input_.get(), pointer_to(destination.begin), destination.size);
   if (size < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
   if (size < 0 && errno == EFAULT) throw BrokenChannel("a download goes to memory that cannot be written");
   if (size <= 0) return std::nullopt;

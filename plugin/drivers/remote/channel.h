@@ -27,7 +27,8 @@ public:
   using BrokenChannel::BrokenChannel;
 };
 
-template <class... Args> [[noreturn, gnu::cold]] void violate(fmt::format_string<Args...> text, Args &&...args) {
+template <class... Args>
+[[noreturn, gnu::cold]] void violate(fmt::format_string<Args...> text, Args &&...args) {
   throw Violation(fmt::format(text, std::forward<Args>(args)...));
 }
 
@@ -51,12 +52,12 @@ public:
   /// It may be held back until `flush`, but the payload is not used after the call.
   void queue(Bytes message, std::span<const Range> payload = {});
   void flush();
-  /// Whether a frame may have been sent in part, by this process or a child that it has forked. Once that child
-  /// has died, further bytes would be taken for the rest of the frame.
+  /// Whether a frame may have been sent in part, by this process or a child that it has forked. Once that
+  /// child has died, further bytes would be taken for the rest of the frame.
   bool is_within_frame() const { return *is_within_frame_; }
 
-  /// Whether a frame has begun to arrive: among the bytes that have been taken in, or after taking in what can be
-  /// had without waiting.
+  /// Whether a frame has begun to arrive: among the bytes that have been taken in, or after taking in what
+  /// can be had without waiting.
   bool has_buffered_frame();
   bool has_frame();
   /// May return early.
@@ -85,10 +86,10 @@ private:
   void await_room();
 
   const Descriptor input_, output_;
-  const bool reads_while_blocked_, writes_to_socket_;
+  const bool reads_while_blocked_, reads_socket_, writes_to_socket_;
 
   std::mutex write_mutex_;
-  std::vector<char> held_back_; // guarded by write_mutex_
+  std::vector<char> held_back_;                    // guarded by write_mutex_
   SharedValue<std::atomic<bool>> is_within_frame_; // changed under write_mutex_
 
   // Of the reading thread.

@@ -49,7 +49,8 @@ Connection::Connection(const std::string &address, Machine::LossHandler on_loss)
   const auto on_silence = [this, seconds] {
     lose(fmt::format("it has been silent for {} s", seconds) + note("FERRY_REMOTE_TIMEOUT sets that time"));
   };
-  watchdog_.emplace(channel_, seconds, Watchdog::Actions{take_in, [this] { read_last_notices(); }, on_silence});
+  watchdog_.emplace(channel_, seconds,
+                    Watchdog::Actions{take_in, [this] { read_last_notices(); }, on_silence});
 }
 
 void Connection::shake_hands() {
@@ -65,8 +66,10 @@ void Connection::shake_hands() {
          greeting->other_text.empty() ? "" : note("it wrote " + excerpt(greeting->other_text)));
   }
   if (*greeting->version != protocol_version)
-    fail("the server speaks version {} of the protocol, and this Ferry version {}{}", *greeting->version, protocol_version,
-         help(*greeting->version < protocol_version ? "upgrade Ferry on the server" : "upgrade Ferry on this machine"));
+    fail("the server speaks version {} of the protocol, and this Ferry version {}{}", *greeting->version,
+         protocol_version,
+         help(*greeting->version < protocol_version ? "upgrade Ferry on the server"
+                                                    : "upgrade Ferry on this machine"));
   channel_.send_greeting();
 
   std::vector<std::string> assignments;
@@ -101,7 +104,8 @@ void Connection::note_work(Handle stream, HostSide host) {
   Sender &sender = senders_[stream];
   if (!sender.open) sender.open = std::make_shared<Checkpoint>();
   for (const Range part : host.uploads) sender.bytes_moved += part.size;
-  for (const Range part : host.downloads) sender.bytes_moved += sender.open->downloads.emplace_back(part).size;
+  for (const Range part : host.downloads)
+    sender.bytes_moved += sender.open->downloads.emplace_back(part).size;
   if (sender.bytes_moved >= largest_transfer) send_checkpoint(stream, sender);
 }
 
@@ -244,7 +248,8 @@ void Connection::handle(const wire::Passed &passed) {
     if (receiver.checkpoints.empty() || passed.count() - receiver.counts_stored > receiver.counts.size())
       violate("the server has reported work that it was not given");
     for (; receiver.counts_stored != passed.count(); ++receiver.counts_stored, receiver.counts.pop_front())
-      pointer_to<std::atomic<std::uint32_t>>(receiver.counts.front().first)->store(receiver.counts.front().second);
+      pointer_to<std::atomic<std::uint32_t>>(receiver.counts.front().first)
+          ->store(receiver.counts.front().second);
     checkpoint = std::move(receiver.checkpoints.front());
     receiver.checkpoints.pop_front();
   }

@@ -20,8 +20,8 @@ struct Checkpoint {
   std::atomic<bool> is_passed{false};
 };
 
-/// Thread-safe. Requests are held back until someone waits, so that a construct goes in one piece. Whoever waits
-/// reads the server's notices, and so no other thread has to be woken.
+/// Thread-safe. Requests are held back until someone waits, so that a construct goes in one piece. Whoever
+/// waits reads the server's notices, and so no other thread has to be woken.
 class Connection {
 public:
   /// Throws if there is no server of this version. Once it has returned, a failure of the channel goes to
@@ -38,7 +38,9 @@ public:
 
   class Reply {
   public:
-    const wire::Reply *operator->() const { return flatbuffers::GetRoot<wire::Notice>(bytes_.data())->body_as_Reply(); }
+    const wire::Reply *operator->() const {
+      return flatbuffers::GetRoot<wire::Notice>(bytes_.data())->body_as_Reply();
+    }
 
   private:
     friend Connection;
@@ -49,7 +51,8 @@ public:
   template <class Create, class... Fields> Reply call(Create create, const Fields &...fields) {
     return call_with({}, create, fields...);
   }
-  template <class Create, class... Fields> Reply call_with(Range payload, Create create, const Fields &...fields) {
+  template <class Create, class... Fields>
+  Reply call_with(Range payload, Create create, const Fields &...fields) {
     std::unique_lock lock(send_mutex_);
     builder_.Clear();
     return complete_call(finish_request(builder_, create(builder_, fields...)), payload, std::move(lock));
@@ -66,7 +69,8 @@ public:
   struct HostSide {
     std::span<const Range> uploads, downloads;
   };
-  template <class Create, class... Fields> void enqueue(Handle stream, HostSide host, Create create, const Fields &...fields) {
+  template <class Create, class... Fields>
+  void enqueue(Handle stream, HostSide host, Create create, const Fields &...fields) {
     const std::lock_guard lock(send_mutex_);
     builder_.Clear();
     queue(finish_request(builder_, create(builder_, stream, fields...)), host.uploads);
@@ -121,8 +125,8 @@ private:
   Reply complete_call(Bytes request, Range payload, std::unique_lock<std::mutex> lock);
 
   void wait_for(const std::atomic<bool> &flag);
-  /// Handles the notices that have arrived, unless another thread is at it. Then sleeps until more do, if `unless`
-  /// is given and not set. False if it has done neither.
+  /// Handles the notices that have arrived, unless another thread is at it. Then sleeps until more do, if
+  /// `unless` is given and not set. False if it has done neither.
   bool receive(const std::atomic<bool> *unless = nullptr);
   // The caller holds `receive_mutex_`.
   void handle_notice();
@@ -146,7 +150,7 @@ private:
   Builder builder_;                            // guarded by send_mutex_
   std::unordered_map<Handle, Sender> senders_; // guarded by send_mutex_
   /// Streams that may have a wanted checkpoint.
-  std::vector<Handle> wanted_;        // guarded by send_mutex_
+  std::vector<Handle> wanted_;          // guarded by send_mutex_
   std::atomic<bool> holds_back_{false}; // changed under send_mutex_
 
   /// Held by whoever reads the channel.

@@ -12,7 +12,8 @@ namespace ferry::remote {
 using Handle = std::uint64_t;
 
 /// Those that drivers read. The client's values hold on the server too.
-inline constexpr std::array forwarded_settings{"FERRY_CPU_JITTER", "LIBOMPTARGET_STACK_SIZE", "LIBOMPTARGET_HEAP_SIZE"};
+inline constexpr std::array forwarded_settings{"FERRY_CPU_JITTER", "LIBOMPTARGET_STACK_SIZE",
+                                               "LIBOMPTARGET_HEAP_SIZE"};
 
 /// One request moves at most this many bytes, in at most so many runs. A checkpoint follows once a stream has
 /// moved as much since the last.

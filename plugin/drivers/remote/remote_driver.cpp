@@ -19,7 +19,8 @@ public:
     const auto reply = connection.call(wire::CreateFindFunctionDirect, handle, name.c_str());
     const wire::Function *found = reply->function();
     if (found == nullptr) return std::nullopt;
-    return Function{pointer_to(found->handle()), found->max_threads(), found->prints(), found->allocates(), found->registers()};
+    return Function{pointer_to(found->handle()), found->max_threads(), found->prints(), found->allocates(),
+                    found->registers()};
   }
 
   std::optional<Range> find_variable(const std::string &name) override {
@@ -27,7 +28,8 @@ public:
     if (reply->span() == nullptr) return std::nullopt;
     const Range range = to_range(*reply->span());
     client.claims.claim(range);
-    if (range.size != 0 && client.device_memory.add({MemoryKind::device, range, ordinal_})) variables_.push_back(range.begin);
+    if (range.size != 0 && client.device_memory.add({MemoryKind::device, range, ordinal_}))
+      variables_.push_back(range.begin);
     return range;
   }
 
@@ -53,13 +55,20 @@ public:
   }
   bool has_overflowed() override { return has_overflowed_; }
   std::size_t recover_from_overflow() override {
-    return std::exchange(has_overflowed_, false) ? connection.call(wire::CreateRecoverRing, handle)->number() : 0;
+    return std::exchange(has_overflowed_, false) ? connection.call(wire::CreateRecoverRing, handle)->number()
+                                                 : 0;
   }
 
 private:
   const Address address_;
   bool has_overflowed_ = false;
 };
+
+/// 0 if there is not enough memory.
+Address map_host_pages(std::size_t size) {
+  void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return pages != MAP_FAILED ? address_of(pages) : 0;
+}
 
 class PlainStaging final : public Staging {
 public:
@@ -75,33 +84,43 @@ public:
   RemoteContext(Client &owner, Handle number, int ordinal) : Proxy(owner, number), ordinal_(ordinal) {}
 
   Address allocate(MemoryKind kind, std::size_t size) override {
-    if (kind != MemoryKind::device)
-      fail("a remote device has no {} memory, as it cannot reach this machine's", kind == MemoryKind::pinned ? "pinned host" : "managed");
+    if (kind == MemoryKind::managed)
+      fail("a remote device has no managed memory, as it cannot reach this machine's");
+    if (kind == MemoryKind::pinned) {
+      const Range pages{map_host_pages(size), size};
+      return pages.begin != 0 && pin(pages, /*is_writable=*/true) ? pages.begin : 0;
+    }
     const Range range{connection.call(wire::CreateAllocate, handle, size)->number(), size};
     if (range.begin == 0) return 0;
     client.claims.claim(range);
     client.device_memory.add({kind, range, ordinal_});
     return range.begin;
   }
-  void release(MemoryKind /*kind*/, Address address) noexcept override {
+  void release(MemoryKind kind, Address address) noexcept override {
+    if (kind == MemoryKind::pinned)
+      return void(munmap(pointer_to(address), client.pinned_memory.remove(address)));
     client.device_memory.remove(address);
     connection.send(wire::CreateRelease, address);
   }
   std::size_t free_memory() override { return connection.call(wire::CreateAskFreeMemory, handle)->number(); }
 
   std::unique_ptr<Staging> allocate_staging(std::size_t size) override {
-    void *pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return pages != MAP_FAILED ? std::make_unique<PlainStaging>(Range{address_of(pages), size}) : nullptr;
+    const Range pages{map_host_pages(size), size};
+    return pages.begin != 0 ? std::make_unique<PlainStaging>(pages) : nullptr;
   }
-  bool pin(Range /*range*/, bool /*is_writable*/) override { return false; }
-  void unpin(Address /*address*/) noexcept override {}
+  bool pin(Range range, bool /*is_writable*/) override {
+    client.has_pinned_memory = true;
+    return client.pinned_memory.add({MemoryKind::pinned, range, ordinal_});
+  }
+  void unpin(Address address) noexcept override { client.pinned_memory.remove(address); }
   std::optional<MemoryInfo> describe(Address address) override { return client.device_memory.find(address); }
   bool is_device_address(Address address) const override { return server_window.contains(address); }
 
   void connect(Context &peer) override {
     const Handle other = static_cast<RemoteContext &>(peer).handle;
     const std::lock_guard lock(mutex_);
-    if (std::ranges::count(peers_, other) == 0) connection.send(wire::CreateConnect, handle, peers_.emplace_back(other));
+    if (std::ranges::count(peers_, other) == 0)
+      connection.send(wire::CreateConnect, handle, peers_.emplace_back(other));
   }
 
   std::unique_ptr<Stream> create_stream() override { return make_stream(client, handle); }
@@ -109,10 +128,12 @@ public:
   std::unique_ptr<Timer> create_timer() override { return make_timer(client, handle); }
   std::unique_ptr<MessageRing> create_message_ring(std::size_t capacity) override {
     const auto reply = connection.call(wire::CreateCreateRing, handle, capacity);
-    return std::make_unique<RemoteRing>(client, reply->number(), reply->span() != nullptr ? reply->span()->begin() : 0);
+    return std::make_unique<RemoteRing>(client, reply->number(),
+                                        reply->span() != nullptr ? reply->span()->begin() : 0);
   }
   std::unique_ptr<Module> load(Bytes image) override {
-    const auto reply = connection.call_with({address_of(image.data()), image.size()}, wire::CreateLoad, handle);
+    const auto reply =
+        connection.call_with({address_of(image.data()), image.size()}, wire::CreateLoad, handle);
     return std::make_unique<RemoteModule>(client, reply->number(), ordinal_);
   }
 
@@ -120,7 +141,8 @@ public:
     const Handle kernel = address_of(function.handle);
     const std::lock_guard lock(mutex_);
     unsigned &blocks = resident_blocks_[{kernel, threads, shared_bytes}];
-    if (blocks == 0) blocks = connection.call(wire::CreateAskResidentBlocks, kernel, threads, shared_bytes)->number();
+    if (blocks == 0)
+      blocks = connection.call(wire::CreateAskResidentBlocks, kernel, threads, shared_bytes)->number();
     return std::max(blocks, 1U);
   }
 
@@ -152,7 +174,8 @@ public:
       : client_(std::move(client)), kind_(static_cast<std::uint8_t>(kind)) {
     const std::string &machine = client_->connection.machine_name();
     try {
-      const auto reply = client_->connection.call(wire::CreateOpenDriver, kind_, static_cast<std::uint32_t>(device_count));
+      const auto reply =
+          client_->connection.call(wire::CreateOpenDriver, kind_, static_cast<std::uint32_t>(device_count));
       description_ = fmt::format("{} on {}", flatbuffers::GetString(reply->text()), machine);
       if (reply->devices() == nullptr || reply->devices()->size() == 0) fail("the server lists no device");
       for (const wire::Device *device : *reply->devices()) devices_.push_back(to_info(*device, machine));
@@ -164,7 +187,8 @@ public:
   std::string description() const override { return description_; }
   const std::vector<DeviceInfo> &devices() const override { return devices_; }
   std::unique_ptr<Context> open(int ordinal) override {
-    const auto reply = client_->connection.call(wire::CreateOpenDevice, kind_, static_cast<std::uint32_t>(ordinal));
+    const auto reply =
+        client_->connection.call(wire::CreateOpenDevice, kind_, static_cast<std::uint32_t>(ordinal));
     return std::make_unique<RemoteContext>(*client_, reply->number(), ordinal);
   }
 
@@ -177,7 +201,8 @@ private:
 
 class RemoteMachine final : public Machine {
 public:
-  RemoteMachine(const std::string &address, LossHandler on_loss) : client_(std::make_shared<Client>(address, on_loss)) {}
+  RemoteMachine(const std::string &address, LossHandler on_loss)
+      : client_(std::make_shared<Client>(address, on_loss)) {}
 
   std::string name() const override { return client_->connection.machine_name(); }
   void announce_exit() noexcept override { client_->connection.announce_exit(); }
@@ -192,7 +217,8 @@ private:
 } // namespace
 } // namespace ferry::remote
 
-std::unique_ptr<ferry::Machine> ferry::connect_machine(const std::string &address, Machine::LossHandler on_loss) try {
+std::unique_ptr<ferry::Machine> ferry::connect_machine(const std::string &address,
+                                                       Machine::LossHandler on_loss) try {
   return std::make_unique<remote::RemoteMachine>(address, on_loss);
 } catch (const Error &error) {
   fail("cannot reach the remote device, '{}': {}", address, error.what());

@@ -47,7 +47,8 @@ public:
     // The server must not wait, as it handles one request at a time.
     for (const auto &point : {earlier.checkpoint(), checkpoint()})
       if (point) connection.wait_for(*point);
-    return std::chrono::nanoseconds(connection.call(wire::CreateAskElapsed, earlier.handle, handle)->number());
+    return std::chrono::nanoseconds(
+        connection.call(wire::CreateAskElapsed, earlier.handle, handle)->number());
   }
 };
 
@@ -72,10 +73,12 @@ public:
 
   void copy_staged(Direction direction, std::span<const CopyRun> runs) override {
     const bool is_upload = direction == Direction::to_device;
+    for (const CopyRun &run : runs) client.refuse_pinned(is_upload ? run.to : run.from);
     std::size_t room = largest_transfer;
     const auto send = [&] {
       if (!device_runs_.empty())
-        connection.enqueue(handle, host_side(direction, host_runs_), wire::CreateTransferDirect, is_upload, &device_runs_);
+        connection.enqueue(handle, host_side(direction, host_runs_), wire::CreateTransferDirect, is_upload,
+                           &device_runs_);
       device_runs_.clear();
       host_runs_.clear();
       room = largest_transfer;
@@ -96,7 +99,8 @@ public:
     send_strided(wire::Sides::on_device, copy, window, {});
   }
 
-  void copy_strided_staged(Direction direction, const StridedCopy &copy, Range window, Address stage) override {
+  void copy_strided_staged(Direction direction, const StridedCopy &copy, Range window,
+                           Address stage) override {
     for (std::size_t done = 0; done < window.size; done += largest_transfer) {
       const Range host{stage + done, std::min(window.size - done, largest_transfer)};
       send_strided(direction == Direction::to_device ? wire::Sides::upload : wire::Sides::download, copy,
@@ -105,16 +109,18 @@ public:
   }
 
   void fill(Range range, std::uint8_t value) override {
+    client.refuse_pinned(range.begin);
     const wire::Span span = to_span(range);
     connection.enqueue(handle, {}, wire::CreateFill, &span, value);
   }
 
   void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) override {
+    for (const Address argument : arguments) client.refuse_pinned(argument);
     const wire::Extent blocks(grid.blocks[0], grid.blocks[1], grid.blocks[2]),
         threads(grid.threads[0], grid.threads[1], grid.threads[2]);
     connection.enqueue(handle, {}, [&](Builder &builder, Handle stream) {
-      return wire::CreateLaunch(builder, stream, address_of(function.handle), &blocks, &threads, grid.shared_bytes,
-                                builder.CreateVector(arguments.data(), arguments.size()));
+      return wire::CreateLaunch(builder, stream, address_of(function.handle), &blocks, &threads,
+                                grid.shared_bytes, builder.CreateVector(arguments.data(), arguments.size()));
     });
   }
 
@@ -124,7 +130,9 @@ public:
     connection.enqueue(handle, {}, wire::CreateWait, static_cast<RemoteEvent &>(event).handle);
   }
 
-  void write_count(Address count, std::uint32_t value) override { connection.enqueue_count(handle, count, value); }
+  void write_count(Address count, std::uint32_t value) override {
+    connection.enqueue_count(handle, count, value);
+  }
   void wait_for_count(Address /*count*/, std::uint32_t /*value*/) override {
     fail("a remote device cannot wait for another process");
   }
@@ -141,16 +149,20 @@ public:
 
 private:
   static Connection::HostSide host_side(Direction direction, std::span<const Range> parts) {
-    return direction == Direction::to_device ? Connection::HostSide{.uploads = parts} : Connection::HostSide{.downloads = parts};
+    return direction == Direction::to_device ? Connection::HostSide{.uploads = parts}
+                                             : Connection::HostSide{.downloads = parts};
   }
 
   void send_strided(wire::Sides sides, const StridedCopy &copy, Range window, Connection::HostSide host) {
+    if (sides != wire::Sides::download) client.refuse_pinned(copy.to);
+    if (sides != wire::Sides::upload) client.refuse_pinned(copy.from);
     std::vector<wire::Axis> axes;
     axes.reserve(copy.rank);
     for (const StridedCopy::Axis &axis : std::span(copy.axes, copy.rank))
       axes.emplace_back(axis.count, axis.to_stride, axis.from_stride);
     const wire::Span span = to_span(window);
-    connection.enqueue(handle, host, wire::CreateCopyStridedDirect, sides, copy.to, copy.from, copy.row_bytes, &axes, &span);
+    connection.enqueue(handle, host, wire::CreateCopyStridedDirect, sides, copy.to, copy.from, copy.row_bytes,
+                       &axes, &span);
   }
 
   std::vector<wire::Span> device_runs_;

@@ -14,6 +14,16 @@ struct Client {
   AddressClaims claims;
   /// The server's memory. Any other address is the host's.
   AddressSpace device_memory;
+  /// What the program has pinned, or allocated as pinned. It is ordinary host memory, and serves as such for
+  /// copies. The driver does not describe it, since a copy of it cannot wait its turn in a stream.
+  AddressSpace pinned_memory;
+  std::atomic<bool> has_pinned_memory{false};
+
+  /// Throws if the program takes such memory for the device's.
+  void refuse_pinned(Address address) {
+    if (has_pinned_memory && pinned_memory.find(address))
+      fail("{:#x} is pinned host memory, which a remote device cannot reach", address);
+  }
 };
 
 /// An object of the server's, which lives as long as this.

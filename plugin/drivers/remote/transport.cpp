@@ -42,7 +42,8 @@ Transport::Transport(const std::string &address) {
     return;
   }
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_with_errno("making a socket");
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    fail_with_errno("making a socket");
   socket_ = Descriptor(ends[0], "making a socket");
   const Descriptor far_end(ends[1], "making a socket");
   command_ = start_process({"/bin/sh", "-c", address}, {.input = far_end.get(), .output = far_end.get()});

@@ -21,7 +21,8 @@ Watchdog::~Watchdog() {
 void Watchdog::watch(std::size_t timeout_seconds) {
   constexpr int turns_per_second = 4;
   std::uint64_t received = 0;
-  for (std::size_t silent_turns = 0; timeout_seconds == 0 || silent_turns < timeout_seconds * turns_per_second;) {
+  for (std::size_t silent_turns = 0;
+       timeout_seconds == 0 || silent_turns < timeout_seconds * turns_per_second;) {
     std::array ends{pollfd{stop_.get(), POLLIN}, pollfd{channel_.input(), POLLRDHUP}};
     poll(ends.data(), ends.size(), 1000 / turns_per_second);
     if (ends[0].revents != 0) return;

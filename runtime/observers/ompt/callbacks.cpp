@@ -130,14 +130,19 @@ private:
       DataOperation &copy = add_record(flight, ompt_callback_target_data_op).record.target_data_op;
       void *host = pointer_to(transfer.host.begin), *device = pointer_to(transfer.device);
       if (phase.kind == Phase::Kind::download || device == nullptr)
-        copy = {
-            ++ids_,        ompt_target_data_transfer_from_device, device != nullptr ? device : host, flight.region.device, host, host_,
-            transfer.bytes};
-      else
-        copy = {++ids_,        ompt_target_data_transfer_to_device,
-                host,          phase.kind == Phase::Kind::device_copy ? operation.source_device : host_.load(),
-                device,        flight.region.device,
+        copy = {++ids_,
+                ompt_target_data_transfer_from_device,
+                device != nullptr ? device : host,
+                flight.region.device,
+                host,
+                host_,
                 transfer.bytes};
+      else
+        copy = {
+            ++ids_,        ompt_target_data_transfer_to_device,
+            host,          phase.kind == Phase::Kind::device_copy ? operation.source_device : host_.load(),
+            device,        flight.region.device,
+            transfer.bytes};
       tool_.on_data(ompt_scope_begin, flight.region, copy);
     }
   }

@@ -33,9 +33,10 @@ std::string show_site(const SiteProfile &site) {
                      show_rate(site.from_device),
                      site.blocks != 0 ? fmt::format("{}x{}", site.blocks, site.threads) : "-",
                      site.registers != 0 ? std::to_string(site.registers) : "-") +
-         (site.migrated.bytes != 0 ? fmt::format("{:>17} of that to migrate {}\n", format_seconds(site.migrated.seconds),
-                                                 format_size(site.migrated.bytes))
-                                   : "");
+         (site.migrated.bytes != 0
+              ? fmt::format("{:>17} of that to migrate {}\n", format_seconds(site.migrated.seconds),
+                            format_size(site.migrated.bytes))
+              : "");
 }
 
 std::string_view remedy(const Advice &advice) {
@@ -81,8 +82,8 @@ std::string json_site(const SiteProfile &site) {
       R"("device_seconds":{},"to_device":{},"from_device":{},"migrated":{},"blocks":{},"threads":{},"registers":{}}})",
       json_string(site.place), json_string(site.file), site.line, json_string(site.function),
       json_string(site.construct), site.calls, site.seconds, site.device_seconds,
-      json_traffic(site.to_device), json_traffic(site.from_device), json_traffic(site.migrated), site.blocks, site.threads,
-      site.registers);
+      json_traffic(site.to_device), json_traffic(site.from_device), json_traffic(site.migrated), site.blocks,
+      site.threads, site.registers);
 }
 
 std::string json_advice(const Advice &advice) {

@@ -95,7 +95,8 @@ private:
       if (phase.kind == Phase::Kind::upload || phase.kind == Phase::Kind::download)
         add_copies(site, operation, phase, hashes);
       else if (phase.kind == Phase::Kind::migration)
-        totals.migrated = {totals.migrated.bytes + phase.bytes, totals.migrated.seconds + seconds(phase.duration)};
+        totals.migrated = {totals.migrated.bytes + phase.bytes,
+                           totals.migrated.seconds + seconds(phase.duration)};
       else
         totals.device_seconds += seconds(phase.duration);
     }

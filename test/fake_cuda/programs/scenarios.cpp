@@ -3,8 +3,15 @@
 #include "probe.h"
 
 #include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+extern "C" {
+const char *omp_get_uid_from_device(int device);
+int omp_get_device_from_uid(const char *uid);
+void *llvm_omp_target_lock_mem(void *pointer, size_t size, int device);
+}
 
 namespace {
 
@@ -149,6 +156,38 @@ void foreign_context() {
   probe::report_value("context_kept", probe::current_context() == context);
 }
 
+void current_context() {
+  const void *contexts[3];
+  int value = 0;
+#pragma omp target enter data map(to : value) device(1)
+  contexts[0] = probe::current_context();
+#pragma omp target enter data map(to : value) device(0)
+  contexts[1] = probe::current_context();
+#pragma omp target update to(value) device(1) nowait
+#pragma omp taskwait
+  contexts[2] = probe::current_context();
+  const void *first = probe::use_cuda_device(0), *second = probe::use_cuda_device(1);
+  const auto ordinal = [&](const void *context) { return context == first ? 0 : context == second ? 1 : 2; };
+  probe::report_value("after_blocking", ordinal(contexts[0]));
+  probe::report_value("after_switch", ordinal(contexts[1]));
+  probe::report_value("after_nowait", ordinal(contexts[2]));
+}
+
+void uids() {
+  omp_get_num_devices();
+  probe::start();
+  const char *uid = omp_get_uid_from_device(1);
+  printf("{\"uid\": \"%s\"}\n", uid);
+  probe::report_value("by_uid", omp_get_device_from_uid(uid));
+  probe::report_value("by_position", omp_get_device_from_uid("sm_90:1"));
+  probe::report("naming");
+}
+
+void locked_memory() {
+  probe::report_value("same_address", llvm_omp_target_lock_mem(array, sizeof array, 0) == array);
+  probe::report_value("accessible", omp_target_is_accessible(array, sizeof array, 0));
+}
+
 void peer_copies() {
   void *from = omp_target_alloc(64, 0), *to = omp_target_alloc(64, 1);
   probe::start();
@@ -245,7 +284,8 @@ constexpr Scenario scenarios[] = {
     SCENARIO(increment),      SCENARIO(first_use),    SCENARIO(geometry),          SCENARIO(warm_constructs),
     SCENARIO(strided_update), SCENARIO(deep_copy),    SCENARIO(large_copies),      SCENARIO(foreign_context),
     SCENARIO(peer_copies),    SCENARIO(kernel_fault), SCENARIO(copy_back_at_exit), SCENARIO(queued_chain),
-    SCENARIO(running_ahead),  SCENARIO(launch_bound),
+    SCENARIO(running_ahead),  SCENARIO(launch_bound), SCENARIO(current_context),   SCENARIO(uids),
+    SCENARIO(locked_memory),
 };
 
 } // namespace

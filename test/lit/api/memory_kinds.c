@@ -1,4 +1,5 @@
 // LLVM's device, host and shared memory, by routine and by allocator, and locking the program's own.
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 #include "support.h"
 

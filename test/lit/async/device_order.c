@@ -1,5 +1,6 @@
 // Target tasks are queued behind predecessors that are still running, and host memory and the present table
 // still change when OpenMP says.
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 // RUN: env HOST_TOOL=1 %run 2>&1 | %check
 // CHECK: 0 failures

@@ -1,5 +1,6 @@
 // A deferred region returns before its kernel ends, also in serial code, and two such kernels run side by
 // side.
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 #include "support.h"
 

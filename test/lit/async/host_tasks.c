@@ -1,5 +1,6 @@
 // Target tasks among host tasks, in each kind of parent. With cancellation on they take the general path, as
 // those of plain clang do.
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 // RUN: env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run 2>&1 | %check
 // RUN: env OMP_CANCELLATION=true %run general 2>&1 | %check

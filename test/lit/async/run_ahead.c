@@ -1,5 +1,5 @@
 // Under FERRY_RUN_AHEAD the host sees what it would see without, and a fault names its own kernel.
-// UNSUPPORTED: sanitizer
+// UNSUPPORTED: remote, sanitizer
 // RUN: env FERRY_RUN_AHEAD=on FERRY_CPU_JITTER=1 %run 2>&1 | %check
 // RUN: env FERRY_RUN_AHEAD=on %exits %if gpu %{134%} %else %{139%} %run fault 2>&1 | %check --check-prefix=FAULT
 // RUN: env FERRY_RUN_AHEAD=on %exits %if gpu %{134%} %else %{139%} %run fault at-exit 2>&1 | %check --check-prefix=FAULT

@@ -4,6 +4,7 @@
 // BUILD: %cxx --no-cpu-image -fopenmp-extensions %s -o %t
 // BUILD: %cxx --no-cpu-image -fopenmp-extensions -O0 %s -o %t.O0
 // DEFINE: %{checked} = env FERRY_CHECK=on %exits
+// UNSUPPORTED: remote
 // RUN: %{checked} 1 %run vector 2>&1 | %check --check-prefixes=VECTOR,ONE
 // RUN: %{checked} 1 %run.O0 vector 2>&1 | %check --check-prefixes=VECTOR,ONE
 // RUN: %{checked} 1 %run member 2>&1 | %check --check-prefixes=MEMBER,ONE

@@ -6,8 +6,8 @@
 // RUN: %{checked} 1 %run unwritten 2>&1 | %check --check-prefixes=UNWRITTEN,ERROR
 // RUN: %{checked} 1 %run last-unwritten 2>&1 | %check --check-prefixes=LAST,ERROR
 // RUN: %{checked} 0 %run overwritten 2>&1 | %check --check-prefixes=OVERWRITTEN,WARNING
-// RUN: %{checked} 1 %run past-end 2>&1 | %check --check-prefix=ERROR --check-prefix=%if sim %{EXACT-PAST%} %else %{PAST%}
-// RUN: %{checked} 1 %run before-start 2>&1 | %check --check-prefix=ERROR --check-prefix=%if sim %{EXACT-BEFORE%} %else %{BEFORE%}
+// RUN: %{checked} 1 %run past-end 2>&1 | %check --check-prefix=ERROR --check-prefix=%if sim && !remote %{EXACT-PAST%} %else %{PAST%}
+// RUN: %{checked} 1 %run before-start 2>&1 | %check --check-prefix=ERROR --check-prefix=%if sim && !remote %{EXACT-BEFORE%} %else %{BEFORE%}
 // RUN: %{checked} 1 %run unmapped 2>&1 | %check --check-prefixes=UNMAPPED,ERROR
 // RUN: %{checked} 0 %run left 2>&1 | %check --check-prefixes=LEFT
 // RUN: %{checked} 7 %run stale 7 2>&1 | %check --check-prefixes=STALE,ERROR

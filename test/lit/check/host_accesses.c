@@ -3,6 +3,7 @@
 // REQUIRES: sim
 // BUILD: %cc --no-cpu-image -g %s -o %t
 // DEFINE: %{checked} = env FERRY_CHECK=on %exits
+// UNSUPPORTED: remote
 // RUN: %{checked} 1 %run device 2>&1 | %check --check-prefixes=DEVICE,ONE
 // RUN: %{checked} 1 %run stale 2>&1 | %check --check-prefixes=STALE,ONE
 // RUN: %{checked} 1 %run output 2>&1 | %check --check-prefixes=OUTPUT,ONE

@@ -1,6 +1,7 @@
 // Virtual calls on mapped objects that the host has constructed.
 // BUILD: %cxx %s -o %t
 // BUILD: %cxx -O0 -fno-offload-lto %s -o %t.unoptimised
+// UNSUPPORTED: remote && cpu
 // RUN: %run
 // RUN: %run.unoptimised
 // RUN: %if gpu %{ %aborts host-only 2>&1 | %check %}

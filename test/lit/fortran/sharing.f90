@@ -1,5 +1,6 @@
 ! The module for ferry.h.
 ! REQUIRES: gpu, flang
+! UNSUPPORTED: remote
 ! RUN: %run 2>&1 | %check
 program sharing
   use ferry

@@ -1,4 +1,5 @@
 // The device's copy of a global is constructed there, in order, before the first region, and destroyed there.
+// UNSUPPORTED: remote && cpu
 // RUN: %run 2>&1 | %check
 #include "support.h"
 

@@ -1,5 +1,6 @@
 // A host function pointer leads, through the table that the runtime builds, to the GPU's version of the
 // function. An x86-64 image has no such table and calls the host's version.
+// UNSUPPORTED: remote && cpu
 // RUN: %run 2>&1 | %check %if gpu %{ --check-prefixes=CHECK,GPU %}
 #include "support.h"
 

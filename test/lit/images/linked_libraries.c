@@ -3,6 +3,7 @@
 // BUILD: %cc -DNO_KERNELS -shared -fPIC %s -Wl,-soname,%basename_t.tmp.plain.so -o %t.plain.so
 // BUILD: %cc -DOBJECT -c %s -o %t.o
 // BUILD: %cc %s %t.o %t.kernels.so %t.plain.so -Wl,-rpath,'$ORIGIN' -o %t
+// UNSUPPORTED: remote && cpu
 // RUN: %run 2>&1 | %check
 // RUN: env LIBOMPTARGET_INFO=-1 %run 2>/dev/null | %check
 #include "support.h"

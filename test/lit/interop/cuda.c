@@ -1,5 +1,6 @@
 // Beside the CUDA driver, started first or second: its memory works, and its stream work is ordered.
 // REQUIRES: real-gpu
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 // RUN: %run openmp-first 2>&1 | %check
 #include "support.h"

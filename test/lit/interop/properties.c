@@ -1,4 +1,5 @@
 // An interop object's properties, and its construct's wait for what it depends on.
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check --check-prefixes=CHECK,%DEVICE
 #include "support.h"
 

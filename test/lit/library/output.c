@@ -1,4 +1,5 @@
 // The device prints what the host would, to stdout and to stderr.
+// UNSUPPORTED: remote && cpu
 // RUN: %run host > %t.%DEVICE.out 2> %t.%DEVICE.errors
 // RUN: %run 2> %t.%DEVICE.device-errors | diff - %t.%DEVICE.out
 // RUN: diff %t.%DEVICE.device-errors %t.%DEVICE.errors

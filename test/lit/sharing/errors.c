@@ -1,4 +1,5 @@
 // Each mistake with a shared buffer has its own status, and copies are checked against the buffer.
+// UNSUPPORTED: remote
 // RUN: env FERRY_CPU_DEVICES=2 %run 2>&1 | %check %if cpu %{--check-prefixes=CHECK,CPU%}
 #include "processes.h"
 

@@ -1,4 +1,5 @@
 // Shared events order two processes' streams, and a killed creator holds nobody up.
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 #include "processes.h"
 

@@ -1,5 +1,6 @@
 // A buffer outlives its creator while anyone holds it, and a killed holder leaves neither a hang nor a dead
 // name.
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 #include "processes.h"
 

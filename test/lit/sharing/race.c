@@ -1,4 +1,5 @@
 // Of processes that race to create a buffer, one does, and all see what it publishes.
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 #include "processes.h"
 

@@ -1,6 +1,7 @@
-// Threads allocate, resize and free blocks of random sizes and alignments. Each block keeps its bytes, for the
-// host and for kernels, also once the managed memory has run out.
+// Threads allocate, resize and free blocks of random sizes and alignments. Each block keeps its bytes, for
+// the host and for kernels, also once the managed memory has run out.
 // REQUIRES: gpu
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check --allow-empty
 // RUN: env FERRY_MANAGED_LIMIT=12M %run 2>&1 | %check --allow-empty
 // CHECK-NOT: line

@@ -1,4 +1,5 @@
 // Under unified shared memory a region works on host storage, unless a map asks for a close copy.
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 #include "support.h"
 

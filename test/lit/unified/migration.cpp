@@ -1,6 +1,7 @@
-// A large array is moved ahead of the first construct that names it, and then only where the program says that
-// the other side has changed it. Small data never moves.
+// A large array is moved ahead of the first construct that names it, and then only where the program says
+// that the other side has changed it. Small data never moves.
 // REQUIRES: gpu
+// UNSUPPORTED: remote
 // RUN: env LIBOMPTARGET_INFO=32 %run 2>&1 | %check
 // RUN: env FERRY_PROFILE=on %run 2>&1 | %check --check-prefix=PROFILE
 // PROFILE: ferry: profile: {{.*}}

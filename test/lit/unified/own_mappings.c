@@ -1,6 +1,7 @@
 // A program's own mapping is reached once a construct has named it, and kernels never see pages that it has
 // lost since.
 // REQUIRES: gpu
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check --allow-empty
 // CHECK-NOT: line
 // RUN: %aborts unnamed 2>&1 | %check --check-prefix=UNNAMED

@@ -1,6 +1,7 @@
 // `ferry run` gives the heap to a program that was built without it.
 // REQUIRES: gpu, clang-19
 // BUILD: %cc --llvm-device-runtime -foffload-lto -fopenmp-force-usm %s -o %t
+// UNSUPPORTED: remote
 // RUN: %ferry run -- %t 2>&1 | %check
 #include "support.h"
 

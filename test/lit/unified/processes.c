@@ -1,6 +1,7 @@
 // Other programs can be started, and a forked child has a copy of the whole heap. The heap lasts until the
 // last output has been written.
 // REQUIRES: gpu
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check
 #include "support.h"
 

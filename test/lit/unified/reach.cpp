@@ -1,5 +1,6 @@
 // Kernels reach every kind of host memory that no construct names, through pointers of any depth.
 // REQUIRES: gpu
+// UNSUPPORTED: remote
 // RUN: %run 2>&1 | %check --allow-empty
 // RUN: env FERRY_MANAGED_LIMIT=0 %run 2>&1 | %check --allow-empty
 // CHECK-NOT: line

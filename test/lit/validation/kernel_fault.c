@@ -1,5 +1,5 @@
 // A kernel that faults ends the program with a message that names it, and no destructor can hold that up.
-// UNSUPPORTED: sanitizer
+// UNSUPPORTED: remote && cpu, sanitizer
 // RUN: %exits %if gpu %{134%} %else %{139%} %run 2>&1 | %check
 // RUN: %exits %if gpu %{134%} %else %{139%} %run nowait 2>&1 | %check --check-prefix=NOWAIT
 #include "support.h"

@@ -24,7 +24,7 @@ void CapturedOutput::forward(Channel &channel) {
   for (std::size_t index = 0; index < files_.size(); ++index) {
     const int file = files_.at(index).get();
     off_t &done = (*forwarded_).at(index);
-    struct stat status {};
+    struct stat status{};
     if (fstat(file, &status) != 0 || status.st_size == done) continue;
     std::vector<char> text(std::min<std::size_t>(status.st_size - done, largest_transfer));
     while (done < status.st_size) {
@@ -32,7 +32,8 @@ void CapturedOutput::forward(Channel &channel) {
       if (size <= 0) break;
       Builder builder;
       const Range payload{address_of(text.data()), static_cast<std::size_t>(size)};
-      channel.queue(finish_notice(builder, wire::CreateOutput(builder, STDOUT_FILENO + index)), {&payload, 1});
+      channel.queue(finish_notice(builder, wire::CreateOutput(builder, STDOUT_FILENO + index)),
+                    {&payload, 1});
       done += size;
     }
     fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, done);

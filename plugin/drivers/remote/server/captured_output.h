@@ -5,8 +5,8 @@
 namespace ferry::remote {
 
 /// Keeps what a server's process writes to its standard output and error, for the client. It uses files in
-/// memory, since a pipe could fill while the thread that has to empty it is the one that writes. A parent can go
-/// on where its child has stopped.
+/// memory, since a pipe could fill while the thread that has to empty it is the one that writes. A parent can
+/// go on where its child has stopped.
 class CapturedOutput {
 public:
   CapturedOutput();

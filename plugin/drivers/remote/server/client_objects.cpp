@@ -59,7 +59,8 @@ const ServedDevice &ClientObjects::require_memory(Range range) {
 }
 
 void ClientObjects::require_memory(Range range, const ServedDevice &device) {
-  if (&require_memory(range) != &device) violate("{:#x} belongs to another device than the stream does", range.begin);
+  if (&require_memory(range) != &device)
+    violate("{:#x} belongs to another device than the stream does", range.begin);
 }
 
 } // namespace ferry::remote

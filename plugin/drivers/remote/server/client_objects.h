@@ -8,8 +8,8 @@
 
 namespace ferry::remote {
 
-/// All that a server holds for its client. A request gets at a driver's object, or at device memory, only through
-/// these lookups, which throw a Violation for what is not the client's.
+/// All that a server holds for its client. A request gets at a driver's object, or at device memory, only
+/// through these lookups, which throw a Violation for what is not the client's.
 class ClientObjects {
 public:
   using DevicePointer = std::shared_ptr<ServedDevice>;
@@ -30,7 +30,9 @@ public:
   ClientObjects &operator=(const ClientObjects &) = delete;
   ~ClientObjects();
 
-  template <class Object> Handle add(Object object) { return objects_.emplace(++last_, std::move(object)).first->first; }
+  template <class Object> Handle add(Object object) {
+    return objects_.emplace(++last_, std::move(object)).first->first;
+  }
   template <class Object> Object *find(Handle handle) {
     const auto found = objects_.find(handle);
     return found != objects_.end() ? std::get_if<Object>(&found->second) : nullptr;
@@ -61,7 +63,8 @@ private:
 
   void drain_all();
 
-  std::map<Handle, std::variant<DevicePointer, StreamPointer, Owned<Event>, Owned<Timer>, Owned<Module>, Owned<MessageRing>, Kernel>>
+  std::map<Handle, std::variant<DevicePointer, StreamPointer, Owned<Event>, Owned<Timer>, Owned<Module>,
+                                Owned<MessageRing>, Kernel>>
       objects_;
   Handle last_ = 0;
   RangeMap<Memory> memory_;

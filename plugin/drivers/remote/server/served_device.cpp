@@ -32,7 +32,6 @@ void ServedDevice::keep_buffer(Buffer buffer) {
   idle_buffers_.emplace(buffer.size, std::move(buffer.memory));
 }
 
-
 void ServedStream::drain() noexcept try { stream_->synchronize(); } catch (const std::exception &) {
   if (!device_->failure) device_->failure = std::current_exception();
 }

@@ -10,7 +10,8 @@
 namespace ferry::remote {
 
 struct ServedDevice {
-  ServedDevice(const Driver &opener, std::unique_ptr<Context> opened) : driver(opener), context(std::move(opened)) {}
+  ServedDevice(const Driver &opener, std::unique_ptr<Context> opened)
+      : driver(opener), context(std::move(opened)) {}
 
   /// Its size is a power of 2.
   struct Buffer {

@@ -15,11 +15,13 @@ flatbuffers::Offset<wire::Failure> encode_failure(Builder &builder, const std::e
   if (failure) std::rethrow_exception(failure);
   return {};
 } catch (const std::exception &error) {
-  return wire::CreateFailureDirect(builder, error.what(), dynamic_cast<const DeviceFault *>(&error) != nullptr);
+  return wire::CreateFailureDirect(builder, error.what(),
+                                   dynamic_cast<const DeviceFault *>(&error) != nullptr);
 }
 
 flatbuffers::Offset<wire::Device> encode_device(Builder &builder, const DeviceInfo &info) {
-  return wire::CreateDeviceDirect(builder, info.name.c_str(), info.architecture.c_str(), info.identity.c_str(), info.uuid.c_str(),
+  return wire::CreateDeviceDirect(builder, info.name.c_str(), info.architecture.c_str(),
+                                  info.identity.c_str(), info.uuid.c_str(),
                                   static_cast<std::uint8_t>(info.code), info.compute_capability, info.memory,
                                   info.multiprocessors, info.threads_per_multiprocessor, info.warp_size);
 }
@@ -105,8 +107,9 @@ bool Server::answer(const wire::Request &request) {
   std::vector<flatbuffers::Offset<wire::Device>> devices;
   devices.reserve(reply->devices.size());
   for (const DeviceInfo &info : reply->devices) devices.push_back(encode_device(builder_, info));
-  queue(wire::CreateReplyDirect(builder_, encode_failure(builder_, failure), reply->number, reply->span ? &*reply->span : nullptr,
-                                reply->function ? &*reply->function : nullptr, reply->text.c_str(), &devices));
+  queue(wire::CreateReplyDirect(
+      builder_, encode_failure(builder_, failure), reply->number, reply->span ? &*reply->span : nullptr,
+      reply->function ? &*reply->function : nullptr, reply->text.c_str(), &devices));
   return true;
 }
 
@@ -119,19 +122,22 @@ std::optional<Server::Reply> Server::carry_out(const wire::Request &request) {
   if (const auto *call = request.body_as_FindFunction()) return find_function(*call);
   if (const auto *call = request.body_as_FindVariable()) return find_variable(*call);
   if (const auto *call = request.body_as_AskElapsed()) return ask_elapsed(*call);
-  if (const auto *call = request.body_as_Allocate()) return Reply{objects_.allocate(call->device(), call->size())};
+  if (const auto *call = request.body_as_Allocate())
+    return Reply{objects_.allocate(call->device(), call->size())};
   if (const auto *call = request.body_as_AskFreeMemory())
     return Reply{objects_.get<DevicePointer>(call->device(), "a device")->context->free_memory()};
   if (const auto *call = request.body_as_RecoverRing())
     return Reply{objects_.get<Owned<MessageRing>>(call->ring(), "a ring").object->recover_from_overflow()};
   if (const auto *call = request.body_as_DefineConstant()) {
-    objects_.get<Owned<Module>>(call->module_(), "a module").object->define_constant(call->name()->str(), call->value());
+    objects_.get<Owned<Module>>(call->module_(), "a module")
+        .object->define_constant(call->name()->str(), call->value());
     return Reply{};
   }
   if (const auto *call = request.body_as_AskResidentBlocks()) {
     const auto &kernel = objects_.get<ClientObjects::Kernel>(call->function(), "a kernel");
     if (call->threads() == 0) violate("a block has no threads");
-    return Reply{kernel.device->context->resident_blocks(kernel.function, call->threads(), call->shared_bytes())};
+    return Reply{
+        kernel.device->context->resident_blocks(kernel.function, call->threads(), call->shared_bytes())};
   }
   return std::nullopt;
 }
@@ -146,8 +152,10 @@ Server::Reply Server::open_driver(const wire::OpenDriver &request) {
 
 Server::Reply Server::open_device(const wire::OpenDevice &request) {
   const std::unique_ptr<Driver> &driver = drivers_[to_driver_kind(request.kind())];
-  if (!driver || request.ordinal() >= driver->devices().size()) violate("there is no device {}", request.ordinal());
-  return {objects_.add(std::make_shared<ServedDevice>(*driver, driver->open(static_cast<int>(request.ordinal()))))};
+  if (!driver || request.ordinal() >= driver->devices().size())
+    violate("there is no device {}", request.ordinal());
+  return {objects_.add(
+      std::make_shared<ServedDevice>(*driver, driver->open(static_cast<int>(request.ordinal()))))};
 }
 
 Server::Reply Server::create(const wire::Create &request) {
@@ -163,7 +171,8 @@ Server::Reply Server::create(const wire::Create &request) {
 Server::Reply Server::create_ring(const wire::CreateRing &request) {
   constexpr std::size_t most_words = mib;
   const auto &device = objects_.get<DevicePointer>(request.device(), "a device");
-  if (request.capacity() == 0 || request.capacity() > most_words) violate("a ring cannot have {} words", request.capacity());
+  if (request.capacity() == 0 || request.capacity() > most_words)
+    violate("a ring cannot have {} words", request.capacity());
   std::unique_ptr<MessageRing> ring = device->context->create_message_ring(request.capacity());
   const wire::Span span(ring->address(), 0);
   return {*rings_.insert(objects_.add(Owned<MessageRing>{device, std::move(ring)})).first, span};
@@ -181,7 +190,8 @@ Server::Reply Server::find_function(const wire::FindFunction &request) {
   const std::optional<Function> found = module.object->find_function(request.name()->str());
   if (!found) return {};
   const Handle handle = objects_.add(ClientObjects::Kernel{request.module_(), module.device.get(), *found});
-  return {.function = wire::Function(handle, found->max_threads, found->registers, found->prints, found->allocates)};
+  return {.function =
+              wire::Function(handle, found->max_threads, found->registers, found->prints, found->allocates)};
 }
 
 Server::Reply Server::find_variable(const wire::FindVariable &request) {
@@ -222,7 +232,9 @@ bool Server::report_checkpoints() {
     ServedStream &stream = objects_.stream(handle);
     const auto report = [&](std::span<const Range> downloads) {
       forward_messages(stream.device());
-      queue(wire::CreatePassed(builder_, handle, stream.count(), encode_failure(builder_, stream.device().failure)), downloads);
+      queue(wire::CreatePassed(builder_, handle, stream.count(),
+                               encode_failure(builder_, stream.device().failure)),
+            downloads);
     };
     while (stream.pass_checkpoint(std::ref(report))) has_reported = true;
     return !stream.has_checkpoints();
@@ -231,7 +243,8 @@ bool Server::report_checkpoints() {
 }
 
 void Server::forward_messages(const ServedDevice &device) {
-  if (output_ != nullptr && (stream_requests_.may_have_printed() || device.failure)) output_->forward(channel_);
+  if (output_ != nullptr && (stream_requests_.may_have_printed() || device.failure))
+    output_->forward(channel_);
   for (const Handle handle : rings_) {
     const auto &ring = objects_.get<Owned<MessageRing>>(handle, "a ring");
     if (ring.device.get() != &device) continue;

@@ -16,7 +16,8 @@ void require_one_device(const ServedDevice &one, const ServedDevice &other) {
 }
 
 StridedCopy to_strided_copy(const wire::CopyStrided &request) {
-  if (request.axes()->size() > StridedCopy::max_rank) violate("a strided copy has {} axes", request.axes()->size());
+  if (request.axes()->size() > StridedCopy::max_rank)
+    violate("a strided copy has {} axes", request.axes()->size());
   std::vector<wire::Axis> axes;
   copy_elements(*request.axes(), axes);
   StridedCopy copy{request.to(), request.from(), request.row_bytes()};
@@ -70,7 +71,8 @@ void StreamRequests::transfer(const wire::Transfer &request) {
   if (spans_.empty() || spans_.size() > most_runs) violate("a copy has {} runs", spans_.size());
   std::size_t size = 0;
   for (const wire::Span &span : spans_) {
-    if (span.size() == 0 || span.size() > largest_transfer) violate("a copy has a run of {} bytes", span.size());
+    if (span.size() == 0 || span.size() > largest_transfer)
+      violate("a copy has a run of {} bytes", span.size());
     // Only a copy engine reaches another device, and that is sure to take a single run.
     if (spans_.size() == 1)
       require_one_driver(objects_.require_memory(to_range(span)), stream.device());
@@ -83,7 +85,8 @@ void StreamRequests::transfer(const wire::Transfer &request) {
   through_staging(stream, direction, {spans_.front().begin(), size}, [&](Stream &driver, Address staged) {
     runs_.clear();
     for (const wire::Span &span : spans_) {
-      runs_.push_back(request.is_upload() ? CopyRun{span.begin(), staged, span.size()} : CopyRun{staged, span.begin(), span.size()});
+      runs_.push_back(request.is_upload() ? CopyRun{span.begin(), staged, span.size()}
+                                          : CopyRun{staged, span.begin(), span.size()});
       staged += span.size();
     }
     is_own ? driver.copy_staged(direction, runs_) : driver.copy(runs_.front());
@@ -109,10 +112,12 @@ void StreamRequests::copy_strided(const wire::CopyStrided &request) {
   } catch (const Error &overflow) {
     throw Violation(overflow.what());
   }
-  if (sides == wire::Sides::on_device) return stream.attempt([&](Stream &driver) { driver.copy_strided(copy, window); });
+  if (sides == wire::Sides::on_device)
+    return stream.attempt([&](Stream &driver) { driver.copy_strided(copy, window); });
   const Direction direction = sides == wire::Sides::upload ? Direction::to_device : Direction::to_host;
-  through_staging(stream, direction, window,
-                  [&](Stream &driver, Address staged) { driver.copy_strided_staged(direction, copy, window, staged); });
+  through_staging(stream, direction, window, [&](Stream &driver, Address staged) {
+    driver.copy_strided_staged(direction, copy, window, staged);
+  });
 }
 
 void StreamRequests::fill(const wire::Fill &request) {
@@ -125,7 +130,9 @@ void StreamRequests::launch(const wire::Launch &request) {
   ServedStream &stream = objects_.stream(request.stream());
   const auto &kernel = objects_.get<ClientObjects::Kernel>(request.function(), "a kernel");
   require_one_device(*kernel.device, stream.device());
-  const auto extent = [](const wire::Extent *sizes) { return std::array{sizes->x(), sizes->y(), sizes->z()}; };
+  const auto extent = [](const wire::Extent *sizes) {
+    return std::array{sizes->x(), sizes->y(), sizes->z()};
+  };
   const Grid grid{extent(request.blocks()), extent(request.threads()), request.shared_bytes()};
   copy_elements(*request.arguments(), arguments_);
   may_have_printed_ = may_have_printed_ || kernel.function.prints;

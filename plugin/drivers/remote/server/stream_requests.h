@@ -24,7 +24,8 @@ private:
   void wait(const wire::Wait &request);
 
   /// Has `work` move `size` bytes between the device and the address that it is given, where an upload's are.
-  template <class Work> void through_staging(ServedStream &stream, Direction direction, Range device, Work work);
+  template <class Work>
+  void through_staging(ServedStream &stream, Direction direction, Range device, Work work);
 
   Channel &channel_;
   ClientObjects &objects_;
