@@ -127,6 +127,7 @@ public:
     add(wire::CreateOpenDriver, 0, 2);
     add(wire::CreateOpenDevice, 0, 0);
     for (const wire::Object object : wire::EnumValuesObject()) add(wire::CreateCreate, device, object);
+    add(wire::CreateAddEvent, device, event);
     add(wire::CreateLoad, device);
     add(wire::CreateFindFunctionDirect, module, "");
     add(wire::CreateAllocate, device, 1000);
@@ -140,7 +141,7 @@ public:
 
 private:
   /// The handles that the first requests get.
-  enum : Handle { device = 1, stream, event, timer, module, kernel };
+  enum : Handle { device = 1, stream, timer, module, kernel, event = first_event_handle };
 
   std::uint64_t number(std::uint64_t usual) {
     const auto choice = input_.ConsumeIntegral<std::uint8_t>();
@@ -203,6 +204,7 @@ private:
       return add(wire::CreateAskResidentBlocks, number(kernel), number(32), number(0));
     case Body::AskElapsed: return add(wire::CreateAskElapsed, number(timer), number(timer));
     case Body::RecoverRing: return add(wire::CreateRecoverRing, number(kernel + 1));
+    case Body::AddEvent: return add(wire::CreateAddEvent, number(device), number(event + 1));
     case Body::Close: return add(wire::CreateClose, number(module));
     case Body::Release: return add(wire::CreateRelease, number(first_address));
     case Body::Connect: return add(wire::CreateConnect, number(device), number(device));

@@ -233,16 +233,14 @@ class RoundTrips(RemoteTest):
 
     def assert_needs_no_answer(self, word, **env):
         relay, client = self.start_relayed(FERRY_REMOTE_TIMEOUT="0", **env)
-        # This makes as many events as can be in flight later.
-        for _ in range(3):
-            self.tell(client, f"{word} 200")
-            self.tell(client, "fetch 1")
+        self.tell(client, f"{word} 2")
+        self.tell(client, "fetch 1")
         launches = relay.requests.count(MARKER)
         relay.passes_notices.clear()
-        self.tell(client, f"{word} 12")
-        wait_for(lambda: relay.requests.count(MARKER) == launches + 12)
+        self.tell(client, f"{word} 100")
+        wait_for(lambda: relay.requests.count(MARKER) == launches + 100)
         relay.passes_notices.set()
-        self.assertEqual(self.tell(client, "fetch 1"), "fetch 613")
+        self.assertEqual(self.tell(client, "fetch 1"), "fetch 103")
 
     def test_queued_work_costs_none(self):
         self.assert_needs_no_answer("queue")

@@ -10,6 +10,7 @@
 namespace ferry::remote {
 
 using Handle = std::uint64_t;
+constexpr Handle first_event_handle = Handle{1} << 32U;
 
 /// Those that drivers read. The client's values hold on the server too.
 inline constexpr std::array forwarded_settings{"FERRY_CPU_JITTER", "LIBOMPTARGET_STACK_SIZE",

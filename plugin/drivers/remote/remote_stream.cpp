@@ -175,7 +175,9 @@ std::unique_ptr<Stream> make_stream(Client &client, Handle device) {
   return std::make_unique<RemoteStream>(client, create_object(client, device, wire::Object::stream));
 }
 std::unique_ptr<Event> make_event(Client &client, Handle device) {
-  return std::make_unique<RemoteEvent>(client, create_object(client, device, wire::Object::event));
+  const Handle event = client.next_event++;
+  client.connection.send(wire::CreateAddEvent, device, event);
+  return std::make_unique<RemoteEvent>(client, event);
 }
 std::unique_ptr<Timer> make_timer(Client &client, Handle device) {
   return std::make_unique<RemoteTimer>(client, create_object(client, device, wire::Object::timer));

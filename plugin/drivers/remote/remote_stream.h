@@ -11,6 +11,7 @@ struct Client {
   Client(const std::string &address, Machine::LossHandler on_loss) : connection(address, on_loss) {}
 
   Connection connection;
+  std::atomic<Handle> next_event{first_event_handle};
   AddressClaims claims;
   /// The server's memory. Any other address is the host's.
   AddressSpace device_memory;

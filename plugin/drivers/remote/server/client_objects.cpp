@@ -14,6 +14,17 @@ void ClientObjects::drain_all() {
     if (const auto *stream = std::get_if<StreamPointer>(&object)) (*stream)->drain();
 }
 
+void ClientObjects::add_event(Handle device, Handle handle) {
+  Owned<Event> event{get<DevicePointer>(device, "a device"), nullptr};
+  if (handle < first_event_handle || objects_.contains(handle)) violate("{} cannot be a new event's handle", handle);
+  try {
+    event.object = event.device->context->create_event();
+  } catch (const Error &) {
+    if (!event.device->failure) event.device->failure = std::current_exception();
+  }
+  objects_.emplace(handle, std::move(event));
+}
+
 void ClientObjects::close(Handle handle) {
   if (!objects_.contains(handle)) violate("{} is not an object of this client's", handle);
   if (find<Owned<Module>>(handle) != nullptr || find<Owned<MessageRing>>(handle) != nullptr) {

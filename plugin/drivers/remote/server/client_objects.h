@@ -42,6 +42,8 @@ public:
     if (object == nullptr) violate("{} is not {} of this client's", handle, what);
     return *object;
   }
+  /// If the driver cannot make one, the device fails, and so the event is never used.
+  void add_event(Handle device, Handle handle);
   ServedStream &stream(Handle handle) { return *get<StreamPointer>(handle, "a stream"); }
   /// These wait for any work that could use what they free.
   void close(Handle handle);

@@ -82,6 +82,7 @@ void Server::handle_request() {
   if (stream_requests_.handle(request) || answer(request)) return;
   if (const auto *checkpoint = request.body_as_Checkpoint()) return add_checkpoint(checkpoint->stream());
   if (request.body_as_Exiting() != nullptr) return is_client_exiting_.store(true);
+  if (const auto *event = request.body_as_AddEvent()) return objects_.add_event(event->device(), event->handle());
   if (const auto *closing = request.body_as_Close()) return close(closing->handle());
   if (const auto *release = request.body_as_Release()) return objects_.release(release->address());
   const auto *connection = request.body_as_Connect();
@@ -162,7 +163,6 @@ Server::Reply Server::create(const wire::Create &request) {
   const auto &device = objects_.get<DevicePointer>(request.device(), "a device");
   switch (request.object()) {
   case wire::Object::stream: return {objects_.add(std::make_unique<ServedStream>(device))};
-  case wire::Object::event: return {objects_.add(Owned<Event>{device, device->context->create_event()})};
   case wire::Object::timer: return {objects_.add(Owned<Timer>{device, device->context->create_timer()})};
   }
   violate("an object is of an unknown kind");
