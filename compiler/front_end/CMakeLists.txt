@@ -2,7 +2,7 @@
 # it. It is a library of its own because the linkers, which load the passes, do not have that code.
 foreach(major root IN ZIP_LISTS FERRY_CLANG_MAJORS FERRY_LLVM_ROOTS)
   set(target ferry_front_end_${major})
-  add_library(${target} MODULE allocators.cpp concurrent_loops.cpp cuda_names.cpp lambda_captures.cpp
+  add_library(${target} MODULE allocators.cpp concurrent_loops.cpp cuda_names.cpp data_regions.cpp lambda_captures.cpp
     last_counters.cpp mapped_scalars.cpp object_reductions.cpp outer_statics.cpp plugin.cpp refusals.cpp
     sequential_loops.cpp strided_updates.cpp tree.cpp virtual_functions.cpp)
   target_include_directories(${target} SYSTEM PRIVATE ${root}/include)

@@ -3,6 +3,7 @@
 #include "compiler/front_end/repairs.h"
 #include "compiler/front_end/virtual_functions.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -96,6 +97,18 @@ private:
         drop_allocators(compiler_.getASTContext(), *declarations);
       auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(statement);
       if (directive != nullptr && seen_.insert(directive).second) statement = repair(*directive, function);
+    });
+    if (!is_for_device_ && clang::isLambdaCallOperator(&function))
+      repair_lambda(llvm::cast<clang::CXXMethodDecl>(function));
+  }
+
+  /// An inner lambda comes here before the one around it.
+  void repair_lambda(clang::CXXMethodDecl &lambda) {
+    clang::Stmt *body = lambda.getBody();
+    walk(body, [&](clang::Stmt *&statement) {
+      auto *region = llvm::dyn_cast<clang::OMPTargetDataDirective>(statement);
+      if (region != nullptr && seen_.insert(region->getAssociatedStmt()).second)
+        seen_.insert(statement = keep_captures_in_sight(compiler_.getASTContext(), *region, lambda));
     });
   }
 

@@ -21,6 +21,9 @@ void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirec
 void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMapperDecl &mapper);
 void refuse_ignored_selectors(clang::ASTContext &context, clang::Preprocessor &preprocessor);
 
+/// Returns what takes the directive's place.
+clang::Stmt *keep_captures_in_sight(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                                    clang::CXXMethodDecl &lambda);
 void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                             Builder &builder);
 /// These two change a kernel's arguments, so they are for the host and the devices alike.

@@ -1,6 +1,7 @@
 #include "plugin/drivers/host_context.h"
 
 #include "plugin/drivers/shared_pages.h"
+#include "support/memory_map.h"
 
 #include <sys/mman.h>
 
@@ -40,6 +41,13 @@ void HostContext::release(MemoryKind /*kind*/, Address address) noexcept {
 
 std::size_t HostContext::free_memory() {
   return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES)) * page_size();
+}
+
+bool HostContext::pin(Range range, bool is_writable) {
+  // A GPU's driver refuses these too.
+  for (const MemoryArea &area : read_memory_map())
+    if (area.range.overlaps(range) && !(area.is_readable && (area.is_writable || !is_writable))) return false;
+  return space_.add({MemoryKind::pinned, range, ordinal_});
 }
 
 std::unique_ptr<SharedMemory> HostContext::create_shared(std::size_t size) {

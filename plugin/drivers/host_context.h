@@ -16,9 +16,7 @@ public:
   void release(MemoryKind kind, Address address) noexcept override;
   std::size_t free_memory() override;
   // The copy engine is a thread, which reaches pageable memory too: pinning is bookkeeping.
-  bool pin(Range range, bool /*is_writable*/) final {
-    return space_.add({MemoryKind::pinned, range, ordinal_});
-  }
+  bool pin(Range range, bool is_writable) final;
   void unpin(Address address) noexcept final { space_.remove(address); }
   std::optional<MemoryInfo> describe(Address address) final { return space_.find(address); }
   Sharing *sharing() final { return this; }

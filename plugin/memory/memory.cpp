@@ -40,7 +40,7 @@ Pool::Block *Memory::allocate_block(std::size_t size) {
 void Memory::recycle(Pool::Block *block) {
   constexpr std::size_t most_quarantined = 256 * mib;
   if (!exposes_strays_) [[likely]]
-    return pool_.release(block);
+    return block->slab->pool->release(block);
   trim_quarantine(most_quarantined);
   const std::lock_guard lock(quarantine_mutex_);
   quarantined_ += quarantine_.emplace_back(block)->range.size;
@@ -50,7 +50,7 @@ void Memory::trim_quarantine(std::size_t keep) {
   const std::lock_guard lock(quarantine_mutex_);
   for (; quarantined_ > keep; quarantine_.pop_front()) {
     quarantined_ -= quarantine_.front()->range.size;
-    pool_.release(quarantine_.front());
+    quarantine_.front()->slab->pool->release(quarantine_.front());
   }
 }
 
@@ -62,6 +62,14 @@ Address Memory::allocate(MemoryKind kind, std::size_t size) {
     throw OutOfMemory(fmt::format("out of {} memory: {} were requested",
                                   kind == MemoryKind::pinned ? "pinned host" : "managed", format_size(size)));
   registry_.add({&range, 1}, {{}, block, kind, Owner::program});
+  return range.begin;
+}
+
+Address Memory::allocate_migrating(std::size_t size) {
+  Pool::Block *block = managed_pool_.allocate(std::max(size, size + (exposes_strays_ ? Pool::alignment : 0)));
+  if (block == nullptr) return 0;
+  const Range range{block->range.begin, size};
+  registry_.add({&range, 1}, {{}, block, MemoryKind::managed, Owner::program});
   return range.begin;
 }
 

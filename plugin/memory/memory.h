@@ -47,6 +47,8 @@ public:
 
   /// For the program. `size` is not 0. Throws OutOfMemory.
   Address allocate(MemoryKind kind, std::size_t size);
+  /// The same for managed memory within the budget. 0 if that has no room.
+  Address allocate_migrating(std::size_t size);
   /// Throws, and changes nothing, unless `address` is a live result of `allocate`.
   void release(Address address);
   /// The two halves of `release`: the first ends the allocation and returns its block, unless that is not the

@@ -47,9 +47,19 @@ class EarlierTasks final : public Reclaimer::FutureWork {
   const std::uint64_t last_ = task_graph().last_serial();
 };
 
-Address allocate_on(Device &device, MemoryKind kind, std::size_t size) {
+/// Under unified shared memory the host can use what omp_target_alloc gives.
+Address allocate_for_both(Device &device, std::size_t size) {
+  const Address migrating = device.info().migrates_on_demand ? device.memory().allocate_migrating(size) : 0;
+  return migrating != 0 ? migrating : device.memory().allocate(MemoryKind::pinned, size);
+}
+
+/// Without a `chosen` kind, it is device memory unless the program requires unified shared memory.
+Address allocate_on(Device &device, std::optional<MemoryKind> chosen, std::size_t size) {
   RunAhead::note_exposure();
   device.context().make_current();
+  if (!chosen && device.info().is_gpu() && Program::instance().requirements().unified_shared_memory)
+    return allocate_for_both(device, size);
+  const MemoryKind kind = chosen.value_or(MemoryKind::device);
   if (kind != MemoryKind::device) return device.memory().allocate(kind, size);
   Address address = 0;
   device.reclaimer().borrow([&] { address = device.memory().allocate(kind, size); });
@@ -57,7 +67,8 @@ Address allocate_on(Device &device, MemoryKind kind, std::size_t size) {
   return address;
 }
 
-void *allocate(const char *name, Address caller, MemoryKind kind, std::size_t size, int device) noexcept {
+void *allocate(const char *name, Address caller, std::optional<MemoryKind> kind, std::size_t size,
+               int device) noexcept {
   return routine(name, static_cast<void *>(nullptr), [&]() -> void * {
     if (size == 0) return nullptr;
     Target *target = target_for_routine(device);
@@ -69,7 +80,9 @@ void *allocate(const char *name, Address caller, MemoryKind kind, std::size_t si
       return pointer_to(memory.begin);
     } catch (const OutOfMemory &error) {
       fail("{}{}", error.what(),
-           kind == MemoryKind::device ? note_largest_mappings(target->table, nullptr) : "");
+           kind.value_or(MemoryKind::device) == MemoryKind::device
+               ? note_largest_mappings(target->table, nullptr)
+               : "");
     }
   });
 }
@@ -103,7 +116,7 @@ void release(const char *name, Address caller, void *pointer, int device) noexce
 } // namespace
 
 FERRY_EXPORT void *omp_target_alloc(std::size_t size, int device) noexcept {
-  return allocate(__func__, FERRY_CALLER, MemoryKind::device, size, device);
+  return allocate(__func__, FERRY_CALLER, std::nullopt, size, device);
 }
 FERRY_EXPORT void *llvm_omp_target_alloc_device(std::size_t size, int device) noexcept {
   return allocate(__func__, FERRY_CALLER, MemoryKind::device, size, device);

@@ -33,18 +33,18 @@ Range find_main_stack() {
   return {};
 }
 
-/// The readable parts of `bounds` in the areas that `accepts`. Neighbours of one protection are joined, as
+/// The parts of `bounds` in the areas that `accepts`. Neighbours of one protection are joined, as
 /// CUDA refuses to copy across two registrations.
-template <class Accepts> std::vector<Pages> readable_pages(Range bounds, Accepts accepts) {
+template <class Accepts> std::vector<Pages> list_pages(Range bounds, Accepts accepts) {
   std::vector<Pages> parts;
   for (const MemoryArea &area : read_memory_map()) {
     const Range part = area.range.intersection(bounds);
-    if (part.size == 0 || !area.is_readable || !accepts(area, part)) continue;
+    if (part.size == 0 || !accepts(area, part)) continue;
     if (!parts.empty() && parts.back().range.end() == part.begin &&
-        parts.back().is_writable == area.is_writable)
+        parts.back().is_writable == area.is_writable && parts.back().is_readable == area.is_readable)
       parts.back().range.size += part.size;
     else
-      parts.push_back({part, area.is_writable});
+      parts.push_back({part, area.is_writable, area.is_readable});
   }
   return parts;
 }
@@ -88,8 +88,7 @@ void HostMemory::add_heap() {
     // The program may have protected a part, as a guard page or to keep it constant.
     registrations_.remove(range);
     const auto any = [](const MemoryArea & /*area*/, Range /*part*/) { return true; };
-    if (!registrations_.add(range,
-                            [&] { return if_live().empty() ? if_live() : readable_pages(range, any); }))
+    if (!registrations_.add(range, [&] { return if_live().empty() ? if_live() : list_pages(range, any); }))
       fail("the driver cannot register {} of the heap at {:#x}, which unified_shared_memory needs{}",
            format_size(range.size), range.begin,
            help("the machine may be short of memory that can be pinned"));
@@ -112,7 +111,7 @@ void HostMemory::add_object(const LoadedObject &object, bool with_code) {
   }
   if (!with_code && registrations_.state_of({extent.end() - 1, 1}) != Registrations::State::absent) return;
   registrations_.add(extent, [&] {
-    return readable_pages(
+    return list_pages(
         extent, [&](const MemoryArea &area, Range /*part*/) { return with_code || !area.is_executable; });
   });
 }
@@ -122,18 +121,18 @@ void HostMemory::add_main_stack(Address address) {
   // The kernel grows the stack to an address that it reads, or refuses without a signal.
   std::ignore = access(pointer_to<char>(wanted.begin), F_OK);
   registrations_.add(main_stack_, [&] {
-    return readable_pages(main_stack_,
-                          [](const MemoryArea &area, Range /*part*/) { return area.is_main_stack(); });
+    return list_pages(main_stack_,
+                      [](const MemoryArea &area, Range /*part*/) { return area.is_main_stack(); });
   });
 }
 
 void HostMemory::add_region_part(Range part) {
   registrations_.add(part, [&] {
     std::vector<Pages> pages;
-    for (const Pages &readable : readable_pages(part, [](const MemoryArea &, Range) { return true; }))
-      for (const heap::Region &region : heap_.find_all(readable.range))
+    for (const Pages &listed : list_pages(part, [](const MemoryArea &, Range) { return true; }))
+      for (const heap::Region &region : heap_.find_all(listed.range))
         if (region.kind != RegionKind::managed_allocation)
-          pages.push_back({region.range.intersection(readable.range), readable.is_writable});
+          pages.push_back({region.range.intersection(listed.range), listed.is_writable, listed.is_readable});
     return pages;
   });
 }
@@ -155,7 +154,7 @@ void HostMemory::add(Range range, const std::optional<heap::Region> &region) {
     add_main_stack(range.begin);
   } else if (range.size != 0) {
     registrations_.add(pages,
-                       [&] { return readable_pages(pages, [](const MemoryArea &, Range) { return true; }); });
+                       [&] { return list_pages(pages, [](const MemoryArea &, Range) { return true; }); });
   }
 }
 

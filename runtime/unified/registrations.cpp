@@ -64,9 +64,11 @@ bool Registrations::add(Range bounds, const std::function<std::vector<Pages>()> 
   set_adding(bounds);
   const absl::Cleanup done = [&] { set_adding({}); };
   bool is_whole = true;
-  for (const auto [range, is_writable] : list())
+  for (const auto [range, is_writable, is_readable] : list())
     for (Range gap; (gap = first_gap(range)).size != 0;)
-      if (!pin(gap, is_writable)) {
+      if (!is_readable) {
+        note(gap, Entry::refused);
+      } else if (!pin(gap, is_writable)) {
         note(first_gap(gap), Entry::refused);
         is_whole = false;
       }

@@ -22,6 +22,8 @@ public:
   struct Pages {
     Range range;
     bool is_writable = true;
+    /// If not, they count as refused. So `remove` reports them once their protection changes.
+    bool is_readable = true;
   };
   /// Registers what `list` gives, which lies within `bounds`. It is called at a time from which on a `remove`
   /// takes effect, so it must check that the memory still exists. Returns false if the driver refuses any.

@@ -1,4 +1,11 @@
 // The same work with map clauses, and, when built with -DUNIFIED, under unified shared memory without any.
+#ifdef UNIFIED
+#pragma omp requires unified_shared_memory
+#define UNLESS_UNIFIED(directive)
+#else
+#define UNLESS_UNIFIED(directive) _Pragma(#directive)
+#endif
+
 #include "timing.h"
 
 #include <cstdlib>
@@ -6,13 +13,6 @@
 #include <map>
 #include <random>
 #include <vector>
-
-#ifdef UNIFIED
-#pragma omp requires unified_shared_memory
-#define UNLESS_UNIFIED(directive)
-#else
-#define UNLESS_UNIFIED(directive) _Pragma(#directive)
-#endif
 
 namespace {
 

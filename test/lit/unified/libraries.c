@@ -1,10 +1,10 @@
 // A program gets the heap if a library that it links requires unified shared memory. One that loads such a
 // library later needs `ferry run`, and is told so.
 // REQUIRES: gpu
-// BUILD: %cc %s -DLIBRARY -shared -fPIC -Wl,-soname,unified.so -o %t.so && mkdir -p %t.d && cp %t.so %t.d/unified.so
-// BUILD: %cc %s -DLINKED %t.so -o %t && %cc %s -o %t.loader
+// BUILD: %cc %s -DLIBRARY -shared -fPIC -Wl,-soname,%basename_t.tmp.so -o %t.so
+// BUILD: %cc %s -DLINKED %t.so '-Wl,-rpath,$ORIGIN' -o %t && %cc %s -o %t.loader
 // UNSUPPORTED: remote
-// RUN: env LD_LIBRARY_PATH=%t.d:$LD_LIBRARY_PATH %run 2>&1 | %check
+// RUN: %run 2>&1 | %check
 // RUN: %ferry run --unified-memory -- %t.loader %t.so 2>&1 | %check
 // RUN: %exits 134 %t.loader %t.so 2>&1 | %check --check-prefix=REFUSED
 // CHECK: 11 11
