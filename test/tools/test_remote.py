@@ -21,7 +21,7 @@ SERVE = f"{quote(str(FERRY))} serve"
 GREETING = b"ferry-remote-protocol 1\n"
 MARKER = struct.pack("<Q", 0x1122334455667788)
 SSHD = shutil.which("sshd", path="/usr/sbin")
-PATIENCE = 60
+PATIENCE = 30
 
 
 def wait_for(condition):
@@ -78,7 +78,12 @@ class RemoteTest(ToolTest):
     def setUpClass(cls):
         cls.client = Path(cls.enterClassContext(tempfile.TemporaryDirectory())) / "client"
         source = SOURCE_DIR / "test/tools/remote_client.c"
-        subprocess.run([CC, "--no-gpu-image", "-O1", source, "-o", cls.client], check=True)
+        image = "--offload-arch=sm_90" if os.environ["HAVE_CUDA"] == "ON" else "--no-gpu-image"
+        subprocess.run([CC, image, "-O1", source, "-o", cls.client], check=True)
+
+    def setUp(self):
+        super().setUp()
+        self.env["FERRY_DEVICE"] = "cpu"
 
     def start(self, *command, **env):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -242,6 +247,7 @@ class RoundTrips(RemoteTest):
         relay.passes_notices.set()
         self.assertEqual(self.tell(client, "fetch 1"), "fetch 103")
 
+    @needs_toolkit
     def test_queued_work_costs_none(self):
         self.assert_needs_no_answer("queue")
 
