@@ -3,7 +3,11 @@
 #include "plugin/drivers/copy_kernels/kernel_arguments.h"
 #include "plugin/drivers/cuda/cuda_events.h"
 #include "plugin/drivers/cuda/cuda_module.h"
+#include "support/threads.h"
 #include "support/waiting.h"
+
+#include <future>
+#include <set>
 
 namespace ferry::cuda {
 namespace {
@@ -83,7 +87,10 @@ public:
 
   void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) override {
     const Current current(gpu_);
-    launch_function(gpu_, stream_, function, grid, std::as_bytes(arguments));
+    if (function.allocates && heap_users_.insert(function.handle).second) [[unlikely]]
+      launch_from_new_thread(function, grid, std::as_bytes(arguments));
+    else
+      launch_function(gpu_, stream_, function, grid, std::as_bytes(arguments));
     last_ = Last::kernel;
     if (function.prints) unflushed_printf_ = true;
   }
@@ -160,6 +167,22 @@ private:
     launch_function(gpu_, stream_, function, grid, arguments);
   }
 
+  /// At a kernel's first launch the driver may set up the device heap. That goes wrong if the calling
+  /// thread's stack is pinned, as it is under unified shared memory: the kernel then faults or hangs.
+  void launch_from_new_thread(const Function &function, const Grid &grid, Bytes arguments) {
+    std::packaged_task<void()> task([&] {
+      const Current current(gpu_);
+      launch_function(gpu_, stream_, function, grid, arguments);
+    });
+    std::future<void> result = task.get_future();
+    try {
+      start_thread("ferry-launch", std::ref(task)).join();
+    } catch (const std::system_error &) {
+      task();
+    }
+    result.get();
+  }
+
   static bool suit_one_block(std::span<const CopyRun> runs) {
     constexpr std::size_t most_bytes = 16 * kib;
     std::size_t bytes = 0;
@@ -181,6 +204,8 @@ private:
   Last last_ = Last::other;
   std::atomic<bool> unflushed_printf_{false};
   std::vector<CopyRun> for_kernel_;
+  /// The kernels that it has launched of images that use the device heap.
+  std::set<void *> heap_users_;
 };
 
 } // namespace
