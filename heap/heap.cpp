@@ -48,6 +48,6 @@ void invalidate(Range range) {
   if (Client *runtime = client.load()) runtime->invalidate(range);
 }
 
-FERRY_EXPORT Heap &__ferry_heap_1() { return process_heap; }
+FERRY_EXPORT Heap *__ferry_heap_1() { return &process_heap; }
 
 } // namespace ferry::heap

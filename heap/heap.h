@@ -12,7 +12,7 @@
 namespace ferry::heap {
 
 constexpr const char *library_name = "libferry_heap.so.1";
-/// Of a `Heap &()`. The number changes with anything in this file.
+/// Of a `Heap *()`. The number changes with anything in this file.
 constexpr const char *entry_name = "__ferry_heap_1";
 
 /// Smaller allocations stay in host memory. Moving one would take longer than reading it across the bus.

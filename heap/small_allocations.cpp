@@ -40,7 +40,7 @@ void reserve() {
 }
 
 /// A thread that finds the mark can rely on the runtime's having been told. So the chunk is listed first.
-constinit std::array<std::atomic<bool>, most_bytes / chunk_size> is_listed{};
+ChunkMarks is_listed;
 
 void use_chunk(std::size_t chunk) {
   if (is_used[chunk]) return;
@@ -55,7 +55,7 @@ void use_chunk(std::size_t chunk) {
 } // namespace
 
 constinit Range addresses;
-constinit std::array<std::atomic<bool>, most_bytes / chunk_size> is_used{};
+ChunkMarks is_used;
 
 void *allocate_aligned(std::size_t size, std::size_t alignment) {
   if (addresses.size == 0) reserve();

@@ -15,7 +15,15 @@ constexpr std::size_t most_bytes = 2048 * gib;
 
 /// Set by the first allocation, which precedes any second thread.
 extern constinit Range addresses;
-extern constinit std::array<std::atomic<bool>, most_bytes / chunk_size> is_used;
+class ChunkMarks {
+public:
+  std::atomic_ref<bool> operator[](std::size_t chunk) { return std::atomic_ref(marks_[chunk]); }
+
+private:
+  /// A static array of atomics this long might be initialised by code, after the first allocations.
+  std::array<bool, most_bytes / chunk_size> marks_;
+};
+extern ChunkMarks is_used;
 
 inline bool holds(const void *pointer) { return addresses.contains(address_of(pointer)); }
 

@@ -61,8 +61,11 @@ void *run_thread(void *data) {
 
 } // namespace
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's names are reserved
-// ones
+} // namespace ferry::heap
+
+using namespace ferry::heap;
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 FERRY_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, ThreadBody *body,
                                 void *argument) noexcept {
   if (small::addresses.size == 0 || has_stepped_aside)
@@ -73,5 +76,3 @@ FERRY_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribu
   if (error != 0) delete start;
   return error;
 }
-
-} // namespace ferry::heap

@@ -35,8 +35,8 @@ heap::Heap *find_heap() {
   // No lock guards this, since the call to the loader waits for constructors that may come here too.
   static std::atomic<heap::Heap *> found{nullptr};
   if (found != nullptr) return found;
-  auto *entry = reinterpret_cast<heap::Heap &(*)()>(dlsym(RTLD_DEFAULT, heap::entry_name));
-  return found = entry != nullptr && entry().serves_malloc() ? &entry() : nullptr;
+  auto *entry = reinterpret_cast<heap::Heap *(*)()>(dlsym(RTLD_DEFAULT, heap::entry_name));
+  return found = entry != nullptr && entry()->serves_malloc() ? entry() : nullptr;
 }
 
 UnifiedMemory &UnifiedMemory::start(Context &context, int device) {

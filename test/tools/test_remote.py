@@ -214,7 +214,8 @@ class Transports(RemoteTest):
         daemon = self.start(SSHD, "-D", "-e", "-f", "/dev/null", *(f"-o{option}" for option in options))
         self.assertIn("Server listening", daemon.stderr.readline())
         self.write("known_hosts", f"[127.0.0.1]:{port} {(self.folder / 'host_key.pub').read_text()}")
-        login = f"ssh -F none -i user_key -oUserKnownHostsFile=known_hosts -oBatchMode=yes -p {port} {getpass.getuser()}@127.0.0.1"
+        login = "ssh -F none -i user_key -oUserKnownHostsFile=known_hosts -oBatchMode=yes"
+        login += f" -p {port} {getpass.getuser()}@127.0.0.1"
 
         self.succeed(CC, "--offload-arch=sm_90", "-O2", SOURCE_DIR / "examples/heat/heat.c", "-o", "heat")
         remote = f"{login} {quote('env FERRY_SIM_CACHE=off ' + SERVE)}"

@@ -16,7 +16,8 @@ void ClientObjects::drain_all() {
 
 void ClientObjects::add_event(Handle device, Handle handle) {
   Owned<Event> event{get<DevicePointer>(device, "a device"), nullptr};
-  if (handle < first_event_handle || objects_.contains(handle)) violate("{} cannot be a new event's handle", handle);
+  if (handle < first_event_handle || objects_.contains(handle))
+    violate("{} cannot be a new event's handle", handle);
   try {
     event.object = event.device->context->create_event();
   } catch (const Error &) {

@@ -82,7 +82,8 @@ void Server::handle_request() {
   if (stream_requests_.handle(request) || answer(request)) return;
   if (const auto *checkpoint = request.body_as_Checkpoint()) return add_checkpoint(checkpoint->stream());
   if (request.body_as_Exiting() != nullptr) return is_client_exiting_.store(true);
-  if (const auto *event = request.body_as_AddEvent()) return objects_.add_event(event->device(), event->handle());
+  if (const auto *event = request.body_as_AddEvent())
+    return objects_.add_event(event->device(), event->handle());
   if (const auto *closing = request.body_as_Close()) return close(closing->handle());
   if (const auto *release = request.body_as_Release()) return objects_.release(release->address());
   const auto *connection = request.body_as_Connect();
