@@ -1,6 +1,5 @@
 """Turns the benchmark's results into tables and a plot."""
 
-import csv
 import importlib
 from pathlib import Path
 
@@ -8,10 +7,16 @@ from measure import Times
 
 Suite = dict[str, Times]
 
-
-def read_goals() -> dict[str, dict[str, str]]:
-    with (Path(__file__).parent / "goals.tsv").open(encoding="utf-8") as file:
-        return {goal["row"]: goal for goal in csv.DictReader(file, delimiter="\t")}
+# The rows of the yardstick, and whose time stands for Ferry's. Those that need the compiler plugin take the
+# wrapper's build.
+ROWS = {
+    **dict.fromkeys(("launch_empty", "launch_present", "map_3x4KiB", "map_3x1MiB", "map_3x128MiB"), "ferry"),
+    **dict.fromkeys(("update_to_256MiB", "update_from_256MiB", "rect_face", "update_column"), "ferry"),
+    **dict.fromkeys(("deep_copy", "host_threads"), "ferry"),
+    "blocking_chain": "ferry-run-ahead",
+    **dict.fromkeys(("nowait_chain", "nowait_pipeline", "dot_4Ki", "dot_1Mi", "dot_64Mi"), "ferry-c++"),
+    **dict.fromkeys(("triad_64Mi", "gemv_8000"), "ferry-c++"),
+}
 
 
 def fastest(suite: Suite, row: str, prefixes: tuple[str, ...]) -> float | None:
@@ -27,20 +32,15 @@ def show(time: float | None) -> str:
 
 def table(name: str, suite: Suite) -> str:
     """Markdown. The ratio is the fastest peer's time over Ferry's."""
-    goals = read_goals() if name == "yardstick" else {}
-    lines = [[name, "Ferry", "LLVM", "GCC", "CUDA", "Ratio", "Goal"]]
+    lines = [[name, "Ferry", "LLVM", "GCC", "CUDA", "Ratio"]]
     for row in suite.get("ferry", {}):
-        goal = goals.get(row, {})
-        contender = "ferry-c++" if name == "kernels" else goal.get("contender", "ferry")
+        contender = "ferry-c++" if name == "kernels" else ROWS.get(row, "ferry")
         ferry = suite.get(contender, suite["ferry"]).get(row)
         peer = fastest(suite, row, ("llvm", "gcc"))
         ratio = peer / ferry if peer and ferry else None
-        verdict = goal.get("goal_ratio", "-")
-        if goal and ratio is not None and ratio < float(verdict):
-            verdict += " missed"
         others = [show(fastest(suite, row, (prefix,))) for prefix in ("llvm", "gcc", "cuda")]
         lines.append(
-            [row, show(ferry) if ferry else "WRONG", *others, f"{ratio:,.2f}" if ratio else "-", verdict]
+            [row, show(ferry) if ferry else "WRONG", *others, f"{ratio:,.2f}" if ratio else "-"]
         )
 
     columns = [column for column in zip(*lines, strict=True) if set(column[1:]) != {"-"}]

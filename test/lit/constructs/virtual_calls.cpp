@@ -57,7 +57,7 @@ int main(int argc, char ** /*argv*/) {
   Square square;
   Scaled<5> scaled;
   if (FromEnvironment other; argc > 1) return static_cast<int>(measure(other));
-  // CHECK: ferry: error: {{.*}}virtual_calls.cpp:51: it called a null pointer, or a virtual function that has no GPU code; {{.*}}
+  // CHECK: ferry: error: {{.*}}virtual_calls.cpp:[[@LINE-8]]: it called a null pointer, or a virtual function that has no GPU code; {{.*}}
   EXPECT(measure(square), 9);
   EXPECT(measure(scaled), 45);
 
