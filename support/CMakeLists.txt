@@ -1,4 +1,5 @@
 find_package(Threads REQUIRED)
+find_path(FERRY_JSON_INCLUDE nlohmann/json.hpp REQUIRED)
 find_path(FERRY_FMT_INCLUDE fmt/core.h REQUIRED)
 
 # Abseil's B-trees are headers plus two small helper libraries. These are linked statically, as Ferry may
@@ -20,6 +21,7 @@ add_library(ferry_support STATIC
   loaded_objects.cpp
   memory_faults.cpp
   memory_map.cpp
+  output_file.cpp
   process.cpp
   settings.cpp
   text.cpp
@@ -28,7 +30,7 @@ add_library(ferry_support STATIC
   waiting.cpp
   workers.cpp)
 target_include_directories(ferry_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(ferry_support SYSTEM PUBLIC ${FERRY_FMT_INCLUDE} ${FERRY_ABSL_INCLUDE})
+target_include_directories(ferry_support SYSTEM PUBLIC ${FERRY_JSON_INCLUDE} ${FERRY_FMT_INCLUDE} ${FERRY_ABSL_INCLUDE})
 target_link_libraries(ferry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS} ${FERRY_ABSL_THROW} ${FERRY_ABSL_LOG})
 
 add_library(ferry_ptx STATIC ptx/linked_program.cpp ptx/parser.cpp ptx/scanner.cpp ptx/types.cpp)

@@ -100,14 +100,35 @@ SettingSpec command(Text name, std::string Settings::*field, std::string accepte
           [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; }};
 }
 
-SettingSpec file(Text name, std::string Settings::*field, Text summary) {
+SettingSpec file(Text name, std::string Settings::*field, Text summary,
+                 const char *accepted = "a file name, in which %r is the rank and %p the process id") {
   const auto parse = [field](Settings &values, Text text) {
     const auto as_switch = parse_switch(text);
     if (!as_switch) values.*field = unquoted(text);
     return as_switch != true;
   };
-  return {name, summary, "a file name, in which %r is the rank and %p the process id", parse,
+  return {name, summary, accepted, parse,
           [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; }};
+}
+
+SettingSpec source_line(Text name, std::string Settings::*field, Text summary) {
+  const auto parse = [field](Settings &values, Text text) {
+    const std::string place(unquoted(text));
+    const bool is_line = parse_count(place.substr(place.rfind(':') + 1)) > 0;
+    if (is_line) values.*field = place;
+    return is_line || parse_switch(text) == false;
+  };
+  return {name, summary, "FILE:LINE or LINE, such as solver.c:120", parse,
+          [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; }};
+}
+
+SettingSpec ordinal(Text name, std::size_t Settings::*field, Text summary) {
+  const auto read = [](Text text) -> std::optional<std::size_t> {
+    if (normalized(text) == "last") return 0;
+    return parse_count(text) > 0 ? parse_count(text) : std::nullopt;
+  };
+  return number(name, field, summary, "a whole number from 1, or last", read,
+                [](std::size_t value) { return value == 0 ? "last" : std::to_string(value); });
 }
 
 SettingSpec folder(Text name, std::optional<std::string> Settings::*field, Text summary) {
@@ -182,6 +203,11 @@ std::vector<SettingSpec> make_specs() {
       file("FERRY_PROFILE_JSON", &S::profile_json, "Write the profile to this file as JSON."),
       file("FERRY_TRACE", &S::trace, "Write a trace for Perfetto or Chrome to this file."),
       toggle("FERRY_CHECK", &S::check, "Look for mapping bugs, and exit with 1 if there are any."),
+      toggle("FERRY_CHECK_STRICT", &S::check_strictly, "With FERRY_CHECK: exit with 1 after a warning too."),
+      file("FERRY_CHECK_SUPPRESS", &S::check_suppressions, "With FERRY_CHECK: leave out the findings that match a line of this file.", "a file name"),
+      source_line("FERRY_RECORD", &S::record_line, "Save a launch of the target region at this line, for 'ferry replay'."),
+      ordinal("FERRY_RECORD_LAUNCH", &S::record_launch, "Which of that region's launches."),
+      file("FERRY_RECORD_FILE", &S::record_file, "Where to save it."),
       bits("LIBOMPTARGET_INFO", &S::info_bits,
            "Log: 1 map items, 2 found mappings, 4 the table after kernels, 8 new and removed mappings, 16 "
            "launches, 32 copies, 64 items with no mapping."),

@@ -46,7 +46,12 @@ struct Settings {
   ProfileLevel profile = ProfileLevel::off;
   /// Patterns for `expand_file_name`; empty for no file.
   std::string profile_json, trace, llvm_trace;
-  bool check = false;
+  bool check = false, check_strictly = false;
+  std::string check_suppressions;
+  /// "FILE:LINE" or "LINE"; empty for none.
+  std::string record_line, record_file = "launch.ferry";
+  /// Counted from 1; 0 for the last.
+  std::size_t record_launch = 1;
   std::uint32_t info_bits = 0;
 
   std::optional<std::size_t> stack_size;

@@ -12,42 +12,11 @@ namespace {
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
 
-/// The length of the UTF-8 character that `text` starts with; 0 if it is invalid.
-std::size_t character_length(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text[0]);
-  if (first < 0x80) return 1;
-  const std::size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-  if (first < 0xc2 || first > 0xf4 || text.size() < length ||
-      !std::ranges::all_of(text.substr(1, length - 1), continues_character))
-    return 0;
-  const auto second = static_cast<unsigned char>(text[1]);
-  const bool overlong = (first == 0xe0 && second < 0xa0) || (first == 0xf0 && second < 0x90);
-  const bool not_a_character = (first == 0xed && second >= 0xa0) || (first == 0xf4 && second >= 0x90);
-  return overlong || not_a_character ? 0 : length;
-}
-
 std::size_t characters(std::string_view text) {
   return text.size() - std::ranges::count_if(text, continues_character);
 }
 
 } // namespace
-
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    if (length == 0)
-      quoted += "\\ufffd";
-    else if (text[0] == '"' || text[0] == '\\')
-      quoted += {'\\', text[0]};
-    else if (static_cast<unsigned char>(text[0]) < ' ')
-      quoted += fmt::format("\\u{:04x}", static_cast<int>(text[0]));
-    else
-      quoted += text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return quoted + '"';
-}
 
 std::string format_seconds(double seconds) {
   constexpr std::array units{"ns", "us", "ms", "s"};
@@ -101,6 +70,35 @@ std::string join(std::span<const std::string> words, std::string_view separator)
   std::string text;
   for (const std::string &word : words) text.append(&word == words.data() ? "" : separator).append(word);
   return text;
+}
+
+std::string short_function_name(std::string_view signature) {
+  constexpr std::string_view anonymous = "(anonymous namespace)::", word = "operator", symbols = "<>=+-*/%&|^!~,[]";
+  std::string name;
+  bool has_parameters = false;
+  for (int depth = 0; !signature.empty();) {
+    std::size_t taken = 1;
+    const char next = signature.front();
+    if (signature.starts_with(anonymous)) {
+      taken = anonymous.size();
+    } else if (depth == 0 && name.ends_with(word) && (signature.starts_with("()") || symbols.find(next) != std::string_view::npos)) {
+      taken = signature.starts_with("()") ? 2 : std::min(signature.find_first_not_of(symbols), signature.size());
+      name += signature.substr(0, taken);
+    } else if (next == '<' || next == '(') {
+      has_parameters = has_parameters || (depth == 0 && next == '(');
+      ++depth;
+    } else if (next == '>' || next == ')') {
+      depth = std::max(depth - 1, 0);
+    } else if (depth == 0 && signature.starts_with(" const") && has_parameters) {
+      taken = std::string_view(" const").size();
+    } else if (depth == 0) {
+      name += next;
+    }
+    signature.remove_prefix(taken);
+  }
+  // Only a template has its result in front, and a conversion has a space within its name.
+  const std::size_t space = name.substr(0, name.find(word)).rfind(' ');
+  return has_parameters && space != std::string::npos ? name.substr(space + 1) : name;
 }
 
 std::string demangle(std::string_view symbol) {

@@ -1,4 +1,4 @@
-// Turns values, and the program's own names, into text for people and for JSON.
+// Turns values, and the program's own names, into text for people.
 #pragma once
 
 #include <span>
@@ -7,9 +7,6 @@
 #include <vector>
 
 namespace ferry {
-
-/// In double quotes. A byte that is not part of valid UTF-8 becomes U+FFFD.
-std::string json_string(std::string_view text);
 
 /// Three significant digits: `850 ns`, `12.3 us`, `1.50 s`.
 std::string format_seconds(double seconds);
@@ -23,6 +20,9 @@ std::string indented(std::string_view text, std::string_view indent);
 /// The parts of `text` between any of the `separators`, without the empty ones.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 std::string join(std::span<const std::string> words, std::string_view separator);
+
+/// A demangled function without its result, parameters and template arguments: `Grid::sweep`.
+std::string short_function_name(std::string_view signature);
 
 /// A symbol of C++ or Fortran as the source names it; any other as it is.
 std::string demangle(std::string_view symbol);

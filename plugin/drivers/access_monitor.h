@@ -44,6 +44,18 @@ public:
     Range range;
     /// If not null, a byte for each of the range, which the device sets to 1 when a kernel writes there.
     std::uint8_t *written = nullptr;
+    /// The same for bytes whose reading is of interest. The device changes `watched` to `read` when a kernel reads
+    /// there, and to 0 when one writes.
+    std::uint8_t *watches = nullptr;
+    static constexpr std::uint8_t watched = 1, read = 2;
+
+    /// `part` lies in the range. Threads that race here store the same values.
+    void note_access(Range part, bool reads, bool writes) const {
+      const std::size_t offset = part.begin - range.begin;
+      if (written != nullptr && writes) std::fill_n(written + offset, part.size, 1);
+      for (std::size_t at = offset; watches != nullptr && at < offset + part.size; ++at)
+        if (watches[at] == watched) watches[at] = reads ? read : 0;
+    }
   };
 
   /// The memory around `address` that kernels may use. The answer must hold until the asking kernel ends.

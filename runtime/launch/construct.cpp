@@ -22,6 +22,7 @@ void Construct::start(const Request &request, Lane &lane) {
   next_ = Step::end;
   has_downloads_ = uploads_directly_ = false;
   plan_.location = request.location;
+  is_active_.store(true, std::memory_order_release);
   recorder_.begin(lane, [this](Operation &operation) { describe(operation); });
   motion_.list_transfers(recorder_.active());
   run_ahead_.precede(lane);
@@ -59,7 +60,7 @@ void Construct::describe(Operation &operation) const {
   operation.plan = &plan_;
   if (request_.kernel == nullptr) return;
   operation.kernel = request_.kernel->name;
-  operation.requested_teams = request_.launch.teams[0];
+  operation.request = request_.launch;
 }
 
 /// `submit` moves what the motion has last collected.
@@ -301,6 +302,7 @@ bool Construct::advance() {
   case Step::end: break;
   }
   if (lane_->busy()) return false;
+  is_active_.store(false, std::memory_order_relaxed);
   if (recorder_.active()) recorder_.end();
   placement_.release(planner_.retire());
   if (std::exchange(is_borrower_, false)) device_.reclaimer().settle();

@@ -95,6 +95,8 @@ public:
 
   const Request &request() const { return request_; }
   const Plan &plan() const { return plan_; }
+  /// Between `start` and its end. For any thread.
+  bool is_active() const { return is_active_.load(std::memory_order_acquire); }
   /// From its launch until it is known to have finished; else null.
   const Kernel *running_kernel() const {
     return kernel_state_ != KernelState::none ? request_.kernel : nullptr;
@@ -151,6 +153,7 @@ private:
   bool has_downloads_ = false, uploads_directly_ = false;
   /// The reclaimer expects the memory of its fresh entries back.
   bool is_borrower_ = false;
+  std::atomic<bool> is_active_{false};
   std::atomic<KernelState> kernel_state_{KernelState::none};
   /// Where the kernel is. Constant while there is one.
   const Lane *kernel_lane_ = nullptr;

@@ -41,7 +41,23 @@ bool explain_host_access(const MemoryFault &fault) {
   return false;
 }
 
+/// Copy threads may fault side by side, and the first must not be cut short.
+bool explain_copy(const MemoryFault &fault) {
+  static SpinLock explaining;
+  static bool is_explained = false; // guarded by explaining
+  const std::lock_guard lock(explaining);
+  for (const auto &[number, target] : open_targets())
+    if (const std::string message = is_explained ? "" : explain_host_fault(*target, fault); !message.empty()) {
+      std::fflush(stdout);
+      print_error(message);
+      is_explained = true;
+    }
+  return false;
+}
+
 } // namespace
+
+void explain_failed_copies() { filter_memory_faults(explain_copy); }
 
 void explain_host_accesses() { filter_memory_faults(explain_host_access); }
 

@@ -9,4 +9,7 @@ void explain_cpu_faults();
 /// From now on, host code that crashes on an address of the simulator's memory says so first.
 void explain_host_accesses();
 
+/// Has a segmentation fault in a construct's copy name the construct and the variable first.
+void explain_failed_copies();
+
 } // namespace ferry

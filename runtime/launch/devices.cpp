@@ -80,6 +80,7 @@ private:
       explain_host_accesses();
     else if (selection_.kind == DriverKind::cpu)
       explain_cpu_faults();
+    explain_failed_copies();
     slot.newcomer = new Target(*selection_.driver, selection_.ordinals[number], {number, count()});
     announce(&Observer::device_opened, slot.newcomer->observed);
     return slot.target = slot.newcomer;

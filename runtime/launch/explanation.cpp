@@ -3,6 +3,7 @@
 #include "runtime/launch/messages.h"
 #include "runtime/mapping/table_text.h"
 #include "support/fortran_units.h"
+#include "support/memory_map.h"
 #include "support/settings.h"
 
 #include <set>
@@ -33,7 +34,7 @@ std::string note_host_addresses(const Construct &construct) {
   return notes;
 }
 
-std::string note_likely_causes(const Construct &construct) {
+std::string note_likely_causes(const Construct &construct, const DeviceInfo &device) {
   std::string notes = note_host_addresses(construct);
   const Kernel &kernel = *construct.running_kernel();
   if (kernel.unbounded_stack)
@@ -41,8 +42,14 @@ std::string note_likely_causes(const Construct &construct) {
                   "LIBOMPTARGET_STACK_SIZE");
   if (kernel.function.allocates)
     notes += help("the image uses the device heap; if that ran out, raise LIBOMPTARGET_HEAP_SIZE");
-  if (notes.empty() && !settings().check)
+  if (device.code == DeviceCode::cubin && construct.unified_memory() == nullptr) {
+    const SourcePlace place = read_place(construct.request().location, kernel.name);
+    notes += help(fmt::format("'FERRY_DEVICE=sim ferry run --check' names the access and its line; for a long run, save the launch with "
+                              "'ferry run --record {} --record-launch last', and use 'ferry replay --device sim --check'",
+                              place.file.empty() ? std::to_string(place.line) : place.describe()));
+  } else if (notes.empty() && !settings().check) {
     notes += help("'ferry run --check' finds writes just past a mapping");
+  }
   return notes;
 }
 
@@ -75,11 +82,11 @@ std::string with_place(const Construct &construct, const std::string &text) {
                      advise_debug_information(request.location));
 }
 
-std::string explain_fault(const Suspects &suspects, std::string_view cause) {
+std::string explain_fault(const Target &target, const Suspects &suspects, std::string_view cause) {
   const Construct &construct = *suspects.front();
   return with_place(construct,
                     fmt::format("{} failed: {}", describe_kernel(*construct.running_kernel()), cause) +
-                        note_other_kernels(suspects, construct) + note_likely_causes(construct));
+                        note_other_kernels(suspects, construct) + note_likely_causes(construct, target.device.info()));
 }
 
 /// A kernel has stopped itself. If it has called `exit`, this ends the process.
@@ -94,6 +101,10 @@ std::string explain_stop(const Suspects &suspects, const Construct &construct, c
   return with_place(construct,
                     fmt::format("{} stopped: {}", describe_kernel(*construct.running_kernel()), reason.text) +
                         note_other_kernels(suspects, construct));
+}
+
+bool is_mapped_readable(Address address) {
+  return std::ranges::any_of(read_memory_map(), [=](const MemoryArea &area) { return area.range.contains(address) && area.is_readable; });
 }
 
 } // namespace
@@ -113,7 +124,7 @@ std::string explain_failure(Target &target, const Construct &construct, const st
     for (const Construct *suspect : suspects)
       if (const std::optional<Message> reason = suspect->running_kernel()->messages->kernel_failed())
         return explain_stop(suspects, *suspect, *reason);
-    if (!suspects.empty()) return explain_fault(suspects, failure.what());
+    if (!suspects.empty()) return explain_fault(target, suspects, failure.what());
     return with_place(construct, fmt::format("earlier work on the device has failed: {}", failure.what()));
   }
   if (dynamic_cast<const OutOfMemory *>(&failure) != nullptr)
@@ -126,9 +137,27 @@ std::string explain_failure(Target &target, const Construct &construct, const st
                                    : failure.what());
 }
 
+std::string explain_host_fault(Target &target, const MemoryFault &fault) {
+  std::string message;
+  target.constructs.for_each([&](const Construct &construct) {
+    if (!message.empty() || !construct.is_active()) return;
+    for (const MapItem &item : construct.plan().clauses.items) {
+      if (item.flags.literal || !item.range.contains(fault.address)) continue;
+      const bool is_read_only = fault.writes && is_mapped_readable(fault.address);
+      message = with_place(construct,
+                           fmt::format("cannot copy {} {} the device: at offset {} the host's memory {}", describe_variable(item.origin, item.range),
+                                       fault.writes ? "from" : "to", fault.address - item.range.begin, is_read_only ? "is read-only" : "has ended") +
+                               help(is_read_only ? "map constant data with 'to', and not 'from' or 'tofrom'"
+                                                 : "check the section's start and length, and that the memory has not been freed"));
+      return;
+    }
+  });
+  return message;
+}
+
 std::string explain_crash(Target &target, std::string_view cause) {
   const Suspects suspects = freeze_suspects(target, nullptr);
-  return suspects.empty() ? "" : explain_fault(suspects, cause);
+  return suspects.empty() ? "" : explain_fault(target, suspects, cause);
 }
 
 } // namespace ferry

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/launch/target.h"
+#include "support/memory_faults.h"
 
 namespace ferry {
 
@@ -13,5 +14,8 @@ std::string explain_failure(Target &target, const Construct &construct, const st
 
 /// The message for a fault that no failing call has shown. Empty if no kernel is running.
 std::string explain_crash(Target &target, std::string_view cause);
+
+/// For a fault within what a construct is copying; otherwise empty.
+std::string explain_host_fault(Target &target, const MemoryFault &fault);
 
 } // namespace ferry

@@ -6,7 +6,7 @@
 namespace ferry {
 
 bool can_share_queues() {
-  return !settings().synchronous && !settings().check && !ompt::tool_watches_targets();
+  return !settings().synchronous && !settings().check && settings().record_line.empty() && !ompt::tool_watches_targets();
 }
 
 QueuedConstruct::QueuedConstruct(Target &target, Queue::Claim claim)

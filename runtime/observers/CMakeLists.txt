@@ -1,6 +1,8 @@
 # The `ferry` command uses this part too.
-add_library(ferry_profile STATIC profile/profile.cpp)
-target_link_libraries(ferry_profile PUBLIC ferry_support)
+add_library(ferry_formats STATIC profile/profile.cpp profile/profile_json.cpp record/recording.cpp)
+target_link_libraries(ferry_formats PUBLIC ferry_support)
+# They run once, and the JSON library is slow to optimise.
+target_compile_options(ferry_formats PRIVATE -O1)
 
 add_library(ferry_observers STATIC
   audience.cpp
@@ -18,10 +20,12 @@ add_library(ferry_observers STATIC
   ompt/callbacks.cpp
   ompt/device_trace.cpp
   ompt/tool.cpp
+  profile/early_exits.cpp
   profile/profiler.cpp
   profile/waste.cpp
+  record/launch_saver.cpp
   recorder.cpp
   trace.cpp)
-target_link_libraries(ferry_observers PUBLIC ferry_core ferry_profile)
+target_link_libraries(ferry_observers PUBLIC ferry_core ferry_formats)
 # The wrappers' folder has libomp's headers without the rest of clang's.
 target_include_directories(ferry_observers SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/lib/ferry/libomp ${FERRY_CUDA_INCLUDE})

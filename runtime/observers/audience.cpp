@@ -1,11 +1,14 @@
 #include "runtime/observers/audience.h"
 
 #include "runtime/observers/check/checker.h"
+#include "runtime/observers/check/reports.h"
 #include "runtime/observers/log.h"
 #include "runtime/observers/nvtx.h"
 #include "runtime/observers/ompt/callbacks.h"
 #include "runtime/observers/profile/profiler.h"
+#include "runtime/observers/record/launch_saver.h"
 #include "runtime/observers/trace.h"
+#include "support/output_file.h"
 #include "support/settings.h"
 
 #include <unistd.h>
@@ -36,14 +39,27 @@ void use_log_bits(std::uint32_t bits) {
   if (bits != 0 && !listening.test_and_set()) enlist(make_log(log_bits));
 }
 
+/// It reads the settings only if one of them asks for a report, since that prints their complaints.
+void report_idleness() {
+  const std::array names{"FERRY_PROFILE", "FERRY_PROFILE_JSON", "FERRY_TRACE", "FERRY_CHECK", "FERRY_RECORD"};
+  if (std::ranges::none_of(names, [](const char *name) { return std::getenv(name) != nullptr; })) return;
+  const Settings &values = settings();
+  const std::string cause = fmt::format("{} used no device", program_invocation_short_name);
+  if (values.profile != ProfileLevel::off) print_message("profile", cause);
+  for (const std::string *file : {&values.profile_json, &values.trace, values.record_line.empty() ? nullptr : &values.record_file})
+    if (file != nullptr && !file->empty()) print_warning(fmt::format("'{}' was not written: {}", *file, cause));
+  if (!values.check) return;
+  print_warning("nothing was checked: " + cause);
+  if (values.check_strictly) fail_at_exit();
+}
+
 } // namespace
 
 void finish_observers() noexcept try {
   if (observed_process == getpid())
     announce(&Observer::finish);
-  else if (observed_process == 0 && std::getenv("FERRY_PROFILE") != nullptr &&
-           settings().profile != ProfileLevel::off)
-    print_message("profile", fmt::format("{} used no device", program_invocation_short_name));
+  else if (observed_process == 0 && !is_forked_child())
+    report_idleness();
 } catch (const std::exception &error) {
   print_error(error.what());
 }
@@ -65,6 +81,7 @@ void start_observers() {
       enlist(make_trace(values.llvm_trace));
     enlist(make_nvtx_ranges());
     enlist(ompt::connect_tool());
+    if (!values.record_line.empty()) enlist(make_launch_saver(values));
     if (values.check) enlist(make_checker());
   });
 }

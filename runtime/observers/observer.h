@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugin/device.h"
+#include "runtime/mapping/launch_request.h"
 #include "runtime/mapping/plan.h"
 #include "runtime/mapping/present_table.h"
 #include "runtime/mapping/source_text.h"
@@ -54,7 +55,8 @@ struct Operation {
 
   // For target regions. The grid is known from the kernel's phase on.
   const char *kernel = nullptr;
-  unsigned registers = 0, requested_teams = 0;
+  LaunchRequest request;
+  unsigned registers = 0;
   /// The launch took the kernel's specialized version.
   bool is_specialized = false;
   Grid grid;

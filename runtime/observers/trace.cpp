@@ -1,9 +1,9 @@
 #include "runtime/observers/trace.h"
 
 #include "support/job.h"
-#include "support/text.h"
+#include "support/json.h"
+#include "support/output_file.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <set>
@@ -14,13 +14,10 @@ namespace {
 
 /// A JSON document that is whole after every append: each write puts new events and a new ending over the
 /// old ending. Nothing is buffered, so a crash loses no finished operation.
-class TraceFile : Resource {
+class TraceFile {
 public:
-  explicit TraceFile(std::string path)
-      : path_(std::move(path)),
-        descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {}
-  ~TraceFile() override {
-    if (descriptor_ >= 0) close(descriptor_);
+  explicit TraceFile(const std::string &pattern) : file_(pattern), descriptor_(file_.descriptor.get()) {
+    if (descriptor_ >= 0) std::ignore = ftruncate(descriptor_, 0);
   }
 
   /// After a failure it warns, keeps what it had, and takes no more.
@@ -30,7 +27,7 @@ public:
     if (descriptor_ >= 0 && write_at_end(text.append(ending))) return length_ += size, true;
     broken_ = true;
     print_warning(
-        fmt::format("cannot write the trace to '{}': {}", path_, std::generic_category().message(errno)));
+        fmt::format("cannot write the trace to '{}': {}", file_.path, std::generic_category().message(descriptor_ >= 0 ? errno : file_.error)));
     if (length_ != 0 && ftruncate(descriptor_, length_) == 0) write_at_end(ending);
     return false;
   }
@@ -48,7 +45,7 @@ private:
     return true;
   }
 
-  const std::string path_;
+  const OutputFile file_;
   const int descriptor_;
   off_t length_ = 0;
   bool broken_ = false;
@@ -70,15 +67,13 @@ std::string name_transfers(std::span<const Transfer> transfers) {
 
 class Trace final : public Observer {
 public:
-  explicit Trace(const std::string &path) : file_(path) {}
+  explicit Trace(const std::string &pattern) : file_(pattern) {}
 
   bool start() {
     const auto rank = job_place().rank;
     const std::string name = program_invocation_short_name + (rank ? fmt::format(", rank {}", *rank) : "");
-    return file_.append(fmt::format(R"({{"displayTimeUnit":"ns","traceEvents":[)"
-                                    "\n"
-                                    R"({{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})",
-                                    process_, json_string(name)));
+    const Json event{{"ph", "M"}, {"name", "process_name"}, {"pid", process_}, {"args", {{"name", name}}}};
+    return file_.append("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n" + to_text(event));
   }
 
 private:
@@ -101,35 +96,28 @@ private:
   }
 
   std::string slice(long track, const char *category, const std::string &name, Clock::time_point start,
-                    Clock::duration duration, const std::string &arguments) const {
-    return fmt::format(
-        ",\n"
-        R"({{"ph":"X","pid":{},"tid":{},"cat":"{}","name":{},"ts":{:.3f},"dur":{:.3f},"args":{{{}}}}})",
-        process_, track, category, json_string(name), microseconds(start.time_since_epoch()),
-        microseconds(duration), arguments);
+                    Clock::duration duration, const Json &arguments) const {
+    return ",\n" + to_text({{"ph", "X"}, {"pid", process_}, {"tid", track}, {"cat", category}, {"name", name},
+                            {"ts", microseconds(start.time_since_epoch())}, {"dur", microseconds(duration)}, {"args", arguments}});
   }
 
   std::string host_slice(const Operation &operation, const SourcePlace &place, const char *outcome) const {
-    return slice(operation.thread, "host",
-                 fmt::format("{}{} {}", outcome, operation.name(), place.describe()), operation.began,
+    return slice(operation.thread, "host", fmt::format("{}{} {}", outcome, operation.name(), place.describe()), operation.began,
                  operation.left - operation.began,
-                 fmt::format(R"("operation":{},"device":{},"function":{},"nowait":{})", operation.id,
-                             operation.device->number, json_string(place.function), operation.nowait));
+                 {{"operation", operation.id}, {"device", operation.device->number}, {"function", place.function}, {"nowait", operation.nowait}});
   }
 
   std::string device_slice(const Operation &operation, const SourcePlace &place, const Phase &phase) const {
     constexpr std::array categories{"upload", "kernel", "download", "copy", "migration"};
     const char *category = categories.at(static_cast<std::size_t>(phase.kind));
-    std::string name = category, arguments = fmt::format(R"("operation":{},"place":{},)", operation.id,
-                                                         json_string(place.describe()));
+    std::string name = category;
+    Json arguments{{"operation", operation.id}, {"place", place.describe()}};
     if (phase.kind == Phase::Kind::kernel) {
-      const auto &[blocks, threads, shared_bytes] = operation.grid;
       name = fmt::format("{}:{}", place.function, place.line);
-      arguments += fmt::format(R"("blocks":[{},{},{}],"threads":[{},{},{}],"registers":{})", blocks[0],
-                               blocks[1], blocks[2], threads[0], threads[1], threads[2], operation.registers);
+      arguments.update({{"blocks", operation.grid.blocks}, {"threads", operation.grid.threads}, {"registers", operation.registers}});
     } else {
       name += name_transfers(operation.transfers_of(phase));
-      arguments += fmt::format(R"("bytes":{})", phase.bytes);
+      arguments["bytes"] = phase.bytes;
     }
     // The device's clock is matched to within microseconds only, and this much is known exactly.
     const Clock::time_point start =
@@ -140,10 +128,8 @@ private:
   void write(const Operation &operation, std::string text) {
     const std::lock_guard lock(mutex_);
     if (named_streams_.insert(track_of_stream(operation)).second)
-      text += fmt::format(
-          ",\n"
-          R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"device {} stream {}"}}}})",
-          process_, track_of_stream(operation), operation.device->number, operation.stream);
+      text += ",\n" + to_text({{"ph", "M"}, {"name", "thread_name"}, {"pid", process_}, {"tid", track_of_stream(operation)},
+                               {"args", {{"name", fmt::format("device {} stream {}", operation.device->number, operation.stream)}}}});
     file_.append(std::move(text));
   }
 
@@ -156,7 +142,7 @@ private:
 } // namespace
 
 std::unique_ptr<Observer> make_trace(const std::string &pattern) {
-  auto trace = std::make_unique<Trace>(expand_file_name(pattern, job_place().rank));
+  auto trace = std::make_unique<Trace>(pattern);
   return trace->start() ? std::move(trace) : nullptr;
 }
 

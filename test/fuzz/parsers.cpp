@@ -17,7 +17,7 @@ using namespace ferry;
 
 void read_image(Bytes image) {
   identify_image(image);
-  for (const ElfFile::Symbol &symbol : ElfFile(image).symbols()) json_string(symbol.name);
+  for (const ElfFile::Symbol &symbol : ElfFile(image).symbols()) short_function_name(symbol.name);
   read_function_resources(image);
 }
 
@@ -47,7 +47,7 @@ void read_setting(FuzzedDataProvider &input) {
 
 void read_names(const std::string &text) {
   wrap(read_place(text.c_str()).describe() + read_expression((";" + text).c_str()), "", 20);
-  json_string(read_kernel_symbol(("__omp_offloading_" + text).c_str()).function);
+  short_function_name(read_kernel_symbol(("__omp_offloading_" + text).c_str()).function);
   expand_file_name(text, 1);
 }
 

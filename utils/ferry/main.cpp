@@ -4,6 +4,7 @@
 #include "utils/ferry/binary_report.h"
 #include "utils/ferry/doctor.h"
 #include "utils/ferry/info.h"
+#include "utils/ferry/replay.h"
 #include "utils/ferry/report.h"
 #include "utils/ferry/run.h"
 #include "utils/ferry/serve.h"
@@ -36,11 +37,46 @@ CLI::App *add_run(CLI::App &app, ferry::RunOptions &options) {
       ->type_name("FILE");
   run->add_option("--trace", options.trace, "Write a trace for Perfetto or Chrome; %r and %p as above")
       ->type_name("FILE");
-  run->add_flag("--check", options.check, "Look for mapping bugs, and exit with 1 if there are any");
+  CLI::Option *check = run->add_flag("--check", options.check, "Look for mapping bugs, and exit with 1 if there are any");
+  run->add_flag("--strict", options.strict, "With --check: exit with 1 after a warning too")->needs(check);
+  run->add_option("--suppress", options.suppressions, "With --check: leave out the findings that match a line of this file")
+      ->needs(check)->check(CLI::ExistingFile.description(""))->type_name("FILE");
+  CLI::Option *record = run->add_option("--record", options.record, "Save a launch of the target region at this line, for 'ferry replay'")
+                            ->type_name("[FILE:]LINE");
+  run->add_option("--record-launch", options.record_launch, "Which launch; the default is the first")->needs(record)->type_name("N|last");
+  run->add_option("--record-file", options.record_file, "Where; the default is launch.ferry")->needs(record)->type_name("FILE");
   run->add_flag("--unified-memory", options.unified_memory,
                 "Load Ferry's heap, for a library or a child process that requires unified shared memory");
   add_remote_option(*run);
   return run->prefix_command();
+}
+
+CLI::App *add_report(CLI::App &app, ferry::ReportOptions &options) {
+  CLI::App *report = app.add_subcommand("report", "Merge the JSON profiles of a job's ranks, and show the imbalance");
+  report->add_option("FILES", options.files, "Profiles from 'ferry run --profile-json'")->required();
+  report->add_flag("--all", options.all, "List every line, and not only the ten costliest");
+  report->add_flag("--by-function", options.by_function, "Add up the lines of each function");
+  report->add_flag("--html", options.html, "Print a web page that needs no other file");
+  return report;
+}
+
+CLI::App *add_replay(CLI::App &app, ferry::ReplayOptions &options) {
+  CLI::App *replay = app.add_subcommand("replay", "Run a recorded launch alone, compare its result, and time it");
+  replay->add_option("FILE", options.file, "From 'ferry run --record'")->required();
+  replay->add_option("--device", options.device, "Where, as with FERRY_DEVICE")->check(CLI::IsMember({"gpu", "sim", "cpu"}));
+  const auto positive = CLI::Range(1, INT32_MAX).description("");
+  replay->add_option("--teams", options.teams, "Use this many teams")->check(positive);
+  replay->add_option("--threads", options.threads, "Use at most this many threads in a team")->check(positive);
+  replay->add_option("--repeat", options.repeats, "Launch it so often, each time on the recorded memory")->check(positive);
+  replay->add_flag("--check", options.check, "On the simulator, check each of the kernel's accesses");
+  add_remote_option(*replay);
+  return replay;
+}
+
+/// A command that has printed its result has failed if that was lost.
+int flush_output(int status) {
+  if (!std::cout.flush()) ferry::fail("cannot write to standard output: {}", std::generic_category().message(errno));
+  return status;
 }
 
 int start_run(const CLI::App &run, ferry::RunOptions options, std::span<char *> after_dashes) {
@@ -65,10 +101,10 @@ int main(int argc, char **argv) try {
 
   ferry::RunOptions run_options;
   const CLI::App *run = add_run(app, run_options);
-  std::vector<std::string> profiles;
-  CLI::App *report =
-      app.add_subcommand("report", "Merge the JSON profiles of a job's ranks, and show the imbalance");
-  report->add_option("FILES", profiles, "Profiles from 'ferry run --profile-json'")->required();
+  ferry::ReportOptions report_options;
+  const CLI::App *report = add_report(app, report_options);
+  ferry::ReplayOptions replay_options;
+  const CLI::App *replay = add_replay(app, replay_options);
   std::string binary;
   CLI::App *doctor =
       app.add_subcommand("doctor", "Check the compiler, toolkit, driver and GPU, or one program's images");
@@ -91,12 +127,13 @@ int main(int argc, char **argv) try {
   const auto dashes = runs ? std::ranges::find(words, std::string_view("--")) : words.end();
   CLI11_PARSE(app, static_cast<int>(dashes - words.begin()), argv);
   if (run->parsed()) return start_run(*run, run_options, {dashes, words.end()});
-  if (report->parsed()) return ferry::print_report(profiles);
+  if (report->parsed()) return flush_output(ferry::print_report(report_options));
+  if (replay->parsed()) return flush_output(ferry::replay_launch(replay_options));
   if (doctor->parsed()) return binary.empty() ? ferry::examine_machine() : ferry::examine_binary(binary);
   if (*listens) ferry::serve_socket(socket);
   if (serve->parsed()) return ferry::serve_standard_streams();
-  if (info->parsed()) return ferry::run_info();
-  if (settings->parsed()) return ferry::print_settings_table();
+  if (info->parsed()) return flush_output(ferry::run_info());
+  if (settings->parsed()) return flush_output(ferry::print_settings_table());
   std::cerr << app.help();
   return 2;
 } catch (const std::exception &error) {

@@ -2,7 +2,7 @@
 
 #include "support/error.h"
 #include "support/text.h"
-#include "utils/ferry/profile_reader.h"
+#include "utils/ferry/report_page.h"
 
 #include <algorithm>
 #include <iostream>
@@ -51,11 +51,25 @@ Profile merge(const std::vector<Profile> &profiles) {
       if (const auto [at, is_new] = advice.try_emplace({one.place, one.kind}, one); !is_new)
         add(at->second, one);
   }
-  Profile merged{.compared_contents = std::ranges::all_of(profiles, &Profile::compared_contents)};
+  Profile merged{.program = profiles.front().program, .compared_contents = std::ranges::all_of(profiles, &Profile::compared_contents)};
   for (const auto &[key, site] : sites) merged.sites.push_back(site);
   for (const auto &[key, one] : advice) merged.advice.push_back(one);
   merged.sort();
   return merged;
+}
+
+/// Each function becomes one site. Its overloads and the instances of a template count as one.
+Profile group_by_function(Profile profile) {
+  const ShortPlaces shorten(profile);
+  for (Advice &advice : profile.advice) advice.place = shorten(advice.place);
+  std::map<std::string, SiteProfile> functions;
+  for (const SiteProfile &site : profile.sites) {
+    const std::string name = site.function.empty() ? shorten(site.place) : short_function_name(site.function);
+    add(functions.try_emplace(name, SiteProfile{.place = name, .construct = "all constructs"}).first->second, site);
+  }
+  profile.sites.clear();
+  for (const auto &[name, site] : functions) profile.sites.push_back(site);
+  return profile;
 }
 
 constexpr std::string_view spread_format = "{:>10} {:>10} {:>10} {:>10}   {}\n";
@@ -68,29 +82,35 @@ std::string show_spread(const std::vector<double> &seconds, const std::vector<st
                      fmt::format("{:.2f}", mean > 0 ? *most / mean : 1), names.at(most - seconds.begin()));
 }
 
+std::vector<double> seconds_by_profile(const SiteProfile &site, const std::vector<Profile> &profiles) {
+  std::vector<double> seconds(profiles.size());
+  std::ranges::transform(profiles, seconds.begin(), [key = key_of(site)](const Profile &profile) {
+    const auto found = std::ranges::find(profile.sites, key, key_of);
+    return found != profile.sites.end() ? found->seconds : 0;
+  });
+  return seconds;
+}
+
 void print_imbalance(const Profile &merged, const std::vector<Profile> &profiles,
-                     const std::vector<std::string> &names) {
-  constexpr std::size_t most_sites = 10;
+                     const std::vector<std::string> &names, std::size_t most_sites) {
+  const ShortPlaces shorten(merged);
   std::cout << "\nImbalance\n" << fmt::format(spread_format, "least", "mean", "most", "most/mean", "slowest");
   std::vector<double> seconds(profiles.size());
   std::ranges::transform(profiles, seconds.begin(), &Profile::offload_seconds);
   std::cout << "all offloading\n" << show_spread(seconds, names);
   for (const SiteProfile &site : std::span(merged.sites).first(std::min(merged.sites.size(), most_sites))) {
-    std::ranges::transform(profiles, seconds.begin(), [&](const Profile &profile) {
-      const auto found = std::ranges::find(profile.sites, key_of(site), key_of);
-      return found != profile.sites.end() ? found->seconds : 0;
-    });
-    std::cout << site.place << ": " << site.construct << '\n' << show_spread(seconds, names);
+    std::cout << shorten(site.place) << ": " << site.construct << '\n' << show_spread(seconds_by_profile(site, profiles), names);
   }
 }
 
 } // namespace
 
-int print_report(const std::vector<std::string> &files) {
+int print_report(const ReportOptions &options) {
+  const std::vector<std::string> &files = options.files;
   std::vector<Profile> profiles;
   std::vector<std::string> names;
   for (const std::string &file : files) {
-    const Profile &profile = profiles.emplace_back(read_profile(file));
+    const Profile &profile = profiles.emplace_back(options.by_function ? group_by_function(read_profile(file)) : read_profile(file));
     const std::string name = profile.rank ? fmt::format("rank {}", *profile.rank) : file;
     if (const auto twin = std::ranges::find(names, name); twin != names.end())
       print_warning(fmt::format("'{}' and '{}' are both of {}, and both count",
@@ -98,11 +118,19 @@ int print_report(const std::vector<std::string> &files) {
     names.push_back(name);
   }
   const Profile merged = merge(profiles);
+  if (options.html) {
+    std::vector<std::vector<double>> seconds;
+    seconds.reserve(merged.sites.size());
+    for (const SiteProfile &site : merged.sites) seconds.push_back(seconds_by_profile(site, profiles));
+    std::cout << profile_as_page(merged, names, seconds);
+    return 0;
+  }
+  const std::size_t most_sites = options.all ? SIZE_MAX : top_sites;
   std::cout << fmt::format("{} offloading, summed over {} profile{}\n",
                            format_seconds(merged.offload_seconds()), profiles.size(),
                            profiles.size() == 1 ? "" : "s")
-            << profile_as_text(merged);
-  if (profiles.size() > 1) print_imbalance(merged, profiles, names);
+            << profile_as_text(merged, most_sites);
+  if (profiles.size() > 1) print_imbalance(merged, profiles, names, most_sites);
   return 0;
 }
 

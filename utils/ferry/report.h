@@ -6,7 +6,12 @@
 
 namespace ferry {
 
-/// Prints the merged table and the imbalance. Throws if a file is not a profile.
-int print_report(const std::vector<std::string> &files);
+struct ReportOptions {
+  std::vector<std::string> files;
+  bool all = false, by_function = false, html = false;
+};
+
+/// Prints the merged table and the imbalance, or a page. Throws if a file is not a profile.
+int print_report(const ReportOptions &options);
 
 } // namespace ferry

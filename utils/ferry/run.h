@@ -8,8 +8,8 @@ namespace ferry {
 
 struct RunOptions {
   /// Values for the variables of these names; empty leaves one as it is.
-  std::string profile, profile_json, trace;
-  bool check = false, unified_memory = false;
+  std::string profile, profile_json, trace, suppressions, record, record_launch, record_file;
+  bool check = false, strict = false, unified_memory = false;
   std::vector<std::string> command;
 };
 

@@ -2,7 +2,8 @@
 
 #include "support/files.h"
 #include "support/settings.h"
-#include "support/text.h"
+
+#include <fmt/format.h>
 
 #include <cstdio>
 
@@ -23,7 +24,7 @@ bool is_debugged() try {
 /// The start of it, on one line.
 std::string excerpt(const std::string &text) {
   constexpr std::size_t longest = 200;
-  return json_string(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
+  return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "..." : "");
 }
 
 } // namespace

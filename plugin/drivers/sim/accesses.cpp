@@ -101,9 +101,7 @@ private:
     const Address host = launch_.device.memory.host_address(range_.begin);
     block_.known_ranges[block_.next_known_range++ % block_.known_ranges.size()] = {permit,
                                                                                    host - range_.begin};
-    const Range part = range_.intersection(permit.range);
-    if (permit.written != nullptr && (access_ & writes) != 0)
-      std::memset(permit.written + (part.begin - permit.range.begin), 1, part.size);
+    permit.note_access(range_.intersection(permit.range), (access_ & reads) != 0, (access_ & writes) != 0);
     return host;
   }
 
@@ -152,8 +150,7 @@ Address resolve_access(GpuThread &thread, Range range, unsigned access, u64 site
   for (const Block::KnownRange &known : thread.block->known_ranges) {
     const u64 offset = range.begin - known.range.begin;
     if (offset >= known.range.size || offset + range.size > known.range.size) continue;
-    if (known.written != nullptr && (access & writes) != 0)
-      std::memset(known.written + offset, 1, range.size);
+    known.note_access(range, (access & reads) != 0, (access & writes) != 0);
     return range.begin + known.distance;
   }
   return resolve_in_full(thread, range, access, site);

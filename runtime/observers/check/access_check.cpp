@@ -15,10 +15,11 @@ std::string count_bytes(std::size_t count) { return fmt::format("{} byte{}", cou
 
 } // namespace
 
-void AccessCheck::add_mapping(const Entry &entry, std::uint8_t *written) {
+void AccessCheck::add_mapping(const Entry &entry, Shadow *shadow) {
+  if (shadow != nullptr) shadow->track_accesses();
   const std::lock_guard lock(mutex_);
   mappings_[entry.device] = {
-      {entry.device, entry.host.size}, entry.host, name_entry(entry), describe_entry(entry), written};
+      {entry.device, entry.host.size}, entry.host, name_entry(entry), describe_entry(entry), shadow};
 }
 
 void AccessCheck::add_allocation(const MemoryEvent &event) {
@@ -51,7 +52,7 @@ std::optional<AccessMonitor::Permit> AccessCheck::permit(Address address) {
     const std::lock_guard lock(mutex_);
     if (auto found = mappings_.upper_bound(address); found != mappings_.begin())
       if (const Variable &mapping = (--found)->second; mapping.device.contains(address))
-        return Permit{mapping.device, mapping.written};
+        return mapping.shadow != nullptr ? mapping.shadow->permit() : Permit{mapping.device};
   }
   const std::optional<Allocation> allocation = device_.device.memory().find(address);
   return allocation ? std::optional(Permit{allocation->range}) : std::nullopt;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/observers/check/reports.h"
-#include "runtime/observers/observer.h"
+#include "runtime/observers/check/shadow.h"
 #include "support/memory_faults.h"
 
 #include <deque>
@@ -14,8 +14,8 @@ class AccessCheck final : public AccessMonitor {
 public:
   AccessCheck(const ObservedDevice &device, CheckReports &reports) : device_(device), reports_(reports) {}
 
-  /// `written` is null, or lasts until the mapping is removed.
-  void add_mapping(const Entry &entry, std::uint8_t *written);
+  /// `shadow` is null, or lasts until the mapping is removed.
+  void add_mapping(const Entry &entry, Shadow *shadow);
   void add_allocation(const MemoryEvent &event);
   /// `how` tells what has freed it, as in "unmapped at main.c:12"; it is empty if the memory stays.
   void remove(Address device_address, const std::string &how);
@@ -32,7 +32,7 @@ private:
     Range device, host;
     /// "'a[0:n]'", and the same with its size and origin.
     std::string name, description;
-    std::uint8_t *written = nullptr;
+    Shadow *shadow = nullptr;
   };
   /// What follows "the kernel read", and further lines.
   struct Explanation {

@@ -1,28 +1,43 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace ferry {
+
+/// Has a process that is exiting with 0 exit with 1.
+void fail_at_exit();
 
 /// Prints the checker's findings, each once, and decides the exit status. Thread-safe.
 class CheckReports {
 public:
+  /// An error is a bug for certain. What a correct program may do too is a warning.
   enum class Severity : std::uint8_t { warning, error };
+
+  /// Reads the suppressions, and ends the process if it cannot.
+  CheckReports();
 
   /// `subject` is the place, variable and kind of finding; a second report of it is dropped.
   void report(Severity severity, const std::string &subject, const std::string &details);
 
-  /// Sums up. After an error, a process that would have exited with 0 exits with 1.
+  /// Sums up, and sets the exit status.
   void finish();
-  /// Only the counts. Returns whether there were errors.
+  /// Only the first. Returns whether the run has failed.
   bool print_summary();
 
+  /// What has been checked.
+  std::atomic<std::size_t> kernels{0}, copies{0};
+  std::atomic<bool> sees_accesses{false};
+
 private:
+  /// For `fnmatch`.
+  std::vector<std::string> suppressions_;
   std::mutex mutex_;
-  std::set<std::string> subjects_;        // guarded by mutex_
-  std::size_t errors_ = 0, warnings_ = 0; // guarded by mutex_
+  std::set<std::string> subjects_;                         // guarded by mutex_
+  std::size_t errors_ = 0, warnings_ = 0, suppressed_ = 0; // guarded by mutex_
 };
 
 } // namespace ferry

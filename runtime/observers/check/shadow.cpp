@@ -76,15 +76,16 @@ void Shadow::note_copy(const Transfer &transfer) {
   for_each_part(transfer, entry_, [this](Range part) {
     std::memset(&flags_[part.begin], copied, part.size);
     std::memcpy(&host_seen_[part.begin], host() + part.begin, part.size);
+    if (!outdated_.empty()) std::memset(&outdated_[part.begin], 0, part.size);
     forget_staleness({entry_.host.begin + part.begin, part.size});
   });
 }
 
-/// Padding in a struct is never written either. So a run counts if it is longer than padding can be, or is a
-/// whole part, or is the only run and at one end of an array.
+/// Padding in a struct is never written either. It is shorter than a cache line, and comes again in each element
+/// of an array. A single short run counts only at the end of what is too long to be one struct.
 Finding Shadow::find_unwritten(const Transfer &transfer) {
   if (entry_.permanent()) return {};
-  constexpr std::size_t longest_padding = 7, least_array = 32;
+  constexpr std::size_t longest_padding = 63, largest_struct = 256;
   const Data data = read_device({transfer.device, transfer.host.size});
   const std::size_t first = transfer.host.begin - entry_.host.begin;
   Finding found, at_an_end;
@@ -99,9 +100,10 @@ Finding Shadow::find_unwritten(const Transfer &transfer) {
       const std::size_t length = at - begin;
       if (length < word) continue;
       ++runs;
-      if (length > longest_padding || length == part.size)
+      // No struct starts with padding.
+      if (length > longest_padding || begin == part.begin)
         found.add(begin, length);
-      else if (part.size >= least_array && (begin == part.begin || at == part.end()))
+      else if (part.size > largest_struct && at == part.end())
         at_an_end.add(begin, length);
     }
   });
@@ -133,8 +135,12 @@ Finding Shadow::prepare_for_kernel() {
   for_each_difference(host(), host_seen_.data(), {0, entry_.host.size}, [&](std::size_t at) {
     host_seen_[at] = host()[at];
     // The program may have brought the device up to date by a way that no construct shows.
-    if ((flags_[at] & copied) != 0 && before_kernel_[guard_ + at] != host()[at] && !is_pointer(at))
+    if ((flags_[at] & copied) != 0 && before_kernel_[guard_ + at] != host()[at] && !is_pointer(at)) {
       found.add(at);
+      if (!written_.empty()) outdated_.resize(written_.size()), outdated_[at] = AccessMonitor::Permit::watched;
+    } else if (!outdated_.empty()) {
+      outdated_[at] = 0;
+    }
   });
   return found;
 }
@@ -168,9 +174,28 @@ Finding Shadow::find_unreturned() const {
   return found;
 }
 
-std::uint8_t *Shadow::track_writes() {
-  written_.resize(entry_.host.size);
-  return written_.data();
+bool Shadow::has_gained_only_pointers() {
+  const Data data = read_device({entry_.device, entry_.host.size});
+  bool has_any = false;
+  for (std::size_t at = 0; at < flags_.size(); ++at) {
+    if ((flags_[at] & changed_on_device) == 0) continue;
+    const std::size_t begin = at - (entry_.device + at) % sizeof(Address);
+    if (!Range{0, data.size()}.contains(Range{begin, sizeof(Address)})) return false;
+    Address value = 0;
+    std::memcpy(&value, &data[begin], sizeof value);
+    // One may point at the end of an array.
+    if (value != 0 && !device_.context().describe(value) && !device_.context().describe(value - 1)) return false;
+    has_any = has_any || value != 0;
+    at = begin + sizeof(Address) - 1;
+  }
+  return has_any;
+}
+
+Finding Shadow::find_outdated_reads() {
+  Finding found;
+  for (std::size_t at = 0; at < outdated_.size(); ++at)
+    if (outdated_[at] == AccessMonitor::Permit::read) found.add(at), outdated_[at] = 0;
+  return found;
 }
 
 // A new value may keep some of its bytes, so a change anywhere in the word counts.

@@ -43,9 +43,17 @@ public:
   /// What kernels have changed, and no copy has covered since.
   Finding find_unreturned() const;
 
-  /// A byte for each of the mapping's, in which a device that sees its kernels' writes marks them. A byte is
-  /// *stale* on the host if a kernel has written it, and so changed its value, since the last copy.
-  std::uint8_t *track_writes();
+  /// Whether all that kernels have changed is device addresses, which would mean nothing to the host.
+  bool has_gained_only_pointers();
+
+  /// For a device that sees its kernels' accesses. A byte is *stale* on the host if a kernel has written it, and so
+  /// changed its value, since the last copy.
+  void track_accesses() { written_.resize(entry_.host.size); }
+  AccessMonitor::Permit permit() {
+    return {{entry_.device, entry_.host.size}, written_.data(), outdated_.empty() ? nullptr : outdated_.data()};
+  }
+  /// After a kernel: what it has read of the bytes that the host has changed since their last copy.
+  Finding find_outdated_reads();
   /// The offset in the mapping of the range's first stale byte.
   std::optional<std::size_t> find_stale(Range host_range) const;
   /// The whole pages of the host's copy that hold a stale byte.
@@ -73,6 +81,8 @@ private:
   Data before_kernel_;
   /// Empty unless writes are tracked.
   Data written_;
+  /// The permit's watches. Empty until the host has changed something.
+  Data outdated_;
   /// Nothing where it must be found again.
   std::optional<std::vector<Range>> stale_pages_;
 };

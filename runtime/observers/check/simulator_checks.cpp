@@ -23,6 +23,7 @@ void SimulatorChecks::monitor(const ObservedDevice &device) {
   if (!device.device.context().monitor_accesses(*check)) return;
   device.device.memory().expose_stray_accesses();
   access_checks_.at(device.number) = check.release();
+  reports_.sees_accesses = true;
   simulator_checks = this;
   filter_memory_faults(filter_fault);
 }
@@ -49,7 +50,7 @@ void SimulatorChecks::note_memory(const MemoryEvent &event) {
 
 void SimulatorChecks::add_mapping(const ObservedDevice &device, const Entry &entry, Shadow *shadow) {
   if (AccessCheck *check = check_of(device.number))
-    check->add_mapping(entry, shadow != nullptr ? shadow->track_writes() : nullptr);
+    check->add_mapping(entry, shadow);
 }
 
 void SimulatorChecks::remove_mapping(int device, Address address, const Operation *operation) {

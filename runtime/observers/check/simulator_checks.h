@@ -9,13 +9,14 @@ namespace ferry {
 /// The checks that need a device which sees each access, as the simulator does. For other devices each call
 /// does nothing. There is one in a process, and it is never destroyed.
 ///
-/// The first two functions are thread-safe, and so is `stop_watching_host`. The others need the checker's
+/// The first three functions are thread-safe, and so is `stop_watching_host`. The others need the checker's
 /// turn.
 class SimulatorChecks {
 public:
   explicit SimulatorChecks(CheckReports &reports) : reports_(reports), stale_reads_(reports) {}
 
   void monitor(const ObservedDevice &device);
+  bool monitors(int device) const { return check_of(device) != nullptr; }
   void note_memory(const MemoryEvent &event);
 
   /// `shadow` is null for a firstprivate copy.

@@ -123,7 +123,7 @@ private:
     if (phase.kind == Phase::Kind::kernel) {
       auto &kernel = add_record(flight, ompt_callback_target_submit).record.target_kernel;
       const auto &blocks = operation.grid.blocks;
-      kernel = {++ids_, operation.requested_teams, blocks[0] * blocks[1] * blocks[2]};
+      kernel = {++ids_, operation.request.teams[0], blocks[0] * blocks[1] * blocks[2]};
       return tool_.on_submit(ompt_scope_begin, flight.region, kernel);
     }
     for (const Transfer &transfer : operation.transfers_of(phase)) {

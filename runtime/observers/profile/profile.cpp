@@ -6,12 +6,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 namespace ferry {
 namespace {
 
-constexpr std::size_t width = 80, most_sites = 30, most_advice = 5;
+constexpr std::size_t width = 80, most_advice = 5;
 constexpr std::string_view row_format = "{:>8} {:>8} {:>8} {:>10} {:>5} {:>10} {:>5} {:>13} {:>4}\n";
 
 std::string show_bytes(Traffic traffic) { return traffic.bytes == 0 ? "-" : format_size(traffic.bytes); }
@@ -22,11 +23,10 @@ std::string show_rate(Traffic traffic) {
   return fmt::format("{:.{}f}", rate, rate < 99.95 ? 1 : 0);
 }
 
-std::string show_site(const SiteProfile &site) {
+std::string show_site(const SiteProfile &site, const ShortPlaces &shorten, double total_seconds) {
   const bool names_function = !site.file.empty() && !site.function.empty();
-  return wrap(fmt::format("{}: {}{}", site.place, site.construct,
-                          names_function ? " in " + site.function : ""),
-              "", width) +
+  return wrap(fmt::format("{}: {}{}", shorten(site.place), site.construct, names_function ? " in " + short_function_name(site.function) : ""),
+              fmt::format("{:5.1f}% ", total_seconds > 0 ? 100 * site.seconds / total_seconds : 0), width) +
          fmt::format(row_format, site.calls, format_seconds(site.seconds),
                      site.device_seconds > 0 ? format_seconds(site.device_seconds) : "-",
                      show_bytes(site.to_device), show_rate(site.to_device), show_bytes(site.from_device),
@@ -49,48 +49,10 @@ std::string_view remedy(const Advice &advice) {
   return "The host has these bytes already. Use map(to:), or drop the update.";
 }
 
-std::string show_advice(const Advice &advice, std::size_t number) {
-  if (advice.kind == Advice::launch_bound)
-    return wrap(fmt::format("{}: save up to {} of waiting for short constructs, most of it here",
-                            advice.place, format_seconds(advice.saving.seconds)),
-                fmt::format("{}. ", number), width) +
-           wrap("The host cannot see their effects. Set FERRY_RUN_AHEAD=on, and they return once queued.",
-                "   ", width);
-  std::string variables;
-  for (const std::string &name : advice.variables) variables += (variables.empty() ? "" : ", ") + name;
-  return wrap(fmt::format("{}: save up to {} ({} in {} copies) on {}", advice.place,
-                          format_seconds(advice.saving.seconds), format_size(advice.saving.bytes),
-                          advice.copies, variables),
-              fmt::format("{}. ", number), width) +
-         wrap(remedy(advice), "   ", width);
-}
-
-template <class Item, class Write>
-std::string json_list(const std::vector<Item> &items, const char *gap, Write write) {
-  std::string text;
-  for (const Item &item : items) text += (text.empty() ? "" : ",") + (gap + write(item));
-  return "[" + text + "]";
-}
-
-std::string json_traffic(Traffic traffic) {
-  return fmt::format(R"({{"bytes":{},"seconds":{}}})", traffic.bytes, traffic.seconds);
-}
-
-std::string json_site(const SiteProfile &site) {
-  return fmt::format(
-      R"({{"place":{},"file":{},"line":{},"function":{},"construct":{},"calls":{},"seconds":{},)"
-      R"("device_seconds":{},"to_device":{},"from_device":{},"migrated":{},"blocks":{},"threads":{},"registers":{}}})",
-      json_string(site.place), json_string(site.file), site.line, json_string(site.function),
-      json_string(site.construct), site.calls, site.seconds, site.device_seconds,
-      json_traffic(site.to_device), json_traffic(site.from_device), json_traffic(site.migrated), site.blocks,
-      site.threads, site.registers);
-}
-
-std::string json_advice(const Advice &advice) {
-  return fmt::format(R"({{"kind":{},"place":{},"variables":{},"copies":{},"saving":{}}})",
-                     json_string(advice.kind), json_string(advice.place),
-                     json_list(advice.variables, "", json_string), advice.copies,
-                     json_traffic(advice.saving));
+/// The last `count` parts of a path.
+std::string last_parts(const std::string &path, std::size_t count) {
+  const std::vector<std::string> parts = split(path, "/");
+  return count >= parts.size() ? path : join(std::span(parts).last(count), "/");
 }
 
 } // namespace
@@ -106,35 +68,67 @@ double Profile::offload_seconds() const {
   return total;
 }
 
-std::string profile_as_text(const Profile &profile) {
-  std::string text = fmt::format(row_format, "calls", "time", "kernel", "uploaded", "GB/s", "downloaded",
-                                 "GB/s", "grid", "regs");
-  for (const SiteProfile &site : std::span(profile.sites).first(std::min(profile.sites.size(), most_sites)))
-    text += show_site(site);
-  if (profile.sites.size() > most_sites)
-    text += fmt::format("{} cheaper places are listed only in the JSON form.\n",
-                        profile.sites.size() - most_sites);
+ShortPlaces::ShortPlaces(const Profile &profile) {
+  std::set<std::string> files;
+  for (const SiteProfile &site : profile.sites) files.insert(site.file);
+  std::map<std::string, std::string> names;
+  for (const std::string &file : files) {
+    std::size_t count = 1;
+    const auto is_alike = [&](const std::string &other) { return other != file && last_parts(other, count) == last_parts(file, count); };
+    while (last_parts(file, count) != file && std::ranges::any_of(files, is_alike)) ++count;
+    names[file] = last_parts(file, count);
+  }
+  for (const SiteProfile &site : profile.sites)
+    if (!site.file.empty() && site.place.starts_with(site.file))
+      by_place_[site.place] = names[site.file] + site.place.substr(site.file.size());
+    else if (site.line != 0)
+      by_place_[site.place] = fmt::format("{}, line {}", short_function_name(site.function), site.line);
+}
 
-  // Less than this is within the noise of a run.
-  const double least_saving = profile.offload_seconds() / 100;
-  std::size_t number = 0;
+std::string ShortPlaces::operator()(const std::string &place) const {
+  const auto found = by_place_.find(place);
+  return found != by_place_.end() ? found->second : place;
+}
+
+std::vector<std::pair<std::string, std::string>> word_advice(const Profile &profile) {
+  const ShortPlaces shorten(profile);
+  std::vector<std::pair<std::string, std::string>> texts;
   for (const Advice &advice : profile.advice) {
-    if (advice.saving.seconds < least_saving || number == most_advice) break;
+    // Less than this is within the noise of a run.
+    if (advice.saving.seconds < profile.offload_seconds() / 100 || texts.size() == most_advice) break;
+    const std::string start = fmt::format("{}: save up to {}", shorten(advice.place), format_seconds(advice.saving.seconds));
+    if (advice.kind == Advice::launch_bound)
+      texts.emplace_back(start + " of waiting for short constructs, most of it here",
+                         "The host cannot see their effects. Set FERRY_RUN_AHEAD=on, and they return once queued.");
+    else
+      texts.emplace_back(fmt::format("{} ({} in {} copies) on {}", start, format_size(advice.saving.bytes), advice.copies, join(advice.variables, ", ")),
+                         remedy(advice));
+  }
+  return texts;
+}
+
+std::string profile_as_text(const Profile &profile, std::size_t most_sites) {
+  std::string text = fmt::format(row_format, "calls", "time", "kernel", "uploaded", "GB/s", "downloaded", "GB/s", "grid", "regs");
+  const ShortPlaces shorten(profile);
+  const double total = profile.offload_seconds();
+  double rest = total;
+  for (const SiteProfile &site : std::span(profile.sites).first(std::min(profile.sites.size(), most_sites))) {
+    text += show_site(site, shorten, total);
+    rest -= site.seconds;
+  }
+  if (profile.sites.size() > most_sites)
+    text += wrap(fmt::format("in {} more; 'ferry report --all' lists them from a --profile-json file, and --by-function groups them",
+                             profile.sites.size() - most_sites),
+                 fmt::format("{:5.1f}% ", total > 0 ? std::max(100 * rest / total, 0.0) : 0), width);
+
+  std::size_t number = 0;
+  for (const auto &[saving, action] : word_advice(profile)) {
     if (++number == 1) text += "\nAdvice, largest gain first\n";
-    text += show_advice(advice, number);
+    text += wrap(saving, fmt::format("{}. ", number), width) + wrap(action, "   ", width);
   }
   if (number == 0) text += "\nNo needless copies were found.\n";
   if (!profile.compared_contents) text += "FERRY_PROFILE=content also finds copies of unchanged bytes.\n";
   return text;
-}
-
-std::string profile_as_json(const Profile &profile) {
-  return fmt::format(R"({{"format":"ferry-profile","version":{},"program":{},"rank":{},"seconds":{},)"
-                     "\"compared_contents\":{},\n\"sites\":{},\n\"advice\":{}}}\n",
-                     Profile::json_version, json_string(profile.program),
-                     profile.rank ? std::to_string(*profile.rank) : "null", profile.seconds,
-                     profile.compared_contents, json_list(profile.sites, "\n ", json_site),
-                     json_list(profile.advice, "\n ", json_advice));
 }
 
 } // namespace ferry

@@ -1,7 +1,8 @@
-// What a profile holds, and its two written forms. `ferry report` shares this with the library.
+// What a profile holds, and its written forms. `ferry report` shares this with the library.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -61,8 +62,25 @@ struct Profile {
   double offload_seconds() const;
 };
 
-/// The table and the advice, for 80 columns. Names are never cut.
-std::string profile_as_text(const Profile &profile);
+/// The advice that is worth reading, each as what it saves and what to do.
+std::vector<std::pair<std::string, std::string>> word_advice(const Profile &profile);
+
+/// Paths without the folders that no two of the profile's files need to tell them apart.
+class ShortPlaces {
+public:
+  explicit ShortPlaces(const Profile &profile);
+  std::string operator()(const std::string &place) const;
+
+private:
+  std::map<std::string, std::string> by_place_;
+};
+
+constexpr std::size_t top_sites = 10;
+/// The table and the advice, for 80 columns.
+std::string profile_as_text(const Profile &profile, std::size_t most_sites = top_sites);
+
 std::string profile_as_json(const Profile &profile);
+/// Throws an Error that names the file and what is wrong with it.
+Profile read_profile(const std::string &path);
 
 } // namespace ferry

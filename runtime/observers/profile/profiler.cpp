@@ -1,12 +1,12 @@
 #include "runtime/observers/profile/profiler.h"
 
+#include "runtime/observers/profile/early_exits.h"
 #include "runtime/observers/profile/profile.h"
 #include "runtime/observers/profile/waste.h"
+#include "support/files.h"
 #include "support/job.h"
+#include "support/output_file.h"
 #include "support/text.h"
-
-#include <filesystem>
-#include <fstream>
 
 namespace ferry {
 namespace {
@@ -40,9 +40,10 @@ class Profiler final : public Observer {
 public:
   explicit Profiler(const Settings &settings)
       : prints_(settings.profile != ProfileLevel::off), hashes_(settings.profile == ProfileLevel::content) {
-    // The program may change its folder before it exits.
-    if (!settings.profile_json.empty())
-      json_path_ = std::filesystem::absolute(expand_file_name(settings.profile_json, job_place().rank));
+    if (!settings.profile_json.empty()) json_file_.emplace(settings.profile_json);
+    // There is one in a process, and it is never destroyed.
+    static Profiler *const profiler = this;
+    save_before_early_exit([] { profiler->write_once(); });
   }
 
 private:
@@ -186,29 +187,41 @@ private:
   }
 
   void finish() override {
+    write_once();
+    end_if_signalled();
+  }
+
+  /// A second caller waits until it has been written.
+  void write_once() noexcept try {
+    const std::lock_guard lock(writing_);
+    if (std::exchange(is_written_, true)) return;
     const Profile profile = collect();
-    const bool saved = json_path_.empty() || save(profile);
+    const bool saved = !json_file_ || save(profile);
     if (!prints_ && saved) return;
     std::string text = profile_as_text(profile);
     text.pop_back();
     std::fflush(stdout);
-    print_message("profile",
-                  fmt::format("{} offloading, of {} in all\n{}", format_seconds(profile.offload_seconds()),
-                              format_seconds(profile.seconds), text));
+    print_message("profile", fmt::format("{} offloading, of {} in all{}\n{}", format_seconds(profile.offload_seconds()),
+                                         format_seconds(profile.seconds), is_forked_child() ? fmt::format(", in process {}", getpid()) : "", text));
+  } catch (const std::exception &error) {
+    print_error(error.what());
   }
 
-  bool save(const Profile &profile) const {
-    std::ofstream file(json_path_);
-    file << profile_as_json(profile) << std::flush;
-    if (!file)
-      print_warning(fmt::format("cannot write the profile to '{}': {}", json_path_,
-                                std::generic_category().message(errno)));
-    return file.good();
+  bool save(const Profile &profile) const try {
+    if (!json_file_->descriptor) fail("{}", std::generic_category().message(json_file_->error));
+    std::ignore = ftruncate(json_file_->descriptor.get(), 0);
+    write_all(json_file_->descriptor.get(), profile_as_json(profile));
+    return true;
+  } catch (const Error &error) {
+    print_warning(fmt::format("cannot write the profile to '{}': {}", json_file_->path, error.what()));
+    return false;
   }
 
   const bool prints_, hashes_;
   const Clock::time_point started_ = Clock::now();
-  std::string json_path_;
+  std::optional<OutputFile> json_file_;
+  std::mutex writing_;
+  bool is_written_ = false; // guarded by writing_
 
   /// Guards everything below.
   std::mutex mutex_;

@@ -1,0 +1,64 @@
+// One launch with the memory that it can reach, and its file.
+//
+// The file is a `RecordingHead`, a description in JSON, the image, each region's bytes before the kernel and, if it
+// has finished, each region's bytes after.
+#pragma once
+
+#include "runtime/mapping/launch_request.h"
+#include "support/elf_file.h"
+#include "support/range.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+struct RecordingHead {
+  static constexpr std::array<char, 8> known_magic{'F', 'E', 'R', 'R', 'Y', 'R', 'E', 'C'};
+  static constexpr std::uint32_t known_version = 1;
+
+  std::array<char, 8> magic = known_magic;
+  std::uint32_t version = known_version;
+  /// Set to 1 last, so the file is whole even if the kernel ends the process.
+  std::uint32_t has_result = 0;
+  std::uint64_t description_size = 0, image_size = 0;
+};
+
+struct Recording {
+  /// A mapping or an allocation.
+  struct Region {
+    /// On the device that was recorded.
+    Range range;
+    /// For people.
+    std::string name;
+    /// Empty unless it is a variable of the image.
+    std::string symbol;
+    /// In a file that has been read.
+    Bytes before, after;
+  };
+  struct Argument {
+    std::uint64_t value = 0;
+    /// The region that it points into, or just outside of, as the base of a section may.
+    std::optional<std::size_t> region;
+  };
+
+  std::string kernel, device;
+  /// The compiler's ";file;function;line;column;;", and the same for people.
+  std::string location, place;
+  std::uint64_t launch_number = 0;
+  LaunchRequest request;
+  std::vector<Argument> arguments;
+  /// Ascending and disjoint.
+  std::vector<Region> regions;
+  Bytes image;
+  bool has_result = false;
+};
+
+/// The file up to the first region's bytes.
+std::string format_recording_start(const Recording &recording);
+
+/// The result points into `file`. Throws an Error that says what is wrong with it.
+Recording read_recording(Bytes file);
+
+} // namespace ferry

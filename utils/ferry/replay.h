@@ -1,0 +1,20 @@
+// `ferry replay`: runs a recorded launch alone.
+#pragma once
+
+#include <string>
+
+namespace ferry {
+
+struct ReplayOptions {
+  std::string file;
+  /// Empty or 0 leaves each as it would be.
+  std::string device;
+  int teams = 0, threads = 0;
+  int repeats = 1;
+  bool check = false;
+};
+
+/// Returns 1 if the result differs from the recorded one. Throws if the file cannot be replayed.
+int replay_launch(const ReplayOptions &options);
+
+} // namespace ferry
