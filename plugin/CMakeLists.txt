@@ -23,11 +23,11 @@ add_library(ferry_plugin STATIC
   streams/collector.cpp
   streams/device_clock.cpp
   streams/event_pool.cpp
-  streams/lane.cpp
   streams/queue.cpp
   streams/reclaimer.cpp
+  streams/work_stream.cpp
   transfer/batch.cpp
-  transfer/copy_crew.cpp
+  transfer/copy_threads.cpp
   transfer/host_copy.cpp
   transfer/pipeline.cpp
   transfer/staging_ring.cpp

@@ -21,26 +21,27 @@ Pool::Limits pool_limits(const DeviceInfo &info, std::size_t sharers) {
 
 } // namespace
 
-Device::Device(Driver &driver, int ordinal, CopyCrew &crew)
+Device::Device(Driver &driver, int ordinal, CopyThreads &copy_threads)
     : info_(driver.devices().at(ordinal)), context_(driver.open(ordinal)),
       memory_(*context_, ordinal, pool_limits(info_, count_sharers(driver)), settings().managed_limit,
               count_sharers(driver)),
       pins_(*context_), events_(*context_), clock_(*context_),
-      transfers_(*context_, memory_, events_, crew, settings().staging_size / driver.devices().size()),
-      collector_(Queues::most_queues), queues_([this] { return make_lane(); }, events_, collector_),
-      reclaimer_(memory_, queues_, collector_), lanes_([this] { return make_lane(); }),
+      transfers_(*context_, memory_, events_, copy_threads,
+                 settings().staging_size / driver.devices().size()),
+      collector_(Queues::most_queues), queues_([this] { return make_work_stream(); }, events_, collector_),
+      reclaimer_(memory_, queues_, collector_), work_streams_([this] { return make_work_stream(); }),
       batches_([this] { return std::make_unique<Batch>(*context_); }) {}
 
 void Device::copy(Direction direction, DeviceRange device, Address host) {
-  Lane &lane = lanes_.mine();
+  WorkStream &work_stream = work_streams_.mine();
   Batch &batch = batches_.mine();
   batch.clear();
   batch.add(device, host);
   if (direction == Direction::to_device)
-    transfers_.host2dev(lane, batch);
+    transfers_.host2dev(work_stream, batch);
   else
-    transfers_.dev2host(lane, batch);
-  lane.synchronize();
+    transfers_.dev2host(work_stream, batch);
+  work_stream.synchronize();
 }
 
 } // namespace ferry

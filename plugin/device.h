@@ -11,7 +11,7 @@ namespace ferry {
 /// An opened device: the plugin's parts, wired together and sized by the settings.
 class Device {
 public:
-  Device(Driver &driver, int ordinal, CopyCrew &crew = CopyCrew::shared());
+  Device(Driver &driver, int ordinal, CopyThreads &copy_threads = CopyThreads::shared());
 
   const DeviceInfo &info() const { return info_; }
   Context &context() { return *context_; }
@@ -24,13 +24,15 @@ public:
   Queues &queues() { return queues_; }
   Collector &collector() { return collector_; }
   Reclaimer &reclaimer() { return reclaimer_; }
-  PerThread<Lane> &lanes() { return lanes_; }
+  PerThread<WorkStream> &work_streams() { return work_streams_; }
 
-  /// One copy on the calling thread's lane, which has finished when this returns.
+  /// One copy on the calling thread's work stream, which has finished when this returns.
   void copy(Direction direction, DeviceRange device, Address host);
 
 private:
-  std::unique_ptr<Lane> make_lane() { return std::make_unique<Lane>(*context_, memory_, lanes_made_++); }
+  std::unique_ptr<WorkStream> make_work_stream() {
+    return std::make_unique<WorkStream>(*context_, memory_, work_streams_made_++);
+  }
 
   const DeviceInfo &info_;
   std::unique_ptr<Context> context_;
@@ -40,10 +42,10 @@ private:
   DeviceClock clock_;
   Transfers transfers_;
   Collector collector_;
-  std::atomic<unsigned> lanes_made_{0};
+  std::atomic<unsigned> work_streams_made_{0};
   Queues queues_;
   Reclaimer reclaimer_;
-  PerThread<Lane> lanes_;
+  PerThread<WorkStream> work_streams_;
   PerThread<Batch> batches_;
 };
 

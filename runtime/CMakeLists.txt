@@ -1,16 +1,17 @@
 # The parts that unit tests reach without libomp.
 add_library(ferry_core STATIC
-  launch/geometry.cpp
-  launch/kernel.cpp
-  launch/message_text.cpp
-  launch/messages.cpp
-  launch/program.cpp
-  launch/selection.cpp
-  launch/specialization.cpp
-  launch/vtables.cpp
+  constructs/geometry.cpp
+  devices/selection.cpp
+  images/kernel.cpp
+  images/message_text.cpp
+  images/messages.cpp
+  images/program.cpp
+  images/requirements.cpp
+  images/specialization.cpp
+  images/vtables.cpp
   mapping/clauses.cpp
+  mapping/copy_planner.cpp
   mapping/matcher.cpp
-  mapping/motion.cpp
   mapping/permanent.cpp
   mapping/placement.cpp
   mapping/planner.cpp
@@ -47,18 +48,18 @@ add_library(ferry SHARED
   api/presence.cpp
   api/routine_task.cpp
   api/sharing.cpp
-  launch/binding.cpp
-  launch/construct.cpp
-  launch/cpu_faults.cpp
-  launch/devices.cpp
-  launch/explanation.cpp
-  launch/failure.cpp
-  launch/heap_client.cpp
-  launch/images.cpp
-  launch/loaded_library.cpp
-  launch/loader_lock.cpp
-  launch/queued_construct.cpp
-  launch/run_ahead.cpp
+  constructs/construct.cpp
+  constructs/explanation.cpp
+  constructs/failure.cpp
+  constructs/queued_construct.cpp
+  constructs/run_ahead.cpp
+  devices/binding.cpp
+  devices/devices.cpp
+  devices/fault_handlers.cpp
+  devices/heap_client.cpp
+  images/images.cpp
+  images/loaded_library.cpp
+  images/loader_lock.cpp
   tasks/dependences.cpp
   tasks/hand_over.cpp
   tasks/polled_task.cpp

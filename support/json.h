@@ -11,7 +11,9 @@ namespace ferry {
 using Json = nlohmann::ordered_json;
 
 /// On one line. A byte that is not part of valid UTF-8 becomes U+FFFD.
-inline std::string to_text(const Json &json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+inline std::string to_text(const Json &json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 /// Without the library's own prefix.
 inline std::string_view describe(const Json::exception &error) {

@@ -21,7 +21,8 @@ OutputFile::OutputFile(std::string_view pattern) {
   std::filesystem::path own = shared;
   own.replace_extension(fmt::format("{}{}", getpid(), shared.extension().string()));
   std::error_code ignored;
-  const bool is_special = std::filesystem::exists(shared, ignored) && !std::filesystem::is_regular_file(shared, ignored);
+  const bool is_special =
+      std::filesystem::exists(shared, ignored) && !std::filesystem::is_regular_file(shared, ignored);
   const bool wants_own = is_forked_child() && !is_special && pattern.find("%p") == std::string_view::npos;
   for (const std::filesystem::path &candidate : {wants_own ? own : shared, own}) {
     path = candidate;
@@ -29,7 +30,8 @@ OutputFile::OutputFile(std::string_view pattern) {
     error = number < 0 ? errno : 0;
     descriptor = number < 0 ? Descriptor() : Descriptor(number, "opening");
     if (!descriptor || is_special || flock(number, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
-    print_message("note", fmt::format("another process is writing '{}', so this one writes '{}'", path, own.string()));
+    print_message(
+        "note", fmt::format("another process is writing '{}', so this one writes '{}'", path, own.string()));
   }
 }
 

@@ -6,7 +6,8 @@
 
 namespace ferry {
 
-/// A file that this process writes, and no other at the same time. It keeps its old contents until it is written.
+/// A file that this process writes, and no other at the same time. It keeps its old contents until it is
+/// written.
 struct OutputFile {
   /// `pattern` is as for `expand_file_name`. A forked child, and a process that finds the file in use by
   /// another, put their process id before the extension.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/error.h"
+#include "support/no_copy.h"
 
 #include <pthread.h>
 
@@ -31,8 +32,7 @@ public:
   explicit PerThread(std::function<std::unique_ptr<T>()> make) : make_(std::move(make)) {
     if (pthread_key_create(&key_, take_back) != 0) fail("the process has no thread-specific key left");
   }
-  PerThread(const PerThread &) = delete;
-  PerThread &operator=(const PerThread &) = delete;
+  FERRY_NO_COPY(PerThread);
   ~PerThread() { pthread_key_delete(key_); }
 
   T &mine() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/descriptor.h"
+#include "support/no_copy.h"
 
 #include <filesystem>
 
@@ -14,8 +15,7 @@ public:
     if (mkdtemp(name.data()) == nullptr) fail_with_errno("creating a temporary folder");
     path_ = name;
   }
-  ScratchFolder(const ScratchFolder &) = delete;
-  ScratchFolder &operator=(const ScratchFolder &) = delete;
+  FERRY_NO_COPY(ScratchFolder);
   ~ScratchFolder() {
     std::error_code ignored;
     remove_all(path_, ignored);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/descriptor.h"
+#include "support/no_copy.h"
 
 #include <sys/mman.h>
 
@@ -14,8 +15,7 @@ public:
     if (page_ == MAP_FAILED) fail_with_errno("mapping a page");
     new (page_) Value{};
   }
-  SharedValue(const SharedValue &) = delete;
-  SharedValue &operator=(const SharedValue &) = delete;
+  FERRY_NO_COPY(SharedValue);
   ~SharedValue() { munmap(page_, sizeof(Value)); }
 
   Value &operator*() const { return *static_cast<Value *>(page_); }

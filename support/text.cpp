@@ -73,7 +73,8 @@ std::string join(std::span<const std::string> words, std::string_view separator)
 }
 
 std::string short_function_name(std::string_view signature) {
-  constexpr std::string_view anonymous = "(anonymous namespace)::", word = "operator", symbols = "<>=+-*/%&|^!~,[]";
+  constexpr std::string_view anonymous = "(anonymous namespace)::", word = "operator",
+                             symbols = "<>=+-*/%&|^!~,[]";
   std::string name;
   bool has_parameters = false;
   for (int depth = 0; !signature.empty();) {
@@ -81,8 +82,10 @@ std::string short_function_name(std::string_view signature) {
     const char next = signature.front();
     if (signature.starts_with(anonymous)) {
       taken = anonymous.size();
-    } else if (depth == 0 && name.ends_with(word) && (signature.starts_with("()") || symbols.find(next) != std::string_view::npos)) {
-      taken = signature.starts_with("()") ? 2 : std::min(signature.find_first_not_of(symbols), signature.size());
+    } else if (depth == 0 && name.ends_with(word) &&
+               (signature.starts_with("()") || symbols.find(next) != std::string_view::npos)) {
+      taken =
+          signature.starts_with("()") ? 2 : std::min(signature.find_first_not_of(symbols), signature.size());
       name += signature.substr(0, taken);
     } else if (next == '<' || next == '(') {
       has_parameters = has_parameters || (depth == 0 && next == '(');

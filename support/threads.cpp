@@ -1,6 +1,7 @@
 #include "support/threads.h"
 
 #include "support/job.h"
+#include "support/no_copy.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -39,8 +40,7 @@ public:
       sigdelset(&blocked, fault);
     pthread_sigmask(SIG_BLOCK, &blocked, &before_);
   }
-  SignalsBlocked(const SignalsBlocked &) = delete;
-  SignalsBlocked &operator=(const SignalsBlocked &) = delete;
+  FERRY_NO_COPY(SignalsBlocked);
   ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
 private:

@@ -64,17 +64,18 @@ Clock::duration Backoff::nap_time(Clock::duration waited) {
 
 void Backoff::nap(Clock::duration waited) { std::this_thread::sleep_for(nap_time(waited)); }
 
-void Doorbell::sleep(std::uint32_t rings, std::optional<Clock::duration> limit) {
+void Notifier::sleep(std::uint32_t notifications, std::optional<Clock::duration> limit) {
   const std::chrono::nanoseconds time = limit.value_or(0s);
   const timespec timeout{time / 1s, (time % 1s).count()};
-  if (syscall(SYS_futex, &rings_, FUTEX_WAIT_PRIVATE, rings, limit ? &timeout : nullptr, nullptr, 0) == 0)
-    note_turn_on_core(rung_.load(std::memory_order_relaxed));
+  if (syscall(SYS_futex, &notifications_, FUTEX_WAIT_PRIVATE, notifications, limit ? &timeout : nullptr,
+              nullptr, 0) == 0)
+    note_turn_on_core(notified_at_.load(std::memory_order_relaxed));
 }
 
-void Doorbell::wake(int threads) {
-  rung_.store(Clock::now(), std::memory_order_relaxed);
-  rings_.fetch_add(1);
-  syscall(SYS_futex, &rings_, FUTEX_WAKE_PRIVATE, threads, nullptr, nullptr, 0);
+void Notifier::wake(int threads) {
+  notified_at_.store(Clock::now(), std::memory_order_relaxed);
+  notifications_.fetch_add(1);
+  syscall(SYS_futex, &notifications_, FUTEX_WAKE_PRIVATE, threads, nullptr, nullptr, 0);
 }
 
 } // namespace ferry

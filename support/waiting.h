@@ -85,29 +85,30 @@ private:
   std::atomic<bool> locked_{false};
 };
 
-/// Lets threads sleep until there is news. Ringing costs no system call while nobody sleeps.
-class Doorbell {
+/// Lets threads sleep until there is news. A notification costs no system call while nobody sleeps.
+class Notifier {
 public:
-  /// Sleeps until the bell rings or `limit` is over, unless `ready()` holds already. May return early.
+  /// Sleeps until there is a notification or `limit` is over, unless `ready()` holds already. May return
+  /// early.
   template <class Predicate> void sleep_unless(Predicate ready, std::optional<Clock::duration> limit = {}) {
-    const std::uint32_t rings = rings_.load();
+    const std::uint32_t notifications = notifications_.load();
     sleepers_.fetch_add(1);
-    if (!ready()) sleep(rings, limit);
+    if (!ready()) sleep(notifications, limit);
     sleepers_.fetch_sub(1);
   }
 
   /// Wakes up to `threads` sleepers. The news must be stored first, with sequential consistency.
-  void ring(int threads = INT32_MAX) {
+  void notify(int threads = INT32_MAX) {
     if (sleepers_.load() != 0) wake(threads);
   }
 
 private:
-  void sleep(std::uint32_t rings, std::optional<Clock::duration> limit);
+  void sleep(std::uint32_t notifications, std::optional<Clock::duration> limit);
   void wake(int threads);
 
-  std::atomic<std::uint32_t> rings_{0};
+  std::atomic<std::uint32_t> notifications_{0};
   std::atomic<std::uint32_t> sleepers_{0};
-  std::atomic<Clock::time_point> rung_;
+  std::atomic<Clock::time_point> notified_at_;
 };
 
 } // namespace ferry

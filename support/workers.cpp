@@ -22,7 +22,7 @@ void Workers::wake() {
     started_.store(true, std::memory_order_release);
   }
   wakes_.fetch_add(1);
-  woken_.ring();
+  woken_.notify();
 }
 
 /// The caller holds the mutex.

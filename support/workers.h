@@ -42,7 +42,7 @@ private:
   const std::function<Progress()> step_;
   std::atomic<bool> started_{false};
   std::atomic<std::uint32_t> wakes_{0};
-  Doorbell woken_;
+  Notifier woken_;
 
   std::mutex mutex_;
   std::condition_variable turn_freed_;

@@ -44,8 +44,8 @@ public:
     Range range;
     /// If not null, a byte for each of the range, which the device sets to 1 when a kernel writes there.
     std::uint8_t *written = nullptr;
-    /// The same for bytes whose reading is of interest. The device changes `watched` to `read` when a kernel reads
-    /// there, and to 0 when one writes.
+    /// The same for bytes whose reading is of interest. The device changes `watched` to `read` when a kernel
+    /// reads there, and to 0 when one writes.
     std::uint8_t *watches = nullptr;
     static constexpr std::uint8_t watched = 1, read = 2;
 

@@ -2,6 +2,7 @@
 
 #include "plugin/drivers/image_format.h"
 #include "support/settings.h"
+#include "support/values.h"
 
 #include <cstring>
 
@@ -45,6 +46,18 @@ ResourcesByName read_function_resources(Bytes cubin) {
     if (name.starts_with(prefix))
       resources[name.substr(prefix.size())].shared = header.sh_size - std::min(header.sh_size, reserved);
   return resources;
+}
+
+StageSymbols find_stage_symbols(const std::string &stage, std::span<const ElfFile::Symbol> symbols) {
+  const std::string prefix = "__" + stage + "_array_";
+  StageSymbols found{"nvptx$device$" + stage, prefix + "start", prefix + "end"};
+  for (const ElfFile::Symbol &symbol : symbols)
+    if (symbol.name.starts_with(prefix + "object_")) found.function_variables.emplace_back(symbol.name);
+  // A name ends in its priority.
+  std::ranges::stable_sort(found.function_variables, {}, [](const std::string &name) {
+    return parse_count(name.substr(name.rfind('_') + 1)).value_or(SIZE_MAX);
+  });
+  return found;
 }
 
 std::size_t choose_unbounded_stack(Bytes cubin) {

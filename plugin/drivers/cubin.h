@@ -28,4 +28,15 @@ ResourcesByName read_function_resources(Bytes cubin);
 /// largest frame and some depth of recursion. 0 if it has no such kernel.
 std::size_t choose_unbounded_stack(Bytes cubin);
 
+/// The GPU's linker builds no arrays of constructors or destructors. Each function is instead in a variable
+/// of its own, and the kernel that calls them expects the runtime to make the array.
+struct StageSymbols {
+  /// The two variables take the array's bounds.
+  std::string kernel, start, end;
+  /// By priority.
+  std::vector<std::string> function_variables;
+};
+/// `stage` is "init" or "fini".
+StageSymbols find_stage_symbols(const std::string &stage, std::span<const ElfFile::Symbol> symbols);
+
 } // namespace ferry

@@ -6,6 +6,7 @@
 #include "plugin/drivers/copy_shapes.h"
 #include "support/descriptor.h"
 #include "support/elf_file.h"
+#include "support/no_copy.h"
 #include "support/range.h"
 
 #include <array>
@@ -17,15 +18,6 @@
 #include <vector>
 
 namespace ferry {
-
-/// Driver objects stand for one resource each, and are held by pointer.
-class Resource {
-public:
-  Resource() = default;
-  Resource(const Resource &) = delete;
-  Resource &operator=(const Resource &) = delete;
-  virtual ~Resource() = default;
-};
 
 /// What a device runs of an image. It runs attached PTX whichever GPU that was built for.
 enum class DeviceCode : std::uint8_t { x86_64, cubin, attached_ptx };
@@ -76,8 +68,12 @@ struct MemoryInfo {
 };
 
 /// Memory behind a file descriptor, by which other processes can map it. It lasts until all have let it go.
-class SharedMemory : public Resource {
+class SharedMemory {
 public:
+  SharedMemory() = default;
+  FERRY_NO_COPY(SharedMemory);
+  virtual ~SharedMemory() = default;
+
   /// It may be larger than was asked for.
   Range range;
   Descriptor descriptor;
@@ -105,16 +101,24 @@ protected:
 };
 
 /// Host memory through which a stream's staged copies and counts pass. Kernels may not reach it.
-class Staging : public Resource {
+class Staging {
 public:
+  Staging() = default;
+  FERRY_NO_COPY(Staging);
+  virtual ~Staging() = default;
+
   /// Aligned to 256 bytes.
   Address address = 0;
 };
 
 /// Takes messages from kernels to the host, and outlives a fault. ring_head.h has what kernels see of it. One
 /// thread uses it at a time.
-class MessageRing : public Resource {
+class MessageRing {
 public:
+  MessageRing() = default;
+  FERRY_NO_COPY(MessageRing);
+  virtual ~MessageRing() = default;
+
   using Words = std::vector<std::uint64_t>;
 
   /// For kernels.
@@ -155,15 +159,23 @@ inline std::string describe_launch(const Grid &grid) {
 
 /// A point in a stream. It can be recorded again; waits already enqueued keep the earlier point. One that
 /// was never recorded has passed. All its uses may come from any thread.
-class Event : public Resource {
+class Event {
 public:
+  Event() = default;
+  FERRY_NO_COPY(Event);
+  virtual ~Event() = default;
+
   /// Never blocks. Throws if the work before the event failed.
   virtual bool passed() = 0;
 };
 
 /// Notes the time at which a stream passes it. It costs more than an event.
-class Timer : public Resource {
+class Timer {
 public:
+  Timer() = default;
+  FERRY_NO_COPY(Timer);
+  virtual ~Timer() = default;
+
   /// Waits until both have been passed. They are of one device; the result may be negative.
   virtual std::chrono::nanoseconds since(Timer &other) = 0;
 };
@@ -171,8 +183,12 @@ public:
 /// A queue of work that runs in order, beside other streams. Only its last two calls wait for it. Arguments
 /// are copied; the memory they point to is used later. One thread uses a stream at a time, except that any
 /// other may record an event or flush meanwhile. A driver may report a call's failure only at a later wait.
-class Stream : public Resource {
+class Stream {
 public:
+  Stream() = default;
+  FERRY_NO_COPY(Stream);
+  virtual ~Stream() = default;
+
   /// Between any memory that `Context::describe` knows, on any device of this driver. One side may also be
   /// ordinary host memory, which is slow, and must be ready as an upload's staging memory is.
   virtual void copy(const CopyRun &run) = 0;
@@ -208,8 +224,12 @@ public:
 };
 
 /// A loaded image, with its own copy of the image's variables.
-class Module : public Resource {
+class Module {
 public:
+  Module() = default;
+  FERRY_NO_COPY(Module);
+  virtual ~Module() = default;
+
   virtual std::optional<Function> find_function(const std::string &name) = 0;
   virtual std::optional<Range> find_variable(const std::string &name) = 0;
   /// Makes the module's calls to the host library function `name` return `value`, which is a number of a
@@ -218,8 +238,12 @@ public:
 };
 
 /// An opened device. It is thread-safe, and outlives the streams, events and modules that it makes.
-class Context : public Resource {
+class Context {
 public:
+  Context() = default;
+  FERRY_NO_COPY(Context);
+  virtual ~Context() = default;
+
   /// Aligned to 256 bytes; 0 if there is not enough memory.
   virtual Address allocate(MemoryKind kind, std::size_t size) = 0;
   virtual void release(MemoryKind kind, Address address) noexcept = 0;
@@ -263,8 +287,12 @@ public:
 };
 
 /// A kind of device. It outlives its contexts.
-class Driver : public Resource {
+class Driver {
 public:
+  Driver() = default;
+  FERRY_NO_COPY(Driver);
+  virtual ~Driver() = default;
+
   /// Name and version, for people.
   virtual std::string description() const = 0;
   /// By ordinal; never empty. Listing the devices opens none of them.

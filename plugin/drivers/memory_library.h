@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/descriptor.h"
+#include "support/no_copy.h"
 
 #include <string>
 
@@ -12,8 +13,7 @@ public:
   /// Binds lazily, as code that is never run may name a function that does not exist here. Throws an Error
   /// with the loader's message.
   explicit MemoryLibrary(Descriptor file);
-  MemoryLibrary(const MemoryLibrary &) = delete;
-  MemoryLibrary &operator=(const MemoryLibrary &) = delete;
+  FERRY_NO_COPY(MemoryLibrary);
   ~MemoryLibrary();
 
   /// For `dlsym`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
+#include "support/no_copy.h"
 
 #include <filesystem>
 
@@ -20,8 +21,12 @@ inline constexpr std::array driver_kinds{DriverListing{DriverKind::gpu, "GPU"},
                                          DriverListing{DriverKind::simulator, "Simulator"}};
 
 /// Where drivers are: here, or behind `ferry serve`. A driver may outlive this.
-class Machine : public Resource {
+class Machine {
 public:
+  Machine() = default;
+  FERRY_NO_COPY(Machine);
+  virtual ~Machine() = default;
+
   /// Told why a connection has ended. It must end the process.
   using LossHandler = void (*)(std::string_view message);
 

@@ -10,7 +10,7 @@ namespace ferry {
 /// How far a stream has come. Events share it, as they may outlive the stream.
 struct ThreadStream::Progress {
   std::atomic<std::uint64_t> finished{0};
-  Doorbell advanced;
+  Notifier advanced;
 };
 
 /// The point at which a stream has finished `tasks` tasks.
@@ -146,7 +146,7 @@ void ThreadStream::enqueue(Task task) {
     tasks_.push_back(std::move(task));
   }
   enqueued_.fetch_add(1);
-  has_work_.ring();
+  has_work_.notify();
 }
 
 ThreadStream::Task ThreadStream::next_task() {
@@ -170,7 +170,7 @@ void ThreadStream::serve() {
       failure_.record(std::current_exception());
     }
     progress_->finished.fetch_add(1);
-    progress_->advanced.ring();
+    progress_->advanced.notify();
   }
 }
 

@@ -60,7 +60,7 @@ private:
   DeviceFailure &failure_;
   const std::shared_ptr<Progress> progress_;
   std::atomic<std::uint64_t> enqueued_{0};
-  Doorbell has_work_;
+  Notifier has_work_;
   std::mutex mutex_;
   std::deque<Task> tasks_; // guarded by mutex_
   std::thread thread_;

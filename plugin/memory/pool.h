@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/memory/budget.h"
+#include "support/no_copy.h"
 #include "support/waiting.h"
 
 #include <absl/container/btree_set.h>
@@ -57,8 +58,7 @@ public:
 
   Pool(Context &context, Limits limits, MemoryKind kind = MemoryKind::device, Budget *budget = nullptr)
       : context_(context), limits_(limits), kind_(kind), budget_(budget) {}
-  Pool(const Pool &) = delete;
-  Pool &operator=(const Pool &) = delete;
+  FERRY_NO_COPY(Pool);
   ~Pool();
 
   /// Null if the device is full even without the cache. `size` is not 0.

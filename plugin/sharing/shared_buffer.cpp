@@ -18,9 +18,9 @@ std::unique_ptr<SharedMemory> allocate(Device &device, std::size_t size) {
            format_size(size), format_size(device.context().free_memory()));
   // Host pages are zero already, and filling them would only make them take up memory early.
   if (device.info().is_gpu()) {
-    Lane &lane = device.lanes().mine();
-    lane.stream().fill(memory->range, 0);
-    lane.synchronize();
+    WorkStream &work_stream = device.work_streams().mine();
+    work_stream.stream().fill(memory->range, 0);
+    work_stream.synchronize();
   }
   return memory;
 }

@@ -2,12 +2,15 @@
 
 #include "plugin/device.h"
 #include "plugin/sharing/shared_name.h"
+#include "support/no_copy.h"
 
 namespace ferry {
 
 /// Device memory that other processes can hold too. While it lives, copies are validated against it.
-class SharedBuffer : Resource {
+class SharedBuffer {
 public:
+  FERRY_NO_COPY(SharedBuffer);
+
   /// Null if the name exists.
   static std::unique_ptr<SharedBuffer> create(Device &device, std::optional<std::string_view> name,
                                               std::size_t size);
@@ -15,7 +18,7 @@ public:
   static std::unique_ptr<SharedBuffer> open(Device &device, std::string_view name, std::size_t size,
                                             Clock::time_point deadline);
   static std::unique_ptr<SharedBuffer> import(Device &device, int descriptor, std::size_t size);
-  ~SharedBuffer() override;
+  ~SharedBuffer();
 
   Range range() const { return range_; }
   const SharedMemory &memory() const { return *memory_; }

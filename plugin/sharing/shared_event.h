@@ -3,6 +3,7 @@
 #include "plugin/device.h"
 #include "plugin/drivers/shared_pages.h"
 #include "plugin/sharing/shared_name.h"
+#include "support/no_copy.h"
 
 #include <deque>
 
@@ -14,13 +15,15 @@ namespace ferry {
 /// A stream waits only for a signal that has been submitted already, so waits cannot form a cycle. If the
 /// creator is killed first, the other holders raise the count themselves, which a driver's own shared events
 /// would not allow.
-class SharedEvent : Resource {
+class SharedEvent {
 public:
+  FERRY_NO_COPY(SharedEvent);
+
   /// Null if the name exists.
   static std::unique_ptr<SharedEvent> create(Device &device, std::string_view name);
   /// Null if the name does not exist by the deadline.
   static std::unique_ptr<SharedEvent> open(Device &device, std::string_view name, Clock::time_point deadline);
-  ~SharedEvent() override;
+  ~SharedEvent();
 
   Device &device() const { return device_; }
 

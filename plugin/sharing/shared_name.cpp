@@ -95,7 +95,7 @@ SharedName::SharedName() {
 /// A forked child has no server, and would keep names and memory alive for nobody.
 void SharedName::drop_all_in_child() {
   for (SharedName *name : live_names)
-    for (Descriptor *descriptor : {&name->listener_, &name->creator_voice_, &name->contents.memory})
+    for (Descriptor *descriptor : {&name->listener_, &name->news_writer_, &name->contents.memory})
       *descriptor = {};
   live_names.clear();
   live_mutex.unlock();
@@ -121,8 +121,8 @@ std::unique_ptr<SharedName> SharedName::claim(const char *kind, std::string_view
   if (listen(self->listener_.get(), SOMAXCONN) != 0) fail_with_errno("claiming the name");
   std::array<int, 2> ends{-1, -1};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno("creating a pipe");
-  self->creator_news_ = {ends[0], "creating a pipe"};
-  self->creator_voice_ = {ends[1], "creating a pipe"};
+  self->news_reader_ = {ends[0], "creating a pipe"};
+  self->news_writer_ = {ends[1], "creating a pipe"};
   self->is_creator_ = true;
   return self;
 }
@@ -159,7 +159,7 @@ bool SharedName::receive(int connection, Clock::time_point deadline, std::string
     std::memcpy(numbers.data(), CMSG_DATA(header), std::min(header->cmsg_len - CMSG_LEN(0), sizeof numbers));
   errno = EMFILE; // the one reason for which the kernel leaves some out
   listener_ = {numbers[0], "receiving file descriptors"};
-  creator_news_ = {numbers[1], "receiving file descriptors"};
+  news_reader_ = {numbers[1], "receiving file descriptors"};
   contents.memory = {numbers[2], "receiving file descriptors"};
   if (envelope.greeting.version != Greeting::known_version)
     fail("'{}' was made by another version of Ferry", name);
@@ -178,7 +178,7 @@ void SharedName::answer() const {
   Envelope envelope;
   envelope.greeting.size = contents.size;
   contents.device.copy(envelope.greeting.device.data(), envelope.greeting.device.size() - 1);
-  const Envelope::Descriptors numbers{listener_.get(), creator_news_.get(), contents.memory.get()};
+  const Envelope::Descriptors numbers{listener_.get(), news_reader_.get(), contents.memory.get()};
   cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
   header->cmsg_len = CMSG_LEN(sizeof numbers);
   header->cmsg_level = SOL_SOCKET;
@@ -190,7 +190,7 @@ void SharedName::answer() const {
 void SharedName::run(const std::function<void()> &on_abandoned) const {
   std::array<pollfd, 3> watches{{{stop_.get(), POLLIN, 0},
                                  {listener_.get(), POLLIN, 0},
-                                 {on_abandoned ? creator_news_.get() : -1, POLLIN, 0}}};
+                                 {on_abandoned ? news_reader_.get() : -1, POLLIN, 0}}};
   auto &[stop, listener, creator] = watches;
   while (stop.revents == 0) {
     if (poll(watches.data(), watches.size(), -1) <= 0) continue;
@@ -208,11 +208,11 @@ void SharedName::serve(std::function<void()> on_abandoned) {
 
 // The byte is never read, so every holder sees it.
 void SharedName::publish() {
-  if (!published_.test_and_set() && write(creator_voice_.get(), "", 1) != 1) fail_with_errno("publishing");
+  if (!published_.test_and_set() && write(news_writer_.get(), "", 1) != 1) fail_with_errno("publishing");
 }
 
 SharedName::Creator SharedName::await_creator(Clock::time_point deadline) const {
-  const int news = await_input(creator_news_.get(), deadline);
+  const int news = await_input(news_reader_.get(), deadline);
   return news == 0 ? Creator::working : (news & POLLIN) != 0 ? Creator::published : Creator::gone;
 }
 

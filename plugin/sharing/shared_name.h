@@ -2,6 +2,7 @@
 
 #include "plugin/drivers/driver.h"
 #include "plugin/sharing/refusal.h"
+#include "support/no_copy.h"
 #include "support/waiting.h"
 
 #include <functional>
@@ -15,8 +16,10 @@ namespace ferry {
 /// it, with the memory, to whoever connects. So the kernel makes creation atomic and counts the holders, and
 /// nothing is left behind however they end. The creator also holds the writing end of a pipe, through which
 /// the others learn that it has published or gone.
-class SharedName : Resource {
+class SharedName {
 public:
+  FERRY_NO_COPY(SharedName);
+
   struct Contents {
     std::size_t size = 0;
     /// `DeviceInfo::identity`
@@ -30,7 +33,7 @@ public:
   /// Null if the name does not exist by the deadline.
   static std::unique_ptr<SharedName> find(const char *kind, std::string_view name,
                                           Clock::time_point deadline);
-  ~SharedName() override;
+  ~SharedName();
 
   /// The creator fills these in before it serves.
   Contents contents;
@@ -51,7 +54,7 @@ private:
   void run(const std::function<void()> &on_abandoned) const;
   static void drop_all_in_child();
 
-  Descriptor listener_, creator_news_, creator_voice_, stop_;
+  Descriptor listener_, news_reader_, news_writer_, stop_;
   bool is_creator_ = false;
   std::atomic_flag published_;
   std::thread server_;

@@ -8,7 +8,7 @@ Queue::Claim Queue::claim_if_idle() {
     if (is_claimed_ || finished_ != pushed_) return nullptr;
     is_claimed_ = true;
   }
-  lane_->mark_finished();
+  work_stream_->mark_finished();
   return Claim(this);
 }
 
@@ -31,10 +31,10 @@ void Queue::make_room() {
 }
 
 Queue::Ticket Queue::push(FinishStep &step) {
-  lane_->flush();
+  work_stream_->flush();
   const std::lock_guard lock(lock_);
   steps_.push_back(&step);
-  pushed_point_ = lane_->end();
+  pushed_point_ = work_stream_->end();
   return {this, ++pushed_};
 }
 
@@ -50,7 +50,7 @@ std::size_t Queue::unmarked() {
 
 /// The caller holds the lock.
 void Queue::add_mark() {
-  marks_.push_back({lane_->record_end(events_), pushed_, pushed_point_});
+  marks_.push_back({work_stream_->record_end(events_), pushed_, pushed_point_});
   marked_ = pushed_;
   if (marks_.size() == 1) collector_.defer(*marks_.front().event, *this);
 }
@@ -64,7 +64,7 @@ void Queue::mark(Ticket ticket) {
   }
 }
 
-void Queue::precede(Ticket ticket, Lane &other) {
+void Queue::precede(Ticket ticket, WorkStream &other) {
   const std::lock_guard lock(lock_);
   if (ticket.is_finished()) return;
   if (marked_ < ticket.position) add_mark();
@@ -76,7 +76,7 @@ void Queue::precede(Ticket ticket, Lane &other) {
 void Queue::finish(std::exception_ptr failure) noexcept {
   std::unique_lock lock(lock_);
   const std::uint64_t position = marks_.front().position;
-  if (!failure) lane_->mark_passed(marks_.front().point);
+  if (!failure) work_stream_->mark_passed(marks_.front().point);
   lock.unlock();
   finish_through(position, failure);
   lock.lock();
@@ -100,7 +100,7 @@ Queue::Claim Queues::try_claim() {
     if (Queue::Claim claim = queue->claim_if_idle()) return claim;
   const std::lock_guard lock(mutex_);
   if (count_ == most_queues) return nullptr;
-  queues_.at(count_) = std::make_unique<Queue>(make_lane_(), events_, collector_);
+  queues_.at(count_) = std::make_unique<Queue>(make_work_stream_(), events_, collector_);
   Queue::Claim claim = queues_.at(count_)->claim_if_idle();
   ++count_;
   return claim;

@@ -1,17 +1,17 @@
 #pragma once
 
 #include "plugin/streams/collector.h"
-#include "plugin/streams/lane.h"
+#include "plugin/streams/work_stream.h"
 
 #include <deque>
 #include <functional>
 
 namespace ferry {
 
-/// A lane that carries the work of many finish steps, which run in the order of that work.
+/// A work stream that carries the work of many finish steps, which run in the order of that work.
 ///
-/// Only who has claimed the queue may use its lane and push. All the rest is for any thread. A step runs only
-/// after a *mark*, an event, which costs a tenth of a launch; so one mark may serve many steps.
+/// Only who has claimed the queue may use its work stream and push. All the rest is for any thread. A step
+/// runs only after a *mark*, an event, which costs a tenth of a launch; so one mark may serve many steps.
 class Queue final : FinishStep {
 public:
   /// The driver's own queue is several times as long, so a launch never blocks inside it.
@@ -31,20 +31,20 @@ public:
   };
   using Claim = std::unique_ptr<Queue, Release>;
 
-  Queue(std::unique_ptr<Lane> lane, EventPool &events, Collector &collector)
-      : lane_(std::move(lane)), events_(events), collector_(collector) {}
+  Queue(std::unique_ptr<WorkStream> work_stream, EventPool &events, Collector &collector)
+      : work_stream_(std::move(work_stream)), events_(events), collector_(collector) {}
 
   /// Empty unless nobody has the claim, and every step has run.
   Claim claim_if_idle();
   /// Empty unless nobody has the claim, and the ticket's step is the last, so that more work delays no other.
   Claim claim_after(Ticket ticket);
 
-  Lane &lane() { return *lane_; }
+  WorkStream &work_stream() { return *work_stream_; }
   /// Waits until another step can be pushed.
   void make_room();
-  /// The step is for the lane's work so far.
+  /// The step is for the work stream's work so far.
   Ticket push(FinishStep &step);
-  /// Runs all the steps. The lane has been synchronized.
+  /// Runs all the steps. The work stream has been synchronized.
   void finish_all() { finish_through(last().position, nullptr); }
 
   Ticket last();
@@ -52,14 +52,14 @@ public:
   std::size_t unmarked();
   /// Makes sure that a mark follows the ticket's step. If the device has failed, the steps get the failure.
   void mark(Ticket ticket);
-  /// Makes the later work of another lane wait, on the device, for the ticket's.
-  void precede(Ticket ticket, Lane &other);
+  /// Makes the later work of another work stream wait, on the device, for the ticket's.
+  void precede(Ticket ticket, WorkStream &other);
 
 private:
   struct Mark {
     EventPool::Loan event;
     std::uint64_t position;
-    Lane::Point point;
+    WorkStream::Point point;
   };
 
   /// Runs when the oldest mark has passed.
@@ -67,7 +67,7 @@ private:
   void finish_through(std::uint64_t position, const std::exception_ptr &failure);
   void add_mark();
 
-  const std::unique_ptr<Lane> lane_;
+  const std::unique_ptr<WorkStream> work_stream_;
   EventPool &events_;
   Collector &collector_;
 
@@ -81,9 +81,9 @@ private:
   std::deque<FinishStep *> steps_;
   /// The collector waits for the first.
   std::deque<Mark> marks_;
-  /// The positions of the latest step and of the latest mark, and the lane's point at that step.
+  /// The positions of the latest step and of the latest mark, and the work stream's point at that step.
   std::uint64_t pushed_ = 0, marked_ = 0;
-  Lane::Point pushed_point_;
+  WorkStream::Point pushed_point_;
 };
 
 /// The queues of one device, which are made as they are needed. Thread-safe.
@@ -92,8 +92,9 @@ public:
   /// More kernels than this do not run side by side anyway, and each queue holds a stream and pinned memory.
   static constexpr std::size_t most_queues = 64;
 
-  Queues(std::function<std::unique_ptr<Lane>()> make_lane, EventPool &events, Collector &collector)
-      : make_lane_(std::move(make_lane)), events_(events), collector_(collector) {}
+  Queues(std::function<std::unique_ptr<WorkStream>()> make_work_stream, EventPool &events,
+         Collector &collector)
+      : make_work_stream_(std::move(make_work_stream)), events_(events), collector_(collector) {}
 
   /// An idle queue. Waits, and reaps, while there is none.
   Queue::Claim claim();
@@ -105,7 +106,7 @@ private:
   Queue::Claim try_claim();
   std::span<const std::unique_ptr<Queue>> all() const { return std::span(queues_).first(count_); }
 
-  const std::function<std::unique_ptr<Lane>()> make_lane_;
+  const std::function<std::unique_ptr<WorkStream>()> make_work_stream_;
   EventPool &events_;
   Collector &collector_;
   std::mutex mutex_;

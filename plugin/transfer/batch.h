@@ -1,13 +1,13 @@
 #pragma once
 
 #include "plugin/memory/memory.h"
-#include "plugin/transfer/cargo.h"
+#include "plugin/transfer/staged_copy.h"
 
 namespace ferry {
 
 /// Any number of contiguous copies in one direction, to be moved together. Their device ranges are
 /// disjoint. A batch keeps its storage when it is cleared, so that reusing it allocates nothing.
-class Batch final : public Cargo {
+class Batch final : public StagedCopy {
 public:
   /// Says which copies may become one device copy, if they are added in ascending device order.
   struct Joining {
@@ -39,7 +39,7 @@ public:
   /// Uploads the 8 bytes of `value`, which lie nowhere in the program's memory.
   void add_word(DeviceRange device, std::uint64_t value, Joining joining = {});
 
-  /// The copies that are not part of the image.
+  /// The copies that are not part of the packed form.
   std::span<const Direct> direct() const { return direct_; }
 
   std::size_t size() const override { return runs_.empty() ? 0 : runs_.back().position + runs_.back().size; }
@@ -49,20 +49,20 @@ public:
   void move_device_side_unpinned(Direction direction, Address stage, Range window, Stream &stream) override;
 
 private:
-  /// Part of the image that is contiguous on the host.
+  /// Part of the packed form that is contiguous on the host.
   struct Piece {
     std::size_t position, size;
     /// The host address, or the value of a word.
     Address host;
     bool word;
   };
-  /// Part of the image that is contiguous on the device.
+  /// Part of the packed form that is contiguous on the device.
   struct Run {
     std::size_t position, size;
     Address device;
   };
 
-  /// Makes room in the image for `device`, and returns its position.
+  /// Makes room in the packed form for `device`, and returns its position.
   std::size_t place(Range device, Joining joining);
 
   void list_runs(Direction direction, Address stage, Range window);

@@ -16,12 +16,13 @@ constexpr std::size_t least_streamed_size = 8 * mib;
 
 } // namespace
 
-Pipeline::Pipeline(Cargo &cargo, Direction direction, Stream &stream, StagingRing &ring, EventPool &events,
-                   CopyCrew &crew)
-    : cargo_(cargo), direction_(direction), stream_(stream), ring_(ring), events_(events), poster_(crew),
-      chunk_size_(chunk_size_for(cargo.size(), ring.slot_size(), !crew.has_helpers())),
-      chunks_(divide_up(cargo.size(), chunk_size_)) {
-  const std::size_t download_stages = crew.has_helpers() ? most_stages : most_stages / 2;
+Pipeline::Pipeline(StagedCopy &staged, Direction direction, Stream &stream, StagingRing &ring,
+                   EventPool &events, CopyThreads &copy_threads)
+    : staged_(staged), direction_(direction), stream_(stream), ring_(ring), events_(events),
+      caller_(copy_threads),
+      chunk_size_(chunk_size_for(staged.size(), ring.slot_size(), !copy_threads.has_helpers())),
+      chunks_(divide_up(staged.size(), chunk_size_)) {
+  const std::size_t download_stages = copy_threads.has_helpers() ? most_stages : most_stages / 2;
   const std::size_t wanted =
       std::min(chunks_, direction == Direction::to_host ? download_stages : working_stages);
   while (stage_count_ < wanted) {
@@ -53,21 +54,21 @@ Pipeline::~Pipeline() {
 }
 
 Range Pipeline::window_of(std::size_t chunk) const {
-  return Range{0, cargo_.size()}.intersection({chunk * chunk_size_, chunk_size_});
+  return Range{0, staged_.size()}.intersection({chunk * chunk_size_, chunk_size_});
 }
 
 void Pipeline::start_host_side(std::size_t chunk) {
   Stage &stage = stage_of(chunk);
   if (stage.event) wait_until([&] { return stage.event->passed(); });
   stage.event.reset();
-  const Stores stores = cargo_.size() >= least_streamed_size ? Stores::streaming : Stores::cached;
-  stage.job.emplace(poster_, CopyCrew::Work{&cargo_, direction_, stage.memory, window_of(chunk), stores});
+  const Stores stores = staged_.size() >= least_streamed_size ? Stores::streaming : Stores::cached;
+  stage.job.emplace(caller_, CopyThreads::Work{&staged_, direction_, stage.memory, window_of(chunk), stores});
 }
 
 void Pipeline::start_device_side(std::size_t chunk) {
   Stage &stage = stage_of(chunk);
   stage.job.reset();
-  cargo_.move_device_side(direction_, stage.memory, window_of(chunk), stream_);
+  staged_.move_device_side(direction_, stage.memory, window_of(chunk), stream_);
   stage.event = events_.record(stream_);
 }
 
@@ -76,11 +77,11 @@ void Pipeline::run_unpinned() {
   const Address stage = address_of(buffer.data());
   for (std::size_t chunk = 0; chunk < chunks_; ++chunk) {
     if (direction_ == Direction::to_device)
-      cargo_.move_host_side(direction_, stage, window_of(chunk), Stores::cached);
-    cargo_.move_device_side_unpinned(direction_, stage, window_of(chunk), stream_);
+      staged_.move_host_side(direction_, stage, window_of(chunk), Stores::cached);
+    staged_.move_device_side_unpinned(direction_, stage, window_of(chunk), stream_);
     stream_.synchronize();
     if (direction_ == Direction::to_host)
-      cargo_.move_host_side(direction_, stage, window_of(chunk), Stores::cached);
+      staged_.move_host_side(direction_, stage, window_of(chunk), Stores::cached);
   }
 }
 
@@ -97,7 +98,7 @@ void Pipeline::run() {
     // If the next chunk can start, helpers go on with it while the last tasks of this one finish.
     const std::size_t next = chunk + 1;
     const Stage &following = stage_of(next);
-    const bool early = next < chunks_ && &following != &stage && poster_.crew.has_helpers() &&
+    const bool early = next < chunks_ && &following != &stage && caller_.copy_threads.has_helpers() &&
                        (!following.event || following.event->passed());
     if (early) start_host_side(next);
     if (chunk + lead < chunks_) start_device_side(chunk + lead);

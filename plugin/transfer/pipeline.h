@@ -1,19 +1,22 @@
 #pragma once
 
-#include "plugin/transfer/copy_crew.h"
+#include "plugin/transfer/copy_threads.h"
 #include "plugin/transfer/staging_ring.h"
+#include "support/no_copy.h"
 
 namespace ferry {
 
-/// Moves one large cargo through the staging ring in chunks, so that the host fills or empties one chunk
+/// Moves one large staged through the staging ring in chunks, so that the host fills or empties one chunk
 /// while others are on the wire.
-class Pipeline : Resource {
+class Pipeline {
 public:
+  FERRY_NO_COPY(Pipeline);
+
   /// Waits for at least one slot of the ring. If no memory can be pinned at all, it does without, slowly.
-  Pipeline(Cargo &cargo, Direction direction, Stream &stream, StagingRing &ring, EventPool &events,
-           CopyCrew &crew);
+  Pipeline(StagedCopy &staged, Direction direction, Stream &stream, StagingRing &ring, EventPool &events,
+           CopyThreads &copy_threads);
   /// Slots that the device may still be using go to the ring's collector.
-  ~Pipeline() override;
+  ~Pipeline();
 
   /// An upload has read all the host's bytes when this returns; a download has written them all.
   void run();
@@ -31,7 +34,7 @@ private:
     StagingRing::Loan slot;
     /// After the device's latest copy from or to it.
     EventPool::Loan event{nullptr, {}};
-    std::optional<CopyCrew::Job> job;
+    std::optional<CopyThreads::Job> job;
   };
 
   Stage &stage_of(std::size_t chunk) { return stages_.at(chunk % stage_count_); }
@@ -40,12 +43,12 @@ private:
   void start_host_side(std::size_t chunk);
   void start_device_side(std::size_t chunk);
 
-  Cargo &cargo_;
+  StagedCopy &staged_;
   const Direction direction_;
   Stream &stream_;
   StagingRing &ring_;
   EventPool &events_;
-  const CopyCrew::Poster poster_;
+  const CopyThreads::Caller caller_;
   const std::size_t chunk_size_, chunks_;
   std::size_t stage_count_ = 0;
   std::array<Stage, most_stages> stages_;

@@ -21,7 +21,7 @@ StagingRing::StagingRing(Context &context, std::size_t budget)
 
 StagingRing::~StagingRing() { in_flight_.drain(); }
 
-// The lane that made the copy reports any failure.
+// The work stream that made the copy reports any failure.
 void StagingRing::Slot::finish(std::exception_ptr /*failure*/) noexcept {
   const std::lock_guard lock(ring.lock_);
   ring.idle_.push_back(this);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/streams/collector.h"
+#include "support/no_copy.h"
 
 #include <deque>
 
@@ -8,10 +9,12 @@ namespace ferry {
 
 /// The pinned slots through which one device's large copies pass. They are pinned when first needed, up to
 /// a budget, and shared by all threads. Thread-safe.
-class StagingRing : Resource {
+class StagingRing {
   struct Slot;
 
 public:
+  FERRY_NO_COPY(StagingRing);
+
   static constexpr std::size_t largest_slot = 4 * mib;
 
   struct Return {
@@ -21,7 +24,7 @@ public:
   using Loan = std::unique_ptr<Slot, Return>;
 
   StagingRing(Context &context, std::size_t budget);
-  ~StagingRing() override;
+  ~StagingRing();
 
   std::size_t slot_size() const { return slot_size_; }
   static Address address(const Loan &slot) { return slot->memory->address; }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/abi/layouts.h"
-#include "runtime/launch/construct.h"
+#include "runtime/constructs/construct.h"
 
 namespace ferry::abi {
 

@@ -1,9 +1,9 @@
 // The entry points of target, data and update constructs.
 #include "runtime/abi/clause_decoder.h"
 #include "runtime/abi/fortran_descriptors.h"
-#include "runtime/launch/devices.h"
-#include "runtime/launch/explanation.h"
-#include "runtime/launch/failure.h"
+#include "runtime/constructs/explanation.h"
+#include "runtime/constructs/failure.h"
+#include "runtime/devices/devices.h"
 #include "runtime/tasks/polled_task.h"
 #include "runtime/tasks/target_task.h"
 
@@ -99,21 +99,21 @@ private:
       run_ahead.complete(*queued_);
     } else {
       Construct &construct = target_->constructs.mine();
-      start(construct, target_->device.lanes().mine());
+      start(construct, target_->device.work_streams().mine());
       construct.finish();
     }
   }
 
   void start(QueuedConstruct &queued) {
     request_.is_queued = true;
-    start(queued.construct(), queued.queue().lane());
+    start(queued.construct(), queued.queue().work_stream());
   }
 
-  void start(Construct &construct, Lane &lane) {
+  void start(Construct &construct, WorkStream &work_stream) {
     decode_clauses(call_.maps, call_.kind, construct.clauses());
     if (call_.nowait) drop_stale_attachments(construct.clauses());
     started_ = &construct;
-    construct.start(request_, lane);
+    construct.start(request_, work_stream);
     if (call_.kind == ConstructKind::enter_data) return_device_bases(call_.maps, construct);
     if (call_.kind == ConstructKind::exit_data) drop_stand_ins(call_.maps);
   }

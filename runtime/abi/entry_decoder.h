@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/abi/layouts.h"
-#include "runtime/launch/program.h"
+#include "runtime/images/program.h"
 
 namespace ferry::abi {
 

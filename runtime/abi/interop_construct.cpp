@@ -7,8 +7,8 @@
 #include "runtime/abi/layouts.h"
 #include "runtime/api/interop.h"
 #include "runtime/api/routine_task.h"
-#include "runtime/launch/devices.h"
-#include "runtime/launch/failure.h"
+#include "runtime/constructs/failure.h"
+#include "runtime/devices/devices.h"
 #include "runtime/mapping/source_text.h"
 
 namespace ferry::abi {
@@ -33,8 +33,8 @@ void precede_stream(const std::shared_ptr<api::Interop> &interop, Dependences de
     return target.run_ahead.drain();
   }
   const auto is_ordered = std::make_shared<std::atomic<bool>>(false);
-  const auto order = [interop, is_ordered](Lane &lane) {
-    const EventPool::Loan event = lane.record_end(interop->target().device.events());
+  const auto order = [interop, is_ordered](WorkStream &work_stream) {
+    const EventPool::Loan event = work_stream.record_end(interop->target().device.events());
     interop->with_stream([&](Stream &stream) { stream.wait(*event); });
     *is_ordered = true;
   };
@@ -51,11 +51,12 @@ void join_stream(const std::shared_ptr<api::Interop> &interop, Dependences depen
   const auto event = std::make_shared<EventPool::Loan>(interop->record());
   const auto await = [event, interop] { wait_until([&] { return (*event)->passed(); }); };
   if (!nowait) return await();
-  api::spawn_task(dependences, {.routine = "interop",
-                                .target = &interop->target(),
-                                .run = await,
-                                .enqueue = [event](Lane &lane) { lane.stream().wait(**event); },
-                                .is_foreign = true});
+  api::spawn_task(dependences,
+                  {.routine = "interop",
+                   .target = &interop->target(),
+                   .run = await,
+                   .enqueue = [event](WorkStream &work_stream) { work_stream.stream().wait(**event); },
+                   .is_foreign = true});
 }
 
 std::shared_ptr<api::Interop> require(std::shared_ptr<api::Interop> interop) {

@@ -139,6 +139,15 @@ struct KernelArguments {
 
   MapArrays maps() const { return {count, bases, begins, sizes, types, names, mappers}; }
 };
-static_assert(sizeof(KernelArguments) == 104 && sizeof(OffloadEntry) == 56 && sizeof(UnversionedEntry) == 32);
+
+/// An image's variable `<kernel>_kernel_environment`.
+struct KernelEnvironment {
+  std::uint8_t state_machine, nested_parallelism, mode;
+  std::int32_t min_threads, max_threads, min_teams, max_teams, reduction_size, reduction_slots;
+  const void *location, *dynamic_environment;
+};
+
+static_assert(sizeof(KernelEnvironment) == 48 && sizeof(KernelArguments) == 104 &&
+              sizeof(OffloadEntry) == 56 && sizeof(UnversionedEntry) == 32);
 
 } // namespace ferry::abi

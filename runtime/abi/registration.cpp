@@ -1,9 +1,9 @@
 // The calls with which an executable or shared library announces its offload code.
 #include "runtime/abi/entry_decoder.h"
-#include "runtime/launch/binding.h"
-#include "runtime/launch/devices.h"
-#include "runtime/launch/heap_client.h"
-#include "runtime/launch/vtables.h"
+#include "runtime/devices/binding.h"
+#include "runtime/devices/devices.h"
+#include "runtime/devices/heap_client.h"
+#include "runtime/images/vtables.h"
 #include "support/loaded_objects.h"
 
 namespace ferry::abi {

@@ -1,6 +1,6 @@
 // The one place where Ferry ends. It frees nothing, so that calls from other threads stay harmless.
-#include "runtime/launch/selection.h"
-#include "runtime/observers/audience.h"
+#include "runtime/devices/selection.h"
+#include "runtime/observers/observer_list.h"
 #include "runtime/tasks/polled_task.h"
 
 namespace ferry::abi {

@@ -2,7 +2,7 @@
 
 #include "plugin/drivers/strided.h"
 #include "runtime/abi/section_items.h"
-#include "runtime/launch/program.h"
+#include "runtime/images/program.h"
 #include "runtime/mapping/source_text.h"
 #include "support/error.h"
 

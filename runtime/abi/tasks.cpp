@@ -1,6 +1,6 @@
 // The entry points that the wrappers put in place of libomp's, so that Ferry sees the program's tasks. Each
 // has the parameters of the one that it replaces.
-#include "runtime/launch/devices.h"
+#include "runtime/devices/devices.h"
 #include "runtime/tasks/hand_over.h"
 #include "support/export.h"
 

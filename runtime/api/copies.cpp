@@ -21,7 +21,7 @@ struct CopyRequest {
     TaskWork work{name, copy.target(),
                   [request = *this, name, caller] { request.check().run(name, caller); }};
     if (can_enqueue_tasks() && copy.needs_only_stream()) {
-      work.enqueue = [request = *this](Lane &lane) { request.check().enqueue(lane); };
+      work.enqueue = [request = *this](WorkStream &work_stream) { request.check().enqueue(work_stream); };
       work.writes_host = copy.writes_host();
     }
     spawn_task(read_depend_objects(depend_count, depend_objects), std::move(work));
@@ -86,9 +86,9 @@ void fill(const Endpoint &to, int value) {
     return;
   }
   to.target->run_ahead.drain();
-  Lane &lane = to.device->lanes().mine();
-  lane.stream().fill(to.range, static_cast<std::uint8_t>(value));
-  lane.synchronize();
+  WorkStream &work_stream = to.device->work_streams().mine();
+  work_stream.stream().fill(to.range, static_cast<std::uint8_t>(value));
+  work_stream.synchronize();
 }
 
 } // namespace
@@ -152,8 +152,8 @@ FERRY_EXPORT void *omp_target_memset_async(void *pointer, int value, std::size_t
   const int status = status_of(__func__, [&, name = __func__] {
     const Endpoint to = check_fill(place, size);
     TaskWork work{name, to.target, [=] { fill(check_fill(place, size), value); }};
-    work.enqueue = [=](Lane &lane) {
-      lane.stream().fill(check_fill(place, size).range, static_cast<std::uint8_t>(value));
+    work.enqueue = [=](WorkStream &work_stream) {
+      work_stream.stream().fill(check_fill(place, size).range, static_cast<std::uint8_t>(value));
     };
     spawn_task(read_depend_objects(depend_count, depend_objects), std::move(work));
   });

@@ -14,9 +14,9 @@ void copy_contiguous(const Endpoint &to, const Endpoint &from) {
       to.device->context().connect(from.device->context());
       from.device->context().connect(to.device->context());
     }
-    Lane &lane = to.device->lanes().mine();
-    to.device->transfers().dev2dev(lane, to.on_device(), from.on_device());
-    lane.synchronize();
+    WorkStream &work_stream = to.device->work_streams().mine();
+    to.device->transfers().dev2dev(work_stream, to.on_device(), from.on_device());
+    work_stream.synchronize();
   } else if (to.device != nullptr) {
     to.device->copy(Direction::to_device, to.on_device(), from.range.begin);
   } else if (from.device != nullptr) {
@@ -30,14 +30,14 @@ void copy_contiguous(const Endpoint &to, const Endpoint &from) {
 void copy_strided(const Endpoint &to, const Endpoint &from, const StridedCopy &shape) {
   Device *device = to.device != nullptr ? to.device : from.device;
   if (device == nullptr) return copy_strided_on_host(shape, {0, dense_size(shape)});
-  Lane &lane = device->lanes().mine();
+  WorkStream &work_stream = device->work_streams().mine();
   if (from.device == nullptr)
-    device->transfers().host2dev(lane, shape, to.on_device());
+    device->transfers().host2dev(work_stream, shape, to.on_device());
   else if (to.device == nullptr)
-    device->transfers().dev2host(lane, shape, from.on_device());
+    device->transfers().dev2host(work_stream, shape, from.on_device());
   else
-    device->transfers().dev2dev(lane, shape, to.on_device(), from.on_device());
-  lane.synchronize();
+    device->transfers().dev2dev(work_stream, shape, to.on_device(), from.on_device());
+  work_stream.synchronize();
 }
 
 } // namespace
@@ -76,8 +76,8 @@ bool ExplicitCopy::needs_only_stream() const {
   return known && known->range.contains(host);
 }
 
-void ExplicitCopy::enqueue(Lane &lane) const {
-  lane.stream().copy({to_.range.begin, from_.range.begin, to_.range.size});
+void ExplicitCopy::enqueue(WorkStream &work_stream) const {
+  work_stream.stream().copy({to_.range.begin, from_.range.begin, to_.range.size});
 }
 
 void ExplicitCopy::run(const char *routine, Address caller) const {
@@ -85,10 +85,10 @@ void ExplicitCopy::run(const char *routine, Address caller) const {
   for (Target *side : {to_.target, from_.target})
     if (side != nullptr) side->run_ahead.drain();
   Target *target = this->target();
-  if (target == nullptr || current_audience.load(std::memory_order_relaxed) == nullptr) return move_bytes();
+  if (target == nullptr || current_observers.load(std::memory_order_relaxed) == nullptr) return move_bytes();
 
   Recorder &recorder = target->recorders.mine();
-  recorder.begin(target->device.lanes().mine(), [&](Operation &operation) {
+  recorder.begin(target->device.work_streams().mine(), [&](Operation &operation) {
     operation.routine = routine;
     operation.caller = caller;
     if (from_.target != nullptr) operation.source_device = from_.target->observed.number;

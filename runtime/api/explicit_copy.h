@@ -1,7 +1,7 @@
 // The copies that programs ask for by routine, between any two of the host and the devices.
 #pragma once
 
-#include "runtime/launch/target.h"
+#include "runtime/constructs/target.h"
 
 namespace ferry::api {
 
@@ -39,7 +39,7 @@ public:
   /// Whether it is one copy in a stream of that device, with no part for the host. Only then can it be
   /// enqueued.
   bool needs_only_stream() const;
-  void enqueue(Lane &lane) const;
+  void enqueue(WorkStream &work_stream) const;
 
 private:
   void move_bytes() const;

@@ -91,7 +91,7 @@ LiveObjects &live_objects() {
 
 } // namespace
 
-Interop::Interop(Target &target) : target_(target), lane_(target.device.lanes().borrow()) {
+Interop::Interop(Target &target) : target_(target), work_stream_(target.device.work_streams().borrow()) {
   const std::lock_guard lock(live_objects().mutex);
   live_objects().all.push_back(this);
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "runtime/api/handles.h"
-#include "runtime/launch/target.h"
+#include "runtime/constructs/target.h"
+#include "support/no_copy.h"
 
 namespace ferry::api {
 
@@ -9,26 +10,25 @@ namespace ferry::api {
 class Interop {
 public:
   explicit Interop(Target &target);
-  Interop(const Interop &) = delete;
-  Interop &operator=(const Interop &) = delete;
+  FERRY_NO_COPY(Interop);
   ~Interop();
 
   /// An event after the work so far, for each of the device's objects.
   static std::vector<EventPool::Loan> record_all(Target &target);
-  EventPool::Loan record() const { return lane_->object->record_end(target_.device.events()); }
+  EventPool::Loan record() const { return work_stream_->object->record_end(target_.device.events()); }
 
   Target &target() const { return target_; }
 
   /// Lends `use` the stream, which takes one thread at a time.
   template <class Use> auto with_stream(Use use) {
     const std::lock_guard lock(mutex_);
-    return use(lane_->object->stream());
+    return use(work_stream_->object->stream());
   }
 
 private:
   Target &target_;
   std::mutex mutex_;
-  const PerThread<Lane>::Loan lane_; // its stream is guarded by mutex_
+  const PerThread<WorkStream>::Loan work_stream_; // its stream is guarded by mutex_
 };
 
 using Interops = Handles<Interop>;

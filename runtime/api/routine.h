@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/launch/devices.h"
+#include "runtime/devices/devices.h"
 #include "support/export.h"
 
 namespace ferry::api {

@@ -1,6 +1,6 @@
 #include "runtime/api/routine_task.h"
 
-#include "runtime/launch/failure.h"
+#include "runtime/constructs/failure.h"
 
 namespace ferry::api {
 namespace {

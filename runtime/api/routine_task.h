@@ -17,8 +17,8 @@ struct TaskWork {
   Target *target = nullptr;
   /// Does the work once the predecessors are complete.
   std::function<void()> run;
-  /// May be empty. Enqueues the same on a lane of `target` that follows the predecessors.
-  std::function<void(Lane &)> enqueue = nullptr;
+  /// May be empty. Enqueues the same on a work stream of `target` that follows the predecessors.
+  std::function<void(WorkStream &)> enqueue = nullptr;
   /// What that enqueues writes host memory, or is not Ferry's own.
   bool writes_host = false, is_foreign = false;
 };

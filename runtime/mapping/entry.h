@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugin/streams/lane.h"
+#include "plugin/streams/work_stream.h"
 
 #include <absl/container/btree_map.h>
 
@@ -9,7 +9,7 @@ namespace ferry {
 /// A host range that has a copy on a device.
 ///
 /// The table lists an entry while OpenMP calls it present. The entry itself, and its device memory, last
-/// until its final pin is dropped, so a construct in flight is safe from a `delete` by another thread.
+/// until its last reference is dropped, so a construct in flight is safe from a `delete` by another thread.
 struct Entry {
   enum class Origin : std::uint8_t {
     mapped,
@@ -31,7 +31,7 @@ struct Entry {
   // all the table's locks, when their library is unloaded.
   const char *name = nullptr, *location = nullptr;
 
-  // Written by the creator before it announces `arrival`; constant afterwards.
+  // Written by the creator before it publishes `upload_ticket`; constant afterwards.
   Address device = 0;
   /// The block that `device` shares with other entries.
   Address block = 0;
@@ -47,14 +47,14 @@ struct Entry {
   /// How many constructs have ever used it.
   std::uint64_t visits = 0;
   /// The uploads that any user must wait for.
-  Arrival arrival;
+  UploadTicket upload_ticket;
   /// The device value of each attached pointer, by the pointer's host address. Copies leave these alone.
   absl::btree_map<Address, Address> attachments;
   /// Scratch for the planner that holds the lock.
   std::uint32_t use = 0;
 
   /// One for being listed, and one for each construct in flight.
-  std::atomic<std::uint32_t> pins{0};
+  std::atomic<std::uint32_t> references{0};
   /// The program has been told its device address.
   std::atomic<bool> exposed{false};
 

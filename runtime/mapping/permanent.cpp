@@ -36,7 +36,7 @@ Removal remove_permanent(PresentTable &table, Entry::Origin origin, Address host
   if (entry->origin != origin) return Removal::other_origin;
   if (entry->holds != 0 && origin == Entry::Origin::associated) return Removal::held;
   table.erase(*entry);
-  if (entry->pins.fetch_sub(1, std::memory_order_acq_rel) == 1) delete entry;
+  if (entry->references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete entry;
   return Removal::removed;
 }
 
@@ -49,7 +49,7 @@ Address mapped_address(PresentTable &table, Address host, bool exposes) {
     if (entry->retiring) return 0;
     if (exposes) entry->exposed = true;
     // Until then, the creator may not have allocated the memory.
-    if (entry->arrival.announced()) return entry->device_address(host);
+    if (entry->upload_ticket.is_submitted()) return entry->device_address(host);
   }
 }
 

@@ -10,7 +10,7 @@ struct Use {
   /// Null until a missing range has been created, and for good if it was merged into another use.
   Entry *entry = nullptr;
   /// The entry's uploads by other constructs, and its visits, when this construct found it.
-  Arrival arrival;
+  UploadTicket upload_ticket;
   std::uint64_t visits = 0;
 
   Range range;

@@ -34,12 +34,12 @@ Planner::~Planner() {
     for (const Entry *entry : *entries) delete entry;
 }
 
-bool Planner::acquire(Matcher::Rules rules, Arrival arrival) {
+bool Planner::acquire(Matcher::Rules rules, UploadTicket upload_ticket) {
   recycle_dead();
   is_region_ = rules.region;
   PresentTable::Lock lock(table_, matcher_.first_shards());
   if (!matcher_.match(lock, rules)) return false;
-  create_entries(arrival);
+  create_entries(upload_ticket);
   matcher_.match_leftovers();
   note_roles();
   visit_entries(rules.create);
@@ -64,7 +64,7 @@ void Planner::recycle_dead() {
   dead_.clear();
 }
 
-void Planner::create_entries(Arrival arrival) {
+void Planner::create_entries(UploadTicket upload_ticket) {
   for (Use &use : plan_.uses) {
     if (!use.fresh) continue;
     Entry &entry = new_entry();
@@ -74,7 +74,7 @@ void Planner::create_entries(Arrival arrival) {
     entry.pointer_only = use.pointer_only;
     entry.name = use.name;
     entry.location = plan_.location;
-    entry.arrival = arrival;
+    entry.upload_ticket = upload_ticket;
     entry.use = static_cast<std::uint32_t>(&use - plan_.uses.data());
     use.entry = &entry;
     if (!use.firstprivate) table_.insert(entry);
@@ -109,11 +109,11 @@ void Planner::visit_entries(bool raise_counts) {
   for (Use &use : plan_.uses) {
     if (use.entry == nullptr) continue;
     Entry &entry = *use.entry;
-    entry.pins.fetch_add(1, std::memory_order_relaxed);
+    entry.references.fetch_add(1, std::memory_order_relaxed);
     use.visits = ++entry.visits;
     if (!use.fresh) {
-      if (entry.arrival.landed()) entry.arrival = {};
-      use.arrival = entry.arrival;
+      if (entry.upload_ticket.is_finished()) entry.upload_ticket = {};
+      use.upload_ticket = entry.upload_ticket;
       use.lasting = entry.lasting();
     }
     if (raise_counts && changes_counts(use)) {
@@ -126,8 +126,8 @@ void Planner::visit_entries(bool raise_counts) {
 
 void Planner::unlist(Entry &entry) {
   table_.erase(entry);
-  // The construct's own pin remains.
-  entry.pins.fetch_sub(1, std::memory_order_relaxed);
+  // The construct's own reference remains.
+  entry.references.fetch_sub(1, std::memory_order_relaxed);
 }
 
 void Planner::lower_counts(Use &use) const {
@@ -187,7 +187,7 @@ std::span<Entry *const> Planner::retire() {
       if (use.gone && use.downloads) unlist(*use.entry);
   }
   for (const Use &use : plan_.uses)
-    if (use.entry != nullptr && use.entry->pins.fetch_sub(1, std::memory_order_acq_rel) == 1)
+    if (use.entry != nullptr && use.entry->references.fetch_sub(1, std::memory_order_acq_rel) == 1)
       dead_.push_back(use.entry);
   plan_.uses.clear();
   return dead_;

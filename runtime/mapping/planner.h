@@ -1,20 +1,23 @@
 #pragma once
 
 #include "runtime/mapping/matcher.h"
+#include "support/no_copy.h"
 
 namespace ferry {
 
 /// Applies OpenMP's rules for presence and reference counts to a plan. It makes no driver call, and each of
 /// its steps is atomic. One thread uses a planner at a time.
-class Planner : Resource {
+class Planner {
 public:
-  Planner(PresentTable &table, Plan &plan) : table_(table), plan_(plan), matcher_(table, plan) {}
-  ~Planner() override;
+  FERRY_NO_COPY(Planner);
 
-  /// Matches the items with entries, and pins those. With `rules.create`, as on entry to a construct, it
-  /// also creates what is missing, to arrive with `arrival`, and raises the counts. Returns false if an
-  /// entry is retiring, and throws if an item is illegal; either way it has changed nothing.
-  bool acquire(Matcher::Rules rules, Arrival arrival);
+  Planner(PresentTable &table, Plan &plan) : table_(table), plan_(plan), matcher_(table, plan) {}
+  ~Planner();
+
+  /// Matches the items with entries, and references those. With `rules.create`, as on entry to a construct,
+  /// it also creates what is missing, to arrive with `upload_ticket`, and raises the counts. Returns false if
+  /// an entry is retiring, and throws if an item is illegal; either way it has changed nothing.
+  bool acquire(Matcher::Rules rules, UploadTicket upload_ticket);
 
   /// Lowers the counts, and marks the uses that are `gone`. A gone entry that has something to download
   /// stays listed, as retiring. Returns whether the downloads are as they would be with no other
@@ -26,12 +29,12 @@ public:
   /// nothing, if another construct holds a fresh entry, or none holds one of the others.
   bool release_early(bool all);
 
-  /// Unlists the retiring entries and drops all pins. Returns the entries that nobody pins any more. The
-  /// caller frees their device memory before it next uses the planner.
+  /// Unlists the retiring entries and drops its references. Returns the entries that nobody references any
+  /// more. The caller frees their device memory before it next uses the planner.
   std::span<Entry *const> retire();
 
 private:
-  void create_entries(Arrival arrival);
+  void create_entries(UploadTicket upload_ticket);
   void note_roles();
   void visit_entries(bool raise_counts);
   void lower_counts(Use &use) const;

@@ -83,7 +83,7 @@ void PresentTable::insert(Entry &entry) {
     by_end.insert(by_end.end(), {entry.host.end(), &entry});
   });
   entry.listed = true;
-  entry.pins.fetch_add(1, std::memory_order_relaxed);
+  entry.references.fetch_add(1, std::memory_order_relaxed);
 }
 
 void PresentTable::erase(Entry &entry) {

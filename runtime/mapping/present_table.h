@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/mapping/entry.h"
+#include "support/no_copy.h"
 
 #include <memory_resource>
 
@@ -12,15 +13,20 @@ namespace ferry {
 /// extended range touches. Each shard's lock is one bit of a single word. A construct therefore takes all
 /// the locks that it needs in one step, which makes its plan atomic, and threads whose data lie in
 /// different shards never wait for each other.
-class PresentTable : Resource {
+class PresentTable {
 public:
+  PresentTable() = default;
+  FERRY_NO_COPY(PresentTable);
+
   using Shards = std::uint64_t;
 
   /// Holds some of the shards.
-  class Lock : Resource {
+  class Lock {
   public:
+    FERRY_NO_COPY(Lock);
+
     Lock(PresentTable &table, Shards shards);
-    ~Lock() override { release(); }
+    ~Lock() { release(); }
 
     /// Also holds `shards` from now on. False if it had to let go of the others for a moment to get them,
     /// in which case everything that was read under the lock is stale.
@@ -35,7 +41,7 @@ public:
     Shards held_ = 0;
   };
 
-  ~PresentTable() override;
+  ~PresentTable();
 
   static Shards shard_of(Address address) { return Shards{1} << index_of(address); }
   /// `range` is not empty.
@@ -49,7 +55,8 @@ public:
   /// The lowest entry that overlaps `range`. The caller holds all the range's shards.
   Entry *find_overlap(Range range) const;
 
-  /// The caller holds all the entry's shards. Listing an entry pins it; whoever unlists it drops that pin.
+  /// The caller holds all the entry's shards. Listing an entry adds a reference, which whoever unlists it
+  /// drops.
   void insert(Entry &entry);
   void erase(Entry &entry);
 

@@ -30,7 +30,7 @@ std::string describe_table(PresentTable &table, int device) {
       fmt::format("device {} has {} mapping{}", device, entries.size(), entries.size() == 1 ? "" : "s");
   for (const Entry *entry : entries)
     text += fmt::format("\n  {}: device {:#x}, count {}, holds {}", describe_entry(*entry),
-                        entry->arrival.announced() ? entry->device : 0,
+                        entry->upload_ticket.is_submitted() ? entry->device : 0,
                         entry->permanent() ? "infinite" : std::to_string(entry->count), entry->holds);
   return text;
 }
@@ -39,11 +39,11 @@ std::string note_largest_mappings(PresentTable &table, const Plan *own) {
   constexpr std::size_t most_listed = 5;
   const PresentTable::Lock lock(table, PresentTable::all_shards);
   std::vector<Entry *> entries = table.entries();
-  std::erase_if(entries,
-                [](const Entry *entry) { return entry->permanent() || !entry->arrival.announced(); });
+  std::erase_if(
+      entries, [](const Entry *entry) { return entry->permanent() || !entry->upload_ticket.is_submitted(); });
   if (own != nullptr)
     for (const Use &use : own->uses)
-      if (use.fresh && use.entry->device != 0 && !use.entry->arrival.announced())
+      if (use.fresh && use.entry->device != 0 && !use.entry->upload_ticket.is_submitted())
         entries.push_back(use.entry);
   const std::size_t listed = std::min(entries.size(), most_listed);
   std::ranges::partial_sort(entries, entries.begin() + static_cast<std::ptrdiff_t>(listed), std::greater(),

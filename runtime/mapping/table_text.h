@@ -9,7 +9,7 @@ namespace ferry {
 /// "'a[0:n]'", or else "an item of 800 bytes".
 std::string name_entry(const Entry &entry);
 
-/// "'a[0:n]' (800 bytes at 0x1000), mapped at main.c:12". The caller holds its shard, or has it pinned.
+/// "'a[0:n]' (800 bytes at 0x1000), mapped at main.c:12". The caller holds its shard, or a reference to it.
 std::string describe_entry(const Entry &entry);
 
 /// A heading, and a line for each entry.

@@ -5,7 +5,6 @@ target_link_libraries(ferry_formats PUBLIC ferry_support)
 target_compile_options(ferry_formats PRIVATE -O1)
 
 add_library(ferry_observers STATIC
-  audience.cpp
   check/access_check.cpp
   check/checker.cpp
   check/host_lines.cpp
@@ -17,6 +16,7 @@ add_library(ferry_observers STATIC
   log.cpp
   nvtx.cpp
   observer.cpp
+  observer_list.cpp
   ompt/callbacks.cpp
   ompt/device_trace.cpp
   ompt/tool.cpp

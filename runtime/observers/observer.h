@@ -6,6 +6,7 @@
 #include "runtime/mapping/plan.h"
 #include "runtime/mapping/present_table.h"
 #include "runtime/mapping/source_text.h"
+#include "support/no_copy.h"
 
 namespace ferry {
 
@@ -34,7 +35,7 @@ struct Operation {
   /// The return address of the program's call.
   Address caller = 0;
   pid_t thread = 0;
-  /// The number of the lane, on its device.
+  /// The number of the work stream, on its device.
   unsigned stream = 0;
   /// `left` is when its thread went on, which for `nowait` is before the end.
   Clock::time_point began, left, ended;
@@ -47,7 +48,7 @@ struct Operation {
   // For constructs. The plan's matches and uses are valid from `planned` on.
   ConstructKind kind = ConstructKind::update;
   bool nowait = false, unified = false;
-  /// Its lane is a queue's, where it may have waited behind other constructs.
+  /// Its work stream is a queue's, where it may have waited behind other constructs.
   bool is_queued = false;
   /// It blocked, though FERRY_RUN_AHEAD would have let its thread go on. Known at its end.
   bool could_run_ahead = false;
@@ -103,8 +104,12 @@ struct Needs {
 };
 
 /// Events come from any thread. Those of one operation come in the order below, one at a time.
-class Observer : Resource {
+class Observer {
 public:
+  Observer() = default;
+  FERRY_NO_COPY(Observer);
+  virtual ~Observer() = default;
+
   virtual Needs needs() const { return {}; }
   /// False while it would do nothing with an operation's events.
   virtual bool watches_operations() const { return true; }

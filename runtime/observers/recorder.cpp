@@ -4,51 +4,51 @@
 
 namespace ferry {
 
-Operation &Recorder::reset(Lane &lane) {
+Operation &Recorder::reset(WorkStream &work_stream) {
   static std::atomic<std::uint64_t> operations{0};
   thread_local const pid_t thread = gettid();
   needs_ = {};
-  for (const Observer *observer : *audience_) {
+  for (const Observer *observer : *observers_) {
     const Needs needs = observer->needs();
     needs_.start_times |= needs.start_times;
     needs_.durations |= needs.durations || needs.start_times;
     needs_.in_step |= needs.in_step;
   }
-  lane_ = &lane;
+  work_stream_ = &work_stream;
   first_timed_ = SIZE_MAX;
   operation_.phases.clear();
   operation_.transfers.clear();
   return operation_ = {.id = ++operations,
                        .device = &device_,
                        .thread = thread,
-                       .stream = lane.number(),
+                       .stream = work_stream.number(),
                        .began = Clock::now(),
                        .phases = std::move(operation_.phases),
                        .transfers = std::move(operation_.transfers)};
 }
 
 void Recorder::tell(void (Observer::*event)(const Operation &)) {
-  for (Observer *observer : *audience_) (observer->*event)(operation_);
+  for (Observer *observer : *observers_) (observer->*event)(operation_);
 }
 
 /// A pair of timers costs 6 us. A thread that waits for a kernel sees its length as well as they do, and a
 /// small copy's cost is that of submitting it.
 bool Recorder::needs_timers(const Phase &phase) const {
-  constexpr std::size_t largest_small_copy = Lane::staging_size;
+  constexpr std::size_t largest_small_copy = WorkStream::staging_size;
   return needs_.start_times ||
          (needs_.durations && (operation_.is_queued || phase.bytes > largest_small_copy));
 }
 
 void Recorder::record_timer(std::size_t index) {
   while (timers_.size() <= index) timers_.push_back(device_.device.context().create_timer());
-  lane_->record(*timers_[index]);
+  work_stream_->record(*timers_[index]);
 }
 
 void Recorder::open_phase(Phase::Kind kind, std::span<const Transfer> transfers) {
   Phase &phase = operation_.phases.emplace_back(Phase{kind, operation_.transfers.size(), transfers.size()});
   for (const Transfer &transfer : transfers) phase.bytes += transfer.bytes;
   operation_.transfers.insert(operation_.transfers.end(), transfers.begin(), transfers.end());
-  for (Observer *observer : *audience_) observer->submitting(operation_, phase);
+  for (Observer *observer : *observers_) observer->submitting(operation_, phase);
   const std::size_t index = operation_.phases.size() - 1;
   if (needs_timers(phase)) first_timed_ = std::min(first_timed_, index);
   if (index >= first_timed_)
@@ -72,7 +72,7 @@ void Recorder::close_phase() {
     phase.start = Clock::now();
   else
     phase.duration = Clock::now() - phase.start;
-  for (Observer *observer : *audience_) observer->submitted(operation_, phase);
+  for (Observer *observer : *observers_) observer->submitted(operation_, phase);
 }
 
 void Recorder::kernel_finished() {
@@ -95,7 +95,7 @@ void Recorder::end() {
   leave();
   operation_.ended = Clock::now();
   tell(&Observer::ended);
-  audience_ = nullptr;
+  observers_ = nullptr;
 }
 
 void Recorder::fail() noexcept {
@@ -105,7 +105,7 @@ void Recorder::fail() noexcept {
     tell(&Observer::failed);
   } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the first failure is the one to report
   }
-  audience_ = nullptr;
+  observers_ = nullptr;
 }
 
 } // namespace ferry

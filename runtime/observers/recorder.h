@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/observers/audience.h"
+#include "runtime/observers/observer_list.h"
 
 namespace ferry {
 
@@ -11,14 +11,14 @@ public:
   explicit Recorder(const ObservedDevice &device) : device_(device) {}
 
   /// If anybody listens, becomes active and has `describe` fill in the new operation.
-  template <class Describe> void begin(Lane &lane, Describe describe) {
-    audience_ = current_audience.load(std::memory_order_acquire);
-    if (audience_ == nullptr) [[likely]]
+  template <class Describe> void begin(WorkStream &work_stream, Describe describe) {
+    observers_ = current_observers.load(std::memory_order_acquire);
+    if (observers_ == nullptr) [[likely]]
       return;
-    describe(reset(lane));
+    describe(reset(work_stream));
     tell(&Observer::began);
   }
-  bool active() const { return audience_ != nullptr; }
+  bool active() const { return observers_ != nullptr; }
   bool in_step() const { return needs_.in_step; }
 
   void planned() { tell(&Observer::planned); }
@@ -30,23 +30,23 @@ public:
   void kernel_finished();
   void leave();
   void note_chance_to_run_ahead() { operation_.could_run_ahead = true; }
-  /// The further phases are on this lane.
-  void move_to(Lane &lane) { lane_ = &lane; }
+  /// The further phases are on this work stream.
+  void move_to(WorkStream &work_stream) { work_stream_ = &work_stream; }
 
-  /// These make it inactive. For `end`, the lane has finished.
+  /// These make it inactive. For `end`, the work stream has finished.
   void end();
   void fail() noexcept;
 
 private:
-  Operation &reset(Lane &lane);
+  Operation &reset(WorkStream &work_stream);
   void tell(void (Observer::*event)(const Operation &));
   bool needs_timers(const Phase &phase) const;
   void record_timer(std::size_t index);
 
   const ObservedDevice &device_;
-  const Audience *audience_ = nullptr;
+  const ObserverList *observers_ = nullptr;
   Needs needs_;
-  Lane *lane_ = nullptr;
+  WorkStream *work_stream_ = nullptr;
   Operation operation_;
   /// The phases from this one on have timers. The host's clock times those before it.
   std::size_t first_timed_ = SIZE_MAX;

@@ -26,8 +26,8 @@ public:
     const auto size = static_cast<off_t>(text.size());
     if (descriptor_ >= 0 && write_at_end(text.append(ending))) return length_ += size, true;
     broken_ = true;
-    print_warning(
-        fmt::format("cannot write the trace to '{}': {}", file_.path, std::generic_category().message(descriptor_ >= 0 ? errno : file_.error)));
+    print_warning(fmt::format("cannot write the trace to '{}': {}", file_.path,
+                              std::generic_category().message(descriptor_ >= 0 ? errno : file_.error)));
     if (length_ != 0 && ftruncate(descriptor_, length_) == 0) write_at_end(ending);
     return false;
   }
@@ -97,14 +97,24 @@ private:
 
   std::string slice(long track, const char *category, const std::string &name, Clock::time_point start,
                     Clock::duration duration, const Json &arguments) const {
-    return ",\n" + to_text({{"ph", "X"}, {"pid", process_}, {"tid", track}, {"cat", category}, {"name", name},
-                            {"ts", microseconds(start.time_since_epoch())}, {"dur", microseconds(duration)}, {"args", arguments}});
+    return ",\n" + to_text({{"ph", "X"},
+                            {"pid", process_},
+                            {"tid", track},
+                            {"cat", category},
+                            {"name", name},
+                            {"ts", microseconds(start.time_since_epoch())},
+                            {"dur", microseconds(duration)},
+                            {"args", arguments}});
   }
 
   std::string host_slice(const Operation &operation, const SourcePlace &place, const char *outcome) const {
-    return slice(operation.thread, "host", fmt::format("{}{} {}", outcome, operation.name(), place.describe()), operation.began,
+    return slice(operation.thread, "host",
+                 fmt::format("{}{} {}", outcome, operation.name(), place.describe()), operation.began,
                  operation.left - operation.began,
-                 {{"operation", operation.id}, {"device", operation.device->number}, {"function", place.function}, {"nowait", operation.nowait}});
+                 {{"operation", operation.id},
+                  {"device", operation.device->number},
+                  {"function", place.function},
+                  {"nowait", operation.nowait}});
   }
 
   std::string device_slice(const Operation &operation, const SourcePlace &place, const Phase &phase) const {
@@ -114,7 +124,9 @@ private:
     Json arguments{{"operation", operation.id}, {"place", place.describe()}};
     if (phase.kind == Phase::Kind::kernel) {
       name = fmt::format("{}:{}", place.function, place.line);
-      arguments.update({{"blocks", operation.grid.blocks}, {"threads", operation.grid.threads}, {"registers", operation.registers}});
+      arguments.update({{"blocks", operation.grid.blocks},
+                        {"threads", operation.grid.threads},
+                        {"registers", operation.registers}});
     } else {
       name += name_transfers(operation.transfers_of(phase));
       arguments["bytes"] = phase.bytes;
@@ -128,8 +140,13 @@ private:
   void write(const Operation &operation, std::string text) {
     const std::lock_guard lock(mutex_);
     if (named_streams_.insert(track_of_stream(operation)).second)
-      text += ",\n" + to_text({{"ph", "M"}, {"name", "thread_name"}, {"pid", process_}, {"tid", track_of_stream(operation)},
-                               {"args", {{"name", fmt::format("device {} stream {}", operation.device->number, operation.stream)}}}});
+      text += ",\n" + to_text({{"ph", "M"},
+                               {"name", "thread_name"},
+                               {"pid", process_},
+                               {"tid", track_of_stream(operation)},
+                               {"args",
+                                {{"name", fmt::format("device {} stream {}", operation.device->number,
+                                                      operation.stream)}}}});
     file_.append(std::move(text));
   }
 

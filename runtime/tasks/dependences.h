@@ -14,7 +14,7 @@
 // them.
 #pragma once
 
-#include "runtime/launch/libomp.h"
+#include "runtime/abi/libomp.h"
 #include "runtime/tasks/task_graph.h"
 
 namespace ferry {

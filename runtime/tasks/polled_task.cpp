@@ -1,7 +1,7 @@
 #include "runtime/tasks/polled_task.h"
 
-#include "runtime/launch/devices.h"
-#include "runtime/launch/libomp.h"
+#include "runtime/abi/libomp.h"
+#include "runtime/devices/devices.h"
 
 namespace ferry {
 namespace {
@@ -60,9 +60,10 @@ void **find_task_handle() {
 
 void finish_or_defer(Device &device, QueuedConstruct &queued, void **handle) {
   Queue &queue = queued.queue();
-  Lane &lane = queue.lane();
-  while (!lane.busy() || lane.stream().finishes_within(std::min<Clock::duration>(moment, spin_time()))) {
-    lane.mark_finished();
+  WorkStream &work_stream = queue.work_stream();
+  while (!work_stream.busy() ||
+         work_stream.stream().finishes_within(std::min<Clock::duration>(moment, spin_time()))) {
+    work_stream.mark_finished();
     if (queued.construct().advance()) return;
   }
   queued.construct().note_deferral();

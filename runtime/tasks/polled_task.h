@@ -2,7 +2,7 @@
 // polls it until the construct is over.
 #pragma once
 
-#include "runtime/launch/queued_construct.h"
+#include "runtime/constructs/queued_construct.h"
 
 namespace ferry {
 

@@ -1,6 +1,6 @@
 #include "runtime/tasks/target_task.h"
 
-#include "runtime/launch/devices.h"
+#include "runtime/devices/devices.h"
 #include "support/workers.h"
 
 #include <ranges>
@@ -127,7 +127,7 @@ Queue::Claim TargetTask::claim_queue(Target &target) {
   if (!claim) claim = target.device.queues().claim();
   claim->make_room();
   for (const Queue::Ticket ticket : tickets)
-    if (ticket.queue != claim.get() && !are_complete()) ticket.queue->precede(ticket, claim->lane());
+    if (ticket.queue != claim.get() && !are_complete()) ticket.queue->precede(ticket, claim->work_stream());
   return claim;
 }
 
@@ -135,10 +135,10 @@ QueuedConstruct &TargetTask::begin_construct(Target &target) {
   return construct_.emplace(target, claim_queue(target));
 }
 
-Lane &TargetTask::begin_work() {
+WorkStream &TargetTask::begin_work() {
   claim_ = claim_queue(target_);
-  target_.run_ahead.precede(claim_->lane());
-  return claim_->lane();
+  target_.run_ahead.precede(claim_->work_stream());
+  return claim_->work_stream();
 }
 
 void TargetTask::abandon() {

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "runtime/launch/libomp.h"
-#include "runtime/launch/target.h"
+#include "runtime/abi/libomp.h"
+#include "runtime/constructs/target.h"
 #include "runtime/tasks/task_graph.h"
+#include "support/no_copy.h"
 
 namespace ferry {
 
@@ -18,8 +19,7 @@ class TargetTask : public TaskGraph::Node, public Predecessors, FinishStep {
 public:
   /// `target` is the device that it expects to use.
   explicit TargetTask(Target &target) : target_(target) { device = &target; }
-  TargetTask(const TargetTask &) = delete;
-  TargetTask &operator=(const TargetTask &) = delete;
+  FERRY_NO_COPY(TargetTask);
   virtual ~TargetTask() = default;
 
   /// Set before it is released.
@@ -33,9 +33,9 @@ public:
   /// The task whose body this thread is running, once: a body has one construct. Else null.
   static TargetTask *take_current();
 
-  /// For the body. Each gives it a lane that follows its predecessors.
+  /// For the body. Each gives it a work stream that follows its predecessors.
   QueuedConstruct &begin_construct(Target &target);
-  Lane &begin_work();
+  WorkStream &begin_work();
   /// What it has begun has failed, and will not go on.
   void abandon();
 

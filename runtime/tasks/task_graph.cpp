@@ -95,7 +95,7 @@ void TaskGraph::remove(Node &node, Nodes &ready, Nodes &finished) {
   if (--siblings->second.open != 0) return;
   children_.erase(siblings);
   lock.unlock();
-  last_child_removed_.ring();
+  last_child_removed_.notify();
 }
 
 void TaskGraph::await_children(const void *parent, Clock::time_point deadline) {

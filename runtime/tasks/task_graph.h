@@ -100,7 +100,7 @@ private:
 
   /// Changed under the lock.
   std::atomic<std::size_t> open_count_{0}, ready_count_{0};
-  Doorbell last_child_removed_;
+  Notifier last_child_removed_;
   /// Guards everything below.
   SpinLock lock_;
   std::uint64_t last_serial_ = 0;

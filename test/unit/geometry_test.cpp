@@ -1,5 +1,5 @@
+#include "runtime/constructs/geometry.h"
 #include "runtime/device/contract.h"
-#include "runtime/launch/geometry.h"
 #include "test/unit/fixtures.h"
 
 namespace ferry::test {

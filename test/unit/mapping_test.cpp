@@ -1,7 +1,8 @@
-// The matcher, planner, placement and motion together, on the CPU device, whose memory the tests can read.
+// The matcher, planner, placement and copy_planner together, on the CPU device, whose memory the tests can
+// read.
 #include "plugin/drivers/platforms.h"
 #include "plugin/drivers/strided.h"
-#include "runtime/mapping/motion.h"
+#include "runtime/mapping/copy_planner.h"
 #include "runtime/mapping/permanent.h"
 #include "runtime/mapping/placement.h"
 #include "runtime/mapping/planner.h"
@@ -11,7 +12,7 @@ namespace ferry::test {
 namespace {
 
 using Items = std::vector<MapItem>;
-using Occasion = Motion::Occasion;
+using Occasion = CopyPlanner::Occasion;
 
 constexpr MapFlags alloc{}, to{.to = true}, from{.from = true}, tofrom{.to = true, .from = true};
 
@@ -28,30 +29,33 @@ template <class T> MapItem pointee(T *&pointer, MapFlags flags, std::size_t coun
 /// Takes one thread's constructs through their steps, which tests can also take one at a time.
 struct Mapper {
   Mapper(Device &owner, PresentTable &table)
-      : device(owner), loan(device.lanes().borrow()), lane(*loan->object), batch(device.context()),
-        planner(table, plan), placement(device), motion(table, device.memory(), plan) {}
+      : device(owner), loan(device.work_streams().borrow()), work_stream(*loan->object),
+        batch(device.context()), planner(table, plan), placement(device),
+        copy_planner(table, device.memory(), plan) {}
 
   bool try_acquire(const Items &items, Matcher::Rules rules) {
     plan.clauses.items = items;
-    if (!planner.acquire(rules, lane.next_arrival())) return false;
+    if (!planner.acquire(rules, work_stream.next_upload_ticket())) return false;
     if (rules.create) placement.allocate(plan);
-    for (const Use &use : plan.uses) lane.await(use.arrival);
+    for (const Use &use : plan.uses) work_stream.await(use.upload_ticket);
     return true;
   }
   void acquire(const Items &items, Matcher::Rules rules) {
     wait_until([&] { return try_acquire(items, rules); });
   }
   void move(Occasion occasion) {
-    motion.collect(occasion, lane, batch);
+    copy_planner.collect(occasion, work_stream, batch);
     if (occasion == Occasion::entry || occasion == Occasion::update_to) {
-      device.transfers().host2dev(lane, batch);
-      for (const auto &[copy, range] : motion.strided()) device.transfers().host2dev(lane, copy, range);
+      device.transfers().host2dev(work_stream, batch);
+      for (const auto &[copy, range] : copy_planner.strided())
+        device.transfers().host2dev(work_stream, copy, range);
     } else {
-      device.transfers().dev2host(lane, batch);
-      for (const auto &[copy, range] : motion.strided()) device.transfers().dev2host(lane, copy, range);
+      device.transfers().dev2host(work_stream, batch);
+      for (const auto &[copy, range] : copy_planner.strided())
+        device.transfers().dev2host(work_stream, copy, range);
     }
-    if (occasion == Occasion::entry) lane.announce_uploads();
-    lane.synchronize();
+    if (occasion == Occasion::entry) work_stream.publish_uploads();
+    work_stream.synchronize();
   }
   void retire() { placement.release(planner.retire()); }
 
@@ -82,14 +86,14 @@ struct Mapper {
   }
 
   Device &device;
-  /// Entries point at the lane, so it must last as long as the device.
-  PerThread<Lane>::Loan loan;
-  Lane &lane;
+  /// Entries point at the work stream, so it must last as long as the device.
+  PerThread<WorkStream>::Loan loan;
+  WorkStream &work_stream;
   Batch batch;
   Plan plan;
   Planner planner;
   Placement placement;
-  Motion motion;
+  CopyPlanner copy_planner;
 };
 
 struct Node {

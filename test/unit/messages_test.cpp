@@ -1,5 +1,5 @@
-#include "runtime/launch/messages.h"
-#include "runtime/launch/vtables.h"
+#include "runtime/images/messages.h"
+#include "runtime/images/vtables.h"
 #include "test/unit/fixtures.h"
 
 #include <bit>

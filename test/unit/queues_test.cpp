@@ -32,7 +32,7 @@ protected:
   Memory memory{context, 0, {}};
   EventPool events{context};
   Collector collector{1};
-  Queues queues{[this] { return std::make_unique<Lane>(context, memory); }, events, collector};
+  Queues queues{[this] { return std::make_unique<WorkStream>(context, memory); }, events, collector};
   Reclaimer reclaimer{memory, queues, collector};
   std::list<NumberedStep> steps;
   std::vector<int> finished;
@@ -68,15 +68,15 @@ TEST_F(QueueTest, OnlyTheLastStepsSuccessorContinuesAQueue) {
 }
 
 TEST_F(QueueTest, StagingSpaceComesBackInTheOrderOfTheSteps) {
-  constexpr std::size_t half = Lane::staging_size / 2;
+  constexpr std::size_t half = WorkStream::staging_size / 2;
   const Queue::Claim queue = queues.claim();
-  const Address first = queue->lane().take_staging(half);
+  const Address first = queue->work_stream().take_staging(half);
   queue->mark(push(*queue));
-  EXPECT_EQ(queue->lane().take_staging(half), first + half);
-  EXPECT_EQ(queue->lane().take_staging(1), 0U);
+  EXPECT_EQ(queue->work_stream().take_staging(half), first + half);
+  EXPECT_EQ(queue->work_stream().take_staging(1), 0U);
   pass_all();
-  EXPECT_EQ(queue->lane().take_staging(half), first);
-  EXPECT_EQ(queue->lane().take_staging(1), 0U);
+  EXPECT_EQ(queue->work_stream().take_staging(half), first);
+  EXPECT_EQ(queue->work_stream().take_staging(1), 0U);
 }
 
 TEST_F(QueueTest, AFreedBlockOutlastsTheQueuedWork) {

@@ -1,4 +1,4 @@
-#include "runtime/launch/specialization.h"
+#include "runtime/images/specialization.h"
 #include "test/unit/fixtures.h"
 
 #include <cstring>

@@ -1,4 +1,4 @@
-// The event pool, the collector, and lanes with their lending to threads.
+// The event pool, the collector, and work streams with their lending to threads.
 #include "plugin/device.h"
 #include "plugin/drivers/platforms.h"
 #include "test/unit/fixtures.h"
@@ -144,66 +144,66 @@ TEST(PerThread, ThreadLocalDestructorsStillHaveTheirObject) {
   EXPECT_EQ(seen, 7);
 }
 
-class LaneTest : public testing::Test {
+class WorkStreamTest : public testing::Test {
 protected:
   std::unique_ptr<Driver> driver = open_cpu_driver(1);
   Device device{*driver, 0};
-  Lane lane{device.context(), device.memory()}, other{device.context(), device.memory()};
+  WorkStream work_stream{device.context(), device.memory()}, other{device.context(), device.memory()};
 };
 
-TEST_F(LaneTest, StagingIsHandedOutOnceUntilTheLaneHasFinished) {
-  const Address first = lane.take_staging(1), second = lane.take_staging(300);
+TEST_F(WorkStreamTest, StagingIsHandedOutOnceUntilTheWorkStreamHasFinished) {
+  const Address first = work_stream.take_staging(1), second = work_stream.take_staging(300);
   EXPECT_GT(second, first);
   EXPECT_EQ(second % 256, 0U);
-  EXPECT_GE(lane.take_staging(1), second + 300);
-  EXPECT_EQ(lane.take_staging(Lane::staging_size), 0U);
-  lane.synchronize();
-  EXPECT_EQ(lane.take_staging(Lane::staging_size), first);
-  EXPECT_EQ(lane.take_staging(1), 0U);
+  EXPECT_GE(work_stream.take_staging(1), second + 300);
+  EXPECT_EQ(work_stream.take_staging(WorkStream::staging_size), 0U);
+  work_stream.synchronize();
+  EXPECT_EQ(work_stream.take_staging(WorkStream::staging_size), first);
+  EXPECT_EQ(work_stream.take_staging(1), 0U);
 }
 
-TEST_F(LaneTest, ScratchIsSetUpOnlyWhenItGrows) {
+TEST_F(WorkStreamTest, ScratchIsSetUpOnlyWhenItGrows) {
   int set_ups = 0;
   const auto count = [&](Range /*scratch*/) { ++set_ups; };
-  const Range small = lane.scratch(1000, count);
-  EXPECT_EQ(lane.scratch(10, count), small);
+  const Range small = work_stream.scratch(1000, count);
+  EXPECT_EQ(work_stream.scratch(10, count), small);
   EXPECT_EQ(set_ups, 1);
-  EXPECT_GE(lane.scratch(5000, count).size, 5000U);
+  EXPECT_GE(work_stream.scratch(5000, count).size, 5000U);
   EXPECT_EQ(set_ups, 2);
 }
 
-TEST_F(LaneTest, AnArrivalWithNoUploadLandsWhenItIsAnnounced) {
-  EXPECT_TRUE(Arrival{}.landed());
-  const Arrival arrival = lane.next_arrival();
-  EXPECT_FALSE(arrival.announced());
-  lane.announce_uploads();
-  EXPECT_TRUE(arrival.landed());
-  EXPECT_FALSE(lane.next_arrival().announced());
-  other.await(arrival);
+TEST_F(WorkStreamTest, ATicketWithNoUploadIsFinishedOncePublished) {
+  EXPECT_TRUE(UploadTicket{}.is_finished());
+  const UploadTicket upload_ticket = work_stream.next_upload_ticket();
+  EXPECT_FALSE(upload_ticket.is_submitted());
+  work_stream.publish_uploads();
+  EXPECT_TRUE(upload_ticket.is_finished());
+  EXPECT_FALSE(work_stream.next_upload_ticket().is_submitted());
+  other.await(upload_ticket);
   EXPECT_FALSE(other.busy());
 }
 
-TEST_F(LaneTest, AnotherLaneWaitsForAnUploadOnTheDevice) {
+TEST_F(WorkStreamTest, AnotherWorkStreamWaitsForAnUploadOnTheDevice) {
   static std::atomic<bool> open;
   open = false;
   const auto gate = +[] { open.wait(false); };
   std::uint8_t uploaded = 0, seen = 0;
-  const Arrival arrival = lane.next_arrival();
+  const UploadTicket upload_ticket = work_stream.next_upload_ticket();
   std::thread reader([&] {
-    other.await(arrival);
+    other.await(upload_ticket);
     other.stream().copy({address_of(&seen), address_of(&uploaded), 1});
   });
-  lane.stream().launch({reinterpret_cast<void *>(gate)}, {}, {});
-  lane.stream().fill({address_of(&uploaded), 1}, 7);
-  lane.announce_uploads();
+  work_stream.stream().launch({reinterpret_cast<void *>(gate)}, {}, {});
+  work_stream.stream().fill({address_of(&uploaded), 1}, 7);
+  work_stream.publish_uploads();
   reader.join();
-  EXPECT_FALSE(arrival.landed());
+  EXPECT_FALSE(upload_ticket.is_finished());
   open = true;
   open.notify_all();
   other.synchronize();
   EXPECT_EQ(seen, 7);
-  lane.synchronize();
-  EXPECT_TRUE(arrival.landed());
+  work_stream.synchronize();
+  EXPECT_TRUE(upload_ticket.is_finished());
 }
 
 } // namespace

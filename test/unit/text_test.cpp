@@ -26,10 +26,14 @@ TEST(SourceText, ExpressionsAreReadInEitherCompilersOrder) {
 
 TEST(Text, AFunctionsShortNameIsItsScopeAndItsOwn) {
   for (const auto &[signature, name] :
-       {std::pair{"main", "main"}, {"the main program", "the main program"}, {"solver+0x12ab", "solver+0x12ab"},
+       {std::pair{"main", "main"},
+        {"the main program", "the main program"},
+        {"solver+0x12ab", "solver+0x12ab"},
         {"void a::Grid<std::complex<float>, 3>::sweep<int>(int (*)(int), bool) const", "a::Grid::sweep"},
-        {"(anonymous namespace)::step(double*)", "step"}, {"std::vector<int> const* f<2>()", "f"},
-        {"Less::operator<(Less const&) const", "Less::operator<"}, {"Box::operator bool() const", "Box::operator bool"},
+        {"(anonymous namespace)::step(double*)", "step"},
+        {"std::vector<int> const* f<2>()", "f"},
+        {"Less::operator<(Less const&) const", "Less::operator<"},
+        {"Box::operator bool() const", "Box::operator bool"},
         {"run(int)::$_0::operator()(int) const", "run::$_0::operator()"}})
     EXPECT_EQ(short_function_name(signature), name);
 }

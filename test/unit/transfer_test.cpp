@@ -1,4 +1,4 @@
-// The staging ring, batches, the copy crew, and whole transfers through all of them.
+// The staging ring, batches, the copy threads, and whole transfers through all of them.
 #include "plugin/drivers/strided.h"
 #include "plugin/transfer/transfers.h"
 #include "test/unit/fixtures.h"
@@ -73,10 +73,10 @@ TEST(StagingRing, MakesDoWithWhatCanBePinned) {
 }
 
 /// Counts how often each byte of its image is moved.
-struct CountingCargo final : Cargo {
+struct CountingCopy final : StagedCopy {
   void move_device_side_unpinned(Direction /*direction*/, Address /*stage*/, Range /*window*/,
                                  Stream & /*stream*/) override {}
-  CountingCargo(std::size_t bytes, std::size_t host_ranges) : moves(bytes), pieces(host_ranges) {}
+  CountingCopy(std::size_t bytes, std::size_t host_ranges) : moves(bytes), pieces(host_ranges) {}
   std::size_t size() const override { return moves.size(); }
   std::size_t host_pieces() const override { return pieces; }
   void move_host_side(Direction /*direction*/, Address stage, Range window,
@@ -92,60 +92,60 @@ struct CountingCargo final : Cargo {
   std::size_t pieces;
 };
 
-TEST(CopyCrew, MovesEachByteOfTheWindowOnce) {
+TEST(CopyThreads, MovesEachByteOfTheWindowOnce) {
   for (const std::size_t helpers : {0, 1, 3}) {
-    CopyCrew crew(helpers, SIZE_MAX);
-    EXPECT_EQ(crew.started_helpers(), 0U);
+    CopyThreads copy_threads(helpers, SIZE_MAX);
+    EXPECT_EQ(copy_threads.started_helpers(), 0U);
     in_parallel(3, [&](std::size_t thread) {
       Dice dice(thread);
       for (int round = 0; round < 8; ++round) {
         const std::size_t size = dice.between(100, 2 * mib);
-        const CountingCargo cargo(size, dice.one_in(2) ? 1 : size);
+        const CountingCopy staged(size, dice.one_in(2) ? 1 : size);
         const Range window = Range::between(dice.between(0, 40), size - dice.between(0, 40));
-        const CopyCrew::Poster poster(crew);
-        CopyCrew::Job(poster, {&cargo, Direction::to_device, window.begin, window}).help();
+        const CopyThreads::Caller caller(copy_threads);
+        CopyThreads::Job(caller, {&staged, Direction::to_device, window.begin, window}).help();
         Data expected(size);
         std::memset(&expected[window.begin], 1, window.size);
-        EXPECT_TRUE(same_data(cargo.moves, expected));
+        EXPECT_TRUE(same_data(staged.moves, expected));
       }
     });
-    EXPECT_EQ(crew.started_helpers(), helpers);
+    EXPECT_EQ(copy_threads.started_helpers(), helpers);
   }
 }
 
-TEST(CopyCrew, FinishesMoreJobsThanItCanShare) {
-  CopyCrew crew(2, 1);
-  const CopyCrew::Poster poster(crew);
-  const std::vector cargoes(100, CountingCargo(64 * kib, 64 * kib));
-  std::deque<CopyCrew::Job> jobs;
-  for (const CountingCargo &cargo : cargoes)
-    jobs.emplace_back(poster, CopyCrew::Work{.cargo = &cargo, .window = {0, cargo.size()}});
+TEST(CopyThreads, FinishesMoreJobsThanItCanShare) {
+  CopyThreads copy_threads(2, 1);
+  const CopyThreads::Caller caller(copy_threads);
+  const std::vector copies(100, CountingCopy(64 * kib, 64 * kib));
+  std::deque<CopyThreads::Job> jobs;
+  for (const CountingCopy &staged : copies)
+    jobs.emplace_back(caller, CopyThreads::Work{.staged = &staged, .window = {0, staged.size()}});
   jobs.clear();
-  for (const CountingCargo &cargo : cargoes) EXPECT_TRUE(same_data(cargo.moves, Data(cargo.size(), 1)));
+  for (const CountingCopy &staged : copies) EXPECT_TRUE(same_data(staged.moves, Data(staged.size(), 1)));
 }
 
 /// The parts of a device that transfers need, in any size.
 struct Rig {
   Rig(Driver &driver, std::size_t ring_budget, std::size_t helpers)
       : context(driver.open(0)), memory(*context, 0, {.idle_bytes = gib}), events(*context),
-        crew(helpers, SIZE_MAX), transfers(*context, memory, events, crew, ring_budget) {}
+        copy_threads(helpers, SIZE_MAX), transfers(*context, memory, events, copy_threads, ring_budget) {}
 
   std::unique_ptr<Context> context;
   Memory memory;
   EventPool events;
-  CopyCrew crew;
+  CopyThreads copy_threads;
   Transfers transfers;
 };
 
-/// A device buffer, with a lane of its own. It is filled and read by the driver alone.
+/// A device buffer, with a work stream of its own. It is filled and read by the driver alone.
 struct Buffer {
   Buffer(Rig &owner, const Data &data)
-      : rig(owner), lane(*rig.context, rig.memory), batch(*rig.context),
+      : rig(owner), work_stream(*rig.context, rig.memory), batch(*rig.context),
         range{rig.memory.allocate(MemoryKind::device, data.size()), data.size()},
         staging(rig.context->allocate_staging(data.size())), mirror(staging->address) {
     std::memcpy(pointer_to(mirror), data.data(), data.size());
-    lane.stream().copy({range.begin, mirror, range.size});
-    lane.synchronize();
+    work_stream.stream().copy({range.begin, mirror, range.size});
+    work_stream.synchronize();
   }
   ~Buffer() { rig.memory.release(range.begin); }
 
@@ -154,13 +154,13 @@ struct Buffer {
   }
   DeviceRange whole() const { return {range, range}; }
   Data contents() {
-    lane.stream().copy({mirror, range.begin, range.size});
-    lane.synchronize();
+    work_stream.stream().copy({mirror, range.begin, range.size});
+    work_stream.synchronize();
     return {pointer_to<std::uint8_t>(mirror), pointer_to<std::uint8_t>(mirror + range.size)};
   }
 
   Rig &rig;
-  Lane lane;
+  WorkStream work_stream;
   Batch batch;
   Range range;
   std::unique_ptr<Staging> staging;
@@ -178,7 +178,7 @@ void check_round_trip(Rig &rig, const std::vector<Range> &parts, std::uint64_t s
                      {buffer.range.begin, false});
     std::memcpy(&expected[part.begin], &host[part.begin + shift], part.size);
   }
-  rig.transfers.host2dev(buffer.lane, buffer.batch);
+  rig.transfers.host2dev(buffer.work_stream, buffer.batch);
   std::memset(host.data(), 0, size);
   EXPECT_TRUE(same_data(buffer.contents(), expected));
 
@@ -189,7 +189,7 @@ void check_round_trip(Rig &rig, const std::vector<Range> &parts, std::uint64_t s
                      {buffer.range.begin, true});
     std::memcpy(&expected_host[part.begin + shift], &expected[part.begin], part.size);
   }
-  rig.transfers.dev2host(buffer.lane, buffer.batch);
+  rig.transfers.dev2host(buffer.work_stream, buffer.batch);
   EXPECT_TRUE(same_data(host, expected_host));
 }
 
@@ -204,12 +204,12 @@ std::vector<Range> random_parts(Dice &dice, std::size_t count, std::size_t longe
 class Transfer : public OnEachDriver {};
 FERRY_ON_EACH_DRIVER(Transfer);
 
-TEST_P(Transfer, MovesOddSizesThroughAnyRingWithAnyCrew) {
+TEST_P(Transfer, MovesOddSizesThroughAnyRingWithAnyHelpers) {
   for (const auto &[budget, helpers] :
        {std::pair{std::size_t{1}, 0}, {128 * kib, 2}, {mib, 0}, {mib, 3}, {64 * mib, 3}}) {
     Rig rig(*driver, budget, helpers);
-    for (const std::size_t size : {std::size_t{1}, 4 * kib + 1, Lane::staging_size / 2,
-                                   Lane::staging_size + 1, mib - 1, 2 * mib + 77}) {
+    for (const std::size_t size : {std::size_t{1}, 4 * kib + 1, WorkStream::staging_size / 2,
+                                   WorkStream::staging_size + 1, mib - 1, 2 * mib + 77}) {
       SCOPED_TRACE(fmt::format("{} bytes, a ring of {}, {} helpers", size, budget, helpers));
       check_round_trip(rig, {{size % 61, size}}, size);
     }
@@ -249,7 +249,7 @@ TEST_P(Transfer, UploadsInFlightKeepTheirStaging) {
   for (std::size_t at = 0; at < expected.size(); at += size) {
     buffer.batch.clear();
     buffer.batch.add(buffer.part(at, size), address_of(&expected[at]));
-    rig.transfers.host2dev(buffer.lane, buffer.batch);
+    rig.transfers.host2dev(buffer.work_stream, buffer.batch);
   }
   EXPECT_TRUE(same_data(buffer.contents(), expected));
 }
@@ -261,7 +261,7 @@ TEST_P(Transfer, PinnedMemoryIsNotStaged) {
   Buffer source(rig, data), buffer(rig, Data(mib));
   buffer.batch.add(buffer.whole(), source.mirror);
   EXPECT_EQ(buffer.batch.direct().size(), 1U);
-  rig.transfers.host2dev(buffer.lane, buffer.batch);
+  rig.transfers.host2dev(buffer.work_stream, buffer.batch);
   EXPECT_TRUE(same_data(buffer.contents(), data));
   EXPECT_EQ(rig.transfers.ring().pinned_bytes(), 0U);
 }
@@ -276,7 +276,7 @@ TEST_P(Transfer, AWordTakesItsPlaceAmongTheProgramsBytes) {
   buffer.batch.add_word(buffer.part(11, 8), word, joining);
   buffer.batch.add(buffer.part(19, 8), address_of(&expected[19]), joining);
   EXPECT_THROW(buffer.batch.add_word(buffer.part(20, 7), word), Error);
-  rig.transfers.host2dev(buffer.lane, buffer.batch);
+  rig.transfers.host2dev(buffer.work_stream, buffer.batch);
   std::memcpy(&expected[11], &word, sizeof word);
   EXPECT_TRUE(same_data(buffer.contents(), expected));
 }
@@ -287,9 +287,9 @@ TEST_P(Transfer, APrefetchLeavesTheHostAloneUntilItIsDelivered) {
   Data host(100);
   Buffer buffer(rig, data);
   buffer.batch.add(buffer.whole(), address_of(host.data()));
-  const Address prefetched = rig.transfers.prefetch(buffer.lane, buffer.batch);
+  const Address prefetched = rig.transfers.prefetch(buffer.work_stream, buffer.batch);
   ASSERT_NE(prefetched, 0U);
-  buffer.lane.synchronize();
+  buffer.work_stream.synchronize();
   EXPECT_TRUE(same_data(host, Data(100)));
   rig.transfers.deliver(buffer.batch, prefetched);
   EXPECT_TRUE(same_data(host, data));
@@ -310,15 +310,15 @@ TEST_P(Transfer, MovesStridedSectionsBothWays) {
     copy.to += buffer.range.begin;
     copy.from += address_of(host.data());
     EXPECT_TRUE(fails_with("by 1 byte", [&] {
-      rig.transfers.host2dev(buffer.lane, copy, buffer.part(0, buffer.range.size - 1));
+      rig.transfers.host2dev(buffer.work_stream, copy, buffer.part(0, buffer.range.size - 1));
     }));
-    rig.transfers.host2dev(buffer.lane, copy, buffer.whole());
+    rig.transfers.host2dev(buffer.work_stream, copy, buffer.whole());
     EXPECT_TRUE(same_data(buffer.contents(), expected));
 
     std::memset(host.data(), 0, host.size());
     std::swap(copy.to, copy.from);
     for (StridedCopy::Axis &axis : copy.axes) std::swap(axis.to_stride, axis.from_stride);
-    rig.transfers.dev2host(buffer.lane, copy, buffer.whole());
+    rig.transfers.dev2host(buffer.work_stream, copy, buffer.whole());
     EXPECT_TRUE(same_data(host, expected_host));
   }
 }
@@ -329,7 +329,7 @@ TEST_P(Transfer, CopiesOnTheDeviceMayOverlap) {
   Buffer buffer(rig, expected);
   for (const auto &[to, from, size] :
        {CopyRun{1, 0, mib - 1}, CopyRun{0, 333, 900'000}, CopyRun{5000, 0, 5000}}) {
-    rig.transfers.dev2dev(buffer.lane, buffer.part(to, size), buffer.part(from, size));
+    rig.transfers.dev2dev(buffer.work_stream, buffer.part(to, size), buffer.part(from, size));
     std::memmove(&expected[to], &expected[from], size);
     EXPECT_TRUE(same_data(buffer.contents(), expected));
   }
@@ -339,7 +339,7 @@ TEST_P(Transfer, CopiesOnTheDeviceMayOverlap) {
   for (const auto &[to, from] : bytes_of(copy)) expected[to] = before[from];
   copy.to += buffer.range.begin;
   copy.from += buffer.range.begin;
-  rig.transfers.dev2dev(buffer.lane, copy, buffer.whole(), buffer.whole());
+  rig.transfers.dev2dev(buffer.work_stream, copy, buffer.whole(), buffer.whole());
   EXPECT_TRUE(same_data(buffer.contents(), expected));
 }
 

@@ -42,7 +42,7 @@ void run_own_kernel(Driver &driver, int ordinal) {
                                 sizeof(int),
                                 1,
                                 {{received.size(), sizeof(int), 2 * sizeof(int)}}};
-  device.transfers().dev2host(device.lanes().mine(), every_other, {memory, memory});
+  device.transfers().dev2host(device.work_streams().mine(), every_other, {memory, memory});
   if (received.back() != sent.at(sent.size() - 2)) fail("a kernel gave a wrong result");
 }
 

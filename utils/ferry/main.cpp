@@ -37,14 +37,23 @@ CLI::App *add_run(CLI::App &app, ferry::RunOptions &options) {
       ->type_name("FILE");
   run->add_option("--trace", options.trace, "Write a trace for Perfetto or Chrome; %r and %p as above")
       ->type_name("FILE");
-  CLI::Option *check = run->add_flag("--check", options.check, "Look for mapping bugs, and exit with 1 if there are any");
+  CLI::Option *check =
+      run->add_flag("--check", options.check, "Look for mapping bugs, and exit with 1 if there are any");
   run->add_flag("--strict", options.strict, "With --check: exit with 1 after a warning too")->needs(check);
-  run->add_option("--suppress", options.suppressions, "With --check: leave out the findings that match a line of this file")
-      ->needs(check)->check(CLI::ExistingFile.description(""))->type_name("FILE");
-  CLI::Option *record = run->add_option("--record", options.record, "Save a launch of the target region at this line, for 'ferry replay'")
+  run->add_option("--suppress", options.suppressions,
+                  "With --check: leave out the findings that match a line of this file")
+      ->needs(check)
+      ->check(CLI::ExistingFile.description(""))
+      ->type_name("FILE");
+  CLI::Option *record = run->add_option("--record", options.record,
+                                        "Save a launch of the target region at this line, for 'ferry replay'")
                             ->type_name("[FILE:]LINE");
-  run->add_option("--record-launch", options.record_launch, "Which launch; the default is the first")->needs(record)->type_name("N|last");
-  run->add_option("--record-file", options.record_file, "Where; the default is launch.ferry")->needs(record)->type_name("FILE");
+  run->add_option("--record-launch", options.record_launch, "Which launch; the default is the first")
+      ->needs(record)
+      ->type_name("N|last");
+  run->add_option("--record-file", options.record_file, "Where; the default is launch.ferry")
+      ->needs(record)
+      ->type_name("FILE");
   run->add_flag("--unified-memory", options.unified_memory,
                 "Load Ferry's heap, for a library or a child process that requires unified shared memory");
   add_remote_option(*run);
@@ -52,7 +61,8 @@ CLI::App *add_run(CLI::App &app, ferry::RunOptions &options) {
 }
 
 CLI::App *add_report(CLI::App &app, ferry::ReportOptions &options) {
-  CLI::App *report = app.add_subcommand("report", "Merge the JSON profiles of a job's ranks, and show the imbalance");
+  CLI::App *report =
+      app.add_subcommand("report", "Merge the JSON profiles of a job's ranks, and show the imbalance");
   report->add_option("FILES", options.files, "Profiles from 'ferry run --profile-json'")->required();
   report->add_flag("--all", options.all, "List every line, and not only the ten costliest");
   report->add_flag("--by-function", options.by_function, "Add up the lines of each function");
@@ -61,13 +71,17 @@ CLI::App *add_report(CLI::App &app, ferry::ReportOptions &options) {
 }
 
 CLI::App *add_replay(CLI::App &app, ferry::ReplayOptions &options) {
-  CLI::App *replay = app.add_subcommand("replay", "Run a recorded launch alone, compare its result, and time it");
+  CLI::App *replay =
+      app.add_subcommand("replay", "Run a recorded launch alone, compare its result, and time it");
   replay->add_option("FILE", options.file, "From 'ferry run --record'")->required();
-  replay->add_option("--device", options.device, "Where, as with FERRY_DEVICE")->check(CLI::IsMember({"gpu", "sim", "cpu"}));
+  replay->add_option("--device", options.device, "Where, as with FERRY_DEVICE")
+      ->check(CLI::IsMember({"gpu", "sim", "cpu"}));
   const auto positive = CLI::Range(1, INT32_MAX).description("");
   replay->add_option("--teams", options.teams, "Use this many teams")->check(positive);
-  replay->add_option("--threads", options.threads, "Use at most this many threads in a team")->check(positive);
-  replay->add_option("--repeat", options.repeats, "Launch it so often, each time on the recorded memory")->check(positive);
+  replay->add_option("--threads", options.threads, "Use at most this many threads in a team")
+      ->check(positive);
+  replay->add_option("--repeat", options.repeats, "Launch it so often, each time on the recorded memory")
+      ->check(positive);
   replay->add_flag("--check", options.check, "On the simulator, check each of the kernel's accesses");
   add_remote_option(*replay);
   return replay;
@@ -75,7 +89,8 @@ CLI::App *add_replay(CLI::App &app, ferry::ReplayOptions &options) {
 
 /// A command that has printed its result has failed if that was lost.
 int flush_output(int status) {
-  if (!std::cout.flush()) ferry::fail("cannot write to standard output: {}", std::generic_category().message(errno));
+  if (!std::cout.flush())
+    ferry::fail("cannot write to standard output: {}", std::generic_category().message(errno));
   return status;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/elf_file.h"
+#include "support/no_copy.h"
 
 #include <filesystem>
 
@@ -11,8 +12,7 @@ class MappedFile {
 public:
   /// Throws if it cannot be read.
   explicit MappedFile(const std::filesystem::path &path);
-  MappedFile(const MappedFile &) = delete;
-  MappedFile &operator=(const MappedFile &) = delete;
+  FERRY_NO_COPY(MappedFile);
   ~MappedFile();
 
   Bytes bytes() const { return bytes_; }

@@ -1,10 +1,12 @@
-// A replay is an OpenMP program of its own, which calls Ferry's library as compiled code would. So its launch is
-// specialized, checked and explained as any other.
+// A replay is an OpenMP program of its own, which calls Ferry's library as compiled code would. So its launch
+// is specialized, checked and explained as any other.
 #include "utils/ferry/replay.h"
 
 #include "plugin/drivers/platforms.h"
 #include "runtime/abi/layouts.h"
 #include "runtime/observers/record/recording.h"
+#include "support/no_copy.h"
+#include "support/range_map.h"
 #include "support/text.h"
 #include "support/values.h"
 #include "support/waiting.h"
@@ -15,7 +17,6 @@
 
 #include <cstring>
 #include <iostream>
-#include <map>
 #include <numeric>
 
 namespace ferry {
@@ -34,8 +35,10 @@ class Runtime {
   }
 
 public:
-  void (*const register_library)(const abi::BinaryDescriptor *) = find<void(const abi::BinaryDescriptor *)>("__tgt_register_lib");
-  using Launch = int(const abi::Location *, std::int64_t, int, int, const void *, const abi::KernelArguments *);
+  void (*const register_library)(const abi::BinaryDescriptor *) =
+      find<void(const abi::BinaryDescriptor *)>("__tgt_register_lib");
+  using Launch = int(const abi::Location *, std::int64_t, int, int, const void *,
+                     const abi::KernelArguments *);
   Launch *const launch = find<Launch>("__tgt_target_kernel");
   Address (*const allocate)(std::size_t, int) = find<Address(std::size_t, int)>("omp_target_alloc");
   void (*const release)(Address, int) = find<void(Address, int)>("omp_target_free");
@@ -48,19 +51,19 @@ public:
 /// Translates the addresses in one set of regions to those in another.
 class Relocation {
 public:
-  void add(Range from, Address to) { moves_.emplace(from.begin, Range{to, from.size}); }
+  void add(Range from, Address to) { distances_.insert(from, to - from.begin); }
 
   /// An address at a region's end belongs to it, unless another starts there.
-  Address operator()(Address address) const {
-    const auto next = moves_.upper_bound(address);
-    if (next == moves_.begin()) return address;
-    const auto &[from, to] = *std::prev(next);
-    return address - from <= to.size ? to.begin + (address - from) : address;
+  Address operator()(Address address) {
+    const auto *region = distances_.find(address);
+    if (region == nullptr) region = distances_.find(address - 1);
+    return region != nullptr ? address + region->value : address;
   }
 
   /// For each aligned word of what lies at `start`.
-  void apply(Address start, std::span<std::byte> bytes) const {
-    for (std::size_t at = round_up(start, sizeof(Address)) - start; at + sizeof(Address) <= bytes.size(); at += sizeof(Address)) {
+  void apply(Address start, std::span<std::byte> bytes) {
+    for (std::size_t at = round_up(start, sizeof(Address)) - start; at + sizeof(Address) <= bytes.size();
+         at += sizeof(Address)) {
       Address word = 0;
       std::memcpy(&word, &bytes[at], sizeof word);
       if (word >> 47U == 0 && word >> 32U != 0) word = (*this)(word);
@@ -69,7 +72,7 @@ public:
   }
 
 private:
-  std::map<Address, Range> moves_;
+  RangeMap<Address> distances_;
 };
 
 bool has_gpu() try {
@@ -83,11 +86,11 @@ class Replay {
 public:
   explicit Replay(const Recording &recording) : recording_(recording) {
     register_image();
-    if (runtime_.count_devices() == 0) fail("there is no device that can run it; it was recorded on: {}", recording.device);
+    if (runtime_.count_devices() == 0)
+      fail("there is no device that can run it; it was recorded on: {}", recording.device);
     place_regions();
   }
-  Replay(const Replay &) = delete;
-  Replay &operator=(const Replay &) = delete;
+  FERRY_NO_COPY(Replay);
   ~Replay() {
     for (const Address allocation : allocations_) runtime_.release(allocation, replay_device);
   }
@@ -95,7 +98,8 @@ public:
   void restore_memory() {
     for (std::size_t index = 0; index < addresses_.size(); ++index) {
       std::vector<std::byte> bytes = relocated(index, recording_.regions[index].before);
-      if (runtime_.copy(addresses_[index], address_of(bytes.data()), bytes.size(), 0, 0, replay_device, host_device) != 0)
+      if (runtime_.copy(addresses_[index], address_of(bytes.data()), bytes.size(), 0, 0, replay_device,
+                        host_device) != 0)
         fail("cannot restore {}", recording_.regions[index].name);
     }
   }
@@ -104,17 +108,25 @@ public:
     std::vector<void *> values;
     values.reserve(recording_.arguments.size());
     for (const auto &[value, region] : recording_.arguments)
-      values.push_back(pointer_to(region ? value - recording_.regions[*region].range.begin + addresses_[*region] : value));
+      values.push_back(
+          pointer_to(region ? value - recording_.regions[*region].range.begin + addresses_[*region] : value));
     const std::vector<std::int64_t> sizes(values.size(), sizeof(void *));
     const std::vector<std::uint64_t> types(values.size(), abi::map_parameter | abi::map_literal);
-    abi::KernelArguments arguments{.version = abi::KernelArguments::known_version, .count = static_cast<std::uint32_t>(values.size()),
-                                   .bases = values.data(), .begins = values.data(), .sizes = sizes.data(), .types = types.data(),
-                                   .trip_count = request.trip_count, .shared_bytes = request.shared_bytes};
+    abi::KernelArguments arguments{.version = abi::KernelArguments::known_version,
+                                   .count = static_cast<std::uint32_t>(values.size()),
+                                   .bases = values.data(),
+                                   .begins = values.data(),
+                                   .sizes = sizes.data(),
+                                   .types = types.data(),
+                                   .trip_count = request.trip_count,
+                                   .shared_bytes = request.shared_bytes};
     std::ranges::copy(request.teams, arguments.teams.begin());
     std::ranges::copy(request.threads, arguments.threads.begin());
-    const abi::Location location{.source = recording_.location.empty() ? nullptr : recording_.location.c_str()};
+    const abi::Location location{.source =
+                                     recording_.location.empty() ? nullptr : recording_.location.c_str()};
     const Clock::time_point start = Clock::now();
-    if (runtime_.launch(&location, replay_device, 0, 0, &recording_, &arguments) != 0) fail("its kernel cannot be launched");
+    if (runtime_.launch(&location, replay_device, 0, 0, &recording_, &arguments) != 0)
+      fail("its kernel cannot be launched");
     return Clock::now() - start;
   }
 
@@ -124,12 +136,15 @@ public:
     for (std::size_t index = 0; index < addresses_.size(); ++index) {
       const std::vector<std::byte> expected = relocated(index, recording_.regions[index].after);
       std::vector<std::byte> actual(expected.size());
-      if (runtime_.copy(address_of(actual.data()), addresses_[index], actual.size(), 0, 0, host_device, replay_device) != 0)
+      if (runtime_.copy(address_of(actual.data()), addresses_[index], actual.size(), 0, 0, host_device,
+                        replay_device) != 0)
         fail("cannot read {}", recording_.regions[index].name);
       if (actual == expected) continue;
-      const auto count = std::inner_product(actual.begin(), actual.end(), expected.begin(), std::size_t{0}, std::plus(), std::not_equal_to());
-      lines += fmt::format("  {}: {} of {} bytes, the first at offset {}\n", recording_.regions[index].name, count, actual.size(),
-                           std::ranges::mismatch(actual, expected).in1 - actual.begin());
+      const auto count = std::inner_product(actual.begin(), actual.end(), expected.begin(), std::size_t{0},
+                                            std::plus(), std::not_equal_to());
+      lines +=
+          fmt::format("  {}: {} of {} bytes, the first at offset {}\n", recording_.regions[index].name, count,
+                      actual.size(), std::ranges::mismatch(actual, expected).in1 - actual.begin());
     }
     return lines;
   }
@@ -139,16 +154,20 @@ private:
   void register_image() {
     auto &entries = *new std::vector<abi::UnversionedEntry>{{&recording_, recording_.kernel.c_str()}};
     for (const Recording::Region &region : recording_.regions)
-      if (!region.symbol.empty()) entries.push_back({region.before.data(), region.symbol.c_str(), region.range.size});
+      if (!region.symbol.empty())
+        entries.push_back({region.before.data(), region.symbol.c_str(), region.range.size});
     const void *end = entries.data() + entries.size();
-    const auto *image = new abi::DeviceImage{recording_.image.data(), recording_.image.data() + recording_.image.size(), entries.data(), end};
+    const auto *image = new abi::DeviceImage{
+        recording_.image.data(), recording_.image.data() + recording_.image.size(), entries.data(), end};
     runtime_.register_library(new abi::BinaryDescriptor{1, image, entries.data(), end});
   }
 
   void place_regions() {
     for (std::size_t index = 0; index < recording_.regions.size(); ++index) {
       const Recording::Region &region = recording_.regions[index];
-      const Address address = region.symbol.empty() ? allocate(index) : runtime_.mapped_address(region.before.data(), replay_device);
+      const Address address = region.symbol.empty()
+                                  ? allocate(index)
+                                  : runtime_.mapped_address(region.before.data(), replay_device);
       if (address == 0) fail("the device has no place for {}", region.name);
       relocation_.add(region.range, addresses_.emplace_back(address));
     }
@@ -166,7 +185,7 @@ private:
     return allocation != 0 ? allocations_.emplace_back(allocation) + (range.begin - begin) : 0;
   }
 
-  std::vector<std::byte> relocated(std::size_t index, Bytes contents) const {
+  std::vector<std::byte> relocated(std::size_t index, Bytes contents) {
     std::vector<std::byte> bytes(contents.begin(), contents.end());
     relocation_.apply(recording_.regions[index].range.begin, bytes);
     return bytes;
@@ -201,8 +220,12 @@ int replay_launch(const ReplayOptions &options) {
     if (options.threads != 0) request.threads = {static_cast<std::uint32_t>(options.threads)};
 
     const char *device = std::getenv("FERRY_DEVICE");
-    std::cout << fmt::format("launch {} of {}, recorded on: {}\nreplayed on: {}\n", recording.launch_number, recording.place, recording.device,
-                             device != nullptr ? device : is_for_gpu ? "gpu" : "cpu") << std::flush;
+    std::cout << fmt::format("launch {} of {}, recorded on: {}\nreplayed on: {}\n", recording.launch_number,
+                             recording.place, recording.device,
+                             device != nullptr ? device
+                             : is_for_gpu      ? "gpu"
+                                               : "cpu")
+              << std::flush;
     Replay replay(recording);
     std::vector<double> seconds;
     std::string differences;
@@ -212,14 +235,19 @@ int replay_launch(const ReplayOptions &options) {
       if (recording.has_result && differences.empty()) differences = replay.compare();
     }
     std::ranges::sort(seconds);
-    std::cout << fmt::format("time: {}, with the launch{}\n", format_seconds(seconds[(seconds.size() - 1) / 2]),
-                             seconds.size() > 1 ? fmt::format("; the median of {}, from {} to {}", seconds.size(), format_seconds(seconds.front()), format_seconds(seconds.back()))
-                                                : "; a first launch is slow, so use --repeat for timing");
+    std::cout << fmt::format(
+        "time: {}, with the launch{}\n", format_seconds(seconds[(seconds.size() - 1) / 2]),
+        seconds.size() > 1 ? fmt::format("; the median of {}, from {} to {}", seconds.size(),
+                                         format_seconds(seconds.front()), format_seconds(seconds.back()))
+                           : "; a first launch is slow, so use --repeat for timing");
     if (differences.empty()) {
-      std::cout << (recording.has_result ? "result: the same as recorded\n" : "result: none to compare with, as the recorded launch did not finish\n");
+      std::cout << (recording.has_result
+                        ? "result: the same as recorded\n"
+                        : "result: none to compare with, as the recorded launch did not finish\n");
       return 0;
     }
-    std::cout << "result: DIFFERENT from the recorded one\n" << differences
+    std::cout << "result: DIFFERENT from the recorded one\n"
+              << differences
               << "Another grid or device may change the last bits of reductions and maths functions.\n";
     return 1;
   } catch (const Error &error) {

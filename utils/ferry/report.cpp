@@ -51,7 +51,8 @@ Profile merge(const std::vector<Profile> &profiles) {
       if (const auto [at, is_new] = advice.try_emplace({one.place, one.kind}, one); !is_new)
         add(at->second, one);
   }
-  Profile merged{.program = profiles.front().program, .compared_contents = std::ranges::all_of(profiles, &Profile::compared_contents)};
+  Profile merged{.program = profiles.front().program,
+                 .compared_contents = std::ranges::all_of(profiles, &Profile::compared_contents)};
   for (const auto &[key, site] : sites) merged.sites.push_back(site);
   for (const auto &[key, one] : advice) merged.advice.push_back(one);
   merged.sort();
@@ -65,7 +66,8 @@ Profile group_by_function(Profile profile) {
   std::map<std::string, SiteProfile> functions;
   for (const SiteProfile &site : profile.sites) {
     const std::string name = site.function.empty() ? shorten(site.place) : short_function_name(site.function);
-    add(functions.try_emplace(name, SiteProfile{.place = name, .construct = "all constructs"}).first->second, site);
+    add(functions.try_emplace(name, SiteProfile{.place = name, .construct = "all constructs"}).first->second,
+        site);
   }
   profile.sites.clear();
   for (const auto &[name, site] : functions) profile.sites.push_back(site);
@@ -99,7 +101,8 @@ void print_imbalance(const Profile &merged, const std::vector<Profile> &profiles
   std::ranges::transform(profiles, seconds.begin(), &Profile::offload_seconds);
   std::cout << "all offloading\n" << show_spread(seconds, names);
   for (const SiteProfile &site : std::span(merged.sites).first(std::min(merged.sites.size(), most_sites))) {
-    std::cout << shorten(site.place) << ": " << site.construct << '\n' << show_spread(seconds_by_profile(site, profiles), names);
+    std::cout << shorten(site.place) << ": " << site.construct << '\n'
+              << show_spread(seconds_by_profile(site, profiles), names);
   }
 }
 
@@ -110,7 +113,8 @@ int print_report(const ReportOptions &options) {
   std::vector<Profile> profiles;
   std::vector<std::string> names;
   for (const std::string &file : files) {
-    const Profile &profile = profiles.emplace_back(options.by_function ? group_by_function(read_profile(file)) : read_profile(file));
+    const Profile &profile = profiles.emplace_back(options.by_function ? group_by_function(read_profile(file))
+                                                                       : read_profile(file));
     const std::string name = profile.rank ? fmt::format("rank {}", *profile.rank) : file;
     if (const auto twin = std::ranges::find(names, name); twin != names.end())
       print_warning(fmt::format("'{}' and '{}' are both of {}, and both count",

@@ -41,7 +41,8 @@ heads.forEach((head, column) => head.addEventListener("click", () => {
 )";
 
 /// Readers with any kind of colour vision can tell these apart. The last is for all other lines.
-constexpr std::array colours{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#a0a7b0"};
+constexpr std::array colours{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                             "#56b4e9", "#d55e00", "#f0e442", "#a0a7b0"};
 
 std::string escape_html(std::string_view text) {
   std::string safe;
@@ -53,7 +54,8 @@ std::string escape_html(std::string_view text) {
   return safe;
 }
 
-std::string draw_chart(const Profile &profile, const std::vector<std::string> &ranks, const std::vector<std::vector<double>> &seconds) {
+std::string draw_chart(const Profile &profile, const std::vector<std::string> &ranks,
+                       const std::vector<std::vector<double>> &seconds) {
   const ShortPlaces shorten(profile);
   const std::size_t parts = std::min(profile.sites.size(), colours.size());
   std::vector<std::string> labels;
@@ -77,7 +79,8 @@ std::string draw_chart(const Profile &profile, const std::vector<std::string> &r
     html += fmt::format("<span>{}</span><div class=bar>", escape_html(ranks[rank]));
     for (std::size_t part = 0; part < parts; ++part)
       html += fmt::format("<i style='background:{};width:{:.3f}%' title='{}, {}'></i>", colours.at(part),
-                          longest > 0 ? 100 * bars[rank][part] / longest : 0, labels[part], format_seconds(bars[rank][part]));
+                          longest > 0 ? 100 * bars[rank][part] / longest : 0, labels[part],
+                          format_seconds(bars[rank][part]));
     html += fmt::format("</div><span>{}</span>\n", format_seconds(totals[rank]));
   }
   return html + "</div>\n";
@@ -92,7 +95,8 @@ std::string list_advice(const Profile &profile) {
 
 std::string draw_table(const Profile &profile) {
   std::string html = "<div class=scroll><table>\n<thead><tr>";
-  for (const char *name : {"Line", "Construct", "Function"}) html += fmt::format("<th class=text><button>{}</button>", name);
+  for (const char *name : {"Line", "Construct", "Function"})
+    html += fmt::format("<th class=text><button>{}</button>", name);
   html += "<th aria-sort=descending><button>Share</button>";
   for (const char *name : {"Time", "Calls", "Kernel", "Uploaded", "Downloaded", "Grid", "Registers"})
     html += fmt::format("<th><button>{}</button>", name);
@@ -102,13 +106,18 @@ std::string draw_table(const Profile &profile) {
   const auto text = [](const std::string &shown, const std::string &whole) {
     return fmt::format("<td class=text title='{}'>{}", escape_html(whole), escape_html(shown));
   };
-  const auto number = [](auto value, const std::string &shown) { return fmt::format("<td data-value={}>{}", value, value == 0 ? "-" : shown); };
+  const auto number = [](auto value, const std::string &shown) {
+    return fmt::format("<td data-value={}>{}", value, value == 0 ? "-" : shown);
+  };
   for (const SiteProfile &site : profile.sites)
     html += "<tr>" + text(shorten(site.place), site.place) + text(site.construct, site.construct) +
             text(short_function_name(site.function), site.function) +
-            number(site.seconds, fmt::format("{:.1f}%", 100 * site.seconds / total)) + number(site.seconds, format_seconds(site.seconds)) +
-            number(site.calls, std::to_string(site.calls)) + number(site.device_seconds, format_seconds(site.device_seconds)) +
-            number(site.to_device.bytes, format_size(site.to_device.bytes)) + number(site.from_device.bytes, format_size(site.from_device.bytes)) +
+            number(site.seconds, fmt::format("{:.1f}%", 100 * site.seconds / total)) +
+            number(site.seconds, format_seconds(site.seconds)) +
+            number(site.calls, std::to_string(site.calls)) +
+            number(site.device_seconds, format_seconds(site.device_seconds)) +
+            number(site.to_device.bytes, format_size(site.to_device.bytes)) +
+            number(site.from_device.bytes, format_size(site.from_device.bytes)) +
             number(site.blocks * site.threads, fmt::format("{} &times; {}", site.blocks, site.threads)) +
             number(site.registers, std::to_string(site.registers)) + "\n";
   return html + "</table></div>\n";
@@ -116,12 +125,17 @@ std::string draw_table(const Profile &profile) {
 
 } // namespace
 
-std::string profile_as_page(const Profile &profile, const std::vector<std::string> &ranks, const std::vector<std::vector<double>> &seconds) {
-  return fmt::format("<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport content='width=device-width'>\n"
-                     "<title>{0}: Ferry profile</title>\n<style>{1}</style>\n<h1>{0}</h1>\n<p>{2} offloading, summed over {3} profile{4}\n"
-                     "<h2>Time by line and rank</h2>\n{5}<h2>Advice</h2>\n{6}<h2>All lines</h2>\n{7}<script>{8}</script>\n</html>\n",
-                     escape_html(profile.program), page_style, format_seconds(profile.offload_seconds()), ranks.size(),
-                     ranks.size() == 1 ? "" : "s", draw_chart(profile, ranks, seconds), list_advice(profile), draw_table(profile), page_script);
+std::string profile_as_page(const Profile &profile, const std::vector<std::string> &ranks,
+                            const std::vector<std::vector<double>> &seconds) {
+  return fmt::format("<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
+                     "content='width=device-width'>\n"
+                     "<title>{0}: Ferry profile</title>\n<style>{1}</style>\n<h1>{0}</h1>\n<p>{2} "
+                     "offloading, summed over {3} profile{4}\n"
+                     "<h2>Time by line and rank</h2>\n{5}<h2>Advice</h2>\n{6}<h2>All "
+                     "lines</h2>\n{7}<script>{8}</script>\n</html>\n",
+                     escape_html(profile.program), page_style, format_seconds(profile.offload_seconds()),
+                     ranks.size(), ranks.size() == 1 ? "" : "s", draw_chart(profile, ranks, seconds),
+                     list_advice(profile), draw_table(profile), page_script);
 }
 
 } // namespace ferry

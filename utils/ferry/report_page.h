@@ -6,6 +6,7 @@
 namespace ferry {
 
 /// `seconds[site][rank]` is what each of `ranks` has added to each of the profile's sites.
-std::string profile_as_page(const Profile &profile, const std::vector<std::string> &ranks, const std::vector<std::vector<double>> &seconds);
+std::string profile_as_page(const Profile &profile, const std::vector<std::string> &ranks,
+                            const std::vector<std::vector<double>> &seconds);
 
 } // namespace ferry

@@ -34,8 +34,10 @@ void set_file(const char *variable, const std::string &pattern) {
 
 void set_checked(const char *variable, const char *option, const std::string &value) {
   if (value.empty()) return;
-  const SettingSpec &spec = *std::ranges::find(setting_specs(), std::string_view(variable), &SettingSpec::name);
-  if (Settings ignored; !spec.parse(ignored, value)) fail("{} takes {}, and not '{}'", option, spec.accepted, value);
+  const SettingSpec &spec =
+      *std::ranges::find(setting_specs(), std::string_view(variable), &SettingSpec::name);
+  if (Settings ignored; !spec.parse(ignored, value))
+    fail("{} takes {}, and not '{}'", option, spec.accepted, value);
   setenv(variable, value.c_str(), 1);
 }
 
@@ -109,12 +111,20 @@ int run_program(const RunOptions &options) {
   if (!options.profile.empty()) setenv("FERRY_PROFILE", options.profile.c_str(), 1);
   if (options.check) setenv("FERRY_CHECK", "on", 1);
   if (options.strict) setenv("FERRY_CHECK_STRICT", "on", 1);
-  if (!options.suppressions.empty()) setenv("FERRY_CHECK_SUPPRESS", std::filesystem::absolute(options.suppressions).c_str(), 1);
+  if (!options.suppressions.empty())
+    setenv("FERRY_CHECK_SUPPRESS", std::filesystem::absolute(options.suppressions).c_str(), 1);
   set_checked("FERRY_RECORD", "--record", options.record);
   set_checked("FERRY_RECORD_LAUNCH", "--record-launch", options.record_launch);
-  set_file("FERRY_RECORD_FILE", options.record_file.empty() && !options.record.empty() ? Settings().record_file : options.record_file);
-  if ((options.check || !options.profile_json.empty() || !options.record.empty()) && lacks_offload_code(program))
-    print_message("note", fmt::format("'{}' has no offload code of its own; unless it loads or starts some, Ferry reports nothing", options.command.front()));
+  set_file("FERRY_RECORD_FILE", options.record_file.empty() && !options.record.empty()
+                                    ? Settings().record_file
+                                    : options.record_file);
+  if ((options.check || !options.profile_json.empty() || !options.record.empty()) &&
+      lacks_offload_code(program))
+    print_message(
+        "note",
+        fmt::format(
+            "'{}' has no offload code of its own; unless it loads or starts some, Ferry reports nothing",
+            options.command.front()));
   set_file("FERRY_PROFILE_JSON", options.profile_json);
   set_file("FERRY_TRACE", options.trace);
 

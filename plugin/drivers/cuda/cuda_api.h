@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
+#include "support/no_copy.h"
 
 #include <cuda.h>
 
@@ -129,8 +130,7 @@ public:
     restore_ = before_ != nullptr;
     if (!restore_) context_left_current = gpu.context;
   }
-  Current(const Current &) = delete;
-  Current &operator=(const Current &) = delete;
+  FERRY_NO_COPY(Current);
   ~Current() {
     if (restore_) api_.cuCtxSetCurrent(before_);
   }

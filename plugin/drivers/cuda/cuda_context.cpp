@@ -13,13 +13,15 @@ namespace ferry::cuda {
 namespace {
 
 /// Holds a reference to the primary context, whose flags it leaves as the program set them.
-class PrimaryContext : Resource {
+class PrimaryContext {
 public:
+  FERRY_NO_COPY(PrimaryContext);
+
   PrimaryContext(const Api &api, CUdevice device, const DeviceInfo &info)
       : gpu{api, device, nullptr, info.locks_managed_memory()} {
     api.check(api.cuDevicePrimaryCtxRetain(&gpu.context, device), "opening the GPU");
   }
-  ~PrimaryContext() override {
+  ~PrimaryContext() {
     CUcontext current = nullptr;
     if (gpu.api.cuCtxGetCurrent(&current) == CUDA_SUCCESS && current == gpu.context)
       gpu.api.cuCtxSetCurrent(nullptr);

@@ -5,6 +5,7 @@
 #include "plugin/drivers/remote/messages.h"
 #include "plugin/drivers/remote/transport.h"
 #include "plugin/drivers/remote/watchdog.h"
+#include "support/no_copy.h"
 
 #include <deque>
 #include <unordered_map>
@@ -27,8 +28,7 @@ public:
   /// Throws if there is no server of this version. Once it has returned, a failure of the channel goes to
   /// `on_loss`.
   Connection(const std::string &address, Machine::LossHandler on_loss);
-  Connection(const Connection &) = delete;
-  Connection &operator=(const Connection &) = delete;
+  FERRY_NO_COPY(Connection);
   ~Connection() { announce_exit(); }
 
   /// Tells the server that the end of the connection will be no error. It does nothing in a forked child.

@@ -3,6 +3,7 @@
 #include "plugin/drivers/address_space.h"
 #include "plugin/drivers/remote/addresses.h"
 #include "plugin/drivers/remote/connection.h"
+#include "support/no_copy.h"
 
 namespace ferry::remote {
 
@@ -31,8 +32,7 @@ struct Client {
 class Proxy {
 public:
   Proxy(Client &owner, Handle number) : client(owner), connection(owner.connection), handle(number) {}
-  Proxy(const Proxy &) = delete;
-  Proxy &operator=(const Proxy &) = delete;
+  FERRY_NO_COPY(Proxy);
   ~Proxy() { connection.send(wire::CreateClose, handle); }
 
   Client &client;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/descriptor.h"
+#include "support/no_copy.h"
 
 #include <sys/un.h>
 
@@ -16,8 +17,7 @@ class Transport {
 public:
   /// `address` is "unix:" and a path, the path of a socket that exists, or else a shell command.
   explicit Transport(const std::string &address);
-  Transport(const Transport &) = delete;
-  Transport &operator=(const Transport &) = delete;
+  FERRY_NO_COPY(Transport);
   ~Transport();
 
   Descriptor copy_socket() const { return Descriptor::copy_of(socket_.get()); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/drivers/remote/channel.h"
+#include "support/no_copy.h"
 
 #include <functional>
 #include <thread>
@@ -20,8 +21,7 @@ public:
 
   /// With a timeout of 0 the other side may be silent for ever.
   Watchdog(Channel &channel, std::size_t timeout_seconds, Actions actions);
-  Watchdog(const Watchdog &) = delete;
-  Watchdog &operator=(const Watchdog &) = delete;
+  FERRY_NO_COPY(Watchdog);
   ~Watchdog();
 
 private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/drivers/sim/device_memory.h"
+#include "support/no_copy.h"
 
 namespace ferry::sim {
 
@@ -8,8 +9,7 @@ namespace ferry::sim {
 class DeviceHeap {
 public:
   DeviceHeap(DeviceMemory &memory, int ordinal) : memory_(memory), ordinal_(ordinal) {}
-  DeviceHeap(const DeviceHeap &) = delete;
-  DeviceHeap &operator=(const DeviceHeap &) = delete;
+  FERRY_NO_COPY(DeviceHeap);
   ~DeviceHeap() { memory_.release(whole_.begin); }
 
   /// 0 if the heap is full.

@@ -3,6 +3,7 @@
 #include "plugin/drivers/host_context.h"
 #include "plugin/drivers/sim/interface.h"
 #include "plugin/drivers/sim/range_allocator.h"
+#include "support/no_copy.h"
 
 namespace ferry::sim {
 
@@ -11,8 +12,7 @@ class DeviceMemory {
 public:
   /// Throws if the process cannot have that many addresses.
   explicit DeviceMemory(AddressSpace &space);
-  DeviceMemory(const DeviceMemory &) = delete;
-  DeviceMemory &operator=(const DeviceMemory &) = delete;
+  FERRY_NO_COPY(DeviceMemory);
   ~DeviceMemory();
 
   /// Zeros, or the pages of `file` if that is not -1. Returns 0 if there is no room.

@@ -2,6 +2,7 @@
 
 #include "plugin/drivers/sim/fiber.h"
 #include "plugin/drivers/sim/interface.h"
+#include "support/no_copy.h"
 
 #include <string>
 
@@ -34,8 +35,7 @@ public:
 
   /// Throws if there is no memory.
   GpuThread();
-  GpuThread(const GpuThread &) = delete;
-  GpuThread &operator=(const GpuThread &) = delete;
+  FERRY_NO_COPY(GpuThread);
   ~GpuThread();
 
   /// Forgets what it was doing. At the next switch to it, it calls `block.run_threads`.

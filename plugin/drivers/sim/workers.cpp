@@ -72,7 +72,7 @@ Workers::Workers() : count_(std::max<std::size_t>(own_share_of_cores(), 1)) {}
 Workers::~Workers() {
   ending_ = true;
   ++news_;
-  has_news_.ring();
+  has_news_.notify();
   for (std::thread &helper : helpers_) helper.join();
 }
 
@@ -87,7 +87,7 @@ void Workers::run(Launch &launch) {
     offers_.push_back(&offer);
   }
   ++news_;
-  has_news_.ring(static_cast<int>(std::min<u64>(launch.block_count - 1, INT32_MAX)));
+  has_news_.notify(static_cast<int>(std::min<u64>(launch.block_count - 1, INT32_MAX)));
   work_on(launch);
   {
     const std::lock_guard lock(lock_);
@@ -127,7 +127,7 @@ void Workers::help() {
     while (Offer *offer = take_offer()) {
       work_on(offer->launch);
       --offer->helpers;
-      helper_left_.ring();
+      helper_left_.notify();
     }
   }
 }

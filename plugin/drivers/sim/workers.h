@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
+#include "support/no_copy.h"
 #include "support/waiting.h"
 
 #include <mutex>
@@ -15,8 +16,7 @@ class Worker;
 class Workers {
 public:
   Workers();
-  Workers(const Workers &) = delete;
-  Workers &operator=(const Workers &) = delete;
+  FERRY_NO_COPY(Workers);
   ~Workers();
 
   /// The calling thread works on it too, so it goes on whatever other launches are doing.
@@ -37,7 +37,7 @@ private:
   /// Counts the offers ever made.
   std::atomic<std::uint64_t> news_{0};
   std::atomic<bool> ending_{false};
-  Doorbell has_news_, helper_left_;
+  Notifier has_news_, helper_left_;
   std::once_flag started_;
   std::vector<std::thread> helpers_; // written once, under started_
   SpinLock lock_;

@@ -75,7 +75,7 @@ class Checker final : public Observer {
 
   void submitted(const Operation &operation, const Phase &phase) override {
     if (operation.plan == nullptr) return;
-    operation.device->device.lanes().mine().synchronize();
+    operation.device->device.work_streams().mine().synchronize();
     if (phase.kind == Phase::Kind::kernel) return after_kernel(operation);
     if (phase.kind == Phase::Kind::migration) return;
     reports_.copies += phase.transfer_count;
@@ -95,7 +95,8 @@ class Checker final : public Observer {
   void before_download(const Operation &operation, const Transfer &transfer, Shadow &shadow) {
     const Entry &entry = shadow.entry();
     if (const Finding finding = shadow.find_unwritten(transfer))
-      report(Severity::warning, operation, name_entry(entry) + " is copied back, but the device never wrote it",
+      report(Severity::warning, operation,
+             name_entry(entry) + " is copied back, but the device never wrote it",
              note_finding(finding, entry) + help("map it 'tofrom' if the kernels write only part of it"));
     else if (const Finding lost = shadow.find_overwritten(transfer))
       report(Severity::warning, operation,
@@ -131,19 +132,25 @@ class Checker final : public Observer {
   void report_unmapped_pointers(const Operation &operation) {
     if (operation.unified || exact_.monitors(operation.device->number)) return;
     const auto ends_a_mapping = [&](Address pointer) {
-      return std::ranges::any_of(reachable_, [=](const Mapping *mapping) { return mapping->shadow.entry().host.end() == pointer; });
+      return std::ranges::any_of(
+          reachable_, [=](const Mapping *mapping) { return mapping->shadow.entry().host.end() == pointer; });
     };
     for (const MapItem *item : unmapped_arguments(*operation.plan))
-      if (item->flags.implicit && !ends_a_mapping(item->base) && !operation.device->device.context().describe(item->base))
+      if (item->flags.implicit && !ends_a_mapping(item->base) &&
+          !operation.device->device.context().describe(item->base))
         report(Severity::warning, operation,
-               fmt::format("the kernel gets {}, which points at no mapped data", quote_expression(item->origin, "a pointer")),
-               help("if the kernel follows it, map what it points at, as in map(p[0:n]), or name it in is_device_ptr"));
+               fmt::format("the kernel gets {}, which points at no mapped data",
+                           quote_expression(item->origin, "a pointer")),
+               help("if the kernel follows it, map what it points at, as in map(p[0:n]), or name it in "
+                    "is_device_ptr"));
   }
 
   void report_outdated(Severity severity, const Operation &operation, const Entry &entry, Finding finding) {
     report(severity, operation,
-           fmt::format("the host changed {}, but the kernel {} the old device copy", name_entry(entry), severity == Severity::error ? "reads" : "gets"),
-           note_finding(finding, entry) + help("add 'target update to' after the change, or map it 'always, to'"));
+           fmt::format("the host changed {}, but the kernel {} the old device copy", name_entry(entry),
+                       severity == Severity::error ? "reads" : "gets"),
+           note_finding(finding, entry) +
+               help("add 'target update to' after the change, or map it 'always, to'"));
   }
 
   void before_kernel(const Operation &operation) {
@@ -151,7 +158,8 @@ class Checker final : public Observer {
     collect_reachable(operation);
     report_unmapped_pointers(operation);
     for (Mapping *mapping : reachable_)
-      if (const Finding finding = mapping->shadow.prepare_for_kernel(); finding && !exact_.monitors(operation.device->number))
+      if (const Finding finding = mapping->shadow.prepare_for_kernel();
+          finding && !exact_.monitors(operation.device->number))
         report_outdated(Severity::warning, operation, mapping->shadow.entry(), finding);
     exact_.set_running(*operation.device, &operation);
   }
@@ -200,7 +208,8 @@ class Checker final : public Observer {
       if (!use.gone) continue;
       const auto leaving = mappings_.extract({operation.device->number, use.entry->device});
       if (!leaving || leaving.mapped().writer.empty()) continue;
-      if (const Finding finding = leaving.mapped().shadow.find_unreturned(); finding && !leaving.mapped().shadow.has_gained_only_pointers())
+      if (const Finding finding = leaving.mapped().shadow.find_unreturned();
+          finding && !leaving.mapped().shadow.has_gained_only_pointers())
         report(Severity::warning, operation,
                fmt::format("a kernel changed {}, which is released without being copied back",
                            name_entry(*use.entry)),

@@ -13,7 +13,9 @@
 namespace ferry {
 namespace {
 
-std::string count_of(std::size_t count, const char *one, const char *several) { return fmt::format("{} {}", count, count == 1 ? one : several); }
+std::string count_of(std::size_t count, const char *one, const char *several) {
+  return fmt::format("{} {}", count, count == 1 ? one : several);
+}
 
 /// Only `*` is special, since findings are full of brackets. A line may be copied whole from a report.
 std::vector<std::string> read_suppressions(std::string_view text) {
@@ -48,7 +50,8 @@ void fail_at_exit() {
 }
 
 CheckReports::CheckReports() try {
-  if (!settings().check_suppressions.empty()) suppressions_ = read_suppressions(read_file(settings().check_suppressions));
+  if (!settings().check_suppressions.empty())
+    suppressions_ = read_suppressions(read_file(settings().check_suppressions));
 } catch (const Error &error) {
   die(fmt::format("cannot read the suppressions in '{}': {}", settings().check_suppressions, error.what()));
 }
@@ -57,7 +60,9 @@ void CheckReports::report(Severity severity, const std::string &subject, const s
   const std::lock_guard lock(mutex_);
   if (!subjects_.insert(subject).second) return;
   const std::string text = subject + '\n';
-  if (std::ranges::any_of(suppressions_, [&](const std::string &pattern) { return fnmatch(pattern.c_str(), text.c_str(), 0) == 0; })) {
+  if (std::ranges::any_of(suppressions_, [&](const std::string &pattern) {
+        return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+      })) {
     ++suppressed_;
     return;
   }
@@ -70,10 +75,13 @@ bool CheckReports::print_summary() {
   std::fflush(stdout);
   const bool is_idle = kernels + copies == 0;
   if (is_idle) print_warning("nothing was checked: no construct launched a kernel or copied data");
-  print_message("check", fmt::format("{}, {}{} in {} and {}, {}", count_of(errors_, "error", "errors"), count_of(warnings_, "warning", "warnings"),
-                                     suppressed_ != 0 ? fmt::format(", {} suppressed", suppressed_) : "",
-                                     count_of(kernels, "kernel", "kernels"), count_of(copies, "copy", "copies"),
-                                     sees_accesses ? "with each access checked" : "by comparing memory; FERRY_DEVICE=sim checks each access"));
+  print_message("check",
+                fmt::format("{}, {}{} in {} and {}, {}", count_of(errors_, "error", "errors"),
+                            count_of(warnings_, "warning", "warnings"),
+                            suppressed_ != 0 ? fmt::format(", {} suppressed", suppressed_) : "",
+                            count_of(kernels, "kernel", "kernels"), count_of(copies, "copy", "copies"),
+                            sees_accesses ? "with each access checked"
+                                          : "by comparing memory; FERRY_DEVICE=sim checks each access"));
   return errors_ != 0 || (settings().check_strictly && (warnings_ != 0 || is_idle));
 }
 

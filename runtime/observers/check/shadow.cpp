@@ -81,8 +81,8 @@ void Shadow::note_copy(const Transfer &transfer) {
   });
 }
 
-/// Padding in a struct is never written either. It is shorter than a cache line, and comes again in each element
-/// of an array. A single short run counts only at the end of what is too long to be one struct.
+/// Padding in a struct is never written either. It is shorter than a cache line, and comes again in each
+/// element of an array. A single short run counts only at the end of what is too long to be one struct.
 Finding Shadow::find_unwritten(const Transfer &transfer) {
   if (entry_.permanent()) return {};
   constexpr std::size_t longest_padding = 63, largest_struct = 256;
@@ -137,7 +137,8 @@ Finding Shadow::prepare_for_kernel() {
     // The program may have brought the device up to date by a way that no construct shows.
     if ((flags_[at] & copied) != 0 && before_kernel_[guard_ + at] != host()[at] && !is_pointer(at)) {
       found.add(at);
-      if (!written_.empty()) outdated_.resize(written_.size()), outdated_[at] = AccessMonitor::Permit::watched;
+      if (!written_.empty())
+        outdated_.resize(written_.size()), outdated_[at] = AccessMonitor::Permit::watched;
     } else if (!outdated_.empty()) {
       outdated_[at] = 0;
     }
@@ -184,7 +185,8 @@ bool Shadow::has_gained_only_pointers() {
     Address value = 0;
     std::memcpy(&value, &data[begin], sizeof value);
     // One may point at the end of an array.
-    if (value != 0 && !device_.context().describe(value) && !device_.context().describe(value - 1)) return false;
+    if (value != 0 && !device_.context().describe(value) && !device_.context().describe(value - 1))
+      return false;
     has_any = has_any || value != 0;
     at = begin + sizeof(Address) - 1;
   }

@@ -16,7 +16,7 @@ struct Finding {
 };
 
 /// What the checker knows about each byte of one mapping. It looks at both copies, and so waits for the
-/// calling thread's lane. Nothing else may use the entry meanwhile.
+/// calling thread's work stream. Nothing else may use the entry meanwhile.
 class Shadow {
 public:
   /// Fills a mapping that Ferry allocated, and its guard zones, with a value that reads as NaN.
@@ -46,11 +46,12 @@ public:
   /// Whether all that kernels have changed is device addresses, which would mean nothing to the host.
   bool has_gained_only_pointers();
 
-  /// For a device that sees its kernels' accesses. A byte is *stale* on the host if a kernel has written it, and so
-  /// changed its value, since the last copy.
+  /// For a device that sees its kernels' accesses. A byte is *stale* on the host if a kernel has written it,
+  /// and so changed its value, since the last copy.
   void track_accesses() { written_.resize(entry_.host.size); }
   AccessMonitor::Permit permit() {
-    return {{entry_.device, entry_.host.size}, written_.data(), outdated_.empty() ? nullptr : outdated_.data()};
+    return {
+        {entry_.device, entry_.host.size}, written_.data(), outdated_.empty() ? nullptr : outdated_.data()};
   }
   /// After a kernel: what it has read of the bytes that the host has changed since their last copy.
   Finding find_outdated_reads();

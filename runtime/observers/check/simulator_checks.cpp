@@ -49,8 +49,7 @@ void SimulatorChecks::note_memory(const MemoryEvent &event) {
 }
 
 void SimulatorChecks::add_mapping(const ObservedDevice &device, const Entry &entry, Shadow *shadow) {
-  if (AccessCheck *check = check_of(device.number))
-    check->add_mapping(entry, shadow);
+  if (AccessCheck *check = check_of(device.number)) check->add_mapping(entry, shadow);
 }
 
 void SimulatorChecks::remove_mapping(int device, Address address, const Operation *operation) {

@@ -25,8 +25,8 @@ void end_by(int signal) {
   kill(getpid(), signal);
 }
 
-/// The interrupted thread may hold a lock that saving needs, so it goes on, and another thread saves. A second signal
-/// does not wait for that.
+/// The interrupted thread may hold a lock that saving needs, so it goes on, and another thread saves. A
+/// second signal does not wait for that.
 void on_signal(int signal) {
   if (getpid() != saving_process || pending_signal.exchange(signal) != 0) return end_by(signal);
   sem_post(&signalled);
@@ -59,7 +59,7 @@ void save_before_early_exit(void (*save)()) {
   } catch (const std::system_error &) {
     return;
   }
-  struct sigaction ours {};
+  struct sigaction ours{};
   ours.sa_handler = on_signal;
   ours.sa_flags = SA_RESTART;
   for (const int signal : {SIGTERM, SIGINT, SIGHUP})

@@ -3,8 +3,9 @@
 
 namespace ferry {
 
-/// Has `save` called before SIGTERM, SIGINT or SIGHUP ends this process, unless the program handles or ignores that
-/// signal, and before a forked child calls `_exit`. It may be called on any thread, and more than once.
+/// Has `save` called before SIGTERM, SIGINT or SIGHUP ends this process, unless the program handles or
+/// ignores that signal, and before a forked child calls `_exit`. It may be called on any thread, and more
+/// than once.
 void save_before_early_exit(void (*save)());
 
 /// For the ordinary exit, which may come first. If one of those signals is waiting, it now takes effect.

@@ -25,7 +25,8 @@ std::string show_rate(Traffic traffic) {
 
 std::string show_site(const SiteProfile &site, const ShortPlaces &shorten, double total_seconds) {
   const bool names_function = !site.file.empty() && !site.function.empty();
-  return wrap(fmt::format("{}: {}{}", shorten(site.place), site.construct, names_function ? " in " + short_function_name(site.function) : ""),
+  return wrap(fmt::format("{}: {}{}", shorten(site.place), site.construct,
+                          names_function ? " in " + short_function_name(site.function) : ""),
               fmt::format("{:5.1f}% ", total_seconds > 0 ? 100 * site.seconds / total_seconds : 0), width) +
          fmt::format(row_format, site.calls, format_seconds(site.seconds),
                      site.device_seconds > 0 ? format_seconds(site.device_seconds) : "-",
@@ -74,7 +75,9 @@ ShortPlaces::ShortPlaces(const Profile &profile) {
   std::map<std::string, std::string> names;
   for (const std::string &file : files) {
     std::size_t count = 1;
-    const auto is_alike = [&](const std::string &other) { return other != file && last_parts(other, count) == last_parts(file, count); };
+    const auto is_alike = [&](const std::string &other) {
+      return other != file && last_parts(other, count) == last_parts(file, count);
+    };
     while (last_parts(file, count) != file && std::ranges::any_of(files, is_alike)) ++count;
     names[file] = last_parts(file, count);
   }
@@ -96,19 +99,23 @@ std::vector<std::pair<std::string, std::string>> word_advice(const Profile &prof
   for (const Advice &advice : profile.advice) {
     // Less than this is within the noise of a run.
     if (advice.saving.seconds < profile.offload_seconds() / 100 || texts.size() == most_advice) break;
-    const std::string start = fmt::format("{}: save up to {}", shorten(advice.place), format_seconds(advice.saving.seconds));
+    const std::string start =
+        fmt::format("{}: save up to {}", shorten(advice.place), format_seconds(advice.saving.seconds));
     if (advice.kind == Advice::launch_bound)
-      texts.emplace_back(start + " of waiting for short constructs, most of it here",
-                         "The host cannot see their effects. Set FERRY_RUN_AHEAD=on, and they return once queued.");
+      texts.emplace_back(
+          start + " of waiting for short constructs, most of it here",
+          "The host cannot see their effects. Set FERRY_RUN_AHEAD=on, and they return once queued.");
     else
-      texts.emplace_back(fmt::format("{} ({} in {} copies) on {}", start, format_size(advice.saving.bytes), advice.copies, join(advice.variables, ", ")),
+      texts.emplace_back(fmt::format("{} ({} in {} copies) on {}", start, format_size(advice.saving.bytes),
+                                     advice.copies, join(advice.variables, ", ")),
                          remedy(advice));
   }
   return texts;
 }
 
 std::string profile_as_text(const Profile &profile, std::size_t most_sites) {
-  std::string text = fmt::format(row_format, "calls", "time", "kernel", "uploaded", "GB/s", "downloaded", "GB/s", "grid", "regs");
+  std::string text = fmt::format(row_format, "calls", "time", "kernel", "uploaded", "GB/s", "downloaded",
+                                 "GB/s", "grid", "regs");
   const ShortPlaces shorten(profile);
   const double total = profile.offload_seconds();
   double rest = total;
@@ -117,7 +124,8 @@ std::string profile_as_text(const Profile &profile, std::size_t most_sites) {
     rest -= site.seconds;
   }
   if (profile.sites.size() > most_sites)
-    text += wrap(fmt::format("in {} more; 'ferry report --all' lists them from a --profile-json file, and --by-function groups them",
+    text += wrap(fmt::format("in {} more; 'ferry report --all' lists them from a --profile-json file, and "
+                             "--by-function groups them",
                              profile.sites.size() - most_sites),
                  fmt::format("{:5.1f}% ", total > 0 ? std::max(100 * rest / total, 0.0) : 0), width);
 

@@ -6,13 +6,18 @@
 namespace ferry {
 namespace {
 
-/// Each of these calls `field(key, member)` for the members that version 1 demands, for reading and writing alike.
-void for_each_field(auto &traffic, const Traffic * /*kind*/, auto field) { field("bytes", traffic.bytes), field("seconds", traffic.seconds); }
+/// Each of these calls `field(key, member)` for the members that version 1 demands, for reading and writing
+/// alike.
+void for_each_field(auto &traffic, const Traffic * /*kind*/, auto field) {
+  field("bytes", traffic.bytes), field("seconds", traffic.seconds);
+}
 
 void for_each_field(auto &site, const SiteProfile * /*kind*/, auto field) {
-  field("place", site.place), field("file", site.file), field("line", site.line), field("function", site.function);
+  field("place", site.place), field("file", site.file), field("line", site.line),
+      field("function", site.function);
   field("construct", site.construct), field("calls", site.calls), field("seconds", site.seconds);
-  field("device_seconds", site.device_seconds), field("to_device", site.to_device), field("from_device", site.from_device);
+  field("device_seconds", site.device_seconds), field("to_device", site.to_device),
+      field("from_device", site.from_device);
   field("blocks", site.blocks), field("threads", site.threads), field("registers", site.registers);
 }
 
@@ -21,7 +26,9 @@ void for_each_field(auto &advice, const Advice * /*kind*/, auto field) {
   field("copies", advice.copies), field("saving", advice.saving);
 }
 
-template <class Part> concept ProfilePart = std::same_as<Part, Traffic> || std::same_as<Part, SiteProfile> || std::same_as<Part, Advice>;
+template <class Part>
+concept ProfilePart =
+    std::same_as<Part, Traffic> || std::same_as<Part, SiteProfile> || std::same_as<Part, Advice>;
 
 } // namespace
 
@@ -37,9 +44,15 @@ template <ProfilePart Part> void from_json(const Json &json, Part &part) {
 }
 
 std::string profile_as_json(const Profile &profile) {
-  return to_text({{"format", "ferry-profile"}, {"version", Profile::json_version}, {"program", profile.program},
-                  {"rank", profile.rank ? Json(*profile.rank) : Json()}, {"seconds", profile.seconds},
-                  {"compared_contents", profile.compared_contents}, {"sites", profile.sites}, {"advice", profile.advice}}) + '\n';
+  return to_text({{"format", "ferry-profile"},
+                  {"version", Profile::json_version},
+                  {"program", profile.program},
+                  {"rank", profile.rank ? Json(*profile.rank) : Json()},
+                  {"seconds", profile.seconds},
+                  {"compared_contents", profile.compared_contents},
+                  {"sites", profile.sites},
+                  {"advice", profile.advice}}) +
+         '\n';
 }
 
 Profile read_profile(const std::string &path) try {
@@ -53,7 +66,8 @@ Profile read_profile(const std::string &path) try {
   if (!json.is_object() || json.value("format", "") != "ferry-profile")
     fail("'{}' is not a profile{}", path, help("write one with 'ferry run --profile-json FILE'"));
   if (json.at("version") != Profile::json_version)
-    fail("'{}' has version {} of the profile format, and this Ferry reads version {}", path, json.at("version").dump(), Profile::json_version);
+    fail("'{}' has version {} of the profile format, and this Ferry reads version {}", path,
+         json.at("version").dump(), Profile::json_version);
   Profile profile;
   json.at("program").get_to(profile.program);
   if (!json.at("rank").is_null()) profile.rank = json.at("rank").get<std::size_t>();

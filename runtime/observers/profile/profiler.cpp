@@ -201,8 +201,10 @@ private:
     std::string text = profile_as_text(profile);
     text.pop_back();
     std::fflush(stdout);
-    print_message("profile", fmt::format("{} offloading, of {} in all{}\n{}", format_seconds(profile.offload_seconds()),
-                                         format_seconds(profile.seconds), is_forked_child() ? fmt::format(", in process {}", getpid()) : "", text));
+    print_message("profile",
+                  fmt::format("{} offloading, of {} in all{}\n{}", format_seconds(profile.offload_seconds()),
+                              format_seconds(profile.seconds),
+                              is_forked_child() ? fmt::format(", in process {}", getpid()) : "", text));
   } catch (const std::exception &error) {
     print_error(error.what());
   }

@@ -37,16 +37,19 @@ public:
       PresentTable &table = operation.device->table;
       const PresentTable::Lock lock(table, PresentTable::all_shards);
       for (const Entry *entry : table.entries()) {
-        if (!entry->arrival.announced()) continue;
+        if (!entry->upload_ticket.is_submitted()) continue;
         names_[entry->device] = name_entry(*entry);
-        if (entry->origin == Entry::Origin::declare_target && library.contains(entry->host.begin) && entry->name != nullptr)
+        if (entry->origin == Entry::Origin::declare_target && library.contains(entry->host.begin) &&
+            entry->name != nullptr)
           variables_.emplace_back(entry->device, entry->name);
       }
     }
     for (const auto &[address, symbol] : variables_)
-      if (Recording::Region *region = add(address); region != nullptr && region->range.begin == address) region->symbol = symbol;
+      if (Recording::Region *region = add(address); region != nullptr && region->range.begin == address)
+        region->symbol = symbol;
     for (const Use &use : operation.plan->uses)
-      if (Recording::Region *region = use.entry != nullptr ? add(use.entry->device) : nullptr) region->name = name_entry(*use.entry);
+      if (Recording::Region *region = use.entry != nullptr ? add(use.entry->device) : nullptr)
+        region->name = name_entry(*use.entry);
   }
 
   /// Null unless the address is in memory that the device knows.
@@ -55,11 +58,15 @@ public:
     const std::optional<Allocation> own = device_.memory().find(address);
     // The driver knows the pool's slabs, and another library's allocations.
     const std::optional<MemoryInfo> foreign =
-        own || address >> 32U == 0 || address >> 47U != 0 || device_.memory().pool().covers(address) ? std::nullopt : device_.context().describe(address);
+        own || address >> 32U == 0 || address >> 47U != 0 || device_.memory().pool().covers(address)
+            ? std::nullopt
+            : device_.context().describe(address);
     if (!own && !foreign) return nullptr;
     const Range range = own ? own->range : foreign->range;
     const auto name = names_.find(range.begin);
-    auto *added = regions_.insert(range, {range, name != names_.end() ? name->second : fmt::format("the allocation at {:#x}", range.begin)});
+    auto *added = regions_.insert(
+        range,
+        {range, name != names_.end() ? name->second : fmt::format("the allocation at {:#x}", range.begin)});
     if (added != nullptr) unread_.push_back(range);
     return added != nullptr ? &added->value : nullptr;
   }
@@ -70,7 +77,8 @@ public:
       const Range range = unread_.back();
       unread_.pop_back();
       read_region(device_, range, [this](Address start, std::string_view bytes) {
-        for (std::size_t at = round_up(start, sizeof(Address)) - start; at + sizeof(Address) <= bytes.size(); at += sizeof(Address)) {
+        for (std::size_t at = round_up(start, sizeof(Address)) - start; at + sizeof(Address) <= bytes.size();
+             at += sizeof(Address)) {
           Address word = 0;
           std::memcpy(&word, &bytes[at], sizeof word);
           if (word >> 32U != 0 && word >> 47U == 0) add(word);
@@ -98,7 +106,8 @@ public:
         path_(std::filesystem::absolute(expand_file_name(settings.record_file, job_place().rank))) {
     const std::size_t colon = wanted_.rfind(':');
     line_ = parse_count(wanted_.substr(colon + 1)).value_or(0);
-    if (colon != std::string::npos) file_ = std::filesystem::path(wanted_.substr(0, colon)).lexically_normal();
+    if (colon != std::string::npos)
+      file_ = std::filesystem::path(wanted_.substr(0, colon)).lexically_normal();
   }
 
 private:
@@ -110,7 +119,9 @@ private:
   }
   void image_unloaded(const ImageEvent &image) override {
     const std::lock_guard lock(mutex_);
-    std::erase_if(images_, [&](const ImageEvent &one) { return one.library == image.library && one.device == image.device; });
+    std::erase_if(images_, [&](const ImageEvent &one) {
+      return one.library == image.library && one.device == image.device;
+    });
     is_wanted_.clear();
   }
 
@@ -120,20 +131,23 @@ private:
     if (!is_new) return known->second;
     const SourcePlace place = operation.place();
     seen_.insert(place.describe());
-    return known->second = place.line == line_ && (file_.empty() || place.file.empty() || ("/" + place.file).ends_with("/" + file_) || place.file == file_);
+    return known->second =
+               place.line == line_ && (file_.empty() || place.file.empty() ||
+                                       ("/" + place.file).ends_with("/" + file_) || place.file == file_);
   }
 
   void submitting(const Operation &operation, const Phase &phase) override {
     if (phase.kind != Phase::Kind::kernel) return;
     const std::lock_guard lock(mutex_);
-    if (has_failed_ || !is_wanted(operation) || (++launches_ != wanted_launch_ && wanted_launch_ != 0)) return;
+    if (has_failed_ || !is_wanted(operation) || (++launches_ != wanted_launch_ && wanted_launch_ != 0))
+      return;
     attempt([&] { save_start(operation); });
   }
 
   void submitted(const Operation &operation, const Phase &phase) override {
     if (phase.kind != Phase::Kind::kernel || unfinished_ != operation.id) return;
     // If the kernel has failed, this throws, and the file stays as it is.
-    operation.device->device.lanes().mine().synchronize();
+    operation.device->device.work_streams().mine().synchronize();
     const std::lock_guard lock(mutex_);
     if (unfinished_ == operation.id) attempt([&] { save_result(operation); });
   }
@@ -154,7 +168,8 @@ private:
   }
 
   const ImageEvent &find_image(const Operation &operation) const {
-    const std::string symbol = operation.device->device.info().is_gpu() ? to_ptx_name(operation.kernel) : operation.kernel;
+    const std::string symbol =
+        operation.device->device.info().is_gpu() ? to_ptx_name(operation.kernel) : operation.kernel;
     const auto found = std::ranges::find_if(images_, [&](const ImageEvent &image) {
       return image.device == operation.device->number && ElfFile(image.image).has_symbol(symbol);
     });
@@ -165,8 +180,12 @@ private:
   Recording describe_launch(const Operation &operation) const {
     if (operation.unified) fail("under unified shared memory a kernel can reach all of the host's");
     const ImageEvent &image = find_image(operation);
-    Recording recording{operation.kernel, operation.device->device.info().name, operation.location() != nullptr ? operation.location() : "",
-                        operation.place().describe(), launches_, operation.request};
+    Recording recording{operation.kernel,
+                        operation.device->device.info().name,
+                        operation.location() != nullptr ? operation.location() : "",
+                        operation.place().describe(),
+                        launches_,
+                        operation.request};
     recording.image = image.image;
     Reach reach(operation, image.library);
     std::vector<Address> homes;
@@ -175,7 +194,8 @@ private:
       if (!plan.clauses.items[index].flags.parameter) continue;
       const std::uint32_t object = plan.matches[index].object;
       const Address value = plan.device_base(index);
-      const Recording::Region *home = reach.add(object != Plan::none ? plan.uses[object].entry->device : value);
+      const Recording::Region *home =
+          reach.add(object != Plan::none ? plan.uses[object].entry->device : value);
       recording.arguments.push_back({value});
       homes.push_back(home != nullptr ? home->range.begin : 0);
     }
@@ -183,7 +203,8 @@ private:
     for (std::size_t index = 0; index < homes.size(); ++index)
       if (homes[index] != 0)
         recording.arguments[index].region =
-            std::ranges::lower_bound(recording.regions, homes[index], {}, [](const Recording::Region &region) { return region.range.begin; }) -
+            std::ranges::lower_bound(recording.regions, homes[index], {},
+                                     [](const Recording::Region &region) { return region.range.begin; }) -
             recording.regions.begin();
     return recording;
   }
@@ -192,33 +213,41 @@ private:
 
   void write_regions(const Operation &operation) const {
     for (const Range range : saved_regions_)
-      read_region(operation.device->device, range, [this](Address /*start*/, std::string_view bytes) { write_all(file_descriptor_.get(), bytes); });
+      read_region(operation.device->device, range, [this](Address /*start*/, std::string_view bytes) {
+        write_all(file_descriptor_.get(), bytes);
+      });
   }
 
   void save_start(const Operation &operation) {
     const Recording recording = describe_launch(operation);
     saved_regions_.clear();
     std::size_t bytes = 0;
-    for (const Recording::Region &region : recording.regions) bytes += saved_regions_.emplace_back(region.range).size;
+    for (const Recording::Region &region : recording.regions)
+      bytes += saved_regions_.emplace_back(region.range).size;
     // An earlier recording stays whole until this one is.
-    file_descriptor_ = Descriptor(open(draft_path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), "creating it");
+    file_descriptor_ =
+        Descriptor(open(draft_path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), "creating it");
     write_all(file_descriptor_.get(), format_recording_start(recording));
     write_regions(operation);
     std::filesystem::rename(draft_path(), path_);
     unfinished_ = operation.id;
     if (std::exchange(has_saved_, true)) return;
-    print_message("note", fmt::format("{} launch of {} in '{}', with {}", wanted_launch_ == 0 ? "recording each" : "recorded a", recording.place,
+    print_message("note", fmt::format("{} launch of {} in '{}', with {}",
+                                      wanted_launch_ == 0 ? "recording each" : "recorded a", recording.place,
                                       path_, format_size(bytes)));
     const ElfFile image(recording.image);
     if (image.has_symbol(contract::vtable_spans_name))
-      print_warning("the image makes virtual calls; those on objects that the host has constructed will fail in a replay");
+      print_warning("the image makes virtual calls; those on objects that the host has constructed will fail "
+                    "in a replay");
   }
 
   void save_result(const Operation &operation) {
     unfinished_ = 0;
     write_regions(operation);
     const std::uint32_t has_result = 1;
-    if (pwrite(file_descriptor_.get(), &has_result, sizeof has_result, offsetof(RecordingHead, has_result)) < 0) fail_with_errno("writing");
+    if (pwrite(file_descriptor_.get(), &has_result, sizeof has_result, offsetof(RecordingHead, has_result)) <
+        0)
+      fail_with_errno("writing");
   }
 
   void finish() override {
@@ -226,10 +255,15 @@ private:
     if (!lock || has_saved_ || has_failed_) return;
     constexpr std::size_t most_listed = 10;
     std::string places;
-    for (const std::string &place : seen_ | std::views::take(most_listed)) places += (places.empty() ? "" : ", ") + place;
-    print_warning(launches_ != 0 ? fmt::format("nothing was recorded: the last launch at {} was number {}", wanted_, launches_)
-                                 : fmt::format("nothing was recorded: no target region at {} was launched{}", wanted_,
-                                               places.empty() ? "" : note("these were: " + places + (seen_.size() > most_listed ? ", ..." : ""))));
+    for (const std::string &place : seen_ | std::views::take(most_listed))
+      places += (places.empty() ? "" : ", ") + place;
+    print_warning(
+        launches_ != 0
+            ? fmt::format("nothing was recorded: the last launch at {} was number {}", wanted_, launches_)
+            : fmt::format("nothing was recorded: no target region at {} was launched{}", wanted_,
+                          places.empty()
+                              ? ""
+                              : note("these were: " + places + (seen_.size() > most_listed ? ", ..." : ""))));
   }
 
   const std::string wanted_;
@@ -253,6 +287,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Observer> make_launch_saver(const Settings &settings) { return std::make_unique<LaunchSaver>(settings); }
+std::unique_ptr<Observer> make_launch_saver(const Settings &settings) {
+  return std::make_unique<LaunchSaver>(settings);
+}
 
 } // namespace ferry

@@ -23,34 +23,49 @@ void read_description(const Json &json, Recording &recording) {
   json.at("shared_bytes").get_to(recording.request.shared_bytes);
   for (const Json &region : json.at("regions")) {
     const Range range{region.at("address"), region.at("size")};
-    if (range.size == 0 || range.wraps() || (!recording.regions.empty() && range.begin < recording.regions.back().range.end()))
+    if (range.size == 0 || range.wraps() ||
+        (!recording.regions.empty() && range.begin < recording.regions.back().range.end()))
       fail("it is damaged: its regions of memory overlap");
     recording.regions.push_back({range, region.at("name"), region.at("symbol")});
   }
   for (const Json &argument : json.at("arguments")) {
     Recording::Argument &added = recording.arguments.emplace_back(Recording::Argument{argument.at("value")});
     if (argument.contains("region")) added.region = argument.at("region").get<std::size_t>();
-    if (added.region >= recording.regions.size()) fail("it is damaged: an argument names no region of memory");
+    if (added.region >= recording.regions.size())
+      fail("it is damaged: an argument names no region of memory");
   }
 }
 
 } // namespace
 
 std::string format_recording_start(const Recording &recording) {
-  Json json{{"kernel", recording.kernel}, {"device", recording.device}, {"location", recording.location}, {"place", recording.place},
-            {"launch", recording.launch_number}, {"teams", recording.request.teams}, {"threads", recording.request.threads},
-            {"trip_count", recording.request.trip_count}, {"shared_bytes", recording.request.shared_bytes},
-            {"regions", Json::array()}, {"arguments", Json::array()}};
+  Json json{{"kernel", recording.kernel},
+            {"device", recording.device},
+            {"location", recording.location},
+            {"place", recording.place},
+            {"launch", recording.launch_number},
+            {"teams", recording.request.teams},
+            {"threads", recording.request.threads},
+            {"trip_count", recording.request.trip_count},
+            {"shared_bytes", recording.request.shared_bytes},
+            {"regions", Json::array()},
+            {"arguments", Json::array()}};
   for (const Recording::Region &region : recording.regions)
-    json["regions"].push_back({{"address", region.range.begin}, {"size", region.range.size}, {"name", region.name}, {"symbol", region.symbol}});
+    json["regions"].push_back({{"address", region.range.begin},
+                               {"size", region.range.size},
+                               {"name", region.name},
+                               {"symbol", region.symbol}});
   for (const auto &[value, region] : recording.arguments) {
     Json &added = json["arguments"].emplace_back(Json{{"value", value}});
     if (region) added["region"] = *region;
   }
   std::string description = to_text(json);
-  description.resize(round_up(sizeof(RecordingHead) + description.size(), image_alignment) - sizeof(RecordingHead), ' ');
+  description.resize(
+      round_up(sizeof(RecordingHead) + description.size(), image_alignment) - sizeof(RecordingHead), ' ');
   const RecordingHead head{.description_size = description.size(), .image_size = recording.image.size()};
-  return std::string(as_text(std::as_bytes(std::span(&head, 1)))).append(description).append(as_text(recording.image));
+  return std::string(as_text(std::as_bytes(std::span(&head, 1))))
+      .append(description)
+      .append(as_text(recording.image));
 }
 
 Recording read_recording(Bytes file) try {
@@ -60,16 +75,19 @@ Recording read_recording(Bytes file) try {
   };
   RecordingHead head;
   const std::string_view magic(RecordingHead::known_magic.data(), RecordingHead::known_magic.size());
-  if (!as_text(file).starts_with(magic)) fail("it is not a recording{}", help("make one with 'ferry run --record LINE'"));
+  if (!as_text(file).starts_with(magic))
+    fail("it is not a recording{}", help("make one with 'ferry run --record LINE'"));
   std::memcpy(&head, take(sizeof head, "its first bytes").data(), sizeof head);
   if (head.version != RecordingHead::known_version)
-    fail("it has version {} of the format, and this Ferry reads version {}", head.version, RecordingHead::known_version);
+    fail("it has version {} of the format, and this Ferry reads version {}", head.version,
+         RecordingHead::known_version);
   Recording recording{.has_result = head.has_result != 0};
   read_description(Json::parse(as_text(take(head.description_size, "its description"))), recording);
   recording.image = take(head.image_size, "the image");
   for (Recording::Region &region : recording.regions) region.before = take(region.range.size, region.name);
   if (recording.has_result)
-    for (Recording::Region &region : recording.regions) region.after = take(region.range.size, "the result in " + region.name);
+    for (Recording::Region &region : recording.regions)
+      region.after = take(region.range.size, "the result in " + region.name);
   return recording;
 } catch (const Json::exception &error) {
   fail("it is damaged: {}", describe(error));

@@ -1,7 +1,7 @@
 // One launch with the memory that it can reach, and its file.
 //
-// The file is a `RecordingHead`, a description in JSON, the image, each region's bytes before the kernel and, if it
-// has finished, each region's bytes after.
+// The file is a `RecordingHead`, a description in JSON, the image, each region's bytes before the kernel and,
+// if it has finished, each region's bytes after.
 #pragma once
 
 #include "runtime/mapping/launch_request.h"

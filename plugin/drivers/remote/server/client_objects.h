@@ -2,6 +2,7 @@
 
 #include "plugin/drivers/remote/messages.h"
 #include "plugin/drivers/remote/server/served_device.h"
+#include "support/no_copy.h"
 #include "support/range_map.h"
 
 #include <variant>
@@ -26,8 +27,7 @@ public:
   using StreamPointer = std::unique_ptr<ServedStream>;
 
   ClientObjects() = default;
-  ClientObjects(const ClientObjects &) = delete;
-  ClientObjects &operator=(const ClientObjects &) = delete;
+  FERRY_NO_COPY(ClientObjects);
   ~ClientObjects();
 
   template <class Object> Handle add(Object object) {

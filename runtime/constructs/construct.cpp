@@ -1,0 +1,328 @@
+#include "runtime/constructs/construct.h"
+
+#include "runtime/constructs/run_ahead.h"
+#include "runtime/device/contract.h"
+#include "runtime/images/messages.h"
+#include "runtime/images/specialization.h"
+
+#include <unistd.h>
+
+namespace ferry {
+
+using Occasion = CopyPlanner::Occasion;
+
+Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead)
+    : device_(device.device), device_number_(device.number), images_(images), run_ahead_(run_ahead),
+      planner_(device.table, plan_), placement_(device_),
+      copy_planner_(device.table, device_.memory(), plan_), batch_(device_.context()), recorder_(device) {}
+
+void Construct::start(const Request &request, WorkStream &work_stream) {
+  request_ = request;
+  work_stream_ = &work_stream;
+  next_ = Step::end;
+  has_downloads_ = uploads_directly_ = false;
+  plan_.location = request.location;
+  is_active_.store(true, std::memory_order_release);
+  recorder_.begin(work_stream, [this](Operation &operation) { describe(operation); });
+  copy_planner_.list_transfers(recorder_.active());
+  run_ahead_.precede(work_stream);
+  if (UnifiedMemory *unified = unified_memory()) [[unlikely]]
+    unified->prepare(device_number_, request.kind, plan_.clauses, moves_);
+  switch (request.kind) {
+  case ConstructKind::target:
+    enter();
+    launch();
+    break;
+  case ConstructKind::enter_data: enter(); break;
+  case ConstructKind::exit_data:
+    acquire(false);
+    // Which entries go is known only once the predecessors have lowered their counts.
+    if (is_behind())
+      next_ = Step::leave_data;
+    else
+      leave_data();
+    break;
+  case ConstructKind::update:
+    acquire(false);
+    upload(Occasion::update_to);
+    is_behind() ? queue_download() : download(Occasion::update_from);
+  }
+  if (recorder_.active() && !request.is_queued && RunAhead::suits(device_, *this))
+    recorder_.note_chance_to_run_ahead();
+}
+
+void Construct::describe(Operation &operation) const {
+  operation.caller = request_.caller;
+  operation.kind = request_.kind;
+  operation.nowait = request_.nowait;
+  operation.is_queued = request_.is_queued;
+  operation.unified = images_.unified();
+  operation.plan = &plan_;
+  if (request_.kernel == nullptr) return;
+  operation.kernel = request_.kernel->name;
+  operation.request = request_.launch;
+}
+
+/// `submit` moves what the copy planner has last collected.
+template <class Submit> void Construct::as_phase(Phase::Kind kind, Submit submit) {
+  const bool observed = recorder_.active() && !copy_planner_.transfers().empty();
+  if (observed) recorder_.open_phase(kind, copy_planner_.transfers());
+  submit();
+  if (observed) recorder_.close_phase();
+}
+
+void Construct::acquire(bool create) {
+  const auto attempt = [&] {
+    return planner_.acquire({create, images_.unified(), request_.kind == ConstructKind::target, is_behind()},
+                            work_stream_->next_upload_ticket());
+  };
+  if (!attempt()) [[unlikely]] {
+    if (is_behind()) request_.predecessors->await();
+    // A retiring entry may belong to a nowait construct that nobody else is looking after just now.
+    device_.collector().reap_until(attempt);
+  }
+  // Before it takes any memory, since the other may be waiting for memory itself.
+  UploadTicket awaited;
+  for (const Use &use : plan_.uses)
+    if (use.upload_ticket.work_stream != nullptr && use.upload_ticket != awaited)
+      work_stream_->await(awaited = use.upload_ticket);
+  if (std::ranges::any_of(plan_.uses, &Use::fresh)) allocate();
+  if (recorder_.active()) recorder_.planned();
+  if (!moves_.empty()) migrate();
+}
+
+void Construct::migrate() {
+  if (recorder_.active()) recorder_.open_phase(Phase::Kind::migration, moves_);
+  for (const Transfer &move : moves_)
+    work_stream_->stream().migrate(move.device != 0 ? Direction::to_device : Direction::to_host, move.host);
+  if (recorder_.active()) recorder_.close_phase();
+}
+
+void Construct::allocate() {
+  device_.reclaimer().borrow([this] { placement_.allocate(plan_); });
+  is_borrower_ = request_.kind == ConstructKind::target;
+  if (!is_borrower_) device_.reclaimer().settle();
+}
+
+void Construct::enter() {
+  acquire(true);
+  upload(Occasion::entry);
+  if (copy_planner_.promised_upload_ticket() ||
+      std::ranges::any_of(plan_.uses, [](const Use &use) { return use.fresh && !use.firstprivate; }))
+    work_stream_->publish_uploads();
+}
+
+void Construct::leave_data() {
+  planner_.release();
+  download(Occasion::exit);
+}
+
+/// A kernel can write the host memory that the driver knows. Behind one, such memory is therefore read in
+/// stream order, by a direct copy, however little it is.
+void Construct::upload(Occasion occasion) {
+  copy_planner_.collect(occasion, *work_stream_, batch_, is_behind() ? 0 : Batch::quickest_direct_size);
+  if (is_behind() && may_predecessors_write_source()) request_.predecessors->await();
+  uploads_directly_ = !batch_.direct().empty();
+  as_phase(Phase::Kind::upload, [this] {
+    device_.transfers().host2dev(*work_stream_, batch_);
+    for (const auto &[copy, device] : copy_planner_.strided())
+      device_.transfers().host2dev(*work_stream_, copy, device);
+  });
+}
+
+/// Of the bytes that are read at once.
+bool Construct::may_predecessors_write_source() {
+  if (images_.unified() || request_.predecessors->include_foreign_work())
+    return batch_.size() != 0 || !copy_planner_.strided().empty();
+  return std::ranges::any_of(copy_planner_.strided(), [this](const CopyPlanner::Strided &strided) {
+    return device_.context().describe(strided.copy.from).has_value();
+  });
+}
+
+void Construct::download(Occasion occasion) {
+  copy_planner_.collect(occasion, *work_stream_, batch_);
+  submit_download();
+}
+
+void Construct::submit_download() {
+  if (batch_.empty() && copy_planner_.strided().empty()) return;
+  has_downloads_ = true;
+  // A construct that has run ahead since this one began has given up its counts already.
+  run_ahead_.precede(*work_stream_);
+  as_phase(Phase::Kind::download, [this] {
+    device_.transfers().dev2host(*work_stream_, batch_);
+    for (const auto &[copy, device] : copy_planner_.strided())
+      device_.transfers().dev2host(*work_stream_, copy, device);
+  });
+}
+
+/// Submits an update's download as far as that needs no wait for the work stream.
+void Construct::queue_download() {
+  copy_planner_.collect(Occasion::update_from, *work_stream_, batch_);
+  if (batch_.size() == 0 && copy_planner_.strided().empty()) return submit_download();
+  prefetched_ = 0;
+  if (Transfers::suits_prefetch(batch_) && copy_planner_.strided().empty())
+    as_phase(Phase::Kind::download,
+             [this] { prefetched_ = device_.transfers().prefetch(*work_stream_, batch_); });
+  next_ = prefetched_ != 0 ? Step::deliver : Step::download;
+}
+
+void Construct::expose(std::size_t item) {
+  if (const std::uint32_t object = plan_.matches[item].object; object != Plan::none)
+    plan_.uses[object].entry->exposed = true;
+  RunAhead::note_exposure();
+}
+
+bool Construct::ends_unnoticed() const {
+  if (has_downloads_ || (next_ != Step::end && next_ != Step::leave_kernel)) return false;
+  // A whole queue of constructs holds its memory at once.
+  constexpr std::size_t most_held_bytes = 4 * mib;
+  std::size_t held_bytes = 0;
+  for (const Use &use : plan_.uses) {
+    if (use.entry == nullptr) continue;
+    if ((!use.fresh && !use.lasting) || (use.gone && use.downloads)) return false;
+    if (use.gone || (use.fresh && is_borrower_)) held_bytes += use.range.size;
+  }
+  return held_bytes <= most_held_bytes;
+}
+
+/// The kernel's hidden argument. For a teams reduction it points at counters, which the partial results
+/// follow. The kernel leaves the counters at 0, so the work stream's scratch is set up once.
+Address Construct::launch_environment(const Grid &grid) {
+  using Head = contract::ReductionScratch;
+  const KernelTraits &traits = request_.kernel->traits;
+  if (traits.reduction_size == 0) return ~Address{0};
+  const std::size_t slots = traits.ferry_runtime ? grid.blocks[0] : traits.reduction_slots;
+  const auto initialize = [this](Range scratch) {
+    work_stream_->stream().fill({scratch.begin, sizeof(Head)}, 0);
+    batch_.clear();
+    batch_.add_word({scratch, {scratch.begin + offsetof(Head, partial_results), sizeof(Address)}},
+                    scratch.begin + sizeof(Head));
+    device_.transfers().host2dev(*work_stream_, batch_);
+  };
+  return work_stream_->scratch(sizeof(Head) + traits.reduction_size * slots, initialize).begin;
+}
+
+std::optional<Range> Construct::find_allocation(Address address) const {
+  if (const std::optional<Allocation> holder = device_.memory().find(address)) return holder->range;
+  UnifiedMemory *unified = unified_memory();
+  return unified != nullptr ? unified->find_allocation(address) : std::nullopt;
+}
+
+std::optional<Range> Construct::find_reach(std::size_t argument) const {
+  if (argument == 0) return std::nullopt;
+  if (const std::uint32_t object = plan_.matches[argument_items_[argument - 1]].object;
+      object != Plan::none) {
+    const Entry &entry = *plan_.uses[object].entry;
+    // An association may show only a part of its allocation, whose rest the kernel may then reach too.
+    if (entry.origin != Entry::Origin::associated) return Range{entry.device, entry.host.size};
+  }
+  const Address pointer = arguments_[argument];
+  if (pointer == 0) return Range{};
+  const std::optional<Range> holder = find_allocation(pointer);
+  if (!holder) return std::nullopt;
+  // The start of one allocation may be meant as the end of another.
+  const std::optional<Range> before = holder->begin == pointer ? find_allocation(pointer - 1) : std::nullopt;
+  return before ? holder->hull(*before) : holder;
+}
+
+/// Sets the grid, and adds the arguments that only the specialized version takes.
+const Kernel &Construct::choose_version(Grid &grid) {
+  const auto grid_for = [this](const Kernel &version) {
+    return choose_grid(version, request_.launch, device_.context(), device_.info(), settings());
+  };
+  const Kernel &general = *request_.kernel;
+  if (const SpecializedKernel *specialized = general.specialized) {
+    grid = grid_for(specialized->kernel);
+    if (specialized->assumptions.hold(grid, arguments_,
+                                      [this](std::size_t argument) { return find_reach(argument); }))
+      return specialized->kernel;
+    // A reduction's bits depend on its grid, which must not depend on where its arrays happen to lie.
+    if (general.traits.reduction_size != 0 && grid.threads[0] <= general.function.max_threads) return general;
+  }
+  grid = grid_for(general);
+  return general;
+}
+
+void Construct::launch() {
+  const Kernel &kernel = *request_.kernel;
+  arguments_.assign(1, 0);
+  argument_items_.clear();
+  for (std::size_t index = 0; index < plan_.matches.size(); ++index)
+    if (plan_.clauses.items[index].flags.parameter) {
+      arguments_.push_back(plan_.device_base(index));
+      argument_items_.push_back(index);
+    }
+  Grid grid;
+  const Kernel &version = choose_version(grid);
+  arguments_[0] = launch_environment(grid);
+
+  if (recorder_.active()) recorder_.open_kernel(grid, version.function.registers, &version != &kernel);
+  kernel_work_stream_ = work_stream_;
+  segment_ = request_.is_queued ? work_stream_->enter_segment(kernel.function) : 0;
+  kernel.messages->kernel_starts();
+  next_ = Step::leave_kernel;
+  kernel_state_.store(KernelState::running, std::memory_order_release);
+  work_stream_->stream().launch(version.function, grid, arguments_);
+  if (recorder_.active()) recorder_.close_phase();
+  work_stream_->settle_if_synchronous();
+
+  // The counts may fall only once the kernel is over, or another thread could download unfinished data.
+  // What will have to be downloaded is almost always known now, though, so it can follow the kernel as far
+  // as pinned memory and spare a second wait.
+  copy_planner_.collect(Occasion::expected_exit, *work_stream_, batch_);
+  has_downloads_ = !batch_.empty();
+  prefetched_ = 0;
+  if (Transfers::suits_prefetch(batch_) && !(recorder_.active() && recorder_.in_step()))
+    as_phase(Phase::Kind::download,
+             [this] { prefetched_ = device_.transfers().prefetch(*work_stream_, batch_); });
+}
+
+bool Construct::freeze_if_suspect() {
+  KernelState state = KernelState::running;
+  kernel_state_.compare_exchange_strong(state, KernelState::frozen);
+  return state != KernelState::none && kernel_work_stream_->reached_segment() == segment_;
+}
+
+void Construct::leave_kernel() {
+  if (KernelState state = KernelState::running;
+      !kernel_state_.compare_exchange_strong(state, KernelState::none))
+    for (;;) pause();
+  request_.kernel->messages->kernel_finished();
+  if (recorder_.active()) recorder_.kernel_finished();
+  if (!planner_.release())
+    download(Occasion::exit);
+  else if (prefetched_ != 0)
+    device_.transfers().deliver(batch_, prefetched_);
+  else
+    submit_download();
+}
+
+bool Construct::advance() {
+  switch (std::exchange(next_, Step::end)) {
+  case Step::leave_kernel: leave_kernel(); break;
+  case Step::leave_data: leave_data(); break;
+  case Step::download: submit_download(); break;
+  case Step::deliver: device_.transfers().deliver(batch_, prefetched_); break;
+  case Step::end: break;
+  }
+  if (work_stream_->busy()) return false;
+  is_active_.store(false, std::memory_order_relaxed);
+  if (recorder_.active()) recorder_.end();
+  placement_.release(planner_.retire());
+  if (std::exchange(is_borrower_, false)) device_.reclaimer().settle();
+  return true;
+}
+
+void Construct::finish() {
+  do work_stream_->synchronize();
+  while (!advance());
+}
+
+void Construct::finish_on(WorkStream &work_stream) {
+  work_stream_ = &work_stream;
+  recorder_.move_to(work_stream);
+  finish();
+}
+
+} // namespace ferry

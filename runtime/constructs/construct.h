@@ -1,0 +1,165 @@
+#pragma once
+
+#include "runtime/constructs/geometry.h"
+#include "runtime/images/images.h"
+#include "runtime/mapping/copy_planner.h"
+#include "runtime/mapping/placement.h"
+#include "runtime/mapping/planner.h"
+#include "runtime/observers/recorder.h"
+
+namespace ferry {
+
+class RunAhead;
+
+/// Earlier work that a construct depends on, and that its work stream follows on the device.
+class Predecessors {
+public:
+  virtual bool are_complete() const = 0;
+  virtual void await() = 0;
+  /// Work that is not Ferry's may write any host memory, and not only what the driver knows.
+  virtual bool include_foreign_work() const = 0;
+
+protected:
+  ~Predecessors() = default;
+};
+
+/// Takes one construct at a time from its clauses to its end. Each thread keeps one for each device, and a
+/// construct that leaves its thread borrows one. It has all the working storage, so that a warm construct
+/// allocates nothing.
+///
+/// After `start`, and after each `advance` that returns false, the work stream holds work; `advance` goes on
+/// from there once that has finished. Who waits in between, and how, is up to the caller.
+class Construct {
+public:
+  struct Request {
+    ConstructKind kind = ConstructKind::target;
+    /// The compiler's ";file;function;line;column;;", or null.
+    const char *location = nullptr;
+    /// These are for ConstructKind::target.
+    const Kernel *kernel = nullptr;
+    LaunchRequest launch;
+
+    bool nowait = false;
+    Address caller = 0;
+    /// The work stream is a queue's.
+    bool is_queued = false;
+    /// May be null.
+    Predecessors *predecessors = nullptr;
+  };
+
+  Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead);
+
+  /// For the caller to fill before `start`.
+  Clauses &clauses() { return plan_.clauses; }
+
+  /// Plans the construct, and submits all of it that need not wait for the device. The images have caught up.
+  void start(const Request &request, WorkStream &work_stream);
+  /// What the device calls an item's base. Valid between `start` and the first `advance`.
+  Address device_base(std::size_t item) const { return plan_.device_base(item); }
+  /// Whether the device can use that address: the item is mapped, or memory is unified.
+  bool is_reachable(std::size_t item) const {
+    return plan_.matches[item].object != Plan::none || images_.unified();
+  }
+  /// The program is about to be told that address.
+  void expose(std::size_t item);
+
+  /// These are for the time between `start` and the first `advance`.
+  /// Whether its end will change nothing in host memory or the present table that a later construct could
+  /// notice, once `release_early` has been called.
+  bool ends_unnoticed() const;
+  /// As in `Planner`. If it succeeds, the work stream may be given further work.
+  bool release_early(bool all) {
+    return request_.kind != ConstructKind::target || planner_.release_early(all);
+  }
+  /// Null unless Ferry keeps the program's memory within the device's reach.
+  UnifiedMemory *unified_memory() const { return images_.unified_memory(); }
+  /// Whether the device will read the program's own memory.
+  bool uploads_directly() const { return uploads_directly_; }
+  bool is_unified() const { return images_.unified(); }
+
+  /// Returns whether the construct is over.
+  bool advance();
+  /// Waits and advances until it is.
+  void finish();
+  /// The same, once its work so far has finished, on another work stream than it began.
+  void finish_on(WorkStream &work_stream);
+
+  /// Its thread goes on without it.
+  void note_deferral() {
+    if (recorder_.active()) recorder_.leave();
+  }
+  /// It will not be advanced again.
+  void note_failure() noexcept {
+    if (recorder_.active()) recorder_.fail();
+  }
+
+  const Request &request() const { return request_; }
+  const Plan &plan() const { return plan_; }
+  /// Between `start` and its end. For any thread.
+  bool is_active() const { return is_active_.load(std::memory_order_acquire); }
+  /// From its launch until it is known to have finished; else null.
+  const Kernel *running_kernel() const {
+    return kernel_state_ != KernelState::none ? request_.kernel : nullptr;
+  }
+  /// For any thread, once the process is bound to end. If the device had come to this construct's kernel,
+  /// returns true and keeps the construct as it is for good, so that it can be described.
+  bool freeze_if_suspect();
+
+private:
+  enum class KernelState : std::uint8_t { none, running, frozen };
+  /// What `advance` does first.
+  enum class Step : std::uint8_t { leave_kernel, leave_data, download, deliver, end };
+
+  bool is_behind() const {
+    return request_.predecessors != nullptr && !request_.predecessors->are_complete();
+  }
+  void acquire(bool create);
+  void allocate();
+  void migrate();
+  void enter();
+  void leave_data();
+  void queue_download();
+  void launch();
+  const Kernel &choose_version(Grid &grid);
+  std::optional<Range> find_reach(std::size_t argument) const;
+  std::optional<Range> find_allocation(Address address) const;
+  Address launch_environment(const Grid &grid);
+  void leave_kernel();
+  void upload(CopyPlanner::Occasion occasion);
+  bool may_predecessors_write_source();
+  void download(CopyPlanner::Occasion occasion);
+  void submit_download();
+  void describe(Operation &operation) const;
+  template <class Submit> void as_phase(Phase::Kind kind, Submit submit);
+
+  Device &device_;
+  const int device_number_;
+  Images &images_;
+  RunAhead &run_ahead_;
+  Plan plan_;
+  Planner planner_;
+  Placement placement_;
+  CopyPlanner copy_planner_;
+  Batch batch_;
+  Recorder recorder_;
+  Migration::Moves moves_;
+  std::vector<std::uint64_t> arguments_;
+  /// For each argument after the hidden one, its place among the items.
+  std::vector<std::size_t> argument_items_;
+
+  Request request_;
+  WorkStream *work_stream_ = nullptr;
+  Step next_ = Step::end;
+  bool has_downloads_ = false, uploads_directly_ = false;
+  /// The reclaimer expects the memory of its fresh entries back.
+  bool is_borrower_ = false;
+  std::atomic<bool> is_active_{false};
+  std::atomic<KernelState> kernel_state_{KernelState::none};
+  /// Where the kernel is. Constant while there is one.
+  const WorkStream *kernel_work_stream_ = nullptr;
+  std::uint32_t segment_ = 0;
+  /// Where the downloads that are expected after the kernel already lie, or 0.
+  Address prefetched_ = 0;
+};
+
+} // namespace ferry

@@ -1,0 +1,21 @@
+// Words a construct's failure: where it happened, its cause, and what to do.
+#pragma once
+
+#include "runtime/constructs/target.h"
+#include "support/memory_faults.h"
+
+namespace ferry {
+
+/// "main.c:12: target update"; without debug information, just the construct.
+std::string describe_construct(ConstructKind kind, const char *location);
+
+/// The whole message for a failure of `construct`, which has been started.
+std::string explain_failure(Target &target, const Construct &construct, const std::exception &failure);
+
+/// The message for a fault that no failing call has shown. Empty if no kernel is running.
+std::string explain_crash(Target &target, std::string_view cause);
+
+/// For a fault within what a construct is copying; otherwise empty.
+std::string explain_host_fault(Target &target, const MemoryFault &fault);
+
+} // namespace ferry

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/constructs/construct.h"
+
+namespace ferry {
+
+struct Target;
+
+/// False if constructs must stay on the threads that meet them, and apart from one another: for debugging, or
+/// for a tool that expects their events there.
+bool can_share_queues();
+
+/// A construct that can outlive its thread's call, with the claim on its queue.
+class QueuedConstruct {
+public:
+  QueuedConstruct(Target &target, Queue::Claim claim);
+
+  Construct &construct() const { return *construct_->object; }
+  /// While it has the claim.
+  Queue &queue() const { return *claim_; }
+
+  /// Only if the construct ends unnoticed, and before its step can run.
+  Queue::Claim take_claim() { return std::move(claim_); }
+  /// Takes the construct to its end, once its work so far has finished or failed.
+  void finish(const std::exception_ptr &failure) noexcept;
+
+private:
+  Target *target_;
+  Queue::Claim claim_;
+  PerThread<Construct>::Loan construct_;
+};
+
+} // namespace ferry

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "runtime/constructs/construct.h"
+#include "runtime/constructs/run_ahead.h"
+#include "runtime/images/images.h"
+
+namespace ferry {
+
+/// An OpenMP device that has been opened.
+struct Target {
+  Target(Driver &driver, int ordinal, DeviceIdentity identity)
+      : device(driver, ordinal), images(device, table, identity),
+        observed{identity.number, identity.count, device, table}, run_ahead(device),
+        constructs([this] { return std::make_unique<Construct>(observed, images, run_ahead); }),
+        recorders([this] { return std::make_unique<Recorder>(observed); }) {}
+
+  Device device;
+  PresentTable table;
+  Images images;
+  const ObservedDevice observed;
+  RunAhead run_ahead;
+  PerThread<Construct> constructs;
+  /// For routines; a construct has its own.
+  PerThread<Recorder> recorders;
+};
+
+} // namespace ferry

@@ -1,0 +1,74 @@
+#include "runtime/devices/fault_handlers.h"
+
+#include "plugin/drivers/platforms.h"
+#include "runtime/constructs/explanation.h"
+#include "runtime/devices/devices.h"
+#include "support/loaded_objects.h"
+#include "support/memory_faults.h"
+
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+/// It calls what a handler should not, as the process is lost anyway. The alarm ends a deadlock.
+void on_fault(int signal, siginfo_t *info, void *context) noexcept {
+  const auto instruction =
+      static_cast<Address>(static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP]);
+  static std::atomic_flag explaining;
+  if (explaining.test_and_set()) sleep(2);
+  alarm(10);
+  if (info->si_code > 0 && is_cpu_device_work(instruction)) {
+    const std::string cause =
+        fmt::format("{} at address {:#x}", strsignal(signal), address_of(info->si_addr));
+    for (const auto &[number, target] : open_targets())
+      if (const std::string message = explain_crash(*target, cause); !message.empty()) print_error(message);
+  }
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+}
+
+bool explain_host_access(const MemoryFault &fault) {
+  const auto targets = open_targets();
+  if (!targets.empty() && targets.front().second->device.context().is_device_address(fault.address))
+    print_error(fmt::format("{}: the host {} device memory, at {:#x}", describe_caller(fault.instruction + 1),
+                            fault.writes ? "wrote" : "read", fault.address) +
+                help("'ferry run --check' names the line and the variable"));
+  return false;
+}
+
+/// Copy threads may fault side by side, and the first must not be cut short.
+bool explain_copy(const MemoryFault &fault) {
+  static SpinLock explaining;
+  static bool is_explained = false; // guarded by explaining
+  const std::lock_guard lock(explaining);
+  for (const auto &[number, target] : open_targets())
+    if (const std::string message = is_explained ? "" : explain_host_fault(*target, fault);
+        !message.empty()) {
+      std::fflush(stdout);
+      print_error(message);
+      is_explained = true;
+    }
+  return false;
+}
+
+} // namespace
+
+void explain_failed_copies() { filter_memory_faults(explain_copy); }
+
+void explain_host_accesses() { filter_memory_faults(explain_host_access); }
+
+void explain_cpu_faults() {
+  struct sigaction ours{};
+  ours.sa_sigaction = on_fault;
+  ours.sa_flags = SA_SIGINFO;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL})
+    if (struct sigaction before{}; sigaction(signal, nullptr, &before) == 0 && before.sa_handler == SIG_DFL)
+      sigaction(signal, &ours, nullptr);
+}
+
+} // namespace ferry

@@ -1,0 +1,68 @@
+#include "runtime/devices/heap_client.h"
+
+#include "runtime/abi/libomp.h"
+#include "runtime/devices/devices.h"
+#include "runtime/images/loader_lock.h"
+#include "support/pages.h"
+#include "support/values.h"
+
+namespace ferry {
+namespace {
+
+void warn_of_full_device(std::size_t size) {
+  static std::atomic_flag warned;
+  if (settings().managed_limit || warned.test_and_set()) return;
+  print_warning(fmt::format("an allocation of {} stays in host memory, as the device has no room for it",
+                            format_size(size)) +
+                note("kernels read such memory across the bus; only the first such allocation is reported"));
+}
+
+class HeapClient final : public heap::Client {
+public:
+  std::optional<heap::Region> allocate_managed(std::size_t size) noexcept override try {
+    // The set-up that this thread is in the middle of cannot be started again.
+    if (is_setting_up()) return std::nullopt;
+    const DeviceInfo *info = describe_device(0);
+    if (info == nullptr || info->reaches_host_memory) return find_heap()->step_aside(), std::nullopt;
+    if (!info->migrates_on_demand || settings().managed_limit == 0) return std::nullopt;
+    const UnifiedMemory *unified = UnifiedMemory::if_started();
+    Target *target =
+        unified != nullptr ? target_for_routine(unified->latest_device()) : target_for_construct(-1);
+    if (target == nullptr) return std::nullopt;
+    Pool &pool = target->device.memory().managed_pool();
+    Pool::Block *block = pool.allocate(size);
+    if (block == nullptr) return warn_of_full_device(size), std::nullopt;
+    if (block->range.begin % page_size() != 0) return pool.release(block), std::nullopt;
+    return heap::Region{{block->range.begin, size}, heap::Region::Kind::managed_allocation, block};
+  } catch (const std::exception &) {
+    // Host memory will do. The next construct reports what is wrong with the device.
+    return std::nullopt;
+  }
+
+  void release_managed(void *handle) noexcept override {
+    auto *block = static_cast<Pool::Block *>(handle);
+    if (UnifiedMemory *unified = UnifiedMemory::if_started()) unified->migration().forget(block->range);
+    block->slab->pool->release(block);
+  }
+
+  void invalidate(Range range) noexcept override {
+    if (UnifiedMemory *unified = UnifiedMemory::if_started()) unified->host_memory().invalidate(range);
+  }
+  void note_dlclose() noexcept override {
+    if (UnifiedMemory *unified = UnifiedMemory::if_started())
+      unified->host_memory().forget_unloaded_objects();
+  }
+};
+
+} // namespace
+
+void connect_heap() {
+  heap::Heap *heap = find_heap();
+  if (heap == nullptr) return;
+  // Otherwise a tool that allocates while libomp starts would make libomp wait for itself.
+  __kmpc_get_target_offload();
+  static auto &client = *new HeapClient;
+  heap->attach(client);
+}
+
+} // namespace ferry

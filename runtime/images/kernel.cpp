@@ -1,0 +1,76 @@
+#include "runtime/images/kernel.h"
+
+#include "runtime/abi/layouts.h"
+#include "runtime/device/contract.h"
+#include "support/error.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace ferry {
+
+KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime) {
+  if (environment.empty()) return {.ferry_runtime = ferry_runtime};
+  abi::KernelEnvironment layout{};
+  if (environment.size() != sizeof layout)
+    fail("the kernel environment has {} bytes, which is not a layout that Ferry knows", environment.size());
+  std::memcpy(&layout, environment.data(), sizeof layout);
+
+  using Mode = KernelTraits::Mode;
+  constexpr std::uint8_t spmd_without_loop = 6;
+  constexpr std::array modes{Mode::bare, Mode::generic, Mode::spmd, Mode::spmd_over_teams};
+  if (layout.mode >= modes.size() && layout.mode != spmd_without_loop)
+    fail("the kernel has execution mode {}, which is not supported", layout.mode);
+  if (layout.mode == spmd_without_loop && !ferry_runtime)
+    fail("kernels built with -fopenmp-assume-teams-oversubscription are supported only with Ferry's device "
+         "runtime");
+  const auto positive = [](std::int32_t value) { return static_cast<std::uint32_t>(std::max(value, 0)); };
+  KernelTraits traits{modes.at(layout.mode % modes.size()), positive(layout.min_threads),
+                      positive(layout.max_threads),         positive(layout.reduction_size),
+                      positive(layout.reduction_slots),     ferry_runtime};
+  if (!ferry_runtime) return traits;
+
+  // That contract marks a solo kernel by its number of slots. A style is the place of the mode in this list,
+  // and whether there is a teams reduction.
+  constexpr std::array styles{Mode::spmd, Mode::generic, Mode::spmd_over_teams, Mode::solo};
+  if (traits.mode == Mode::spmd_over_teams && layout.reduction_slots == -1) traits.mode = Mode::solo;
+  if (traits.mode != Mode::bare)
+    traits.style = std::ranges::find(styles, traits.mode) - styles.begin() +
+                   (traits.reduction_size != 0 ? styles.size() : 0);
+  return traits;
+}
+
+KernelTraits read_kernel_facts(Bytes variable) {
+  contract::KernelFacts facts{};
+  if (variable.size() != sizeof facts)
+    fail("the kernel's facts have {} bytes, and not {}", variable.size(), sizeof facts);
+  std::memcpy(&facts, variable.data(), sizeof facts);
+  using Mode = KernelTraits::Mode;
+  const std::array modes{Mode::bare, facts.has_combined_loop != 0 ? Mode::spmd : Mode::spmd_over_teams,
+                         Mode::generic, Mode::solo};
+  if (static_cast<std::size_t>(facts.mode) >= modes.size())
+    fail("the kernel has mode {}, which is not supported", static_cast<unsigned>(facts.mode));
+  return {.mode = modes.at(static_cast<std::size_t>(facts.mode)),
+          .min_threads = facts.min_threads,
+          .max_threads = facts.max_threads,
+          .reduction_size = facts.reduction_size,
+          .ferry_runtime = true,
+          .team_heap_size = facts.team_heap_size,
+          .has_heap_variables = facts.has_heap_variables != 0,
+          .has_only_concurrent_loops = facts.has_only_concurrent_loops != 0,
+          .is_silent = facts.is_silent != 0,
+          .is_confined = facts.is_confined != 0};
+}
+
+unsigned Kernel::resident_blocks(Context &context, unsigned threads, std::uint32_t shared_bytes) const {
+  constexpr std::uint64_t answer_mask = 0xffff;
+  const std::uint64_t question = std::uint64_t{shared_bytes} << 32U | std::uint64_t{threads} << 16U;
+  std::uint64_t known = occupancy.load(std::memory_order_relaxed);
+  if ((known & ~answer_mask) != question) {
+    known = question | context.resident_blocks(function, threads, shared_bytes);
+    occupancy.store(known, std::memory_order_relaxed);
+  }
+  return known & answer_mask;
+}
+
+} // namespace ferry

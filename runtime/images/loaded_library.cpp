@@ -1,0 +1,251 @@
+#include "runtime/images/loaded_library.h"
+
+#include "plugin/drivers/cubin.h"
+#include "runtime/device/contract.h"
+#include "runtime/images/vtables.h"
+#include "runtime/mapping/permanent.h"
+#include "support/ptx_names.h"
+#include "support/settings.h"
+#include "support/values.h"
+
+#include <cstring>
+
+namespace ferry {
+namespace {
+
+/// Objects that were built without LTO may be of different releases, so an image can have several marks.
+bool has_first_contract(const std::vector<ElfFile::Symbol> &symbols) {
+  bool found = false;
+  for (const ElfFile::Symbol &symbol : symbols) {
+    if (!symbol.name.starts_with(contract::mark_prefix)) continue;
+    const std::size_t version =
+        parse_count(symbol.name.substr(std::strlen(contract::mark_prefix))).value_or(SIZE_MAX);
+    if (version > contract::version) fail("it has the device runtime of a later Ferry ({})", symbol.name);
+    found = found || version == 1;
+  }
+  return found;
+}
+
+bool has_symbol(const std::vector<ElfFile::Symbol> &symbols, std::string_view name) {
+  return std::ranges::find(symbols, name, &ElfFile::Symbol::name) != symbols.end();
+}
+
+} // namespace
+
+LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device, PresentTable &table,
+                             DeviceIdentity identity, bool unified)
+    : device_(device), table_(table), module_(device.context().load(image)) {
+  // The CPU device's loader runs constructors itself, and its kernels have no environment.
+  const Symbols symbols = device.info().is_gpu() ? ElfFile(image).symbols() : Symbols{};
+  connect_messages(symbols);
+  copy_vtables(symbols);
+  load_kernels(library, image, symbols);
+  describe_device(library, identity);
+  load_variables(library, unified);
+  finalizer_ = prepare_stage("fini", symbols);
+  if (const auto initializer = prepare_stage("init", symbols)) run_alone(*initializer);
+}
+
+LoadedLibrary::~LoadedLibrary() {
+  for (const Address host : listed_variables_) remove_permanent(table_, Entry::Origin::declare_target, host);
+  for (const Address variable : device_variables_) device_.memory().disown(variable, Owner::image);
+  device_.memory().release_parts(tables_);
+}
+
+const Kernel *LoadedLibrary::find_kernel(Address region) const {
+  const auto found = kernels_.find(region);
+  return found != kernels_.end() ? &found->second : nullptr;
+}
+
+void LoadedLibrary::finalize() {
+  if (const auto finalizer = std::exchange(finalizer_, std::nullopt)) run_alone(*finalizer);
+}
+
+// All kernels are loaded now, since loading one later could wait for kernels that are running.
+void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symbols &symbols) {
+  const auto list_by_kernel = [&symbols](std::string_view suffix) {
+    std::unordered_map<std::string_view, Bytes> variables;
+    for (const ElfFile::Symbol &symbol : symbols)
+      if (symbol.name.ends_with(suffix))
+        variables[symbol.name.substr(0, symbol.name.size() - suffix.size())] = symbol.data;
+    return variables;
+  };
+  auto environments = list_by_kernel("_kernel_environment"),
+       facts = list_by_kernel(contract::kernel_facts_suffix),
+       specializations = list_by_kernel(contract::specialization_suffix);
+
+  auto resources = symbols.empty() ? ResourcesByName() : read_function_resources(image);
+  const bool first_contract = has_first_contract(symbols);
+  for (const Library::Symbol &symbol : library.kernels) {
+    const std::string name = name_in_image(symbol.name);
+    const auto function = module_->find_function(name);
+    if (!function) continue;
+    Kernel &kernel = kernels_[symbol.host.begin];
+    kernel.name = symbol.name;
+    kernel.function = *function;
+    kernel.messages = &*messages_;
+    kernel.unbounded_stack = resources[name].stack == FunctionResources::unbounded;
+    kernel.traits = facts.contains(name) ? read_kernel_facts(facts[name])
+                                         : read_kernel_environment(environments[name], first_contract);
+    if (!facts.contains(name)) kernel.traits.is_silent = !function->prints;
+    if (specializations.contains(name)) load_specialized(kernel, name, specializations[name]);
+  }
+}
+
+void LoadedLibrary::load_specialized(Kernel &general, const std::string &name, Bytes record) {
+  auto specialized = std::make_unique<SpecializedKernel>(record);
+  const contract::Specialization &header = specialized->assumptions.header();
+  if (header.step_count == 0 || !settings().specialize) return;
+  const auto function = module_->find_function(name + contract::specialized_suffix);
+  if (!function) fail("the kernel {} lacks the specialized version that it describes", name);
+  Kernel &kernel = specialized->kernel;
+  kernel.function = *function;
+  kernel.traits = general.traits;
+  kernel.traits.has_fixed_block_size = header.block_size != 0;
+  kernel.traits.needs_thread_per_iteration = header.loop_form == contract::LoopForm::single;
+  general.specialized = specialized_kernels_.emplace_back(std::move(specialized)).get();
+}
+
+void LoadedLibrary::load_variables(const Library &library, bool unified) {
+  for (const auto &[host, name] : library.variables) {
+    // The linker drops a variable that no device code uses.
+    const auto variable = module_->find_variable(name_in_image(name));
+    if (!variable) continue;
+    if (variable->size < host.size)
+      fail("the declare target variable {} has {} bytes on the host but {} on the device", name, host.size,
+           variable->size);
+    device_.memory().adopt(*variable, Owner::image);
+    device_variables_.push_back(variable->begin);
+    // Under unified shared memory, device code reaches each host variable through such a pointer.
+    if (unified && std::string_view(name).ends_with("_decl_tgt_ref_ptr"))
+      write(*variable, pointer_to(host.begin), host.size);
+    list(host, variable->begin, name);
+  }
+}
+
+std::vector<Address> LoadedLibrary::load_indirect_functions(const Library &library) {
+  std::vector<Library::Symbol> functions = library.indirect_functions;
+  std::ranges::sort(functions, {}, [](const Library::Symbol &function) { return function.host.begin; });
+  std::vector<Address> pairs;
+  for (const auto &[host, name] : functions) {
+    if (!module_->find_variable(name_in_image(name))) continue;
+    pairs.insert(pairs.end(), {host.begin, read_word(name_in_image(name))});
+    // As an entry, the function also gets its device address when a pointer to it is passed to a kernel.
+    list(Range{host.begin, 1}, pairs.back(), name);
+  }
+  return pairs;
+}
+
+/// What several libraries share has one entry, the first.
+void LoadedLibrary::list(Range host, Address device, const char *name) {
+  if (!add_permanent(table_, Entry::Origin::declare_target, host, device, name))
+    listed_variables_.push_back(host.begin);
+}
+
+void LoadedLibrary::describe_device(const Library &library, DeviceIdentity identity) {
+  // The host library that CPU kernels call would answer as the host.
+  if (!device_.info().is_gpu()) {
+    module_->define_constant("omp_get_device_num", identity.number);
+    module_->define_constant("omp_is_initial_device", 0);
+  }
+  const std::vector<Address> pairs = load_indirect_functions(library);
+  const auto variable = module_->find_variable("__omp_rtl_device_environment");
+  if (!variable) return;
+
+  const DeviceInfo &info = device_.info();
+  const contract::DeviceEnvironment environment{
+      .debug_kind = static_cast<std::uint32_t>(settings().device_debug),
+      .device_count = static_cast<std::uint32_t>(identity.count),
+      .device_number = static_cast<std::uint32_t>(identity.number),
+      .dynamic_shared_bytes = static_cast<std::uint32_t>(settings().shared_memory_size),
+      .clock_rate = 1'000'000'000,
+      .indirect_table = keep_on_device(std::as_bytes(std::span(pairs))).begin,
+      .indirect_table_size = pairs.size() / 2,
+      .resident_warps = info.multiprocessors * info.threads_per_multiprocessor / info.warp_size};
+  write(*variable, &environment, sizeof environment);
+}
+
+void LoadedLibrary::connect_messages(const Symbols &symbols) {
+  messages_.emplace(device_.context(), symbols);
+  for (const auto &[name, add_ring] : {std::pair(contract::print_ring_name, &Messages::add_print_ring),
+                                       std::pair(contract::stop_ring_name, &Messages::add_stop_ring)})
+    if (const auto variable = has_symbol(symbols, name) ? module_->find_variable(name) : std::nullopt) {
+      const Address ring = (*messages_.*add_ring)();
+      write(*variable, &ring, sizeof ring);
+    }
+}
+
+void LoadedLibrary::copy_vtables(const Symbols &symbols) {
+  if (!has_symbol(symbols, contract::vtable_spans_name)) return;
+  std::unordered_map<std::uint64_t, Address> functions;
+  for (const ElfFile::Symbol &symbol : symbols) {
+    if (!symbol.name.starts_with(contract::virtual_functions_prefix)) continue;
+    const std::vector<Address> pairs = read_words(std::string(symbol.name));
+    for (std::size_t at = 0; at + 1 < pairs.size(); at += 2) functions.emplace(pairs[at], pairs[at + 1]);
+  }
+  std::vector<contract::VtableSpan> spans;
+  for (const auto &[host, words] : Vtables::instance().copy(functions)) {
+    const Range copy = keep_on_device(std::as_bytes(std::span(words)));
+    spans.push_back({host, copy.size, copy.begin});
+  }
+  spans.emplace_back();
+  const Address list = keep_on_device(std::as_bytes(std::span(spans))).begin;
+  write(module_->find_variable(contract::vtable_spans_name).value(), &list, sizeof list);
+}
+
+std::optional<Function> LoadedLibrary::prepare_stage(const std::string &stage, const Symbols &symbols) {
+  const auto [kernel_name, start_name, end_name, objects] = find_stage_symbols(stage, symbols);
+  if (objects.empty()) return std::nullopt;
+  const auto kernel = module_->find_function(kernel_name);
+  const auto start = module_->find_variable(start_name), end = module_->find_variable(end_name);
+  if (!kernel || !start || !end) fail("the image has constructors or destructors, but no kernel to run them");
+  std::vector<Address> functions;
+  functions.reserve(objects.size());
+  for (const std::string &object : objects) functions.push_back(read_word(object));
+  const Range array = keep_on_device(std::as_bytes(std::span(functions)));
+  const Address array_end = array.end();
+  write(*start, &array.begin, sizeof(Address));
+  write(*end, &array_end, sizeof(Address));
+  return kernel;
+}
+
+std::string LoadedLibrary::name_in_image(const char *name) const {
+  return device_.info().is_gpu() ? to_ptx_name(name) : name;
+}
+
+void LoadedLibrary::run_alone(const Function &function) {
+  WorkStream &work_stream = device_.work_streams().mine();
+  messages_->kernel_starts();
+  work_stream.stream().launch(function, {}, {});
+  try {
+    work_stream.synchronize();
+  } catch (const DeviceFault &) {
+    if (const std::optional<Message> reason = messages_->kernel_failed()) fail("{}", reason->text);
+    throw;
+  }
+  messages_->kernel_finished();
+}
+
+std::vector<Address> LoadedLibrary::read_words(const std::string &variable) {
+  const auto range = module_->find_variable(variable);
+  if (!range) fail("the image has no variable {}", variable);
+  std::vector<Address> words(range->size / sizeof(Address));
+  device_.copy(Direction::to_host, {*range, {range->begin, words.size() * sizeof(Address)}},
+               address_of(words.data()));
+  return words;
+}
+
+void LoadedLibrary::write(Range device, const void *host, std::size_t size) {
+  device_.copy(Direction::to_device, {device, {device.begin, size}}, address_of(host));
+}
+
+Range LoadedLibrary::keep_on_device(Bytes bytes) {
+  if (bytes.empty()) return {};
+  Range table{0, bytes.size()};
+  device_.memory().allocate_pack({&table, 1});
+  tables_.push_back(table.begin);
+  write(table, bytes.data(), table.size);
+  return table;
+}
+
+} // namespace ferry

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "plugin/transfer/batch.h"
+#include "runtime/mapping/plan.h"
+#include "runtime/mapping/present_table.h"
+
+namespace ferry {
+
+/// Works out which bytes of a plan move, and attaches its pointers.
+///
+/// An attached pointer is cut out of every copy: an upload carries its device value in its place, and a
+/// download passes it by. The host's pointer is thus never written, not even for a moment.
+class CopyPlanner {
+public:
+  /// A strided copy, with its device side filled in.
+  struct Strided {
+    StridedCopy copy;
+    DeviceRange device;
+  };
+
+  enum class Occasion : std::uint8_t {
+    /// `to` items that are fresh or `always`, and the pointers to attach.
+    entry,
+    /// `from` items that are gone or `always`.
+    exit,
+    /// The same before the counts have fallen, if just the fresh entries will be gone.
+    expected_exit,
+    update_to,
+    update_from,
+  };
+
+  CopyPlanner(PresentTable &table, Memory &memory, const Plan &plan)
+      : table_(table), memory_(memory), plan_(plan) {}
+
+  /// Fills `batch` with the copies of the occasion. The plan's entries have their device memory, and
+  /// `work_stream` has awaited their uploads.
+  void collect(Occasion occasion, WorkStream &work_stream, Batch &batch,
+               std::size_t least_direct_size = Batch::quickest_direct_size);
+
+  /// The copies of the latest `collect` that are not in its batch.
+  std::span<const Strided> strided() const { return strided_; }
+
+  /// From now on, `collect` also lists its copies by variable, or stops doing so.
+  void list_transfers(bool wanted) { listing_ = wanted; }
+  std::span<const Transfer> transfers() const { return transfers_; }
+
+  /// Whether the latest `collect` has promised other constructs the work stream's next uploads.
+  bool promised_upload_ticket() const { return promised_upload_ticket_; }
+
+private:
+  struct Move {
+    Address device;
+    Range host;
+    std::uint32_t use;
+  };
+
+  /// Part of a move, between attached pointers or in place of one.
+  struct Piece {
+    Range host;
+    std::uint32_t use;
+    std::optional<Address> attached;
+  };
+  struct Section {
+    const Entry *entry;
+    Range host;
+    const StridedCopy *shape;
+  };
+
+  bool moves(const MapItem &item, const Use &use) const;
+  PresentTable::Shards shards_needed() const;
+  void list(const MapItem &item, const Use &use, const StridedCopy *shape);
+  void add_move(std::uint32_t use, Range host);
+  void add_strided(std::uint32_t use, const MapItem &item, const StridedCopy &shape);
+  void attach(std::size_t index, WorkStream &work_stream);
+  void emit_all(Batch &batch);
+  void emit(const Move &move, Batch &batch);
+  void add_or_postpone(const Piece &piece, Batch &batch);
+  void add(const Piece &piece, Batch &batch);
+  DeviceRange device_range(const Entry &entry, Range host);
+
+  PresentTable &table_;
+  Memory &memory_;
+  const Plan &plan_;
+  Occasion occasion_ = Occasion::entry;
+  bool uploading_ = true;
+  bool promised_upload_ticket_ = false;
+  std::vector<Move> moves_;
+  /// For each use, its latest move.
+  std::vector<std::uint32_t> last_move_;
+  /// What may need the driver, and so is added only once the table's lock has been let go.
+  std::vector<Piece> postponed_;
+  std::vector<Section> sections_;
+  std::vector<Strided> strided_;
+  std::vector<UploadTicket> rivals_;
+  bool listing_ = false;
+  std::vector<Transfer> transfers_;
+};
+
+} // namespace ferry
