@@ -21,7 +21,9 @@ PARTS = [
     "support/",
 ]
 # Layouts that several programs or parts share. They have no code to link.
-SHARED = re.compile(r"runtime/abi/(layouts|languages|section_items|libomp)\.h|runtime/device/\w+\.h|heap/heap\.h|include/.*")
+SHARED = re.compile(
+    r"runtime/abi/(layouts|languages|section_items|libomp)\.h|runtime/device/\w+\.h|heap/heap\.h|include/.*"
+)
 INCLUDE = re.compile(r'^#include ["<]([^">]+)[">]', re.MULTILINE)
 
 
@@ -40,7 +42,9 @@ def objection(file: str, header: str) -> str | None:
         return "only the compiler and the simulator's translator use LLVM"
     if SHARED.fullmatch(header) and (file.startswith("runtime/") or header.startswith("include/")):
         return None
-    if header.startswith(("compiler/", "utils/", "test/", "heap/", "runtime/device/")) or (other is not None and other < own):
+    if header.startswith(("compiler/", "utils/", "test/", "heap/", "runtime/device/")) or (
+        other is not None and other < own
+    ):
         return f"{PARTS[own]} comes after it in the order of the parts"
     return None
 

@@ -6,7 +6,8 @@ namespace ferry::abi {
 namespace {
 
 int refuse_record_replay() {
-  print_error("kernel record and replay is not supported");
+  print_error(
+      "LLVM's routines for record and replay are not supported; use 'ferry run --record' and 'ferry replay'");
   return -1;
 }
 

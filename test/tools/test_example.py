@@ -20,7 +20,8 @@ class Heat(ToolTest):
 
     def test_the_checker_has_nothing_to_say(self) -> None:
         result = self.attempt("./heat", "24", FERRY_DEVICE="cpu", FERRY_CHECK="on")
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, r"\Aferry: check: 0 errors, 0 warnings in .*\n\Z")
 
     def test_it_refuses_a_bad_size(self) -> None:
         for size in ("3", "64x", "99999999999"):

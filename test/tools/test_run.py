@@ -70,7 +70,8 @@ class Run(ToolTest):
         )
         for program in ("./naive", "./fixed"):
             result = self.attempt(FERRY, "run", "--check", "--", program)
-            self.assertEqual((result.returncode, result.stderr), (0, ""))
+            self.assertEqual(result.returncode, 0)
+            self.assertRegex(result.stderr, r"\Aferry: check: 0 errors, 0 warnings in .*\n\Z")
 
 
 if __name__ == "__main__":

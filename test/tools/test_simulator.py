@@ -56,7 +56,8 @@ class Simulator(ToolTest):
     def test_the_heat_example_is_correct_and_clean(self) -> None:
         self.succeed(CC, "-O2", "--offload-arch=sm_90", SOURCE_DIR / "examples/heat/heat.c", "-o", "heat")
         result = self.attempt(FERRY, "run", "--check", "./heat", "24")
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, r"\Aferry: check: 0 errors, 0 warnings in .*\n\Z")
         self.assertRegex(result.stdout, "(?s)on the GPU.*: correct")
 
     @unittest.skipUnless(shutil.which("flang-22"), "needs flang 22")

@@ -39,9 +39,7 @@ def table(name: str, suite: Suite) -> str:
         peer = fastest(suite, row, ("llvm", "gcc"))
         ratio = peer / ferry if peer and ferry else None
         others = [show(fastest(suite, row, (prefix,))) for prefix in ("llvm", "gcc", "cuda")]
-        lines.append(
-            [row, show(ferry) if ferry else "WRONG", *others, f"{ratio:,.2f}" if ratio else "-"]
-        )
+        lines.append([row, show(ferry) if ferry else "WRONG", *others, f"{ratio:,.2f}" if ratio else "-"])
 
     columns = [column for column in zip(*lines, strict=True) if set(column[1:]) != {"-"}]
     padded: list[list[str]] = []

@@ -73,7 +73,7 @@ void CheckReports::report(Severity severity, const std::string &subject, const s
 bool CheckReports::print_summary() {
   const std::lock_guard lock(mutex_);
   std::fflush(stdout);
-  const bool is_idle = kernels + copies == 0;
+  const bool is_idle = kernels + copies == 0 && subjects_.empty();
   if (is_idle) print_warning("nothing was checked: no construct launched a kernel or copied data");
   print_message("check",
                 fmt::format("{}, {}{} in {} and {}, {}", count_of(errors_, "error", "errors"),

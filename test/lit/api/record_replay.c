@@ -1,4 +1,4 @@
-// Record and replay are refused by name, and ordinary regions still run.
+// LLVM's routines for record and replay are refused by name, and ordinary regions still run.
 // RUN: %run 2>&1 | %check
 #include "support.h"
 
@@ -12,10 +12,10 @@ int __tgt_target_kernel_replay(void *location, int64_t device, void *kernel, voi
 
 int main(void) {
   uint64_t offset = 0;
-  // CHECK: ferry: error: kernel record and replay is not supported
+  // CHECK: ferry: error: LLVM's routines for record and replay are not supported{{.*}}
   // CHECK-NEXT: record: refused
   printf("record: %s\n", outcome(__tgt_activate_record_replay(0, 1 << 20, NULL, true, false, &offset)));
-  // CHECK-NEXT: ferry: error: kernel record and replay is not supported
+  // CHECK-NEXT: ferry: error: LLVM's routines for record and replay are not supported{{.*}}
   // CHECK-NEXT: replay: refused
   printf("replay: %s\n", outcome(__tgt_target_kernel_replay(NULL, 0, NULL, NULL, 0, NULL, NULL, 0, 1, 1, 0)));
 

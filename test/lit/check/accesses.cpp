@@ -111,7 +111,7 @@ static void heap() {
     // HEAP: ferry: error: {{.*}}accesses.cpp:[[@LINE+1]]: the kernel wrote memory of the device heap that is freed, or was never allocated
     if (ompx_thread_id(0) == 1) ((volatile char *)block)[0] = 1;
   }
-  // HEAP: ferry: check: 2 errors, 0 warnings
+  // HEAP: ferry: check: 2 errors, 0 warnings in {{.*}}
 }
 
 static void stack() {
@@ -150,6 +150,7 @@ static void correct() {
     if (i == 0) *pinned = table[9] + 5;
   }
   // CORRECT: 100 5
+  // CORRECT: ferry: check: 0 errors, 0 warnings in {{.*}}, with each access checked
   printf("%d %d\n", bytes.count, *pinned);
   omp_free(pinned, llvm_omp_target_host_mem_alloc);
 }
@@ -160,5 +161,5 @@ int main(int argc, char **argv) {
       {"global", global}, {"unmapped", unmapped}, {"freed", freed},       {"heap", heap},
       {"stack", stack},   {"search", search},     {"correct", correct}};
   cases.at(argv[argc - 1])();
-  // ONE: ferry: check: 1 error, 0 warnings
+  // ONE: ferry: check: 1 error, 0 warnings in {{.*}}
 }

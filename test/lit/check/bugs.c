@@ -1,16 +1,22 @@
 // FERRY_CHECK finds each kind of planted bug, with its variable and line.
+// Where each access is seen, some are certain, and so errors. Elsewhere those are warnings.
 // DEFINE: %{checked} = env FERRY_CHECK=on %exits
-// RUN: %{checked} 1 %run stale 2>&1 | %check --check-prefixes=STALE,ERROR
-// RUN: %{checked} 1 %run stale-pointee 2>&1 | %check --check-prefixes=POINTEE,ERROR
+// DEFINE: %{strict} = env FERRY_CHECK=on FERRY_CHECK_STRICT=on %exits 1
+// RUN: %{strict} %run stale 2>&1 | %check --check-prefix=STALE --check-prefix=%if sim && !remote %{ERROR -DLEVEL=error%} %else %{WARNING -DLEVEL=warning%}
+// RUN: %{strict} %run stale-pointee 2>&1 | %check --check-prefix=POINTEE --check-prefix=%if sim && !remote %{ERROR -DLEVEL=error%} %else %{WARNING -DLEVEL=warning%}
 // RUN: %{checked} 0 %run dropped 2>&1 | %check --check-prefixes=DROPPED,WARNING
-// RUN: %{checked} 1 %run unwritten 2>&1 | %check --check-prefixes=UNWRITTEN,ERROR
-// RUN: %{checked} 1 %run last-unwritten 2>&1 | %check --check-prefixes=LAST,ERROR
+// RUN: %{checked} 0 %run unwritten 2>&1 | %check --check-prefixes=UNWRITTEN,WARNING
+// RUN: %{checked} 0 %run last-unwritten 2>&1 | %check --check-prefixes=LAST,WARNING
 // RUN: %{checked} 0 %run overwritten 2>&1 | %check --check-prefixes=OVERWRITTEN,WARNING
 // RUN: %{checked} 1 %run past-end 2>&1 | %check --check-prefix=ERROR --check-prefix=%if sim && !remote %{EXACT-PAST%} %else %{PAST%}
 // RUN: %{checked} 1 %run before-start 2>&1 | %check --check-prefix=ERROR --check-prefix=%if sim && !remote %{EXACT-BEFORE%} %else %{BEFORE%}
-// RUN: %{checked} 1 %run unmapped 2>&1 | %check --check-prefixes=UNMAPPED,ERROR
+// RUN: %{checked} 0 %run unmapped 2>&1 | %check --check-prefix=%if sim && !remote %{NONE%} %else %{UNMAPPED --check-prefix=WARNING%}
 // RUN: %{checked} 0 %run left 2>&1 | %check --check-prefixes=LEFT
-// RUN: %{checked} 7 %run stale 7 2>&1 | %check --check-prefixes=STALE,ERROR
+// RUN: %{checked} 7 %run stale 7 2>&1 | %check --check-prefix=STALE --check-prefix=%if sim && !remote %{ERROR -DLEVEL=error%} %else %{WARNING -DLEVEL=warning%}
+// RUN: %{strict} %run nothing 2>&1 | %check --check-prefix=NOTHING
+// RUN: printf '# known\r\n  ferry: warning: *bugs.c:*: the kernel wrote past the end of \047a[10:20]\047 \r\nbugs.c:6\r\n' > %t.%DEVICE.known
+// RUN: env FERRY_CHECK_SUPPRESS=%t.%DEVICE.known %{checked} 0 %run past-end 2>&1 | %check --check-prefix=SUPPRESSED
+// RUN: env FERRY_CHECK_SUPPRESS=%t.%DEVICE.known %{checked} 1 %run before-start 2>&1 | grep 'check:' | %check --check-prefix=ERROR
 #include "support.h"
 
 enum { n = 100 };
@@ -20,7 +26,7 @@ static void stale(int *a) {
 #pragma omp target data map(to : a[0 : n])
   for (int pass = 0; pass < 5; ++pass) {
     a[3] += 1;
-    // STALE: ferry: error: {{.*}}bugs.c:[[@LINE+2]]: the host changed 'a[0:n]', but the kernel uses the old device copy
+    // STALE: ferry: [[LEVEL]]: {{.*}}bugs.c:[[@LINE+2]]: the host changed 'a[0:n]', but the kernel {{reads|gets}} the old device copy
     // STALE-NEXT: note: 1 byte, the first at offset 12 of 'a[0:n]' (400 bytes at {{.*}}), mapped at {{.*}}bugs.c:[[@LINE-4]]
 #pragma omp target map(sum)
     sum += a[3];
@@ -34,7 +40,7 @@ static void stale_pointee(int *a) {
 #pragma omp target data map(table, table.values[0 : n])
   {
     a[0] = 9;
-    // POINTEE: ferry: error: {{.*}}bugs.c:[[@LINE+1]]: the host changed '{{table.values.*}}', but the kernel uses the old device copy
+    // POINTEE: ferry: [[LEVEL]]: {{.*}}bugs.c:[[@LINE+1]]: the host changed '{{table.values.*}}', but the kernel {{reads|gets}} the old device copy
 #pragma omp target map(table)
     table.sum = ++table.values[0];
   }
@@ -47,9 +53,9 @@ static void dropped(int *a) {
 }
 
 static void unwritten(int *a, int count) {
-  // UNWRITTEN: ferry: error: {{.*}}bugs.c:[[@LINE+4]]: 'a[0:n]' is copied back, but the device never wrote it
+  // UNWRITTEN: ferry: warning: {{.*}}bugs.c:[[@LINE+4]]: 'a[0:n]' is copied back, but the device never wrote it
   // UNWRITTEN-NEXT: note: 200 bytes, the first at offset 200 of {{.*}}
-  // LAST: ferry: error: {{.*}}: 'a[0:n]' is copied back, but the device never wrote it
+  // LAST: ferry: warning: {{.*}}: 'a[0:n]' is copied back, but the device never wrote it
   // LAST-NEXT: note: 4 bytes, the first at offset 396 of {{.*}}
 #pragma omp target teams distribute parallel for map(from : a[0 : n])
   for (int i = 0; i < count; ++i) a[i] = i;
@@ -73,7 +79,7 @@ static void stray(int *a, int index) {
 }
 
 static void unmapped(int *forgotten, int use) {
-  // UNMAPPED: ferry: error: {{.*}}bugs.c:[[@LINE+1]]: the kernel gets 'forgotten', which points at no mapped data
+  // UNMAPPED: ferry: warning: {{.*}}bugs.c:[[@LINE+1]]: the kernel gets 'forgotten', which points at no mapped data
 #pragma omp target
   if (use) forgotten[0] = 1;
 }
@@ -81,7 +87,7 @@ static void unmapped(int *forgotten, int use) {
 static void left(int *a) {
   // LEFT: ferry: warning: {{.*}}bugs.c:[[@LINE+3]]: 'a[0:n]' is still mapped at exit
   // LEFT: ferry: warning: bugs.c.tmp+0x{{.*}}: device memory is still allocated at exit
-  // LEFT: ferry: check: 0 errors, 2 warnings
+  // LEFT: ferry: check: 0 errors, 2 warnings in {{.*}}
 #pragma omp target enter data map(to : a[0 : n])
   omp_target_alloc(64, DEVICE);
 }
@@ -98,7 +104,10 @@ int main(int argc, char **argv) {
   if (strcmp(argv[1], "before-start") == 0) stray(a, 9);
   if (strcmp(argv[1], "unmapped") == 0) unmapped(a, argc > 5);
   if (strcmp(argv[1], "left") == 0) left(a);
-  // ERROR: ferry: check: 1 error, 0 warnings
-  // WARNING: ferry: check: 0 errors, 1 warning
+  // ERROR: ferry: check: 1 error, 0 warnings in {{.*}}
+  // WARNING: ferry: check: 0 errors, 1 warning in {{.*}}
+  // NONE: ferry: check: 0 errors, 0 warnings in 1 kernel and 0 copies, with each access checked
+  // SUPPRESSED: ferry: check: 0 errors, 0 warnings, 1 suppressed in 1 kernel and 2 copies, {{.*}}
+  // NOTHING: ferry: warning: nothing was checked: {{.*}} used no device
   return argc > 2 ? atoi(argv[2]) : 0;
 }

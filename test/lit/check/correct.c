@@ -1,5 +1,5 @@
-// FERRY_CHECK is silent about correct programs, and leaves their results alone.
-// RUN: env FERRY_CHECK=on %run 2>&1 | %check
+// FERRY_CHECK finds nothing in correct programs, and leaves their results alone.
+// RUN: env FERRY_CHECK=on %run %if sim && !remote %{exact%} 2>&1 | %check
 #include "support.h"
 
 enum { n = 64 };
@@ -10,7 +10,43 @@ struct Padded {
   int count;
 };
 
-int main(void) {
+struct Aligned {
+  _Alignas(32) double x;
+  double y, z;
+};
+
+static void padding_and_pointers(void) {
+  struct {
+    double least, most, mean;
+    int count;
+  } totals;
+  struct Aligned points[20];
+  double values[n] = {0}, *begin = values, *end = values + n, *rows[4];
+#pragma omp target map(from : totals, points) map(to : begin[0 : n]) map(alloc : rows)
+  {
+    totals.least = totals.most = totals.mean = totals.count = (int)(end != begin);
+    for (int i = 0; i < 20; ++i) points[i].x = points[i].y = points[i].z = i;
+    for (int i = 0; i < 4; ++i) rows[i] = begin + 16 * (i + 1);
+  }
+}
+
+/// The host fills one half while the kernel works on the other.
+static void unread_changes(void) {
+  int halves[n] = {0}, first = 0;
+#pragma omp target data map(to : halves)
+  {
+    halves[n - 1] = 1;
+#pragma omp target map(from : first)
+    first = halves[0];
+#pragma omp target update to(halves[n - 1])
+#pragma omp target map(from : first)
+    first = halves[n - 1];
+  }
+}
+
+int main(int argc, char **argv) {
+  padding_and_pointers();
+  if (argc > 1) unread_changes();
   int a[n], scratch[n], grid[8][8] = {{0}}, sum = 0;
   for (int i = 0; i < n; ++i) a[i] = i;
 #pragma omp target data map(a) map(alloc : scratch)
@@ -48,4 +84,5 @@ int main(void) {
   omp_target_free(device, DEVICE);
   // CHECK-NEXT: 3 7
   printf("%d %d\n", records[3].count, grid[7][2]);
+  // CHECK-NEXT: ferry: check: 0 errors, 0 warnings in {{[0-9]+}} kernels and {{[0-9]+}} copies, {{.*}}
 }

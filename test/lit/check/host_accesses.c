@@ -76,6 +76,7 @@ static void correct(void) {
   }
   for (int i = 0; i < N; ++i) sum += cells[i].changed;
   // CORRECT: 258012
+  // CORRECT: ferry: check: 0 errors, 0 warnings in {{.*}}
   printf("%ld\n", sum);
 }
 
@@ -103,5 +104,5 @@ int main(int argc, char **argv) {
   if (strcmp(argv[argc - 1], "output") == 0) output();
   if (strcmp(argv[argc - 1], "correct") == 0) correct();
   if (strcmp(argv[argc - 1], "handler") == 0) handler();
-  // ONE: ferry: check: 1 error, 0 warnings
+  // ONE: ferry: check: 1 error, 0 warnings in {{.*}}
 }

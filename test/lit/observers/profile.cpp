@@ -25,7 +25,7 @@ int main() {
 // CHECK: 20
 // CHECK-NEXT: ferry: profile: {{.*}} offloading, of {{.*}} in all
 // CHECK-NEXT: calls time kernel uploaded GB/s downloaded GB/s grid regs
-// CHECK-NEXT: odd "name" \ é;.cpp:100: target in void raise<float, (char)34>(float*)
+// CHECK-NEXT: {{[0-9.]+}}% odd "name" \ é;.cpp:100: target in raise
 // CHECK-NEXT: 20 {{.*}}s {{.*}}s 40 MiB {{[0-9.]+}} 20 MiB {{.*}}
 // CHECK: Advice, largest gain first
 // CHECK-NEXT: 1. odd "name" \ é;.cpp:100: save up to {{.*}}
