@@ -20,7 +20,7 @@ h1 { font-size: 1.5rem; margin-bottom: 0 } h2 { font-size: 1.15rem; margin-top: 
 .bar { display: flex; height: 1.3rem } .bar i { box-shadow: inset -1px 0 #fff }
 .scroll { overflow-x: auto } table { border-collapse: collapse; width: 100% }
 th, td { padding: .3rem .6rem; border-bottom: 1px solid #d8dde4; text-align: right; white-space: nowrap }
-td, .chart { font-variant-numeric: tabular-nums } .text { text-align: left; white-space: normal; overflow-wrap: anywhere }
+td, .chart { font-variant-numeric: tabular-nums } .text { text-align: left }
 th button { all: unset; cursor: pointer } th button:focus-visible { outline: 2px solid #0072b2 }
 th[aria-sort=ascending] button::after { content: " \25B2" } th[aria-sort=descending] button::after { content: " \25BC" }
 tbody tr:hover { background: #f1f4f8 }

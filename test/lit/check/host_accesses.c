@@ -40,7 +40,7 @@ static void stale(void) {
     change_on_device();
     // STALE: ferry: error: {{.*}}host_accesses.c:[[@LINE+4]]: the host read 'cells[0:N]', which only the device has changed
     // STALE-NEXT: note: at offset 400004 of 'cells[0:N]' (800000 bytes at {{.*}}), mapped at {{.*}}
-    // STALE-NEXT: note: the kernel is at {{.*}}host_accesses.c:23
+    // STALE-NEXT: note: the kernel is at {{.*}}host_accesses.c:24
     // STALE-COUNT-3: 0
     printf("%d\n", cells[N / 2].changed);
   }
