@@ -44,7 +44,7 @@ function(_ferry_find)
   endif()
 
   # It takes effect only in a program that requires unified shared memory.
-  set(heap "-Wl,--push-state,--as-needed;${home}/lib/ferry/heap-stub.so;-Wl,--pop-state")
+  set(heap "${home}/lib/ferry/heap.ld")
   list(JOIN languages "," languages)
   add_library(Ferry::offload INTERFACE IMPORTED)
   set_target_properties(Ferry::offload PROPERTIES

@@ -15,6 +15,8 @@ add_library(ferry_heap_stub SHARED requirement.cpp)
 target_link_options(ferry_heap_stub PRIVATE LINKER:-soname,$<TARGET_SONAME_FILE_NAME:ferry_heap>)
 set_target_properties(ferry_heap_stub PROPERTIES NO_SONAME ON PREFIX "" OUTPUT_NAME heap-stub
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ferry)
+# Clang gives every shared library of a link to the CPU image too, without `--as-needed`, but no linker script.
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lib/ferry/heap.ld CONTENT "INPUT(AS_NEEDED(ferry/heap-stub.so))\n")
 
 foreach(target ferry_heap ferry_heap_stub)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})

@@ -53,8 +53,7 @@ void Build::add_libraries() {
   // A configuration file's flags come before the objects, so the packages add these themselves.
   if (!contains(line.arguments, "-shared") && !contains(line.arguments, "-r") &&
       line.clang_config == CommandLine::ClangConfig::none)
-    append(trailing,
-           {"-Wl,--push-state,--as-needed", "-Xlinker", folder + "/ferry/heap-stub.so", "-Wl,--pop-state"});
+    append(trailing, {"-Xlinker", folder + "/ferry/heap.ld"});
   // See runtime/exports.map.
   if (!line.llvm_device_runtime) trailing.emplace_back("-Wl,--undefined=__ferry_launches_contract_2");
 }

@@ -4,6 +4,7 @@
 #include "support/elf_file.h"
 
 #include <cstdint>
+#include <string>
 #include <unordered_map>
 
 namespace ferry {

@@ -92,15 +92,17 @@ std::string explain_fault(const Target &target, const Suspects &suspects, std::s
                         note_likely_causes(construct, target.device.info()));
 }
 
-/// A kernel has stopped itself. If it has called `exit`, this ends the process.
+/// Ends the process with the status that a kernel has given to `exit` or `stop`.
+[[noreturn]] void exit_for_kernel(const Message &reason) {
+  // The program's exit handlers might use the device, which has gone with the kernel.
+  std::fflush(nullptr);
+  std::fputs(reason.text.c_str(), stderr);
+  flush_fortran_units();
+  std::_Exit(static_cast<std::int32_t>(reason.destination));
+}
+
+/// A kernel has stopped itself with an error.
 std::string explain_stop(const Suspects &suspects, const Construct &construct, const Message &reason) {
-  if ((reason.destination & contract::stops_with_exit) != 0) {
-    // The program's exit handlers might use the device, which has gone with the kernel.
-    std::fflush(nullptr);
-    std::fputs(reason.text.c_str(), stderr);
-    flush_fortran_units();
-    std::_Exit(static_cast<std::int32_t>(reason.destination));
-  }
   return with_place(construct,
                     fmt::format("{} stopped: {}", describe_kernel(*construct.running_kernel()), reason.text) +
                         note_other_kernels(suspects, construct));
@@ -127,8 +129,10 @@ std::string explain_failure(Target &target, const Construct &construct, const st
   if (dynamic_cast<const DeviceFault *>(&failure) != nullptr) {
     const Suspects suspects = freeze_suspects(target, &construct);
     for (const Construct *suspect : suspects)
-      if (const std::optional<Message> reason = suspect->running_kernel()->messages->kernel_failed())
+      if (const std::optional<Message> reason = suspect->running_kernel()->messages->kernel_failed()) {
+        if ((reason->destination & contract::stops_with_exit) != 0) exit_for_kernel(*reason);
         return explain_stop(suspects, *suspect, *reason);
+      }
     if (!suspects.empty()) return explain_fault(target, suspects, failure.what());
     return with_place(construct, fmt::format("earlier work on the device has failed: {}", failure.what()));
   }

@@ -10,6 +10,7 @@ namespace ferry {
 std::string describe_construct(ConstructKind kind, const char *location);
 
 /// The whole message for a failure of `construct`, which has been started.
+/// If a kernel has called `exit`, this ends the process instead.
 std::string explain_failure(Target &target, const Construct &construct, const std::exception &failure);
 
 /// The message for a fault that no failing call has shown. Empty if no kernel is running.

@@ -1,4 +1,4 @@
-"""What the profile, the trace and recordings keep when a run ends badly, and what `ferry` makes of such files."""
+"""What profiles, traces and recordings keep when a run ends badly, and what `ferry` makes of them."""
 
 import json
 import re

@@ -41,7 +41,7 @@ class Run(ToolTest):
             self.build_plainly(*flags)
             result = self.attempt(FERRY, "run", "--profile", "./main")
             self.assertEqual((result.returncode, result.stdout), (0, "device\n"))
-            self.assertIn("\nmain, line 6: target\n", result.stderr)
+            self.assertIn("% main, line 6: target\n", result.stderr)
 
     def test_an_error_without_names_says_which_flag_adds_them(self) -> None:
         self.write("main.c", "int main(void) { int x;\n#pragma omp target update to(present : x)\n}")

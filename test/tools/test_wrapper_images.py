@@ -85,7 +85,7 @@ class WithoutToolkit(ToolTest):
     def test_the_cpu_image_is_built_alone(self) -> None:
         self.succeed("cmake", "-S", SOURCE_DIR, "-B", "build", "-G", "Ninja", "-DFERRY_CUDA=OFF")
         library_dir = self.folder / "build/lib"
-        for name in ("libomptarget.so", "libomptarget.so.19.1"):
+        for name in ("libomptarget.so", "libomptarget.so.19.1", "ferry/heap-stub.so"):
             (library_dir / name).symlink_to(BUILD_DIR / "lib" / name)
 
         (self.folder / "build/bin").mkdir(exist_ok=True)
@@ -94,6 +94,7 @@ class WithoutToolkit(ToolTest):
         result = self.attempt("build/bin/ferry-cc", "--offload-arch=sm_90", "main.c", "-o", "main")
         self.assertRegex(result.stderr, "ignoring .* sm_90: .*without a CUDA toolkit")
         self.assertEqual(self.images("main"), [CPU])
+        # This build has no heap, which neither the program nor its image may need.
         self.assertEqual(self.run_program("main"), "device\n")
         self.assertIn("without a CUDA toolkit", self.refuse("build/bin/ferry-cc", "--no-cpu-image", "main.c"))
 
