@@ -4,12 +4,12 @@ namespace ferry {
 namespace {
 
 constexpr const char *event_names = "event";
-constexpr std::size_t page_size = 4 * kib;
+constexpr std::size_t counts_size = 4 * kib;
 
 } // namespace
 
 SharedEvent::SharedEvent(Device &device, std::unique_ptr<SharedName> name)
-    : device_(device), pages_(Descriptor::copy_of(name->contents.memory.get()), page_size),
+    : device_(device), pages_(Descriptor::copy_of(name->contents.memory.get()), counts_size),
       counts_(*pointer_to<Counts>(pages_.range.begin)), name_(std::move(name)) {
   name_->serve([this] { release_waiters(); });
   device_.pins().pin(pages_.range);
@@ -26,7 +26,7 @@ SharedEvent::~SharedEvent() {
 std::unique_ptr<SharedEvent> SharedEvent::create(Device &device, std::string_view name) {
   std::unique_ptr<SharedName> claimed = SharedName::claim(event_names, name);
   if (!claimed) return nullptr;
-  claimed->contents.memory = std::move(SharedPages(page_size).descriptor);
+  claimed->contents.memory = std::move(SharedPages(counts_size).descriptor);
   return std::unique_ptr<SharedEvent>(new SharedEvent(device, std::move(claimed)));
 }
 
