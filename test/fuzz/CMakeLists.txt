@@ -31,7 +31,7 @@ list(JOIN images "," seeds)
 add_test(NAME fuzz COMMAND fuzz_parsers -seed=1 -runs=10000 -max_len=20000 -verbosity=0 -seed_inputs=${seeds})
 
 file(GLOB server_parts ${PROJECT_SOURCE_DIR}/plugin/drivers/remote/server/*.cpp)
-add_executable(fuzz_server ${server_parts} ${PROJECT_SOURCE_DIR}/plugin/drivers/remote/channel.cpp)
+add_executable(fuzz_server ${server_parts})
 target_compile_options(fuzz_server_target PUBLIC -fsanitize=fuzzer)
 target_link_options(fuzz_server PRIVATE -fsanitize=fuzzer)
 target_link_libraries(fuzz_server PRIVATE fuzz_server_target)
