@@ -124,9 +124,9 @@ private:
     Json arguments{{"operation", operation.id}, {"place", place.describe()}};
     if (phase.kind == Phase::Kind::kernel) {
       name = fmt::format("{}:{}", place.function, place.line);
-      arguments.update({{"blocks", operation.grid.blocks},
-                        {"threads", operation.grid.threads},
-                        {"registers", operation.registers}});
+      arguments["blocks"] = operation.grid.blocks;
+      arguments["threads"] = operation.grid.threads;
+      arguments["registers"] = operation.registers;
     } else {
       name += name_transfers(operation.transfers_of(phase));
       arguments["bytes"] = phase.bytes;
