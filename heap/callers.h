@@ -11,8 +11,7 @@ enum class Caller : std::uint8_t {
   /// The GPU's driver, Ferry or mimalloc. Kernels never reach their memory.
   runtime,
   /// The C library, libomp or MPI. Their memory may go to the program, but they may be in a state in which
-  /// the
-  /// driver must not be started.
+  /// the driver must not be started.
   system,
   program,
 };

@@ -87,6 +87,10 @@ SettingSpec verbatim(Text name, std::string Settings::*field, std::string accept
           [field](const Settings &values) { return (values.*field).empty() ? "auto" : values.*field; }};
 }
 
+auto show_or_off(std::string Settings::*field) {
+  return [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; };
+}
+
 /// Quotes may be the shell's to read, so only a pair around all of it is dropped.
 SettingSpec command(Text name, std::string Settings::*field, std::string accepted, Text summary) {
   const auto parse = [field](Settings &values, Text text) {
@@ -96,8 +100,7 @@ SettingSpec command(Text name, std::string Settings::*field, std::string accepte
       values.*field = inner.find_first_of("'\"") == std::string::npos ? inner : std::string(text);
     return as_switch != true;
   };
-  return {name, summary, std::move(accepted), parse,
-          [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; }};
+  return {name, summary, std::move(accepted), parse, show_or_off(field)};
 }
 
 SettingSpec file(Text name, std::string Settings::*field, Text summary,
@@ -107,8 +110,7 @@ SettingSpec file(Text name, std::string Settings::*field, Text summary,
     if (!as_switch) values.*field = unquoted(text);
     return as_switch != true;
   };
-  return {name, summary, accepted, parse,
-          [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; }};
+  return {name, summary, accepted, parse, show_or_off(field)};
 }
 
 SettingSpec source_line(Text name, std::string Settings::*field, Text summary) {
@@ -118,8 +120,7 @@ SettingSpec source_line(Text name, std::string Settings::*field, Text summary) {
     if (is_line) values.*field = place;
     return is_line || parse_switch(text) == false;
   };
-  return {name, summary, "FILE:LINE or LINE, such as solver.c:120", parse,
-          [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; }};
+  return {name, summary, "FILE:LINE or LINE, such as solver.c:120", parse, show_or_off(field)};
 }
 
 SettingSpec ordinal(Text name, std::size_t Settings::*field, Text summary) {

@@ -6,7 +6,7 @@
 
 namespace ferry {
 
-/// Moves one large staged through the staging ring in chunks, so that the host fills or empties one chunk
+/// Moves one large copy through the staging ring in chunks, so that the host fills or empties one chunk
 /// while others are on the wire.
 class Pipeline {
 public:

@@ -49,6 +49,10 @@ template <class Accepts> std::vector<Pages> list_pages(Range bounds, Accepts acc
   return parts;
 }
 
+std::vector<Pages> list_pages(Range bounds) {
+  return list_pages(bounds, [](const MemoryArea & /*area*/, Range /*part*/) { return true; });
+}
+
 } // namespace
 
 HostMemory::HostMemory(heap::Heap &heap, Context &context)
@@ -87,8 +91,7 @@ void HostMemory::add_heap() {
     if (registrations_.add(range, if_live)) continue;
     // The program may have protected a part, as a guard page or to keep it constant.
     registrations_.remove(range);
-    const auto any = [](const MemoryArea & /*area*/, Range /*part*/) { return true; };
-    if (!registrations_.add(range, [&] { return if_live().empty() ? if_live() : list_pages(range, any); }))
+    if (!registrations_.add(range, [&] { return if_live().empty() ? if_live() : list_pages(range); }))
       fail("the driver cannot register {} of the heap at {:#x}, which unified_shared_memory needs{}",
            format_size(range.size), range.begin,
            help("the machine may be short of memory that can be pinned"));
@@ -129,7 +132,7 @@ void HostMemory::add_main_stack(Address address) {
 void HostMemory::add_region_part(Range part) {
   registrations_.add(part, [&] {
     std::vector<Pages> pages;
-    for (const Pages &listed : list_pages(part, [](const MemoryArea &, Range) { return true; }))
+    for (const Pages &listed : list_pages(part))
       for (const heap::Region &region : heap_.find_all(listed.range))
         if (region.kind != RegionKind::managed_allocation)
           pages.push_back({region.range.intersection(listed.range), listed.is_writable, listed.is_readable});
@@ -153,8 +156,7 @@ void HostMemory::add(Range range, const std::optional<heap::Region> &region) {
   } else if (main_stack_.contains(range.begin) && is_readable({range.begin, 1})) {
     add_main_stack(range.begin);
   } else if (range.size != 0) {
-    registrations_.add(pages,
-                       [&] { return list_pages(pages, [](const MemoryArea &, Range) { return true; }); });
+    registrations_.add(pages, [&] { return list_pages(pages); });
   }
 }
 

@@ -1,8 +1,8 @@
 // Stands in for a network between a client and `ferry serve`, and measures what a transport carries by
 // itself.
 //
-//   relay MICROSECONDS SOCKET   passes standard input and output to the socket; each round trip takes so much
-//   longer relay                       prints the microseconds that 256 MiB take through a Unix socket
+//   relay MICROSECONDS SOCKET   passes standard input and output to the socket, and delays each round trip
+//   relay                       prints the microseconds that 256 MiB take through a Unix socket
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>

@@ -66,7 +66,7 @@ public:
          at += sizeof(Address)) {
       Address word = 0;
       std::memcpy(&word, &bytes[at], sizeof word);
-      if (word >> 47U == 0 && word >> 32U != 0) word = (*this)(word);
+      if (may_be_pointer(word)) word = (*this)(word);
       std::memcpy(&bytes[at], &word, sizeof word);
     }
   }

@@ -48,7 +48,7 @@ private:
   std::size_t max_blocks_;
   std::mutex loading_;
   std::atomic<bool> is_loaded_{false}; // set under loading_, after what follows
-  // These are written once, under loaded_.
+  // These are written once, under loading_.
   std::unique_ptr<Module> module_;
   Function few_, many_, signalling_, strided_;
 };

@@ -58,7 +58,7 @@ public:
     const std::optional<Allocation> own = device_.memory().find(address);
     // The driver knows the pool's slabs, and another library's allocations.
     const std::optional<MemoryInfo> foreign =
-        own || address >> 32U == 0 || address >> 47U != 0 || device_.memory().pool().covers(address)
+        own || !may_be_pointer(address) || device_.memory().pool().covers(address)
             ? std::nullopt
             : device_.context().describe(address);
     if (!own && !foreign) return nullptr;
@@ -81,7 +81,7 @@ public:
              at += sizeof(Address)) {
           Address word = 0;
           std::memcpy(&word, &bytes[at], sizeof word);
-          if (word >> 32U != 0 && word >> 47U == 0) add(word);
+          if (may_be_pointer(word)) add(word);
         }
       });
     }

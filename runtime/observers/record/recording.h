@@ -55,6 +55,9 @@ struct Recording {
   bool has_result = false;
 };
 
+/// Whether a word of memory is large enough to be an address, and within user space.
+constexpr bool may_be_pointer(Address word) { return word >> 32U != 0 && word >> 47U == 0; }
+
 /// The file up to the first region's bytes.
 std::string format_recording_start(const Recording &recording);
 

@@ -2,6 +2,14 @@
 
 namespace ferry::remote {
 
+void require_one_driver(const ServedDevice &one, const ServedDevice &other) {
+  if (&one.driver != &other.driver) violate("a request mixes devices of two drivers");
+}
+
+void require_one_device(const ServedDevice &one, const ServedDevice &other) {
+  if (&one != &other) violate("a request mixes objects of two devices");
+}
+
 ClientObjects::~ClientObjects() {
   drain_all();
   for (const auto &[range, memory] : memory_)

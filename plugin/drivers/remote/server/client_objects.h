@@ -9,6 +9,10 @@
 
 namespace ferry::remote {
 
+/// These throw a Violation.
+void require_one_driver(const ServedDevice &one, const ServedDevice &other);
+void require_one_device(const ServedDevice &one, const ServedDevice &other);
+
 /// All that a server holds for its client. A request gets at a driver's object, or at device memory, only
 /// through these lookups, which throw a Violation for what is not the client's.
 class ClientObjects {

@@ -90,7 +90,7 @@ void Server::handle_request() {
   if (connection == nullptr) violate("a request is of an unknown kind");
   const auto &device = objects_.get<DevicePointer>(connection->device(), "a device");
   const auto &peer = objects_.get<DevicePointer>(connection->peer(), "a device");
-  if (&device->driver != &peer->driver) violate("a request mixes devices of two drivers");
+  require_one_driver(*device, *peer);
   device->context->connect(*peer->context);
 }
 
@@ -206,7 +206,7 @@ Server::Reply Server::find_variable(const wire::FindVariable &request) {
 Server::Reply Server::ask_elapsed(const wire::AskElapsed &request) {
   const auto &earlier = objects_.get<Owned<Timer>>(request.earlier(), "a timer");
   const auto &later = objects_.get<Owned<Timer>>(request.later(), "a timer");
-  if (earlier.device != later.device) violate("a request mixes objects of two devices");
+  require_one_device(*earlier.device, *later.device);
   return {static_cast<std::uint64_t>(later.object->since(*earlier.object).count())};
 }
 

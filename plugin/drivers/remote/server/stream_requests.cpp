@@ -7,14 +7,6 @@ namespace {
 
 template <class Object> using Owned = ClientObjects::Owned<Object>;
 
-void require_one_driver(const ServedDevice &one, const ServedDevice &other) {
-  if (&one.driver != &other.driver) violate("a request mixes devices of two drivers");
-}
-
-void require_one_device(const ServedDevice &one, const ServedDevice &other) {
-  if (&one != &other) violate("a request mixes objects of two devices");
-}
-
 StridedCopy to_strided_copy(const wire::CopyStrided &request) {
   if (request.axes()->size() > StridedCopy::max_rank)
     violate("a strided copy has {} axes", request.axes()->size());

@@ -23,7 +23,8 @@ private:
   void record(const wire::Record &request);
   void wait(const wire::Wait &request);
 
-  /// Has `work` move `size` bytes between the device and the address that it is given, where an upload's are.
+  /// Has `work` move `device.size` bytes between the device and the address that it is given, where an
+  /// upload's are.
   template <class Work>
   void through_staging(ServedStream &stream, Direction direction, Range device, Work work);
 
