@@ -76,8 +76,8 @@ bool ElfFile::imports_any(std::initializer_list<std::string_view> names) const {
   });
 }
 
-bool ElfFile::has_symbol(std::string_view name) const {
-  return std::ranges::count(symbols(), name, &Symbol::name) != 0;
+bool has_symbol(std::span<const ElfFile::Symbol> symbols, std::string_view name) {
+  return std::ranges::find(symbols, name, &ElfFile::Symbol::name) != symbols.end();
 }
 
 std::vector<std::pair<std::string_view, Elf64_Shdr>> ElfFile::sections() const {

@@ -36,7 +36,6 @@ public:
 
   /// The named entries of the static symbol table. They point into the file's bytes.
   std::vector<Symbol> symbols() const;
-  bool has_symbol(std::string_view name) const;
   /// In any version.
   bool imports_any(std::initializer_list<std::string_view> names) const;
 
@@ -54,5 +53,7 @@ private:
   Bytes bytes_;
   Elf64_Ehdr header_{};
 };
+
+bool has_symbol(std::span<const ElfFile::Symbol> symbols, std::string_view name);
 
 } // namespace ferry

@@ -2,47 +2,79 @@
 
 #include "support/range.h"
 
-#include <map>
-#include <ranges>
+#include <set>
 #include <variant>
 
 namespace ferry {
 
-/// Values for disjoint, non-empty ranges of addresses. An item stays where it is until it is erased.
-template <class Value = std::monostate> class RangeMap {
-public:
-  struct Item {
-    const Range range;
-    Value value;
+template <class Value> struct RangeItem {
+  Range range;
+  /// It has no part in the order of the items, so it may change while it is listed.
+  mutable Value value;
+
+  /// Orders items by their ends, and compares those with addresses.
+  struct ByEnd {
+    using is_transparent = void;
+
+    static Address end_of(const RangeItem &item) { return item.range.end(); }
+    static Address end_of(Address address) { return address; }
+    bool operator()(const auto &a, const auto &b) const { return end_of(a) < end_of(b); }
   };
+};
+
+/// Values for disjoint, non-empty ranges of addresses, in ascending order. In the default tree, an item stays
+/// where it is until it is erased.
+template <class Value = std::monostate,
+          class Tree = std::set<RangeItem<Value>, typename RangeItem<Value>::ByEnd>>
+class RangeMap {
+public:
+  using Item = RangeItem<Value>;
+  using Iterator = Tree::const_iterator;
+
+  RangeMap() = default;
+  explicit RangeMap(const Tree::allocator_type &allocator) : items_(allocator) {}
 
   /// Null, with nothing changed, if a part of the range has an item.
-  Item *insert(Range range, Value value = {}) {
-    const auto next = by_end_.upper_bound(range.begin);
-    if (next != by_end_.end() && next->second.range.overlaps(range)) return nullptr;
-    return &by_end_.emplace_hint(next, range.end(), Item{range, std::move(value)})->second;
+  const Item *insert(Range range, Value value = {}) {
+    const auto next = at_or_above(range.begin);
+    if (next != end() && next->range.overlaps(range)) return nullptr;
+    return &*insert_unused(next, range, std::move(value));
+  }
+  /// For a range of which no part has an item. It is quickest if `next` is the item that will follow it.
+  Iterator insert_unused(Iterator next, Range range, Value value) {
+    return items_.insert(next, Item{range, std::move(value)});
   }
 
+  /// The item that holds the address, or else the lowest one above it.
+  Iterator at_or_above(Address address) const { return items_.upper_bound(address); }
   /// The item with the lowest addresses that has any of the range's, or null.
-  Item *first_overlap(Range range) {
-    const auto next = by_end_.upper_bound(range.begin);
-    return range.size != 0 && next != by_end_.end() && next->second.range.overlaps(range) ? &next->second
-                                                                                          : nullptr;
+  const Item *first_overlap(Range range) const {
+    const auto next = at_or_above(range.begin);
+    return range.size != 0 && next != end() && next->range.overlaps(range) ? &*next : nullptr;
   }
-  Item *find(Address address) { return first_overlap({address, 1}); }
+  const Item *find(Address address) const {
+    const auto next = at_or_above(address);
+    return next != end() && next->range.begin <= address ? &*next : nullptr;
+  }
 
   /// Erases the item that starts there. Returns its size, or 0 if there is none.
   std::size_t erase(Address begin) {
-    const auto found = by_end_.upper_bound(begin);
-    if (found == by_end_.end() || found->second.range.begin != begin) return 0;
-    return by_end_.extract(found).mapped().range.size;
+    const auto found = at_or_above(begin);
+    if (found == end() || found->range.begin != begin) return 0;
+    const std::size_t size = found->range.size;
+    items_.erase(found);
+    return size;
   }
+  /// These return the item that follows.
+  Iterator erase(Iterator at) { return items_.erase(at); }
+  Iterator erase(Iterator first, Iterator last) { return items_.erase(first, last); }
 
-  auto begin() { return std::views::values(by_end_).begin(); }
-  auto end() { return std::views::values(by_end_).end(); }
+  Iterator begin() const { return items_.begin(); }
+  Iterator end() const { return items_.end(); }
+  std::size_t size() const { return items_.size(); }
 
 private:
-  std::map<Address, Item> by_end_;
+  Tree items_;
 };
 
 } // namespace ferry

@@ -113,14 +113,16 @@ SettingSpec file(Text name, std::string Settings::*field, Text summary,
   return {name, summary, accepted, parse, show_or_off(field)};
 }
 
-SettingSpec source_line(Text name, std::string Settings::*field, Text summary) {
+SettingSpec source_line(Text name, std::optional<SourceLine> Settings::*field, Text summary) {
   const auto parse = [field](Settings &values, Text text) {
-    const std::string place(unquoted(text));
-    const bool is_line = parse_count(place.substr(place.rfind(':') + 1)) > 0;
-    if (is_line) values.*field = place;
-    return is_line || parse_switch(text) == false;
+    const Text place = unquoted(text);
+    const std::size_t colon = place.rfind(':');
+    const std::size_t line = parse_count(place.substr(colon + 1)).value_or(0);
+    if (line != 0) values.*field = {std::string(colon != Text::npos ? place.substr(0, colon) : ""), line};
+    return line != 0 || parse_switch(text) == false;
   };
-  return {name, summary, "FILE:LINE or LINE, such as solver.c:120", parse, show_or_off(field)};
+  return {name, summary, "FILE:LINE or LINE, such as solver.c:120", parse,
+          [field](const Settings &values) { return values.*field ? (values.*field)->describe() : "off"; }};
 }
 
 SettingSpec ordinal(Text name, std::size_t Settings::*field, Text summary) {
@@ -158,8 +160,7 @@ std::vector<SettingSpec> make_specs() {
   return {
       choice("FERRY_DEVICE", &S::device, {"auto", "gpu", "cpu", "sim"},
              "Where target regions run; sim is the simulated GPU. auto: the GPU if the program has an image "
-             "for it, "
-             "else the CPU device or, for Fortran, the simulator."),
+             "for it, else the CPU device or, for Fortran, the simulator."),
       command("FERRY_REMOTE", &S::remote,
               "a shell command that runs 'ferry serve', or the path of its socket",
               "Use the devices of another machine, container or VM."),
@@ -169,8 +170,7 @@ std::vector<SettingSpec> make_specs() {
             "How many CPU devices or simulated GPUs there are."),
       count("FERRY_CPU_JITTER", &S::cpu_jitter, 0, any_int,
             "For finding races: a seed by which the CPU device and the simulator delay their work, and the "
-            "simulator "
-            "shuffles its threads and teams. 0: neither."),
+            "simulator shuffles its threads and teams. 0: neither."),
       folder("FERRY_SIM_CACHE", &S::sim_cache,
              "Where the simulator keeps translated code. auto: ferry in XDG_CACHE_HOME, or in ~/.cache."),
       choice("FERRY_BIND", &S::binding, {"off", "rank"},

@@ -14,13 +14,23 @@ namespace ferry {
 
 constexpr int most_cpu_devices = 64;
 /// For an image that uses the device heap.
-constexpr std::size_t default_heap_size = 128 * mib, default_stack_size = 4 * kib;
+constexpr std::size_t default_heap_size = 128 * mib;
+/// For a kernel that recurses, beside room for its largest frames.
+constexpr std::size_t default_stack_size = 4 * kib;
 
 enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu, sim };
 enum class Binding : std::uint8_t { off, rank };
 enum class WaitPolicy : std::uint8_t { automatic, spin, sleep };
 
 enum class ProfileLevel : std::uint8_t { off, on, content };
+
+struct SourceLine {
+  /// Empty for any file.
+  std::string file;
+  std::size_t line = 0;
+
+  std::string describe() const { return file + (file.empty() ? "" : ":") + std::to_string(line); }
+};
 
 /// An empty optional leaves the choice to the code that uses it.
 struct Settings {
@@ -48,8 +58,9 @@ struct Settings {
   std::string profile_json, trace, llvm_trace;
   bool check = false, check_strictly = false;
   std::string check_suppressions;
-  /// "FILE:LINE" or "LINE"; empty for none.
-  std::string record_line, record_file = "launch.ferry";
+  /// Empty if no launch is to be recorded.
+  std::optional<SourceLine> record_line;
+  std::string record_file = "launch.ferry";
   /// Counted from 1; 0 for the last.
   std::size_t record_launch = 1;
   std::uint32_t info_bits = 0;

@@ -30,6 +30,10 @@ std::string format_seconds(double seconds) {
                      units.at(unit));
 }
 
+std::string format_count(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string wrap(std::string_view text, std::string_view first_indent, std::size_t width) {
   std::string lines(first_indent);
   const std::size_t indent = first_indent.size();

@@ -11,6 +11,9 @@ namespace ferry {
 /// Three significant digits: `850 ns`, `12.3 us`, `1.50 s`.
 std::string format_seconds(double seconds);
 
+/// `1 byte`, `2 bytes`: for a noun whose plural adds an s.
+std::string format_count(std::size_t count, std::string_view noun);
+
 /// Breaks `text` at spaces into lines of at most `width` characters, each ended. A longer word stays whole.
 std::string wrap(std::string_view text, std::string_view first_indent, std::size_t width);
 

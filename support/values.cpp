@@ -1,5 +1,7 @@
 #include "support/values.h"
 
+#include "support/text.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -86,7 +88,7 @@ std::optional<std::size_t> parse_size(std::string_view text) {
 }
 
 std::string format_size(std::size_t bytes) {
-  if (bytes < 1024) return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
+  if (bytes < 1024) return format_count(bytes, "byte");
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   double value = static_cast<double>(bytes) / 1024;
   std::size_t unit = 0;

@@ -73,7 +73,8 @@ void add_shared_sanitizer(Build &build) {
 }
 
 void add_cpu_image(Build &build) {
-  // LLVM's optimiser for OpenMP gets this image wrong too, as with std::shuffle.
+  // LLVM's optimiser for OpenMP gets this image wrong too, as with std::shuffle. The pass plugin, which keeps
+  // it from GPU code, is loaded only when there is a GPU image.
   if (!build.line.llvm_device_runtime) add_pass_option(build, "-openmp-opt-disable");
   // Unnamed, the image takes the name of -march, and objects with different names do not link together.
   append(build.leading, {std::string("-Xopenmp-target=") + cpu_triple, "--offload-arch=x86-64"});

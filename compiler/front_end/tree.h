@@ -32,7 +32,7 @@ void annotate(clang::ASTContext &context, const clang::Expr *variable, llvm::Str
 /// Makes the compilation fail.
 void refuse(clang::ASTContext &context, clang::SourceLocation place, const llvm::Twine &message);
 
-/// The items of a map or motion clause.
+/// The items of a `map` clause, or of the `to` or `from` clause of an update.
 struct MapItems {
   using Components = clang::OMPClauseMappableExprCommon::MappableExprComponentList;
 

@@ -35,12 +35,13 @@ void read_info_section(const ElfFile &file, ResourcesByName &resources) {
 
 } // namespace
 
-ResourcesByName read_function_resources(Bytes cubin) {
-  const ElfFile file(cubin);
+ResourcesByName read_function_resources(Bytes image) {
+  if (!ElfFile::has_magic(image)) return {};
+  const ElfFile file(image);
   ResourcesByName resources;
   read_info_section(file, resources);
   // From sm_90 on, a kernel's section also counts the part that the driver keeps for itself.
-  const std::size_t reserved = identify_image(cubin).compute_capability >= 90 ? kib : 0;
+  const std::size_t reserved = identify_image(image).compute_capability >= 90 ? kib : 0;
   constexpr std::string_view prefix = ".nv.shared.";
   for (const auto &[name, header] : file.sections())
     if (name.starts_with(prefix))
@@ -60,11 +61,10 @@ StageSymbols find_stage_symbols(const std::string &stage, std::span<const ElfFil
   return found;
 }
 
-std::size_t choose_unbounded_stack(Bytes cubin) {
-  if (!ElfFile::has_magic(cubin)) return 0;
+std::size_t choose_unbounded_stack(const ResourcesByName &functions) {
   bool has_any = false;
   std::size_t largest_frame = 0;
-  for (const auto &[name, function] : read_function_resources(cubin)) {
+  for (const auto &[name, function] : functions) {
     has_any = has_any || function.stack == FunctionResources::unbounded;
     largest_frame = std::max<std::size_t>(largest_frame, function.frame);
   }

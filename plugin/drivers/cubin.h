@@ -22,12 +22,13 @@ struct FunctionResources {
 
 using ResourcesByName = std::unordered_map<std::string_view, FunctionResources>;
 
-/// A function that the assembler has inlined everywhere is not listed.
-ResourcesByName read_function_resources(Bytes cubin);
+/// A function that the assembler has inlined everywhere is not listed, and neither is any of an image that is
+/// PTX. The names point into the image.
+ResourcesByName read_function_resources(Bytes image);
 
 /// The stack that each thread gets for an image's unbounded kernels: LIBOMPTARGET_STACK_SIZE, or room for its
 /// largest frame and some depth of recursion. 0 if it has no such kernel.
-std::size_t choose_unbounded_stack(Bytes cubin);
+std::size_t choose_unbounded_stack(const ResourcesByName &functions);
 
 /// The GPU's linker builds no arrays of constructors or destructors. Each function is instead in a variable
 /// of its own, and the kernel that calls them expects the runtime to make the array.

@@ -141,6 +141,8 @@ struct Function {
   bool allocates = false;
   /// Of each thread; 0 on the CPU device.
   unsigned registers = 0;
+  /// It recurses or calls through pointers, so the linker could not size its stack.
+  bool has_unbounded_stack = false;
 };
 
 struct Grid {

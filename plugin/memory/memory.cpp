@@ -1,5 +1,6 @@
 #include "plugin/memory/memory.h"
 
+#include "support/text.h"
 #include "support/values.h"
 
 namespace ferry {
@@ -10,8 +11,8 @@ void refuse_range(Range allocation, Range range) {
     fail("{} bytes at {:#x} start {} before the {}-byte allocation at {:#x}", range.size, range.begin,
          format_size(allocation.begin - range.begin), allocation.size, allocation.begin);
   const std::size_t excess = range.end() - allocation.end();
-  fail("{} bytes at offset {} overrun the {}-byte allocation at {:#x} by {} byte{}", range.size,
-       range.begin - allocation.begin, allocation.size, allocation.begin, excess, excess == 1 ? "" : "s");
+  fail("{} bytes at offset {} overrun the {}-byte allocation at {:#x} by {}", range.size,
+       range.begin - allocation.begin, allocation.size, allocation.begin, format_count(excess, "byte"));
 }
 
 void validate_addressable(Address pointer, Range range) {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "plugin/memory/pool.h"
-
-#include <absl/container/btree_map.h>
+#include "support/pooled_range_map.h"
 
 namespace ferry {
 
@@ -21,7 +20,8 @@ struct Allocation {
 /// The live allocations of one device, by address. Thread-safe.
 class Registry {
 public:
-  /// Lists each range as an allocation like `model`. Ascending order is quickest.
+  /// Lists each range as an allocation like `model`. None is empty or listed already. Ascending order is
+  /// quickest.
   void add(std::span<const Range> ranges, const Allocation &model);
 
   /// The allocation that holds `address`.
@@ -41,15 +41,23 @@ public:
   std::size_t size() const;
 
 private:
-  using Map = absl::btree_map<Address, Allocation, std::less<>,
-                              std::pmr::polymorphic_allocator<std::pair<const Address, Allocation>>>;
+  /// An allocation without its range.
+  struct Source {
+    Pool::Block *block;
+    MemoryKind kind;
+    Owner owner;
+  };
+  using Map = PooledRangeMap<Source>;
 
-  Pool::Block *cut_hole(Pool::Block *block, Map::iterator next, Pool &pool);
+  static Allocation allocation_of(const Map::Item &item) {
+    return {item.range, item.value.block, item.value.kind, item.value.owner};
+  }
+  Pool::Block *cut_hole(Pool::Block *block, Map::Iterator next, Pool &pool);
 
   /// Guards everything below, and `users` of the listed blocks. Taken before the pool's lock.
   mutable SpinLock lock_;
   std::pmr::unsynchronized_pool_resource node_memory_;
-  Map by_begin_{&node_memory_};
+  Map allocations_{&node_memory_};
 };
 
 } // namespace ferry

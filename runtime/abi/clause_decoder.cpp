@@ -24,7 +24,7 @@ struct Decoder {
   MapItem decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                  const char *name) const;
   void add(const MapArrays &maps, std::size_t index);
-  void add_section(const MapArrays &maps, std::size_t index);
+  void add_section(const MapArrays &maps, std::size_t index, std::size_t following);
   void run_mapper(Mapper mapper, const MapItem &item, void *base, Range range, std::uint64_t type);
   void add_attachment(const void *pointer, const void *pointee, std::int64_t size, std::uint64_t type,
                       const char *name);
@@ -90,13 +90,12 @@ void Decoder::run_mapper(Mapper mapper, const MapItem &item, void *base, Range r
          static_cast<std::int64_t>(type), item.origin);
 }
 
-void Decoder::add_section(const MapArrays &maps, std::size_t index) {
+void Decoder::add_section(const MapArrays &maps, std::size_t index, std::size_t following) {
   const std::uint64_t type = maps.types[index];
-  MapItem item = decode(maps.bases[index], maps.begins[index], 0, type,
-                        maps.names != nullptr ? maps.names[index] : nullptr);
+  MapItem item = decode(maps.bases[index], maps.begins[index], 0, type, maps.name(index));
   StridedCopy shape;
-  decode_section_items(maps, index, item, shape);
-  if (const Mapper mapper = maps.mappers != nullptr ? maps.mappers[index] : nullptr)
+  decode_section_items(maps, index, following, item, shape);
+  if (const Mapper mapper = maps.mapper(index))
     return for_each_row(shape, {0, dense_size(shape)}, [&](Address row, Address, std::size_t size) {
       run_mapper(mapper, item, pointer_to(row), {row, size}, type);
     });
@@ -106,12 +105,12 @@ void Decoder::add_section(const MapArrays &maps, std::size_t index) {
 }
 
 void Decoder::add(const MapArrays &maps, std::size_t index) {
-  const char *name = maps.names != nullptr ? maps.names[index] : nullptr;
+  const char *name = maps.name(index);
   const std::uint64_t type = maps.types[index];
   if ((type & map_attach) != 0)
     return add_attachment(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
   MapItem item = decode(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
-  const Mapper mapper = maps.mappers != nullptr ? maps.mappers[index] : nullptr;
+  const Mapper mapper = maps.mapper(index);
 
   if ((type & map_strided) != 0) {
     if (mapper != nullptr) fail("a strided update with a user-defined mapper needs ferry-cc or ferry-c++");
@@ -161,7 +160,7 @@ void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses)
   Decoder decoder{clauses, kind};
   for (std::size_t index = 0; index < maps.count; ++index) {
     const std::size_t following = kind == ConstructKind::update ? count_section_items(maps, index) : 0;
-    following != 0 ? decoder.add_section(maps, index) : decoder.add(maps, index);
+    following != 0 ? decoder.add_section(maps, index, following) : decoder.add(maps, index);
     index += following;
   }
 }

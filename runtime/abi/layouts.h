@@ -119,6 +119,9 @@ struct MapArrays {
   const Mapper *mappers;
   /// False if the language is not known.
   bool is_from_c = false;
+
+  const char *name(std::size_t index) const { return names != nullptr ? names[index] : nullptr; }
+  Mapper mapper(std::size_t index) const { return mappers != nullptr ? mappers[index] : nullptr; }
 };
 
 struct KernelArguments {

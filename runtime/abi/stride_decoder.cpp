@@ -18,18 +18,13 @@ namespace {
       help("compile its file with this release's ferry-cc or ferry-c++, or use omp_target_memcpy_rect"));
 }
 
-bool is_constant_of_program(const void *data) {
-  return std::ranges::any_of(Program::instance().libraries(), [data](const auto &library) {
-    return library->extent.contains(address_of(data));
-  });
-}
-
 /// The records end with {0, 1, element size}, which a dimension `[0:1]` looks like too. The item's size is
 /// their number or, if the innermost length is not a constant, that dimension's bytes.
 std::size_t count_records(const MapArrays &maps, std::size_t index, const MapItem &item) {
   const auto *records = static_cast<const StrideRecord *>(maps.begins[index]);
   const std::uint64_t size = maps.sizes[index];
-  const bool is_number = is_constant_of_program(maps.sizes);
+  // Clang keeps the sizes in a constant of the program unless one of them is computed.
+  const bool is_number = Program::instance().contains(address_of(maps.sizes));
   for (std::size_t count = 2; count <= StridedCopy::max_rank + 1; ++count) {
     const StrideRecord &last = records[count - 1];
     if (last.offset != 0 || last.count != 1) continue;
@@ -67,10 +62,11 @@ std::size_t count_section_items(const MapArrays &maps, std::size_t index) {
   return count <= most_section_items && count < maps.count - index ? count : 0;
 }
 
-void decode_section_items(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape) {
+void decode_section_items(const MapArrays &maps, std::size_t index, std::size_t count, MapItem &item,
+                          StridedCopy &shape) {
   shape = {};
   shape.row_bytes = 1;
-  for (std::size_t place = index + count_section_items(maps, index); place != index; --place) {
+  for (std::size_t place = index + count; place != index; --place) {
     const auto stride = static_cast<std::int64_t>(address_of(maps.begins[place]));
     if (stride < 0 || maps.sizes[place] < 0)
       fail("{} has a negative length or step", quote_expression(item.origin, "a section"));

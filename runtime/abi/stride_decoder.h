@@ -10,7 +10,8 @@ namespace ferry::abi {
 /// The number of items that follow the one at `index` to describe it, in the form of section_items.h; mostly
 /// 0.
 std::size_t count_section_items(const MapArrays &maps, std::size_t index);
-void decode_section_items(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape);
+void decode_section_items(const MapArrays &maps, std::size_t index, std::size_t count, MapItem &item,
+                          StridedCopy &shape);
 
 /// Clang's own form. Throws where that could mean more than one section.
 void decode_stride_records(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape);

@@ -37,7 +37,7 @@ std::string note_host_addresses(const Construct &construct) {
 std::string note_likely_causes(const Construct &construct, const DeviceInfo &device) {
   std::string notes = note_host_addresses(construct);
   const Kernel &kernel = *construct.running_kernel();
-  if (kernel.unbounded_stack)
+  if (kernel.function.has_unbounded_stack)
     notes += help("the kernel recurses or calls through pointers; if it ran out of stack, raise "
                   "LIBOMPTARGET_STACK_SIZE");
   if (kernel.function.allocates)

@@ -6,7 +6,7 @@
 namespace ferry {
 
 bool can_share_queues() {
-  return !settings().synchronous && !settings().check && settings().record_line.empty() &&
+  return !settings().synchronous && !settings().check && !settings().record_line &&
          !ompt::tool_watches_targets();
 }
 

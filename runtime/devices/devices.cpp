@@ -4,6 +4,7 @@
 #include "runtime/devices/fault_handlers.h"
 #include "runtime/devices/selection.h"
 #include "runtime/images/loader_lock.h"
+#include "support/text.h"
 
 #include <pthread.h>
 
@@ -55,8 +56,8 @@ public:
   Target *find(std::int64_t number, const char *what) {
     if (number == count()) return nullptr;
     if (number < 0 || number > count())
-      fail("{} {} does not exist: there {} {} device{}, and the host is number {}", what, number,
-           count() == 1 ? "is" : "are", count(), count() == 1 ? "" : "s", count());
+      fail("{} {} does not exist: there {} {}, and the host is number {}", what, number,
+           count() == 1 ? "is" : "are", format_count(count(), "device"), count());
     if (lost_in_fork.load(std::memory_order_relaxed))
       fail("this process was forked after its parent had started to use the devices, which a child cannot "
            "take over; "

@@ -63,7 +63,8 @@ Selection usable_devices(DriverKind kind, const Program::Libraries &libraries, R
 bool has_fortran(const Program::Libraries &libraries) {
   for (const auto &library : libraries)
     for (const Library::Image &image : library->images)
-      if (image.format.has_ptx && ElfFile(image.bytes).has_symbol(contract::fortran_mark)) return true;
+      if (image.format.has_ptx && has_symbol(ElfFile(image.bytes).symbols(), contract::fortran_mark))
+        return true;
   return false;
 }
 

@@ -53,7 +53,6 @@ struct Kernel {
   const char *name = nullptr;
   Function function;
   KernelTraits traits;
-  bool unbounded_stack = false;
   /// Those of its image.
   Messages *messages = nullptr;
   /// Null if it has no such version.

@@ -26,10 +26,6 @@ bool has_first_contract(const std::vector<ElfFile::Symbol> &symbols) {
   return found;
 }
 
-bool has_symbol(const std::vector<ElfFile::Symbol> &symbols, std::string_view name) {
-  return std::ranges::find(symbols, name, &ElfFile::Symbol::name) != symbols.end();
-}
-
 } // namespace
 
 LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device, PresentTable &table,
@@ -39,7 +35,7 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
   const Symbols symbols = device.info().is_gpu() ? ElfFile(image).symbols() : Symbols{};
   connect_messages(symbols);
   copy_vtables(symbols);
-  load_kernels(library, image, symbols);
+  load_kernels(library, symbols);
   describe_device(library, identity);
   load_variables(library, unified);
   finalizer_ = prepare_stage("fini", symbols);
@@ -62,7 +58,7 @@ void LoadedLibrary::finalize() {
 }
 
 // All kernels are loaded now, since loading one later could wait for kernels that are running.
-void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symbols &symbols) {
+void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols) {
   const auto list_by_kernel = [&symbols](std::string_view suffix) {
     std::unordered_map<std::string_view, Bytes> variables;
     for (const ElfFile::Symbol &symbol : symbols)
@@ -74,7 +70,6 @@ void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symb
        facts = list_by_kernel(contract::kernel_facts_suffix),
        specializations = list_by_kernel(contract::specialization_suffix);
 
-  auto resources = symbols.empty() ? ResourcesByName() : read_function_resources(image);
   const bool first_contract = has_first_contract(symbols);
   for (const Library::Symbol &symbol : library.kernels) {
     const std::string name = name_in_image(symbol.name);
@@ -84,7 +79,6 @@ void LoadedLibrary::load_kernels(const Library &library, Bytes image, const Symb
     kernel.name = symbol.name;
     kernel.function = *function;
     kernel.messages = &*messages_;
-    kernel.unbounded_stack = resources[name].stack == FunctionResources::unbounded;
     kernel.traits = facts.contains(name) ? read_kernel_facts(facts[name])
                                          : read_kernel_environment(environments[name], first_contract);
     if (!facts.contains(name)) kernel.traits.is_silent = !function->prints;
@@ -114,8 +108,11 @@ void LoadedLibrary::load_variables(const Library &library, bool unified) {
     if (variable->size < host.size)
       fail("the declare target variable {} has {} bytes on the host but {} on the device", name, host.size,
            variable->size);
-    device_.memory().adopt(*variable, Owner::image);
-    device_variables_.push_back(variable->begin);
+    // A variable may have no bytes, or several names.
+    if (variable->size != 0 && !device_.memory().find(variable->begin)) {
+      device_.memory().adopt(*variable, Owner::image);
+      device_variables_.push_back(variable->begin);
+    }
     // Under unified shared memory, device code reaches each host variable through such a pointer.
     if (unified && std::string_view(name).ends_with("_decl_tgt_ref_ptr"))
       write(*variable, pointer_to(host.begin), host.size);

@@ -37,7 +37,7 @@ public:
 private:
   using Symbols = std::vector<ElfFile::Symbol>;
 
-  void load_kernels(const Library &library, Bytes image, const Symbols &symbols);
+  void load_kernels(const Library &library, const Symbols &symbols);
   void load_specialized(Kernel &general, const std::string &name, Bytes record);
   void load_variables(const Library &library, bool unified);
   /// Returns pairs of a host and a device address, sorted for the device's binary search.

@@ -57,6 +57,12 @@ Program::Libraries Program::libraries() const {
   return libraries_;
 }
 
+bool Program::contains(Address address) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(libraries_,
+                             [=](const auto &library) { return library->extent.contains(address); });
+}
+
 Requirements Program::requirements() const {
   const std::lock_guard lock(mutex_);
   return requirements_;

@@ -55,6 +55,8 @@ public:
   void require(Requirements requirements);
 
   Libraries libraries() const;
+  /// Whether the address is in the code or data of a library.
+  bool contains(Address address) const;
   Requirements requirements() const;
   /// Changes whenever a library comes or goes.
   std::uint64_t generation() const { return generation_.load(std::memory_order_acquire); }

@@ -50,52 +50,49 @@ PresentTable::Shards PresentTable::shards_of(Range range) {
 }
 
 Entry *PresentTable::find(Address address) const {
-  const auto &by_end = shards_[index_of(address)].by_end;
-  const auto found = by_end.upper_bound(address);
-  return found != by_end.end() && found->second->host.begin <= address ? found->second : nullptr;
+  const auto *found = shards_[index_of(address)].entries.find(address);
+  return found != nullptr ? found->value : nullptr;
 }
 
 Entry *PresentTable::find_extended(Address address) const {
-  const auto &by_end = shards_[index_of(address)].by_end;
+  const auto &listed = shards_[index_of(address)].entries;
   const auto reaches = [address](auto at) {
-    return extended_range(at->second->host, at->second->base).contains(address);
+    return extended_range(at->range, at->value->base).contains(address);
   };
-  const auto above = by_end.upper_bound(address);
-  if (above != by_end.end() && reaches(above)) return above->second;
-  if (above != by_end.begin() && reaches(std::prev(above))) return std::prev(above)->second;
+  const auto above = listed.at_or_above(address);
+  if (above != listed.end() && reaches(above)) return above->value;
+  if (above != listed.begin() && reaches(std::prev(above))) return std::prev(above)->value;
   return nullptr;
 }
 
 Entry *PresentTable::find_overlap(Range range) const {
-  Entry *lowest = nullptr;
+  const RangeItem<Entry *> *lowest = nullptr;
   for_each_index(shards_of(range), [&](int index) {
-    const auto &by_end = shards_[index].by_end;
-    const auto found = by_end.upper_bound(range.begin);
-    if (found == by_end.end() || !found->second->host.overlaps(range)) return;
-    if (lowest == nullptr || found->second->host.begin < lowest->host.begin) lowest = found->second;
+    const auto *found = shards_[index].entries.first_overlap(range);
+    if (found != nullptr && (lowest == nullptr || found->range.begin < lowest->range.begin)) lowest = found;
   });
-  return lowest;
+  return lowest != nullptr ? lowest->value : nullptr;
 }
 
 void PresentTable::insert(Entry &entry) {
   for_each_index(shards_of(entry), [&](int index) {
-    auto &by_end = shards_[index].by_end;
-    by_end.insert(by_end.end(), {entry.host.end(), &entry});
+    auto &listed = shards_[index].entries;
+    listed.insert_unused(listed.end(), entry.host, &entry);
   });
   entry.listed = true;
   entry.references.fetch_add(1, std::memory_order_relaxed);
 }
 
 void PresentTable::erase(Entry &entry) {
-  for_each_index(shards_of(entry), [&](int index) { shards_[index].by_end.erase(entry.host.end()); });
+  for_each_index(shards_of(entry), [&](int index) { shards_[index].entries.erase(entry.host.begin); });
   entry.listed = false;
 }
 
 std::vector<Entry *> PresentTable::entries() const {
   std::vector<Entry *> all;
   for (unsigned index = 0; index < shard_count; ++index)
-    for (const auto &[end, entry] : shards_[index].by_end)
-      if (index_of(entry->host.begin) == index) all.push_back(entry);
+    for (const auto &[host, entry] : shards_[index].entries)
+      if (index_of(host.begin) == index) all.push_back(entry);
   std::ranges::sort(all, {}, [](const Entry *entry) { return entry->host.begin; });
   return all;
 }

@@ -2,8 +2,7 @@
 
 #include "runtime/mapping/entry.h"
 #include "support/no_copy.h"
-
-#include <memory_resource>
+#include "support/pooled_range_map.h"
 
 namespace ferry {
 
@@ -73,9 +72,7 @@ private:
 
   struct alignas(64) Shard {
     std::pmr::unsynchronized_pool_resource node_memory;
-    absl::btree_map<Address, Entry *, std::less<>,
-                    std::pmr::polymorphic_allocator<std::pair<const Address, Entry *>>>
-        by_end{&node_memory};
+    PooledRangeMap<Entry *> entries{&node_memory};
   };
 
   alignas(64) std::atomic<Shards> locked_{0};

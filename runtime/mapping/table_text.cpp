@@ -1,6 +1,7 @@
 #include "runtime/mapping/table_text.h"
 
 #include "runtime/mapping/source_text.h"
+#include "support/text.h"
 #include "support/values.h"
 
 namespace ferry {
@@ -26,8 +27,7 @@ std::string describe_entry(const Entry &entry) {
 std::string describe_table(PresentTable &table, int device) {
   const PresentTable::Lock lock(table, PresentTable::all_shards);
   const std::vector<Entry *> entries = table.entries();
-  std::string text =
-      fmt::format("device {} has {} mapping{}", device, entries.size(), entries.size() == 1 ? "" : "s");
+  std::string text = fmt::format("device {} has {}", device, format_count(entries.size(), "mapping"));
   for (const Entry *entry : entries)
     text += fmt::format("\n  {}: device {:#x}, count {}, holds {}", describe_entry(*entry),
                         entry->upload_ticket.is_submitted() ? entry->device : 0,

@@ -1,6 +1,7 @@
 #include "runtime/observers/log.h"
 
 #include "runtime/mapping/table_text.h"
+#include "support/text.h"
 
 namespace ferry {
 namespace {
@@ -40,8 +41,7 @@ public:
   void began(const Operation &operation) override {
     if (!wants(arguments) || operation.plan == nullptr) return;
     const std::vector<MapItem> &items = operation.plan->clauses.items;
-    std::string text =
-        fmt::format("{} with {} item{}", operation.name(), items.size(), items.size() == 1 ? "" : "s");
+    std::string text = fmt::format("{} with {}", operation.name(), format_count(items.size(), "item"));
     for (const MapItem &item : items)
       text += fmt::format("\n  {}{} {}", item.flags.implicit ? "implicit " : "", map_type(item.flags),
                           item.flags.literal ? quote_expression(item.origin, "value") : item.describe());

@@ -39,15 +39,13 @@ void use_log_bits(std::uint32_t bits) {
   if (bits != 0 && !listening.test_and_set()) add_observer(make_log(log_bits));
 }
 
-/// It reads the settings only if one of them asks for a report, since that prints their complaints.
 void report_idleness() {
-  const std::array names{"FERRY_PROFILE", "FERRY_PROFILE_JSON", "FERRY_TRACE", "FERRY_CHECK", "FERRY_RECORD"};
-  if (std::ranges::none_of(names, [](const char *name) { return std::getenv(name) != nullptr; })) return;
-  const Settings &values = settings();
+  // A program that has used no device prints no complaints about its settings, as `settings()` would.
+  const Settings values = parse_settings(environ).values;
   const std::string cause = fmt::format("{} used no device", program_invocation_short_name);
   if (values.profile != ProfileLevel::off) print_message("profile", cause);
   for (const std::string *file :
-       {&values.profile_json, &values.trace, values.record_line.empty() ? nullptr : &values.record_file})
+       {&values.profile_json, &values.trace, values.record_line ? &values.record_file : nullptr})
     if (file != nullptr && !file->empty())
       print_warning(fmt::format("'{}' was not written: {}", *file, cause));
   if (!values.check) return;
@@ -84,7 +82,7 @@ void start_observers() {
       add_observer(make_trace(values.llvm_trace));
     add_observer(make_nvtx_ranges());
     add_observer(ompt::connect_tool());
-    if (!values.record_line.empty()) add_observer(make_launch_saver(values));
+    if (values.record_line) add_observer(make_launch_saver(values));
     if (values.check) add_observer(make_checker());
   });
 }

@@ -3,6 +3,7 @@
 #include "runtime/mapping/source_text.h"
 #include "support/memory_map.h"
 #include "support/pages.h"
+#include "support/words.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -21,12 +22,10 @@ bool may_be_host_address(Address value) { return value >= 64 * kib && value < Ad
 template <class Visit> void for_each_stored_address(Range object, Visit visit) {
   constexpr std::size_t largest_searched = 512;
   if (object.size > largest_searched) return;
-  for (Address at = round_up(object.begin, sizeof(Address)); at + sizeof(Address) <= object.end();
-       at += sizeof(Address)) {
-    Address word = 0;
-    std::memcpy(&word, pointer_to(at), sizeof word);
-    if (may_be_host_address(word)) visit(word, at - object.begin);
-  }
+  for_each_aligned_word(object.begin, {pointer_to<const std::byte>(object.begin), object.size},
+                        [&](Address word, std::size_t offset) {
+                          if (may_be_host_address(word)) visit(word, offset);
+                        });
 }
 
 } // namespace

@@ -95,8 +95,7 @@ TEST(Budget, RanksShareTheDeviceAndNoLimitExceedsIt) {
   EXPECT_FALSE(Budget(context, gib, 1).take(MemoryKind::managed, 160 * mib));
 }
 
-TEST(RangeMap, AgreesWithATableOfEveryAddress) {
-  RangeMap<int> map;
+template <class Map> void compare_with_a_table_of_every_address(Map map) {
   std::array<Range, 256> owners{};
   Dice dice(1);
   for (int step = 0; step < 5000; ++step) {
@@ -114,7 +113,18 @@ TEST(RangeMap, AgreesWithATableOfEveryAddress) {
       ASSERT_EQ(map.erase(owner.begin), owner.size);
       std::ranges::fill(std::span(owners).subspan(owner.begin, owner.size), Range{});
     }
+    const auto *holder = map.find(range.begin);
+    ASSERT_EQ(holder != nullptr ? holder->range : Range{}, owners.at(range.begin));
+    const auto above = std::ranges::find_if(owners.begin() + range.begin, owners.end(),
+                                            [](Range owner) { return owner.size != 0; });
+    const auto next = map.at_or_above(range.begin);
+    ASSERT_EQ(next != map.end() ? next->range : Range{}, above != owners.end() ? *above : Range{});
   }
+}
+
+TEST(RangeMap, AgreesWithATableOfEveryAddress) {
+  compare_with_a_table_of_every_address(RangeMap<int>());
+  compare_with_a_table_of_every_address(PooledRangeMap<int>());
 }
 
 TEST(Pool, HandsOutTheLastBytesOfTheDevice) {

@@ -4,6 +4,7 @@
 #include "plugin/drivers/platforms.h"
 #include "runtime/device/contract.h"
 #include "support/process.h"
+#include "support/text.h"
 #include "utils/ferry/installation.h"
 #include "utils/ferry/mapped_file.h"
 
@@ -63,7 +64,8 @@ std::vector<HeldImage> read_formats(const std::string &name) {
     std::vector<HeldImage> formats;
     for (const Bytes image : images_in(elf.section_named(".llvm.offloading"))) {
       const ImageFormat format = identify_image(image);
-      formats.push_back({format, format.has_ptx && ElfFile(image).has_symbol(contract::fortran_mark)});
+      formats.push_back(
+          {format, format.has_ptx && has_symbol(ElfFile(image).symbols(), contract::fortran_mark)});
     }
     return formats;
   } catch (const Error &error) {
@@ -75,7 +77,7 @@ std::vector<HeldImage> read_formats(const std::string &name) {
 
 int examine_binary(const std::string &name) {
   const std::vector<HeldImage> formats = read_formats(name);
-  std::cout << fmt::format("{} holds {} image{}\n", name, formats.size(), formats.size() == 1 ? "" : "s");
+  std::cout << fmt::format("{} holds {}\n", name, format_count(formats.size(), "image"));
   std::vector<DeviceInfo> gpus;
   std::string no_gpu;
   try {

@@ -10,6 +10,7 @@
 #include "support/text.h"
 #include "support/values.h"
 #include "support/waiting.h"
+#include "support/words.h"
 #include "utils/ferry/installation.h"
 #include "utils/ferry/mapped_file.h"
 
@@ -62,13 +63,10 @@ public:
 
   /// For each aligned word of what lies at `start`.
   void apply(Address start, std::span<std::byte> bytes) {
-    for (std::size_t at = round_up(start, sizeof(Address)) - start; at + sizeof(Address) <= bytes.size();
-         at += sizeof(Address)) {
-      Address word = 0;
-      std::memcpy(&word, &bytes[at], sizeof word);
+    for_each_aligned_word(start, bytes, [&](Address word, std::size_t offset) {
       if (may_be_pointer(word)) word = (*this)(word);
-      std::memcpy(&bytes[at], &word, sizeof word);
-    }
+      std::memcpy(&bytes[offset], &word, sizeof word);
+    });
   }
 
 private:

@@ -130,9 +130,8 @@ int print_report(const ReportOptions &options) {
     return 0;
   }
   const std::size_t most_sites = options.all ? SIZE_MAX : top_sites;
-  std::cout << fmt::format("{} offloading, summed over {} profile{}\n",
-                           format_seconds(merged.offload_seconds()), profiles.size(),
-                           profiles.size() == 1 ? "" : "s")
+  std::cout << fmt::format("{} offloading, summed over {}\n", format_seconds(merged.offload_seconds()),
+                           format_count(profiles.size(), "profile"))
             << profile_as_text(merged, most_sites);
   if (profiles.size() > 1) print_imbalance(merged, profiles, names, most_sites);
   return 0;

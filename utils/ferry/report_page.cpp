@@ -130,11 +130,11 @@ std::string profile_as_page(const Profile &profile, const std::vector<std::strin
   return fmt::format("<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport "
                      "content='width=device-width'>\n"
                      "<title>{0}: Ferry profile</title>\n<style>{1}</style>\n<h1>{0}</h1>\n<p>{2} "
-                     "offloading, summed over {3} profile{4}\n"
-                     "<h2>Time by line and rank</h2>\n{5}<h2>Advice</h2>\n{6}<h2>All "
-                     "lines</h2>\n{7}<script>{8}</script>\n</html>\n",
+                     "offloading, summed over {3}\n"
+                     "<h2>Time by line and rank</h2>\n{4}<h2>Advice</h2>\n{5}<h2>All "
+                     "lines</h2>\n{6}<script>{7}</script>\n</html>\n",
                      escape_html(profile.program), page_style, format_seconds(profile.offload_seconds()),
-                     ranks.size(), ranks.size() == 1 ? "" : "s", draw_chart(profile, ranks, seconds),
+                     format_count(ranks.size(), "profile"), draw_chart(profile, ranks, seconds),
                      list_advice(profile), draw_table(profile), page_script);
 }
 

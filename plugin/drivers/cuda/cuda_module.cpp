@@ -5,6 +5,8 @@
 #include "support/error.h"
 #include "support/settings.h"
 
+#include <set>
+
 namespace ferry::cuda {
 namespace {
 
@@ -54,18 +56,21 @@ public:
       : gpu_(gpu), api_(gpu.api), prints_(imports(image, "vprintf")), allocates_(imports(image, "malloc")) {
     const Current current(gpu_);
     if (allocates_ && !settings().heap_size) raise_limit(api_, CU_LIMIT_MALLOC_HEAP_SIZE, default_heap_size);
-    raise_limit(api_, CU_LIMIT_STACK_SIZE, choose_unbounded_stack(image));
+    const ResourcesByName functions = read_function_resources(image);
+    raise_limit(api_, CU_LIMIT_STACK_SIZE, choose_unbounded_stack(functions));
+    for (const auto &[name, function] : functions)
+      if (function.stack == FunctionResources::unbounded) unbounded_.emplace(name);
     const CUresult result = api_.cuModuleLoadData(&module_, image.data());
-    const bool is_refused = result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU;
-    if (const auto modules = attached_ptx(image); is_refused && !modules.empty()) {
-      module_ = compile_and_load(api_, modules);
+    if (result != CUDA_ERROR_INVALID_IMAGE && result != CUDA_ERROR_NO_BINARY_FOR_GPU) {
+      api_.check(result, "loading the GPU image");
       return;
     }
-    if (is_refused)
+    const std::vector<std::string_view> modules = attached_ptx(image);
+    if (modules.empty())
       fail("the NVIDIA driver refused the GPU image: {}. A driver that is older than the CUDA toolkit does "
            "this",
            api_.explain(result));
-    api_.check(result, "loading the GPU image");
+    module_ = compile_and_load(api_, modules);
   }
   ~CudaModule() override {
     const Current current(gpu_);
@@ -83,8 +88,12 @@ public:
       api_.check(api_.cuFuncGetAttribute(&value, which, function), "reading a kernel's properties");
       return static_cast<unsigned>(value);
     };
-    return Function{function, attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), prints_, allocates_,
-                    attribute(CU_FUNC_ATTRIBUTE_NUM_REGS)};
+    return Function{function,
+                    attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                    prints_,
+                    allocates_,
+                    attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
+                    unbounded_.contains(name)};
   }
 
   std::optional<Range> find_variable(const std::string &name) override {
@@ -101,6 +110,8 @@ private:
   const Gpu &gpu_;
   const Api &api_;
   bool prints_, allocates_;
+  /// The names of the kernels whose stacks are unbounded.
+  std::set<std::string> unbounded_;
   CUmodule module_ = nullptr;
 };
 

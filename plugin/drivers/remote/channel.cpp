@@ -6,7 +6,6 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 
 #include <array>
 #include <cstring>
@@ -97,14 +96,18 @@ void Channel::flush() {
   *is_within_frame_ = false;
 }
 
+ssize_t Channel::try_write(std::span<iovec> parts) {
+  const msghdr header{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+  // A client's streams are sockets, since the program's SIGPIPE is not Ferry's to ignore.
+  return writes_to_socket_ ? sendmsg(output_.get(), &header, MSG_NOSIGNAL | MSG_DONTWAIT)
+                           : writev(output_.get(), parts.data(), static_cast<int>(parts.size()));
+}
+
 void Channel::write_out(Range more) {
   std::array parts{iovec{held_back_.data(), held_back_.size()}, iovec{pointer_to(more.begin), more.size}};
-  const msghdr header{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
   while (parts[0].iov_len + parts[1].iov_len != 0) {
     *is_within_frame_ = true;
-    // A client's streams are sockets, since the program's SIGPIPE is not Ferry's to ignore.
-    ssize_t sent = writes_to_socket_ ? sendmsg(output_.get(), &header, MSG_NOSIGNAL | MSG_DONTWAIT)
-                                     : writev(output_.get(), parts.data(), parts.size());
+    ssize_t sent = try_write(parts);
     if (sent < 0 && errno != EAGAIN && errno != EINTR) lose_channel();
     if (sent < 0) await_room();
     for (iovec &part : parts) {
@@ -128,9 +131,8 @@ void Channel::send_heartbeat() {
   // What is held back may be the rest of a frame, so it goes in place of a heartbeat.
   *is_within_frame_ = !held_back_.empty();
   if (held_back_.empty()) held_back_.push_back(heartbeat);
-  const ssize_t sent = writes_to_socket_ ? send(output_.get(), held_back_.data(), held_back_.size(),
-                                                MSG_NOSIGNAL | MSG_DONTWAIT)
-                                         : write(output_.get(), held_back_.data(), held_back_.size());
+  iovec part{held_back_.data(), held_back_.size()};
+  const ssize_t sent = try_write({&part, 1});
   if (sent > 0) held_back_.erase(held_back_.begin(), held_back_.begin() + sent);
   if (held_back_.empty()) *is_within_frame_ = false;
 }

@@ -8,6 +8,8 @@
 #include "support/shared_value.h"
 #include "support/waiting.h"
 
+#include <sys/uio.h>
+
 #include <mutex>
 #include <vector>
 
@@ -82,6 +84,8 @@ private:
   std::optional<std::size_t> receive(Range destination);
   void read_exactly(Range destination);
   /// The caller holds `write_mutex_`.
+  /// As `writev`, but it never waits.
+  ssize_t try_write(std::span<iovec> parts);
   void write_out(Range more);
   void await_room();
 

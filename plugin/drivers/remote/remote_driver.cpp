@@ -19,8 +19,8 @@ public:
     const auto reply = connection.call(wire::CreateFindFunctionDirect, handle, name.c_str());
     const wire::Function *found = reply->function();
     if (found == nullptr) return std::nullopt;
-    return Function{pointer_to(found->handle()), found->max_threads(), found->prints(), found->allocates(),
-                    found->registers()};
+    return Function{pointer_to(found->handle()), found->max_threads(), found->prints(),
+                    found->allocates(),          found->registers(),   found->has_unbounded_stack()};
   }
 
   std::optional<Range> find_variable(const std::string &name) override {

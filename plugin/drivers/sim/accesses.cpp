@@ -1,6 +1,7 @@
 #include "plugin/drivers/sim/accesses.h"
 
 #include "plugin/drivers/sim/block.h"
+#include "support/text.h"
 
 #include <cstring>
 
@@ -30,8 +31,8 @@ public:
 private:
   [[noreturn]] void fault(const char *where) {
     block_.fault(thread_, site_,
-                 fmt::format("{} {} byte{} {} ({:#x})", (access_ & writes) != 0 ? "wrote" : "read",
-                             range_.size, range_.size == 1 ? "" : "s", where, range_.begin));
+                 fmt::format("{} {} {} ({:#x})", (access_ & writes) != 0 ? "wrote" : "read",
+                             format_count(range_.size, "byte"), where, range_.begin));
   }
 
   // On the GPU, the address of shared or local memory means the memory of whoever uses it.

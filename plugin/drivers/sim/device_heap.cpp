@@ -23,24 +23,26 @@ Address DeviceHeap::allocate(std::size_t size) {
   }
   const Address begin = size < whole_.size ? gaps_->take(footprint(size)) : 0;
   if (begin == 0) return 0;
-  live_.emplace(begin + block_alignment, size);
+  live_.insert({begin + block_alignment, std::max<std::size_t>(size, 1)}, size);
   return begin + block_alignment;
 }
 
 bool DeviceHeap::release(Address address) {
   const std::lock_guard lock(lock_);
-  const auto block = live_.extract(address);
-  if (block) gaps_->give_back({address - block_alignment, footprint(block.mapped())});
-  return !block.empty();
+  const auto block = live_.at_or_above(address);
+  if (block == live_.end() || block->range.begin != address) return false;
+  gaps_->give_back({address - block_alignment, footprint(block->value)});
+  live_.erase(block);
+  return true;
 }
 
 std::optional<Range> DeviceHeap::nearest_block(Address address) {
   const std::lock_guard lock(lock_);
   if (!whole_.contains(address)) return std::nullopt;
-  const auto next = live_.upper_bound(address);
-  const Range above = next != live_.end() ? Range{next->first, next->second} : Range{};
-  const Range below =
-      next != live_.begin() ? Range{std::prev(next)->first, std::prev(next)->second} : Range{};
+  const auto block_at = [](auto item) { return Range{item->range.begin, item->value}; };
+  const auto next = live_.at_or_above(address);
+  const Range above = next != live_.end() ? block_at(next) : Range{};
+  const Range below = next != live_.begin() ? block_at(std::prev(next)) : Range{};
   return below.distance_to(address) <= above.distance_to(address) ? below : above;
 }
 

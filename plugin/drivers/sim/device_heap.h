@@ -2,6 +2,7 @@
 
 #include "plugin/drivers/sim/device_memory.h"
 #include "support/no_copy.h"
+#include "support/range_map.h"
 
 namespace ferry::sim {
 
@@ -28,7 +29,8 @@ private:
   SpinLock lock_;
   Range whole_;
   std::optional<RangeAllocator> gaps_;
-  std::map<Address, std::size_t> live_;
+  /// The size that was asked for. A block of none is listed with one byte.
+  RangeMap<std::size_t> live_;
 };
 
 } // namespace ferry::sim

@@ -65,7 +65,8 @@ SimModule::SimModule(SimDevice &device, const std::filesystem::path &translator,
     : device_(device), library_(run_translator(translator, image)),
       description_(*static_cast<const Description *>(dlsym(library_.handle(), description_symbol))),
       variables_(device.memory.allocate(device.ordinal, description_.variable_bytes)),
-      unbounded_stack_(std::min<std::size_t>(choose_unbounded_stack(image), limits::largest_stack)) {
+      unbounded_stack_(std::min<std::size_t>(choose_unbounded_stack(read_function_resources(image)),
+                                             limits::largest_stack)) {
   if (variables_ == 0) fail("there is not enough device memory for the image's variables");
   initialize_variables();
   for (const Description::Kernel &kernel : description_.kernels)
@@ -94,8 +95,12 @@ std::optional<Function> SimModule::find_function(const std::string &name) {
   const auto found = kernels_.find(name);
   if (found == kernels_.end()) return std::nullopt;
   SimKernel &kernel = found->second;
-  return Function{&kernel, kernel.most_threads(), description_.prints != 0, description_.allocates != 0,
-                  static_cast<unsigned>(kernel.gpu_registers)};
+  return Function{&kernel,
+                  kernel.most_threads(),
+                  description_.prints != 0,
+                  description_.allocates != 0,
+                  static_cast<unsigned>(kernel.gpu_registers),
+                  kernel.gpu_stack_bytes == FunctionResources::unbounded};
 }
 
 std::optional<Range> SimModule::find_variable(const std::string &name) {

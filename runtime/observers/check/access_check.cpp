@@ -5,40 +5,36 @@
 #include "support/loaded_objects.h"
 #include "support/pages.h"
 #include "support/text.h"
-
-#include <cstring>
+#include "support/words.h"
 
 namespace ferry {
 namespace {
 
-std::string count_bytes(std::size_t count) { return fmt::format("{} byte{}", count, count == 1 ? "" : "s"); }
+std::string count_bytes(std::size_t count) { return format_count(count, "byte"); }
 
 } // namespace
 
 void AccessCheck::add_mapping(const Entry &entry, Shadow *shadow) {
   if (shadow != nullptr) shadow->track_accesses();
   const std::lock_guard lock(mutex_);
-  mappings_[entry.device] = {
-      {entry.device, entry.host.size}, entry.host, name_entry(entry), describe_entry(entry), shadow};
+  const Range device{entry.device, entry.host.size};
+  mappings_.insert(device, {device, entry.host, name_entry(entry), describe_entry(entry), shadow});
 }
 
 void AccessCheck::add_allocation(const MemoryEvent &event) {
+  const std::string description = fmt::format("{} at {:#x}, allocated by {}", count_bytes(event.memory.size),
+                                              event.memory.begin, describe_caller(event.caller));
   const std::lock_guard lock(mutex_);
-  allocations_[event.memory.begin] = {event.memory,
-                                      {},
-                                      "an allocation",
-                                      fmt::format("{} at {:#x}, allocated by {}",
-                                                  count_bytes(event.memory.size), event.memory.begin,
-                                                  describe_caller(event.caller))};
+  allocations_.insert(event.memory, {event.memory, {}, "an allocation", description});
 }
 
-void AccessCheck::remove(Address device_address, const std::string &how) {
+void AccessCheck::remove(RangeMap<Variable> &variables, Address device_address, const std::string &how) {
   constexpr std::size_t most_remembered = 4096;
   const std::lock_guard lock(mutex_);
-  auto gone = mappings_.extract(device_address);
-  if (!gone && !how.empty()) gone = allocations_.extract(device_address);
-  if (!gone || how.empty()) return;
-  freed_.emplace_front(std::move(gone.mapped())).description += ", " + how;
+  const auto *gone = variables.find(device_address);
+  if (gone == nullptr || gone->range.begin != device_address) return;
+  if (!how.empty()) freed_.emplace_front(std::move(gone->value)).description += ", " + how;
+  variables.erase(device_address);
   if (freed_.size() > most_remembered) freed_.pop_back();
 }
 
@@ -50,9 +46,8 @@ void AccessCheck::set_running(const Operation *operation) {
 std::optional<AccessMonitor::Permit> AccessCheck::permit(Address address) {
   {
     const std::lock_guard lock(mutex_);
-    if (auto found = mappings_.upper_bound(address); found != mappings_.begin())
-      if (const Variable &mapping = (--found)->second; mapping.device.contains(address))
-        return mapping.shadow != nullptr ? mapping.shadow->permit() : Permit{mapping.device};
+    if (const auto *mapping = mappings_.find(address))
+      return mapping->value.shadow != nullptr ? mapping->value.shadow->permit() : Permit{mapping->range};
   }
   const std::optional<Allocation> allocation = device_.device.memory().find(address);
   return allocation ? std::optional(Permit{allocation->range}) : std::nullopt;
@@ -115,7 +110,7 @@ AccessCheck::Explanation AccessCheck::explain_device_address(Range range, const 
       nearest = &variable;
   };
   for (const auto *variables : {&allocations_, &mappings_})
-    for (const auto &[address, variable] : *variables) consider(variable);
+    for (const auto &[device, variable] : *variables) consider(variable);
   if (nearest == nullptr) return {"device memory that is not allocated", ""};
 
   const bool is_before = range.begin < nearest->device.begin;
@@ -154,10 +149,11 @@ std::string AccessCheck::note_pointer_to(Address address) const {
   for (const Use &use : running_->plan->uses) {
     if (use.entry == nullptr || !is_readable(use.entry->host)) continue;
     const Range host = use.entry->host;
-    for (Address at = round_up(host.begin, sizeof(Address));
-         at + sizeof(Address) <= std::min(host.end(), host.begin + most_scanned); at += sizeof(Address))
-      if (!use.entry->attachments.contains(at) && is_nearer(*pointer_to<Address>(at)))
-        pointer = fmt::format("the pointer at offset {} of {}", at - host.begin, name_entry(*use.entry));
+    const Bytes scanned(pointer_to<const std::byte>(host.begin), std::min(host.size, most_scanned));
+    for_each_aligned_word(host.begin, scanned, [&](Address word, std::size_t offset) {
+      if (!use.entry->attachments.contains(host.begin + offset) && is_nearer(word))
+        pointer = fmt::format("the pointer at offset {} of {}", offset, name_entry(*use.entry));
+    });
   }
   if (pointer.empty()) return {};
   return note(least == 0 ? pointer + " holds that host address"
@@ -169,10 +165,9 @@ bool AccessCheck::report_host_access(const MemoryFault &fault) {
   const std::lock_guard lock(mutex_);
   std::string notes;
   for (const auto *variables : {&allocations_, &mappings_})
-    for (const auto &[address, variable] : *variables)
-      if (variable.device.contains(fault.address))
-        notes = note(fmt::format("{:#x} is at offset {} of {}", fault.address, fault.address - address,
-                                 variable.description));
+    if (const auto *variable = variables->find(fault.address))
+      notes = note(fmt::format("{:#x} is at offset {} of {}", fault.address,
+                               fault.address - variable->range.begin, variable->value.description));
   const HostLine line(fault.instruction);
   reports_.report(CheckReports::Severity::error,
                   fmt::format("{}: the host {} device memory", line.place, fault.writes ? "wrote" : "read"),

@@ -3,9 +3,9 @@
 #include "runtime/observers/check/reports.h"
 #include "runtime/observers/check/shadow.h"
 #include "support/memory_faults.h"
+#include "support/range_map.h"
 
 #include <deque>
-#include <map>
 
 namespace ferry {
 
@@ -17,8 +17,12 @@ public:
   /// `shadow` is null, or lasts until the mapping is removed.
   void add_mapping(const Entry &entry, Shadow *shadow);
   void add_allocation(const MemoryEvent &event);
-  /// `how` tells what has freed it, as in "unmapped at main.c:12"; it is empty if the memory stays.
-  void remove(Address device_address, const std::string &how);
+  /// `how` tells what has freed the memory, as in "and unmapped at main.c:12". It is empty if the memory
+  /// stays.
+  void remove_mapping(Address device_address, const std::string &how) {
+    remove(mappings_, device_address, how);
+  }
+  void remove_allocation(Address begin, const std::string &how) { remove(allocations_, begin, how); }
   /// The construct whose kernel is about to run, or null. Its thread waits meanwhile.
   void set_running(const Operation *operation);
 
@@ -39,6 +43,7 @@ private:
     std::string what, notes;
   };
 
+  void remove(RangeMap<Variable> &variables, Address device_address, const std::string &how);
   Explanation explain(const BadAccess &access) const;
   Explanation explain_device_address(Range range, const Variable *candidate) const;
   Explanation explain_host_address(Address address) const;
@@ -49,7 +54,7 @@ private:
   /// Guards everything below.
   mutable std::mutex mutex_;
   /// By device address. Mappings may lie inside allocations.
-  std::map<Address, Variable> mappings_, allocations_;
+  RangeMap<Variable> mappings_, allocations_;
   /// The latest first.
   std::deque<Variable> freed_;
   const Operation *running_ = nullptr;

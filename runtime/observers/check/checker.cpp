@@ -5,6 +5,8 @@
 #include "runtime/observers/check/shadow.h"
 #include "runtime/observers/check/simulator_checks.h"
 #include "support/loaded_objects.h"
+#include "support/range_map.h"
+#include "support/text.h"
 #include "support/values.h"
 
 namespace ferry {
@@ -13,8 +15,8 @@ namespace {
 using Severity = CheckReports::Severity;
 
 std::string note_finding(Finding finding, const Entry &entry) {
-  return note(fmt::format("{} byte{}, the first at offset {} of {}", finding.bytes,
-                          finding.bytes == 1 ? "" : "s", finding.offset, describe_entry(entry)));
+  return note(fmt::format("{}, the first at offset {} of {}", format_count(finding.bytes, "byte"),
+                          finding.offset, describe_entry(entry)));
 }
 
 class Checker final : public Observer {
@@ -26,6 +28,9 @@ class Checker final : public Observer {
     /// scratch.
     std::string writer;
   };
+
+  /// By device address.
+  using Mappings = RangeMap<std::unique_ptr<Mapping>>;
 
   Needs needs() const override { return {.in_step = true}; }
 
@@ -49,18 +54,31 @@ class Checker final : public Observer {
         exact_.add_mapping(*operation.device, *use.entry, nullptr);
         continue;
       }
-      const auto [mapping, is_new] =
-          mappings_.try_emplace({operation.device->number, use.entry->device}, *operation.device, *use.entry);
-      if (is_new) exact_.add_mapping(*operation.device, *use.entry, &mapping->second.shadow);
+      // Several variables may be associated with the same device memory. Only the first of them is checked.
+      Mappings &mappings = mappings_[operation.device->number];
+      const Range memory{use.entry->device, use.entry->host.size};
+      if (mappings.first_overlap(memory) != nullptr) continue;
+      const auto *added = mappings.insert(memory, std::make_unique<Mapping>(*operation.device, *use.entry));
+      exact_.add_mapping(*operation.device, *use.entry, &added->value->shadow);
     }
   }
 
   Mapping *find(int device, Address address) {
-    const auto next = mappings_.upper_bound({device, address});
-    if (next == mappings_.begin()) return nullptr;
-    auto &[key, mapping] = *std::prev(next);
-    return key.first == device && address - key.second < mapping.shadow.entry().host.size ? &mapping
-                                                                                          : nullptr;
+    const auto *found = mappings_[device].find(address);
+    return found != nullptr ? found->value.get() : nullptr;
+  }
+  /// Null unless the mapping that has the device address is the one for the host address.
+  Mapping *find(int device, Address address, Address host) {
+    Mapping *mapping = find(device, address);
+    if (mapping == nullptr) return nullptr;
+    const Entry &entry = mapping->shadow.entry();
+    return address - entry.device == host - entry.host.begin ? mapping : nullptr;
+  }
+
+  /// `operation` is the one that has freed its memory, or null if that stays.
+  void remove(int device, Address address, const Operation *operation) {
+    exact_.remove_mapping(device, address, operation);
+    mappings_[device].erase(address);
   }
 
   void submitting(const Operation &operation, const Phase &phase) override {
@@ -68,7 +86,7 @@ class Checker final : public Observer {
     if (phase.kind == Phase::Kind::kernel) return before_kernel(operation);
     if (phase.kind == Phase::Kind::migration) return;
     for (const Transfer &transfer : operation.transfers_of(phase))
-      if (Mapping *mapping = find(operation.device->number, transfer.device);
+      if (Mapping *mapping = find(operation.device->number, transfer.device, transfer.host.begin);
           mapping && phase.kind == Phase::Kind::download)
         before_download(operation, transfer, mapping->shadow);
   }
@@ -80,7 +98,7 @@ class Checker final : public Observer {
     if (phase.kind == Phase::Kind::migration) return;
     reports_.copies += phase.transfer_count;
     for (const Transfer &transfer : operation.transfers_of(phase)) {
-      if (Mapping *mapping = find(operation.device->number, transfer.device))
+      if (Mapping *mapping = find(operation.device->number, transfer.device, transfer.host.begin))
         mapping->shadow.note_copy(transfer);
       if (phase.kind == Phase::Kind::download) exact_.note_download(operation.device->number, transfer.host);
     }
@@ -200,21 +218,30 @@ class Checker final : public Observer {
                  notes);
   }
 
+  void report_unreturned(const Operation &operation, Mapping &leaving) {
+    if (leaving.writer.empty()) return;
+    const Entry &entry = leaving.shadow.entry();
+    if (const Finding finding = leaving.shadow.find_unreturned();
+        finding && !leaving.shadow.has_gained_only_pointers())
+      report(
+          Severity::warning, operation,
+          fmt::format("a kernel changed {}, which is released without being copied back", name_entry(entry)),
+          note("the kernel is at " + leaving.writer) + note_finding(finding, entry) +
+              help("map it 'from' or 'tofrom', unless it is scratch"));
+  }
+
   void ended(const Operation &operation) override {
     if (operation.plan == nullptr) return;
+    const int device = operation.device->number;
     for (const Use &use : operation.plan->uses) {
-      if (use.entry != nullptr && (use.gone || use.firstprivate))
-        exact_.remove_mapping(operation.device->number, use.entry->device, &operation);
-      if (!use.gone) continue;
-      const auto leaving = mappings_.extract({operation.device->number, use.entry->device});
-      if (!leaving || leaving.mapped().writer.empty()) continue;
-      if (const Finding finding = leaving.mapped().shadow.find_unreturned();
-          finding && !leaving.mapped().shadow.has_gained_only_pointers())
-        report(Severity::warning, operation,
-               fmt::format("a kernel changed {}, which is released without being copied back",
-                           name_entry(*use.entry)),
-               note("the kernel is at " + leaving.mapped().writer) + note_finding(finding, *use.entry) +
-                   help("map it 'from' or 'tofrom', unless it is scratch"));
+      if (use.entry == nullptr) continue;
+      if (use.firstprivate) {
+        exact_.remove_mapping(device, use.entry->device, &operation);
+      } else if (Mapping *leaving =
+                     use.gone ? find(device, use.entry->device, use.entry->host.begin) : nullptr) {
+        report_unreturned(operation, *leaving);
+        remove(device, use.entry->device, &operation);
+      }
     }
     exact_.watch_host();
     turn_.unlock();
@@ -222,10 +249,10 @@ class Checker final : public Observer {
 
   void memory_changed(const MemoryEvent &event) override {
     if (event.kind == MemoryEvent::Kind::disassociated) {
+      // Its entry is gone, and cannot be compared. Another variable at that address is listed again at its
+      // next use.
       const std::lock_guard lock(turn_);
-      exact_.remove_mapping(event.device, event.memory.begin, nullptr);
-      mappings_.erase({event.device, event.memory.begin});
-      return;
+      return remove(event.device, event.memory.begin, nullptr);
     }
     exact_.note_memory(event);
     const std::lock_guard lock(allocations_mutex_);
@@ -235,20 +262,20 @@ class Checker final : public Observer {
 
   void image_unloaded(const ImageEvent &image) override {
     const std::lock_guard lock(turn_);
-    std::erase_if(mappings_, [&](const auto &pair) {
-      const Entry &entry = pair.second.shadow.entry();
-      const bool goes =
-          pair.first.first == image.device && entry.permanent() && image.library.contains(entry.host.begin);
-      if (goes) exact_.remove_mapping(image.device, entry.device, nullptr);
-      return goes;
-    });
+    std::vector<Address> leaving;
+    for (const auto &[memory, mapping] : mappings_[image.device])
+      if (const Entry &entry = mapping->shadow.entry();
+          entry.permanent() && image.library.contains(entry.host.begin))
+        leaving.push_back(memory.begin);
+    for (const Address address : leaving) remove(image.device, address, nullptr);
   }
 
   void finish() override {
     exact_.stop_watching_host();
     // Another thread may be in a construct that will never end.
     if (const std::unique_lock lock(turn_, std::try_to_lock); lock)
-      for (const auto &[key, mapping] : mappings_) report_live(mapping.shadow.entry());
+      for (const auto &[device, mappings] : mappings_)
+        for (const auto &[memory, mapping] : mappings) report_live(mapping->shadow.entry());
     const std::lock_guard lock(allocations_mutex_);
     for (const auto &[address, event] : allocations_)
       reports_.report(Severity::warning,
@@ -269,9 +296,9 @@ class Checker final : public Observer {
 
   /// Held from a construct's beginning to its end.
   std::mutex turn_;
-  /// By device and device address.
-  std::map<std::pair<int, Address>, Mapping> mappings_; // guarded by turn_
-  std::vector<Mapping *> reachable_;                    // guarded by turn_
+  /// By device number.
+  std::map<int, Mappings> mappings_; // guarded by turn_
+  std::vector<Mapping *> reachable_; // guarded by turn_
 
   std::mutex allocations_mutex_;
   std::map<Address, MemoryEvent> allocations_; // guarded by allocations_mutex_

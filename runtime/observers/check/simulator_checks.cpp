@@ -45,7 +45,7 @@ void SimulatorChecks::note_memory(const MemoryEvent &event) {
   AccessCheck *check = check_of(event.device);
   if (check != nullptr && event.kind == MemoryEvent::Kind::allocated) check->add_allocation(event);
   if (check != nullptr && event.kind == MemoryEvent::Kind::freed)
-    check->remove(event.memory.begin, "and freed by " + describe_caller(event.caller));
+    check->remove_allocation(event.memory.begin, "and freed by " + describe_caller(event.caller));
 }
 
 void SimulatorChecks::add_mapping(const ObservedDevice &device, const Entry &entry, Shadow *shadow) {
@@ -55,7 +55,8 @@ void SimulatorChecks::add_mapping(const ObservedDevice &device, const Entry &ent
 void SimulatorChecks::remove_mapping(int device, Address address, const Operation *operation) {
   AccessCheck *check = check_of(device);
   if (check == nullptr) return;
-  check->remove(address, operation != nullptr ? "and unmapped at " + operation->place().describe() : "");
+  check->remove_mapping(address,
+                        operation != nullptr ? "and unmapped at " + operation->place().describe() : "");
   if (changed_.erase({device, address}) != 0) stop_watching_host();
 }
 

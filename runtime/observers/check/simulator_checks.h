@@ -4,6 +4,8 @@
 #include "runtime/observers/check/stale_reads.h"
 #include "support/settings.h"
 
+#include <map>
+
 namespace ferry {
 
 /// The checks that need a device which sees each access, as the simulator does. For other devices each call

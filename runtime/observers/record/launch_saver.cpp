@@ -8,9 +8,12 @@
 #include "support/ptx_names.h"
 #include "support/range_map.h"
 #include "support/values.h"
+#include "support/words.h"
 
 #include <cstring>
 #include <filesystem>
+#include <map>
+#include <ranges>
 #include <set>
 
 namespace ferry {
@@ -77,12 +80,9 @@ public:
       const Range range = unread_.back();
       unread_.pop_back();
       read_region(device_, range, [this](Address start, std::string_view bytes) {
-        for (std::size_t at = round_up(start, sizeof(Address)) - start; at + sizeof(Address) <= bytes.size();
-             at += sizeof(Address)) {
-          Address word = 0;
-          std::memcpy(&word, &bytes[at], sizeof word);
+        for_each_aligned_word(start, as_bytes(bytes), [this](Address word, std::size_t) {
           if (may_be_pointer(word)) add(word);
-        }
+        });
       });
     }
     std::vector<Recording::Region> regions;
@@ -102,13 +102,9 @@ private:
 class LaunchSaver final : public Observer {
 public:
   explicit LaunchSaver(const Settings &settings)
-      : wanted_(settings.record_line), wanted_launch_(settings.record_launch),
-        path_(std::filesystem::absolute(expand_file_name(settings.record_file, job_place().rank))) {
-    const std::size_t colon = wanted_.rfind(':');
-    line_ = parse_count(wanted_.substr(colon + 1)).value_or(0);
-    if (colon != std::string::npos)
-      file_ = std::filesystem::path(wanted_.substr(0, colon)).lexically_normal();
-  }
+      : wanted_(*settings.record_line), wanted_launch_(settings.record_launch),
+        path_(std::filesystem::absolute(expand_file_name(settings.record_file, job_place().rank))),
+        file_(std::filesystem::path(wanted_.file).lexically_normal()) {}
 
 private:
   Needs needs() const override { return {.in_step = true}; }
@@ -131,9 +127,9 @@ private:
     if (!is_new) return known->second;
     const SourcePlace place = operation.place();
     seen_.insert(place.describe());
-    return known->second =
-               place.line == line_ && (file_.empty() || place.file.empty() ||
-                                       ("/" + place.file).ends_with("/" + file_) || place.file == file_);
+    return known->second = place.line == wanted_.line &&
+                           (file_.empty() || place.file.empty() ||
+                            ("/" + place.file).ends_with("/" + file_) || place.file == file_);
   }
 
   void submitting(const Operation &operation, const Phase &phase) override {
@@ -163,7 +159,8 @@ private:
       unfinished_ = 0;
       std::error_code ignored;
       std::filesystem::remove(draft_path(), ignored);
-      print_warning(fmt::format("cannot record the launch at {} in '{}': {}", wanted_, path_, error.what()));
+      print_warning(
+          fmt::format("cannot record the launch at {} in '{}': {}", wanted_.describe(), path_, error.what()));
     }
   }
 
@@ -171,7 +168,7 @@ private:
     const std::string symbol =
         operation.device->device.info().is_gpu() ? to_ptx_name(operation.kernel) : operation.kernel;
     const auto found = std::ranges::find_if(images_, [&](const ImageEvent &image) {
-      return image.device == operation.device->number && ElfFile(image.image).has_symbol(symbol);
+      return image.device == operation.device->number && has_symbol(ElfFile(image.image).symbols(), symbol);
     });
     if (found == images_.end()) fail("its image is not known");
     return *found;
@@ -236,7 +233,7 @@ private:
                                       wanted_launch_ == 0 ? "recording each" : "recorded a", recording.place,
                                       path_, format_size(bytes)));
     const ElfFile image(recording.image);
-    if (image.has_symbol(contract::vtable_spans_name))
+    if (has_symbol(image.symbols(), contract::vtable_spans_name))
       print_warning("the image makes virtual calls; those on objects that the host has constructed will fail "
                     "in a replay");
   }
@@ -259,18 +256,17 @@ private:
       places += (places.empty() ? "" : ", ") + place;
     print_warning(
         launches_ != 0
-            ? fmt::format("nothing was recorded: the last launch at {} was number {}", wanted_, launches_)
-            : fmt::format("nothing was recorded: no target region at {} was launched{}", wanted_,
+            ? fmt::format("nothing was recorded: the last launch at {} was number {}", wanted_.describe(),
+                          launches_)
+            : fmt::format("nothing was recorded: no target region at {} was launched{}", wanted_.describe(),
                           places.empty()
                               ? ""
                               : note("these were: " + places + (seen_.size() > most_listed ? ", ..." : ""))));
   }
 
-  const std::string wanted_;
+  const SourceLine wanted_;
   const std::size_t wanted_launch_;
-  const std::string path_;
-  std::string file_;
-  std::size_t line_ = 0;
+  const std::string path_, file_;
 
   /// The operation whose result is yet to be saved, or 0.
   std::atomic<std::uint64_t> unfinished_{0}; // changed under mutex_

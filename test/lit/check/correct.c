@@ -44,7 +44,29 @@ static void unread_changes(void) {
   }
 }
 
+/// Two variables of different sizes are associated with the same device memory.
+static void shared_association(void) {
+  int small[2] = {0}, large[4096] = {0};
+  int *device = omp_target_alloc(sizeof large, DEVICE);
+  omp_target_associate_ptr(small, device, sizeof small, 0, DEVICE);
+  omp_target_associate_ptr(large, device, sizeof large, 0, DEVICE);
+  small[1] = 1;
+#pragma omp target update to(small)
+  large[1] = 2;
+#pragma omp target update to(large)
+#pragma omp target map(alloc : large)
+  large[4095] = large[1] + 1;
+#pragma omp target update from(large)
+#pragma omp target update from(small)
+  // CHECK: shared: 2 3
+  printf("shared: %d %d\n", small[1], large[4095]);
+  omp_target_disassociate_ptr(large, DEVICE);
+  omp_target_disassociate_ptr(small, DEVICE);
+  omp_target_free(device, DEVICE);
+}
+
 int main(int argc, char **argv) {
+  shared_association();
   padding_and_pointers();
   if (argc > 1) unread_changes();
   int a[n], scratch[n], grid[8][8] = {{0}}, sum = 0;

@@ -191,8 +191,8 @@ Server::Reply Server::find_function(const wire::FindFunction &request) {
   const std::optional<Function> found = module.object->find_function(request.name()->str());
   if (!found) return {};
   const Handle handle = objects_.add(ClientObjects::Kernel{request.module_(), module.device.get(), *found});
-  return {.function =
-              wire::Function(handle, found->max_threads, found->registers, found->prints, found->allocates)};
+  return {.function = wire::Function(handle, found->max_threads, found->registers, found->prints,
+                                     found->allocates, found->has_unbounded_stack)};
 }
 
 Server::Reply Server::find_variable(const wire::FindVariable &request) {

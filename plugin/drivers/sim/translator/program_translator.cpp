@@ -24,7 +24,7 @@ ProgramTranslator::ProgramTranslator(Bytes image, llvm::Module &output)
       variable_base(new llvm::GlobalVariable(module, word(module, 0)->getType(), /*isConstant=*/false,
                                              llvm::GlobalValue::InternalLinkage, word(module, 0),
                                              "variable_base")) {
-  if (ElfFile::has_magic(image)) resources_ = read_function_resources(image);
+  resources_ = read_function_resources(image);
   site_indices_[""] = 0;
   sites_.push_back(add_string(""));
 }
