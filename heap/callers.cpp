@@ -18,7 +18,7 @@ constexpr std::array<std::string_view, 14> system_libraries{
 
 struct Search {
   Address address = 0;
-  /// The segment that holds it.
+  /// The loaded segment that holds `address`.
   Range code;
   Caller caller = Caller::program;
 };

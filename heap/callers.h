@@ -6,7 +6,7 @@
 
 namespace ferry::heap {
 
-/// Who has called, by the library that the call is from.
+/// The kind of library that a call comes from.
 enum class Caller : std::uint8_t {
   /// The GPU's driver, Ferry or mimalloc. Kernels never reach their memory.
   runtime,

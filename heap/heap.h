@@ -12,7 +12,7 @@
 namespace ferry::heap {
 
 constexpr const char *library_name = "libferry_heap.so.1";
-/// Of a `Heap *()`. The number changes with anything in this file.
+/// The exported function that returns the `Heap *`. Its number must change with any change to this interface.
 constexpr const char *entry_name = "__ferry_heap_1";
 
 /// Smaller allocations stay in host memory. Moving one would take longer than reading it across the bus.
@@ -30,14 +30,14 @@ struct Region {
   bool is_allocation() const { return kind == Kind::managed_allocation || kind == Kind::host_allocation; }
 };
 
-/// The runtime. The heap holds none of its locks while it calls this.
+/// The runtime, as the heap sees it. The heap holds none of its own locks while it calls these functions.
 class Client {
 public:
-  /// `size` is a number of whole pages. Empty if the allocation is to be in host memory.
+  /// `size` is a multiple of the page size. Empty if the allocation is to be in host memory.
   virtual std::optional<Region> allocate_managed(std::size_t size) noexcept = 0;
   virtual void release_managed(void *handle) noexcept = 0;
-  /// These addresses lose their pages, or their protection changes. If they lose their region too, `find` has
-  /// stopped giving it.
+  /// The range is losing its pages, or its protection has changed. If its region is going too, `Heap::find`
+  /// has already stopped returning that region.
   virtual void invalidate(Range range) noexcept = 0;
   /// A library may have been unloaded.
   virtual void note_dlclose() noexcept = 0;
@@ -52,18 +52,18 @@ public:
   /// False if the process has another malloc, as when this library was loaded late.
   virtual bool serves_malloc() = 0;
   virtual void attach(Client &client) = 0;
-  /// Leaves all further allocations to the malloc that it has replaced.
+  /// Leaves all further allocations to the malloc that this library has replaced.
   virtual void step_aside() = 0;
 
   /// The addresses of all small allocations, now and later.
   virtual Range small_addresses() = 0;
-  /// The host memory that allocations lie in. None lies in two of the ranges.
+  /// The host memory that allocations lie in. No allocation spans two of the ranges.
   virtual std::vector<Range> host_memory() = 0;
-  /// Of any memory but the small allocations.
+  /// The region that holds the address. Small allocations are in no region.
   virtual std::optional<Region> find(Address address) = 0;
-  /// Those that overlap the range.
+  /// The regions that overlap the range.
   virtual std::vector<Region> find_all(Range range) = 0;
-  /// Whether it is the driver's or Ferry's, whose memory kernels never reach.
+  /// Whether the library belongs to the driver, Ferry or mimalloc, whose own memory kernels never reach.
   virtual bool is_runtime_library(std::string_view path) = 0;
 
   /// Grows once `host_memory` has a new range.

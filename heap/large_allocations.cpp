@@ -34,7 +34,7 @@ std::optional<Region> allocate_on_host(std::size_t size, std::size_t alignment) 
   return Region{range, Region::Kind::host_allocation};
 }
 
-/// Most blocks of another malloc fail this, which spares them the table's lock.
+/// Most blocks of another malloc are not page-aligned, so this test spares them the region table's lock.
 bool may_be_large(const void *block) { return address_of(block) % page_size() == 0; }
 
 } // namespace

@@ -1,4 +1,4 @@
-// The allocation functions of C and C++. Each block goes back to whoever gave it, told by its address.
+// The allocation functions of C and C++. A block's address tells which allocator it must go back to.
 #include "heap/large_allocations.h"
 #include "heap/small_allocations.h"
 #include "heap/state.h"
@@ -85,7 +85,7 @@ void *reallocate(void *block, std::size_t size, Address call) {
   return moved;
 }
 
-/// It goes through the process's malloc, whichever that is, since `operator delete` calls its free.
+/// `operator new` must use the process's malloc, whichever that is, since `operator delete` calls `free`.
 void *allocate_object(std::size_t size, Address call) {
   for (;;) {
     if (size >= least_large_size) caller_of_new = call;

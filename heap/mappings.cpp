@@ -50,7 +50,7 @@ void note_mapping(Range range, Address call) {
   if (!region || !region->range.contains(range)) add_region({range, Region::Kind::mapping});
 }
 
-/// It comes before the call, after which another thread may get the addresses.
+/// Must precede the system call, since another thread may get the addresses as soon as they are unmapped.
 void note_unmapping(Range range) {
   if (!is_watching() || range.wraps() || range.begin % page_size() != 0) return;
   cut_regions(range, Region::Kind::mapping);

@@ -16,7 +16,7 @@
 namespace ferry::heap {
 namespace {
 
-/// Only small allocations are made under it, and those take no lock.
+/// Guards `regions()` and `copies`. Its holder may make only small allocations, as large ones lock it too.
 constinit std::mutex mutex;
 
 /// The caller holds the mutex.
@@ -75,7 +75,7 @@ void resume_child() {
     if (copy != -1 && syscall(SYS_mremap, copy, original.size, original.size, MREMAP_MAYMOVE | MREMAP_FIXED,
                               original.begin) != -1)
       continue;
-    // The child may only want to exec. Any access is to be a crash, and never a wrong value.
+    // The child may be about to exec, so it goes on. An access must then crash, and not read a wrong value.
     syscall(SYS_mmap, original.begin, original.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
             0);
     constexpr std::string_view warning = "ferry: warning: a forked child lacks one of its parent's arrays, "
@@ -86,7 +86,8 @@ void resume_child() {
   mutex.unlock();
 }
 
-/// As one of the first to be registered, it is one of the last to prepare, so other handlers may allocate.
+/// Fork handlers prepare in reverse order of registration. These are registered early, so that other
+/// libraries' handlers can still allocate before `prepare_fork` takes the mutex.
 [[gnu::constructor]] void watch_forks() { pthread_atfork(prepare_fork, resume_parent, resume_child); }
 
 } // namespace

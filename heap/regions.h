@@ -5,10 +5,10 @@
 
 namespace ferry::heap {
 
-/// It replaces whatever the table has at its addresses.
+/// The region replaces whatever the table has at its addresses.
 void add_region(const Region &region);
 std::optional<Region> find_region(Address address);
-/// Those that overlap the range.
+/// The regions that overlap the range.
 std::vector<Region> list_regions(Range range);
 
 /// Removes the allocation that starts there, if there is one.

@@ -18,9 +18,9 @@ constexpr std::size_t reservation_step = 256 * mib;
 /// No chunk from this one on is used.
 constinit std::atomic<std::size_t> chunk_limit{0};
 
-/// Takes less where the process may not have so many addresses.
+/// Reserves a smaller range if the process's address space is limited.
 void reserve() {
-  // Each thread that allocates takes a segment, however little of it it touches.
+  // Each thread that allocates takes a whole segment, even if it touches little of it.
   constexpr std::size_t for_threads = 64 * gib;
   for (std::size_t size = std::min(2 * physical_memory() + for_threads, most_bytes); size >= reservation_step;
        size /= 2) {
@@ -30,8 +30,9 @@ void reserve() {
     if (begin == -1) continue;
     addresses = {round_up(begin, reservation_step), size};
     mi_option_enable(mi_option_limit_os_alloc);
-    // A page that went back to the system would come again as another, while the GPU still saw the first.
-    // Mimalloc leaves memory alone that it takes for large pages, but would not give any to a new thread.
+    // If a page went back to the system, the host would get a new one while the GPU still saw the old. So the
+    // range is declared to be large pages, which mimalloc never gives back. With a commit delay, mimalloc
+    // would refuse such memory to a new thread.
     mi_option_set(mi_option_eager_commit_delay, 0);
     mi_manage_os_memory(pointer_to(addresses.begin), size, /*is_committed=*/true, /*is_large=*/true,
                         /*is_zero=*/true, /*numa_node=*/-1);
@@ -39,7 +40,8 @@ void reserve() {
   }
 }
 
-/// A thread that finds the mark can rely on the runtime's having been told. So the chunk is listed first.
+/// The chunks that `used_chunks` returns. A chunk is listed here, and the runtime told, before `is_used`
+/// marks it, so a thread that finds that mark knows that the runtime has been told.
 ChunkMarks is_listed;
 
 void use_chunk(std::size_t chunk) {

@@ -29,7 +29,8 @@ inline bool holds(const void *pointer) { return addresses.contains(address_of(po
 
 /// Null if there is no memory. `alignment` is at most a page.
 void *allocate_aligned(std::size_t size, std::size_t alignment);
-/// Returns `block`, which is fresh from mimalloc, or a better one.
+/// Returns `block`, which is fresh from mimalloc, or a replacement if it spans two chunks, and marks the
+/// chunk as used. Null if there is no memory.
 void *accept(void *block, std::size_t size, std::size_t alignment);
 
 inline void *allocate(std::size_t size) {

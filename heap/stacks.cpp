@@ -1,5 +1,5 @@
-// Each new thread's stack is a region for as long as the thread lives. The C library then drops its pages by
-// calls that cannot be replaced.
+// Each new thread's stack is a region until the thread ends. The C library then drops the stack's pages by
+// internal calls, which the heap cannot intercept.
 #include "heap/regions.h"
 #include "heap/small_allocations.h"
 #include "heap/state.h"

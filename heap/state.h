@@ -16,12 +16,13 @@ void note_host_memory();
 /// Tells the client, if there is one.
 void invalidate(Range range);
 
-/// The definition of a C library function that this library's own hides.
+/// The original of a C library function that this library replaces.
 template <class Function> class Replaced {
 public:
   constexpr explicit Replaced(const char *name) : name_(name) {}
 
-  /// The first call takes the loader's lock. Constructors make it, so that no later thread waits for that.
+  /// The first call takes the loader's lock. This library's constructors make that call, so that no thread
+  /// has to wait for the lock later.
   Function *find() {
     Function *function = function_.load(std::memory_order_relaxed);
     if (function == nullptr) function_ = function = reinterpret_cast<Function *>(dlsym(RTLD_NEXT, name_));

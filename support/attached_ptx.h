@@ -10,7 +10,7 @@
 
 namespace ferry {
 
-/// A comment in PTX that needs nothing from a linker.
+/// The comment by which the passes mark PTX that needs nothing from a linker.
 constexpr const char *whole_program_mark = "// ferry: whole program";
 
 /// The bytes to append to a cubin.

@@ -16,8 +16,8 @@ inline std::string_view as_text(Bytes bytes) {
   return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
 }
 
-/// A bounds-checked view of a 64-bit little-endian ELF file in memory, at any alignment.
-/// Whatever meets a truncated or inconsistent file throws an Error.
+/// A bounds-checked view of a 64-bit little-endian ELF file in memory, at any alignment. Any function throws
+/// an Error if it finds the file truncated or inconsistent.
 class ElfFile {
 public:
   struct Symbol {
@@ -36,7 +36,7 @@ public:
 
   /// The named entries of the static symbol table. They point into the file's bytes.
   std::vector<Symbol> symbols() const;
-  /// In any version.
+  /// Whether the file imports one of the names, with any symbol version.
   bool imports_any(std::initializer_list<std::string_view> names) const;
 
   /// Each section's name and header.

@@ -24,7 +24,8 @@ void print_error(std::string_view message) noexcept { print_message("error", mes
 void print_warning(std::string_view message) noexcept { print_message("warning", message); }
 
 void die(std::string_view message) noexcept {
-  // A GPU fault fails every thread that uses the device. The first one reports it, and ends the others.
+  // A GPU fault fails every thread that uses the device. The first reports it, and the others sleep here
+  // until its abort ends the process.
   static std::atomic<pid_t> dying{0};
   if (const pid_t self = getpid(); dying.exchange(self) == self) sleep(5);
   // What the program has printed so far often explains the failure, and abort would drop it.
@@ -33,7 +34,7 @@ void die(std::string_view message) noexcept {
     funlockfile(stdout);
   }
   print_error(message);
-  // Last, since it ends the program if this thread is within a `print`.
+  // This comes last, since flushing ends the program if this thread is within a Fortran `print`.
   flush_fortran_units();
   std::abort();
 }

@@ -76,7 +76,7 @@ void *redirect_import(void *library, std::string_view name, void *replacement) {
 }
 
 void redirect_others_imports(std::span<const Import> imports) {
-  // The loader's list does not change during this call of its.
+  // The loader's list of libraries cannot change during `dl_iterate_phdr`, which serves only as a lock here.
   dl_iterate_phdr(
       [](dl_phdr_info * /*first*/, std::size_t /*size*/, void *argument) {
         for (const link_map *map = _r_debug.r_map; map != nullptr; map = map->l_next)

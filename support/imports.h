@@ -15,7 +15,7 @@ struct Import {
   void *replacement;
 };
 
-/// The same for the program and all its loaded libraries, except the one that this code is in.
+/// Redirects the imports of the program and of all its loaded libraries, except the one that this code is in.
 void redirect_others_imports(std::span<const Import> imports);
 
 } // namespace ferry

@@ -32,7 +32,7 @@ std::optional<std::size_t> count_slurm_tasks() {
   return std::nullopt;
 }
 
-/// Flux does not say, but spreads its tasks evenly unless it is told otherwise.
+/// Flux gives no count for the node, but spreads its tasks evenly unless it is told otherwise.
 std::optional<std::size_t> count_flux_tasks() {
   const auto tasks = number_in("FLUX_JOB_SIZE"), nodes = number_in("FLUX_JOB_NNODES");
   return tasks && nodes > 0 ? std::optional(divide_up(*tasks, *nodes)) : std::nullopt;
@@ -43,7 +43,7 @@ struct Launcher {
   std::optional<std::size_t> (*count_local_ranks)();
 };
 
-/// Each may run inside an allocation of a later one, whose variables its ranks then inherit.
+/// The order matters: a launcher may run inside a job of a later one, whose variables its ranks inherit.
 constexpr std::array launchers{
     Launcher{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
              [] { return number_in("OMPI_COMM_WORLD_LOCAL_SIZE"); }},

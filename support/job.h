@@ -17,9 +17,9 @@ struct JobPlace {
 
 /// Knows Open MPI, MVAPICH, MPICH, Cray PALS, Flux and Slurm.
 JobPlace read_job_place();
-/// As it was at the first call.
+/// The result of `read_job_place`, which is read only at the first call.
 const JobPlace &job_place();
-/// For a message.
+/// The names of the variables that may give the local rank, as a list for a message.
 std::string list_local_rank_variables();
 
 /// Replaces %r with the rank, %p with the process id and %% with %. A rank whose pattern has neither gets

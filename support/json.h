@@ -7,7 +7,7 @@
 
 namespace ferry {
 
-/// It keeps its keys in order.
+/// Objects keep their keys in the order of insertion.
 using Json = nlohmann::ordered_json;
 
 /// On one line. A byte that is not part of valid UTF-8 becomes U+FFFD.
@@ -15,7 +15,7 @@ inline std::string to_text(const Json &json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-/// Without the library's own prefix.
+/// The error's message, without the JSON library's prefix.
 inline std::string_view describe(const Json::exception &error) {
   const std::string_view text = error.what();
   return text.substr(text.find("] ") + 2);

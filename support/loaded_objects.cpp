@@ -11,7 +11,7 @@
 namespace ferry {
 namespace {
 
-/// Stops once `visit` returns true. The loader's list is locked meanwhile, so it must not throw.
+/// Stops once `visit` returns true. The loader's list is locked meanwhile, so `visit` must not throw.
 template <class Visit> void for_each_object(Visit visit) {
   const auto callback = [](dl_phdr_info *object, std::size_t /*size*/, void *state) noexcept {
     Range extent;
@@ -44,7 +44,7 @@ std::optional<LoadedObject> object_holding(Address address) {
   return found;
 }
 
-// The loader's name for it may be relative to a folder that the program has left since. The kernel's is not.
+// The loader's path may be relative to a folder that the program has left. The memory map's is absolute.
 std::string own_folder() {
   for (const MemoryArea &area : read_memory_map())
     if (area.range.contains(reinterpret_cast<Address>(&own_folder)))

@@ -26,7 +26,7 @@ void on_memory_fault(int signal, siginfo_t *info, void *context) {
   for (const FaultFilter filter : fault_filters | std::views::reverse)
     if (filter != nullptr && info->si_code > 0 && filter(fault)) return void(errno = saved_errno);
 
-  // The program's handler may itself pass the fault on to the one before it, which is this one.
+  // The program's handler may pass the fault back to the handler that it replaced, which is this function.
   static thread_local void *passed_on = nullptr;
   if (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN ||
       std::exchange(passed_on, context) == context) {

@@ -10,12 +10,11 @@ struct MemoryFault {
   bool writes = false;
 };
 
-/// Runs in the signal handler. Returns true to have the instruction tried again, and false to pass the fault
-/// on.
+/// Runs in the signal handler. Returns true to retry the instruction, and false to pass the fault on.
 using FaultFilter = bool (*)(const MemoryFault &);
 
-/// Later filters come first. Calling it again with the same one takes the signal back, if the program has
-/// installed a handler since.
+/// The filter that was added last runs first. Adding a filter again reinstalls Ferry's signal handler, if the
+/// program has installed its own since.
 void filter_memory_faults(FaultFilter filter);
 
 } // namespace ferry

@@ -1,4 +1,4 @@
-// The process's addresses, as the kernel lists them.
+// The process's address space, as Linux lists it.
 #pragma once
 
 #include "support/range.h"

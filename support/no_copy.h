@@ -1,6 +1,6 @@
 #pragma once
 
-/// Within a class that can be neither copied nor moved.
+/// Placed within a class, forbids copying and moving it.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_NO_COPY(Class)                                                                                 \
   Class(const Class &) = delete;                                                                             \

@@ -6,8 +6,7 @@
 
 namespace ferry {
 
-/// A file that this process writes, and no other at the same time. It keeps its old contents until it is
-/// written.
+/// A file that only this process writes while it is open. Opening leaves its old contents in place.
 struct OutputFile {
   /// `pattern` is as for `expand_file_name`. A forked child, and a process that finds the file in use by
   /// another, put their process id before the extension.
@@ -20,7 +19,7 @@ struct OutputFile {
   int error = 0;
 };
 
-/// Whether this process is a copy of the one that has loaded Ferry.
+/// Whether this process was forked from the one that loaded Ferry.
 bool is_forked_child();
 
 } // namespace ferry

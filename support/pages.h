@@ -21,7 +21,8 @@ inline Range whole_pages_within(Range range) {
   return Range::between(round_up(range.begin, page_size()), range.end() - range.end() % page_size());
 }
 
-/// A program may free an array and leave it mapped, and an `alloc` map may name memory that never existed.
+/// Whether host memory exists for the whole range. A program may free an array that is still mapped to a
+/// device, and an `alloc` map may name memory that never existed.
 inline bool is_readable(Range range) {
   const Range pages = whole_pages_around(range);
   return msync(pointer_to(pages.begin), pages.size, MS_ASYNC) == 0;

@@ -41,7 +41,7 @@ pid_t start_process(const Command &command, Redirections redirections) {
     if (descriptor >= 0) posix_spawn_file_actions_adddup2(&actions, descriptor, stream);
     ++stream;
   }
-  // The caller may be a thread that blocks signals, in a program that ignores its children.
+  // The child must not inherit the calling thread's blocked signals, or the program's ignoring of SIGCHLD.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;

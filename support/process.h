@@ -14,14 +14,14 @@ using Command = std::vector<std::string>;
 /// As the shell would find it; empty if it is nowhere on PATH.
 std::filesystem::path find_program(const std::string &name);
 
-/// Descriptors for the child's standard streams; -1 leaves it this process's.
+/// Descriptors for the child's standard streams. With -1, the child inherits this process's stream.
 struct Redirections {
   int input = -1, output = -1, errors = -1;
 };
 
 /// Throws if the program cannot be started.
 pid_t start_process(const Command &command, Redirections redirections = {});
-/// A status from `waitpid`, as in "exited with status 1".
+/// Puts a status from `waitpid` into words, such as "exited with status 1".
 std::string describe_exit(int status);
 
 /// Returns the exit status, or 128 plus the signal. It is -1 if something else in this process has collected
@@ -30,7 +30,7 @@ int run_process(const Command &command, Redirections redirections = {});
 
 struct Outcome {
   bool succeeded = false;
-  /// Its standard output and error, together; or why it could not be started.
+  /// The program's standard output and error together, or the reason why it could not be started.
   std::string output;
 };
 Outcome capture(const Command &command);

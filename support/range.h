@@ -6,7 +6,7 @@
 
 namespace ferry {
 
-/// A host or device address. Device addresses cannot be dereferenced, so both travel as integers.
+/// A host or device address. Device addresses cannot be dereferenced, so both kinds are kept as integers.
 using Address = std::uintptr_t;
 
 constexpr std::size_t kib = 1024, mib = kib * kib, gib = mib * kib;
@@ -38,7 +38,7 @@ struct Range {
     return inner.begin >= begin && inner.size <= size && inner.begin - begin <= size - inner.size;
   }
   constexpr bool overlaps(Range other) const { return begin < other.end() && other.begin < end(); }
-  /// 0 inside it, and 1 for the bytes on either side of it.
+  /// 0 for an address in the range, and 1 for the byte just before or just after it.
   constexpr std::size_t distance_to(Address address) const {
     return address < begin ? begin - address : contains(address) ? 0 : address - end() + 1;
   }

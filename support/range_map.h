@@ -9,7 +9,7 @@ namespace ferry {
 
 template <class Value> struct RangeItem {
   Range range;
-  /// It has no part in the order of the items, so it may change while it is listed.
+  /// The value has no part in the order of the items, so it may change while its item is in the map.
   mutable Value value;
 
   /// Orders items by their ends, and compares those with addresses.

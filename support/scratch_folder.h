@@ -7,7 +7,7 @@
 
 namespace ferry {
 
-/// A new temporary folder, which goes with all that is in it.
+/// A new temporary folder, which the destructor removes with all its contents.
 class ScratchFolder {
 public:
   ScratchFolder() {

@@ -91,7 +91,7 @@ auto show_or_off(std::string Settings::*field) {
   return [field](const Settings &values) { return (values.*field).empty() ? "off" : values.*field; };
 }
 
-/// Quotes may be the shell's to read, so only a pair around all of it is dropped.
+/// Quotes may be meant for the shell, so a surrounding pair is dropped only if there are no others.
 SettingSpec command(Text name, std::string Settings::*field, std::string accepted, Text summary) {
   const auto parse = [field](Settings &values, Text text) {
     const auto as_switch = parse_switch(text);

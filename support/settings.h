@@ -1,4 +1,4 @@
-// Every environment variable that Ferry reads. One table feeds the parser, `ferry info` and the manual.
+// The environment variables that configure Ferry. One table feeds the parser, `ferry info` and the manual.
 #pragma once
 
 #include "support/range.h"
@@ -15,7 +15,7 @@ namespace ferry {
 constexpr int most_cpu_devices = 64;
 /// For an image that uses the device heap.
 constexpr std::size_t default_heap_size = 128 * mib;
-/// For a kernel that recurses, beside room for its largest frames.
+/// A kernel that recurses gets this much stack, in addition to room for its largest frames.
 constexpr std::size_t default_stack_size = 4 * kib;
 
 enum class DeviceChoice : std::uint8_t { automatic, gpu, cpu, sim };

@@ -7,7 +7,7 @@
 
 namespace ferry {
 
-/// A value that a process has in common with the children that it forks. It is never destroyed.
+/// A value that a process shares with the children that it forks. The value's destructor never runs.
 template <class Value> class SharedValue {
 public:
   SharedValue()

@@ -103,14 +103,14 @@ std::string short_function_name(std::string_view signature) {
     }
     signature.remove_prefix(taken);
   }
-  // Only a template has its result in front, and a conversion has a space within its name.
+  // Only a template's name has the result type in front. The space in `operator int` is part of the name.
   const std::size_t space = name.substr(0, name.find(word)).rfind(' ');
   return has_parameters && space != std::string::npos ? name.substr(space + 1) : name;
 }
 
 std::string demangle(std::string_view symbol) {
   if (symbol == "_QQmain") return "the main program";
-  // Flang parts the lower-case names of modules and procedures with capitals.
+  // Flang separates the lower-case names of modules and procedures with capitals.
   if (symbol.starts_with("_Q")) return std::string(symbol.substr(symbol.find_last_of("FMPQ") + 1));
   std::string name(symbol);
   if (!symbol.starts_with("_Z")) return name;

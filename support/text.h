@@ -14,10 +14,11 @@ std::string format_seconds(double seconds);
 /// `1 byte`, `2 bytes`: for a noun whose plural adds an s.
 std::string format_count(std::size_t count, std::string_view noun);
 
-/// Breaks `text` at spaces into lines of at most `width` characters, each ended. A longer word stays whole.
+/// Breaks `text` at spaces into lines of at most `width` characters, each of which ends with a newline. A
+/// longer word stays whole.
 std::string wrap(std::string_view text, std::string_view first_indent, std::size_t width);
 
-/// Puts `indent` before each line, and ends the last.
+/// Puts `indent` before each line, and ends the last line with a newline.
 std::string indented(std::string_view text, std::string_view indent);
 
 /// The parts of `text` between any of the `separators`, without the empty ones.

@@ -30,7 +30,8 @@ cpu_set_t process_cores() {
   return main_thread_cores();
 }
 
-/// A new thread inherits its creator's signal mask, so it is never open to signals, even briefly.
+/// A new thread inherits its creator's mask. Blocking signals while it is created leaves no moment at which
+/// it could take one of the program's.
 class SignalsBlocked {
 public:
   SignalsBlocked() {
@@ -55,8 +56,8 @@ std::size_t usable_cores() {
   return count > 0 ? static_cast<std::size_t>(count) : std::max(1U, std::thread::hardware_concurrency());
 }
 
-// The launcher's cores stand for the node's. Ranks that are bound to a part of them share it with fewer
-// others.
+// The parent process is the launcher, whose cores are taken to be all the node's. A rank's share is an equal
+// part of those, but no more than the cores that the rank is bound to.
 std::size_t own_share_of_cores() {
   const std::size_t own = usable_cores();
   cpu_set_t launcher_cores;

@@ -9,7 +9,7 @@ namespace ferry {
 
 /// The number of cores that this process is confined to.
 std::size_t usable_cores();
-/// The same, divided among the ranks on this node that may run on them too.
+/// This rank's share of the node's cores, which is at most `usable_cores()`.
 std::size_t own_share_of_cores();
 
 /// Starts a thread that may run on any usable core and takes none of the program's asynchronous signals.

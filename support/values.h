@@ -11,7 +11,7 @@ namespace ferry {
 /// Without surrounding white space or one pair of surrounding quotes.
 std::string_view unquoted(std::string_view text);
 
-/// The same, in lower case.
+/// The `unquoted` text, in lower case.
 std::string normalized(std::string_view text);
 
 /// on/off, true/false, yes/no, 1/0.

@@ -15,12 +15,13 @@ using namespace std::chrono_literals;
 
 namespace {
 
-/// A thread spins so long before it lets others have its core.
+/// How long a thread spins before it starts to yield its core.
 constexpr auto selfish_time = 30us;
 
 std::atomic<Clock::time_point> last_delay, contended_until;
 
-/// This thread could have run since `runnable`. One delay may be any daemon's doing, so it takes two.
+/// Notes that this thread has got a core, for which it has been ready since `runnable`. Any daemon may cause
+/// one long delay, so the cores count as contended only after two in close succession.
 void note_turn_on_core(Clock::time_point runnable) {
   const Clock::time_point now = Clock::now();
   if (now - runnable > 1ms && runnable - last_delay.exchange(now) < 10ms) contended_until = now + 250ms;
@@ -36,7 +37,7 @@ Clock::duration spin_time() {
   case WaitPolicy::sleep: return Clock::duration::zero();
   case WaitPolicy::automatic: break;
   }
-  // Waking costs about 20 us, which is 1% of the longer time.
+  // Waking from sleep costs about 20 us, which adds only 1% to a wait of 2 ms.
   return are_cores_contended() ? selfish_time : 2ms;
 }
 
@@ -48,7 +49,7 @@ bool Backoff::spin_slowly() {
   }
   const bool spinning = now - start_ < spin_limit_;
   slow_ = !spinning || now - start_ > selfish_time;
-  // Handing a turn over costs a wake-up, which is not worth it for the wait between two chunks of a copy.
+  // Passing a worker's turn costs a wake-up, which a wait between two chunks of a copy is too short to repay.
   if (!spinning || now - start_ > 200us) pass_turn();
   // The thread we wait for may need this very core.
   if (slow_ && spinning) {

@@ -12,14 +12,15 @@ namespace ferry {
 
 using Clock = std::chrono::steady_clock;
 
-/// Whether other threads have lately kept this process from its cores. One that yields then loses its core
-/// for a whole time slice, while one that sleeps gets it back as soon as it is woken.
+/// Whether other threads have lately kept this process from its cores. A thread that yields then loses its
+/// core for a whole time slice, while one that sleeps gets it back as soon as it is woken.
 bool are_cores_contended();
 
-/// How long a wait for the device spins before it sleeps, by FERRY_WAIT and that.
+/// How long a wait for the device spins before it sleeps, according to FERRY_WAIT and `are_cores_contended`.
 Clock::duration spin_time();
 
-/// Called by a thread whose wait has turned out to be long. If it is a worker, another takes its turn.
+/// Called by a thread whose wait has turned out to be long. If the thread belongs to a `Workers`, another of
+/// those threads takes over the job.
 void pass_turn();
 
 /// The pause between two looks at something that another thread or the device will change.
@@ -41,7 +42,7 @@ public:
   void pause() {
     if (!spin()) nap(Clock::now() - start_);
   }
-  /// That part, once `spin` has returned false.
+  /// How long `pause` would sleep. Valid once `spin` has returned false.
   Clock::duration nap_time() const { return nap_time(Clock::now() - start_); }
 
   /// Sleeps so briefly that a wait which has lasted `waited` grows by about 3% at most.
@@ -85,11 +86,10 @@ private:
   std::atomic<bool> locked_{false};
 };
 
-/// Lets threads sleep until there is news. A notification costs no system call while nobody sleeps.
+/// Lets threads sleep until a condition may have changed. Notifying makes no system call while nobody sleeps.
 class Notifier {
 public:
-  /// Sleeps until there is a notification or `limit` is over, unless `ready()` holds already. May return
-  /// early.
+  /// Unless `ready()` holds already, sleeps until a notification or the end of `limit`. May return early.
   template <class Predicate> void sleep_unless(Predicate ready, std::optional<Clock::duration> limit = {}) {
     const std::uint32_t notifications = notifications_.load();
     sleepers_.fetch_add(1);
@@ -97,7 +97,8 @@ public:
     sleepers_.fetch_sub(1);
   }
 
-  /// Wakes up to `threads` sleepers. The news must be stored first, with sequential consistency.
+  /// Wakes up to `threads` sleepers. The caller must first store the change that they wait for, and that
+  /// store must be sequentially consistent.
   void notify(int threads = INT32_MAX) {
     if (sleepers_.load() != 0) wake(threads);
   }

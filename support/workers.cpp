@@ -56,7 +56,7 @@ void Workers::serve() {
 }
 
 void Workers::work_through_turn() {
-  // Two kinds of worker and the program's thread are awake at once.
+  // An idle worker spins only if it leaves a core to spare beside a submitter, a reaper and the program.
   static const bool has_spare_cores = own_share_of_cores() > 3;
   for (Backoff backoff;;) {
     const auto is_woken = [this, before = wakes_.load()] { return wakes_.load() != before; };

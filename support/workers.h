@@ -16,7 +16,7 @@ class Workers {
 public:
   enum class Progress : std::uint8_t {
     made,
-    /// There will be work, with no call of `wake`.
+    /// There is no work yet, but some will come without a call of `wake`, so the step must be polled.
     awaited,
     none,
   };
@@ -27,7 +27,7 @@ public:
   /// Has the step called again. Throws std::system_error if not even the first thread can be started.
   void wake();
 
-  /// Whether the calling thread is one of any `Workers`.
+  /// Whether the calling thread belongs to any `Workers`.
   static bool is_worker();
 
 private:

@@ -1,7 +1,7 @@
 # The `ferry` command uses this part too.
 add_library(ferry_formats STATIC profile/profile.cpp profile/profile_json.cpp record/recording.cpp)
 target_link_libraries(ferry_formats PUBLIC ferry_support)
-# They run once, and the JSON library is slow to optimise.
+# This code runs only once, and the JSON library is slow to optimise.
 target_compile_options(ferry_formats PRIVATE -O1)
 
 add_library(ferry_observers STATIC

@@ -21,9 +21,9 @@ struct Phase {
   enum class Kind : std::uint8_t { upload, kernel, download, device_copy, migration };
 
   Kind kind = Kind::kernel;
-  /// Its part of `Operation::transfers`, and their total size.
+  /// The phase's part of `Operation::transfers`, and the total size of those transfers.
   std::size_t first_transfer = 0, transfer_count = 0, bytes = 0;
-  /// On the device. Known at the operation's end, as far as an observer has asked for it.
+  /// When the phase ran on the device. Known at the operation's end, as far as an observer's `Needs` ask.
   Clock::time_point start{};
   Clock::duration duration{};
 };
@@ -48,9 +48,9 @@ struct Operation {
   // For constructs. The plan's matches and uses are valid from `planned` on.
   ConstructKind kind = ConstructKind::update;
   bool nowait = false, unified = false;
-  /// Its work stream is a queue's, where it may have waited behind other constructs.
+  /// The construct runs in a queue, where it may have waited behind others.
   bool is_queued = false;
-  /// It blocked, though FERRY_RUN_AHEAD would have let its thread go on. Known at its end.
+  /// The construct blocked, though FERRY_RUN_AHEAD would have let its thread go on. Known at its end.
   bool could_run_ahead = false;
   const Plan *plan = nullptr;
 
@@ -69,13 +69,13 @@ struct Operation {
     return std::span(transfers).subspan(phase.first_transfer, phase.transfer_count);
   }
   const char *location() const { return plan != nullptr ? plan->location : nullptr; }
-  /// Without debug information, its function is the kernel's or the caller's address.
+  /// Without debug information, the place comes from the kernel's name, or else from the caller's address.
   SourcePlace place() const;
   /// "target", "enter data", "omp_target_memcpy"
   const char *name() const;
 };
 
-/// Memory that the program manages by routine.
+/// A change to memory that the program manages itself, with routines such as `omp_target_alloc`.
 struct MemoryEvent {
   enum class Kind : std::uint8_t { allocated, freed, associated, disassociated };
 
@@ -95,7 +95,7 @@ struct ImageEvent {
   Range library;
 };
 
-/// What an observer needs beyond the events, each of which costs something.
+/// What an observer needs beyond the events. Each need slows the program down.
 struct Needs {
   /// Without start times, the durations of short phases are the host's view of them.
   bool durations = false, start_times = false;
@@ -121,13 +121,13 @@ public:
   virtual void memory_changed(const MemoryEvent & /*event*/) {}
 
   virtual void began(const Operation & /*operation*/) {}
-  /// Its entries have their device memory.
+  /// The construct's entries now have their device memory.
   virtual void planned(const Operation & /*operation*/) {}
   virtual void submitting(const Operation & /*operation*/, const Phase & /*phase*/) {}
   virtual void submitted(const Operation & /*operation*/, const Phase & /*phase*/) {}
-  /// On the thread that began it, which now goes on. For `nowait`, more phases may follow.
+  /// Comes on the thread that began the operation, which now goes on. For `nowait`, more phases may follow.
   virtual void left(const Operation & /*operation*/) {}
-  /// Its work is over, and the entries that are `gone` still have their memory.
+  /// The operation's work is over, but the entries that are `gone` still have their memory.
   virtual void ended(const Operation & /*operation*/) {}
   /// In place of `ended`.
   virtual void failed(const Operation & /*operation*/) {}

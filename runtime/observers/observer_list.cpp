@@ -16,7 +16,7 @@
 namespace ferry {
 namespace {
 
-/// A forked child inherits the observers, but what they hold is its parent's.
+/// The process that started the observers. A forked child inherits them, but must not report their data.
 std::atomic<pid_t> observed_process{0};
 
 void add_observer(std::unique_ptr<Observer> observer) {
@@ -40,7 +40,7 @@ void use_log_bits(std::uint32_t bits) {
 }
 
 void report_idleness() {
-  // A program that has used no device prints no complaints about its settings, as `settings()` would.
+  // `settings()` would print complaints about bad values, which a program that used no device must not.
   const Settings values = parse_settings(environ).values;
   const std::string cause = fmt::format("{} used no device", program_invocation_short_name);
   if (values.profile != ProfileLevel::off) print_message("profile", cause);

@@ -21,7 +21,7 @@ bool are_operations_watched();
 
 /// Starts the observers that the settings and the attached tools ask for, once.
 void start_observers();
-/// Has them write their reports.
+/// Has the observers write their reports.
 void finish_observers() noexcept;
 
 /// Sets LIBOMPTARGET_INFO's bits from now on.

@@ -31,8 +31,8 @@ void Recorder::tell(void (Observer::*event)(const Operation &)) {
   for (Observer *observer : *observers_) (observer->*event)(operation_);
 }
 
-/// A pair of timers costs 6 us. A thread that waits for a kernel sees its length as well as they do, and a
-/// small copy's cost is that of submitting it.
+/// A pair of device timers costs 6 us, so the host's clock is used where it is as good: for a kernel that its
+/// thread waits for, and for a small copy, whose cost is that of submitting it.
 bool Recorder::needs_timers(const Phase &phase) const {
   constexpr std::size_t largest_small_copy = WorkStream::staging_size;
   return needs_.start_times ||

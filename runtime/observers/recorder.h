@@ -4,8 +4,8 @@
 
 namespace ferry {
 
-/// Tells the observers of one operation at a time, and times its phases. One thread uses it at a time.
-/// Only `begin` and `active` may be called while it is not active.
+/// Tells the observers about one operation at a time, and times its phases. One thread uses it at a time.
+/// Only `begin`, `active` and `move_to` may be called while it is not active.
 class Recorder {
 public:
   explicit Recorder(const ObservedDevice &device) : device_(device) {}
@@ -22,7 +22,7 @@ public:
   bool in_step() const { return needs_.in_step; }
 
   void planned() { tell(&Observer::planned); }
-  /// Brackets the submission of copies, or of the kernel.
+  /// An `open_` call and `close_phase` enclose the submission of copies, or of the kernel.
   void open_phase(Phase::Kind kind, std::span<const Transfer> transfers);
   void open_kernel(const Grid &grid, unsigned registers, bool is_specialized);
   void close_phase();
@@ -33,7 +33,7 @@ public:
   /// The further phases are on this work stream.
   void move_to(WorkStream &work_stream) { work_stream_ = &work_stream; }
 
-  /// These make it inactive. For `end`, the work stream has finished.
+  /// These make the recorder inactive. The work stream must have finished before `end` is called.
   void end();
   void fail() noexcept;
 

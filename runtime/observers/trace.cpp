@@ -90,7 +90,7 @@ private:
     write(operation, host_slice(operation, operation.place(), "failed "));
   }
 
-  /// Above every thread id that Linux gives.
+  /// A stream's track number is above every thread id that Linux gives, so it is never a thread's track.
   static long track_of_stream(const Operation &operation) {
     return (1L << 24U) * (operation.device->number + 1) + operation.stream;
   }
@@ -131,7 +131,8 @@ private:
       name += name_transfers(operation.transfers_of(phase));
       arguments["bytes"] = phase.bytes;
     }
-    // The device's clock is matched to within microseconds only, and this much is known exactly.
+    // The device's clock is matched to the host's only within microseconds, so the phase is moved to lie
+    // between the operation's start and end, which are known exactly.
     const Clock::time_point start =
         std::max(operation.began, std::min(phase.start, operation.ended - phase.duration));
     return slice(track_of_stream(operation), category, name, start, phase.duration, arguments);

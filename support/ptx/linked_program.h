@@ -18,7 +18,7 @@ struct Symbol {
 
 class LinkedProgram {
 public:
-  /// The texts must outlive it.
+  /// The texts must outlive this object.
   explicit LinkedProgram(std::span<const std::string_view> texts);
 
   const std::vector<Module> &modules() const { return modules_; }

@@ -63,12 +63,12 @@ struct Variable {
   Space space = Space::registers;
   Linkage linkage = Linkage::internal;
   Type type;
-  /// Of each element, as in `.v4 .f32`.
+  /// The number of components in each element: 4 for `.v4 .f32`.
   unsigned vector_size = 1;
   std::size_t size = 0, alignment = 1;
-  /// `%r<5>` declares that many registers.
+  /// The number of registers that a form such as `%r<5>` declares; 0 for any other variable.
   std::size_t count = 0;
-  /// The rest is 0.
+  /// The start of the initial value. Any further bytes are 0.
   std::string initial_bytes;
   std::vector<Relocation> relocations;
 };
@@ -98,7 +98,7 @@ struct Function {
 };
 
 struct Module {
-  /// The definitions.
+  /// Only the functions that have a body.
   std::vector<Function> functions;
   std::vector<Variable> variables;
   /// Each alias, and the function that it names.

@@ -17,7 +17,7 @@ public:
   std::string_view take();
   bool accept(std::string_view token);
   void expect(std::string_view token);
-  /// Whether a line break lies before the next token, or there is none.
+  /// Whether a line break lies before the next token, or the text is at its end.
   bool at_new_line() const { return new_line_ || token_.empty(); }
 
   /// Throws an Error that gives the place.

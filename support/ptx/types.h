@@ -13,7 +13,7 @@ struct Type {
   enum class Kind : std::uint8_t { bits, unsigned_integer, signed_integer, floating, brain_float, predicate };
 
   Kind kind = Kind::bits;
-  /// Of one element.
+  /// The bits of one element.
   unsigned width = 0;
   /// 2 for packed types such as f16x2.
   unsigned lanes = 1;

@@ -25,7 +25,7 @@ template <class T> T read_at(Bytes whole, std::size_t offset) {
   return value;
 }
 
-/// The section is a row of LLVM's offload binaries, with zeros between them for alignment.
+/// The section is a sequence of LLVM's offload binaries, with zeros between them for alignment.
 std::vector<Bytes> images_in(Bytes section) {
   struct Header {
     std::uint32_t magic, version;

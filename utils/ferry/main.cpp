@@ -1,5 +1,5 @@
-// The `ferry` command line. Each subcommand's work is in a file of its own, apart from the CLI11 header,
-// which is slow to compile.
+// The `ferry` command line. Each subcommand's work is in a file of its own, so that only this file includes
+// the CLI11 header, which is slow to compile.
 #include "support/error.h"
 #include "utils/ferry/binary_report.h"
 #include "utils/ferry/doctor.h"
@@ -87,7 +87,7 @@ CLI::App *add_replay(CLI::App &app, ferry::ReplayOptions &options) {
   return replay;
 }
 
-/// A command that has printed its result has failed if that was lost.
+/// A command whose result is its output has failed if that output cannot be written.
 int flush_output(int status) {
   if (!std::cout.flush())
     ferry::fail("cannot write to standard output: {}", std::generic_category().message(errno));
@@ -98,7 +98,7 @@ int start_run(const CLI::App &run, ferry::RunOptions options, std::span<char *> 
   options.command = run.remaining();
   if (!options.command.empty() && options.command.front().starts_with('-'))
     ferry::fail("'ferry run' has no option {}; see 'ferry run --help'", options.command.front());
-  // Once the program has been named, dashes are its own.
+  // A `--` after the program's name is an argument of the program, and is kept.
   if (options.command.empty() && !after_dashes.empty()) after_dashes = after_dashes.subspan(1);
   options.command.insert(options.command.end(), after_dashes.begin(), after_dashes.end());
   if (options.command.empty())
@@ -111,7 +111,7 @@ int start_run(const CLI::App &run, ferry::RunOptions options, std::span<char *> 
 int main(int argc, char **argv) try {
   CLI::App app("Tools for Ferry, the OpenMP offload runtime.", "ferry");
   app.set_version_flag("--version", "ferry " FERRY_VERSION);
-  // Demanding one would hide a misspelt name behind "a subcommand is required".
+  // Requiring a subcommand would hide a misspelt name behind "a subcommand is required".
   app.require_subcommand(0, 1);
 
   ferry::RunOptions run_options;

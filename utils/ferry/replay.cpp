@@ -54,14 +54,14 @@ class Relocation {
 public:
   void add(Range from, Address to) { distances_.insert(from, to - from.begin); }
 
-  /// An address at a region's end belongs to it, unless another starts there.
+  /// An address just past a region's end belongs to that region, unless another starts there.
   Address operator()(Address address) {
     const auto *region = distances_.find(address);
     if (region == nullptr) region = distances_.find(address - 1);
     return region != nullptr ? address + region->value : address;
   }
 
-  /// For each aligned word of what lies at `start`.
+  /// Translates each aligned word that may be a pointer. `start` is the recorded address of `bytes`.
   void apply(Address start, std::span<std::byte> bytes) {
     for_each_aligned_word(start, bytes, [&](Address word, std::size_t offset) {
       if (may_be_pointer(word)) word = (*this)(word);
@@ -171,7 +171,8 @@ private:
     }
   }
 
-  /// With the alignment that it had, and room for its arguments' bases, by which a launch tells arrays apart.
+  /// Keeps the region's recorded alignment. The allocation also covers the base pointers of arguments that
+  /// lie before the region, since a launch tells arrays apart by their bases.
   Address allocate(std::size_t index) {
     constexpr std::size_t alignment = 256, farthest_base = gib;
     const Range range = recording_.regions[index].range;
@@ -192,7 +193,7 @@ private:
   const Recording &recording_;
   const Runtime runtime_;
   std::vector<Address> allocations_;
-  /// Of each region.
+  /// The address of each region in this replay.
   std::vector<Address> addresses_;
   Relocation relocation_;
 };

@@ -7,7 +7,7 @@ namespace ferry {
 
 struct ReplayOptions {
   std::string file;
-  /// Empty or 0 leaves each as it would be.
+  /// An empty `device`, or 0 for `teams` or `threads`, overrides nothing.
   std::string device;
   int teams = 0, threads = 0;
   int repeats = 1;

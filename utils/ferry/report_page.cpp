@@ -40,7 +40,7 @@ heads.forEach((head, column) => head.addEventListener("click", () => {
 }));
 )";
 
-/// Readers with any kind of colour vision can tell these apart. The last is for all other lines.
+/// Readers with any kind of colour vision can tell these apart. The last is shared by all remaining sites.
 constexpr std::array colours{"#0072b2", "#e69f00", "#009e73", "#cc79a7",
                              "#56b4e9", "#d55e00", "#f0e442", "#a0a7b0"};
 

@@ -20,7 +20,7 @@ void prepend(const char *variable, const std::string &value) {
   setenv(variable, (rest != nullptr && *rest != '\0' ? value + ":" + rest : value).c_str(), 1);
 }
 
-/// The program may change its folder before it opens the file.
+/// Makes the pattern absolute, since the program may change its folder before the file is opened.
 void set_file(const char *variable, const std::string &pattern) {
   if (pattern.empty()) return;
   std::string folder;
@@ -41,7 +41,7 @@ void set_checked(const char *variable, const char *option, const std::string &va
   setenv(variable, value.c_str(), 1);
 }
 
-/// False if it cannot be read. `replace_process` says why.
+/// False if the program cannot be read, since `replace_process` will then give the reason.
 bool lacks_offload_code(const std::filesystem::path &program) try {
   const MappedFile file(program);
   return !ElfFile::has_magic(file.bytes()) || !ElfFile(file.bytes()).imports_any({"__tgt_register_lib"});
@@ -49,7 +49,7 @@ bool lacks_offload_code(const std::filesystem::path &program) try {
   return false;
 }
 
-/// The old kind of run path comes before LD_LIBRARY_PATH, and may lead to LLVM's library.
+/// DT_RPATH, unlike DT_RUNPATH, comes before LD_LIBRARY_PATH, and may lead to LLVM's libomptarget.
 bool has_overriding_run_path(const std::filesystem::path &program) try {
   const MappedFile file(program);
   bool overrides = false;

@@ -7,13 +7,13 @@
 namespace ferry {
 
 struct RunOptions {
-  /// Values for the variables of these names; empty leaves one as it is.
+  /// Each sets the corresponding FERRY_ variable. An empty one leaves its variable as it is.
   std::string profile, profile_json, trace, suppressions, record, record_launch, record_file;
   bool check = false, strict = false, unified_memory = false;
   std::vector<std::string> command;
 };
 
-/// Becomes the program. Returns only if that cannot be started, with the status that a shell would give.
+/// Replaces this process with the program. If that fails, returns the status that a shell would give.
 int run_program(const RunOptions &options);
 
 /// Sets FERRY_REMOTE, for this process and the programs that it runs.

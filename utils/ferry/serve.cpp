@@ -19,14 +19,14 @@ namespace {
 
 using namespace remote;
 
-/// How a worker has ended. Anything else is a crash, or a kernel's call to `exit`.
+/// How the child that serves a client has ended. `unknown` means a crash, or a kernel's call to `exit`.
 enum class Ending : std::uint8_t { unknown, orderly, vanished, silent, violation };
 struct Verdict {
   std::atomic<Ending> ending;
   std::array<char, 512> reason;
 };
 
-/// The child ends when this process does. Returns 0 in it.
+/// Forks a child that is killed when this process ends. Returns 0 in the child.
 pid_t fork_dependent() {
   const pid_t parent = getpid(), child = fork();
   if (child < 0) fail_with_errno("starting a process");
@@ -34,7 +34,7 @@ pid_t fork_dependent() {
   return child;
 }
 
-/// It ends without unwinding, which frees everything even if a kernel never finishes.
+/// Ends the process without unwinding, which frees everything even if a kernel never finishes.
 [[noreturn]] void work(Channel &channel, CapturedOutput &output, Verdict &verdict) {
   const auto end = [&verdict](Ending ending, std::string_view reason = {}) {
     reason.copy(verdict.reason.data(), verdict.reason.size() - 1);
@@ -46,7 +46,8 @@ pid_t fork_dependent() {
   const std::unique_ptr<Machine> machine = local_machine(library_folder());
   Server server(channel, *machine, &output);
   std::optional<Watchdog> watchdog;
-  // One that goes earlier has only looked whether there is a server, or has told its user of another version.
+  // A peer that leaves before this is set is no failure: it has only probed for a server, or has already told
+  // its user that the versions differ.
   bool has_client = false;
   const auto end_as_closed = [&] {
     end(has_client && !server.is_client_exiting() ? Ending::vanished : Ending::orderly);
@@ -63,7 +64,7 @@ pid_t fork_dependent() {
     for (const char *name : forwarded_settings) unsetenv(name);
     for (const auto &[name, value] : hello.settings) setenv(name.c_str(), value.c_str(), 1);
     const auto on_close = [&] {
-      // The last requests say whether that is an error.
+      // The server gets time to read the last requests, which say whether the client is exiting normally.
       std::this_thread::sleep_for(std::chrono::milliseconds(500));
       end_as_closed();
     };
@@ -78,8 +79,8 @@ pid_t fork_dependent() {
   std::abort();
 }
 
-/// Has a child do the work, so that someone is left to say why that has ended. `name` is empty if this
-/// process's errors go to the client's user anyway.
+/// A child does the work, so that this process can report why the child has ended. `name` is the prefix of
+/// such a report, and is empty if this process's errors reach the client's user anyway.
 int serve_client(Descriptor input, Descriptor output, const std::string &name) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);
@@ -102,7 +103,7 @@ int serve_client(Descriptor input, Descriptor output, const std::string &name) {
           : "the server's process " + describe_exit(status);
   bool is_told = ending == Ending::vanished;
   if (!is_told && !channel.is_within_frame()) {
-    // The client may never read it.
+    // The client may never read the goodbye, so the alarm ends a write that blocks.
     alarm(5);
     is_told = say_goodbye(channel, captured, reason) && ending != Ending::silent;
   }
@@ -131,7 +132,7 @@ Descriptor listen_at(const std::string &path) {
     if (!S_ISSOCK(status.st_mode)) fail("'{}' exists and is not a socket", path);
     if (connect(make_socket().get(), address, sizeof listening_address) == 0)
       fail("a server is at '{}' already", path);
-    // A server that was killed has left it behind.
+    // A server that was killed has left the socket behind.
     if (errno == ECONNREFUSED) unlink(path.c_str());
   }
   Descriptor listener = make_socket();
@@ -183,7 +184,7 @@ void serve_socket(const std::string &path) {
       }
     } catch (const Error &error) {
       print_error(error.what());
-      // A shortage of descriptors would come again at once.
+      // An error such as a shortage of descriptors would recur at once, so the loop pauses.
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
 }

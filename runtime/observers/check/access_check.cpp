@@ -134,8 +134,8 @@ AccessCheck::Explanation AccessCheck::explain_host_address(Address address) cons
           note_pointer_to(address) + help("map what the pointer points at, as in map(p[0:n])")};
 }
 
-/// Looks for the pointer that the kernel has followed: the nearest below the address, among those that the
-/// construct has given it.
+/// Guesses which pointer the kernel has followed: of those that the construct has given to the kernel, the
+/// one whose value is nearest below the address.
 std::string AccessCheck::note_pointer_to(Address address) const {
   constexpr std::size_t most_scanned = 64 * kib;
   if (running_ == nullptr) return {};

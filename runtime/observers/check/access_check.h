@@ -17,13 +17,12 @@ public:
   /// `shadow` is null, or lasts until the mapping is removed.
   void add_mapping(const Entry &entry, Shadow *shadow);
   void add_allocation(const MemoryEvent &event);
-  /// `how` tells what has freed the memory, as in "and unmapped at main.c:12". It is empty if the memory
-  /// stays.
+  /// `how` says what freed the memory, as in "and unmapped at main.c:12". Empty if it stays allocated.
   void remove_mapping(Address device_address, const std::string &how) {
     remove(mappings_, device_address, how);
   }
   void remove_allocation(Address begin, const std::string &how) { remove(allocations_, begin, how); }
-  /// The construct whose kernel is about to run, or null. Its thread waits meanwhile.
+  /// The construct whose kernel is about to run, or null. Its thread waits for the kernel, so it stays valid.
   void set_running(const Operation *operation);
 
   std::optional<Permit> permit(Address address) override;

@@ -24,8 +24,8 @@ class Checker final : public Observer {
     Mapping(const ObservedDevice &owner, const Entry &entry) : shadow(owner.device, entry) {}
 
     Shadow shadow;
-    /// The latest kernel to change it. Empty once a later kernel has made other results from it, as from
-    /// scratch.
+    /// The place of the latest kernel to change the mapping. It is cleared when a later kernel reaches the
+    /// mapping but changes only others, since the mapping then probably holds intermediate results.
     std::string writer;
   };
 
@@ -67,7 +67,7 @@ class Checker final : public Observer {
     const auto *found = mappings_[device].find(address);
     return found != nullptr ? found->value.get() : nullptr;
   }
-  /// Null unless the mapping that has the device address is the one for the host address.
+  /// The mapping that holds the device address. Null unless it maps `host` to that address.
   Mapping *find(int device, Address address, Address host) {
     Mapping *mapping = find(device, address);
     if (mapping == nullptr) return nullptr;
@@ -75,7 +75,7 @@ class Checker final : public Observer {
     return address - entry.device == host - entry.host.begin ? mapping : nullptr;
   }
 
-  /// `operation` is the one that has freed its memory, or null if that stays.
+  /// `operation` has freed the mapping's device memory. It is null if the memory stays allocated.
   void remove(int device, Address address, const Operation *operation) {
     exact_.remove_mapping(device, address, operation);
     mappings_[device].erase(address);
@@ -146,7 +146,7 @@ class Checker final : public Observer {
       add_pointees(reachable_[index]->shadow.entry());
   }
 
-  /// A device that sees accesses reports what a kernel does with such a pointer.
+  /// A device that checks each access needs no such warning, as it reports any actual use of the pointer.
   void report_unmapped_pointers(const Operation &operation) {
     if (operation.unified || exact_.monitors(operation.device->number)) return;
     const auto ends_a_mapping = [&](Address pointer) {
@@ -249,8 +249,8 @@ class Checker final : public Observer {
 
   void memory_changed(const MemoryEvent &event) override {
     if (event.kind == MemoryEvent::Kind::disassociated) {
-      // Its entry is gone, and cannot be compared. Another variable at that address is listed again at its
-      // next use.
+      // The mapping's entry is gone, so it can no longer be checked. If another variable is associated with
+      // the same device memory, `planned` lists that one at its next use.
       const std::lock_guard lock(turn_);
       return remove(event.device, event.memory.begin, nullptr);
     }

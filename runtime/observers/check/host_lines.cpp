@@ -35,7 +35,7 @@ bool is_programs_own(const LoadedObject &object) {
 HostLine::HostLine(Address instruction) {
   std::array<void *, 64> stack{};
   const std::span frames(stack.data(), backtrace(stack.data(), stack.size()));
-  // Each is where a call returns to, just as if the instruction were one.
+  // These are return addresses. Adding 1 to the instruction's address lets it be looked up like one.
   std::vector<Address> callers{instruction + 1};
   for (auto frame = std::ranges::find(frames, pointer_to(instruction));
        frame != frames.end() && ++frame != frames.end();)

@@ -6,13 +6,13 @@
 
 namespace ferry {
 
-/// Where the program's own code is that has led the calling thread to `instruction`, which may be in a
-/// library such as libc: "main.c:12", or else "solver+0x12ab".
+/// The place in the program's own code from which the calling thread has reached `instruction`, which may be
+/// in a library such as libc. It reads "main.c:12" or, without debug information, "solver+0x12ab".
 struct HostLine {
   explicit HostLine(Address instruction);
 
   std::string place;
-  /// On how to get a line, if there is none; to append to a message.
+  /// If `place` has no line, help on how to get one, to append to a message.
   std::string advice;
 };
 

@@ -32,7 +32,7 @@ std::vector<std::string> read_suppressions(std::string_view text) {
     if (line.empty()) continue;
     std::string &pattern = patterns.emplace_back("*");
     for (const char c : line) pattern += c == '*' ? "*" : std::string{'\\', c};
-    // Line 12 is not line 123.
+    // A pattern that ends in line 12 must not match line 123.
     pattern += std::isdigit(static_cast<unsigned char>(line.back())) != 0 ? "[!0-9]*" : "*";
   }
   return patterns;

@@ -8,7 +8,7 @@
 
 namespace ferry {
 
-/// Has a process that is exiting with 0 exit with 1.
+/// For use during exit: turns an exit status of 0 into 1, and keeps any other.
 void fail_at_exit();
 
 /// Prints the checker's findings, each once, and decides the exit status. Thread-safe.
@@ -23,9 +23,9 @@ public:
   /// `subject` is the place, variable and kind of finding; a second report of it is dropped.
   void report(Severity severity, const std::string &subject, const std::string &details);
 
-  /// Sums up, and sets the exit status.
+  /// Prints the summary, and sets the exit status.
   void finish();
-  /// Only the first. Returns whether the run has failed.
+  /// Prints the summary, but leaves the exit status alone. Returns whether the run has failed.
   bool print_summary();
 
   /// What has been checked.
@@ -33,7 +33,7 @@ public:
   std::atomic<bool> sees_accesses{false};
 
 private:
-  /// For `fnmatch`.
+  /// Patterns for `fnmatch`. They do not change after construction.
   std::vector<std::string> suppressions_;
   std::mutex mutex_;
   std::set<std::string> subjects_;                         // guarded by mutex_

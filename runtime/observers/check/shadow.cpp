@@ -26,8 +26,8 @@ void for_each_difference(const std::uint8_t *a, const std::uint8_t *b, Range ran
   }
 }
 
-/// Sets `flag` wherever the two differ, and returns whether they do. It has no branch, as a kernel may well
-/// change every byte.
+/// Sets `flag` wherever `a` and `b` differ, and returns whether they do. The loop has no branch, as a kernel
+/// may well change every byte.
 bool mark_differences(const std::uint8_t *a, const std::uint8_t *b, std::uint8_t *flags, std::size_t size,
                       std::uint8_t flag) {
   std::uint8_t any = 0;
@@ -81,8 +81,9 @@ void Shadow::note_copy(const Transfer &transfer) {
   });
 }
 
-/// Padding in a struct is never written either. It is shorter than a cache line, and comes again in each
-/// element of an array. A single short run counts only at the end of what is too long to be one struct.
+/// A struct's padding is never written either, and must not be reported. It is shorter than a cache line, and
+/// recurs in each element of an array. So a short run counts only if it starts a part of the transfer, or is
+/// the only run and ends a part that is too long to be one struct.
 Finding Shadow::find_unwritten(const Transfer &transfer) {
   if (entry_.permanent()) return {};
   constexpr std::size_t longest_padding = 63, largest_struct = 256;
@@ -119,7 +120,8 @@ Finding Shadow::find_overwritten(const Transfer &transfer) {
     for_each_difference(host(), host_seen_.data(), part, [&](std::size_t at) {
       if ((flags_[at] & copied) != 0 && !is_pointer(at)) found.add(at);
     });
-    // A kernel that writes a value may leave some of its bytes as they were, so only the whole can tell.
+    // A kernel's write may leave some bytes of a value as they were, so any change by the device within the
+    // transfer cancels the finding.
     for (std::size_t at = part.begin; at < part.end() && !device_changed; ++at)
       device_changed = flags_[at] != copied || (data[at - first] != host_seen_[at] && !is_pointer(at));
   });
@@ -184,7 +186,7 @@ bool Shadow::has_gained_only_pointers() {
     if (!Range{0, data.size()}.contains(Range{begin, sizeof(Address)})) return false;
     Address value = 0;
     std::memcpy(&value, &data[begin], sizeof value);
-    // One may point at the end of an array.
+    // A pointer may point just past the end of an array.
     if (value != 0 && !device_.context().describe(value) && !device_.context().describe(value - 1))
       return false;
     has_any = has_any || value != 0;
@@ -232,7 +234,7 @@ void Shadow::forget_staleness(Range host_range) {
   if (part.size == 0) return;
   std::memset(&written_[part.begin - entry_.host.begin], 0, part.size);
   if (!stale_pages_) return;
-  // A page that it covers only in part may still hold stale data.
+  // A page that the range covers only in part may still hold stale data.
   if (whole_pages_within(part) != part) return stale_pages_.reset();
   std::vector<Range> left;
   for (const Range run : *stale_pages_)

@@ -15,8 +15,8 @@ struct Finding {
   explicit operator bool() const { return bytes != 0; }
 };
 
-/// What the checker knows about each byte of one mapping. It looks at both copies, and so waits for the
-/// calling thread's work stream. Nothing else may use the entry meanwhile.
+/// What the checker knows about each byte of one mapping. It reads the device's copy as well as the host's,
+/// and so waits for the calling thread's work stream. Nothing else may use the entry meanwhile.
 class Shadow {
 public:
   /// Fills a mapping that Ferry allocated, and its guard zones, with a value that reads as NaN.
@@ -24,9 +24,9 @@ public:
 
   const Entry &entry() const { return entry_; }
 
-  /// The two copies of what `transfer` names agree now.
+  /// Records that the host and the device now agree on the bytes of `transfer`.
   void note_copy(const Transfer &transfer);
-  /// Before a download: what it would bring that is still the filling.
+  /// Before a download: the bytes that it would bring which still hold the constructor's NaN pattern.
   Finding find_unwritten(const Transfer &transfer);
   /// Before a download: the host's changes that it would replace with bytes that the device never changed.
   Finding find_overwritten(const Transfer &transfer);
@@ -43,7 +43,7 @@ public:
   /// What kernels have changed, and no copy has covered since.
   Finding find_unreturned() const;
 
-  /// Whether all that kernels have changed is device addresses, which would mean nothing to the host.
+  /// Whether kernels have stored only device addresses here, which would mean nothing to the host.
   bool has_gained_only_pointers();
 
   /// For a device that sees its kernels' accesses. A byte is *stale* on the host if a kernel has written it,
@@ -53,7 +53,7 @@ public:
     return {
         {entry_.device, entry_.host.size}, written_.data(), outdated_.empty() ? nullptr : outdated_.data()};
   }
-  /// After a kernel: what it has read of the bytes that the host has changed since their last copy.
+  /// After a kernel: the bytes that it has read although the host has changed them since their last copy.
   Finding find_outdated_reads();
   /// The offset in the mapping of the range's first stale byte.
   std::optional<std::size_t> find_stale(Range host_range) const;
@@ -76,15 +76,15 @@ private:
   const Entry &entry_;
   const std::size_t guard_;
   Data flags_;
-  /// The host's value of each `copied` byte, as of that copy.
+  /// The host's value of each `copied` byte, as of that copy or of a later `prepare_for_kernel`.
   Data host_seen_;
-  /// The guarded range, while a kernel runs.
+  /// The contents of `guarded_range()` from before the running kernel. Empty between kernels.
   Data before_kernel_;
   /// Empty unless writes are tracked.
   Data written_;
-  /// The permit's watches. Empty until the host has changed something.
+  /// `Permit::watches`, for the bytes that only the host has changed. Empty until there is such a byte.
   Data outdated_;
-  /// Nothing where it must be found again.
+  /// The cached result of `stale_pages()`. Empty if it must be computed again.
   std::optional<std::vector<Range>> stale_pages_;
 };
 

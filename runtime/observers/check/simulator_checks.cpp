@@ -9,7 +9,7 @@
 namespace ferry {
 namespace {
 
-/// For the signal handler and libc's stand-ins, which have no argument for it.
+/// The fault filter and the buffer listener are plain functions, and find the object here.
 std::atomic<SimulatorChecks *> simulator_checks{nullptr};
 
 } // namespace
@@ -69,7 +69,8 @@ void SimulatorChecks::note_change(int device, Shadow &shadow, const std::string 
     changed_[{device, shadow.entry().device}] = {&shadow, writer};
 }
 
-// The program has chosen one device's values for the host, whatever other devices have.
+// A download shows which device's values the program wants, so other devices' changes no longer make those
+// host bytes stale.
 void SimulatorChecks::note_download(int device, Range host) {
   const auto forget = [host](auto first, auto last) {
     for (; first != last; ++first) first->second.shadow->forget_staleness(host);

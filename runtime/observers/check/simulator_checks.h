@@ -11,8 +11,8 @@ namespace ferry {
 /// The checks that need a device which sees each access, as the simulator does. For other devices each call
 /// does nothing. There is one in a process, and it is never destroyed.
 ///
-/// The first three functions are thread-safe, and so is `stop_watching_host`. The others need the checker's
-/// turn.
+/// `monitor`, `monitors`, `note_memory` and `stop_watching_host` are thread-safe. The caller of any other
+/// function must hold `Checker::turn_`.
 class SimulatorChecks {
 public:
   explicit SimulatorChecks(CheckReports &reports) : reports_(reports), stale_reads_(reports) {}
@@ -23,14 +23,14 @@ public:
 
   /// `shadow` is null for a firstprivate copy.
   void add_mapping(const ObservedDevice &device, const Entry &entry, Shadow *shadow);
-  /// `operation` is the one that has freed its memory, or null if that stays.
+  /// `operation` has freed the mapping's device memory. It is null if the memory stays allocated.
   void remove_mapping(int device, Address address, const Operation *operation);
   void set_running(const ObservedDevice &device, const Operation *operation);
   /// The kernel at `writer` has changed the mapping.
   void note_change(int device, Shadow &shadow, const std::string &writer);
   void note_download(int device, Range host);
 
-  /// The host is watched only between constructs, as Ferry reads and writes its data during them.
+  /// The host is watched only between constructs, as Ferry itself reads and writes host data during them.
   void watch_host();
   void stop_watching_host() { stale_reads_.disarm(); }
 
@@ -44,7 +44,7 @@ private:
   /// By device number; each is set once.
   std::array<std::atomic<AccessCheck *>, most_cpu_devices> access_checks_{};
   /// The mappings that kernels have changed, by device and device address.
-  std::map<std::pair<int, Address>, StaleReads::Watched> changed_; // guarded by the checker's turn
+  std::map<std::pair<int, Address>, StaleReads::Watched> changed_; // guarded by Checker::turn_
 };
 
 } // namespace ferry

@@ -29,8 +29,8 @@ void StaleReads::disarm() {
 
 bool StaleReads::handle(const MemoryFault &fault) {
   const std::lock_guard lock(mutex_);
-  // Another thread may have given the page back since this one faulted, so a fault counts as the program's
-  // own only if it comes twice with no such change in between.
+  // Another thread may have unprotected the page since this one faulted. So a fault counts as the program's
+  // own only if no page has been unprotected since this thread's previous fault.
   static thread_local std::uint64_t releases_at_last_fault = 0;
   return release({fault.address, 1}, fault.writes, fault.instruction) ||
          std::exchange(releases_at_last_fault, releases_) != releases_;
@@ -48,8 +48,7 @@ bool StaleReads::release(Range range, bool writes, Address instruction) {
     const std::vector<Range> &stale = shadow->stale_pages();
     if (std::ranges::none_of(stale, [range](Range pages) { return pages.overlaps(range); })) continue;
     const std::optional<std::size_t> offset = writes ? std::nullopt : shadow->find_stale(range);
-    // One report covers the whole mapping. After any other access, the rest of that page is no longer
-    // watched.
+    // One report covers the whole mapping. Any other access ends the watch only on the pages it touches.
     const Range forgotten = offset ? entry.host : whole_pages_around(range);
     for (const Range pages : stale) set_access(pages.intersection(forgotten), true);
     shadow->forget_staleness(forgotten);

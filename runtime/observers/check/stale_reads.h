@@ -6,9 +6,8 @@
 
 namespace ferry {
 
-/// Finds the host's reads of data that only the device has changed. Between constructs it takes away the
-/// host's access to the whole pages of a mapping that hold such data, and the first access gives it back.
-/// Thread-safe.
+/// Finds the host's reads of data that only the device has changed. Between constructs, it protects the whole
+/// pages of a mapping that hold such data. The first access to a page unprotects it. Thread-safe.
 class StaleReads {
 public:
   struct Watched {
@@ -19,7 +18,7 @@ public:
 
   explicit StaleReads(CheckReports &reports) : reports_(reports) {}
 
-  /// Until `disarm`, nothing else may use these.
+  /// Until `disarm`, nothing else may use the shadows in `watched`.
   void arm(std::vector<Watched> watched);
   void disarm();
 
@@ -32,10 +31,11 @@ private:
   bool release(Range range, bool writes, Address instruction);
 
   CheckReports &reports_;
-  /// A program may have freed a watched array, and Ferry may have got its pages.
+  /// Recursive, since its holder may fault too: the program may have freed a watched array, and Ferry may
+  /// have been given the array's pages.
   std::recursive_mutex mutex_;
   std::vector<Watched> watched_; // guarded by mutex_
-  /// Counts the times that pages were given back.
+  /// Counts the times that pages were unprotected.
   std::uint64_t releases_ = 0; // guarded by mutex_
 };
 

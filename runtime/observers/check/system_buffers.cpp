@@ -18,7 +18,7 @@ namespace {
 
 std::atomic<BufferListener> buffer_listener;
 
-// A stand-in for each shape of call. Ferry's own imports are left alone, so `Real` is still libc's.
+// Each kind of signature has one wrapper. Ferry's own imports are not redirected, so `Real` is still libc's.
 
 template <auto Real, bool Writes, class Data, class... Rest>
 ssize_t with_buffer(int file, Data *data, std::size_t size, Rest... rest) {

@@ -4,8 +4,7 @@
 
 namespace ferry::ompt {
 
-/// Serves the OMPT tool that libomp has started: its target callbacks, and device tracing. Null if there is
-/// none.
+/// Serves the target callbacks and device tracing of libomp's OMPT tool. Null if there is no tool.
 std::unique_ptr<Observer> connect_tool();
 
 /// Whether there is a tool that has asked for the events of target constructs.

@@ -130,7 +130,7 @@ bool DeviceTrace::stop() {
   return flush();
 }
 
-/// A tool that gives no buffer does without the record.
+/// False if the tool gives no buffer, and the record is then dropped.
 bool DeviceTrace::make_room() {
   if (buffer_ != nullptr && capacity_ - used_ < record_size) flush();
   if (buffer_ == nullptr && running()) {

@@ -12,7 +12,7 @@ namespace ferry::ompt {
 /// One device's OMPT trace: fills the tool's buffers with records. A pointer to it is the tool's
 /// `ompt_device_t`. Thread-safe.
 ///
-/// An operation's records are written when it ends, so a flush has all that have ended before it.
+/// An operation's records are written when it ends, so a flush delivers every operation that has ended.
 class DeviceTrace {
 public:
   DeviceTrace(int device, int processors) : device_(device), processors_(processors) {}

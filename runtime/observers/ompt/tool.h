@@ -7,11 +7,11 @@
 
 namespace ferry::ompt {
 
-/// An operation on data, as callbacks and trace records describe it. `bytes` and the fields before it are
-/// set.
+/// An operation on data, as callbacks and trace records describe it. The caller of `Tool::on_data` sets
+/// `bytes` and the fields before it.
 using DataOperation = ompt_record_target_data_op_t;
 
-/// A target construct, as the tool sees it. A routine has one whose `id` is none.
+/// A target construct, as the tool sees it. A routine has a `Region` too, whose `id` is `ompt_id_none`.
 struct Region {
   ompt_target_t kind = ompt_target;
   int device = 0;
@@ -27,13 +27,13 @@ public:
   /// Empty if libomp has no active tool.
   static std::optional<Tool> connect();
 
-  /// Null if the tool has none, or has been finalised.
+  /// Null if the tool has not registered this callback, or has been finalised.
   template <class Callback> Callback find(ompt_callbacks_t which) const {
     ompt_callback_t callback = nullptr;
     return get_callback_(which, &callback) != 0 ? reinterpret_cast<Callback>(callback) : nullptr;
   }
 
-  /// Whether it has asked for any event of a device or a target construct.
+  /// Whether the tool has asked for any event of a target construct, or for devices' initialisation.
   bool watches_targets() const;
 
   /// Notes the calling thread's tasks in `region`.

@@ -25,8 +25,8 @@ void end_by(int signal) {
   kill(getpid(), signal);
 }
 
-/// The interrupted thread may hold a lock that saving needs, so it goes on, and another thread saves. A
-/// second signal does not wait for that.
+/// The interrupted thread may hold a lock that saving needs, so the handler returns and another thread saves.
+/// A second signal ends the process at once.
 void on_signal(int signal) {
   if (getpid() != saving_process || pending_signal.exchange(signal) != 0) return end_by(signal);
   sem_post(&signalled);
@@ -42,7 +42,7 @@ void exit_after_saving(int status) {
 void save_before_early_exit(void (*save)()) {
   save_now = save;
   saving_process = getpid();
-  // Workers end in this way, so as not to run their parent's exit handlers.
+  // Forked children often end with `_exit`, so as not to run their parent's exit handlers.
   if (is_forked_child())
     redirect_others_imports(std::array{Import{"_exit", reinterpret_cast<void *>(exit_after_saving)},
                                        Import{"_Exit", reinterpret_cast<void *>(exit_after_saving)}});

@@ -22,12 +22,12 @@ struct SiteProfile {
   unsigned line = 0;
   std::string construct;
   std::uint64_t calls = 0;
-  /// From each call's start to its end; and, on the device, of its kernels and copies between devices.
+  /// The time from each call's start to its end, and the device's time in kernels and device copies.
   double seconds = 0, device_seconds = 0;
   Traffic to_device, from_device;
   /// Managed memory that was moved ahead of its use. The driver does not tell of what page faults move.
   Traffic migrated;
-  /// Of the launch with the most blocks.
+  /// These three describe the launch with the most blocks.
   std::uint64_t blocks = 0;
   unsigned threads = 0, registers = 0;
 };
@@ -57,7 +57,7 @@ struct Profile {
   std::vector<SiteProfile> sites;
   std::vector<Advice> advice;
 
-  /// The costliest first.
+  /// Puts the costliest sites first, and the advice that saves most.
   void sort();
   double offload_seconds() const;
 };
@@ -65,7 +65,7 @@ struct Profile {
 /// The advice that is worth reading, each as what it saves and what to do.
 std::vector<std::pair<std::string, std::string>> word_advice(const Profile &profile);
 
-/// Paths without the folders that no two of the profile's files need to tell them apart.
+/// Shortens each path to the fewest last parts that tell it from the profile's other files.
 class ShortPlaces {
 public:
   explicit ShortPlaces(const Profile &profile);

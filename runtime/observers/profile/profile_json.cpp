@@ -6,8 +6,8 @@
 namespace ferry {
 namespace {
 
-/// Each of these calls `field(key, member)` for the members that version 1 demands, for reading and writing
-/// alike.
+/// These serve both reading and writing. Each calls `field(key, member)` for the members that version 1 of
+/// the format requires.
 void for_each_field(auto &traffic, const Traffic * /*kind*/, auto field) {
   field("bytes", traffic.bytes), field("seconds", traffic.seconds);
 }
@@ -32,7 +32,7 @@ concept ProfilePart =
 
 } // namespace
 
-// The library finds these by their names.
+// The JSON library finds `to_json` and `from_json` by their names.
 template <ProfilePart Part> void to_json(Json &json, const Part &part) {
   for_each_field(part, &part, [&json](const char *key, const auto &member) { json[key] = member; });
   if constexpr (std::same_as<Part, SiteProfile>) json["migrated"] = part.migrated;

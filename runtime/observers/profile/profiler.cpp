@@ -18,7 +18,7 @@ std::optional<std::size_t> hash_of(const Transfer &transfer) {
   return std::hash<std::string_view>()({pointer_to<const char>(transfer.host.begin), transfer.host.size});
 }
 
-/// Leaves out the time for which it was queued behind others.
+/// The operation's time, without the time for which it was queued behind others.
 Clock::duration own_time(const Operation &operation) {
   const Clock::duration whole = operation.ended - operation.began;
   if (!operation.is_queued) return whole;
@@ -27,8 +27,9 @@ Clock::duration own_time(const Operation &operation) {
   return std::min(time, whole);
 }
 
-/// A queued construct spares the round trip to the device, but not the work there. The two cannot be told
-/// apart without timers, so this is bounded by what the yardstick's blocking launch costs over a queued one.
+/// Estimates what running ahead would save: the round trip to the device, but not the work there. The two
+/// cannot be told apart without timers, so the estimate is capped at what a blocking launch has been measured
+/// to cost over a queued one.
 Clock::duration needless_wait(const Operation &operation) {
   constexpr std::chrono::microseconds round_trip(6);
   return operation.phases.empty()
@@ -41,7 +42,7 @@ public:
   explicit Profiler(const Settings &settings)
       : prints_(settings.profile != ProfileLevel::off), hashes_(settings.profile == ProfileLevel::content) {
     if (!settings.profile_json.empty()) json_file_.emplace(settings.profile_json);
-    // There is one in a process, and it is never destroyed.
+    // A process has one profiler, which is never destroyed.
     static Profiler *const profiler = this;
     save_before_early_exit([] { profiler->write_once(); });
   }
@@ -57,7 +58,7 @@ private:
 
   Needs needs() const override { return {.durations = true}; }
 
-  /// By the operation's end, a download may have replaced what it uploaded.
+  /// Uploads are hashed now, since a download may overwrite their host bytes before the operation ends.
   void submitting(const Operation &operation, const Phase &phase) override {
     if (!hashes_ || phase.kind != Phase::Kind::upload) return;
     Hashes hashes = take_hashes(operation);
@@ -161,7 +162,7 @@ private:
     for (const auto &[key, site] : sites_) {
       profile.sites.push_back(site.totals);
       for (const auto &[kind, advice] : site.advice) {
-        // Twice is not yet a loop.
+        // Two calls are too few to show a loop.
         if (kind == Advice::remapped && site.totals.calls < 3) continue;
         profile.advice.push_back(
             {std::string(kind), site.totals.place, advice.variables, advice.copies, advice.saving});
@@ -172,7 +173,7 @@ private:
     return profile;
   }
 
-  /// The setting is one for the whole program, so there is one such advice.
+  /// FERRY_RUN_AHEAD applies to the whole program, so this advice is given at most once.
   void advise_running_ahead(Profile &profile) const {
     double saving = 0;
     const Site *worst = nullptr;
@@ -180,7 +181,7 @@ private:
       saving += site.needless_waits;
       if (worst == nullptr || site.needless_waits > worst->needless_waits) worst = &site;
     }
-    // It changes what the program's own timers see, which a small gain is not worth.
+    // Running ahead changes what the program's own timers measure, so a small gain is not worth it.
     constexpr double least_seconds = 1e-3, least_share = 0.05;
     if (saving >= std::max(least_seconds, least_share * profile.offload_seconds()))
       profile.advice.push_back({Advice::launch_bound, worst->totals.place, {}, 0, {0, saving}});
@@ -191,7 +192,7 @@ private:
     end_if_signalled();
   }
 
-  /// A second caller waits until it has been written.
+  /// A second caller waits until the profile has been written.
   void write_once() noexcept try {
     const std::lock_guard lock(writing_);
     if (std::exchange(is_written_, true)) return;

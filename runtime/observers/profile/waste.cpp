@@ -6,7 +6,7 @@ namespace ferry {
 
 WasteFinder::Verdict WasteFinder::judge(const Operation &operation, Phase::Kind direction,
                                         const Transfer &transfer, std::optional<std::size_t> hash) {
-  // Scalars, such as a reduction's, have to travel on every pass.
+  // Scalars, such as a reduction's, have to be copied on every pass.
   constexpr std::size_t largest_scalar = 16, most_ranges = 1U << 18U;
   if (transfer.bytes <= largest_scalar) return {};
   if (histories_.size() >= most_ranges) histories_.clear();

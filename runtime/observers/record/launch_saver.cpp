@@ -23,7 +23,7 @@ namespace {
 template <class Use> void read_region(Device &device, Range range, Use use) {
   std::string bytes;
   for (Range rest = range; rest.size != 0; rest = Range::between(rest.begin + bytes.size(), range.end())) {
-    // The pieces part at aligned addresses, so that none cuts a pointer.
+    // The pieces end at aligned addresses, so that no pointer is cut in two.
     constexpr std::size_t piece = 16 * mib;
     bytes.resize(std::min(rest.size, piece - rest.begin % sizeof(Address)));
     device.copy(Direction::to_host, {range, {rest.begin, bytes.size()}}, address_of(bytes.data()));
@@ -59,7 +59,7 @@ public:
   Recording::Region *add(Address address) {
     if (auto *known = regions_.find(address)) return &known->value;
     const std::optional<Allocation> own = device_.memory().find(address);
-    // The driver knows the pool's slabs, and another library's allocations.
+    // The driver is asked only about other libraries' memory. Within the pool, it would give a whole slab.
     const std::optional<MemoryInfo> foreign =
         own || !may_be_pointer(address) || device_.memory().pool().covers(address)
             ? std::nullopt

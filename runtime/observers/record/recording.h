@@ -1,7 +1,7 @@
-// One launch with the memory that it can reach, and its file.
+// A recorded launch with the memory that it can reach, and the format of its file.
 //
 // The file is a `RecordingHead`, a description in JSON, the image, each region's bytes before the kernel and,
-// if it has finished, each region's bytes after.
+// if the kernel has finished, each region's bytes after it.
 #pragma once
 
 #include "runtime/mapping/launch_request.h"
@@ -20,7 +20,7 @@ struct RecordingHead {
 
   std::array<char, 8> magic = known_magic;
   std::uint32_t version = known_version;
-  /// Set to 1 last, so the file is whole even if the kernel ends the process.
+  /// Set to 1 only once the result is written, so the file is valid even if the kernel ends the process.
   std::uint32_t has_result = 0;
   std::uint64_t description_size = 0, image_size = 0;
 };
@@ -30,11 +30,11 @@ struct Recording {
   struct Region {
     /// On the device that was recorded.
     Range range;
-    /// For people.
+    /// The name to show in messages.
     std::string name;
     /// Empty unless it is a variable of the image.
     std::string symbol;
-    /// In a file that has been read.
+    /// The contents before and after the kernel. Only `read_recording` sets them.
     Bytes before, after;
   };
   struct Argument {
@@ -44,7 +44,7 @@ struct Recording {
   };
 
   std::string kernel, device;
-  /// The compiler's ";file;function;line;column;;", and the same for people.
+  /// The compiler's ";file;function;line;column;;", and the same place as messages show it.
   std::string location, place;
   std::uint64_t launch_number = 0;
   LaunchRequest request;
