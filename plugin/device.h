@@ -20,13 +20,13 @@ public:
   EventPool &events() { return events_; }
   DeviceClock &clock() { return clock_; }
   Transfers &transfers() { return transfers_; }
-  /// For work that its thread does not wait for.
+  /// For work that the submitting thread does not wait for.
   Queues &queues() { return queues_; }
   Collector &collector() { return collector_; }
   Reclaimer &reclaimer() { return reclaimer_; }
   PerThread<WorkStream> &work_streams() { return work_streams_; }
 
-  /// One copy on the calling thread's work stream, which has finished when this returns.
+  /// Makes one copy on the calling thread's work stream, and waits for it.
   void copy(Direction direction, DeviceRange device, Address host);
 
 private:

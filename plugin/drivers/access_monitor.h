@@ -1,4 +1,4 @@
-// For a device that can see each load and store of a kernel.
+// The interface through which a device that sees each load and store of a kernel has them checked.
 #pragma once
 
 #include "support/range.h"
@@ -8,12 +8,12 @@
 
 namespace ferry {
 
-/// An access that the device has left out: a read got zeros, and a write was lost.
+/// An access that the device has suppressed: a read got zeros, and a write was lost.
 struct BadAccess {
   enum class Target : std::uint8_t {
     /// Any address that is not the device's, null included.
     host_memory,
-    /// No variable or allocation of the image or the monitor is there.
+    /// Device memory that is neither a variable of the image nor permitted by the monitor.
     device_memory,
     /// The heap of `malloc`, outside all its live blocks.
     device_heap,
@@ -30,9 +30,9 @@ struct BadAccess {
   std::string_view line;
   std::uint64_t team = 0;
   unsigned thread = 0;
-  /// Whose stack it is.
+  /// For `other_threads_stack`: the thread whose stack it is.
   unsigned owner = 0;
-  /// The nearest of the image's variables or, with no name, of the heap's blocks; empty if there is none.
+  /// The nearest variable of the image or, if it has no name, the nearest heap block; empty if there is none.
   Range neighbour;
   std::string_view neighbour_name;
 };
@@ -42,10 +42,10 @@ class AccessMonitor {
 public:
   struct Permit {
     Range range;
-    /// If not null, a byte for each of the range, which the device sets to 1 when a kernel writes there.
+    /// If not null, a flag for each byte of the range, which the device sets to 1 when a kernel writes there.
     std::uint8_t *written = nullptr;
-    /// The same for bytes whose reading is of interest. The device changes `watched` to `read` when a kernel
-    /// reads there, and to 0 when one writes.
+    /// If not null, a state for each byte of the range. The device changes `watched` to `read` when a kernel
+    /// reads that byte, and to 0 when a kernel only writes it.
     std::uint8_t *watches = nullptr;
     static constexpr std::uint8_t watched = 1, read = 2;
 
@@ -60,7 +60,7 @@ public:
 
   /// The memory around `address` that kernels may use. The answer must hold until the asking kernel ends.
   virtual std::optional<Permit> permit(Address address) = 0;
-  /// For the first bad access of each thread, once for each line of a launch.
+  /// Called only for a thread's first bad access, and at most once for each source line in a launch.
   virtual void report(const BadAccess &access) = 0;
 
 protected:

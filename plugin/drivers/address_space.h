@@ -10,7 +10,7 @@ namespace ferry {
 /// What all the devices of one driver have allocated or pinned. Thread-safe.
 class AddressSpace {
 public:
-  /// False if part of it is listed already.
+  /// False if part of the range is listed already.
   bool add(const MemoryInfo &memory) {
     const std::lock_guard lock(mutex_);
     return listed_.insert(memory.range, memory) != nullptr;

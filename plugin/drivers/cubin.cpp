@@ -40,7 +40,7 @@ ResourcesByName read_function_resources(Bytes image) {
   const ElfFile file(image);
   ResourcesByName resources;
   read_info_section(file, resources);
-  // From sm_90 on, a kernel's section also counts the part that the driver keeps for itself.
+  // From sm_90 on, a kernel's section also counts the shared memory that the driver keeps for itself.
   const std::size_t reserved = identify_image(image).compute_capability >= 90 ? kib : 0;
   constexpr std::string_view prefix = ".nv.shared.";
   for (const auto &[name, header] : file.sections())

@@ -1,4 +1,4 @@
-// What a cubin says of the resources of its functions.
+// Reads a cubin's records of the resources that its functions use.
 #pragma once
 
 #include "support/elf_file.h"
@@ -22,20 +22,20 @@ struct FunctionResources {
 
 using ResourcesByName = std::unordered_map<std::string_view, FunctionResources>;
 
-/// A function that the assembler has inlined everywhere is not listed, and neither is any of an image that is
-/// PTX. The names point into the image.
+/// A function that the assembler has inlined everywhere is not listed, and a PTX image gives an empty result.
+/// The names point into the image.
 ResourcesByName read_function_resources(Bytes image);
 
-/// The stack that each thread gets for an image's unbounded kernels: LIBOMPTARGET_STACK_SIZE, or room for its
-/// largest frame and some depth of recursion. 0 if it has no such kernel.
+/// The stack that each thread gets for an image's unbounded kernels: LIBOMPTARGET_STACK_SIZE, or room for the
+/// largest frame and some depth of recursion. 0 if the image has no such kernel.
 std::size_t choose_unbounded_stack(const ResourcesByName &functions);
 
 /// The GPU's linker builds no arrays of constructors or destructors. Each function is instead in a variable
 /// of its own, and the kernel that calls them expects the runtime to make the array.
 struct StageSymbols {
-  /// The two variables take the array's bounds.
+  /// `start` and `end` name the variables that receive the array's bounds.
   std::string kernel, start, end;
-  /// By priority.
+  /// Sorted by priority.
   std::vector<std::string> function_variables;
 };
 /// `stage` is "init" or "fini".

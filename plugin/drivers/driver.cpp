@@ -1,4 +1,4 @@
-// What a driver gets that shares the host's addresses.
+// The default implementations, which suit a driver whose devices can reach pinned host memory.
 #include "plugin/drivers/driver.h"
 
 #include "plugin/drivers/pinned_ring.h"

@@ -1,5 +1,5 @@
-// The narrow interface between the plugin and a kind of device. Everything above it is the same code for a
-// GPU and for the CPU device. A failing call throws an Error; destructors never throw.
+// The narrow interface between the plugin and a kind of device. Everything above it is the same code for
+// every driver. A failing call throws an Error; destructors never throw.
 #pragma once
 
 #include "plugin/drivers/access_monitor.h"
@@ -19,7 +19,7 @@
 
 namespace ferry {
 
-/// What a device runs of an image. It runs attached PTX whichever GPU that was built for.
+/// The part of an image that a device runs. A device that runs attached PTX takes that of any GPU.
 enum class DeviceCode : std::uint8_t { x86_64, cubin, attached_ptx };
 
 struct DeviceInfo {
@@ -27,14 +27,14 @@ struct DeviceInfo {
   /// "sm_90" or "x86-64".
   std::string architecture;
   DeviceCode code = DeviceCode::x86_64;
-  /// Of a GPU: 90 for sm_90.
+  /// A GPU's compute capability: 90 for sm_90.
   unsigned compute_capability = 0;
   std::size_t memory = 0;
   unsigned multiprocessors = 1;
   unsigned threads_per_multiprocessor = 1;
   unsigned warp_size = 1;
-  /// Otherwise it has no managed memory, no handles that other libraries could use, and treats pinned memory
-  /// as any of the host's.
+  /// False for a remote device, which has no managed memory, has no handles that other libraries could use,
+  /// and treats pinned memory as ordinary host memory.
   bool is_in_process = true;
   /// Kernels can use any host address.
   bool reaches_host_memory = false;
@@ -63,18 +63,18 @@ enum class MemoryKind : std::uint8_t {
 struct MemoryInfo {
   MemoryKind kind = MemoryKind::device;
   Range range;
-  /// The driver's number for the device that it belongs to.
+  /// The driver's number for the device that owns the memory.
   int ordinal = 0;
 };
 
-/// Memory behind a file descriptor, by which other processes can map it. It lasts until all have let it go.
+/// Memory that other processes can map through a file descriptor. It lasts until all have released it.
 class SharedMemory {
 public:
   SharedMemory() = default;
   FERRY_NO_COPY(SharedMemory);
   virtual ~SharedMemory() = default;
 
-  /// It may be larger than was asked for.
+  /// The range may be larger than was asked for.
   Range range;
   Descriptor descriptor;
 };
@@ -111,8 +111,8 @@ public:
   Address address = 0;
 };
 
-/// Takes messages from kernels to the host, and outlives a fault. ring_head.h has what kernels see of it. One
-/// thread uses it at a time.
+/// Carries messages from kernels to the host, and outlives a fault. ring_head.h has the layout that kernels
+/// see. One thread uses it at a time.
 class MessageRing {
 public:
   MessageRing() = default;
@@ -121,13 +121,13 @@ public:
 
   using Words = std::vector<std::uint64_t>;
 
-  /// For kernels.
+  /// The address at which kernels find the ring.
   virtual Address address() const = 0;
-  /// In order, without their lengths: at least those of the kernels that are known to have finished. One that
-  /// is still being written is waited for or, if `device_has_failed`, passed over.
+  /// Returns the messages in order, without their length words: at least those of the kernels that are known
+  /// to have finished. An incomplete message is waited for or, if `device_has_failed`, skipped.
   virtual std::vector<Words> take(bool device_has_failed) = 0;
   virtual bool has_overflowed() = 0;
-  /// Only while no kernel can use the ring. Returns how many messages have found no room.
+  /// Call this only while no kernel can use the ring. Returns how many messages have found no room.
   virtual std::size_t recover_from_overflow() = 0;
 };
 
@@ -139,7 +139,7 @@ struct Function {
   bool prints = false;
   /// Its image uses the device heap.
   bool allocates = false;
-  /// Of each thread; 0 on the CPU device.
+  /// Registers for each thread; 0 on the CPU device.
   unsigned registers = 0;
   /// It recurses or calls through pointers, so the linker could not size its stack.
   bool has_unbounded_stack = false;
@@ -152,7 +152,7 @@ struct Grid {
   bool operator==(const Grid &) const = default;
 };
 
-/// For the message of a launch that is refused.
+/// For the error message when a launch is refused.
 inline std::string describe_launch(const Grid &grid) {
   const auto &[blocks, threads, shared_bytes] = grid;
   return fmt::format("launching {}x{}x{} teams of {}x{}x{} threads with {} bytes of dynamic shared memory",
@@ -178,29 +178,30 @@ public:
   FERRY_NO_COPY(Timer);
   virtual ~Timer() = default;
 
-  /// Waits until both have been passed. They are of one device; the result may be negative.
+  /// Waits until both timers, which belong to one device, have been passed. The result may be negative.
   virtual std::chrono::nanoseconds since(Timer &other) = 0;
 };
 
-/// A queue of work that runs in order, beside other streams. Only its last two calls wait for it. Arguments
-/// are copied; the memory they point to is used later. One thread uses a stream at a time, except that any
-/// other may record an event or flush meanwhile. A driver may report a call's failure only at a later wait.
+/// A queue of work that runs in order, beside other streams. Only `synchronize` and `finishes_within` wait
+/// for it. Arguments are copied; the memory they point to is used later. One thread uses a stream at a time,
+/// except that any other may record an event or flush meanwhile. A driver may report a call's failure only at
+/// a later wait on the stream.
 class Stream {
 public:
   Stream() = default;
   FERRY_NO_COPY(Stream);
   virtual ~Stream() = default;
 
-  /// Between any memory that `Context::describe` knows, on any device of this driver. One side may also be
-  /// ordinary host memory, which is slow, and must be ready as an upload's staging memory is.
+  /// Copies between any memory that `Context::describe` knows, on any device of this driver. One side may
+  /// also be ordinary host memory, which is slow; as a source, it must already hold its bytes.
   virtual void copy(const CopyRun &run) = 0;
-  /// Between this device's memory and staging memory, in no particular order. An upload's bytes are there by
-  /// the time of the call.
+  /// Copies between this device's memory and staging memory, in no particular order. An upload's bytes must
+  /// be in staging memory by the time of the call.
   virtual void copy_staged(Direction direction, std::span<const CopyRun> runs) = 0;
-  /// The bytes in `window` of the copy's dense order, which starts at a multiple of 16. Each side is this
-  /// device's memory, or pinned memory from `Context::allocate`.
+  /// Copies the bytes in `window` of the copy's dense order. The window starts at a multiple of 16. Each side
+  /// is this device's memory, or pinned memory from `Context::allocate`.
   virtual void copy_strided(const StridedCopy &copy, Range window) = 0;
-  /// The same, with the window's bytes in dense order in staging memory, in place of the copy's host side.
+  /// Like `copy_strided`, but staging memory replaces the host side: `stage` holds the window in dense order.
   virtual void copy_strided_staged(Direction direction, const StridedCopy &copy, Range window, Address stage);
   virtual void fill(Range range, std::uint8_t value) = 0;
   /// Moves managed memory ahead of its use. It is only a hint.
@@ -217,7 +218,7 @@ public:
   virtual void wait_for_count(Address count, std::uint32_t value) = 0;
   /// Work may be held back until this is called, or something waits for it.
   virtual void flush() {}
-  /// The vendor's own handle, or null. Only an event shows when work that was added through it has finished.
+  /// The vendor's own handle, or null. Only an event can show that work added through the handle is over.
   virtual void *native() { return nullptr; }
   /// Returns when all the work has finished. Throws if any of it failed.
   virtual void synchronize() = 0;
@@ -234,8 +235,8 @@ public:
 
   virtual std::optional<Function> find_function(const std::string &name) = 0;
   virtual std::optional<Range> find_variable(const std::string &name) = 0;
-  /// Makes the module's calls to the host library function `name` return `value`, which is a number of a
-  /// device. Only x86-64 code calls host libraries.
+  /// Makes the module's calls to the host library function `name` return `value`, which is a device number.
+  /// Only x86-64 code calls host libraries.
   virtual void define_constant(const std::string & /*name*/, int /*value*/) {}
 };
 
@@ -250,17 +251,17 @@ public:
   virtual Address allocate(MemoryKind kind, std::size_t size) = 0;
   virtual void release(MemoryKind kind, Address address) noexcept = 0;
   virtual std::size_t free_memory() = 0;
-  /// Null if there is not enough memory. Unless a driver has its own, these two are pinned memory.
+  /// Null if there is not enough memory. By default, staging memory and message rings are pinned memory.
   virtual std::unique_ptr<Staging> allocate_staging(std::size_t size);
   virtual std::unique_ptr<MessageRing> create_message_ring(std::size_t capacity_in_words);
   /// Pins the program's own memory. False if it cannot be pinned, or is in part pinned already.
   virtual bool pin(Range range, bool is_writable) = 0;
   virtual void unpin(Address address) noexcept = 0;
-  /// Where kernels and counts reach what has been pinned.
+  /// The address that kernels, `write_count` and `wait_for_count` must use for pinned host memory.
   virtual Address device_address(Address pinned) { return pinned; }
   /// The driver's allocation around `address`, whoever made it; nothing for ordinary host memory.
   virtual std::optional<MemoryInfo> describe(Address address) = 0;
-  /// Null if it cannot share.
+  /// Null if the device cannot share memory between processes.
   virtual Sharing *sharing() { return nullptr; }
   /// Lets copies from another device of this driver go directly, where the hardware can.
   virtual void connect(Context & /*peer*/) {}
@@ -268,7 +269,8 @@ public:
   /// From now on, the monitor judges each access of the program's kernels, and must outlive them. False if
   /// this device cannot see their accesses.
   virtual bool monitor_accesses(AccessMonitor & /*monitor*/) { return false; }
-  /// Whether the address is one of device memory, allocated or not, where the driver can tell without a lock.
+  /// Whether the address lies in the range set aside for device memory, allocated or not. It takes no lock,
+  /// and is false if the driver has no such range.
   virtual bool is_device_address(Address /*address*/) const { return false; }
 
   /// The vendor's own handles; the context is null if there are none.

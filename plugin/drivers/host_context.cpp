@@ -44,7 +44,7 @@ std::size_t HostContext::free_memory() {
 }
 
 bool HostContext::pin(Range range, bool is_writable) {
-  // A GPU's driver refuses these too.
+  // A GPU's driver also refuses pages that lack the access that is asked for.
   for (const MemoryArea &area : read_memory_map())
     if (area.range.overlaps(range) && !(area.is_readable && (area.is_writable || !is_writable))) return false;
   return space_.add({MemoryKind::pinned, range, ordinal_});

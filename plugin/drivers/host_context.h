@@ -15,7 +15,7 @@ public:
   Address allocate(MemoryKind kind, std::size_t size) override;
   void release(MemoryKind kind, Address address) noexcept override;
   std::size_t free_memory() override;
-  // The copy engine is a thread, which reaches pageable memory too: pinning is bookkeeping.
+  // A host thread does the copies and reaches pageable memory too, so pinning only records the range.
   bool pin(Range range, bool is_writable) final;
   void unpin(Address address) noexcept final { space_.remove(address); }
   std::optional<MemoryInfo> describe(Address address) final { return space_.find(address); }

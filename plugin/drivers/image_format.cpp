@@ -10,8 +10,8 @@ namespace {
 
 ImageFormat unsupported(std::string description) { return {.description = std::move(description)}; }
 
-/// CUDA 13 notes the "a" suffix in this section. It is a list of records of 4 bytes: a format, an attribute
-/// and a 16-bit value, which in one format is the size of what follows.
+/// CUDA 13 records the "a" suffix of sm_90a in .nv.compat. That section is a list of records of 4 bytes: a
+/// format, an attribute and a 16-bit value, which in one format is the size of what follows.
 bool notes_exact_target(const ElfFile &file) {
   constexpr std::uint8_t sized_format = 4, exact_target_attribute = 9;
   struct Record {
@@ -36,7 +36,7 @@ ImageFormat identify_cubin(const ElfFile &file, std::span<const std::string_view
     return unsupported(fmt::format("a cubin of ABI version {}, which is not supported", version));
   const unsigned capability = (version == 8 ? header.e_flags >> 8U : header.e_flags) & 0xffU;
   const bool exact = (header.e_flags & (version == 8 ? 0x8U : 0x800U)) != 0 || notes_exact_target(file);
-  // A family's cubin is that of its first member. Only the PTX is bound to the family.
+  // A cubin for sm_100f is marked as one for sm_100. Only its PTX shows that it is limited to the family.
   const bool for_family =
       std::ranges::any_of(ptx, [target = fmt::format("\n.target sm_{}f", capability)](std::string_view text) {
         return text.substr(0, text.find(".address_size")).find(target) != std::string_view::npos;

@@ -17,7 +17,7 @@ struct ImageFormat {
   /// A cubin with its PTX attached.
   bool has_ptx = false;
 
-  /// As it is, or once the driver has compiled its PTX.
+  /// Whether the device can run the image, either directly or by compiling its attached PTX.
   bool runs_on(const DeviceInfo &device) const;
 };
 

@@ -7,8 +7,8 @@
 namespace ferry {
 namespace {
 
-/// Not "self", which a debugger would take to mean itself. In a container, /proc may number processes
-/// differently from getpid.
+/// This process's number in /proc. A debugger would take "self" to mean its own process, and in a container
+/// /proc may number processes differently from getpid.
 std::string process_name() {
   std::array<char, 32> name{};
   return readlink("/proc/self", name.data(), name.size() - 1) > 0 ? name.data() : "self";

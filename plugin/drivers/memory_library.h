@@ -18,7 +18,7 @@ public:
 
   /// For `dlsym`.
   void *handle() const { return handle_; }
-  /// What the loader calls it.
+  /// The path by which the dynamic loader knows the library.
   const std::string &path() const { return path_; }
   static bool is_path_of_one(std::string_view path) { return path.starts_with("/proc/"); }
 

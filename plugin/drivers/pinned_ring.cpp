@@ -29,7 +29,7 @@ std::vector<MessageRing::Words> PinnedRing::take(bool device_has_failed) {
   std::vector<Words> messages;
   for (const std::uint64_t end = read_shared(head_.reserved); head_.consumed < end;) {
     const std::uint64_t start = head_.consumed;
-    // A message that has found no room will never be there, nor will one whose kernel has faulted meanwhile.
+    // The wait has limits, since a message is never completed if it found no room or its kernel has faulted.
     const Clock::time_point deadline = Clock::now() + std::chrono::seconds(1);
     const auto is_complete = [&] { return (read_shared(word(start)) & contract::message_is_complete) != 0; };
     wait_until([&] {

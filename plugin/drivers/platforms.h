@@ -27,11 +27,12 @@ public:
   FERRY_NO_COPY(Machine);
   virtual ~Machine() = default;
 
-  /// Told why a connection has ended. It must end the process.
+  /// Called with the reason when the connection is lost. It must end the process.
   using LossHandler = void (*)(std::string_view message);
 
   virtual std::string name() const = 0;
-  /// The count is for the kinds that have no hardware. Throws an Error that says why there is no such device.
+  /// `device_count` applies only to the CPU device and the simulator. Throws an Error that says why there is
+  /// no device of this kind.
   virtual std::unique_ptr<Driver> open(DriverKind kind, std::size_t device_count) = 0;
   /// For a process that exits without destroying its drivers, which stay usable.
   virtual void announce_exit() noexcept {}
@@ -41,7 +42,7 @@ public:
 std::unique_ptr<Machine> local_machine(const std::filesystem::path &libraries);
 /// `address` is a value of FERRY_REMOTE. Throws an Error that says why there is no server.
 std::unique_ptr<Machine> connect_machine(const std::string &address, Machine::LossHandler on_loss);
-/// The one that FERRY_REMOTE chooses. If its connection is lost, the process ends with an error.
+/// The machine that FERRY_REMOTE chooses. If its connection is lost, the process ends with an error.
 std::unique_ptr<Machine> chosen_machine(const std::filesystem::path &libraries);
 
 /// Loads and initialises libcuda. Throws an Error that says why there is no GPU: no driver, no device, or

@@ -1,14 +1,15 @@
-// A message ring as kernels see it. A message's first word is its length, with that word. GPU code includes
-// this too, so it uses no library.
+// A message ring as kernels see it. A message's first word is its length in words, counting that first word.
+// GPU code includes this too, so it uses no library.
 #pragma once
 
 namespace ferry::contract {
 
-/// The words follow it.
+/// The ring's words follow this head in memory.
 struct alignas(64) RingHead {
-  /// Atomic, and of the GPU's alone while it has a kernel that prints: the words of all messages so far.
+  /// The number of words reserved for all messages so far. Kernels raise it atomically, and the host must not
+  /// write it while a kernel that prints is running.
   unsigned long reserved;
-  /// Atomic likewise: the messages that found no room.
+  /// The number of messages that found no room, under the same rules as `reserved`.
   unsigned long lost;
   /// Written by the host: the words that it has read and cleared.
   unsigned long consumed;

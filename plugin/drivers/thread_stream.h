@@ -11,8 +11,7 @@
 
 namespace ferry {
 
-/// The first failure of a device's work. As on a GPU, it fails all later work of that device too.
-/// Thread-safe.
+/// The first failure of a device's work. As on a GPU, it fails all the device's later work. Thread-safe.
 class DeviceFailure {
 public:
   void record(std::exception_ptr failure);
@@ -48,7 +47,7 @@ public:
   struct Point;
 
 protected:
-  /// It must not use the stream itself, which waits for its tasks only after the derived part has gone.
+  /// A task must not use the stream, whose destructor waits for tasks only once the derived part is gone.
   using Task = std::function<void()>;
   void enqueue(Task task);
 

@@ -9,7 +9,7 @@ bool Budget::take(MemoryKind kind, std::size_t size) {
     device_bytes_ += size;
     return true;
   }
-  // The rest is for the driver's page tables, and for the stacks and code of kernels.
+  // A sixteenth is left for the driver's page tables, and for the stacks and code of kernels.
   const std::size_t available = context_.free_memory() / 16 * 15;
   const std::lock_guard lock(mutex_);
   capacity_ = std::max(capacity_, available + device_bytes_);

@@ -10,7 +10,7 @@ namespace ferry {
 /// more than it holds. The driver itself would promise any amount. Thread-safe.
 class Budget {
 public:
-  /// Without a `limit`, the heap gets one of as many equal parts of the free memory as there are `sharers`.
+  /// Without a `limit`, the free memory is split equally among the `sharers`, and the heap gets one part.
   Budget(Context &context, std::optional<std::size_t> limit, std::size_t sharers)
       : context_(context), limit_(limit), sharers_(sharers) {}
 
@@ -28,8 +28,8 @@ private:
   /// Guards everything below. Never held across a driver call.
   std::mutex mutex_;
   std::size_t device_bytes_ = 0, managed_bytes_ = 0;
-  /// The most that there has been for both. The driver's free memory alone would count the managed pages that
-  /// are on the device a second time.
+  /// The most room that has been seen for device and managed memory together. The driver's current free
+  /// memory cannot serve instead, since managed pages that are on the device would then count twice.
   std::size_t capacity_ = 0;
 };
 

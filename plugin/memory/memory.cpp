@@ -113,8 +113,8 @@ void Memory::release_parts(std::span<const Address> begins) {
 
 std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool host_allowed) {
   validate_addressable(pointer, range);
-  // The pointer decides, so that a large offset cannot land in a neighbour unnoticed. Only the base of a
-  // mapped array section may lie outside its allocation, and then the range itself must find it.
+  // The allocation is found by the pointer, so that a large offset cannot land in a neighbour unnoticed. Only
+  // the base of a mapped array section may lie outside its allocation, which is then found by the range.
   const auto by_pointer = registry_.find(pointer);
   if (range.begin != pointer &&
       !(by_pointer && (by_pointer->range.begin == pointer || by_pointer->owner == Owner::program)))

@@ -38,7 +38,7 @@ private:
 /// All the memory that Ferry knows of on one device: it allocates, frees and validates. Thread-safe.
 class Memory {
 public:
-  /// The last two are for the budget.
+  /// `managed_limit` and `sharers` are passed on to the Budget.
   Memory(Context &context, int ordinal, Pool::Limits limits, std::optional<std::size_t> managed_limit = {},
          std::size_t sharers = 1)
       : context_(context), ordinal_(ordinal), budget_(context, managed_limit, sharers),
@@ -47,12 +47,12 @@ public:
 
   /// For the program. `size` is not 0. Throws OutOfMemory.
   Address allocate(MemoryKind kind, std::size_t size);
-  /// The same for managed memory within the budget. 0 if that has no room.
+  /// Like `allocate`, for managed memory from the pool. Returns 0 if the budget or the device has no room.
   Address allocate_migrating(std::size_t size);
   /// Throws, and changes nothing, unless `address` is a live result of `allocate`.
   void release(Address address);
-  /// The two halves of `release`: the first ends the allocation and returns its block, unless that is not the
-  /// pool's; the second lets the block be reused.
+  /// The two halves of `release`. `retire` ends the allocation and returns its block; memory that is not a
+  /// pool's is freed at once, and the result is null. `recycle` lets the block be reused.
   Pool::Block *retire(Address address);
   void recycle(Pool::Block *block);
 

@@ -7,7 +7,7 @@
 
 namespace ferry {
 
-/// The program's own memory that it has asked to have pinned. Requests nest. Thread-safe.
+/// The ranges of its own memory that the program has asked to have pinned. Requests nest. Thread-safe.
 class Pins {
 public:
   explicit Pins(Context &context) : context_(context) {}

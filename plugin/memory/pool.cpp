@@ -41,7 +41,7 @@ Pool::Block *Pool::allocate(std::size_t size) {
   const std::size_t rounded = round_up(size, use == Slab::Use::shared ? alignment : slab_step);
   if (Block *block = reuse(rounded, use)) return block;
   if (Block *block = grow(rounded, use)) return block;
-  // The last few megabytes of a device are too few for a whole slab.
+  // A nearly full device may have room for the block, but not for a whole slab.
   return grow(size, Slab::Use::uncached);
 }
 
@@ -82,7 +82,7 @@ Pool::Block *Pool::claim(Block *block, std::size_t size) {
   return block;
 }
 
-/// Leaves the block `size` bytes, and returns the rest.
+/// Shrinks the block to `size` bytes, and returns the rest as a new block.
 Pool::Block *Pool::cut(Block *block, std::size_t size) {
   auto *rest = nodes_.new_object<Block>(Block{.range = {block->range.begin + size, block->range.size - size},
                                               .slab = block->slab,

@@ -14,7 +14,7 @@ namespace ferry {
 /// Caches device or managed memory, so that a warm construct never reaches the driver's allocator.
 ///
 /// Small blocks are cut from shared slabs, best fit first, and merge with their neighbours when freed. A
-/// large block has a slab to itself, so that a small survivor cannot keep a large slab alive.
+/// large block has a slab to itself, so that a long-lived small block cannot keep a large slab allocated.
 ///
 /// Blocks come back only after the work that used them has finished, so any stream may take any block.
 class Pool {
@@ -40,10 +40,11 @@ public:
   struct Slab;
   struct Block {
     Range range;
-    /// For the block's owner to use.
+    /// The number of live allocations in the block. The registry keeps it, under the registry's lock.
     std::size_t users = 0;
 
     Slab *slab = nullptr;
+    // The next three are guarded by the pool's lock_.
     Block *before = nullptr, *after = nullptr; ///< neighbours in the slab
     bool free = false;
   };
@@ -72,7 +73,7 @@ public:
   /// Gives idle slabs back to the driver until at most `keep` bytes of them remain.
   void trim(std::size_t keep = 0);
 
-  /// Whether the address lies in one of the pool's slabs. Slow: for explaining errors.
+  /// Whether the address lies in one of the pool's slabs. It searches all of them, so it is slow.
   bool covers(Address address) const;
   Usage usage() const;
 

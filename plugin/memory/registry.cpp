@@ -31,7 +31,7 @@ std::optional<Allocation> Registry::remove(Address begin, Owner owner) {
 Pool::Block *Registry::remove_until_block_is_free(std::span<const Address> &begins, Pool &pool) {
   const std::lock_guard lock(lock_);
   while (!begins.empty()) {
-    // A pack's allocations are neighbours, and usually go together.
+    // A pack's allocations are neighbours, and are usually removed together.
     const auto first = allocations_.at_or_above(begins.front());
     Pool::Block *block = first->value.block;
     auto last = first;
@@ -48,7 +48,8 @@ Pool::Block *Registry::remove_until_block_is_free(std::span<const Address> &begi
   return nullptr;
 }
 
-/// The hole is before `next`. The block keeps an allocation on at least one side of it.
+/// Cuts the hole before `next` out of the block and returns it, or null if it is too short or the block
+/// cannot be split. The block has an allocation on at least one side of the hole.
 Pool::Block *Registry::cut_hole(Pool::Block *block, Map::Iterator next, Pool &pool) {
   const auto is_member = [&](Map::Iterator at) {
     return at != allocations_.end() && at->value.block == block;

@@ -9,7 +9,7 @@ namespace ferry {
 enum class Owner : std::uint8_t { program, runtime, image, shared };
 
 struct Allocation {
-  /// With the size that was asked for, not the size of the block.
+  /// The range has the size that was asked for, not the size of the block.
   Range range;
   /// Shared by all the allocations of a pack; null for memory that is not the pool's.
   Pool::Block *block = nullptr;
@@ -20,8 +20,8 @@ struct Allocation {
 /// The live allocations of one device, by address. Thread-safe.
 class Registry {
 public:
-  /// Lists each range as an allocation like `model`. None is empty or listed already. Ascending order is
-  /// quickest.
+  /// Lists each range as an allocation like `model`. No range may be empty or listed already. Ranges in
+  /// ascending order are the quickest to add.
   void add(std::span<const Range> ranges, const Allocation &model);
 
   /// The allocation that holds `address`.
@@ -35,7 +35,7 @@ public:
   /// empty. Ascending order is quickest.
   Pool::Block *remove_until_block_is_free(std::span<const Address> &begins, Pool &pool);
 
-  /// Copies may pass over a shorter gap between two allocations of one pack, so that stays part of it.
+  /// A shorter gap between two allocations of a pack stays in their block, as a joined copy may cross it.
   static constexpr std::size_t least_hole = 2 * kib;
 
   std::size_t size() const;

@@ -14,7 +14,7 @@ public:
   /// Null if the name exists.
   static std::unique_ptr<SharedBuffer> create(Device &device, std::optional<std::string_view> name,
                                               std::size_t size);
-  /// Null if the name does not exist by the deadline. A size of 0 takes any.
+  /// Null if the name does not exist by the deadline. A `size` of 0 accepts a buffer of any size.
   static std::unique_ptr<SharedBuffer> open(Device &device, std::string_view name, std::size_t size,
                                             Clock::time_point deadline);
   static std::unique_ptr<SharedBuffer> import(Device &device, int descriptor, std::size_t size);

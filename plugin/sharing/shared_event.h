@@ -9,8 +9,8 @@
 
 namespace ferry {
 
-/// A count of signals in shared host memory, which the creator's streams raise and any holder's streams wait
-/// for. Thread-safe.
+/// A count of signals in shared host memory. The creator's streams raise it, and the streams of any holder
+/// can wait for it. Thread-safe.
 ///
 /// A stream waits only for a signal that has been submitted already, so waits cannot form a cycle. If the
 /// creator is killed first, the other holders raise the count themselves, which a driver's own shared events
@@ -51,9 +51,9 @@ private:
   Device &device_;
   const SharedPages pages_;
   Counts &counts_;
-  std::atomic<std::uint64_t> awaited_by_streams_{0};
+  std::atomic<std::uint64_t> awaited_by_streams_{0}; // changed under mutex_
   std::mutex mutex_;
-  /// After each use of the page by a stream.
+  /// An event after each use of the counts by a stream. The page must stay pinned until all have passed.
   std::deque<EventPool::Loan> uses_; // guarded by mutex_
   std::unique_ptr<SharedName> name_;
 };

@@ -92,7 +92,7 @@ SharedName::SharedName() {
   live_names.insert(this);
 }
 
-/// A forked child has no server, and would keep names and memory alive for nobody.
+/// A forked child has no thread to answer openers, so its descriptors would only keep names and memory alive.
 void SharedName::drop_all_in_child() {
   for (SharedName *name : live_names)
     for (Descriptor *descriptor : {&name->listener_, &name->news_writer_, &name->contents.memory})
@@ -157,7 +157,7 @@ bool SharedName::receive(int connection, Clock::time_point deadline, std::string
   Envelope::Descriptors numbers{-1, -1, -1};
   if (const cmsghdr *header = CMSG_FIRSTHDR(&envelope.message))
     std::memcpy(numbers.data(), CMSG_DATA(header), std::min(header->cmsg_len - CMSG_LEN(0), sizeof numbers));
-  errno = EMFILE; // the one reason for which the kernel leaves some out
+  errno = EMFILE; // the only reason for which Linux leaves descriptors out
   listener_ = {numbers[0], "receiving file descriptors"};
   news_reader_ = {numbers[1], "receiving file descriptors"};
   contents.memory = {numbers[2], "receiving file descriptors"};
@@ -171,7 +171,7 @@ bool SharedName::receive(int connection, Clock::time_point deadline, std::string
 
 void SharedName::answer() const {
   const int accepted = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
-  // Usually another holder was quicker. If this one is out of descriptors, it must not spin.
+  // Usually another holder has taken the connection. If this process is out of descriptors, it must not spin.
   if (accepted < 0) return std::this_thread::sleep_for(errno == EAGAIN ? 0ms : 10ms);
   const Descriptor connection(accepted, "accepting a connection");
   if (!is_same_user(accepted)) return;

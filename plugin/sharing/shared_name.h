@@ -13,7 +13,7 @@ namespace ferry {
 /// A name under which one user's processes find a piece of memory.
 ///
 /// The name is an abstract Unix socket. Each holder has the listening socket itself, and a thread that hands
-/// it, with the memory, to whoever connects. So the kernel makes creation atomic and counts the holders, and
+/// it, with the memory, to whoever connects. So Linux makes creation atomic and counts the holders, and
 /// nothing is left behind however they end. The creator also holds the writing end of a pipe, through which
 /// the others learn that it has published or gone.
 class SharedName {
@@ -38,7 +38,7 @@ public:
   /// The creator fills these in before it serves.
   Contents contents;
 
-  /// Starts answering openers. `on_abandoned` is called, on another thread, if the creator goes unpublished.
+  /// Starts answering openers. If the creator goes without publishing, another thread calls `on_abandoned`.
   void serve(std::function<void()> on_abandoned = {});
 
   bool is_creator() const { return is_creator_; }

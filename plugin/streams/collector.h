@@ -9,8 +9,8 @@ namespace ferry {
 /// What is left to do once some device work has finished. It owns whatever must outlive that work.
 class FinishStep {
 public:
-  /// Called once, on whichever thread reaps it, with no lock held. `failure` is set if the work failed.
-  /// It may hand itself to the collector again.
+  /// Called once, on whichever thread reaps the step, without the collector's lock. `failure` is set if the
+  /// work failed. The step may hand itself to the collector again.
   virtual void finish(std::exception_ptr failure) noexcept = 0;
 
 protected:
@@ -25,7 +25,7 @@ public:
   explicit Collector(std::size_t capacity) { pending_.reserve(capacity); }
 
   void defer(EventPool::Loan event, FinishStep &step);
-  /// The same for an event that lasts until the step has run.
+  /// Borrows the event, which must last until the step has run.
   void defer(Event &event, FinishStep &step);
 
   /// Runs the oldest step whose event has passed. Never waits for the device, nor for another reaper.

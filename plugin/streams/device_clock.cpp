@@ -4,15 +4,16 @@ namespace ferry {
 
 using namespace std::chrono_literals;
 
-// The clocks drift apart, and a GPU gives its times as single-precision differences, so anchors are
-// short-lived.
+// The anchor is a timer whose time on the host's clock is known. It is renewed often, since the clocks drift
+// apart and a GPU gives its times as single-precision differences.
 Clock::time_point DeviceClock::when(Timer &timer) {
   const std::lock_guard lock(mutex_);
   if (Clock::now() >= renewal_) renew_anchor();
   return anchor_time_ + timer.since(*anchor_);
 }
 
-/// The device passes a timer between the host's recording it and seeing it done. The tightest try counts.
+/// The device passes a timer after the host records it and before the host sees it done. The try with the
+/// shortest such interval becomes the anchor.
 void DeviceClock::renew_anchor() {
   if (!stream_) stream_ = context_.create_stream();
   constexpr int tries = 3;

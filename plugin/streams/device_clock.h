@@ -7,7 +7,7 @@
 
 namespace ferry {
 
-/// Puts a device's timers on the host's clock. Thread-safe.
+/// Converts the times of a device's timers to the host's clock. Thread-safe.
 class DeviceClock {
 public:
   explicit DeviceClock(Context &context) : context_(context) {}

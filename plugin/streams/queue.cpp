@@ -26,7 +26,7 @@ void Queue::make_room() {
   const Ticket latest = last();
   if (latest.position - finished_ < most_steps) return;
   mark(latest);
-  // Waiting for more than one step's room keeps the marks apart.
+  // Waiting until the queue is half empty avoids a mark for every further step.
   collector_.reap_until([&] { return latest.position - finished_ <= most_steps / 2; });
 }
 

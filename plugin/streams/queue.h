@@ -10,8 +10,9 @@ namespace ferry {
 
 /// A work stream that carries the work of many finish steps, which run in the order of that work.
 ///
-/// Only who has claimed the queue may use its work stream and push. All the rest is for any thread. A step
-/// runs only after a *mark*, an event, which costs a tenth of a launch; so one mark may serve many steps.
+/// Only the holder of the queue's claim may use its work stream and push. Any thread may call the rest. A
+/// step runs only after a *mark*, which is an event in the stream. A mark costs a tenth of a launch, so one
+/// may serve many steps.
 class Queue final : FinishStep {
 public:
   /// The driver's own queue is several times as long, so a launch never blocks inside it.
@@ -42,17 +43,17 @@ public:
   WorkStream &work_stream() { return *work_stream_; }
   /// Waits until another step can be pushed.
   void make_room();
-  /// The step is for the work stream's work so far.
+  /// Adds a step, to run once all the work submitted to the work stream so far has finished.
   Ticket push(FinishStep &step);
-  /// Runs all the steps. The work stream has been synchronized.
+  /// Runs all the steps. The caller has synchronized the work stream.
   void finish_all() { finish_through(last().position, nullptr); }
 
   Ticket last();
-  /// How many steps no mark follows.
+  /// The number of unfinished steps that have no mark after them.
   std::size_t unmarked();
   /// Makes sure that a mark follows the ticket's step. If the device has failed, the steps get the failure.
   void mark(Ticket ticket);
-  /// Makes the later work of another work stream wait, on the device, for the ticket's.
+  /// Makes the later work of `other` wait, on the device, for the ticket's work.
   void precede(Ticket ticket, WorkStream &other);
 
 private:
@@ -79,7 +80,7 @@ private:
   SpinLock lock_;
   bool is_claimed_ = false;
   std::deque<FinishStep *> steps_;
-  /// The collector waits for the first.
+  /// Oldest first. Only the oldest is in the collector.
   std::deque<Mark> marks_;
   /// The positions of the latest step and of the latest mark, and the work stream's point at that step.
   std::uint64_t pushed_ = 0, marked_ = 0;
@@ -112,7 +113,7 @@ private:
   std::mutex mutex_;
   /// Each is set once, under `mutex_`, before it is counted.
   std::array<std::unique_ptr<Queue>, most_queues> queues_;
-  std::atomic<std::size_t> count_{0};
+  std::atomic<std::size_t> count_{0}; // changed under mutex_
 };
 
 } // namespace ferry

@@ -17,7 +17,7 @@ void Reclaimer::release(Address address, std::vector<EventPool::Loan> events,
   if (has_held_blocks_) recycle();
 }
 
-/// What holds a block nearly always holds the later ones too.
+/// Stops at the first block that is still in use, since the same work nearly always holds the later ones too.
 void Reclaimer::recycle() {
   while (collector_.reap_one()) {
   }
@@ -33,7 +33,7 @@ void Reclaimer::recycle() {
   has_held_blocks_ = false;
 }
 
-/// It asks in the order in which work moves on, so that it misses none.
+/// Work goes from future work to a borrower and then into a queue. Checking in that order misses none of it.
 bool Reclaimer::expects_memory() {
   {
     const std::lock_guard lock(mutex_);

@@ -4,8 +4,7 @@
 
 namespace ferry {
 
-/// Knows the device memory that is about to come back, and makes an allocation that does not fit wait for it.
-/// Thread-safe.
+/// Makes an allocation that does not fit wait for the device memory that is about to come back. Thread-safe.
 class Reclaimer {
 public:
   /// Work that is in no queue yet.
@@ -13,25 +12,25 @@ public:
   public:
     virtual ~FutureWork() = default;
     virtual bool is_over() const = 0;
-    /// Whether the calling thread can wait for some of it without holding it up.
+    /// Whether some of the work will finish even while the calling thread waits.
     virtual bool advances() const = 0;
   };
 
   Reclaimer(Memory &memory, Queues &queues, Collector &collector)
       : memory_(memory), queues_(queues), collector_(collector) {}
 
-  /// Like `Memory::release`. But the block is not reused before all queued work is over, the events have
-  /// passed, and so is `future`, which may be null.
+  /// Like `Memory::release`, but the block is not reused until all queued work is over, the events have
+  /// passed, and `future`, which may be null, is over too.
   void release(Address address, std::vector<EventPool::Loan> events, std::unique_ptr<FutureWork> future);
 
   /// Calls `attempt` until it does not throw OutOfMemory, or no more memory will come back. A failed attempt
-  /// must keep nothing. Afterwards the caller counts as one who is about to return memory, until `settle`.
+  /// must keep nothing. From a success until `settle`, other threads expect the memory to come back.
   template <class Attempt> void borrow(Attempt attempt) {
     if (has_held_blocks_.load(std::memory_order_relaxed)) recycle();
     if (!try_borrow(attempt, /*is_last=*/false)) [[unlikely]]
       retry([&](bool is_last) { return try_borrow(attempt, is_last); });
   }
-  /// The memory has been returned, or is the caller's to keep.
+  /// Ends a `borrow`: the memory has been returned, or is the caller's to keep.
   void settle() { --borrowers_; }
 
 private:
@@ -61,7 +60,7 @@ private:
   Queues &queues_;
   Collector &collector_;
   std::atomic<std::size_t> borrowers_{0};
-  /// Held during a further attempt, so that those who wait do not take one another for borrowers.
+  /// Held during a retry, so that threads that wait for memory do not take one another for borrowers.
   std::mutex retrying_;
   std::mutex mutex_;
   std::deque<HeldBlock> held_;               // oldest first; guarded by mutex_

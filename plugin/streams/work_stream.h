@@ -8,8 +8,7 @@ namespace ferry {
 
 class WorkStream;
 
-/// Stands for uploads that a work stream has promised to submit, so that other work streams can wait for
-/// them.
+/// Stands for uploads that a work stream has promised to submit, so that other streams can wait for them.
 struct UploadTicket {
   WorkStream *work_stream = nullptr;
   std::uint64_t serial = 0;
@@ -41,7 +40,7 @@ public:
     return *stream_;
   }
   bool busy() const { return busy_; }
-  /// Leaves an idle work stream idle: reading the timer is what waits for it.
+  /// Does not make the work stream busy, since `Timer::since` itself waits until the timer has been passed.
   void record(Timer &timer) { stream_->record(timer); }
 
   void synchronize();
@@ -53,17 +52,17 @@ public:
     std::uint64_t staged = 0, uploads = 0;
   };
   Point end() const { return {staging_taken_, submitted_uploads_.load(std::memory_order_relaxed)}; }
-  /// Any thread may call these: to start the work so far, to record an event after it, and to say that it has
-  /// passed.
+  /// Any thread may call these three, which start the work so far, record an event after it, and report that
+  /// the stream has passed a point.
   void flush() { stream_->flush(); }
   EventPool::Loan record_end(EventPool &events) { return events.record(*stream_); }
   void mark_passed(Point point);
 
   /// A fault fails every event alike, so only the stream itself can tell how far it came. Its work is cut
-  /// into numbered segments with one kind of kernel each, and it writes each number as it gets there.
-  /// Returns the segment of a launch of `kernel` that follows now.
+  /// into numbered segments that each launch only one kernel, and the stream writes each number as it gets
+  /// there. Returns the segment of the launch of `kernel` that the caller is about to submit.
   std::uint32_t enter_segment(const Function &kernel);
-  /// The next launch starts a segment in any case.
+  /// Makes the next launch start a new segment, even if it is of the same kernel.
   void end_segment() { segment_kernel_ = nullptr; }
   /// For any thread.
   std::uint32_t reached_segment() const;

@@ -26,10 +26,10 @@ public:
 
   explicit Batch(Context &context) : context_(context) {}
 
-  /// Below this, copying pinned memory once more is quicker than giving it a device copy of its own.
+  /// Below this size, packing a copy of pinned memory is quicker than giving it a device copy of its own.
   static constexpr std::size_t quickest_direct_size = 32 * kib;
 
-  /// Copies of `least_direct_size` and more go directly from now on, where they can.
+  /// From now on, copies of `least_direct_size` bytes or more go directly where the driver can do that.
   void clear(std::size_t least_direct_size = quickest_direct_size);
   /// Whether adding a copy of this size calls the driver.
   bool asks_driver(std::size_t size) const { return size >= least_direct_size_; }

@@ -9,7 +9,7 @@
 namespace ferry {
 namespace {
 
-/// More than this only contend for the memory bus.
+/// More helpers than this would only contend for the memory bus.
 constexpr std::size_t most_default_helpers = 12;
 /// Longer than the gaps in a loop of copies and short kernels; waking a thread costs about 50 us.
 constexpr auto helper_patience = std::chrono::microseconds(300);
@@ -57,7 +57,7 @@ CopyThreads::Job::Job(const Caller &caller, const Work &work) : copy_threads_(ca
   slot_->tasks = static_cast<std::uint32_t>(tasks);
   slot_->unfinished.store(slot_->tasks, std::memory_order_relaxed);
   slot_->untaken.store(slot_->tasks);
-  // Waking a thread costs the waker too, so helpers wake each other.
+  // Waking a thread takes the caller's time too, so it wakes only one helper, which wakes the others.
   if (copy_threads_.running_.load() < copy_threads_.cores_) copy_threads_.job_added_.notify(1);
 }
 

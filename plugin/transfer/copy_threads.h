@@ -29,8 +29,8 @@ public:
     Stores stores = Stores::cached;
   };
 
-  /// A host thread in the course of a transfer. Helpers leave it a core, since a helper that is preempted
-  /// with a task in hand stalls a whole copy.
+  /// A host thread in the course of a transfer. Helpers leave it a core, since a helper that is preempted in
+  /// the middle of a task stalls a whole copy.
   class Caller {
   public:
     FERRY_NO_COPY(Caller);
@@ -40,7 +40,7 @@ public:
     CopyThreads &copy_threads;
   };
 
-  /// Work that helpers may share. Dropping it finishes it.
+  /// Work that helpers may share. The destructor finishes the work.
   class Job {
   public:
     FERRY_NO_COPY(Job);
@@ -61,15 +61,15 @@ public:
   CopyThreads(std::size_t helpers, std::size_t cores) : helpers_(helpers), cores_(cores) {}
   ~CopyThreads();
 
-  /// Those of the process, sized by FERRY_COPY_THREADS and the usable cores.
+  /// The process's copy threads, sized by FERRY_COPY_THREADS and the usable cores.
   static CopyThreads &shared();
 
   bool has_helpers() const { return helpers_ != 0; }
   std::size_t started_helpers() const;
 
 private:
-  /// Holds a job. Slots are never freed, so a helper may look at one at any time. It may read
-  /// `work` only while it holds a task.
+  /// Holds a job. Slots are never freed, so a helper may read the counters at any time. The other fields are
+  /// written before `untaken` is set, and a helper may read them only while it holds a task.
   struct alignas(64) JobSlot {
     /// Tasks not yet taken, and tasks not yet finished.
     std::atomic<std::uint32_t> untaken{0}, unfinished{0};
@@ -90,7 +90,7 @@ private:
   /// One bit for each slot that has a job.
   alignas(64) std::atomic<std::uint64_t> claimed_{0};
   std::atomic<bool> stopping_{false};
-  std::atomic<std::size_t> started_{0};
+  std::atomic<std::size_t> started_{0}; // changed under mutex_
   /// Callers, and helpers that are awake.
   std::atomic<std::size_t> running_{0};
   Notifier job_added_;

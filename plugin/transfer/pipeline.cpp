@@ -87,7 +87,7 @@ void Pipeline::run_unpinned() {
 
 void Pipeline::run() {
   if (stage_count_ == 0) return run_unpinned();
-  // The device leads a download by all the stages, and trails an upload.
+  // In a download the device runs ahead of the host by all the stages. In an upload it follows the host.
   const std::size_t lead = direction_ == Direction::to_host ? std::min(stage_count_, chunks_) : 0;
   for (std::size_t chunk = 0; chunk < lead; ++chunk) start_device_side(chunk);
 

@@ -6,8 +6,8 @@
 
 namespace ferry {
 
-/// Moves one large copy through the staging ring in chunks, so that the host fills or empties one chunk
-/// while others are on the wire.
+/// Moves one large copy through the staging ring in chunks, so that the host fills or empties one chunk while
+/// others are on the bus.
 class Pipeline {
 public:
   FERRY_NO_COPY(Pipeline);
@@ -24,15 +24,15 @@ public:
 private:
   /// Enough to keep host and device busy.
   static constexpr std::size_t working_stages = 4;
-  /// The bus writes at half speed to lines that a core has lately read, so a download is best off with a ring
-  /// that is larger than the cores' own caches.
+  /// The bus writes at half speed to cache lines that a core has lately read, so a download is quickest when
+  /// its stages together are larger than the cores' own caches.
   static constexpr std::size_t most_stages = 16;
 
   /// Room for one chunk. Small chunks share a slot, which the last of their stages holds.
   struct Stage {
     Address memory = 0;
     StagingRing::Loan slot;
-    /// After the device's latest copy from or to it.
+    /// Recorded after the device's latest copy from or to `memory`.
     EventPool::Loan event{nullptr, {}};
     std::optional<CopyThreads::Job> job;
   };

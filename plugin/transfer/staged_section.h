@@ -26,7 +26,7 @@ public:
   }
 
 private:
-  /// The part of the journey into the stage, or the part out of it.
+  /// The half of the copy that goes into the stage, or the half that comes out of it.
   StridedCopy half(bool into_stage, Address stage, Range window) const {
     const Address origin = stage - window.begin;
     return into_stage ? with_dense_destination(copy_, origin) : with_dense_source(copy_, origin);

@@ -50,7 +50,7 @@ StagingRing::Slot *StagingRing::pin_another() {
   }
   lock.lock();
   if (memory) return &slots_.emplace_back(*this, std::move(memory));
-  // With no slot at all, each copy tries again.
+  // The limit falls to the slots that exist. If there are none it stays, so that each copy tries again.
   if (--promised_ != 0) most_slots_ = promised_;
   return nullptr;
 }

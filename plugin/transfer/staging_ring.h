@@ -36,7 +36,7 @@ public:
   /// The slot becomes free once `event` has passed.
   void return_after(Loan slot, EventPool::Loan event);
 
-  /// Whether more than half the slots are to be had.
+  /// Whether more than half the slots are idle or can still be pinned.
   bool is_mostly_free();
   std::size_t pinned_bytes() const;
 

@@ -6,7 +6,7 @@
 namespace ferry {
 namespace {
 
-/// Leaves room in the work stream for the other direction.
+/// Leaves room in the work stream's pinned memory for the other direction.
 constexpr std::size_t largest_packed_size = WorkStream::staging_size / 2;
 
 Address take_packing_space(WorkStream &work_stream, const StagedCopy &staged) {
@@ -98,7 +98,7 @@ void Transfers::dev2dev(WorkStream &work_stream, DeviceRange to, DeviceRange fro
     work_stream.stream().copy({to.begin(), from.begin(), to.size()});
     return;
   }
-  // Copy engines take no care over overlap, so the bytes go round by a buffer.
+  // Copy engines do not handle overlapping ranges, so the bytes go through a buffer.
   with_buffer(memory_, work_stream, to.size(), [&](Address buffer) {
     work_stream.stream().copy({buffer, from.begin(), to.size()});
     work_stream.stream().copy({to.begin(), buffer, to.size()});

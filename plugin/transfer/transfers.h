@@ -19,8 +19,7 @@ public:
 
   /// Pageable sources have been read when this returns.
   void host2dev(WorkStream &work_stream, Batch &batch);
-  /// Pageable destinations have been written when this returns, so it waits for the work stream's earlier
-  /// work.
+  /// Pageable destinations have been written when this returns, so it waits for the stream's earlier work.
   void dev2host(WorkStream &work_stream, Batch &batch);
   /// The ranges have one size, and may overlap. They may be on different devices of one driver.
   void dev2dev(WorkStream &work_stream, DeviceRange to, DeviceRange from);
@@ -32,7 +31,7 @@ public:
   void dev2dev(WorkStream &work_stream, const StridedCopy &copy, DeviceRange to, DeviceRange from);
 
   /// Enqueues a small download as far as pinned memory, without waiting and without touching the program's
-  /// memory. Returns where it will be, or 0 if the batch is not of that kind.
+  /// memory. Returns where the bytes will be, or 0 if the batch does not suit a prefetch or there is no room.
   Address prefetch(WorkStream &work_stream, Batch &batch);
   static bool suits_prefetch(const Batch &batch);
   /// Completes a prefetch whose work stream has finished, and has been given no work since.

@@ -25,7 +25,7 @@ public:
 
   /// Each copy-engine call costs about 2 us, and one kernel that does them all about 4.
   static constexpr std::size_t most_runs_for_engine = 2;
-  /// Above this, a copy engine's speed matters more than its latency, and it leaves the SMs free.
+  /// For a longer run a copy engine's speed matters more than its latency, and it leaves the SMs free.
   static constexpr std::size_t longest_run = 128 * kib;
 
   /// Loads the kernels now if they were built for this GPU: a later load could wait for running kernels.
@@ -39,7 +39,7 @@ public:
 
 private:
   void load(Bytes image);
-  /// Without an image, from the PTX.
+  /// Loads the embedded PTX if `image` is empty.
   void ensure_loaded(Bytes image = {});
   template <unsigned Capacity>
   void launch_runs(const Function &kernel, KernelQueue &queue, std::span<const CopyRun> runs);
@@ -47,7 +47,7 @@ private:
   Loader loader_;
   std::size_t max_blocks_;
   std::mutex loading_;
-  std::atomic<bool> is_loaded_{false}; // set under loading_, after what follows
+  std::atomic<bool> is_loaded_{false}; // set under loading_, once the fields below are written
   // These are written once, under loading_.
   std::unique_ptr<Module> module_;
   Function few_, many_, signalling_, strided_;

@@ -22,7 +22,7 @@ bool imports_output(Bytes image) {
 
 template <int Value> int constant() { return Value; }
 
-/// A function that returns `value`, which is below the most CPU devices there can be.
+/// A function that returns `value`, which must be less than `most_cpu_devices`.
 template <int... Values> void *returning(int value, std::integer_sequence<int, Values...> /*all*/) {
   return reinterpret_cast<void *>(std::array{&constant<Values>...}.at(value));
 }

@@ -6,10 +6,10 @@
 
 #include <cuda.h>
 
-// CUDA 13 names a version of this that older drivers lack, and that differs only in its error reporting.
+// CUDA 13 maps this name to a version that older drivers lack, and that differs only in its error reporting.
 #undef cuEventElapsedTime
 extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
-// The same for this one, which differs only in how it names the destination.
+// This name too is mapped to a newer version, which differs only in how it takes the destination.
 #undef cuMemPrefetchAsync
 extern "C" CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstream); // NOLINT
 
@@ -112,7 +112,8 @@ struct Gpu {
   const Api &api;
   CUdevice device;
   CUcontext context;
-  /// See `DeviceInfo`. The driver must then know of each wait.
+  /// See `DeviceInfo::locks_managed_memory`. If set, each wait must end in a call to the driver, which only
+  /// then lets the host use managed memory again.
   bool locks_managed_memory = false;
 };
 

@@ -129,7 +129,7 @@ public:
     return import_shared_memory(gpu_, std::move(descriptor), size);
   }
 
-  // Without it the driver copies through the host, so a refusal costs only speed.
+  // Without peer access the driver copies through the host, so a refusal costs only speed.
   void connect(Context &peer) override {
     const Gpu &other = static_cast<CudaContext &>(peer).gpu_;
     const std::lock_guard lock(peers_mutex_);
@@ -175,7 +175,7 @@ private:
   const Api &api_;
   CopyKernels kernels_;
   std::mutex peers_mutex_;
-  /// Those that `connect` has seen.
+  /// The devices that `connect` has been called for.
   std::set<CUdevice> peers_; // guarded by peers_mutex_
 };
 

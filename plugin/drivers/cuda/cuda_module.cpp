@@ -14,17 +14,16 @@ bool imports(Bytes image, std::string_view function) {
   return ElfFile::has_magic(image) && ElfFile(image).imports_any({function});
 }
 
-/// The driver's 8 MiB of heap is little for a device with a quarter of a million threads, and so is its 1 KiB
-/// of stack for a recursion. If it refuses the change, as for the heap once a kernel has used that, the limit
-/// stays as it is.
+/// The driver's default heap of 8 MiB is too small for a quarter of a million threads, and its stack of 1 KiB
+/// is too small for recursion. If the driver refuses the change, as it does for the heap once a kernel has
+/// used it, the limit stays as it is.
 void raise_limit(const Api &api, CUlimit limit, std::size_t wanted) {
   std::size_t size = 0;
   if (wanted != 0 && api.cuCtxGetLimit(&size, limit) == CUDA_SUCCESS && size < wanted)
     api.cuCtxSetLimit(limit, wanted);
 }
 
-/// For a GPU that is newer than the cubin, or a driver that is older. The driver keeps what it compiles in
-/// its cache.
+/// For a GPU that is newer than the cubin, or a driver that is older. The driver caches what it compiles.
 CUmodule compile_and_load(const Api &api, std::span<const std::string_view> modules) {
   std::array<char, 2048> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};

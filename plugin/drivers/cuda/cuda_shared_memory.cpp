@@ -13,7 +13,7 @@ CUmemAllocationProp shareable_on(const Gpu &gpu) {
   return properties;
 }
 
-/// It is built in steps, and undoes those that it has taken.
+/// The object is set up in several steps, and its destructor undoes those that have succeeded.
 class CudaSharedMemory final : public SharedMemory {
 public:
   CudaSharedMemory(const Gpu &gpu, std::size_t size)

@@ -204,7 +204,7 @@ private:
   Last last_ = Last::other;
   std::atomic<bool> unflushed_printf_{false};
   std::vector<CopyRun> for_kernel_;
-  /// The kernels that it has launched of images that use the device heap.
+  /// The kernels that this stream has already launched and whose images use the device heap.
   std::set<void *> heap_users_;
 };
 

@@ -37,7 +37,7 @@ void run_held_handlers() {
   }
 }
 
-/// A program that links libcuda itself can have it finalised before Ferry.
+/// If the program itself links libcuda, that library may be finalised before Ferry, so its handlers run here.
 void finalize(void *library) {
   run_held_handlers();
   abi::__cxa_finalize(library);

@@ -16,11 +16,11 @@ bool reserve_exactly(Range pages) {
 } // namespace
 
 void confine_to_window() {
-  // CUDA asks for addresses below this. So does the kernel under `ulimit -s unlimited`, once the rest is
-  // taken.
+  // Addresses below this stay free, since CUDA asks for some of them. So does Linux under `ulimit -s
+  // unlimited`, once the others are taken.
   Address free_from = 1024 * gib;
   for (const MemoryArea &area : read_memory_map()) {
-    // The stack needs the gap below it, where the kernel puts nothing.
+    // The stack grows into the gap below it, where Linux maps nothing anyway.
     if (area.is_main_stack()) return;
     const Range gap = Range::between(free_from, area.range.begin);
     reserve_exactly(gap.intersection({0, server_window.begin}));

@@ -8,7 +8,7 @@
 
 namespace ferry::remote {
 
-/// Linux gives a program none of these addresses before it has tens of terabytes of others.
+/// Linux hands out none of these addresses until a program has mapped tens of terabytes.
 constexpr Range server_window = Range::between(0x3800'0000'0000, 0x4000'0000'0000);
 
 /// For the server: reserves the free addresses outside the window, so that its new memory lies inside. That
@@ -18,7 +18,7 @@ void confine_to_window();
 /// For the client. Thread-safe.
 class AddressClaims {
 public:
-  /// Makes sure that this process has no memory there, now or later. Throws if it has some.
+  /// Makes sure that this process never has memory of its own in the range. Throws if it already has some.
   void claim(Range device_memory);
 
 private:

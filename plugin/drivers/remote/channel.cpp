@@ -24,7 +24,7 @@ struct [[gnu::packed]] FrameHead {
 };
 constexpr std::size_t largest_message = 16 * mib, largest_backlog = gib;
 
-/// More than this goes straight from its source, or to its destination.
+/// Larger data bypasses the buffers: it is sent straight from its source, or read into its destination.
 constexpr std::size_t buffer_size = 64 * kib;
 
 bool is_socket(int descriptor) {

@@ -17,8 +17,8 @@ namespace ferry::remote {
 
 constexpr std::size_t protocol_version = 1;
 
-/// After either of these the channel is of no more use. They are not Errors, so that nothing takes one for
-/// the failure of a single call.
+/// After a BrokenChannel or a Violation the channel is of no more use. Neither is an Error, so that no
+/// handler takes one for the failure of a single call.
 class BrokenChannel : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
@@ -37,40 +37,40 @@ template <class... Args>
 /// One thread at a time may read, and any may write.
 class Channel {
 public:
-  /// So that two writers cannot wait for each other, one side `reads_while_blocked`. There, only the reading
-  /// thread may queue and flush.
+  /// One side sets `reads_while_blocked`, so that two writers cannot wait for each other. On that side, only
+  /// the reading thread may queue and flush.
   Channel(Descriptor input, Descriptor output, bool reads_while_blocked);
 
   void send_greeting();
   struct Greeting {
     /// Empty if the input has ended, or has had too much other text.
     std::optional<std::size_t> version;
-    /// What came before it, such as a login banner.
+    /// The text that came before the greeting, such as a login banner.
     std::string other_text;
   };
-  /// Empty if it is not there by then.
+  /// Empty if no greeting has arrived within `patience`.
   std::optional<Greeting> read_greeting(std::optional<Clock::duration> patience);
 
-  /// It may be held back until `flush`, but the payload is not used after the call.
+  /// The frame may be held back until `flush`, but the payload's memory is not used after the call.
   void queue(Bytes message, std::span<const Range> payload = {});
   void flush();
   /// Whether a frame may have been sent in part, by this process or a child that it has forked. Once that
   /// child has died, further bytes would be taken for the rest of the frame.
   bool is_within_frame() const { return *is_within_frame_; }
 
-  /// Whether a frame has begun to arrive: among the bytes that have been taken in, or after taking in what
-  /// can be had without waiting.
+  /// Whether a frame has begun to arrive. `has_buffered_frame` looks only at the buffer, while `has_frame`
+  /// also reads what is available without waiting.
   bool has_buffered_frame();
   bool has_frame();
   /// May return early.
   void await_input(std::optional<Clock::duration> limit = {});
-  /// The bytes last until the next frame is read, which must not be before all of the payload has been.
+  /// The bytes stay valid until the next call, before which this frame's whole payload must be read.
   Bytes read_message();
   std::size_t payload_left() const { return payload_left_; }
   void read_payload(Range destination);
-  /// Its memory grows only as the bytes arrive, whatever size the frame claims.
+  /// The string grows only as the bytes arrive, whatever size the frame claims.
   std::string read_whole_payload();
-  /// Takes in what has arrived, and handles none of it. False at the end of the input.
+  /// Reads available input into the buffer, without parsing it. False at the end of the input.
   bool take_in();
 
   /// For any thread. None of these waits.
@@ -80,10 +80,10 @@ public:
   int input() const { return input_.get(); }
 
 private:
-  /// 0 if nothing is there yet, and empty at the end.
+  /// Returns the number of bytes read, which is 0 if none have arrived. Empty at the end of the input.
   std::optional<std::size_t> receive(Range destination);
   void read_exactly(Range destination);
-  /// The caller holds `write_mutex_`.
+  // The caller of the next three holds `write_mutex_`.
   /// As `writev`, but it never waits.
   ssize_t try_write(std::span<iovec> parts);
   void write_out(Range more);
@@ -96,7 +96,7 @@ private:
   std::vector<char> held_back_;                    // guarded by write_mutex_
   SharedValue<std::atomic<bool>> is_within_frame_; // changed under write_mutex_
 
-  // Of the reading thread.
+  // Only the reading thread uses these.
   std::vector<char> buffer_;
   std::size_t buffer_begin_ = 0, buffer_end_ = 0, payload_left_ = 0;
   std::vector<std::byte> message_;

@@ -21,7 +21,7 @@ bool is_debugged() try {
   return false;
 }
 
-/// The start of it, on one line.
+/// The start of the text, quoted on one line.
 std::string excerpt(const std::string &text) {
   constexpr std::size_t longest = 200;
   return fmt::format("{:?}{}", text.substr(0, longest), text.size() > longest ? "..." : "");
@@ -76,7 +76,7 @@ void Connection::shake_hands() {
   std::vector<std::string> assignments;
   for (const char *name : forwarded_settings)
     if (const char *value = std::getenv(name)) assignments.push_back(fmt::format("{}={}", name, value));
-  // A breakpoint stops the heartbeats too.
+  // A breakpoint stops the heartbeats too, so a client under a debugger asks for no timeout.
   const auto seconds = static_cast<std::uint32_t>(is_debugged() ? 0 : settings().remote_timeout);
   const Reply reply = call([&](Builder &builder) {
     return wire::CreateHello(builder, builder.CreateVectorOfStrings(assignments), seconds);
@@ -119,7 +119,8 @@ void Connection::enqueue_count(Handle stream, Address count, std::uint32_t value
 }
 
 std::shared_ptr<const Checkpoint> Connection::checkpoint(Handle stream) {
-  // The work that follows must not delay so much of a copy. A small construct keeps to one checkpoint.
+  // After this many bytes the checkpoint is sent at once, so that later work cannot delay the copy's report.
+  // A small construct still needs only one checkpoint.
   constexpr std::size_t least_for_own_checkpoint = 256 * kib;
   const std::lock_guard lock(send_mutex_);
   Sender &sender = senders_[stream];
@@ -279,7 +280,7 @@ Connection::RingContents Connection::take_ring_contents(Handle ring) {
   return std::exchange(rings_[ring], {});
 }
 
-/// They may have the kernels' last output, and the reason.
+/// The last notices may hold the kernels' final output, and the reason why the server has ended.
 void Connection::read_last_notices() {
   const std::lock_guard lock(receive_mutex_);
   try {

@@ -14,7 +14,8 @@ namespace ferry::remote {
 
 /// A point in a stream, which the server reports when the stream has passed it.
 struct Checkpoint {
-  /// Where the downloads since the one before go. It is complete once the checkpoint has been sent.
+  /// The destinations of the downloads since the previous checkpoint. The list grows under the connection's
+  /// `send_mutex_`, and is fixed once the checkpoint has been sent.
   std::vector<Range> downloads;
   /// Set before `is_passed`.
   std::exception_ptr failure;
@@ -25,8 +26,7 @@ struct Checkpoint {
 /// waits reads the server's notices, and so no other thread has to be woken.
 class Connection {
 public:
-  /// Throws if there is no server of this version. Once it has returned, a failure of the channel goes to
-  /// `on_loss`.
+  /// Throws if there is no server of this protocol version. Later failures of the channel go to `on_loss`.
   Connection(const std::string &address, Machine::LossHandler on_loss);
   FERRY_NO_COPY(Connection);
   ~Connection() { announce_exit(); }
@@ -47,7 +47,7 @@ public:
     std::vector<std::byte> bytes_;
   };
 
-  /// `create` is one of the schema's functions. A call throws what the server's driver has.
+  /// `create` is one of the schema's functions. A call rethrows any error of the server's driver.
   template <class Create, class... Fields> Reply call(Create create, const Fields &...fields) {
     return call_with({}, create, fields...);
   }
@@ -79,13 +79,13 @@ public:
   /// Stores the value once the server says that the stream has come this far.
   void enqueue_count(Handle stream, Address count, std::uint32_t value);
 
-  /// One that follows the stream's work so far, or null if it has had none. It is sent with the next flush.
+  /// A checkpoint after the stream's work so far, or null if there has been none. The next flush sends it.
   std::shared_ptr<const Checkpoint> checkpoint(Handle stream);
   /// Forgets a stream whose last checkpoint has passed.
   void forget_stream(Handle stream);
 
   void flush();
-  /// Whether the checkpoint has passed, without waiting for the server. These throw its failure.
+  /// `has_passed` does not wait for the server. Both functions throw the checkpoint's failure, if it has one.
   bool has_passed(const Checkpoint &checkpoint);
   void wait_for(const Checkpoint &checkpoint);
 
@@ -93,7 +93,7 @@ public:
     std::vector<MessageRing::Words> messages;
     bool has_overflowed = false;
   };
-  /// What has arrived since the last time.
+  /// What has arrived for the ring since the previous call.
   RingContents take_ring_contents(Handle ring);
 
 private:
@@ -103,7 +103,7 @@ private:
   };
   /// The sending side of a stream.
   struct Sender {
-    /// The first is null unless there has been work since the second was sent.
+    /// `last` was sent most recently. `open` is null unless the stream has been given work since then.
     std::shared_ptr<Checkpoint> open, last;
     std::size_t bytes_moved = 0;
     bool is_wanted = false;
@@ -125,8 +125,8 @@ private:
   Reply complete_call(Bytes request, Range payload, std::unique_lock<std::mutex> lock);
 
   void wait_for(const std::atomic<bool> &flag);
-  /// Handles the notices that have arrived, unless another thread is at it. Then sleeps until more do, if
-  /// `unless` is given and not set. False if it has done neither.
+  /// Handles the notices that have arrived. If `unless` is given and not yet set, it first sleeps until there
+  /// is input. False if another thread is reading, or if there is neither a notice nor an `unless`.
   bool receive(const std::atomic<bool> *unless = nullptr);
   // The caller holds `receive_mutex_`.
   void handle_notice();
@@ -149,7 +149,7 @@ private:
   std::mutex send_mutex_;
   Builder builder_;                            // guarded by send_mutex_
   std::unordered_map<Handle, Sender> senders_; // guarded by send_mutex_
-  /// Streams that may have a wanted checkpoint.
+  /// The streams whose open checkpoint may have to be sent with the next flush.
   std::vector<Handle> wanted_;          // guarded by send_mutex_
   std::atomic<bool> holds_back_{false}; // changed under send_mutex_
 
@@ -161,6 +161,7 @@ private:
   std::unordered_map<Handle, Receiver> receivers_; // guarded by pending_mutex_
   std::unordered_map<Handle, RingContents> rings_; // guarded by pending_mutex_
 
+  /// Held by the thread that reports the loss of the connection.
   std::mutex loss_mutex_;
   std::optional<Watchdog> watchdog_;
 };

@@ -12,12 +12,12 @@ namespace ferry::remote {
 using Handle = std::uint64_t;
 constexpr Handle first_event_handle = Handle{1} << 32U;
 
-/// Those that drivers read. The client's values hold on the server too.
+/// The settings that drivers read. The client's values apply on the server too.
 inline constexpr std::array forwarded_settings{"FERRY_CPU_JITTER", "LIBOMPTARGET_STACK_SIZE",
                                                "LIBOMPTARGET_HEAP_SIZE"};
 
-/// One request moves at most this many bytes, in at most so many runs. A checkpoint follows once a stream has
-/// moved as much since the last.
+/// The most bytes and the most runs that one request moves. A checkpoint also follows once a stream has moved
+/// `largest_transfer` bytes since the previous one.
 constexpr std::size_t largest_transfer = 4 * mib, most_runs = 64 * kib;
 
 using Builder = flatbuffers::FlatBufferBuilder;

@@ -16,19 +16,19 @@ struct Client {
   AddressClaims claims;
   /// The server's memory. Any other address is the host's.
   AddressSpace device_memory;
-  /// What the program has pinned, or allocated as pinned. It is ordinary host memory, and serves as such for
-  /// copies. The driver does not describe it, since a copy of it cannot wait its turn in a stream.
+  /// What the program has pinned, or allocated as pinned. It is ordinary host memory. `Context::describe`
+  /// does not report it, since a direct upload would read it at once and not in the stream's order.
   AddressSpace pinned_memory;
   std::atomic<bool> has_pinned_memory{false};
 
-  /// Throws if the program takes such memory for the device's.
+  /// Throws if `address`, which is about to be used as a device address, is in `pinned_memory`.
   void refuse_pinned(Address address) {
     if (has_pinned_memory && pinned_memory.find(address))
       fail("{:#x} is pinned host memory, which a remote device cannot reach", address);
   }
 };
 
-/// An object of the server's, which lives as long as this.
+/// Stands for an object on the server, and closes that object when it is destroyed.
 class Proxy {
 public:
   Proxy(Client &owner, Handle number) : client(owner), connection(owner.connection), handle(number) {}

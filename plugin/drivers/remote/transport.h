@@ -10,7 +10,7 @@
 
 namespace ferry::remote {
 
-/// Throws if the path is too long for one.
+/// Throws if the path is empty, or too long for a Unix socket.
 sockaddr_un socket_address(const std::string &path);
 
 class Transport {
@@ -22,12 +22,12 @@ public:
 
   Descriptor copy_socket() const { return Descriptor::copy_of(socket_.get()); }
 
-  /// For a message: how the command has ended, if it does so within a moment. Otherwise empty.
+  /// Says how the command has ended, for an error message. Empty unless it ends within about a second.
   std::string describe_end();
 
 private:
   Descriptor socket_;
-  /// 0 if there is none, or it has been collected.
+  /// The command's process; 0 if there is no command, or it has been waited for.
   pid_t command_ = 0;
 };
 

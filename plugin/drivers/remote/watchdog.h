@@ -9,12 +9,13 @@
 namespace ferry::remote {
 
 /// A thread that sends heartbeats, and notices when the other side has gone, whatever the rest of the process
-/// is doing. It counts its own turns and not the clock, so a process that was stopped blames nobody.
+/// is doing. It measures silence in turns of its loop and not by the clock, so time for which this process
+/// was stopped does not count against the other side.
 class Watchdog {
 public:
-  /// They run on its thread. After either of the last two it stops.
+  /// These run on the watchdog's thread, which stops after `on_close` or `on_silence`.
   struct Actions {
-    /// Before it looks for input.
+    /// Called in each turn, before the watchdog checks whether input has arrived.
     std::function<void()> each_turn;
     std::function<void()> on_close, on_silence;
   };

@@ -15,7 +15,7 @@ CapturedOutput::CapturedOutput() : files_{anonymous_file("ferry-stdout"), anonym
 void CapturedOutput::redirect() {
   dup2(files_[0].get(), STDOUT_FILENO);
   dup2(files_[1].get(), STDERR_FILENO);
-  // A kernel's last words are there even if it ends the process.
+  // Line buffering keeps what a kernel has printed, even if that kernel then ends the process.
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
 }
 

@@ -5,15 +5,15 @@
 namespace ferry::remote {
 
 /// Keeps what a server's process writes to its standard output and error, for the client. It uses files in
-/// memory, since a pipe could fill while the thread that has to empty it is the one that writes. A parent can
-/// go on where its child has stopped.
+/// memory, since a pipe could fill while the thread that has to empty it is the one that writes. If a forked
+/// child dies, its parent can forward the rest.
 class CapturedOutput {
 public:
   CapturedOutput();
 
-  /// Makes them this process's.
+  /// Makes the files this process's standard output and error.
   void redirect();
-  /// Queues what is new.
+  /// Queues the output that has not been forwarded yet.
   void forward(Channel &channel);
 
 private:

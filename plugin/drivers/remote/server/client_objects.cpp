@@ -16,7 +16,7 @@ ClientObjects::~ClientObjects() {
     if (memory.module == 0) memory.device->context->release(MemoryKind::device, range.begin);
 }
 
-/// A copy may use another device's memory.
+/// Waits for the streams of every device, since a copy may use another device's memory.
 void ClientObjects::drain_all() {
   for (auto &[handle, object] : objects_)
     if (const auto *stream = std::get_if<StreamPointer>(&object)) (*stream)->drain();

@@ -9,7 +9,7 @@
 
 namespace ferry::remote {
 
-/// These throw a Violation.
+/// These throw a Violation unless the two have the same driver, or are the same device, respectively.
 void require_one_driver(const ServedDevice &one, const ServedDevice &other);
 void require_one_device(const ServedDevice &one, const ServedDevice &other);
 
@@ -56,14 +56,14 @@ public:
   /// 0 if there is not enough memory.
   Address allocate(Handle device, std::size_t size);
   void add_variable(Handle module, Range range);
-  /// The range is within one allocation or variable. Returns its device.
+  /// Throws a Violation unless the range is within one allocation or variable. Returns the range's device.
   const ServedDevice &require_memory(Range range);
   void require_memory(Range range, const ServedDevice &device);
 
 private:
   struct Memory {
     DevicePointer device;
-    /// 0 for an allocation.
+    /// The module of a variable; 0 for an allocation.
     Handle module = 0;
   };
 

@@ -26,7 +26,7 @@ ServedDevice::Buffer ServedDevice::take_buffer(std::size_t least_size) {
 }
 
 void ServedDevice::keep_buffer(Buffer buffer) {
-  // After a failure, other streams may not have stopped using theirs.
+  // After a failure every buffer is kept, since its stream may not have stopped using it.
   if (idle_bytes_ + buffer.size > most_idle_bytes && !failure) return;
   idle_bytes_ += buffer.size;
   idle_buffers_.emplace(buffer.size, std::move(buffer.memory));

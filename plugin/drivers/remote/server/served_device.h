@@ -24,8 +24,8 @@ struct ServedDevice {
 
   const Driver &driver;
   const std::unique_ptr<Context> context;
-  /// The client learns of a failure only later, and has built on the work by then. So the first one fails all
-  /// that follows.
+  /// The client learns of a failure only later, when it has already sent work that depends on the failed one.
+  /// So the first failure fails all later work too.
   std::exception_ptr failure;
 
 private:
@@ -48,21 +48,22 @@ public:
         device_->failure = std::current_exception();
       }
   }
-  /// Staging memory until the next checkpoint has passed, aligned as `model` is. A download's is sent to the
-  /// client then.
+  /// Returns staging memory, aligned as `model` is, that lasts until the next checkpoint has passed. For a
+  /// download, its contents are then sent to the client.
   Range stage(Direction direction, std::size_t size, Address model);
   void raise_count();
   std::uint32_t count() const;
 
   void add_checkpoint();
   bool has_checkpoints() const { return !checkpoints_.empty(); }
-  /// If the oldest has passed, or the device has failed: hands its downloads to `report`, and drops it.
+  /// If the oldest checkpoint has passed, or the device has failed, calls `report` with the checkpoint's
+  /// downloads (none after a failure) and drops the checkpoint. Returns whether it has done so.
   bool pass_checkpoint(const std::function<void(std::span<const Range>)> &report);
-  /// Of the staging memory that is taken: in all, and since the last checkpoint.
+  /// The bytes of staging memory that the stream holds: in all, and taken since the last checkpoint.
   std::size_t staged_bytes() const { return staged_bytes_; }
   std::size_t newly_staged_bytes() const { return open_.staged_bytes; }
 
-  /// It reports no failure, as the next checkpoint does that.
+  /// Waits for the stream's work. A failure is kept for the next checkpoint to report.
   void drain() noexcept;
 
 private:
@@ -75,14 +76,14 @@ private:
 
   const std::shared_ptr<ServedDevice> device_;
   Checkpoint open_;
-  /// What is left of its last buffer.
+  /// The unused part of the last buffer of `open_`.
   Range room_;
   std::deque<Checkpoint> checkpoints_;
   std::size_t staged_bytes_ = 0;
   std::vector<std::unique_ptr<Event>> idle_events_;
   std::unique_ptr<Staging> count_;
   std::uint32_t counts_enqueued_ = 0;
-  /// Last, so that its work is over before the rest goes.
+  /// Declared last, so that the stream's work is over before the other members are destroyed.
   const std::unique_ptr<Stream> stream_;
 };
 

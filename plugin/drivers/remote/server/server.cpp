@@ -8,7 +8,7 @@ namespace {
 using DevicePointer = ClientObjects::DevicePointer;
 template <class Object> using Owned = ClientObjects::Owned<Object>;
 
-/// Beyond this, a stream's further requests wait for its earlier ones.
+/// While a stream holds more staging memory than this, the server handles no further request.
 constexpr std::size_t most_staged_bytes = 128 * mib;
 
 flatbuffers::Offset<wire::Failure> encode_failure(Builder &builder, const std::exception_ptr &failure) try {
@@ -181,7 +181,7 @@ Server::Reply Server::create_ring(const wire::CreateRing &request) {
 
 Server::Reply Server::load(const wire::Load &request) {
   const auto &device = objects_.get<DevicePointer>(request.device(), "a device");
-  // A driver reads PTX up to the zero that ends this.
+  // A driver reads PTX as a C string, so the image needs the terminating zero that std::string adds.
   const std::string image = channel_.read_whole_payload();
   return {objects_.add(Owned<Module>{device, device->context->load(std::as_bytes(std::span(image)))})};
 }

@@ -14,7 +14,7 @@ struct Hello {
   std::size_t timeout_seconds = 0;
 };
 
-/// Serves one client, on one thread. Its functions throw a BrokenChannel when that is over.
+/// Serves one client, on one thread. Its functions throw a BrokenChannel when the connection ends.
 class Server {
 public:
   /// `output` may be null.
@@ -56,13 +56,13 @@ private:
   std::map<DriverKind, std::unique_ptr<Driver>> drivers_;
   ClientObjects objects_;
   StreamRequests stream_requests_;
-  /// Those that have checkpoints.
+  /// The streams that have checkpoints still to be reported.
   std::vector<Handle> busy_streams_;
   std::set<Handle> rings_;
   std::atomic<bool> is_client_exiting_{false};
 };
 
-/// Tells the client why the server ends. False if it no longer listens.
+/// Tells the client why the server ends. False if the client no longer listens.
 bool say_goodbye(Channel &channel, CapturedOutput &output, const std::string &reason) noexcept;
 
 } // namespace ferry::remote

@@ -43,7 +43,8 @@ bool StreamRequests::handle(const wire::Request &request) {
 
 template <class Work>
 void StreamRequests::through_staging(ServedStream &stream, Direction direction, Range device, Work work) {
-  // A buffer may be twice the size of what it holds.
+  // A client may move nearly twice `largest_transfer` between checkpoints, and a buffer may be twice the size
+  // of what it holds.
   if (device.size > largest_transfer || stream.newly_staged_bytes() > 4 * largest_transfer)
     violate("a stream moves too many bytes without a checkpoint");
   if (channel_.payload_left() != (direction == Direction::to_device ? device.size : 0))
@@ -53,7 +54,7 @@ void StreamRequests::through_staging(ServedStream &stream, Direction direction, 
     if (direction == Direction::to_device) channel_.read_payload(staged);
     work(driver, staged.begin);
   });
-  // A device that has failed takes none.
+  // If the device has failed, the payload is still unread and must be skipped.
   channel_.read_whole_payload();
 }
 
@@ -65,7 +66,7 @@ void StreamRequests::transfer(const wire::Transfer &request) {
   for (const wire::Span &span : spans_) {
     if (span.size() == 0 || span.size() > largest_transfer)
       violate("a copy has a run of {} bytes", span.size());
-    // Only a copy engine reaches another device, and that is sure to take a single run.
+    // Only `Stream::copy` reaches another device's memory, and it takes a single run.
     if (spans_.size() == 1)
       require_one_driver(objects_.require_memory(to_range(span)), stream.device());
     else
@@ -149,7 +150,7 @@ void StreamRequests::wait(const wire::Wait &request) {
   const auto &event = objects_.get<Owned<Event>>(request.event(), "an event");
   require_one_driver(*event.device, stream.device());
   stream.attempt([&](Stream &driver) {
-    // The event may not have been recorded.
+    // If the event's device has failed, the event may never have been created or recorded.
     if (event.device->failure) std::rethrow_exception(event.device->failure);
     driver.wait(*event.object);
   });

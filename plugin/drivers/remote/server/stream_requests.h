@@ -23,8 +23,8 @@ private:
   void record(const wire::Record &request);
   void wait(const wire::Wait &request);
 
-  /// Has `work` move `device.size` bytes between the device and the address that it is given, where an
-  /// upload's are.
+  /// Calls `work` with a staging address, to move `device.size` bytes between there and the device. For an
+  /// upload, the request's payload has been read to that address.
   template <class Work>
   void through_staging(ServedStream &stream, Direction direction, Range device, Work work);
 
@@ -32,7 +32,7 @@ private:
   ClientObjects &objects_;
   bool may_have_printed_ = false;
 
-  // Kept for their capacity.
+  // These are reused between requests, to save allocations.
   std::vector<wire::Span> spans_;
   std::vector<CopyRun> runs_;
   std::vector<std::uint64_t> arguments_;
