@@ -9,7 +9,8 @@ FERRY_TEAM_VARIABLE u64 barrier_arrivals;
 /// Written by thread 0, and read by the others between two barriers.
 FERRY_TEAM_VARIABLE u64 broadcast;
 
-/// The hardware counts whole warps, and would wait for the threads of the last one that are not in the team.
+/// A software barrier, for a team that ends in the middle of a warp. A hardware barrier counts whole warps,
+/// and would wait for the threads of the last warp that are not in the team.
 void partial_warp_barrier(u64 *arrivals, u32 team_size);
 
 /// The threads that take part in a wait or a reduction: the first `size` of the block, or the caller alone.

@@ -6,8 +6,8 @@
 namespace ferry::device {
 namespace {
 
-/// Visits the chunks of [begin, end) that fall to `number` of `count` takers. 64 bits wide for any counter,
-/// so that a step past the end cannot wrap.
+/// Visits the chunks of [begin, end) that belong to thread or team `number` of `count`. The arithmetic has 64
+/// bits for any type of counter, so that a step past the end cannot wrap.
 template <class Visit>
 FERRY_INLINE void for_my_chunks(u64 begin, u64 end, u64 number, u64 count, u64 chunk, Visit visit) {
   for (u64 first = begin + number * chunk; first < end; first += count * chunk)
@@ -32,7 +32,7 @@ template <class Counter> struct Loop {
 
   FERRY_INLINE void run_on_team(u64 count, u64 chunk) const {
     run(0, count, thread_number(), team_size(), chunk);
-    // Flang emits none after the loop, with or without `nowait`.
+    // Flang emits no barrier after the loop, with or without `nowait`.
     team_barrier();
   }
 

@@ -1,5 +1,5 @@
-// What Ferry's host runtime, its GPU-side runtime and its passes agree on. Compiled for all, so it uses no
-// library.
+// What Ferry's host runtime, its GPU-side runtime and its passes agree on. All three compile this file, so it
+// uses no library.
 #pragma once
 
 /// An image that defines this variable has Ferry's GPU-side runtime. The number is the contract's version.
@@ -25,7 +25,7 @@ enum class Mode : unsigned {
   solo,
 };
 
-/// Each kernel has one, in a variable whose name is the kernel's with `kernel_facts_suffix`.
+/// Each kernel has one, in a variable whose name is the kernel's followed by `kernel_facts_suffix`.
 struct KernelFacts {
   Mode mode;
   /// 0: no bound.
@@ -34,25 +34,26 @@ struct KernelFacts {
   unsigned reduction_size;
   /// What each team takes from the device heap for variables that do not fit in shared memory.
   unsigned team_heap_size;
-  /// The rest are 0 or 1. The kernel takes further variables from the heap, whose size only it knows.
+  /// This field and the rest are 0 or 1. The kernel has further heap variables, whose size is known only
+  /// while it runs.
   unsigned has_heap_variables;
-  /// Its outermost loop is shared among the threads of all teams.
+  /// The kernel's outermost loop is shared among the threads of all teams.
   unsigned has_combined_loop;
   /// Its teams run only `loop` constructs, so nothing in it depends on their number.
   unsigned has_only_concurrent_loops;
-  /// It prints nothing; and it touches no memory but its own and what its arguments point at.
+  /// A silent kernel prints nothing. A confined one touches only its own memory and its arguments' targets.
   unsigned is_silent, is_confined;
 };
 constexpr const char *kernel_facts_suffix = "_ferry_facts";
-/// A variable whose name is the kernel's with this asks the link for a report. It has the name of the source
-/// file.
+/// A variable whose name is the kernel's followed by this suffix asks the link for a report on the kernel.
+/// The variable holds the name of the source file.
 constexpr const char *report_request_suffix = "_ferry_report";
 
 /// A team of a combined loop gets consecutive iterations if its threads have at most this many each.
 constexpr unsigned most_tile_rounds = 4;
 
-/// The hidden kernel argument of a teams reduction. The partial results follow it, one for each block.
-/// Counters are 0 between kernels. It starts like LLVM's, so that one scratch serves both runtimes.
+/// The hidden kernel argument of a teams reduction. The partial results follow it, one for each block. Its
+/// counters are 0 between kernels. Its first fields lie as in LLVM's, so one scratch serves both runtimes.
 struct alignas(256) ReductionScratch {
   static constexpr unsigned max_groups = 1019;
 
@@ -70,11 +71,11 @@ struct Vtable {
   const unsigned long *keys;
 };
 
-/// An image's variables whose names start so hold pairs of such a key and the device's function.
+/// An image's variables with this prefix hold pairs of a `Vtable` key and the function's device address.
 constexpr const char *virtual_functions_prefix = "__ferry_virtual_functions_";
 
 /// An image that reads vtables has a variable of this name. The host writes to it the address of a list of
-/// its copies, which ends with an empty one.
+/// the vtables that it has copied to the device. An empty span ends the list.
 constexpr const char *vtable_spans_name = "__ferry_vtable_spans";
 struct VtableSpan {
   unsigned long host, size, device;

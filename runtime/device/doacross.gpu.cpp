@@ -1,6 +1,5 @@
-// Loops whose iterations wait for earlier ones that they name. Each iteration has a bit on the device heap,
-// which it sets when others may go on. Every schedule gives a thread its iterations in order, so the waits
-// end.
+// Loops whose iterations wait for earlier ones that they name. Each iteration sets a bit on the device heap
+// when others may go on. Every schedule gives a thread its iterations in order, so no wait can deadlock.
 #include "runtime/device/barrier.h"
 
 namespace ferry::device {
@@ -12,7 +11,7 @@ struct Dimension {
   FERRY_INLINE u64 count() const { return (upper - lower) / step + 1; }
 };
 
-/// The dimensions follow it, and then the bits.
+/// A loop's state on the device heap. Its dimensions follow this header, and then the iterations' bits.
 struct Doacross {
   /// Atomic: the threads that are still in the loop.
   u32 users;

@@ -10,7 +10,7 @@ FERRY_TEAM_VARIABLE u64 loop_next_chunk, loop_turn;
 
 namespace {
 
-/// Guided loops are dealt like dynamic ones: a team's threads are too many for larger first chunks to pay.
+/// Guided loops are scheduled as dynamic: a team has too many threads to gain from larger first chunks.
 FERRY_INLINE void begin_loop(u32 schedule, u64 first, u64 count, i64 asked_chunk) {
   const bool is_ordered = schedule >= static_chunked + ordered_offset;
   if (is_ordered) schedule -= ordered_offset;
@@ -35,7 +35,7 @@ FERRY_INLINE void begin_loop(u32 schedule, u64 first, u64 count, i64 asked_chunk
                    true};
   if (dealing != DynamicLoop::first_come && !region().loop.is_ordered) return;
 
-  // After a `nowait` loop, others may still be taking its chunks.
+  // If the previous loop had `nowait`, other threads may still be taking its chunks.
   team.barrier();
   if (team.my_number() == 0) loop_next_chunk = team.size, loop_turn = 0;
   team.barrier();
@@ -99,7 +99,7 @@ FERRY_INLINE i32 hand_out(i32 *is_last, Counter *lower, Counter *upper, Step *st
 FERRY_FOR_EACH_COUNTER(FERRY_DISPATCH)
 
 FERRY_HOT_ENTRY void __kmpc_dispatch_deinit(Location *, i32) {}
-// A thread keeps the turn until its chunk ends.
+// A thread lets the next chunk's ordered regions run only when its own chunk ends.
 FERRY_HOT_ENTRY void __kmpc_ordered(Location *, i32) { wait_for_turn(); }
 FERRY_HOT_ENTRY void __kmpc_end_ordered(Location *, i32) {}
 

@@ -1,4 +1,4 @@
-// LLVM's extensions: dynamic shared memory, and the `ompx_` routines that speak of the grid itself.
+// LLVM's extensions: dynamic shared memory, and the `ompx_` routines that use the grid directly, as in CUDA.
 #include "runtime/device/gpu.h"
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays)

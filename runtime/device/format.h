@@ -7,11 +7,11 @@ namespace ferry::contract {
 struct Conversion {
   static constexpr long none = -1;
 
-  /// Where its percent sign, its flags' end and its own end are.
+  /// Where the conversion and its flags begin and end in the format.
   const char *begin, *flags, *flags_end, *end;
   /// Such as 'd'; 0 if the format ends too early.
   char kind;
-  /// The size of an integer argument; of a string, more than 4 means that it is wide.
+  /// The size of an integer argument. For a string or a character, more than 4 means that it is wide.
   unsigned char integer_size = 4;
   long width = none, precision = none;
   /// The places, from 0, of the arguments that it takes.
@@ -50,7 +50,7 @@ public:
     return true;
   }
 
-  /// The first that takes this argument as a string.
+  /// Finds the first conversion that takes this argument as a string.
   static constexpr bool find_string(const char *format, long argument, Conversion &conversion) {
     for (FormatReader reader(format); reader.next(conversion);)
       if (conversion.argument == argument && conversion.is_string()) return true;
@@ -74,7 +74,7 @@ private:
     return number;
   }
 
-  /// POSIX's "2$".
+  /// Reads an argument's position in POSIX's form, such as "2$", and returns it counted from 0.
   constexpr long read_position() {
     const char *start = at_;
     if (const long number = read_number(); number > 0 && take('$')) return number - 1;

@@ -4,7 +4,7 @@
 
 #include "runtime/device/pass_interface.h"
 
-/// Compilers and programs call these. The hot ones must dissolve into the kernel for its state to fold away.
+/// Compilers and programs call these. The hot ones must be inlined, or the thread's state cannot fold away.
 #define FERRY_ENTRY extern "C"
 #define FERRY_HOT_ENTRY extern "C" [[gnu::always_inline]]
 #define FERRY_UNIFORM_ENTRY FERRY_HOT_ENTRY [[gnu::section(FERRY_UNIFORM_SECTION)]]
@@ -14,7 +14,8 @@
 
 /// One copy for each block, with no initial value. A kernel takes up room only for those that it can reach.
 #define FERRY_SHARED __attribute__((address_space(3)))
-/// Without LTO every translation unit has its own copy of the runtime's functions, but they share these.
+/// Without LTO every translation unit has its own copy of the runtime's functions, but all of them share the
+/// variables that are declared with this macro.
 #define FERRY_TEAM_VARIABLE [[clang::loader_uninitialized]] inline FERRY_SHARED
 
 namespace ferry::device {
@@ -36,7 +37,7 @@ constexpr u32 warp_size = 32, max_block_size = 1024;
 
 template <class T> FERRY_INLINE constexpr T min(T a, T b) { return b < a ? b : a; }
 template <class T> FERRY_INLINE constexpr T max(T a, T b) { return a < b ? b : a; }
-/// `value` is not 0.
+/// `value` must not be 0.
 template <class T> FERRY_INLINE constexpr T divide_up(T value, T divisor) {
   return (value - 1) / divisor + 1;
 }
@@ -49,9 +50,9 @@ FERRY_INLINE u32 block_size() { return __nvvm_read_ptx_sreg_ntid_x(); }
 FERRY_INLINE u32 block_in_grid() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 FERRY_INLINE u32 grid_size() { return __nvvm_read_ptx_sreg_nctaid_x(); }
 
-/// All the block's threads are at this very instruction.
+/// All the block's threads must reach the same call of this barrier.
 FERRY_INLINE void aligned_block_barrier() { __syncthreads(); }
-/// All the block's threads that have not exited, wherever they are.
+/// Waits for all the block's threads that have not exited. They may call it from different places.
 FERRY_INLINE void block_barrier() { __nvvm_barrier_sync(0); }
 
 FERRY_INLINE void block_fence() { __nvvm_membar_cta(); }
@@ -76,7 +77,7 @@ template <class Condition> FERRY_INLINE void wait_until(Condition condition) {
   while (!condition()) relax();
 }
 
-/// Counts one of `total` arrivals. The last gets true, and leaves the counter at 0.
+/// Each of `total` callers adds 1 to the counter. The last gets true, and leaves the counter at 0.
 FERRY_INLINE bool arrive(u32 *counter, u32 total) {
   return __nvvm_atom_inc_gen_ui(counter, total - 1) == total - 1;
 }

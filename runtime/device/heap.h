@@ -5,10 +5,10 @@
 
 namespace ferry::device {
 
-/// That of CUDA's `malloc`.
+/// The alignment that CUDA's `malloc` gives.
 constexpr u64 heap_alignment = 16;
 
-/// Null if there is no room, or `alignment` is no power of two.
+/// Null if there is no room, or if `alignment` is above `heap_alignment` and is no power of two.
 void *allocate_sized(u64 size, u64 alignment);
 void release_sized(void *memory);
 u64 size_of_block(const void *memory);

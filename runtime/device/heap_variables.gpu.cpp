@@ -5,14 +5,15 @@
 
 namespace ferry::device {
 
-/// Atomic: the teams that hold their threads' copies of a variable, and are not waiting for room for more.
+/// Atomic: the heap blocks in which teams hold their threads' copies of a variable. The blocks of a team that
+/// is waiting for room are not counted.
 inline u32 teams_holding_copies;
-/// A lock. One team asks for room at a time, so that the count includes every block that could be in its way.
+/// A lock. One team allocates at a time, so `teams_holding_copies` includes every block that is in its way.
 inline u32 asking;
 
 /// Starts a block of the heap, which has one copy of a variable for each of its users.
 struct HeapBlock {
-  /// Atomic: those that have not yet popped their copy.
+  /// Atomic: the threads that have not yet popped their copy.
   u32 users;
   bool is_of_team;
   u64 distance;
@@ -48,8 +49,8 @@ FERRY_INLINE void *push_copy(HeapBlock *block, u64 alignment, u32 number) {
   return variable + 1;
 }
 
-/// The heap may hold the copies of only a few teams at once. Those teams wait for nothing, so the others can
-/// wait for them.
+/// The heap may have room for the copies of only a few teams at once. If it is full, a team waits for the
+/// running teams to free theirs, and fails only when none of them holds any.
 HeapBlock *allocate_in_turn(u64 size, u64 alignment, u32 users, const HeapVariable *held) {
   u32 own_blocks = 0;
   for (; held != nullptr; held = held->below) own_blocks += held->block->is_of_team ? 1 : 0;
@@ -111,14 +112,14 @@ FERRY_HOT_ENTRY void __ferry_pop_variables(void *mark) {
   }
 }
 
-/// In shared memory: the heap block of the team's variables that do not fit there.
+/// Lies in shared memory, and points at the heap block of the team's variables that do not fit there.
 struct Spilled {
   void *block;
   /// Atomic.
   u32 finished_threads;
 };
 
-/// Called by all the threads of a block at its start. Returns the variables' memory to the first.
+/// Called by all the threads of a block at its start. Only thread 0 gets the address of the variables.
 FERRY_HOT_ENTRY void *__ferry_allocate_spilled(Spilled *spilled, u64 size, u64 alignment) {
   if (thread_in_block() != 0) return nullptr;
   *spilled = {malloc(size + alignment), 0};

@@ -5,7 +5,7 @@
 namespace ferry::device {
 
 // A generic kernel's main thread writes these while the workers wait for it.
-/// The region that it hands over; 0 tells them to exit.
+/// The function of the region that the workers are to run; 0 tells them to exit.
 FERRY_TEAM_VARIABLE u64 work_function;
 FERRY_TEAM_VARIABLE u64 work_arguments;
 FERRY_TEAM_VARIABLE u64 work_icvs[sizeof(Icvs) / sizeof(u64)]; // NOLINT(modernize-avoid-c-arrays)
@@ -15,8 +15,8 @@ constexpr u32 team_stack_size = 256;
 FERRY_TEAM_VARIABLE u8 team_stack[team_stack_size]
     __attribute__((aligned(16))); // NOLINT(modernize-avoid-c-arrays)
 
-/// Each thread's `ThreadState`, for the functions that cannot be handed it: those called through a pointer,
-/// or from another unit without LTO.
+/// The address of each thread's `ThreadState`, for functions that cannot get it as an argument: those called
+/// through a pointer, or from another translation unit without LTO.
 FERRY_TEAM_VARIABLE u64 published_states[max_block_size]; // NOLINT(modernize-avoid-c-arrays)
 
 namespace {
@@ -66,7 +66,7 @@ FERRY_HOT_ENTRY void __ferry_end_generic_team() {
   block_barrier();
 }
 
-/// Whether a parallel region that starts here is to be handed over.
+/// Whether a parallel region that starts here is to be handed to the workers of a generic kernel.
 FERRY_HOT_ENTRY bool __ferry_has_workers() {
   return is_generic_main() && region().level == 0 && worker_count() != 0;
 }
@@ -100,7 +100,7 @@ FERRY_HOT_ENTRY ThreadState *__ferry_published_state() {
 
 FERRY_HOT_ENTRY bool __ferry_is_first_thread() { return thread_in_block() == 0; }
 
-/// Code that asks for this takes the thread of the sequential parts to be number 0.
+/// Callers assume that the thread which runs the sequential parts has number 0.
 FERRY_HOT_ENTRY u32 __kmpc_get_hardware_thread_id_in_block() {
   return is_generic_main() ? 0 : thread_in_block();
 }

@@ -39,7 +39,7 @@ template <class Action> FERRY_INLINE void with_lock_of(const void *place, Action
   release(lock_of(place));
 }
 
-// A nestable lock is its owner above its depth, or 0.
+// A nestable lock has its depth in the low bits and its owner in the rest. It is 0 while it is free.
 constexpr u64 depth_mask = (u64{1} << 22U) - 1;
 
 FERRY_INLINE u64 owner_mark() {
@@ -83,11 +83,12 @@ FERRY_ENTRY void omp_unset_nest_lock(u64 *lock) {
     poke(lock, seen - 1);
 }
 
-// Atomics of a size or an alignment that the GPU has no instruction for. A pass puts some between these two.
+// The GPU has no atomic instruction for some sizes and alignments. compiler/passes/wide_atomics.cpp makes
+// such an atomic a plain access between calls of these two functions.
 FERRY_ENTRY u32 *__ferry_lock_address(const void *place) { return acquire(lock_of(place)), lock_of(place); }
 FERRY_ENTRY void __ferry_unlock_address(u32 *lock) { release(lock); }
 
-// The compiler makes the others calls to these, whose last arguments are orderings.
+// For other such atomics the compiler itself calls these. Their last arguments are memory orderings.
 FERRY_ENTRY void ferry_atomic_load(u64, void *, void *, i32) asm("__atomic_load");
 FERRY_ENTRY void ferry_atomic_store(u64, void *, void *, i32) asm("__atomic_store");
 FERRY_ENTRY void ferry_atomic_exchange(u64, void *, void *, void *, i32) asm("__atomic_exchange");

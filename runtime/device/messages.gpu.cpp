@@ -1,5 +1,5 @@
-// The steps of which compiler/passes/message_writer.cpp makes a message. Each takes the place of its next
-// word in the ring, and returns the place after what it has written.
+// The functions from which compiler/passes/message_writer.cpp builds a message. Those that put something into
+// the ring take the place of the next word, and return the place after what they have written.
 #include "runtime/device/messages.h"
 
 #include "runtime/device/format.h"
@@ -28,8 +28,8 @@ FERRY_INLINE void system_fence() { __nvvm_membar_sys(); }
 FERRY_HOT_ENTRY RingHead *__ferry_find_print_ring() { return __ferry_print_ring; }
 FERRY_HOT_ENTRY RingHead *__ferry_find_stop_ring() { return __ferry_stop_ring; }
 
-/// The bytes of a string, up to `most` characters. A negative precision, which is none, is a large number
-/// here.
+/// The size in bytes of a string, up to `most` characters. A negative precision means no limit, and so does
+/// the large number that it becomes in `most`.
 FERRY_HOT_ENTRY u64 __ferry_measure_string(const char *text, u64 most, bool is_wide) {
   if (text == nullptr) return 0;
   u64 length = 0;
@@ -69,7 +69,7 @@ FERRY_HOT_ENTRY void __ferry_end_message(RingHead *ring, u64 capacity, u64 start
   poke(word_at(ring, capacity, start), (end - start) | contract::message_is_complete);
 }
 
-/// A trap ends all threads, so it waits for the one whose message the host will read.
+/// A trap ends all threads, so the caller first waits until the message that the host will read is complete.
 FERRY_HOT_ENTRY [[noreturn]] void __ferry_stop_kernel() {
   wait_until([] {
     return (peek(word_at(__ferry_stop_ring, contract::stop_ring_words, 0)) & contract::message_is_complete) !=
@@ -80,12 +80,12 @@ FERRY_HOT_ENTRY [[noreturn]] void __ferry_stop_kernel() {
   __builtin_unreachable();
 }
 
-/// Clang 19's name for CUDA's function. The passes leave a call to it whose arguments they cannot find.
+/// Clang 19's name for CUDA's `vprintf`. A call remains only where the passes cannot find its arguments.
 FERRY_HOT_ENTRY i32 __llvm_omp_vprintf(const char *format, void *arguments, u32) {
   return vprintf(format, arguments);
 }
 
-/// A whole message whose format is not a constant.
+/// Writes a whole message, for a format that is not a constant.
 FERRY_ENTRY [[gnu::noinline]] void __ferry_print_message(u64 destination, const char *format,
                                                          const u64 *arguments, u32 count) {
   RingHead *const ring = __ferry_print_ring;

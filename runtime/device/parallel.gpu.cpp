@@ -1,5 +1,5 @@
-// Parallel regions. The passes make each a function that calls its body between these two entry points, and
-// see to the barriers around it.
+// Parallel regions. The passes turn each into a function that calls its body between `__ferry_begin_region`
+// and `__ferry_end_region`, and add the barriers around it.
 #include "runtime/device/barrier.h"
 
 namespace ferry::device {

@@ -2,20 +2,20 @@
 // together, but the passes also write these numbers into objects that users keep.
 #pragma once
 
-/// The runtime marks entry points by these sections, which the pass that links it turns into attributes.
-/// In a team's sequential part, a *uniform* one gives each thread that calls it what it gives the first.
+/// The runtime marks entry points by these sections, and the pass that links it turns them into attributes.
+/// In a team's sequential part, a *uniform* entry point gives every thread the same result as the first.
 #define FERRY_UNIFORM_SECTION "ferry-uniform"
-/// A uniform one that changes the thread's control variables, so that all the threads have to call it.
+/// A uniform entry point that changes the thread's state, so that all the threads have to call it.
 #define FERRY_SETTER_SECTION "ferry-setter"
-/// One that all the threads call, to share its work.
+/// An entry point that all the threads call, to share its work.
 #define FERRY_COLLECTIVE_SECTION "ferry-collective"
 
 namespace ferry::pass_interface {
 
 constexpr unsigned thread_state_size = 176;
-/// The room that a parallel region leaves for the state of the one around it.
+/// The bytes in which a parallel region saves the state of the region around it.
 constexpr unsigned saved_region_size = 128;
-/// The room before a task's record for the runtime's own.
+/// The bytes before the compiler's record of a task that are kept for the runtime's header.
 constexpr unsigned task_header_size = 64;
 
 /// The compilers' numbers for loop schedules.
@@ -33,7 +33,7 @@ enum Schedule : unsigned {
   distribute_blocked = 92,
 };
 
-/// Gives a thread its iterations of a combined loop of Fortran's.
+/// The entry point that gives a thread its iterations of a combined loop in Fortran.
 constexpr const char *combined_loop_entry = "__ferry_share_combined_loop";
 /// `malloc` for a private allocatable, which stops the kernel if there is no room.
 constexpr const char *private_allocation_entry = "__ferry_allocate_private";
@@ -46,9 +46,9 @@ enum DistributeFlag : unsigned {
   default_chunk = 1U << 9U,
   /// The loop's counter advances by the stride, so a team's iterations need not be consecutive.
   steps_by_stride = 1U << 10U,
-  /// It is a `loop` construct, in a teams region that has nothing else.
+  /// The loop is a `loop` construct, in a teams region that has nothing else.
   concurrent_loop = 1U << 11U,
-  /// On the worksharing loop of a combined loop that can take a specialized form.
+  /// This bit is set on the inner, worksharing loop of a combined loop that can take a specialized form.
   specializable_loop = 1U << 12U,
 };
 

@@ -1,6 +1,5 @@
-// Reductions of values that can move between threads as bytes. The runtime decides who combines with whom.
-// That order depends on the grid alone, never on timing, so floating-point results have the same bits in
-// every run.
+// Reductions of values that can move between threads as bytes. The order in which the runtime combines them
+// depends on the grid alone, never on timing, so floating-point results have the same bits in every run.
 #include "runtime/device/barrier.h"
 
 namespace ferry::device {
@@ -13,7 +12,7 @@ namespace {
 
 constexpr u32 whole_warp = ~0U;
 
-/// Those of the caller's warp that are in the team.
+/// The mask of the lanes of the caller's warp that are in the team.
 FERRY_INLINE u32 lanes_of(Team team) {
   const u32 lanes = team.size - (thread_in_block() & ~(warp_size - 1));
   return lanes >= warp_size ? whole_warp : (1U << lanes) - 1;
@@ -89,8 +88,8 @@ struct PackedResults {
   }
 };
 
-/// The same in the compilers' form, which flang's code and objects of earlier releases have: a list of
-/// addresses, and functions that move what it points to. Those take their team from the thread's state.
+/// Partial results in the compilers' form, which flang's code and objects of earlier releases have: a list of
+/// addresses, and functions that move the values. These functions take their team from the thread's state.
 struct ListedResults {
   using Shuffle = void (*)(void *list, i16 lane, i16 offset, i16 algorithm);
   using Gather = void (*)(void *list, i32 warps);
@@ -108,7 +107,8 @@ struct ListedResults {
   FERRY_INLINE void absorb(void *slots, u32 number) const { absorb_list(slots, number, list); }
 };
 
-/// Each step folds the upper half onto the lower; an odd one out moves down to stay next to them.
+/// Each step combines the upper half of the lanes into the lower. If their count is odd, the last lane's
+/// results move down next to the combined ones.
 template <class Results> FERRY_INLINE void combine_lanes(Team team, Results results, u32 lane, u32 count) {
 #pragma nounroll
   for (; count > 1; count -= count / 2) results.shuffle(lanes_of(team), lane, count / 2);
@@ -125,7 +125,8 @@ template <class Results> FERRY_INLINE void combine_threads(Team team, Results re
   if (warp_start == 0) combine_lanes(team, results, lane, warps);
 }
 
-/// The same, in the same order, for all of a team. Where its size is a constant, the steps are written out.
+/// Like `combine_threads` for all of a team, and in the same order. Where the team's size is a constant, the
+/// steps are written out.
 template <class Results> FERRY_INLINE void combine_team(Team team, Results results) {
   const u32 size = __ferry_fixed_block_size();
   if (size == 0 || size % warp_size != 0 || team.size != size)
@@ -142,9 +143,9 @@ template <class Results> FERRY_INLINE void combine_team(Team team, Results resul
   if (thread_in_block() < warp_size) combine_warp(size / warp_size);
 }
 
-/// Blocks leave their first thread's results in slots, in groups. The last block of a group to finish
-/// combines the group's slots, and the last group to finish combines the groups'. Nobody waits for another
-/// block. Returns true, to the whole team, in the block whose first thread ends up with the total.
+/// Each block leaves its first thread's results in a slot, and the slots form groups. The last block of a
+/// group to finish combines the group's slots, and the last group to finish combines the groups' results, so
+/// no block waits for another. Returns true, to the whole team, in the block whose thread 0 has the total.
 template <class Results> FERRY_INLINE bool combine_blocks(Team team, Results results) {
   contract::ReductionScratch &scratch = *state().reduction_scratch;
   void *slots = &scratch + 1;
@@ -192,8 +193,8 @@ template <class Results> FERRY_INLINE bool reduce_region(Results results) {
   return thread_number() == 0;
 }
 
-/// The same for a league, whose teams are `team` or, in a solo kernel, its threads. All the threads of a team
-/// get the same answer, and the first has the results.
+/// The same for a league. The caller's team is `team`, but in a solo kernel each thread of `team` is a team
+/// of its own. All the threads of a team get the same answer, and the first has the results.
 template <class Results> FERRY_INLINE bool reduce_league(Team team, Results results) {
   if (mode() != Mode::solo) return combine_blocks(team, results);
   combine_threads(team, results, team.size);

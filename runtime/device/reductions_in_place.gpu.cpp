@@ -1,6 +1,6 @@
-// Reductions of what stays where it is: large arrays, which a team combines element by element, and objects
-// that cannot be copied as bytes, which their owners add to the original one after the other. Both go in the
-// order of the threads and teams, so the result is the same in every run.
+// Reductions whose values do not move between threads. A team combines large arrays element by element. An
+// object that cannot be copied as bytes is added to the original by its owner, one owner after the other.
+// Both follow the order of the threads and teams, so the result is the same in every run.
 #include "runtime/device/barrier.h"
 #include "runtime/device/fortran/descriptor.h"
 #include "runtime/device/heap_variables.h"
@@ -57,7 +57,7 @@ FERRY_HOT_ENTRY void __ferry_reduce_region_descriptor(const Descriptor &original
                          original.element_size, combine);
 }
 
-// Called in the team's turn.
+// Called between `__ferry_begin_team_turn` and `__ferry_end_team_turn`.
 
 FERRY_COLLECTIVE_ENTRY void __ferry_reduce_league_array(u8 *original, u8 *mine, u64 count, u64 element_size,
                                                         CombineElements combine) {

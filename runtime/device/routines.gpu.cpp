@@ -23,7 +23,7 @@ FERRY_UNIFORM_ENTRY u32 omp_get_thread_num() { return thread_number(); }
 FERRY_UNIFORM_ENTRY u32 omp_get_num_threads() { return team_size(); }
 FERRY_UNIFORM_ENTRY u32 omp_get_team_num() { return team_number(); }
 FERRY_UNIFORM_ENTRY u32 omp_get_num_teams() { return team_count(); }
-/// Nothing on the device sets a bound for later teams regions, which is what 0 says.
+/// Returns 0, which means no bound, since nothing on the device can set one for later teams regions.
 FERRY_UNIFORM_ENTRY u32 omp_get_max_teams() { return 0; }
 FERRY_UNIFORM_ENTRY u32 omp_get_thread_limit() { return max_team_size(); }
 FERRY_UNIFORM_ENTRY u32 omp_get_teams_thread_limit() { return max_team_size(); }
@@ -99,8 +99,8 @@ FERRY_UNIFORM_ENTRY double omp_get_wtick() { return 1e-9; }
 FERRY_HOT_ENTRY double omp_get_wtime() {
   u64 nanoseconds = 0;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
-  // The timer counts from 1970, which would leave a double no digits below a microsecond. This wraps every
-  // two years instead.
+  // The timer counts from 1970, which would leave a double no digits below a microsecond. Only its low 56
+  // bits are used, so the result wraps about every two years.
   return static_cast<double>(nanoseconds & ((u64{1} << 56U) - 1)) * omp_get_wtick();
 }
 

@@ -14,7 +14,7 @@ template <class Size> struct Share {
   Size offset, size;
 };
 
-/// The block that falls to `number` of `count` takers, if the blocks are as equal as can be.
+/// The iterations of thread or team `number` of `count`, if each gets one block of nearly equal size.
 template <class Size> FERRY_INLINE Share<Size> even_share(Size total, u32 number, u32 count) {
   const Size least = total / count, larger = total % count;
   return {number * least + min(Size{number}, larger), least + (number < larger ? 1 : 0)};

@@ -4,9 +4,9 @@
 
 namespace ferry::contract {
 
-/// The specialized version's name is the kernel's with this. It has further parameters, of 8 bytes each.
+/// The specialized version has the kernel's name with this suffix, and further parameters of 8 bytes each.
 constexpr const char *specialized_suffix = "_specialized";
-/// A variable whose name is the kernel's with this has a `Specialization`, and then its steps.
+/// The variable whose name is the kernel's followed by this holds a `Specialization`, and then its steps.
 constexpr const char *specialization_suffix = "_ferry_specialization";
 
 /// How the threads go through the kernel's combined loop.
@@ -31,11 +31,11 @@ enum Obstacle : unsigned {
 };
 
 struct Specialization {
-  /// Those of the general version.
+  /// The number of parameters of the general version.
   unsigned parameters;
   /// 0: the kernel has no specialized version.
   unsigned step_count;
-  /// 0: any.
+  /// The size of block that the specialized version assumes; 0 if it takes any.
   unsigned block_size;
   LoopForm loop_form;
   unsigned obstacles;
@@ -53,7 +53,7 @@ struct Step {
     grid_size,
 
     copy,
-    /// From the number of bits that `constant` gives.
+    /// Extends the sign of an operand that has `constant` bits.
     extend_sign,
     add,
     subtract,
@@ -69,7 +69,7 @@ struct Step {
     is_equal,
     is_less,
     is_less_signed,
-    /// To the number of bytes that `constant` gives, a power of two.
+    /// Tests whether the operand is a multiple of `constant`, which is a power of two.
     is_aligned,
     select,
     /// The least `l` with 2^l >= the operand.
@@ -78,9 +78,9 @@ struct Step {
     reciprocal,
 
     // These have no result.
-    /// The operand is not 0.
+    /// The specialized version may run only if the operand is not 0.
     require,
-    /// The operand is the next further parameter.
+    /// Passes the operand as the next of the specialized version's further parameters.
     pass,
     /// The kernel accesses memory through the argument that `constant` gives. What it writes through one such
     /// argument, it does not reach through another.
@@ -89,7 +89,7 @@ struct Step {
   };
 
   Operation operation;
-  /// The result is cut to so many.
+  /// The result is cut to this many bits.
   unsigned char bits;
   /// The places of earlier steps.
   unsigned short operands[3]; // NOLINT(modernize-avoid-c-arrays)

@@ -28,13 +28,14 @@ struct Icvs {
   u8 max_active_levels = 1;
 };
 
-/// A task starts with its creator's, and what it changes ends with it.
+/// A task starts with a copy of its creator's state, so its changes end with the task.
 struct TaskState {
   Icvs icvs;
   bool is_explicit = false, is_final = false;
 };
 
-/// A loop whose threads ask for one chunk after another. Iterations are bit patterns of the loop's counter.
+/// A loop whose threads ask for one chunk after another. `first` holds the bits of the counter's first value,
+/// whatever its type.
 struct DynamicLoop {
   enum Dealing : u8 { nothing, one_block_each, fixed_turns, first_come };
 
@@ -57,7 +58,7 @@ struct RegionState {
   /// That region leaves out some threads of its last warp.
   bool splits_warp = false;
   TaskState task;
-  // These two are set when such a loop begins.
+  // These two are set when a dynamic loop or a doacross loop begins.
   DynamicLoop loop;
   Doacross *doacross;
 };
@@ -87,7 +88,7 @@ static_assert(sizeof(ThreadState) <= pass_interface::thread_state_size);
 /// Has no definition: compiler/passes/thread_state.cpp replaces its calls.
 extern "C" [[gnu::const, gnu::returns_nonnull]] ThreadState *__ferry_thread_state();
 
-// Nor have these: compiler/passes/specialization.cpp answers them for each version of a kernel.
+// Nor have these a definition: compiler/passes/specialization.cpp resolves them in each version of a kernel.
 extern "C" [[gnu::const]] contract::LoopForm __ferry_loop_form();
 /// The loop keeps its general form unless the host can tell that the condition holds.
 extern "C" void __ferry_loop_needs(pass_interface::Need need, bool condition);

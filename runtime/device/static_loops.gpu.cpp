@@ -1,12 +1,12 @@
-// Statically scheduled loops, for which clang asks for bounds and a stride. Its loops count up
-// from 0, and a pass makes each step stop at the counter's largest value, which is beyond every iteration.
+// Statically scheduled loops, for which clang asks for bounds and a stride. Clang's loops count up from 0,
+// and a pass makes each step stop at the counter's largest value, which is beyond every iteration.
 #include "runtime/device/schedule.h"
 #include "runtime/device/state.h"
 
 namespace ferry::device {
 namespace {
 
-/// The whole loop on the way in; the caller's first chunk, and the distance to its next, on the way out.
+/// The whole loop's bounds on entry. On return, the caller's first chunk and the distance to its next.
 template <class Counter, class Step> struct Bounds {
   using Size = __make_unsigned(Counter);
 
@@ -23,11 +23,11 @@ template <class Counter, class Step> struct Bounds {
     *runs_last = any && size >= rest ? 1 : 0;
     *lower = any ? *lower + offset : *upper + 1;
     if (any) *upper = *lower + min(size, rest) - 1;
-    // To the end of the loop and no further, which could overflow.
+    // The stride reaches only to the end of the loop, since a longer one could overflow the counter.
     *stride = max(rest, Size{1});
   }
 
-  /// One block each, as equal as can be.
+  /// Gives each thread or team one block, and makes their sizes as equal as possible.
   FERRY_INLINE void split_evenly(u32 number, u32 count) const {
     const Share<Size> share = even_share<Size>(span() + 1, number, count);
     keep_one(share.size != 0, share.offset, share.size);
@@ -39,7 +39,7 @@ template <class Counter, class Step> struct Bounds {
     return min(static_cast<Size>(from), largest - distance) + distance;
   }
 
-  /// Chunks in turn, where the products of `chunk` cannot overflow.
+  /// Assigns chunks round-robin. The chunk must be so small that `count * chunk` cannot overflow.
   FERRY_INLINE void deal_small(u32 number, u32 count, Size chunk) const {
     *runs_last = span() / chunk % count == number ? 1 : 0;
     *lower = advance(*lower, number * chunk);
@@ -56,7 +56,7 @@ template <class Counter, class Step> struct Bounds {
   }
 };
 
-/// The upper bound is here the end, which no iteration has.
+/// In a specialized form the upper bound is exclusive.
 template <class Counter, class Step> FERRY_INLINE void take_own_iterations(Bounds<Counter, Step> bounds) {
   const auto [first, end, step] = state().iterations;
   *bounds.runs_last = first < end && (end - 1 - first) % step == 0 ? 1 : 0;
@@ -88,8 +88,8 @@ template <class Counter, class Step> FERRY_INLINE void share_combined_loop(Bound
     // The threads of a reduction should combine their results once.
     rounds += bounds.span() / sweep;
   } else {
-    // A few teams for a long loop sweep through it together, so that neighbouring iterations meet in the
-    // cache.
+    // If a long loop has few teams, they sweep through it together, so that neighbouring iterations use the
+    // cache at the same time.
     if (span >= contract::most_tile_rounds * sweep)
       return bounds.deal_small(block_in_grid(), grid_size(), threads);
 #pragma unroll
@@ -145,9 +145,9 @@ FERRY_SETTER_ENTRY void __ferry_begin_combined_loop(u64 span) {
                         has_tile ? threads : sweep};
 }
 
-/// The same for any form, called in the loop's parallel region. A thread's iterations are from the first of
-/// three numbers to before the second, and the third is its step. The general form sets `wide`, and the
-/// others `narrow`.
+/// The same for any form, called in the loop's parallel region. The result is three numbers: a thread's first
+/// iteration, the exclusive end of its iterations, and its step. The caller reads them from `wide` in the
+/// general form, and from `narrow` in the others.
 FERRY_HOT_ENTRY void __ferry_share_combined_loop(u64 count, u64 *wide, Iterations *narrow) {
   __ferry_begin_combined_loop(count - 1);
   const bool is_general = __ferry_loop_form() == contract::LoopForm::general;

@@ -18,7 +18,8 @@ FERRY_UNIFORM_ENTRY void __kmpc_barrier(Location *, i32) { team_barrier(); }
 FERRY_UNIFORM_ENTRY void __ferry_team_barrier() { team_barrier(); }
 /// The passes put these between the sequential parts of an SPMD kernel and its parallel regions.
 FERRY_HOT_ENTRY void __ferry_block_barrier() { block_barrier(); }
-/// LLVM's optimiser has guarded some objects of earlier releases with this. The passes guard those anew.
+/// Objects of earlier releases may call this where LLVM's optimiser has guarded sequential code. The passes
+/// guard that code again with their own barriers, so this one does nothing.
 FERRY_UNIFORM_ENTRY void __kmpc_barrier_simple_spmd(Location *, i32) {}
 FERRY_HOT_ENTRY void __kmpc_flush(Location *) { device_fence(); }
 
@@ -41,8 +42,7 @@ FERRY_UNIFORM_ENTRY void __kmpc_end_master(Location *, i32) {}
 FERRY_UNIFORM_ENTRY void __kmpc_end_single(Location *, i32) {}
 
 /// `list` has the addresses of the thread's variables, and `sizes` their sizes. `assign` copies between two
-/// such lists. A thread's stack is out of the others' reach, so they assign from an image of the source's
-/// variables.
+/// such lists. No thread can reach another's stack, so the source first copies its variables to the heap.
 FERRY_HOT_ENTRY void __ferry_copyprivate(void **list, const u64 *sizes, u32 count,
                                          void (*assign)(void *, void *), i32 is_source) {
   if (team_size() == 1) return;
@@ -62,7 +62,8 @@ FERRY_HOT_ENTRY void __ferry_copyprivate(void **list, const u64 *sizes, u32 coun
   __ferry_pop_variables(mark);
 }
 
-// Clang lets a warp's threads into a critical region one at a time, and gathers them in between with these.
+// Clang lets a warp's threads into a critical region one at a time, and uses these two to make the warp
+// converge after each.
 FERRY_HOT_ENTRY u64 __kmpc_warp_active_thread_mask() {
   u32 mask = 0;
   asm volatile("activemask.b32 %0;" : "=r"(mask));

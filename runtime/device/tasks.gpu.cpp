@@ -1,5 +1,5 @@
 // Explicit tasks. Each runs to its end at once, on the thread that creates it, so dependences are met and
-// there is never anything to wait for. That also lets a pass put its record in the creator's frame.
+// there is never anything to wait for. A pass can therefore put a task's record in its creator's frame.
 #include "runtime/device/state.h"
 
 namespace ferry::device {
@@ -10,7 +10,7 @@ struct Task {
 
   void *shared_variables;
   Routine body;
-  /// Where an untied task goes on.
+  /// The part of its body at which an untied task resumes.
   i32 part;
   Routine destructor;
 };
@@ -22,7 +22,8 @@ constexpr u32 final_flag = 0x2, destructor_flag = 0x8, fortran_flag = 1U << 31U;
 /// Precedes each task.
 struct Header {
   u32 task_size, total_size, flags;
-  /// From the pattern of a task loop to the room for its copies.
+  /// A task loop makes each task by copying one record, its *pattern*. This is the distance in bytes from the
+  /// pattern to the room for the copy.
   u32 distance_to_copy;
   TaskState creator;
   bool running = false;
@@ -61,7 +62,7 @@ void destroy(i32 thread, Task *task) {
   if ((header_of(task).flags & destructor_flag) != 0) task->destructor(thread, task);
 }
 
-/// The body has been called once.
+/// Completes a task whose body has been called once. An untied task may still have parts to run.
 void end(i32 thread, Task *task) {
   Header &header = header_of(task);
   while (header.resumes) {

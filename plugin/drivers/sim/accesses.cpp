@@ -35,7 +35,8 @@ private:
                              format_count(range_.size, "byte"), where, range_.begin));
   }
 
-  // On the GPU, the address of shared or local memory means the memory of whoever uses it.
+  // On the GPU, an address in shared or local memory refers to the block or thread that uses the address,
+  // whichever one it came from.
   Address in_shared_memory(Address window, Range within) {
     if (launch_.monitor != nullptr && within.end() > thread_.shared_size)
       return leave_out({Target::beyond_shared_memory});
@@ -107,10 +108,10 @@ private:
   }
 
   Address leave_out(BadAccess bad) {
-    // A loop may be searching for something that the zeros will never give it.
+    // A bad read gives zeros, so a loop that searches for another value might never end.
     constexpr u32 most_bad_accesses = 1'000'000;
     if (thread_.bad_accesses == most_bad_accesses) block_.fault(thread_, site_, "");
-    // A thread's later ones may only follow from the first.
+    // Only a thread's first bad access is reported, since its later ones may be mere consequences.
     const u64 site = thread_.site_or_caller(site_);
     if (thread_.bad_accesses++ == 0 && launch_.is_first_report_at(site)) {
       bad.range = range_;

@@ -5,8 +5,8 @@
 
 namespace ferry::sim {
 
-/// The host's address for an access to a generic address. Where the GPU would fault, so does the thread;
-/// under a monitor the access is reported instead, and goes to a stand-in.
+/// The host's address for an access to a generic address. Where the GPU would fault, so does the thread.
+/// Under a monitor a stray access is reported instead, and goes to the thread's `discard` buffer.
 Address resolve_access(GpuThread &thread, Range range, unsigned access, u64 site);
 
 } // namespace ferry::sim

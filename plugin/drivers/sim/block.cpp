@@ -29,7 +29,7 @@ void Block::start(Launch &launch, u64 number) {
   launch_ = &launch;
   number_ = number;
   known_ranges = {};
-  // The GPU gives shared memory in steps, and a small overrun stays within them.
+  // The GPU rounds a block's shared memory up to a whole step, so a small overrun does not fault.
   shared_.resize(std::max(shared_.size(), round_up(launch.model.shared_size, limits::shared_step)));
   model_ = launch.model;
   model_.block_index = coordinates(number, launch.grid.blocks);
@@ -238,7 +238,7 @@ void Block::try_to_complete(Barrier &barrier) {
   barrier.waiting.clear();
 }
 
-// It happens once all the live lanes of its mask are in the same operation with the same mask.
+// A collective operation runs once all the live lanes of its mask wait in that operation with the same mask.
 void Block::try_collective(u32 warp, u32 lane) {
   u32 &waiting = warps_[warp].in_collective;
   if ((waiting >> lane & 1U) == 0) return;
@@ -256,8 +256,8 @@ void Block::try_collective(u32 warp, u32 lane) {
   for_each_lane(members, [&](u32 member) { wake(*lanes[member]); });
 }
 
-// When no thread can go further, the lanes that ask at one instruction which are active are as many as they
-// can be.
+// Answers the lanes that wait in `activemask`. This runs only when no thread can go further, so that as many
+// lanes as possible have reached the same instruction.
 bool Block::converge() {
   if (waiting_ == 0 || launch_->stopped()) return false;
   for (u32 warp = 0; warp < divide_up(launch_->block_threads, warp_size); ++warp)

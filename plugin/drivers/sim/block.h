@@ -14,8 +14,8 @@ using IdleThreads = std::vector<std::unique_ptr<GpuThread>>;
 /// The threads of one block, which take turns on one worker. A thread runs until it ends, waits, or has
 /// polled memory so often that it may be waiting for another.
 ///
-/// A thread that ends or faults in the middle of a call is not unwound. So whoever calls a function that does
-/// not return must own nothing at that point.
+/// A thread that ends or faults in the middle of a call is not unwound. So the caller of a `[[noreturn]]`
+/// member must not own anything that needs a destructor.
 class Block {
 public:
   enum class Status : u8 { running, over };
@@ -23,7 +23,7 @@ public:
   explicit Block(IdleThreads &idle) : idle_(idle) {}
 
   void start(Launch &launch, u64 number);
-  /// Gives every thread that can run a turn. It is over once all have ended, or the launch has stopped.
+  /// Gives each runnable thread a turn. The block is over once all have ended or the launch has stopped.
   Status run_round();
 
   Launch &launch() const { return *launch_; }
@@ -35,15 +35,15 @@ public:
   /// "thread 5 of team 2"
   std::string name_of(const GpuThread &thread) const;
 
-  /// The ranges that the block's threads have lately been allowed to use, which spare asking again.
+  /// A range that the block's threads have recently been allowed to use, cached to save a further look-up.
   struct KnownRange : AccessMonitor::Permit {
-    /// From its addresses to the host's.
+    /// Added to an address in the range, this gives the host's address.
     u64 distance = 0;
   };
   std::array<KnownRange, 6> known_ranges;
   u32 next_known_range = 0;
 
-  // The rest is called on the fiber of the thread that is named.
+  // The functions below are called on the fiber of their `thread`.
   [[noreturn]] void run_threads(GpuThread &thread);
   /// The thread has filled in its `wait`. Returns that wait's result.
   u64 wait(GpuThread &thread);
@@ -55,8 +55,7 @@ public:
   }
   void yield(GpuThread &thread);
   [[noreturn]] void exit(GpuThread &thread);
-  /// Stops the launch. `what` follows the thread's name in the message; if it is empty, the launch does not
-  /// fail.
+  /// Stops the launch. `what` follows the thread's name in the message; an empty `what` means no failure.
   [[noreturn]] void fault(GpuThread &thread, u64 site, std::string what);
 
 private:
@@ -67,7 +66,7 @@ private:
     u32 at_barrier = 0;
   };
   struct Barrier {
-    /// How many warps have arrived, and the count of threads that they gave.
+    /// How many warps have arrived, and the thread count that they gave; 0 means the whole block.
     u32 warps = 0, members = 0;
     u32 votes = 0, arrivals = 0;
     std::vector<GpuThread *> waiting;
@@ -76,7 +75,7 @@ private:
   GpuThread **lanes_of(u32 warp) { return &threads_[warp * warp_size]; }
   void start_thread();
   void run_ready_threads();
-  /// Passes the turn on, until something makes the thread ready again.
+  /// Switches to the next thread, or back to the worker. Returns when `thread` is resumed.
   void suspend(GpuThread &thread);
   void end_thread(u32 number);
   void release_threads();
@@ -94,7 +93,7 @@ private:
   Thread model_{};
   std::vector<u8> shared_;
   std::minstd_rand random_;
-  /// The order in which threads start; empty for that of their numbers.
+  /// The order in which threads start; empty if they start in the order of their numbers.
   std::vector<u32> order_;
   u32 started_ = 0, live_warps_ = 0, waiting_ = 0;
   bool made_progress_ = false;
@@ -106,7 +105,7 @@ private:
   std::vector<std::unique_ptr<GpuThread>> owned_;
   /// Fibers whose threads have ended, and which can take others.
   std::vector<GpuThread *> spare_;
-  /// Those that run next, those that are having their turn now, and those that wait for the next round.
+  /// The threads that run next, those that are having their turn now, and those that wait for the next round.
   std::vector<GpuThread *> ready_, running_, yielded_;
   std::size_t next_running_ = 0;
   Fiber worker_;

@@ -5,8 +5,8 @@
 namespace ferry::sim {
 namespace {
 
-/// CUDA promises this alignment, and blocks here never have more, so a program cannot come to rely on it. The
-/// bytes before a block also keep an overrun of the one below from landing in it.
+/// CUDA promises this alignment. Blocks here never have more, so that a program cannot come to rely on more.
+/// The padding before a block also keeps a small overrun of the previous block out of it.
 constexpr std::size_t block_alignment = 16;
 
 std::size_t footprint(std::size_t size) { return round_up(block_alignment + size, 2 * block_alignment); }

@@ -6,7 +6,7 @@
 
 namespace ferry::sim {
 
-/// What `malloc` in GPU code takes from. It gets its memory at the first call. Thread-safe.
+/// The heap behind `malloc` in GPU code. It gets its memory at the first call. Thread-safe.
 class DeviceHeap {
 public:
   DeviceHeap(DeviceMemory &memory, int ordinal) : memory_(memory), ordinal_(ordinal) {}
@@ -29,7 +29,7 @@ private:
   SpinLock lock_;
   Range whole_;
   std::optional<RangeAllocator> gaps_;
-  /// The size that was asked for. A block of none is listed with one byte.
+  /// The size that was asked for, by live block. A block of size 0 is listed with a range of one byte.
   RangeMap<std::size_t> live_;
 };
 

@@ -10,12 +10,12 @@ namespace ferry::sim {
 /// The memory of all simulated devices, laid out as interface.h says. Thread-safe.
 class DeviceMemory {
 public:
-  /// Throws if the process cannot have that many addresses.
+  /// Throws if the process cannot reserve the device's range of addresses.
   explicit DeviceMemory(AddressSpace &space);
   FERRY_NO_COPY(DeviceMemory);
   ~DeviceMemory();
 
-  /// Zeros, or the pages of `file` if that is not -1. Returns 0 if there is no room.
+  /// The memory is zeroed, or maps `file` if that is not -1. Returns 0 if there is no room.
   Address allocate(int ordinal, std::size_t size, int file = -1);
   void release(Address address) noexcept;
 
@@ -40,7 +40,8 @@ private:
   const Range reservation_, addresses_;
   std::mutex mutex_;
   RangeAllocator pages_; // guarded by mutex_
-  /// These two are written under mutex_. Kernels read only the bytes of the table whose pages they may use.
+  /// These two are written under mutex_. Kernels read the page table without the lock, which is safe since a
+  /// correct kernel uses only pages that stay allocated while it runs.
   std::vector<u8> is_absent_;
   std::atomic<std::size_t> allocated_{0};
 };

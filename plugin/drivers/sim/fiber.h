@@ -1,19 +1,19 @@
 // The switch between the stacks of simulated threads.
 //
-// A kernel with a reduction makes some twenty switches for each thread. Boost.Context's also swaps the
-// floating-point modes, which never differ here, and leaves the processor's prediction of returns out of
-// step.
+// A kernel with a reduction makes some twenty switches for each thread, so a switch must be cheap.
+// Boost.Context's switch also swaps the floating-point modes, which never differ here, and makes the
+// processor mispredict the returns that follow.
 #pragma once
 
 #include "support/range.h"
 
 namespace ferry::sim {
 
-/// Where code that is not running goes on.
+/// The point at which a suspended fiber resumes.
 struct Fiber {
   Address stack = 0, frame = 0, instruction = 0;
 
-  /// One that will call `start`, which must not return. `stack_top` is a multiple of 16.
+  /// A fiber that will call `start`, which must not return. `stack_top` is a multiple of 16.
   static Fiber starting_at(void (*start)(Fiber *from, Fiber *self), Address stack_top) {
     // A return address of 0 ends a debugger's walk.
     *pointer_to<Address>(stack_top - sizeof(Address)) = 0;

@@ -19,8 +19,8 @@ std::string_view take_any_of(std::string_view &text, std::string_view characters
   return taken;
 }
 
-/// `rest` starts after a percent sign. The GPU prints rubbish from a conversion that CUDA does not know, such
-/// as `%zu`, `%hhd` or `%.*f`, onwards. Here that conversion stays as it is, and takes no argument.
+/// `rest` starts after a percent sign. CUDA does not know some conversions, such as `%zu`, `%hhd` or `%.*f`,
+/// and the GPU prints rubbish from there on. Here such a conversion is printed as it is, and takes no value.
 std::string format_conversion(std::string_view &rest, const FormatArguments &arguments) {
   constexpr std::string_view digits = "0123456789";
   const std::string_view whole = rest;

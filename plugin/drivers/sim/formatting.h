@@ -1,4 +1,4 @@
-// printf as CUDA has it, with its gaps: a program must print the same here as on the GPU.
+// CUDA's `printf`, with the same limitations, so that a format which fails on the GPU does not work here.
 #pragma once
 
 #include "plugin/drivers/sim/interface.h"

@@ -9,10 +9,10 @@
 namespace ferry::sim {
 namespace {
 
-/// For the services, and for the frame of the function that finds the stack full.
+/// Host stack that is kept for the `Services`, and for the frame of the function that finds the stack full.
 constexpr std::size_t spare_native_stack = 256 * kib;
 
-// Only the pages that are used take memory. A frame of the host may be many times the GPU's.
+// Only the pages that are used take memory. A function's frame may be many times larger here than on the GPU.
 std::size_t native_stack_bytes() {
   return spare_native_stack + 256 * kib + std::size_t{32} * configured_stack();
 }

@@ -10,16 +10,17 @@ namespace ferry::sim {
 
 class Block;
 
-/// The stack of a thread whose kernel recurses or calls through pointers.
+/// LIBOMPTARGET_STACK_SIZE or its default, at most `limits::largest_stack`. Fibers are sized from this.
 u32 configured_stack();
-/// The GPU sets a stack aside for every thread that it can hold.
+/// The largest stack that a kernel may need. The GPU sets one aside for every thread that it can hold, so the
+/// size of its memory is a limit too.
 u32 largest_stack();
 
 /// A fiber with a GPU thread's local memory. It runs one thread after another until one of them has to wait,
 /// so a kernel without barriers needs just one for each core.
 class GpuThread : public Thread, public Fiber {
 public:
-  /// What it is waiting for, if it is.
+  /// What the thread is waiting for, while it waits.
   struct Wait {
     enum class Kind : u8 { barrier, collective, convergence };
 
@@ -38,7 +39,7 @@ public:
   FERRY_NO_COPY(GpuThread);
   ~GpuThread();
 
-  /// Forgets what it was doing. At the next switch to it, it calls `block.run_threads`.
+  /// Discards the fiber's state. At the next switch to it, the fiber calls `Block::run_threads`.
   void reset(Block &owner, const Thread &model);
 
   u32 lane() const { return number % warp_size; }
@@ -47,7 +48,7 @@ public:
   Block *block = nullptr;
   Wait wait;
   u32 polls = 0, bad_accesses = 0;
-  /// Stands in for the memory of an access that is left out.
+  /// A bad access under a monitor reads or writes this buffer instead of its own address.
   alignas(32) std::array<u8, 32> discard{};
 
 private:

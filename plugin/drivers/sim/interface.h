@@ -15,12 +15,12 @@ using u64 = std::uint64_t;
 
 constexpr u32 warp_size = 32;
 
-/// Device memory is one reservation of addresses, which the host cannot touch. Its bytes lie `device_span`
-/// further on. A table has a byte for each page, which is 0 if the page is allocated.
+/// Device memory is one reservation of addresses, which the host cannot touch. An address's contents lie
+/// `device_span` bytes above it. The page table has a byte for each page: 0 if the page is allocated.
 constexpr u64 device_span = u64{1} << 38U, device_page = u64{1} << 21U;
 
-/// No host has these addresses. In a window, the low 32 bits of a generic address are the address in the
-/// state space, and the bits above them tell whose memory it is.
+/// Shared, local and parameter memory each have a *window* of generic addresses, which no host uses. There
+/// the low 32 bits are the address in the state space, and the bits above them tell whose memory it is.
 constexpr unsigned window_shift = 52;
 constexpr u64 window_owners = u64{1} << (window_shift - 32);
 enum class Window : u8 { none, shared, local, parameter };
@@ -32,8 +32,8 @@ constexpr u64 window_address(Window window, u64 owner = 0) {
 /// As on the GPU, a block's variables do not start at address 0.
 constexpr u32 reserved_shared_bytes = 1024;
 
-/// Bits of an access. An atomic one reads and writes. It `combines` if the assembler may make one atomic of
-/// those of a warp's lanes, where they have the same address.
+/// Bits that describe an access. An atomic one reads and writes. It `combines` if the assembler may merge the
+/// atomics of a warp's lanes into one, where they have the same address.
 enum Access : u8 { reads = 1, writes = 2, combines = 4 };
 
 enum class BarrierKind : u8 { wait, arrive };
@@ -73,10 +73,11 @@ struct Services {
   u64 (*poll)(Thread *, u64 changed_memory);
   u64 (*sleep)(Thread *);
   u64 (*nanoseconds)(Thread *);
-  /// `threads` is 0 for the whole block. Returns how many voted true, and above bit 32 how many arrived.
+  /// `threads` is 0 for the whole block. The result's low half counts the threads that voted true, and its
+  /// high half those that arrived.
   u64 (*barrier)(Thread *, u64 kind, u64 number, u64 threads, u64 vote, u64 site);
-  /// `selector` is a shuffle's operand b, with c above bit 32. Above bit 32, a shuffle returns whether its
-  /// source was in range, and the others return the lanes that took part.
+  /// `selector` has a shuffle's operand b in its low half and c in its high half. The result's high half says
+  /// whether a shuffle's source was in range; for the other operations it has the lanes that took part.
   u64 (*collective)(Thread *, u64 operation, u64 mask, u64 value, u64 selector, u64 site);
   u64 (*active_mask)(Thread *, u64 instruction, u64 site);
   /// Faults unless the address is a function of the image.
@@ -90,8 +91,8 @@ struct Services {
   Routine vprintf, malloc, free, assert_fail;
 };
 
-/// What translated code sees of a GPU thread. The last three fields change while it runs, and so do its
-/// numbers within a row.
+/// What translated code sees of a GPU thread. Only the last three fields change while a routine runs, and
+/// `number` in a kernel that `runs_rows`.
 struct Thread {
   std::array<u32, 3> thread_index, block_size, block_index, grid_size;
   /// Within the block, with x varying fastest.
@@ -113,9 +114,9 @@ struct Thread {
 
   /// Local memory is in use up to here.
   u32 local_top;
-  /// What the GPU's stack would still hold.
+  /// The bytes that would still be free on the GPU's stack.
   u32 stack_left;
-  /// The latest call on a line of the user's. It stands in for site 0, which has no line.
+  /// The site of the innermost call in the user's own source. Reports use it for site 0, which has no line.
   u32 call_site;
 };
 
@@ -127,19 +128,19 @@ template <class T> struct Table {
   const T *end() const { return data + size; }
 };
 
-/// A translated image, under the symbol `description_symbol`. A name or site is an offset into `strings`.
+/// A translated image, under the symbol `description_symbol`. Names and `sites` hold offsets into `strings`.
 struct Description {
   struct Kernel {
     u64 name, routine, parameter_bytes;
-    /// It neither waits nor calls, so its routine has a loop over threads, out of which their common work is
-    /// moved.
+    /// The kernel neither waits nor calls, so its routine loops over a *row*: the block's threads along x.
+    /// The optimiser moves their common work out of that loop.
     u64 runs_rows;
     u64 max_threads, required_threads;
     /// In the simulator's layout, which may be larger than the GPU's.
     u64 shared_bytes;
     u64 gpu_registers, gpu_stack_bytes, gpu_shared_bytes;
   };
-  /// In one block of device memory. Its initial bytes are in `strings` too.
+  /// All the variables lie in one block of device memory. `initial` is an offset into `strings`.
   struct Variable {
     u64 name, offset, size, initial, initial_size;
   };

@@ -39,7 +39,7 @@ Launch::Launch(SimDevice &on, const Function &function, const Grid &shape, Bytes
     fail("{} failed: {}", describe_launch(grid), error.what());
   }
   most_resident_ = u64{limits::multiprocessors} * kernel.resident_blocks(block_threads, grid.shared_bytes);
-  // Steps that share no factor with the count visit each block once.
+  // A step that shares no factor with the number of blocks visits each block once.
   if (jitter_seed != 0)
     for (block_step_ = jitter_seed % block_count; std::gcd(block_step_, block_count) != 1;) ++block_step_;
   prepare_model();

@@ -7,7 +7,7 @@ namespace ferry::sim {
 /// One run of a kernel: what all the workers that take part in it share.
 class Launch {
 public:
-  /// Throws if the GPU would refuse it. Ferry's own kernels are not `monitored`.
+  /// Throws if the GPU would refuse the launch. Ferry's own kernels are not `monitored`.
   Launch(SimDevice &on, const Function &function, const Grid &shape, Bytes packed, bool monitored);
 
   /// Returns when the kernel has ended and its output is written. Throws a DeviceFault if it has failed.
@@ -17,7 +17,7 @@ public:
   /// blocks use neighbouring data, so they go to one core.
   Range claim_blocks(unsigned workers);
   u64 number_of_block(u64 place) const;
-  /// For each block that a worker runs beside its first. False if the GPU would have no room for it.
+  /// A worker calls this for each block that it runs beside its first. False if the GPU would have no room.
   bool take_room();
   void give_room() { --rooms_taken_; }
   bool has_blocks_left() const {
@@ -45,7 +45,7 @@ public:
   const u64 jitter_seed;
   const u64 block_count;
   const u32 block_threads;
-  /// The fields that are the same for all its threads.
+  /// The fields that are the same for all the launch's threads. Only the constructor writes them.
   Thread model{};
 
 private:

@@ -8,7 +8,7 @@
 namespace ferry::sim {
 namespace {
 
-/// It holds every value of every format exactly.
+/// This type holds every value of every `Format` exactly.
 using Exact = long double;
 
 struct BinaryFormat {

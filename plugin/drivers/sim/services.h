@@ -4,7 +4,7 @@
 
 namespace ferry::sim {
 
-/// For threads that are a `GpuThread`.
+/// Every `Thread` that is passed to these services must be a `GpuThread`.
 const Services &services();
 
 } // namespace ferry::sim

@@ -51,7 +51,8 @@ private:
 
   void submit(std::shared_ptr<Launch> launch) {
     enqueue([launch = std::move(launch)] {
-      // A thread inherits its creator's modes, such as those of -ffast-math. The helpers get these.
+      // A thread inherits its creator's floating-point modes, such as those of -ffast-math, so they are reset
+      // here. The helper threads of `Workers` then inherit the defaults.
       std::fesetenv(FE_DFL_ENV);
       launch->run();
     });

@@ -26,8 +26,7 @@ Descriptor run_translator(const std::filesystem::path &translator, Bytes image) 
                    errors = anonymous_file("ferry-errors");
   Descriptor output = anonymous_file("ferry-translation");
   const int status = run_process({translator, cache_folder()}, {input.get(), output.get(), errors.get()});
-  // The status is lost in a program that collects all its children, but a translator that fails writes
-  // nothing.
+  // A program that reaps all its children takes the exit status away, so empty output also counts as failure.
   if (status > 0 || lseek(output.get(), 0, SEEK_END) == 0) {
     const std::string message = read_all(errors.get());
     fail("the simulator cannot translate the image: {}",

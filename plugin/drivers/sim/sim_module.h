@@ -15,7 +15,7 @@ struct SimKernel : Description::Kernel {
   const SimModule *module;
   Routine entry;
 
-  /// With the GPU's registers and the kernel's own bound.
+  /// The largest block that the GPU's registers and the kernel's own bounds allow.
   unsigned most_threads() const;
   /// How many blocks one multiprocessor holds at once; at least 1.
   unsigned resident_blocks(unsigned threads, std::size_t dynamic_shared_bytes) const;

@@ -3,8 +3,8 @@
 namespace ferry::sim {
 namespace {
 
-/// Operand c has the last lane that may be read, and above bit 8 the lane bits that name a segment of the
-/// warp.
+/// The low bits of operand c bound the lanes that may be read. From bit 8 on it has the mask of the lane bits
+/// that choose a segment of the warp.
 u64 shuffle(GpuThread *const *warp, u32 lanes, int lane, WarpOperation operation) {
   const u64 selector = warp[lane]->wait.selector;
   const auto field = [selector](unsigned shift) {
@@ -16,7 +16,7 @@ u64 shuffle(GpuThread *const *warp, u32 lanes, int lane, WarpOperation operation
                      : operation == WarpOperation::shuffle_butterfly ? lane ^ b
                                                                      : first | (b & ~segment);
   if (operation == WarpOperation::shuffle_up ? source < bound : source > bound) return warp[lane]->wait.value;
-  // What a lane that takes no part gives is undefined.
+  // PTX leaves the value undefined if the source lane takes no part.
   return u64{1} << 32U | ((lanes >> source & 1U) != 0 ? warp[source]->wait.value : 0);
 }
 

@@ -10,8 +10,7 @@ template <class Visit> void for_each_lane(u32 lanes, Visit visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<u32>(std::countr_zero(lanes)));
 }
 
-/// Sets the result of each of the `lanes`, which all wait in the same operation. `warp` has the threads by
-/// lane.
+/// Sets the result of each of the `lanes`, which all wait in the same operation. `warp` is indexed by lane.
 void carry_out_collective(GpuThread *const *warp, u32 lanes);
 
 } // namespace ferry::sim

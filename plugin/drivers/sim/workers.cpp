@@ -5,8 +5,8 @@
 
 namespace ferry::sim {
 
-/// What one thread of the host needs to run blocks. It runs one at a time, unless that one seems to be
-/// waiting for a block that has not begun: the GPU holds many at once, and a program may count on it.
+/// What one thread of the host needs to run blocks. It runs one block at a time, unless that one seems to be
+/// waiting for a block that has not begun: the GPU holds many at once, and a program may count on that.
 class Worker {
 public:
   explicit Worker(unsigned workers) : workers_(workers) {}
@@ -47,8 +47,8 @@ private:
 
   void watch_for_stall(Launch &launch) {
     using namespace std::chrono_literals;
-    // A wait that keeps changing memory looks like work, so after the longer time another block begins
-    // anyway.
+    // A wait that keeps changing memory looks like progress, so another block begins anyway after
+    // `longest_wait` for each resident block.
     constexpr Clock::duration stall = 200us, longest_wait = 100ms;
     const Clock::time_point now = Clock::now();
     if (last_begin_ == Clock::time_point()) last_begin_ = last_progress_ = now;

@@ -19,7 +19,7 @@ public:
   FERRY_NO_COPY(Workers);
   ~Workers();
 
-  /// The calling thread works on it too, so it goes on whatever other launches are doing.
+  /// The calling thread runs blocks too, so the launch advances even while others occupy all the helpers.
   void run(Launch &launch);
 
 private:
@@ -34,7 +34,7 @@ private:
 
   /// The most threads that work on one launch.
   const unsigned count_;
-  /// Counts the offers ever made.
+  /// Rises with each offer, and once more when the helpers are to end.
   std::atomic<std::uint64_t> news_{0};
   std::atomic<bool> ending_{false};
   Notifier has_news_, helper_left_;

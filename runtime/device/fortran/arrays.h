@@ -6,7 +6,7 @@
 
 namespace ferry::device {
 
-/// A constant size, as it is after inlining, makes this a load and a store.
+/// After inlining the size is usually a constant, and the copy becomes a load and a store.
 FERRY_INLINE void copy_element(u8 *to, const u8 *from, u64 size) {
   using Word [[gnu::may_alias]] = u32;
   if ((size | reinterpret_cast<u64>(to) | reinterpret_cast<u64>(from)) % sizeof(Word) != 0) {
@@ -57,7 +57,7 @@ FERRY_INLINE void allocate(Descriptor &array) {
   if (!try_allocate(array)) report_no_room();
 }
 
-/// Its elements can be copied as bytes.
+/// Stops the kernel unless the array's elements can be copied as bytes.
 FERRY_INLINE void require_plain(const Descriptor &array) {
   if (const DerivedType *type = array.derived_type();
       type != nullptr && !(type->needs_no_destruction && type->has_no_defined_assignment))
@@ -83,7 +83,7 @@ FERRY_INLINE void make_result(Descriptor &result, const Descriptor &model, u32 r
   make_result(result, model.type, model.element_size, rank, extent);
 }
 
-/// The elements of an array whose subscripts differ only in one dimension, which counts from 1.
+/// Divides an array into *lines*: elements whose subscripts differ only in one dimension, counted from 1.
 class Lines {
 public:
   FERRY_INLINE Lines(const Descriptor &array, i32 dimension) : array_(array), axis_(dimension - 1) {
@@ -92,7 +92,7 @@ public:
   }
 
   FERRY_INLINE u64 length() const { return array_.dimensions[axis_].extent; }
-  /// Of an array that has an element for each line.
+  /// An extent of the array that has one element for each line, such as the result of a reduction along them.
   FERRY_INLINE i64 other_extent(u32 axis) const {
     return array_.dimensions[axis < axis_ ? axis : axis + 1].extent;
   }

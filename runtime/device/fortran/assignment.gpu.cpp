@@ -1,5 +1,4 @@
-// Assignment of whole arrays, and `allocate`. These are inlined, so that a descriptor of fixed shape folds
-// away.
+// Whole-array assignment and `allocate`. These are inlined, so that a descriptor of fixed shape folds away.
 #include "runtime/device/fortran/arrays.h"
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's names

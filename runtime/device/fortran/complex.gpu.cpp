@@ -1,5 +1,5 @@
-// Complex arithmetic and functions. Each takes its argument as two numbers, and those of `complex(4)` compute
-// in double.
+// Complex arithmetic and functions. Each takes a complex argument as two reals. Those for `complex(4)`
+// compute in double precision.
 #include "runtime/device/gpu.h"
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's and C's names
@@ -21,7 +21,7 @@ FERRY_INLINE Complex times(Complex a, Complex b) {
 FERRY_INLINE Complex times_i(Complex z) { return {-z.im, z.re}; }
 FERRY_INLINE Complex over_i(Complex z) { return {z.im, -z.re}; }
 
-/// Smith's way, which squares nothing and so does not overflow early.
+/// Smith's algorithm, which squares nothing and so does not overflow early.
 FERRY_INLINE Complex divide(Complex a, Complex b) {
   if (__builtin_fabs(b.re) < __builtin_fabs(b.im)) a = over_i(a), b = over_i(b);
   const double ratio = b.re != 0 ? b.im / b.re : 0, size = b.re + b.im * ratio;

@@ -49,7 +49,7 @@ struct Descriptor {
     return type == logical_1 || (type >= logical_2 && type <= logical_8);
   }
 
-  /// Null unless it is of a derived type, and has its table. That follows the dimensions.
+  /// The table of a derived type, whose address follows the dimensions. Null if the descriptor has none.
   FERRY_INLINE const DerivedType *derived_type() const {
     return type == derived && (extra & 1U) != 0
                ? *reinterpret_cast<const DerivedType *const *>(&dimensions[rank])

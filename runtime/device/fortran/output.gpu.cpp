@@ -1,5 +1,4 @@
-// List-directed `print` and `write`. A statement gathers a format and its arguments, which the host turns
-// into text.
+// List-directed `print` and `write`. A statement gathers a format and its arguments for the host to print.
 #include "runtime/device/fortran/arrays.h"
 #include "runtime/device/messages.h"
 
@@ -9,7 +8,7 @@ extern "C" void __ferry_print_message(unsigned long destination, const char *for
 
 namespace ferry::device {
 
-/// A long statement becomes several messages, between which other threads' may come.
+/// A long statement becomes several messages, and other threads' output may come between them.
 class Statement {
 public:
   void begin(u64 destination) {

@@ -22,8 +22,8 @@ FERRY_INLINE void make_integers(Descriptor &result, i32 kind, u32 rank, auto ext
               extent);
 }
 
-/// Each of these says whether an element takes the place of the best so far, which is negative if there is
-/// none.
+/// `IsEqual` and `IsExtreme` say whether an element replaces the best one so far. `best` is that one's index,
+/// or negative if there is none yet.
 struct IsEqual {
   const Descriptor &array, &wanted;
   bool takes_last;
@@ -75,7 +75,7 @@ void locate_in_lines(Descriptor &result, const Descriptor &array, i32 kind, i32 
   }
 }
 
-/// A sum of squares that has overflowed, or may have lost its small terms, is repeated with them scaled.
+/// If the sum of squares may have overflowed or underflowed, it is computed again from scaled elements.
 template <class Element> FERRY_INLINE double norm(u64 count, Element element) {
   double sum = 0, largest = 0;
   for (u64 index = 0; index < count; ++index) {

@@ -1,5 +1,5 @@
-// The intrinsics that rearrange an array, in the forms that flang does not write out. Their results are on
-// the heap.
+// The intrinsics that rearrange an array, in the forms for which flang generates no inline code. Their
+// results are on the device heap.
 #include "runtime/device/fortran/arrays.h"
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's names
@@ -134,8 +134,8 @@ FERRY_ENTRY void _FortranATransferSize(Descriptor &result, const Descriptor &sou
   transfer(result, source, mold, 1, count);
 }
 
-// An array constructor whose length is not known before. Its array is an allocatable that starts as empty or
-// too short.
+// An array constructor whose length is not known in advance. Its array is an allocatable, which grows as the
+// values are added.
 
 struct ArrayConstructor {
   Descriptor *array;

@@ -1,7 +1,7 @@
-// The C library's and C++'s ways to the device heap.
+// The allocation functions of C and C++, on the device heap.
 #include "runtime/device/heap.h"
 
-/// A pass defines this: whether the program uses a function for which every block must know its size.
+/// Whether every block has a header with its size. compiler/passes/heap_calls.cpp defines this.
 extern "C" const bool __ferry_has_sized_blocks;
 
 namespace ferry::device {
@@ -46,7 +46,7 @@ FERRY_ENTRY void *calloc(u64 count, u64 size) {
   return memory != nullptr ? __builtin_memset(memory, 0, total) : nullptr;
 }
 
-// These three make the blocks sized.
+// These three need the header, so a program that uses one of them has `__ferry_has_sized_blocks` set.
 
 FERRY_ENTRY void *realloc(void *old, u64 size) {
   void *memory = size != 0 || old == nullptr ? allocate_sized(size, 1) : nullptr;

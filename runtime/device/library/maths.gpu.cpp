@@ -1,6 +1,6 @@
-// <math.h> for float and double, on top of NVIDIA's libdevice. Clang's headers call that directly for the
-// usual spellings. The others come here: builtins, function pointers, flang's code, and what those headers
-// lack.
+// <math.h> for float and double, on top of NVIDIA's libdevice. For the usual spellings, clang's headers call
+// libdevice directly. This file serves the rest: builtins, function pointers, flang's code, and the functions
+// that those headers lack.
 #include "runtime/device/gpu.h"
 
 namespace ferry::device {
@@ -20,7 +20,7 @@ template <class Real> FERRY_INLINE i32 sign_of_gamma(Real x) {
 
 using u128 = unsigned __int128; // NOLINT(readability-identifier-naming): like the others
 
-/// Rounds once: the bits that are cut off survive as one, below those that the real can hold.
+/// The bits that are cut off become one sticky bit below the real's precision, so the value is rounded once.
 template <class Real> FERRY_INLINE Real real_of_wide(u128 value, bool is_signed) {
   const bool is_negative = is_signed && value >> 127U != 0;
   if (is_negative) value = -value;

@@ -17,7 +17,7 @@ std::string digest(std::string_view bytes) {
   return llvm::toHex(llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(bytes)), /*LowerCase=*/true);
 }
 
-/// What is found there is run, so nobody else may be able to write it.
+/// The cache holds code that will be run, so the folder must be the user's own and not world-writable.
 bool is_own_folder(const std::string &folder) {
   struct stat status{};
   return !llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::owner_all) &&

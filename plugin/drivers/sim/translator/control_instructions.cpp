@@ -81,7 +81,7 @@ void call_function(FunctionTranslator &t) {
   const CallBuffer parameters(t, t.operand(std::min(at + 1, t.operand_count() - 1)).parts, 0);
   parameters.copy(true);
 
-  // The callee may change the call site, and the next instruction without a line still needs this one.
+  // The call site is restored after the call, since later instructions without a line report the outer one.
   Value *call_site = t.field_pointer(offsetof(Thread, call_site)),
         *before = t.CreateLoad(t.getInt32Ty(), call_site);
   t.CreateStore(t.CreateSelect(t.CreateIsNull(t.site()), before, t.CreateTrunc(t.site(), t.getInt32Ty())),

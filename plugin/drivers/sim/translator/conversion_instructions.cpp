@@ -10,7 +10,7 @@ Format format_of(ptx::Type type) {
   return type.width == 16 ? Format::f16 : type.width == 32 ? Format::f32 : Format::f64;
 }
 
-/// For what the host has no instruction for. An integer has 64 bits.
+/// Calls the simulator for a conversion that the host has no instruction for. An integer must have 64 bits.
 Value *convert_by_call(FunctionTranslator &t, Value *value, Format from, ptx::Type to, Rounding rounding) {
   Value *bits = t.call_service(offsetof(Services, convert),
                                {value, t.code(from), t.code(format_of(to)), t.code(rounding)});
@@ -48,7 +48,7 @@ Value *round_to_whole(FunctionTranslator &t, Value *value) {
   return way ? t.CreateUnaryIntrinsic(ways.at(*way), value) : value;
 }
 
-/// It always saturates. A NaN gives 0, or the highest bit alone where either type has 64 bits.
+/// The conversion always saturates. A NaN gives 0, or the highest bit alone where either type has 64 bits.
 Value *float_to_integer(FunctionTranslator &t, Value *value, ptx::Type from, ptx::Type to) {
   t.op.drop({"sat"});
   Value *whole = t.CreateIntrinsic(

@@ -1,5 +1,4 @@
-// Floating-point arithmetic. An instruction that PTX lets be approximate is as exact as the host's library
-// here.
+// Floating-point arithmetic. Where PTX allows an approximation, the result is as exact as the host's.
 #include "plugin/drivers/sim/translator/instructions.h"
 
 #include <llvm/IR/Module.h>
@@ -7,7 +6,7 @@
 namespace ferry::sim {
 namespace {
 
-/// One instruction's inputs and result, under the modifiers that they all have.
+/// One instruction's inputs and result, with the modifiers that floating-point instructions have in common.
 class FloatOperation {
 public:
   explicit FloatOperation(FunctionTranslator &t)
@@ -20,7 +19,7 @@ public:
     return llvm::ConstantFP::get(type_.width == 32 ? t_.getFloatTy() : t_.getDoubleTy(), value);
   }
 
-  /// `nearest` is the result under the usual rounding, which alone the host does without a call.
+  /// `nearest` is the result when rounding to nearest. Any other rounding needs a call to the simulator.
   Value *rounded(Value *nearest, Arithmetic arithmetic, Value *a, Value *b, Value *c) const {
     if (rounding_ == Rounding::nearest) return nearest;
     Value *bits =
@@ -88,7 +87,7 @@ void call_maths_library(FunctionTranslator &t) {
       t.program.module.getOrInsertFunction(type->isFloatTy() ? name + 'f' : name, type, type), a));
 }
 
-/// A NaN loses, unless the instruction has `.NaN`, and -0 is less than +0.
+/// For `min` and `max`: a NaN operand is ignored, unless the instruction has `.NaN`, and -0 is less than +0.
 void choose_float(FunctionTranslator &t) {
   const FloatOperation f(t);
   const bool keeps_nan = t.op.take("NaN");

@@ -32,8 +32,8 @@ llvm::AllocaInst *FunctionTranslator::native_variable(llvm::Type *type) {
   return entry.CreateAlloca(type);
 }
 
-// Nearly all registers are written once, and then LLVM finds their values at no cost. A second store would
-// make the translation of a large function take quadratic time.
+// Gives the registers an initial value of 0, except those that are written once, as nearly all are. LLVM
+// finds their values at no cost, and a second store would make a large function take quadratic time.
 void FunctionTranslator::clear_registers() {
   SetInsertPoint(routine_->front().getFirstNonPHIOrDbgOrAlloca());
   for (const auto &[name, slot] : registers_)
@@ -77,7 +77,8 @@ Value *FunctionTranslator::allocate_local(Value *size, u64 alignment) {
   return address;
 }
 
-// The address of a function's parameter is that of a copy in local memory. A kernel's stay where they are.
+// If a function takes a parameter's address, it gets that of a copy in local memory. A kernel's parameters
+// stay where they are.
 void FunctionTranslator::place_local_variables() {
   std::vector<const ptx::Variable *> variables;
   for (const ptx::Scope &scope : function.scopes)
@@ -124,7 +125,7 @@ void FunctionTranslator::begin_row() {
   SetInsertPoint(body);
   row_index_ = CreatePHI(getInt32Ty(), 2);
   row_index_->addIncoming(first, before);
-  // A fault names the thread by this.
+  // The message of a fault takes the thread's number from this field.
   CreateStore(thread_number(), field_pointer(offsetof(Thread, number)));
 
   SetInsertPoint(latch);
@@ -155,7 +156,7 @@ void FunctionTranslator::leave() {
   SetInsertPoint(new_block());
 }
 
-/// In the variable's own state space.
+/// The address is in the variable's own state space, and is not generic.
 Value *FunctionTranslator::address_of(const ptx::Variable &variable) {
   if (const auto known = addresses_.find(&variable); known != addresses_.end()) return known->second;
   if (variable.space == ptx::Space::shared)

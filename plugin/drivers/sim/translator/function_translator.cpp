@@ -103,7 +103,7 @@ void FunctionTranslator::translate_instruction() {
     dispatch(*this);
     op.require_all_taken();
   } catch (const Unsupported &reason) {
-    // It is refused only if it is reached, so it does not keep the rest of a program from running.
+    // An unsupported instruction fails only if a thread reaches it, so the rest of the program can still run.
     lane_.reset();
     stop(Stop::unsupported, *reason.what() != '\0' ? reason.what()
                                                    : fmt::format("the simulator lacks the instruction '{}'",

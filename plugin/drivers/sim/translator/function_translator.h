@@ -1,8 +1,8 @@
 // Turns one PTX function into a `Routine`. This class has the registers, operands and frame. The instructions
 // are in the files that instructions.h lists.
 //
-// Whatever PTX leaves undefined gets some fixed value here, and never LLVM's poison: a wrong program must not
-// be able to lead the simulator itself astray.
+// Whatever PTX leaves undefined gets some fixed value here, and never LLVM's poison, so that a wrong program
+// cannot cause undefined behaviour in the simulator itself.
 #pragma once
 
 #include "plugin/drivers/sim/translator/opcode.h"
@@ -34,24 +34,24 @@ public:
   std::size_t operand_count() const { return instruction_->operands.size(); }
   const ptx::Operand &operand(std::size_t index) const;
   Value *site();
-  /// Whether its speed is worth more code. In a large function, that holds only within the shorter loops.
+  /// Whether the instruction's speed is worth more code. In a large function, only short loops are hot.
   bool is_hot() const { return is_hot_[instruction_ - function.instructions.data()]; }
-  /// What a name means at it; null if it is no variable of this function.
+  /// The variable that a name means in the instruction's scope; null if it is no variable of this function.
   const ptx::Variable *own_variable(std::string_view name) const;
 
   // Operands. Only f32 and f64 are LLVM's floating-point types; all other values are integers.
   llvm::Type *type_of(ptx::Type type);
   Value *read(const ptx::Operand &source, ptx::Type type);
   Value *read(std::size_t index, ptx::Type type) { return read(operand(index), type); }
-  /// As the instruction's first type.
+  /// Reads the operand as the instruction's first type.
   Value *read(std::size_t index) { return read(index, op.type()); }
   /// A value that is narrower than its register is extended.
   void write(const ptx::Operand &destination, Value *value, bool is_signed = false);
-  /// To the first operand, or its first part.
+  /// Writes to the first operand, or to its first part.
   void result(Value *value, bool is_signed = false);
-  /// To the second part of the first operand, as in `d|p`, if there is one.
+  /// Writes to the second part of the first operand, as in `d|p`, if there is one.
   void second_result(Value *value);
-  /// Runs `translate_lane` once for each lane of a packed type, with that lane's operands and types.
+  /// Runs `translate_lane` once for each element of a packed type, with that element's operands and types.
   void for_each_lane(void (*translate_lane)(FunctionTranslator &));
   Value *to_bits(Value *value);
   /// The flag of `add.cc` and its kin.
@@ -71,7 +71,7 @@ public:
     return never_changes(CreateLoad(type, field_pointer(offset)));
   }
   Value *never_changes(llvm::LoadInst *value);
-  /// Of the thread that is running, also within a row.
+  /// The index along x and the number of the running thread. Both advance in a kernel that runs rows.
   Value *thread_x();
   Value *thread_number();
   Value *service_pointer(std::size_t offset);

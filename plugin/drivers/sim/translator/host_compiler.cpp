@@ -28,7 +28,7 @@ template <class Handle> auto owned(Handle handle, void (*dispose)(Handle)) {
 }
 
 auto make_host_machine(const std::string &triple) {
-  // That pass starts over after each change, and so takes most of the time on a large function.
+  // CodeGenPrepare starts over after each change, and would take most of the time on a large function.
   constexpr std::array options{"translate-ptx", "-disable-cgp"};
   LLVMParseCommandLineOptions(options.size(), options.data(), "");
   LLVMInitializeNativeTarget();

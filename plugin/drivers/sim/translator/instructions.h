@@ -8,7 +8,8 @@ namespace ferry::sim {
 using Handler = void (*)(FunctionTranslator &);
 using Handlers = std::unordered_map<std::string_view, Handler>;
 
-/// These two are chosen by an instruction's last type, and run once for each lane of a packed one.
+/// An instruction's last type chooses between these two. Their handlers run once for each element of a packed
+/// type, such as `f16x2`.
 Handlers integer_instructions();
 Handlers floating_instructions();
 /// These take any type.
@@ -19,10 +20,9 @@ Handlers memory_instructions();
 Handlers control_instructions();
 Handlers synchronization_instructions();
 
-/// Whether other threads may run before it has finished, even without jitter.
+/// Whether other threads may run before the instruction has finished, even without jitter.
 bool may_suspend_thread(const ptx::Instruction &instruction);
-/// Whether a load, store or atomic is meant for another thread to see. Takes all the modifiers on order and
-/// caches.
+/// Whether a load, store or atomic is meant for another thread to see. Takes its order and cache modifiers.
 bool take_ordering(Opcode &op);
 bool is_clock_register(std::string_view name);
 
@@ -34,8 +34,8 @@ constexpr ptx::Type predicate_type{ptx::Type::Kind::predicate, 1};
 constexpr ptx::Type u32_type{ptx::Type::Kind::unsigned_integer, 32},
     u64_type{ptx::Type::Kind::unsigned_integer, 64};
 
-// For floating-point values of any width. Those of 16 bits are calculated as f64, which is exact enough to
-// round again.
+// For floating-point values of any width. Those of 16 bits are calculated as f64, which has so many more
+// digits that rounding twice does no harm.
 Value *widen_float(FunctionTranslator &t, Value *value, ptx::Type type);
 Value *narrow_float(FunctionTranslator &t, Value *value, ptx::Type type,
                     Rounding rounding = Rounding::nearest);

@@ -36,7 +36,7 @@ void Layout::Area::add(const ptx::Variable &variable) {
 }
 
 Layout::Layout(const ptx::LinkedProgram &program) : program_(program) {
-  // The checker can tell an overrun only if no other variable follows at once.
+  // The checker can detect an overrun only if there is a gap between the variables.
   constexpr u64 gap = 64;
   for (const ptx::Symbol symbol : program.definitions()) {
     if (symbol.function != nullptr) {

@@ -14,14 +14,14 @@ public:
 
   /// The kernels, and all the functions that they or a variable lead to.
   std::vector<ptx::Symbol> functions;
-  /// Those of global and constant memory.
+  /// The variables of global and constant memory.
   std::vector<ptx::Symbol> variables;
   u64 variable_bytes = 0;
-  /// The most that any function returns.
+  /// The size of the largest results that any function returns.
   u64 result_bytes = 0;
 
-  /// Of a global or constant variable in their block, or of a shared one in its state space. A shared
-  /// variable that only kernels name has a place of its own in each.
+  /// The offset of a global or constant variable in their common block, or of a shared one in its state
+  /// space. A shared variable that only kernels name has its own offset in each, so `user` names the kernel.
   u64 offset_of(const ptx::Variable &variable, const ptx::Function *user = nullptr) const;
   u64 shared_bytes(const ptx::Function &kernel) const { return shared_.at(&kernel).size; }
 

@@ -1,8 +1,8 @@
 // translate-ptx [CACHE-FOLDER] < IMAGE > SHARED-OBJECT
 //
-// The simulator runs this for each image that it loads. As a program of its own, it keeps LLVM out of the
-// user's process, which may have another version of it, and may launch kernels after static objects have been
-// destroyed.
+// The simulator runs this for each image that it loads. It is a separate program to keep LLVM out of the
+// user's process, which may have another version of LLVM, and may still launch kernels after its static
+// objects have been destroyed.
 #include "plugin/drivers/sim/translator/cache.h"
 #include "plugin/drivers/sim/translator/host_compiler.h"
 #include "support/files.h"

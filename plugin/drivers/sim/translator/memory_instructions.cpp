@@ -34,7 +34,7 @@ Value *generic_address(FunctionTranslator &t, Space space, Value *address) {
   return t.CreateAdd(window, t.CreateSExt(t.CreateTrunc(address, t.getInt32Ty()), t.getInt64Ty()));
 }
 
-/// The host's pointer, and a value that is not 0 if that must not be used.
+/// The host's pointer for an access. It may be used only if `objection` is 0.
 struct InlineAccess {
   Value *pointer, *objection;
 };

@@ -13,21 +13,21 @@ public:
   explicit Unsupported(const std::string &reason = "") : Error(reason) {}
 };
 
-/// An opcode, taken apart. Whoever translates it takes each modifier that it understands, and one that is
-/// left over makes the instruction unsupported. So none is ever ignored by accident.
+/// An opcode, split into its name, types and modifiers. A handler takes each modifier that it understands,
+/// and one that is left over makes the instruction unsupported. So none is ever ignored by accident.
 class Opcode {
 public:
   Opcode() = default;
   explicit Opcode(std::string_view text);
 
   bool take(std::string_view modifier);
-  /// The position in `choices` of the one that it has.
+  /// Takes the first of `choices` that the opcode has, and returns its position in the list.
   std::optional<std::size_t> take_one_of(std::initializer_list<std::string_view> choices);
-  /// The same, where it must have one.
+  /// The same, but throws `Unsupported` if the opcode has none of them.
   std::size_t choose(std::initializer_list<std::string_view> choices);
   /// For modifiers that make no difference here.
   void drop(std::initializer_list<std::string_view> modifiers);
-  /// Generic if it names none.
+  /// Generic if the opcode names no state space.
   ptx::Space take_space();
   void require_all_taken() const;
 

@@ -100,7 +100,7 @@ void FunctionTranslator::for_each_lane(void (*translate_lane)(FunctionTranslator
     translate_lane(*this);
     results.at(index) = std::exchange(lane_, std::nullopt)->result;
   }
-  // A comparison has a predicate for each lane.
+  // A comparison has a predicate for each element.
   if (results[0]->getType()->isIntegerTy(1)) return result(results[0]), second_result(results[1]);
   llvm::Type *whole = getIntNTy(packed.total_width());
   result(

@@ -37,7 +37,7 @@ void ProgramTranslator::translate() {
         llvm::Function::Create(routine_type(module.getContext()), llvm::GlobalValue::InternalLinkage,
                                "gpu." + llvm::Twine(symbol.function->name), module);
     routine->setDoesNotThrow();
-    // So the optimiser may read the thread's fields and a kernel's parameters ahead of a loop.
+    // These attributes let the optimiser read the thread's fields and a kernel's parameters ahead of a loop.
     routine->addDereferenceableParamAttr(0, sizeof(Thread));
     routine->addParamAttr(
         0, llvm::Attribute::getWithAlignment(module.getContext(), llvm::Align(alignof(Thread))));
@@ -123,7 +123,7 @@ void ProgramTranslator::describe() {
   const std::vector<llvm::Constant *> routines(routines_.begin(), routines_.end());
   llvm::Constant *routine_array =
       llvm::ConstantArray::get(llvm::ArrayType::get(variable_base->getType(), routines.size()), routines);
-  // A braced list is evaluated in order, so the strings are complete when their turn comes.
+  // A braced list is evaluated in order, so all strings have been added before their table is made.
   llvm::Constant *description = llvm::ConstantStruct::getAnon(
       {table_of<Description::Kernel>(describe_kernels()),
        table_of<Description::Variable>(describe_variables()),

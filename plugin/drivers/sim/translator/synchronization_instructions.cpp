@@ -78,8 +78,8 @@ void reduce_in_warp(FunctionTranslator &t) {
 }
 
 void read_active_mask(FunctionTranslator &t) {
-  // Lanes are together if they are at the very same instruction, which the address of a byte of its own
-  // tells.
+  // Lanes are active together only if they are at the same instruction. Each `activemask` gets a byte of its
+  // own, whose address identifies it.
   auto *mark = new llvm::GlobalVariable(t.program.module, t.getInt8Ty(), /*isConstant=*/false,
                                         llvm::GlobalValue::PrivateLinkage, t.getInt8(0));
   t.result(
@@ -89,7 +89,7 @@ void read_active_mask(FunctionTranslator &t) {
 /// A loop that waits for another thread may have nothing but a fence between its plain loads.
 void order_memory(FunctionTranslator &t) {
   t.op.drop({"sc", "acq_rel", "acquire", "release"});
-  // The threads of a block share one thread of the host.
+  // A block's threads all run on one host thread, so a fence for the block alone needs no instruction.
   if (t.op.choose({"cta", "cluster", "gl", "gpu", "sys"}) != 0)
     t.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
   t.call_service(offsetof(Services, poll), {t.getFalse()});
