@@ -1,4 +1,4 @@
-! ferry.h for Fortran, where each function is explained. A name must end in c_null_char.
+! The Fortran interface to ferry.h, which explains each function. A name must end in c_null_char.
 ! The module has only interfaces, so there is no object file to link.
 module ferry
   use, intrinsic :: iso_c_binding

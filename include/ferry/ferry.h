@@ -1,7 +1,7 @@
 /* What OpenMP lacks: device memory and events that processes share. See docs/interop.md.
  *
  * Every function may be called from any thread. None prints or aborts: a failure is a status, and
- * ferry_last_error() words it. A failed call changes nothing, and sets its result handle to NULL.
+ * ferry_last_error() describes it. A failed call changes nothing, and sets its result handle to NULL.
  * `device` is an OpenMP device number. A `timeout` is in seconds, from 0 to FERRY_FOREVER.
  */
 #ifndef FERRY_FERRY_H
@@ -37,7 +37,7 @@ typedef enum ferry_status {
   FERRY_ERROR_FAILED = 11
 } ferry_status;
 
-/* The cause of the calling thread's latest failure. The text lasts until its next one. */
+/* The cause of the calling thread's latest failure. The text lasts until the thread's next failure. */
 const char *ferry_last_error(void);
 
 /* Device memory that any number of one user's processes on this machine can hold. It and its name last until
@@ -79,8 +79,8 @@ ferry_status ferry_event_create(const char *name, int device, ferry_event *event
 ferry_status ferry_event_open(const char *name, int device, double timeout, ferry_event *event);
 /* Adds one to the count, after the work that is in the stream now. */
 ferry_status ferry_event_signal(ferry_event event, void *interop);
-/* Holds the stream's later work until the count is `count`. The calling thread waits, up to `timeout`, only
- * until the creator has made that many calls of ferry_event_signal. */
+/* Holds the stream's later work until the count reaches `count`. The calling thread waits, up to `timeout`,
+ * only until the creator has made that many calls of ferry_event_signal. */
 ferry_status ferry_event_wait(ferry_event event, uint64_t count, void *interop, double timeout);
 /* Waits for this process's signals and waits that are still in streams. Closing NULL does nothing. */
 ferry_status ferry_event_close(ferry_event event);

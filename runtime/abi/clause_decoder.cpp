@@ -119,12 +119,12 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
     if (item.range.size > PTRDIFF_MAX)
       fail("{} wraps around the address space; is its length negative?", item.describe());
     run_mapper(mapper, item, maps.bases[index], item.range, type);
-    // The components do the mapping. What is left of the item only asks where it went.
+    // The mapper's components do the mapping. The item remains only to look up its device address.
     item.range.size = 0;
     item.flags = {.parameter = outer.parameter, .returned = outer.returned, .uncounted = true};
   } else if (item.flags.returned && kind == ConstructKind::enter_data) {
     if (const Range descriptor = returned_descriptor(maps, index); descriptor.size != 0) {
-      // What its stand-in needs is the device address of the data.
+      // The descriptor's stand-in needs the device address of the array's data, and not of the descriptor.
       item.flags.returned = false;
       clauses.items.push_back(item);
       const Address data = described_data(descriptor);
@@ -148,7 +148,7 @@ void Decoder::add_component(const void *base, const void *begin, std::int64_t si
   flags.close = flags.close || outer.close;
   flags.hold = flags.hold || outer.hold;
   flags.present = flags.present || (outer.present && item.pointer == 0 && outer_range.contains(item.range));
-  // It calls a whole array implicit, whatever the program said.
+  // The compiler marks the component for a whole array as implicit, whatever the program said.
   flags.implicit = outer.implicit;
   clauses.items.push_back(item);
 }

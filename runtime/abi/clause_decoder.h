@@ -8,9 +8,9 @@ namespace ferry::abi {
 /// Replaces `clauses` with the items of `maps`, in order and with user-defined mappers expanded.
 void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses);
 
-/// For a construct that runs later than it was met. Clang 22 passes the address of `p` in `map(p[0:n])`, to
-/// attach `p` if it is mapped. By then `p` may be gone, and other mapped data in its place. That shows in a
-/// value other than the base which the section itself was given.
+/// For a deferred construct. Clang 22 passes the address of `p` in `map(p[0:n])`, to attach `p` if it is
+/// mapped. By the time that the construct runs, `p` may be gone, with other mapped data in its place. So an
+/// attachment is dropped if the pointer's value differs from the base that its section was given.
 void drop_stale_attachments(Clauses &clauses);
 
 } // namespace ferry::abi

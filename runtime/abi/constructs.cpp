@@ -123,7 +123,7 @@ private:
   TargetTask *const task_;
   Target *target_ = nullptr;
   Construct *started_ = nullptr;
-  // These outlast the report of a failure.
+  // These are members so that they are still held while `run` reports a failure.
   std::unique_lock<std::mutex> turn_;
   std::optional<QueuedConstruct> queued_;
 };
@@ -156,7 +156,7 @@ FERRY_EXPORT int __tgt_target_kernel(const Location *location, std::int64_t devi
   return run_kernel(FERRY_CALLER, location, device, region, *arguments);
 }
 
-// The nowait forms are called by a task, whose dependences have been seen to.
+// The nowait forms are called from a task that has already been ordered after its dependences.
 FERRY_EXPORT int __tgt_target_kernel_nowait(const Location *location, std::int64_t device, std::int32_t teams,
                                             std::int32_t threads, const void *region,
                                             const KernelArguments *arguments) noexcept {

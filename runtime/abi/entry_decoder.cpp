@@ -7,8 +7,8 @@
 namespace ferry::abi {
 namespace {
 
-/// A versioned entry starts with a zero word. So does an unversioned `requires` entry, but that has its flag
-/// where the other has the address of its name.
+/// A versioned entry starts with a zero word. So does an unversioned `requires` entry, but its flags lie
+/// where a versioned entry has the address of its name.
 bool is_versioned(Bytes table) {
   UnversionedEntry first{};
   if (table.size() < sizeof first) return false;
@@ -58,7 +58,7 @@ void decode_entries(const BinaryDescriptor &descriptor, Library &library) {
   Bytes unversioned = table;
   if (is_versioned(table)) {
     unversioned = {};
-    // Another version may have another size, and its number says more than that.
+    // The version is checked before the table's size, since an unknown version makes the clearer error.
     check_version(*static_cast<const OffloadEntry *>(descriptor.entries_begin));
     for (const OffloadEntry &entry : entries_in<OffloadEntry>(table)) {
       check_version(entry);

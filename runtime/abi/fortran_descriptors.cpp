@@ -33,14 +33,14 @@ private:
   std::map<void *, std::vector<Address>> live_; // guarded by mutex_
 };
 
-/// The descriptor comes whole and `always, to`, or in pieces that are members of the whole.
+/// Flang maps a descriptor either whole, as `always, to`, or in pieces that are members of the whole.
 bool has_descriptor_type(std::uint64_t type) {
   constexpr std::uint64_t whole = map_return | map_always | map_to;
   return type == whole || ((type & map_member_of) != 0 && (type & map_return) != 0);
 }
 
-/// A binary that does not state its language leaves only the standard's own test: the version, which every
-/// descriptor carries for that purpose, and room for as many dimensions as it says.
+/// If a binary does not state its language, a descriptor can be recognised only by the version that the
+/// standard puts in each, and by having room for as many dimensions as its rank says.
 bool is_descriptor(const FortranDescriptor &head, std::size_t size) {
   const std::size_t plain_size = sizeof head + head.rank * FortranDescriptor::dimension_size;
   return head.version == FortranDescriptor::flang_version && size >= plain_size;
@@ -72,7 +72,7 @@ void *make_stand_in(Range descriptor, Address device_data) {
   return StandIns::instance().keep(std::move(words));
 }
 
-// The end of a region passes the arrays of its beginning, which still hold what was returned.
+// The end of a data region passes the same arrays as its beginning, so the bases still hold the stand-ins.
 void drop_stand_ins(const MapArrays &maps) {
   for (std::size_t index = 0; index < maps.count; ++index)
     if (has_descriptor_type(maps.types[index])) StandIns::instance().drop(maps.bases[index]);

@@ -1,9 +1,9 @@
 // The entry points of the interop construct.
 //
-// The stream can be made to wait only for work that is already queued. Holding it back for more could
-// deadlock, since streams share hardware queues. So the calling thread waits until its predecessors are
-// queued, and for those that cannot be, until they are complete. The other direction needs no wait under
-// `nowait`.
+// An interop object's stream can be made to wait only for work that is already queued. Waiting for later work
+// could deadlock, since streams share hardware queues. So the calling thread waits until the construct's
+// predecessors are queued or, if they cannot be queued, complete. Under `nowait`, ordering the successors
+// after the stream needs no wait on the host.
 #include "runtime/abi/layouts.h"
 #include "runtime/api/interop.h"
 #include "runtime/api/routine_task.h"
@@ -23,8 +23,7 @@ template <class Body> void run(const Location *location, Body body) noexcept {
   }
 }
 
-/// The stream's later work starts after the construct's predecessors, and after the blocking constructs so
-/// far.
+/// Makes the stream's later work wait for the construct's predecessors and for earlier blocking constructs.
 void precede_stream(const std::shared_ptr<api::Interop> &interop, Dependences dependences, bool nowait) {
   Target &target = interop->target();
   RunAhead::note_exposure();
@@ -42,7 +41,7 @@ void precede_stream(const std::shared_ptr<api::Interop> &interop, Dependences de
   // A host task may need this thread to run it.
   if (task_graph().children_of(current_parent(__kmpc_global_thread_num(nullptr))).held != 0)
     api::wait_for_dependences(dependences);
-  // A task that has lost its driver ends without.
+  // If the driver has shut down, the task ends without setting `is_ordered`.
   wait_until([&] { return *is_ordered || !task_graph().advances(); });
 }
 

@@ -20,7 +20,7 @@ struct Location {
 /// A kernel, a variable, an indirect function, a virtual table or the `requires` directives, since clang 20.
 struct OffloadEntry {
   static constexpr std::uint16_t known_version = 1, openmp = 1;
-  /// A language of Ferry's own: from `address` to `auxiliary` are the program's unversioned entries.
+  /// A `language` value of Ferry's own. The program's unversioned entries lie from `address` to `auxiliary`.
   static constexpr std::uint16_t older_table = 0x4000;
   static constexpr std::uint32_t link = 0x1, indirect = 0x8, requirements = 0x10, virtual_table = 0x20;
 
@@ -36,7 +36,7 @@ struct OffloadEntry {
   const void *auxiliary;
 };
 
-/// The same up to clang 19.
+/// An offload entry of clang 19 and earlier.
 struct UnversionedEntry {
   const void *address;
   const char *name;
@@ -83,10 +83,10 @@ enum MapType : std::uint64_t {
   map_member_of = std::uint64_t{0xffff} << member_of_shift,
 };
 
-/// One for each dimension, outermost first, and a closing one: {0, 1, element size} up to clang 22, and
-/// {0, element size, 1} since.
+/// There is one for each dimension, outermost first, and a closing one. That is {0, 1, element size} up to
+/// clang 22, which is the form that Ferry reads, and {0, element size, 1} in later versions.
 struct StrideRecord {
-  /// Up to clang 22 in elements of the dimension, whose size is not recorded. In bytes since.
+  /// Up to clang 22 this counts the dimension's elements, whose size is not recorded; later it counts bytes.
   std::uint64_t offset;
   std::uint64_t count;
   /// The section's step times the size of the dimension's elements.

@@ -17,7 +17,7 @@ struct Task {
   void *destructors, *priority;
 };
 
-/// Of `__kmpc_omp_task_alloc`. An undeferred task with dependences is run as soon as they are complete.
+/// Flags of `__kmpc_omp_task_alloc`. An undeferred task runs as soon as its dependences are complete.
 enum TaskFlags : std::int32_t { tied = 0x1, undeferred = 0x4, detachable = 0x40 };
 
 /// What an `omp_event_handle_t` points at.

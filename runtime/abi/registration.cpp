@@ -30,7 +30,7 @@ std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
 
 } // namespace
 
-/// Never called: see exports.map.
+/// Never called. Programs link against it so that the loader refuses any other runtime; see exports.map.
 FERRY_EXPORT void __ferry_launches_contract_2() noexcept {}
 
 FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *descriptor) noexcept try {

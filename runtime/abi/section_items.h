@@ -3,7 +3,7 @@
 //
 // The first item starts at the section's first byte, and its size is `section_mark` plus the number of items
 // that follow. Each of those is a dimension, from the outermost: its start is the stride in bytes, and its
-// size the count. The last is an element's bytes.
+// size the count. The last dimension runs over the bytes of one element.
 #pragma once
 
 #include <cstdint>

@@ -10,7 +10,7 @@ namespace {
 [[gnu::destructor]] void shut_down() {
   // libomp can hang in its own shutdown if a task is queued again meanwhile.
   end_deferral();
-  // Their reports include those tasks, and may need the device's timers.
+  // The observers' reports include those tasks, and may need the device's timers.
   finish_observers();
   end_drivers();
 }

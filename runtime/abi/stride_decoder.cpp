@@ -18,8 +18,8 @@ namespace {
       help("compile its file with this release's ferry-cc or ferry-c++, or use omp_target_memcpy_rect"));
 }
 
-/// The records end with {0, 1, element size}, which a dimension `[0:1]` looks like too. The item's size is
-/// their number or, if the innermost length is not a constant, that dimension's bytes.
+/// The records end with {0, 1, element size}, but a dimension `[0:1]` looks the same. The item's size is the
+/// number of records or, if the innermost length is not a constant, the bytes of the innermost dimension.
 std::size_t count_records(const MapArrays &maps, std::size_t index, const MapItem &item) {
   const auto *records = static_cast<const StrideRecord *>(maps.begins[index]);
   const std::uint64_t size = maps.sizes[index];
@@ -28,7 +28,7 @@ std::size_t count_records(const MapArrays &maps, std::size_t index, const MapIte
   for (std::size_t count = 2; count <= StridedCopy::max_rank + 1; ++count) {
     const StrideRecord &last = records[count - 1];
     if (last.offset != 0 || last.count != 1) continue;
-    // Were this a dimension, those within it would have to be whole, which is the same section.
+    // If `last` were really a dimension, those within it would be whole, so the section would be the same.
     if (!is_number && size == records[count - 2].count * last.stride) return count;
     if (size != count) continue;
     if (!is_number && size <= last.stride) refuse_section(item, "how many dimensions there are in");
@@ -37,7 +37,7 @@ std::size_t count_records(const MapArrays &maps, std::size_t index, const MapIte
   fail("a strided update has at most {} dimensions", StridedCopy::max_rank);
 }
 
-/// A step needs a second colon in its brackets. Without the expression, there may be one.
+/// A section with a step has two colons in one pair of brackets. If its text is not known, it may have one.
 bool may_have_step(const MapItem &item) {
   const std::string text = read_expression(item.origin);
   std::vector<int> colons{0};
@@ -84,10 +84,10 @@ void decode_stride_records(const MapArrays &maps, std::size_t index, MapItem &it
   shape = {};
   shape.row_bytes = records.back().stride;
   Address begin = item.base;
-  // The least that an element of the next dimension out can measure.
+  // A lower bound on the size of an element of the next dimension outwards.
   std::size_t extent = shape.row_bytes;
   for (std::size_t dimension = records.size() - 1; dimension-- != 0;) {
-    // An offset counts elements of its dimension, whose size is the stride over a step that is not recorded.
+    // An offset counts elements of its dimension. Their size is the stride divided by an unrecorded step.
     const auto [offset, count, stride] = records[dimension];
     const bool is_innermost = dimension + 2 == records.size();
     if (!is_innermost && offset != 0 && stride >= 2 * extent && may_have_step(item))

@@ -7,13 +7,12 @@
 
 namespace ferry::abi {
 
-/// The number of items that follow the one at `index` to describe it, in the form of section_items.h; mostly
-/// 0.
+/// How many items follow the one at `index` to describe it, as in section_items.h; 0 for an ordinary item.
 std::size_t count_section_items(const MapArrays &maps, std::size_t index);
 void decode_section_items(const MapArrays &maps, std::size_t index, std::size_t count, MapItem &item,
                           StridedCopy &shape);
 
-/// Clang's own form. Throws where that could mean more than one section.
+/// Reads clang's own form, the `StrideRecord`s. Throws if they could describe more than one section.
 void decode_stride_records(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape);
 
 } // namespace ferry::abi

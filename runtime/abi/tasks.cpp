@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::chrono::milliseconds longest_sleep(1);
 
-/// Its body is the compiler's, and calls one construct's entry point.
+/// A task whose body the compiler has generated. The body calls the entry point of one construct.
 class CompiledTask final : public TargetTask {
 public:
   CompiledTask(Target &target, libomp::TaskRoutine body) : TargetTask(target), body_(body) {}
@@ -17,7 +17,8 @@ public:
   libomp::Task *data = nullptr;
 
 private:
-  /// A thread that libomp knew would count towards its cores, and could make it yield in all its locks.
+  /// The body gets no thread number. A submitter that registered with libomp would count against the number
+  /// of cores, and could make libomp yield in all its locks.
   bool run() noexcept override { return body_(/*thread=*/-1, data), true; }
   void report(const std::exception_ptr & /*failure*/) noexcept override {}
 
@@ -27,8 +28,8 @@ private:
 /// Null if the construct runs on the host, or will fail and say why.
 Target *find_loaded_target(std::int64_t device) try {
   Target *target = target_for_construct(device);
-  // The creator may hold the loader's lock, for which a submitter would wait in vain.
   if (target == nullptr) return nullptr;
+  // Images are loaded here, since this thread may hold the loader's lock, which a submitter could not get.
   target->images.catch_up();
   // The kernel may reach this thread's stack, which the submitter does not know.
   if (UnifiedMemory *unified = target->images.unified_memory()) unified->host_memory().catch_up();
@@ -43,7 +44,7 @@ FERRY_EXPORT libomp::Task *__ferry_target_task_alloc(const void *location, std::
                                                      std::int32_t flags, std::size_t size,
                                                      std::size_t shared_size, libomp::TaskRoutine body,
                                                      std::int64_t device) noexcept {
-  // With other flags it has destructors, which libomp would run as soon as it had released the task.
+  // A task with other flags has destructors, which libomp would run as soon as it had released the task.
   Target *target =
       (flags & ~libomp::tied) == 0 && can_hand_over_child() ? find_loaded_target(device) : nullptr;
   if (target == nullptr)
@@ -84,8 +85,8 @@ FERRY_EXPORT void __ferry_taskwait_deps(const void *location, std::int32_t threa
   translate_for_host(Dependences(list, count), Dependences(second_list, second_count)).wait(location, thread);
 }
 
-/// libomp spins in `taskwait`, and on a crowded machine so keeps the core from the threads that it waits for.
-/// The sleep before that is short, since this thread may have host tasks to run.
+/// libomp spins in `taskwait`, which on a crowded machine takes a core from the threads that it waits for. So
+/// this thread sleeps first, but only briefly, since it may have host tasks to run.
 FERRY_EXPORT std::int32_t __ferry_taskwait(const void *location, std::int32_t thread) noexcept {
   if (TaskGraph &graph = task_graph(); !graph.is_empty() && spin_time() < longest_sleep) {
     const void *parent = current_parent(thread);

@@ -104,7 +104,7 @@ void release(const char *name, Address caller, void *pointer, int device) noexce
         live = allocation;
       }
     if (target == nullptr) return HostHeap::instance().release(pointer);
-    // Before the release, after which another thread may be given the address.
+    // Observers are told before the release, after which another thread may be given the same address.
     if (live && live->range.begin == address && live->owner == Owner::program)
       announce(&Observer::memory_changed,
                MemoryEvent{MemoryEvent::Kind::freed, target->observed.number, live->range, 0, caller});

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int invalid_device = -2;
 
-/// A device without a UUID has this name. Any other still answers to it, as programs may have stored it.
+/// The name of a device that has no UUID. Other devices accept it too, as programs may have stored it.
 std::string position_of(int device) {
   return fmt::format("{}:{}", describe_device(device)->architecture, device);
 }
@@ -16,10 +16,11 @@ std::string position_of(int device) {
 /// The text lasts as long as the process.
 const char *uid_of(int device) {
   const DeviceInfo *info = describe_device(device);
-  // This refuses a number that is not the host's either.
+  // `target_for_routine` throws unless the number is the host's.
   if (info == nullptr) return target_for_routine(device), "host";
   if (!info->uuid.empty()) return info->uuid.c_str();
   static std::mutex mutex;
+  // Guarded by `mutex`.
   static auto &uids = *new std::map<int, std::string>;
   const std::scoped_lock lock(mutex);
   return uids.try_emplace(device, position_of(device)).first->second.c_str();

@@ -6,7 +6,7 @@
 
 namespace ferry::api {
 
-// libomp defines these too, and forwards to them. It looks for the first if it cannot see the others.
+// libomp has its own `omp_*` routines, which forward to these. If it cannot see them, it calls the first.
 FERRY_EXPORT int __tgt_get_num_devices() noexcept { return routine("omp_get_num_devices", 0, device_count); }
 FERRY_EXPORT int omp_get_num_devices() noexcept { return __tgt_get_num_devices(); }
 FERRY_EXPORT int omp_get_initial_device() noexcept { return __tgt_get_num_devices(); }

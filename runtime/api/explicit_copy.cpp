@@ -67,7 +67,7 @@ ExplicitCopy::ExplicitCopy(Place to, Place from, const StridedCopy &shape) : sha
 }
 
 bool ExplicitCopy::needs_only_stream() const {
-  // Observers would miss it.
+  // Observers would not see an enqueued copy.
   if (target() == nullptr || shape_.rank != 0 || are_operations_watched()) return false;
   if (to_.target == from_.target) return !to_.range.overlaps(from_.range);
   if (to_.target != nullptr && from_.target != nullptr) return false;

@@ -21,7 +21,8 @@ struct Endpoint {
   DeviceRange on_device() const { return {range, range}; }
 };
 
-/// `range` is not empty. Throws an Error that starts with `role`, unless it is memory of the place's device.
+/// `range` must not be empty. Throws an Error that starts with `role`, unless the range is memory of the
+/// place's device. `other` is the opposite side of the copy.
 Endpoint validate(const char *role, Place place, Range range, Place other);
 
 /// A copy that has been checked to be possible. A contiguous one has rank 0.
@@ -30,14 +31,13 @@ public:
   /// The addresses in `shape` lie at some offset from the places' pointers.
   ExplicitCopy(Place to, Place from, const StridedCopy &shape);
 
-  /// Has finished when it returns.
+  /// Makes the copy, and returns once it has finished.
   void run(const char *routine, Address caller) const;
 
-  /// The device that it is counted for, or null.
+  /// The destination's device, or else the source's. Null if both sides are host memory.
   Target *target() const { return to_.target != nullptr ? to_.target : from_.target; }
   bool writes_host() const { return to_.target == nullptr; }
-  /// Whether it is one copy in a stream of that device, with no part for the host. Only then can it be
-  /// enqueued.
+  /// Whether it is one copy in a stream of `target()`, with no work for the host. `enqueue` requires that.
   bool needs_only_stream() const;
   void enqueue(WorkStream &work_stream) const;
 

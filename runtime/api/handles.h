@@ -34,7 +34,7 @@ public:
 
 private:
   std::mutex mutex_;
-  /// Each type counts in a range of its own.
+  /// Each type numbers its handles in a range of its own, so a handle of another type is not found.
   std::uintptr_t next_ = reinterpret_cast<std::uintptr_t>(this) << 24U; // guarded by mutex_
   std::map<void *, std::shared_ptr<T>> live_;                           // guarded by mutex_
 };

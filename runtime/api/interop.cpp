@@ -79,7 +79,8 @@ template <class T> T read_as(const Value &value, int *code) {
   return result != nullptr ? *result : T{};
 }
 
-/// With those that the program has destroyed, but whose work is still awaited. Never destroyed.
+/// All interop objects, including those that the program has destroyed but whose work is still awaited. The
+/// list itself is never destroyed.
 struct LiveObjects {
   std::mutex mutex;
   std::vector<const Interop *> all; // guarded by mutex

@@ -13,13 +13,13 @@ public:
   FERRY_NO_COPY(Interop);
   ~Interop();
 
-  /// An event after the work so far, for each of the device's objects.
+  /// For each of the device's interop objects, records an event after the work that is in its stream now.
   static std::vector<EventPool::Loan> record_all(Target &target);
   EventPool::Loan record() const { return work_stream_->object->record_end(target_.device.events()); }
 
   Target &target() const { return target_; }
 
-  /// Lends `use` the stream, which takes one thread at a time.
+  /// Calls `use` with the stream, which only one thread may use at a time.
   template <class Use> auto with_stream(Use use) {
     const std::lock_guard lock(mutex_);
     return use(work_stream_->object->stream());

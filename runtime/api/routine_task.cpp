@@ -34,7 +34,7 @@ public:
 
 private:
   bool run() noexcept override {
-    // A routine has no construct.
+    // A routine has no construct that would take the current task, so it is cleared here.
     take_current();
     if (!run_or_report(work_, [this] { work_.enqueue ? work_.enqueue(begin_work()) : work_.run(); }))
       abandon();

@@ -10,16 +10,16 @@ namespace ferry::api {
 /// Throws if the list or one of its objects is not valid.
 std::vector<libomp::Dependence> read_depend_objects(int count, void *const *objects);
 
-/// A failure of either form of its work ends the process, as nobody is left to return it to.
+/// A failure of `run` or `enqueue` ends the process, as there is no caller left to return it to.
 struct TaskWork {
   const char *routine;
   /// Its device, or null.
   Target *target = nullptr;
   /// Does the work once the predecessors are complete.
   std::function<void()> run;
-  /// May be empty. Enqueues the same on a work stream of `target` that follows the predecessors.
+  /// May be empty. Enqueues the same work on a work stream of `target` that follows the predecessors.
   std::function<void(WorkStream &)> enqueue = nullptr;
-  /// What that enqueues writes host memory, or is not Ferry's own.
+  /// Whether the enqueued work writes host memory, and whether it includes work that is not Ferry's.
   bool writes_host = false, is_foreign = false;
 };
 

@@ -16,7 +16,7 @@ namespace {
 using Buffers = Handles<SharedBuffer>;
 using Events = Handles<SharedEvent>;
 
-/// Not a string, whose destructor would run before the program's own.
+/// A `std::string` would be destroyed before the program's static destructors, which may still call Ferry.
 thread_local std::array<char, 512> last_error{};
 
 template <class Body> ferry_status attempt(const char *function, Body body) noexcept {
@@ -103,7 +103,7 @@ template <class Use> void on_stream(const SharedEvent &event, void *handle, Use 
   interop->with_stream([&](Stream &stream) { use(&stream); });
 }
 
-/// What a forked child has inherited belongs to its parent.
+/// `target_for_routine` throws in a forked child, which must not close what belongs to its parent.
 template <class T> void close_handle(void *handle) {
   if (handle == nullptr) return;
   target_for_routine(0);
@@ -139,7 +139,7 @@ ferry_status ferry_buffer_open_or_create(const char *name, size_t size, int devi
   return make_handle(__func__, buffer, [&] {
     result_in(created) = 0;
     Device &owner = device_numbered(device);
-    // Between the two tries the last holder may go, or the creator not yet be listening.
+    // Both calls can fail: the last holder may close between them, or the creator may not be listening yet.
     const Clock::time_point deadline = deadline_after(30);
     for (Backoff backoff; Clock::now() < deadline; backoff.pause()) {
       if (auto made = SharedBuffer::create(owner, required(name), size)) return *created = 1, std::move(made);

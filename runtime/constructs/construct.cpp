@@ -36,7 +36,7 @@ void Construct::start(const Request &request, WorkStream &work_stream) {
   case ConstructKind::enter_data: enter(); break;
   case ConstructKind::exit_data:
     acquire(false);
-    // Which entries go is known only once the predecessors have lowered their counts.
+    // Which entries are removed is known only once the predecessors have lowered their counts.
     if (is_behind())
       next_ = Step::leave_data;
     else
@@ -81,7 +81,7 @@ void Construct::acquire(bool create) {
     // A retiring entry may belong to a nowait construct that nobody else is looking after just now.
     device_.collector().reap_until(attempt);
   }
-  // Before it takes any memory, since the other may be waiting for memory itself.
+  // Other constructs' uploads are awaited before allocating, since they may be waiting for memory themselves.
   UploadTicket awaited;
   for (const Use &use : plan_.uses)
     if (use.upload_ticket.work_stream != nullptr && use.upload_ticket != awaited)
@@ -117,8 +117,8 @@ void Construct::leave_data() {
   download(Occasion::exit);
 }
 
-/// A kernel can write the host memory that the driver knows. Behind one, such memory is therefore read in
-/// stream order, by a direct copy, however little it is.
+/// A kernel can write pinned and managed memory. While predecessors are unfinished, such memory is therefore
+/// read in stream order, by a direct copy, however small the copy is.
 void Construct::upload(Occasion occasion) {
   copy_planner_.collect(occasion, *work_stream_, batch_, is_behind() ? 0 : Batch::quickest_direct_size);
   if (is_behind() && may_predecessors_write_source()) request_.predecessors->await();
@@ -130,7 +130,7 @@ void Construct::upload(Occasion occasion) {
   });
 }
 
-/// Of the bytes that are read at once.
+/// Only the bytes that the host reads during submission matter, since direct copies are in stream order.
 bool Construct::may_predecessors_write_source() {
   if (images_.unified() || request_.predecessors->include_foreign_work())
     return batch_.size() != 0 || !copy_planner_.strided().empty();
@@ -147,7 +147,7 @@ void Construct::download(Occasion occasion) {
 void Construct::submit_download() {
   if (batch_.empty() && copy_planner_.strided().empty()) return;
   has_downloads_ = true;
-  // A construct that has run ahead since this one began has given up its counts already.
+  // A construct that has run ahead since this one began has lowered its counts, but may still write the data.
   run_ahead_.precede(*work_stream_);
   as_phase(Phase::Kind::download, [this] {
     device_.transfers().dev2host(*work_stream_, batch_);
@@ -175,7 +175,7 @@ void Construct::expose(std::size_t item) {
 
 bool Construct::ends_unnoticed() const {
   if (has_downloads_ || (next_ != Step::end && next_ != Step::leave_kernel)) return false;
-  // A whole queue of constructs holds its memory at once.
+  // The limit is small because all the constructs in a queue hold their memory at the same time.
   constexpr std::size_t most_held_bytes = 4 * mib;
   std::size_t held_bytes = 0;
   for (const Use &use : plan_.uses) {
@@ -186,8 +186,8 @@ bool Construct::ends_unnoticed() const {
   return held_bytes <= most_held_bytes;
 }
 
-/// The kernel's hidden argument. For a teams reduction it points at counters, which the partial results
-/// follow. The kernel leaves the counters at 0, so the work stream's scratch is set up once.
+/// The kernel's hidden argument. For a teams reduction it points at counters, followed by the partial
+/// results. The kernel leaves the counters at 0, so the work stream's scratch is set up only once.
 Address Construct::launch_environment(const Grid &grid) {
   using Head = contract::ReductionScratch;
   const KernelTraits &traits = request_.kernel->traits;

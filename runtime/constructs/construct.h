@@ -16,7 +16,8 @@ class Predecessors {
 public:
   virtual bool are_complete() const = 0;
   virtual void await() = 0;
-  /// Work that is not Ferry's may write any host memory, and not only what the driver knows.
+  /// Whether they include work that is not Ferry's. Such work may write any host memory, and not only the
+  /// pinned and managed memory that the driver knows.
   virtual bool include_foreign_work() const = 0;
 
 protected:
@@ -24,8 +25,7 @@ protected:
 };
 
 /// Takes one construct at a time from its clauses to its end. Each thread keeps one for each device, and a
-/// construct that leaves its thread borrows one. It has all the working storage, so that a warm construct
-/// allocates nothing.
+/// queued construct borrows one. It has all the working storage, so that a warm construct allocates nothing.
 ///
 /// After `start`, and after each `advance` that returns false, the work stream holds work; `advance` goes on
 /// from there once that has finished. Who waits in between, and how, is up to the caller.
@@ -52,20 +52,20 @@ public:
   /// For the caller to fill before `start`.
   Clauses &clauses() { return plan_.clauses; }
 
-  /// Plans the construct, and submits all of it that need not wait for the device. The images have caught up.
+  /// Plans the construct, and submits all that need not wait for the device. Call `Images::catch_up` first.
   void start(const Request &request, WorkStream &work_stream);
-  /// What the device calls an item's base. Valid between `start` and the first `advance`.
+  /// The device address of an item's base. Valid between `start` and the first `advance`.
   Address device_base(std::size_t item) const { return plan_.device_base(item); }
   /// Whether the device can use that address: the item is mapped, or memory is unified.
   bool is_reachable(std::size_t item) const {
     return plan_.matches[item].object != Plan::none || images_.unified();
   }
-  /// The program is about to be told that address.
+  /// Notes that the program is about to be told the item's device address.
   void expose(std::size_t item);
 
-  /// These are for the time between `start` and the first `advance`.
-  /// Whether its end will change nothing in host memory or the present table that a later construct could
-  /// notice, once `release_early` has been called.
+  /// Whether the construct's end will change nothing in host memory or the present table that a later
+  /// construct could notice, once `release_early` has been called. This and the functions below, as far as
+  /// `is_unified`, are for the time between `start` and the first `advance`.
   bool ends_unnoticed() const;
   /// As in `Planner`. If it succeeds, the work stream may be given further work.
   bool release_early(bool all) {
@@ -79,30 +79,30 @@ public:
 
   /// Returns whether the construct is over.
   bool advance();
-  /// Waits and advances until it is.
+  /// Waits and advances until the construct is over.
   void finish();
-  /// The same, once its work so far has finished, on another work stream than it began.
+  /// Like `finish`, but on another work stream. The construct's work so far must have finished.
   void finish_on(WorkStream &work_stream);
 
-  /// Its thread goes on without it.
+  /// Tells the observers that the calling thread goes on without waiting for the construct.
   void note_deferral() {
     if (recorder_.active()) recorder_.leave();
   }
-  /// It will not be advanced again.
+  /// Tells the observers that the construct has failed, and will not be advanced again.
   void note_failure() noexcept {
     if (recorder_.active()) recorder_.fail();
   }
 
   const Request &request() const { return request_; }
   const Plan &plan() const { return plan_; }
-  /// Between `start` and its end. For any thread.
+  /// True from `start` until the construct is over. Any thread may call this.
   bool is_active() const { return is_active_.load(std::memory_order_acquire); }
-  /// From its launch until it is known to have finished; else null.
+  /// The kernel, from its launch until it is known to have finished; otherwise null.
   const Kernel *running_kernel() const {
     return kernel_state_ != KernelState::none ? request_.kernel : nullptr;
   }
-  /// For any thread, once the process is bound to end. If the device had come to this construct's kernel,
-  /// returns true and keeps the construct as it is for good, so that it can be described.
+  /// Any thread may call this once the process is bound to end. A construct with a running kernel then never
+  /// advances again, so that it can be described. Returns whether the device had reached that kernel.
   bool freeze_if_suspect();
 
 private:
@@ -155,10 +155,10 @@ private:
   bool is_borrower_ = false;
   std::atomic<bool> is_active_{false};
   std::atomic<KernelState> kernel_state_{KernelState::none};
-  /// Where the kernel is. Constant while there is one.
+  /// The work stream and segment of the launch. They are constant unless `kernel_state_` is `none`.
   const WorkStream *kernel_work_stream_ = nullptr;
   std::uint32_t segment_ = 0;
-  /// Where the downloads that are expected after the kernel already lie, or 0.
+  /// The pinned memory that the download has been prefetched to, or 0.
   Address prefetched_ = 0;
 };
 

@@ -58,7 +58,7 @@ std::string note_likely_causes(const Construct &construct, const DeviceInfo &dev
 /// A fault fails all the work on its device, so any kernel that was running may be the cause.
 using Suspects = std::vector<const Construct *>;
 
-/// `first` leads if it is one of them.
+/// If `first` is a suspect, it comes first in the result.
 Suspects freeze_suspects(Target &target, const Construct *first) {
   Suspects suspects;
   target.constructs.for_each([&](Construct &construct) {

@@ -1,4 +1,4 @@
-// Words a construct's failure: where it happened, its cause, and what to do.
+// Describes a construct's failure: where it happened, its cause, and what to do.
 #pragma once
 
 #include "runtime/constructs/target.h"
@@ -13,10 +13,10 @@ std::string describe_construct(ConstructKind kind, const char *location);
 /// If a kernel has called `exit`, this ends the process instead.
 std::string explain_failure(Target &target, const Construct &construct, const std::exception &failure);
 
-/// The message for a fault that no failing call has shown. Empty if no kernel is running.
+/// The message for a kernel's fault that arrives as a signal. Empty if no kernel is running.
 std::string explain_crash(Target &target, std::string_view cause);
 
-/// For a fault within what a construct is copying; otherwise empty.
+/// The message for a fault in host memory that a construct is copying; empty for any other address.
 std::string explain_host_fault(Target &target, const MemoryFault &fault);
 
 } // namespace ferry

@@ -5,7 +5,7 @@
 
 namespace ferry {
 
-/// Ends the process, unless it is ending anyway and has lost its driver.
+/// Prints the message and ends the process. If the driver has already shut down, it only warns, once.
 void report_failure(const std::exception &failure, std::string_view message) noexcept;
 /// The same for a construct that has been started.
 void fail_construct(Target &target, Construct &construct, const std::exception &failure) noexcept;

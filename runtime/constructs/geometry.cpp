@@ -9,17 +9,17 @@ using Mode = KernelTraits::Mode;
 
 constexpr std::size_t default_threads = 128, most_teams = INT32_MAX;
 
-/// The threads of a solo block are teams.
+/// In a solo kernel, each thread of a block is a team.
 std::size_t choose_solo_threads(const Kernel &kernel, const LaunchRequest &request, const DeviceInfo &device,
                                 const Settings &settings) {
   const std::size_t most = std::min<std::size_t>(default_threads, kernel.function.max_threads);
-  // Where a clause gives their number, it must come out exact, unless the program cannot tell.
+  // A requested number of teams must be met exactly, unless the kernel cannot observe the number.
   if (request.teams[0] != 0 || settings.num_teams) {
     if (!kernel.traits.has_only_concurrent_loops) return 1;
     return request.threads[0] != 0 ? std::min<std::size_t>(request.threads[0], kernel.function.max_threads)
                                    : most;
   }
-  // The few iterations of a short loop may be long and unlike, so they share a warp only when they must.
+  // The iterations of a short loop may be long and may diverge, so they share a warp only when they must.
   constexpr std::size_t schedulers_per_multiprocessor = 4;
   const std::size_t share =
       divide_up(request.trip_count, schedulers_per_multiprocessor * device.multiprocessors);
@@ -52,7 +52,7 @@ std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, c
 std::size_t useful_reducing_teams(const KernelTraits &traits, std::size_t wanted, std::size_t one_wave,
                                   const DeviceInfo &device) {
   if (!traits.ferry_runtime) return std::min<std::size_t>(one_wave, std::max(traits.reduction_slots, 1U));
-  // A thread should have several iterations to set against its share of the combining.
+  // A thread should run several iterations, to outweigh its share of the cost of combining the results.
   constexpr std::size_t iterations_per_thread = 8, largest_buffer = 64 * mib;
   const std::size_t busy = std::max(std::size_t{2} * device.multiprocessors,
                                     traits.mode == Mode::spmd ? wanted / iterations_per_thread : wanted);
@@ -61,12 +61,12 @@ std::size_t useful_reducing_teams(const KernelTraits &traits, std::size_t wanted
 
 /// The most teams worth starting for a loop that could use `wanted`, if `one_wave` fit on the device at once.
 std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::size_t one_wave) {
-  // Teams that take whole iterations get contiguous shares, which may be unequal work: many small ones
-  // balance.
+  // Each team gets a contiguous share of the iterations. The shares may be unequal work, so many small ones
+  // balance the load better.
   constexpr std::size_t balancing_waves = 32;
   if (traits.mode != Mode::spmd) return balancing_waves * one_wave;
-  // Teams start in order, so their tiles pass through memory as one narrow front. Whole tiles spare starts
-  // and have more loads in flight, which pays if they still nearly fill the device.
+  // Teams start in order, so their tiles pass through memory as one narrow front. With a whole tile for each
+  // team, fewer teams start and more loads are in flight, which pays if they still nearly fill the device.
   if (traits.ferry_runtime) {
     const std::size_t tiles = divide_up(wanted, contract::most_tile_rounds);
     return tiles >= one_wave - one_wave / 4 ? tiles : wanted;

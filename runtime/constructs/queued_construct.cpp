@@ -20,7 +20,7 @@ void QueuedConstruct::finish(const std::exception_ptr &failure) noexcept {
       claim_->work_stream().mark_finished();
       construct().finish();
     } else {
-      // It has a download after all if its data region has ended meanwhile.
+      // The construct needs a stream to download on if its data region has ended meanwhile.
       construct().finish_on(*target_->device.work_streams().borrow()->object);
     }
   } catch (const std::exception &error) {

@@ -16,10 +16,10 @@ public:
   QueuedConstruct(Target &target, Queue::Claim claim);
 
   Construct &construct() const { return *construct_->object; }
-  /// While it has the claim.
+  /// Valid until `take_claim` or `finish`.
   Queue &queue() const { return *claim_; }
 
-  /// Only if the construct ends unnoticed, and before its step can run.
+  /// Allowed only if `Construct::ends_unnoticed` holds, and before the queue can run the construct's step.
   Queue::Claim take_claim() { return std::move(claim_); }
   /// Takes the construct to its end, once its work so far has finished or failed.
   void finish(const std::exception_ptr &failure) noexcept;

@@ -68,7 +68,7 @@ bool RunAhead::suits(Device &device, const Construct &construct) {
 
 Queue::Claim RunAhead::claim() {
   Queue::Claim claim = last_.queue != nullptr ? last_.queue->claim_after(last_) : nullptr;
-  // Another can have taken the queue only while it was idle.
+  // Other work can have taken the queue only while it was idle, so changing queues keeps the order.
   if (!claim) {
     claim = device_.queues().claim();
     queue_ = claim.get();

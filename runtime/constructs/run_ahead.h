@@ -17,7 +17,7 @@ public:
   /// The caller holds this from `claim` to the end of `complete`.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
   Queue::Claim claim();
-  /// Finishes a construct that has been started on that queue, or takes it over.
+  /// Finishes a construct that has been started on the claimed queue, or takes it over and lets it run ahead.
   void complete(QueuedConstruct &queued);
 
   /// Makes a work stream's later work wait, on the device, for the constructs that have run ahead.
@@ -25,7 +25,7 @@ public:
     if (in_flight_.load() != 0) [[unlikely]]
       make_wait(work_stream);
   }
-  /// Waits for them on the host.
+  /// Waits on the host for the constructs that have run ahead.
   void drain();
 
   /// From now on, mapped data may hold pointers to memory that other code uses too.
@@ -40,7 +40,7 @@ private:
 
   Device &device_;
   const bool is_on_;
-  /// Raised before a construct lowers its counts.
+  /// How many constructs are running ahead. It is raised before a construct lowers its counts.
   std::atomic<std::size_t> in_flight_{0};
   std::mutex mutex_;
   Queue::Ticket last_;                  // guarded by mutex_

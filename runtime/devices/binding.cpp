@@ -21,7 +21,7 @@ void bind_rank_to_device() {
   const std::size_t devices =
       select_devices(Program::instance().libraries(), Program::instance().requirements()).ordinals.size();
   if (devices == 0 || settled.exchange(true)) return;
-  // The first is for the threads that libomp has yet to meet.
+  // `kmp_set_defaults` covers the threads that libomp has yet to meet, and the second call this thread.
   kmp_set_defaults(fmt::format("OMP_DEFAULT_DEVICE={}", rank % devices).c_str());
   omp_set_default_device(static_cast<int>(rank % devices));
 }

@@ -17,7 +17,7 @@ enum class Policy : std::uint8_t { disabled, optional, mandatory };
 /// Neither a GPU context nor the CPU device's threads survive a fork.
 std::atomic<bool> has_device_state{false}, lost_in_fork{false};
 
-/// A fault is reported even if the program never looks at the results.
+/// Runs at exit, so that a kernel's fault is reported even if the program never looks at the results.
 void drain_all() {
   for (const auto &[number, target] : open_targets()) target->run_ahead.drain();
 }
@@ -71,9 +71,9 @@ public:
 
 private:
   struct Slot {
-    /// A tool that is being told of the device may use it already.
+    /// Set before the observers hear of the device, since a tool may use it from within its callback.
     Target *opening = nullptr;             // guarded by the loader's lock
-    std::atomic<Target *> target{nullptr}; // set once, under the same
+    std::atomic<Target *> target{nullptr}; // set once, under the loader's lock
   };
 
   Target *open(int number) {
@@ -98,6 +98,7 @@ private:
   std::vector<Slot> slots_;
 };
 
+/// Set once, under the loader's lock.
 std::atomic<Devices *> chosen{nullptr};
 
 Devices &devices() {

@@ -15,7 +15,7 @@
 namespace ferry {
 namespace {
 
-/// It calls what a handler should not, as the process is lost anyway. The alarm ends a deadlock.
+/// This is not async-signal-safe, but the process is about to end anyway. The alarm ends any deadlock.
 void on_fault(int signal, siginfo_t *info, void *context) noexcept {
   const auto instruction =
       static_cast<Address>(static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP]);
@@ -41,7 +41,8 @@ bool explain_host_access(const MemoryFault &fault) {
   return false;
 }
 
-/// Copy threads may fault side by side, and the first must not be cut short.
+/// Several copy threads may fault at once. The lock keeps the others from ending the process before the first
+/// has printed its message.
 bool explain_copy(const MemoryFault &fault) {
   static SpinLock explaining;
   static bool is_explained = false; // guarded by explaining

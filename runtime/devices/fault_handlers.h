@@ -6,10 +6,10 @@ namespace ferry {
 /// such a signal first prints which kernel it came from, and then ends the process as it would have.
 void explain_cpu_faults();
 
-/// From now on, host code that crashes on an address of the simulator's memory says so first.
+/// From now on, if host code crashes on the memory of a simulated or remote device, a message says so first.
 void explain_host_accesses();
 
-/// Has a segmentation fault in a construct's copy name the construct and the variable first.
+/// From now on, a segmentation fault in a construct's copy first prints the construct and the variable.
 void explain_failed_copies();
 
 } // namespace ferry

@@ -20,7 +20,7 @@ void warn_of_full_device(std::size_t size) {
 class HeapClient final : public heap::Client {
 public:
   std::optional<heap::Region> allocate_managed(std::size_t size) noexcept override try {
-    // The set-up that this thread is in the middle of cannot be started again.
+    // An allocation from within Ferry's own set-up must not start that set-up again.
     if (is_setting_up()) return std::nullopt;
     const DeviceInfo *info = describe_device(0);
     if (info == nullptr || info->reaches_host_memory) return find_heap()->step_aside(), std::nullopt;

@@ -19,7 +19,7 @@ struct Selection {
 /// Follows FERRY_DEVICE and FERRY_REMOTE. The GPU driver is started only if there could be a use for it.
 Selection select_devices(const Program::Libraries &libraries, Requirements requirements);
 
-/// Tells them that the process is exiting.
+/// Tells the drivers that the process is exiting.
 void end_drivers();
 
 } // namespace ferry

@@ -23,12 +23,12 @@ public:
 
   /// Whether the program runs under unified shared memory, as of the last `catch_up`.
   bool unified() const { return unified_.load(std::memory_order_relaxed); }
-  /// Null unless it does, and the device needs Ferry's help for that.
+  /// Null unless memory is unified and the device needs Ferry's help to reach host memory.
   UnifiedMemory *unified_memory() const { return unified_memory_.load(std::memory_order_relaxed); }
 
-  /// The kernel of a target region, which lives until the program's generation changes. Null if no library
-  /// has the region. Throws if one has, but its kernel cannot run on this device. It catches up first, and
-  /// takes no lock once this thread has seen the region.
+  /// The kernel of a target region, valid until the program's generation changes. Null if no library has the
+  /// region. Throws if a library has it, but the kernel cannot run on this device. It calls `catch_up` first,
+  /// and takes no lock once this thread has seen the region.
   const Kernel *find_kernel(Address region);
 
   /// Runs the destructors of the library's device variables.

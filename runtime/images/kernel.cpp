@@ -30,8 +30,8 @@ KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime) {
                       positive(layout.reduction_slots),     ferry_runtime};
   if (!ferry_runtime) return traits;
 
-  // That contract marks a solo kernel by its number of slots. A style is the place of the mode in this list,
-  // and whether there is a teams reduction.
+  // Version 1 of the contract marks a solo kernel by -1 slots. A style encodes the place of the mode in this
+  // list, and whether there is a teams reduction.
   constexpr std::array styles{Mode::spmd, Mode::generic, Mode::spmd_over_teams, Mode::solo};
   if (traits.mode == Mode::spmd_over_teams && layout.reduction_slots == -1) traits.mode = Mode::solo;
   if (traits.mode != Mode::bare)

@@ -43,7 +43,7 @@ struct KernelTraits {
 /// Reads the compiler's `<kernel>_kernel_environment` variable, which a bare kernel may lack. `ferry_runtime`
 /// is for version 1 of the contract. Throws if the variable has an unknown layout.
 KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime);
-/// Reads a `contract::KernelFacts`, which later versions have instead.
+/// Reads a `contract::KernelFacts`, which later versions of the contract have in place of the environment.
 KernelTraits read_kernel_facts(Bytes variable);
 
 class Messages;
@@ -53,11 +53,11 @@ struct Kernel {
   const char *name = nullptr;
   Function function;
   KernelTraits traits;
-  /// Those of its image.
+  /// The messages of the kernel's image.
   Messages *messages = nullptr;
-  /// Null if it has no such version.
+  /// Null if the kernel has no specialized version.
   const SpecializedKernel *specialized = nullptr;
-  /// The latest answer of `Context::resident_blocks`, in one word with the question.
+  /// Caches the latest result of `Context::resident_blocks`, in one word with its arguments.
   mutable std::atomic<std::uint64_t> occupancy{0};
 
   unsigned resident_blocks(Context &context, unsigned threads, std::uint32_t shared_bytes) const;

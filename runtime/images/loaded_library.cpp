@@ -127,20 +127,20 @@ std::vector<Address> LoadedLibrary::load_indirect_functions(const Library &libra
   for (const auto &[host, name] : functions) {
     if (!module_->find_variable(name_in_image(name))) continue;
     pairs.insert(pairs.end(), {host.begin, read_word(name_in_image(name))});
-    // As an entry, the function also gets its device address when a pointer to it is passed to a kernel.
+    // Listing the function in the present table translates a pointer to it that is passed to a kernel.
     list(Range{host.begin, 1}, pairs.back(), name);
   }
   return pairs;
 }
 
-/// What several libraries share has one entry, the first.
+/// A variable or function that several libraries share gets one entry, from the first to be loaded.
 void LoadedLibrary::list(Range host, Address device, const char *name) {
   if (!add_permanent(table_, Entry::Origin::declare_target, host, device, name))
     listed_variables_.push_back(host.begin);
 }
 
 void LoadedLibrary::describe_device(const Library &library, DeviceIdentity identity) {
-  // The host library that CPU kernels call would answer as the host.
+  // CPU kernels call libomp, which would answer these for the host.
   if (!device_.info().is_gpu()) {
     module_->define_constant("omp_get_device_num", identity.number);
     module_->define_constant("omp_is_initial_device", 0);

@@ -38,7 +38,7 @@ void do_pending_work() noexcept {
 
 } // namespace
 
-/// Nobody calls the function that it gives.
+/// The resolver runs only for its side effect. Nobody calls the function that it returns.
 extern "C" auto ferry_resolve_under_loader_lock() noexcept -> void (*)() {
   do_pending_work();
   return do_pending_work;

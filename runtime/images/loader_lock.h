@@ -10,7 +10,7 @@ namespace ferry {
 /// for, and that itself calls the loader, must therefore take the loader's lock before any other.
 void with_loader_lock(const std::function<void()> &work);
 
-/// Whether this thread is inside such work.
+/// Whether this thread is inside the `work` of `with_loader_lock`.
 bool is_setting_up();
 
 } // namespace ferry

@@ -60,8 +60,7 @@ std::string print_string(const std::string &start, const std::optional<std::stri
   return print_value(start + "ls", wide.c_str());
 }
 
-/// As flang's list-directed output has it: the fewest digits that give the number back, as in `.25`, `3.` and
-/// `1.5E+20`.
+/// Follows flang's list-directed output, with the fewest digits that round-trip: `.25`, `3.` or `1.5E+20`.
 template <class Real> std::string print_fortran_real(Real value) {
   if (std::isnan(value)) return "NaN";
   const std::string sign = std::signbit(value) ? "-" : "";

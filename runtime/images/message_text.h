@@ -8,7 +8,7 @@
 
 namespace ferry {
 
-/// By the words that stand for them.
+/// An image's constant strings, by the word that stands for each in a message.
 using ConstantStrings = std::unordered_map<std::uint64_t, std::string>;
 
 struct Message {
@@ -16,8 +16,8 @@ struct Message {
   std::string text;
 };
 
-/// `words` are those after the message's length. A kernel may have overwritten them, so any will do: what
-/// cannot be read is left as the format has it.
+/// `words` are those after the message's length. A kernel may have overwritten them, so any values are safe:
+/// a conversion whose argument is missing is printed as it stands in the format.
 Message read_message(std::span<const std::uint64_t> words, const ConstantStrings &constants);
 
 } // namespace ferry

@@ -12,12 +12,12 @@ namespace ferry {
 /// Thread-safe.
 class Messages {
 public:
-  /// Each ring is made, and its address returned, if the image has a variable for it.
   Messages(Context &context, std::span<const ElfFile::Symbol> symbols);
+  /// These create a ring and return its address. Each is called only if the image has a variable for it.
   Address add_print_ring();
   Address add_stop_ring();
 
-  /// Every kernel of the image runs between these two. The second prints what it has printed.
+  /// Every kernel of the image runs between these two calls. The second writes out what kernels have printed.
   void kernel_starts() {
     if (printed_) count_kernel();
   }

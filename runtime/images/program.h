@@ -24,7 +24,7 @@ struct Library {
     const char *name;
   };
 
-  /// What the library registered and will unregister with.
+  /// The address of the descriptor with which the library registers and unregisters.
   const void *key = nullptr;
   /// Empty for the executable.
   std::string path;
@@ -41,7 +41,7 @@ struct Library {
   std::string name() const { return path.empty() ? "the program" : path; }
 };
 
-/// The libraries that are loaded. Registering one only takes note of it: no driver is touched before `main`.
+/// The loaded libraries. Adding one touches no driver, as it usually happens before `main`. Thread-safe.
 class Program {
 public:
   using Libraries = std::vector<std::shared_ptr<const Library>>;
@@ -65,6 +65,7 @@ private:
   mutable std::mutex mutex_;
   Libraries libraries_;       // guarded by mutex_
   Requirements requirements_; // guarded by mutex_
+  /// Changed under `mutex_`.
   std::atomic<std::uint64_t> generation_{1};
 };
 

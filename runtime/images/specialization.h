@@ -20,7 +20,7 @@ public:
 
   const contract::Specialization &header() const { return header_; }
 
-  /// If they hold, it adds the specialized version's further arguments.
+  /// Whether the assumptions hold for a launch. If so, the specialized version's further arguments are added.
   bool hold(const Grid &grid, std::vector<std::uint64_t> &arguments, FindReach find_reach) const;
 
 private:
@@ -28,7 +28,7 @@ private:
 
   contract::Specialization header_{};
   std::vector<contract::Step> steps_;
-  /// The steps that name an argument's memory, those that write it first.
+  /// The steps that say which arguments' memory the kernel reads or writes, with the writes first.
   std::vector<contract::Step> accesses_;
 };
 

@@ -20,8 +20,8 @@ void Vtables::remove(std::span<const contract::Vtable> vtables) {
 }
 
 std::vector<Vtables::Copy> Vtables::copy(const std::unordered_map<std::uint64_t, Address> &functions) const {
-  // GPU code searches the copies one by one, so a library's vtables should be one. No mapping of the device's
-  // can lie in a gap of less than a page.
+  // GPU code searches the copies one by one, so a library's vtables should form one copy. Joining them across
+  // a gap of less than a page is safe, since no device memory can lie in it.
   constexpr std::size_t largest_gap = 4095 / sizeof(Address);
   const std::lock_guard lock(mutex_);
   std::vector<contract::Vtable> all;

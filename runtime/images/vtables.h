@@ -26,7 +26,7 @@ public:
   void add(std::span<const contract::Vtable> vtables);
   void remove(std::span<const contract::Vtable> vtables);
 
-  /// With the device's function for each key, and null where it has none.
+  /// Copies the vtables, with the device's function in place of each host function, or null if it has none.
   std::vector<Copy> copy(const std::unordered_map<std::uint64_t, Address> &functions) const;
 
 private:

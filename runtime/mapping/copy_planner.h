@@ -23,7 +23,7 @@ public:
     entry,
     /// `from` items that are gone or `always`.
     exit,
-    /// The same before the counts have fallen, if just the fresh entries will be gone.
+    /// Predicts `exit` before the counts have fallen, by assuming that only the fresh entries will be gone.
     expected_exit,
     update_to,
     update_from,
@@ -40,11 +40,12 @@ public:
   /// The copies of the latest `collect` that are not in its batch.
   std::span<const Strided> strided() const { return strided_; }
 
-  /// From now on, `collect` also lists its copies by variable, or stops doing so.
+  /// Sets whether `collect` also lists its copies by variable, in `transfers`.
   void list_transfers(bool wanted) { listing_ = wanted; }
   std::span<const Transfer> transfers() const { return transfers_; }
 
-  /// Whether the latest `collect` has promised other constructs the work stream's next uploads.
+  /// Whether the latest `collect` has stored the work stream's next upload ticket in an entry. The caller
+  /// must then publish its uploads, since other constructs may wait for them.
   bool promised_upload_ticket() const { return promised_upload_ticket_; }
 
 private:
@@ -87,7 +88,7 @@ private:
   std::vector<Move> moves_;
   /// For each use, its latest move.
   std::vector<std::uint32_t> last_move_;
-  /// What may need the driver, and so is added only once the table's lock has been let go.
+  /// Adding these pieces may call the driver, so they wait until the table's lock has been released.
   std::vector<Piece> postponed_;
   std::vector<Section> sections_;
   std::vector<Strided> strided_;

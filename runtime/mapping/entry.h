@@ -27,8 +27,8 @@ struct Entry {
   /// It was mapped only so that the pointer that it holds could be attached.
   bool pointer_only = false;
 
-  // What the compiler calls the item that created it, and that construct; or null. They are cleared, under
-  // all the table's locks, when their library is unloaded.
+  // The compiler's strings for the item and the construct that created the entry, or null. They are cleared,
+  // under all the table's locks, when their library is unloaded.
   const char *name = nullptr, *location = nullptr;
 
   // Written by the creator before it publishes `upload_ticket`; constant afterwards.
@@ -42,7 +42,7 @@ struct Entry {
   /// Both counts are 0, and the final download is under way. Others wait until it is unlisted.
   bool retiring = false;
   std::size_t count = 0, holds = 0;
-  /// How much of the two counts is that of target regions in flight.
+  /// The part of `count + holds` that target regions in flight have raised, and will lower again.
   std::size_t region_counts = 0;
   /// How many constructs have ever used it.
   std::uint64_t visits = 0;
@@ -50,7 +50,7 @@ struct Entry {
   UploadTicket upload_ticket;
   /// The device value of each attached pointer, by the pointer's host address. Copies leave these alone.
   absl::btree_map<Address, Address> attachments;
-  /// Scratch for the planner that holds the lock.
+  /// The entry's index in `Plan::uses`. It is meaningful only to the planner that holds the lock.
   std::uint32_t use = 0;
 
   /// One for being listed, and one for each construct in flight.

@@ -175,7 +175,7 @@ Matcher::Outcome Matcher::miss(Range range, Address base, const char *name, std:
 }
 
 std::uint32_t Matcher::use_of(Entry &entry) {
-  // The entry's note may be left over from any other plan, so it counts only if this plan agrees.
+  // `entry.use` may be left over from another plan, so it is trusted only if this plan agrees.
   if (entry.use >= plan_.uses.size() || plan_.uses[entry.use].entry != &entry) {
     entry.use = static_cast<std::uint32_t>(plan_.uses.size());
     plan_.uses.push_back({.entry = &entry, .range = entry.host});
@@ -214,7 +214,7 @@ void Matcher::merge_misses() {
 }
 
 void Matcher::match_leftovers() {
-  // Whatever these find was either guarded by the first pass, or has been created since.
+  // An entry that is found here has either passed `guard` during `match`, or has been created since.
   const std::vector<MapItem> &items = plan_.clauses.items;
   for (std::size_t index = 0; index < items.size(); ++index) {
     const MapItem &item = items[index];

@@ -5,8 +5,8 @@
 
 namespace ferry {
 
-/// Finds the entry for each of a plan's items, and the ranges that have none. It never changes the table,
-/// so it can start again whenever its lock has slipped.
+/// Finds the entry for each of a plan's items, and the ranges that have none. It never changes the table, so
+/// it can start again whenever `Lock::extend` has had to release the lock.
 class Matcher {
 public:
   struct Rules {
@@ -16,7 +16,7 @@ public:
     bool unified = false;
     /// The construct is a target region, which itself lowers the counts that it raises.
     bool region = false;
-    /// An entry that is not lasting counts as retiring, since what happens to it is not yet known.
+    /// Treats an entry that is not `lasting` as retiring, since a region in flight may yet remove it.
     bool lasting_only = false;
   };
 
@@ -29,7 +29,7 @@ public:
   /// entry that was found and every range to create. False if an entry is retiring. Throws on illegal items.
   bool match(PresentTable::Lock &lock, Rules rules);
 
-  /// Once the fresh uses have their entries, matches what only pointed at them.
+  /// Matches the remaining items and pointers, once the entries that they may lie in have been created.
   void match_leftovers();
 
 private:

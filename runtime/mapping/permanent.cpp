@@ -48,7 +48,7 @@ Address mapped_address(PresentTable &table, Address host, bool exposes) {
     if (!lock.extend(PresentTable::shard_of(entry->host.begin))) continue;
     if (entry->retiring) return 0;
     if (exposes) entry->exposed = true;
-    // Until then, the creator may not have allocated the memory.
+    // Until the upload is submitted, the entry's creator may not have allocated its memory.
     if (entry->upload_ticket.is_submitted()) return entry->device_address(host);
   }
 }

@@ -5,8 +5,8 @@
 
 namespace ferry {
 
-/// Lists `host` as living at `device`, and returns nothing. If an entry overlaps it, it instead returns
-/// that entry's host range and, if it is permanent too, its device address.
+/// Lists `host` as mapped to `device`, and returns nothing. If an entry already overlaps `host`, nothing is
+/// listed, and the result is that entry's host range and its device address (0 unless it is permanent).
 std::optional<std::pair<Range, Address>> add_permanent(PresentTable &table, Entry::Origin origin, Range host,
                                                        Address device, const char *name = nullptr);
 
@@ -16,7 +16,7 @@ enum class Removal : std::uint8_t { removed, absent, other_origin, held };
 Removal remove_permanent(PresentTable &table, Entry::Origin origin, Address host);
 
 /// The device address of a present host address, or 0.
-/// With `exposes`, the answer is for the program.
+/// `exposes` marks the entry as exposed, for a caller that passes the address on to the program.
 Address mapped_address(PresentTable &table, Address host, bool exposes = false);
 
 } // namespace ferry

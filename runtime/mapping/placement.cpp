@@ -80,7 +80,7 @@ void Placement::release(std::span<Entry *const> entries) {
     if (entry->host_pinned) device_.pins().unpin(entry->host.begin);
     if (!entry->permanent()) released_.push_back(entry->device);
   }
-  // A pack that goes as a whole is then never cut into pieces first.
+  // Sorting brings the parts of a block together, so that it can be freed whole without being split first.
   if (!std::ranges::is_sorted(released_)) std::ranges::sort(released_);
   device_.memory().release_parts(released_);
 }

@@ -17,7 +17,7 @@ public:
 
   explicit Placement(Device &device) : device_(device), guard_(settings().check ? guard_size : 0) {}
 
-  /// For the plan's fresh entries. If it throws OutOfMemory, none has memory.
+  /// Gives the plan's fresh entries their memory. If it throws OutOfMemory, none of them has any.
   void allocate(const Plan &plan);
   void release(std::span<Entry *const> entries);
 
@@ -29,7 +29,7 @@ private:
 
   Device &device_;
   const std::size_t guard_;
-  // The pack that is being filled.
+  // The entries that will share the next block, and their ranges within it.
   std::vector<Range> parts_;
   std::vector<Entry *> members_;
   std::vector<Address> released_;

@@ -7,9 +7,9 @@ namespace ferry {
 
 /// What one construct does with one entry, however many of its items name it.
 struct Use {
-  /// Null until a missing range has been created, and for good if it was merged into another use.
+  /// Null until the entry for a missing range has been created. It stays null if the use has been merged.
   Entry *entry = nullptr;
-  /// The entry's uploads by other constructs, and its visits, when this construct found it.
+  /// The entry's `upload_ticket` and `visits`, as of this construct's visit.
   UploadTicket upload_ticket;
   std::uint64_t visits = 0;
 
@@ -30,7 +30,7 @@ struct Use {
   bool counted = false, held = false, deletes = false;
   /// Whether any item is `to`, or `from`.
   bool uploads = false, downloads = false;
-  /// This construct took the last reference.
+  /// This construct has lowered the entry's counts to 0.
   bool gone = false;
 };
 
@@ -49,7 +49,7 @@ struct Plan {
   std::vector<Match> matches; ///< one for each item
   std::vector<Use> uses;
 
-  /// What the device calls item `index`'s base. Whatever is not mapped keeps its host value.
+  /// The device address of item `index`'s base. Whatever is not mapped keeps its host value.
   Address device_base(std::size_t index) const {
     const Address base = clauses.items[index].base;
     const std::uint32_t object = matches[index].object;

@@ -18,7 +18,7 @@ PresentTable::Shards shards_to_release(std::span<const Use> uses) {
   return shards;
 }
 
-/// Whether releasing `use` takes the last reference. The caller holds the entry's shard.
+/// Whether releasing `use` lowers both of the entry's counts to 0. The caller holds the entry's shard.
 bool is_last(const Use &use) {
   const Entry &entry = *use.entry;
   if (entry.permanent() || !entry.listed || entry.retiring) return false;

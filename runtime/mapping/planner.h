@@ -14,19 +14,19 @@ public:
   Planner(PresentTable &table, Plan &plan) : table_(table), plan_(plan), matcher_(table, plan) {}
   ~Planner();
 
-  /// Matches the items with entries, and references those. With `rules.create`, as on entry to a construct,
-  /// it also creates what is missing, to arrive with `upload_ticket`, and raises the counts. Returns false if
-  /// an entry is retiring, and throws if an item is illegal; either way it has changed nothing.
+  /// Matches the items with entries, and takes a reference to each. With `rules.create`, as on entry to a
+  /// construct, it also creates the missing entries, gives them `upload_ticket`, and raises the counts.
+  /// Returns false if an entry is retiring, and throws if an item is illegal; either way nothing has changed.
   bool acquire(Matcher::Rules rules, UploadTicket upload_ticket);
 
-  /// Lowers the counts, and marks the uses that are `gone`. A gone entry that has something to download
-  /// stays listed, as retiring. Returns whether the downloads are as they would be with no other
-  /// construct about: of the entries with one, just the fresh are gone, and nobody else has visited any.
+  /// Lowers the counts, and marks the uses that are `gone`. A gone entry that has something to download stays
+  /// listed, as retiring. Returns whether a download that was predicted at the launch is still right: among
+  /// the entries to download, exactly the fresh ones are gone, and no other construct has visited any.
   bool release();
 
   /// For a region that has no download: while its kernel is still queued, removes its fresh entries and, with
   /// `all`, lowers its other counts too. `release` then leaves those alone. Returns false, and changes
-  /// nothing, if another construct holds a fresh entry, or none holds one of the others.
+  /// nothing, if a fresh entry would stay mapped or any other entry would be removed.
   bool release_early(bool all);
 
   /// Unlists the retiring entries and drops its references. Returns the entries that nobody references any

@@ -47,15 +47,14 @@ public:
   static Shards shards_of(Range range);
   static Shards shards_of(const Entry &entry) { return shards_of(extended_range(entry.host, entry.base)); }
 
-  /// The entry that holds `address`. The caller holds its shard, as for the next.
+  /// The entry that holds `address`, or null. The caller holds the address's shard.
   Entry *find(Address address) const;
-  /// The same, or else a neighbour whose extended range holds the address.
+  /// Like `find`, but it also finds a neighbouring entry whose extended range holds the address.
   Entry *find_extended(Address address) const;
   /// The lowest entry that overlaps `range`. The caller holds all the range's shards.
   Entry *find_overlap(Range range) const;
 
-  /// The caller holds all the entry's shards. Listing an entry adds a reference, which whoever unlists it
-  /// drops.
+  /// The caller holds all the entry's shards. `insert` adds a reference, which the caller of `erase` drops.
   void insert(Entry &entry);
   void erase(Entry &entry);
 

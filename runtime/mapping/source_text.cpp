@@ -34,7 +34,7 @@ struct Fields {
   }
 };
 
-/// Flang writes its own notation for a location where it has no name.
+/// Where a compiler has no name, clang writes "unknown" and flang a location in the form "loc(...)".
 std::string known(Text name) {
   return name == "unknown" || name.starts_with("loc(") ? "" : std::string(name);
 }

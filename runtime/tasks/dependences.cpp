@@ -20,7 +20,8 @@ bool names_all_memory(const Dependence &dependence) {
   return (dependence.flags & Dependence::all_memory) != 0 || dependence.address == -1;
 }
 
-/// In ascending order, one for each address. If it names all memory, it is as the program gave it.
+/// Both lists as one, in ascending order with one dependence for each address. If any dependence names all
+/// memory, they stay as the program gave them.
 struct Merged {
   Merged(Dependences first, Dependences second) : list(first.begin(), first.end()) {
     list.insert(list.end(), second.begin(), second.end());
@@ -49,7 +50,7 @@ libomp::Task *make_empty_task(std::int32_t thread) {
 
 void trim(std::intptr_t address, std::int32_t thread) {
   LibompDependences{{{target_tasks_key(address), 1, Dependence::out}}, {}}.wait(nullptr, thread);
-  // Waiting for host tasks too could be waiting for this thread's later code, so a task does that.
+  // A host task may be waiting for this thread's later code, so an empty task waits for those instead.
   LibompDependences{{{address, 1, Dependence::out}, {writers_key(address), 1, Dependence::out}}, {}}.submit(
       nullptr, thread, make_empty_task(thread));
 }
@@ -61,10 +62,10 @@ void LibompDependences::submit(const void *location, std::int32_t thread, libomp
                             static_cast<std::int32_t>(unaliased.size()), unaliased.data());
 }
 
-// libomp counts such a task off at once, but releases its successors only when a thread of the team next
-// looks for work. In a team of one, a host task that is created in between is held but not counted, so that
-// `taskwait` misses it. And in any team, ended tasks would pile up. An empty successor keeps the count above
-// zero until then.
+// libomp counts a detached task as complete at once, but releases its successors only when a thread of the
+// team next looks for work. In a team of one, a host task that is created in between is held but not counted,
+// so that `taskwait` misses it. And in any team, ended tasks would pile up. An empty successor keeps libomp's
+// count of incomplete tasks above zero until the successors have been released.
 void LibompDependences::submit_detachable(const void *location, std::int32_t thread, libomp::Task *task) {
   const libomp::Dependence completion{completion_key(task), 1, Dependence::out};
   libomp::Task *successor = make_empty_task(thread);
@@ -87,7 +88,7 @@ LibompDependences translate_for_host(Dependences first, Dependences second) {
       lists.unaliased.push_back({address, length, own_kind});
     else
       lists.checked.push_back({address, length, kind});
-    // One lock is enough, and libomp has few for each task.
+    // The lock for `mutexinoutset` on the address is enough, and libomp has only a few locks for each task.
     lists.unaliased.push_back(
         {writers_key(address), length, kind == Dependence::mutex ? Dependence::set : kind});
   }
@@ -111,7 +112,7 @@ LibompDependences translate_for_target(TaskGraph::Node &node, Dependences first,
 }
 
 void trim_history(TaskGraph &graph, const TaskGraph::Node &node, std::int32_t thread) {
-  // An idle address costs no wait. A busy one is trimmed only so that memory stays bounded.
+  // Trimming an address with no open task needs no wait. Any other is trimmed only to keep memory bounded.
   constexpr std::uint32_t uses_if_idle = 256, uses_if_busy = 4096;
   static std::array<std::atomic<std::uint32_t>, 1021> uses;
   for (const auto [address, access] : node.dependences) {
@@ -122,7 +123,8 @@ void trim_history(TaskGraph &graph, const TaskGraph::Node &node, std::int32_t th
     if (graph.has_open_task_on(node.parent, address) &&
         (so_far < uses_if_busy || graph.children_of(node.parent).held != 0))
       continue;
-    // Addresses that share a count must not take turns in step with it, or one would never be trimmed.
+    // The count restarts from a varying value. Otherwise, of two addresses that share it and alternate, one
+    // might never be trimmed.
     count.store(graph.last_serial() % 61, std::memory_order_relaxed);
     trim(static_cast<std::intptr_t>(address), thread);
   }

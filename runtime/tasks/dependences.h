@@ -1,8 +1,9 @@
 // Dependences as libomp gets them from programs that hand their target tasks over.
 //
 // libomp must order host tasks with target tasks as OpenMP says, but must not make one target task wait for
-// another. It does not order tasks that name an address with the same kind, unless that is `out`, and it
-// takes any kind in its second list. So target tasks name their addresses with a kind of Ferry's own:
+// another. It does not order tasks that name an address with the same kind, unless that kind is `out`, and it
+// accepts any kind in its second list. So target tasks name their addresses with a kind of Ferry's own. Each
+// address also has two keys, which are made-up addresses derived from it. Tasks name them as follows:
 //
 // |               | the address | its writers' key | its target tasks' key |
 // | target reader | own kind    |                  | own kind              |
@@ -10,8 +11,7 @@
 // | host reader   | own kind    | in               |                       |
 // | host writer   | its kind    | its kind         |                       |
 //
-// A host task from a file that no wrapper compiled names only the address, and so is ordered with all of
-// them.
+// A host task that no wrapper compiled names only the address, and so is ordered with all four of these.
 #pragma once
 
 #include "runtime/abi/libomp.h"
@@ -21,7 +21,7 @@ namespace ferry {
 
 using Dependences = std::span<const libomp::Dependence>;
 
-/// The two lists that libomp takes. It rewrites them.
+/// The two dependence lists that libomp takes. libomp overwrites them, so they can be used only once.
 struct LibompDependences {
   absl::InlinedVector<libomp::Dependence, 8> checked, unaliased;
 
@@ -35,9 +35,9 @@ LibompDependences translate_for_host(Dependences first, Dependences second = {})
 /// Also fills in the node's dependences.
 LibompDependences translate_for_target(TaskGraph::Node &node, Dependences first, Dependences second = {});
 
-/// libomp remembers every task that has named an address, until a host task writes it. Now and then this
-/// makes it forget those of the node's addresses, for which it may wait until they are complete. Call it on
-/// the creating thread, before the node is added.
+/// libomp remembers every task that has named an address, until a host task writes that address. Now and then
+/// this makes libomp forget the tasks on the node's addresses, and may wait for them to complete. Call it on
+/// the creating thread, before the node is added to the graph.
 void trim_history(TaskGraph &graph, const TaskGraph::Node &node, std::int32_t thread);
 
 } // namespace ferry

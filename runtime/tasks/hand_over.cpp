@@ -5,7 +5,7 @@ namespace {
 
 std::atomic<bool> is_translating{false};
 
-/// Nobody else uses that field of a task that has no destructors.
+/// The pointer is kept in `destructors`, which libomp does not use in a task that has none.
 TargetTask &task_of(libomp::Task &task) { return *static_cast<TargetTask *>(task.destructors); }
 
 std::int32_t release_task(std::int32_t /*thread*/, libomp::Task *task) noexcept try {
@@ -34,9 +34,9 @@ const void *current_parent(std::int32_t thread) { return __kmpc_omp_get_target_a
 
 libomp::Task *make_libomp_task(std::unique_ptr<TargetTask> task, const void *location, std::int32_t thread,
                                std::size_t size, std::size_t shared_size) {
-  // Being undeferred, it is run by whichever thread completes its last predecessor, and passes no queue. It
-  // is untied because libomp ends it through the first thread's queue, of which a thread in `taskwait` could
-  // otherwise take only its own tasks, and only from the ends.
+  // The task is undeferred, so the thread that completes its last predecessor runs it without queueing it. It
+  // is untied because libomp ends it through the first thread's task queue. From there a thread in `taskwait`
+  // could take a tied task only if it was one of its own, and only from either end.
   libomp::Task *made = __kmpc_omp_task_alloc(location, thread, libomp::undeferred | libomp::detachable, size,
                                              shared_size, release_task);
   task->parent = current_parent(thread);

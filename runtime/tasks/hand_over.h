@@ -16,15 +16,15 @@ bool has_translated_dependences();
 /// Whether the calling task's next child can be handed over.
 bool can_hand_over_child();
 
-/// Makes the libomp task that stands for `task`, with room for its data, and that releases it.
+/// Makes the libomp task that stands for `task`, with room for its data. Its routine calls `task->release()`.
 libomp::Task *make_libomp_task(std::unique_ptr<TargetTask> task, const void *location, std::int32_t thread,
                                std::size_t size = sizeof(libomp::Task), std::size_t shared_size = 0);
-/// Null if that is another kind of task.
+/// Null unless `make_libomp_task` made the task.
 TargetTask *find_target_task(libomp::Task &task);
 void submit_target_task(libomp::Task &task, const void *location, std::int32_t thread, Dependences first,
                         Dependences second = {});
 
-/// What stands for the calling task as a parent.
+/// An address that identifies the calling task as the parent of the tasks that it creates.
 const void *current_parent(std::int32_t thread);
 
 } // namespace ferry

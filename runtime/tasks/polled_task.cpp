@@ -19,7 +19,7 @@ public:
 
   void finish(std::exception_ptr failure) noexcept override {
     queued_.finish(failure);
-    // The task's owner may delete this from here on.
+    // `poll_task` may delete this object as soon as the flag is set.
     over_.store(true, std::memory_order_release);
   }
 
@@ -28,7 +28,7 @@ public:
     return over_.load(std::memory_order_acquire);
   }
 
-  /// libomp gives the thread this task again at once.
+  /// Backs off between polls, since libomp gives the thread this task again at once.
   void rest() { backoff_.pause(); }
 
 private:
@@ -40,8 +40,8 @@ private:
 
 } // namespace
 
-/// Only within a parallel region can there be a task that none
-/// but this thread would run, and there libomp does not shut down.
+/// It does not wait within a parallel region, where there may be a task that only this thread would run.
+/// libomp does not shut down from there, so the wait is not needed either.
 void end_deferral() {
   exiting = true;
   if (unfinished_tasks != 0 && !open_targets().empty() && omp_in_parallel() == 0)

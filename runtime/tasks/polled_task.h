@@ -9,8 +9,8 @@ namespace ferry {
 /// Where the calling task keeps its handle for `poll_task`, or null if the construct has to block.
 void **find_task_handle();
 
-/// Finishes a construct that has been started, if that takes only a moment. Otherwise takes it over, and sets
-/// the handle.
+/// Finishes a construct that has been started, if that takes only a moment. Otherwise it takes the construct
+/// over, and sets the handle for `poll_task`.
 void finish_or_defer(Device &device, QueuedConstruct &queued, void **handle);
 
 /// Clears the handle once its construct is over.

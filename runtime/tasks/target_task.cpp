@@ -8,7 +8,7 @@
 namespace ferry {
 namespace {
 
-/// A mark follows at least so many tasks of a chain. Their completion then overlaps the submission of the
+/// A chain gets a mark after at most this many tasks. Their completion then overlaps the submission of the
 /// rest, and other chains get their turn.
 constexpr std::size_t tasks_per_mark = 16;
 /// As many constructs can wait on the host at once as with libomp's helper threads.
@@ -16,8 +16,8 @@ constexpr std::size_t most_workers = 8;
 
 thread_local TargetTask *current_task = nullptr;
 
-/// The end of the program completes its tasks. Those that libomp holds are left to its own shutdown, and a
-/// thread that exits from within a region or a task waits for nothing.
+/// Waits at exit for the program's target tasks. Those that libomp has not released are left to its own
+/// shutdown, and a thread that exits from within a region or a task waits for nothing.
 void await_tasks_at_exit() {
   TaskGraph &graph = task_graph();
   if (!graph.advances() || open_targets().empty() || Workers::is_worker() || omp_in_parallel() != 0) return;
@@ -71,7 +71,8 @@ public:
   }
   void note_mark() { reapers_.wake(); }
 
-  /// Tasks whose work is in one of the device's queues. Any thread may come to mark those.
+  /// How many tasks have work in the device's queues. Reapers poll while there are any, since any thread may
+  /// add the mark that lets one finish.
   std::atomic<std::size_t> queued_tasks{0};
 
 private:
@@ -187,8 +188,8 @@ void TargetTask::finish(std::exception_ptr failure) noexcept {
   finish_own_part();
 }
 
-/// Only a worker completes a task, since libomp would run its host successors on a thread of its team, and
-/// that may be in the middle of a construct.
+/// Only a worker completes a task. On a thread of its team, libomp would run the task's host successors at
+/// once, and that thread may be in the middle of a construct.
 void TargetTask::finish_own_part() {
   if (!finish_part()) return;
   Workers::is_worker() ? complete() : runner_of(target_).complete_later(*this);

@@ -13,8 +13,8 @@ TaskGraph &task_graph();
 /// A target task that has been handed over to Ferry. libomp keeps a detached task in its place, by which
 /// host tasks and barriers wait for it.
 ///
-/// Its body runs on one of its device's *submitters* as soon as it is ready, and puts its work into a queue.
-/// The device's *reapers* complete it. It deletes itself then.
+/// Its body runs on one of its device's *submitter* threads as soon as it is ready, and puts its work into a
+/// queue. The device's *reaper* threads complete the task, and it is then deleted.
 class TargetTask : public TaskGraph::Node, public Predecessors, FinishStep {
 public:
   /// `target` is the device that it expects to use.
@@ -24,19 +24,20 @@ public:
 
   /// Set before it is released.
   libomp::Event *completion = nullptr;
-  /// Its creator's.
+  /// The default device of the task that created this one.
   int default_device = 0;
 
-  /// libomp has completed its host predecessors.
+  /// Called once libomp has completed the task's host predecessors.
   void release();
 
-  /// The task whose body this thread is running, once: a body has one construct. Else null.
+  /// The task whose body this thread is running, or null. Only a body's first call gets the task, since a
+  /// body has one construct.
   static TargetTask *take_current();
 
-  /// For the body. Each gives it a work stream that follows its predecessors.
+  /// The body calls one of these, to get a work stream that follows the task's predecessors.
   QueuedConstruct &begin_construct(Target &target);
   WorkStream &begin_work();
-  /// What it has begun has failed, and will not go on.
+  /// Drops the construct or the work that the body has begun, after a failure.
   void abandon();
 
   bool are_complete() const final { return !has_open_predecessors(); }
@@ -44,9 +45,10 @@ public:
   bool include_foreign_work() const final { return follows_foreign_work; }
 
 protected:
-  /// Runs the body. Returns false if successors must not follow work that it has begun, but wait for its end.
+  /// Runs the body. Returns false if successors must wait for the task to complete, and cannot just follow
+  /// its work on the device.
   virtual bool run() noexcept = 0;
-  /// For work that is no construct.
+  /// Reports a failure of the work from `begin_work`. A construct reports its own.
   virtual void report(const std::exception_ptr &failure) noexcept = 0;
 
 private:
@@ -60,10 +62,10 @@ private:
   void complete() noexcept;
 
   Target &target_;
-  /// Where its work is.
+  /// The device that has the task's work, which may differ from `target_`.
   Target *working_target_ = nullptr;
   std::optional<QueuedConstruct> construct_;
-  /// For work that is no construct.
+  /// The claim for `begin_work`, or the one that has been taken over from `construct_`.
   Queue::Claim claim_;
   std::exception_ptr failure_;
 };

@@ -43,7 +43,7 @@ void TaskGraph::link(Node &from, Node &to) {
   ++to.unfinished_;
 }
 
-/// Returns whether the edge has become one on the device.
+/// Lets `to` follow the queued work of `from` on the device, if it can. Returns whether it does.
 bool TaskGraph::follow(const Node &from, Node &to) {
   if (!from.ticket_ || from.device != to.device || to.device == nullptr) return false;
   to.tickets.push_back(*from.ticket_);

@@ -24,17 +24,17 @@ public:
   class Node {
   public:
     // Set before the node is added.
-    /// Only tasks with one parent depend on one another.
+    /// Only tasks with the same parent depend on one another.
     const void *parent = nullptr;
     /// Null for a task that needs its predecessors complete.
     const void *device = nullptr;
     /// In ascending order, one for each address.
     absl::InlinedVector<Dependence, 4> dependences;
 
-    // Constant once it is ready.
-    /// Of the predecessors that were only queued.
+    // Changed under the graph's lock, and constant once the node is ready.
+    /// The tickets of the predecessors that this task follows on the device.
     absl::InlinedVector<Queue::Ticket, 4> tickets;
-    /// Work that is not Ferry's is its own, or among what those wait for.
+    /// Whether the task has work that is not Ferry's, and whether it follows such work on the device.
     bool has_foreign_work = false, follows_foreign_work = false;
 
     bool has_open_predecessors() const { return open_predecessors_.load(std::memory_order_acquire) != 0; }
@@ -50,12 +50,12 @@ public:
       bool is_satisfied;
     };
 
-    /// Its own parts, and the open predecessors.
+    /// Counts the task's own two parts, and its open predecessors.
     std::atomic<unsigned> unfinished_{2};
     std::atomic<unsigned> open_predecessors_{0};
     // Guarded by the graph's lock.
     std::uint64_t serial_ = 0;
-    /// libomp's release, and the edges that are not satisfied.
+    /// Counts what keeps it from being ready: libomp's release, and the edges that are not satisfied.
     unsigned obstacles_ = 1;
     std::optional<Queue::Ticket> ticket_;
     absl::InlinedVector<Edge, 2> successors_;
@@ -63,32 +63,33 @@ public:
   using Nodes = absl::InlinedVector<Node *, 4>;
 
   void add(Node &node);
-  /// Its host predecessors are complete. Returns whether it is ready.
+  /// Notes that the node's host predecessors are complete. Returns whether it is ready.
   bool release(Node &node);
-  /// Lets successors follow its work on the device, and appends those that are now ready. Returns true if
-  /// that is its only successor, and nothing can wait for this task without waiting for that one too.
+  /// Lets successors follow the node's work on the device, and appends those that are now ready. Returns true
+  /// if it has a single successor, now ready, and nothing can wait for the node without waiting for both.
   bool note_queued(Node &node, Queue::Ticket ticket, Nodes &ready);
   /// Appends the successors that are now ready, and those that can now be completed.
   void remove(Node &node, Nodes &ready, Nodes &finished);
 
   struct Children {
-    /// Held ones have not been released.
+    /// `held` counts the open children that libomp has not released yet.
     std::size_t open = 0, held = 0;
   };
   Children children_of(const void *parent);
-  /// Sleeps until none is open, or the time is over.
+  /// Sleeps until the parent has no open child, or until the deadline.
   void await_children(const void *parent, Clock::time_point deadline = Clock::time_point::max());
   bool has_open_task_on(const void *parent, Address address);
 
   bool is_empty() const { return open_count_ == 0; }
-  /// Whether any task is ready or further on, and so will complete whatever the host's threads do.
+  /// Whether any open task has become ready, and so will complete whatever the host's threads do.
   bool advances() const { return ready_count_ != 0; }
-  /// Stands for all the tasks so far.
+  /// The serial number of the latest task. For `is_complete_through` it stands for all the tasks so far.
   std::uint64_t last_serial();
   bool is_complete_through(std::uint64_t serial);
 
 private:
-  /// The open tasks of the last two groups that have named an address.
+  /// The open tasks of the last two groups that have named an address. A group is one writer, or consecutive
+  /// tasks with the same access, which do not depend on one another.
   struct Record {
     Access access = Access::write;
     std::vector<Node *> latest, earlier;
@@ -98,7 +99,7 @@ private:
   static bool follow(const Node &from, Node &to);
   bool remove_obstacle(Node &node);
 
-  /// Changed under the lock.
+  /// The two counts are changed under `lock_`.
   std::atomic<std::size_t> open_count_{0}, ready_count_{0};
   Notifier last_child_removed_;
   /// Guards everything below.

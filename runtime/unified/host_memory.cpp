@@ -12,7 +12,7 @@ namespace {
 using Pages = Registrations::Pages;
 using RegionKind = heap::Region::Kind;
 
-/// A stack is registered this far beyond its use. That is all of one that has the usual size.
+/// A stack is registered this far below the address in use, which covers all of a stack of the usual size.
 constexpr std::size_t stack_step = 8 * mib;
 /// A library with more data, such as cuBLAS, is registered only when a construct names it.
 constexpr std::size_t largest_unnamed_library = 32 * mib;
@@ -33,8 +33,8 @@ Range find_main_stack() {
   return {};
 }
 
-/// The parts of `bounds` in the areas that `accepts`. Neighbours of one protection are joined, as
-/// CUDA refuses to copy across two registrations.
+/// The parts of `bounds` in the memory areas for which `accepts` is true. Neighbours with the same protection
+/// are joined, as CUDA refuses to copy across two registrations.
 template <class Accepts> std::vector<Pages> list_pages(Range bounds, Accepts accepts) {
   std::vector<Pages> parts;
   for (const MemoryArea &area : read_memory_map()) {
@@ -105,7 +105,7 @@ void HostMemory::add_objects() {
       add_object(object, /*with_code=*/object.path.empty());
 }
 
-/// Some linkers put constants among the code.
+/// `with_code` includes the executable pages, since some linkers put constants among the code.
 void HostMemory::add_object(const LoadedObject &object, bool with_code) {
   const Range extent = whole_pages_around(object.extent);
   {
@@ -121,7 +121,7 @@ void HostMemory::add_object(const LoadedObject &object, bool with_code) {
 
 void HostMemory::add_main_stack(Address address) {
   const Range wanted = stack_from(address, main_stack_);
-  // The kernel grows the stack to an address that it reads, or refuses without a signal.
+  // A system call that reads the address makes Linux grow the stack that far, or fails without a signal.
   std::ignore = access(pointer_to<char>(wanted.begin), F_OK);
   registrations_.add(main_stack_, [&] {
     return list_pages(main_stack_,
@@ -144,13 +144,12 @@ void HostMemory::add(Range range, const std::optional<heap::Region> &region) {
   const Range pages = whole_pages_around({range.begin, std::max<std::size_t>(range.size, 1)});
   if (region) {
     if (region->kind == RegionKind::stack) return add_region_part(stack_from(range.begin, region->range));
-    // A larger one is a reservation or a file that is used here and there. Registering would bring all of it
-    // in.
+    // A mapping this large is a reservation or a sparsely used file. Registering it would page all of it in.
     const bool is_sparse = region->kind == RegionKind::mapping && region->range.size > physical_memory() / 4;
     if (!is_sparse) return add_region_part(region->range.hull(pages));
     if (range.size != 0) add_region_part(pages);
   } else if (context_.describe(range.begin)) {
-    // It is another library's device memory, or what that has pinned.
+    // The driver already knows this memory: another library has allocated it on the device, or pinned it.
   } else if (const std::optional<LoadedObject> object = object_holding(range.begin)) {
     add_object(*object, /*with_code=*/true);
   } else if (main_stack_.contains(range.begin) && is_readable({range.begin, 1})) {
@@ -180,7 +179,7 @@ void HostMemory::add_lost() {
     else if (const std::optional<LoadedObject> object = object_holding(range.begin))
       add_object(*object, /*with_code=*/true);
   }
-  // Until now, other threads had to come here too and wait.
+  // The ranges stay listed until here, so that no other thread launches before they are registered again.
   lock.lock();
   for (const Range range : lost)
     if (const auto found = std::ranges::find(lost_, range); found != lost_.end()) lost_.erase(found);

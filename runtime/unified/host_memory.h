@@ -21,8 +21,8 @@ public:
   Registrations::State state_of(Range range) {
     return small_heap_.contains(range) ? Registrations::State::registered : registrations_.state_of(range);
   }
-  /// Registers the range, with as much around it as kernels are likely to go on to. An empty one is a
-  /// pointer. `region` is the heap's there.
+  /// Registers the range, and as much around it as kernels are likely to use too. An empty range stands for a
+  /// pointer. `region` is what the heap knows about the range's first address.
   void add(Range range, const std::optional<heap::Region> &region);
 
   /// As in `heap::Client`.
@@ -40,7 +40,7 @@ private:
   heap::Heap &heap_;
   Context &context_;
   const Range small_heap_;
-  /// As far as it may grow.
+  /// All the addresses that the main thread's stack may grow to.
   const Range main_stack_;
   Registrations registrations_;
   /// What `catch_up` has last seen.
@@ -48,9 +48,9 @@ private:
 
   /// Never held across a call to the driver.
   std::mutex mutex_;
-  /// Those that have registrations.
+  /// The loaded objects that have registrations.
   std::vector<LoadedObject> objects_; // guarded by mutex_
-  /// Registrations that have gone with a part of them, and whose rest is to come back.
+  /// Registrations that were dropped because a part became invalid. `catch_up` registers the rest again.
   std::vector<Range> lost_;           // guarded by mutex_
   std::atomic<bool> has_lost_{false}; // changed under mutex_
 };

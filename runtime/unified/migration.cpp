@@ -12,8 +12,8 @@ Range whole_steps_around(Range range) {
   return Range::between(range.begin - range.begin % step, round_up(range.end(), step));
 }
 
-/// In less time than this, the host cannot have taken much of it back. And against so much, asking the driver
-/// to move what is there already costs little.
+/// In a shorter pause than this, the host cannot have taken much of `size` bytes back by page faults. After a
+/// longer one, asking the driver to move pages that are already on the device costs little by comparison.
 Clock::duration time_to_fetch_a_part(std::size_t size) {
   constexpr std::size_t bytes_per_microsecond = 25'000;
   return std::chrono::milliseconds(1) + std::chrono::microseconds(size / bytes_per_microsecond);

@@ -26,7 +26,7 @@ public:
 
 private:
   struct History {
-    /// Around all that has been moved to a device.
+    /// The smallest range that holds all that has been moved to a device.
     Range moved;
     Clock::time_point last_named;
   };

@@ -7,7 +7,7 @@
 namespace ferry {
 namespace {
 
-/// What the driver does to the pages that it is registering is no change of the program's.
+/// Set while this thread registers or unregisters pages, so that `remove` ignores what the driver does.
 thread_local bool is_in_driver = false;
 
 } // namespace

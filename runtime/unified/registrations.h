@@ -22,15 +22,16 @@ public:
   struct Pages {
     Range range;
     bool is_writable = true;
-    /// If not, they count as refused. So `remove` reports them once their protection changes.
+    /// Unreadable pages count as refused, so that `remove` reports them once their protection changes.
     bool is_readable = true;
   };
-  /// Registers what `list` gives, which lies within `bounds`. It is called at a time from which on a `remove`
-  /// takes effect, so it must check that the memory still exists. Returns false if the driver refuses any.
+  /// Registers the pages that `list` returns, which lie within `bounds`. A concurrent `remove` is noticed
+  /// only from the call of `list` on, so `list` must check that the memory still exists. Returns false if the
+  /// driver refuses any of the pages.
   bool add(Range bounds, const std::function<std::vector<Pages>()> &list);
 
-  /// Drops each registration that has any of these addresses, and returns their ranges. The driver's threads
-  /// come here too, so it waits for nothing unless there is such a registration.
+  /// Drops each registration that overlaps the range, and returns their ranges. The driver's own threads call
+  /// this too, so it waits only if the range overlaps a registration or an `add` that is under way.
   std::vector<Range> remove(Range range);
 
 private:

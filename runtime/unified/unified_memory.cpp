@@ -15,10 +15,10 @@ namespace {
 
 std::atomic<UnifiedMemory *> started{nullptr};
 
-/// Linux gives a program no address below the first, and none from the second on unless it asks.
+/// Linux maps nothing below 64 KiB, and nothing beyond 47 bits unless the program asks for that.
 bool may_be_host_address(Address value) { return value >= 64 * kib && value < Address{1} << 47U; }
 
-/// A container, a descriptor or a closure is this small, and holds the addresses of its data.
+/// Only small objects are searched: containers, descriptors and closures, which hold their data's addresses.
 template <class Visit> void for_each_stored_address(Range object, Visit visit) {
   constexpr std::size_t largest_searched = 512;
   if (object.size > largest_searched) return;
@@ -31,7 +31,7 @@ template <class Visit> void for_each_stored_address(Range object, Visit visit) {
 } // namespace
 
 heap::Heap *find_heap() {
-  // No lock guards this, since the call to the loader waits for constructors that may come here too.
+  // No lock guards this, since `dlsym` waits for libraries' constructors, which may call this function too.
   static std::atomic<heap::Heap *> found{nullptr};
   if (found != nullptr) return found;
   auto *entry = reinterpret_cast<heap::Heap *(*)()>(dlsym(RTLD_DEFAULT, heap::entry_name));
@@ -103,7 +103,7 @@ std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
   const auto area_at = [&](Address address) {
     return std::ranges::find_if(areas, [=](const MemoryArea &area) { return area.range.contains(address); });
   };
-  // The driver cannot be asked once a kernel has failed. Device memory is an area without access.
+  // The driver cannot be asked once a kernel has failed, but device memory shows as an unreadable area.
   const auto is_out_of_reach = [&](Address address) {
     const std::optional<heap::Region> region = heap_.find(address);
     if (host_memory_.covers({address, 1}) ||
@@ -129,7 +129,7 @@ std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
       notes += note(fmt::format("{} is at {}", name, describe(item.range.begin)));
       continue;
     }
-    // One step further than a launch looks: to the start of what a pointer points at.
+    // Unlike `prepare`, this also searches the first bytes of what a pointer points at.
     constexpr std::size_t searched_behind_pointer = 64;
     const Range object{item.range.begin, item.range.size != 0 ? item.range.size : searched_behind_pointer};
     if (host_memory_.covers(object))

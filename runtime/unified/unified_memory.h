@@ -14,13 +14,14 @@ heap::Heap *find_heap();
 /// One for the process, as registered and managed memory serve all devices. Thread-safe.
 class UnifiedMemory {
 public:
-  /// There is a heap. The first call's context makes all registrations. The caller holds the loader's lock.
+  /// `find_heap` must have found a heap, and the caller holds the loader's lock. All registrations are made
+  /// in the context that the first call passes.
   static UnifiedMemory &start(Context &context, int device);
-  /// Null before that, and in a forked child.
+  /// Null before `start`, and in a forked child.
   static UnifiedMemory *if_started();
 
-  /// Makes sure that kernels reach all that they may, and what the construct names. Lists the managed memory
-  /// that is worth moving for it.
+  /// Brings the registrations up to date, and registers what the construct names. Fills `moves` with the
+  /// managed memory that is worth migrating for the construct.
   void prepare(int device, ConstructKind kind, const Clauses &clauses, Migration::Moves &moves);
   /// Whether kernels reach the range, which is registered if need be.
   bool make_reachable(Range range);
