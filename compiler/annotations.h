@@ -1,5 +1,4 @@
-// The facts that the front-end plugin states about variables and functions, as annotations of their
-// declarations.
+// The front-end plugin states these facts about variables and functions, by annotating their declarations.
 #pragma once
 
 namespace ferry::annotation {
@@ -10,7 +9,7 @@ constexpr const char *concurrent_loop = "ferry.concurrent_loop";
 constexpr const char *object = "ferry.object";
 /// On a virtual function that GPU code may call for an object of the host's.
 constexpr const char *virtual_function = "ferry.virtual_function";
-/// On a variable that has the address of an outer function's static one, whose value that function computes.
+/// On a variable that holds the address of an enclosing function's static one, whose value is not constant.
 constexpr const char *computed_static = "ferry.computed_static";
 
 } // namespace ferry::annotation

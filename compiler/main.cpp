@@ -1,5 +1,5 @@
-// Compiled once for each program of driver/tools.h. FERRY_TOOL is its function, and FERRY_PREFIX the way from
-// its folder to the one that holds bin and lib.
+// Compiled once for each program of driver/tools.h. FERRY_TOOL is the program's function, and FERRY_PREFIX is
+// the relative path from the program's folder to the folder that holds bin and lib.
 #include "compiler/driver/tools.h"
 
 int main(int argc, char **argv) try {

@@ -49,8 +49,8 @@ void Build::add_libraries() {
   append(leading, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
   trailing.push_back("-L" + folder + "/ferry/libomp");
   if (compiler.major >= 20) append(trailing, {"-Xlinker", folder + "/ferry/older-entries.o"});
-  // See heap/requirement.cpp. Only an executable's need comes early enough to replace malloc.
-  // A configuration file's flags come before the objects, so the packages add these themselves.
+  // The heap can replace malloc only if the executable itself depends on it; see heap/requirement.cpp. A
+  // configuration file's flags come before the objects, so the CMake and pkg-config files add heap.ld.
   if (!contains(line.arguments, "-shared") && !contains(line.arguments, "-r") &&
       line.clang_config == CommandLine::ClangConfig::none)
     append(trailing, {"-Xlinker", folder + "/ferry/heap.ld"});
@@ -59,8 +59,8 @@ void Build::add_libraries() {
 }
 
 void Build::add_fortran_link() {
-  // C's part of a CPU image would lack Fortran's kernels. Without a linker it is an empty file, which no
-  // device takes.
+  // A CPU image of the C objects alone would lack Fortran's kernels. With its linker replaced, that image is
+  // an empty file, which no device accepts.
   trailing.push_back(fmt::format("-Wl,--device-compiler={}=--ld-path=/bin/true", cpu_triple));
   // This lets the runtime write out what Fortran has printed, before its own output.
   trailing.push_back(fmt::format("-Wl,--undefined={0},--export-dynamic-symbol={0}", fortran_flush));
@@ -78,7 +78,7 @@ void Build::add_lto_option(const std::string &option) {
 
 void Build::add_device_link_tools() {
   add_device_linker_flag("--cuda-path=" + installation.link_toolkit().string());
-  // A later linker could not tell the plugin to leave OpenMP alone.
+  // After version 19, the linker cannot pass the plugin the option that leaves OpenMP to LLVM.
   if (line.llvm_device_runtime && compiler.has_device_linker_lto()) return;
   add_lto_option("-load-pass-plugin=" + compiler.plugin);
   if (line.llvm_device_runtime) add_lto_option("-ferry-llvm-runtime");

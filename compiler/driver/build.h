@@ -18,7 +18,7 @@ struct Build {
   /// For --print-offload-config. `kind` is "clang" or "flang".
   void print_config(const char *kind) const;
 
-  /// The user's, as the compiler is to get them.
+  /// The user's arguments, in the form in which the compiler gets them.
   Command arguments() const;
 
   /// Links the host program with Ferry's library.

@@ -24,7 +24,7 @@ void add_llvm_device_runtime(Build &build) {
   build.leading.push_back("--libomptarget-nvptx-bc-path=" + (llvm / "lib").string());
   if (build.line.lto != true) return;
   build.leading.emplace_back("-foffload-lto");
-  // All of that runtime reaches the back end unless it is optimised, and the back end aborts on it.
+  // Without optimisation all of LLVM's device runtime reaches the back end, which aborts on it.
   if (build.line.links()) build.optimise_device_link();
 }
 
@@ -44,13 +44,13 @@ void add_gpu_image(Build &build) {
   const std::string for_gpu = std::string("-Xopenmp-target=") + gpu_triple;
   append(build.leading, {"--cuda-path=" + build.installation.cuda_root.string(), "-Wno-unknown-cuda-version",
                          "--ptxas-path=" + (build.installation.link_toolkit() / "bin/ptxas").string()});
-  // The second loads it in time for its options.
+  // -fplugin loads the pass plugin early enough for clang to accept the plugin's options.
   append(build.leading, {"-fpass-plugin=" + build.compiler.plugin, "-fplugin=" + build.compiler.plugin});
   append(build.leading, {"-isystem", build.installation.libraries / "ferry/include"});
   if (line.clang_config != ClangConfig::movable)
     append(build.leading, {for_gpu, "--offload-arch=" + join(build.images.architectures, ",")});
-  // Messages about GPU code need its lines. It gets no more under -g, as ptxas rejects the names in clang's
-  // full debug data.
+  // Messages about GPU code need its source lines. Even under -g it gets only those, as ptxas rejects the
+  // names in clang's full debug data.
   if (line.names || line.debug_info) append(build.trailing, {for_gpu, "-gline-directives-only"});
   if (line.links()) build.add_device_link_tools();
   if (line.llvm_device_runtime)
@@ -73,17 +73,18 @@ void add_shared_sanitizer(Build &build) {
 }
 
 void add_cpu_image(Build &build) {
-  // LLVM's optimiser for OpenMP gets this image wrong too, as with std::shuffle. The pass plugin, which keeps
-  // it from GPU code, is loaded only when there is a GPU image.
+  // LLVM's OpenMP optimiser also miscompiles the CPU image, as with std::shuffle. The pass plugin turns that
+  // optimiser off only for GPU code, and is loaded only when there is a GPU image.
   if (!build.line.llvm_device_runtime) add_pass_option(build, "-openmp-opt-disable");
-  // Unnamed, the image takes the name of -march, and objects with different names do not link together.
+  // Without an architecture the image is named after -march, and objects whose images have different names do
+  // not link together.
   append(build.leading, {std::string("-Xopenmp-target=") + cpu_triple, "--offload-arch=x86-64"});
   if (!build.line.links()) return;
   // Other objects may have been compiled with LTO, and their part of the image is then bitcode.
   if (build.line.lto == false && build.compiler.has_device_linker_lto())
     build.trailing.push_back(fmt::format("-Wl,--device-compiler={}=-flto=full", cpu_triple));
-  // On a GPU, maths and wide atomics need no library; the same source must link for the CPU. But a project
-  // that asks whether it needs one must get the answer that holds for every linker.
+  // On a GPU, maths and wide atomics need no library; the same source must link for the CPU. But CMake's
+  // probes get neither library, since their answer must also hold for other linkers.
   if (!build.line.probes_for_function)
     append(build.trailing, {"-Wl,--push-state,--as-needed", "-lm", "-latomic", "-Wl,--pop-state"});
   if (!build.line.sanitizers.empty()) add_shared_sanitizer(build);
@@ -94,14 +95,13 @@ void add_offload_flags(Build &build) {
   if (build.images.gpu()) targets.emplace_back(gpu_triple);
   if (build.images.cpu) targets.emplace_back(cpu_triple);
   build.leading = {"-fopenmp", "-fopenmp-targets=" + join(targets, ",")};
-  // What it writes is for Ferry's runtimes alone.
+  // The code that the front-end plugin writes works only with Ferry's runtimes.
   if (const auto plugin = build.compiler.runtime_folder / "front-end.so";
       !build.line.llvm_device_runtime && exists(plugin))
     build.leading.push_back("-fplugin=" + plugin.string());
   if (build.images.gpu()) add_gpu_image(build);
   if (build.images.cpu) add_cpu_image(build);
-  // Asking for remarks, even none, makes clang pass names and lines to the runtime, and emit no debug
-  // sections.
+  // Asking for remarks, even none, makes clang pass names and lines to the runtime without debug sections.
   if (build.line.names) append(build.leading, {"-Xarch_host", "-Rpass=^$"});
   if (build.line.links()) build.add_libraries();
   if (build.line.links() && has_fortran_objects(build.line)) build.add_fortran_link();

@@ -17,7 +17,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 std::string value_of(const std::string &option) { return option.substr(option.find('=') + 1); }
 
-/// The next word belongs to another tool or is a file name, whatever it looks like.
+/// Whether the next word is this option's value, even if that word looks like an option.
 bool takes_next_word(const std::string &option) {
   return option.starts_with("-X") ||
          is_one_of(option, {"-mllvm", "-o", "-MF", "-MT", "-MQ", "-I", "-L", "-D", "-U", "-include",

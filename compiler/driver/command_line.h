@@ -13,7 +13,8 @@ inline bool contains(const std::vector<std::string> &words, std::string_view wor
 }
 
 struct CommandLine {
-  /// `--print-clang-config`. A movable one is for lib/ferry, and leaves the architectures to its user.
+  /// The forms of `--print-clang-config`. A movable file finds Ferry relative to its own folder, lib/ferry,
+  /// and leaves the architectures to its user.
   enum class ClangConfig : std::uint8_t { none, movable, whole };
 
   /// Throws at an option that cannot be followed.
@@ -30,7 +31,7 @@ struct CommandLine {
   std::optional<bool> cpu_image, lto;
   bool llvm_device_runtime = false, mpi = false;
   std::string cuda_path, output = "a.out";
-  /// It is the test program of CMake's `check_function_exists`.
+  /// The source is the test program of CMake's `check_function_exists`.
   bool probes_for_function = false;
 
   bool openmp = true, has_input = false, stops_before_link = false, optimised = false;

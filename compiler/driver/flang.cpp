@@ -1,5 +1,5 @@
-// Runs flang for Ferry. Its driver has no flags for the GPU's compilation alone, and no LTO for that GPU. So
-// the wrapper asks the driver for its jobs, and runs them with the GPU's replaced.
+// Runs flang for Ferry. Flang's driver has no flags for the GPU's compilation alone, and no LTO for NVIDIA's
+// GPUs. So the wrapper asks the driver for its jobs and runs them itself, replacing those for the GPU.
 #include "compiler/driver/build.h"
 #include "compiler/driver/flang_messages.h"
 #include "compiler/driver/link_inputs.h"
@@ -43,18 +43,19 @@ private:
     const int status = run_process(fit_command_line(job), {.errors = messages.get()});
     const std::string explained = explain_flang_messages(without_layout_warnings(read_all(messages.get())));
     std::cerr << explained;
-    // Flang aborts at what it lacks, and after some errors it goes on to write wrong code.
+    // Flang aborts at a feature that it lacks, and after some errors it goes on to write wrong code.
     return explained.find("ferry: error: ") != std::string::npos ? 1 : status;
   }
 
-  /// The plugin's action writes bitcode. The flag lets flang put `private` and `firstprivate` on `target`.
+  /// The plugin's action writes bitcode. Delayed privatization lets flang compile `private` and
+  /// `firstprivate` on a `target` construct.
   Command with_plugin(const Command &job) const {
     Command changed{job[0],    job[1],  "-load",  build_.compiler.runtime_folder / "fortran.so",
                     "-plugin", "ferry", "-mmlir", "--enable-delayed-privatization-staging"};
     changed.push_back("-fpass-plugin=" + build_.compiler.plugin);
     std::ranges::copy_if(std::span(job).subspan(2), std::back_inserter(changed),
                          [](const std::string &word) { return word != "-S" && word != "-emit-llvm-bc"; });
-    // Messages and profiles get their files and lines from there.
+    // Messages and profiles get their files and lines from the line tables.
     const auto asks_for_lines = [](const std::string &word) { return word.starts_with("-debug-info-kind="); };
     if (build_.line.names && std::ranges::none_of(job, asks_for_lines))
       changed.emplace_back("-debug-info-kind=line-tables-only");
@@ -63,10 +64,9 @@ private:
 
   /// Leaves bitcode where the job would have left PTX.
   int compile_for_gpu(const Command &job) {
-    // Optimised code has most array operations inline, and temporaries on the stack are registers where they
-    // are small.
+    // With these flags most array operations are inline, and small temporary arrays can become registers.
     Command compile{job[0], job[1], "-O2", "-fstack-arrays", "-mmlir", "--flang-inline-matmul-as-elemental"};
-    // See compiler/fortran/plugin.cpp.
+    // The job gets the host's triple, and the plugin is told the GPU. See compiler/fortran/plugin.cpp.
     Command gpu;
     for (auto word = job.begin() + 2; word != job.end(); ++word)
       if (*word == "-triple")
@@ -89,7 +89,7 @@ private:
   std::filesystem::path bitcode_;
 };
 
-/// Lets the wrapper outlive a job that is interrupted with it, and so remove its files.
+/// A signal is only noted here, so that the wrapper outlives an interrupted job and can remove its files.
 volatile std::sig_atomic_t interruption = 0;
 
 void defer_interruptions() {
@@ -104,7 +104,7 @@ int run_flang_jobs(const Build &build, const Command &command, const ScratchFold
   query = fit_command_line(query);
   query.insert(query.begin(), {"env", "TMPDIR=" + scratch.path().string()});
   const Outcome listing = capture(query);
-  // The driver has found a fault in the command, and says it best itself.
+  // The command is invalid, so flang's driver is run again to print its own message.
   if (!listing.succeeded) return run_process(fit_command_line(command));
 
   FlangJobs jobs(build);

@@ -48,7 +48,7 @@ bool is_version_notice(const std::string &message) {
 }
 
 std::string explain_flang_messages(const std::string &messages) {
-  // The place comes before or after the word, and flang's own source file may follow.
+  // The location comes before or after "error:", and the name of a source file of flang's may follow.
   const llvm::Regex form(
       R"re(^(error: )?loc\(.*"([^"]*)":([0-9]+):[0-9]+[^ ]*\): (error: )?(flang/[^ ]* )?(.*)$)re");
   std::string explained;
@@ -66,7 +66,7 @@ std::string explain_flang_messages(const std::string &messages) {
     explained += fmt::format("ferry: error: {}:{}: {}{}{}\n", parts[2].str(), parts[3].str(),
                              is_gap ? "flang cannot compile this yet: " : "", cause.str(),
                              rewrite != nullptr ? help(rewrite) : "");
-    // What follows only repeats it.
+    // The remaining messages only repeat this error.
     if (is_gap || rewrite != nullptr) break;
   }
   return explained;

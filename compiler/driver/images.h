@@ -9,14 +9,14 @@ namespace ferry::compiler {
 struct Images {
   /// Empty for no GPU image.
   std::vector<std::string> architectures;
-  /// Where they come from, for people.
+  /// Where the choice of architectures comes from, in words for messages.
   std::string source;
   bool cpu = false;
 
   bool gpu() const { return !architectures.empty(); }
 };
 
-/// Throws if there would be none, or if one cannot be built.
+/// Throws if no image would be built, or if a requested one cannot be.
 Images choose_images(const Installation &installation, const Compiler &compiler, const CommandLine &line);
 
 } // namespace ferry::compiler

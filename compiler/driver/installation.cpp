@@ -50,7 +50,7 @@ bool Installation::has_toolkit() const { return is_toolkit(cuda_root); }
 Compiler::Compiler(const Installation &installation, const std::string &command)
     : path(find_program(command)) {
   if (!is_program(path)) fail("there is no compiler '{}'", command);
-  // Asking costs as much as compiling a small file.
+  // Running a compiler to ask for its version costs as much as compiling a small file.
   for (const auto &[number, version] : installation.versions)
     if (version.clang == path) major = number;
   if (major == 0) major = ask_major_version(path);

@@ -10,7 +10,7 @@ namespace ferry::compiler {
 
 constexpr const char *gpu_triple = "nvptx64-nvidia-cuda", *cpu_triple = "x86_64-pc-linux-gnu";
 
-/// How a wrapper tells the tools that it starts of a toolkit that the user has named with --cuda-path.
+/// Passes the toolkit that the user has named with --cuda-path to the tools that a wrapper starts.
 constexpr const char *toolkit_variable = "_FERRY_CUDA_PATH";
 
 struct Installation {
@@ -39,7 +39,7 @@ struct Installation {
 
 /// A clang or flang, and the parts of Ferry that go with its version.
 struct Compiler {
-  /// Throws if `command` is not one.
+  /// Throws if `command` is neither clang nor flang.
   Compiler(const Installation &installation, const std::string &command);
 
   /// Clang 19 optimises GPU code in its linker wrapper. Later ones leave that to the device linker.
@@ -47,7 +47,7 @@ struct Compiler {
 
   std::string path;
   int major = 0;
-  /// Empty if Ferry has no device runtime for it.
+  /// Empty if Ferry has no device runtime for this version.
   std::vector<std::string> architectures;
   std::filesystem::path runtime_folder;
   /// The pass plugin.

@@ -35,14 +35,14 @@ std::unique_ptr<llvm::MemoryBuffer> map_file(const Path &file) {
   return buffer ? std::move(*buffer) : nullptr;
 }
 
-/// A linked file may have the section, empty, for its linker's own sake.
+/// The linker may leave an empty section of this name, so only the section's contents count.
 bool has_entries(const Path &output, std::string_view section) {
   const auto file = map_file(output);
   const Bytes bytes = file != nullptr ? as_bytes(file->getBuffer()) : Bytes();
   return ElfFile::has_magic(bytes) && !ElfFile(bytes).section_named(section).empty();
 }
 
-/// The objects and archives that have offload code, and name this as their compiler.
+/// The objects and archives that have offload code, and contain the version text `compiler`.
 Command list_inputs_of(std::string_view compiler, const CommandLine &line) {
   Command inputs;
   for (const std::string &word : line.arguments) {
@@ -67,7 +67,7 @@ Command hide_repeated_archives(const Command &arguments) {
     const std::string script = word.starts_with("-l")
                                    ? fmt::format("INPUT({})", word)
                                    : fmt::format("INPUT(\"{}\")", absolute(Path(word)).string());
-    // A duplicate stays open in the programs that are started.
+    // The duplicated descriptor stays open in the programs that the wrapper starts.
     word = fmt::format("-Wl,/proc/self/fd/{}", dup(anonymous_file("script", script).get()));
   }
   return changed;

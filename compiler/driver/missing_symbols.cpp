@@ -12,9 +12,9 @@ namespace {
 
 /// A place that names a symbol.
 struct Use {
-  /// The function or variable that it is in.
+  /// The function or variable whose definition names the symbol.
   std::string_view user;
-  /// Empty unless it is a line of the user's.
+  /// Empty unless the use is in the user's own source.
   std::string line;
 };
 using Uses = std::multimap<std::string_view, Use>;

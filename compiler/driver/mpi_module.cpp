@@ -18,8 +18,8 @@ Path find_header(const Command &flags, const char *name) {
   fail("--mpi finds no {} in the folders that 'mpif90 -show' names", name);
 }
 
-/// `use mpi, only:` needs the subroutines' names, which only C's header has. Those that Fortran's declares
-/// are left out.
+/// `use mpi, only:` needs the subroutines' names, which only C's header has. Names that Fortran's header
+/// already has are left out.
 std::string declare_subroutines(const std::string &c_header, const std::string &fortran_header) {
   const Command fortran_words = split(llvm::StringRef(fortran_header).lower(), " ,()=\n");
   std::set<std::string> known(fortran_words.begin(), fortran_words.end());
@@ -41,8 +41,8 @@ void add_mpi(Build &build, const Path &folder) {
     throw Error("--mpi needs 'mpif90', which has not run" + help("Debian has it in libopenmpi-dev"));
   const Command flags(shown.begin() + 1, shown.end());
   const Path header = find_header(flags, "mpif.h");
-  // Open MPI declares MPI_Sizeof in a file of its own, also for kinds that flang lacks. This copy finds an
-  // empty one.
+  // Open MPI declares MPI_Sizeof in a file of its own, also for kinds that flang lacks. This copy of mpif.h
+  // includes an empty file in its place.
   copy_file(header, folder / "mpif.h");
   append_to_file(folder / "mpif-sizeof.h", "\n");
   append_to_file(folder / "mpi.f90",
@@ -52,7 +52,7 @@ void add_mpi(Build &build, const Path &folder) {
   const Outcome made = capture({build.compiler.path, "-fsyntax-only", "-w", "-I", header.parent_path(), "-J",
                                 folder, folder / "mpi.f90"});
   if (!made.succeeded) fail("flang cannot compile {}:\n{}", header.string(), made.output.substr(0, 2000));
-  // Before any folder that has gfortran's.
+  // This folder must come before any that has gfortran's `mpi.mod`.
   build.leading.push_back("-I" + folder.string());
   for (const std::string &flag : flags)
     if (flag.starts_with("-I") || (build.line.links() && (flag.starts_with("-L") || flag.starts_with("-l") ||

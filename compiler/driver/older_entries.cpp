@@ -1,5 +1,5 @@
-// An object for each link by version 22, which registers only its own section of offload entries. This entry
-// points the runtime at the section that clang 19's objects have.
+// Every link by version 22 gets this object, as that version registers only its own section of offload
+// entries. The entry here points the runtime at the section that clang 19's objects have.
 #include "runtime/abi/layouts.h"
 
 using ferry::abi::OffloadEntry;
@@ -8,7 +8,7 @@ extern "C"
     [[gnu::weak, gnu::visibility("hidden")]] const char older_begin asm("__start_omp_offloading_entries");
 extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char older_end asm("__stop_omp_offloading_entries");
 
-// The section's entries have no gaps between them.
+// The alignment is explicit, since the section must have no gaps between its entries.
 [[gnu::used, gnu::retain, gnu::section("llvm_offload_entries"),
   gnu::aligned(8)]] static OffloadEntry older_entries{
     0, OffloadEntry::known_version, OffloadEntry::older_table, 0, &older_begin, "", 0, 0, &older_end};

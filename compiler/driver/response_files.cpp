@@ -32,7 +32,7 @@ Command fit_command_line(Command command) {
   if (llvm::sys::commandLineFitsWithinSystemLimits(command.front(), words)) return command;
   std::string text;
   for (std::size_t index = 1; index < command.size(); ++index) text += quote_argument(command[index]) + '\n';
-  // A duplicate stays open in the program that is started.
+  // The duplicated descriptor stays open in the program that is started.
   return {command.front(), fmt::format("@/proc/self/fd/{}", dup(anonymous_file("arguments", text).get()))};
 }
 

@@ -15,7 +15,7 @@ Command fit_command_line(Command command);
 /// The words of a line that `clang -###` has printed.
 Command split_printed_command(std::string_view line);
 
-/// As one word of a response file or a configuration file.
+/// Quotes the text as one word of a response file or a configuration file.
 std::string quote_argument(std::string_view word);
 
 } // namespace ferry::compiler

@@ -31,7 +31,7 @@ struct ToolFiles {
   }
 
   std::string output;
-  /// Their contents, by their places among the arguments.
+  /// The contents of the input files, by their positions among the arguments.
   std::map<std::size_t, std::string> inputs;
 };
 
@@ -51,7 +51,7 @@ void set_elf_type(const std::filesystem::path &file, Elf64_Half type) {
   if (!stream.flush()) fail("cannot write to '{}'", file.string());
 }
 
-/// For a cubin that was assembled as a whole program, but meets objects that were built without LTO.
+/// For a cubin that was assembled as a whole program, but must be linked with objects built without LTO.
 int assemble_for_linker(const Installation &installation, const Command &link_arguments,
                         const std::string &cubin, const std::filesystem::path &output) {
   const auto architecture =

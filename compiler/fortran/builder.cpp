@@ -5,7 +5,7 @@
 namespace ferry::fortran {
 namespace {
 
-/// A function's lines count only within a subprogram of its own.
+/// LLVM keeps a function's source lines only if the function has a `DISubprogram` of its own.
 mlir::Location place_of_new_function(mlir::Operation *within, mlir::Location line, mlir::StringAttr name) {
   for (mlir::Operation *outer = within; outer != nullptr; outer = outer->getParentOp())
     if (const auto place = outer->getLoc()->findInstanceOf<mlir::FusedLocWith<LLVM::DISubprogramAttr>>()) {
@@ -24,8 +24,7 @@ mlir::Location place_of_new_function(mlir::Operation *within, mlir::Location lin
 } // namespace
 
 std::optional<std::int64_t> constant_of(Value value) {
-  // MLIR's matchers know a trait by a name that depends on the C++ compiler, and so would miss flang's
-  // constants.
+  // MLIR's matchers would miss flang's constants, as they know a trait by a compiler-dependent name.
   auto constant = value.getDefiningOp<LLVM::ConstantOp>();
   const auto number = constant ? llvm::dyn_cast<mlir::IntegerAttr>(constant.getValue()) : nullptr;
   return number ? number.getValue().trySExtValue() : std::nullopt;
@@ -157,7 +156,7 @@ Values Builder::move_here(mlir::Region &region, mlir::ValueRange arguments) {
 Values Builder::copy_here(mlir::Region &region, mlir::ValueRange arguments, mlir::IRMapping &copies) {
   mlir::Region copy;
   region.cloneInto(&copy, copies);
-  // One declaration serves many constructs, whose lines say more.
+  // Many constructs share one recipe, so the copy gets the construct's source line, which is more useful.
   copy.walk([this](mlir::Operation *operation) { operation->setLoc(getLoc()); });
   return move_here(copy, arguments);
 }

@@ -26,7 +26,7 @@ public:
     return number(value, model.getType().getIntOrFloatBitWidth());
   }
   Value null() { return make<LLVM::ZeroOp>(pointer_type()); }
-  /// Extends the sign, or cuts off.
+  /// Sign-extends or truncates.
   Value resize(Value integer, unsigned bits);
   Value add(Value left, Value right) { return make<LLVM::AddOp>(left, right); }
   Value subtract(Value left, Value right) { return make<LLVM::SubOp>(left, right); }
@@ -36,7 +36,7 @@ public:
   }
   Value select(Value condition, Value yes, Value no) { return make<LLVM::SelectOp>(condition, yes, no); }
 
-  /// A pass later moves it to the start of its function.
+  /// A stack variable, which a pass later moves to the start of its function.
   Value variable(mlir::Type type);
   Value load(mlir::Type type, Value address) { return make<LLVM::LoadOp>(type, address); }
   void store(Value value, Value address) { make<LLVM::StoreOp>(value, address); }
@@ -45,7 +45,7 @@ public:
 
   /// Declares the function if need be. A null `result` is void.
   Value call(llvm::StringRef name, mlir::Type result, mlir::ValueRange arguments = {});
-  /// An internal function of the GPU's, which so far only returns. Its source line is the builder's.
+  /// Adds an internal GPU function whose body is only a return. Its source line is the builder's.
   LLVM::LLVMFuncOp add_function(llvm::StringRef purpose, mlir::Type result, mlir::TypeRange parameters,
                                 llvm::ArrayRef<llvm::StringRef> attributes);
 
@@ -54,7 +54,7 @@ public:
   using WriteRound = llvm::function_ref<Values(mlir::ValueRange)>;
   void repeat(mlir::ValueRange start, llvm::function_ref<Value(mlir::ValueRange)> write_test,
               WriteRound write_round);
-  /// From `first` to before `end`, without a sign. The step must not wrap.
+  /// Writes a loop from `first` to before `end`, compared as unsigned. The counter must not wrap.
   void count(Value first, Value end, Value step, llvm::function_ref<void(Value)> write_body);
 
   /// These put a region's code here, and return what it yields.
@@ -67,7 +67,7 @@ public:
 
 private:
   mlir::ModuleOp module() { return getInsertionBlock()->getParentOp()->getParentOfType<mlir::ModuleOp>(); }
-  /// Returns the block that has all that follows, and leaves the builder at the end of the other.
+  /// Splits the builder's block. Returns the second part, and leaves the builder at the end of the first.
   mlir::Block *split();
 };
 

@@ -1,6 +1,5 @@
-// Flang passes the scalars of an offloaded `do concurrent` by value, and its threads share those copies. So a
-// reduction is lost, as is a value that one iteration sets, and iterations overwrite each other's
-// temporaries.
+// Flang passes the scalars of an offloaded `do concurrent` by value, and its threads share those copies. So
+// reductions and values that one iteration sets are lost, and iterations overwrite each other's temporaries.
 #include "compiler/fortran/steps.h"
 
 #include <mlir/Transforms/RegionUtils.h>
@@ -8,8 +7,7 @@
 namespace ferry::fortran {
 namespace {
 
-/// The maps of a `do concurrent` have flang's own names for their variables, with which no name in a source
-/// starts.
+/// The maps of a `do concurrent` carry flang's mangled names, whose prefix no Fortran name can have.
 bool is_copied_for_concurrent_loop(omp::MapInfoOp map) {
   return map.getMapCaptureType() == omp::VariableCaptureKind::ByCopy &&
          map.getName().value_or("").starts_with("_Q");
@@ -20,8 +18,8 @@ void map_both_ways(omp::MapInfoOp map) {
   map.setMapType(map.getMapType() | omp::ClauseMapFlags::to | omp::ClauseMapFlags::from);
 }
 
-/// Each iteration gets a copy of the variable, and stores it back if it has changed it. The variable is
-/// defined after the loop only if at most one does.
+/// Each iteration gets a copy of the variable and, with `stores_back`, writes a changed copy to the original.
+/// The variable is defined after the loop only if at most one iteration changes it.
 void give_iterations_copies(omp::LoopNestOp nest, Value variable, mlir::Type type, bool stores_back) {
   Builder builder(&nest.getRegion().front().front());
   const mlir::Type bits = builder.getIntegerType(8 * builder.size_of(type));

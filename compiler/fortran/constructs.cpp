@@ -132,7 +132,7 @@ bool ends_region(mlir::Operation *construct) {
 
 void lower_constructs(mlir::ModuleOp module) {
   module.walk(keep_thread_limit);
-  // The inner ones come first.
+  // The walk lists inner constructs before the outer ones.
   llvm::SmallVector<mlir::Operation *> constructs;
   bool is_refused = false;
   module.walk([&](mlir::Operation *operation) {
@@ -142,7 +142,7 @@ void lower_constructs(mlir::ModuleOp module) {
       mlir::emitError(operation->getLoc(), reason);
       is_refused = true;
     }
-    // Flang takes each argument to be the only way to its data, which other threads may write here.
+    // Flang marks arguments as `noalias`, but here other threads may write the same data.
     if (auto function = operation->getParentOfType<LLVM::LLVMFuncOp>())
       for (unsigned index = 0; index < function.getNumArguments(); ++index)
         function.removeArgAttr(index, LLVM::LLVMDialect::getNoAliasAttrName());

@@ -21,11 +21,11 @@ DataClauses::DataClauses(Builder &builder, mlir::Operation *construct)
        llvm::zip_equal(list_recipes<omp::PrivateClauseOp>(construct, "private_syms"),
                        clauses.getPrivateVars(), clauses.getPrivateBlockArgs()))
     privatize(recipe, original, in_body);
-  // No thread may write a last value before all have read the first.
+  // No thread may write a `lastprivate` value before all have read their `firstprivate` values.
   if (construct->hasAttr("private_needs_barrier") && llvm::isa<omp::WsloopOp, omp::SectionsOp>(construct))
     builder.call("__ferry_team_barrier", {});
 
-  // One thread runs all of these, and so can add to the original itself.
+  // One thread runs the whole of such a construct, and so can reduce into the original variable directly.
   const bool is_serial = llvm::isa<omp::SimdOp, omp::TaskloopOp>(construct);
   for (const auto &[recipe, original, in_body] :
        llvm::zip_equal(list_recipes<omp::DeclareReductionOp>(construct, "reduction_syms"),

@@ -5,7 +5,7 @@
 namespace ferry::fortran {
 namespace {
 
-/// The first value that the loop does not run.
+/// The counter's value after the loop's last iteration.
 Value compute_end(Builder &builder, omp::LoopNestOp nest, unsigned level) {
   const Value first = nest.getLoopLowerBounds()[level], step = nest.getLoopSteps()[level];
   const Value span = builder.add(builder.subtract(nest.getLoopUpperBounds()[level], first), step);

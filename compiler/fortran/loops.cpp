@@ -76,13 +76,14 @@ private:
     }
   }
 
-  /// It counts up by one from a start that is not negative, so its count fits its counter.
+  /// Whether the loop counts up by one from a start that is not negative, so that its number of iterations
+  /// fits the counter's type.
   bool is_plain(unsigned level) {
     return constant_of(nest_.getLoopSteps()[level]) == 1 &&
            constant_of(nest_.getLoopLowerBounds()[level]) >= 0;
   }
 
-  /// The counters' values in an iteration, computed in the width of its number.
+  /// The counters' values in the iteration whose number is `rest`. The divisions have that number's width.
   Values find_counters(Value rest) {
     Values counters(counts_.size());
     for (unsigned level = counts_.size(); level-- > 0;) {
@@ -115,7 +116,7 @@ private:
     });
   }
 
-  /// It has fewer than 2^31 iterations, so a counter of 32 bits cannot wrap.
+  /// Whether the nest is known to have fewer than 2^31 iterations, so that a 32-bit counter cannot wrap.
   bool is_short() {
     if (counts_.size() == 1 && is_plain(0) && nest_.getIVs()[0].getType().getIntOrFloatBitWidth() <= 32)
       return true;
@@ -198,7 +199,7 @@ private:
                    builder_.call("omp_get_num_threads", word));
     const unsigned schedule = choose_schedule() + (of_threads_.getOrdered() ? Schedule::ordered_offset : 0U);
     const Value place = builder_.null(), thread = builder_.number(0, 32);
-    // With a sign, so that an empty loop's last iteration is before its first.
+    // The signed entry point is used, so that an empty loop's upper bound is below its lower bound.
     builder_.call("__kmpc_dispatch_init_8", {},
                   {place, thread, builder_.number(schedule, 32), first, builder_.subtract(end, one), one,
                    chunk ? builder_.resize(chunk, 64) : one});
@@ -217,8 +218,8 @@ private:
         });
   }
 
-  /// The loop has two counters, and each version of the kernel keeps one. See
-  /// compiler/passes/interleaved_loops.cpp.
+  /// The loop has a 64-bit and a 32-bit counter, and each version of the kernel keeps only one of them. C's
+  /// loops get the same form in compiler/passes/interleaved_loops.cpp.
   void share_combined() {
     using contract::LoopForm;
     const mlir::Type wide = total_.getType(), word = builder_.getI32Type();
@@ -249,7 +250,7 @@ private:
         [&](mlir::ValueRange now) {
           builder_.call(passes::query::thread_loop, {});
           Values counters = find_counters(now[0]);
-          // The unused counter must not divide by a count that has lost its bits.
+          // The general version ignores the 32-bit counter, but must not divide it by a count truncated to 0.
           for (Value &count : counts_) count = builder_.select(is_general, builder_.number(1), count);
           for (const auto &[counter, narrow] : llvm::zip_equal(counters, find_counters(now[1])))
             counter = builder_.select(is_general, counter, narrow);

@@ -1,5 +1,5 @@
-// The plugin that `flang -fc1` loads. Its action is flang's own `-emit-llvm-bc`, with Ferry's steps between
-// the passes.
+// The plugin that `flang -fc1` loads. Its action is flang's own `-emit-llvm-bc`, with Ferry's steps run
+// between flang's MLIR passes.
 #include "compiler/fortran/gpu_job.h"
 #include "compiler/fortran/steps.h"
 
@@ -17,8 +17,8 @@ namespace {
 namespace flang = Fortran::frontend;
 
 // The GPU's job names the host's triple, so that flang reads the file just as it does for the host: with the
-// same kinds, which the intrinsic modules need, and without its refusals for GPUs. Only the machine that it
-// gets is the GPU.
+// same kinds, which the intrinsic modules need, and without its refusals for GPUs. Only its `TargetMachine`
+// is the GPU's.
 
 /// Null in the host's job. Flang's CompilerInstance has this too, but that header takes a minute to compile.
 llvm::TargetMachine *gpu = nullptr;
@@ -75,15 +75,15 @@ private:
 
   void run_pass(llvm::StringRef name, llvm::function_ref<void()> transform) {
     if (name == "target-rewrite" && gpu != nullptr) {
-      // Flang has no convention for the GPU's complex arguments. This one passes each as two numbers.
+      // Flang has no convention for the GPU's complex arguments. PowerPC's passes each as two numbers.
       fir::setTargetTriple(*mlirModule, "powerpc64le-unknown-linux-gnu");
       transform();
       fir::setTargetTriple(*mlirModule, gpu->getTargetTriple().str());
       return;
     }
-    // That is the last pass, and it must see the maps as they will be.
+    // Ferry's steps run just before this pass, flang's last, which must see the maps in their final form.
     if (name == "omp-offload-privatization-prepare") {
-      // LLVM cannot translate `order`, which only allows more than the default.
+      // LLVM cannot translate `order`. The clause only permits more schedules, so it can be dropped.
       mlirModule->walk([](omp::WsloopOp loop) { loop.removeOrderAttr(), loop.removeOrderModAttr(); });
       order_data_constructs(*mlirModule);
       repair_sections(*mlirModule);

@@ -1,5 +1,5 @@
-// Flang has read the file as for the host, where private arrays are on the heap. A GPU's heap is slow and
-// small.
+// Flang has read the file as for the host, and so has put private arrays on the heap. A GPU's heap is slow
+// and small, so they are moved to the stack where possible.
 #include "compiler/fortran/steps.h"
 #include "runtime/device/pass_interface.h"
 
@@ -8,7 +8,7 @@
 namespace ferry::fortran {
 namespace {
 
-/// By name, since the header of FIR's operations is slow to compile.
+/// Finds operations by name, since the header of FIR's operations is slow to compile.
 llvm::SmallVector<mlir::Operation *> list_named(mlir::Operation *recipe, llvm::StringRef name) {
   llvm::SmallVector<mlir::Operation *> found;
   recipe->walk([&](mlir::Operation *operation) {

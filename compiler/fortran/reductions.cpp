@@ -13,7 +13,7 @@ using Way = Item::Way;
 
 bool is_by_reference(omp::DeclareReductionOp recipe) { return !recipe.getAllocRegion().empty(); }
 
-/// The operations that compute a value from what is loaded, operands first. False if one has an effect.
+/// Lists the operations that compute a value from loads, operands first. False if one has a side effect.
 bool list_computation(Value value, llvm::SetVector<mlir::Operation *> &steps) {
   mlir::Operation *step = value.getDefiningOp();
   if (step == nullptr) return false;
@@ -60,7 +60,7 @@ void combine_values(Builder &builder, omp::DeclareReductionOp recipe, Value tota
       total);
 }
 
-/// The address of a `void(total, part)`.
+/// Writes a function `void(total, part)`, and returns its address.
 Value make_combiner(Builder &builder, llvm::function_ref<void(Builder &, Value, Value)> write_body) {
   const mlir::Type pointer = builder.pointer_type();
   auto function = builder.add_function("combine", {}, {pointer, pointer}, {"alwaysinline"});
@@ -94,7 +94,8 @@ Value make_packed_combiner(Builder &outside, mlir::Type packed, llvm::ArrayRef<I
   });
 }
 
-/// `bool(data...)`, which leaves the total in the data of the thread that is to add it.
+/// Writes a function `bool(data...)`. It leaves the totals in the data of the thread that is to add them to
+/// the originals, and returns true there.
 LLVM::LLVMFuncOp make_packed_reduction(Builder &outside, llvm::ArrayRef<Item> items, bool of_league) {
   constexpr std::uint64_t word_size = 4;
   const auto packed = LLVM::LLVMStructType::getLiteral(

@@ -1,5 +1,4 @@
-// The reductions of one construct. Each item goes one of the ways that compiler/passes/reductions.cpp has for
-// C.
+// The reductions of one construct, combined in the same ways as C's. See compiler/passes/reductions.cpp.
 #pragma once
 
 #include "compiler/fortran/builder.h"
@@ -23,7 +22,7 @@ public:
     Way way = Way::packed;
     /// For an array: its recipe's store of each combined element.
     LLVM::StoreOp element_store;
-    /// Of a packed one: the address and the type of its data.
+    /// For a packed item: the address and the type of its data.
     Value data;
     mlir::Type type;
   };
@@ -37,7 +36,7 @@ private:
   Builder &builder_;
   const bool of_league_;
   llvm::SmallVector<Item> items_;
-  /// The state of the thread's heap variables before the copies; null if there are none.
+  /// The thread's heap mark from before the private copies were pushed; null if none is on the heap.
   Value heap_mark_;
 };
 

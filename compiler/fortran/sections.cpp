@@ -41,7 +41,7 @@ public:
     map_.getBoundsMutable().assign(make_bounds(first, count(axes_)));
   }
 
-  /// Adds updates for it, and leaves its own map empty.
+  /// Adds an update for each contiguous piece of the section, and leaves the original map empty.
   void update_in_pieces(omp::TargetUpdateOp update) {
     const Value one = builder_.number(1), zero = builder_.number(0);
     Value is_contiguous = builder_.number(1, 1), covered = size_;
@@ -84,11 +84,11 @@ public:
 
 private:
   struct Axis {
-    /// The first counts from 0, and the stride is in bytes.
+    /// `first` counts from 0, and `stride` is in bytes.
     Value first, count, stride;
   };
 
-  /// From the descriptor, which starts with the address of the data.
+  /// Reads from the array's descriptor. The map points at its first field, the address of the data.
   Value read_stride(unsigned axis) {
     constexpr unsigned head_words = 3, words_for_each_axis = 3, stride_word = 2;
     const mlir::Type word = builder_.getI64Type();

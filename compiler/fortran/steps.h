@@ -5,8 +5,7 @@
 
 namespace ferry::fortran {
 
-// These work on the host's module and on the GPU's, as flang has read them. The rest work on MLIR's LLVM
-// dialect.
+// These three work on a module as flang has read it. The rest work on MLIR's LLVM dialect.
 void repair_implicit_maps(mlir::ModuleOp module);
 void drop_copies_of_private_arrays(mlir::ModuleOp module);
 void move_private_arrays_to_stack(mlir::ModuleOp module);
@@ -14,12 +13,12 @@ void move_private_arrays_to_stack(mlir::ModuleOp module);
 void check_private_allocations(mlir::ModuleOp module);
 /// Turns the GPU's teams, parallel regions and loops into calls of Ferry's GPU-side runtime.
 void lower_constructs(mlir::ModuleOp module);
-/// A part of that: one nest of loops, with the constructs that share it.
+/// Lowers one nest of loops, with the constructs that share out its iterations.
 void lower_loop(omp::LoopNestOp nest);
 /// Whether a barrier at the construct's end would be followed by that of its parallel region.
 bool ends_region(mlir::Operation *construct);
 
-// These are for both sides, which must agree on each kernel's arguments.
+// These run for both the host and the GPU, which must agree on each kernel's arguments.
 void order_data_constructs(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);
 void repair_concurrent_loops(mlir::ModuleOp module);

@@ -18,7 +18,7 @@ bool is_private_clause(mlir::OpOperand &use) {
   return false;
 }
 
-/// Follows an address into its descriptor, and that into the variable that holds it.
+/// Follows an address into its descriptor, and the descriptor into the variable that holds it.
 bool is_only_privatized(Value address) {
   return llvm::all_of(address.getUses(), [](mlir::OpOperand &use) {
     mlir::Operation *user = use.getOwner();
@@ -47,7 +47,7 @@ void drop_copies_of_private_arrays(mlir::ModuleOp module) {
           map.getMapCaptureType() != omp::VariableCaptureKind::ByRef || variable.use_empty() ||
           !is_only_privatized(variable))
         continue;
-      // A descriptor has its data as its one member, and is itself needed for the shape.
+      // A descriptor's map has the data as its one member. The descriptor is still copied, for the shape.
       if (map.getMembers().empty()) stop_copies(map);
       if (map.getMembers().size() == 1)
         if (auto data = map.getMembers()[0].getDefiningOp<omp::MapInfoOp>();

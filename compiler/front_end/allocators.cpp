@@ -1,7 +1,7 @@
-// On a GPU clang makes a local variable with some allocators one static variable, which all threads and teams
-// then share, and with `omp_const_mem_alloc` cannot write. An allocator is only a wish about the kind of
-// memory, so such a variable becomes an ordinary one. A directive with `omp_pteam_mem_alloc` stays: programs
-// ask for shared memory by it.
+// On a GPU, some allocators make clang turn a local variable into one static variable. All threads and teams
+// then share it, and with `omp_const_mem_alloc` cannot write it. An allocator is only a hint about the kind
+// of memory, so such a variable becomes an ordinary one. An `allocate` directive with `omp_pteam_mem_alloc`
+// is kept, as programs use it to ask for shared memory.
 #include "compiler/front_end/repairs.h"
 
 #include <clang/AST/Attr.h>

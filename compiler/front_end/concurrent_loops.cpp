@@ -14,7 +14,7 @@ bool is_loop_construct(const clang::OMPExecutableDirective &directive) {
   return clang::isOpenMPGenericLoopDirective(directive.getDirectiveKind());
 }
 
-/// Returns false if the statement has anything else that the program could notice.
+/// Returns false if the statement has anything besides `loop` constructs that the program could notice.
 bool collect_loops(clang::ASTContext &context, clang::Stmt *statement,
                    llvm::SmallVectorImpl<clang::OMPLoopDirective *> &loops) {
   const auto has_only_loops = [&](clang::Stmt *inner) { return collect_loops(context, inner, loops); };

@@ -33,7 +33,8 @@ void CudaNames::hide(clang::Sema &sema, const clang::FunctionDecl &variant) {
       !(file.ends_with("/__clang_cuda_device_functions.h") && !sema.getLangOpts().CPlusPlus))
     return;
 
-  // Clang's own headers use these in ways that would not find them: with a qualifier, and beside an overload.
+  // These stay visible, since clang's headers use them in ways that would not find a hidden function: with a
+  // qualifier, and beside an overload.
   if (plain_name.starts_with(sema.getLangOpts().CPlusPlus ? "powi" : "__brkpt")) return;
 
   const clang::DeclarationName name(&sema.getASTContext().Idents.get(plain_name));
@@ -48,7 +49,7 @@ void CudaNames::hide(clang::Sema &sema, const clang::FunctionDecl &variant) {
 bool CudaNames::LookupUnqualified(clang::LookupResult &result, clang::Scope * /*scope*/) {
   clang::NamedDecl *function = hidden_.lookup(result.getLookupName());
   if (function == nullptr || result.getLookupKind() != clang::Sema::LookupOrdinaryName) return false;
-  // The C library's headers declare some of them again, and mean the same.
+  // The C library's headers declare some of the hidden names again, and mean the same functions.
   if (result.isForRedeclaration() &&
       !result.getSema().getSourceManager().isInSystemHeader(result.getNameLoc()))
     return false;

@@ -8,13 +8,14 @@
 
 namespace ferry::front_end {
 
-/// The same headers define `new` and `delete` inline, with no check for a full heap. This leaves them
-/// declarations.
+/// Clang's wrapper headers define `new` and `delete` inline, with no check for a full heap. This removes
+/// their bodies, so that the GPU-side runtime's definitions are used.
 void leave_allocation_to_runtime(clang::FunctionDecl &function);
 
 class CudaNames final : public clang::ExternalSemaSource {
 public:
-  /// Does nothing unless `variant` is one of those functions, for which clang has made up a declaration.
+  /// Does nothing unless `variant` is one of CUDA's functions, and its name has only clang's implicit
+  /// declaration so far.
   void hide(clang::Sema &sema, const clang::FunctionDecl &variant);
 
   bool LookupUnqualified(clang::LookupResult &result, clang::Scope *scope) override;

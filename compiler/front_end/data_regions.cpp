@@ -1,6 +1,7 @@
-// In a lambda, clang looks for the variables of a `target data` region only after it has put the lambda's
-// captures out of sight. It then crashes, or uses new static variables in their place. Other directives look
-// first, and `loop` around anything but a loop does nothing else, so the region is put inside one.
+// In a lambda, clang looks up the variables of a `target data` region only when the lambda's captures are no
+// longer visible. It then crashes, or uses new static variables in their place. Other directives look their
+// variables up in time, so the region is put inside a `loop` directive, which has no other effect when its
+// body is not a loop.
 #include "compiler/front_end/repairs.h"
 
 namespace ferry::front_end {
@@ -36,7 +37,7 @@ clang::Stmt *keep_captures_in_sight(clang::ASTContext &context, clang::OMPExecut
     captures.emplace_back(place, clang::CapturedStmt::VCK_ByRef, variable);
     values.push_back(name);
   }
-  // Nothing is outlined, so it needs no record of its own.
+  // Nothing is outlined, so the new region needs no record of its own.
   auto *record =
       const_cast<clang::RecordDecl *>(directive.getInnermostCapturedStmt()->getCapturedRecordDecl());
   auto *region = clang::CapturedStmt::Create(context, &directive, clang::CR_OpenMP, captures, values,

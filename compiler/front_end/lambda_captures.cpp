@@ -12,7 +12,7 @@ const clang::CXXRecordDecl *closure_of(clang::QualType type) {
   return record != nullptr && record->isLambda() ? record : nullptr;
 }
 
-/// Each with the field that holds its address.
+/// The variables that the lambda captures by reference, each with the field that holds its address.
 llvm::SmallVector<std::pair<clang::ValueDecl *, const clang::FieldDecl *>>
 list_references(const clang::CXXRecordDecl &closure) {
   llvm::SmallVector<std::pair<clang::ValueDecl *, const clang::FieldDecl *>> references;
@@ -41,8 +41,8 @@ public:
   CaptureMaps(clang::ASTContext &context, Builder &builder, clang::SourceLocation place)
       : context_(context), builder_(builder), place_(place) {}
 
-  /// Clang has the runtime attach the fields of the region's own lambdas, but not those of a lambda that they
-  /// capture.
+  /// Clang has the runtime attach the fields of the lambdas that the region names. The fields of a lambda
+  /// that one of those captures need `attaches`.
   void add(const clang::CXXRecordDecl &closure, clang::Expr *address, bool attaches,
            llvm::ArrayRef<const clang::ValueDecl *> except) {
     for (const auto &[variable, field] : list_references(closure)) {
@@ -74,7 +74,7 @@ public:
     const llvm::SmallVector<clang::OpenMPMapModifierKind> modifiers(clang::NumberOfOMPMapClauseModifiers,
                                                                     clang::OMPC_MAP_MODIFIER_unknown);
     const llvm::SmallVector<clang::SourceLocation> places(modifiers.size());
-    // Without a place a clause is implicit, and so may name more than is mapped.
+    // A clause without a source location is implicit, and so may name more than is mapped.
     for (const auto &[items, type] :
          {std::pair(&read_, clang::OMPC_MAP_to), std::pair(&changed_, clang::OMPC_MAP_tofrom)})
       if (!items->texts.empty())
@@ -90,7 +90,7 @@ private:
   MapItems read_, changed_;
 };
 
-/// Those that the region itself names, or its clauses. Their own rules hold for them.
+/// The variables that the region or its explicit clauses name. The ordinary mapping rules apply to them.
 llvm::SmallVector<const clang::ValueDecl *> list_named_variables(clang::OMPExecutableDirective &directive) {
   llvm::SmallVector<const clang::ValueDecl *> named;
   const auto note_name = [&named](clang::Stmt &statement) {

@@ -1,6 +1,6 @@
-// In a collapsed nest, a loop's bounds may depend on an outer counter. Clang computes the value that such a
-// loop's counter has afterwards from the outer one's value past its end. Here the loop is instead run once
-// more, with no body, for the outer counters' last values.
+// In a collapsed nest, a loop's bounds may depend on an outer counter. Clang computes such a loop's final
+// counter from the outer counter's value past its end. Here the loop is instead run once more, with no body,
+// for the outer counters' last values.
 #include "compiler/front_end/repairs.h"
 
 namespace ferry::front_end {

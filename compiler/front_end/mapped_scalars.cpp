@@ -1,7 +1,7 @@
 // OpenMP maps a variable that is `lastprivate` or `linear` on a combined target construct, and one that
-// `defaultmap(present)` covers. Clang passes such a scalar to the kernel by value: the former so that the
-// result stays there, and the latter, in version 19, as its device address. What a region captures by
-// reference, it maps.
+// `defaultmap(present)` covers. Clang passes such a scalar to the kernel by value. In the first case the
+// result never reaches the host, and in the second, version 19 passes the device address as the value. So the
+// scalar is captured by reference here, which makes clang map it.
 #include "compiler/front_end/repairs.h"
 
 namespace ferry::front_end {

@@ -1,7 +1,7 @@
-// A lambda, or a local class, can use a static variable of the function around it. Clang gives that its
-// initial value only where it compiles the declaration, and for a device it may never compile that function.
-// So the one that uses the variable repeats the declaration. If the value is not a constant, a pass checks
-// that the function is there to compute it.
+// A lambda, or a local class, can use a static variable of the enclosing function. Clang initialises the
+// variable only where it compiles the declaration, and for a device it may never compile the enclosing
+// function. So the function that uses the variable repeats the declaration. If the initial value is not a
+// constant, a pass checks that the device has the code that computes it.
 #include "compiler/annotations.h"
 #include "compiler/front_end/repairs.h"
 
@@ -19,7 +19,7 @@ void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &funct
     auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement);
     auto *variable = name != nullptr ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
     if (variable == nullptr || !variable->hasInit() || function.Encloses(variable->getDeclContext())) return;
-    // A constant that is not captured may be a reference to one.
+    // A constant that the lambda does not capture may be a reference to a static variable.
     if (name->isNonOdrUse() == clang::NOUR_Constant && followed.insert(variable))
       inspect(variable->getInit(), note_use);
     if (!variable->isStaticLocal()) return;

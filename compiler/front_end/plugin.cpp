@@ -1,4 +1,4 @@
-// The plugin's entry. Clang shows it each function before it generates the function's code.
+// The plugin's entry. Clang hands each function to the plugin before it generates the function's code.
 #include "compiler/front_end/cuda_names.h"
 #include "compiler/front_end/repairs.h"
 #include "compiler/front_end/virtual_functions.h"
@@ -18,13 +18,13 @@ public:
   explicit Consumer(clang::CompilerInstance &compiler)
       : compiler_(compiler), is_for_device_(compiler.getLangOpts().OpenMPIsTargetDevice),
         is_for_gpu_(is_for_device_ && compiler.getTarget().getTriple().isNVPTX()) {
-    // The passes put such arrays on the device heap.
+    // The passes put variable-length arrays on the device heap.
     if (is_for_gpu_) compiler.getTarget().VLASupported = true;
   }
 
-  // The code generator reads this mode as it starts, between these two calls. It then leaves variables on the
-  // stack, with their alignment, for the passes to find those that threads share. The parser must not see the
-  // mode, in which it forbids sharing them.
+  // The code generator reads OpenMP's CUDA mode as it starts, between these two calls. In that mode it leaves
+  // variables on the stack, with their alignment, and the passes find those that threads share. The parser
+  // must not see the mode, or it would forbid sharing them.
   void Initialize(clang::ASTContext & /*context*/) override { swap_cuda_mode(); }
   void InitializeSema(clang::Sema &sema) override {
     swap_cuda_mode();
@@ -102,7 +102,7 @@ private:
       repair_lambda(llvm::cast<clang::CXXMethodDecl>(function));
   }
 
-  /// An inner lambda comes here before the one around it.
+  /// An inner lambda is repaired before the one around it.
   void repair_lambda(clang::CXXMethodDecl &lambda) {
     clang::Stmt *body = lambda.getBody();
     walk(body, [&](clang::Stmt *&statement) {
@@ -141,7 +141,8 @@ private:
   clang::CompilerInstance &compiler_;
   const bool is_for_device_, is_for_gpu_;
   bool other_cuda_mode_ = true;
-  /// Functions and directives. A lambda's body is also part of the function around it.
+  /// The functions and directives already visited. A lambda's body is reached twice, as it is also part of
+  /// the function around it.
   llvm::DenseSet<const void *> seen_;
   const llvm::IntrusiveRefCntPtr<CudaNames> cuda_names_ = new CudaNames;
   VirtualFunctions virtual_functions_;

@@ -34,8 +34,8 @@ void refuse_first_and_lastprivate(clang::ASTContext &context, const clang::OMPEx
                  variable->getName() + ")' as a directive of its own");
 }
 
-/// A scalar that the region's threads should share, with `target` giving it its first value. Clang copies it
-/// for each team, or for each thread. That matters only if they update it atomically, and also read it.
+/// A scalar that `target` makes firstprivate should be shared by the region's threads, but clang copies it
+/// for each team or thread. That matters only if the threads update it atomically, and also read it.
 void refuse_shared_firstprivate(clang::ASTContext &context, clang::OMPExecutableDirective &target) {
   const clang::OpenMPDirectiveKind kind = target.getDirectiveKind();
   bool is_copied = clang::isOpenMPTeamsDirective(kind) || clang::isOpenMPParallelDirective(kind);
@@ -74,7 +74,7 @@ void refuse_shared_firstprivate(clang::ASTContext &context, clang::OMPExecutable
     }
 }
 
-/// Clang reads the modifier, and then moves one item, with no value for the iterator.
+/// Clang accepts the `iterator` modifier, but then moves only one item, with no value for the iterator.
 template <class Clause> void refuse_iterator(clang::ASTContext &context, const clang::OMPClause *any) {
   if constexpr (requires(Clause &clause) { clause.getIteratorModifier(); })
     if (const auto *clause = llvm::dyn_cast<Clause>(any);
@@ -91,7 +91,7 @@ void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMappe
 }
 
 /// Clang reads `target_device` in a metadirective, and matches it against the compilation's own device. The
-/// syntax tree has only the variant that it chose, so this looks at the tokens.
+/// syntax tree has only the chosen variant, so this looks at the tokens.
 void refuse_ignored_selectors(clang::ASTContext &context, clang::Preprocessor &preprocessor) {
   preprocessor.setTokenWatcher([&context, in_metadirective = false,
                                 previous = clang::Token()](const clang::Token &token) mutable {
@@ -124,8 +124,8 @@ void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirectiv
   });
 }
 
-/// For each member with a mapper, clang 19 adds an item that it cannot compile if the struct is a section's
-/// element.
+/// For each member with a mapper, clang 19 adds a map item. It cannot compile that item if the struct is an
+/// element of an array section.
 void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())
     for (const clang::Expr *item : llvm::make_range(clause->varlist_begin(), clause->varlist_end())) {

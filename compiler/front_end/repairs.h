@@ -1,5 +1,5 @@
-// What the front-end plugin does to functions and directives, one job to a file. plugin.cpp says in which
-// compilations.
+// What the front-end plugin does to functions and directives, one job to a file. plugin.cpp decides which
+// jobs run for the host, and which for the devices.
 #pragma once
 
 #include "compiler/front_end/tree.h"

@@ -22,7 +22,7 @@ clang::OMPClause *make_one_chunk_schedule(clang::ASTContext &context, clang::Sou
       clang::OMPC_SCHEDULE_MODIFIER_unknown, {}, clang::OMPC_SCHEDULE_MODIFIER_unknown, {});
 }
 
-/// `parallel for` has captured the buffers that its scans would have had, and their lengths.
+/// A `parallel for` has captured its scans' buffers and their lengths, which the sequential loop lacks.
 void drop_scan_buffers(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   llvm::SmallVector<const void *> buffers;
   for (const auto *clause : directive.getClausesOfKind<clang::OMPReductionClause>())

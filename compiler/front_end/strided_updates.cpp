@@ -1,6 +1,5 @@
-// Clang's description of a section that is not contiguous leaves out too much to place it. So each item of a
-// `target update` that may be one is replaced by a series of items, in the form of
-// runtime/abi/section_items.h.
+// Clang's description of a non-contiguous section leaves out too much to locate its elements. So each item of
+// a `target update` that may have gaps is replaced by a series of items; see runtime/abi/section_items.h.
 #include "compiler/front_end/repairs.h"
 #include "runtime/abi/section_items.h"
 
@@ -9,7 +8,7 @@
 namespace ferry::front_end {
 namespace {
 
-/// From the outermost dimension. Empty unless they are dimensions of one array, and may leave gaps.
+/// The item's dimensions, outermost first. Empty unless they belong to one array, and may leave gaps.
 llvm::SmallVector<clang::ArraySectionExpr *> list_dimensions(clang::Expr *item) {
   llvm::SmallVector<clang::ArraySectionExpr *> dimensions;
   while (auto *section = llvm::dyn_cast<clang::ArraySectionExpr>(item->IgnoreParens())) {
@@ -40,7 +39,7 @@ void add_section(clang::ASTContext &context, Builder &builder, MapItems &items, 
                 *count = value(dimension->getLength(), 1);
     pitch = builder.keep(builder.size_of(element));
     if (dimension->getLength() == nullptr && dimension->getColonLocFirst().isValid()) {
-      // As many as there are up to the array's end.
+      // Without a length, the section runs to the array's end.
       clang::Expr *rest = builder.combine(builder.combine(builder.size_of(array), clang::BO_Div, pitch),
                                           clang::BO_Sub, lower);
       count = builder.combine(

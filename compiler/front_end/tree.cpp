@@ -8,7 +8,7 @@ namespace ferry::front_end {
 void walk(clang::Stmt *&statement, llvm::function_ref<void(clang::Stmt *&)> visit) {
   if (statement == nullptr) return;
   if (auto *captured = llvm::dyn_cast<clang::CapturedStmt>(statement)) {
-    // Its children are only its captures, and its declaration has the body too.
+    // A captured statement's children are only its captures, and its declaration also points at the body.
     clang::Stmt *&body = captured->getStoredStmts()[captured->capture_size()];
     walk(body, visit);
     captured->getCapturedDecl()->setBody(body);

@@ -7,8 +7,7 @@
 
 namespace ferry::front_end {
 
-/// Calls `visit` for a statement and all within it, the inner ones first. It may replace the one that it is
-/// given.
+/// Calls `visit` for a statement and all within it, the inner ones first. `visit` may replace its argument.
 void walk(clang::Stmt *&statement, llvm::function_ref<void(clang::Stmt *&)> visit);
 /// The same for a visitor that replaces nothing.
 void inspect(clang::Stmt *statement, llvm::function_ref<void(clang::Stmt &)> visit);
@@ -36,7 +35,7 @@ void refuse(clang::ASTContext &context, clang::SourceLocation place, const llvm:
 struct MapItems {
   using Components = clang::OMPClauseMappableExprCommon::MappableExprComponentList;
 
-  /// `text` is what messages call it. The components go from the whole expression to its variable.
+  /// Messages name the item by `text`. The components go from the whole expression to its variable.
   void add(clang::Expr *text, clang::ValueDecl *variable, Components parts, clang::Expr *mapper = nullptr);
 
   llvm::SmallVector<clang::Expr *> texts, mappers;
@@ -58,13 +57,13 @@ public:
   clang::Expr *combine(clang::Expr *left, clang::BinaryOperatorKind operation, clang::Expr *right) const;
   /// The pointer that is stored at an address.
   clang::Expr *load_address(clang::Expr *address) const;
-  /// Evaluates it once, for an expression that is used again.
+  /// Stores the value in a new variable, so that it is evaluated once however often the result is used.
   clang::Expr *keep(clang::Expr *value);
 
   /// Adds an item for which the runtime gets exactly this start and size.
   void add_bytes(MapItems &items, clang::Expr *text, clang::Expr *start, clang::Expr *size,
                  clang::Expr *mapper = nullptr);
-  /// Adds what the pointer at `place` points at, to be attached to it.
+  /// Adds an item for what the pointer at `place` points at. The runtime attaches the pointer to that item.
   void add_pointee(MapItems &items, clang::Expr *text, clang::Expr *place, clang::Expr *size);
 
   /// A block with the new variables and then `directive`.

@@ -1,7 +1,8 @@
 // A launch knows where its pointer arguments point. Where that would make a kernel faster, its specialized
 // version assumes that they do not overlap, and that they are aligned for the widest accesses.
 //
-// The first is stated for each access. `noalias` on a parameter would also let accesses pass a barrier.
+// Alias scopes on the accesses state that the arguments do not overlap. `noalias` on a parameter would also
+// let accesses pass a barrier.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/specialized_kernel.h"
@@ -20,7 +21,7 @@ bool is_hidden(const llvm::Value *object) {
   return parameter != nullptr && parameter->getArgNo() == 0;
 }
 
-/// No argument can point at it.
+/// Whether the object is memory that none of the program's arguments can point at.
 bool is_kernels_own(const llvm::Value *object) {
   return llvm::isa<llvm::AllocaInst>(object) || object->getType()->getPointerAddressSpace() == shared_space ||
          is_hidden(object);
@@ -56,7 +57,7 @@ public:
       for (llvm::Instruction *access : uses.plain) {
         add_scopes(*access, llvm::LLVMContext::MD_alias_scope, scopes[index]);
         add_scopes(*access, llvm::LLVMContext::MD_noalias, others);
-        // The assembler may move such a load ahead of any store.
+        // The assembler may move an invariant load ahead of any store.
         if (uses.writes.empty() && !has_other_writes_ && !may_see_writes_)
           access->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(context, {}));
       }
@@ -84,7 +85,7 @@ private:
     const bool is_own =
         note_access(instruction, instruction.getOperand(llvm::isa<llvm::StoreInst>(instruction) ? 1 : 0),
                     !llvm::isa<llvm::LoadInst>(instruction), is_plain);
-    // That is how a kernel would learn that another has written what it is about to read.
+    // By an atomic or volatile read, a kernel could learn that another has written what it is about to read.
     may_see_writes_ |= !is_plain && !is_own && !instruction.use_empty();
   }
 
@@ -98,7 +99,7 @@ private:
         note_access(call, argument, /*writes=*/true, /*is_plain=*/false);
   }
 
-  /// Returns whether it is to the kernel's own memory.
+  /// Returns whether the access is to the kernel's own memory.
   bool note_access(llvm::Instruction &access, const llvm::Value *address, bool writes, bool is_plain) {
     llvm::SmallVector<const llvm::Value *> objects;
     llvm::getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
@@ -137,7 +138,7 @@ private:
   llvm::MapVector<const llvm::Argument *, Uses> arguments_;
   /// The kernel may write memory that it has not reached through an argument.
   bool has_other_writes_ = false;
-  /// It may synchronise with others that write.
+  /// The kernel may synchronise with other kernels, and then see their writes.
   bool may_see_writes_;
 };
 

@@ -1,5 +1,5 @@
 // LLVM 19's back end aborts on an atomic load or store that orders other accesses, and on a fence. It drops
-// the ordering of the other atomics. Each becomes a relaxed one between the GPU's own fences.
+// the ordering of the other atomics. So each atomic becomes a relaxed one between the GPU's own fences.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 
@@ -21,7 +21,7 @@ template <class Atomic> AtomicOrdering relax(Atomic &atomic) {
   return ordering;
 }
 
-/// Returns the ordering that it had.
+/// Makes an atomic relaxed, and returns the ordering that it had.
 AtomicOrdering take_ordering(llvm::Instruction &instruction) {
   if (auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return relax(*load);
   if (auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) return relax(*store);

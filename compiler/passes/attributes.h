@@ -19,19 +19,20 @@ constexpr const char *flushes = "ferry-flushes";
 constexpr const char *has_chunks = "ferry-has-chunks";
 /// A kernel's specialized version.
 constexpr const char *specialized = "ferry-specialized";
-/// Combines the teams' results, of which this is the size.
+/// A function that combines the teams' results. The value is the size of one team's results in bytes.
 constexpr const char *reduction_size = "ferry-reduction-size";
-/// A virtual function that the host's vtables may need, with the key by which they know it.
+/// A virtual function that the host's vtables may need. The value is its key; see vtable_keys.h.
 constexpr const char *virtual_key = "ferry-virtual-key";
 /// A kernel of an earlier release, whose constructs flang itself has translated.
 constexpr const char *fortran = "ferry-fortran";
 /// A function or a variable of the GPU-side runtime.
 constexpr const char *runtime = "ferry-runtime";
-/// Has the thread's state in its frame, or, for the second, gets its address as the first argument.
+/// A function that has the thread's state in its frame, and one that gets its address as the first argument.
 constexpr const char *owns_state = "ferry-owns-state", *takes_state = "ferry-takes-state";
 } // namespace attribute
 
-/// Functions without a definition, whose calls specialization.cpp answers. runtime/device/state.h has them.
+/// Functions without a definition, whose calls the passes replace. runtime/device/state.h declares the first
+/// three, and specialization.cpp supplies their results.
 namespace query {
 constexpr const char *loop_form = "__ferry_loop_form", *loop_needs = "__ferry_loop_needs",
                      *fixed_block_size = "__ferry_fixed_block_size";

@@ -15,7 +15,7 @@ class CallGraph {
 public:
   explicit CallGraph(llvm::Module &module);
 
-  /// Its code is in another object of the link, which was built without LTO.
+  /// Whether the function's code is in another object of the link, one that was built without LTO.
   static bool is_foreign(const llvm::Function &function);
 
   llvm::SmallVector<llvm::Function *> callees(const llvm::CallBase &call) const;
@@ -24,7 +24,7 @@ public:
     return foreign_callers_.contains(&function);
   }
 
-  /// With `root` itself. It has the functions for which `stops` holds, but not what only they call.
+  /// The result includes `root` and the functions for which `stops` holds, but not what only those call.
   Functions reachable_from(llvm::Function &root, FunctionTest stops = nullptr) const;
   /// The functions for which `test` holds, and all from which one of those can be reached.
   Functions reaching(FunctionTest test) const;

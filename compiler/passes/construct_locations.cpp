@@ -1,6 +1,6 @@
-// Completes the locations that constructs pass to the runtime. Fortran's get the place that messages and
-// profiles show: flang passes none with a launch, and the name of its module in place of a file with the
-// other constructs. C's data constructs get their language.
+// Completes the locations that constructs pass to the runtime. Fortran's get the file and line that messages
+// and profiles show: flang passes none with a launch, and its module's name in place of a file with the other
+// constructs. In C and C++, the call that begins a data region gets a mark of its language.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 #include "runtime/abi/languages.h"
@@ -11,7 +11,7 @@
 namespace ferry::passes {
 namespace {
 
-/// In `ident_t`, and among the arguments of `__tgt_target_kernel`.
+/// The positions of three fields of `ident_t`, and of one argument of `__tgt_target_kernel`.
 constexpr unsigned language_field = 0, text_size_field = 3, text_field = 4, region_argument = 4;
 
 /// The text is ";file;function;line;column;;". Empty if the source is not known.
@@ -41,7 +41,7 @@ llvm::ConstantStruct *location_of(const llvm::CallInst &call) {
   return location != nullptr && location->getNumOperands() == text_field + 1 ? location : nullptr;
 }
 
-/// The call gets a copy, since others share the location.
+/// The call gets a copy, since other calls share the location.
 void change_location(llvm::CallInst &call, llvm::ArrayRef<std::pair<unsigned, llvm::Constant *>> changes) {
   llvm::ConstantStruct *location = location_of(call);
   llvm::SmallVector<llvm::Constant *> fields;

@@ -6,7 +6,8 @@
 namespace ferry::passes {
 namespace {
 
-/// A reference is a load from the variable in which unoptimised code keeps it. Null if the size is not known.
+/// Unoptimised code keeps a reference in a stack variable, so a load is followed to the address that was
+/// stored there. Null if the size is not known.
 llvm::Value *size_of_referent(llvm::Value &address, llvm::IRBuilder<> &builder) {
   const llvm::DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
   llvm::Value *object = address.stripPointerCasts();

@@ -11,7 +11,7 @@ namespace {
 
 bool only_returns(const llvm::BasicBlock *block) { return llvm::isa<llvm::ReturnInst>(block->front()); }
 
-/// Returns the block that follows, or null if this one does not end in such a test.
+/// Returns the block that follows, or null unless `block` ends in an early exit that the host can test.
 llvm::BasicBlock *assume_no_exit(llvm::BasicBlock &block, Record &record) {
   auto *branch = llvm::dyn_cast<llvm::BranchInst>(block.getTerminator());
   if (branch == nullptr || branch->isUnconditional() || llvm::none_of(branch->successors(), only_returns) ||
@@ -32,7 +32,7 @@ bool remove_early_exits(llvm::Module &module) {
   const auto kernels = list_specialized_kernels(module);
   for (llvm::Function *kernel : kernels) {
     Record record(*kernel);
-    // This alone is not worth a second version.
+    // Removing an early exit is not by itself worth a second version.
     if (record.steps().empty()) continue;
     for (llvm::BasicBlock *block = &kernel->getEntryBlock(); block != nullptr;)
       block = assume_no_exit(*block, record);

@@ -46,11 +46,11 @@ bool prepare_fortran_calls(llvm::Module &module) {
       function.setDoesNotThrow();
     } else if (!function.isIntrinsic() && !name.starts_with("_Fortran") && name != "malloc" &&
                name != "free") {
-      // It may have a barrier.
+      // The function may contain a barrier.
       function.setConvergent();
     }
   }
-  // PTX has no dots in its names. This gives a `critical` the lock that C's of that name has.
+  // PTX has no dots in its names. The new name is that of the lock for C's `critical` of the same name.
   for (llvm::GlobalVariable &variable : module.globals())
     if (llvm::StringRef name = variable.getName();
         name.consume_front(".gomp_critical_user_") && name.consume_back(".var"))

@@ -1,6 +1,6 @@
 // The general way to run a kernel: one thread runs the sequential code, and hands each parallel region to
-// workers that wait for it. A function that it may call can also be called inside a region, so each asks at
-// run time.
+// workers that wait for it. A function that the main thread calls may also be called inside a region, so each
+// start of a region asks at run time whether there are workers.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/sequential_code.h"
 #include "runtime/device/pass_interface.h"
@@ -10,7 +10,7 @@
 namespace ferry::passes {
 namespace {
 
-/// `void(state, arguments)`
+/// Writes the function `void(state, arguments)` through which a worker calls the region.
 llvm::Function *make_work_function(llvm::Function &region, llvm::StructType *arguments) {
   llvm::IRBuilder<> builder(region.getContext());
   llvm::Function *work = add_function(region, region.getName() + "_work", builder.getVoidTy(),
@@ -42,7 +42,7 @@ void offer_to_workers(llvm::CallInst &call) {
                {make_work_function(*call.getCalledFunction(), type), arguments});
 }
 
-/// Such a parameter is on the stack too.
+/// A `byval` parameter is on the stack too, so it is copied to a variable that the workers can share.
 void copy_by_value_parameters(llvm::Function &function) {
   llvm::IRBuilder<> builder(function.getContext());
   for (llvm::Argument &parameter : function.args()) {

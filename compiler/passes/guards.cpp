@@ -1,12 +1,11 @@
 // Lets all the threads of a block run a kernel's sequential code, with the effect of one thread running it.
 // They are then all at each parallel region already, with its arguments in their registers.
 //
-// - All the threads compute what decides the way through the code, and what they pass to regions.
+// - All the threads compute the conditions of branches, and the arguments of regions.
 // - The first thread alone does all else. Where the others need such a result, it goes through shared memory.
-// - A variable is *replicated*, with a copy on each thread's stack, if only this code changes it. Any other
-// is in
-//   shared memory.
-// - A barrier parts two accesses of different threads, unless both read.
+// - A variable is *replicated*, with a copy on each thread's stack, if it is small and only the sequential
+//   code changes it. Any other is in shared memory.
+// - A barrier separates two accesses of different threads, unless both read.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/sequential_code.h"
 #include "runtime/device/pass_interface.h"
@@ -90,7 +89,8 @@ public:
       if (is_uniform_call(call)) return has_own_arguments(call);
       return call.isByValArgument(index) || (call.onlyReadsMemory(index) && call.doesNotCapture(index));
     };
-    // Each variable that is shared may be the argument of a uniform call that had only replicated ones.
+    // Sharing one variable can stop a uniform call from running on all the threads, and then the call's other
+    // variables must be shared too.
     for (bool changed = true; std::exchange(changed, false);)
       for (llvm::AllocaInst *variable : list_all<llvm::AllocaInst>(kernel_))
         if (size_of(*variable) &&
@@ -155,7 +155,7 @@ public:
     }
     runs.pop_back();
     for (const auto &run : runs) guard(run);
-    // The others get here too when the first has made a call that does not return.
+    // The other threads reach an `unreachable` when only the first has made the call that does not return.
     if (!runs.empty())
       for (llvm::UnreachableInst *end : list_all<llvm::UnreachableInst>(kernel_))
         llvm::ReplaceInstWithInst(end, llvm::ReturnInst::Create(kernel_.getContext()));
@@ -216,7 +216,7 @@ private:
                                           : Accesses{.first_reads = reads, .first_writes = writes};
   }
 
-  /// Those of the loops that are entered from this block.
+  /// The accesses of the loops that are entered from this block.
   Accesses accesses_of_loops_after(const llvm::BasicBlock &block, const llvm::LoopInfo &loops) const {
     Accesses all;
     for (const llvm::BasicBlock *next : llvm::successors(&block))

@@ -1,5 +1,5 @@
 // CUDA's heap does not tell the size of a block, and aligns to 16 bytes. In a program that needs more, as for
-// `realloc`, each block gets a header. The others keep CUDA's blocks, which `--check` knows to the byte.
+// `realloc`, each block gets a header. Other programs keep CUDA's blocks, whose exact bounds `--check` knows.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"

@@ -1,5 +1,5 @@
-// Lets the runtime see the program's tasks, so that it can order target tasks on the device. It gets each
-// call that libomp would get; runtime/abi/tasks.cpp has its side.
+// Lets the runtime see the program's tasks, so that it can order target tasks on the device. The calls that
+// start tasks or wait for them are redirected from libomp to runtime/abi/tasks.cpp.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 
@@ -8,10 +8,10 @@
 namespace ferry::passes {
 namespace {
 
-/// Among the arguments of libomp's two routines that allocate a task.
+/// The position of the body among the arguments of libomp's two routines that allocate a task.
 constexpr unsigned task_body_argument = 5;
 
-/// It is null in a program that is linked without Ferry.
+/// The function's address is null in a program that is linked without Ferry.
 llvm::Function *declare_weak(llvm::Module &module, llvm::StringRef name, llvm::FunctionType *type) {
   auto *function = llvm::cast<llvm::Function>(module.getOrInsertFunction(name, type).getCallee());
   function->setLinkage(llvm::GlobalValue::ExternalWeakLinkage);
@@ -49,14 +49,14 @@ llvm::SmallVector<llvm::CallBase *> list_runtime_calls(llvm::Function &body) {
   return found;
 }
 
-/// A body can run on one of Ferry's threads, which have no number, if it calls a construct's entry point and
-/// asks libomp for nothing that belongs to the task, as `in_reduction` would. Returns whether it has been
-/// prepared so.
+/// Ferry's threads have no libomp thread number. A body can run on one of them if it calls a construct's
+/// entry point and asks libomp for nothing that belongs to the task, as `in_reduction` would. Returns whether
+/// the body can, and then has prepared it.
 bool prepare_to_leave_thread(llvm::Function &body) {
   const auto is_construct = [](const llvm::CallBase *call) {
     return call->getCalledFunction()->getName().starts_with("__tgt_target_");
   };
-  // That limit is for the host version.
+  // This thread limit matters only to the region's host version, so Ferry's threads can skip the call.
   const auto sets_limit = [](const llvm::CallBase *call) { return calls(call, "__kmpc_set_thread_limit"); };
   const auto runtime_calls = list_runtime_calls(body);
   if (llvm::none_of(runtime_calls, is_construct) ||

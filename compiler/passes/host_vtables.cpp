@@ -29,14 +29,14 @@ llvm::Constant *describe_vtable(llvm::GlobalVariable &vtable) {
       {&vtable, builder.getInt64(keys.size()), add_private(*vtable.getParent(), make_array(keys))});
 }
 
-/// The library's classes are left out: a program has many, and they have no GPU code.
+/// The C++ library's classes are left out: a program has many, and they have no GPU code.
 bool is_programs_vtable(const llvm::GlobalVariable &variable) {
   llvm::StringRef name = variable.getName();
   return name.consume_front("_ZTV") && !name.starts_with("St") && !name.starts_with("NSt") &&
          !variable.isDeclarationForLinker() && llvm::isa<llvm::ConstantStruct>(variable.getInitializer());
 }
 
-/// It does nothing in a program that is linked without Ferry.
+/// The new function does nothing in a program that is linked without Ferry.
 llvm::Function *make_registration(llvm::Module &module, const char *entry_name,
                                   llvm::ArrayRef<llvm::Value *> arguments) {
   llvm::IRBuilder<> builder(module.getContext());
@@ -61,7 +61,7 @@ bool register_vtables(llvm::Module &module) {
   for (llvm::GlobalVariable &variable : module.globals())
     if (is_programs_vtable(variable)) vtables.push_back(describe_vtable(variable));
   if (vtables.empty()) return false;
-  // The first priority that programs may use, as their constructors may offload.
+  // This is the earliest priority that programs may use, since their own constructors may offload.
   constexpr int priority = 101;
   const std::array<llvm::Value *, 2> arguments{
       add_private(module, make_array(vtables)),

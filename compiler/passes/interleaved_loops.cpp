@@ -1,8 +1,8 @@
 // By default, neighbouring threads take neighbouring iterations. Clang writes that as a loop over chunks
 // around a loop over each chunk, which costs registers and hides the number of iterations from the optimiser.
 // - A worksharing loop becomes one loop that steps by the team's size.
-// - A combined loop gets a second way through, for the kernel's specialized version: one loop of 32 bits, or
-//   none. Which way a version takes is a constant after specialization.cpp.
+// - A combined loop gets a second form, for the kernel's specialized version: one loop with a 32-bit counter,
+//   or no loop. specialization.cpp later makes each version's choice of form a constant.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/specialized_kernel.h"
@@ -22,7 +22,7 @@ using contract::LoopForm;
 struct TestedLoop {
   /// Its first successor is the body, and its second is outside the loop.
   llvm::BranchInst *test;
-  /// The only one, which has no condition.
+  /// The loop's only back edge, which is unconditional.
   llvm::BranchInst *way_back;
 };
 
@@ -69,11 +69,11 @@ std::optional<CounterLoop> find_counter_loop(const StaticLoop &loop) {
       if (has_chunks != found.back()->chunks.has_value()) return std::nullopt;
     }
   }
-  // An `if` clause for `simd` makes two.
+  // An `if` clause on `simd` makes two such loops, which are left as they are.
   return found.size() == 1 ? found.front() : std::nullopt;
 }
 
-/// Makes the way back to the loop's start depend on `leaves`.
+/// Makes the back edge conditional, so that the loop ends if `leaves` is true.
 llvm::BranchInst *leave_if(const TestedLoop &loop, llvm::Value *leaves) {
   llvm::BranchInst *branch =
       llvm::IRBuilder<>(loop.way_back)

@@ -35,8 +35,8 @@ llvm::SmallVector<llvm::CallInst *> calls_to(llvm::Module &module, llvm::StringR
 
 bool callee_has(const llvm::CallBase &call, llvm::StringRef attribute_name);
 
-/// Declares the entry point of the GPU-side runtime, if need be, with the arguments' types. A null `result`
-/// is void.
+/// Calls an entry point of a runtime, and declares it with the arguments' types if need be. A null `result`
+/// stands for void.
 llvm::CallInst *call_runtime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
                              llvm::ArrayRef<llvm::Value *> arguments = {});
 
@@ -55,7 +55,7 @@ void move_to_start(llvm::IRBuilderBase &builder, llvm::Function &function);
 llvm::AllocaInst *add_variable(llvm::Function &function, llvm::Type *type, llvm::Align alignment);
 llvm::AllocaInst *add_bytes(llvm::Function &function, std::uint64_t size, llvm::Align alignment);
 
-/// Empty if it is known only at run time.
+/// Empty if the size is known only at run time.
 std::optional<std::uint64_t> size_of(const llvm::AllocaInst &variable);
 llvm::Value *compute_size(llvm::IRBuilderBase &builder, llvm::AllocaInst &variable);
 
@@ -68,15 +68,15 @@ llvm::Constant *make_array(llvm::ArrayRef<llvm::Constant *> elements);
 /// A constant that stays in the image for the host to read, though no code names it.
 llvm::GlobalVariable *add_host_visible(llvm::Module &module, const llvm::Twine &name, llvm::Constant *value);
 
-/// The place itself or, for code from a library's header, the user's line that it was inlined into. It may be
-/// null.
+/// The location itself or, for code from a library's header, the user's line that it was inlined into. Null
+/// if there is no such line.
 llvm::DILocation *find_user_line(llvm::DILocation *place);
 
 /// Has the function free what it has pushed on the device heap.
 void pop_heap_variables_on_return(llvm::Function &function);
 
 using SharedVariables = llvm::SetVector<llvm::GlobalVariable *>;
-/// Those that the function itself names.
+/// The variables in shared memory that the function itself names, without those of its callees.
 SharedVariables list_shared_variables(llvm::Function &function);
 
 /// What unoptimised code stores in an array of pointers, by index. An element that it does not store is null.

@@ -1,5 +1,5 @@
-// Notes what of a kernel's work the host could see without a download, which decides whether its thread may
-// run ahead of it.
+// Notes which of a kernel's effects the host could see without a download. That decides whether the host
+// thread may run ahead of the kernel.
 #include "compiler/passes/call_graph.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/kernel_facts.h"

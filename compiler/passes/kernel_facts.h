@@ -20,11 +20,11 @@ struct KernelEnvironment {
 
 /// Also sets the kernel's launch bounds to `max_threads`.
 void write_kernel_facts(llvm::Function &kernel, const contract::KernelFacts &facts);
-/// A specialized version has none of its own.
+/// A specialized version has no facts of its own.
 bool has_kernel_facts(const llvm::Function &kernel);
 contract::KernelFacts read_kernel_facts(const llvm::Function &kernel);
 
-/// The assembler then uses any registers that leave a multiprocessor room for so many blocks.
+/// Lets the assembler use as many registers as still leave a multiprocessor room for `blocks` blocks.
 void set_resident_blocks(llvm::Function &kernel, unsigned blocks);
 
 } // namespace ferry::passes

@@ -1,5 +1,4 @@
-// Chooses how each kernel's threads share its work, from what its code does and not from the compiler's own
-// choice.
+// Chooses how each kernel's threads share its work, from what its code does and not from the compiler's mode.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/kernel_facts.h"
 #include "compiler/passes/options.h"
@@ -38,14 +37,13 @@ bool takes_heap_variables(const llvm::Function &function) {
          function.getName() == pass_interface::private_allocation_entry;
 }
 
-/// Whether the function could tell, or would suffer, if there were as many teams as threads, and several in a
-/// block.
+/// Whether the function rules out solo mode, in which each thread is a team and a block has several teams.
 bool needs_block_for_team(llvm::Function &function) {
   static constexpr std::array revealing{
       "omp_get_team_num",          "omp_get_num_teams",       "ompx_",
       "llvm.nvvm.read.ptx.sreg.",  "llvm.nvvm.bar",           "llvm_omp_",
       "__kmpc_get_dynamic_shared", "__ferry_begin_team_turn", "__kmpc_nvptx_teams_reduce"};
-  // The heap would have to serve a hundred times as many at once.
+  // The heap would have to serve about a hundred times as many teams at once.
   static constexpr std::array allocating{"malloc",     "__ferry_malloc", "calloc",
                                          "realloc",    "aligned_alloc",  "omp_alloc",
                                          "omp_calloc", "omp_aligned_",   "_Zn"};
@@ -104,7 +102,7 @@ private:
       size = std::max<unsigned>(size, function->getFnAttributeAsParsedInteger(attribute::reduction_size));
       if (function->getName() == "__kmpc_nvptx_teams_reduce_nowait_v2")
         size = std::max(size, environment_.reduction_size);
-      // It needs only the counters before the partial results.
+      // Teams that take turns need only the scratch's counters, but a size of 0 would get them no scratch.
       if (function->getName() == "__ferry_begin_team_turn") size = std::max(size, 1U);
     }
     return size;
@@ -155,8 +153,8 @@ private:
   }
 
   void run_on_all_threads() {
-    // Beyond a few words, copies cost more than shared memory. Those of a combined construct's firstprivate
-    // variables are an exception: the optimiser sees through them to the originals.
+    // Beyond a few words, a copy for each thread costs more than shared memory. A combined construct's
+    // firstprivate variables are an exception: the optimiser replaces their copies with the originals.
     constexpr std::uint64_t few_words = 256;
     facts_.mode = Mode::spmd;
     if (has_loop_with(pass_interface::combined_loop)) kernel_.addFnAttr(attribute::has_chunks);
@@ -168,13 +166,13 @@ private:
   llvm::Function &kernel_;
   const KernelEnvironment &environment_;
   const SequentialCalls &calls_;
-  /// As far as the runtime's entry points.
+  /// The functions that the kernel may call, up to and including the runtime's entry points.
   const Functions reached_;
   const llvm::SmallVector<unsigned> loops_;
   contract::KernelFacts facts_{};
 };
 
-/// Those that a generic kernel's main thread may run, and that may start a region.
+/// The functions that a generic kernel's main thread may run, and that may start a region.
 Functions list_main_threads_functions(llvm::Module &module, llvm::ArrayRef<llvm::Function *> generic_kernels,
                                       const SequentialCalls &calls) {
   llvm::SmallVector<llvm::Function *> roots(generic_kernels);
@@ -203,7 +201,7 @@ void begin_state(llvm::Function &function, Mode mode, llvm::Value *scratch) {
   function.removeFnAttr(llvm::Attribute::Memory);
 }
 
-/// The back end calls these from kernels of its own.
+/// The back end calls global constructors and destructors from kernels of its own.
 void begin_state_in_constructors(llvm::Module &module) {
   for (const char *name : {"llvm.global_ctors", "llvm.global_dtors"})
     if (const llvm::GlobalVariable *list = module.getNamedGlobal(name))
@@ -247,7 +245,7 @@ bool choose_kernel_modes(llvm::Module &module) {
     llvm::Value *hidden_argument;
     contract::KernelFacts facts;
   };
-  // An image does not store a variable that is all zeros.
+  // The facts must not be all zeros, since an image does not store such a variable.
   contract::KernelFacts bare_facts{};
   bare_facts.min_threads = 1;
   const SequentialCalls calls(module);

@@ -17,7 +17,7 @@ public:
   explicit LaunchValues(llvm::Function &kernel)
       : kernel_(kernel), record_(kernel), builder_(kernel.getContext()) {}
 
-  /// In the order of the code, since a remainder is often divided again.
+  /// Divisions are taken in the order of the code, since a remainder is often divided again.
   void replace_divisions() {
     llvm::SmallVector<llvm::BinaryOperator *> divisions;
     for (llvm::BasicBlock *block : llvm::ReversePostOrderTraversal<llvm::Function *>(&kernel_))
@@ -26,7 +26,7 @@ public:
             (instruction.getType()->isIntegerTy(32) || instruction.getType()->isIntegerTy(64)) &&
             is_formula_(instruction.getOperand(1)))
           divisions.push_back(llvm::cast<llvm::BinaryOperator>(&instruction));
-    // The formulas are read while none has been replaced.
+    // All the formulas are recorded before any division is replaced.
     llvm::SmallVector<std::pair<llvm::BinaryOperator *, Result>> whole, divisors;
     for (llvm::BinaryOperator *division : divisions) {
       const bool is_whole = is_formula_(division);
@@ -39,7 +39,7 @@ public:
       if (has_room()) replace(*division, multiply_by_reciprocal(*division, divisor));
   }
 
-  /// Those that take more than one operation, and that are not just part of a larger one.
+  /// Replaces the formulas that take more than one operation, and that are not just part of a larger one.
   void replace_formulas() {
     llvm::SmallVector<std::pair<llvm::Instruction *, Result>> found;
     for (llvm::Instruction &instruction : llvm::instructions(kernel_))
@@ -109,7 +109,7 @@ private:
   llvm::Value *value_of(Result result, llvm::Type *type) {
     llvm::BasicBlock &entry = kernel_.getEntryBlock();
     llvm::IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
-    // Nothing is known of what a load gives, as of a parameter.
+    // A load stands in for the parameter, since LLVM's analyses know nothing of the value of either.
     llvm::LoadInst *placeholder =
         builder.CreateLoad(builder.getInt64Ty(), llvm::PoisonValue::get(builder.getPtrTy()));
     placeholders_.emplace_back(record_.pass(result), placeholder);

@@ -1,6 +1,6 @@
-// Flang, and the OpenMP optimiser, move code between functions and leave its lines in the scope of the first.
-// LLVM then stops the build with "Broken module found". Such a line is kept, as if it had been inlined where
-// it is now.
+// Flang, and the OpenMP optimiser, move code to another function and leave its lines in the old function's
+// scope. LLVM then stops the build with "Broken module found". Such a line is kept, as if its code had been
+// inlined into the new function.
 #include "compiler/passes/passes.h"
 
 #include <llvm/IR/DebugInfo.h>

@@ -23,7 +23,7 @@ bool passes_long(const llvm::Function &function) {
   return llvm::any_of(function.getFunctionType()->subtypes(), is_long);
 }
 
-/// By the mangled names of namespace std.
+/// Whether the function is in namespace std, judging by its mangled name.
 bool is_of_library(const llvm::Function &function) {
   return llvm::any_of(std::array{"_ZSt", "_ZNSt", "_ZNKSt"},
                       [&](const char *prefix) { return function.getName().starts_with(prefix); });
@@ -58,7 +58,7 @@ bool can_narrow(const llvm::Instruction &instruction) {
          !llvm::isa<llvm::BitCastInst>(instruction);
 }
 
-/// Its operands and its result are `double` already.
+/// The instruction's operands and result have been changed to `double` already.
 void adapt_to_double(llvm::Instruction &instruction) {
   llvm::IRBuilder<> builder(&instruction);
   llvm::Value *replacement = nullptr;
@@ -113,7 +113,7 @@ bool refuse_long_doubles(llvm::Module &module) {
     const auto found = llvm::find_if(llvm::instructions(function), uses_long);
     if (found == llvm::inst_end(function)) continue;
     refuse(*found, "a GPU has no 'long double'; use 'double' here, also for constants such as 1.0L");
-    // The back end would still run, and abort.
+    // The body is removed, since the back end still runs after the error and would abort on it.
     const auto linkage = function.getLinkage();
     function.deleteBody();
     if (!passes_long(function)) {

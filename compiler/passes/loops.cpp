@@ -19,8 +19,8 @@ bool has_default_chunk(const StaticLoop &loop) {
   return call != nullptr && call->getCalledOperand()->getName() == "__kmpc_get_hardware_num_threads_in_block";
 }
 
-/// In a loop that gets one block of iterations, makes each `counter += 1` add the stride, which it does not
-/// otherwise use.
+/// In a loop that gets one block of iterations, and so does not use its stride, makes each `counter += 1` add
+/// the stride instead.
 bool step_by_stride(const StaticLoop &loop) {
   using namespace llvm::PatternMatch;
   if (!users_of_value_in(loop.stride).empty()) return false;
@@ -51,7 +51,7 @@ void describe_distribute_loop(const StaticLoop &loop, bool is_concurrent) {
 }
 
 /// A step past the end of a long loop would wrap around to its start. No iteration has the counter's largest
-/// value, so the steps stop there. A loop of 64 bits cannot run for long enough.
+/// value, so the steps stop there. A loop with a 64-bit counter cannot run for long enough to wrap.
 void saturate_steps(const StaticLoop &loop) {
   const llvm::StringRef name = loop.call.getCalledOperand()->getName();
   const bool is_signed = name.ends_with("_4");

@@ -6,7 +6,7 @@
 namespace ferry::passes {
 namespace {
 
-/// By name, since older versions of LLVM do not have all of them as intrinsics.
+/// Compares names, since older versions of LLVM do not have all of these as intrinsics.
 bool is_missing_on_gpu(llvm::StringRef operation) {
   static constexpr std::array missing{"sin",    "cos",    "tan",     "asin",  "acos",  "atan",  "sinh",
                                       "cosh",   "tanh",   "atan2",   "exp",   "exp2",  "exp10", "log",
@@ -43,7 +43,7 @@ llvm::Value *call_with_two_results(llvm::IRBuilder<> &builder, llvm::StringRef o
   return both;
 }
 
-/// Null unless it converts between an integer of 128 bits and a real.
+/// Null unless the cast converts between an integer of 128 bits and a real.
 llvm::Value *call_wide_conversion(llvm::IRBuilder<> &builder, const llvm::CastInst &cast) {
   constexpr unsigned wide = 128;
   llvm::Type *from = cast.getSrcTy(), *to = cast.getDestTy();
@@ -55,7 +55,7 @@ llvm::Value *call_wide_conversion(llvm::IRBuilder<> &builder, const llvm::CastIn
                       builder.CreateFPExt(cast.getOperand(0), builder.getDoubleTy()));
 }
 
-/// Null if the back end has it.
+/// Null if the back end can compile the instruction as it is.
 llvm::Value *make_replacement(llvm::Instruction &instruction) {
   llvm::IRBuilder<> builder(&instruction);
   llvm::Type *result = instruction.getType();

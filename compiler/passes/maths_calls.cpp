@@ -14,7 +14,7 @@ constexpr llvm::StringLiteral library_prefix = "__nv_";
 constexpr const char *delayed = "ferry-delayed-inlining";
 
 bool is_pure_with_branches(const llvm::Function &function) {
-  // A few have a branch only on a setting, and are then one instruction.
+  // A few functions branch only on a compile-time setting, and then fold to one instruction.
   constexpr unsigned fewest_instructions = 40;
   return function.getName().starts_with(library_prefix) && function.hasLocalLinkage() &&
          function.size() > 1 && function.getInstructionCount() >= fewest_instructions &&
@@ -30,7 +30,8 @@ template <class FunctionOrCall> void mark_pure(FunctionOrCall &marked) {
   marked.addFnAttr(llvm::Attribute::WillReturn);
 }
 
-/// What `nvcc --use_fast_math` makes of it, or null. `powf` stays, since that would lose negative bases.
+/// What `nvcc --use_fast_math` makes of the call, or null. `powf` is left alone, since its approximation
+/// gives no result for a negative base.
 llvm::Value *approximate(llvm::CallInst &call, llvm::StringRef operation) {
   using namespace llvm::Intrinsic;
   using namespace std::numbers;

@@ -93,7 +93,7 @@ void MessageWriter::write(bool stops, llvm::Value *destination, llvm::StringRef 
       call_runtime(builder, stops ? "__ferry_find_stop_ring" : "__ferry_find_print_ring", builder.getPtrTy());
   llvm::Value *capacity = builder.getInt64(stops ? contract::stop_ring_words : contract::print_ring_words);
 
-  // Each is a word, or a string and its size.
+  // Each part is a word, or a string and its size.
   llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>> parts{
       {to_word(builder, destination), nullptr},
       {builder.getInt64(arguments.size()), nullptr},

@@ -10,15 +10,15 @@ public:
   /// The code goes before `place`.
   explicit MessageWriter(llvm::Instruction &place) : place_(place) {}
 
-  /// `destination` is a `FILE *`, or a number of the contract's. A format of the pass's own is a plain
-  /// string.
+  /// `destination` is a `FILE *`, `contract::to_stdout` or `contract::to_stderr`. The second form is for a
+  /// format that is known at compile time.
   void print(llvm::Value *destination, llvm::Value *format, llvm::ArrayRef<llvm::Value *> arguments);
   void print(llvm::Value *destination, llvm::StringRef format, llvm::ArrayRef<llvm::Value *> arguments = {});
 
   /// Stops the kernel with an error, which starts with the place's file and line if it is in the program's
   /// own code.
   void fail(const llvm::Twine &format, llvm::ArrayRef<llvm::Value *> arguments = {});
-  /// The text goes to stderr as it is.
+  /// Stops the kernel, and ends the program with `status`. The text goes to stderr as it is.
   void exit(llvm::Value *status, llvm::StringRef format = "", llvm::ArrayRef<llvm::Value *> arguments = {});
 
   /// "file:line: " as part of a format, or nothing.

@@ -28,8 +28,8 @@ std::optional<Values> unpack_arguments(llvm::CallInst &call) {
   return arguments;
 }
 
-/// Returns what the call gives, if it is one that prints. The GPU does not know how many characters that will
-/// be.
+/// Returns the value that replaces the call's result, or null if the call does not print. That value is not a
+/// count of characters, which the GPU does not know.
 llvm::Value *rewrite_output(llvm::CallInst &call, llvm::StringRef name) {
   llvm::IRBuilder<> builder(&call);
   MessageWriter writer(call);
@@ -125,7 +125,8 @@ bool rewrite_stop(llvm::CallInst &call, llvm::StringRef name) {
   return name == "__kmpc_error" ? rewrite_error_directive(call) : rewrite_library_throw(call, name);
 }
 
-/// A target region gets these from the host, but a function that names them would need them on the device.
+/// A target region gets `stdout` and `stderr` from the host, but a function that names them needs definitions
+/// on the device.
 void define_standard_streams(llvm::Module &module) {
   llvm::IRBuilder<> builder(module.getContext());
   for (const auto &[name, number] :

@@ -1,6 +1,6 @@
-// A loop around a compare-and-swap repeats for each thread that gets in between, where the GPU's own atomics
-// take one step. The compilers write such loops for a subtraction, minimum or maximum of reals, and for any
-// update whose operand has another type than its variable.
+// A loop around a compare-and-swap repeats whenever another thread changes the variable first, where the
+// GPU's own atomics take one step. The compilers write such loops for a subtraction, minimum or maximum of
+// reals, and for any update whose operand has another type than its variable.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 
@@ -29,7 +29,7 @@ std::optional<Update::BinOp> update_for(unsigned opcode) {
   }
 }
 
-/// Takes a block that repeats `swap(place, old, old OP operand)` until it succeeds, and does nothing else.
+/// Matches a block that repeats `swap(place, old, old OP operand)` until it succeeds, and does nothing else.
 bool replace_swap_loop(llvm::AtomicCmpXchgInst &swap) {
   using namespace llvm::PatternMatch;
   llvm::BasicBlock *block = swap.getParent();

@@ -1,4 +1,4 @@
-// What the wrappers tell the plugin, as options of LLVM, and what the environment does.
+// The plugin's settings, which come from the wrappers as options of LLVM, or from the environment.
 #pragma once
 
 namespace ferry::passes {

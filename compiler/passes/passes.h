@@ -1,5 +1,5 @@
-// Ferry's passes, one to a file. Each returns whether it has changed the module. pipeline.cpp says when, and
-// on which modules, they run.
+// Ferry's passes. Each returns whether it may have changed the module. pipeline.cpp says when, and on which
+// modules, they run.
 #pragma once
 
 #include <llvm/IR/Module.h>

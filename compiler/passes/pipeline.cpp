@@ -20,7 +20,7 @@ enum Stage : unsigned {
   compile_end = 2,
   /// The start of the link or, without LTO, of each compilation.
   lowering = 4,
-  /// The end of the same.
+  /// The end of the link or, without LTO, of each compilation.
   last = 8,
 };
 
@@ -42,13 +42,13 @@ struct Entry {
   unsigned stages;
   bool (*applies_to)(const llvm::Module &);
   bool (*run)(llvm::Module &);
-  /// LLVM's passes that follow it.
+  /// LLVM's passes that follow this one.
   const char *then = nullptr;
-  /// LLVM's function passes that follow it on the kernels' specialized versions.
+  /// LLVM's function passes that follow this one on the kernels' specialized versions.
   const char *then_specialized = nullptr;
 };
 
-// Objects of earlier releases have met none of the first passes, so the link repeats those that it can.
+// Objects of earlier releases have been through none of the first passes, so the link repeats those it can.
 constexpr std::array pipeline{
     Entry{"ferry-toolkit-version", compile_start, is_for_gpu, drop_toolkit_version},
     Entry{"ferry-fortran-locations", compile_start, is_fortran_for_host, locate_fortran_constructs},
@@ -111,7 +111,8 @@ constexpr std::array pipeline{
     Entry{"ferry-messages", lowering, is_for_ferrys_runtime, write_messages},
     Entry{"ferry-runtime", lowering, is_for_ferrys_runtime, link_runtime},
 
-    // Without the loops around its body, a kernel may no longer load anything after a store.
+    // LLVM's passes remove the loops that the specialized version no longer needs, so that
+    // ferry-argument-memory does not count loads which follow a store only through those loops.
     Entry{"ferry-specialization", lowering, is_for_ferrys_runtime, specialize_kernels, nullptr,
           "instsimplify,simplifycfg,sccp,simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,adce,"
           "simplifycfg,loop(loop-rotate),simplifycfg"},
@@ -124,7 +125,7 @@ constexpr std::array pipeline{
 
     // Inlining has brought more divisions into the kernels.
     Entry{"ferry-reciprocals", last, is_for_ferrys_runtime, pass_reciprocals, nullptr, "early-cse"},
-    // After the optimiser has unrolled the loops, whose iterations are the neighbours.
+    // After the optimiser has unrolled the loops, whose iterations access the neighbouring elements.
     Entry{"ferry-wide-accesses", last, is_for_ferrys_runtime, widen_accesses},
     Entry{"ferry-formulas", last, is_for_ferrys_runtime, pass_formulas, nullptr, "early-cse,adce"},
     // Before any access becomes assembly, which hides its address.
@@ -166,7 +167,7 @@ public:
     return changed || !then_.isEmpty() || !then_specialized_.isEmpty() ? llvm::PreservedAnalyses::none()
                                                                        : llvm::PreservedAnalyses::all();
   }
-  /// Also at -O0.
+  /// Makes the pass run at -O0 too.
   static bool isRequired() { return true; } // NOLINT(readability-identifier-naming): LLVM's name
 
 private:
@@ -188,10 +189,10 @@ auto add_passes(llvm::PassBuilder &builder, unsigned with_lto, unsigned without_
 }
 
 /// Keeps three of LLVM's passes from GPU code.
-/// - Its optimiser for OpenMP gets ordinary programs wrong, and Ferry's passes do that job.
-/// - Its speculation for GPUs moves a call out of its condition together with the promise of a defined
-///   result, which later passes then take as proof of the condition.
-/// - Its loop vectoriser packs bytes into words that the GPU can only unpack again.
+/// - The OpenMP optimiser gets ordinary programs wrong, and Ferry's passes do that job.
+/// - Speculative execution moves a call out of its condition together with the promise of a defined result,
+///   which later passes then take as proof of the condition.
+/// - The loop vectoriser packs bytes into words that the GPU can only unpack again.
 bool lets_pass_run(llvm::StringRef pass,
                    llvm::Any unit) { // NOLINT(performance-unnecessary-value-param): LLVM's type
   if (pass == "LoopVectorizePass" || pass == "SpeculativeExecutionPass")

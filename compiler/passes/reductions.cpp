@@ -2,8 +2,7 @@
 // and alignments, for arrays whose length is not a constant, and for classes. Of all that, only the function
 // that combines two lists of values is kept. Each reduction then goes one of these ways:
 // - Small values are packed into words, which the runtime moves.
-// - Large arrays have their private copies on the device heap, where the team combines them element by
-// element.
+// - Large arrays are combined element by element, from private copies on the device heap.
 // - With a class among the items, each thread or team adds to the originals in its turn.
 #include "compiler/annotations.h"
 #include "compiler/passes/ir.h"
@@ -26,7 +25,7 @@ struct ReductionItem {
   /// For an array, the combining function's computation of its end.
   llvm::GetElementPtrInst *end = nullptr;
   bool is_large = false;
-  /// For a small one, its place among the packed words.
+  /// For a small item, its byte offset among the packed words.
   std::uint64_t offset = 0;
 };
 
@@ -36,8 +35,8 @@ public:
       : call_(call), function_(*call.getFunction()), of_league_(of_league), builder_(&call) {
     const unsigned list_argument = of_league ? 4 : 2;
     auto &shuffle = llvm::cast<llvm::Function>(*call.getArgOperand(list_argument + 1));
-    // The only function of the module that it calls combines its list with a second, of variables like the
-    // items.
+    // Clang's shuffle function calls only one function of the module: the combiner. Its second argument lists
+    // variables of the same types as the items.
     for (llvm::CallInst *inner : list_all<llvm::CallInst>(shuffle)) {
       if (inner->getCalledFunction()->isDeclaration()) continue;
       combiner_ = inner->getCalledFunction();
@@ -71,8 +70,8 @@ private:
   const llvm::DataLayout &layout() const { return function_.getDataLayout(); }
 
   /// The combiner has `end = start + length; if (start == end)` for each array, and takes a length that is
-  /// not a constant from another function. For a large one it now reads the length from its first list, after
-  /// the items.
+  /// not a constant from another function. For a large array it is changed to read the length from its first
+  /// list, after the items.
   void find_arrays() {
     for (llvm::ICmpInst *test : list_all<llvm::ICmpInst>(*combiner_)) {
       auto *end = llvm::dyn_cast<llvm::GetElementPtrInst>(test->getOperand(1));
@@ -132,9 +131,9 @@ private:
         llvm::make_filter_range(items_, [](const ReductionItem &item) { return !item.is_large; }));
   }
 
-  /// `void(total, part)` for one element of `array`, or without one for the packed values. The compiler's
-  /// function always combines the small items, so in the first case it gets zeros for them, and its results
-  /// are dropped.
+  /// Writes a function `void(total, part)` that combines one element of `array`, or the packed values if
+  /// `array` is null. The compiler's combiner always combines the small items, so in the first case it gets
+  /// zeros for them, and those results are dropped.
   llvm::Function *make_combiner(const ReductionItem *array) {
     llvm::PointerType *pointer = builder_.getPtrTy();
     llvm::Function *function =
@@ -163,7 +162,8 @@ private:
     return function;
   }
 
-  /// `bool(small items...)`, which leaves the total in the items of the thread that is to add them.
+  /// Writes a function `bool(small items...)`. It leaves the totals in the items of the thread that is to add
+  /// them to the originals, and returns true there.
   llvm::Function *make_packed_reduction(std::size_t count) {
     llvm::Function *function = add_function(function_, function_.getName() + "_reduce", builder_.getInt1Ty(),
                                             llvm::SmallVector<llvm::Type *>(count, builder_.getPtrTy()));
@@ -199,7 +199,7 @@ private:
     return function;
   }
 
-  /// Turns off the compiler's loop that adds the array to its original, and returns that.
+  /// Turns off the compiler's loop that adds the array to its original, and returns the original's address.
   llvm::Value *take_original(const ReductionItem &item) {
     const llvm::DominatorTree tree(function_);
     for (llvm::PHINode *source : list_all<llvm::PHINode>(function_)) {
@@ -238,7 +238,7 @@ private:
         {original, mine, builder_.CreateUDiv(size, element_size), element_size, make_combiner(&item)});
   }
 
-  /// A private variable is initialised before all else.
+  /// The variable's initialisation, which comes before all its other uses.
   llvm::Instruction *first_use(llvm::AllocaInst &variable) const {
     const llvm::DominatorTree tree(function_);
     llvm::Instruction *first = &call_;
@@ -248,7 +248,7 @@ private:
     return first;
   }
 
-  /// The compiler's functions must go at once, as some are not valid IR.
+  /// The compiler's functions must be erased at once, as some are not valid IR.
   void erase_unused(llvm::SmallVector<llvm::Value *> &values) {
     values.push_back(combiner_);
     for (llvm::Value *value : values)

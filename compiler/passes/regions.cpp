@@ -29,7 +29,7 @@ llvm::Function *make_region_function(llvm::Function &body) {
   llvm::Type *word = builder.getInt32Ty();
   const unsigned first_clause = body.arg_size();
   llvm::Function &region = *append_parameters(body, {word, word, word});
-  // Only the compiler's wrapper for workers still calls the old one, and nothing calls that.
+  // Only the compiler's wrapper for workers still calls the old function, and nothing calls the wrapper.
   llvm::IRBuilder<>(llvm::BasicBlock::Create(body.getContext(), "", &body)).CreateUnreachable();
   body.setLinkage(llvm::GlobalValue::InternalLinkage);
   for (const auto kind : {llvm::Attribute::AlwaysInline, llvm::Attribute::Memory, llvm::Attribute::NoSync})

@@ -13,7 +13,7 @@
 namespace ferry::passes {
 namespace {
 
-/// It is beside the plugin. Clang 22's linker cannot pass a plugin options.
+/// The runtime's bitcode is found beside the plugin, since clang 22's linker cannot pass options to a plugin.
 std::string runtime_file() {
   Dl_info plugin{};
   dladdr(reinterpret_cast<void *>(&runtime_file), &plugin);
@@ -39,7 +39,7 @@ bool link_runtime(llvm::Module &module) {
   }
   for (llvm::GlobalVariable &variable : runtime->globals())
     if (!variable.isDeclaration()) variable.addAttribute(attribute::runtime);
-  // Its variables stay visible: all the objects of a program that is built without LTO share them.
+  // The runtime's variables stay visible: all the objects of a program that is built without LTO share them.
   const auto keep_functions_private = [](llvm::Module &linked, const llvm::StringSet<> &names) {
     for (const auto &name : names)
       if (llvm::Function *function = linked.getFunction(name.getKey());

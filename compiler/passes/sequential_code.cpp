@@ -63,7 +63,7 @@ bool stays_in_frame(const llvm::AllocaInst &variable,
         return false;
       }
     }
-  // An address that may also be another object's.
+  // A phi or a select must not mix the variable's address with another object's.
   return llvm::all_of(addresses, [&](const llvm::Value *address) {
     return !llvm::isa<llvm::PHINode, llvm::SelectInst>(address) ||
            llvm::all_of(llvm::cast<llvm::User>(address)->operands(), [&](const llvm::Value *operand) {

@@ -13,17 +13,17 @@ public:
 
   /// A parallel region, or other work that the threads of a team share.
   static bool is_collective(const llvm::Function &function);
-  /// That, or a routine that sets control variables, of which each thread has a copy.
+  /// A collective function, or a routine that sets control variables, of which each thread has a copy.
   static bool is_for_all_threads(const llvm::Function &function);
 
-  /// Also through further calls, and in code that is not in the module.
+  /// These count regions that are started through further calls, or by code that is not in the module.
   bool may_start_region(llvm::Function &function) const { return starting_regions_.contains(&function); }
   bool may_start_region(const llvm::CallBase &call) const { return may_reach(call, starting_regions_); }
 
   /// The callee is not for all threads, but may call something that is.
   bool hides_call_for_all_threads(const llvm::CallBase &call) const;
 
-  /// It changes nothing, and gives each thread that makes it the same result.
+  /// Whether the call changes nothing, and gives each thread that makes it the same result.
   bool only_reads(const llvm::CallBase &call) const;
 
 private:

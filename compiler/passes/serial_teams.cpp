@@ -15,7 +15,7 @@ bool fork_serial_teams(llvm::Module &module) {
     llvm::IRBuilder<> builder(fork);
     llvm::Value *location = fork->getArgOperand(0);
     llvm::Value *thread = call_runtime(builder, "__kmpc_global_thread_num", builder.getInt32Ty(), location);
-    // 0 leaves what a `num_threads` clause has asked for.
+    // A value of 0 keeps the number that a `num_threads` clause has asked for.
     llvm::Value *threads = builder.CreateZExt(builder.CreateIsNull(fork->getArgOperand(condition_argument)),
                                               builder.getInt32Ty());
     call_runtime(builder, "__kmpc_push_num_threads", nullptr, {location, thread, threads});

@@ -1,6 +1,6 @@
 // A block has 48 KiB for its shared variables, and a kernel that names more does not link. Its largest
-// variables are then *spilled*: each team allocates them on the device heap, and shared memory has only their
-// addresses.
+// variables are then *spilled*: each team allocates them on the device heap, and only the addresses of those
+// allocations stay in shared memory.
 #include "compiler/passes/call_graph.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/kernel_facts.h"
@@ -15,7 +15,7 @@
 namespace ferry::passes {
 namespace {
 
-/// For each spilled variable, the one that has its address.
+/// For each spilled variable, the shared variable that holds its address.
 using Spilled = llvm::MapVector<llvm::GlobalVariable *, llvm::Constant *>;
 
 std::uint64_t bytes_of(const llvm::GlobalVariable &variable) {
@@ -26,7 +26,7 @@ llvm::Align alignment_of(const llvm::GlobalVariable &variable) {
 }
 
 /// The linker gives a variable one address in all the kernels that name it, which may leave gaps in each. So
-/// a kernel gets its own copy of those of the runtime that no function of it uses.
+/// a kernel gets its own copy of each of the runtime's variables that none of its callees uses.
 void copy_runtime_variables(llvm::Function &kernel, const SharedVariables &of_functions) {
   for (llvm::GlobalVariable *variable : list_shared_variables(kernel)) {
     if (!variable->hasAttribute(attribute::runtime) || of_functions.contains(variable)) continue;
@@ -44,9 +44,9 @@ std::uint64_t room_for(const llvm::GlobalVariable &variable) {
   return bytes_of(variable) + alignment_of(variable).value() - 1;
 }
 
-/// At most what the variables that kernels have in common take in one of them.
+/// An upper bound on the room that the variables which kernels have in common take in one kernel.
 std::uint64_t room_for_common_variables(const llvm::Module &module, bool has_foreign_code) {
-  // All of the runtime's. Those of the other objects' own code cannot be known.
+  // This covers all the runtime's variables. Those of other objects' own code cannot be known.
   constexpr std::uint64_t foreign_runtime = 10 * 1024;
   std::uint64_t total = has_foreign_code ? foreign_runtime : 0;
   for (const llvm::GlobalVariable &variable : module.globals())

@@ -1,6 +1,6 @@
-// A `simd` loop demands that LLVM vectorise it, and LLVM warns for each that it does not. It also promises
-// that no iteration touches another's memory, which is false of a reduction's array, an atomic, or a variable
-// that the body declares. A GPU thread has no vector arithmetic, so in device code both go.
+// A `simd` loop demands that LLVM vectorise it, and LLVM warns where it cannot. The loop also promises that
+// no iteration touches another's memory, which is false of a reduction's array, an atomic, or a variable that
+// the body declares. A GPU thread has no vector arithmetic, so device code drops the demand and the promise.
 #include "compiler/passes/passes.h"
 
 #include <llvm/IR/Constants.h>

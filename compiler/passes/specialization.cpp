@@ -1,5 +1,5 @@
-// Gives each kernel a specialized version, and chooses for that the form of its combined loop and the size of
-// its blocks. The passes that follow assume more; the last of them removes a version that assumes nothing.
+// Gives each kernel a specialized version, and chooses the form of that version's combined loop and the size
+// of its blocks. Later passes add assumptions, and `remove_needless_versions` drops a version that has none.
 #include "compiler/passes/call_graph.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/kernel_facts.h"
@@ -33,8 +33,8 @@ void answer(llvm::ArrayRef<llvm::CallInst *> calls, unsigned value) {
   }
 }
 
-/// The linker must give a variable that two kernels name the same place in both, and may then run out of
-/// room.
+/// The linker must give a variable that two kernels name the same address in both, and may then run out of
+/// shared memory. So the specialized version gets copies of the kernel's own variables.
 void copy_shared_variables(llvm::Function &kernel, const CallGraph &graph, llvm::ValueToValueMapTy &copies) {
   SharedVariables own = list_shared_variables(kernel);
   for (llvm::Function *function : graph.reachable_from(kernel))
@@ -58,7 +58,7 @@ llvm::Function &copy_kernel(llvm::Function &kernel, const CallGraph &graph) {
   copy.setComdat(nullptr);
   copy.setLinkage(llvm::GlobalValue::WeakODRLinkage);
   copy.addFnAttr(attribute::specialized);
-  // Before LLVM 21 these say that a function is a kernel, and give its launch bounds.
+  // Before LLVM 21 these annotations say that a function is a kernel, and give its launch bounds.
   if (llvm::NamedMDNode *annotations = kernel.getParent()->getNamedMetadata("nvvm.annotations"))
     for (const llvm::MDNode *annotation : llvm::to_vector(annotations->operands()))
       if (llvm::mdconst::dyn_extract_or_null<llvm::Function>(annotation->getOperand(0)) == &kernel) {
@@ -112,8 +112,8 @@ void fix_block_size(llvm::Function &kernel, unsigned size) {
     call->addRangeRetAttr(llvm::ConstantRange(llvm::APInt(32, 0), llvm::APInt(32, size)));
 }
 
-/// The assembler keeps to the registers that let a multiprocessor be full, and a reduction's own state then
-/// leaves too few for an inner loop's loads to be in flight together.
+/// By default the assembler uses few enough registers to fill a multiprocessor with threads. A reduction's
+/// own state then leaves too few for an inner loop's loads to be in flight together.
 void allow_registers_for_inner_loops(llvm::Function &kernel) {
   const llvm::DominatorTree tree(kernel);
   const llvm::LoopInfo loops(tree);

@@ -54,7 +54,7 @@ bool FormulaTest::operator()(const llvm::Value *value) {
   if (llvm::isa<llvm::ConstantInt, llvm::ConstantPointerNull>(value)) return true;
   const auto *instruction = llvm::dyn_cast<llvm::Instruction>(value);
   if (instruction == nullptr || !has_steps(*instruction)) return false;
-  // Code that nothing reaches may use its own result.
+  // The provisional `false` ends the recursion in unreachable code, which may use its own result.
   if (const auto [known, is_new] = known_.try_emplace(value, false); !is_new) return known->second;
   const bool result = llvm::all_of(instruction->operands(),
                                    [this](const llvm::Value *operand) {

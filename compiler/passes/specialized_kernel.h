@@ -22,19 +22,19 @@ private:
   llvm::DenseMap<const llvm::Value *, bool> known_;
 };
 
-/// The record in the module is changed only by `store`.
+/// A working copy of a kernel's record. The record in the module is changed only by `store`.
 class Record {
 public:
   using Step = contract::Step;
-  /// The place of a step.
+  /// The index of the step that computes a value.
   using Result = unsigned short;
 
-  /// An empty record if the kernel has none yet. It may be either version.
+  /// The record is empty if the kernel has none yet. `kernel` may be the general or the specialized version.
   explicit Record(llvm::Function &kernel);
 
   contract::Specialization &header() { return header_; }
   llvm::ArrayRef<Step> steps() const { return steps_; }
-  /// How many more steps the host would take.
+  /// How many more steps fit within the host's limit.
   std::size_t room() const {
     return contract::most_steps - std::min<std::size_t>(steps_.size(), contract::most_steps);
   }
@@ -54,7 +54,7 @@ public:
   void require(Result condition) { add(Step::require, 1, condition); }
   /// The number of the specialized version's parameter that has this result.
   unsigned pass(Result value);
-  /// Forgets the steps after so many.
+  /// Keeps only the first `count` steps.
   void truncate(std::size_t count);
 
   void store();

@@ -1,5 +1,5 @@
-// A thread that spins until another of its warp has written a flag must let that one run. The assembler sees
-// to that only for some forms of such a loop, so each gets a short sleep.
+// A thread that spins until another of its warp has written a flag must let the other thread run. The
+// assembler ensures that only for some forms of such a loop, so each spin loop gets a short sleep.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 
@@ -12,7 +12,7 @@
 namespace ferry::passes {
 namespace {
 
-/// A compare-and-swap of what was just read is no wait: it fails only when another thread has got on.
+/// A compare-and-swap of a value just read is not a wait: it fails only if another thread has made progress.
 bool is_poll(const llvm::Instruction &instruction) {
   if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return !load->isSimple();
   if (const auto *update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) return !update->use_empty();
@@ -21,7 +21,7 @@ bool is_poll(const llvm::Instruction &instruction) {
          (llvm::isa<llvm::Constant>(swap->getCompareOperand()) || swap->getFunction()->hasOptNone());
 }
 
-/// Whether it polls one place, and does nothing else to memory that others see.
+/// Whether the loop polls a fixed address, and does nothing else to memory that other threads see.
 bool only_polls(const llvm::Loop &loop) {
   bool polls = false;
   for (const llvm::BasicBlock *block : loop.blocks())

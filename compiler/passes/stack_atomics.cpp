@@ -1,6 +1,6 @@
-// A GPU has no atomics on a thread's stack: the assembler refuses those that it can see, and for the others a
-// warp's threads, whose stacks have the same addresses, may be combined. No other thread can reach a stack,
-// so a plain access does the same.
+// A GPU has no atomics on a thread's stack. The assembler refuses those that it can see. In the other cases
+// the updates of a warp's threads may be combined, since their stacks have the same addresses. No other
+// thread can reach a stack, so a plain access has the same effect as an atomic one.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"

@@ -66,7 +66,7 @@ bool move_dynamic_variables_to_heap(llvm::Module &module) {
                                                {size, builder.getInt64(variable->getAlign().value())}));
       has_any = true;
     }
-    // What `alloca` returns lasts until then.
+    // What `alloca` returns lasts until the function returns.
     if (has_any) pop_heap_variables_on_return(function);
     changed |= has_any;
   }

@@ -18,7 +18,7 @@ struct StaticLoop {
   void add_flags(unsigned flags) const;
   /// The call of the parallel region that is handed each chunk's bounds, if there is one.
   llvm::CallInst *find_chunk_start() const;
-  /// That region's body.
+  /// The body of the region that `find_chunk_start` finds, or null.
   llvm::Function *find_chunk_region() const;
 
   llvm::CallInst &call;

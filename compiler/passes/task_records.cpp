@@ -55,9 +55,9 @@ void place_record(llvm::CallInst &call, bool is_fortran) {
 
 bool place_task_records(llvm::Module &module) {
   const auto calls = calls_to(module, "__kmpc_omp_task_alloc");
-  // Flang's objects of earlier releases have this name for it.
+  // Flang's objects of earlier releases call the allocation routine by this name.
   const auto earlier_calls = calls_to(module, "__ferry_fortran_task_alloc");
-  // The mark is added at the end of a compilation, so a module that has it is a whole program.
+  // `fortran_mark` is added at the end of a compilation, so a module that has it is a whole program.
   const bool is_fortran = is_from_flang(module) && module.getNamedGlobal(contract::fortran_mark) == nullptr;
   for (llvm::CallInst *call : calls) place_record(*call, is_fortran);
   for (llvm::CallInst *call : earlier_calls) place_record(*call, true);

@@ -1,5 +1,5 @@
-// Writes out a tile's iterations, where the body is small, so that their loads are in flight together. The
-// optimiser's own way would first divide by the step, to find the number of iterations.
+// Writes out a tile's iterations, where the body is small, so that their loads are in flight together. LLVM's
+// own unrolling would first divide by the step, to find the number of iterations.
 #include "compiler/passes/thread_loops.h"
 
 #include "compiler/passes/ir.h"
@@ -78,7 +78,7 @@ Carried copy_iteration(const llvm::Loop &loop, llvm::IRBuilder<> &builder, const
   return next;
 }
 
-/// A thread with one iteration, as all have in a short loop, is spared the work that prepares for more.
+/// A thread with one iteration, as all have in a short loop, skips the set-up for further iterations.
 void add_way_for_one_iteration(llvm::Loop &loop, const Counter &counter) {
   llvm::BasicBlock *before = loop.getLoopPreheader(), *after = loop.getExitBlock();
   Carried first;
@@ -99,9 +99,9 @@ void add_way_for_one_iteration(llvm::Loop &loop, const Counter &counter) {
                     builder.GetInsertBlock());
 }
 
-/// Puts before the loop another, which runs a tile's iterations at a time while there are so many. A
-/// `block_size` other than 0 is a tile's step. As a constant it shows that the iterations' elements are
-/// distinct.
+/// Adds a loop in front of this one, which runs a whole tile of iterations at a time while enough remain. A
+/// `block_size` other than 0 is the step within a tile. As a constant, it lets the optimiser see that the
+/// iterations access distinct elements.
 void add_unrolled_loop(llvm::Loop &loop, const Counter &counter, unsigned block_size) {
   llvm::BasicBlock *before = loop.getLoopPreheader(), *header = loop.getHeader(),
                    *latch = loop.getLoopLatch(), *after = loop.getExitBlock();
@@ -168,7 +168,7 @@ bool has_small_body(const llvm::Loop &loop) {
           call != nullptr && call->getCalledOperand()->getName() != query::loop_form &&
           (!llvm::isa<llvm::IntrinsicInst>(call) || call->isConvergent()))
         return false;
-      // Each of these is a routine of its own.
+      // A floating-point division is a routine of many instructions.
       const bool is_long = instruction.getOpcode() == llvm::Instruction::FDiv;
       const bool is_free = llvm::isa<llvm::CastInst, llvm::GetElementPtrInst, llvm::PHINode>(instruction) ||
                            instruction.isTerminator() || instruction.isLifetimeStartOrEnd();

@@ -7,7 +7,7 @@ namespace ferry::passes {
 
 llvm::SmallVector<llvm::Loop *> list_thread_loops(const llvm::LoopInfo &loops);
 
-/// Its time goes on waiting for memory, and several copies of it would fit a thread's registers.
+/// Whether the loop mostly waits for memory, and several copies of its body would fit a thread's registers.
 bool has_small_body(const llvm::Loop &loop);
 
 } // namespace ferry::passes

@@ -1,6 +1,6 @@
-// Gives the runtime each thread's state. It is a variable of the kernel, whose address becomes a further
-// parameter of the functions that need it. A function whose callers are not all known looks the address up in
-// a table in shared memory, which only the kernels that can reach such a function fill.
+// Gives the runtime each thread's state. The state is a variable of the kernel, whose address becomes a
+// further parameter of the functions that need it. A function whose callers are not all known looks the
+// address up in a table in shared memory, which only the kernels that can reach such a function fill.
 #include "compiler/passes/call_graph.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
@@ -77,7 +77,7 @@ bool pass_thread_state(llvm::Module &module) {
       move_to_start(builder, *function);
       states[function] = call_runtime(builder, "__ferry_published_state", builder.getPtrTy());
     }
-    // The optimiser has taken it that no callee uses this frame.
+    // A call's `tail` mark promises that the callee does not use this frame, which now holds the state.
     if (function->hasFnAttribute(attribute::owns_state))
       for (llvm::CallInst *call : list_all<llvm::CallInst>(*function)) call->setTailCall(false);
   }

@@ -1,5 +1,5 @@
-// Makes an object that requires unified shared memory ask the link for Ferry's heap. See
-// heap/requirement.cpp.
+// Makes an object that requires unified shared memory ask the link for Ferry's heap. The comment in
+// heap/requirement.cpp explains how.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 #include "runtime/abi/layouts.h"

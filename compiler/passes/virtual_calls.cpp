@@ -19,7 +19,7 @@ llvm::SmallVector<llvm::LoadInst *> list_vtable_loads(llvm::Instruction &instruc
       step != nullptr && step->getSourceElementType()->isIntegerTy(8))
     if (const auto *offset = llvm::dyn_cast<llvm::LoadInst>(step->getOperand(1));
         offset != nullptr && offset->getType()->isIntegerTy(64)) {
-      // Offsets come before the word that the object points at.
+      // In a vtable, the offsets come before the word that the object points at.
       llvm::APInt place(64, 0);
       if (llvm::isa<llvm::LoadInst>(offset->getPointerOperand()->stripAndAccumulateConstantOffsets(
               step->getDataLayout(), place, /*AllowNonInbounds=*/true)) &&

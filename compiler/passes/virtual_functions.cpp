@@ -55,8 +55,7 @@ bool mark_virtual_functions(llvm::Module &module) {
       functions.push_back(llvm::cast<llvm::Function>(entry.getOperand(0)->stripPointerCasts()));
   }
   if (functions.empty()) return false;
-  // Nothing reads annotations in GPU code, and they would keep these functions in programs that never call
-  // them.
+  // Nothing reads annotations in GPU code, and they would keep these functions alive even when unused.
   annotations->eraseFromParent();
   // A vtable has a thunk where the object's address must be adjusted first.
   for (llvm::Function &function : module)
@@ -97,7 +96,7 @@ bool export_virtual_functions(llvm::Module &module) {
                          llvm::utohexstr(llvm::xxh3_64bits(module.getSourceFileName())),
                      make_array(pairs));
   llvm::removeFromUsedLists(module, is_marked);
-  // LTO has left them visible because they were marked as used.
+  // LTO has left the marked functions visible because they were in the list of used symbols.
   for (llvm::Function &function : module)
     if (is_marked(&function) && unlinkable.contains(&function) && !function.isDeclaration())
       function.setLinkage(llvm::GlobalValue::InternalLinkage);

@@ -1,7 +1,6 @@
 // GPU code can use the vtable of an object that the host has constructed. The host's code registers its
 // vtables, with a *key* for each function in them, and the image lists its virtual functions by the same
-// keys. From the two the host runtime makes copies of the vtables on the device, which GPU code then reads
-// instead.
+// keys. From the two the host runtime builds the device's copies of the vtables, which GPU code then reads.
 #pragma once
 
 #include <llvm/IR/Module.h>
@@ -9,7 +8,8 @@
 
 namespace ferry::passes {
 
-/// A function that is private to its file may have the name of another file's.
+/// A function that is private to its file may have the same name as one in another file, so its key also
+/// includes the file's name.
 inline std::uint64_t key_of(const llvm::GlobalValue &function) {
   return llvm::xxh3_64bits(function.getName().str() +
                            (function.hasLocalLinkage() ? function.getParent()->getSourceFileName() : ""));

@@ -1,6 +1,6 @@
 // A thread that waits in a function lets the others of its warp return ahead of it. The assembler overlooks
 // that: it tests once, for a straight run of barriers and shuffles, that the warp is together, even if a call
-// lies between them. A loop after the call ends the run, and so makes it test again.
+// lies between them. A loop after the call ends the run, and so makes the assembler test again.
 #include "compiler/passes/call_graph.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
@@ -21,7 +21,7 @@ bool may_wait(const llvm::Function &function) {
 
 bool needs_whole_warp(const llvm::IntrinsicInst *call) { return call->isConvergent(); }
 
-/// The loop runs once, as the mask has at least the thread itself, but no tool can tell.
+/// The loop runs once, as the mask has at least the thread itself, but the compilers cannot prove that.
 void add_loop_after(llvm::CallInst &call) {
   llvm::BasicBlock *loop = llvm::SplitBlock(call.getParent(), call.getNextNode());
   llvm::BasicBlock *rest = llvm::SplitBlock(loop, &loop->front());

@@ -1,5 +1,6 @@
-// Code that the assembler must keep linkable calls its own routines, as for a division, by the general
-// convention, which costs up to half as many registers again. This tells Ferry's `ptxas` when it need not.
+// In code that must stay linkable, the assembler calls its own routines, as for a division, by the general
+// convention. That costs up to half as many registers again, so this tells Ferry's `ptxas` when a module
+// needs no linker.
 #include "compiler/passes/call_graph.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/options.h"

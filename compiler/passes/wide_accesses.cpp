@@ -1,7 +1,7 @@
 // Neighbouring elements of a row can be moved by one instruction if the row is aligned, which depends on a
 // row's length as well as on the array. Other lengths are common too, and should not cost a launch its
-// specialized version. So that gets a second copy of its code, which it takes if those arguments are
-// multiples.
+// specialized version. So that version gets a second copy of its code, which runs if the pointers that matter
+// are aligned to 16 bytes and the integers are multiples of four.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/specialized_kernel.h"
@@ -21,7 +21,7 @@ using Parameters = llvm::SmallSetVector<llvm::Value *, 4>;
 /// Alignments are counted here as the low bits that are 0.
 constexpr unsigned widest_access_bits = 4;
 
-/// Enough for four elements.
+/// A pointer is assumed to be aligned for the widest access, and an integer to be a multiple of four.
 unsigned assumed_zero_bits(const llvm::Value *parameter) {
   return parameter->getType()->isPointerTy() ? widest_access_bits : 2;
 }
@@ -45,7 +45,8 @@ public:
     }
   }
 
-  /// Each is the first of several, with the alignment that it has if the `multiples` are such.
+  /// Each access has a neighbour at the next address. Its alignment holds if the parameters in `multiples`
+  /// have their `assumed_zero_bits`.
   llvm::SmallVector<std::pair<llvm::Instruction *, llvm::Align>> accesses;
   Parameters multiples;
 
@@ -103,7 +104,8 @@ private:
   Parameters all_;
 };
 
-/// Copies all but the kernel's variables, and takes the copy if the parameters are multiples.
+/// Copies the kernel's code but not its variables. The copy runs only if each parameter in `multiples` has
+/// its `assumed_zero_bits`.
 void add_aligned_copy(llvm::Function &kernel, const Parameters &multiples, llvm::ValueToValueMapTy &copies) {
   llvm::BasicBlock &entry = kernel.getEntryBlock();
   for (llvm::AllocaInst *variable : list_all<llvm::AllocaInst>(kernel))
