@@ -149,7 +149,10 @@ bool Planner::release_early(bool all) {
     if (!is_due(use)) continue;
     lower_counts(use);
     use.counted = use.held = false;
-    if (use.gone) unlist(*use.entry);
+    if (!use.gone) continue;
+    unlist(*use.entry);
+    // Its `from` items move no bytes, as they hold only attached pointers. `retire` must not unlist it again.
+    use.downloads = false;
   }
   return true;
 }

@@ -160,6 +160,22 @@ static void freed_block_is_not_reused_too_early(void) {
   omp_target_free(next, DEVICE);
 }
 
+/// The struct is `from`, but has nothing to download. The task's end must leave its next mapping alone.
+static void struct_of_one_pointer(void) {
+  int *gate = block_key(), cells[4] = {0};
+  struct {
+    int *pointer;
+  } view = {cells};
+#pragma omp target map(tofrom : view) map(to : view.pointer[0 : 4]) nowait depend(inout : key)
+  ++view.pointer[0];
+  await_queued(&key);
+#pragma omp target enter data map(to : view)
+  open_gate(gate);
+#pragma omp taskwait
+  EXPECT(is_present(&view), 1);
+#pragma omp target exit data map(delete : view)
+}
+
 int main(void) {
   chain_with_a_fork();
   upload_of_what_a_kernel_writes();
@@ -169,5 +185,6 @@ int main(void) {
   host_task_beside_a_successor();
   routines_join_the_order();
   freed_block_is_not_reused_too_early();
+  struct_of_one_pointer();
   printf("%d failures\n", failures);
 }
