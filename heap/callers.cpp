@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include <array>
+#include <atomic>
 #include <span>
 #include <string_view>
 
@@ -22,6 +23,8 @@ struct Search {
   Range code;
   Caller caller = Caller::program;
 };
+
+constinit std::atomic<unsigned> unloads{0};
 
 int search_object(dl_phdr_info *object, std::size_t /*size*/, void *data) {
   Search &search = *static_cast<Search *>(data);
@@ -47,8 +50,15 @@ Caller classify_library(std::string_view path) {
 
 Caller classify_caller(Address return_address) {
   constinit static thread_local Search last;
-  if (!last.code.contains(return_address)) dl_iterate_phdr(search_object, &(last = {return_address}));
+  constinit static thread_local unsigned unloads_seen = 0;
+  if (const unsigned now = unloads.load(std::memory_order_relaxed);
+      now != unloads_seen || !last.code.contains(return_address)) {
+    unloads_seen = now;
+    dl_iterate_phdr(search_object, &(last = {return_address}));
+  }
   return last.caller;
 }
+
+void forget_callers() { ++unloads; }
 
 } // namespace ferry::heap

@@ -21,4 +21,7 @@ Caller classify_library(std::string_view path);
 /// It allocates nothing, and never waits for a library's constructors.
 Caller classify_caller(Address return_address);
 
+/// For after a library has been unloaded, since another may get its addresses.
+void forget_callers();
+
 } // namespace ferry::heap

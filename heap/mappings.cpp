@@ -103,9 +103,19 @@ FERRY_EXPORT void *mremap(void *begin, std::size_t size, std::size_t new_size, i
   va_start(more, flags);
   void *wanted = (flags & (MREMAP_FIXED | MREMAP_DONTUNMAP)) != 0 ? va_arg(more, void *) : nullptr;
   va_end(more);
-  note_unmapping(pages_at(begin, size));
+  const Range pages = pages_at(begin, size);
+  const std::optional<Region> before = is_watching() ? find_region(pages.begin) : std::nullopt;
+  note_unmapping(pages);
   void *moved = replaced_mremap(begin, size, new_size, flags, wanted);
-  if (moved == MAP_FAILED) return moved;
+  if (moved == MAP_FAILED) {
+    // The pages are still there, as when they could not grow in place.
+    if (const int error = errno;
+        before && before->kind == Region::Kind::mapping && !find_region(pages.begin)) {
+      add_region({before->range.intersection(pages), Region::Kind::mapping});
+      errno = error;
+    }
+    return moved;
+  }
   note_new_pages(pages_at(moved, new_size));
   note_mapping(pages_at(moved, new_size), FERRY_CALLER);
   return moved;
@@ -141,6 +151,7 @@ FERRY_EXPORT int shmdt(const void *begin) noexcept {
 
 FERRY_EXPORT int dlclose(void *library) noexcept {
   const int result = replaced_dlclose(library);
+  forget_callers();
   if (Client *runtime = client.load()) runtime->note_dlclose();
   return result;
 }

@@ -27,9 +27,11 @@ void on_memory_fault(int signal, siginfo_t *info, void *context) {
     if (filter != nullptr && info->si_code > 0 && filter(fault)) return void(errno = saved_errno);
 
   // The program's handler may pass the fault back to the handler that it replaced, which is this function.
-  static thread_local void *passed_on = nullptr;
+  // The mark is in the fault's own context, since that handler may also jump away. Linux sets this link to
+  // null for each signal, and never reads it.
+  auto *own_context = static_cast<ucontext_t *>(context);
   if (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN ||
-      std::exchange(passed_on, context) == context) {
+      std::exchange(own_context->uc_link, own_context) == own_context) {
     std::signal(signal, SIG_DFL);
     raise(signal);
   } else if ((programs_action.sa_flags & SA_SIGINFO) != 0) {
@@ -37,7 +39,6 @@ void on_memory_fault(int signal, siginfo_t *info, void *context) {
   } else {
     programs_action.sa_handler(signal);
   }
-  passed_on = nullptr;
 }
 
 } // namespace

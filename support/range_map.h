@@ -71,7 +71,6 @@ public:
 
   Iterator begin() const { return items_.begin(); }
   Iterator end() const { return items_.end(); }
-  std::size_t size() const { return items_.size(); }
 
 private:
   Tree items_;

@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 namespace {
 
 /// How long a thread spins before it starts to yield its core.
-constexpr auto selfish_time = 30us;
+constexpr auto time_before_yield = 30us;
 
 std::atomic<Clock::time_point> last_delay, contended_until;
 
@@ -38,7 +38,7 @@ Clock::duration spin_time() {
   case WaitPolicy::automatic: break;
   }
   // Waking from sleep costs about 20 us, which adds only 1% to a wait of 2 ms.
-  return are_cores_contended() ? selfish_time : 2ms;
+  return are_cores_contended() ? time_before_yield : 2ms;
 }
 
 bool Backoff::spin_slowly() {
@@ -48,7 +48,7 @@ bool Backoff::spin_slowly() {
     if (spin_limit_ == Clock::duration::min()) spin_limit_ = spin_time();
   }
   const bool spinning = now - start_ < spin_limit_;
-  slow_ = !spinning || now - start_ > selfish_time;
+  slow_ = !spinning || now - start_ > time_before_yield;
   // Passing a worker's turn costs a wake-up, which a wait between two chunks of a copy is too short to repay.
   if (!spinning || now - start_ > 200us) pass_turn();
   // The thread we wait for may need this very core.

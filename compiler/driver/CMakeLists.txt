@@ -12,8 +12,9 @@ foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
 endforeach()
 configure_file(compilers.conf.in ${PROJECT_BINARY_DIR}/lib/ferry/compilers.conf @ONLY)
 
-add_library(ferry_compiler_driver STATIC build.cpp clang.cpp command_line.cpp flang.cpp flang_messages.cpp images.cpp
-  installation.cpp kernel_report.cpp link_inputs.cpp missing_symbols.cpp mpi_module.cpp response_files.cpp toolkit_tools.cpp)
+add_library(ferry_compiler_driver STATIC build.cpp clang.cpp command_line.cpp flang.cpp flang_messages.cpp host_sources.cpp
+  images.cpp installation.cpp kernel_report.cpp link_inputs.cpp missing_symbols.cpp mpi_module.cpp response_files.cpp
+  toolkit_tools.cpp)
 target_include_directories(ferry_compiler_driver SYSTEM PRIVATE ${FERRY_LLVM_ROOT}/include)
 # Loading all of LLVM as a shared library would add 20 ms to each step of a build.
 target_link_libraries(ferry_compiler_driver PUBLIC ferry_ptx

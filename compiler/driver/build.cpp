@@ -101,7 +101,7 @@ void Build::optimise_device_link() {
                          : "-Wl,--opt-level=O2");
 }
 
-void become(const Command &command) {
+void exec_compiler(const Command &command) {
   const int cause = replace_process(fit_command_line(command));
   fail("cannot run '{}': {}", command.front(), std::generic_category().message(cause));
 }

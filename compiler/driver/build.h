@@ -44,6 +44,6 @@ private:
 };
 
 /// Replaces the wrapper with a compiler.
-[[noreturn]] void become(const Command &command);
+[[noreturn]] void exec_compiler(const Command &command);
 
 } // namespace ferry::compiler

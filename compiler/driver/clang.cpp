@@ -1,5 +1,6 @@
 // Runs clang with all that an offload program needs to build for Ferry.
 #include "compiler/driver/build.h"
+#include "compiler/driver/host_sources.h"
 #include "compiler/driver/link_inputs.h"
 #include "compiler/driver/response_files.h"
 #include "compiler/driver/tools.h"
@@ -51,7 +52,7 @@ void add_gpu_image(Build &build) {
     append(build.leading, {for_gpu, "--offload-arch=" + join(build.images.architectures, ",")});
   // Messages about GPU code need its source lines. Even under -g it gets only those, as ptxas rejects the
   // names in clang's full debug data.
-  if (line.names || line.debug_info) append(build.trailing, {for_gpu, "-gline-directives-only"});
+  if (line.names) append(build.trailing, {for_gpu, "-gline-directives-only"});
   if (line.links()) build.add_device_link_tools();
   if (line.llvm_device_runtime)
     add_llvm_device_runtime(build);
@@ -138,7 +139,7 @@ int run_clang(const Installation &installation, const char *mode, const Command 
   Command command{compiler.path, mode};
   if (!line.openmp) {
     append(command, line.arguments);
-    become(command);
+    exec_compiler(command);
   }
 
   Build build(installation, compiler, line);
@@ -155,7 +156,9 @@ int run_clang(const Installation &installation, const char *mode, const Command 
   add_quietly(build.leading);
   append(command, build.arguments());
   add_quietly(build.trailing);
-  if (!line.links() || contains(line.arguments, "-###")) become(command);
+  if (contains(line.arguments, "-###")) exec_compiler(command);
+  if (may_compile_for_host_alone(line)) return compile_for_devices_or_host(command);
+  if (!line.links()) exec_compiler(command);
   const int status = compiler.has_device_linker_lto() && has_older_objects(line)
                          ? link_with_older_objects(command)
                          : run_process(fit_command_line(command));

@@ -124,7 +124,7 @@ void CommandLine::observe(const std::string &argument) {
     debug_info = names = false;
   else if (is_one_of(argument, {"-g", "-g1", "-g2", "-g3", "-glldb", "-gfull"}) ||
            argument.starts_with("-ggdb") || argument.starts_with("-gdwarf"))
-    debug_info = true;
+    debug_info = names = true;
   else if (argument.starts_with("-O"))
     optimised = !is_one_of(argument, {"-O", "-O0", "-O1", "-Og"});
   else if (argument.starts_with("-fsanitize="))
@@ -135,6 +135,8 @@ void CommandLine::observe(const std::string &argument) {
     output = argument.substr(2);
   else if (argument.starts_with("-DCHECK_FUNCTION_EXISTS="))
     probes_for_function = true;
+  else if (argument.starts_with("-m"))
+    has_machine_options = true;
   else if (argument.starts_with("--cuda-path="))
     cuda_path = value_of(argument);
   else if (argument == "-" || !argument.starts_with('-') || argument.starts_with("-l") ||

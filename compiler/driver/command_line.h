@@ -33,6 +33,8 @@ struct CommandLine {
   std::string cuda_path, output = "a.out";
   /// The source is the test program of CMake's `check_function_exists`.
   bool probes_for_function = false;
+  /// Such as -march or -mavx2, which apply to the host alone.
+  bool has_machine_options = false;
 
   bool openmp = true, has_input = false, stops_before_link = false, optimised = false;
   /// Off under -g0: Ferry's messages then have no names and lines.

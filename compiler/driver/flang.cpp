@@ -130,7 +130,7 @@ int run_fortran(const Installation &installation, const Command &arguments) {
   if (line.mpi && !line.openmp) fail("--mpi cannot be combined with -fno-openmp");
   if (!line.openmp || !(line.has_input || line.print_offload_config)) {
     append(command, line.arguments);
-    become(command);
+    exec_compiler(command);
   }
   if (line.cpu_image == true) fail("flang cannot build an image for the CPU device");
   if (line.llvm_device_runtime || line.lto == false)

@@ -11,33 +11,35 @@
 namespace ferry::compiler {
 namespace {
 
-struct Gap {
+struct MissingFeature {
   /// A part of flang's message.
   const char *sign;
   const char *rewrite;
 };
 
-constexpr std::array gaps{
-    Gap{"lastprivate clause in constructs other than",
+constexpr std::array missing_features{
+    MissingFeature{
+        "lastprivate clause in constructs other than",
         "store the value in a mapped variable in the last iteration, or put `lastprivate` on a `parallel do` "
         "of its own"},
-    Gap{"to point to a reduction declaration",
+    MissingFeature{
+        "to point to a reduction declaration",
         "an OpenMP reduction and a `do concurrent` with the same operator and type need separate files"},
-    Gap{"stride cannot be specified on an array section",
-        "copy the elements into a contiguous array, and name that"},
-    Gap{"clause LASTPRIVATE in LOOP", "use `parallel do`"},
-    Gap{"clause order in omp.loop", "leave the clause out; `loop` implies it"},
-    Gap{"Composite TASKLOOP SIMD", "leave out `simd`"},
-    Gap{"ATOMIC COMPARE", "use `atomic update` with `min` or `max`, or `critical`"},
-    Gap{"DeclareVariant", "choose the procedure by `omp_is_initial_device()`"},
-    Gap{"iterator modifier", "name a section, or put the directive in a loop"},
-    Gap{"defaultmap", "name the variables in `map` or `firstprivate`"},
-    Gap{"clause allocate", "leave the clause out; private variables need no allocator"},
-    Gap{"in_reduction", "give `target` a `map` and a `reduction` clause"}};
+    MissingFeature{"stride cannot be specified on an array section",
+                   "copy the elements into a contiguous array, and name that"},
+    MissingFeature{"clause LASTPRIVATE in LOOP", "use `parallel do`"},
+    MissingFeature{"clause order in omp.loop", "leave the clause out; `loop` implies it"},
+    MissingFeature{"Composite TASKLOOP SIMD", "leave out `simd`"},
+    MissingFeature{"ATOMIC COMPARE", "use `atomic update` with `min` or `max`, or `critical`"},
+    MissingFeature{"DeclareVariant", "choose the procedure by `omp_is_initial_device()`"},
+    MissingFeature{"iterator modifier", "name a section, or put the directive in a loop"},
+    MissingFeature{"defaultmap", "name the variables in `map` or `firstprivate`"},
+    MissingFeature{"clause allocate", "leave the clause out; private variables need no allocator"},
+    MissingFeature{"in_reduction", "give `target` a `map` and a `reduction` clause"}};
 
 const char *find_rewrite(llvm::StringRef message) {
-  for (const Gap &gap : gaps)
-    if (message.contains_insensitive(gap.sign)) return gap.rewrite;
+  for (const MissingFeature &feature : missing_features)
+    if (message.contains_insensitive(feature.sign)) return feature.rewrite;
   return nullptr;
 }
 

@@ -67,7 +67,7 @@ std::vector<const char *> list_notes(const contract::KernelFacts &facts, unsigne
       Reason{contract::lacks_lto, "it was compiled with -fno-offload-lto, and so has no specialized version"},
       Reason{contract::has_own_schedule,
              "its loop keeps the general form, for a schedule, `ordered`, `lastprivate` or `linear` clause"},
-      Reason{contract::has_several_loops,
+      Reason{contract::has_loop_in_callee,
              "its loop keeps the general form, as part of it is in another function"},
       Reason{
           contract::has_bounds_in_memory,

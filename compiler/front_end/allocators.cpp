@@ -10,9 +10,9 @@ namespace ferry::front_end {
 namespace {
 
 void make_ordinary(clang::ASTContext &context, clang::VarDecl &variable) {
-  const auto *wish = variable.getAttr<clang::OMPAllocateDeclAttr>();
-  if (wish == nullptr) return;
-  clang::Expr *alignment = wish->getAlignment();
+  const auto *allocation = variable.getAttr<clang::OMPAllocateDeclAttr>();
+  if (allocation == nullptr) return;
+  clang::Expr *alignment = allocation->getAlignment();
   variable.dropAttr<clang::OMPAllocateDeclAttr>();
   if (alignment != nullptr)
     variable.addAttr(clang::AlignedAttr::CreateImplicit(context, /*IsAlignmentExpr=*/true, alignment));
@@ -33,8 +33,9 @@ void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations) 
   for (clang::Decl *declaration : declarations.decls())
     if (auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
         variable != nullptr && variable->hasLocalStorage())
-      if (const auto *wish = variable->getAttr<clang::OMPAllocateDeclAttr>();
-          wish != nullptr && wish->getAllocatorType() != clang::OMPAllocateDeclAttr::OMPPTeamMemAlloc)
+      if (const auto *allocation = variable->getAttr<clang::OMPAllocateDeclAttr>();
+          allocation != nullptr &&
+          allocation->getAllocatorType() != clang::OMPAllocateDeclAttr::OMPPTeamMemAlloc)
         make_ordinary(context, *variable);
 }
 

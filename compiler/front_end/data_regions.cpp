@@ -28,8 +28,8 @@ llvm::MapVector<clang::VarDecl *, clang::Expr *> find_used_captures(clang::OMPEx
 
 } // namespace
 
-clang::Stmt *keep_captures_in_sight(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
-                                    clang::CXXMethodDecl &lambda) {
+clang::Stmt *wrap_data_regions(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                               clang::CXXMethodDecl &lambda) {
   const clang::SourceLocation place = directive.getBeginLoc();
   llvm::SmallVector<clang::CapturedStmt::Capture> captures;
   llvm::SmallVector<clang::Expr *> values;

@@ -108,7 +108,7 @@ private:
     walk(body, [&](clang::Stmt *&statement) {
       auto *region = llvm::dyn_cast<clang::OMPTargetDataDirective>(statement);
       if (region != nullptr && seen_.insert(region->getAssociatedStmt()).second)
-        seen_.insert(statement = keep_captures_in_sight(compiler_.getASTContext(), *region, lambda));
+        seen_.insert(statement = wrap_data_regions(compiler_.getASTContext(), *region, lambda));
     });
   }
 

@@ -22,8 +22,8 @@ void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMappe
 void refuse_ignored_selectors(clang::ASTContext &context, clang::Preprocessor &preprocessor);
 
 /// Returns what takes the directive's place.
-clang::Stmt *keep_captures_in_sight(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
-                                    clang::CXXMethodDecl &lambda);
+clang::Stmt *wrap_data_regions(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                               clang::CXXMethodDecl &lambda);
 void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                             Builder &builder);
 /// These two change a kernel's arguments, so they are for the host and the devices alike.

@@ -30,10 +30,12 @@ struct Accesses {
     return {first_reads | other.first_reads, first_writes | other.first_writes, all_read | other.all_read,
             all_write | other.all_write};
   }
-  bool must_be_parted_from(const Accesses &other) const { return disturbs(other) || other.disturbs(*this); }
+  bool needs_barrier_after(const Accesses &other) const {
+    return conflicts_with(other) || other.conflicts_with(*this);
+  }
 
 private:
-  bool disturbs(const Accesses &other) const {
+  bool conflicts_with(const Accesses &other) const {
     return ((first_writes & other.all_read) |
             (all_write & (other.first_reads | other.first_writes | other.all_read | other.all_write))) != 0;
   }
@@ -121,7 +123,7 @@ public:
         for (llvm::Instruction &instruction : *block) {
           const Accesses own = accesses_of(instruction);
           // A barrier that only a loop's first round needs goes before the loop.
-          if (pending.must_be_parted_from(instruction.isTerminator() ? accesses_of_loops_after(*block, loops)
+          if (pending.needs_barrier_after(instruction.isTerminator() ? accesses_of_loops_after(*block, loops)
                                                                      : own))
             places.insert(&instruction);
           pending = places.contains(&instruction) ? own : pending | own;

@@ -21,7 +21,7 @@ bool prints_itself(const llvm::Function &function) {
 }
 
 /// The first parameter is the runtime's scratch, whose pointers lead only into itself.
-bool is_within_reach(const llvm::Value *address) {
+bool is_own_or_argument_memory(const llvm::Value *address) {
   llvm::SmallVector<const llvm::Value *> objects;
   llvm::getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
   return llvm::all_of(objects, [](const llvm::Value *object) {
@@ -40,9 +40,9 @@ bool is_confined(const llvm::Instruction &instruction) {
   if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
     return (llvm::isa<llvm::IntrinsicInst>(call) || call->onlyAccessesInaccessibleMemOrArgMem()) &&
            llvm::all_of(call->args(), [](const llvm::Value *argument) {
-             return !argument->getType()->isPointerTy() || is_within_reach(argument);
+             return !argument->getType()->isPointerTy() || is_own_or_argument_memory(argument);
            });
-  return is_within_reach(instruction.getOperand(llvm::isa<llvm::StoreInst>(instruction) ? 1 : 0));
+  return is_own_or_argument_memory(instruction.getOperand(llvm::isa<llvm::StoreInst>(instruction) ? 1 : 0));
 }
 
 } // namespace

@@ -39,7 +39,7 @@ bool takes_heap_variables(const llvm::Function &function) {
 
 /// Whether the function rules out solo mode, in which each thread is a team and a block has several teams.
 bool needs_block_for_team(llvm::Function &function) {
-  static constexpr std::array revealing{
+  static constexpr std::array rule_out_solo{
       "omp_get_team_num",          "omp_get_num_teams",       "ompx_",
       "llvm.nvvm.read.ptx.sreg.",  "llvm.nvvm.bar",           "llvm_omp_",
       "__kmpc_get_dynamic_shared", "__ferry_begin_team_turn", "__kmpc_nvptx_teams_reduce"};
@@ -48,7 +48,7 @@ bool needs_block_for_team(llvm::Function &function) {
                                          "realloc",    "aligned_alloc",  "omp_alloc",
                                          "omp_calloc", "omp_aligned_",   "_Zn"};
   const auto is_named = [&](const char *prefix) { return function.getName().starts_with(prefix); };
-  if (takes_heap_variables(function) || llvm::any_of(revealing, is_named) ||
+  if (takes_heap_variables(function) || llvm::any_of(rule_out_solo, is_named) ||
       llvm::any_of(allocating, is_named))
     return true;
   return !function.hasFnAttribute(attribute::runtime) &&

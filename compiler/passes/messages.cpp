@@ -8,6 +8,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace ferry::passes {
 namespace {
@@ -96,9 +97,12 @@ bool rewrite_fortran_stop(llvm::CallInst &call, bool has_text) {
       !llvm::isa<llvm::Constant>(all.end()[-2]) || llvm::cast<llvm::Constant>(all.end()[-2])->isOneValue();
   llvm::Value *status = has_text ? llvm::IRBuilder<>(&call).getInt32(is_error ? 1 : 0) : all[0];
   const std::string start = writer.describe_place() + (is_error ? "Fortran ERROR STOP" : "Fortran STOP");
-  if (const auto *quiet = llvm::dyn_cast<llvm::Constant>(all.back()); quiet != nullptr && quiet->isOneValue())
-    writer.exit(status);
-  else if (has_text)
+  // The optimiser removes the branch if the argument is a constant, as it nearly always is.
+  llvm::Instruction *quietly =
+      llvm::SplitBlockAndInsertIfThen(llvm::IRBuilder<>(&call).CreateIsNotNull(all.back()), &call, false);
+  quietly->setDebugLoc(call.getDebugLoc());
+  MessageWriter(*quietly).exit(status);
+  if (has_text)
     writer.exit(status, start + ": %.*s\n", {all[1], all[0]});
   else
     writer.exit(status, start + ": code %d\n", status);

@@ -81,7 +81,7 @@ unsigned find_loop_obstacles(llvm::Function &kernel, const CallGraph &graph,
   if (llvm::any_of(graph.reachable_from(kernel), [&kernel](llvm::Function *function) {
         return function != &kernel && !calls_in(*function, query::loop_form).empty();
       }))
-    return contract::has_several_loops;
+    return contract::has_loop_in_callee;
   FormulaTest is_formula;
   unsigned obstacles = 0;
   for (const llvm::CallInst *need : needs) {

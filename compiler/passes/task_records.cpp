@@ -20,7 +20,7 @@ std::optional<std::uint64_t> constant_argument(llvm::CallInst &call, unsigned in
   return number != nullptr ? std::optional(number->getZExtValue()) : std::nullopt;
 }
 
-bool is_pattern_of_loop(const llvm::CallInst &task) {
+bool is_taskloop_template(const llvm::CallInst &task) {
   return llvm::any_of(task.users(), [](const llvm::User *user) {
     const auto *call = llvm::dyn_cast<llvm::CallInst>(user);
     return call != nullptr && call->getCalledOperand()->getName().starts_with("__kmpc_taskloop");
@@ -41,7 +41,8 @@ void place_record(llvm::CallInst &call, bool is_fortran) {
                       room = llvm::alignTo(start + task_size + *shared_size, alignment);
 
   llvm::IRBuilder<> builder(&call);
-  llvm::Value *memory = add_bytes(*call.getFunction(), is_pattern_of_loop(call) ? 2 * room : room, alignment);
+  llvm::Value *memory =
+      add_bytes(*call.getFunction(), is_taskloop_template(call) ? 2 * room : room, alignment);
   llvm::Value *task = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), memory, start);
   call_runtime(builder, "__ferry_make_task", nullptr,
                {task, call.getArgOperand(flags_argument), builder.getInt1(is_fortran),

@@ -169,10 +169,10 @@ bool has_small_body(const llvm::Loop &loop) {
           (!llvm::isa<llvm::IntrinsicInst>(call) || call->isConvergent()))
         return false;
       // A floating-point division is a routine of many instructions.
-      const bool is_long = instruction.getOpcode() == llvm::Instruction::FDiv;
+      const bool is_slow = instruction.getOpcode() == llvm::Instruction::FDiv;
       const bool is_free = llvm::isa<llvm::CastInst, llvm::GetElementPtrInst, llvm::PHINode>(instruction) ||
                            instruction.isTerminator() || instruction.isLifetimeStartOrEnd();
-      operations += is_long ? most_operations / 4 : is_free ? 0 : 1;
+      operations += is_slow ? most_operations / 4 : is_free ? 0 : 1;
       accesses += llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) ? 1 : 0;
     }
   return loop.isInnermost() && operations <= most_operations && accesses <= most_accesses;

@@ -1,8 +1,9 @@
 /* What OpenMP lacks: device memory and events that processes share. See docs/interop.md.
  *
- * Every function may be called from any thread. None prints or aborts: a failure is a status, and
- * ferry_last_error() describes it. A failed call changes nothing, and sets its result handle to NULL.
- * `device` is an OpenMP device number. A `timeout` is in seconds, from 0 to FERRY_FOREVER.
+ * Every function may be called from any thread. A failure is a status, and ferry_last_error() describes it. A
+ * failed call changes nothing, and sets its result handle to NULL. Only the program's first use of a device,
+ * which may be one of these calls, can print a warning or, if it cannot reach FERRY_REMOTE, abort. `device`
+ * is an OpenMP device number. A `timeout` is in seconds, from 0 to FERRY_FOREVER.
  */
 #ifndef FERRY_FERRY_H
 #define FERRY_FERRY_H

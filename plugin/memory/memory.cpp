@@ -95,7 +95,7 @@ void Memory::refuse_release(Address address) {
     fail("{:#x} is not the start of an allocation: it is {} into the {}-byte allocation at {:#x}", address,
          format_size(address - allocation->range.begin), allocation->range.size, allocation->range.begin);
   }
-  if (pool_.covers(address)) fail("{:#x} has already been freed", address);
+  if (is_pooled(address)) fail("{:#x} has already been freed", address);
   fail("{:#x} was not allocated on this device by Ferry, or has already been freed", address);
 }
 
@@ -122,7 +122,7 @@ std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool h
       return DeviceRange(section->range, range);
   if (by_pointer) return DeviceRange(by_pointer->range, range);
   // The driver sees only the slabs, so it would call freed memory valid.
-  if (pool_.covers(pointer))
+  if (is_pooled(pointer))
     fail("{:#x} is in no live allocation: it has been freed, or is past the end of one", pointer);
 
   if (const auto foreign = context_.describe(pointer)) {

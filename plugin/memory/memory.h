@@ -86,6 +86,7 @@ public:
   Pool &managed_pool() { return managed_pool_; }
 
 private:
+  bool is_pooled(Address address) const { return pool_.covers(address) || managed_pool_.covers(address); }
   Pool::Block *allocate_block(std::size_t size);
   void trim_quarantine(std::size_t keep);
   [[noreturn]] void refuse_release(Address address);

@@ -70,9 +70,4 @@ Pool::Block *Registry::cut_hole(Pool::Block *block, Map::Iterator next, Pool &po
   return has_left ? pool.split(block, begin) : block;
 }
 
-std::size_t Registry::size() const {
-  const std::lock_guard lock(lock_);
-  return allocations_.size();
-}
-
 } // namespace ferry

@@ -38,8 +38,6 @@ public:
   /// A shorter gap between two allocations of a pack stays in their block, as a joined copy may cross it.
   static constexpr std::size_t least_hole = 2 * kib;
 
-  std::size_t size() const;
-
 private:
   /// An allocation without its range.
   struct Source {

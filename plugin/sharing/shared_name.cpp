@@ -23,13 +23,13 @@ struct Greeting {
   std::array<char, 64> device{};
 };
 
-struct Envelope {
+struct DescriptorMessage {
   using Descriptors = std::array<int, 3>;
 
   Greeting greeting;
   iovec body{&greeting, sizeof greeting};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(Descriptors))> control{};
-  msghdr message{nullptr, 0, &body, 1, control.data(), control.size(), 0};
+  msghdr header{nullptr, 0, &body, 1, control.data(), control.size(), 0};
 };
 
 class SocketAddress {
@@ -95,7 +95,7 @@ SharedName::SharedName() {
 /// A forked child has no thread to answer openers, so its descriptors would only keep names and memory alive.
 void SharedName::drop_all_in_child() {
   for (SharedName *name : live_names)
-    for (Descriptor *descriptor : {&name->listener_, &name->news_writer_, &name->contents.memory})
+    for (Descriptor *descriptor : {&name->listener_, &name->status_writer_, &name->contents.memory})
       *descriptor = {};
   live_names.clear();
   live_mutex.unlock();
@@ -121,8 +121,8 @@ std::unique_ptr<SharedName> SharedName::claim(const char *kind, std::string_view
   if (listen(self->listener_.get(), SOMAXCONN) != 0) fail_with_errno("claiming the name");
   std::array<int, 2> ends{-1, -1};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno("creating a pipe");
-  self->news_reader_ = {ends[0], "creating a pipe"};
-  self->news_writer_ = {ends[1], "creating a pipe"};
+  self->status_reader_ = {ends[0], "creating a pipe"};
+  self->status_writer_ = {ends[1], "creating a pipe"};
   self->is_creator_ = true;
   return self;
 }
@@ -151,21 +151,21 @@ std::unique_ptr<SharedName> SharedName::find(const char *kind, std::string_view 
 /// False if the holder went before it had answered.
 bool SharedName::receive(int connection, Clock::time_point deadline, std::string_view name) {
   if (!is_same_user(connection)) refuse(FERRY_ERROR_PERMISSION, "'{}' is held by another user", name);
-  Envelope envelope;
-  if (await_input(connection, deadline) == 0 || recvmsg(connection, &envelope.message, MSG_CMSG_CLOEXEC) <= 0)
+  DescriptorMessage message;
+  if (await_input(connection, deadline) == 0 || recvmsg(connection, &message.header, MSG_CMSG_CLOEXEC) <= 0)
     return false;
-  Envelope::Descriptors numbers{-1, -1, -1};
-  if (const cmsghdr *header = CMSG_FIRSTHDR(&envelope.message))
+  DescriptorMessage::Descriptors numbers{-1, -1, -1};
+  if (const cmsghdr *header = CMSG_FIRSTHDR(&message.header))
     std::memcpy(numbers.data(), CMSG_DATA(header), std::min(header->cmsg_len - CMSG_LEN(0), sizeof numbers));
   errno = EMFILE; // the only reason for which Linux leaves descriptors out
   listener_ = {numbers[0], "receiving file descriptors"};
-  news_reader_ = {numbers[1], "receiving file descriptors"};
+  status_reader_ = {numbers[1], "receiving file descriptors"};
   contents.memory = {numbers[2], "receiving file descriptors"};
-  if (envelope.greeting.version != Greeting::known_version)
+  if (message.greeting.version != Greeting::known_version)
     fail("'{}' was made by another version of Ferry", name);
-  envelope.greeting.device.back() = '\0';
-  contents.size = envelope.greeting.size;
-  contents.device = envelope.greeting.device.data();
+  message.greeting.device.back() = '\0';
+  contents.size = message.greeting.size;
+  contents.device = message.greeting.device.data();
   return true;
 }
 
@@ -175,22 +175,22 @@ void SharedName::answer() const {
   if (accepted < 0) return std::this_thread::sleep_for(errno == EAGAIN ? 0ms : 10ms);
   const Descriptor connection(accepted, "accepting a connection");
   if (!is_same_user(accepted)) return;
-  Envelope envelope;
-  envelope.greeting.size = contents.size;
-  contents.device.copy(envelope.greeting.device.data(), envelope.greeting.device.size() - 1);
-  const Envelope::Descriptors numbers{listener_.get(), news_reader_.get(), contents.memory.get()};
-  cmsghdr *header = CMSG_FIRSTHDR(&envelope.message);
+  DescriptorMessage message;
+  message.greeting.size = contents.size;
+  contents.device.copy(message.greeting.device.data(), message.greeting.device.size() - 1);
+  const DescriptorMessage::Descriptors numbers{listener_.get(), status_reader_.get(), contents.memory.get()};
+  cmsghdr *header = CMSG_FIRSTHDR(&message.header);
   header->cmsg_len = CMSG_LEN(sizeof numbers);
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
   std::memcpy(CMSG_DATA(header), numbers.data(), sizeof numbers);
-  sendmsg(accepted, &envelope.message, MSG_NOSIGNAL);
+  sendmsg(accepted, &message.header, MSG_NOSIGNAL);
 }
 
 void SharedName::run(const std::function<void()> &on_abandoned) const {
   std::array<pollfd, 3> watches{{{stop_.get(), POLLIN, 0},
                                  {listener_.get(), POLLIN, 0},
-                                 {on_abandoned ? news_reader_.get() : -1, POLLIN, 0}}};
+                                 {on_abandoned ? status_reader_.get() : -1, POLLIN, 0}}};
   auto &[stop, listener, creator] = watches;
   while (stop.revents == 0) {
     if (poll(watches.data(), watches.size(), -1) <= 0) continue;
@@ -208,12 +208,12 @@ void SharedName::serve(std::function<void()> on_abandoned) {
 
 // The byte is never read, so every holder sees it.
 void SharedName::publish() {
-  if (!published_.test_and_set() && write(news_writer_.get(), "", 1) != 1) fail_with_errno("publishing");
+  if (!published_.test_and_set() && write(status_writer_.get(), "", 1) != 1) fail_with_errno("publishing");
 }
 
 SharedName::Creator SharedName::await_creator(Clock::time_point deadline) const {
-  const int news = await_input(news_reader_.get(), deadline);
-  return news == 0 ? Creator::working : (news & POLLIN) != 0 ? Creator::published : Creator::gone;
+  const int events = await_input(status_reader_.get(), deadline);
+  return events == 0 ? Creator::working : (events & POLLIN) != 0 ? Creator::published : Creator::gone;
 }
 
 } // namespace ferry

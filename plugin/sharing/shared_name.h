@@ -54,7 +54,7 @@ private:
   void run(const std::function<void()> &on_abandoned) const;
   static void drop_all_in_child();
 
-  Descriptor listener_, news_reader_, news_writer_, stop_;
+  Descriptor listener_, status_reader_, status_writer_, stop_;
   bool is_creator_ = false;
   std::atomic_flag published_;
   std::thread server_;

@@ -50,6 +50,9 @@ private:
       --borrowers_;
       if (is_last) throw;
       return false;
+    } catch (...) {
+      --borrowers_;
+      throw;
     }
   }
   void retry(const std::function<bool(bool is_last)> &attempt);

@@ -94,7 +94,7 @@ private:
       start(queued_.emplace(*target_, target_->device.queues().claim()));
       finish_or_defer(target_->device, *queued_, handle);
     } else if (RunAhead &run_ahead = target_->run_ahead; run_ahead.is_on()) {
-      turn_ = run_ahead.lock();
+      run_ahead_lock_ = run_ahead.lock();
       start(queued_.emplace(*target_, run_ahead.claim()));
       run_ahead.complete(*queued_);
     } else {
@@ -124,7 +124,7 @@ private:
   Target *target_ = nullptr;
   Construct *started_ = nullptr;
   // These are members so that they are still held while `run` reports a failure.
-  std::unique_lock<std::mutex> turn_;
+  std::unique_lock<std::mutex> run_ahead_lock_;
   std::optional<QueuedConstruct> queued_;
 };
 

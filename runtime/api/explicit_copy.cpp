@@ -87,8 +87,8 @@ void ExplicitCopy::run(const char *routine, Address caller) const {
   Target *target = this->target();
   if (target == nullptr || current_observers.load(std::memory_order_relaxed) == nullptr) return move_bytes();
 
-  Recorder &recorder = target->recorders.mine();
-  recorder.begin(target->device.work_streams().mine(), [&](Operation &operation) {
+  Announcer &announcer = target->announcers.mine();
+  announcer.begin(target->device.work_streams().mine(), [&](Operation &operation) {
     operation.routine = routine;
     operation.caller = caller;
     if (from_.target != nullptr) operation.source_device = from_.target->observed.number;
@@ -97,15 +97,15 @@ void ExplicitCopy::run(const char *routine, Address caller) const {
   const Transfer transfer{(downloads ? to_ : from_).range, (downloads ? from_ : to_).range.begin,
                           dense_size(shape_)};
   try {
-    recorder.open_phase(downloads                 ? Phase::Kind::download
-                        : from_.target == nullptr ? Phase::Kind::upload
-                                                  : Phase::Kind::device_copy,
-                        {&transfer, 1});
+    announcer.open_phase(downloads                 ? Phase::Kind::download
+                         : from_.target == nullptr ? Phase::Kind::upload
+                                                   : Phase::Kind::device_copy,
+                         {&transfer, 1});
     move_bytes();
-    recorder.close_phase();
-    recorder.end();
+    announcer.close_phase();
+    announcer.end();
   } catch (...) {
-    recorder.fail();
+    announcer.fail();
     throw;
   }
 }

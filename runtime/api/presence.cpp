@@ -66,13 +66,13 @@ FERRY_EXPORT int omp_target_associate_ptr(const void *host_pointer, const void *
     validate_addressable(host.begin, host);
     target.device.memory().validate(address_of(device_pointer), memory);
     RunAhead::note_exposure();
-    const auto rival = add_permanent(target.table, Entry::Origin::associated, host, memory.begin);
+    const auto overlap = add_permanent(target.table, Entry::Origin::associated, host, memory.begin);
     // Making the same association again has no effect.
-    if (rival &&
-        !(rival->first.begin == host.begin && rival->first.contains(host) && rival->second == memory.begin))
+    if (overlap && !(overlap->first.begin == host.begin && overlap->first.contains(host) &&
+                     overlap->second == memory.begin))
       fail("{} bytes at {:#x} overlap the {} bytes at {:#x}, which are already mapped", size, host.begin,
-           rival->first.size, rival->first.begin);
-    if (!rival)
+           overlap->first.size, overlap->first.begin);
+    if (!overlap)
       announce(&Observer::memory_changed,
                MemoryEvent{MemoryEvent::Kind::associated, device, memory, host.begin, caller});
   });

@@ -14,7 +14,7 @@ using Occasion = CopyPlanner::Occasion;
 Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead)
     : device_(device.device), device_number_(device.number), images_(images), run_ahead_(run_ahead),
       planner_(device.table, plan_), placement_(device_),
-      copy_planner_(device.table, device_.memory(), plan_), batch_(device_.context()), recorder_(device) {}
+      copy_planner_(device.table, device_.memory(), plan_), batch_(device_.context()), announcer_(device) {}
 
 void Construct::start(const Request &request, WorkStream &work_stream) {
   request_ = request;
@@ -23,8 +23,8 @@ void Construct::start(const Request &request, WorkStream &work_stream) {
   has_downloads_ = uploads_directly_ = false;
   plan_.location = request.location;
   is_active_.store(true, std::memory_order_release);
-  recorder_.begin(work_stream, [this](Operation &operation) { describe(operation); });
-  copy_planner_.list_transfers(recorder_.active());
+  announcer_.begin(work_stream, [this](Operation &operation) { describe(operation); });
+  copy_planner_.list_transfers(announcer_.active());
   run_ahead_.precede(work_stream);
   if (UnifiedMemory *unified = unified_memory()) [[unlikely]]
     unified->prepare(device_number_, request.kind, plan_.clauses, moves_);
@@ -47,8 +47,8 @@ void Construct::start(const Request &request, WorkStream &work_stream) {
     upload(Occasion::update_to);
     is_behind() ? queue_download() : download(Occasion::update_from);
   }
-  if (recorder_.active() && !request.is_queued && RunAhead::suits(device_, *this))
-    recorder_.note_chance_to_run_ahead();
+  if (announcer_.active() && !request.is_queued && RunAhead::suits(device_, *this))
+    announcer_.note_chance_to_run_ahead();
 }
 
 void Construct::describe(Operation &operation) const {
@@ -65,10 +65,10 @@ void Construct::describe(Operation &operation) const {
 
 /// `submit` moves what the copy planner has last collected.
 template <class Submit> void Construct::as_phase(Phase::Kind kind, Submit submit) {
-  const bool observed = recorder_.active() && !copy_planner_.transfers().empty();
-  if (observed) recorder_.open_phase(kind, copy_planner_.transfers());
+  const bool observed = announcer_.active() && !copy_planner_.transfers().empty();
+  if (observed) announcer_.open_phase(kind, copy_planner_.transfers());
   submit();
-  if (observed) recorder_.close_phase();
+  if (observed) announcer_.close_phase();
 }
 
 void Construct::acquire(bool create) {
@@ -87,15 +87,15 @@ void Construct::acquire(bool create) {
     if (use.upload_ticket.work_stream != nullptr && use.upload_ticket != awaited)
       work_stream_->await(awaited = use.upload_ticket);
   if (std::ranges::any_of(plan_.uses, &Use::fresh)) allocate();
-  if (recorder_.active()) recorder_.planned();
+  if (announcer_.active()) announcer_.planned();
   if (!moves_.empty()) migrate();
 }
 
 void Construct::migrate() {
-  if (recorder_.active()) recorder_.open_phase(Phase::Kind::migration, moves_);
+  if (announcer_.active()) announcer_.open_phase(Phase::Kind::migration, moves_);
   for (const Transfer &move : moves_)
     work_stream_->stream().migrate(move.device != 0 ? Direction::to_device : Direction::to_host, move.host);
-  if (recorder_.active()) recorder_.close_phase();
+  if (announcer_.active()) announcer_.close_phase();
 }
 
 void Construct::allocate() {
@@ -257,14 +257,14 @@ void Construct::launch() {
   const Kernel &version = choose_version(grid);
   arguments_[0] = launch_environment(grid);
 
-  if (recorder_.active()) recorder_.open_kernel(grid, version.function.registers, &version != &kernel);
+  if (announcer_.active()) announcer_.open_kernel(grid, version.function.registers, &version != &kernel);
   kernel_work_stream_ = work_stream_;
   segment_ = request_.is_queued ? work_stream_->enter_segment(kernel.function) : 0;
   kernel.messages->kernel_starts();
   next_ = Step::leave_kernel;
   kernel_state_.store(KernelState::running, std::memory_order_release);
   work_stream_->stream().launch(version.function, grid, arguments_);
-  if (recorder_.active()) recorder_.close_phase();
+  if (announcer_.active()) announcer_.close_phase();
   work_stream_->settle_if_synchronous();
 
   // The counts may fall only once the kernel is over, or another thread could download unfinished data.
@@ -273,7 +273,7 @@ void Construct::launch() {
   copy_planner_.collect(Occasion::expected_exit, *work_stream_, batch_);
   has_downloads_ = !batch_.empty();
   prefetched_ = 0;
-  if (Transfers::suits_prefetch(batch_) && !(recorder_.active() && recorder_.in_step()))
+  if (Transfers::suits_prefetch(batch_) && !(announcer_.active() && announcer_.in_step()))
     as_phase(Phase::Kind::download,
              [this] { prefetched_ = device_.transfers().prefetch(*work_stream_, batch_); });
 }
@@ -289,7 +289,7 @@ void Construct::leave_kernel() {
       !kernel_state_.compare_exchange_strong(state, KernelState::none))
     for (;;) pause();
   request_.kernel->messages->kernel_finished();
-  if (recorder_.active()) recorder_.kernel_finished();
+  if (announcer_.active()) announcer_.kernel_finished();
   if (!planner_.release())
     download(Occasion::exit);
   else if (prefetched_ != 0)
@@ -308,7 +308,7 @@ bool Construct::advance() {
   }
   if (work_stream_->busy()) return false;
   is_active_.store(false, std::memory_order_relaxed);
-  if (recorder_.active()) recorder_.end();
+  if (announcer_.active()) announcer_.end();
   placement_.release(planner_.retire());
   if (std::exchange(is_borrower_, false)) device_.reclaimer().settle();
   return true;
@@ -321,7 +321,7 @@ void Construct::finish() {
 
 void Construct::finish_on(WorkStream &work_stream) {
   work_stream_ = &work_stream;
-  recorder_.move_to(work_stream);
+  announcer_.move_to(work_stream);
   finish();
 }
 

@@ -5,7 +5,7 @@
 #include "runtime/mapping/copy_planner.h"
 #include "runtime/mapping/placement.h"
 #include "runtime/mapping/planner.h"
-#include "runtime/observers/recorder.h"
+#include "runtime/observers/announcer.h"
 
 namespace ferry {
 
@@ -86,11 +86,11 @@ public:
 
   /// Tells the observers that the calling thread goes on without waiting for the construct.
   void note_deferral() {
-    if (recorder_.active()) recorder_.leave();
+    if (announcer_.active()) announcer_.leave();
   }
   /// Tells the observers that the construct has failed, and will not be advanced again.
   void note_failure() noexcept {
-    if (recorder_.active()) recorder_.fail();
+    if (announcer_.active()) announcer_.fail();
   }
 
   const Request &request() const { return request_; }
@@ -141,7 +141,7 @@ private:
   Placement placement_;
   CopyPlanner copy_planner_;
   Batch batch_;
-  Recorder recorder_;
+  Announcer announcer_;
   Migration::Moves moves_;
   std::vector<std::uint64_t> arguments_;
   /// For each argument after the hidden one, its place among the items.

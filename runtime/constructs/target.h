@@ -12,7 +12,7 @@ struct Target {
       : device(driver, ordinal), images(device, table, identity),
         observed{identity.number, identity.count, device, table}, run_ahead(device),
         constructs([this] { return std::make_unique<Construct>(observed, images, run_ahead); }),
-        recorders([this] { return std::make_unique<Recorder>(observed); }) {}
+        announcers([this] { return std::make_unique<Announcer>(observed); }) {}
 
   Device device;
   PresentTable table;
@@ -21,7 +21,7 @@ struct Target {
   RunAhead run_ahead;
   PerThread<Construct> constructs;
   /// For routines; a construct has its own.
-  PerThread<Recorder> recorders;
+  PerThread<Announcer> announcers;
 };
 
 } // namespace ferry

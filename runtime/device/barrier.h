@@ -5,13 +5,13 @@
 namespace ferry::device {
 
 /// Atomic: how often threads have arrived at `partial_warp_barrier` since their region began.
-FERRY_TEAM_VARIABLE u64 barrier_arrivals;
+FERRY_TEAM_VARIABLE u64 barrier_count;
 /// Written by thread 0, and read by the others between two barriers.
 FERRY_TEAM_VARIABLE u64 broadcast;
 
 /// A software barrier, for a team that ends in the middle of a warp. A hardware barrier counts whole warps,
 /// and would wait for the threads of the last warp that are not in the team.
-void partial_warp_barrier(u64 *arrivals, u32 team_size);
+void partial_warp_barrier(u64 *count, u32 team_size);
 
 /// The threads that take part in a wait or a reduction: the first `size` of the block, or the caller alone.
 struct Team {
@@ -26,7 +26,7 @@ struct Team {
     if (size == 1) return;
     // Barrier 0 is where the threads outside the team wait.
     if (splits_warp)
-      partial_warp_barrier(generic_pointer(&barrier_arrivals), size);
+      partial_warp_barrier(generic_pointer(&barrier_count), size);
     else
       __nvvm_barrier_sync_cnt(1, round_up(size, warp_size));
   }

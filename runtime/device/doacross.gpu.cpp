@@ -5,7 +5,7 @@
 namespace ferry::device {
 
 /// The compiler's description of one loop of the nest. `upper` is the last value.
-struct Dimension {
+struct NestedLoop {
   i64 lower, upper, step;
 
   FERRY_INLINE u64 count() const { return (upper - lower) / step + 1; }
@@ -17,14 +17,14 @@ struct Doacross {
   u32 users;
   u32 depth;
 
-  FERRY_INLINE Dimension *dimensions() { return reinterpret_cast<Dimension *>(this + 1); }
+  FERRY_INLINE NestedLoop *dimensions() { return reinterpret_cast<NestedLoop *>(this + 1); }
   FERRY_INLINE u32 *bits() { return reinterpret_cast<u32 *>(dimensions() + depth); }
 
   /// Calls `use` with an iteration's word and bit, unless the nest has no such iteration.
   template <class Use> FERRY_INLINE void at(const i64 *iteration, Use use) {
     u64 number = 0;
     for (u32 index = 0; index < depth; ++index) {
-      const Dimension &dimension = dimensions()[index];
+      const NestedLoop &dimension = dimensions()[index];
       const u64 place = (iteration[index] - dimension.lower) / dimension.step;
       if (place >= dimension.count()) return;
       number = number * dimension.count() + place;
@@ -33,7 +33,7 @@ struct Doacross {
   }
 };
 
-FERRY_ENTRY void __kmpc_doacross_init(Location *, i32, u32 depth, const Dimension *dimensions) {
+FERRY_ENTRY void __kmpc_doacross_init(Location *, i32, u32 depth, const NestedLoop *dimensions) {
   const Team team = Team::of_region();
   region().doacross = nullptr;
   if (team.size == 1) return;
@@ -44,7 +44,7 @@ FERRY_ENTRY void __kmpc_doacross_init(Location *, i32, u32 depth, const Dimensio
   Doacross *loop = nullptr;
   if (team.my_number() == 0) {
     loop =
-        static_cast<Doacross *>(malloc(sizeof(Doacross) + depth * sizeof(Dimension) + words * sizeof(u32)));
+        static_cast<Doacross *>(malloc(sizeof(Doacross) + depth * sizeof(NestedLoop) + words * sizeof(u32)));
     if (loop == nullptr)
       fail("the device heap has no room for a doacross loop; raise LIBOMPTARGET_HEAP_SIZE");
     *loop = {team.size, depth};

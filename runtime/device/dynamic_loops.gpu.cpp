@@ -21,19 +21,20 @@ FERRY_INLINE void begin_loop(u32 schedule, u64 first, u64 count, i64 asked_chunk
                                                 : static_blocked;
   }
   const Team team = Team::of_region();
-  const auto dealing = count == 0                                     ? DynamicLoop::nothing
-                       : team.size == 1 || schedule == static_blocked ? DynamicLoop::one_block_each
-                       : schedule == dynamic_chunked || schedule == guided_chunked ? DynamicLoop::first_come
-                                                                                   : DynamicLoop::fixed_turns;
+  const auto distribution = count == 0                                     ? DynamicLoop::nothing
+                            : team.size == 1 || schedule == static_blocked ? DynamicLoop::one_block_each
+                            : schedule == dynamic_chunked || schedule == guided_chunked
+                                ? DynamicLoop::first_come
+                                : DynamicLoop::round_robin;
   // Every thread starts with the chunk of its own number, which keeps a warp's first accesses together.
   region().loop = {first,
                    count,
                    min<u64>(max(asked_chunk, i64{1}), count),
                    team.my_number(),
-                   dealing,
+                   distribution,
                    is_ordered && team.size > 1,
                    true};
-  if (dealing != DynamicLoop::first_come && !region().loop.is_ordered) return;
+  if (distribution != DynamicLoop::first_come && !region().loop.is_ordered) return;
 
   // If the previous loop had `nowait`, other threads may still be taking its chunks.
   team.barrier();
@@ -51,19 +52,20 @@ FERRY_INLINE void wait_for_turn() {
 /// The thread's next chunk; empty once there is none left.
 FERRY_INLINE Share<u64> next_chunk() {
   DynamicLoop &loop = region().loop;
-  if (loop.dealing == DynamicLoop::nothing) return {};
+  if (loop.distribution == DynamicLoop::nothing) return {};
   if (!loop.is_new) {
     if (loop.is_ordered) {
       wait_for_turn();
       poke(generic_pointer(&loop_turn), loop.chunk + 1);
     }
-    if (loop.dealing == DynamicLoop::one_block_each) return {};
-    loop.chunk = loop.dealing == DynamicLoop::fixed_turns
+    if (loop.distribution == DynamicLoop::one_block_each) return {};
+    loop.chunk = loop.distribution == DynamicLoop::round_robin
                      ? loop.chunk + team_size()
                      : fetch_add(generic_pointer(&loop_next_chunk), u64{1});
   }
   loop.is_new = false;
-  if (loop.dealing == DynamicLoop::one_block_each) return even_share(loop.count, loop.chunk, team_size());
+  if (loop.distribution == DynamicLoop::one_block_each)
+    return even_share(loop.count, loop.chunk, team_size());
   const u64 offset = loop.chunk * loop.chunk_size;
   if (offset >= loop.count) return {};
   return {offset, min(loop.chunk_size, loop.count - offset)};

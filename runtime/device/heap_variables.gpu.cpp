@@ -9,7 +9,7 @@ namespace ferry::device {
 /// is waiting for room are not counted.
 inline u32 teams_holding_copies;
 /// A lock. One team allocates at a time, so `teams_holding_copies` includes every block that is in its way.
-inline u32 asking;
+inline u32 malloc_lock;
 
 /// Starts a block of the heap, which has one copy of a variable for each of its users.
 struct HeapBlock {
@@ -57,13 +57,13 @@ HeapBlock *allocate_in_turn(u64 size, u64 alignment, u32 users, const HeapVariab
   fetch_add(&teams_holding_copies, -own_blocks);
 
   for (;; relax()) {
-    if (!replace_if(&asking, 0U, 1U)) continue;
+    if (!replace_if(&malloc_lock, 0U, 1U)) continue;
     device_fence();
     const bool others_hold = peek(&teams_holding_copies) != 0;
     HeapBlock *block = allocate_block(size, alignment, users);
     if (block != nullptr) fetch_add(&teams_holding_copies, own_blocks + 1);
     device_fence();
-    poke(&asking, 0U);
+    poke(&malloc_lock, 0U);
     if (block != nullptr) return block;
     if (!others_hold) report_full_heap();
   }

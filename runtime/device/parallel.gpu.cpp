@@ -31,7 +31,7 @@ FERRY_HOT_ENTRY bool __ferry_begin_region(RegionState *outer, i32 condition, i32
   inner.splits_warp = wanted < most && wanted % warp_size != 0 && wanted > 1;
   if (inner.splits_warp) {
     all_threads_barrier();
-    if (thread_in_block() == 0) barrier_arrivals = 0;
+    if (thread_in_block() == 0) barrier_count = 0;
     all_threads_barrier();
   }
   return thread_in_block() < wanted;

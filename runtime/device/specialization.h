@@ -24,7 +24,7 @@ enum Obstacle : unsigned {
   is_unoptimised = 1U << 0U,
   lacks_lto = 1U << 1U,
   has_own_schedule = 1U << 2U,
-  has_several_loops = 1U << 3U,
+  has_loop_in_callee = 1U << 3U,
   has_bounds_in_memory = 1U << 4U,
   has_team_size_in_memory = 1U << 5U,
   writes_through_other_pointers = 1U << 6U,

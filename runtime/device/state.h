@@ -37,12 +37,12 @@ struct TaskState {
 /// A loop whose threads ask for one chunk after another. `first` holds the bits of the counter's first value,
 /// whatever its type.
 struct DynamicLoop {
-  enum Dealing : u8 { nothing, one_block_each, fixed_turns, first_come };
+  enum Distribution : u8 { nothing, one_block_each, round_robin, first_come };
 
   u64 first, count, chunk_size;
   /// The number of the chunk that this thread has, unless `is_new`.
   u64 chunk;
-  Dealing dealing;
+  Distribution distribution;
   bool is_ordered, is_new;
 };
 

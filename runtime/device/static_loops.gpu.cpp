@@ -40,19 +40,19 @@ template <class Counter, class Step> struct Bounds {
   }
 
   /// Assigns chunks round-robin. The chunk must be so small that `count * chunk` cannot overflow.
-  FERRY_INLINE void deal_small(u32 number, u32 count, Size chunk) const {
+  FERRY_INLINE void take_small_chunks(u32 number, u32 count, Size chunk) const {
     *runs_last = span() / chunk % count == number ? 1 : 0;
     *lower = advance(*lower, number * chunk);
     *upper = advance(*lower, chunk - 1);
     *stride = count * chunk;
   }
 
-  FERRY_INLINE void deal(u32 number, u32 count, Size chunk) const {
+  FERRY_INLINE void take_chunks(u32 number, u32 count, Size chunk) const {
     const Size last_chunk = span() / chunk;
     if (last_chunk < count)
       keep_one(number <= last_chunk, number * chunk, chunk);
     else
-      deal_small(number, count, chunk);
+      take_small_chunks(number, count, chunk);
   }
 };
 
@@ -73,9 +73,9 @@ FERRY_INLINE void share_among_threads(Bounds<Counter, Step> bounds, i32 flags, S
   else if (schedule != static_chunked && schedule != static_simd_chunked)
     bounds.split_evenly(number, count);
   else if (chunk <= 1)
-    bounds.deal_small(number, count, 1);
+    bounds.take_small_chunks(number, count, 1);
   else
-    bounds.deal(number, count, chunk);
+    bounds.take_chunks(number, count, chunk);
 }
 
 /// Each chunk of a combined loop is a parallel region of its own, with its own reduction at the end.
@@ -91,7 +91,7 @@ template <class Counter, class Step> FERRY_INLINE void share_combined_loop(Bound
     // If a long loop has few teams, they sweep through it together, so that neighbouring iterations use the
     // cache at the same time.
     if (span >= contract::most_tile_rounds * sweep)
-      return bounds.deal_small(block_in_grid(), grid_size(), threads);
+      return bounds.take_small_chunks(block_in_grid(), grid_size(), threads);
 #pragma unroll
     for (u64 round = 1; round < contract::most_tile_rounds; ++round) rounds += span >= round * sweep ? 1 : 0;
   }
@@ -106,13 +106,14 @@ FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, i32 schedule, 
   const u32 number = team_number(), count = team_count();
   if (has(pass_interface::default_chunk)) {
     if (has(pass_interface::combined_loop)) return share_combined_loop(bounds);
-    return bounds.deal_small(number, count, 1);
+    return bounds.take_small_chunks(number, count, 1);
   }
-  if (plain_schedule(schedule) == distribute_chunked) return bounds.deal(number, count, max(chunk, Step{1}));
+  if (plain_schedule(schedule) == distribute_chunked)
+    return bounds.take_chunks(number, count, max(chunk, Step{1}));
   if (has(pass_interface::steps_by_stride) && mode() == Mode::solo && block_size() > 1) {
     // These teams are the threads of a warp, whose accesses should be next to each other.
     const Counter last = *bounds.upper;
-    bounds.deal_small(number, count, 1);
+    bounds.take_small_chunks(number, count, 1);
     *bounds.upper = last;
     return;
   }

@@ -5,12 +5,12 @@
 namespace ferry::device {
 
 /// Written by the thread that has run a `single`, and read by the others between two barriers.
-FERRY_TEAM_VARIABLE u64 copyprivate_image;
+FERRY_TEAM_VARIABLE u64 copyprivate_values;
 
-[[gnu::noinline]] void partial_warp_barrier(u64 *arrivals, u32 team_size) {
+[[gnu::noinline]] void partial_warp_barrier(u64 *count, u32 team_size) {
   block_fence();
-  const u64 complete = (fetch_add(arrivals, u64{1}) / team_size + 1) * team_size;
-  wait_until([=] { return peek(arrivals) >= complete; });
+  const u64 complete = (fetch_add(count, u64{1}) / team_size + 1) * team_size;
+  wait_until([=] { return peek(count) >= complete; });
   block_fence();
 }
 
@@ -51,13 +51,13 @@ FERRY_HOT_ENTRY void __ferry_copyprivate(void **list, const u64 *sizes, u32 coun
   if (is_source != 0) {
     u64 total = round_up(count * sizeof(void *), alignment), offset = total;
     for (u32 index = 0; index < count; ++index) total += round_up(sizes[index], alignment);
-    auto **image = static_cast<void **>(__ferry_push_variable(total, alignment));
+    auto **values = static_cast<void **>(__ferry_push_variable(total, alignment));
     for (u32 index = 0; index < count; offset += round_up(sizes[index++], alignment))
-      image[index] = __builtin_memcpy(reinterpret_cast<u8 *>(image) + offset, list[index], sizes[index]);
-    copyprivate_image = reinterpret_cast<u64>(image);
+      values[index] = __builtin_memcpy(reinterpret_cast<u8 *>(values) + offset, list[index], sizes[index]);
+    copyprivate_values = reinterpret_cast<u64>(values);
   }
   team_barrier();
-  if (is_source == 0) assign(list, reinterpret_cast<void *>(copyprivate_image));
+  if (is_source == 0) assign(list, reinterpret_cast<void *>(copyprivate_values));
   team_barrier();
   __ferry_pop_variables(mark);
 }

@@ -55,7 +55,7 @@ void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &bat
 
   moves_.clear();
   last_move_.assign(plan_.uses.size(), Plan::none);
-  rivals_.clear();
+  foreign_uploads_.clear();
   postponed_.clear();
   sections_.clear();
   {
@@ -81,7 +81,7 @@ void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &bat
     Strided &added = strided_.emplace_back(Strided{*shape, device_range(*entry, host)});
     (uploading_ ? added.copy.to : added.copy.from) = added.device.begin();
   }
-  for (const UploadTicket rival : rivals_) work_stream.await(rival);
+  for (const UploadTicket ticket : foreign_uploads_) work_stream.await(ticket);
 }
 
 void CopyPlanner::list(const MapItem &item, const Use &use, const StridedCopy *shape) {
@@ -129,8 +129,8 @@ void CopyPlanner::attach(std::size_t index, WorkStream &work_stream) {
 
   // Another construct may have attached this pointer since the plan was made, and still be writing it.
   if (!use.fresh && entry.upload_ticket != use.upload_ticket &&
-      (rivals_.empty() || rivals_.back() != entry.upload_ticket))
-    rivals_.push_back(entry.upload_ticket);
+      (foreign_uploads_.empty() || foreign_uploads_.back() != entry.upload_ticket))
+    foreign_uploads_.push_back(entry.upload_ticket);
 
   bool changed = false;
   if (object == Plan::none) {

@@ -92,7 +92,7 @@ private:
   std::vector<Piece> postponed_;
   std::vector<Section> sections_;
   std::vector<Strided> strided_;
-  std::vector<UploadTicket> rivals_;
+  std::vector<UploadTicket> foreign_uploads_;
   bool listing_ = false;
   std::vector<Transfer> transfers_;
 };

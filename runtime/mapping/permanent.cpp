@@ -23,8 +23,8 @@ std::optional<std::pair<Range, Address>> add_permanent(PresentTable &table, Entr
   entry->device = entry->block = device;
 
   const PresentTable::Lock lock(table, PresentTable::shards_of(host));
-  if (const Entry *rival = table.find_overlap(host))
-    return std::pair(rival->host, rival->permanent() ? rival->device : 0);
+  if (const Entry *overlap = table.find_overlap(host))
+    return std::pair(overlap->host, overlap->permanent() ? overlap->device : 0);
   table.insert(*entry.release());
   return std::nullopt;
 }

@@ -5,6 +5,7 @@ target_link_libraries(ferry_formats PUBLIC ferry_support)
 target_compile_options(ferry_formats PRIVATE -O1)
 
 add_library(ferry_observers STATIC
+  announcer.cpp
   check/access_check.cpp
   check/checker.cpp
   check/host_lines.cpp
@@ -24,7 +25,6 @@ add_library(ferry_observers STATIC
   profile/profiler.cpp
   profile/waste.cpp
   record/launch_saver.cpp
-  recorder.cpp
   trace.cpp)
 target_link_libraries(ferry_observers PUBLIC ferry_core ferry_formats)
 # The wrappers' folder has libomp's headers without the rest of clang's.

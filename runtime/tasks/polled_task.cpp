@@ -7,7 +7,7 @@ namespace ferry {
 namespace {
 
 /// A chain of short kernels is quickest if each task ends without being queued again.
-constexpr std::chrono::microseconds moment(25);
+constexpr std::chrono::microseconds longest_wait(25);
 
 /// Tasks whose handle is set, and whether the process has begun to exit.
 std::atomic<std::size_t> unfinished_tasks{0};
@@ -62,7 +62,7 @@ void finish_or_defer(Device &device, QueuedConstruct &queued, void **handle) {
   Queue &queue = queued.queue();
   WorkStream &work_stream = queue.work_stream();
   while (!work_stream.busy() ||
-         work_stream.stream().finishes_within(std::min<Clock::duration>(moment, spin_time()))) {
+         work_stream.stream().finishes_within(std::min<Clock::duration>(longest_wait, spin_time()))) {
     work_stream.mark_finished();
     if (queued.construct().advance()) return;
   }

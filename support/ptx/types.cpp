@@ -11,7 +11,7 @@ std::optional<Type> parse_type(std::string_view word) {
   if (word == "pred") return Type{Kind::predicate, 1};
   Type type;
   if (word.ends_with("x2")) {
-    type.lanes = 2;
+    type.elements = 2;
     word.remove_suffix(2);
   }
   constexpr std::array<std::pair<std::string_view, Kind>, 5> prefixes{{{"bf", Kind::brain_float},

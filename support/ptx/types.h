@@ -16,9 +16,9 @@ struct Type {
   /// The bits of one element.
   unsigned width = 0;
   /// 2 for packed types such as f16x2.
-  unsigned lanes = 1;
+  unsigned elements = 1;
 
-  unsigned total_width() const { return width * lanes; }
+  unsigned total_width() const { return width * elements; }
   unsigned bytes() const { return total_width() / 8; }
   bool is_signed() const { return kind == Kind::signed_integer; }
   bool is_float() const { return kind == Kind::floating || kind == Kind::brain_float; }

@@ -47,9 +47,10 @@ class Simulator(ToolTest):
 
         self.succeed("./main", FERRY_SIM_CACHE=f"'{self.folder}/my cache'")
         self.assertEqual(len(self.entries("my cache")), 1)
-        (self.folder / "open to all").mkdir()
-        (self.folder / "open to all").chmod(0o777)
-        for setting in ("OFF", "main.c", "open to all"):
+        for name, mode in (("open to all", 0o777), ("open to the group", 0o770)):
+            (self.folder / name).mkdir()
+            (self.folder / name).chmod(mode)
+        for setting in ("OFF", "main.c", "open to all", "open to the group"):
             self.assertEqual(self.succeed("./main", FERRY_SIM_CACHE=setting), "device\n")
             self.assertEqual(self.entries(setting), [])
 

@@ -30,6 +30,18 @@ class Projects(ToolTest):
         self.succeed("cmake", "--build", ".")
         self.check_program()
 
+    def test_a_probe_for_the_hosts_instructions_gets_the_hosts_answer(self) -> None:
+        probe = "#include <omp.h>\n#ifndef __AVX__\n#error no AVX\n#endif\nint main() {\n%s\n{}\n}\n"
+        self.write("probe.cpp", probe % "#pragma omp parallel")
+        result = self.attempt(CXX, "-mavx", "-Werror", "-MD", "-c", "probe.cpp")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertIn("omp.h", (self.folder / "probe.d").read_text())
+        self.succeed(CXX, "probe.o", "-o", "probe")
+        self.assertEqual(self.refuse(CXX, "-mno-avx", "-c", "probe.cpp").count("error: no AVX"), 1)
+        for directive in ("#pragma omp target", '_Pragma("omp target")', "[[omp::directive(\ntarget)]]"):
+            self.write("kernel.cpp", probe % directive)
+            self.assertIn("error: no AVX", self.refuse(CXX, "-mavx", "-c", "kernel.cpp"))
+
 
 if __name__ == "__main__":
     unittest.main()

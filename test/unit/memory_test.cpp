@@ -185,6 +185,14 @@ TEST_F(MemoryTest, RefusesNullHostWrappingAndFreedRanges) {
   EXPECT_TRUE(refuses("freed", block, 0, 1));
 }
 
+TEST_F(MemoryTest, RefusesFreedManagedMemoryWhoseSlabIsStillInUse) {
+  const Address freed = memory.allocate_migrating(100), kept = memory.allocate_migrating(100);
+  memory.release(freed);
+  EXPECT_TRUE(refuses("no live allocation", freed, 0, 1));
+  EXPECT_TRUE(fails_with("has already been freed", [&] { memory.release(freed); }));
+  EXPECT_TRUE(memory.validate(kept, {kept, 100}));
+}
+
 TEST_F(MemoryTest, AsksTheDriverAboutMemoryThatOthersAllocated) {
   const Address foreign = context.allocate(MemoryKind::device, 64);
   EXPECT_TRUE(memory.validate(foreign, {foreign + 1, 63}));

@@ -53,6 +53,11 @@ TEST_F(QueueTest, OneMarkFinishesTheStepsBeforeItInOrder) {
   EXPECT_TRUE(unmarked.is_finished());
 }
 
+TEST_F(QueueTest, NobodyWaitsForTheMemoryOfAnAttemptThatFailedOtherwise) {
+  EXPECT_THROW(reclaimer.borrow([] { fail("the driver refuses"); }), Error);
+  EXPECT_THROW(reclaimer.borrow([] { throw OutOfMemory("nothing is left"); }), OutOfMemory);
+}
+
 TEST_F(QueueTest, OnlyTheLastStepsSuccessorContinuesAQueue) {
   Queue::Claim claim = queues.claim();
   Queue &queue = *claim;

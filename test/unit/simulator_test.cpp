@@ -96,7 +96,7 @@ TEST(SimCopyKernels, CopyAndThenSignal) {
                 host = context->allocate(MemoryKind::pinned, 4096);
   stream->copy({device, address_of(data.data()), data.size()});
   kernels.copy_and_signal(
-      dynamic_cast<KernelQueue &>(*stream),
+      dynamic_cast<KernelLauncher &>(*stream),
       std::array{CopyRun{host + 1, device + 1, 999}, CopyRun{host + 1003, device + 1000, 2000}}, host + 4092,
       77);
   stream->synchronize();

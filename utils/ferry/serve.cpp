@@ -21,7 +21,7 @@ using namespace remote;
 
 /// How the child that serves a client has ended. `unknown` means a crash, or a kernel's call to `exit`.
 enum class Ending : std::uint8_t { unknown, orderly, vanished, silent, violation };
-struct Verdict {
+struct ChildExit {
   std::atomic<Ending> ending;
   std::array<char, 512> reason;
 };
@@ -35,10 +35,10 @@ pid_t fork_dependent() {
 }
 
 /// Ends the process without unwinding, which frees everything even if a kernel never finishes.
-[[noreturn]] void work(Channel &channel, CapturedOutput &output, Verdict &verdict) {
-  const auto end = [&verdict](Ending ending, std::string_view reason = {}) {
-    reason.copy(verdict.reason.data(), verdict.reason.size() - 1);
-    verdict.ending = ending;
+[[noreturn]] void work(Channel &channel, CapturedOutput &output, ChildExit &child_exit) {
+  const auto end = [&child_exit](Ending ending, std::string_view reason = {}) {
+    reason.copy(child_exit.reason.data(), child_exit.reason.size() - 1);
+    child_exit.ending = ending;
     _exit(0);
   };
   output.redirect();
@@ -86,20 +86,20 @@ int serve_client(Descriptor input, Descriptor output, const std::string &name) {
   std::signal(SIGCHLD, SIG_DFL);
   Channel channel(std::move(input), std::move(output), /*reads_while_blocked=*/true);
   CapturedOutput captured;
-  const SharedValue<Verdict> verdict;
+  const SharedValue<ChildExit> child_exit;
   const pid_t worker = fork_dependent();
-  if (worker == 0) work(channel, captured, *verdict);
+  if (worker == 0) work(channel, captured, *child_exit);
   int status = 0;
   while (waitpid(worker, &status, 0) < 0 && errno == EINTR) {
   }
 
-  const Ending ending = (*verdict).ending;
+  const Ending ending = (*child_exit).ending;
   if (ending == Ending::orderly) return 0;
   const std::string reason =
       ending == Ending::vanished ? "the client has gone without closing the connection"
       : ending == Ending::silent ? "the client has been silent for longer than FERRY_REMOTE_TIMEOUT"
       : ending == Ending::violation
-          ? fmt::format("the server has refused the client: {}", (*verdict).reason.data())
+          ? fmt::format("the server has refused the client: {}", (*child_exit).reason.data())
           : "the server's process " + describe_exit(status);
   bool is_told = ending == Ending::vanished;
   if (!is_told && !channel.is_within_frame()) {

@@ -64,7 +64,7 @@ void CopyKernels::ensure_loaded(Bytes image) {
 }
 
 template <unsigned Capacity>
-void CopyKernels::launch_runs(const Function &kernel, KernelQueue &queue, std::span<const CopyRun> runs) {
+void CopyKernels::launch_runs(const Function &kernel, KernelLauncher &queue, std::span<const CopyRun> runs) {
   RunList<Capacity> list;
   std::ranges::copy(runs, list.runs);
   const std::size_t longest = std::ranges::max(runs, {}, &CopyRun::size).size;
@@ -72,7 +72,7 @@ void CopyKernels::launch_runs(const Function &kernel, KernelQueue &queue, std::s
                       std::as_bytes(std::span(&list, 1)));
 }
 
-void CopyKernels::copy_runs(KernelQueue &queue, std::span<const CopyRun> runs) {
+void CopyKernels::copy_runs(KernelLauncher &queue, std::span<const CopyRun> runs) {
   ensure_loaded();
   while (runs.size() > few_runs) {
     const std::size_t count = std::min<std::size_t>(runs.size(), many_runs);
@@ -82,7 +82,7 @@ void CopyKernels::copy_runs(KernelQueue &queue, std::span<const CopyRun> runs) {
   if (!runs.empty()) launch_runs<few_runs>(few_, queue, runs);
 }
 
-void CopyKernels::copy_and_signal(KernelQueue &queue, std::span<const CopyRun> runs, Address flag,
+void CopyKernels::copy_and_signal(KernelLauncher &queue, std::span<const CopyRun> runs, Address flag,
                                   std::uint32_t ticket) {
   ensure_loaded();
   SignallingWork work{flag, ticket, static_cast<unsigned>(runs.size())};
@@ -90,7 +90,7 @@ void CopyKernels::copy_and_signal(KernelQueue &queue, std::span<const CopyRun> r
   queue.launch_packed(signalling_, copy_grid(1, 1, 1), std::as_bytes(std::span(&work, 1)));
 }
 
-void CopyKernels::copy_strided(KernelQueue &queue, const StridedCopy &copy, Range window) {
+void CopyKernels::copy_strided(KernelLauncher &queue, const StridedCopy &copy, Range window) {
   ensure_loaded();
   const std::size_t unit = widest_common_unit(copy, window);
   const StridedWork work{window.begin / unit, window.size / unit, copy.row_bytes / unit, unit, copy};

@@ -9,13 +9,13 @@
 namespace ferry {
 
 /// A stream of a GPU, as the copy kernels need it.
-class KernelQueue {
+class KernelLauncher {
 public:
   /// `arguments` are the kernel's parameters, each at its own alignment.
   virtual void launch_packed(const Function &function, const Grid &grid, Bytes arguments) = 0;
 
 protected:
-  ~KernelQueue() = default;
+  ~KernelLauncher() = default;
 };
 
 /// Launches Ferry's own copy kernels on one GPU, real or simulated.
@@ -32,17 +32,18 @@ public:
   /// Otherwise the driver compiles them, which is slow, at their first use.
   CopyKernels(Loader loader, const DeviceInfo &info);
 
-  void copy_runs(KernelQueue &queue, std::span<const CopyRun> runs);
+  void copy_runs(KernelLauncher &queue, std::span<const CopyRun> runs);
   /// At most `few_runs` short runs. Afterwards the kernel writes `ticket` to the host word at `flag`.
-  void copy_and_signal(KernelQueue &queue, std::span<const CopyRun> runs, Address flag, std::uint32_t ticket);
-  void copy_strided(KernelQueue &queue, const StridedCopy &copy, Range window);
+  void copy_and_signal(KernelLauncher &queue, std::span<const CopyRun> runs, Address flag,
+                       std::uint32_t ticket);
+  void copy_strided(KernelLauncher &queue, const StridedCopy &copy, Range window);
 
 private:
   void load(Bytes image);
   /// Loads the embedded PTX if `image` is empty.
   void ensure_loaded(Bytes image = {});
   template <unsigned Capacity>
-  void launch_runs(const Function &kernel, KernelQueue &queue, std::span<const CopyRun> runs);
+  void launch_runs(const Function &kernel, KernelLauncher &queue, std::span<const CopyRun> runs);
 
   Loader loader_;
   std::size_t max_blocks_;

@@ -12,11 +12,11 @@
 namespace ferry::cuda {
 namespace {
 
-class CudaStream final : public Stream, KernelQueue {
+class CudaStream final : public Stream, KernelLauncher {
 public:
   CudaStream(const Gpu &gpu, CopyKernels &kernels)
       : gpu_(gpu), api_(gpu.api), kernels_(kernels),
-        alarm_(gpu, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING) {
+        blocking_event_(gpu, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING) {
     const Current current(gpu_);
     api_.check(api_.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "creating a stream");
     void *flag = nullptr;
@@ -133,9 +133,9 @@ public:
     const Clock::duration patience = spin_time();
     if (finishes_within(std::min<Clock::duration>(patience, longest_blind_spin))) return;
     const Current current(gpu_);
-    alarm_.record(stream_, false);
-    if (patience > longest_blind_spin) wait_until([this] { return alarm_.passed(); });
-    alarm_.synchronize();
+    blocking_event_.record(stream_, false);
+    if (patience > longest_blind_spin) wait_until([this] { return blocking_event_.passed(); });
+    blocking_event_.synchronize();
     last_ = Last::other;
     unflushed_printf_ = false;
   }
@@ -196,7 +196,7 @@ private:
   const Api &api_;
   CopyKernels &kernels_;
   /// Wakes a sleeping wait.
-  CudaEvent alarm_;
+  CudaEvent blocking_event_;
   CUstream stream_ = nullptr;
   /// In pinned memory; null if there was none to be had.
   std::atomic<std::uint32_t> *flag_ = nullptr;

@@ -139,11 +139,15 @@ public:
 
   unsigned resident_blocks(const Function &function, unsigned threads, std::size_t shared_bytes) override {
     const Handle kernel = address_of(function.handle);
-    const std::lock_guard lock(mutex_);
-    unsigned &blocks = resident_blocks_[{kernel, threads, shared_bytes}];
-    if (blocks == 0)
-      blocks = connection.call(wire::CreateAskResidentBlocks, kernel, threads, shared_bytes)->number();
-    return std::max(blocks, 1U);
+    const std::tuple question(kernel, threads, shared_bytes);
+    std::unique_lock lock(mutex_);
+    if (const auto known = resident_blocks_.find(question); known != resident_blocks_.end())
+      return known->second;
+    lock.unlock();
+    const unsigned blocks =
+        connection.call(wire::CreateAskResidentBlocks, kernel, threads, shared_bytes)->number();
+    lock.lock();
+    return resident_blocks_[question] = std::max(blocks, 1U);
   }
 
 private:

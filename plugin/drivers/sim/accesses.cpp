@@ -39,9 +39,9 @@ private:
   // whichever one it came from.
   Address in_shared_memory(Address window, Range within) {
     if (launch_.monitor != nullptr && within.end() > thread_.shared_size)
-      return leave_out({Target::beyond_shared_memory});
+      return report_and_redirect({Target::beyond_shared_memory});
     if (launch_.monitor != nullptr && window != thread_.shared_window)
-      return leave_out({Target::other_teams_shared_memory});
+      return report_and_redirect({Target::other_teams_shared_memory});
     if (within.end() > round_up(thread_.shared_size, limits::shared_step))
       fault("outside its team's shared memory");
     return address_of(thread_.shared) + within.begin;
@@ -49,10 +49,11 @@ private:
 
   Address in_local_memory(Address window, Range within) {
     if (launch_.monitor != nullptr && window != thread_.local_window && within.end() <= thread_.local_size)
-      return leave_out({.target = Target::other_threads_stack,
-                        .owner = static_cast<unsigned>((window >> 32U) % limits::threads_per_block)});
+      return report_and_redirect(
+          {.target = Target::other_threads_stack,
+           .owner = static_cast<unsigned>((window >> 32U) % limits::threads_per_block)});
     if (launch_.monitor != nullptr && within.end() > thread_.local_top)
-      return leave_out({Target::beyond_own_stack});
+      return report_and_redirect({Target::beyond_own_stack});
     // All threads' stacks have the same addresses, so one lane would get the whole warp's update.
     if ((access_ & combines) != 0 && block_.has_other_lanes(thread_))
       fault("atomically on its stack, which a GPU may combine with those of other threads");
@@ -80,17 +81,17 @@ private:
     // Another thread may free a block of the heap at any time, so it is never remembered.
     if (const std::optional<Range> block = device.heap.nearest_block(range_.begin))
       return covers(*block) ? device.memory.host_address(range_.begin)
-                            : leave_out({.target = Target::device_heap, .neighbour = *block});
+                            : report_and_redirect({.target = Target::device_heap, .neighbour = *block});
     for (Address byte = range_.begin; byte < range_.begin + (may_be_widened() ? range_.size : 1); ++byte)
       if (const auto permit = launch_.monitor->permit(byte); permit && covers(permit->range))
         return remember(*permit);
     if (const auto variable = launch_.kernel.module->nearest_variable(range_.begin))
       return covers(variable->first)
                  ? remember({variable->first})
-                 : leave_out({.neighbour = variable->first, .neighbour_name = variable->second});
-    if (device.memory.addresses().contains(range_.begin)) return leave_out({Target::device_memory});
+                 : report_and_redirect({.neighbour = variable->first, .neighbour_name = variable->second});
+    if (device.memory.addresses().contains(range_.begin)) return report_and_redirect({Target::device_memory});
     if (const auto reachable = device.space.find(range_.begin)) return remember({reachable->range});
-    return leave_out({Target::host_memory});
+    return report_and_redirect({Target::host_memory});
   }
 
   /// The compiler makes an atomic on a char or short into loads and atomics on the whole word around it.
@@ -107,7 +108,7 @@ private:
     return host;
   }
 
-  Address leave_out(BadAccess bad) {
+  Address report_and_redirect(BadAccess bad) {
     // A bad read gives zeros, so a loop that searches for another value might never end.
     constexpr u32 most_bad_accesses = 1'000'000;
     if (thread_.bad_accesses == most_bad_accesses) block_.fault(thread_, site_, "");

@@ -97,7 +97,7 @@ void Block::release_threads() {
   yielded_.clear();
   if (waiting_ != 0) threads_ = {};
   for (Barrier &barrier : barriers_) {
-    barrier.warps = barrier.votes = barrier.arrivals = 0;
+    barrier.warps = barrier.votes = barrier.threads = 0;
     barrier.waiting.clear();
   }
 }
@@ -216,7 +216,7 @@ void Block::try_barrier(u32 warp) {
   barrier.members = first.members;
   for_each_lane(live, [&](u32 lane) {
     GpuThread &thread = *lanes[lane];
-    ++barrier.arrivals;
+    ++barrier.threads;
     barrier.votes += thread.wait.value;
     if (static_cast<BarrierKind>(thread.wait.selector) == BarrierKind::arrive)
       wake(thread);
@@ -231,10 +231,10 @@ void Block::try_to_complete(Barrier &barrier) {
       barrier.warps < (barrier.members != 0 ? barrier.members / warp_size : live_warps_))
     return;
   for (GpuThread *thread : barrier.waiting) {
-    thread->wait.result = u64{barrier.arrivals} << 32U | barrier.votes;
+    thread->wait.result = u64{barrier.threads} << 32U | barrier.votes;
     wake(*thread);
   }
-  barrier.warps = barrier.votes = barrier.arrivals = 0;
+  barrier.warps = barrier.votes = barrier.threads = 0;
   barrier.waiting.clear();
 }
 

@@ -68,7 +68,7 @@ private:
   struct Barrier {
     /// How many warps have arrived, and the thread count that they gave; 0 means the whole block.
     u32 warps = 0, members = 0;
-    u32 votes = 0, arrivals = 0;
+    u32 votes = 0, threads = 0;
     std::vector<GpuThread *> waiting;
   };
 

@@ -24,7 +24,7 @@ u32 configured_stack() {
   return std::min<std::size_t>(settings().stack_size.value_or(default_stack_size), limits::largest_stack);
 }
 
-u32 largest_stack() {
+u32 largest_fiber_stack() {
   return std::min<u64>(limits::largest_stack,
                        limits::memory / limits::multiprocessors / limits::threads_per_multiprocessor);
 }

@@ -14,7 +14,7 @@ class Block;
 u32 configured_stack();
 /// The largest stack that a kernel may need. The GPU sets one aside for every thread that it can hold, so the
 /// size of its memory is a limit too.
-u32 largest_stack();
+u32 largest_fiber_stack();
 
 /// A fiber with a GPU thread's local memory. It runs one thread after another until one of them has to wait,
 /// so a kernel without barriers needs just one for each core.

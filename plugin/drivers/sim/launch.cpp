@@ -60,9 +60,10 @@ void Launch::require_gpu_limits() const {
   if (kernel.gpu_shared_bytes + grid.shared_bytes > limits::shared_per_block)
     fail("a team has at most {} of shared memory, and the kernel's own variables take {}",
          format_size(limits::shared_per_block), format_size(kernel.gpu_shared_bytes));
-  if (kernel.gpu_stack_bytes != FunctionResources::unbounded && kernel.gpu_stack_bytes > largest_stack())
+  if (kernel.gpu_stack_bytes != FunctionResources::unbounded &&
+      kernel.gpu_stack_bytes > largest_fiber_stack())
     fail("each thread needs a stack of {}, and the GPU has room for {}", format_size(kernel.gpu_stack_bytes),
-         format_size(largest_stack()));
+         format_size(largest_fiber_stack()));
   if (arguments.size() != kernel.parameter_bytes)
     fail("the kernel takes {} bytes of arguments, not {}", kernel.parameter_bytes, arguments.size());
 }
@@ -84,7 +85,7 @@ void Launch::prepare_model() {
 }
 
 void Launch::run() {
-  device.workers.run(*this);
+  device.scheduler.run(*this);
   const std::lock_guard lock(mutex_);
   if (!output_.empty()) {
     std::fwrite(output_.data(), 1, output_.size(), stdout);
@@ -107,9 +108,9 @@ u64 Launch::number_of_block(u64 place) const {
   return jitter_seed == 0 ? place : (Wide{place} * block_step_ + (jitter_seed >> 8U)) % block_count;
 }
 
-bool Launch::take_room() {
-  if (++rooms_taken_ < most_resident_) return true;
-  give_room();
+bool Launch::add_resident_block() {
+  if (++added_blocks_ < most_resident_) return true;
+  remove_resident_block();
   return false;
 }
 

@@ -18,8 +18,8 @@ public:
   Range claim_blocks(unsigned workers);
   u64 number_of_block(u64 place) const;
   /// A worker calls this for each block that it runs beside its first. False if the GPU would have no room.
-  bool take_room();
-  void give_room() { --rooms_taken_; }
+  bool add_resident_block();
+  void remove_resident_block() { --added_blocks_; }
   bool has_blocks_left() const {
     return claimed_.load(std::memory_order_relaxed) < block_count && !stopped();
   }
@@ -53,7 +53,7 @@ private:
   void prepare_model();
 
   u64 most_resident_ = 0, block_step_ = 1;
-  alignas(64) std::atomic<u64> claimed_{0}, rooms_taken_{0}, progress_{0};
+  alignas(64) std::atomic<u64> claimed_{0}, added_blocks_{0}, progress_{0};
   alignas(64) std::atomic<bool> stopped_{false};
   std::mutex mutex_;
   std::string fault_, output_; // guarded by mutex_

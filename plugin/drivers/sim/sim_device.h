@@ -1,7 +1,7 @@
 #pragma once
 
+#include "plugin/drivers/sim/block_scheduler.h"
 #include "plugin/drivers/sim/device_heap.h"
-#include "plugin/drivers/sim/workers.h"
 
 namespace ferry::sim {
 
@@ -10,7 +10,7 @@ struct SimDevice {
   /// These three are the driver's, for all its devices.
   AddressSpace &space;
   DeviceMemory &memory;
-  Workers &workers;
+  BlockScheduler &scheduler;
 
   const int ordinal;
   DeviceHeap heap{memory, ordinal};

@@ -12,7 +12,7 @@ namespace sim {
 namespace {
 
 /// Copies go as on a GPU: scattered and strided ones through Ferry's own kernels.
-class SimStream final : public ThreadStream, public KernelQueue {
+class SimStream final : public ThreadStream, public KernelLauncher {
 public:
   SimStream(DeviceFailure &failure, SimDevice &device, CopyKernels &kernels)
       : ThreadStream(failure), device_(device), kernels_(kernels) {}
@@ -52,7 +52,7 @@ private:
   void submit(std::shared_ptr<Launch> launch) {
     enqueue([launch = std::move(launch)] {
       // A thread inherits its creator's floating-point modes, such as those of -ffast-math, so they are reset
-      // here. The helper threads of `Workers` then inherit the defaults.
+      // here. The helper threads of `BlockScheduler` then inherit the defaults.
       std::fesetenv(FE_DFL_ENV);
       launch->run();
     });
@@ -77,9 +77,9 @@ private:
 
 class SimContext final : public HostContext {
 public:
-  SimContext(AddressSpace &space, DeviceMemory &memory, Workers &workers, int ordinal, const DeviceInfo &info,
-             const std::filesystem::path &translator)
-      : HostContext(space, ordinal), device_{space, memory, workers, ordinal}, translator_(translator),
+  SimContext(AddressSpace &space, DeviceMemory &memory, BlockScheduler &scheduler, int ordinal,
+             const DeviceInfo &info, const std::filesystem::path &translator)
+      : HostContext(space, ordinal), device_{space, memory, scheduler, ordinal}, translator_(translator),
         kernels_([this](Bytes image) { return load(image); }, info) {}
 
   Address allocate(MemoryKind kind, std::size_t size) override {
@@ -145,7 +145,7 @@ public:
   std::string description() const override { return "Ferry's simulator"; }
   const std::vector<DeviceInfo> &devices() const override { return devices_; }
   std::unique_ptr<Context> open(int ordinal) override {
-    return std::make_unique<SimContext>(space_, memory_, workers_, ordinal, devices_.at(ordinal),
+    return std::make_unique<SimContext>(space_, memory_, scheduler_, ordinal, devices_.at(ordinal),
                                         translator_);
   }
 
@@ -153,7 +153,7 @@ private:
   const std::filesystem::path translator_;
   AddressSpace space_;
   DeviceMemory memory_{space_};
-  Workers workers_;
+  BlockScheduler scheduler_;
   std::vector<DeviceInfo> devices_;
 };
 

@@ -110,10 +110,11 @@ FERRY_BOTH(FERRY_UNARY, normcdf) FERRY_BOTH(FERRY_UNARY, normcdfinv)
   }
     // NOLINTEND(bugprone-macro-parentheses)
 
-    FERRY_FOR_REAL(double, , 8) FERRY_FOR_REAL(float, f, 4)
+    FERRY_FOR_REAL(double, , 8)
+FERRY_FOR_REAL(float, f, 4)
 
-    // The integer arithmetic of <stdlib.h>.
-    struct Division {
+// The integer arithmetic of <stdlib.h>.
+struct Division {
   i32 quotient, remainder;
 };
 struct LongDivision {

@@ -34,24 +34,24 @@ class Checker final : public Observer {
 
   Needs needs() const override { return {.in_step = true}; }
 
-  void device_opened(const ObservedDevice &device) override { exact_.monitor(device); }
+  void device_opened(const ObservedDevice &device) override { simulator_checks_.monitor(device); }
 
   void began(const Operation &operation) override {
     if (operation.plan == nullptr) return;
-    turn_.lock();
-    exact_.stop_watching_host();
+    construct_mutex_.lock();
+    simulator_checks_.stop_watching_host();
   }
   void failed(const Operation &operation) override {
     if (operation.plan == nullptr) return;
-    exact_.set_running(*operation.device, nullptr);
-    turn_.unlock();
+    simulator_checks_.set_running(*operation.device, nullptr);
+    construct_mutex_.unlock();
   }
 
   void planned(const Operation &operation) override {
     for (const Use &use : operation.plan->uses) {
       if (use.entry == nullptr) continue;
       if (use.firstprivate) {
-        exact_.add_mapping(*operation.device, *use.entry, nullptr);
+        simulator_checks_.add_mapping(*operation.device, *use.entry, nullptr);
         continue;
       }
       // Several variables may be associated with the same device memory. Only the first of them is checked.
@@ -59,7 +59,7 @@ class Checker final : public Observer {
       const Range memory{use.entry->device, use.entry->host.size};
       if (mappings.first_overlap(memory) != nullptr) continue;
       const auto *added = mappings.insert(memory, std::make_unique<Mapping>(*operation.device, *use.entry));
-      exact_.add_mapping(*operation.device, *use.entry, &added->value->shadow);
+      simulator_checks_.add_mapping(*operation.device, *use.entry, &added->value->shadow);
     }
   }
 
@@ -77,7 +77,7 @@ class Checker final : public Observer {
 
   /// `operation` has freed the mapping's device memory. It is null if the memory stays allocated.
   void remove(int device, Address address, const Operation *operation) {
-    exact_.remove_mapping(device, address, operation);
+    simulator_checks_.remove_mapping(device, address, operation);
     mappings_[device].erase(address);
   }
 
@@ -100,7 +100,8 @@ class Checker final : public Observer {
     for (const Transfer &transfer : operation.transfers_of(phase)) {
       if (Mapping *mapping = find(operation.device->number, transfer.device, transfer.host.begin))
         mapping->shadow.note_copy(transfer);
-      if (phase.kind == Phase::Kind::download) exact_.note_download(operation.device->number, transfer.host);
+      if (phase.kind == Phase::Kind::download)
+        simulator_checks_.note_download(operation.device->number, transfer.host);
     }
   }
 
@@ -148,7 +149,7 @@ class Checker final : public Observer {
 
   /// A device that checks each access needs no such warning, as it reports any actual use of the pointer.
   void report_unmapped_pointers(const Operation &operation) {
-    if (operation.unified || exact_.monitors(operation.device->number)) return;
+    if (operation.unified || simulator_checks_.monitors(operation.device->number)) return;
     const auto ends_a_mapping = [&](Address pointer) {
       return std::ranges::any_of(
           reachable_, [=](const Mapping *mapping) { return mapping->shadow.entry().host.end() == pointer; });
@@ -177,13 +178,13 @@ class Checker final : public Observer {
     report_unmapped_pointers(operation);
     for (Mapping *mapping : reachable_)
       if (const Finding finding = mapping->shadow.prepare_for_kernel();
-          finding && !exact_.monitors(operation.device->number))
+          finding && !simulator_checks_.monitors(operation.device->number))
         report_outdated(Severity::warning, operation, mapping->shadow.entry(), finding);
-    exact_.set_running(*operation.device, &operation);
+    simulator_checks_.set_running(*operation.device, &operation);
   }
 
   void after_kernel(const Operation &operation) {
-    exact_.set_running(*operation.device, nullptr);
+    simulator_checks_.set_running(*operation.device, nullptr);
     std::vector<Mapping *> inputs;
     for (Mapping *mapping : reachable_) {
       if (const Finding finding = mapping->shadow.find_outdated_reads())
@@ -191,7 +192,7 @@ class Checker final : public Observer {
       const Shadow::KernelEffect effect = mapping->shadow.review_kernel();
       if (effect.changed) {
         mapping->writer = operation.place().describe();
-        exact_.note_change(operation.device->number, mapping->shadow, mapping->writer);
+        simulator_checks_.note_change(operation.device->number, mapping->shadow, mapping->writer);
       } else {
         inputs.push_back(mapping);
       }
@@ -236,32 +237,32 @@ class Checker final : public Observer {
     for (const Use &use : operation.plan->uses) {
       if (use.entry == nullptr) continue;
       if (use.firstprivate) {
-        exact_.remove_mapping(device, use.entry->device, &operation);
+        simulator_checks_.remove_mapping(device, use.entry->device, &operation);
       } else if (Mapping *leaving =
                      use.gone ? find(device, use.entry->device, use.entry->host.begin) : nullptr) {
         report_unreturned(operation, *leaving);
         remove(device, use.entry->device, &operation);
       }
     }
-    exact_.watch_host();
-    turn_.unlock();
+    simulator_checks_.watch_host();
+    construct_mutex_.unlock();
   }
 
   void memory_changed(const MemoryEvent &event) override {
     if (event.kind == MemoryEvent::Kind::disassociated) {
       // The mapping's entry is gone, so it can no longer be checked. If another variable is associated with
       // the same device memory, `planned` lists that one at its next use.
-      const std::lock_guard lock(turn_);
+      const std::lock_guard lock(construct_mutex_);
       return remove(event.device, event.memory.begin, nullptr);
     }
-    exact_.note_memory(event);
+    simulator_checks_.note_memory(event);
     const std::lock_guard lock(allocations_mutex_);
     if (event.kind == MemoryEvent::Kind::freed) allocations_.erase(event.memory.begin);
     if (event.kind == MemoryEvent::Kind::allocated) allocations_.insert_or_assign(event.memory.begin, event);
   }
 
   void image_unloaded(const ImageEvent &image) override {
-    const std::lock_guard lock(turn_);
+    const std::lock_guard lock(construct_mutex_);
     std::vector<Address> leaving;
     for (const auto &[memory, mapping] : mappings_[image.device])
       if (const Entry &entry = mapping->shadow.entry();
@@ -271,9 +272,9 @@ class Checker final : public Observer {
   }
 
   void finish() override {
-    exact_.stop_watching_host();
+    simulator_checks_.stop_watching_host();
     // Another thread may be in a construct that will never end.
-    if (const std::unique_lock lock(turn_, std::try_to_lock); lock)
+    if (const std::unique_lock lock(construct_mutex_, std::try_to_lock); lock)
       for (const auto &[device, mappings] : mappings_)
         for (const auto &[memory, mapping] : mappings) report_live(mapping->shadow.entry());
     const std::lock_guard lock(allocations_mutex_);
@@ -295,15 +296,15 @@ class Checker final : public Observer {
   }
 
   /// Held from a construct's beginning to its end.
-  std::mutex turn_;
+  std::mutex construct_mutex_;
   /// By device number.
-  std::map<int, Mappings> mappings_; // guarded by turn_
-  std::vector<Mapping *> reachable_; // guarded by turn_
+  std::map<int, Mappings> mappings_; // guarded by construct_mutex_
+  std::vector<Mapping *> reachable_; // guarded by construct_mutex_
 
   std::mutex allocations_mutex_;
   std::map<Address, MemoryEvent> allocations_; // guarded by allocations_mutex_
   CheckReports reports_;
-  SimulatorChecks exact_{reports_};
+  SimulatorChecks simulator_checks_{reports_};
 };
 
 } // namespace

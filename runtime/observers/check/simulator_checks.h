@@ -12,7 +12,7 @@ namespace ferry {
 /// does nothing. There is one in a process, and it is never destroyed.
 ///
 /// `monitor`, `monitors`, `note_memory` and `stop_watching_host` are thread-safe. The caller of any other
-/// function must hold `Checker::turn_`.
+/// function must hold `Checker::construct_mutex_`.
 class SimulatorChecks {
 public:
   explicit SimulatorChecks(CheckReports &reports) : reports_(reports), stale_reads_(reports) {}
@@ -44,7 +44,7 @@ private:
   /// By device number; each is set once.
   std::array<std::atomic<AccessCheck *>, most_cpu_devices> access_checks_{};
   /// The mappings that kernels have changed, by device and device address.
-  std::map<std::pair<int, Address>, StaleReads::Watched> changed_; // guarded by Checker::turn_
+  std::map<std::pair<int, Address>, StaleReads::Watched> changed_; // guarded by Checker::construct_mutex_
 };
 
 } // namespace ferry

@@ -27,7 +27,7 @@ public:
 
 private:
   /// An operation in flight, with the trace records that it will leave.
-  struct Flight {
+  struct OpenOperation {
     Region region;
     /// It began while its device's trace was running.
     bool traced = false;
@@ -71,29 +71,29 @@ private:
   void memory_changed(const MemoryEvent &event) override {
     constexpr std::array types{ompt_target_data_alloc, ompt_target_data_delete, ompt_target_data_associate,
                                ompt_target_data_disassociate};
-    Flight flight{{.device = event.device, .caller = pointer_to(event.caller)}};
-    change_memory(flight, types.at(static_cast<std::size_t>(event.kind)), event.host, event.memory);
-    if (DeviceTrace *trace = trace_of(event.device)) trace->write(flight.records);
+    OpenOperation open{{.device = event.device, .caller = pointer_to(event.caller)}};
+    change_memory(open, types.at(static_cast<std::size_t>(event.kind)), event.host, event.memory);
+    if (DeviceTrace *trace = trace_of(event.device)) trace->write(open.records);
   }
 
   void began(const Operation &operation) override {
-    Flight &flight = flight_of(operation);
-    flight.region = {.device = operation.device->number, .caller = pointer_to(operation.caller)};
-    flight.traced = trace_of(operation.device->number)->running();
+    OpenOperation &open = open_operation(operation);
+    open.region = {.device = operation.device->number, .caller = pointer_to(operation.caller)};
+    open.traced = trace_of(operation.device->number)->running();
     if (operation.plan == nullptr) return;
-    flight.region.id = operation.id;
-    flight.region.kind = static_cast<ompt_target_t>((operation.nowait ? ompt_target_nowait : ompt_target) +
-                                                    static_cast<int>(operation.kind));
-    tool_.enter(flight.region);
-    pass_target(flight, ompt_scope_begin, operation.began);
+    open.region.id = operation.id;
+    open.region.kind = static_cast<ompt_target_t>((operation.nowait ? ompt_target_nowait : ompt_target) +
+                                                  static_cast<int>(operation.kind));
+    tool_.enter(open.region);
+    pass_target(open, ompt_scope_begin, operation.began);
   }
 
   void planned(const Operation &operation) override {
-    Flight &flight = flight_of(operation);
+    OpenOperation &open = open_operation(operation);
     for (const Use &use : operation.plan->uses)
       if (use.fresh)
-        change_memory(flight, ompt_target_data_alloc, use.range.begin, {use.entry->device, use.range.size});
-    if (operation.kind != ConstructKind::update && tool_.wants_maps()) report_maps(flight.region, operation);
+        change_memory(open, ompt_target_data_alloc, use.range.begin, {use.entry->device, use.range.size});
+    if (operation.kind != ConstructKind::update && tool_.wants_maps()) report_maps(open.region, operation);
   }
 
   void report_maps(Region &region, const Operation &operation) const {
@@ -118,22 +118,22 @@ private:
   }
 
   void submitting(const Operation &operation, const Phase &phase) override {
-    Flight &flight = flight_of(operation);
-    flight.phase_records.push_back(flight.records.size());
+    OpenOperation &open = open_operation(operation);
+    open.phase_records.push_back(open.records.size());
     if (phase.kind == Phase::Kind::kernel) {
-      auto &kernel = add_record(flight, ompt_callback_target_submit).record.target_kernel;
+      auto &kernel = add_record(open, ompt_callback_target_submit).record.target_kernel;
       const auto &blocks = operation.grid.blocks;
       kernel = {++ids_, operation.request.teams[0], blocks[0] * blocks[1] * blocks[2]};
-      return tool_.on_submit(ompt_scope_begin, flight.region, kernel);
+      return tool_.on_submit(ompt_scope_begin, open.region, kernel);
     }
     for (const Transfer &transfer : operation.transfers_of(phase)) {
-      DataOperation &copy = add_record(flight, ompt_callback_target_data_op).record.target_data_op;
+      DataOperation &copy = add_record(open, ompt_callback_target_data_op).record.target_data_op;
       void *host = pointer_to(transfer.host.begin), *device = pointer_to(transfer.device);
       if (phase.kind == Phase::Kind::download || device == nullptr)
         copy = {++ids_,
                 ompt_target_data_transfer_from_device,
                 device != nullptr ? device : host,
-                flight.region.device,
+                open.region.device,
                 host,
                 host_,
                 transfer.bytes};
@@ -141,40 +141,39 @@ private:
         copy = {
             ++ids_,        ompt_target_data_transfer_to_device,
             host,          phase.kind == Phase::Kind::device_copy ? operation.source_device : host_.load(),
-            device,        flight.region.device,
+            device,        open.region.device,
             transfer.bytes};
-      tool_.on_data(ompt_scope_begin, flight.region, copy);
+      tool_.on_data(ompt_scope_begin, open.region, copy);
     }
   }
 
   void submitted(const Operation &operation, const Phase &phase) override {
-    Flight &flight = flight_of(operation);
-    for (Record &record : std::span(flight.records).subspan(flight.phase_records.back())) {
+    OpenOperation &open = open_operation(operation);
+    for (Record &record : std::span(open.records).subspan(open.phase_records.back())) {
       if (phase.kind == Phase::Kind::kernel)
-        tool_.on_submit(ompt_scope_end, flight.region, record.record.target_kernel);
+        tool_.on_submit(ompt_scope_end, open.region, record.record.target_kernel);
       else
-        tool_.on_data(ompt_scope_end, flight.region, record.record.target_data_op);
+        tool_.on_data(ompt_scope_end, open.region, record.record.target_data_op);
     }
   }
 
   void ended(const Operation &operation) override {
-    Flight &flight = flight_of(operation);
+    OpenOperation &open = open_operation(operation);
     for (std::size_t index = 0; index < operation.phases.size(); ++index)
-      set_times(std::span(flight.records).subspan(flight.phase_records[index]), operation.phases[index]);
+      set_times(std::span(open.records).subspan(open.phase_records[index]), operation.phases[index]);
     if (operation.plan != nullptr) {
       for (const Use &use : operation.plan->uses)
         if (use.gone || use.firstprivate)
-          change_memory(flight, ompt_target_data_delete, use.range.begin,
-                        {use.entry->device, use.range.size});
-      pass_target(flight, ompt_scope_end, Clock::now());
+          change_memory(open, ompt_target_data_delete, use.range.begin, {use.entry->device, use.range.size});
+      pass_target(open, ompt_scope_end, Clock::now());
     }
-    if (flight.traced) trace_of(operation.device->number)->write(flight.records);
+    if (open.traced) trace_of(operation.device->number)->write(open.records);
     failed(operation);
   }
 
   void failed(const Operation &operation) override {
     const std::lock_guard lock(mutex_);
-    flights_.erase(operation.id);
+    open_operations_.erase(operation.id);
   }
 
   void finish() override {
@@ -199,36 +198,37 @@ private:
     }
   }
 
-  static Record &add_record(Flight &flight, ompt_callbacks_t type, Clock::time_point time = Clock::now()) {
-    return flight.records.emplace_back(
-        Record{type, DeviceTrace::time_of(time), static_cast<ompt_id_t>(gettid()), flight.region.id, {}});
+  static Record &add_record(OpenOperation &open, ompt_callbacks_t type,
+                            Clock::time_point time = Clock::now()) {
+    return open.records.emplace_back(
+        Record{type, DeviceTrace::time_of(time), static_cast<ompt_id_t>(gettid()), open.region.id, {}});
   }
 
-  void pass_target(Flight &flight, ompt_scope_endpoint_t endpoint, Clock::time_point time) const {
-    Region &region = flight.region;
+  void pass_target(OpenOperation &open, ompt_scope_endpoint_t endpoint, Clock::time_point time) const {
+    Region &region = open.region;
     tool_.on_target(endpoint, region);
-    add_record(flight, ompt_callback_target, time).record.target = {
+    add_record(open, ompt_callback_target, time).record.target = {
         region.kind, endpoint,     region.device, region.task_data != nullptr ? region.task_data->value : 0,
         region.id,   region.caller};
   }
 
-  void change_memory(Flight &flight, ompt_target_data_op_t type, Address host, Range memory) {
-    Record &record = add_record(flight, ompt_callback_target_data_op);
+  void change_memory(OpenOperation &open, ompt_target_data_op_t type, Address host, Range memory) {
+    Record &record = add_record(open, ompt_callback_target_data_op);
     DataOperation &change = record.record.target_data_op;
     if (type == ompt_target_data_delete)
-      change = {++ids_,      type,       pointer_to(memory.begin), flight.region.device, nullptr, -1,
+      change = {++ids_,      type,       pointer_to(memory.begin), open.region.device, nullptr, -1,
                 memory.size, record.time};
     else
       change = {
-          ++ids_,      type,       pointer_to(host), host_, pointer_to(memory.begin), flight.region.device,
+          ++ids_,      type,       pointer_to(host), host_, pointer_to(memory.begin), open.region.device,
           memory.size, record.time};
     for (const auto endpoint : {ompt_scope_begin, ompt_scope_end})
-      tool_.on_data(endpoint, flight.region, change);
+      tool_.on_data(endpoint, open.region, change);
   }
 
-  Flight &flight_of(const Operation &operation) {
+  OpenOperation &open_operation(const Operation &operation) {
     const std::lock_guard lock(mutex_);
-    return flights_[operation.id];
+    return open_operations_[operation.id];
   }
 
   DeviceTrace *trace_of(int device) {
@@ -243,7 +243,7 @@ private:
   /// Guards the two maps, but not their elements.
   mutable std::mutex mutex_;
   std::map<int, DeviceTrace> traces_;
-  std::map<std::uint64_t, Flight> flights_;
+  std::map<std::uint64_t, OpenOperation> open_operations_;
 };
 
 } // namespace

@@ -40,7 +40,8 @@ Clock::duration needless_wait(const Operation &operation) {
 class Profiler final : public Observer {
 public:
   explicit Profiler(const Settings &settings)
-      : prints_(settings.profile != ProfileLevel::off), hashes_(settings.profile == ProfileLevel::content) {
+      : prints_(settings.profile != ProfileLevel::off),
+        compares_contents_(settings.profile == ProfileLevel::content) {
     if (!settings.profile_json.empty()) json_file_.emplace(settings.profile_json);
     // A process has one profiler, which is never destroyed.
     static Profiler *const profiler = this;
@@ -60,7 +61,7 @@ private:
 
   /// Uploads are hashed now, since a download may overwrite their host bytes before the operation ends.
   void submitting(const Operation &operation, const Phase &phase) override {
-    if (!hashes_ || phase.kind != Phase::Kind::upload) return;
+    if (!compares_contents_ || phase.kind != Phase::Kind::upload) return;
     Hashes hashes = take_hashes(operation);
     for (std::size_t index = 0; index < phase.transfer_count; ++index)
       hashes[phase.first_transfer + index] = hash_of(operation.transfers_of(phase)[index]);
@@ -86,7 +87,7 @@ private:
   }
 
   void ended(const Operation &operation) override {
-    const Hashes hashes = hashes_ ? all_hashes(operation) : Hashes();
+    const Hashes hashes = compares_contents_ ? all_hashes(operation) : Hashes();
     const std::lock_guard lock(mutex_);
     Site &site = site_of(operation);
     SiteProfile &totals = site.totals;
@@ -120,7 +121,7 @@ private:
          ++index) {
       const Transfer &transfer = operation.transfers[index];
       const auto verdict =
-          waste_.judge(operation, phase.kind, transfer, hashes_ ? hashes[index] : std::nullopt);
+          waste_.judge(operation, phase.kind, transfer, compares_contents_ ? hashes[index] : std::nullopt);
       const double share =
           seconds(phase.duration) * static_cast<double>(transfer.bytes) / static_cast<double>(phase.bytes);
       for (const char *kind : {verdict.by_mapping, verdict.by_content})
@@ -157,7 +158,7 @@ private:
 
   Profile collect() {
     Profile profile{program_invocation_short_name, job_place().rank, seconds(Clock::now() - started_),
-                    hashes_};
+                    compares_contents_};
     const std::lock_guard lock(mutex_);
     for (const auto &[key, site] : sites_) {
       profile.sites.push_back(site.totals);
@@ -220,7 +221,7 @@ private:
     return false;
   }
 
-  const bool prints_, hashes_;
+  const bool prints_, compares_contents_;
   const Clock::time_point started_ = Clock::now();
   std::optional<OutputFile> json_file_;
   std::mutex writing_;

@@ -12,6 +12,7 @@
 #include "support.h"
 
 #include <fcntl.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -40,7 +41,7 @@ static void stale(void) {
     change_on_device();
     // STALE: ferry: error: {{.*}}host_accesses.c:[[@LINE+4]]: the host read 'cells[0:N]', which only the device has changed
     // STALE-NEXT: note: at offset 400004 of 'cells[0:N]' (800000 bytes at {{.*}}), mapped at {{.*}}
-    // STALE-NEXT: note: the kernel is at {{.*}}host_accesses.c:24
+    // STALE-NEXT: note: the kernel is at {{.*}}host_accesses.c:25
     // STALE-COUNT-3: 0
     printf("%d\n", cells[N / 2].changed);
   }
@@ -80,7 +81,14 @@ static void correct(void) {
   printf("%ld\n", sum);
 }
 
-static void leave(int signal) { _exit(signal == SIGSEGV ? 42 : 43); }
+static sigjmp_buf before_fault;
+
+/// It jumps back from the first fault, so that the same one comes again.
+static void leave(int signal) {
+  static volatile int calls;
+  if (calls++ == 0) siglongjmp(before_fault, 1);
+  _exit(signal == SIGSEGV ? 42 : 43);
+}
 
 static void handler(void) {
 #pragma omp target data map(cells[0 : N])
@@ -93,6 +101,7 @@ static void handler(void) {
     // HANDLER: it still runs
     printf("it still runs\n");
     // This fault is for the program's own handler.
+    sigsetjmp(before_fault, 1);
     *(volatile int *)8 = 1;
   }
 }

@@ -3,6 +3,7 @@
 ! RUN: %run > %t.both && head -n 4 %t.both > %t.host && tail -n 4 %t.both | diff %t.host -
 ! RUN: %exits 3 %run 1 2>&1 | %check --check-prefix=CODE
 ! RUN: %exits 1 %run 1 2 2>&1 | %check --check-prefix=TEXT
+! RUN: %exits 4 %run 1 2 3 2>&1 | %check --check-prefix=QUIET --implicit-check-not=STOP
 program output
   implicit none
   integer :: mode, i
@@ -23,6 +24,8 @@ program output
     if (mode == 1 .and. i == 50) stop 3
     ! TEXT: {{.*}}output.f90:[[@LINE+1]]: Fortran ERROR STOP: 100% wrong
     if (mode == 2) error stop '100% wrong'
+    ! QUIET: kept
+    if (mode >= 3) stop 4, quiet=mode == 3
   end do
 contains
   subroutine show()

@@ -72,6 +72,12 @@ int main(int count, char **arguments) {
   values[2 * last] = 6;
   EXPECT(read_named(values, last) + read_named(values, 2 * last), 11);
 
+  // The first half cannot grow in place, and stays one mapping with all its pages.
+  int *fixed = map(NULL, 0);
+  fixed[last / 2] = 9;
+  EXPECT(mremap(fixed, size / 2, size, 0) == MAP_FAILED, 1);
+  EXPECT(read_named(fixed, 0) + read_unnamed(fixed, last / 2), 9);
+
   // A private copy of a file gets a page of its own only when it is written.
   FILE *file = tmpfile();
   fwrite(values, 1, size, file);

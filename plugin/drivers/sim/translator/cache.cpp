@@ -17,11 +17,12 @@ std::string digest(std::string_view bytes) {
   return llvm::toHex(llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(bytes)), /*LowerCase=*/true);
 }
 
-/// The cache holds code that will be run, so the folder must be the user's own and not world-writable.
+/// The cache holds code that will be run, so the folder must be the user's own, and nobody else may write it.
 bool is_own_folder(const std::string &folder) {
   struct stat status{};
   return !llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::owner_all) &&
-         stat(folder.c_str(), &status) == 0 && status.st_uid == geteuid() && (status.st_mode & S_IWOTH) == 0;
+         stat(folder.c_str(), &status) == 0 && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
 /// A file is its contents' digest and then the contents, so that a damaged one is noticed.

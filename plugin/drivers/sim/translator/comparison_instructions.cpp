@@ -51,7 +51,7 @@ void set_predicate(FunctionTranslator &t) {
 
 void set_value(FunctionTranslator &t) {
   const ptx::Type type = t.op.type();
-  if (t.op.type(1).lanes != 1) throw Unsupported();
+  if (t.op.type(1).elements != 1) throw Unsupported();
   Value *holds = combined_comparison(t, t.op.type(1)).first;
   t.result(type.is_float() ? narrow_float(t, t.CreateUIToFP(holds, t.getFloatTy()), type)
                            : t.CreateSExt(holds, t.type_of(type)));
@@ -69,7 +69,7 @@ void select_by_sign(FunctionTranslator &t) {
 
 Handlers comparison_instructions() {
   using T = FunctionTranslator;
-  return {{"setp", [](T &t) { t.for_each_lane(set_predicate); }},
+  return {{"setp", [](T &t) { t.for_each_element(set_predicate); }},
           {"selp", [](T &t) { t.result(t.CreateSelect(t.read(3, predicate_type), t.read(1), t.read(2))); }},
           {"set", set_value},
           {"slct", select_by_sign}};

@@ -74,8 +74,8 @@ Value *converted(FunctionTranslator &t, std::size_t source, ptx::Type to) {
 
 void convert_value(FunctionTranslator &t) {
   ptx::Type to = t.op.type();
-  if (t.op.type(1).lanes != 1) throw Unsupported();
-  if (std::exchange(to.lanes, 1) == 1) return t.result(converted(t, 1, to), to.is_signed());
+  if (t.op.type(1).elements != 1) throw Unsupported();
+  if (std::exchange(to.elements, 1) == 1) return t.result(converted(t, 1, to), to.is_signed());
   // The first source goes into the upper half.
   const Opcode unread = t.op;
   Value *upper = t.CreateZExt(converted(t, 1, to), t.getInt32Ty());

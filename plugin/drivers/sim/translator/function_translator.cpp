@@ -22,7 +22,7 @@ void dispatch(FunctionTranslator &t) {
   const Handlers &family = !t.op.types.empty() && t.op.types.back().is_float() ? floating : integer;
   const auto found = family.find(t.op.name);
   if (found == family.end()) throw Unsupported();
-  t.for_each_lane(found->second);
+  t.for_each_element(found->second);
 }
 
 template <class Map>
@@ -104,7 +104,7 @@ void FunctionTranslator::translate_instruction() {
     op.require_all_taken();
   } catch (const Unsupported &reason) {
     // An unsupported instruction fails only if a thread reaches it, so the rest of the program can still run.
-    lane_.reset();
+    element_.reset();
     stop(Stop::unsupported, *reason.what() != '\0' ? reason.what()
                                                    : fmt::format("the simulator lacks the instruction '{}'",
                                                                  instruction_->opcode));

@@ -30,7 +30,6 @@ public:
 
   // The instruction that is being translated.
   Opcode op;
-  const ptx::Instruction &instruction() const { return *instruction_; }
   std::size_t operand_count() const { return instruction_->operands.size(); }
   const ptx::Operand &operand(std::size_t index) const;
   Value *site();
@@ -51,8 +50,8 @@ public:
   void result(Value *value, bool is_signed = false);
   /// Writes to the second part of the first operand, as in `d|p`, if there is one.
   void second_result(Value *value);
-  /// Runs `translate_lane` once for each element of a packed type, with that element's operands and types.
-  void for_each_lane(void (*translate_lane)(FunctionTranslator &));
+  /// Runs `translate_element` once for each element of a packed type, with that element's operands and types.
+  void for_each_element(void (*translate_element)(FunctionTranslator &));
   Value *to_bits(Value *value);
   /// The flag of `add.cc` and its kin.
   Value *carry_flag();
@@ -89,7 +88,7 @@ public:
   llvm::MDNode *rarely();
 
 private:
-  struct Lane {
+  struct Element {
     unsigned index, width;
     Value *result = nullptr;
   };
@@ -110,7 +109,7 @@ private:
   llvm::Function *routine_;
   const ptx::Instruction *instruction_ = nullptr;
   std::vector<bool> is_hot_;
-  std::optional<Lane> lane_;
+  std::optional<Element> element_;
   /// By the index of the instruction that starts it.
   std::unordered_map<std::size_t, llvm::BasicBlock *> blocks_;
   std::map<std::pair<const ptx::Variable *, std::string_view>, llvm::AllocaInst *> registers_;

@@ -34,9 +34,9 @@ Value *generic_address(FunctionTranslator &t, Space space, Value *address) {
   return t.CreateAdd(window, t.CreateSExt(t.CreateTrunc(address, t.getInt32Ty()), t.getInt64Ty()));
 }
 
-/// The host's pointer for an access. It may be used only if `objection` is 0.
+/// The host's pointer for an access. It may be used only if `test_failure` is 0.
 struct InlineAccess {
-  Value *pointer, *objection;
+  Value *pointer, *test_failure;
 };
 
 InlineAccess access_device_memory(FunctionTranslator &t, Value *address, u64 size) {
@@ -84,15 +84,15 @@ Value *host_pointer(FunctionTranslator &t, const ptx::Operand &operand, Space sp
   if (!t.is_hot()) return ask();
   const InlineAccess usual = window_of(space) == Window::none ? access_device_memory(t, address, size)
                                                               : access_window(t, space, address, size);
-  llvm::BasicBlock *tested = t.GetInsertBlock(), *asking = t.new_block(), *resolved = t.new_block();
-  t.CreateCondBr(t.CreateIsNotNull(usual.objection), asking, resolved, t.rarely());
-  t.SetInsertPoint(asking);
+  llvm::BasicBlock *tested = t.GetInsertBlock(), *calling = t.new_block(), *resolved = t.new_block();
+  t.CreateCondBr(t.CreateIsNotNull(usual.test_failure), calling, resolved, t.rarely());
+  t.SetInsertPoint(calling);
   Value *answer = ask();
   t.CreateBr(resolved);
   t.SetInsertPoint(resolved);
   llvm::PHINode *pointer = t.CreatePHI(t.getPtrTy(), 2);
   pointer->addIncoming(usual.pointer, tested);
-  pointer->addIncoming(answer, asking);
+  pointer->addIncoming(answer, calling);
   return pointer;
 }
 
@@ -135,15 +135,15 @@ void store(FunctionTranslator &t) {
 }
 
 Value *sum_of_floats(FunctionTranslator &t, ptx::Type type, Value *old, Value *term, bool flushes) {
-  const unsigned lanes = std::exchange(type.lanes, 1);
+  const unsigned elements = std::exchange(type.elements, 1);
   Value *sums = llvm::Constant::getNullValue(old->getType());
   const auto flushed = [&](Value *value) { return flushes ? flush_subnormal(t, value, type) : value; };
-  for (u64 shift = 0; shift < u64{lanes} * type.width; shift += type.width) {
-    const auto lane = [&](Value *bits) {
+  for (u64 shift = 0; shift < u64{elements} * type.width; shift += type.width) {
+    const auto element = [&](Value *bits) {
       Value *part = t.CreateTrunc(t.CreateLShr(bits, shift), t.getIntNTy(type.width));
       return flushed(widen_float(t, t.CreateBitCast(part, t.type_of(type)), type));
     };
-    Value *sum = t.to_bits(narrow_float(t, flushed(t.CreateFAdd(lane(old), lane(term))), type));
+    Value *sum = t.to_bits(narrow_float(t, flushed(t.CreateFAdd(element(old), element(term))), type));
     sums = t.CreateOr(sums, t.CreateShl(t.CreateZExt(sum, old->getType()), shift));
   }
   return sums;

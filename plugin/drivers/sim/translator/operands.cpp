@@ -4,8 +4,8 @@
 namespace ferry::sim {
 
 llvm::Type *FunctionTranslator::type_of(ptx::Type type) {
-  if (type.kind == ptx::Type::Kind::floating && type.lanes == 1 && type.width == 32) return getFloatTy();
-  if (type.kind == ptx::Type::Kind::floating && type.lanes == 1 && type.width == 64) return getDoubleTy();
+  if (type.kind == ptx::Type::Kind::floating && type.elements == 1 && type.width == 32) return getFloatTy();
+  if (type.kind == ptx::Type::Kind::floating && type.elements == 1 && type.width == 64) return getDoubleTy();
   return getIntNTy(type.total_width());
 }
 
@@ -59,9 +59,9 @@ Value *FunctionTranslator::read(const ptx::Operand &source, ptx::Type type) {
   using Kind = ptx::Operand::Kind;
   if (source.kind == Kind::list) throw Unsupported();
   const bool is_named = !source.name.empty();
-  if (lane_ && !type.is_predicate()) {
+  if (element_ && !type.is_predicate()) {
     Value *whole = is_named ? to_bits(read_name(source.name)) : getInt64(source.value);
-    return resize(CreateLShr(whole, u64{lane_->index} * lane_->width), type_of(type), false);
+    return resize(CreateLShr(whole, u64{element_->index} * element_->width), type_of(type), false);
   }
   if (!is_named) return read_immediate(source, type);
   Value *value = resize(read_name(source.name), type_of(type), false);
@@ -78,27 +78,27 @@ void FunctionTranslator::write(const ptx::Operand &destination, Value *value, bo
 }
 
 void FunctionTranslator::result(Value *value, bool is_signed) {
-  if (lane_)
-    lane_->result = value;
+  if (element_)
+    element_->result = value;
   else
     write(operand(0).parts.empty() ? operand(0) : operand(0).parts.front(), value, is_signed);
 }
 
 void FunctionTranslator::second_result(Value *value) {
-  if (!lane_ && operand(0).parts.size() == 2) write(operand(0).parts.back(), value);
+  if (!element_ && operand(0).parts.size() == 2) write(operand(0).parts.back(), value);
 }
 
-void FunctionTranslator::for_each_lane(void (*translate_lane)(FunctionTranslator &)) {
-  if (op.types.empty() || op.types.back().lanes == 1) return translate_lane(*this);
+void FunctionTranslator::for_each_element(void (*translate_element)(FunctionTranslator &)) {
+  if (op.types.empty() || op.types.back().elements == 1) return translate_element(*this);
   const ptx::Type packed = op.types.back();
-  for (ptx::Type &type : op.types) type.lanes = 1;
+  for (ptx::Type &type : op.types) type.elements = 1;
   const Opcode unread = op;
   std::array<Value *, 2> results{};
   for (unsigned index = 0; index < results.size(); ++index) {
     op = unread;
-    lane_ = Lane{index, packed.width};
-    translate_lane(*this);
-    results.at(index) = std::exchange(lane_, std::nullopt)->result;
+    element_ = Element{index, packed.width};
+    translate_element(*this);
+    results.at(index) = std::exchange(element_, std::nullopt)->result;
   }
   // A comparison has a predicate for each element.
   if (results[0]->getType()->isIntegerTy(1)) return result(results[0]), second_result(results[1]);

@@ -30,13 +30,13 @@ void wait_at_barrier(FunctionTranslator &t) {
   const std::size_t first = form == reduces ? 1 : 0;
   const bool has_count = t.operand_count() == 2 + 2 * first;
   Value *vote = form == reduces ? t.read(t.operand_count() - 1, predicate_type) : t.getFalse();
-  const auto [votes, arrivals] =
+  const auto [votes, threads] =
       Halves(t, t.call_service(offsetof(Services, barrier),
                                {t.code(form == arrives ? BarrierKind::arrive : BarrierKind::wait),
                                 t.read(first, u32_type),
                                 has_count ? t.read(first + 1, u32_type) : t.getInt32(0), vote, t.site()}));
   if (form == reduces)
-    t.result(std::array{votes, t.CreateICmpEQ(votes, arrivals), t.CreateIsNotNull(votes)}.at(
+    t.result(std::array{votes, t.CreateICmpEQ(votes, threads), t.CreateIsNotNull(votes)}.at(
         t.op.choose({"popc", "and", "or"})));
 }
 

@@ -1,4 +1,4 @@
-#include "plugin/drivers/sim/workers.h"
+#include "plugin/drivers/sim/block_scheduler.h"
 
 #include "plugin/drivers/sim/block.h"
 #include "support/threads.h"
@@ -28,7 +28,8 @@ public:
 private:
   bool begin_block(Launch &launch) {
     if (claimed_.size == 0) claimed_ = launch.claim_blocks(workers_);
-    if (claimed_.size == 0 || launch.stopped() || (!resident_.empty() && !launch.take_room())) return false;
+    if (claimed_.size == 0 || launch.stopped() || (!resident_.empty() && !launch.add_resident_block()))
+      return false;
     if (idle_blocks_.empty()) idle_blocks_.push_back(std::make_unique<Block>(idle_threads_));
     resident_.emplace_back(std::move(idle_blocks_.back()))
         ->start(launch, launch.number_of_block(claimed_.begin));
@@ -41,7 +42,7 @@ private:
   void end_block(Launch &launch, std::size_t index) {
     idle_blocks_.push_back(std::move(resident_[index]));
     resident_.erase(resident_.begin() + static_cast<std::ptrdiff_t>(index));
-    if (!resident_.empty()) launch.give_room();
+    if (!resident_.empty()) launch.remove_resident_block();
     if (!resident_.empty() || claimed_.size == 0) launch.note_progress();
   }
 
@@ -67,38 +68,38 @@ private:
   Clock::time_point last_begin_, last_progress_;
 };
 
-Workers::Workers() : count_(std::max<std::size_t>(own_share_of_cores(), 1)) {}
+BlockScheduler::BlockScheduler() : count_(std::max<std::size_t>(own_share_of_cores(), 1)) {}
 
-Workers::~Workers() {
+BlockScheduler::~BlockScheduler() {
   ending_ = true;
-  ++news_;
-  has_news_.notify();
+  ++wakeups_;
+  woken_.notify();
   for (std::thread &helper : helpers_) helper.join();
 }
 
-void Workers::run(Launch &launch) {
+void BlockScheduler::run(Launch &launch) {
   if (launch.block_count == 1) return work_on(launch);
   std::call_once(started_, [this] {
     while (helpers_.size() + 1 < count_) helpers_.push_back(start_thread("ferry-sim", [this] { help(); }));
   });
-  Offer offer{launch};
+  SharedLaunch shared{launch};
   {
     const std::lock_guard lock(lock_);
-    offers_.push_back(&offer);
+    shared_launches_.push_back(&shared);
   }
-  ++news_;
-  has_news_.notify(static_cast<int>(std::min<u64>(launch.block_count - 1, INT32_MAX)));
+  ++wakeups_;
+  woken_.notify(static_cast<int>(std::min<u64>(launch.block_count - 1, INT32_MAX)));
   work_on(launch);
   {
     const std::lock_guard lock(lock_);
-    std::erase(offers_, &offer);
+    std::erase(shared_launches_, &shared);
   }
-  const auto is_over = [&] { return offer.helpers == 0; };
+  const auto is_over = [&] { return shared.helpers == 0; };
   if (!spin_until(brief_spin(), is_over))
     while (!is_over()) helper_left_.sleep_unless(is_over);
 }
 
-void Workers::work_on(Launch &launch) try {
+void BlockScheduler::work_on(Launch &launch) try {
   std::unique_lock lock(lock_);
   if (idle_.empty()) idle_.push_back(std::make_unique<Worker>(count_));
   std::unique_ptr<Worker> worker = std::move(idle_.back());
@@ -111,22 +112,22 @@ void Workers::work_on(Launch &launch) try {
   launch.stop(error.what());
 }
 
-Workers::Offer *Workers::take_offer() {
+BlockScheduler::SharedLaunch *BlockScheduler::join_launch() {
   const std::lock_guard lock(lock_);
-  for (Offer *offer : offers_)
-    if (offer->launch.has_blocks_left()) return ++offer->helpers, offer;
+  for (SharedLaunch *shared : shared_launches_)
+    if (shared->launch.has_blocks_left()) return ++shared->helpers, shared;
   return nullptr;
 }
 
-void Workers::help() {
+void BlockScheduler::help() {
   for (std::uint64_t seen = 0; !ending_;) {
-    const auto has_news = [&] { return news_ != seen; };
-    if (!spin_until(brief_spin(), has_news))
-      while (!has_news()) has_news_.sleep_unless(has_news);
-    seen = news_;
-    while (Offer *offer = take_offer()) {
-      work_on(offer->launch);
-      --offer->helpers;
+    const auto is_woken = [&] { return wakeups_ != seen; };
+    if (!spin_until(brief_spin(), is_woken))
+      while (!is_woken()) woken_.sleep_unless(is_woken);
+    seen = wakeups_;
+    while (SharedLaunch *shared = join_launch()) {
+      work_on(shared->launch);
+      --shared->helpers;
       helper_left_.notify();
     }
   }

@@ -13,36 +13,36 @@ class Launch;
 class Worker;
 
 /// Spreads the blocks of launches over the host's cores. Thread-safe.
-class Workers {
+class BlockScheduler {
 public:
-  Workers();
-  FERRY_NO_COPY(Workers);
-  ~Workers();
+  BlockScheduler();
+  FERRY_NO_COPY(BlockScheduler);
+  ~BlockScheduler();
 
   /// The calling thread runs blocks too, so the launch advances even while others occupy all the helpers.
   void run(Launch &launch);
 
 private:
-  struct Offer {
+  struct SharedLaunch {
     Launch &launch;
     std::atomic<unsigned> helpers{0};
   };
 
   void work_on(Launch &launch);
-  Offer *take_offer();
+  SharedLaunch *join_launch();
   void help();
 
   /// The most threads that work on one launch.
   const unsigned count_;
-  /// Rises with each offer, and once more when the helpers are to end.
-  std::atomic<std::uint64_t> news_{0};
+  /// Rises with each shared launch, and once more when the helpers are to end.
+  std::atomic<std::uint64_t> wakeups_{0};
   std::atomic<bool> ending_{false};
-  Notifier has_news_, helper_left_;
+  Notifier woken_, helper_left_;
   std::once_flag started_;
   std::vector<std::thread> helpers_; // written once, under started_
   SpinLock lock_;
-  std::vector<Offer *> offers_;               // guarded by lock_
-  std::vector<std::unique_ptr<Worker>> idle_; // guarded by lock_
+  std::vector<SharedLaunch *> shared_launches_; // guarded by lock_
+  std::vector<std::unique_ptr<Worker>> idle_;   // guarded by lock_
 };
 
 } // namespace ferry::sim

@@ -1,10 +1,10 @@
-#include "runtime/observers/recorder.h"
+#include "runtime/observers/announcer.h"
 
 #include <unistd.h>
 
 namespace ferry {
 
-Operation &Recorder::reset(WorkStream &work_stream) {
+Operation &Announcer::reset(WorkStream &work_stream) {
   static std::atomic<std::uint64_t> operations{0};
   thread_local const pid_t thread = gettid();
   needs_ = {};
@@ -27,24 +27,24 @@ Operation &Recorder::reset(WorkStream &work_stream) {
                        .transfers = std::move(operation_.transfers)};
 }
 
-void Recorder::tell(void (Observer::*event)(const Operation &)) {
+void Announcer::tell(void (Observer::*event)(const Operation &)) {
   for (Observer *observer : *observers_) (observer->*event)(operation_);
 }
 
 /// A pair of device timers costs 6 us, so the host's clock is used where it is as good: for a kernel that its
 /// thread waits for, and for a small copy, whose cost is that of submitting it.
-bool Recorder::needs_timers(const Phase &phase) const {
+bool Announcer::needs_timers(const Phase &phase) const {
   constexpr std::size_t largest_small_copy = WorkStream::staging_size;
   return needs_.start_times ||
          (needs_.durations && (operation_.is_queued || phase.bytes > largest_small_copy));
 }
 
-void Recorder::record_timer(std::size_t index) {
+void Announcer::record_timer(std::size_t index) {
   while (timers_.size() <= index) timers_.push_back(device_.device.context().create_timer());
   work_stream_->record(*timers_[index]);
 }
 
-void Recorder::open_phase(Phase::Kind kind, std::span<const Transfer> transfers) {
+void Announcer::open_phase(Phase::Kind kind, std::span<const Transfer> transfers) {
   Phase &phase = operation_.phases.emplace_back(Phase{kind, operation_.transfers.size(), transfers.size()});
   for (const Transfer &transfer : transfers) phase.bytes += transfer.bytes;
   operation_.transfers.insert(operation_.transfers.end(), transfers.begin(), transfers.end());
@@ -57,14 +57,14 @@ void Recorder::open_phase(Phase::Kind kind, std::span<const Transfer> transfers)
     phase.start = Clock::now();
 }
 
-void Recorder::open_kernel(const Grid &grid, unsigned registers, bool is_specialized) {
+void Announcer::open_kernel(const Grid &grid, unsigned registers, bool is_specialized) {
   operation_.registers = registers;
   operation_.is_specialized = is_specialized;
   operation_.grid = grid;
   open_phase(Phase::Kind::kernel, {});
 }
 
-void Recorder::close_phase() {
+void Announcer::close_phase() {
   Phase &phase = operation_.phases.back();
   if (operation_.phases.size() > first_timed_)
     record_timer(2 * operation_.phases.size() - 1);
@@ -75,18 +75,18 @@ void Recorder::close_phase() {
   for (Observer *observer : *observers_) observer->submitted(operation_, phase);
 }
 
-void Recorder::kernel_finished() {
+void Announcer::kernel_finished() {
   const auto kernel = std::ranges::find(operation_.phases, Phase::Kind::kernel, &Phase::kind);
   kernel->duration = Clock::now() - kernel->start;
 }
 
-void Recorder::leave() {
+void Announcer::leave() {
   if (operation_.left != Clock::time_point()) return;
   operation_.left = Clock::now();
   tell(&Observer::left);
 }
 
-void Recorder::end() {
+void Announcer::end() {
   for (std::size_t index = first_timed_; index < operation_.phases.size(); ++index) {
     Phase &phase = operation_.phases[index];
     phase.duration = timers_[2 * index + 1]->since(*timers_[2 * index]);
@@ -98,7 +98,7 @@ void Recorder::end() {
   observers_ = nullptr;
 }
 
-void Recorder::fail() noexcept {
+void Announcer::fail() noexcept {
   try {
     leave();
     operation_.ended = Clock::now();

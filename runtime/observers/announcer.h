@@ -6,9 +6,9 @@ namespace ferry {
 
 /// Tells the observers about one operation at a time, and times its phases. One thread uses it at a time.
 /// Only `begin`, `active` and `move_to` may be called while it is not active.
-class Recorder {
+class Announcer {
 public:
-  explicit Recorder(const ObservedDevice &device) : device_(device) {}
+  explicit Announcer(const ObservedDevice &device) : device_(device) {}
 
   /// If anybody listens, becomes active and has `describe` fill in the new operation.
   template <class Describe> void begin(WorkStream &work_stream, Describe describe) {
@@ -33,7 +33,7 @@ public:
   /// The further phases are on this work stream.
   void move_to(WorkStream &work_stream) { work_stream_ = &work_stream; }
 
-  /// These make the recorder inactive. The work stream must have finished before `end` is called.
+  /// These make the announcer inactive. The work stream must have finished before `end` is called.
   void end();
   void fail() noexcept;
 
