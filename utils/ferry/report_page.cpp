@@ -12,7 +12,7 @@ namespace ferry {
 namespace {
 
 constexpr std::string_view page_style = R"(
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 100rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.5rem; margin-bottom: 0 } h2 { font-size: 1.15rem; margin-top: 2rem }
 .legend { display: flex; flex-wrap: wrap; gap: .2rem 1.2rem; margin-bottom: .8rem }
 .legend i { display: inline-block; width: .8em; height: .8em; margin-right: .4em }
@@ -95,12 +95,13 @@ std::string list_advice(const Profile &profile) {
 
 std::string draw_table(const Profile &profile) {
   std::string html = "<div class=scroll><table>\n<thead><tr>";
-  for (const char *name : {"Line", "Construct", "Function"})
+  for (const char *name : {"Line", "Construct"})
     html += fmt::format("<th class=text><button>{}</button>", name);
   html += "<th aria-sort=descending><button>Share</button>";
   for (const char *name : {"Time", "Calls", "Kernel", "Uploaded", "Downloaded", "Grid", "Registers"})
     html += fmt::format("<th><button>{}</button>", name);
-  html += "\n<tbody>\n";
+  // It comes last, since the long names of C++ would push the numbers out of sight.
+  html += "<th class=text><button>Function</button>\n<tbody>\n";
   const ShortPlaces shorten(profile);
   const double total = profile.offload_seconds();
   const auto text = [](const std::string &shown, const std::string &whole) {
@@ -111,7 +112,6 @@ std::string draw_table(const Profile &profile) {
   };
   for (const SiteProfile &site : profile.sites)
     html += "<tr>" + text(shorten(site.place), site.place) + text(site.construct, site.construct) +
-            text(short_function_name(site.function), site.function) +
             number(site.seconds, fmt::format("{:.1f}%", 100 * site.seconds / total)) +
             number(site.seconds, format_seconds(site.seconds)) +
             number(site.calls, std::to_string(site.calls)) +
@@ -119,7 +119,8 @@ std::string draw_table(const Profile &profile) {
             number(site.to_device.bytes, format_size(site.to_device.bytes)) +
             number(site.from_device.bytes, format_size(site.from_device.bytes)) +
             number(site.blocks * site.threads, fmt::format("{} &times; {}", site.blocks, site.threads)) +
-            number(site.registers, std::to_string(site.registers)) + "\n";
+            number(site.registers, std::to_string(site.registers)) +
+            text(short_function_name(site.function), site.function) + "\n";
   return html + "</table></div>\n";
 }
 
