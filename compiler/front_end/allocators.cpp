@@ -39,6 +39,29 @@ void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations) 
         make_ordinary(context, *variable);
 }
 
+// Clang creates the allocators of `uses_allocators` only for CPUs, and passes them to no region of a combined
+// construct. Elsewhere it crashes at the first use of the variable.
+void refuse_own_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  const auto is_gpu = [](const llvm::Triple &target) { return target.isNVPTX(); };
+  if (const auto kind = directive.getDirectiveKind();
+      !clang::isOpenMPParallelDirective(kind) && !clang::isOpenMPTeamsDirective(kind) &&
+      llvm::none_of(context.getLangOpts().OMPTargetTriples, is_gpu))
+    return;
+  llvm::SmallPtrSet<const clang::ValueDecl *, 4> own;
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPUsesAllocatorsClause>())
+    for (unsigned index = 0; index < clause->getNumberOfAllocators(); ++index)
+      if (const auto item = clause->getAllocatorData(index); item.AllocatorTraits != nullptr)
+        own.insert(named_variable(item.Allocator));
+  if (own.empty()) return;
+  inspect(&directive, [&](clang::Stmt &statement) {
+    const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement);
+    if (name != nullptr && name->isNonOdrUse() == clang::NOUR_None && own.erase(name->getDecl()))
+      refuse(context, name->getLocation(),
+             "clang does not create the allocators of 'uses_allocators' here; declare '" +
+                 name->getDecl()->getName() + "' in the region, and set it with omp_init_allocator");
+  });
+}
+
 void drop_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   const auto private_copies = [](const auto &clause) { return clause.private_copies(); };
   const auto privates = [](const auto &clause) { return clause.privates(); };

@@ -132,6 +132,7 @@ private:
 
     refuse_miscompiled(context, directive);
     refuse_nested_mappers(context, directive);
+    refuse_own_allocators(context, directive);
     Builder builder(context, function, directive.getBeginLoc());
     describe_strided_items(context, directive, builder);
     map_captured_variables(context, directive, builder);

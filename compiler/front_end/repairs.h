@@ -14,6 +14,7 @@ void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirec
 void mark_object_reductions(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations);
 void drop_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_own_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive);

@@ -57,6 +57,24 @@ class Refusals(ToolTest):
             r"a\.c:3:.*a loop of directives",
         )
 
+    def test_an_allocator_that_the_region_would_create(self) -> None:
+        start = (
+            "#include <omp.h>\nint main(void) {\nlong rest = 1;\n"
+            "const omp_alloctrait_t traits[] = {{omp_atk_alignment, 1024}};\nomp_allocator_handle_t own;\n"
+        )
+        end = "rest = (long)omp_alloc(8, own) % 1024; }\nreturn rest; }\n"
+        for construct in ("target", "target parallel"):
+            self.write(
+                "a.c", f"{start}#pragma omp {construct} map(rest) uses_allocators(own(traits))\n{{{end}"
+            )
+            self.assertRegex(self.refuse(CC, "-c", "a.c"), r"a\.c:7:.*'own'.*omp_init_allocator")
+        way_round = (
+            "omp_allocator_handle_t own = omp_init_allocator(omp_default_mem_space, 1, (void *)traits);"
+        )
+        self.write("a.c", f"{start}#pragma omp target map(rest) map(to: traits)\n{{{way_round}{end}")
+        self.succeed(CC, "--offload-arch=sm_90", "a.c")
+        self.succeed("./a.out", FERRY_DEVICE="sim")
+
     def test_an_iterator_in_a_mapper(self) -> None:
         self.write(
             "a.c",
