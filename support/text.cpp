@@ -30,7 +30,8 @@ std::string format_seconds(double seconds) {
                      units.at(unit));
 }
 
-std::string format_count(std::size_t count, std::string_view noun) {
+std::string format_count(std::size_t count, std::string_view noun, std::string_view plural) {
+  if (count != 1 && !plural.empty()) return fmt::format("{} {}", count, plural);
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 

@@ -11,8 +11,8 @@ namespace ferry {
 /// Three significant digits: `850 ns`, `12.3 us`, `1.50 s`.
 std::string format_seconds(double seconds);
 
-/// `1 byte`, `2 bytes`: for a noun whose plural adds an s.
-std::string format_count(std::size_t count, std::string_view noun);
+/// `1 byte`, `2 bytes`. `plural` is needed only where it is not the noun with an s.
+std::string format_count(std::size_t count, std::string_view noun, std::string_view plural = {});
 
 /// Breaks `text` at spaces into lines of at most `width` characters, each of which ends with a newline. A
 /// longer word stays whole.

@@ -121,10 +121,10 @@ void CommandLine::observe(const std::string &argument) {
       (argument.starts_with("-x") && argument.ends_with("-header")))
     stops_before_link = true;
   else if (is_one_of(argument, {"-g0", "-ggdb0"}))
-    debug_info = names = false;
+    names = false;
   else if (is_one_of(argument, {"-g", "-g1", "-g2", "-g3", "-glldb", "-gfull"}) ||
            argument.starts_with("-ggdb") || argument.starts_with("-gdwarf"))
-    debug_info = names = true;
+    names = true;
   else if (argument.starts_with("-O"))
     optimised = !is_one_of(argument, {"-O", "-O0", "-O1", "-Og"});
   else if (argument.starts_with("-fsanitize="))

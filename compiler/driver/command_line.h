@@ -39,7 +39,6 @@ struct CommandLine {
   bool openmp = true, has_input = false, stops_before_link = false, optimised = false;
   /// Off under -g0: Ferry's messages then have no names and lines.
   bool names = true;
-  bool debug_info = false;
   std::vector<std::string> sanitizers;
 
   bool print_offload_config = false, report_kernels = false;

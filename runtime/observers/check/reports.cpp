@@ -13,10 +13,6 @@
 namespace ferry {
 namespace {
 
-std::string count_of(std::size_t count, const char *one, const char *several) {
-  return fmt::format("{} {}", count, count == 1 ? one : several);
-}
-
 /// Only `*` is special, since findings are full of brackets. A line may be copied whole from a report.
 std::vector<std::string> read_suppressions(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf", blanks = " \t";
@@ -76,10 +72,10 @@ bool CheckReports::print_summary() {
   const bool is_idle = kernels + copies == 0 && subjects_.empty();
   if (is_idle) print_warning("nothing was checked: no construct launched a kernel or copied data");
   print_message("check",
-                fmt::format("{}, {}{} in {} and {}, {}", count_of(errors_, "error", "errors"),
-                            count_of(warnings_, "warning", "warnings"),
+                fmt::format("{}, {}{} in {} and {}, {}", format_count(errors_, "error"),
+                            format_count(warnings_, "warning"),
                             suppressed_ != 0 ? fmt::format(", {} suppressed", suppressed_) : "",
-                            count_of(kernels, "kernel", "kernels"), count_of(copies, "copy", "copies"),
+                            format_count(kernels, "kernel"), format_count(copies, "copy", "copies"),
                             sees_accesses ? "with each access checked"
                                           : "by comparing memory; FERRY_DEVICE=sim checks each access"));
   return errors_ != 0 || (settings().check_strictly && (warnings_ != 0 || is_idle));
