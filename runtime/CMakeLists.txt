@@ -37,6 +37,7 @@ add_library(ferry SHARED
   abi/registration.cpp
   abi/shutdown.cpp
   abi/stride_decoder.cpp
+  abi/stride_records.cpp
   abi/tasks.cpp
   abi/unsupported.cpp
   api/allocation.cpp

@@ -2,11 +2,13 @@
 
 #include "support/memory_map.h"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <link.h>
 
 #include <cerrno>
 #include <span>
+#include <sstream>
 
 namespace ferry {
 namespace {
@@ -42,6 +44,23 @@ std::optional<LoadedObject> object_holding(Address address) {
     return found.has_value();
   });
   return found;
+}
+
+std::vector<std::string> run_path_of(Address address) {
+  Dl_info ignored;
+  link_map *object = nullptr;
+  if (dladdr1(pointer_to(address), &ignored, reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP) == 0)
+    return {};
+  // glibc has already turned the string table's offset into an address.
+  Address strings = 0, offset = 0;
+  for (const Elf64_Dyn *entry = object->l_ld; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
+    if (entry->d_tag == DT_RUNPATH || entry->d_tag == DT_RPATH) offset = entry->d_un.d_val;
+  }
+  std::vector<std::string> folders;
+  std::istringstream list(pointer_to<const char>(strings + offset));
+  for (std::string folder; std::getline(list, folder, ':');) folders.push_back(folder);
+  return folders;
 }
 
 // The loader's path may be relative to a folder that the program has left. The memory map's is absolute.

@@ -23,6 +23,9 @@ struct LoadedObject {
 std::vector<LoadedObject> loaded_objects();
 std::optional<LoadedObject> object_holding(Address address);
 
+/// The folders in which the object that holds the address tells the loader to look for libraries.
+std::vector<std::string> run_path_of(Address address);
+
 /// The folder of the library or program that this code is in, with links resolved.
 std::string own_folder();
 

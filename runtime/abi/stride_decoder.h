@@ -12,7 +12,10 @@ std::size_t count_section_items(const MapArrays &maps, std::size_t index);
 void decode_section_items(const MapArrays &maps, std::size_t index, std::size_t count, MapItem &item,
                           StridedCopy &shape);
 
-/// Reads clang's own form, the `StrideRecord`s. Throws if they could describe more than one section.
+/// Reads clang's own form, the `StrideRecord`s; see stride_records.cpp.
 void decode_stride_records(const MapArrays &maps, std::size_t index, MapItem &item, StridedCopy &shape);
+
+/// Places the shape at `begin`, and makes `item` its span.
+void set_span(MapItem &item, StridedCopy &shape, Address begin);
 
 } // namespace ferry::abi

@@ -1,5 +1,10 @@
 #include "runtime/images/program.h"
 
+#include "runtime/device/contract.h"
+#include "support/loaded_objects.h"
+
+#include <unistd.h>
+
 namespace ferry {
 
 const Library::Image *Library::image_for(const DeviceInfo &device) const {
@@ -19,6 +24,21 @@ std::string Library::describe_images() const {
     text += image.format.description;
   }
   return text.empty() ? "no device" : text;
+}
+
+// A CPU image has no mark, so a library without a GPU image is known only by its run path.
+bool Library::is_linked_by_wrappers() const {
+  const auto is_mark = [](const ElfFile::Symbol &symbol) {
+    return symbol.name.starts_with(contract::mark_prefix);
+  };
+  const auto has_mark = [&](const Image &image) {
+    return image.format.kind == ImageFormat::Kind::cubin &&
+           std::ranges::any_of(ElfFile(image.bytes).symbols(), is_mark);
+  };
+  const auto holds_ferry = [](const std::string &folder) {
+    return access((folder + "/ferry/libomp").c_str(), F_OK) == 0;
+  };
+  return std::ranges::any_of(images, has_mark) || std::ranges::any_of(run_path_of(extent.begin), holds_ferry);
 }
 
 Program &Program::instance() {
@@ -57,10 +77,11 @@ Program::Libraries Program::libraries() const {
   return libraries_;
 }
 
-bool Program::contains(Address address) const {
+std::shared_ptr<const Library> Program::library_holding(Address address) const {
   const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(libraries_,
-                             [=](const auto &library) { return library->extent.contains(address); });
+  const auto found = std::ranges::find_if(
+      libraries_, [=](const auto &library) { return library->extent.contains(address); });
+  return found != libraries_.end() ? *found : nullptr;
 }
 
 Requirements Program::requirements() const {

@@ -38,6 +38,8 @@ struct Library {
   const Image *image_for(const DeviceInfo &device) const;
   /// "sm_80 and x86-64"
   std::string describe_images() const;
+  /// Whether the wrappers of any release have linked it.
+  bool is_linked_by_wrappers() const;
   std::string name() const { return path.empty() ? "the program" : path; }
 };
 
@@ -55,8 +57,8 @@ public:
   void require(Requirements requirements);
 
   Libraries libraries() const;
-  /// Whether the address is in the code or data of a library.
-  bool contains(Address address) const;
+  /// The library that has the address in its code or data, or null.
+  std::shared_ptr<const Library> library_holding(Address address) const;
   Requirements requirements() const;
   /// Changes whenever a library comes or goes.
   std::uint64_t generation() const { return generation_.load(std::memory_order_acquire); }

@@ -3,8 +3,10 @@
 #include "support/error.h"
 #include "support/kernel_name.h"
 #include "support/text.h"
+#include "support/values.h"
 
 #include <charconv>
+#include <utility>
 
 namespace ferry {
 namespace {
@@ -39,6 +41,28 @@ std::string known(Text name) {
   return name == "unknown" || name.starts_with("loc(") ? "" : std::string(name);
 }
 
+/// Clang prints an integer in decimal, whatever the source had, with the suffix of its type.
+std::optional<std::size_t> read_integer(Text text) {
+  return parse_count(text.substr(0, text.find_last_not_of("UL") + 1));
+}
+
+/// `text` is what stands between the brackets, with nested brackets left out. Clang prints a space after the
+/// colon of a conditional, and none after a section's.
+Subscript read_subscript(Text text) {
+  std::size_t singles = 0, doubles = 0, last_part = 0;
+  for (std::size_t at = 0; (at = text.find(':', at)) != Text::npos;) {
+    const std::size_t first = std::exchange(at, std::min(text.find_first_not_of(':', at), text.size()));
+    if (at - first > 2) return {true, std::nullopt};
+    if (text.substr(at).starts_with(' ')) continue;
+    ++(at - first == 1 ? singles : doubles);
+    if (at - first == 1 || singles == 0) last_part = at;
+  }
+  const std::optional<std::size_t> number = read_integer(text.substr(last_part));
+  if (singles != 0) return {true, singles == 1 ? 1 : number};
+  // "a::b" is either a name in a scope or a section without a length.
+  return doubles != 0 ? Subscript{number.has_value(), number} : Subscript{.is_zero = number == 0U};
+}
+
 } // namespace
 
 std::string SourcePlace::describe() const {
@@ -68,6 +92,23 @@ std::string read_expression(const char *origin) {
   // Clang writes the expression and then the file, and flang the other way round.
   const bool file_first = last.find_first_of("./") == Text::npos && first.find('.') != Text::npos;
   return known(file_first ? last : first);
+}
+
+std::vector<Subscript> read_subscripts(const char *origin) {
+  const std::string expression = read_expression(origin);
+  if (expression.find_first_of("'\"") != Text::npos) return {};
+  std::vector<Subscript> subscripts;
+  std::string text;
+  int depth = 0;
+  for (const char c : Text(expression).substr(std::min(expression.find('['), expression.size()))) {
+    if (depth == 0 && c != '[') return {};
+    if (c == '[' || c == '(') ++depth;
+    if (depth == 1 && c != '[' && c != ']') text += c;
+    if ((c == ']' || c == ')') && --depth == 0) subscripts.push_back(read_subscript(std::exchange(text, {})));
+    // What is nested stands as one character, so that "2 * (n)" is not taken for a number.
+    if (depth == 2 && (c == '[' || c == '(')) text += c;
+  }
+  return subscripts;
 }
 
 std::string quote_expression(const char *origin, const std::string &unnamed) {

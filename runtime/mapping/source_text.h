@@ -1,9 +1,12 @@
 // Reads the strings in which a compiler names constructs, variables and kernels. They are read only when
-// something is reported, so a construct pays nothing for them.
+// something is reported or clang's records of a strided update leave a doubt, so other constructs pay
+// nothing.
 #pragma once
 
 #include <cstring>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace ferry {
 
@@ -21,6 +24,22 @@ SourcePlace read_place(const char *location, const char *kernel = nullptr);
 
 /// The expression of a map item, as the program wrote it. `origin` may be null, or a variable's symbol.
 std::string read_expression(const char *origin);
+
+/// One pair of brackets in an expression.
+struct Subscript {
+  /// False for a plain index.
+  bool is_section = false;
+  /// 1 if it is left out, and nothing unless it is a number.
+  std::optional<std::size_t> step = 1;
+  /// Whether it is "[0]".
+  bool is_zero = false;
+
+  bool operator==(const Subscript &) const = default;
+};
+
+/// The subscripts at the end of a map item's expression, from left to right. Empty if the expression is not
+/// known, or has others before them.
+std::vector<Subscript> read_subscripts(const char *origin);
 
 /// A quick test for the commonest ways in which `read_expression` finds nothing.
 inline bool is_nameless(const char *origin) {

@@ -47,6 +47,7 @@ void read_setting(FuzzedDataProvider &input) {
 
 void read_names(const std::string &text) {
   wrap(read_place(text.c_str()).describe() + read_expression((";" + text).c_str()), "", 20);
+  read_subscripts((";" + text).c_str());
   short_function_name(read_kernel_symbol(("__omp_offloading_" + text).c_str()).function);
   expand_file_name(text, 1);
 }

@@ -24,6 +24,22 @@ TEST(SourceText, ExpressionsAreReadInEitherCompilersOrder) {
   EXPECT_EQ(read_expression("_ZN2ns5tableE"), "ns::table");
 }
 
+TEST(SourceText, AStepIsReadOnlyWhereItIsANumber) {
+  using Subscripts = std::vector<Subscript>;
+  const auto read = [](const std::string &text) {
+    return read_subscripts((";" + text + ";main.c;3;1;;").c_str());
+  };
+  const Subscript index, zero{.is_zero = true}, unit{true, 1}, two{true, 2}, computed{true, std::nullopt};
+  EXPECT_EQ(read("a[0][n][1:n][:][1:n:2][1::2U]"), (Subscripts{zero, index, unit, unit, two, two}));
+  EXPECT_EQ(read("(*p)[c ? 4 : 6:2][b[1:1:3]:2:2][ns::v:2][n:ns::k:2UL]"),
+            (Subscripts{unit, two, unit, two}));
+  for (const char *text :
+       {"a[1:2:n]", "a[1:2:2 * n]", "a[1:2:c ? 3 : 2]", "a[1:2:(n)2]", "a[1:2:ns::k]", "a[1:::n]"})
+    EXPECT_EQ(read(text), Subscripts{computed}) << text;
+  for (const char *text : {"unknown", "a", "a[1].b[0:2]", "(a[1])[0:2]", "a[':':2]"})
+    EXPECT_EQ(read(text), Subscripts{}) << text;
+}
+
 TEST(Text, AFunctionsShortNameIsItsScopeAndItsOwn) {
   for (const auto &[signature, name] :
        {std::pair{"main", "main"},
