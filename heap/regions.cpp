@@ -118,10 +118,10 @@ std::vector<Region> list_regions(Range range) {
 
 std::optional<Region> take_allocation(Address begin) {
   const std::lock_guard lock(mutex);
-  const auto *found = regions().find(begin);
-  if (found == nullptr || found->range.begin != begin || !found->value.is_allocation()) return std::nullopt;
+  const auto found = regions().starting_at(begin);
+  if (found == regions().end() || !found->value.is_allocation()) return std::nullopt;
   const Region region = found->value;
-  regions().erase(begin);
+  regions().erase(found);
   return region;
 }
 

@@ -56,11 +56,16 @@ public:
     const auto next = at_or_above(address);
     return next != end() && next->range.begin <= address ? &*next : nullptr;
   }
+  /// `end()` if no item starts there.
+  Iterator starting_at(Address begin) const {
+    const auto next = at_or_above(begin);
+    return next != end() && next->range.begin == begin ? next : end();
+  }
 
   /// Erases the item that starts there. Returns its size, or 0 if there is none.
   std::size_t erase(Address begin) {
-    const auto found = at_or_above(begin);
-    if (found == end() || found->range.begin != begin) return 0;
+    const auto found = starting_at(begin);
+    if (found == end()) return 0;
     const std::size_t size = found->range.size;
     items_.erase(found);
     return size;

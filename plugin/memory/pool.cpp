@@ -72,6 +72,7 @@ Pool::Block *Pool::grow(std::size_t size, Slab::Use use) {
   Slab &slab = busy_slabs_.emplace_back(Slab{{memory, slab_size}, use, this});
   slab.position = std::prev(busy_slabs_.end());
   slab.first = nodes_.new_object<Block>(Block{.range = slab.range, .slab = &slab});
+  slab_ranges_.insert(slab.range);
   usage_.reserved += slab_size;
   return claim(slab.first, size);
 }
@@ -166,14 +167,14 @@ Range Pool::forget(Slab &slab) {
   const Range range = slab.range;
   nodes_.delete_object(slab.first);
   busy_slabs_.erase(slab.position);
+  slab_ranges_.erase(range.begin);
   usage_.reserved -= range.size;
   return range;
 }
 
 bool Pool::covers(Address address) const {
   const std::lock_guard lock(lock_);
-  const auto holds = [address](const Slab &slab) { return slab.range.contains(address); };
-  return std::ranges::any_of(busy_slabs_, holds) || std::ranges::any_of(idle_slabs_, holds);
+  return slab_ranges_.find(address) != nullptr;
 }
 
 Pool::Usage Pool::usage() const {

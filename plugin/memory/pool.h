@@ -2,6 +2,7 @@
 
 #include "plugin/memory/budget.h"
 #include "support/no_copy.h"
+#include "support/range_map.h"
 #include "support/waiting.h"
 
 #include <absl/container/btree_set.h>
@@ -73,7 +74,7 @@ public:
   /// Gives idle slabs back to the driver until at most `keep` bytes of them remain.
   void trim(std::size_t keep = 0);
 
-  /// Whether the address lies in one of the pool's slabs. It searches all of them, so it is slow.
+  /// Whether the address lies in one of the pool's slabs.
   bool covers(Address address) const;
   Usage usage() const;
 
@@ -113,6 +114,7 @@ private:
   Gaps shared_gaps_{nodes_}, single_gaps_{nodes_};
   std::list<Slab> busy_slabs_;
   std::list<Slab> idle_slabs_; ///< longest idle first
+  RangeMap<> slab_ranges_;
   Usage usage_;
 };
 

@@ -20,9 +20,8 @@ std::optional<Allocation> Registry::find(Address address) const {
 
 std::optional<Allocation> Registry::remove(Address begin, Owner owner) {
   const std::lock_guard lock(lock_);
-  const auto found = allocations_.at_or_above(begin);
-  if (found == allocations_.end() || found->range.begin != begin || found->value.owner != owner)
-    return std::nullopt;
+  const auto found = allocations_.starting_at(begin);
+  if (found == allocations_.end() || found->value.owner != owner) return std::nullopt;
   const Allocation allocation = allocation_of(*found);
   allocations_.erase(found);
   return allocation;

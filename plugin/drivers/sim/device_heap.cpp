@@ -29,8 +29,8 @@ Address DeviceHeap::allocate(std::size_t size) {
 
 bool DeviceHeap::release(Address address) {
   const std::lock_guard lock(lock_);
-  const auto block = live_.at_or_above(address);
-  if (block == live_.end() || block->range.begin != address) return false;
+  const auto block = live_.starting_at(address);
+  if (block == live_.end()) return false;
   gaps_->give_back({address - block_alignment, footprint(block->value)});
   live_.erase(block);
   return true;

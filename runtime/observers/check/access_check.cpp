@@ -31,10 +31,10 @@ void AccessCheck::add_allocation(const MemoryEvent &event) {
 void AccessCheck::remove(RangeMap<Variable> &variables, Address device_address, const std::string &how) {
   constexpr std::size_t most_remembered = 4096;
   const std::lock_guard lock(mutex_);
-  const auto *gone = variables.find(device_address);
-  if (gone == nullptr || gone->range.begin != device_address) return;
+  const auto gone = variables.starting_at(device_address);
+  if (gone == variables.end()) return;
   if (!how.empty()) freed_.emplace_front(std::move(gone->value)).description += ", " + how;
-  variables.erase(device_address);
+  variables.erase(gone);
   if (freed_.size() > most_remembered) freed_.pop_back();
 }
 
