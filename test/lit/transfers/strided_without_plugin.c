@@ -1,8 +1,9 @@
-// A program that has only clang's own description of its sections gets those that are certain, and no guess.
+// A program that has only clang's own description of its sections gets those that are certain, and is told of
+// the others.
 // REQUIRES: cpu
 // BUILD: %cc-cpu-only --llvm-device-runtime %s -o %t
 // RUN: %run
-// RUN: %aborts step 2>&1 | %check --check-prefix=STEP
+// RUN: %run step 2>&1 | %check --check-prefix=STEP
 // RUN: %aborts member 2>&1 | %check --check-prefix=MEMBER
 #include "expect.h"
 
@@ -27,8 +28,11 @@ int main(int argc, char **argv) {
   EXPECT(take_sum(), 1 + 3 + 25 + 27);
 #pragma omp target update from(cells[4 : 2][1 : two])
   EXPECT(take_sum(), 33 + 34 + 41 + 42);
+#pragma omp target update from(cells[2 : 2 : 2][1 : 2 : 3]) nowait
+#pragma omp taskwait
+  EXPECT(take_sum(), 17 + 20 + 33 + 36);
 
-  // STEP: ferry: error: {{.*}}: the compiler does not say at which element to start 'cells[2:2:two][1:1]'
+  // STEP: ferry: warning: the compiler does not say at which element to start 'cells[2:2:two][1:1]', {{.*}}
   // STEP-NEXT: help: compile its file with this release's ferry-cc or ferry-c++, or use omp_target_memcpy_rect
 #pragma omp target update from(cells[2 : 2 : two][1 : 1]) if (argv[argc - 1][0] == 's')
   // MEMBER: ferry: error: {{.*}}: the compiler does not say where in its struct to find {{.*}}
