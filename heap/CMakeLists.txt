@@ -1,7 +1,7 @@
 find_path(FERRY_MIMALLOC_INCLUDE mimalloc.h PATH_SUFFIXES mimalloc REQUIRED)
 find_library(FERRY_MIMALLOC mimalloc REQUIRED)
 
-add_library(ferry_heap SHARED callers.cpp heap.cpp large_allocations.cpp malloc.cpp mappings.cpp regions.cpp
+add_library(ferry_heap SHARED areas.cpp callers.cpp heap.cpp large_allocations.cpp malloc.cpp mappings.cpp
   requirement.cpp small_allocations.cpp stacks.cpp)
 target_include_directories(ferry_heap SYSTEM PRIVATE ${FERRY_MIMALLOC_INCLUDE})
 # Any other model of thread-local storage may call malloc. A compiler that treats malloc and calloc as

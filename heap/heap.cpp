@@ -1,5 +1,5 @@
+#include "heap/areas.h"
 #include "heap/callers.h"
-#include "heap/regions.h"
 #include "heap/small_allocations.h"
 #include "heap/state.h"
 #include "support/export.h"
@@ -24,12 +24,12 @@ public:
   Range small_addresses() override { return small::addresses; }
   std::vector<Range> host_memory() override {
     std::vector<Range> ranges = small::used_chunks();
-    for (const Region &region : list_regions({0, PTRDIFF_MAX}))
-      if (region.kind == Region::Kind::host_allocation) ranges.push_back(region.range);
+    for (const Area &area : list_areas({0, PTRDIFF_MAX}))
+      if (area.kind == Area::Kind::host_allocation) ranges.push_back(area.range);
     return ranges;
   }
-  std::optional<Region> find(Address address) override { return find_region(address); }
-  std::vector<Region> find_all(Range range) override { return list_regions(range); }
+  std::optional<Area> find(Address address) override { return find_area(address); }
+  std::vector<Area> find_all(Range range) override { return list_areas(range); }
   bool is_runtime_library(std::string_view path) override {
     return classify_library(path) == Caller::runtime;
   }

@@ -18,7 +18,7 @@ constexpr const char *entry_name = "__ferry_heap_1";
 /// Smaller allocations stay in host memory. Moving one would take longer than reading it across the bus.
 constexpr std::size_t least_large_size = 256 * kib;
 
-struct Region {
+struct Area {
   enum class Kind : std::uint8_t { managed_allocation, host_allocation, stack, mapping };
 
   /// Whole pages.
@@ -34,10 +34,10 @@ struct Region {
 class Client {
 public:
   /// `size` is a multiple of the page size. Empty if the allocation is to be in host memory.
-  virtual std::optional<Region> allocate_managed(std::size_t size) noexcept = 0;
+  virtual std::optional<Area> allocate_managed(std::size_t size) noexcept = 0;
   virtual void release_managed(void *handle) noexcept = 0;
-  /// The range is losing its pages, or its protection has changed. If its region is going too, `Heap::find`
-  /// has already stopped returning that region.
+  /// The range is losing its pages, or its protection has changed. If its area is going too, `Heap::find`
+  /// has already stopped returning that area.
   virtual void invalidate(Range range) noexcept = 0;
   /// A library may have been unloaded.
   virtual void note_dlclose() noexcept = 0;
@@ -59,10 +59,10 @@ public:
   virtual Range small_addresses() = 0;
   /// The host memory that allocations lie in. No allocation spans two of the ranges.
   virtual std::vector<Range> host_memory() = 0;
-  /// The region that holds the address. Small allocations are in no region.
-  virtual std::optional<Region> find(Address address) = 0;
-  /// The regions that overlap the range.
-  virtual std::vector<Region> find_all(Range range) = 0;
+  /// The area that holds the address. Small allocations are in no area.
+  virtual std::optional<Area> find(Address address) = 0;
+  /// The areas that overlap the range.
+  virtual std::vector<Area> find_all(Range range) = 0;
   /// Whether the library belongs to the driver, Ferry or mimalloc, whose own memory kernels never reach.
   virtual bool is_runtime_library(std::string_view path) = 0;
 

@@ -2,8 +2,8 @@
 // is at their addresses later, so the runtime must hear of each change.
 #include "heap/mappings.h"
 
+#include "heap/areas.h"
 #include "heap/callers.h"
-#include "heap/regions.h"
 #include "heap/small_allocations.h"
 #include "heap/state.h"
 #include "support/export.h"
@@ -46,14 +46,14 @@ void note_new_pages(Range range) {
 
 void note_mapping(Range range, Address call) {
   if (!is_watching() || classify_caller(call) == Caller::runtime || small::addresses.overlaps(range)) return;
-  const std::optional<Region> region = find_region(range.begin);
-  if (!region || !region->range.contains(range)) add_region({range, Region::Kind::mapping});
+  const std::optional<Area> area = find_area(range.begin);
+  if (!area || !area->range.contains(range)) add_area({range, Area::Kind::mapping});
 }
 
 /// Must precede the system call, since another thread may get the addresses as soon as they are unmapped.
 void note_unmapping(Range range) {
   if (!is_watching() || range.wraps() || range.begin % page_size() != 0) return;
-  cut_regions(range, Region::Kind::mapping);
+  cut_areas(range, Area::Kind::mapping);
   invalidate(range);
 }
 
@@ -104,14 +104,13 @@ FERRY_EXPORT void *mremap(void *begin, std::size_t size, std::size_t new_size, i
   void *wanted = (flags & (MREMAP_FIXED | MREMAP_DONTUNMAP)) != 0 ? va_arg(more, void *) : nullptr;
   va_end(more);
   const Range pages = pages_at(begin, size);
-  const std::optional<Region> before = is_watching() ? find_region(pages.begin) : std::nullopt;
+  const std::optional<Area> before = is_watching() ? find_area(pages.begin) : std::nullopt;
   note_unmapping(pages);
   void *moved = replaced_mremap(begin, size, new_size, flags, wanted);
   if (moved == MAP_FAILED) {
     // The pages are still there, as when they could not grow in place.
-    if (const int error = errno;
-        before && before->kind == Region::Kind::mapping && !find_region(pages.begin)) {
-      add_region({before->range.intersection(pages), Region::Kind::mapping});
+    if (const int error = errno; before && before->kind == Area::Kind::mapping && !find_area(pages.begin)) {
+      add_area({before->range.intersection(pages), Area::Kind::mapping});
       errno = error;
     }
     return moved;
@@ -144,8 +143,8 @@ FERRY_EXPORT void *shmat(int segment, const void *wanted, int flags) noexcept {
 }
 
 FERRY_EXPORT int shmdt(const void *begin) noexcept {
-  if (const std::optional<Region> region = is_watching() ? find_region(address_of(begin)) : std::nullopt)
-    note_unmapping(region->range);
+  if (const std::optional<Area> area = is_watching() ? find_area(address_of(begin)) : std::nullopt)
+    note_unmapping(area->range);
   return replaced_shmdt(begin);
 }
 

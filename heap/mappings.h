@@ -4,7 +4,7 @@
 
 namespace ferry::heap {
 
-/// Zeroed pages that are in no region; 0 if there is no memory.
+/// Zeroed pages that are in no area; 0 if there is no memory.
 Address map_pages(std::size_t size);
 /// The range may be empty.
 void unmap_pages(Range range);

@@ -1,6 +1,6 @@
-// Each new thread's stack is a region until the thread ends. The C library then drops the stack's pages by
+// Each new thread's stack is an area until the thread ends. The C library then drops the stack's pages by
 // internal calls, which the heap cannot intercept.
-#include "heap/regions.h"
+#include "heap/areas.h"
 #include "heap/small_allocations.h"
 #include "heap/state.h"
 #include "support/export.h"
@@ -26,7 +26,7 @@ pthread_key_t stack_key() {
     pthread_key_t made = 0;
     pthread_key_create(&made, [](void *value) {
       const std::unique_ptr<Range> stack(static_cast<Range *>(value));
-      cut_regions(*stack, Region::Kind::stack);
+      cut_areas(*stack, Area::Kind::stack);
       invalidate(*stack);
     });
     return made;
@@ -42,9 +42,9 @@ void note_own_stack() {
   pthread_attr_getstack(&attributes, &bottom, &size);
   pthread_attr_destroy(&attributes);
   // The program may have given the thread memory of its own.
-  if (small::holds(bottom) || find_region(address_of(bottom))) return;
+  if (small::holds(bottom) || find_area(address_of(bottom))) return;
   const Range stack{address_of(bottom), size};
-  add_region({stack, Region::Kind::stack});
+  add_area({stack, Area::Kind::stack});
   pthread_setspecific(stack_key(), new Range(stack));
 }
 

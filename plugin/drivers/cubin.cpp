@@ -49,9 +49,9 @@ ResourcesByName read_function_resources(Bytes image) {
   return resources;
 }
 
-StageSymbols find_stage_symbols(const std::string &stage, std::span<const ElfFile::Symbol> symbols) {
-  const std::string prefix = "__" + stage + "_array_";
-  StageSymbols found{"nvptx$device$" + stage, prefix + "start", prefix + "end"};
+PhaseSymbols find_phase_symbols(const std::string &phase, std::span<const ElfFile::Symbol> symbols) {
+  const std::string prefix = "__" + phase + "_array_";
+  PhaseSymbols found{"nvptx$device$" + phase, prefix + "start", prefix + "end"};
   for (const ElfFile::Symbol &symbol : symbols)
     if (symbol.name.starts_with(prefix + "object_")) found.function_variables.emplace_back(symbol.name);
   // A name ends in its priority.

@@ -32,13 +32,13 @@ std::size_t choose_unbounded_stack(const ResourcesByName &functions);
 
 /// The GPU's linker builds no arrays of constructors or destructors. Each function is instead in a variable
 /// of its own, and the kernel that calls them expects the runtime to make the array.
-struct StageSymbols {
+struct PhaseSymbols {
   /// `start` and `end` name the variables that receive the array's bounds.
   std::string kernel, start, end;
   /// Sorted by priority.
   std::vector<std::string> function_variables;
 };
-/// `stage` is "init" or "fini".
-StageSymbols find_stage_symbols(const std::string &stage, std::span<const ElfFile::Symbol> symbols);
+/// `phase` is "init" or "fini".
+PhaseSymbols find_phase_symbols(const std::string &phase, std::span<const ElfFile::Symbol> symbols);
 
 } // namespace ferry

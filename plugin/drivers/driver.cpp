@@ -23,9 +23,9 @@ private:
 } // namespace
 
 void Stream::copy_strided_staged(Direction direction, const StridedCopy &copy, Range window, Address stage) {
-  const Address origin = stage - window.begin;
-  copy_strided(direction == Direction::to_host ? with_dense_destination(copy, origin)
-                                               : with_dense_source(copy, origin),
+  const Address start = stage - window.begin;
+  copy_strided(direction == Direction::to_host ? with_dense_destination(copy, start)
+                                               : with_dense_source(copy, start),
                window);
 }
 

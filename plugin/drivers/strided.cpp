@@ -10,13 +10,13 @@ namespace {
 
 using Axis = StridedCopy::Axis;
 
-Range span_of(const StridedCopy &copy, Address origin, unsigned long Axis::*stride) {
-  Range span{origin, copy.row_bytes};
+Range span_of(const StridedCopy &copy, Address start, unsigned long Axis::*stride) {
+  Range span{start, copy.row_bytes};
   for (const Axis &axis : std::span(copy.axes, copy.rank)) {
     std::size_t reach = 0;
     if (__builtin_mul_overflow(axis.count - 1, axis.*stride, &reach) ||
         __builtin_add_overflow(span.size, reach, &span.size))
-      fail("the strided range at {:#x} is larger than the address space", origin);
+      fail("the strided range at {:#x} is larger than the address space", start);
   }
   return span;
 }
@@ -67,14 +67,14 @@ std::size_t dense_size(const StridedCopy &copy) {
 Range destination_span(const StridedCopy &copy) { return span_of(copy, copy.to, &Axis::to_stride); }
 Range source_span(const StridedCopy &copy) { return span_of(copy, copy.from, &Axis::from_stride); }
 
-StridedCopy with_dense_destination(StridedCopy copy, Address origin) {
-  copy.to = origin;
+StridedCopy with_dense_destination(StridedCopy copy, Address start) {
+  copy.to = start;
   make_dense(copy, &Axis::to_stride);
   return copy;
 }
 
-StridedCopy with_dense_source(StridedCopy copy, Address origin) {
-  copy.from = origin;
+StridedCopy with_dense_source(StridedCopy copy, Address start) {
+  copy.from = start;
   make_dense(copy, &Axis::from_stride);
   return copy;
 }

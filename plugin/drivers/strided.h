@@ -19,9 +19,9 @@ std::size_t dense_size(const StridedCopy &copy);
 Range destination_span(const StridedCopy &copy);
 Range source_span(const StridedCopy &copy);
 
-/// The same copy with one side replaced by a dense buffer whose byte 0 is at `origin`.
-StridedCopy with_dense_destination(StridedCopy copy, Address origin);
-StridedCopy with_dense_source(StridedCopy copy, Address origin);
+/// The same copy with one side replaced by a dense buffer whose byte 0 is at `start`.
+StridedCopy with_dense_destination(StridedCopy copy, Address start);
+StridedCopy with_dense_source(StridedCopy copy, Address start);
 
 /// Calls `visit(to, from, size)` for each row, or part of one, in `window` of the dense order.
 template <class Visit> void for_each_row(const StridedCopy &copy, Range window, Visit visit) {

@@ -28,8 +28,8 @@ public:
 private:
   /// The half of the copy that goes into the stage, or the half that comes out of it.
   StridedCopy half(bool into_stage, Address stage, Range window) const {
-    const Address origin = stage - window.begin;
-    return into_stage ? with_dense_destination(copy_, origin) : with_dense_source(copy_, origin);
+    const Address start = stage - window.begin;
+    return into_stage ? with_dense_destination(copy_, start) : with_dense_source(copy_, start);
   }
 
   const StridedCopy &copy_;

@@ -37,7 +37,7 @@ MapItem Decoder::decode(const void *base, const void *begin, std::int64_t size, 
   const auto has = [type](std::uint64_t bits) { return (type & bits) != 0; };
   MapItem item{.range = {address_of(begin), static_cast<std::size_t>(size)},
                .base = address_of(base),
-               .origin = name,
+               .name = name,
                .flags = {.to = has(map_to),
                          .from = has(map_from),
                          .always = has(map_always),
@@ -78,7 +78,7 @@ void Decoder::add_attachment(const void *pointer, const void *pointee, std::int6
   clauses.items.push_back({.range = {address_of(pointee), 0},
                            .base = *static_cast<const Address *>(pointer),
                            .pointer = address_of(pointer),
-                           .origin = name,
+                           .name = name,
                            .flags = {.uncounted = true, .attach_only = true}});
 }
 
@@ -87,7 +87,7 @@ void Decoder::run_mapper(Mapper mapper, const MapItem &item, void *base, Range r
   outer_range = range;
   components = 0;
   mapper(this, base, pointer_to(range.begin), static_cast<std::int64_t>(range.size),
-         static_cast<std::int64_t>(type), item.origin);
+         static_cast<std::int64_t>(type), item.name);
 }
 
 void Decoder::add_section(const MapArrays &maps, std::size_t index, std::size_t following) {
@@ -128,8 +128,7 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
       item.flags.returned = false;
       clauses.items.push_back(item);
       const Address data = described_data(descriptor);
-      item = {
-          .range = {data, 0}, .base = data, .origin = name, .flags = {.returned = true, .uncounted = true}};
+      item = {.range = {data, 0}, .base = data, .name = name, .flags = {.returned = true, .uncounted = true}};
     }
   }
   clauses.items.push_back(item);

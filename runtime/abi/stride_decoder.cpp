@@ -19,7 +19,7 @@ void decode_section_items(const MapArrays &maps, std::size_t index, std::size_t 
   for (std::size_t place = index + count; place != index; --place) {
     const auto stride = static_cast<std::int64_t>(address_of(maps.begins[place]));
     if (stride < 0 || maps.sizes[place] < 0)
-      fail("{} has a negative length or step", quote_expression(item.origin, "a section"));
+      fail("{} has a negative length or step", quote_expression(item.name, "a section"));
     const auto bytes = static_cast<std::size_t>(stride);
     add_outer_axis(shape, {static_cast<std::size_t>(maps.sizes[place]), bytes, bytes});
   }

@@ -47,7 +47,7 @@ private:
 RecordReader::RecordReader(const MapArrays &maps, std::size_t index, const MapItem &item)
     : first_(static_cast<const StrideRecord *>(maps.begins[index])), size_(maps.sizes[index]),
       size_is_number_(Program::instance().library_holding(address_of(maps.sizes)) != nullptr),
-      type_(maps.types + index), item_(item), subscripts_(read_subscripts(item.origin)) {
+      type_(maps.types + index), item_(item), subscripts_(read_subscripts(item.name)) {
   if ((*type_ & map_member_of) != 0) throw Error(describe_lack("where in its struct to find"));
   // Plain indices before the first section have no records. Clang adds them to the base only if they lead to
   // a pointer with one section.
@@ -60,8 +60,8 @@ RecordReader::RecordReader(const MapArrays &maps, std::size_t index, const MapIt
 
 std::string RecordReader::describe_lack(std::string_view lack, std::string_view consequence) const {
   return fmt::format("the compiler does not say {} {}{}", lack,
-                     quote_expression(item_.origin, "a strided section"), consequence) +
-         (is_nameless(item_.origin) ? note("with -g or -gline-tables-only it says more") : "") +
+                     quote_expression(item_.name, "a strided section"), consequence) +
+         (is_nameless(item_.name) ? note("with -g or -gline-tables-only it says more") : "") +
          help("compile its file with this release's ferry-cc or ferry-c++, or use omp_target_memcpy_rect");
 }
 

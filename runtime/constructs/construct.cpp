@@ -234,8 +234,8 @@ const Kernel &Construct::choose_version(Grid &grid) {
   const Kernel &general = *request_.kernel;
   if (const SpecializedKernel *specialized = general.specialized) {
     grid = grid_for(specialized->kernel);
-    if (specialized->assumptions.hold(grid, arguments_,
-                                      [this](std::size_t argument) { return find_reach(argument); }))
+    if (specialized->assumptions.are_met(grid, arguments_,
+                                         [this](std::size_t argument) { return find_reach(argument); }))
       return specialized->kernel;
     // A reduction's bits depend on its grid, which must not depend on where its arrays happen to lie.
     if (general.traits.reduction_size != 0 && grid.threads[0] <= general.function.max_threads) return general;

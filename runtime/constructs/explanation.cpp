@@ -29,7 +29,7 @@ std::string note_host_addresses(const Construct &construct) {
   });
   for (const MapItem *item : unmapped)
     notes += note(fmt::format("{} ({:#x}) matched no mapping, so the kernel got a host address",
-                              quote_expression(item->origin, "a pointer argument"), item->base));
+                              quote_expression(item->name, "a pointer argument"), item->base));
   if (!unmapped.empty()) notes += help("map what it points at, as in map(p[0:n])");
   return notes;
 }
@@ -156,7 +156,7 @@ std::string explain_host_fault(Target &target, const MemoryFault &fault) {
       message = with_place(
           construct,
           fmt::format("cannot copy {} {} the device: at offset {} the host's memory {}",
-                      describe_variable(item.origin, item.range), fault.writes ? "from" : "to",
+                      describe_variable(item.name, item.range), fault.writes ? "from" : "to",
                       fault.address - item.range.begin, is_read_only ? "is read-only" : "has ended") +
               help(is_read_only
                        ? "map constant data with 'to', and not 'from' or 'tofrom'"

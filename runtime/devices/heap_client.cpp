@@ -19,7 +19,7 @@ void warn_of_full_device(std::size_t size) {
 
 class HeapClient final : public heap::Client {
 public:
-  std::optional<heap::Region> allocate_managed(std::size_t size) noexcept override try {
+  std::optional<heap::Area> allocate_managed(std::size_t size) noexcept override try {
     // An allocation from within Ferry's own set-up must not start that set-up again.
     if (is_setting_up()) return std::nullopt;
     const DeviceInfo *info = describe_device(0);
@@ -33,7 +33,7 @@ public:
     Pool::Block *block = pool.allocate(size);
     if (block == nullptr) return warn_of_full_device(size), std::nullopt;
     if (block->range.begin % page_size() != 0) return pool.release(block), std::nullopt;
-    return heap::Region{{block->range.begin, size}, heap::Region::Kind::managed_allocation, block};
+    return heap::Area{{block->range.begin, size}, heap::Area::Kind::managed_allocation, block};
   } catch (const std::exception &) {
     // Host memory will do. The next construct reports what is wrong with the device.
     return std::nullopt;

@@ -38,8 +38,8 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
   load_kernels(library, symbols);
   describe_device(library, identity);
   load_variables(library, unified);
-  finalizer_ = prepare_stage("fini", symbols);
-  if (const auto initializer = prepare_stage("init", symbols)) run_alone(*initializer);
+  finalizer_ = prepare_phase("fini", symbols);
+  if (const auto initializer = prepare_phase("init", symbols)) run_alone(*initializer);
 }
 
 LoadedLibrary::~LoadedLibrary() {
@@ -190,8 +190,8 @@ void LoadedLibrary::copy_vtables(const Symbols &symbols) {
   write(module_->find_variable(contract::vtable_spans_name).value(), &list, sizeof list);
 }
 
-std::optional<Function> LoadedLibrary::prepare_stage(const std::string &stage, const Symbols &symbols) {
-  const auto [kernel_name, start_name, end_name, objects] = find_stage_symbols(stage, symbols);
+std::optional<Function> LoadedLibrary::prepare_phase(const std::string &phase, const Symbols &symbols) {
+  const auto [kernel_name, start_name, end_name, objects] = find_phase_symbols(phase, symbols);
   if (objects.empty()) return std::nullopt;
   const auto kernel = module_->find_function(kernel_name);
   const auto start = module_->find_variable(start_name), end = module_->find_variable(end_name);

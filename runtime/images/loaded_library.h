@@ -46,8 +46,8 @@ private:
   void describe_device(const Library &library, DeviceIdentity identity);
   void connect_messages(const Symbols &symbols);
   void copy_vtables(const Symbols &symbols);
-  /// Prepares the kernel that calls the `stage` ("init" or "fini") functions, if the image has any.
-  std::optional<Function> prepare_stage(const std::string &stage, const Symbols &symbols);
+  /// Prepares the kernel that calls the `phase` ("init" or "fini") functions, if the image has any.
+  std::optional<Function> prepare_phase(const std::string &phase, const Symbols &symbols);
   std::string name_in_image(const char *name) const;
   void run_alone(const Function &function);
 

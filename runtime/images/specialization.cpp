@@ -101,7 +101,8 @@ bool Assumptions::are_distinct(FindReach find_reach) const {
   return true;
 }
 
-bool Assumptions::hold(const Grid &grid, std::vector<std::uint64_t> &arguments, FindReach find_reach) const {
+bool Assumptions::are_met(const Grid &grid, std::vector<std::uint64_t> &arguments,
+                          FindReach find_reach) const {
   if (arguments.size() != header_.parameters || !are_distinct(find_reach)) return false;
   std::array<Word, contract::most_steps>
       results; // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it goes

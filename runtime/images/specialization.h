@@ -21,7 +21,7 @@ public:
   const contract::Specialization &header() const { return header_; }
 
   /// Whether the assumptions hold for a launch. If so, the specialized version's further arguments are added.
-  bool hold(const Grid &grid, std::vector<std::uint64_t> &arguments, FindReach find_reach) const;
+  bool are_met(const Grid &grid, std::vector<std::uint64_t> &arguments, FindReach find_reach) const;
 
 private:
   bool are_distinct(FindReach find_reach) const;

@@ -6,9 +6,9 @@
 
 namespace ferry {
 
-std::string describe_variable(const char *origin, Range range) {
+std::string describe_variable(const char *name, Range range) {
   const std::string bytes = fmt::format("{} bytes at {:#x}", range.size, range.begin);
-  const std::string text = read_expression(origin);
+  const std::string text = read_expression(name);
   return text.empty() ? "the item of " + bytes : fmt::format("'{}' ({})", text, bytes);
 }
 

@@ -12,7 +12,7 @@ namespace ferry {
 enum class ConstructKind : std::uint8_t { target, enter_data, exit_data, update };
 
 /// "'a[0:n]' (800 bytes at 0x1000)"
-std::string describe_variable(const char *origin, Range range);
+std::string describe_variable(const char *name, Range range);
 
 struct MapFlags {
   bool to : 1 = false;
@@ -54,10 +54,10 @@ struct MapItem {
   /// Where the host keeps the pointer to attach to this item, or 0.
   Address pointer = 0;
   /// The compiler's ";expression;file;line;column;;", if it was given debug information.
-  const char *origin = nullptr;
+  const char *name = nullptr;
   MapFlags flags;
 
-  std::string describe() const { return describe_variable(origin, range); }
+  std::string describe() const { return describe_variable(name, range); }
 };
 
 struct Clauses {

@@ -88,9 +88,9 @@ void CopyPlanner::list(const MapItem &item, const Use &use, const StridedCopy *s
   const Range host = item.range.intersection(use.entry->host);
   if (host.size == 0) return;
   const bool bounds_mapping = (use.fresh || use.gone) && !use.firstprivate;
-  transfers_.push_back(
-      {host, use.entry->device_address(host.begin), shape != nullptr ? dense_size(*shape) : host.size,
-       use.fresh && is_nameless(item.origin) ? use.name : item.origin, bounds_mapping, shape});
+  transfers_.push_back({host, use.entry->device_address(host.begin),
+                        shape != nullptr ? dense_size(*shape) : host.size,
+                        use.fresh && is_nameless(item.name) ? use.name : item.name, bounds_mapping, shape});
 }
 
 void CopyPlanner::add_move(std::uint32_t use, Range host) {

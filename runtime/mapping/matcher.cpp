@@ -62,7 +62,7 @@ Matcher::Outcome Matcher::match_items() {
       fail("{} wraps around the address space; is its length negative?", item.describe());
     if (item.flags.firstprivate) {
       if (item.range.size == 0) continue;
-      last_firstprivate_ = object = add_fresh_use(item.range, item.base, item.origin);
+      last_firstprivate_ = object = add_fresh_use(item.range, item.base, item.name);
       plan_.uses[object].firstprivate = true;
       continue;
     }
@@ -88,7 +88,7 @@ Matcher::Outcome Matcher::match_holder(const MapItem &item, std::uint32_t &use) 
     if (entry != nullptr && entry->host.contains(slot)) {
       outcome = adopt(*entry, use);
     } else if (entry == nullptr && item.flags.maps_pointer && rules_.create && !rules_.unified) {
-      outcome = miss(slot, slot.begin, item.origin, use);
+      outcome = miss(slot, slot.begin, item.name, use);
       if (outcome == Outcome::matched) plan_.uses[use].pointer_only = true;
     }
   }
@@ -105,7 +105,7 @@ Matcher::Outcome Matcher::match_address(const MapItem &item, std::uint32_t &use)
     return Outcome::matched;
   }
   // A range that this construct creates may be a better match than a neighbour's extended range.
-  return entry->host.contains(item.range.begin) ? adopt(*entry, use) : guard(*entry);
+  return entry->host.contains(item.range.begin) ? adopt(*entry, use) : lock_and_check(*entry);
 }
 
 Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
@@ -113,7 +113,7 @@ Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
   if (matches_recent(range, use) && !(item.flags.present && plan_.uses[use].fresh)) {
     plan_.uses[use].pointer_only = false;
     // The compiler gives no name to the item for a whole struct, only to those for its members.
-    if (plan_.uses[use].fresh && is_nameless(plan_.uses[use].name)) plan_.uses[use].name = item.origin;
+    if (plan_.uses[use].fresh && is_nameless(plan_.uses[use].name)) plan_.uses[use].name = item.name;
     return Outcome::matched;
   }
   use = Plan::none;
@@ -130,11 +130,11 @@ Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
     if (!rules_.create) return Outcome::matched;
     if (range.begin == 0) fail("{} cannot be mapped: its pointer is null", item.describe());
     // Flang names an array's descriptor, but not its data.
-    const bool borrows_name = item.pointer != 0 && last_holder_ != Plan::none && is_nameless(item.origin);
-    outcome = miss(range, item.base, borrows_name ? plan_.uses[last_holder_].name : item.origin, use);
+    const bool borrows_name = item.pointer != 0 && last_holder_ != Plan::none && is_nameless(item.name);
+    outcome = miss(range, item.base, borrows_name ? plan_.uses[last_holder_].name : item.name, use);
   } else if (entry->host.contains(range) || item.flags.implicit) {
     outcome = adopt(*entry, use);
-  } else if (outcome = guard(*entry); outcome == Outcome::matched) {
+  } else if (outcome = lock_and_check(*entry); outcome == Outcome::matched) {
     const std::string conflict =
         fmt::format("{} overlaps a mapping without lying inside it", item.describe());
     const std::string other = note("the mapping is " + describe_entry(*entry));
@@ -156,13 +156,13 @@ bool Matcher::matches_recent(Range range, std::uint32_t &use) const {
   return false;
 }
 
-Matcher::Outcome Matcher::guard(const Entry &entry) {
+Matcher::Outcome Matcher::lock_and_check(const Entry &entry) {
   if (!lock_->extend(PresentTable::shard_of(entry.host.begin))) return Outcome::stale;
   return entry.retiring || (rules_.lasting_only && !entry.lasting()) ? Outcome::retiring : Outcome::matched;
 }
 
 Matcher::Outcome Matcher::adopt(Entry &entry, std::uint32_t &use) {
-  const Outcome outcome = guard(entry);
+  const Outcome outcome = lock_and_check(entry);
   if (outcome == Outcome::matched) use = use_of(entry);
   return outcome;
 }
@@ -214,7 +214,7 @@ void Matcher::merge_misses() {
 }
 
 void Matcher::match_leftovers() {
-  // An entry that is found here has either passed `guard` during `match`, or has been created since.
+  // An entry that is found here has either passed `lock_and_check` during `match`, or has been created since.
   const std::vector<MapItem> &items = plan_.clauses.items;
   for (std::size_t index = 0; index < items.size(); ++index) {
     const MapItem &item = items[index];

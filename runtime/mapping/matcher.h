@@ -45,7 +45,7 @@ private:
   Outcome match_range(const MapItem &item, std::uint32_t &use);
   Outcome adopt(Entry &entry, std::uint32_t &use);
   Outcome miss(Range range, Address base, const char *name, std::uint32_t &use);
-  Outcome guard(const Entry &entry);
+  Outcome lock_and_check(const Entry &entry);
   bool matches_recent(Range range, std::uint32_t &use) const;
   std::uint32_t use_of(Entry &entry);
   std::uint32_t add_fresh_use(Range range, Address base, const char *name);

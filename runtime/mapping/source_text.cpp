@@ -82,9 +82,9 @@ SourcePlace read_place(const char *location, const char *kernel) {
   return place;
 }
 
-std::string read_expression(const char *origin) {
-  if (origin != nullptr && *origin != ';') return demangle(origin);
-  const Text names = Fields(origin).names;
+std::string read_expression(const char *name) {
+  if (name != nullptr && *name != ';') return demangle(name);
+  const Text names = Fields(name).names;
   std::size_t split = names.find(';');
   while (split != Text::npos && split != 0 && names.substr(split - 1, 3) == "';'")
     split = names.find(';', split + 1);
@@ -94,8 +94,8 @@ std::string read_expression(const char *origin) {
   return known(file_first ? last : first);
 }
 
-std::vector<Subscript> read_subscripts(const char *origin) {
-  const std::string expression = read_expression(origin);
+std::vector<Subscript> read_subscripts(const char *name) {
+  const std::string expression = read_expression(name);
   if (expression.find_first_of("'\"") != Text::npos) return {};
   std::vector<Subscript> subscripts;
   std::string text;
@@ -111,8 +111,8 @@ std::vector<Subscript> read_subscripts(const char *origin) {
   return subscripts;
 }
 
-std::string quote_expression(const char *origin, const std::string &unnamed) {
-  const std::string expression = read_expression(origin);
+std::string quote_expression(const char *name, const std::string &unnamed) {
+  const std::string expression = read_expression(name);
   return expression.empty() ? unnamed : "'" + expression + "'";
 }
 

@@ -22,8 +22,8 @@ struct SourcePlace {
 /// `location` is ";file;function;line;column;;" and `kernel` a kernel's symbol. Either may be null.
 SourcePlace read_place(const char *location, const char *kernel = nullptr);
 
-/// The expression of a map item, as the program wrote it. `origin` may be null, or a variable's symbol.
-std::string read_expression(const char *origin);
+/// The expression of a map item, as the program wrote it. `name` may be null, or a variable's symbol.
+std::string read_expression(const char *name);
 
 /// One pair of brackets in an expression.
 struct Subscript {
@@ -39,15 +39,15 @@ struct Subscript {
 
 /// The subscripts at the end of a map item's expression, from left to right. Empty if the expression is not
 /// known, or has others before them.
-std::vector<Subscript> read_subscripts(const char *origin);
+std::vector<Subscript> read_subscripts(const char *name);
 
 /// A quick test for the commonest ways in which `read_expression` finds nothing.
-inline bool is_nameless(const char *origin) {
-  return origin == nullptr || std::strncmp(origin, ";unknown;", 9) == 0;
+inline bool is_nameless(const char *name) {
+  return name == nullptr || std::strncmp(name, ";unknown;", 9) == 0;
 }
 
 /// "'a[0:n]'", or else `unnamed`.
-std::string quote_expression(const char *origin, const std::string &unnamed);
+std::string quote_expression(const char *name, const std::string &unnamed);
 
 /// A line of help on how to get names and lines, if `location` lacks them.
 std::string advise_debug_information(const char *location);

@@ -44,7 +44,7 @@ public:
     std::string text = fmt::format("{} with {}", operation.name(), format_count(items.size(), "item"));
     for (const MapItem &item : items)
       text += fmt::format("\n  {}{} {}", item.flags.implicit ? "implicit " : "", map_type(item.flags),
-                          item.flags.literal ? quote_expression(item.origin, "value") : item.describe());
+                          item.flags.literal ? quote_expression(item.name, "value") : item.describe());
     say(operation, text);
   }
 

@@ -10,7 +10,7 @@ namespace ferry {
 namespace {
 
 using Pages = Registrations::Pages;
-using RegionKind = heap::Region::Kind;
+using AreaKind = heap::Area::Kind;
 
 /// A stack is registered this far below the address in use, which covers all of a stack of the usual size.
 constexpr std::size_t stack_step = 8 * mib;
@@ -84,9 +84,9 @@ void HostMemory::add_heap() {
   for (const Range range : heap_.host_memory()) {
     if (registrations_.state_of(range) != Registrations::State::absent) continue;
     const auto if_live = [&] {
-      const std::optional<heap::Region> region = heap_.find(range.begin);
-      return small_heap_.contains(range) || (region && region->range == range) ? std::vector<Pages>{{range}}
-                                                                               : std::vector<Pages>{};
+      const std::optional<heap::Area> area = heap_.find(range.begin);
+      return small_heap_.contains(range) || (area && area->range == range) ? std::vector<Pages>{{range}}
+                                                                           : std::vector<Pages>{};
     };
     if (registrations_.add(range, if_live)) continue;
     // The program may have protected a part, as a guard page or to keep it constant.
@@ -129,25 +129,25 @@ void HostMemory::add_main_stack(Address address) {
   });
 }
 
-void HostMemory::add_region_part(Range part) {
+void HostMemory::add_area_part(Range part) {
   registrations_.add(part, [&] {
     std::vector<Pages> pages;
     for (const Pages &listed : list_pages(part))
-      for (const heap::Region &region : heap_.find_all(listed.range))
-        if (region.kind != RegionKind::managed_allocation)
-          pages.push_back({region.range.intersection(listed.range), listed.is_writable, listed.is_readable});
+      for (const heap::Area &area : heap_.find_all(listed.range))
+        if (area.kind != AreaKind::managed_allocation)
+          pages.push_back({area.range.intersection(listed.range), listed.is_writable, listed.is_readable});
     return pages;
   });
 }
 
-void HostMemory::add(Range range, const std::optional<heap::Region> &region) {
+void HostMemory::add(Range range, const std::optional<heap::Area> &area) {
   const Range pages = whole_pages_around({range.begin, std::max<std::size_t>(range.size, 1)});
-  if (region) {
-    if (region->kind == RegionKind::stack) return add_region_part(stack_from(range.begin, region->range));
+  if (area) {
+    if (area->kind == AreaKind::stack) return add_area_part(stack_from(range.begin, area->range));
     // A mapping this large is a reservation or a sparsely used file. Registering it would page all of it in.
-    const bool is_sparse = region->kind == RegionKind::mapping && region->range.size > physical_memory() / 4;
-    if (!is_sparse) return add_region_part(region->range.hull(pages));
-    if (range.size != 0) add_region_part(pages);
+    const bool is_sparse = area->kind == AreaKind::mapping && area->range.size > physical_memory() / 4;
+    if (!is_sparse) return add_area_part(area->range.hull(pages));
+    if (range.size != 0) add_area_part(pages);
   } else if (context_.describe(range.begin)) {
     // The driver already knows this memory: another library has allocated it on the device, or pinned it.
   } else if (const std::optional<LoadedObject> object = object_holding(range.begin)) {
@@ -173,7 +173,7 @@ void HostMemory::add_lost() {
   lock.unlock();
   for (const Range range : lost) {
     if (!heap_.find_all(range).empty())
-      add_region_part(range);
+      add_area_part(range);
     else if (small_heap_.contains(range))
       heap_generation_ = 0;
     else if (const std::optional<LoadedObject> object = object_holding(range.begin))

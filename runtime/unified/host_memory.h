@@ -22,8 +22,8 @@ public:
     return small_heap_.contains(range) ? Registrations::State::registered : registrations_.state_of(range);
   }
   /// Registers the range, and as much around it as kernels are likely to use too. An empty range stands for a
-  /// pointer. `region` is what the heap knows about the range's first address.
-  void add(Range range, const std::optional<heap::Region> &region);
+  /// pointer. `area` is what the heap knows about the range's first address.
+  void add(Range range, const std::optional<heap::Area> &area);
 
   /// As in `heap::Client`.
   void invalidate(Range range);
@@ -34,7 +34,7 @@ private:
   void add_objects();
   void add_object(const LoadedObject &object, bool with_code);
   void add_main_stack(Address address);
-  void add_region_part(Range part);
+  void add_area_part(Range part);
   void add_lost();
 
   heap::Heap &heap_;

@@ -35,7 +35,7 @@ void Migration::consider(const Naming &naming, Moves &moves) {
   History &history = known->value;
   if (is_update && item.flags.from) {
     if (2 * wanted.size > history.moved.size) history.moved = {};
-    return moves.push_back({wanted, 0, wanted.size, item.origin});
+    return moves.push_back({wanted, 0, wanted.size, item.name});
   }
   const Clock::time_point now = Clock::now();
   const Clock::duration pause = now - std::exchange(history.last_named, now);
@@ -45,7 +45,7 @@ void Migration::consider(const Naming &naming, Moves &moves) {
                                      (item.flags.to && pause > time_to_fetch_a_part(wanted.size));
   if (!pays) return;
   history.moved = history.moved.size != 0 ? history.moved.hull(wanted) : wanted;
-  moves.push_back({wanted, wanted.begin, wanted.size, item.origin});
+  moves.push_back({wanted, wanted.begin, wanted.size, item.name});
 }
 
 void Migration::forget(Range block) {

@@ -54,10 +54,10 @@ UnifiedMemory::Place UnifiedMemory::reach(Range range, bool is_certain) {
   const Range bytes{range.begin, std::max<std::size_t>(range.size, 1)};
   if (const State state = host_memory_.state_of(bytes); state != State::absent)
     return {state == State::registered};
-  const std::optional<heap::Region> region = heap_.find(range.begin);
-  if (region && region->kind == heap::Region::Kind::managed_allocation) return {.allocation = region->range};
-  if (!region && !is_certain) return {};
-  host_memory_.add(range, region);
+  const std::optional<heap::Area> area = heap_.find(range.begin);
+  if (area && area->kind == heap::Area::Kind::managed_allocation) return {.allocation = area->range};
+  if (!area && !is_certain) return {};
+  host_memory_.add(range, area);
   return {host_memory_.covers(bytes)};
 }
 
@@ -94,8 +94,8 @@ bool UnifiedMemory::make_reachable(Range range) {
 }
 
 std::optional<Range> UnifiedMemory::find_allocation(Address address) {
-  const std::optional<heap::Region> region = heap_.find(address);
-  return region && region->is_allocation() ? std::optional(region->range) : std::nullopt;
+  const std::optional<heap::Area> area = heap_.find(address);
+  return area && area->is_allocation() ? std::optional(area->range) : std::nullopt;
 }
 
 std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
@@ -105,9 +105,9 @@ std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
   };
   // The driver cannot be asked once a kernel has failed, but device memory shows as an unreadable area.
   const auto is_out_of_reach = [&](Address address) {
-    const std::optional<heap::Region> region = heap_.find(address);
+    const std::optional<heap::Area> in_heap = heap_.find(address);
     if (host_memory_.covers({address, 1}) ||
-        (region && region->kind == heap::Region::Kind::managed_allocation))
+        (in_heap && in_heap->kind == heap::Area::Kind::managed_allocation))
       return false;
     const auto area = area_at(address);
     return area == areas.end() || (area->is_readable && !area->name.starts_with("/dev/nvidia"));
@@ -124,7 +124,7 @@ std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
   std::string notes;
   for (const MapItem &item : clauses.items) {
     if (item.flags.literal || item.range.begin == 0) continue;
-    const std::string name = quote_expression(item.origin, "an argument");
+    const std::string name = quote_expression(item.name, "an argument");
     if (!item.flags.firstprivate && is_out_of_reach(item.range.begin)) {
       notes += note(fmt::format("{} is at {}", name, describe(item.range.begin)));
       continue;

@@ -37,8 +37,8 @@ bool copy_and_signal(const Launch &launch) {
   const auto work = arguments_of<SignallingWork>(launch);
   if (launch.grid != std::array{1U, 1U, 1U} || work.count > few_runs) std::abort();
   for (const CopyRun &run : std::span(work.list.runs, work.count)) move(run.to, run.from, run.size);
-  if (void *flag = reach(work.flag, sizeof work.ticket))
-    std::atomic_ref(*static_cast<unsigned *>(flag)).store(work.ticket);
+  if (void *flag = reach(work.flag, sizeof work.serial))
+    std::atomic_ref(*static_cast<unsigned *>(flag)).store(work.serial);
   return true;
 }
 

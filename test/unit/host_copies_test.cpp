@@ -59,10 +59,10 @@ TEST(Strided, AWindowMovesItsBytesDirectlyOrThroughADenseBuffer) {
     copy_strided_on_host(copy, window);
 
     Data buffer(window.size);
-    const Address origin = address_of(buffer.data()) - window.begin;
+    const Address start = address_of(buffer.data()) - window.begin;
     via_buffer.to += address_of(staged.data());
-    copy_strided_on_host(with_dense_destination(via_buffer, origin), window);
-    copy_strided_on_host(with_dense_source(via_buffer, origin), window);
+    copy_strided_on_host(with_dense_destination(via_buffer, start), window);
+    copy_strided_on_host(with_dense_source(via_buffer, start), window);
     return direct == expected && staged == expected;
   }));
 }

@@ -28,7 +28,7 @@ std::uint64_t evaluate(Step::Operation operation, unsigned char bits, std::uint6
                                 {Step::argument, 64, {}, 1},
                                 {operation, bits, {0, 1}, 0},
                                 {Step::pass, 64, {2}, 0}};
-  EXPECT_TRUE(assume(2, steps).hold({}, arguments, unknown_reach));
+  EXPECT_TRUE(assume(2, steps).are_met({}, arguments, unknown_reach));
   return arguments.at(2);
 }
 
@@ -40,23 +40,23 @@ TEST(Assumptions, AFailedRequirementLeavesTheArgumentsAsTheyWere) {
                                              {Step::require, 1, {3}, 0}});
   const Grid grid{{10, 1, 1}, {32, 1, 1}};
   Words fitting{9}, beyond{10};
-  EXPECT_TRUE(assumptions.hold(grid, fitting, unknown_reach));
+  EXPECT_TRUE(assumptions.are_met(grid, fitting, unknown_reach));
   EXPECT_EQ(fitting, (Words{9, 9}));
-  EXPECT_FALSE(assumptions.hold(grid, beyond, unknown_reach));
+  EXPECT_FALSE(assumptions.are_met(grid, beyond, unknown_reach));
   EXPECT_EQ(beyond, Words{10});
 }
 
 TEST(Assumptions, OnlyArraysThatAreReadMayOverlap) {
   const Assumptions assumptions =
       assume(3, {{Step::reads, 1, {}, 0}, {Step::writes, 1, {}, 1}, {Step::reads, 1, {}, 2}});
-  const auto hold = [&](std::array<std::optional<Range>, 3> reaches) {
+  const auto are_met = [&](std::array<std::optional<Range>, 3> reaches) {
     Words arguments(3);
-    return assumptions.hold({}, arguments, [&](std::size_t argument) { return reaches.at(argument); });
+    return assumptions.are_met({}, arguments, [&](std::size_t argument) { return reaches.at(argument); });
   };
-  EXPECT_TRUE(hold({Range{100, 10}, Range{110, 10}, Range{100, 10}}));
-  EXPECT_FALSE(hold({Range{100, 11}, Range{110, 10}, Range{200, 10}}));
-  EXPECT_FALSE(hold({Range{100, 10}, Range{110, 10}, Range{119, 10}}));
-  EXPECT_FALSE(hold({Range{100, 10}, Range{110, 10}, std::nullopt}));
+  EXPECT_TRUE(are_met({Range{100, 10}, Range{110, 10}, Range{100, 10}}));
+  EXPECT_FALSE(are_met({Range{100, 11}, Range{110, 10}, Range{200, 10}}));
+  EXPECT_FALSE(are_met({Range{100, 10}, Range{110, 10}, Range{119, 10}}));
+  EXPECT_FALSE(are_met({Range{100, 10}, Range{110, 10}, std::nullopt}));
 }
 
 TEST(Assumptions, ADivisionThatTheKernelWouldNotReachIsHarmless) {

@@ -49,16 +49,16 @@ public:
   int (*const count_devices)() = find<int()>("__tgt_get_num_devices");
 };
 
-/// Translates the addresses in one set of regions to those in another.
+/// Translates the addresses in one set of areas to those in another.
 class Relocation {
 public:
   void add(Range from, Address to) { distances_.insert(from, to - from.begin); }
 
-  /// An address just past a region's end belongs to that region, unless another starts there.
+  /// An address just past an area's end belongs to that area, unless another starts there.
   Address operator()(Address address) {
-    const auto *region = distances_.find(address);
-    if (region == nullptr) region = distances_.find(address - 1);
-    return region != nullptr ? address + region->value : address;
+    const auto *area = distances_.find(address);
+    if (area == nullptr) area = distances_.find(address - 1);
+    return area != nullptr ? address + area->value : address;
   }
 
   /// Translates each aligned word that may be a pointer. `start` is the recorded address of `bytes`.
@@ -86,7 +86,7 @@ public:
     register_image();
     if (runtime_.count_devices() == 0)
       fail("there is no device that can run it; it was recorded on: {}", recording.device);
-    place_regions();
+    place_areas();
   }
   FERRY_NO_COPY(Replay);
   ~Replay() {
@@ -95,19 +95,19 @@ public:
 
   void restore_memory() {
     for (std::size_t index = 0; index < addresses_.size(); ++index) {
-      std::vector<std::byte> bytes = relocated(index, recording_.regions[index].before);
+      std::vector<std::byte> bytes = relocated(index, recording_.areas[index].before);
       if (runtime_.copy(addresses_[index], address_of(bytes.data()), bytes.size(), 0, 0, replay_device,
                         host_device) != 0)
-        fail("cannot restore {}", recording_.regions[index].name);
+        fail("cannot restore {}", recording_.areas[index].name);
     }
   }
 
   Clock::duration launch(const LaunchRequest &request) {
     std::vector<void *> values;
     values.reserve(recording_.arguments.size());
-    for (const auto &[value, region] : recording_.arguments)
+    for (const auto &[value, area] : recording_.arguments)
       values.push_back(
-          pointer_to(region ? value - recording_.regions[*region].range.begin + addresses_[*region] : value));
+          pointer_to(area ? value - recording_.areas[*area].range.begin + addresses_[*area] : value));
     const std::vector<std::int64_t> sizes(values.size(), sizeof(void *));
     const std::vector<std::uint64_t> types(values.size(), abi::map_parameter | abi::map_literal);
     abi::KernelArguments arguments{.version = abi::KernelArguments::known_version,
@@ -128,20 +128,20 @@ public:
     return Clock::now() - start;
   }
 
-  /// A line for each region that differs from the recorded result.
+  /// A line for each area that differs from the recorded result.
   std::string compare() {
     std::string lines;
     for (std::size_t index = 0; index < addresses_.size(); ++index) {
-      const std::vector<std::byte> expected = relocated(index, recording_.regions[index].after);
+      const std::vector<std::byte> expected = relocated(index, recording_.areas[index].after);
       std::vector<std::byte> actual(expected.size());
       if (runtime_.copy(address_of(actual.data()), addresses_[index], actual.size(), 0, 0, host_device,
                         replay_device) != 0)
-        fail("cannot read {}", recording_.regions[index].name);
+        fail("cannot read {}", recording_.areas[index].name);
       if (actual == expected) continue;
       const auto count = std::inner_product(actual.begin(), actual.end(), expected.begin(), std::size_t{0},
                                             std::plus(), std::not_equal_to());
       lines +=
-          fmt::format("  {}: {} of {} bytes, the first at offset {}\n", recording_.regions[index].name, count,
+          fmt::format("  {}: {} of {} bytes, the first at offset {}\n", recording_.areas[index].name, count,
                       actual.size(), std::ranges::mismatch(actual, expected).in1 - actual.begin());
     }
     return lines;
@@ -151,34 +151,32 @@ private:
   /// The library keeps pointers to all of this, so it is never freed.
   void register_image() {
     auto &entries = *new std::vector<abi::UnversionedEntry>{{&recording_, recording_.kernel.c_str()}};
-    for (const Recording::Region &region : recording_.regions)
-      if (!region.symbol.empty())
-        entries.push_back({region.before.data(), region.symbol.c_str(), region.range.size});
+    for (const Recording::Area &area : recording_.areas)
+      if (!area.symbol.empty()) entries.push_back({area.before.data(), area.symbol.c_str(), area.range.size});
     const void *end = entries.data() + entries.size();
     const auto *image = new abi::DeviceImage{
         recording_.image.data(), recording_.image.data() + recording_.image.size(), entries.data(), end};
     runtime_.register_library(new abi::BinaryDescriptor{1, image, entries.data(), end});
   }
 
-  void place_regions() {
-    for (std::size_t index = 0; index < recording_.regions.size(); ++index) {
-      const Recording::Region &region = recording_.regions[index];
-      const Address address = region.symbol.empty()
-                                  ? allocate(index)
-                                  : runtime_.mapped_address(region.before.data(), replay_device);
-      if (address == 0) fail("the device has no place for {}", region.name);
-      relocation_.add(region.range, addresses_.emplace_back(address));
+  void place_areas() {
+    for (std::size_t index = 0; index < recording_.areas.size(); ++index) {
+      const Recording::Area &area = recording_.areas[index];
+      const Address address =
+          area.symbol.empty() ? allocate(index) : runtime_.mapped_address(area.before.data(), replay_device);
+      if (address == 0) fail("the device has no place for {}", area.name);
+      relocation_.add(area.range, addresses_.emplace_back(address));
     }
   }
 
-  /// Keeps the region's recorded alignment. The allocation also covers the base pointers of arguments that
-  /// lie before the region, since a launch tells arrays apart by their bases.
+  /// Keeps the area's recorded alignment. The allocation also covers the base pointers of arguments that
+  /// lie before the area, since a launch tells arrays apart by their bases.
   Address allocate(std::size_t index) {
     constexpr std::size_t alignment = 256, farthest_base = gib;
-    const Range range = recording_.regions[index].range;
+    const Range range = recording_.areas[index].range;
     Address begin = range.begin;
-    for (const auto &[value, region] : recording_.arguments)
-      if (region == index && range.begin - value <= farthest_base) begin = std::min(begin, value);
+    for (const auto &[value, area] : recording_.arguments)
+      if (area == index && range.begin - value <= farthest_base) begin = std::min(begin, value);
     begin -= begin % alignment;
     const Address allocation = runtime_.allocate(range.end() - begin, replay_device);
     return allocation != 0 ? allocations_.emplace_back(allocation) + (range.begin - begin) : 0;
@@ -186,14 +184,14 @@ private:
 
   std::vector<std::byte> relocated(std::size_t index, Bytes contents) {
     std::vector<std::byte> bytes(contents.begin(), contents.end());
-    relocation_.apply(recording_.regions[index].range.begin, bytes);
+    relocation_.apply(recording_.areas[index].range.begin, bytes);
     return bytes;
   }
 
   const Recording &recording_;
   const Runtime runtime_;
   std::vector<Address> allocations_;
-  /// The address of each region in this replay.
+  /// The address of each area in this replay.
   std::vector<Address> addresses_;
   Relocation relocation_;
 };

@@ -83,9 +83,9 @@ void CopyKernels::copy_runs(KernelLauncher &queue, std::span<const CopyRun> runs
 }
 
 void CopyKernels::copy_and_signal(KernelLauncher &queue, std::span<const CopyRun> runs, Address flag,
-                                  std::uint32_t ticket) {
+                                  std::uint32_t serial) {
   ensure_loaded();
-  SignallingWork work{flag, ticket, static_cast<unsigned>(runs.size())};
+  SignallingWork work{flag, serial, static_cast<unsigned>(runs.size())};
   std::ranges::copy(runs, work.list.runs);
   queue.launch_packed(signalling_, copy_grid(1, 1, 1), std::as_bytes(std::span(&work, 1)));
 }

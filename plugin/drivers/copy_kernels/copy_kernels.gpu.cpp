@@ -51,7 +51,7 @@ extern "C" [[clang::nvptx_kernel]] void ferry_copy_and_signal(const SignallingWo
   __syncthreads();
   if (thread_index() != 0) return;
   __nvvm_membar_sys();
-  *reinterpret_cast<volatile unsigned *>(work.flag) = work.ticket;
+  *reinterpret_cast<volatile unsigned *>(work.flag) = work.serial;
 }
 
 extern "C" [[clang::nvptx_kernel]] void ferry_copy_strided(const StridedWork work) {

@@ -33,9 +33,9 @@ public:
   CopyKernels(Loader loader, const DeviceInfo &info);
 
   void copy_runs(KernelLauncher &queue, std::span<const CopyRun> runs);
-  /// At most `few_runs` short runs. Afterwards the kernel writes `ticket` to the host word at `flag`.
+  /// At most `few_runs` short runs. Afterwards the kernel writes `serial` to the host word at `flag`.
   void copy_and_signal(KernelLauncher &queue, std::span<const CopyRun> runs, Address flag,
-                       std::uint32_t ticket);
+                       std::uint32_t serial);
   void copy_strided(KernelLauncher &queue, const StridedCopy &copy, Range window);
 
 private:

@@ -15,10 +15,10 @@ template <unsigned Capacity> struct RunList {
 /// A launch costs more the larger its arguments are, and they may take 4 KiB in all.
 constexpr unsigned few_runs = 8, many_runs = 168;
 
-/// One block copies `count` runs to the host, and then writes `ticket` to the word at `flag`.
+/// One block copies `count` runs to the host, and then writes `serial` to the word at `flag`.
 struct SignallingWork {
   unsigned long flag;
-  unsigned ticket, count;
+  unsigned serial, count;
   RunList<few_runs> list;
 };
 

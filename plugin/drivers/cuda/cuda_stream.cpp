@@ -43,7 +43,7 @@ public:
     const bool trails_kernel = last_ == Last::kernel && direction == Direction::to_host;
     last_ = Last::other;
     if (trails_kernel && flag_ != nullptr && suit_one_block(runs)) {
-      kernels_.copy_and_signal(*this, runs, address_of(flag_), ++ticket_);
+      kernels_.copy_and_signal(*this, runs, address_of(flag_), ++serial_);
       last_ = Last::signal;
       return;
     }
@@ -146,10 +146,10 @@ public:
     const Current current(gpu_);
     if (last_ != Last::signal &&
         (flag_ == nullptr ||
-         api_.cuStreamWriteValue32(stream_, address_of(flag_), ++ticket_, 0) != CUDA_SUCCESS))
+         api_.cuStreamWriteValue32(stream_, address_of(flag_), ++serial_, 0) != CUDA_SUCCESS))
       return false;
     last_ = Last::signal;
-    if (!spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == ticket_; }))
+    if (!spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == serial_; }))
       return false;
     last_ = Last::other;
     if (!unflushed_printf_ && !gpu_.locks_managed_memory) return true;
@@ -159,7 +159,7 @@ public:
   }
 
 private:
-  /// The latest work in the stream. A signal is the write of `ticket_` to `flag_`.
+  /// The latest work in the stream. A signal is the write of `serial_` to `flag_`.
   enum class Last : std::uint8_t { kernel, signal, other };
 
   /// The caller has made the context current.
@@ -200,7 +200,7 @@ private:
   CUstream stream_ = nullptr;
   /// In pinned memory; null if there was none to be had.
   std::atomic<std::uint32_t> *flag_ = nullptr;
-  std::uint32_t ticket_ = 0;
+  std::uint32_t serial_ = 0;
   Last last_ = Last::other;
   std::atomic<bool> unflushed_printf_{false};
   std::vector<CopyRun> for_kernel_;

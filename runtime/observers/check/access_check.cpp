@@ -145,7 +145,7 @@ std::string AccessCheck::note_pointer_to(Address address) const {
     return address - value < least && (least = address - value, true);
   };
   for (const MapItem *item : unmapped_arguments(*running_->plan))
-    if (is_nearer(item->base)) pointer = quote_expression(item->origin, "a pointer argument");
+    if (is_nearer(item->base)) pointer = quote_expression(item->name, "a pointer argument");
   for (const Use &use : running_->plan->uses) {
     if (use.entry == nullptr || !is_readable(use.entry->host)) continue;
     const Range host = use.entry->host;

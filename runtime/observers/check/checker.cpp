@@ -159,7 +159,7 @@ class Checker final : public Observer {
           !operation.device->device.context().describe(item->base))
         report(Severity::warning, operation,
                fmt::format("the kernel gets {}, which points at no mapped data",
-                           quote_expression(item->origin, "a pointer")),
+                           quote_expression(item->name, "a pointer")),
                help("if the kernel follows it, map what it points at, as in map(p[0:n]), or name it in "
                     "is_device_ptr"));
   }

@@ -19,8 +19,8 @@
 namespace ferry {
 namespace {
 
-/// Calls `use(address, bytes)` for a region's contents, piece by piece.
-template <class Use> void read_region(Device &device, Range range, Use use) {
+/// Calls `use(address, bytes)` for an area's contents, piece by piece.
+template <class Use> void read_area(Device &device, Range range, Use use) {
   std::string bytes;
   for (Range rest = range; rest.size != 0; rest = Range::between(rest.begin + bytes.size(), range.end())) {
     // The pieces end at aligned addresses, so that no pointer is cut in two.
@@ -48,16 +48,16 @@ public:
       }
     }
     for (const auto &[address, symbol] : variables_)
-      if (Recording::Region *region = add(address); region != nullptr && region->range.begin == address)
-        region->symbol = symbol;
+      if (Recording::Area *area = add(address); area != nullptr && area->range.begin == address)
+        area->symbol = symbol;
     for (const Use &use : operation.plan->uses)
-      if (Recording::Region *region = use.entry != nullptr ? add(use.entry->device) : nullptr)
-        region->name = name_entry(*use.entry);
+      if (Recording::Area *area = use.entry != nullptr ? add(use.entry->device) : nullptr)
+        area->name = name_entry(*use.entry);
   }
 
   /// Null unless the address is in memory that the device knows.
-  Recording::Region *add(Address address) {
-    if (auto *known = regions_.find(address)) return &known->value;
+  Recording::Area *add(Address address) {
+    if (auto *known = areas_.find(address)) return &known->value;
     const std::optional<Allocation> own = device_.memory().find(address);
     // The driver is asked only about other libraries' memory. Within the pool, it would give a whole slab.
     const std::optional<MemoryInfo> foreign =
@@ -67,7 +67,7 @@ public:
     if (!own && !foreign) return nullptr;
     const Range range = own ? own->range : foreign->range;
     const auto name = names_.find(range.begin);
-    auto *added = regions_.insert(
+    auto *added = areas_.insert(
         range,
         {range, name != names_.end() ? name->second : fmt::format("the allocation at {:#x}", range.begin)});
     if (added != nullptr) unread_.push_back(range);
@@ -75,19 +75,19 @@ public:
   }
 
   /// In ascending order.
-  std::vector<Recording::Region> follow_pointers() {
+  std::vector<Recording::Area> follow_pointers() {
     while (!unread_.empty()) {
       const Range range = unread_.back();
       unread_.pop_back();
-      read_region(device_, range, [this](Address start, std::string_view bytes) {
+      read_area(device_, range, [this](Address start, std::string_view bytes) {
         for_each_aligned_word(start, as_bytes(bytes), [this](Address word, std::size_t) {
           if (may_be_pointer(word)) add(word);
         });
       });
     }
-    std::vector<Recording::Region> regions;
-    for (const auto &[range, region] : regions_) regions.push_back(region);
-    return regions;
+    std::vector<Recording::Area> areas;
+    for (const auto &[range, area] : areas_) areas.push_back(area);
+    return areas;
   }
 
 private:
@@ -95,7 +95,7 @@ private:
   /// By device address.
   std::map<Address, std::string> names_;
   std::vector<std::pair<Address, std::string>> variables_;
-  RangeMap<Recording::Region> regions_;
+  RangeMap<Recording::Area> areas_;
   std::vector<Range> unread_;
 };
 
@@ -191,41 +191,39 @@ private:
       if (!plan.clauses.items[index].flags.parameter) continue;
       const std::uint32_t object = plan.matches[index].object;
       const Address value = plan.device_base(index);
-      const Recording::Region *home =
-          reach.add(object != Plan::none ? plan.uses[object].entry->device : value);
+      const Recording::Area *home = reach.add(object != Plan::none ? plan.uses[object].entry->device : value);
       recording.arguments.push_back({value});
       homes.push_back(home != nullptr ? home->range.begin : 0);
     }
-    recording.regions = reach.follow_pointers();
+    recording.areas = reach.follow_pointers();
     for (std::size_t index = 0; index < homes.size(); ++index)
       if (homes[index] != 0)
-        recording.arguments[index].region =
-            std::ranges::lower_bound(recording.regions, homes[index], {},
-                                     [](const Recording::Region &region) { return region.range.begin; }) -
-            recording.regions.begin();
+        recording.arguments[index].area =
+            std::ranges::lower_bound(recording.areas, homes[index], {},
+                                     [](const Recording::Area &area) { return area.range.begin; }) -
+            recording.areas.begin();
     return recording;
   }
 
   std::string draft_path() const { return fmt::format("{}.{}.part", path_, getpid()); }
 
-  void write_regions(const Operation &operation) const {
-    for (const Range range : saved_regions_)
-      read_region(operation.device->device, range, [this](Address /*start*/, std::string_view bytes) {
+  void write_areas(const Operation &operation) const {
+    for (const Range range : saved_areas_)
+      read_area(operation.device->device, range, [this](Address /*start*/, std::string_view bytes) {
         write_all(file_descriptor_.get(), bytes);
       });
   }
 
   void save_start(const Operation &operation) {
     const Recording recording = describe_launch(operation);
-    saved_regions_.clear();
+    saved_areas_.clear();
     std::size_t bytes = 0;
-    for (const Recording::Region &region : recording.regions)
-      bytes += saved_regions_.emplace_back(region.range).size;
+    for (const Recording::Area &area : recording.areas) bytes += saved_areas_.emplace_back(area.range).size;
     // An earlier recording stays whole until this one is.
     file_descriptor_ =
         Descriptor(open(draft_path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), "creating it");
     write_all(file_descriptor_.get(), format_recording_start(recording));
-    write_regions(operation);
+    write_areas(operation);
     std::filesystem::rename(draft_path(), path_);
     unfinished_ = operation.id;
     if (std::exchange(has_saved_, true)) return;
@@ -240,7 +238,7 @@ private:
 
   void save_result(const Operation &operation) {
     unfinished_ = 0;
-    write_regions(operation);
+    write_areas(operation);
     const std::uint32_t has_result = 1;
     if (pwrite(file_descriptor_.get(), &has_result, sizeof has_result, offsetof(RecordingHead, has_result)) <
         0)
@@ -278,7 +276,7 @@ private:
   std::uint64_t launches_ = 0;
   bool has_saved_ = false, has_failed_ = false;
   Descriptor file_descriptor_;
-  std::vector<Range> saved_regions_;
+  std::vector<Range> saved_areas_;
 };
 
 } // namespace

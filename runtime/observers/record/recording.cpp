@@ -21,18 +21,17 @@ void read_description(const Json &json, Recording &recording) {
   json.at("threads").get_to(recording.request.threads);
   json.at("trip_count").get_to(recording.request.trip_count);
   json.at("shared_bytes").get_to(recording.request.shared_bytes);
-  for (const Json &region : json.at("regions")) {
-    const Range range{region.at("address"), region.at("size")};
+  for (const Json &area : json.at("regions")) {
+    const Range range{area.at("address"), area.at("size")};
     if (range.size == 0 || range.wraps() ||
-        (!recording.regions.empty() && range.begin < recording.regions.back().range.end()))
-      fail("it is damaged: its regions of memory overlap");
-    recording.regions.push_back({range, region.at("name"), region.at("symbol")});
+        (!recording.areas.empty() && range.begin < recording.areas.back().range.end()))
+      fail("it is damaged: its areas of memory overlap");
+    recording.areas.push_back({range, area.at("name"), area.at("symbol")});
   }
   for (const Json &argument : json.at("arguments")) {
     Recording::Argument &added = recording.arguments.emplace_back(Recording::Argument{argument.at("value")});
-    if (argument.contains("region")) added.region = argument.at("region").get<std::size_t>();
-    if (added.region >= recording.regions.size())
-      fail("it is damaged: an argument names no region of memory");
+    if (argument.contains("region")) added.area = argument.at("region").get<std::size_t>();
+    if (added.area >= recording.areas.size()) fail("it is damaged: an argument names no area of memory");
   }
 }
 
@@ -50,14 +49,14 @@ std::string format_recording_start(const Recording &recording) {
             {"shared_bytes", recording.request.shared_bytes},
             {"regions", Json::array()},
             {"arguments", Json::array()}};
-  for (const Recording::Region &region : recording.regions)
-    json["regions"].push_back({{"address", region.range.begin},
-                               {"size", region.range.size},
-                               {"name", region.name},
-                               {"symbol", region.symbol}});
-  for (const auto &[value, region] : recording.arguments) {
+  for (const Recording::Area &area : recording.areas)
+    json["regions"].push_back({{"address", area.range.begin},
+                               {"size", area.range.size},
+                               {"name", area.name},
+                               {"symbol", area.symbol}});
+  for (const auto &[value, area] : recording.arguments) {
     Json &added = json["arguments"].emplace_back(Json{{"value", value}});
-    if (region) added["region"] = *region;
+    if (area) added["region"] = *area;
   }
   std::string description = to_text(json);
   description.resize(
@@ -84,10 +83,10 @@ Recording read_recording(Bytes file) try {
   Recording recording{.has_result = head.has_result != 0};
   read_description(Json::parse(as_text(take(head.description_size, "its description"))), recording);
   recording.image = take(head.image_size, "the image");
-  for (Recording::Region &region : recording.regions) region.before = take(region.range.size, region.name);
+  for (Recording::Area &area : recording.areas) area.before = take(area.range.size, area.name);
   if (recording.has_result)
-    for (Recording::Region &region : recording.regions)
-      region.after = take(region.range.size, "the result in " + region.name);
+    for (Recording::Area &area : recording.areas)
+      area.after = take(area.range.size, "the result in " + area.name);
   return recording;
 } catch (const Json::exception &error) {
   fail("it is damaged: {}", describe(error));

@@ -1,7 +1,7 @@
 // A recorded launch with the memory that it can reach, and the format of its file.
 //
-// The file is a `RecordingHead`, a description in JSON, the image, each region's bytes before the kernel and,
-// if the kernel has finished, each region's bytes after it.
+// The file is a `RecordingHead`, a description in JSON, the image, each area's bytes before the kernel and,
+// if the kernel has finished, each area's bytes after it. The description calls the areas "regions".
 #pragma once
 
 #include "runtime/mapping/launch_request.h"
@@ -27,7 +27,7 @@ struct RecordingHead {
 
 struct Recording {
   /// A mapping or an allocation.
-  struct Region {
+  struct Area {
     /// On the device that was recorded.
     Range range;
     /// The name to show in messages.
@@ -39,8 +39,8 @@ struct Recording {
   };
   struct Argument {
     std::uint64_t value = 0;
-    /// The region that it points into, or just outside of, as the base of a section may.
-    std::optional<std::size_t> region;
+    /// The area that it points into, or just outside of, as the base of a section may.
+    std::optional<std::size_t> area;
   };
 
   std::string kernel, device;
@@ -50,7 +50,7 @@ struct Recording {
   LaunchRequest request;
   std::vector<Argument> arguments;
   /// Ascending and disjoint.
-  std::vector<Region> regions;
+  std::vector<Area> areas;
   Bytes image;
   bool has_result = false;
 };
@@ -58,7 +58,7 @@ struct Recording {
 /// Whether a word of memory is large enough to be an address, and within user space.
 constexpr bool may_be_pointer(Address word) { return word >> 32U != 0 && word >> 47U == 0; }
 
-/// The file up to the first region's bytes.
+/// The file up to the first area's bytes.
 std::string format_recording_start(const Recording &recording);
 
 /// The result points into `file`. Throws an Error that says what is wrong with it.

@@ -119,7 +119,7 @@ void FunctionTranslator::enter() {
 
 void FunctionTranslator::begin_row() {
   Value *first = CreateLoad(getInt32Ty(), field_pointer(offsetof(Thread, thread_index)));
-  row_origin_ = CreateSub(CreateLoad(getInt32Ty(), field_pointer(offsetof(Thread, number))), first);
+  row_start_ = CreateSub(CreateLoad(getInt32Ty(), field_pointer(offsetof(Thread, number))), first);
   llvm::BasicBlock *before = GetInsertBlock(), *body = new_block(), *latch = new_block(), *done = new_block();
   CreateBr(body);
   SetInsertPoint(body);
@@ -144,7 +144,7 @@ Value *FunctionTranslator::thread_x() {
 }
 
 Value *FunctionTranslator::thread_number() {
-  return row_index_ != nullptr ? CreateAdd(row_origin_, row_index_)
+  return row_index_ != nullptr ? CreateAdd(row_start_, row_index_)
                                : fixed_field(offsetof(Thread, number), getInt32Ty());
 }
 

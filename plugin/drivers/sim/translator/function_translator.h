@@ -118,7 +118,7 @@ private:
   /// In a kernel that runs rows: the thread's index along x, and where a thread goes when it ends.
   llvm::PHINode *row_index_ = nullptr;
   llvm::BasicBlock *next_in_row_ = nullptr;
-  Value *row_origin_ = nullptr;
+  Value *row_start_ = nullptr;
   /// As they were on entry; null if the function does not change them.
   Value *local_top_ = nullptr, *stack_left_ = nullptr;
 };

@@ -1,4 +1,4 @@
-#include "heap/regions.h"
+#include "heap/areas.h"
 
 #include "heap/state.h"
 #include "support/range_map.h"
@@ -16,28 +16,28 @@
 namespace ferry::heap {
 namespace {
 
-/// Guards `regions()` and `copies`. Its holder may make only small allocations, as large ones lock it too.
+/// Guards `areas()` and `copies`. Its holder may make only small allocations, as large ones lock it too.
 constinit std::mutex mutex;
 
 /// The caller holds the mutex.
-RangeMap<Region> &regions() {
-  static auto &table = *new RangeMap<Region>;
+RangeMap<Area> &areas() {
+  static auto &table = *new RangeMap<Area>;
   return table;
 }
 
 /// The caller holds the mutex.
-void cut(Range range, std::optional<Region::Kind> kind) {
+void cut(Range range, std::optional<Area::Kind> kind) {
   for (Range rest = range; rest.size != 0;) {
-    const auto *found = regions().first_overlap(rest);
+    const auto *found = areas().first_overlap(rest);
     if (found == nullptr) return;
-    Region region = found->value;
-    const Range whole = region.range;
+    Area area = found->value;
+    const Range whole = area.range;
     rest = Range::between(whole.end(), range.end());
-    if (kind && region.kind != kind) continue;
-    regions().erase(whole.begin);
+    if (kind && area.kind != kind) continue;
+    areas().erase(whole.begin);
     for (const Range part :
          {Range::between(whole.begin, range.begin), Range::between(range.end(), whole.end())})
-      if ((region.range = part).size != 0) regions().insert(part, region);
+      if ((area.range = part).size != 0) areas().insert(part, area);
   }
 }
 
@@ -53,8 +53,8 @@ std::list<Copy> *copies = nullptr; // guarded by mutex
 void prepare_fork() {
   mutex.lock();
   copies = new std::list<Copy>;
-  for (const auto &[range, region] : regions()) {
-    if (region.kind != Region::Kind::managed_allocation) continue;
+  for (const auto &[range, area] : areas()) {
+    if (area.kind != Area::Kind::managed_allocation) continue;
     const long copy =
         syscall(SYS_mmap, nullptr, range.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (copy != -1) std::memcpy(pointer_to(copy), pointer_to(range.begin), range.size);
@@ -71,7 +71,7 @@ void resume_parent() {
 
 void resume_child() {
   for (const auto &[original, copy] : *copies) {
-    regions().find(original.begin)->value = {original, Region::Kind::host_allocation};
+    areas().find(original.begin)->value = {original, Area::Kind::host_allocation};
     if (copy != -1 && syscall(SYS_mremap, copy, original.size, original.size, MREMAP_MAYMOVE | MREMAP_FIXED,
                               original.begin) != -1)
       continue;
@@ -92,40 +92,40 @@ void resume_child() {
 
 } // namespace
 
-void add_region(const Region &region) {
+void add_area(const Area &area) {
   const std::lock_guard lock(mutex);
-  if (regions().insert(region.range, region) != nullptr) return;
-  cut(region.range, std::nullopt);
-  regions().insert(region.range, region);
+  if (areas().insert(area.range, area) != nullptr) return;
+  cut(area.range, std::nullopt);
+  areas().insert(area.range, area);
 }
 
-std::optional<Region> find_region(Address address) {
+std::optional<Area> find_area(Address address) {
   const std::lock_guard lock(mutex);
-  const auto *found = regions().find(address);
+  const auto *found = areas().find(address);
   return found != nullptr ? std::optional(found->value) : std::nullopt;
 }
 
-std::vector<Region> list_regions(Range range) {
-  std::list<Region> found;
+std::vector<Area> list_areas(Range range) {
+  std::list<Area> found;
   {
     const std::lock_guard lock(mutex);
-    for (const auto *item = regions().first_overlap(range); item != nullptr;
-         item = regions().first_overlap(Range::between(item->range.end(), range.end())))
+    for (const auto *item = areas().first_overlap(range); item != nullptr;
+         item = areas().first_overlap(Range::between(item->range.end(), range.end())))
       found.push_back(item->value);
   }
   return {found.begin(), found.end()};
 }
 
-std::optional<Region> take_allocation(Address begin) {
+std::optional<Area> take_allocation(Address begin) {
   const std::lock_guard lock(mutex);
-  const auto found = regions().starting_at(begin);
-  if (found == regions().end() || !found->value.is_allocation()) return std::nullopt;
-  const Region region = found->value;
-  regions().erase(found);
-  return region;
+  const auto found = areas().starting_at(begin);
+  if (found == areas().end() || !found->value.is_allocation()) return std::nullopt;
+  const Area area = found->value;
+  areas().erase(found);
+  return area;
 }
 
-void cut_regions(Range range, Region::Kind kind) {
+void cut_areas(Range range, Area::Kind kind) {
   const std::lock_guard lock(mutex);
   cut(range, kind);
 }
