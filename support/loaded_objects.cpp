@@ -1,6 +1,7 @@
 #include "support/loaded_objects.h"
 
 #include "support/memory_map.h"
+#include "support/text.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -8,7 +9,6 @@
 
 #include <cerrno>
 #include <span>
-#include <sstream>
 
 namespace ferry {
 namespace {
@@ -57,10 +57,7 @@ std::vector<std::string> run_path_of(Address address) {
     if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
     if (entry->d_tag == DT_RUNPATH || entry->d_tag == DT_RPATH) offset = entry->d_un.d_val;
   }
-  std::vector<std::string> folders;
-  std::istringstream list(pointer_to<const char>(strings + offset));
-  for (std::string folder; std::getline(list, folder, ':');) folders.push_back(folder);
-  return folders;
+  return split(pointer_to<const char>(strings + offset), ":");
 }
 
 // The loader's path may be relative to a folder that the program has left. The memory map's is absolute.

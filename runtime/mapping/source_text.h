@@ -1,6 +1,5 @@
-// Reads the strings in which a compiler names constructs, variables and kernels. They are read only when
-// something is reported or clang's records of a strided update leave a doubt, so other constructs pay
-// nothing.
+// Reads the strings in which a compiler names constructs, variables and kernels. They are read only for a
+// report, or for a strided update that has clang's own records, so other constructs pay nothing for them.
 #pragma once
 
 #include <cstring>
