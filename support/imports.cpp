@@ -1,5 +1,6 @@
 #include "support/imports.h"
 
+#include "support/dynamic_section.h"
 #include "support/range.h"
 
 #include <dlfcn.h>
@@ -7,7 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
 #include <span>
 #include <utility>
 
@@ -46,11 +46,7 @@ void *exchange_slot(const link_map &library, Address slot, void *replacement) {
 }
 
 void *redirect_in(const link_map *map, std::string_view name, void *replacement) {
-  // glibc has already turned the offsets in the dynamic section into addresses.
-  std::array<Address, DT_NUM> dynamic{};
-  for (const Elf64_Dyn *entry = map->l_ld; entry->d_tag != DT_NULL; ++entry)
-    if (entry->d_tag > 0 && entry->d_tag < DT_NUM) dynamic.at(entry->d_tag) = entry->d_un.d_ptr;
-
+  const DynamicSection dynamic = read_dynamic_section(*map);
   void *before = nullptr;
   for (const auto &[table, size] : {std::pair{DT_JMPREL, DT_PLTRELSZ}, std::pair{DT_RELA, DT_RELASZ}}) {
     const std::span relocations(pointer_to<const Elf64_Rela>(dynamic.at(table)),

@@ -1,5 +1,6 @@
 #include "support/loaded_objects.h"
 
+#include "support/dynamic_section.h"
 #include "support/memory_map.h"
 #include "support/text.h"
 
@@ -51,13 +52,9 @@ std::vector<std::string> run_path_of(Address address) {
   link_map *object = nullptr;
   if (dladdr1(pointer_to(address), &ignored, reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP) == 0)
     return {};
-  // glibc has already turned the string table's offset into an address.
-  Address strings = 0, offset = 0;
-  for (const Elf64_Dyn *entry = object->l_ld; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_STRTAB) strings = entry->d_un.d_ptr;
-    if (entry->d_tag == DT_RUNPATH || entry->d_tag == DT_RPATH) offset = entry->d_un.d_val;
-  }
-  return split(pointer_to<const char>(strings + offset), ":");
+  const DynamicSection dynamic = read_dynamic_section(*object);
+  const Address offset = dynamic[DT_RUNPATH] != 0 ? dynamic[DT_RUNPATH] : dynamic[DT_RPATH];
+  return split(pointer_to<const char>(dynamic[DT_STRTAB] + offset), ":");
 }
 
 // The loader's path may be relative to a folder that the program has left. The memory map's is absolute.
