@@ -37,7 +37,7 @@ private:
   std::uint64_t size_;
   /// Clang keeps the sizes in a constant of the program, unless one is computed or a task has copied them.
   bool size_is_number_;
-  /// A constant of the program, so its address identifies the item.
+  /// A constant of the program, so its address identifies the library.
   const std::uint64_t *type_;
   const MapItem &item_;
   /// One for each dimension. Empty if the expression is not known.
@@ -69,13 +69,15 @@ std::string RecordReader::describe_lack(std::string_view lack, std::string_view 
 /// ambiguous item. Any other program is refused.
 void RecordReader::report_ambiguity(std::string_view lack) const {
   static std::mutex mutex;
-  static auto &warned = *new std::set<const void *>; // guarded by mutex
-  const std::lock_guard lock(mutex);
-  if (warned.contains(type_)) return;
+  static auto &warned = *new std::set<std::pair<const void *, const void *>>; // guarded by mutex
+  // The linker merges equal map types, so it takes the name too to tell two items apart.
+  const std::pair<const void *, const void *> key(type_, item_.name);
+  if (const std::lock_guard lock(mutex); warned.contains(key)) return;
+  // This waits for the loader, under whose lock a constructor may come here too. So the mutex must be free.
   const auto library = Program::instance().library_holding(address_of(type_));
   if (library == nullptr || !library->is_linked_by_wrappers()) throw Error(describe_lack(lack));
+  if (const std::lock_guard lock(mutex); !warned.insert(key).second) return;
   print_warning(describe_lack(lack, ", so the wrong elements may move"));
-  warned.insert(type_);
 }
 
 /// A dimension `[0:1]` looks like the closing record too, so the size must agree.

@@ -27,6 +27,37 @@ AMBIGUOUS = [
 UNIT_STEPS = [case for case in CERTAIN if "[2:2:2]" not in case[2]]
 WITHOUT_STARTS = [("int", "[4][6]", "from(a[0:2:2][1:2]) nowait", [1, 2, 13, 14])]
 
+# A library's constructor calls `start` under the loader's lock, while the main thread is in its own update.
+CONSTRUCTOR = "void start(void);\n__attribute__((constructor)) static void construct(void) { start(); }\n"
+LOADS_DURING_AN_UPDATE = """
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+_Atomic int loading;
+volatile int one = 1;
+int a[12][8] = {[2][1] = 7, [5][1] = 8};
+void start(void) {
+  loading = 1;
+  usleep(200000);
+  #pragma omp target update from(a[2:2:one][1:1])
+}
+void *load(void *name) { return dlopen(name, RTLD_NOW); }
+int main(void) {
+  alarm(30);
+  #pragma omp target enter data map(to : a)
+  #pragma omp target
+  {}
+  a[2][1] = a[5][1] = 0;
+  pthread_t loader;
+  pthread_create(&loader, NULL, load, "./library.so");
+  while (!loading) usleep(1000);
+  #pragma omp target update from(a[4:2:one][1:1])
+  pthread_join(loader, NULL);
+  printf("%d %d", a[2][1], a[5][1]);
+}
+"""
+
 
 def program(cases):
     """Its argument chooses a case. It makes that update twice, and prints which elements have come."""
@@ -87,6 +118,16 @@ class StrideRecords(ToolTest):
             self.succeed(*CLANG, flag, "-c", "main.c")
             self.succeed(CC, "--no-gpu-image", "main.o", "-o", "main")
             self.assertEqual(self.assert_right(cases), [1] * len(cases))
+
+    def test_a_constructor_can_be_warned_while_another_thread_is(self):
+        self.write("library.c", CONSTRUCTOR)
+        self.succeed(CLANG[0], "-shared", "-fPIC", "library.c", "-o", "library.so")
+        self.write("main.c", LOADS_DURING_AN_UPDATE)
+        self.succeed(*CLANG, "-gline-tables-only", "-c", "main.c")
+        self.succeed(CC, "--no-gpu-image", "-rdynamic", "main.o", "-o", "main")
+        result = self.update(0)
+        self.assertEqual((result.returncode, result.stdout), (0, "7 8"), result.stderr)
+        self.assertEqual(result.stderr.count("so the wrong elements may move"), 2)
 
     @needs_toolkit
     def test_such_a_program_is_known_without_its_run_path(self):
