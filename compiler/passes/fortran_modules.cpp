@@ -58,6 +58,18 @@ bool prepare_fortran_calls(llvm::Module &module) {
   return true;
 }
 
+/// Flang gives its variables no alignment. The optimiser then takes a large one to be aligned to 16 bytes,
+/// but the code generator declares it with its element's alignment, and a wide access would fault.
+bool align_static_variables(llvm::Module &module) {
+  bool changed = false;
+  for (llvm::GlobalVariable &variable : module.globals())
+    if (variable.hasInitializer() && !variable.getAlign() && !variable.hasAppendingLinkage()) {
+      variable.setAlignment(module.getDataLayout().getPreferredAlign(&variable));
+      changed = true;
+    }
+  return changed;
+}
+
 bool mark_fortran_image(llvm::Module &module) {
   if (module.getNamedGlobal(contract::fortran_mark) != nullptr) return false;
   llvm::appendToUsed(module, {add_host_visible(module, contract::fortran_mark,

@@ -29,6 +29,7 @@ bool move_dynamic_variables_to_heap(llvm::Module &module);
 // On flang's code.
 bool prepare_fortran_calls(llvm::Module &module);
 bool hoist_fixed_variables(llvm::Module &module);
+bool align_static_variables(llvm::Module &module);
 bool mark_fortran_image(llvm::Module &module);
 bool keep_line_directives_only(llvm::Module &module);
 

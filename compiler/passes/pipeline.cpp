@@ -64,6 +64,7 @@ constexpr std::array pipeline{
     // After the virtual functions, whose keys come from the names that the host has.
     Entry{"ferry-symbol-names", compile_start, is_for_ferrys_runtime, make_names_plain},
     Entry{"ferry-fortran-calls", compile_start, is_fortran_for_gpu, prepare_fortran_calls},
+    Entry{"ferry-static-alignment", compile_start, is_fortran_for_gpu, align_static_variables},
     Entry{"ferry-fixed-variables", compile_start | compile_end, is_fortran_for_gpu, hoist_fixed_variables},
     Entry{"ferry-fast-maths", compile_start, is_for_ferrys_runtime, approximate_fast_maths},
     Entry{"ferry-maths-calls", compile_start, is_clang_for_ferrys_runtime, delay_maths_inlining},
