@@ -47,11 +47,10 @@ private:
     return explained.find("ferry: error: ") != std::string::npos ? 1 : status;
   }
 
-  /// The plugin's action writes bitcode. Delayed privatization lets flang compile `private` and
-  /// `firstprivate` on a `target` construct.
+  /// The plugin's action writes bitcode.
   Command with_plugin(const Command &job) const {
-    Command changed{job[0],    job[1],  "-load",  build_.compiler.runtime_folder / "fortran.so",
-                    "-plugin", "ferry", "-mmlir", "--enable-delayed-privatization-staging"};
+    Command changed{job[0],    job[1], "-load", build_.compiler.runtime_folder / "fortran.so",
+                    "-plugin", "ferry"};
     changed.push_back("-fpass-plugin=" + build_.compiler.plugin);
     std::ranges::copy_if(std::span(job).subspan(2), std::back_inserter(changed),
                          [](const std::string &word) { return word != "-S" && word != "-emit-llvm-bc"; });

@@ -71,6 +71,10 @@ std::string explain_flang_messages(const std::string &messages) {
     // The remaining messages only repeat this error.
     if (is_gap || rewrite != nullptr) break;
   }
+  if (llvm::Regex("on both MAP and [A-Z]+ clauses on a TARGET construct").match(explained))
+    explained.insert(explained.size() - 1,
+                     help("flang also says this of a clause on an enclosing construct; then move the target "
+                          "construct into a procedure of its own"));
   return explained;
 }
 

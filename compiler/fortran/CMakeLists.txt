@@ -1,7 +1,8 @@
 # Like the other plugins, it is compiled as one file, and takes flang's and MLIR's code from the flang that loads it.
-add_library(ferry_fortran_plugin MODULE builder.cpp concurrent_loops.cpp constructs.cpp data_clauses.cpp
-  data_dependences.cpp implicit_maps.cpp loop_counters.cpp loops.cpp plugin.cpp private_arrays.cpp reductions.cpp
-  sections.cpp unread_maps.cpp)
+add_library(ferry_fortran_plugin MODULE builder.cpp call_locations.cpp concurrent_loops.cpp constructs.cpp
+  data_clauses.cpp data_dependences.cpp implicit_maps.cpp loop_counters.cpp loops.cpp optional_scalars.cpp plugin.cpp
+  private_arrays.cpp private_clauses.cpp reductions.cpp saved_variables.cpp sections.cpp unread_maps.cpp)
+target_link_libraries(ferry_fortran_plugin PRIVATE ferry_support)
 target_include_directories(ferry_fortran_plugin SYSTEM PRIVATE ${FERRY_FLANG_ROOT}/include)
 target_include_directories(ferry_fortran_plugin PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(ferry_fortran_plugin PRIVATE FLANG_LITTLE_ENDIAN=1)

@@ -7,12 +7,6 @@
 namespace ferry::fortran {
 namespace {
 
-/// The maps of a `do concurrent` carry flang's mangled names, whose prefix no Fortran name can have.
-bool is_copied_for_concurrent_loop(omp::MapInfoOp map) {
-  return map.getMapCaptureType() == omp::VariableCaptureKind::ByCopy &&
-         map.getName().value_or("").starts_with("_Q");
-}
-
 void map_both_ways(omp::MapInfoOp map) {
   map.setMapCaptureType(omp::VariableCaptureKind::ByRef);
   map.setMapType(map.getMapType() | omp::ClauseMapFlags::to | omp::ClauseMapFlags::from);
@@ -45,7 +39,7 @@ void repair_scalars(omp::TargetOp target) {
   for (const auto &[value, variable] : llvm::zip(
            target.getMapVars(), llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getMapBlockArgs())) {
     auto map = value.getDefiningOp<omp::MapInfoOp>();
-    if (!is_copied_for_concurrent_loop(map)) continue;
+    if (!is_for_concurrent_loop(map) || map.getMapCaptureType() != omp::VariableCaptureKind::ByCopy) continue;
     const auto users = llvm::to_vector(variable.getUsers());
     if (llvm::any_of(users, llvm::IsaPred<omp::TeamsOp>)) {
       map_both_ways(map);
@@ -56,11 +50,17 @@ void repair_scalars(omp::TargetOp target) {
           users, [&nest](mlir::Operation *user) { return find_stored_counter(user, nest).has_value(); });
       give_iterations_copies(nest, variable, map.getVarType(), !is_counter);
       if (!is_counter) map_both_ways(map);
+    } else if (Builder(target).size_of(map.getVarType()) > sizeof(std::uint64_t)) {
+      // A kernel's parameter has eight bytes.
+      pass_copy_by_address(map);
     }
   }
 }
 
 } // namespace
+
+// Such maps carry flang's mangled names, whose prefix no Fortran name can have.
+bool is_for_concurrent_loop(omp::MapInfoOp map) { return map.getName().value_or("").starts_with("_Q"); }
 
 void repair_concurrent_loops(mlir::ModuleOp module) { module.walk(repair_scalars); }
 

@@ -1,79 +1,128 @@
-// Repairs the maps that flang gives to variables which no clause names.
+// Repairs the maps that flang gives to variables which no `map` clause names.
+#include "compiler/fortran/fir.h"
 #include "compiler/fortran/steps.h"
-
-#include <flang/Optimizer/Dialect/FIRAttr.h>
-#include <flang/Optimizer/Dialect/FIRType.h>
 
 namespace ferry::fortran {
 namespace {
 
+using MapFlags = omp::ClauseMapFlags;
+
 /// The caller may have passed a constant, which lies in memory that cannot be written.
-bool is_read_only(Value variable) {
-  using Flags = fir::FortranVariableFlagsEnum;
-  mlir::Operation *declaration = variable.getDefiningOp();
-  const auto flags = declaration != nullptr
-                         ? declaration->getAttrOfType<fir::FortranVariableFlagsAttr>("fortran_attrs")
-                         : nullptr;
-  return flags && fir::bitEnumContainsAny(flags.getFlags(), Flags::intent_in | Flags::parameter) &&
-         !fir::bitEnumContainsAny(flags.getFlags(), Flags::pointer | Flags::target);
-}
-
 void spare_read_only_variable(omp::MapInfoOp map) {
-  using Flags = omp::ClauseMapFlags;
-  if (omp::bitEnumContainsAll(map.getMapType(), Flags::implicit) && map.getMembers().empty() &&
-      is_read_only(map.getVarPtr()))
-    map.setMapType(omp::bitEnumClear(map.getMapType(), Flags::from));
+  mlir::Operation *declaration = map.getVarPtr().getDefiningOp();
+  if (omp::bitEnumContainsAll(map.getMapType(), MapFlags::implicit) && map.getMembers().empty() &&
+      has_any(declaration, VariableFlags::intent_in | VariableFlags::parameter) &&
+      !has_any(declaration, VariableFlags::pointer | VariableFlags::target))
+    map.setMapType(omp::bitEnumClear(map.getMapType(), MapFlags::from));
 }
 
-bool is_named(mlir::Operation *operation, llvm::StringRef name) {
-  return operation != nullptr && operation->getName().getStringRef() == name;
-}
-
-/// Null if nothing assigns to the variable or to a part of it.
-mlir::Operation *find_assignment(Value variable) {
-  for (mlir::OpOperand &use : variable.getUses()) {
+/// Whether the string that the operation yields, or a part of it, is assigned to or passed to a procedure.
+bool may_change(mlir::Operation &string) {
+  return llvm::any_of(string.getUses(), [](mlir::OpOperand &use) {
     mlir::Operation *user = use.getOwner();
-    if (is_named(user, "hlfir.assign") && use.getOperandNumber() == 1) return user;
-    if (is_named(user, "hlfir.declare") || is_named(user, "hlfir.designate"))
-      if (mlir::Operation *assignment = find_assignment(user->getResult(0))) return assignment;
+    if (is_named(user, "hlfir.assign")) return use.getOperandNumber() == 1;
+    if (is_named(user, "hlfir.declare") || is_named(user, "hlfir.designate") ||
+        is_named(user, "fir.emboxchar") || is_named(user, "fir.unboxchar"))
+      return may_change(*user);
+    return is_named(user, "fir.call");
+  });
+}
+
+omp::PrivateClauseOp add_copying_recipe(mlir::SymbolTable &symbols, Value variable) {
+  const mlir::Location location = variable.getLoc();
+  const mlir::Type address = variable.getType(), type = fir::unwrapRefType(address);
+  mlir::OpBuilder builder(location.getContext());
+  auto recipe = omp::PrivateClauseOp::create(builder, location, "ferry_firstprivate", type,
+                                             omp::DataSharingClauseType::FirstPrivate);
+  symbols.insert(recipe);
+  mlir::Block *copy =
+      builder.createBlock(&recipe.getCopyRegion(), {}, {address, address}, {location, location});
+  const Value original = copy->getArgument(0), own = copy->getArgument(1);
+  const Value value =
+      builder.create(location, builder.getStringAttr("fir.load"), original, type)->getResult(0);
+  builder.create(location, builder.getStringAttr("fir.store"), {value, own});
+  omp::YieldOp::create(builder, location, own);
+  return recipe;
+}
+
+/// Without its own copy, the region would change the variable if it runs on the host or finds it mapped.
+void make_firstprivate(mlir::SymbolTable &symbols, omp::TargetOp target, unsigned map_position) {
+  auto arguments = llvm::cast<omp::BlockArgOpenMPOpInterface>(*target);
+  Value mapped = arguments.getMapBlockArgs()[map_position];
+  const unsigned count = target.getPrivateVars().size();
+  mapped.replaceAllUsesWith(target.getRegion().insertArgument(arguments.getPrivateBlockArgsStart() + count,
+                                                              mapped.getType(), mapped.getLoc()));
+  target.getPrivateVarsMutable().append(
+      target.getMapVars()[map_position].getDefiningOp<omp::MapInfoOp>().getVarPtr());
+
+  llvm::SmallVector<mlir::Attribute> recipes;
+  if (const mlir::ArrayAttr others = target.getPrivateSymsAttr()) llvm::append_range(recipes, others);
+  recipes.push_back(mlir::SymbolRefAttr::get(add_copying_recipe(symbols, mapped)));
+  target.setPrivateSymsAttr(mlir::ArrayAttr::get(target.getContext(), recipes));
+
+  // A private variable without a map has -1.
+  llvm::SmallVector<std::int64_t> maps(target.getPrivateMaps().value_or(llvm::ArrayRef<std::int64_t>()));
+  maps.resize(count, -1);
+  maps.push_back(map_position);
+  target.setPrivateMaps(maps);
+}
+
+/// Null for one of flang's own temporaries.
+mlir::Operation *find_declaration(Value mapped) {
+  for (mlir::Operation *user : mapped.getUsers()) {
+    if (is_named(user, "hlfir.declare")) return user;
+    if (is_named(user, "fir.volatile_cast")) return find_declaration(user->getResult(0));
   }
   return nullptr;
 }
 
-bool is_seen_by_host(Value variable) {
-  mlir::Operation *declaration = variable.getDefiningOp();
-  return !is_named(declaration, "hlfir.declare") ||
-         !is_named(declaration->getOperand(0).getDefiningOp(), "fir.alloca") ||
-         !llvm::all_of(declaration->getUsers(), llvm::IsaPred<omp::MapInfoOp, omp::TargetOp>);
+void repair_scalar(mlir::SymbolTable &symbols, omp::TargetOp target, unsigned position) {
+  auto map = target.getMapVars()[position].getDefiningOp<omp::MapInfoOp>();
+  const Value mapped = llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getMapBlockArgs()[position];
+  mlir::Operation *declaration = find_declaration(mapped);
+  if (declaration == nullptr || !omp::bitEnumContainsAll(map.getMapType(), MapFlags::implicit)) return;
+
+  // By default flang passes a scalar by value, with no direction, or maps it `to` if it is too large.
+  constexpr MapFlags implicit_to = MapFlags::implicit | MapFlags::to;
+  const bool is_by_value = map.getMapCaptureType() == omp::VariableCaptureKind::ByCopy;
+  const bool is_default = map.getMapType() == (is_by_value ? MapFlags::implicit : implicit_to);
+  const mlir::Type type = fir::unwrapRefType(mapped.getType());
+  if (fir::isa_trivial(type) && is_for_concurrent_loop(map)) return;
+  if (is_default && fir::isa_trivial(type)) {
+    // An absent argument has no value to pass or to copy.
+    const bool is_optional = has_any(declaration, VariableFlags::optional);
+    if (!is_optional) make_firstprivate(symbols, target, position);
+    if (is_optional || !is_by_value) pass_copy_by_address(map);
+    return;
+  }
+  // To OpenMP a string is no scalar. One that cannot change is not copied back, as it may be a constant.
+  if (is_default && fir::isa_char(type))
+    map.setMapType(may_change(*declaration) ? implicit_to | MapFlags::from : implicit_to);
+  // Flang would pass even a long string by value, and any scalar under `defaultmap(to)`.
+  map.setMapCaptureType(omp::VariableCaptureKind::ByRef);
 }
 
-/// Flang takes a string for a scalar and makes it firstprivate, just as if a clause had asked for that.
-void refuse_changed_strings(omp::TargetOp target) {
-  for (const auto &[original, own, recipe] : llvm::zip(
-           target.getPrivateVars(), llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getPrivateBlockArgs(),
-           target.getPrivateSyms().value_or(mlir::ArrayAttr::get(target.getContext(), {})))) {
-    const mlir::Type type = fir::unwrapRefType(own.getType());
-    if ((!fir::isa_char(type) && !llvm::isa<fir::BoxCharType>(type)) ||
-        mlir::SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(
-            target, llvm::cast<mlir::SymbolRefAttr>(recipe))
-            .getCopyRegion()
-            .empty())
-      continue;
-    if (mlir::Operation *assignment = find_assignment(own);
-        assignment != nullptr && is_seen_by_host(original)) {
-      mlir::emitError(assignment->getLoc(),
-                      "flang would lose this change of a string at the end of the target "
-                      "region; name the string in 'map', or in 'private'");
-      std::exit(1);
-    }
-  }
+/// Flang passes a short firstprivate string by value, and LLVM then loses all but its first character.
+void pass_string_by_address(omp::MapInfoOp map) {
+  if (map.getMapCaptureType() == omp::VariableCaptureKind::ByCopy && fir::isa_char(map.getVarType()))
+    pass_copy_by_address(map);
 }
 
 } // namespace
 
+void pass_copy_by_address(omp::MapInfoOp map) {
+  map.setMapType(MapFlags::to | MapFlags::priv);
+  map.setMapCaptureType(omp::VariableCaptureKind::ByRef);
+}
+
 void repair_implicit_maps(mlir::ModuleOp module) {
+  mlir::SymbolTable symbols(module);
+  module.walk([&](omp::TargetOp target) {
+    for (unsigned position = 0; position < target.getMapVars().size(); ++position)
+      repair_scalar(symbols, target, position);
+  });
+  module.walk(pass_string_by_address);
   module.walk(spare_read_only_variable);
-  module.walk(refuse_changed_strings);
 }
 
 } // namespace ferry::fortran

@@ -49,9 +49,10 @@ llvm::TargetMachine *make_gpu(const llvm::Target & /*host*/, const llvm::Triple 
 class Compilation : public flang::EmitLLVMBitcodeAction {
 public:
   void run(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
+    allow_private_clauses();
     if (!(gpu != nullptr ? read_as_for_host(compiler, input) : beginSourceFile(compiler, input))) return;
     repair_implicit_maps(*mlirModule);
-    if (gpu == nullptr) drop_copies_of_private_arrays(*mlirModule);
+    if (gpu == nullptr) bound_optional_scalars(*mlirModule), drop_copies_of_private_arrays(*mlirModule);
     mlirCtx->registerActionHandler(
         [this](llvm::function_ref<void()> transform, const mlir::tracing::Action &step) {
           const auto *running = llvm::dyn_cast<mlir::PassExecutionAction>(&step);
@@ -86,9 +87,11 @@ private:
       // LLVM cannot translate `order`. The clause only permits more schedules, so it can be dropped.
       mlirModule->walk([](omp::WsloopOp loop) { loop.removeOrderAttr(), loop.removeOrderModAttr(); });
       order_data_constructs(*mlirModule);
+      export_saved_variables(*mlirModule);
       repair_sections(*mlirModule);
       repair_concurrent_loops(*mlirModule);
       store_last_counters(*mlirModule);
+      if (gpu == nullptr) locate_host_calls(*mlirModule);
       if (gpu != nullptr) check_private_allocations(*mlirModule), lower_constructs(*mlirModule);
     }
     transform();

@@ -1,18 +1,16 @@
 // Flang has read the file as for the host, and so has put private arrays on the heap. A GPU's heap is slow
 // and small, so they are moved to the stack where possible.
+#include "compiler/fortran/fir.h"
 #include "compiler/fortran/steps.h"
 #include "runtime/device/pass_interface.h"
-
-#include <flang/Optimizer/Dialect/FIRType.h>
 
 namespace ferry::fortran {
 namespace {
 
-/// Finds operations by name, since the header of FIR's operations is slow to compile.
 llvm::SmallVector<mlir::Operation *> list_named(mlir::Operation *recipe, llvm::StringRef name) {
   llvm::SmallVector<mlir::Operation *> found;
   recipe->walk([&](mlir::Operation *operation) {
-    if (operation->getName().getStringRef() == name) found.push_back(operation);
+    if (is_named(operation, name)) found.push_back(operation);
   });
   return found;
 }

@@ -5,11 +5,16 @@
 
 namespace ferry::fortran {
 
-// These three work on a module as flang has read it. The rest work on MLIR's LLVM dialect.
+/// Must be called before flang reads the file.
+void allow_private_clauses();
+
+// These four work on a module as flang has read it. The rest work on MLIR's LLVM dialect.
 void repair_implicit_maps(mlir::ModuleOp module);
+void bound_optional_scalars(mlir::ModuleOp module);
 void drop_copies_of_private_arrays(mlir::ModuleOp module);
 void move_private_arrays_to_stack(mlir::ModuleOp module);
 
+void locate_host_calls(mlir::ModuleOp module);
 void check_private_allocations(mlir::ModuleOp module);
 /// Turns the GPU's teams, parallel regions and loops into calls of Ferry's GPU-side runtime.
 void lower_constructs(mlir::ModuleOp module);
@@ -20,9 +25,15 @@ bool ends_region(mlir::Operation *construct);
 
 // These run for both the host and the GPU, which must agree on each kernel's arguments.
 void order_data_constructs(mlir::ModuleOp module);
+void export_saved_variables(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);
 void repair_concurrent_loops(mlir::ModuleOp module);
 void store_last_counters(mlir::ModuleOp module);
+
+/// Whether flang has made the map for a `do concurrent`.
+bool is_for_concurrent_loop(omp::MapInfoOp map);
+/// Gives the region a copy of the host's value, even if the variable is mapped already.
+void pass_copy_by_address(omp::MapInfoOp map);
 /// If the operation stores one of the nest's counters, the level of its loop.
 std::optional<unsigned> find_stored_counter(mlir::Operation *operation, omp::LoopNestOp nest);
 

@@ -1,5 +1,6 @@
 // Flang maps a variable both ways even if its only use in a target region is in an inner `private` clause,
 // which reads no more than its shape. Scratch arrays would then cross the bus twice at each launch.
+#include "compiler/fortran/fir.h"
 #include "compiler/fortran/steps.h"
 
 namespace ferry::fortran {
@@ -22,12 +23,11 @@ bool is_private_clause(mlir::OpOperand &use) {
 bool is_only_privatized(Value address) {
   return llvm::all_of(address.getUses(), [](mlir::OpOperand &use) {
     mlir::Operation *user = use.getOwner();
-    const llvm::StringRef name = user->getName().getStringRef();
-    if (name == "hlfir.declare" || name == "fir.embox")
+    if (is_named(user, "hlfir.declare") || is_named(user, "fir.embox"))
       return llvm::all_of(user->getResults(), is_only_privatized);
-    if (name != "fir.store") return is_private_clause(use);
+    if (!is_named(user, "fir.store")) return is_private_clause(use);
     mlir::Operation *holder = user->getOperand(1).getDefiningOp();
-    if (holder == nullptr || holder->getName().getStringRef() != "fir.alloca") return false;
+    if (!is_named(holder, "fir.alloca")) return false;
     return use.getOperandNumber() == 1 || is_only_privatized(holder->getResult(0));
   });
 }

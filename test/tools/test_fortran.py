@@ -81,14 +81,17 @@ class Fortran(ToolTest):
             )
             self.assertFalse((self.folder / "gap.o").exists())
 
-    def test_a_change_of_a_string_is_not_lost(self) -> None:
+    def test_a_false_conflict_of_clauses_has_a_rewrite_that_works(self) -> None:
+        region = "!$omp target map(x)\nx = 7\n!$omp end target\n"
+        threads = "!$omp parallel num_threads(1) shared(x)\n{}!$omp end parallel\nprint '(i0)', x\nend\n"
+        self.write("nested.f90", "integer x\n" + threads.format(region))
+        self.assertRegex(self.refuse(FC, "-c", "nested.f90"), r"\n  help: .* a procedure of its own\n$")
         self.write(
-            "text.f90",
-            "subroutine f(s)\ncharacter(9) s\n!$omp target\ns(2:3) = 'no'\n!$omp end target\nend\n",
+            "apart.f90",
+            f"subroutine f(x)\ninteger x\n{region}end\ninteger x\n" + threads.format("call f(x)\n"),
         )
-        self.assertRegex(
-            self.refuse(FC, "-c", "text.f90"), r"^ferry: error: \S*text.f90:4: .* name the string in 'map'"
-        )
+        self.succeed(FC, "apart.f90", "-o", "apart")
+        self.assertEqual(self.succeed("./apart"), "7\n")
 
 
 if __name__ == "__main__":
