@@ -1,10 +1,9 @@
-// Questions about the operations of flang's own dialects. They are known by name, since their header is slow
-// to compile.
+// The operations of flang's own dialects. They are known by name, since their header is slow to compile.
 #pragma once
 
 #include <flang/Optimizer/Dialect/FIRAttr.h>
 #include <flang/Optimizer/Dialect/FIRType.h>
-#include <mlir/IR/Operation.h>
+#include <mlir/IR/Builders.h>
 
 namespace ferry::fortran {
 
@@ -12,6 +11,15 @@ using VariableFlags = fir::FortranVariableFlagsEnum;
 
 inline bool is_named(mlir::Operation *operation, llvm::StringRef name) {
   return operation != nullptr && operation->getName().getStringRef() == name;
+}
+
+/// Returns the operation's result, or null if it has none.
+inline mlir::Value make_named(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef name,
+                              mlir::ValueRange operands, mlir::TypeRange result = {},
+                              llvm::ArrayRef<mlir::NamedAttribute> attributes = {}) {
+  mlir::Operation *made =
+      builder.create(builder.getLoc(), builder.getStringAttr(name), operands, result, attributes);
+  return result.empty() ? nullptr : made->getResult(0);
 }
 
 inline bool has_any(mlir::Operation *declaration, VariableFlags wanted) {

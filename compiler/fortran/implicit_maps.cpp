@@ -31,21 +31,19 @@ bool may_change(mlir::Operation &string) {
 omp::PrivateClauseOp add_copying_recipe(mlir::SymbolTable &symbols, Value variable) {
   const mlir::Location location = variable.getLoc();
   const mlir::Type address = variable.getType(), type = fir::unwrapRefType(address);
-  mlir::OpBuilder builder(location.getContext());
+  mlir::ImplicitLocOpBuilder builder(location, location.getContext());
   auto recipe = omp::PrivateClauseOp::create(builder, location, "ferry_firstprivate", type,
                                              omp::DataSharingClauseType::FirstPrivate);
   symbols.insert(recipe);
   mlir::Block *copy =
       builder.createBlock(&recipe.getCopyRegion(), {}, {address, address}, {location, location});
   const Value original = copy->getArgument(0), own = copy->getArgument(1);
-  const Value value =
-      builder.create(location, builder.getStringAttr("fir.load"), original, type)->getResult(0);
-  builder.create(location, builder.getStringAttr("fir.store"), {value, own});
+  make_named(builder, "fir.store", {make_named(builder, "fir.load", original, type), own});
   omp::YieldOp::create(builder, location, own);
   return recipe;
 }
 
-/// Without its own copy, the region would change the variable if it runs on the host or finds it mapped.
+/// Without its own copy, the region would change the variable when it runs on the host.
 void make_firstprivate(mlir::SymbolTable &symbols, omp::TargetOp target, unsigned map_position) {
   auto arguments = llvm::cast<omp::BlockArgOpenMPOpInterface>(*target);
   Value mapped = arguments.getMapBlockArgs()[map_position];

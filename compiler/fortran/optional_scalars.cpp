@@ -14,9 +14,7 @@ void bound_optional_scalars(mlir::ModuleOp module) {
         map.getVarPtrPtr() || !map.getBounds().empty())
       return;
     Builder builder(map);
-    const Value is_present =
-        builder.create(map.getLoc(), builder.getStringAttr("fir.is_present"), variable, builder.getI1Type())
-            ->getResult(0);
+    const Value is_present = make_named(builder, "fir.is_present", variable, builder.getI1Type());
     const Value zero = builder.make<mlir::arith::ConstantIndexOp>(0),
                 one = builder.make<mlir::arith::ConstantIndexOp>(1),
                 count = builder.make<mlir::arith::SelectOp>(is_present, one, zero),

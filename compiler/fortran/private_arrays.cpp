@@ -19,14 +19,10 @@ void move_to_stack(mlir::Operation *recipe) {
   for (mlir::Operation *allocation : list_named(recipe, "fir.allocmem")) {
     Builder builder(allocation);
     const mlir::Type address = allocation->getResult(0).getType();
-    const Value variable =
-        builder
-            .create(builder.getLoc(), builder.getStringAttr("fir.alloca"), allocation->getOperands(),
-                    fir::ReferenceType::get(fir::unwrapRefType(address)),
-                    allocation->getAttrDictionary().getValue())
-            ->getResult(0);
-    allocation->replaceAllUsesWith(
-        builder.create(builder.getLoc(), builder.getStringAttr("fir.convert"), variable, address));
+    const Value variable = make_named(builder, "fir.alloca", allocation->getOperands(),
+                                      fir::ReferenceType::get(fir::unwrapRefType(address)),
+                                      allocation->getAttrDictionary().getValue());
+    allocation->getResult(0).replaceAllUsesWith(make_named(builder, "fir.convert", variable, address));
     allocation->erase();
   }
   for (mlir::Operation *release : list_named(recipe, "fir.freemem")) release->erase();
