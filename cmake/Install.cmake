@@ -32,7 +32,7 @@ foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
   add_custom_command(OUTPUT ${file}
     COMMAND ${CMAKE_COMMAND} -E env --unset=FERRY_CPU_IMAGE --unset=FERRY_ARCH FERRY_CLANG=${clang}
       ${built}/bin/ferry-cc --print-clang-config > ${file}
-    DEPENDS ferry ferry_cc ferry_wrappers ${built}/lib/ferry/compilers.conf VERBATIM)
+    DEPENDS ferry ferry_cc ferry_wrappers ${built}/lib/ferry/compilers.json VERBATIM)
   add_custom_target(ferry_clang_${major}_config ALL DEPENDS ${file})
 endforeach()
 

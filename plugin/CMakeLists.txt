@@ -1,17 +1,18 @@
+add_library(ferry_images STATIC images/cubin.cpp images/image_format.cpp)
+target_link_libraries(ferry_images PUBLIC ferry_support)
+
 add_library(ferry_plugin STATIC
   device.cpp
+  drivers/common/host_context.cpp
+  drivers/common/memory_library.cpp
+  drivers/common/pinned_ring.cpp
+  drivers/common/shared_pages.cpp
+  drivers/common/strided.cpp
+  drivers/common/thread_stream.cpp
   drivers/cpu/cpu_driver.cpp
   drivers/cpu/cpu_module.cpp
-  drivers/cubin.cpp
   drivers/driver.cpp
-  drivers/host_context.cpp
-  drivers/image_format.cpp
-  drivers/memory_library.cpp
-  drivers/pinned_ring.cpp
   drivers/platforms.cpp
-  drivers/shared_pages.cpp
-  drivers/strided.cpp
-  drivers/thread_stream.cpp
   memory/budget.cpp
   memory/memory.cpp
   memory/pins.cpp
@@ -32,12 +33,12 @@ add_library(ferry_plugin STATIC
   transfer/pipeline.cpp
   transfer/staging_ring.cpp
   transfer/transfers.cpp)
-target_link_libraries(ferry_plugin PUBLIC ferry_support)
+target_link_libraries(ferry_plugin PUBLIC ferry_images)
 add_subdirectory(drivers/remote)
 
 if(FERRY_HAVE_CUDA)
   target_sources(ferry_plugin PRIVATE
-    drivers/copy_kernels/copy_kernels.cpp
+    drivers/common/copy_kernels/copy_kernels.cpp
     drivers/cuda/cuda_api.cpp
     drivers/cuda/cuda_context.cpp
     drivers/cuda/cuda_driver.cpp
@@ -46,7 +47,7 @@ if(FERRY_HAVE_CUDA)
     drivers/cuda/cuda_stream.cpp
     drivers/cuda/late_teardown.cpp)
   target_include_directories(ferry_plugin SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
-  include(drivers/copy_kernels/CopyImages.cmake)
+  include(drivers/common/copy_kernels/CopyImages.cmake)
   ferry_embed_copy_kernels(ferry_plugin)
   add_subdirectory(drivers/sim)
 else()

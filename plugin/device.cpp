@@ -1,7 +1,7 @@
 #include "plugin/device.h"
 
-#include "support/job.h"
-#include "support/settings.h"
+#include "support/os/job.h"
+#include "support/settings/settings.h"
 
 namespace ferry {
 namespace {

@@ -4,7 +4,7 @@
 #include "plugin/streams/device_clock.h"
 #include "plugin/streams/reclaimer.h"
 #include "plugin/transfer/transfers.h"
-#include "support/per_thread.h"
+#include "support/sync/per_thread.h"
 
 namespace ferry {
 

@@ -28,7 +28,7 @@ target_link_libraries(ferry_core PUBLIC ferry_plugin)
 add_subdirectory(observers)
 
 add_library(ferry SHARED
-  ../heap/requirement.cpp
+  ../support/hooks/loader_lock.cpp
   abi/clause_decoder.cpp
   abi/constructs.cpp
   abi/entry_decoder.cpp
@@ -60,11 +60,12 @@ add_library(ferry SHARED
   devices/heap_client.cpp
   images/images.cpp
   images/loaded_library.cpp
-  images/loader_lock.cpp
   tasks/dependences.cpp
   tasks/hand_over.cpp
   tasks/polled_task.cpp
-  tasks/target_task.cpp)
+  tasks/known_libomp.cpp
+  tasks/target_task.cpp
+  unified/heap/requirement.cpp)
 target_link_libraries(ferry PRIVATE ferry_observers ferry_core ${FERRY_LIBOMP})
 # nodelete: Ferry's threads and thread-exit hooks outlive the last library that uses it.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -5,8 +5,9 @@ import re
 import sys
 from pathlib import Path
 
-# A part may include those after it. The longest prefix that fits a path names its part.
-PARTS = [
+COMMON = ["include/", "support/"]
+# Each part of the library may include those after it.
+LIBRARY = [
     "runtime/abi/",
     "runtime/api/",
     "runtime/tasks/",
@@ -18,45 +19,86 @@ PARTS = [
     "runtime/mapping/",
     "plugin/",
     "plugin/drivers/",
-    "support/",
+    "plugin/images/",
 ]
-# Layouts that several programs or parts share. They have no code to link.
-SHARED = re.compile(
-    r"runtime/abi/(layouts|languages|section_items|libomp)\.h|runtime/device/\w+\.h|heap/heap\.h|include/.*"
-)
-INCLUDE = re.compile(r'^#include ["<]([^">]+)[">]', re.MULTILINE)
+# The interfaces that a later part of the library needs. They have no code to link.
+INTERFACES = {
+    "runtime/": ["runtime/abi/libomp.h", "runtime/unified/heap/heap.h"],
+    "plugin/images/": ["plugin/drivers/driver.h", "plugin/drivers/image.h"],
+}
+OF_COMPILER = ["compiler/compat/", "compiler/unit.", *COMMON]
+OF_ANALYSES = ["compiler/passes/ir.", "compiler/passes/options.", *OF_COMPILER]
+OF_PASSES = ["compiler/passes/passes.h", "compiler/passes/analysis/", *OF_ANALYSES]
+PASS_FOLDERS = ["host", "lowering", "library", "debug_info", "optimize", "workarounds"]
+
+# What each part may include besides itself. The longest prefix that fits a path names its part.
+ALLOWED = {
+    "include/": ["support/"],
+    "support/": ["include/"],
+    **{part: [*LIBRARY[place:], *COMMON] for place, part in enumerate(LIBRARY)},
+    "runtime/gpu/": ["include/"],
+    "runtime/unified/heap/": COMMON,
+    "compiler/unit.": COMMON,
+    "compiler/compat/": COMMON,
+    "compiler/wrappers/": ["plugin/images/", *OF_COMPILER],
+    "compiler/clang/": OF_COMPILER,
+    "compiler/flang/": OF_COMPILER,
+    "compiler/passes/": ["compiler/passes/workarounds/", *OF_COMPILER],
+    "compiler/passes/analysis/": OF_ANALYSES,
+    **{f"compiler/passes/{folder}/": OF_PASSES for folder in PASS_FOLDERS},
+}
+# Texts that only some folders may have.
+CONFINED = [
+    (r'#include ["<]cuda\.h', ("plugin/drivers/cuda/",), "only the CUDA driver knows CUDA"),
+    (
+        r'#include ["<](llvm|clang|mlir|flang)/',
+        ("compiler/", "plugin/drivers/sim/translator/"),
+        "only the compiler and the simulator's translator use LLVM",
+    ),
+    (
+        r"LLVM_VERSION_MAJOR|FERRY_EXPOSE",
+        ("compiler/compat/",),
+        "only compiler/compat/ tests LLVM's version or touches its private parts",
+    ),
+]
+UNCHECKED_CAST = re.compile(r"\bllvm::cast<")
+INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
 
 
-def rank(path: str) -> int | None:
-    fitting = [part for part in PARTS if path.startswith(part)]
-    return PARTS.index(max(fitting, key=len)) if fitting else None
+def part_of(path: str) -> str | None:
+    return max((part for part in ALLOWED if path.startswith(part)), key=len, default=None)
 
 
-def objection(file: str, header: str) -> str | None:
-    own, other = rank(file), rank(header)
-    if own is None:
-        return None
-    if header == "cuda.h" and not file.startswith("plugin/drivers/cuda/"):
-        return "only the CUDA driver knows CUDA"
-    if header.startswith(("llvm/", "clang/")) and not file.startswith("plugin/drivers/sim/translator/"):
-        return "only the compiler and the simulator's translator use LLVM"
-    if SHARED.fullmatch(header) and (file.startswith("runtime/") or header.startswith("include/")):
-        return None
-    if header.startswith(("compiler/", "utils/", "test/", "heap/", "runtime/device/")) or (
-        other is not None and other < own
-    ):
-        return f"{PARTS[own]} comes after it in the order of the parts"
-    return None
+def may_include(file: str, part: str, header: str) -> bool:
+    if header.startswith(("test/", "utils/")):
+        return False
+    if part_of(header) in (None, part, *ALLOWED[part]):
+        return True
+    is_interface = any(file.startswith(user) and header in headers for user, headers in INTERFACES.items())
+    return is_interface or header.startswith(tuple(name for name in ALLOWED[part] if not name.endswith("/")))
+
+
+def list_objections(file: str) -> list[str]:
+    part = part_of(file)
+    if part is None:
+        return []
+    source = Path(file).read_text(encoding="utf-8")
+    objections = [
+        f"{part} may not include {header}"
+        for header in INCLUDE.findall(source)
+        if not may_include(file, part, header)
+    ]
+    for text, folders, reason in CONFINED:
+        if re.search(text, source) and not file.startswith(folders):
+            objections.append(reason)
+    if part.startswith("compiler/passes/") and UNCHECKED_CAST.search(source):
+        objections.append("a pass checks its casts, with expect<> or dyn_cast<>")
+    return objections
 
 
 def main() -> int:
-    findings = [
-        f"{file}: error: it includes {header}, but {reason}"
-        for file in sys.argv[1:]
-        for header in INCLUDE.findall(Path(file).read_text(encoding="utf-8"))
-        if (reason := objection(file, header))
-    ]
-    sys.stdout.writelines(finding + "\n" for finding in findings)
+    findings = [f"{file}: error: {reason}\n" for file in sys.argv[1:] for reason in list_objections(file)]
+    sys.stdout.writelines(findings)
     return 1 if findings else 0
 
 

@@ -1,10 +1,13 @@
 #include "compiler/passes/ir.h"
 
-#include "support/library_paths.h"
+#include "compiler/unit.h"
+#include "support/base/error.h"
+#include "support/base/library_paths.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/TargetParser/Triple.h>
 
 namespace ferry::passes {
 namespace {
@@ -25,12 +28,19 @@ bool is_in_library(const llvm::DILocation &location) {
 
 } // namespace
 
+void require(bool is_known_shape) {
+  if (!is_known_shape) fail("the compiler has written code of a form that Ferry does not know");
+}
+
+bool is_for_gpu(const llvm::Module &module) { return llvm::Triple(module.getTargetTriple()).isNVPTX(); }
+
+bool is_for_device(const llvm::Module &module) {
+  return is_for_gpu(module) || module.getModuleFlag("openmp-device") != nullptr;
+}
+
 bool is_from_flang(const llvm::Module &module) {
-  const llvm::NamedMDNode *producers = module.getNamedMetadata("llvm.ident");
-  const auto is_flang = [](const llvm::MDNode *producer) {
-    return llvm::cast<llvm::MDString>(producer->getOperand(0))->getString().contains("flang version");
-  };
-  return producers != nullptr && llvm::any_of(producers->operands(), is_flang);
+  const std::optional<Unit> unit = read_unit(module);
+  return unit && unit->is_fortran;
 }
 
 bool is_kernel(const llvm::Function &function) {
@@ -40,6 +50,32 @@ bool is_kernel(const llvm::Function &function) {
 llvm::SmallVector<llvm::Function *> list_kernels(llvm::Module &module) {
   return llvm::SmallVector<llvm::Function *>(
       llvm::make_pointer_range(llvm::make_filter_range(module, is_kernel)));
+}
+
+llvm::SmallVector<llvm::Function *> list_specialized_kernels(llvm::Module &module) {
+  auto kernels = list_kernels(module);
+  llvm::erase_if(
+      kernels, [](const llvm::Function *kernel) { return !kernel->hasFnAttribute(attribute::specialized); });
+  return kernels;
+}
+
+llvm::SmallVector<llvm::CallInst *> calls_in(llvm::Function &function, llvm::StringRef callee) {
+  auto calls = list_all<llvm::CallInst>(function);
+  llvm::erase_if(
+      calls, [callee](const llvm::CallInst *call) { return call->getCalledOperand()->getName() != callee; });
+  return calls;
+}
+
+void replace_instruction(llvm::Instruction &instruction, llvm::Value *value) {
+  instruction.replaceAllUsesWith(value);
+  instruction.eraseFromParent();
+}
+
+void replace_calls(llvm::ArrayRef<llvm::CallInst *> calls, unsigned value) {
+  for (llvm::CallInst *call : calls) {
+    if (!call->use_empty()) call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), value));
+    call->eraseFromParent();
+  }
 }
 
 llvm::SmallVector<llvm::CallInst *> calls_to(llvm::Module &module, llvm::StringRef prefix) {
@@ -131,7 +167,7 @@ std::optional<std::uint64_t> size_of(const llvm::AllocaInst &variable) {
 
 void replace_variable(llvm::AllocaInst &variable, llvm::Value *memory) {
   for (llvm::User *user : llvm::make_early_inc_range(variable.users()))
-    if (auto *marker = llvm::cast<llvm::Instruction>(user); marker->isLifetimeStartOrEnd())
+    if (auto *marker = expect<llvm::Instruction>(user); marker->isLifetimeStartOrEnd())
       marker->eraseFromParent();
   variable.replaceAllUsesWith(memory);
   variable.eraseFromParent();
@@ -184,14 +220,23 @@ llvm::Value *compute_size(llvm::IRBuilderBase &builder, llvm::AllocaInst &variab
       builder.getInt64(variable.getDataLayout().getTypeAllocSize(variable.getAllocatedType())));
 }
 
+void erase_if_unused(llvm::GlobalValue *global) {
+  if (global == nullptr) return;
+  global->removeDeadConstantUsers();
+  if (global->use_empty()) global->eraseFromParent();
+}
+
 llvm::SmallVector<llvm::Value *> read_pointer_list(llvm::Value &list) {
-  auto &array = llvm::cast<llvm::AllocaInst>(*list.stripPointerCasts());
+  auto &array = expect<llvm::AllocaInst>(*list.stripPointerCasts());
   const llvm::DataLayout &layout = array.getDataLayout();
-  llvm::SmallVector<llvm::Value *> elements(*size_of(array) / layout.getPointerSize());
+  llvm::SmallVector<llvm::Value *> elements(size_of(array).value() / layout.getPointerSize());
   for (llvm::StoreInst *store : list_all<llvm::StoreInst>(*array.getFunction())) {
     llvm::APInt offset(layout.getIndexTypeSizeInBits(store->getPointerOperandType()), 0);
-    if (store->getPointerOperand()->stripAndAccumulateInBoundsConstantOffsets(layout, offset) == &array)
-      elements[offset.getZExtValue() / layout.getPointerSize()] = store->getValueOperand();
+    if (store->getPointerOperand()->stripAndAccumulateInBoundsConstantOffsets(layout, offset) != &array)
+      continue;
+    const std::uint64_t index = offset.getZExtValue() / layout.getPointerSize();
+    require(index < elements.size());
+    elements[index] = store->getValueOperand();
   }
   return elements;
 }

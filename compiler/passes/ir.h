@@ -1,7 +1,7 @@
 // Small services on IR that several passes need.
 #pragma once
 
-#include "compiler/passes/attributes.h"
+#include "include/contract/attributes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
@@ -13,9 +13,23 @@ namespace ferry::passes {
 
 constexpr unsigned global_space = 1, shared_space = 3;
 
+/// Stops the build unless code that another compiler has written has the shape that a pass knows.
+void require(bool is_known_shape);
+
+/// A cast that checks as `require` does. LLVM's own is unchecked in a build without assertions.
+template <class To, class From> decltype(auto) expect(From &&value) {
+  require(llvm::isa_and_present<To>(value));
+  return llvm::cast<To>(value);
+}
+
+bool is_for_gpu(const llvm::Module &module);
+/// For a GPU, or for the CPU device.
+bool is_for_device(const llvm::Module &module);
+/// Only during the compilation of one file.
 bool is_from_flang(const llvm::Module &module);
 bool is_kernel(const llvm::Function &function);
 llvm::SmallVector<llvm::Function *> list_kernels(llvm::Module &module);
+llvm::SmallVector<llvm::Function *> list_specialized_kernels(llvm::Module &module);
 
 /// The call that stands for a kernel's start until its mode is chosen, with the compiler's kernel environment
 /// and the hidden argument. A bare kernel has none.
@@ -32,6 +46,11 @@ template <class Kind> llvm::SmallVector<Kind *> list_all(llvm::Function &functio
 
 /// The direct calls of all the functions whose names start with `prefix`.
 llvm::SmallVector<llvm::CallInst *> calls_to(llvm::Module &module, llvm::StringRef prefix);
+/// One function's direct calls of the function with exactly this name.
+llvm::SmallVector<llvm::CallInst *> calls_in(llvm::Function &function, llvm::StringRef callee);
+void replace_instruction(llvm::Instruction &instruction, llvm::Value *value);
+/// Erases the calls, and gives their users the constant.
+void replace_calls(llvm::ArrayRef<llvm::CallInst *> calls, unsigned value);
 
 bool callee_has(const llvm::CallBase &call, llvm::StringRef attribute_name);
 
@@ -78,6 +97,9 @@ void pop_heap_variables_on_return(llvm::Function &function);
 using SharedVariables = llvm::SetVector<llvm::GlobalVariable *>;
 /// The variables in shared memory that the function itself names, without those of its callees.
 SharedVariables list_shared_variables(llvm::Function &function);
+
+/// Does nothing for null.
+void erase_if_unused(llvm::GlobalValue *global);
 
 /// What unoptimised code stores in an array of pointers, by index. An element that it does not store is null.
 llvm::SmallVector<llvm::Value *> read_pointer_list(llvm::Value &list);

@@ -1,6 +1,8 @@
 #include "compiler/passes/options.h"
 
-#include "support/values.h"
+#include "include/contract/jobs.h"
+#include "support/base/text.h"
+#include "support/base/values.h"
 
 #include <llvm/Support/CommandLine.h>
 
@@ -23,6 +25,16 @@ bool read_switch(const char *variable) {
 
 bool is_built_without_lto() { return no_lto_option; }
 bool uses_llvm_runtime() { return llvm_runtime_option; }
+
+bool has_unseen_code() {
+  return is_built_without_lto() || std::getenv(contract::unseen_code_variable) != nullptr;
+}
+
+const std::vector<std::string> &disabled_passes() {
+  const char *value = std::getenv("FERRY_DISABLE_PASSES");
+  static const std::vector<std::string> names = split(normalized(value != nullptr ? value : ""), ",; \t\r\n");
+  return names;
+}
 
 bool prints_ir() {
   static const bool is_on = read_switch("FERRY_PRINT_IR");

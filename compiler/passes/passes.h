@@ -1,84 +1,87 @@
-// Ferry's passes. Each returns whether it may have changed the module. pipeline.cpp says when, and on which
-// modules, they run.
+// Ferry's passes. Each is in the file of its name, and returns whether it may have changed the module. It
+// throws an Error at code that it does not recognise. pipeline.cpp says when, and on which modules, they run.
 #pragma once
 
 #include <llvm/IR/Module.h>
 
 namespace ferry::passes {
 
-// On the code as the front end writes it.
-bool drop_toolkit_version(llvm::Module &module);
-bool drop_simd_hints(llvm::Module &module);
-bool refuse_uncomputed_statics(llvm::Module &module);
-bool narrow_library_long_doubles(llvm::Module &module);
-bool drop_exported_vtables(llvm::Module &module);
-bool mark_virtual_functions(llvm::Module &module);
-bool make_names_plain(llvm::Module &module);
-bool approximate_fast_maths(llvm::Module &module);
-bool delay_maths_inlining(llvm::Module &module);
-bool prepare_loops(llvm::Module &module);
-bool rewrite_interleaved_loops(llvm::Module &module);
-bool rewrite_reductions(llvm::Module &module);
-bool add_copyprivate_sizes(llvm::Module &module);
-bool place_task_records(llvm::Module &module);
-bool make_regions_calls(llvm::Module &module);
-bool undo_globalization(llvm::Module &module);
-bool align_arrays(llvm::Module &module);
-bool move_dynamic_variables_to_heap(llvm::Module &module);
-
-// On flang's code.
-bool prepare_fortran_calls(llvm::Module &module);
-bool hoist_fixed_variables(llvm::Module &module);
-bool align_static_variables(llvm::Module &module);
-bool mark_fortran_image(llvm::Module &module);
-bool keep_line_directives_only(llvm::Module &module);
-
-// On the host's code.
-bool register_vtables(llvm::Module &module);
-bool locate_fortran_constructs(llvm::Module &module);
-bool mark_c_constructs(llvm::Module &module);
-bool fork_serial_teams(llvm::Module &module);
+// host/: on the host's code.
 bool hand_over_tasks(llvm::Module &module);
+bool locate_fortran_constructs(llvm::Module &module);
+bool register_vtables(llvm::Module &module);
 bool request_unified_heap(llvm::Module &module);
+bool stamp_object(llvm::Module &module);
 
-// The C and C++ libraries.
-bool write_messages(llvm::Module &module);
-bool allow_maths_inlining(llvm::Module &module);
-bool call_maths_library(llvm::Module &module);
-bool lock_wide_atomics(llvm::Module &module);
-bool choose_heap_blocks(llvm::Module &module);
-bool translate_vtable_loads(llvm::Module &module);
-bool export_virtual_functions(llvm::Module &module);
-
-// The lowering of kernels.
-bool remove_worker_paths(llvm::Module &module);
-bool link_runtime(llvm::Module &module);
-bool inline_region_callers(llvm::Module &module);
+// lowering/: from the front ends' code to kernels that call the GPU-side runtime.
+bool add_copyprivate_sizes(llvm::Module &module);
+bool check_compiled_stamps(llvm::Module &module);
+bool check_front_end(llvm::Module &module);
 bool choose_kernel_modes(llvm::Module &module);
-bool pass_thread_state(llvm::Module &module);
 bool fit_shared_memory(llvm::Module &module);
+bool hoist_fixed_variables(llvm::Module &module);
+bool link_runtime(llvm::Module &module);
+bool lower_parallel_regions(llvm::Module &module);
+bool lower_reductions(llvm::Module &module);
+bool mark_fortran_image(llvm::Module &module);
+bool move_dynamic_variables_to_heap(llvm::Module &module);
+bool name_kernels(llvm::Module &module);
+bool pass_thread_state(llvm::Module &module);
+bool place_task_records(llvm::Module &module);
+bool prepare_fortran_calls(llvm::Module &module);
+bool prepare_loops(llvm::Module &module);
+bool refuse_uncomputed_statics(llvm::Module &module);
+bool remove_worker_paths(llvm::Module &module);
+bool resolve_loop_queries(llvm::Module &module);
+bool stamp_image(llvm::Module &module);
+bool stamp_module(llvm::Module &module);
 
-// Specialized versions.
-bool specialize_kernels(llvm::Module &module);
-bool remove_early_exits(llvm::Module &module);
-bool assume_argument_memory(llvm::Module &module);
-bool unroll_thread_loops(llvm::Module &module);
-bool pass_reciprocals(llvm::Module &module);
-bool remove_needless_versions(llvm::Module &module);
-bool widen_accesses(llvm::Module &module);
-bool pass_formulas(llvm::Module &module);
-
-// On optimised code.
-bool use_native_atomics(llvm::Module &module);
-bool note_kernel_effects(llvm::Module &module);
-bool request_kernel_reports(llvm::Module &module);
-bool mark_whole_program(llvm::Module &module);
-bool repair_stack_atomics(llvm::Module &module);
-bool relax_spin_loops(llvm::Module &module);
-bool separate_waiting_calls(llvm::Module &module);
-bool spell_out_orderings(llvm::Module &module);
+// library/: the C and C++ libraries.
+bool call_maths_library(llvm::Module &module);
+bool choose_heap_blocks(llvm::Module &module);
+bool export_virtual_functions(llvm::Module &module);
+bool lock_wide_atomics(llvm::Module &module);
+bool mark_virtual_functions(llvm::Module &module);
+bool narrow_library_long_doubles(llvm::Module &module);
 bool refuse_long_doubles(llvm::Module &module);
-bool repair_line_scopes(llvm::Module &module);
+bool translate_vtable_loads(llvm::Module &module);
+bool write_messages(llvm::Module &module);
+
+// debug_info/: source lines.
 bool attribute_to_user_lines(llvm::Module &module);
+bool keep_line_directives_only(llvm::Module &module);
+bool repair_line_scopes(llvm::Module &module);
+bool request_kernel_reports(llvm::Module &module);
+
+// optimize/: each may be switched off, and the result stays right.
+bool align_arrays(llvm::Module &module);
+bool allow_maths_inlining(llvm::Module &module);
+bool approximate_fast_maths(llvm::Module &module);
+bool assume_argument_memory(llvm::Module &module);
+bool delay_maths_inlining(llvm::Module &module);
+bool flatten_interleaved_loops(llvm::Module &module);
+bool hoist_launch_invariants(llvm::Module &module);
+bool inline_region_callers(llvm::Module &module);
+bool mark_whole_program(llvm::Module &module);
+bool multiply_by_reciprocals(llvm::Module &module);
+bool note_kernel_effects(llvm::Module &module);
+bool remove_early_exits(llvm::Module &module);
+bool remove_needless_versions(llvm::Module &module);
+bool specialize_kernels(llvm::Module &module);
+bool unroll_thread_loops(llvm::Module &module);
+bool use_native_atomics(llvm::Module &module);
+bool widen_accesses(llvm::Module &module);
+
+// workarounds/: each names the fault that it avoids, and the versions that have it.
+bool align_static_variables(llvm::Module &module);
+bool drop_exported_vtables(llvm::Module &module);
+bool drop_simd_hints(llvm::Module &module);
+bool drop_toolkit_version(llvm::Module &module);
+bool escape_symbol_names(llvm::Module &module);
+bool fence_ordered_atomics(llvm::Module &module);
+bool fork_serial_teams(llvm::Module &module);
+bool relax_spin_loops(llvm::Module &module);
+bool repair_stack_atomics(llvm::Module &module);
+bool separate_waiting_calls(llvm::Module &module);
 
 } // namespace ferry::passes

@@ -1,8 +1,8 @@
 // The default implementations, which suit a driver whose devices can reach pinned host memory.
 #include "plugin/drivers/driver.h"
 
-#include "plugin/drivers/pinned_ring.h"
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/pinned_ring.h"
+#include "plugin/drivers/common/strided.h"
 
 namespace ferry {
 namespace {

@@ -2,12 +2,12 @@
 // every driver. A failing call throws an Error; destructors never throw.
 #pragma once
 
-#include "plugin/drivers/access_monitor.h"
-#include "plugin/drivers/copy_shapes.h"
-#include "support/descriptor.h"
-#include "support/elf_file.h"
-#include "support/no_copy.h"
-#include "support/range.h"
+#include "plugin/drivers/common/access_monitor.h"
+#include "plugin/drivers/common/copy_shapes.h"
+#include "support/base/no_copy.h"
+#include "support/base/range.h"
+#include "support/elf/elf_file.h"
+#include "support/os/descriptor.h"
 
 #include <array>
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "plugin/drivers/platforms.h"
 
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 #include <sys/utsname.h>
 

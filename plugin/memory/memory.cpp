@@ -1,7 +1,7 @@
 #include "plugin/memory/memory.h"
 
-#include "support/text.h"
-#include "support/values.h"
+#include "support/base/text.h"
+#include "support/base/values.h"
 
 namespace ferry {
 
@@ -25,7 +25,7 @@ void validate_addressable(Address pointer, Range range) {
 Pool::Block *Memory::allocate_block(std::size_t size) {
   if (Pool::Block *block = pool_.allocate(size)) return block;
   trim_quarantine(0);
-  const bool may_have_room = exposes_strays_ || managed_pool_.usage().idle != 0;
+  const bool may_have_room = has_red_zones_ || managed_pool_.usage().idle != 0;
   managed_pool_.trim();
   if (Pool::Block *block = may_have_room ? pool_.allocate(size) : nullptr) return block;
   const std::size_t managed = budget_.managed_bytes();
@@ -40,7 +40,7 @@ Pool::Block *Memory::allocate_block(std::size_t size) {
 
 void Memory::recycle(Pool::Block *block) {
   constexpr std::size_t most_quarantined = 256 * mib;
-  if (!exposes_strays_) [[likely]]
+  if (!has_red_zones_) [[likely]]
     return block->slab->pool->release(block);
   trim_quarantine(most_quarantined);
   const std::lock_guard lock(quarantine_mutex_);
@@ -56,7 +56,7 @@ void Memory::trim_quarantine(std::size_t keep) {
 }
 
 Address Memory::allocate(MemoryKind kind, std::size_t size) {
-  const std::size_t padded = std::max(size, size + (exposes_strays_ ? Pool::alignment : 0));
+  const std::size_t padded = std::max(size, size + (has_red_zones_ ? Pool::alignment : 0));
   Pool::Block *block = kind == MemoryKind::device ? allocate_block(padded) : nullptr;
   const Range range{block != nullptr ? block->range.begin : context_.allocate(kind, size), size};
   if (range.begin == 0)
@@ -67,7 +67,7 @@ Address Memory::allocate(MemoryKind kind, std::size_t size) {
 }
 
 Address Memory::allocate_migrating(std::size_t size) {
-  Pool::Block *block = managed_pool_.allocate(std::max(size, size + (exposes_strays_ ? Pool::alignment : 0)));
+  Pool::Block *block = managed_pool_.allocate(std::max(size, size + (has_red_zones_ ? Pool::alignment : 0)));
   if (block == nullptr) return 0;
   const Range range{block->range.begin, size};
   registry_.add({&range, 1}, {{}, block, MemoryKind::managed, Owner::program});

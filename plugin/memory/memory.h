@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plugin/memory/registry.h"
-#include "support/error.h"
+#include "support/base/error.h"
 
 #include <deque>
 #include <mutex>
@@ -78,7 +78,7 @@ public:
   /// From now on, leaves a gap after each of the program's allocations and holds freed blocks back for a
   /// while. A kernel's overrun or late access then lands in no other allocation, where nothing could tell it
   /// from a good one.
-  void expose_stray_accesses() { exposes_strays_ = true; }
+  void add_red_zones() { has_red_zones_ = true; }
 
   std::optional<Allocation> find(Address address) const { return registry_.find(address); }
   Pool &pool() { return pool_; }
@@ -96,8 +96,8 @@ private:
   Budget budget_;
   Pool pool_, managed_pool_;
   Registry registry_;
-  /// Set before the device is used.
-  bool exposes_strays_ = false;
+  /// Allocations have a gap after them, and freed blocks are quarantined. Set before the device is used.
+  bool has_red_zones_ = false;
   std::mutex quarantine_mutex_;
   /// Freed blocks, the oldest first, and their total size.
   std::deque<Pool::Block *> quarantine_; // guarded by quarantine_mutex_

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
-#include "support/range_map.h"
+#include "support/base/range_map.h"
 
 #include <mutex>
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "plugin/memory/budget.h"
-#include "support/no_copy.h"
-#include "support/range_map.h"
-#include "support/waiting.h"
+#include "support/base/no_copy.h"
+#include "support/base/range_map.h"
+#include "support/sync/waiting.h"
 
 #include <absl/container/btree_set.h>
 

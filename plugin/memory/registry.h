@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plugin/memory/pool.h"
-#include "support/pooled_range_map.h"
+#include "support/base/pooled_range_map.h"
 
 namespace ferry {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "include/ferry/ferry.h"
-#include "support/error.h"
+#include "support/base/error.h"
 
 namespace ferry {
 

@@ -1,6 +1,6 @@
 #include "plugin/sharing/shared_buffer.h"
 
-#include "support/values.h"
+#include "support/base/values.h"
 
 namespace ferry {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "plugin/device.h"
 #include "plugin/sharing/shared_name.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 namespace ferry {
 

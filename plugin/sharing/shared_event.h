@@ -1,9 +1,9 @@
 #pragma once
 
 #include "plugin/device.h"
-#include "plugin/drivers/shared_pages.h"
+#include "plugin/drivers/common/shared_pages.h"
 #include "plugin/sharing/shared_name.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 #include <deque>
 

@@ -1,6 +1,6 @@
 #include "plugin/sharing/shared_name.h"
 
-#include "support/threads.h"
+#include "support/sync/threads.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>

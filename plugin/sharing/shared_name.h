@@ -2,8 +2,8 @@
 
 #include "plugin/drivers/driver.h"
 #include "plugin/sharing/refusal.h"
-#include "support/no_copy.h"
-#include "support/waiting.h"
+#include "support/base/no_copy.h"
+#include "support/sync/waiting.h"
 
 #include <functional>
 #include <thread>

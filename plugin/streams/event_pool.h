@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
-#include "support/waiting.h"
+#include "support/sync/waiting.h"
 
 namespace ferry {
 

@@ -1,6 +1,6 @@
 #include "plugin/streams/work_stream.h"
 
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 namespace ferry {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "plugin/memory/memory.h"
 #include "plugin/streams/event_pool.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 namespace ferry {
 

@@ -1,7 +1,7 @@
 #include "plugin/transfer/copy_threads.h"
 
-#include "support/settings.h"
-#include "support/threads.h"
+#include "support/settings/settings.h"
+#include "support/sync/threads.h"
 
 #include <bit>
 #include <system_error>

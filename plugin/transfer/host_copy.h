@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/range.h"
+#include "support/base/range.h"
 
 #include <cstring>
 

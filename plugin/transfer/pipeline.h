@@ -2,7 +2,7 @@
 
 #include "plugin/transfer/copy_threads.h"
 #include "plugin/transfer/staging_ring.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 namespace ferry {
 

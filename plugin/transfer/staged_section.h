@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 #include "plugin/transfer/staged_copy.h"
 
 namespace ferry {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plugin/streams/collector.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 #include <deque>
 

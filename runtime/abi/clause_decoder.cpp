@@ -2,7 +2,7 @@
 // find their parent by address instead.
 #include "runtime/abi/clause_decoder.h"
 
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 #include "runtime/abi/fortran_descriptors.h"
 #include "runtime/abi/stride_decoder.h"
 

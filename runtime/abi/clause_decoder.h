@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/abi/layouts.h"
+#include "include/contract/layouts.h"
 #include "runtime/constructs/construct.h"
 
 namespace ferry::abi {

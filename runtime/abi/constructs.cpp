@@ -24,7 +24,9 @@ struct Call {
   LaunchRequest launch{};
 };
 
-bool is_from_c(const Location *location) { return location != nullptr && location->language == c_language; }
+bool is_from_fortran(const Location *location) {
+  return location != nullptr && location->language == fortran_language;
+}
 
 void return_device_bases(const MapArrays &maps, Construct &construct) {
   const std::vector<MapItem> &items = construct.clauses().items;
@@ -179,7 +181,7 @@ FERRY_EXPORT void __tgt_target_sync() noexcept {}
          ConstructKind::kind,                                                                                \
          location,                                                                                           \
          device,                                                                                             \
-         {count, bases, begins, sizes, types, names, mappers, is_from_c(location)},                          \
+         {count, bases, begins, sizes, types, names, mappers, is_from_fortran(location)},                    \
          nowait});                                                                                           \
   }                                                                                                          \
   FERRY_EXPORT void name(std::int64_t device, std::uint32_t count, void **bases, void *const *begins,        \

@@ -1,6 +1,6 @@
 #include "runtime/abi/entry_decoder.h"
 
-#include "support/error.h"
+#include "support/base/error.h"
 
 #include <cstring>
 
@@ -64,7 +64,7 @@ void decode_entries(const BinaryDescriptor &descriptor, Library &library) {
       check_version(entry);
       // CUDA, HIP and SYCL objects put their entries in the same section.
       if (entry.language == OffloadEntry::openmp) required |= add_entry(entry, library);
-      if (entry.language == OffloadEntry::older_table)
+      if (entry.language == OffloadEntry::clang19_table)
         unversioned = {static_cast<const std::byte *>(entry.address),
                        static_cast<const std::byte *>(entry.auxiliary)};
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/abi/layouts.h"
+#include "include/contract/layouts.h"
 #include "runtime/images/program.h"
 
 namespace ferry::abi {

@@ -39,7 +39,7 @@ bool has_descriptor_type(std::uint64_t type) {
   return type == whole || ((type & map_member_of) != 0 && (type & map_return) != 0);
 }
 
-/// If a binary does not state its language, a descriptor can be recognised only by the version that the
+/// Other variables may have a descriptor's map type. A descriptor is known by the version that the
 /// standard puts in each, and by having room for as many dimensions as its rank says.
 bool is_descriptor(const FortranDescriptor &head, std::size_t size) {
   const std::size_t plain_size = sizeof head + head.rank * FortranDescriptor::dimension_size;
@@ -49,7 +49,7 @@ bool is_descriptor(const FortranDescriptor &head, std::size_t size) {
 } // namespace
 
 Range returned_descriptor(const MapArrays &maps, std::size_t index) {
-  if (maps.is_from_c || !has_descriptor_type(maps.types[index])) return {};
+  if (!maps.is_from_fortran || !has_descriptor_type(maps.types[index])) return {};
   const Address base = address_of(maps.bases[index]);
   const std::size_t member_of = (maps.types[index] & map_member_of) >> member_of_shift;
   const std::size_t whole = member_of != 0 ? member_of - 1 : index;

@@ -4,8 +4,8 @@
 // Device memory cannot be read there, so it gets a stand-in: a host copy that points at the device's data.
 #pragma once
 
-#include "runtime/abi/layouts.h"
-#include "support/range.h"
+#include "include/contract/layouts.h"
+#include "support/base/range.h"
 
 namespace ferry::abi {
 

@@ -4,7 +4,7 @@
 // could deadlock, since streams share hardware queues. So the calling thread waits until the construct's
 // predecessors are queued or, if they cannot be queued, complete. Under `nowait`, ordering the successors
 // after the stream needs no wait on the host.
-#include "runtime/abi/layouts.h"
+#include "include/contract/layouts.h"
 #include "runtime/api/interop.h"
 #include "runtime/api/routine_task.h"
 #include "runtime/constructs/failure.h"

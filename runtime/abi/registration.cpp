@@ -1,13 +1,23 @@
 // The calls with which an executable or shared library announces its offload code.
+#include "include/contract/version.h"
 #include "runtime/abi/entry_decoder.h"
 #include "runtime/devices/binding.h"
 #include "runtime/devices/devices.h"
 #include "runtime/devices/heap_client.h"
 #include "runtime/images/vtables.h"
-#include "support/loaded_objects.h"
+#include "support/elf/loaded_objects.h"
 
 namespace ferry::abi {
 namespace {
+
+/// The wrappers make what they link need their release's symbol version, also if it has no GPU image.
+void refuse_other_releases(const Library &library) {
+  const std::string own = contract::symbol_version_prefix + std::to_string(contract::version);
+  for (const std::string &name : dynamic_names_of(address_of(library.key)))
+    if (name.starts_with(contract::symbol_version_prefix) && name != own)
+      throw Error(fmt::format("another release of Ferry has built {}", library.name()) +
+                  help("rebuild it with this release's ferry-cc, ferry-c++ or ferry-fortran"));
+}
 
 std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
   auto library = std::make_shared<Library>();
@@ -16,6 +26,7 @@ std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
     library->path = std::move(object->path);
     library->extent = object->extent;
   }
+  refuse_other_releases(*library);
   for (const DeviceImage &image : std::span(descriptor.images, std::max(descriptor.image_count, 0))) {
     const Bytes bytes(image.begin, image.end);
     library->images.push_back({bytes, identify_image(bytes)});
@@ -31,7 +42,7 @@ std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
 } // namespace
 
 /// Never called. Programs link against it so that the loader refuses any other runtime; see exports.map.
-FERRY_EXPORT void __ferry_launches_contract_2() noexcept {}
+FERRY_EXPORT void FERRY_CONTRACT_FUNCTION() noexcept {}
 
 FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *descriptor) noexcept try {
   Program::instance().add(decode_library(*descriptor));

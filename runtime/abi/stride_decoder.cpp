@@ -1,9 +1,9 @@
 #include "runtime/abi/stride_decoder.h"
 
-#include "plugin/drivers/strided.h"
-#include "runtime/abi/section_items.h"
+#include "include/contract/section_items.h"
+#include "plugin/drivers/common/strided.h"
 #include "runtime/mapping/source_text.h"
-#include "support/error.h"
+#include "support/base/error.h"
 
 namespace ferry::abi {
 

@@ -2,7 +2,7 @@
 // section into `shape`, and makes `item` its span.
 #pragma once
 
-#include "runtime/abi/layouts.h"
+#include "include/contract/layouts.h"
 #include "runtime/mapping/clauses.h"
 
 namespace ferry::abi {

@@ -1,15 +1,14 @@
 // Clang's own description of a strided update, which a program has unless Ferry's front end has replaced it.
 // The records leave out their own number and each dimension's step. Where those matter, the item's expression
-// is the only other place that has them. If it does not, the update is ambiguous.
-#include "plugin/drivers/strided.h"
+// is the only other place that has them. If it does not, the update is ambiguous, and is refused.
+#include "plugin/drivers/common/strided.h"
 #include "runtime/abi/stride_decoder.h"
 #include "runtime/images/program.h"
 #include "runtime/mapping/source_text.h"
-#include "support/error.h"
+#include "support/base/error.h"
 
 #include <algorithm>
 #include <bit>
-#include <set>
 
 namespace ferry::abi {
 namespace {
@@ -27,18 +26,15 @@ public:
 
 private:
   bool could_end_at(std::size_t count) const;
-  bool could_go_on(std::size_t count) const;
-  std::size_t look_further(std::size_t count) const;
-  std::string describe_lack(std::string_view lack, std::string_view consequence = "") const;
-  void report_ambiguity(std::string_view lack) const;
+  bool fits_more_dimensions(std::size_t count) const;
+  /// `problem` has `{}` for the item's expression.
+  [[noreturn]] void refuse(fmt::format_string<std::string> problem) const;
 
   const StrideRecord *first_;
   /// The number of records or, if the innermost length is computed, the bytes of the innermost dimension.
   std::uint64_t size_;
   /// Clang keeps the sizes in a constant of the program, unless one is computed or a task has copied them.
   bool size_is_number_;
-  /// A constant of the program, so its address identifies the library.
-  const std::uint64_t *type_;
   const MapItem &item_;
   /// One for each dimension. Empty if the expression is not known.
   std::vector<Subscript> subscripts_;
@@ -46,38 +42,24 @@ private:
 
 RecordReader::RecordReader(const MapArrays &maps, std::size_t index, const MapItem &item)
     : first_(static_cast<const StrideRecord *>(maps.begins[index])), size_(maps.sizes[index]),
-      size_is_number_(Program::instance().library_holding(address_of(maps.sizes)) != nullptr),
-      type_(maps.types + index), item_(item), subscripts_(read_subscripts(item.name)) {
-  if ((*type_ & map_member_of) != 0) throw Error(describe_lack("where in its struct to find"));
+      size_is_number_(Program::instance().library_holding(address_of(maps.sizes)) != nullptr), item_(item),
+      subscripts_(read_subscripts(item.name)) {
+  if ((maps.types[index] & map_member_of) != 0)
+    refuse("the compiler does not say where in its struct to find {}");
   // Plain indices before the first section have no records. Clang adds them to the base only if they lead to
   // a pointer with one section.
   const auto section = std::ranges::find_if(subscripts_, &Subscript::is_section);
   if (subscripts_.end() - section > 1 &&
       !std::ranges::all_of(subscripts_.begin(), section, &Subscript::is_zero))
-    report_ambiguity("the leading index of");
+    refuse("the compiler does not say the leading index of {}");
   subscripts_.erase(subscripts_.begin(), section);
 }
 
-std::string RecordReader::describe_lack(std::string_view lack, std::string_view consequence) const {
-  return fmt::format("the compiler does not say {} {}{}", lack,
-                     quote_expression(item_.name, "a strided section"), consequence) +
-         (is_nameless(item_.name) ? note("with -g or -gline-tables-only it says more") : "") +
-         help("compile its file with this release's ferry-cc or ferry-c++, or use omp_target_memcpy_rect");
-}
-
-/// Programs that an earlier release's wrappers built must go on running, so they get one warning for each
-/// ambiguous item. Any other program is refused.
-void RecordReader::report_ambiguity(std::string_view lack) const {
-  static std::mutex mutex;
-  static auto &warned = *new std::set<std::pair<const void *, const void *>>; // guarded by mutex
-  // The linker merges equal map types, so it takes the name too to tell two items apart.
-  const std::pair<const void *, const void *> key(type_, item_.name);
-  if (const std::lock_guard lock(mutex); warned.contains(key)) return;
-  // This waits for the loader, under whose lock a constructor may come here too. So the mutex must be free.
-  const auto library = Program::instance().library_holding(address_of(type_));
-  if (library == nullptr || !library->is_linked_by_wrappers()) throw Error(describe_lack(lack));
-  if (const std::lock_guard lock(mutex); !warned.insert(key).second) return;
-  print_warning(describe_lack(lack, ", so the wrong elements may move"));
+void RecordReader::refuse(fmt::format_string<std::string> problem) const {
+  throw Error(fmt::format(problem, quote_expression(item_.name, "a strided section")) +
+              (is_nameless(item_.name) ? note("with -g or -gline-tables-only it says more") : "") +
+              help("compile its file with ferry-cc or ferry-c++ and Ferry's device runtime, or use "
+                   "omp_target_memcpy_rect"));
 }
 
 /// A dimension `[0:1]` looks like the closing record too, so the size must agree.
@@ -87,44 +69,29 @@ void RecordReader::report_ambiguity(std::string_view lack) const {
          (size_ == count || (!size_is_number_ && size_ == first_[count - 2].count * last.stride));
 }
 
-/// Whether the size also fits another section, in which the last of `count` records is a dimension. It would
-/// be the size of a part of that dimension's element, or count further records. Each dimension of an array is
-/// taken to have two elements at least.
-bool RecordReader::could_go_on(std::size_t count) const {
+/// Whether the last of `count` records could also be a dimension `[0:1]` of a section with more dimensions.
+/// `size_` would then be the bytes of a further dimension inside it, or the number of that section's records.
+/// Each dimension of an array is taken to have two elements at least.
+bool RecordReader::fits_more_dimensions(std::size_t count) const {
   const StrideRecord &last = first_[count - 1], &before = first_[count - 2];
   const bool could_be_part = size_ < last.stride || (size_ == last.stride && before.offset != 0),
              could_count_more = size_ > count && size_ - count <= std::bit_width(last.stride);
   return before.stride > last.stride && (could_be_part || could_count_more);
 }
 
-/// The last possible end among the records after `count` that would fit inside the one before. This reads one
-/// record's worth of the caller's frame beyond the true end, so it is only for updates that were reported.
-[[gnu::no_sanitize_address]] std::size_t RecordReader::look_further(std::size_t count) const {
-  for (std::size_t next = count; next < most_records; ++next) {
-    const std::uint64_t room = first_[count - 1].stride, stride = first_[next].stride;
-    if (stride == 0 || stride > room || first_[next].offset >= room ||
-        first_[next].count > divide_up(room, stride))
-      break;
-    if (could_end_at(next + 1)) count = next + 1;
-  }
-  return count;
-}
-
 std::span<const StrideRecord> RecordReader::records() const {
   for (std::size_t count = 2; count <= most_records; ++count) {
     if (!could_end_at(count) || (!size_is_number_ && count <= subscripts_.size())) continue;
-    if (size_is_number_ || !subscripts_.empty() || !could_go_on(count)) return {first_, count};
-    report_ambiguity("how many dimensions there are in");
-    return {first_, look_further(count)};
+    if (size_is_number_ || !subscripts_.empty() || !fits_more_dimensions(count)) return {first_, count};
+    refuse("the compiler does not say how many dimensions there are in {}");
   }
   fail("a strided update has at most {} dimensions", StridedCopy::max_rank);
 }
 
 std::size_t RecordReader::step_of(std::size_t dimension, std::size_t rank) const {
   const std::size_t step = subscripts_.size() == rank ? subscripts_[dimension].step.value_or(0) : 0;
-  if (step != 0) return step;
-  report_ambiguity("at which element to start");
-  return 1;
+  if (step == 0) refuse("the compiler does not say at which element to start {}");
+  return step;
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 // has the parameters of the one that it replaces.
 #include "runtime/devices/devices.h"
 #include "runtime/tasks/hand_over.h"
-#include "support/export.h"
+#include "support/base/export.h"
 
 namespace ferry::abi {
 namespace {

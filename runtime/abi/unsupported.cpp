@@ -1,6 +1,6 @@
 // Entry points that exist so that a program which names them starts, and learns why they do not work.
-#include "runtime/abi/layouts.h"
-#include "support/error.h"
+#include "include/contract/layouts.h"
+#include "support/base/error.h"
 
 namespace ferry::abi {
 namespace {

@@ -3,7 +3,7 @@
 #include "runtime/api/routine.h"
 #include "runtime/mapping/table_text.h"
 #include "runtime/tasks/target_task.h"
-#include "support/workers.h"
+#include "support/sync/workers.h"
 
 #include <cstdlib>
 #include <unordered_set>

@@ -1,6 +1,6 @@
 // Routines that copy and fill memory. The asynchronous forms check their ranges twice: at once, so that
 // they can return an error, and again when their turn comes.
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 #include "runtime/api/explicit_copy.h"
 #include "runtime/api/routine.h"
 #include "runtime/api/routine_task.h"

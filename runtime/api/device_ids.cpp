@@ -8,7 +8,7 @@ namespace {
 
 constexpr int invalid_device = -2;
 
-/// The name of a device that has no UUID. Other devices accept it too, as programs may have stored it.
+/// The name of a device that has no UUID.
 std::string position_of(int device) {
   return fmt::format("{}:{}", describe_device(device)->architecture, device);
 }
@@ -37,7 +37,7 @@ FERRY_EXPORT int omp_get_device_from_uid(const char *uid) noexcept {
     if (uid == nullptr) return invalid_device;
     const std::string_view text = uid;
     for (int device = 0; device <= device_count(); ++device)
-      if (text == uid_of(device) || (device < device_count() && text == position_of(device))) return device;
+      if (text == uid_of(device)) return device;
     return invalid_device;
   });
 }

@@ -1,6 +1,6 @@
 // Routines about the devices themselves.
 #include "runtime/api/routine.h"
-#include "support/values.h"
+#include "support/base/values.h"
 
 #include <cstdio>
 

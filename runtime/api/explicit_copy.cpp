@@ -1,6 +1,6 @@
 #include "runtime/api/explicit_copy.h"
 
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 #include "runtime/api/routine.h"
 
 #include <cstring>

@@ -1,7 +1,7 @@
 // Interop objects, and the routines that read their properties.
 #include "runtime/api/interop.h"
 
-#include "support/export.h"
+#include "support/base/export.h"
 
 #include <variant>
 

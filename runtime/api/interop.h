@@ -2,7 +2,7 @@
 
 #include "runtime/api/handles.h"
 #include "runtime/constructs/target.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 namespace ferry::api {
 

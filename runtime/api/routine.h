@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/devices/devices.h"
-#include "support/export.h"
+#include "support/base/export.h"
 
 namespace ferry::api {
 

@@ -1,7 +1,7 @@
 #include "runtime/constructs/construct.h"
 
+#include "include/contract/images.h"
 #include "runtime/constructs/run_ahead.h"
-#include "runtime/device/contract.h"
 #include "runtime/images/messages.h"
 #include "runtime/images/specialization.h"
 
@@ -19,10 +19,9 @@ Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run
 void Construct::start(const Request &request, WorkStream &work_stream) {
   request_ = request;
   work_stream_ = &work_stream;
-  next_ = Step::end;
-  has_downloads_ = uploads_directly_ = false;
+  submitted_ = {};
   plan_.location = request.location;
-  is_active_.store(true, std::memory_order_release);
+  set_state(State::submitting);
   announcer_.begin(work_stream, [this](Operation &operation) { describe(operation); });
   copy_planner_.list_transfers(announcer_.active());
   run_ahead_.precede(work_stream);
@@ -37,16 +36,20 @@ void Construct::start(const Request &request, WorkStream &work_stream) {
   case ConstructKind::exit_data:
     acquire(false);
     // Which entries are removed is known only once the predecessors have lowered their counts.
-    if (is_behind())
-      next_ = Step::leave_data;
+    if (has_pending_predecessors())
+      set_state(State::exit_pending);
     else
       leave_data();
     break;
   case ConstructKind::update:
     acquire(false);
     upload(Occasion::update_to);
-    is_behind() ? queue_download() : download(Occasion::update_from);
+    if (has_pending_predecessors())
+      queue_download();
+    else
+      download(Occasion::update_from);
   }
+  if (state() == State::submitting) set_state(State::submitted);
   if (announcer_.active() && !request.is_queued && RunAhead::suits(device_, *this))
     announcer_.note_chance_to_run_ahead();
 }
@@ -73,11 +76,12 @@ template <class Submit> void Construct::as_phase(Phase::Kind kind, Submit submit
 
 void Construct::acquire(bool create) {
   const auto attempt = [&] {
-    return planner_.acquire({create, images_.unified(), request_.kind == ConstructKind::target, is_behind()},
-                            work_stream_->next_upload_ticket());
+    return planner_.acquire(
+        {create, images_.unified(), request_.kind == ConstructKind::target, has_pending_predecessors()},
+        work_stream_->next_upload_ticket());
   };
   if (!attempt()) [[unlikely]] {
-    if (is_behind()) request_.predecessors->await();
+    if (has_pending_predecessors()) request_.predecessors->await();
     // A retiring entry may belong to a nowait construct that nobody else is looking after just now.
     device_.collector().reap_until(attempt);
   }
@@ -100,8 +104,8 @@ void Construct::migrate() {
 
 void Construct::allocate() {
   device_.reclaimer().borrow([this] { placement_.allocate(plan_); });
-  is_borrower_ = request_.kind == ConstructKind::target;
-  if (!is_borrower_) device_.reclaimer().settle();
+  has_transient_memory_ = request_.kind == ConstructKind::target;
+  if (!has_transient_memory_) device_.reclaimer().settle();
 }
 
 void Construct::enter() {
@@ -120,9 +124,10 @@ void Construct::leave_data() {
 /// A kernel can write pinned and managed memory. While predecessors are unfinished, such memory is therefore
 /// read in stream order, by a direct copy, however small the copy is.
 void Construct::upload(Occasion occasion) {
-  copy_planner_.collect(occasion, *work_stream_, batch_, is_behind() ? 0 : Batch::quickest_direct_size);
-  if (is_behind() && may_predecessors_write_source()) request_.predecessors->await();
-  uploads_directly_ = !batch_.direct().empty();
+  copy_planner_.collect(occasion, *work_stream_, batch_,
+                        has_pending_predecessors() ? 0 : Batch::quickest_direct_size);
+  if (has_pending_predecessors() && may_predecessors_write_source()) request_.predecessors->await();
+  submitted_.direct_upload = !batch_.direct().empty();
   as_phase(Phase::Kind::upload, [this] {
     device_.transfers().host2dev(*work_stream_, batch_);
     for (const auto &[copy, device] : copy_planner_.strided())
@@ -146,7 +151,7 @@ void Construct::download(Occasion occasion) {
 
 void Construct::submit_download() {
   if (batch_.empty() && copy_planner_.strided().empty()) return;
-  has_downloads_ = true;
+  submitted_.download = true;
   // A construct that has run ahead since this one began has lowered its counts, but may still write the data.
   run_ahead_.precede(*work_stream_);
   as_phase(Phase::Kind::download, [this] {
@@ -160,11 +165,10 @@ void Construct::submit_download() {
 void Construct::queue_download() {
   copy_planner_.collect(Occasion::update_from, *work_stream_, batch_);
   if (batch_.size() == 0 && copy_planner_.strided().empty()) return submit_download();
-  prefetched_ = 0;
   if (Transfers::suits_prefetch(batch_) && copy_planner_.strided().empty())
     as_phase(Phase::Kind::download,
-             [this] { prefetched_ = device_.transfers().prefetch(*work_stream_, batch_); });
-  next_ = prefetched_ != 0 ? Step::deliver : Step::download;
+             [this] { submitted_.prefetch = device_.transfers().prefetch(*work_stream_, batch_); });
+  set_state(submitted_.prefetch != 0 ? State::delivery_pending : State::download_pending);
 }
 
 void Construct::expose(std::size_t item) {
@@ -173,15 +177,15 @@ void Construct::expose(std::size_t item) {
   RunAhead::note_exposure();
 }
 
-bool Construct::ends_unnoticed() const {
-  if (has_downloads_ || (next_ != Step::end && next_ != Step::leave_kernel)) return false;
+bool Construct::has_unobservable_end() const {
+  if (submitted_.download || (state() != State::submitted && running_kernel() == nullptr)) return false;
   // The limit is small because all the constructs in a queue hold their memory at the same time.
   constexpr std::size_t most_held_bytes = 4 * mib;
   std::size_t held_bytes = 0;
   for (const Use &use : plan_.uses) {
     if (use.entry == nullptr) continue;
     if ((!use.fresh && !use.lasting) || (use.gone && use.downloads)) return false;
-    if (use.gone || (use.fresh && is_borrower_)) held_bytes += use.range.size;
+    if (use.gone || (use.fresh && has_transient_memory_)) held_bytes += use.range.size;
   }
   return held_bytes <= most_held_bytes;
 }
@@ -204,7 +208,12 @@ Address Construct::launch_environment(const Grid &grid) {
 }
 
 std::optional<Range> Construct::find_allocation(Address address) const {
-  if (const std::optional<Allocation> holder = device_.memory().find(address)) return holder->range;
+  if (const std::optional<Allocation> holder = device_.memory().find(address)) {
+    // Other memory, such as a shared buffer, may have several addresses. All of it counts as one allocation.
+    constexpr Range aliased_memory{~Address{0} - 1, 1};
+    const bool has_one_address = holder->block != nullptr || holder->owner == Owner::image;
+    return has_one_address ? holder->range : aliased_memory;
+  }
   UnifiedMemory *unified = unified_memory();
   return unified != nullptr ? unified->find_allocation(address) : std::nullopt;
 }
@@ -258,11 +267,10 @@ void Construct::launch() {
   arguments_[0] = launch_environment(grid);
 
   if (announcer_.active()) announcer_.open_kernel(grid, version.function.registers, &version != &kernel);
-  kernel_work_stream_ = work_stream_;
-  segment_ = request_.is_queued ? work_stream_->enter_segment(kernel.function) : 0;
+  submitted_.kernel_work_stream = work_stream_;
+  submitted_.kernel_segment = request_.is_queued ? work_stream_->enter_segment(kernel.function) : 0;
   kernel.messages->kernel_starts();
-  next_ = Step::leave_kernel;
-  kernel_state_.store(KernelState::running, std::memory_order_release);
+  set_state(State::kernel_running);
   work_stream_->stream().launch(version.function, grid, arguments_);
   if (announcer_.active()) announcer_.close_phase();
   work_stream_->settle_if_synchronous();
@@ -271,46 +279,48 @@ void Construct::launch() {
   // What will have to be downloaded is almost always known now, though, so it can follow the kernel as far
   // as pinned memory and spare a second wait.
   copy_planner_.collect(Occasion::expected_exit, *work_stream_, batch_);
-  has_downloads_ = !batch_.empty();
-  prefetched_ = 0;
+  submitted_.download = !batch_.empty();
   if (Transfers::suits_prefetch(batch_) && !(announcer_.active() && announcer_.in_step()))
     as_phase(Phase::Kind::download,
-             [this] { prefetched_ = device_.transfers().prefetch(*work_stream_, batch_); });
+             [this] { submitted_.prefetch = device_.transfers().prefetch(*work_stream_, batch_); });
 }
 
 bool Construct::freeze_if_suspect() {
-  KernelState state = KernelState::running;
-  kernel_state_.compare_exchange_strong(state, KernelState::frozen);
-  return state != KernelState::none && kernel_work_stream_->reached_segment() == segment_;
+  State expected = State::kernel_running;
+  state_.compare_exchange_strong(expected, State::frozen);
+  return state() == State::frozen &&
+         submitted_.kernel_work_stream->reached_segment() == submitted_.kernel_segment;
 }
 
 void Construct::leave_kernel() {
-  if (KernelState state = KernelState::running;
-      !kernel_state_.compare_exchange_strong(state, KernelState::none))
-    for (;;) pause();
   request_.kernel->messages->kernel_finished();
   if (announcer_.active()) announcer_.kernel_finished();
   if (!planner_.release())
     download(Occasion::exit);
-  else if (prefetched_ != 0)
-    device_.transfers().deliver(batch_, prefetched_);
+  else if (submitted_.prefetch != 0)
+    device_.transfers().deliver(batch_, submitted_.prefetch);
   else
     submit_download();
 }
 
 bool Construct::advance() {
-  switch (std::exchange(next_, Step::end)) {
-  case Step::leave_kernel: leave_kernel(); break;
-  case Step::leave_data: leave_data(); break;
-  case Step::download: submit_download(); break;
-  case Step::deliver: device_.transfers().deliver(batch_, prefetched_); break;
-  case Step::end: break;
+  State before = state();
+  if (before == State::frozen || !state_.compare_exchange_strong(before, State::finishing)) {
+    // The thread that has frozen the construct is about to end the process.
+    for (;;) pause();
+  }
+  switch (before) {
+  case State::kernel_running: leave_kernel(); break;
+  case State::exit_pending: leave_data(); break;
+  case State::download_pending: submit_download(); break;
+  case State::delivery_pending: device_.transfers().deliver(batch_, submitted_.prefetch); break;
+  default: break;
   }
   if (work_stream_->busy()) return false;
-  is_active_.store(false, std::memory_order_relaxed);
+  set_state(State::idle);
   if (announcer_.active()) announcer_.end();
   placement_.release(planner_.retire());
-  if (std::exchange(is_borrower_, false)) device_.reclaimer().settle();
+  if (std::exchange(has_transient_memory_, false)) device_.reclaimer().settle();
   return true;
 }
 

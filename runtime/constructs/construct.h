@@ -27,8 +27,9 @@ protected:
 /// Takes one construct at a time from its clauses to its end. Each thread keeps one for each device, and a
 /// queued construct borrows one. It has all the working storage, so that a warm construct allocates nothing.
 ///
-/// After `start`, and after each `advance` that returns false, the work stream holds work; `advance` goes on
-/// from there once that has finished. Who waits in between, and how, is up to the caller.
+/// `State` has the steps. After `start`, and after each `advance` that returns false, the work stream holds
+/// work; `advance` goes on from there once that has finished. Who waits in between, and how, is up to the
+/// caller.
 class Construct {
 public:
   struct Request {
@@ -64,9 +65,8 @@ public:
   void expose(std::size_t item);
 
   /// Whether the construct's end will change nothing in host memory or the present table that a later
-  /// construct could notice, once `release_early` has been called. This and the functions below, as far as
-  /// `is_unified`, are for the time between `start` and the first `advance`.
-  bool ends_unnoticed() const;
+  /// construct could notice, once `release_early` has been called. False once it has advanced.
+  bool has_unobservable_end() const;
   /// As in `Planner`. If it succeeds, the work stream may be given further work.
   bool release_early(bool all) {
     return request_.kind != ConstructKind::target || planner_.release_early(all);
@@ -74,7 +74,7 @@ public:
   /// Null unless Ferry keeps the program's memory within the device's reach.
   UnifiedMemory *unified_memory() const { return images_.unified_memory(); }
   /// Whether the device will read the program's own memory.
-  bool uploads_directly() const { return uploads_directly_; }
+  bool uploads_directly() const { return submitted_.direct_upload; }
   bool is_unified() const { return images_.unified(); }
 
   /// Returns whether the construct is over.
@@ -96,21 +96,53 @@ public:
   const Request &request() const { return request_; }
   const Plan &plan() const { return plan_; }
   /// True from `start` until the construct is over. Any thread may call this.
-  bool is_active() const { return is_active_.load(std::memory_order_acquire); }
+  bool is_active() const { return state() != State::idle; }
   /// The kernel, from its launch until it is known to have finished; otherwise null.
   const Kernel *running_kernel() const {
-    return kernel_state_ != KernelState::none ? request_.kernel : nullptr;
+    const State now = state();
+    return now == State::kernel_running || now == State::frozen ? request_.kernel : nullptr;
   }
   /// Any thread may call this once the process is bound to end. A construct with a running kernel then never
   /// advances again, so that it can be described. Returns whether the device had reached that kernel.
   bool freeze_if_suspect();
 
 private:
-  enum class KernelState : std::uint8_t { none, running, frozen };
-  /// What `advance` does first.
-  enum class Step : std::uint8_t { leave_kernel, leave_data, download, deliver, end };
+  /// `start` leads from `idle` through `submitting` to one of the states that wait for the work stream.
+  /// `advance` does what that state has left to do, and leads through `finishing` back to `idle`.
+  enum class State : std::uint8_t {
+    idle,
+    submitting,
+    /// Next: lower the counts, and download.
+    kernel_running,
+    /// The kernel may have failed, and another thread is describing it. This state is never left.
+    frozen,
+    /// An `exit data` follows pending predecessors. Next: lower the counts, and download.
+    exit_pending,
+    /// An update follows pending predecessors. Next: download.
+    download_pending,
+    /// An update's download is on its way to pinned memory. Next: copy it to the program's.
+    delivery_pending,
+    /// The counts have yet to be retired, but there is nothing more to submit.
+    submitted,
+    /// `advance` has been called, and the last download may be in flight.
+    finishing,
+  };
 
-  bool is_behind() const {
+  /// What `start` has put into the work stream.
+  struct Submitted {
+    bool direct_upload = false;
+    /// A download has been submitted, or is expected to follow the kernel.
+    bool download = false;
+    /// The pinned memory that the download has been prefetched to, or 0.
+    Address prefetch = 0;
+    /// The work stream and segment of the kernel's launch.
+    const WorkStream *kernel_work_stream = nullptr;
+    std::uint32_t kernel_segment = 0;
+  };
+
+  State state() const { return state_.load(std::memory_order_acquire); }
+  void set_state(State next) { state_.store(next, std::memory_order_release); }
+  bool has_pending_predecessors() const {
     return request_.predecessors != nullptr && !request_.predecessors->are_complete();
   }
   void acquire(bool create);
@@ -149,17 +181,13 @@ private:
 
   Request request_;
   WorkStream *work_stream_ = nullptr;
-  Step next_ = Step::end;
-  bool has_downloads_ = false, uploads_directly_ = false;
-  /// The reclaimer expects the memory of its fresh entries back.
-  bool is_borrower_ = false;
-  std::atomic<bool> is_active_{false};
-  std::atomic<KernelState> kernel_state_{KernelState::none};
-  /// The work stream and segment of the launch. They are constant unless `kernel_state_` is `none`.
-  const WorkStream *kernel_work_stream_ = nullptr;
-  std::uint32_t segment_ = 0;
-  /// The pinned memory that the download has been prefetched to, or 0.
-  Address prefetched_ = 0;
+  /// Only the construct's owner changes this, except from `kernel_running` to `frozen`.
+  std::atomic<State> state_{State::idle};
+  /// Another thread may read the kernel's fields while the state is `kernel_running` or `frozen`.
+  Submitted submitted_;
+  /// A target region has allocated memory that it frees again at its end. The reclaimer counts such regions,
+  /// so that an allocation which does not fit can wait for them.
+  bool has_transient_memory_ = false;
 };
 
 } // namespace ferry

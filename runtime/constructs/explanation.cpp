@@ -2,9 +2,9 @@
 
 #include "runtime/images/messages.h"
 #include "runtime/mapping/table_text.h"
-#include "support/fortran_units.h"
-#include "support/memory_map.h"
-#include "support/settings.h"
+#include "support/os/fortran_units.h"
+#include "support/os/memory_map.h"
+#include "support/settings/settings.h"
 
 #include <set>
 

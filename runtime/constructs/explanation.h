@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/constructs/target.h"
-#include "support/memory_faults.h"
+#include "support/hooks/memory_faults.h"
 
 namespace ferry {
 

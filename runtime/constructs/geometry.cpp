@@ -1,6 +1,6 @@
 #include "runtime/constructs/geometry.h"
 
-#include "runtime/device/contract.h"
+#include "include/contract/images.h"
 
 namespace ferry {
 namespace {
@@ -92,8 +92,6 @@ Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &co
   const KernelTraits &traits = kernel.traits;
   Grid grid;
   grid.shared_bytes = std::max<std::size_t>(request.shared_bytes, std::min(settings.shared_memory_size, gib));
-  if (traits.style)
-    grid.shared_bytes = round_up(grid.shared_bytes, KernelTraits::style_modulus) + *traits.style;
   if (traits.mode == Mode::bare) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
       grid.blocks.at(axis) = std::max(request.teams.at(axis), 1U);

@@ -3,7 +3,7 @@
 
 #include "runtime/images/kernel.h"
 #include "runtime/mapping/launch_request.h"
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 namespace ferry {
 

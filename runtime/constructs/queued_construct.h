@@ -19,7 +19,8 @@ public:
   /// Valid until `take_claim` or `finish`.
   Queue &queue() const { return *claim_; }
 
-  /// Allowed only if `Construct::ends_unnoticed` holds, and before the queue can run the construct's step.
+  /// Allowed only if `Construct::has_unobservable_end` holds, and before the queue can run the construct's
+  /// step.
   Queue::Claim take_claim() { return std::move(claim_); }
   /// Takes the construct to its end, once its work so far has finished or failed.
   void finish(const std::exception_ptr &failure) noexcept;

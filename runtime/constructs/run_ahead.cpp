@@ -58,7 +58,7 @@ RunAhead::RunAhead(Device &device)
 void RunAhead::note_exposure() { has_exposed_addresses = true; }
 
 bool RunAhead::suits(Device &device, const Construct &construct) {
-  if (construct.uploads_directly() || !construct.ends_unnoticed() ||
+  if (construct.uploads_directly() || !construct.has_unobservable_end() ||
       passes_exposed_address(device, construct.plan()))
     return false;
   const Kernel *kernel = construct.request().kernel;

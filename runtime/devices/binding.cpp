@@ -2,9 +2,9 @@
 
 #include "runtime/abi/libomp.h"
 #include "runtime/devices/selection.h"
-#include "support/error.h"
-#include "support/job.h"
-#include "support/settings.h"
+#include "support/base/error.h"
+#include "support/os/job.h"
+#include "support/settings/settings.h"
 
 namespace ferry {
 

@@ -3,8 +3,8 @@
 #include "runtime/abi/libomp.h"
 #include "runtime/devices/fault_handlers.h"
 #include "runtime/devices/selection.h"
-#include "runtime/images/loader_lock.h"
-#include "support/text.h"
+#include "support/base/text.h"
+#include "support/hooks/loader_lock.h"
 
 #include <pthread.h>
 

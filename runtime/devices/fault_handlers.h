@@ -2,8 +2,10 @@
 
 namespace ferry {
 
-/// On the CPU device a kernel's fault is a signal. From now on, where the program has no handler of its own,
-/// such a signal first prints which kernel it came from, and then ends the process as it would have.
+// None of these touches a signal that the program handles itself.
+
+/// On the CPU device a kernel's fault is a signal. From now on such a signal first prints which kernel it
+/// came from, and then ends the process as it would have.
 void explain_cpu_faults();
 
 /// From now on, if host code crashes on the memory of a simulated or remote device, a message says so first.

@@ -2,9 +2,9 @@
 
 #include "runtime/abi/libomp.h"
 #include "runtime/devices/devices.h"
-#include "runtime/images/loader_lock.h"
-#include "support/pages.h"
-#include "support/values.h"
+#include "support/base/values.h"
+#include "support/hooks/loader_lock.h"
+#include "support/os/pages.h"
 
 namespace ferry {
 namespace {

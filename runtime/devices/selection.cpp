@@ -1,10 +1,10 @@
 #include "runtime/devices/selection.h"
 
-#include "runtime/device/contract.h"
+#include "include/contract/images.h"
 #include "runtime/images/requirements.h"
-#include "support/error.h"
-#include "support/loaded_objects.h"
-#include "support/settings.h"
+#include "support/base/error.h"
+#include "support/elf/loaded_objects.h"
+#include "support/settings/settings.h"
 
 namespace ferry {
 namespace {

@@ -1,9 +1,9 @@
 #include "runtime/images/images.h"
 
-#include "runtime/images/loader_lock.h"
 #include "runtime/images/requirements.h"
 #include "runtime/mapping/table_text.h"
 #include "runtime/observers/observer_list.h"
+#include "support/hooks/loader_lock.h"
 
 namespace ferry {
 

@@ -1,16 +1,16 @@
 #include "runtime/images/kernel.h"
 
-#include "runtime/abi/layouts.h"
-#include "runtime/device/contract.h"
-#include "support/error.h"
+#include "include/contract/images.h"
+#include "include/contract/layouts.h"
+#include "support/base/error.h"
 
 #include <algorithm>
 #include <cstring>
 
 namespace ferry {
 
-KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime) {
-  if (environment.empty()) return {.ferry_runtime = ferry_runtime};
+KernelTraits read_kernel_environment(Bytes environment) {
+  if (environment.empty()) return {};
   abi::KernelEnvironment layout{};
   if (environment.size() != sizeof layout)
     fail("the kernel environment has {} bytes, which is not a layout that Ferry knows", environment.size());
@@ -21,23 +21,15 @@ KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime) {
   constexpr std::array modes{Mode::bare, Mode::generic, Mode::spmd, Mode::spmd_over_teams};
   if (layout.mode >= modes.size() && layout.mode != spmd_without_loop)
     fail("the kernel has execution mode {}, which is not supported", layout.mode);
-  if (layout.mode == spmd_without_loop && !ferry_runtime)
+  if (layout.mode == spmd_without_loop)
     fail("kernels built with -fopenmp-assume-teams-oversubscription are supported only with Ferry's device "
          "runtime");
   const auto positive = [](std::int32_t value) { return static_cast<std::uint32_t>(std::max(value, 0)); };
-  KernelTraits traits{modes.at(layout.mode % modes.size()), positive(layout.min_threads),
-                      positive(layout.max_threads),         positive(layout.reduction_size),
-                      positive(layout.reduction_slots),     ferry_runtime};
-  if (!ferry_runtime) return traits;
-
-  // Version 1 of the contract marks a solo kernel by -1 slots. A style encodes the place of the mode in this
-  // list, and whether there is a teams reduction.
-  constexpr std::array styles{Mode::spmd, Mode::generic, Mode::spmd_over_teams, Mode::solo};
-  if (traits.mode == Mode::spmd_over_teams && layout.reduction_slots == -1) traits.mode = Mode::solo;
-  if (traits.mode != Mode::bare)
-    traits.style = std::ranges::find(styles, traits.mode) - styles.begin() +
-                   (traits.reduction_size != 0 ? styles.size() : 0);
-  return traits;
+  return {.mode = modes.at(layout.mode),
+          .min_threads = positive(layout.min_threads),
+          .max_threads = positive(layout.max_threads),
+          .reduction_size = positive(layout.reduction_size),
+          .reduction_slots = positive(layout.reduction_slots)};
 }
 
 KernelTraits read_kernel_facts(Bytes variable) {

@@ -29,9 +29,6 @@ struct KernelTraits {
   std::uint32_t reduction_size = 0, reduction_slots = 0;
   /// The kernel was linked with Ferry's GPU-side runtime, and is launched by its contract.
   bool ferry_runtime = false;
-  /// Version 1 of the contract has the host put this in the low bits of the dynamic shared memory size.
-  std::optional<std::uint8_t> style{};
-  static constexpr unsigned style_modulus = 8;
   /// As in `contract::KernelFacts`.
   std::uint32_t team_heap_size = 0;
   bool has_heap_variables = false, has_only_concurrent_loops = false;
@@ -40,10 +37,10 @@ struct KernelTraits {
   bool has_fixed_block_size = false, needs_thread_per_iteration = false;
 };
 
-/// Reads the compiler's `<kernel>_kernel_environment` variable, which a bare kernel may lack. `ferry_runtime`
-/// is for version 1 of the contract. Throws if the variable has an unknown layout.
-KernelTraits read_kernel_environment(Bytes environment, bool ferry_runtime);
-/// Reads a `contract::KernelFacts`, which later versions of the contract have in place of the environment.
+/// Reads the compiler's `<kernel>_kernel_environment` variable, which a bare kernel may lack. Throws if the
+/// variable has an unknown layout.
+KernelTraits read_kernel_environment(Bytes environment);
+/// Reads a `contract::KernelFacts`, which a kernel of Ferry's GPU-side runtime has in its place.
 KernelTraits read_kernel_facts(Bytes variable);
 
 class Messages;

@@ -1,29 +1,29 @@
 #include "runtime/images/loaded_library.h"
 
-#include "plugin/drivers/cubin.h"
-#include "runtime/device/contract.h"
+#include "include/contract/images.h"
+#include "include/contract/ptx_names.h"
+#include "include/contract/stamps.h"
+#include "plugin/images/cubin.h"
 #include "runtime/images/vtables.h"
 #include "runtime/mapping/permanent.h"
-#include "support/ptx_names.h"
-#include "support/settings.h"
-#include "support/values.h"
-
-#include <cstring>
+#include "support/settings/settings.h"
 
 namespace ferry {
 namespace {
 
-/// Objects that were built without LTO may be of different releases, so an image can have several marks.
-bool has_first_contract(const std::vector<ElfFile::Symbol> &symbols) {
-  bool found = false;
+bool is_stamp(const ElfFile::Symbol &symbol) { return symbol.name.starts_with(contract::image_stamp_prefix); }
+
+/// An image has either LLVM's GPU-side runtime, or all of this release's steps behind it. One that was linked
+/// without LTO has a stamp from each of its objects.
+void check_stamps(const std::vector<ElfFile::Symbol> &symbols) {
+  const std::string rebuild = help("rebuild it with this release's ferry-cc, ferry-c++ or ferry-fortran");
+  const bool is_stamped = std::ranges::any_of(symbols, is_stamp);
   for (const ElfFile::Symbol &symbol : symbols) {
-    if (!symbol.name.starts_with(contract::mark_prefix)) continue;
-    const std::size_t version =
-        parse_count(symbol.name.substr(std::strlen(contract::mark_prefix))).value_or(SIZE_MAX);
-    if (version > contract::version) fail("it has the device runtime of a later Ferry ({})", symbol.name);
-    found = found || version == 1;
+    if (is_stamp(symbol) && symbol.name != contract::image_stamp())
+      throw Error("another release of Ferry has built it" + rebuild);
+    if (!is_stamped && symbol.name.ends_with(contract::kernel_facts_suffix))
+      throw Error("the last of Ferry's passes have not run on it" + rebuild);
   }
-  return found;
 }
 
 } // namespace
@@ -33,6 +33,7 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
     : device_(device), table_(table), module_(device.context().load(image)) {
   // The CPU device's loader runs constructors itself, and its kernels have no environment.
   const Symbols symbols = device.info().is_gpu() ? ElfFile(image).symbols() : Symbols{};
+  check_stamps(symbols);
   connect_messages(symbols);
   copy_vtables(symbols);
   load_kernels(library, symbols);
@@ -70,17 +71,20 @@ void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols)
        facts = list_by_kernel(contract::kernel_facts_suffix),
        specializations = list_by_kernel(contract::specialization_suffix);
 
-  const bool first_contract = has_first_contract(symbols);
+  const bool is_stamped = std::ranges::any_of(symbols, is_stamp);
   for (const Library::Symbol &symbol : library.kernels) {
     const std::string name = name_in_image(symbol.name);
     const auto function = module_->find_function(name);
     if (!function) continue;
+    if (is_stamped && !facts.contains(name))
+      throw Error(fmt::format("Ferry's passes have not seen its kernel {}", name) +
+                  help("rebuild that kernel's file with ferry-cc or ferry-c++"));
     Kernel &kernel = kernels_[symbol.host.begin];
     kernel.name = symbol.name;
     kernel.function = *function;
     kernel.messages = &*messages_;
-    kernel.traits = facts.contains(name) ? read_kernel_facts(facts[name])
-                                         : read_kernel_environment(environments[name], first_contract);
+    kernel.traits =
+        facts.contains(name) ? read_kernel_facts(facts[name]) : read_kernel_environment(environments[name]);
     if (!facts.contains(name)) kernel.traits.is_silent = !function->prints;
     if (specializations.contains(name)) load_specialized(kernel, name, specializations[name]);
   }

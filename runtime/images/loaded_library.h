@@ -6,7 +6,7 @@
 #include "runtime/images/program.h"
 #include "runtime/images/specialization.h"
 #include "runtime/mapping/present_table.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 #include <unordered_map>
 

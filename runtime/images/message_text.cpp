@@ -1,7 +1,7 @@
 #include "runtime/images/message_text.h"
 
-#include "runtime/device/format.h"
-#include "runtime/device/messages.h"
+#include "include/contract/format.h"
+#include "include/contract/messages.h"
 
 #include <array>
 #include <bit>
@@ -106,7 +106,7 @@ std::string print_conversion(const contract::Conversion &conversion, std::span<c
   if (is_one_of("aAeEfFgG")) return print_value(start + conversion.kind, std::bit_cast<double>(word));
   if (is_one_of("cC"))
     return print_value(start + (conversion.is_wide() ? "lc" : "c"), static_cast<std::wint_t>(word));
-  // These two are for runtime/device/fortran/output.gpu.cpp.
+  // These two are for runtime/gpu/fortran/output.gpu.cpp.
   if (conversion.kind == 'r') return print_fortran_real(static_cast<float>(std::bit_cast<double>(word)));
   if (conversion.kind == 'R') return print_fortran_real(std::bit_cast<double>(word));
   if (conversion.kind == 'p') return print_value(start + 'p', reinterpret_cast<void *>(word));

@@ -1,4 +1,4 @@
-// Turns a message of GPU code, in the form of runtime/device/messages.h, into its text.
+// Turns a message of GPU code, in the form of include/contract/messages.h, into its text.
 #pragma once
 
 #include <cstdint>

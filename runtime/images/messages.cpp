@@ -1,8 +1,8 @@
 #include "runtime/images/messages.h"
 
-#include "support/error.h"
-#include "support/fortran_units.h"
-#include "support/values.h"
+#include "support/base/error.h"
+#include "support/base/values.h"
+#include "support/os/fortran_units.h"
 
 #include <charconv>
 

@@ -1,8 +1,8 @@
 // The host's end of an image's messages: what its kernels print, and why one has stopped.
 #pragma once
 
+#include "include/contract/messages.h"
 #include "plugin/drivers/driver.h"
-#include "runtime/device/messages.h"
 #include "runtime/images/message_text.h"
 
 #include <mutex>

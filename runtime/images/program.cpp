@@ -1,10 +1,5 @@
 #include "runtime/images/program.h"
 
-#include "runtime/device/contract.h"
-#include "support/loaded_objects.h"
-
-#include <unistd.h>
-
 namespace ferry {
 
 const Library::Image *Library::image_for(const DeviceInfo &device) const {
@@ -24,21 +19,6 @@ std::string Library::describe_images() const {
     text += image.format.description;
   }
   return text.empty() ? "no device" : text;
-}
-
-// A CPU image has no mark, so a library without a GPU image is known only by its run path.
-bool Library::is_linked_by_wrappers() const {
-  const auto is_mark = [](const ElfFile::Symbol &symbol) {
-    return symbol.name.starts_with(contract::mark_prefix);
-  };
-  const auto has_mark = [&](const Image &image) {
-    return image.format.kind == ImageFormat::Kind::cubin &&
-           std::ranges::any_of(ElfFile(image.bytes).symbols(), is_mark);
-  };
-  const auto holds_ferry = [](const std::string &folder) {
-    return access((folder + "/ferry/libomp").c_str(), F_OK) == 0;
-  };
-  return std::ranges::any_of(images, has_mark) || std::ranges::any_of(run_path_of(extent.begin), holds_ferry);
 }
 
 Program &Program::instance() {

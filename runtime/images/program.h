@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugin/drivers/image_format.h"
+#include "plugin/images/image_format.h"
 
 #include <atomic>
 #include <mutex>
@@ -38,8 +38,7 @@ struct Library {
   const Image *image_for(const DeviceInfo &device) const;
   /// "sm_80 and x86-64"
   std::string describe_images() const;
-  /// Whether the wrappers of any release have linked it.
-  bool is_linked_by_wrappers() const;
+
   std::string name() const { return path.empty() ? "the program" : path; }
 };
 

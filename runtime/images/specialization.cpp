@@ -1,6 +1,6 @@
 #include "runtime/images/specialization.h"
 
-#include "support/error.h"
+#include "support/base/error.h"
 
 #include <algorithm>
 #include <bit>

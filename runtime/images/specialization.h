@@ -1,7 +1,7 @@
 // Decides, for one launch, whether a kernel's specialized version may run.
 #pragma once
 
-#include "runtime/device/specialization.h"
+#include "include/contract/specialization.h"
 #include "runtime/images/kernel.h"
 
 #include <absl/functional/function_ref.h>
@@ -9,7 +9,7 @@
 
 namespace ferry {
 
-/// What a specialized version assumes. See runtime/device/specialization.h.
+/// What a specialized version assumes. See include/contract/specialization.h.
 class Assumptions {
 public:
   /// The device memory that a kernel may reach through an argument, if that is known.

@@ -1,8 +1,9 @@
-// The host's vtables, and their copies for a device. compiler/passes/vtable_keys.h describes the whole.
+// The host's vtables, and their copies for a device. compiler/passes/analysis/vtable_keys.h describes the
+// whole.
 #pragma once
 
-#include "runtime/device/contract.h"
-#include "support/range.h"
+#include "include/contract/images.h"
+#include "support/base/range.h"
 
 #include <mutex>
 #include <span>

@@ -1,8 +1,8 @@
 // A construct's data clauses in Ferry's own form, the same for every compiler.
 #pragma once
 
-#include "plugin/drivers/copy_shapes.h"
-#include "support/range.h"
+#include "plugin/drivers/common/copy_shapes.h"
+#include "support/base/range.h"
 
 #include <string>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "runtime/mapping/copy_planner.h"
 
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 #include "runtime/mapping/source_text.h"
 
 namespace ferry {

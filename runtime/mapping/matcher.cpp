@@ -2,7 +2,7 @@
 
 #include "runtime/mapping/source_text.h"
 #include "runtime/mapping/table_text.h"
-#include "support/error.h"
+#include "support/base/error.h"
 
 namespace ferry {
 namespace {

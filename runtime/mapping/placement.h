@@ -2,7 +2,7 @@
 
 #include "plugin/device.h"
 #include "runtime/mapping/plan.h"
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 namespace ferry {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/mapping/matcher.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 namespace ferry {
 

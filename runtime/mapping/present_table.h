@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runtime/mapping/entry.h"
-#include "support/no_copy.h"
-#include "support/pooled_range_map.h"
+#include "support/base/no_copy.h"
+#include "support/base/pooled_range_map.h"
 
 namespace ferry {
 

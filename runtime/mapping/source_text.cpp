@@ -1,9 +1,9 @@
 #include "runtime/mapping/source_text.h"
 
-#include "support/error.h"
-#include "support/kernel_name.h"
-#include "support/text.h"
-#include "support/values.h"
+#include "support/base/error.h"
+#include "support/base/kernel_name.h"
+#include "support/base/text.h"
+#include "support/base/values.h"
 
 #include <charconv>
 #include <utility>

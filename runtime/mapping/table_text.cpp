@@ -1,8 +1,8 @@
 #include "runtime/mapping/table_text.h"
 
 #include "runtime/mapping/source_text.h"
-#include "support/text.h"
-#include "support/values.h"
+#include "support/base/text.h"
+#include "support/base/values.h"
 
 namespace ferry {
 namespace {

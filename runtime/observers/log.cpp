@@ -1,7 +1,7 @@
 #include "runtime/observers/log.h"
 
 #include "runtime/mapping/table_text.h"
-#include "support/text.h"
+#include "support/base/text.h"
 
 namespace ferry {
 namespace {

@@ -1,6 +1,6 @@
 #include "runtime/observers/observer.h"
 
-#include "support/loaded_objects.h"
+#include "support/elf/loaded_objects.h"
 
 namespace ferry {
 

@@ -6,7 +6,7 @@
 #include "runtime/mapping/plan.h"
 #include "runtime/mapping/present_table.h"
 #include "runtime/mapping/source_text.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 namespace ferry {
 

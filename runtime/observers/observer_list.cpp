@@ -8,8 +8,8 @@
 #include "runtime/observers/profile/profiler.h"
 #include "runtime/observers/record/launch_saver.h"
 #include "runtime/observers/trace.h"
-#include "support/output_file.h"
-#include "support/settings.h"
+#include "support/os/output_file.h"
+#include "support/settings/settings.h"
 
 #include <unistd.h>
 

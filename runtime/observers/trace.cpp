@@ -1,8 +1,8 @@
 #include "runtime/observers/trace.h"
 
-#include "support/job.h"
-#include "support/json.h"
-#include "support/output_file.h"
+#include "support/base/json.h"
+#include "support/os/job.h"
+#include "support/os/output_file.h"
 
 #include <unistd.h>
 

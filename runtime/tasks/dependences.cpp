@@ -6,8 +6,9 @@ namespace {
 using libomp::Dependence;
 using Access = TaskGraph::Access;
 
-/// `inoutset` with a bit that libomp does not use.
-constexpr std::uint8_t own_kind = Dependence::set | 0x10;
+/// libomp takes `inoutset` with a bit that it does not use for a further kind of set. Tasks of this kind are
+/// ordered with those of all other kinds, but not with each other.
+constexpr std::uint8_t target_task_kind = Dependence::set | 0x10;
 
 /// No program has an address with one of these bits.
 std::intptr_t writers_key(std::intptr_t address) { return address ^ std::intptr_t{1} << 62; }
@@ -48,7 +49,8 @@ libomp::Task *make_empty_task(std::int32_t thread) {
                                [](std::int32_t, libomp::Task *) { return 0; });
 }
 
-void trim(std::intptr_t address, std::int32_t thread) {
+/// libomp keeps all the tasks of a set until a task of another kind follows. So this adds one.
+void release_history(std::intptr_t address, std::int32_t thread) {
   LibompDependences{{{target_tasks_key(address), 1, Dependence::out}}, {}}.wait(nullptr, thread);
   // A host task may be waiting for this thread's later code, so an empty task waits for those instead.
   LibompDependences{{{address, 1, Dependence::out}, {writers_key(address), 1, Dependence::out}}, {}}.submit(
@@ -85,7 +87,7 @@ LibompDependences translate_for_host(Dependences first, Dependences second) {
   LibompDependences lists;
   for (const auto [address, length, kind] : merged.list) {
     if (kind == Dependence::in)
-      lists.unaliased.push_back({address, length, own_kind});
+      lists.unaliased.push_back({address, length, target_task_kind});
     else
       lists.checked.push_back({address, length, kind});
     // The lock for `mutexinoutset` on the address is enough, and libomp has only a few locks for each task.
@@ -104,9 +106,9 @@ LibompDependences translate_for_target(TaskGraph::Node &node, Dependences first,
     node.dependences.push_back({static_cast<Address>(address), kind == Dependence::in    ? Access::read
                                                                : kind == Dependence::set ? Access::set
                                                                                          : Access::write});
-    lists.unaliased.push_back({address, length, own_kind});
-    lists.unaliased.push_back({target_tasks_key(address), length, own_kind});
-    if (kind != Dependence::in) lists.unaliased.push_back({writers_key(address), length, own_kind});
+    lists.unaliased.push_back({address, length, target_task_kind});
+    lists.unaliased.push_back({target_tasks_key(address), length, target_task_kind});
+    if (kind != Dependence::in) lists.unaliased.push_back({writers_key(address), length, target_task_kind});
   }
   return lists;
 }
@@ -126,7 +128,7 @@ void trim_history(TaskGraph &graph, const TaskGraph::Node &node, std::int32_t th
     // The count restarts from a varying value. Otherwise, of two addresses that share it and alternate, one
     // might never be trimmed.
     count.store(graph.last_serial() % 61, std::memory_order_relaxed);
-    trim(static_cast<std::intptr_t>(address), thread);
+    release_history(static_cast<std::intptr_t>(address), thread);
   }
 }
 

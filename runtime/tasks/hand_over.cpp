@@ -1,5 +1,7 @@
 #include "runtime/tasks/hand_over.h"
 
+#include "runtime/tasks/known_libomp.h"
+
 namespace ferry {
 namespace {
 
@@ -19,7 +21,7 @@ std::int32_t release_task(std::int32_t /*thread*/, libomp::Task *task) noexcept 
 
 // A cancelled task would never be released.
 bool can_hand_over() {
-  static const bool answer = can_share_queues() && omp_get_cancellation() == 0;
+  static const bool answer = can_share_queues() && omp_get_cancellation() == 0 && is_known_libomp();
   return answer;
 }
 

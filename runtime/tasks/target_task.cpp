@@ -1,7 +1,7 @@
 #include "runtime/tasks/target_task.h"
 
 #include "runtime/devices/devices.h"
-#include "support/workers.h"
+#include "support/sync/workers.h"
 
 #include <ranges>
 
@@ -161,7 +161,7 @@ void TargetTask::submit() noexcept {
   if (construct_) {
     Construct &construct = construct_->construct();
     construct.note_deferral();
-    can_be_followed = construct.ends_unnoticed() && construct.release_early(/*all=*/false);
+    can_be_followed = construct.has_unobservable_end() && construct.release_early(/*all=*/false);
     if (can_be_followed) claim_ = construct_->take_claim();
   }
   Runner &runner = runner_of(*working_target_);
@@ -169,12 +169,12 @@ void TargetTask::submit() noexcept {
   const Queue::Ticket ticket = queue.push(*this);
   const bool needs_mark = queue.unmarked() >= tasks_per_mark;
   TaskGraph::Nodes ready;
-  bool is_covered = false;
+  bool successor_will_mark = false;
   if (can_be_followed && working_target_ == &target_) {
     claim_.reset();
-    is_covered = task_graph().note_queued(*this, ticket, ready);
+    successor_will_mark = task_graph().note_queued(*this, ticket, ready);
   }
-  if (needs_mark || !is_covered) queue.mark(ticket);
+  if (needs_mark || !successor_will_mark) queue.mark(ticket);
   runner.note_mark();
   // Depth first: a chain then gives its memory back before the next one takes any.
   for (TaskGraph::Node *successor : ready | std::views::reverse)

@@ -3,7 +3,7 @@
 #include "runtime/abi/libomp.h"
 #include "runtime/constructs/target.h"
 #include "runtime/tasks/task_graph.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 namespace ferry {
 

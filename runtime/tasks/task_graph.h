@@ -66,7 +66,8 @@ public:
   /// Notes that the node's host predecessors are complete. Returns whether it is ready.
   bool release(Node &node);
   /// Lets successors follow the node's work on the device, and appends those that are now ready. Returns true
-  /// if it has a single successor, now ready, and nothing can wait for the node without waiting for both.
+  /// if the caller need not mark the node's work for completion. That is so if its only successor is now
+  /// ready, and whoever waits for the node also waits for that successor, whose mark then serves both.
   bool note_queued(Node &node, Queue::Ticket ticket, Nodes &ready);
   /// Appends the successors that are now ready, and those that can now be completed.
   void remove(Node &node, Nodes &ready, Nodes &finished);

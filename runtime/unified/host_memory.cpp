@@ -1,8 +1,8 @@
 #include "runtime/unified/host_memory.h"
 
-#include "support/memory_map.h"
-#include "support/pages.h"
-#include "support/values.h"
+#include "support/base/values.h"
+#include "support/os/memory_map.h"
+#include "support/os/pages.h"
 
 #include <sys/resource.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "heap/heap.h"
+#include "runtime/unified/heap/heap.h"
 #include "runtime/unified/registrations.h"
-#include "support/loaded_objects.h"
+#include "support/elf/loaded_objects.h"
 
 namespace ferry {
 

@@ -1,6 +1,6 @@
 #include "runtime/unified/registrations.h"
 
-#include "support/pages.h"
+#include "support/os/pages.h"
 
 #include <absl/cleanup/cleanup.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
-#include "support/range_map.h"
-#include "support/waiting.h"
+#include "support/base/range_map.h"
+#include "support/sync/waiting.h"
 
 #include <functional>
 #include <mutex>

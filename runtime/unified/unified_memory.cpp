@@ -1,9 +1,9 @@
 #include "runtime/unified/unified_memory.h"
 
 #include "runtime/mapping/source_text.h"
-#include "support/memory_map.h"
-#include "support/pages.h"
-#include "support/words.h"
+#include "support/base/words.h"
+#include "support/os/memory_map.h"
+#include "support/os/pages.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "support/ptx/linked_program.h"
 
-#include "support/library_paths.h"
+#include "support/base/library_paths.h"
 
 namespace ferry::ptx {
 namespace {

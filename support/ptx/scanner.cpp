@@ -1,6 +1,6 @@
 #include "support/ptx/scanner.h"
 
-#include "support/error.h"
+#include "support/base/error.h"
 
 #include <algorithm>
 

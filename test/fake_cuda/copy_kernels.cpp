@@ -1,5 +1,5 @@
-// Does on the host what plugin/drivers/copy_kernels/copy_kernels.gpu.cpp does on a GPU.
-#include "plugin/drivers/copy_kernels/kernel_arguments.h"
+// Does on the host what plugin/drivers/common/copy_kernels/copy_kernels.gpu.cpp does on a GPU.
+#include "plugin/drivers/common/copy_kernels/kernel_arguments.h"
 #include "test/fake_cuda/machine.h"
 
 #include <atomic>

@@ -74,10 +74,10 @@ class LifeCycle(ProgramTest):
         reports = self.reports("current_context", FAKE_CUDA_DEVICES="90,90")
         self.assertEqual([reports[f"after_{step}"] for step in ("blocking", "switch", "nowait")], [1, 0, 1])
 
-    def test_a_uid_is_the_gpus_uuid_and_the_earlier_form_is_still_read(self):
+    def test_a_uid_is_the_gpus_uuid(self):
         reports = self.reports("uids", FAKE_CUDA_DEVICES="90,80,90")
         self.assertEqual(reports["uid"], "GPU-02000000-0000-0000-0000-000000000000")
-        self.assertEqual((reports["by_uid"], reports["by_position"], reports["naming"]["open"]), (1, 1, []))
+        self.assertEqual((reports["by_uid"], reports["by_position"], reports["naming"]["open"]), (1, -2, []))
 
     def test_libcuda_can_be_left_unpatched(self):
         self.assertEqual(self.reports("increment", FERRY_LATE_TEARDOWN="off")["value"], 1)

@@ -14,10 +14,10 @@ if(NOT FERRY_SANITIZE MATCHES address)
 endif()
 
 # The parsers are compiled again, with coverage.
-set(parsers plugin/drivers/cubin.cpp plugin/drivers/image_format.cpp support/attached_ptx.cpp support/ptx/parser.cpp
+set(parsers plugin/images/cubin.cpp plugin/images/image_format.cpp support/ptx/attached_ptx.cpp support/ptx/parser.cpp
   support/ptx/scanner.cpp support/ptx/types.cpp runtime/abi/entry_decoder.cpp runtime/mapping/source_text.cpp
-  support/elf_file.cpp support/error.cpp support/format.cpp support/fortran_units.cpp support/job.cpp
-  support/kernel_name.cpp support/settings.cpp support/text.cpp support/values.cpp)
+  support/elf/elf_file.cpp support/base/error.cpp support/base/format.cpp support/os/fortran_units.cpp support/os/job.cpp
+  support/base/kernel_name.cpp support/settings/settings.cpp support/base/text.cpp support/base/values.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(fuzz_parsers ${parsers})
 set_target_properties(fuzz_parsers PROPERTIES UNITY_BUILD OFF)

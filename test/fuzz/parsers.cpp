@@ -1,13 +1,13 @@
 // A libFuzzer target for what Ferry reads from outside: images, PTX, entry tables, names and settings. Each
 // must be accepted or refused with an Error.
-#include "plugin/drivers/cubin.h"
-#include "plugin/drivers/image_format.h"
+#include "plugin/images/cubin.h"
+#include "plugin/images/image_format.h"
 #include "runtime/abi/entry_decoder.h"
 #include "runtime/mapping/source_text.h"
-#include "support/job.h"
+#include "support/base/text.h"
+#include "support/os/job.h"
 #include "support/ptx/module.h"
-#include "support/settings.h"
-#include "support/text.h"
+#include "support/settings/settings.h"
 
 #include <fuzzer/FuzzedDataProvider.h>
 

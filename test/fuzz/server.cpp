@@ -3,9 +3,9 @@
 // the client's.
 #include "plugin/drivers/remote/server/server.h"
 
-#include "plugin/drivers/host_context.h"
-#include "plugin/drivers/strided.h"
-#include "support/files.h"
+#include "plugin/drivers/common/host_context.h"
+#include "plugin/drivers/common/strided.h"
+#include "support/os/files.h"
 
 #include <fuzzer/FuzzedDataProvider.h>
 

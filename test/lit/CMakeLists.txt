@@ -9,6 +9,9 @@ endif()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 list(JOIN features " " feature_words)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/features "${feature_words}")
+# For `pack`.
+add_custom_target(ferry_mimalloc_link ALL
+  COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:mimalloc> $<TARGET_SONAME_FILE_NAME:mimalloc>)
 
 # The simulator keeps every core busy, and the stress tests slow down many times over beside it. So each suite has
 # the machine to itself, and its stress tests run one at a time.

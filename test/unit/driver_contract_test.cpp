@@ -1,5 +1,5 @@
 // What plugin/drivers/driver.h promises, checked on every driver.
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 #include "test/unit/fixtures.h"
 
 #include <cstring>

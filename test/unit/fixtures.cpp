@@ -1,7 +1,7 @@
 #include "test/unit/fixtures.h"
 
-#include "plugin/drivers/image_format.h"
 #include "plugin/drivers/platforms.h"
+#include "plugin/images/image_format.h"
 #include "test/fake_cuda/control.h"
 
 #include <thread>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
-#include "support/error.h"
+#include "support/base/error.h"
 
 #include <gtest/gtest.h>
 

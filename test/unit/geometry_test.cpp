@@ -1,5 +1,5 @@
+#include "include/contract/images.h"
 #include "runtime/constructs/geometry.h"
-#include "runtime/device/contract.h"
 #include "test/unit/fixtures.h"
 
 namespace ferry::test {
@@ -54,13 +54,6 @@ TEST_F(Geometry, FollowsTheEnvironmentWhereThereIsNoClause) {
   EXPECT_EQ(choose({.teams = {9}}).blocks[0], 9U);
 }
 
-TEST_F(Geometry, TheFirstContractGetsItsStyleBesideTheSharedMemory) {
-  kernel.traits.ferry_runtime = true;
-  kernel.traits.style = 5;
-  EXPECT_EQ(choose({.shared_bytes = 0}).shared_bytes, 5U);
-  EXPECT_EQ(choose({.shared_bytes = 9}).shared_bytes, 21U);
-}
-
 TEST_F(Geometry, FerrysRuntimeGetsTilesOfAFewRounds) {
   kernel.traits.ferry_runtime = true;
   EXPECT_EQ(total_threads({.trip_count = mib / 2}), mib / 2);
@@ -113,26 +106,17 @@ TEST_F(Geometry, EveryGridCanBeLaunched) {
   }
 }
 
-TEST(KernelEnvironment, GivesTheStylesOfTheFirstContract) {
-  const auto style = [](std::int32_t mode, std::int32_t reduction_size, std::int32_t slots) {
-    const std::array<std::int32_t, 12> words{mode << 16, 1, 128, 0, 0, reduction_size, slots};
-    return int{read_kernel_environment(std::as_bytes(std::span(words)), true).style.value()};
-  };
-  EXPECT_EQ((std::array{style(2, 0, 0), style(1, 0, 0), style(3, 0, 0), style(3, 0, -1), style(1, 8, 1024)}),
-            (std::array{0, 1, 2, 3, 5}));
-}
-
 TEST(KernelEnvironment, IsReadOnlyInAKnownLayout) {
   std::array<std::int32_t, 12> words{0x020000, -1, 256, 0, 0, 8, 1024};
   const Bytes bytes = std::as_bytes(std::span(words));
-  const KernelTraits traits = read_kernel_environment(bytes, false);
+  const KernelTraits traits = read_kernel_environment(bytes);
   EXPECT_EQ(traits.mode, Mode::spmd);
   EXPECT_EQ(
       (std::array{traits.min_threads, traits.max_threads, traits.reduction_size, traits.reduction_slots}),
       (std::array{0U, 256U, 8U, 1024U}));
-  EXPECT_TRUE(fails_with("20 bytes", [&] { read_kernel_environment(bytes.first(20), false); }));
+  EXPECT_TRUE(fails_with("20 bytes", [&] { read_kernel_environment(bytes.first(20)); }));
   words[0] = 0x400000;
-  EXPECT_TRUE(fails_with("mode 64", [&] { read_kernel_environment(bytes, false); }));
+  EXPECT_TRUE(fails_with("mode 64", [&] { read_kernel_environment(bytes); }));
 }
 
 } // namespace

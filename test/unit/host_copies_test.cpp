@@ -1,5 +1,5 @@
 // Properties of the copies that the host carries out itself, against naive models.
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 #include "plugin/transfer/host_copy.h"
 #include "test/unit/fixtures.h"
 

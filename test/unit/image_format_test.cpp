@@ -1,5 +1,5 @@
-#include "plugin/drivers/image_format.h"
-#include "support/attached_ptx.h"
+#include "plugin/images/image_format.h"
+#include "support/ptx/attached_ptx.h"
 #include "test/unit/fixtures.h"
 
 #include <cstring>

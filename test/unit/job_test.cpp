@@ -1,4 +1,4 @@
-#include "support/job.h"
+#include "support/os/job.h"
 #include "test/unit/fixtures.h"
 
 namespace ferry::test {

@@ -1,7 +1,7 @@
 // The matcher, planner, placement and copy_planner together, on the CPU device, whose memory the tests can
 // read.
+#include "plugin/drivers/common/strided.h"
 #include "plugin/drivers/platforms.h"
-#include "plugin/drivers/strided.h"
 #include "runtime/mapping/copy_planner.h"
 #include "runtime/mapping/permanent.h"
 #include "runtime/mapping/placement.h"

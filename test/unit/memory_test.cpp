@@ -2,7 +2,7 @@
 #include "plugin/memory/budget.h"
 #include "plugin/memory/memory.h"
 #include "plugin/memory/pins.h"
-#include "support/range_map.h"
+#include "support/base/range_map.h"
 #include "test/unit/fixtures.h"
 
 #include <map>

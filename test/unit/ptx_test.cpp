@@ -1,5 +1,5 @@
 // Reading PTX, linking its modules, and carrying it after a cubin.
-#include "support/attached_ptx.h"
+#include "support/ptx/attached_ptx.h"
 #include "support/ptx/linked_program.h"
 #include "test/unit/fixtures.h"
 

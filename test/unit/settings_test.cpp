@@ -1,5 +1,5 @@
-#include "support/settings.h"
-#include "support/values.h"
+#include "support/base/values.h"
+#include "support/settings/settings.h"
 
 #include <gtest/gtest.h>
 

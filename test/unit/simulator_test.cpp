@@ -1,5 +1,5 @@
 // Parts of the simulator that whole programs reach only in a few points.
-#include "plugin/drivers/copy_kernels/copy_kernels.h"
+#include "plugin/drivers/common/copy_kernels/copy_kernels.h"
 #include "plugin/drivers/sim/range_allocator.h"
 #include "plugin/drivers/sim/rounding.h"
 #include "plugin/drivers/sim/sim_module.h"

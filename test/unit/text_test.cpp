@@ -1,6 +1,6 @@
 #include "runtime/mapping/source_text.h"
-#include "support/job.h"
-#include "support/text.h"
+#include "support/base/text.h"
+#include "support/os/job.h"
 #include "test/unit/fixtures.h"
 
 namespace ferry::test {

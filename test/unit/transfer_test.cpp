@@ -1,5 +1,5 @@
 // The staging ring, batches, the copy threads, and whole transfers through all of them.
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 #include "plugin/transfer/transfers.h"
 #include "test/unit/fixtures.h"
 

@@ -1,10 +1,10 @@
 #include "utils/ferry/binary_report.h"
 
-#include "plugin/drivers/image_format.h"
+#include "include/contract/images.h"
 #include "plugin/drivers/platforms.h"
-#include "runtime/device/contract.h"
-#include "support/process.h"
-#include "support/text.h"
+#include "plugin/images/image_format.h"
+#include "support/base/text.h"
+#include "support/os/process.h"
 #include "utils/ferry/installation.h"
 #include "utils/ferry/mapped_file.h"
 

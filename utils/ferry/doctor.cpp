@@ -2,10 +2,10 @@
 
 #include "plugin/device.h"
 #include "plugin/drivers/platforms.h"
-#include "support/process.h"
-#include "support/scratch_folder.h"
-#include "support/settings.h"
-#include "support/text.h"
+#include "support/base/text.h"
+#include "support/os/process.h"
+#include "support/os/scratch_folder.h"
+#include "support/settings/settings.h"
 #include "utils/ferry/installation.h"
 
 #include <fstream>

@@ -1,11 +1,11 @@
 #include "utils/ferry/info.h"
 
 #include "plugin/drivers/platforms.h"
-#include "support/error.h"
-#include "support/process.h"
-#include "support/settings.h"
-#include "support/text.h"
-#include "support/values.h"
+#include "support/base/error.h"
+#include "support/base/text.h"
+#include "support/base/values.h"
+#include "support/os/process.h"
+#include "support/settings/settings.h"
 #include "utils/ferry/installation.h"
 
 #include <algorithm>

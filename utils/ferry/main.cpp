@@ -1,6 +1,6 @@
 // The `ferry` command line. Each subcommand's work is in a file of its own, so that only this file includes
 // the CLI11 header, which is slow to compile.
-#include "support/error.h"
+#include "support/base/error.h"
 #include "utils/ferry/binary_report.h"
 #include "utils/ferry/doctor.h"
 #include "utils/ferry/info.h"

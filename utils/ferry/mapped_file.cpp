@@ -1,6 +1,6 @@
 #include "utils/ferry/mapped_file.h"
 
-#include "support/error.h"
+#include "support/base/error.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

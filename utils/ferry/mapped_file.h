@@ -1,7 +1,7 @@
 #pragma once
 
-#include "support/elf_file.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
+#include "support/elf/elf_file.h"
 
 #include <filesystem>
 

@@ -2,15 +2,16 @@
 // is specialized, checked and explained as any other.
 #include "utils/ferry/replay.h"
 
+#include "include/contract/layouts.h"
+#include "include/contract/stamps.h"
 #include "plugin/drivers/platforms.h"
-#include "runtime/abi/layouts.h"
 #include "runtime/observers/record/recording.h"
-#include "support/no_copy.h"
-#include "support/range_map.h"
-#include "support/text.h"
-#include "support/values.h"
-#include "support/waiting.h"
-#include "support/words.h"
+#include "support/base/no_copy.h"
+#include "support/base/range_map.h"
+#include "support/base/text.h"
+#include "support/base/values.h"
+#include "support/base/words.h"
+#include "support/sync/waiting.h"
 #include "utils/ferry/installation.h"
 #include "utils/ferry/mapped_file.h"
 
@@ -72,6 +73,18 @@ public:
 private:
   RangeMap<Address> distances_;
 };
+
+/// A recording holds its kernel's image, which cannot be rebuilt. Version 3 of the contract has changed how
+/// objects are built, but nothing that a finished image and the host expect of each other. So an image of
+/// version 2 only needs the new stamp. The copy is never freed.
+Bytes migrate_image(Bytes image) {
+  static_assert(contract::version == 3, "decide how the images of earlier recordings are to run");
+  const std::string old_stamp = contract::image_stamp_prefix + std::string("2");
+  auto &bytes = *new std::string(as_text(image));
+  for (std::size_t at = 0; (at = bytes.find(old_stamp, at)) != std::string::npos;)
+    bytes.replace(at, old_stamp.size(), contract::image_stamp());
+  return as_bytes(bytes);
+}
 
 bool has_gpu() try {
   chosen_machine(library_folder())->open(DriverKind::gpu, 1);
@@ -154,8 +167,8 @@ private:
     for (const Recording::Area &area : recording_.areas)
       if (!area.symbol.empty()) entries.push_back({area.before.data(), area.symbol.c_str(), area.range.size});
     const void *end = entries.data() + entries.size();
-    const auto *image = new abi::DeviceImage{
-        recording_.image.data(), recording_.image.data() + recording_.image.size(), entries.data(), end};
+    const Bytes code = migrate_image(recording_.image);
+    const auto *image = new abi::DeviceImage{code.data(), code.data() + code.size(), entries.data(), end};
     runtime_.register_library(new abi::BinaryDescriptor{1, image, entries.data(), end});
   }
 

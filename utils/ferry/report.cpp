@@ -1,7 +1,7 @@
 #include "utils/ferry/report.h"
 
-#include "support/error.h"
-#include "support/text.h"
+#include "support/base/error.h"
+#include "support/base/text.h"
 #include "utils/ferry/report_page.h"
 
 #include <algorithm>

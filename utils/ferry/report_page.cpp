@@ -1,7 +1,7 @@
 #include "utils/ferry/report_page.h"
 
-#include "support/text.h"
-#include "support/values.h"
+#include "support/base/text.h"
+#include "support/base/values.h"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,10 @@
 #include "utils/ferry/run.h"
 
-#include "heap/heap.h"
-#include "runtime/abi/layouts.h"
-#include "support/error.h"
-#include "support/process.h"
-#include "support/settings.h"
+#include "include/contract/layouts.h"
+#include "runtime/unified/heap/heap.h"
+#include "support/base/error.h"
+#include "support/os/process.h"
+#include "support/settings/settings.h"
 #include "utils/ferry/installation.h"
 #include "utils/ferry/mapped_file.h"
 

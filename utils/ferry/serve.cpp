@@ -4,7 +4,7 @@
 #include "plugin/drivers/remote/server/server.h"
 #include "plugin/drivers/remote/transport.h"
 #include "plugin/drivers/remote/watchdog.h"
-#include "support/process.h"
+#include "support/os/process.h"
 #include "utils/ferry/installation.h"
 
 #include <sys/prctl.h>

@@ -1,6 +1,6 @@
 #include "utils/ferry/settings_table.h"
 
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 #include <iostream>
 

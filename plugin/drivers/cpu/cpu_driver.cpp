@@ -1,9 +1,9 @@
 // The CPU device: x86-64 images, run on threads of their own with memory of their own.
+#include "plugin/drivers/common/host_context.h"
+#include "plugin/drivers/common/strided.h"
 #include "plugin/drivers/cpu/cpu_module.h"
-#include "plugin/drivers/host_context.h"
 #include "plugin/drivers/platforms.h"
-#include "plugin/drivers/strided.h"
-#include "support/threads.h"
+#include "support/sync/threads.h"
 
 #include <cstring>
 

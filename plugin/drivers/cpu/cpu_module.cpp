@@ -1,10 +1,10 @@
 #include "plugin/drivers/cpu/cpu_module.h"
 
-#include "plugin/drivers/memory_library.h"
-#include "support/files.h"
-#include "support/imports.h"
-#include "support/loaded_objects.h"
-#include "support/settings.h"
+#include "plugin/drivers/common/memory_library.h"
+#include "support/elf/loaded_objects.h"
+#include "support/hooks/imports.h"
+#include "support/os/files.h"
+#include "support/settings/settings.h"
 
 #include <dlfcn.h>
 #include <link.h>

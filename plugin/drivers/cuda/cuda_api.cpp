@@ -1,7 +1,7 @@
 #include "plugin/drivers/cuda/cuda_api.h"
 
 #include "plugin/drivers/cuda/late_teardown.h"
-#include "support/error.h"
+#include "support/base/error.h"
 
 #include <dlfcn.h>
 

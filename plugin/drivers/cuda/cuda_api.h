@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 #include <cuda.h>
 

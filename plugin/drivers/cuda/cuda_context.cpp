@@ -4,8 +4,8 @@
 #include "plugin/drivers/cuda/cuda_module.h"
 #include "plugin/drivers/cuda/cuda_shared_memory.h"
 #include "plugin/drivers/cuda/cuda_stream.h"
-#include "support/error.h"
-#include "support/settings.h"
+#include "support/base/error.h"
+#include "support/settings/settings.h"
 
 #include <set>
 

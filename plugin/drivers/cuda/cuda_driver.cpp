@@ -1,7 +1,8 @@
 // Starts the NVIDIA driver and lists its GPUs.
 #include "plugin/drivers/cuda/cuda_context.h"
+#include "plugin/drivers/cuda/late_teardown.h"
 #include "plugin/drivers/platforms.h"
-#include "support/error.h"
+#include "support/base/error.h"
 
 #include <cstdlib>
 
@@ -12,7 +13,9 @@ class CudaDriver final : public Driver {
 public:
   CudaDriver() {
     int count = 0;
+    const bool is_first = api_.cuDeviceGetCount(&count) == CUDA_ERROR_NOT_INITIALIZED;
     const CUresult started = api_.cuInit(0);
+    if (is_first && started == CUDA_SUCCESS) cuda::check_teardown_is_postponed();
     if (started == CUDA_ERROR_STUB_LIBRARY)
       fail("there is no NVIDIA driver (libcuda.so.1 is the toolkit's stub)");
     if (started != CUDA_ERROR_NO_DEVICE) {

@@ -1,9 +1,9 @@
 #include "plugin/drivers/cuda/cuda_module.h"
 
-#include "plugin/drivers/cubin.h"
-#include "support/attached_ptx.h"
-#include "support/error.h"
-#include "support/settings.h"
+#include "plugin/images/cubin.h"
+#include "support/base/error.h"
+#include "support/ptx/attached_ptx.h"
+#include "support/settings/settings.h"
 
 #include <set>
 

@@ -1,10 +1,10 @@
 #include "plugin/drivers/cuda/cuda_stream.h"
 
-#include "plugin/drivers/copy_kernels/kernel_arguments.h"
+#include "plugin/drivers/common/copy_kernels/kernel_arguments.h"
 #include "plugin/drivers/cuda/cuda_events.h"
 #include "plugin/drivers/cuda/cuda_module.h"
-#include "support/threads.h"
-#include "support/waiting.h"
+#include "support/sync/threads.h"
+#include "support/sync/waiting.h"
 
 #include <future>
 #include <set>

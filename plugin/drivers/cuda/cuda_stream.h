@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugin/drivers/copy_kernels/copy_kernels.h"
+#include "plugin/drivers/common/copy_kernels/copy_kernels.h"
 #include "plugin/drivers/cuda/cuda_api.h"
 
 namespace ferry::cuda {

@@ -1,8 +1,9 @@
 #include "plugin/drivers/cuda/late_teardown.h"
 
 #include "plugin/drivers/platforms.h"
-#include "support/imports.h"
-#include "support/settings.h"
+#include "support/base/error.h"
+#include "support/hooks/imports.h"
+#include "support/settings/settings.h"
 
 #include <cxxabi.h>
 
@@ -49,6 +50,13 @@ void postpone_teardown(void *libcuda) {
   if (settings().late_teardown &&
       redirect_import(libcuda, "__cxa_atexit", reinterpret_cast<void *>(hold_handler)) != nullptr)
     redirect_import(libcuda, "__cxa_finalize", reinterpret_cast<void *>(finalize));
+}
+
+void check_teardown_is_postponed() {
+  if (!settings().late_teardown || latest != nullptr) return;
+  print_warning("cannot postpone the shutdown of this NVIDIA driver" +
+                note("static destructors and exit handlers may find that the GPU has gone") +
+                help("FERRY_LATE_TEARDOWN=off accepts that, and ends this warning"));
 }
 
 } // namespace ferry::cuda

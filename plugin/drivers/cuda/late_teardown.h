@@ -10,4 +10,7 @@ namespace ferry::cuda {
 /// by `end_cuda_driver`. FERRY_LATE_TEARDOWN=off leaves libcuda as it is.
 void postpone_teardown(void *libcuda);
 
+/// For after the process's first `cuInit`. Warns if libcuda has registered its handler in some other way.
+void check_teardown_is_postponed();
+
 } // namespace ferry::cuda

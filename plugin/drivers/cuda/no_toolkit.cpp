@@ -1,6 +1,6 @@
 // Takes the place of the CUDA driver and the simulator in a build without a CUDA toolkit.
 #include "plugin/drivers/platforms.h"
-#include "support/error.h"
+#include "support/base/error.h"
 
 namespace ferry {
 

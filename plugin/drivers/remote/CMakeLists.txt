@@ -1,11 +1,9 @@
-find_program(FERRY_FLATC flatc REQUIRED DOC "The compiler of FlatBuffers")
-find_path(FERRY_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h REQUIRED)
-
 set(schema ${CMAKE_CURRENT_SOURCE_DIR}/messages.fbs)
-add_custom_command(OUTPUT messages_generated.h COMMAND ${FERRY_FLATC} --cpp --scoped-enums ${schema} DEPENDS ${schema} VERBATIM)
+add_custom_command(OUTPUT messages_generated.h COMMAND flatbuffers::flatc --cpp --scoped-enums ${schema} DEPENDS ${schema} VERBATIM)
 add_custom_target(ferry_schema DEPENDS messages_generated.h)
 add_library(ferry_messages INTERFACE)
-target_include_directories(ferry_messages SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR} ${FERRY_FLATBUFFERS_INCLUDE})
+target_include_directories(ferry_messages SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}
+  $<TARGET_PROPERTY:flatbuffers::flatbuffers,INTERFACE_INCLUDE_DIRECTORIES>)
 add_dependencies(ferry_messages ferry_schema)
 
 target_sources(ferry_plugin PRIVATE addresses.cpp channel.cpp connection.cpp remote_driver.cpp remote_stream.cpp

@@ -1,8 +1,8 @@
 #include "plugin/drivers/remote/addresses.h"
 
-#include "support/error.h"
-#include "support/memory_map.h"
-#include "support/pages.h"
+#include "support/base/error.h"
+#include "support/os/memory_map.h"
+#include "support/os/pages.h"
 
 namespace ferry::remote {
 namespace {

@@ -2,7 +2,7 @@
 // host pointer into a mapped array, and be translated.
 #pragma once
 
-#include "support/range_map.h"
+#include "support/base/range_map.h"
 
 #include <mutex>
 

@@ -1,6 +1,6 @@
 #include "plugin/drivers/remote/channel.h"
 
-#include "support/values.h"
+#include "support/base/values.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>

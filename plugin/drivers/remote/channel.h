@@ -2,11 +2,11 @@
 // zero byte, which is a heartbeat, or a byte of 1, two sizes of 32 bits, a message and its payload.
 #pragma once
 
-#include "support/descriptor.h"
-#include "support/elf_file.h"
-#include "support/range.h"
-#include "support/shared_value.h"
-#include "support/waiting.h"
+#include "support/base/range.h"
+#include "support/elf/elf_file.h"
+#include "support/os/descriptor.h"
+#include "support/sync/shared_value.h"
+#include "support/sync/waiting.h"
 
 #include <sys/uio.h>
 

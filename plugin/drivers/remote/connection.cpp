@@ -1,7 +1,7 @@
 #include "plugin/drivers/remote/connection.h"
 
-#include "support/files.h"
-#include "support/settings.h"
+#include "support/os/files.h"
+#include "support/settings/settings.h"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 #include "plugin/drivers/remote/messages.h"
 #include "plugin/drivers/remote/transport.h"
 #include "plugin/drivers/remote/watchdog.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 #include <deque>
 #include <unordered_map>

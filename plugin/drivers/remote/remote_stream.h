@@ -1,9 +1,9 @@
 #pragma once
 
-#include "plugin/drivers/address_space.h"
+#include "plugin/drivers/common/address_space.h"
 #include "plugin/drivers/remote/addresses.h"
 #include "plugin/drivers/remote/connection.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 namespace ferry::remote {
 

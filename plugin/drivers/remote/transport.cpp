@@ -1,6 +1,6 @@
 #include "plugin/drivers/remote/transport.h"
 
-#include "support/process.h"
+#include "support/os/process.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>

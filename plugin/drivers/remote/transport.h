@@ -1,8 +1,8 @@
 // The way to a server: a command's standard input and output, or a Unix socket.
 #pragma once
 
-#include "support/descriptor.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
+#include "support/os/descriptor.h"
 
 #include <sys/un.h>
 

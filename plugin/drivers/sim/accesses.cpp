@@ -1,7 +1,7 @@
 #include "plugin/drivers/sim/accesses.h"
 
 #include "plugin/drivers/sim/block.h"
-#include "support/text.h"
+#include "support/base/text.h"
 
 #include <cstring>
 

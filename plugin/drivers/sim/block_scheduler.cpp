@@ -1,7 +1,7 @@
 #include "plugin/drivers/sim/block_scheduler.h"
 
 #include "plugin/drivers/sim/block.h"
-#include "support/threads.h"
+#include "support/sync/threads.h"
 
 namespace ferry::sim {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
-#include "support/no_copy.h"
-#include "support/waiting.h"
+#include "support/base/no_copy.h"
+#include "support/sync/waiting.h"
 
 #include <mutex>
 #include <thread>

@@ -1,6 +1,6 @@
 #include "plugin/drivers/sim/device_heap.h"
 
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 namespace ferry::sim {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "plugin/drivers/sim/device_memory.h"
-#include "support/no_copy.h"
-#include "support/range_map.h"
+#include "support/base/no_copy.h"
+#include "support/base/range_map.h"
 
 namespace ferry::sim {
 

@@ -1,7 +1,7 @@
 #include "plugin/drivers/sim/device_memory.h"
 
 #include "plugin/drivers/sim/limits.h"
-#include "support/values.h"
+#include "support/base/values.h"
 
 #include <sys/mman.h>
 

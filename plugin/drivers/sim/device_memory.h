@@ -1,9 +1,9 @@
 #pragma once
 
-#include "plugin/drivers/host_context.h"
+#include "plugin/drivers/common/host_context.h"
 #include "plugin/drivers/sim/interface.h"
 #include "plugin/drivers/sim/range_allocator.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 namespace ferry::sim {
 

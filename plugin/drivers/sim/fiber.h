@@ -5,7 +5,7 @@
 // processor mispredict the returns that follow.
 #pragma once
 
-#include "support/range.h"
+#include "support/base/range.h"
 
 namespace ferry::sim {
 

@@ -2,7 +2,7 @@
 
 #include "plugin/drivers/sim/block.h"
 #include "plugin/drivers/sim/limits.h"
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 #include <sys/mman.h>
 

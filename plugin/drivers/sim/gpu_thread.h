@@ -2,7 +2,7 @@
 
 #include "plugin/drivers/sim/fiber.h"
 #include "plugin/drivers/sim/interface.h"
-#include "support/no_copy.h"
+#include "support/base/no_copy.h"
 
 #include <string>
 

@@ -1,11 +1,11 @@
 #include "plugin/drivers/sim/launch.h"
 
-#include "plugin/drivers/cubin.h"
 #include "plugin/drivers/sim/gpu_thread.h"
 #include "plugin/drivers/sim/limits.h"
 #include "plugin/drivers/sim/services.h"
-#include "support/settings.h"
-#include "support/values.h"
+#include "plugin/images/cubin.h"
+#include "support/base/values.h"
+#include "support/settings/settings.h"
 
 #include <cstdio>
 #include <numeric>

@@ -1,5 +1,5 @@
 // The simulated GPU: the PTX of a program's GPU image, translated for the host and run by the GPU's rules.
-#include "plugin/drivers/copy_kernels/copy_kernels.h"
+#include "plugin/drivers/common/copy_kernels/copy_kernels.h"
 #include "plugin/drivers/platforms.h"
 #include "plugin/drivers/sim/launch.h"
 #include "plugin/drivers/sim/limits.h"

@@ -1,10 +1,10 @@
 #include "plugin/drivers/sim/sim_module.h"
 
-#include "plugin/drivers/cubin.h"
 #include "plugin/drivers/sim/limits.h"
-#include "support/files.h"
-#include "support/process.h"
-#include "support/settings.h"
+#include "plugin/images/cubin.h"
+#include "support/os/files.h"
+#include "support/os/process.h"
+#include "support/settings/settings.h"
 
 #include <dlfcn.h>
 

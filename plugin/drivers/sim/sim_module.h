@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugin/drivers/memory_library.h"
+#include "plugin/drivers/common/memory_library.h"
 #include "plugin/drivers/sim/sim_device.h"
 
 #include <filesystem>

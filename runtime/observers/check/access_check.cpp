@@ -2,10 +2,10 @@
 
 #include "runtime/mapping/table_text.h"
 #include "runtime/observers/check/host_lines.h"
-#include "support/loaded_objects.h"
-#include "support/pages.h"
-#include "support/text.h"
-#include "support/words.h"
+#include "support/base/text.h"
+#include "support/base/words.h"
+#include "support/elf/loaded_objects.h"
+#include "support/os/pages.h"
 
 namespace ferry {
 namespace {

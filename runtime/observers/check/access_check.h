@@ -2,8 +2,8 @@
 
 #include "runtime/observers/check/reports.h"
 #include "runtime/observers/check/shadow.h"
-#include "support/memory_faults.h"
-#include "support/range_map.h"
+#include "support/base/range_map.h"
+#include "support/hooks/memory_faults.h"
 
 #include <deque>
 

@@ -4,10 +4,10 @@
 #include "runtime/observers/check/reports.h"
 #include "runtime/observers/check/shadow.h"
 #include "runtime/observers/check/simulator_checks.h"
-#include "support/loaded_objects.h"
-#include "support/range_map.h"
-#include "support/text.h"
-#include "support/values.h"
+#include "support/base/range_map.h"
+#include "support/base/text.h"
+#include "support/base/values.h"
+#include "support/elf/loaded_objects.h"
 
 namespace ferry {
 namespace {

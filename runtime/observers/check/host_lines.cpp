@@ -1,8 +1,8 @@
 #include "runtime/observers/check/host_lines.h"
 
-#include "support/error.h"
-#include "support/loaded_objects.h"
-#include "support/process.h"
+#include "support/base/error.h"
+#include "support/elf/loaded_objects.h"
+#include "support/os/process.h"
 
 #include <execinfo.h>
 #include <unistd.h>

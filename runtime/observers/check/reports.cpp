@@ -1,8 +1,8 @@
 #include "runtime/observers/check/reports.h"
 
-#include "support/files.h"
-#include "support/settings.h"
-#include "support/text.h"
+#include "support/base/text.h"
+#include "support/os/files.h"
+#include "support/settings/settings.h"
 
 #include <fnmatch.h>
 #include <unistd.h>

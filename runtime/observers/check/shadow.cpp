@@ -1,8 +1,8 @@
 #include "runtime/observers/check/shadow.h"
 
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 #include "runtime/mapping/placement.h"
-#include "support/pages.h"
+#include "support/os/pages.h"
 
 #include <cstring>
 

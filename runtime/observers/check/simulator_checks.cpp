@@ -1,8 +1,8 @@
 #include "runtime/observers/check/simulator_checks.h"
 
 #include "runtime/observers/check/system_buffers.h"
-#include "support/loaded_objects.h"
-#include "support/pages.h"
+#include "support/elf/loaded_objects.h"
+#include "support/os/pages.h"
 
 #include <cstdio>
 
@@ -21,7 +21,7 @@ AccessCheck *SimulatorChecks::check_of(int device) const {
 void SimulatorChecks::monitor(const ObservedDevice &device) {
   auto check = std::make_unique<AccessCheck>(device, reports_);
   if (!device.device.context().monitor_accesses(*check)) return;
-  device.device.memory().expose_stray_accesses();
+  device.device.memory().add_red_zones();
   access_checks_.at(device.number) = check.release();
   reports_.sees_accesses = true;
   simulator_checks = this;

@@ -2,7 +2,7 @@
 
 #include "runtime/observers/check/access_check.h"
 #include "runtime/observers/check/stale_reads.h"
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 #include <map>
 

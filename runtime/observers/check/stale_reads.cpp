@@ -2,7 +2,7 @@
 
 #include "runtime/mapping/table_text.h"
 #include "runtime/observers/check/host_lines.h"
-#include "support/pages.h"
+#include "support/os/pages.h"
 
 namespace ferry {
 namespace {

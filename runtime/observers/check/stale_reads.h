@@ -2,7 +2,7 @@
 
 #include "runtime/observers/check/reports.h"
 #include "runtime/observers/check/shadow.h"
-#include "support/memory_faults.h"
+#include "support/hooks/memory_faults.h"
 
 namespace ferry {
 

@@ -1,7 +1,7 @@
 #include "runtime/observers/check/system_buffers.h"
 
-#include "support/imports.h"
-#include "support/loaded_objects.h"
+#include "support/elf/loaded_objects.h"
+#include "support/hooks/imports.h"
 
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -64,8 +64,8 @@ void listen_to_system_buffers(BufferListener listener) {
       stand_in("writev", with_vector<writev, false, int>)};
   static std::uint64_t covered_loads = 0;
   buffer_listener = listener;
-  if (const std::uint64_t loads = count_loads(); std::exchange(covered_loads, loads) != loads)
-    redirect_others_imports(imports);
+  const std::uint64_t loads = count_loads();
+  if (loads != covered_loads && redirect_others_imports(imports)) covered_loads = loads;
 }
 
 } // namespace ferry

@@ -1,7 +1,7 @@
 // Shows Ferry the buffers that the program passes to libc's calls for input and output.
 #pragma once
 
-#include "support/range.h"
+#include "support/base/range.h"
 
 namespace ferry {
 

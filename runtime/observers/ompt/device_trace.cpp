@@ -1,6 +1,6 @@
 #include "runtime/observers/ompt/device_trace.h"
 
-#include "support/range.h"
+#include "support/base/range.h"
 
 #include <cstring>
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/waiting.h"
+#include "support/sync/waiting.h"
 
 #include <omp-tools.h>
 

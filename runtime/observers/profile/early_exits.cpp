@@ -1,8 +1,8 @@
 #include "runtime/observers/profile/early_exits.h"
 
-#include "support/imports.h"
-#include "support/output_file.h"
-#include "support/threads.h"
+#include "support/hooks/imports.h"
+#include "support/os/output_file.h"
+#include "support/sync/threads.h"
 
 #include <semaphore.h>
 

@@ -1,7 +1,7 @@
 #include "runtime/observers/profile/profile.h"
 
-#include "support/text.h"
-#include "support/values.h"
+#include "support/base/text.h"
+#include "support/base/values.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // The profile's file format. docs/debugging.md lists its keys.
 #include "runtime/observers/profile/profile.h"
-#include "support/files.h"
-#include "support/json.h"
+#include "support/base/json.h"
+#include "support/os/files.h"
 
 namespace ferry {
 namespace {

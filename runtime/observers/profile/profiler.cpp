@@ -3,10 +3,10 @@
 #include "runtime/observers/profile/early_exits.h"
 #include "runtime/observers/profile/profile.h"
 #include "runtime/observers/profile/waste.h"
-#include "support/files.h"
-#include "support/job.h"
-#include "support/output_file.h"
-#include "support/text.h"
+#include "support/base/text.h"
+#include "support/os/files.h"
+#include "support/os/job.h"
+#include "support/os/output_file.h"
 
 namespace ferry {
 namespace {

@@ -1,14 +1,14 @@
 #include "runtime/observers/record/launch_saver.h"
 
-#include "runtime/device/contract.h"
+#include "include/contract/images.h"
+#include "include/contract/ptx_names.h"
 #include "runtime/mapping/table_text.h"
 #include "runtime/observers/record/recording.h"
-#include "support/files.h"
-#include "support/job.h"
-#include "support/ptx_names.h"
-#include "support/range_map.h"
-#include "support/values.h"
-#include "support/words.h"
+#include "support/base/range_map.h"
+#include "support/base/values.h"
+#include "support/base/words.h"
+#include "support/os/files.h"
+#include "support/os/job.h"
 
 #include <cstring>
 #include <filesystem>

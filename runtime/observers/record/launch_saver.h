@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/observers/observer.h"
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 namespace ferry {
 

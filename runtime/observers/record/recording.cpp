@@ -1,7 +1,7 @@
 #include "runtime/observers/record/recording.h"
 
-#include "support/error.h"
-#include "support/json.h"
+#include "support/base/error.h"
+#include "support/base/json.h"
 
 #include <cstring>
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "runtime/mapping/launch_request.h"
-#include "support/elf_file.h"
-#include "support/range.h"
+#include "support/base/range.h"
+#include "support/elf/elf_file.h"
 
 #include <optional>
 #include <string>

@@ -1,6 +1,6 @@
 #include "plugin/drivers/remote/server/captured_output.h"
 
-#include "support/files.h"
+#include "support/os/files.h"
 
 #include <sys/stat.h>
 

@@ -2,8 +2,8 @@
 
 #include "plugin/drivers/remote/messages.h"
 #include "plugin/drivers/remote/server/served_device.h"
-#include "support/no_copy.h"
-#include "support/range_map.h"
+#include "support/base/no_copy.h"
+#include "support/base/range_map.h"
 
 #include <variant>
 

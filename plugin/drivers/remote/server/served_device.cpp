@@ -1,6 +1,6 @@
 #include "plugin/drivers/remote/server/served_device.h"
 
-#include "support/values.h"
+#include "support/base/values.h"
 
 #include <atomic>
 #include <bit>

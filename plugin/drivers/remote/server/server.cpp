@@ -1,6 +1,6 @@
 #include "plugin/drivers/remote/server/server.h"
 
-#include "support/settings.h"
+#include "support/settings/settings.h"
 
 namespace ferry::remote {
 namespace {

@@ -1,6 +1,6 @@
 #include "plugin/drivers/remote/server/stream_requests.h"
 
-#include "plugin/drivers/strided.h"
+#include "plugin/drivers/common/strided.h"
 
 namespace ferry::remote {
 namespace {

@@ -1,7 +1,7 @@
 #include "plugin/drivers/sim/translator/cache.h"
 
-#include "support/files.h"
-#include "support/range.h"
+#include "support/base/range.h"
+#include "support/os/files.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>

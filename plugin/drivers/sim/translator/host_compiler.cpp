@@ -1,9 +1,9 @@
 #include "plugin/drivers/sim/translator/host_compiler.h"
 
 #include "plugin/drivers/sim/translator/program_translator.h"
-#include "support/files.h"
-#include "support/process.h"
-#include "support/scratch_folder.h"
+#include "support/os/files.h"
+#include "support/os/process.h"
+#include "support/os/scratch_folder.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/elf_file.h"
+#include "support/elf/elf_file.h"
 
 #include <string>
 

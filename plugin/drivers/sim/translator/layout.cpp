@@ -1,6 +1,6 @@
 #include "plugin/drivers/sim/translator/layout.h"
 
-#include "support/range.h"
+#include "support/base/range.h"
 
 namespace ferry::sim {
 namespace {

@@ -5,7 +5,7 @@
 // objects have been destroyed.
 #include "plugin/drivers/sim/translator/cache.h"
 #include "plugin/drivers/sim/translator/host_compiler.h"
-#include "support/files.h"
+#include "support/os/files.h"
 
 #include <cstdio>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/error.h"
+#include "support/base/error.h"
 #include "support/ptx/types.h"
 
 #include <vector>

@@ -1,7 +1,7 @@
 #include "plugin/drivers/sim/translator/program_translator.h"
 
 #include "plugin/drivers/sim/translator/function_translator.h"
-#include "support/attached_ptx.h"
+#include "support/ptx/attached_ptx.h"
 
 #include <llvm/IR/Module.h>
 

@@ -1,8 +1,8 @@
 // Turns the PTX of one image into an LLVM module for the host, with its `Description`.
 #pragma once
 
-#include "plugin/drivers/cubin.h"
 #include "plugin/drivers/sim/translator/layout.h"
+#include "plugin/images/cubin.h"
 
 namespace llvm {
 class Constant;

@@ -1,0 +1,48 @@
+// Finds the code of a translation unit that a device may run.
+#pragma once
+
+#include "compiler/clang/tree.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace ferry::front_end {
+
+class DeviceCode {
+public:
+  // These collect, while the unit is read. A directive may declare something for the device after its
+  // definition.
+  void note_function(clang::FunctionDecl &definition) { functions_.push_back(&definition); }
+  void note_variable(clang::VarDecl &global) { variables_.push_back(&global); }
+  void note_region(clang::OMPExecutableDirective &target) { regions_.push_back(&target); }
+
+  /// Follows the calls, at the end of the unit. The rest is for afterwards.
+  void complete();
+
+  bool is_empty() const { return regions_.empty() && variables_.empty() && reached_.empty(); }
+  llvm::ArrayRef<clang::OMPExecutableDirective *> regions() const { return regions_; }
+  /// Those that are declared for the device.
+  llvm::ArrayRef<clang::VarDecl *> variables() const { return variables_; }
+  llvm::ArrayRef<clang::CXXMethodDecl *> virtual_functions() const { return virtual_functions_; }
+  /// The definitions of the classes whose layout the code depends on.
+  const llvm::SetVector<const clang::RecordDecl *> &records() const { return records_; }
+  /// It has assembly, or intrinsics such as those of SSE.
+  bool uses_target_instructions() const { return uses_target_instructions_; }
+
+private:
+  void reach(const clang::FunctionDecl *function);
+  void follow_calls();
+  void examine(clang::Stmt &statement);
+  bool may_be_called(const clang::CXXMethodDecl &method) const;
+
+  llvm::SmallVector<clang::FunctionDecl *> functions_;
+  llvm::SmallVector<clang::VarDecl *> variables_;
+  llvm::SmallVector<clang::OMPExecutableDirective *> regions_;
+  llvm::SmallVector<clang::CXXMethodDecl *> virtual_functions_;
+  /// Code whose calls have not been followed yet.
+  llvm::SmallVector<clang::Stmt *> pending_;
+  llvm::DenseSet<const clang::FunctionDecl *> reached_;
+  llvm::SetVector<const clang::RecordDecl *> records_;
+  bool uses_target_instructions_ = false;
+};
+
+} // namespace ferry::front_end

@@ -1,0 +1,142 @@
+// Valid programs that clang would get wrong, and that Ferry does not repair.
+#include "compiler/clang/repairs.h"
+
+#include <clang/AST/ExprOpenMP.h>
+
+namespace ferry::front_end {
+namespace {
+
+void refuse_conditional_lastprivate(clang::ASTContext &context,
+                                    const clang::OMPExecutableDirective &directive) {
+  const auto first = variables_in<clang::OMPFirstprivateClause>(directive);
+  const bool is_run_in_order = llvm::isa<clang::OMPLoopDirective>(directive) &&
+                               !clang::isOpenMPDistributeDirective(directive.getDirectiveKind());
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPLastprivateClause>()) {
+    const auto is_also_first = [&](const clang::Expr *item) {
+      return llvm::is_contained(first, named_variable(item));
+    };
+    if (clause->getKind() == clang::OMPC_LASTPRIVATE_conditional &&
+        (!is_run_in_order || std::any_of(clause->varlist_begin(), clause->varlist_end(), is_also_first)))
+      refuse(context, clause->getBeginLoc(),
+             "in a target region, lastprivate(conditional) works only on a loop of one team, and not with "
+             "firstprivate; "
+             "find the last iteration that assigns with reduction(max) instead");
+  }
+}
+
+void refuse_first_and_lastprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &target) {
+  const auto first = variables_in<clang::OMPFirstprivateClause>(target);
+  for (const clang::ValueDecl *variable : variables_in<clang::OMPLastprivateClause>(target))
+    if (variable != nullptr && llvm::is_contained(first, variable))
+      refuse(context, target.getBeginLoc(),
+             "the last value of '" + variable->getName() +
+                 "' would not reach the host, as it is also firstprivate; write 'target map(" +
+                 variable->getName() + ")' as a directive of its own");
+}
+
+/// A scalar that `target` makes firstprivate should be shared by the region's threads, but clang copies it
+/// for each team or thread. That matters only if the threads update it atomically, and also read it.
+void refuse_shared_firstprivate(clang::ASTContext &context, clang::OMPExecutableDirective &target) {
+  const clang::OpenMPDirectiveKind kind = target.getDirectiveKind();
+  bool is_copied = clang::isOpenMPTeamsDirective(kind) || clang::isOpenMPParallelDirective(kind);
+  llvm::SmallVector<const clang::OMPAtomicDirective *> atomics;
+  llvm::SmallVector<const clang::ValueDecl *> made_private;
+  llvm::DenseMap<const clang::ValueDecl *, int> other_uses;
+  inspect(target.getRawStmt(), [&](clang::Stmt &statement) {
+    if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement)) ++other_uses[name->getDecl()];
+    const auto *inner = llvm::dyn_cast<clang::OMPExecutableDirective>(&statement);
+    if (inner == nullptr) return;
+    is_copied |= clang::isOpenMPTeamsDirective(inner->getDirectiveKind());
+    for (const auto &more :
+         {variables_in<clang::OMPPrivateClause>(*inner), variables_in<clang::OMPFirstprivateClause>(*inner),
+          variables_in<clang::OMPReductionClause>(*inner)})
+      made_private.append(more);
+    const auto *atomic = llvm::dyn_cast<clang::OMPAtomicDirective>(inner);
+    if (atomic == nullptr || atomic->hasClausesOfKind<clang::OMPReadClause>()) return;
+    atomics.push_back(atomic);
+    if (atomic->getV() == nullptr)
+      inspect(const_cast<clang::Stmt *>(atomic->getAssociatedStmt()), [&](clang::Stmt &part) {
+        if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part)) --other_uses[name->getDecl()];
+      });
+  });
+  if (!is_copied) return;
+
+  for (const auto *clause : target.getClausesOfKind<clang::OMPFirstprivateClause>())
+    for (const clang::OMPAtomicDirective *atomic : atomics) {
+      const clang::ValueDecl *variable = named_variable(atomic->getX());
+      const auto is_it = [variable](const clang::Expr *item) { return named_variable(item) == variable; };
+      if (clause->isImplicit() && std::any_of(clause->varlist_begin(), clause->varlist_end(), is_it) &&
+          other_uses[variable] > 0 && !llvm::is_contained(made_private, variable))
+        return refuse(context, atomic->getBeginLoc(),
+                      "the threads would each update a copy of their own of '" + variable->getName() +
+                          "', which is not mapped; add map(" + variable->getName() +
+                          ") to the target directive");
+    }
+}
+
+/// Clang accepts the `iterator` modifier, but then moves only one item, with no value for the iterator.
+template <class Clause> void refuse_iterator(clang::ASTContext &context, const clang::OMPClause *any) {
+  if constexpr (requires(Clause &clause) { clause.getIteratorModifier(); })
+    if (const auto *clause = llvm::dyn_cast<Clause>(any);
+        clause != nullptr && const_cast<Clause *>(clause)->getIteratorModifier() != nullptr)
+      refuse(context, clause->getBeginLoc(),
+             "clang does not carry out 'iterator' in this clause; write a section, or a loop of directives");
+}
+
+} // namespace
+
+void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMapperDecl &mapper) {
+  for (const clang::OMPClause *clause : mapper.clauselists())
+    refuse_iterator<clang::OMPMapClause>(context, clause);
+}
+
+/// Clang reads `target_device` in a metadirective, and matches it against the compilation's own device. The
+/// syntax tree has only the chosen variant, so this looks at the tokens.
+void IgnoredSelectors::watch(clang::ASTContext &context, const clang::Token &token) {
+  const auto is_word = [](const clang::Token &word, llvm::StringRef text) {
+    return word.is(clang::tok::identifier) && word.getIdentifierInfo()->getName() == text;
+  };
+  if (previous_.is(clang::tok::annot_pragma_openmp) || previous_.is(clang::tok::annot_attr_openmp))
+    in_metadirective_ = is_word(token, "metadirective");
+  if (token.is(clang::tok::annot_pragma_openmp_end)) in_metadirective_ = false;
+  if (in_metadirective_ && token.is(clang::tok::equal) && is_word(previous_, "target_device"))
+    refuse(context, previous_.getLocation(),
+           "clang does not carry out 'target_device' in a metadirective; choose with an if statement, or "
+           "with 'device' inside the target region");
+  previous_ = token;
+}
+
+void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  for (const clang::OMPClause *clause : directive.clauses()) {
+    refuse_iterator<clang::OMPMapClause>(context, clause);
+    refuse_iterator<clang::OMPToClause>(context, clause);
+    refuse_iterator<clang::OMPFromClause>(context, clause);
+  }
+  if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind())) return;
+  refuse_first_and_lastprivate(context, directive);
+  refuse_shared_firstprivate(context, directive);
+  inspect(&directive, [&](clang::Stmt &statement) {
+    if (const auto *inner = llvm::dyn_cast<clang::OMPExecutableDirective>(&statement))
+      refuse_conditional_lastprivate(context, *inner);
+  });
+}
+
+/// For each member with a mapper, clang 19 adds a map item. It cannot compile that item if the struct is an
+/// element of an array section.
+void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())
+    for (const clang::Expr *item : llvm::make_range(clause->varlist_begin(), clause->varlist_end())) {
+      while (const auto *member = llvm::dyn_cast<clang::MemberExpr>(item)) item = member->getBase();
+      const auto *element = llvm::dyn_cast<clang::OpaqueValueExpr>(item);
+      if (element == nullptr || !llvm::isa_and_nonnull<clang::ArraySectionExpr>(element->getSourceExpr()))
+        continue;
+      const std::string name = element->getType().getAsString(context.getPrintingPolicy());
+      const llvm::StringRef type = name;
+      return refuse(context, element->getSourceExpr()->getBeginLoc(),
+                    "clang 19 cannot map a section of '" + type +
+                        "', which has a member with a mapper; give '" + type +
+                        "' a 'declare mapper' that names the member, or build with FERRY_CLANG=clang-22");
+    }
+}
+
+} // namespace ferry::front_end

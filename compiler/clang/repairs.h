@@ -1,0 +1,56 @@
+// What the front-end plugin does to functions and directives, one job to a file. plugin.cpp decides which
+// jobs run for the host, and which for the devices.
+#pragma once
+
+#include "compiler/clang/device_code.h"
+#include "compiler/clang/tree.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/DeclOpenMP.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace ferry::front_end {
+
+void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &function);
+void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void mark_object_reductions(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations);
+void drop_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_own_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMapperDecl &mapper);
+/// For a program that may run on LLVM's library, which knows only clang's description of a section.
+void refuse_misdescribed_sections(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+
+class IgnoredSelectors {
+public:
+  /// Gets each token that the parser gets.
+  void watch(clang::ASTContext &context, const clang::Token &token);
+
+private:
+  bool in_metadirective_ = false;
+  clang::Token previous_{};
+};
+
+/// Clang compiles a virtual function for the GPU only where GPU code constructs an object of its class. An
+/// object that the host has constructed needs it too. This has those that GPU code may call compiled and
+/// marked.
+void compile_virtual_functions(clang::ASTContext &context, const DeviceCode &code,
+                               clang::ASTConsumer &code_generator);
+
+/// Returns what takes the directive's place.
+clang::Stmt *wrap_data_regions(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                               clang::CXXMethodDecl &lambda);
+void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                            Builder &builder);
+/// These two change a kernel's arguments, so they are for the host and the devices alike.
+void map_scalars(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void share_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+
+void map_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                            Builder &builder);
+
+} // namespace ferry::front_end

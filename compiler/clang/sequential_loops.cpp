@@ -1,0 +1,77 @@
+// `scan` and `lastprivate(conditional)` ask a parallel loop for what it would give in sequence. Clang's scans
+// lose the variable's first value, and outside `parallel for` each thread scans a buffer of its own. Its
+// conditional lastprivates use global variables that all teams share and no loop resets. So in device code
+// such a loop does run in sequence, on one thread and on the variable itself.
+#include "compiler/clang/repairs.h"
+
+namespace ferry::front_end {
+namespace {
+
+bool asks_for_sequence(const clang::OMPClause *clause) {
+  const auto *reduction = llvm::dyn_cast<clang::OMPReductionClause>(clause);
+  const auto *last = llvm::dyn_cast<clang::OMPLastprivateClause>(clause);
+  return (reduction != nullptr && reduction->getModifier() == clang::OMPC_REDUCTION_inscan) ||
+         (last != nullptr && last->getKind() == clang::OMPC_LASTPRIVATE_conditional);
+}
+
+clang::OMPClause *make_one_chunk_schedule(clang::ASTContext &context, clang::SourceLocation place) {
+  clang::Expr *chunk =
+      clang::IntegerLiteral::Create(context, llvm::APInt(32, INT32_MAX), context.IntTy, place);
+  return new (context) clang::OMPScheduleClause(
+      place, place, place, place, place, clang::OMPC_SCHEDULE_static, chunk, nullptr,
+      clang::OMPC_SCHEDULE_MODIFIER_unknown, {}, clang::OMPC_SCHEDULE_MODIFIER_unknown, {});
+}
+
+/// A `parallel for` has captured its scans' buffers and their lengths, which the sequential loop lacks.
+void drop_scan_buffers(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  llvm::SmallVector<const void *> buffers;
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPReductionClause>())
+    if (clause->getModifier() == clang::OMPC_REDUCTION_inscan)
+      for (const clang::Expr *buffer : clause->copy_array_temps())
+        if (buffer != nullptr)
+          buffers.append({named_variable(buffer), context.getAsVariableArrayType(buffer->getType())});
+
+  auto &region = *llvm::cast<clang::CapturedStmt>(directive.getAssociatedStmt());
+  auto *record = const_cast<clang::RecordDecl *>(region.getCapturedRecordDecl());
+  llvm::SmallVector<clang::CapturedStmt::Capture> captures;
+  llvm::SmallVector<clang::Expr *> values;
+  for (const auto &[capture, value, field] :
+       llvm::zip(region.captures(), region.capture_inits(), llvm::to_vector(record->fields()))) {
+    const void *captured = capture.capturesThis() ? nullptr
+                           : capture.capturesVariableArrayType()
+                               ? static_cast<const void *>(field->getCapturedVLAType())
+                               : static_cast<const clang::ValueDecl *>(capture.getCapturedVar());
+    if (captured != nullptr && llvm::is_contained(buffers, captured))
+      record->removeDecl(field);
+    else
+      captures.push_back(capture), values.push_back(value);
+  }
+  compat::set_region(directive, clang::CapturedStmt::Create(context, region.getCapturedStmt(),
+                                                            region.getCapturedRegionKind(), captures, values,
+                                                            region.getCapturedDecl(), record));
+}
+
+} // namespace
+
+void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  const clang::OpenMPDirectiveKind kind = directive.getDirectiveKind();
+  auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(&directive);
+  if (loop == nullptr || clang::isOpenMPDistributeDirective(kind) ||
+      llvm::none_of(directive.clauses(), asks_for_sequence))
+    return;
+
+  drop_scan_buffers(context, directive);
+  const bool is_shared = clang::isOpenMPWorksharingDirective(kind);
+  llvm::SmallVector<clang::OMPClause *> clauses;
+  for (clang::OMPClause *clause : directive.clauses())
+    if (!asks_for_sequence(clause) && !llvm::isa<clang::OMPScheduleClause>(clause)) clauses.push_back(clause);
+  if (is_shared) clauses.push_back(make_one_chunk_schedule(context, directive.getBeginLoc()));
+  compat::set_clauses(context, directive, clauses);
+
+  if (auto *body = llvm::dyn_cast<clang::CompoundStmt>(loop->getBody()))
+    for (clang::Stmt *&statement : body->body())
+      if (llvm::isa<clang::OMPScanDirective>(statement))
+        statement = new (context) clang::NullStmt(statement->getBeginLoc());
+}
+
+} // namespace ferry::front_end

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+ferry_compiler_plugin(ferry_fortran_plugin fortran 22 ${sources} ../compat/flang.cpp)
+target_include_directories(ferry_fortran_plugin SYSTEM PRIVATE ${FERRY_FLANG_ROOT}/include)
+target_compile_definitions(ferry_fortran_plugin PRIVATE FLANG_LITTLE_ENDIAN=1)
+target_compile_options(ferry_fortran_plugin PRIVATE -O0)

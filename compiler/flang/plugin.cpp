@@ -1,0 +1,117 @@
+// The plugin that `flang -fc1` loads. Its action is flang's own `-emit-llvm-bc`, with Ferry's steps run
+// between flang's MLIR passes. The last step stamps the module, so the LLVM passes refuse one whose steps
+// have not all run.
+#include "compiler/compat/flang.h"
+#include "compiler/flang/steps.h"
+#include "include/contract/jobs.h"
+
+#include <flang/Frontend/FrontendActions.h>
+#include <flang/Frontend/FrontendPluginRegistry.h>
+#include <flang/Optimizer/Dialect/Support/FIRContext.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/TargetParser/Host.h>
+#include <mlir/Pass/Pass.h>
+
+namespace ferry::fortran {
+namespace {
+
+namespace flang = Fortran::frontend;
+
+class Compilation : public flang::EmitLLVMBitcodeAction {
+public:
+  void run(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
+    file_ = input.getFile();
+    if ((gpu_ != nullptr) != (std::getenv(contract::flang_gpu_variable) != nullptr))
+      stop_compilation(file_ + ": flang has not taken the GPU that Ferry has given it");
+    compat::allow_private_clauses();
+    if (!(gpu_ != nullptr ? read_as_for_host(compiler, input) : beginSourceFile(compiler, input))) return;
+    if (!compat::are_private_clauses_allowed())
+      stop_compilation(file_ + ": flang has lowered it without Ferry's hook for private clauses");
+    repair_implicit_maps(*mlirModule);
+    if (gpu_ == nullptr) {
+      bound_optional_scalars(*mlirModule);
+      drop_copies_of_private_arrays(*mlirModule);
+    }
+    mlirCtx->registerActionHandler(
+        [this](llvm::function_ref<void()> transform, const mlir::tracing::Action &step) {
+          const auto *running = llvm::dyn_cast<mlir::PassExecutionAction>(&step);
+          run_pass(running != nullptr ? running->getPass().getArgument() : "", transform);
+        });
+    if (llvm::Error error = execute()) stop_compilation(file_ + ": " + toString(std::move(error)));
+    endSourceFile();
+  }
+
+private:
+  bool read_as_for_host(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
+    const llvm::Triple own = compat::exchange_triple(*gpu_, llvm::Triple(llvm::sys::getProcessTriple()));
+    const bool is_read = beginSourceFile(compiler, input);
+    compat::exchange_triple(*gpu_, own);
+    if (!is_read) return false;
+    fir::setTargetTriple(*mlirModule, own.str());
+    llvm::cast<omp::OffloadModuleInterface>(mlirModule->getOperation()).setIsGPU(true);
+    move_private_arrays_to_stack(*mlirModule);
+    return true;
+  }
+
+  void run_pass(llvm::StringRef name, llvm::function_ref<void()> transform) {
+    if (name == "target-rewrite" && gpu_ != nullptr) {
+      // Flang has no convention for the GPU's complex arguments. PowerPC's passes each as two numbers.
+      fir::setTargetTriple(*mlirModule, "powerpc64le-unknown-linux-gnu");
+      transform();
+      fir::setTargetTriple(*mlirModule, gpu_->getTargetTriple().str());
+      has_calling_convention_ = true;
+      return;
+    }
+    // This is flang's last pass, which must see the maps in their final form.
+    if (name == "omp-offload-privatization-prepare") run_last_steps();
+    transform();
+  }
+
+  void run_last_steps() {
+    if (gpu_ != nullptr && !has_calling_convention_)
+      stop_compilation(file_ + ": flang has not run its pass 'target-rewrite', which Ferry relies on");
+    // LLVM cannot translate `order`. The clause only permits more schedules, so it can be dropped.
+    mlirModule->walk([](omp::WsloopOp loop) {
+      loop.removeOrderAttr();
+      loop.removeOrderModAttr();
+    });
+    order_data_constructs(*mlirModule);
+    export_saved_variables(*mlirModule);
+    repair_sections(*mlirModule);
+    repair_concurrent_loops(*mlirModule);
+    store_last_counters(*mlirModule);
+    if (gpu_ == nullptr) {
+      locate_host_calls(*mlirModule);
+      stamp_host_module(*mlirModule, file_);
+      return;
+    }
+    check_private_allocations(*mlirModule);
+    lower_constructs(*mlirModule);
+    stamp_gpu_module(*mlirModule, file_);
+  }
+
+  /// Null in the host's job.
+  llvm::TargetMachine *const gpu_ = compat::gpu_machine();
+  std::string file_;
+  bool has_calling_convention_ = false;
+};
+
+class Plugin : public flang::PluginParseTreeAction {
+  /// The compilation reads the file itself.
+  bool beginSourceFileAction() override { return true; }
+  void executeAction() override { Compilation().run(getInstance(), getCurrentInput()); }
+};
+
+const flang::FrontendPluginRegistry::Add<Plugin> registration("ferry", "Compile with Ferry's repairs");
+
+} // namespace
+
+void stop_compilation(const llvm::Twine &message) {
+  if (!message.isTriviallyEmpty()) llvm::errs() << "ferry: error: " << message << '\n';
+  // This removes the unfinished output, and ends flang without a report of a crash.
+  llvm::sys::RunInterruptHandlers();
+  llvm::sys::Process::Exit(EXIT_FAILURE, /*NoCleanup=*/true);
+}
+
+} // namespace ferry::fortran

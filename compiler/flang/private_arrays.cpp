@@ -1,0 +1,50 @@
+// Flang has read the file as for the host, and so has put private arrays on the heap. A GPU's heap is slow
+// and small, so they are moved to the stack where possible.
+#include "compiler/flang/fir.h"
+#include "compiler/flang/steps.h"
+#include "include/contract/pass_interface.h"
+
+namespace ferry::fortran {
+namespace {
+
+llvm::SmallVector<mlir::Operation *> list_named(mlir::Operation *recipe, llvm::StringRef name) {
+  llvm::SmallVector<mlir::Operation *> found;
+  recipe->walk([&](mlir::Operation *operation) {
+    if (is_named(operation, name)) found.push_back(operation);
+  });
+  return found;
+}
+
+void move_to_stack(mlir::Operation *recipe) {
+  for (mlir::Operation *allocation : list_named(recipe, "fir.allocmem")) {
+    Builder builder(allocation);
+    const mlir::Type address = allocation->getResult(0).getType();
+    const Value variable = make_named(builder, "fir.alloca", allocation->getOperands(),
+                                      fir::ReferenceType::get(fir::unwrapRefType(address)),
+                                      allocation->getAttrDictionary().getValue());
+    allocation->getResult(0).replaceAllUsesWith(make_named(builder, "fir.convert", variable, address));
+    allocation->erase();
+  }
+  for (mlir::Operation *release : list_named(recipe, "fir.freemem")) release->erase();
+}
+
+} // namespace
+
+void move_private_arrays_to_stack(mlir::ModuleOp module) {
+  for (const omp::DeclareReductionOp recipe : module.getOps<omp::DeclareReductionOp>()) move_to_stack(recipe);
+  // The program may deallocate a private allocatable.
+  for (omp::PrivateClauseOp recipe : module.getOps<omp::PrivateClauseOp>())
+    if (!fir::isAllocatableType(recipe.getType())) move_to_stack(recipe);
+}
+
+void check_private_allocations(mlir::ModuleOp module) {
+  for (omp::PrivateClauseOp recipe : llvm::to_vector(module.getOps<omp::PrivateClauseOp>()))
+    recipe.walk([](LLVM::CallOp call) {
+      if (call.getCallee() != "malloc") return;
+      call.getResult().replaceAllUsesWith(Builder(call).call(
+          pass_interface::private_allocation_entry, call.getResult().getType(), call.getArgOperands()));
+      call.erase();
+    });
+}
+
+} // namespace ferry::fortran

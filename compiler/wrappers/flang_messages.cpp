@@ -1,0 +1,82 @@
+#include "compiler/wrappers/flang_messages.h"
+
+#include "support/base/error.h"
+
+#include <array>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
+#include <sstream>
+
+namespace ferry::compiler {
+namespace {
+
+struct MissingFeature {
+  /// A part of flang's message.
+  const char *sign;
+  const char *rewrite;
+};
+
+constexpr std::array missing_features{
+    MissingFeature{
+        "lastprivate clause in constructs other than",
+        "store the value in a mapped variable in the last iteration, or put `lastprivate` on a `parallel do` "
+        "of its own"},
+    MissingFeature{
+        "to point to a reduction declaration",
+        "an OpenMP reduction and a `do concurrent` with the same operator and type need separate files"},
+    MissingFeature{"stride cannot be specified on an array section",
+                   "copy the elements into a contiguous array, and name that"},
+    MissingFeature{"clause LASTPRIVATE in LOOP", "use `parallel do`"},
+    MissingFeature{"clause order in omp.loop", "leave the clause out; `loop` implies it"},
+    MissingFeature{"Composite TASKLOOP SIMD", "leave out `simd`"},
+    MissingFeature{"ATOMIC COMPARE", "use `atomic update` with `min` or `max`, or `critical`"},
+    MissingFeature{"DeclareVariant", "choose the procedure by `omp_is_initial_device()`"},
+    MissingFeature{"iterator modifier", "name a section, or put the directive in a loop"},
+    MissingFeature{"defaultmap", "name the variables in `map` or `firstprivate`"},
+    MissingFeature{"clause allocate", "leave the clause out; private variables need no allocator"},
+    MissingFeature{"in_reduction", "give `target` a `map` and a `reduction` clause"}};
+
+/// Each job would repeat this notice about the OpenMP version, which the wrapper itself has chosen.
+bool is_version_notice(const std::string &message) {
+  return message.find("in flang is still incomplete") != std::string::npos;
+}
+
+const char *find_rewrite(llvm::StringRef message) {
+  for (const MissingFeature &feature : missing_features)
+    if (message.contains_insensitive(feature.sign)) return feature.rewrite;
+  return nullptr;
+}
+
+} // namespace
+
+std::string explain_flang_messages(const std::string &messages) {
+  // The location comes before or after "error:", and the name of a source file of flang's may follow.
+  const llvm::Regex form(
+      R"re(^(error: )?loc\(.*"([^"]*)":([0-9]+):[0-9]+[^ ]*\): (error: )?(flang/[^ ]* )?(.*)$)re");
+  std::string explained;
+  std::istringstream lines(messages);
+  for (std::string line; std::getline(lines, line);) {
+    llvm::SmallVector<llvm::StringRef> parts;
+    if (is_version_notice(line)) continue;
+    if (!form.match(line, &parts) || (parts[1].empty() && parts[4].empty())) {
+      explained += line + '\n';
+      continue;
+    }
+    llvm::StringRef cause = parts.back();
+    const bool is_gap = cause.consume_front("not yet implemented: ");
+    const char *rewrite = find_rewrite(cause);
+    explained += fmt::format("ferry: error: {}:{}: {}{}{}\n", parts[2].str(), parts[3].str(),
+                             is_gap ? "flang cannot compile this yet: " : "", cause.str(),
+                             rewrite != nullptr ? help(rewrite) : "");
+    // The remaining messages only repeat this error.
+    if (is_gap || rewrite != nullptr) break;
+  }
+  if (llvm::Regex("on both MAP and [A-Z]+ clauses on a TARGET construct").match(explained))
+    explained.insert(explained.size() - 1,
+                     help("flang also says this of a clause on an enclosing construct; then move the target "
+                          "construct into a procedure of its own"));
+  return explained;
+}
+
+} // namespace ferry::compiler

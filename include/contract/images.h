@@ -1,0 +1,87 @@
+// The variables of a GPU image that the host reads or writes. GPU code compiles this file too, so it uses no
+// library.
+#pragma once
+
+namespace ferry::contract {
+
+/// An image that defines this variable has code that flang compiled.
+constexpr const char *fortran_mark = "__ferry_fortran";
+
+/// How a kernel's threads share its work.
+enum class Mode : unsigned {
+  /// The program uses the grid itself, as in CUDA. A parallel region has one thread.
+  bare,
+  /// A block is a team. All its threads go through the sequential parts, where the first alone has effects.
+  spmd,
+  /// A team's main thread runs the sequential parts, and hands parallel regions to the other warps.
+  generic,
+  /// Every thread is a team of its own.
+  solo,
+};
+
+/// Each kernel has one, in a variable whose name is the kernel's followed by `kernel_facts_suffix`.
+struct KernelFacts {
+  Mode mode;
+  /// 0: no bound.
+  unsigned min_threads, max_threads;
+  /// The size of a team's partial results, if it has a teams reduction.
+  unsigned reduction_size;
+  /// What each team takes from the device heap for variables that do not fit in shared memory.
+  unsigned team_heap_size;
+  /// This field and the rest are 0 or 1. The kernel has further heap variables, whose size is known only
+  /// while it runs.
+  unsigned has_heap_variables;
+  /// The kernel's outermost loop is shared among the threads of all teams.
+  unsigned has_combined_loop;
+  /// Its teams run only `loop` constructs, so nothing in it depends on their number.
+  unsigned has_only_concurrent_loops;
+  /// A silent kernel prints nothing. A confined one touches only its own memory and its arguments' targets.
+  unsigned is_silent, is_confined;
+};
+constexpr const char *kernel_facts_suffix = "_ferry_facts";
+/// A variable whose name is the kernel's followed by this suffix asks the link for a report on the kernel.
+/// The variable holds the name of the source file.
+constexpr const char *report_request_suffix = "_ferry_report";
+
+/// A team of a combined loop gets consecutive iterations if its threads have at most this many each.
+constexpr unsigned most_tile_rounds = 4;
+
+/// The hidden kernel argument of a teams reduction. The partial results follow it, one for each block. Its
+/// counters are 0 between kernels. Its first fields lie as in LLVM's, so one scratch serves both runtimes.
+struct alignas(256) ReductionScratch {
+  static constexpr unsigned max_groups = 1019;
+
+  /// LLVM's runtime has two counters here.
+  unsigned team_in_turn, unused;
+  void *partial_results;
+  unsigned finished_groups;
+  unsigned finished_blocks[max_groups]; // NOLINT(modernize-avoid-c-arrays)
+};
+
+/// What a program's host code registers for each of its vtables. A key is 0 where the word is not a function.
+struct Vtable {
+  const unsigned long *words;
+  unsigned long count;
+  const unsigned long *keys;
+};
+
+/// An image's variables with this prefix hold pairs of a `Vtable` key and the function's device address.
+constexpr const char *virtual_functions_prefix = "__ferry_virtual_functions_";
+
+/// An image that reads vtables has a variable of this name. The host writes to it the address of a list of
+/// the vtables that it has copied to the device. An empty span ends the list.
+constexpr const char *vtable_spans_name = "__ferry_vtable_spans";
+struct VtableSpan {
+  unsigned long host, size, device;
+};
+
+/// `__omp_rtl_device_environment`, which the host fills when it loads an image. LLVM's runtime reads it too.
+struct DeviceEnvironment {
+  unsigned debug_kind, device_count, device_number, dynamic_shared_bytes;
+  unsigned long clock_rate;
+  /// Pairs of a function's host and device address, sorted.
+  unsigned long indirect_table, indirect_table_size;
+  unsigned long resident_warps;
+};
+
+} // namespace ferry::contract

@@ -1,0 +1,24 @@
+// What the wrappers and the programs of a build tell each other outside the IR.
+#pragma once
+
+namespace ferry::contract {
+
+/// The clang plugin's argument for a program that has LLVM's GPU-side runtime.
+constexpr const char *llvm_runtime_argument = "llvm-runtime";
+
+// Environment variables, since flang and clang 22's linker cannot pass options to a plugin.
+/// Flang compiles for a GPU. The value is the GPU's architecture and then its features, separated by commas.
+constexpr const char *flang_gpu_variable = "_FERRY_FORTRAN_GPU";
+/// The bitcode that flang has made of the same file for the host.
+constexpr const char *flang_host_variable = "_FERRY_FORTRAN_HOST";
+/// Set if the link has GPU code that was compiled without LTO, which the passes cannot see.
+constexpr const char *unseen_code_variable = "_FERRY_LINKS_WITHOUT_LTO";
+
+// Comments in PTX, from the passes to Ferry's `ptxas` and `nvlink`.
+/// The module needs nothing from a linker.
+constexpr const char *whole_program_mark = "// ferry: whole program";
+/// The module's `malloc` and `free` use blocks with a header, or CUDA's own blocks.
+constexpr const char *sized_blocks_mark = "// ferry: sized heap blocks";
+constexpr const char *plain_blocks_mark = "// ferry: plain heap blocks";
+
+} // namespace ferry::contract

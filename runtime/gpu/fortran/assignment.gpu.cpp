@@ -1,0 +1,224 @@
+// Whole-array assignment and `allocate`. These are inlined, so that a descriptor of fixed shape folds away.
+#include "runtime/gpu/fortran/arrays.h"
+
+// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's names
+namespace ferry::device {
+namespace {
+
+/// The values of `stat=` are those of the standard's C interface.
+enum Status : i32 { success = 0, is_not_allocated = 11, is_allocated = 12, has_no_memory = 19 };
+
+/// A string is cut, or filled with blanks.
+FERRY_INLINE void copy_elements(const Descriptor &to, const Descriptor &from) {
+  for (u64 index = 0, count = to.count(); index < count; ++index) {
+    u8 *element = to.element(index);
+    copy_element(element, from.element(index), min(to.element_size, from.element_size));
+    for (u64 at = from.element_size; at < to.element_size; ++at) element[at] = ' ';
+  }
+}
+
+FERRY_INLINE bool may_overlap(const Descriptor &one, const Descriptor &other) {
+  const auto reach = [](const Descriptor &array, bool upwards) __attribute__((always_inline)) {
+    const u8 *end = array.data + (upwards ? array.element_size : 0);
+    for (u32 axis = 0; axis < array.rank; ++axis)
+      if (const Dimension &own = array.dimensions[axis]; (own.stride > 0) == upwards)
+        end += (own.extent - 1) * own.stride;
+    return reinterpret_cast<u64>(end);
+  };
+  return reach(one, false) < reach(other, true) && reach(other, false) < reach(one, true);
+}
+
+FERRY_INLINE bool has_shape_of(const Descriptor &array, const Descriptor &model) {
+  for (u32 axis = 0; axis < model.rank; ++axis)
+    if (array.dimensions[axis].extent != model.dimensions[axis].extent) return false;
+  return true;
+}
+
+FERRY_INLINE void take_shape(Descriptor &array, const Descriptor &model) {
+  for (u32 axis = 0; axis < model.rank; ++axis) array.dimensions[axis] = model.dimensions[axis];
+}
+
+FERRY_INLINE void copy_through_heap(const Descriptor &to, const Descriptor &from) {
+  const u64 count = to.count(), size = to.element_size;
+  auto *copy = static_cast<u8 *>(__ferry_malloc(count * size));
+  if (copy == nullptr) report_no_room();
+  for (u64 index = 0; index < count; ++index) {
+    copy_element(copy + index * size, from.element(index), min(size, from.element_size));
+    for (u64 at = from.element_size; at < size; ++at) copy[index * size + at] = ' ';
+  }
+  for (u64 index = 0; index < count; ++index) copy_element(to.element(index), copy + index * size, size);
+  __ferry_free(copy);
+}
+
+FERRY_INLINE void assign(Descriptor &to, const Descriptor &from, bool keeps_length) {
+  require_plain(to);
+  const u64 size = keeps_length ? to.element_size : from.element_size;
+  if (to.attribute == Descriptor::allocatable &&
+      (to.data == nullptr || !has_shape_of(to, from) || to.element_size != size)) {
+    // The source may be a part of the old array.
+    u8 *old = to.data;
+    to.element_size = size;
+    take_shape(to, from);
+    allocate(to);
+    copy_elements(to, from);
+    __ferry_free(old);
+  } else if (!has_shape_of(to, from)) {
+    fail("the two sides of an array assignment have different shapes");
+  } else if (to.count() != 0 && may_overlap(to, from)) {
+    copy_through_heap(to, from);
+  } else {
+    copy_elements(to, from);
+  }
+}
+
+FERRY_INLINE i32 allocate_variable(Descriptor &array, bool has_status) {
+  if (array.attribute == Descriptor::allocatable && array.data != nullptr) {
+    if (!has_status) fail("'allocate' of an array that is already allocated");
+    return is_allocated;
+  }
+  if (try_allocate(array)) return success;
+  if (!has_status) report_no_room();
+  return has_no_memory;
+}
+
+FERRY_INLINE void require_no_initialization(const Descriptor &array) {
+  if (const DerivedType *type = array.derived_type(); type != nullptr && !type->needs_no_initialization)
+    fail("GPU code cannot give this variable its type's default values; set its components");
+}
+
+} // namespace
+
+FERRY_HOT_ENTRY void *__ferry_allocate_private(u64 size) {
+  void *memory = __ferry_malloc(size);
+  if (memory == nullptr) report_no_room();
+  return memory;
+}
+
+FERRY_HOT_ENTRY void _FortranAAssign(Descriptor &to, const Descriptor &from, const char *, i32) {
+  assign(to, from, false);
+}
+FERRY_HOT_ENTRY void _FortranAAssignTemporary(Descriptor &to, const Descriptor &from, const char *, i32) {
+  assign(to, from, false);
+}
+FERRY_HOT_ENTRY void _FortranAAssignExplicitLengthCharacter(Descriptor &to, const Descriptor &from,
+                                                            const char *, i32) {
+  assign(to, from, true);
+}
+FERRY_HOT_ENTRY void _FortranAShallowCopyDirect(const Descriptor &to, const Descriptor &from, const char *,
+                                                i32) {
+  copy_elements(to, from);
+}
+
+// A contiguous copy of an argument.
+FERRY_HOT_ENTRY void _FortranACopyInAssign(Descriptor &copy, const Descriptor &argument, const char *, i32) {
+  __builtin_memcpy(&copy, &argument, __builtin_offsetof(Descriptor, dimensions));
+  copy.attribute = Descriptor::allocatable;
+  take_shape(copy, argument);
+  allocate(copy);
+  copy_elements(copy, argument);
+}
+FERRY_HOT_ENTRY void _FortranACopyOutAssign(const Descriptor *argument, Descriptor &copy, const char *, i32) {
+  if (argument != nullptr) copy_elements(*argument, copy);
+  __ferry_free(copy.data);
+  copy.data = nullptr;
+}
+
+FERRY_HOT_ENTRY void _FortranAInitialize(const Descriptor &array, const char *, i32) {
+  require_no_initialization(array);
+}
+FERRY_HOT_ENTRY void _FortranADestroy(const Descriptor &array) { require_plain(array); }
+FERRY_HOT_ENTRY void _FortranADestroyWithoutFinalization(const Descriptor &array) { require_plain(array); }
+
+FERRY_HOT_ENTRY void _FortranAAllocatableSetBounds(Descriptor &array, i32 axis, i64 lower, i64 upper) {
+  // An array that is allocated keeps its bounds, and the allocation then fails.
+  if (array.attribute != Descriptor::allocatable || array.data == nullptr)
+    array.dimensions[axis] = {upper < lower ? 1 : lower, max(upper - lower + 1, i64{0}), 0};
+}
+FERRY_HOT_ENTRY void _FortranAAllocatableApplyMold(Descriptor &array, const Descriptor &mold, i32) {
+  if (array.attribute == Descriptor::allocatable && array.data != nullptr) return;
+  array.element_size = mold.element_size;
+  take_shape(array, mold);
+}
+FERRY_HOT_ENTRY void _FortranAAllocatableInitCharacterForAllocate(Descriptor &array, i64 length, i32 kind,
+                                                                  i32, i32) {
+  if (array.data == nullptr) array.element_size = length * kind;
+}
+FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocate(Descriptor &array, i64 *, bool has_status,
+                                                 const Descriptor *, const char *, i32, void *) {
+  require_no_initialization(array);
+  return allocate_variable(array, has_status);
+}
+FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocateSource(Descriptor &array, const Descriptor &source,
+                                                       bool has_status, const Descriptor *, const char *,
+                                                       i32) {
+  require_plain(array);
+  const i32 status = allocate_variable(array, has_status);
+  if (status == success) copy_elements(array, source);
+  return status;
+}
+FERRY_HOT_ENTRY i32 _FortranAAllocatableDeallocate(Descriptor &array, bool has_status, const Descriptor *,
+                                                   const char *, i32) {
+  if (array.data == nullptr) {
+    if (!has_status) fail("'deallocate' of an array that is not allocated");
+    return is_not_allocated;
+  }
+  require_plain(array);
+  __ferry_free(array.data);
+  array.data = nullptr;
+  return success;
+}
+FERRY_HOT_ENTRY i32 _FortranAMoveAlloc(Descriptor &to, Descriptor &from, void *, bool, const Descriptor *,
+                                       const char *, i32) {
+  if (&to == &from) return success;
+  if (to.data != nullptr) _FortranAAllocatableDeallocate(to, false, nullptr, nullptr, 0);
+  take_shape(to, from);
+  to.element_size = from.element_size;
+  to.data = from.data;
+  from.data = nullptr;
+  return success;
+}
+
+FERRY_HOT_ENTRY void _FortranAPointerSetBounds(Descriptor &array, i32 axis, i64 lower, i64 upper) {
+  _FortranAAllocatableSetBounds(array, axis, lower, upper);
+}
+FERRY_HOT_ENTRY i32 _FortranAPointerAllocate(Descriptor &array, bool has_status, const Descriptor *,
+                                             const char *, i32, void *) {
+  require_no_initialization(array);
+  return allocate_variable(array, has_status);
+}
+FERRY_HOT_ENTRY i32 _FortranAPointerDeallocate(Descriptor &array, bool has_status, const Descriptor *,
+                                               const char *, i32) {
+  return _FortranAAllocatableDeallocate(array, has_status, nullptr, nullptr, 0);
+}
+FERRY_HOT_ENTRY bool _FortranAPointerIsAssociatedWith(const Descriptor &pointer, const Descriptor *target) {
+  if (target == nullptr || pointer.data == nullptr) return pointer.data != nullptr;
+  if (pointer.data != target->data || pointer.rank != target->rank || pointer.count() == 0 ||
+      !has_shape_of(pointer, *target))
+    return false;
+  for (u32 axis = 0; axis < pointer.rank; ++axis)
+    if (pointer.dimensions[axis].extent > 1 &&
+        pointer.dimensions[axis].stride != target->dimensions[axis].stride)
+      return false;
+  return true;
+}
+
+FERRY_HOT_ENTRY bool _FortranAIsContiguousUpTo(const Descriptor &array, i32 dimensions) {
+  i64 size = array.element_size;
+  for (i32 axis = 0; axis < min<i32>(dimensions, array.rank); size *= array.dimensions[axis++].extent)
+    if (array.dimensions[axis].extent != 1 && array.dimensions[axis].stride != size)
+      return array.count() == 0;
+  return true;
+}
+FERRY_HOT_ENTRY bool _FortranAIsContiguous(const Descriptor &array) {
+  return _FortranAIsContiguousUpTo(array, array.rank);
+}
+FERRY_HOT_ENTRY i64 _FortranASize(const Descriptor &array, const char *, i32) { return array.count(); }
+FERRY_HOT_ENTRY i64 _FortranASizeDim(const Descriptor &array, i32 dimension, const char *, i32) {
+  return Lines(array, dimension).length();
+}
+FERRY_HOT_ENTRY i64 _FortranALboundDim(const Descriptor &array, i32 dimension, const char *, i32) {
+  return Lines(array, dimension).length() != 0 ? array.dimensions[dimension - 1].lower : 1;
+}
+
+} // namespace ferry::device
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

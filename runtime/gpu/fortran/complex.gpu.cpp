@@ -1,0 +1,126 @@
+// Complex arithmetic and functions. Each takes a complex argument as two reals. Those for `complex(4)`
+// compute in double precision.
+#include "runtime/gpu/gpu.h"
+
+// NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's and C's names
+extern "C" {
+double exp(double), log(double), log1p(double), sin(double), cos(double), sinh(double), cosh(double),
+    tanh(double), asinh(double), atan2(double, double), hypot(double, double);
+}
+
+namespace ferry::device {
+namespace {
+
+struct Complex {
+  double re, im;
+};
+
+FERRY_INLINE Complex times(Complex a, Complex b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+FERRY_INLINE Complex times_i(Complex z) { return {-z.im, z.re}; }
+FERRY_INLINE Complex over_i(Complex z) { return {z.im, -z.re}; }
+
+/// Smith's algorithm, which squares nothing and so does not overflow early.
+FERRY_INLINE Complex divide(Complex a, Complex b) {
+  if (__builtin_fabs(b.re) < __builtin_fabs(b.im)) a = over_i(a), b = over_i(b);
+  const double ratio = b.re != 0 ? b.im / b.re : 0, size = b.re + b.im * ratio;
+  return {(a.re + a.im * ratio) / size, (a.im - a.re * ratio) / size};
+}
+
+Complex root(Complex z) {
+  if (z.re == 0 && z.im == 0) return {0, z.im};
+  const double larger = __builtin_sqrt(__builtin_fabs(z.re) / 2 + hypot(z.re / 2, z.im / 2)),
+               smaller = z.im / (2 * larger);
+  return z.re >= 0 ? Complex{larger, smaller}
+                   : Complex{__builtin_fabs(smaller), __builtin_copysign(larger, z.im)};
+}
+
+Complex exponential(Complex z) { return {exp(z.re) * cos(z.im), z.im == 0 ? z.im : exp(z.re) * sin(z.im)}; }
+Complex logarithm(Complex z) { return {log(hypot(z.re, z.im)), atan2(z.im, z.re)}; }
+Complex power(Complex z, Complex exponent) {
+  return z.re == 0 && z.im == 0 ? z : exponential(times(exponent, logarithm(z)));
+}
+
+Complex power(Complex z, i64 exponent) {
+  Complex result{1, 0};
+  for (u64 left = exponent < 0 ? -static_cast<u64>(exponent) : exponent; left != 0;
+       left /= 2, z = times(z, z))
+    if (left % 2 != 0) result = times(result, z);
+  return exponent < 0 ? divide({1, 0}, result) : result;
+}
+
+Complex hyperbolic_sine(Complex z) { return {sinh(z.re) * cos(z.im), cosh(z.re) * sin(z.im)}; }
+Complex hyperbolic_cosine(Complex z) { return {cosh(z.re) * cos(z.im), sinh(z.re) * sin(z.im)}; }
+Complex hyperbolic_tangent(Complex z) {
+  const double real = tanh(z.re);
+  return divide({real * cos(z.im), sin(z.im)}, {cos(z.im), real * sin(z.im)});
+}
+Complex sine(Complex z) { return over_i(hyperbolic_sine(times_i(z))); }
+Complex cosine(Complex z) { return hyperbolic_cosine(times_i(z)); }
+Complex tangent(Complex z) { return over_i(hyperbolic_tangent(times_i(z))); }
+
+// These follow Kahan, "Branch cuts for complex elementary functions".
+Complex arc_sine(Complex z) {
+  const Complex below = root({1 - z.re, -z.im}), above = root({1 + z.re, z.im});
+  return {atan2(z.re, times(below, above).re), asinh(below.re * above.im - below.im * above.re)};
+}
+Complex arc_cosine(Complex z) {
+  const Complex below = root({1 - z.re, -z.im}), above = root({1 + z.re, z.im});
+  return {2 * atan2(below.re, above.re), asinh(above.re * below.im - above.im * below.re)};
+}
+Complex area_cosine(Complex z) {
+  const Complex below = root({z.re - 1, z.im}), above = root({z.re + 1, z.im});
+  return {asinh(below.re * above.re + below.im * above.im), 2 * atan2(below.im, above.re)};
+}
+Complex area_tangent(Complex z) {
+  return {log1p(4 * z.re / ((1 - z.re) * (1 - z.re) + z.im * z.im)) / 4,
+          atan2(2 * z.im, (1 - z.re) * (1 + z.re) - z.im * z.im) / 2};
+}
+Complex area_sine(Complex z) { return over_i(arc_sine(times_i(z))); }
+Complex arc_tangent(Complex z) { return over_i(area_tangent(times_i(z))); }
+
+template <class Real> FERRY_INLINE auto narrow(Complex z) {
+  return __builtin_complex(static_cast<Real>(z.re), static_cast<Real>(z.im));
+}
+
+} // namespace
+
+#pragma clang diagnostic ignored "-Wreturn-type-c-linkage"
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FERRY_UNARY(name, function)                                                                          \
+  FERRY_ENTRY _Complex double __ferry_fortran_##name(double re, double im) {                                 \
+    return narrow<double>(function({re, im}));                                                               \
+  }                                                                                                          \
+  FERRY_ENTRY _Complex float __ferry_fortran_##name##f(float re, float im) {                                 \
+    return narrow<float>(function({re, im}));                                                                \
+  }
+#define FERRY_FOR_REAL(Real, f, letter, kind)                                                                \
+  FERRY_HOT_ENTRY Real __ferry_fortran_cabs##f(Real re, Real im) {                                           \
+    return static_cast<Real>(hypot(double{re}, double{im}));                                                 \
+  }                                                                                                          \
+  FERRY_HOT_ENTRY _Complex Real __div##letter##c3(Real a, Real b, Real c, Real d) {                          \
+    return narrow<Real>(divide({a, b}, {c, d}));                                                             \
+  }                                                                                                          \
+  FERRY_ENTRY _Complex Real __ferry_fortran_cpow##f(Real a, Real b, Real c, Real d) {                        \
+    return narrow<Real>(power({a, b}, Complex{c, d}));                                                       \
+  }                                                                                                          \
+  FERRY_ENTRY _Complex Real _FortranA##kind##powi(Real re, Real im, i32 n) {                                 \
+    return narrow<Real>(power({re, im}, n));                                                                 \
+  }                                                                                                          \
+  FERRY_ENTRY _Complex Real _FortranA##kind##powk(Real re, Real im, i64 n) {                                 \
+    return narrow<Real>(power({re, im}, n));                                                                 \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+// clang-format off
+FERRY_UNARY(csqrt, root) FERRY_UNARY(cexp, exponential) FERRY_UNARY(clog, logarithm)
+FERRY_UNARY(csin, sine) FERRY_UNARY(ccos, cosine) FERRY_UNARY(ctan, tangent)
+FERRY_UNARY(csinh, hyperbolic_sine) FERRY_UNARY(ccosh, hyperbolic_cosine) FERRY_UNARY(ctanh, hyperbolic_tangent)
+FERRY_UNARY(casin, arc_sine) FERRY_UNARY(cacos, arc_cosine) FERRY_UNARY(catan, arc_tangent)
+FERRY_UNARY(casinh, area_sine) FERRY_UNARY(cacosh, area_cosine) FERRY_UNARY(catanh, area_tangent)
+FERRY_FOR_REAL(double, , d, z) FERRY_FOR_REAL(float, f, s, c)
+// clang-format on
+
+} // namespace ferry::device
+// NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

@@ -1,0 +1,77 @@
+// Flang's descriptor of an array or a scalar, which starts as the standard's `CFI_cdesc_t`.
+#pragma once
+
+#include "runtime/gpu/gpu.h"
+
+namespace ferry::device {
+
+struct Dimension {
+  i64 lower, extent, stride;
+};
+
+/// The start of flang's table for a derived type.
+struct DerivedType {
+  /// The descriptors of its name, parameters, components and procedures.
+  u8 unread[429]; // NOLINT(modernize-avoid-c-arrays)
+  bool needs_no_initialization, needs_no_destruction, needs_no_finalization, has_no_defined_assignment;
+};
+
+struct Descriptor {
+  static constexpr u32 most_dimensions = 15;
+  enum Attribute : u8 { other, pointer, allocatable };
+  /// Logicals of more than one byte have the codes of `int_least16_t` and the two after it.
+  enum Type : u8 {
+    integer_1 = 7,
+    integer_8 = 10,
+    logical_2 = 13,
+    logical_8 = 15,
+    real_4 = 27,
+    real_8,
+    complex_4 = 34,
+    complex_8,
+    logical_1 = 39,
+    character,
+    derived = 42,
+  };
+
+  u8 *data;
+  u64 element_size;
+  i32 version;
+  u8 rank;
+  Type type;
+  Attribute attribute;
+  u8 extra;
+  /// Only `rank` of them exist. Strides are in bytes.
+  Dimension dimensions[most_dimensions]; // NOLINT(modernize-avoid-c-arrays)
+
+  FERRY_INLINE bool is_integer() const { return type >= integer_1 && type <= integer_8; }
+  FERRY_INLINE bool is_logical() const {
+    return type == logical_1 || (type >= logical_2 && type <= logical_8);
+  }
+
+  /// The table of a derived type, whose address follows the dimensions. Null if the descriptor has none.
+  FERRY_INLINE const DerivedType *derived_type() const {
+    return type == derived && (extra & 1U) != 0
+               ? *reinterpret_cast<const DerivedType *const *>(&dimensions[rank])
+               : nullptr;
+  }
+
+  FERRY_INLINE u64 count() const {
+    u64 product = 1;
+    for (u32 axis = 0; axis < rank; ++axis) product *= max(dimensions[axis].extent, i64{0});
+    return product;
+  }
+
+  /// In array element order. A scalar is the same at every index.
+  FERRY_INLINE u8 *element(u64 index) const {
+    u8 *address = data;
+    for (u32 axis = 0; axis < rank; ++axis) {
+      const u64 extent = dimensions[axis].extent, outer = axis + 1 < rank ? index / extent : 0;
+      address += static_cast<i64>(index - outer * extent) * dimensions[axis].stride;
+      index = outer;
+    }
+    return address;
+  }
+};
+
+} // namespace ferry::device

@@ -1,0 +1,19 @@
+// The table of large allocations, stacks and mappings. Its areas are disjoint. Thread-safe.
+#pragma once
+
+#include "runtime/unified/heap/heap.h"
+
+namespace ferry::heap {
+
+/// The area replaces whatever the table has at its addresses.
+void add_area(const Area &area);
+std::optional<Area> find_area(Address address);
+/// The areas that overlap the range.
+std::vector<Area> list_areas(Range range);
+
+/// Removes the allocation that starts there, if there is one.
+std::optional<Area> take_allocation(Address begin);
+/// Cuts the range out of the areas of one kind.
+void cut_areas(Range range, Area::Kind kind);
+
+} // namespace ferry::heap

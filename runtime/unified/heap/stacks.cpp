@@ -1,0 +1,78 @@
+// Each new thread's stack is an area until the thread ends. The C library then drops the stack's pages by
+// internal calls, which the heap cannot intercept.
+#include "runtime/unified/heap/areas.h"
+#include "runtime/unified/heap/small_allocations.h"
+#include "runtime/unified/heap/state.h"
+#include "support/base/export.h"
+
+#include <pthread.h>
+
+#include <cerrno>
+#include <memory>
+
+namespace ferry::heap {
+namespace {
+
+using ThreadBody = void *(void *);
+
+constinit Replaced<int(pthread_t *, const pthread_attr_t *, ThreadBody *, void *)>
+    replaced_pthread_create("pthread_create");
+
+[[gnu::constructor]] void find_replaced_thread_calls() { replaced_pthread_create.find(); }
+
+/// The destructors of keys run after those of thread-local objects, which may still offload.
+pthread_key_t stack_key() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made = 0;
+    pthread_key_create(&made, [](void *value) {
+      const std::unique_ptr<Range> stack(static_cast<Range *>(value));
+      cut_areas(*stack, Area::Kind::stack);
+      invalidate(*stack);
+    });
+    return made;
+  }();
+  return key;
+}
+
+void note_own_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+  void *bottom = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &bottom, &size);
+  pthread_attr_destroy(&attributes);
+  // The program may have given the thread memory of its own.
+  if (small::holds(bottom) || find_area(address_of(bottom))) return;
+  const Range stack{address_of(bottom), size};
+  add_area({stack, Area::Kind::stack});
+  pthread_setspecific(stack_key(), new Range(stack));
+}
+
+struct Start {
+  ThreadBody *body;
+  void *argument;
+};
+
+void *run_thread(void *data) {
+  const Start start = *std::unique_ptr<Start>(static_cast<Start *>(data));
+  note_own_stack();
+  return start.body(start.argument);
+}
+
+} // namespace
+
+} // namespace ferry::heap
+
+using namespace ferry::heap;
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+FERRY_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, ThreadBody *body,
+                                void *argument) noexcept {
+  if (small::addresses.size == 0 || has_stepped_aside)
+    return replaced_pthread_create(thread, attributes, body, argument);
+  auto *start = new (std::nothrow) Start{body, argument};
+  const int error =
+      start != nullptr ? replaced_pthread_create(thread, attributes, run_thread, start) : EAGAIN;
+  if (error != 0) delete start;
+  return error;
+}

@@ -1,0 +1,84 @@
+#include "support/elf/loaded_objects.h"
+
+#include "support/base/text.h"
+#include "support/elf/dynamic_section.h"
+#include "support/os/memory_map.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+
+#include <cerrno>
+#include <span>
+
+namespace ferry {
+namespace {
+
+/// Stops once `visit` returns true. The loader's list is locked meanwhile, so `visit` must not throw.
+template <class Visit> void for_each_object(Visit visit) {
+  const auto callback = [](dl_phdr_info *object, std::size_t /*size*/, void *state) noexcept {
+    Range extent;
+    for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      const Range range{object->dlpi_addr + segment.p_vaddr, segment.p_memsz};
+      if (segment.p_type == PT_LOAD) extent = extent.size == 0 ? range : extent.hull(range);
+    }
+    return (*static_cast<Visit *>(state))(object->dlpi_name, extent, object->dlpi_addr) ? 1 : 0;
+  };
+  dl_iterate_phdr(callback, &visit);
+}
+
+} // namespace
+
+std::vector<LoadedObject> loaded_objects() {
+  std::vector<LoadedObject> objects;
+  for_each_object([&](const char *path, Range extent, Address bias) {
+    objects.push_back({path, extent, bias});
+    return false;
+  });
+  return objects;
+}
+
+std::optional<LoadedObject> object_holding(Address address) {
+  std::optional<LoadedObject> found;
+  for_each_object([&](const char *path, Range extent, Address bias) {
+    if (extent.contains(address)) found = {path, extent, bias};
+    return found.has_value();
+  });
+  return found;
+}
+
+std::vector<std::string> dynamic_names_of(Address address) {
+  dl_find_object object{};
+  if (_dl_find_object(pointer_to(address), &object) != 0) return {};
+  const DynamicSection dynamic = read_dynamic_section(*object.dlfo_link_map);
+  return split({pointer_to<const char>(dynamic[DT_STRTAB]), dynamic[DT_STRSZ]}, {"\0", 1});
+}
+
+// The loader's path may be relative to a folder that the program has left. The memory map's is absolute.
+std::string own_folder() {
+  for (const MemoryArea &area : read_memory_map())
+    if (area.range.contains(reinterpret_cast<Address>(&own_folder)))
+      return area.name.substr(0, area.name.rfind('/'));
+  return {};
+}
+
+std::uint64_t count_loads() {
+  std::uint64_t loads = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info *first, std::size_t /*size*/, void *count) noexcept {
+        *static_cast<std::uint64_t *>(count) = first->dlpi_adds;
+        return 1;
+      },
+      &loads);
+  return loads;
+}
+
+std::string describe_caller(Address address) {
+  const auto object = object_holding(address);
+  if (!object) return fmt::format("{:#x}", address);
+  const std::string name =
+      object->path.empty() ? program_invocation_short_name : object->path.substr(object->path.rfind('/') + 1);
+  return fmt::format("{}+{:#x}", name, address - object->bias - 1);
+}
+
+} // namespace ferry

@@ -1,0 +1,12 @@
+#include "support/os/fortran_units.h"
+
+#include <dlfcn.h>
+
+namespace ferry {
+
+void flush_fortran_units() {
+  constexpr int every_unit = -1;
+  if (void *flush = dlsym(RTLD_DEFAULT, fortran_flush)) reinterpret_cast<void (*)(int)>(flush)(every_unit);
+}
+
+} // namespace ferry

@@ -1,0 +1,23 @@
+// The process's address space, as Linux lists it.
+#pragma once
+
+#include "support/base/range.h"
+
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+struct MemoryArea {
+  Range range;
+  bool is_readable = false, is_writable = false, is_executable = false;
+  /// A file's path, a word in brackets, or empty.
+  std::string name;
+
+  bool is_main_stack() const { return name == "[stack]"; }
+};
+
+/// In ascending order.
+std::vector<MemoryArea> read_memory_map();
+
+} // namespace ferry
