@@ -35,7 +35,8 @@ std::string Unit::format(llvm::StringRef signatures) const {
 
 std::optional<Unit> read_unit(const llvm::Module &module) {
   const auto head = llvm::expectedToOptional(llvm::json::parse(find_unit_text(module).split('\n').first));
-  if (!head) return std::nullopt;
+  if (!head)
+    return std::nullopt;
   llvm::json::Path::Root root;
   llvm::json::ObjectMapper fields(*head, root);
   Unit unit;
@@ -62,7 +63,8 @@ std::optional<HostUnit> read_host_unit(const std::string &path) {
   llvm::SMDiagnostic problem;
   const std::unique_ptr<llvm::Module> module = llvm::getLazyIRFileModule(path, problem, context);
   const std::optional<Unit> unit = module != nullptr ? read_unit(*module) : std::nullopt;
-  if (!unit) return std::nullopt;
+  if (!unit)
+    return std::nullopt;
   return HostUnit{*unit, find_unit_text(*module).split('\n').second.str()};
 }
 

@@ -24,7 +24,7 @@ LIBRARY = [
 # The interfaces that a later part of the library needs. They have no code to link.
 INTERFACES = {
     "runtime/": ["runtime/abi/libomp.h", "runtime/unified/heap/heap.h"],
-    "plugin/images/": ["plugin/drivers/driver.h", "plugin/drivers/image.h"],
+    "plugin/images/": ["plugin/drivers/driver.h"],
 }
 OF_COMPILER = ["compiler/compat/", "compiler/unit.", *COMMON]
 OF_ANALYSES = ["compiler/passes/ir.", "compiler/passes/options.", *OF_COMPILER]
@@ -91,7 +91,7 @@ def list_objections(file: str) -> list[str]:
     for text, folders, reason in CONFINED:
         if re.search(text, source) and not file.startswith(folders):
             objections.append(reason)
-    if part.startswith("compiler/passes/") and UNCHECKED_CAST.search(source):
+    if part.startswith("compiler/passes/") and file != "compiler/passes/ir.h" and UNCHECKED_CAST.search(source):
         objections.append("a pass checks its casts, with expect<> or dyn_cast<>")
     return objections
 

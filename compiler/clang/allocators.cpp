@@ -11,7 +11,8 @@ namespace {
 
 void make_ordinary(clang::ASTContext &context, clang::VarDecl &variable) {
   const auto *allocation = variable.getAttr<clang::OMPAllocateDeclAttr>();
-  if (allocation == nullptr) return;
+  if (allocation == nullptr)
+    return;
   clang::Expr *alignment = allocation->getAlignment();
   variable.dropAttr<clang::OMPAllocateDeclAttr>();
   if (alignment != nullptr)
@@ -52,7 +53,8 @@ void refuse_own_allocators(clang::ASTContext &context, clang::OMPExecutableDirec
     for (unsigned index = 0; index < clause->getNumberOfAllocators(); ++index)
       if (const auto item = clause->getAllocatorData(index); item.AllocatorTraits != nullptr)
         own.insert(named_variable(item.Allocator));
-  if (own.empty()) return;
+  if (own.empty())
+    return;
   inspect(&directive, [&](clang::Stmt &statement) {
     const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement);
     if (name != nullptr && name->isNonOdrUse() == clang::NOUR_None && own.erase(name->getDecl()))

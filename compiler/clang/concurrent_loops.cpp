@@ -24,10 +24,12 @@ bool collect_loops(clang::ASTContext &context, clang::Stmt *statement,
 } // namespace
 
 void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
-  if (!clang::isOpenMPTeamsDirective(directive.getDirectiveKind())) return;
+  if (!clang::isOpenMPTeamsDirective(directive.getDirectiveKind()))
+    return;
   clang::Stmt *region = llvm::isa<clang::OMPLoopDirective>(directive) ? &directive : directive.getRawStmt();
   llvm::SmallVector<clang::OMPLoopDirective *> loops;
-  if (!collect_loops(context, region, loops)) return;
+  if (!collect_loops(context, region, loops))
+    return;
   for (const clang::OMPLoopDirective *loop : loops) {
     const bool has_two_bounds = clang::isOpenMPLoopBoundSharingDirective(loop->getDirectiveKind());
     annotate(context, has_two_bounds ? loop->getCombinedLowerBoundVariable() : loop->getLowerBoundVariable(),

@@ -26,7 +26,8 @@ void leave_allocation_to_runtime(clang::FunctionDecl &function) {
 }
 
 void CudaNames::hide(clang::Sema &sema, const clang::FunctionDecl &variant) {
-  if (variant.getIdentifier() == nullptr) return;
+  if (variant.getIdentifier() == nullptr)
+    return;
   const auto [plain_name, selector] = variant.getName().split(clang::getOpenMPVariantManglingSeparatorStr());
   const llvm::StringRef file = selector.empty() ? "" : file_of(variant);
   if (!file.ends_with("/__clang_cuda_math.h") &&
@@ -35,11 +36,13 @@ void CudaNames::hide(clang::Sema &sema, const clang::FunctionDecl &variant) {
 
   // These stay visible, since clang's headers use them in ways that would not find a hidden function: with a
   // qualifier, and beside an overload.
-  if (plain_name.starts_with(sema.getLangOpts().CPlusPlus ? "powi" : "__brkpt")) return;
+  if (plain_name.starts_with(sema.getLangOpts().CPlusPlus ? "powi" : "__brkpt"))
+    return;
 
   const clang::DeclarationName name(&sema.getASTContext().Idents.get(plain_name));
   const llvm::SmallVector<clang::NamedDecl *> known(sema.IdResolver.begin(name), sema.IdResolver.end());
-  if (known.size() != 1 || !known[0]->isImplicit()) return;
+  if (known.size() != 1 || !known[0]->isImplicit())
+    return;
   sema.TUScope->RemoveDecl(known[0]);
   sema.IdResolver.RemoveDecl(known[0]);
   known[0]->getLexicalDeclContext()->removeDecl(known[0]);
@@ -48,7 +51,8 @@ void CudaNames::hide(clang::Sema &sema, const clang::FunctionDecl &variant) {
 
 bool CudaNames::LookupUnqualified(clang::LookupResult &result, clang::Scope * /*scope*/) {
   clang::NamedDecl *function = hidden_.lookup(result.getLookupName());
-  if (function == nullptr || result.getLookupKind() != clang::Sema::LookupOrdinaryName) return false;
+  if (function == nullptr || result.getLookupKind() != clang::Sema::LookupOrdinaryName)
+    return false;
   // The C library's headers declare some of the hidden names again, and mean the same functions.
   if (result.isForRedeclaration() &&
       !result.getSema().getSourceManager().isInSystemHeader(result.getNameLoc()))

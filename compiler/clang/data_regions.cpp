@@ -21,8 +21,10 @@ llvm::MapVector<clang::VarDecl *, clang::Expr *> find_used_captures(clang::OMPEx
       variables.insert({variable->getCanonicalDecl(), name});
   };
   for (clang::OMPClause *clause : directive.clauses())
-    for (clang::Stmt *part : clause->children()) inspect(part, note);
-  for (clang::Expr *captured : directive.getInnermostCapturedStmt()->capture_inits()) inspect(captured, note);
+    for (clang::Stmt *part : clause->children())
+      inspect(part, note);
+  for (clang::Expr *captured : directive.getInnermostCapturedStmt()->capture_inits())
+    inspect(captured, note);
   return variables;
 }
 

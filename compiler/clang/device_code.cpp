@@ -22,10 +22,12 @@ void DeviceCode::complete() {
   llvm::erase_if(variables_,
                  [](const clang::VarDecl *variable) { return !is_declared_for_device(*variable); });
   llvm::append_range(pending_, regions_);
-  for (clang::VarDecl *variable : variables_) pending_.push_back(variable->getInit());
+  for (clang::VarDecl *variable : variables_)
+    pending_.push_back(variable->getInit());
   llvm::SmallVector<clang::CXXMethodDecl *> uncalled;
   for (clang::FunctionDecl *function : functions_) {
-    if (is_declared_for_device(*function)) reach(function);
+    if (is_declared_for_device(*function))
+      reach(function);
     auto *method = llvm::dyn_cast<clang::CXXMethodDecl>(function);
     // The device cannot free an object of the host's.
     if (method != nullptr && method->isVirtual() && !llvm::isa<clang::CXXDestructorDecl>(method))
@@ -34,7 +36,8 @@ void DeviceCode::complete() {
   do {
     follow_calls();
     for (clang::CXXMethodDecl *&method : uncalled) {
-      if (method == nullptr || !may_be_called(*method)) continue;
+      if (method == nullptr || !may_be_called(*method))
+        continue;
       reach(method);
       virtual_functions_.push_back(std::exchange(method, nullptr));
     }
@@ -42,7 +45,8 @@ void DeviceCode::complete() {
 }
 
 void DeviceCode::reach(const clang::FunctionDecl *function) {
-  if (function == nullptr || !reached_.insert(function->getCanonicalDecl()).second) return;
+  if (function == nullptr || !reached_.insert(function->getCanonicalDecl()).second)
+    return;
   uses_target_instructions_ |= needs_target_instructions(*function);
   pending_.push_back(function->getBody());
   if (const auto *constructor = llvm::dyn_cast_or_null<clang::CXXConstructorDecl>(function->getDefinition()))

@@ -12,8 +12,10 @@ clang::FieldDecl *add_field(clang::RecordDecl &record, clang::QualType type, con
                                          /*Mutable=*/false, clang::ICIS_NoInit);
   field->setImplicit();
   field->setAccess(clang::AS_private);
-  if (model != nullptr && model->hasCapturedVLAType()) field->setCapturedVLAType(model->getCapturedVLAType());
-  if (model != nullptr && model->hasAttrs()) field->setAttrs(model->getAttrs());
+  if (model != nullptr && model->hasCapturedVLAType())
+    field->setCapturedVLAType(model->getCapturedVLAType());
+  if (model != nullptr && model->hasAttrs())
+    field->setAttrs(model->getAttrs());
   record.addDecl(field);
   return field;
 }
@@ -63,9 +65,11 @@ void match_host_captures(clang::ASTContext &context, clang::OMPExecutableDirecti
                          llvm::ArrayRef<VariableSignature> of_host) {
   clang::CapturedStmt &region = kernel_region_of(target);
   const std::vector<std::string> names = name_captures(region);
-  if (std::ranges::equal(names, of_host, {}, {}, &VariableSignature::name)) return;
+  if (std::ranges::equal(names, of_host, {}, {}, &VariableSignature::name))
+    return;
   for (const auto &[name, capture] : llvm::zip(names, region.captures())) {
-    if (std::ranges::find(of_host, name, &VariableSignature::name) != of_host.end()) continue;
+    if (std::ranges::find(of_host, name, &VariableSignature::name) != of_host.end())
+      continue;
     refuse(context, capture.getLocation().isValid() ? capture.getLocation() : target.getBeginLoc(),
            "only the device's version of this target region uses '" + name +
                "', so the host would not pass it; use it in the host's version too, as by '(void)" + name +

@@ -29,7 +29,8 @@ std::optional<std::vector<std::uint64_t>> find_host_offsets(llvm::ArrayRef<Membe
   auto other = host.members.begin();
   for (const Member &own : members) {
     other = std::ranges::find(other, host.members.end(), own.name, &Member::name);
-    if (other == host.members.end() || other->size != own.size) return std::nullopt;
+    if (other == host.members.end() || other->size != own.size)
+      return std::nullopt;
     const bool is_aligned_as_on_host = own.alignment <= other->alignment;
     if (!is_aligned_as_on_host && (other->offset % own.alignment != 0 || host.alignment < own.alignment))
       return std::nullopt;
@@ -42,9 +43,11 @@ class HostLayouts final : public clang::ExternalASTSource {
 public:
   HostLayouts(const Signatures &host, Identities &identities) : identities_(identities) {
     for (const TypeSignature &type : host.types) {
-      if (type.kind != "record") continue;
+      if (type.kind != "record")
+        continue;
       const auto [entry, is_new] = records_.try_emplace(type.identity, &type);
-      if (!is_new) entry->second = nullptr;
+      if (!is_new)
+        entry->second = nullptr;
     }
   }
 
@@ -54,13 +57,16 @@ public:
       llvm::DenseMap<const clang::CXXRecordDecl *, clang::CharUnits> &base_offsets,
       llvm::DenseMap<const clang::CXXRecordDecl *, clang::CharUnits> & /*virtual_bases*/) override {
     const auto *derived = llvm::dyn_cast<clang::CXXRecordDecl>(record);
-    if (record->isInvalidDecl() || (derived != nullptr && derived->getNumVBases() != 0)) return false;
+    if (record->isInvalidDecl() || (derived != nullptr && derived->getNumVBases() != 0))
+      return false;
     const auto found = records_.find(identities_.of(*record->getCanonicalDecl()));
-    if (found == records_.end() || found->second == nullptr) return false;
+    if (found == records_.end() || found->second == nullptr)
+      return false;
     const TypeSignature &host = *found->second;
     const std::vector<Member> members = list_members(*record);
     const auto offsets = find_host_offsets(members, host);
-    if (!offsets || is_declared_alike(*record, members, host)) return false;
+    if (!offsets || is_declared_alike(*record, members, host))
+      return false;
 
     size = host.size;
     alignment = host.alignment;
@@ -69,7 +75,8 @@ public:
       for (const clang::CXXBaseSpecifier &base : derived->bases())
         base_offsets[base.getType()->getAsCXXRecordDecl()] =
             record->getASTContext().toCharUnitsFromBits(*offset++);
-    for (const clang::FieldDecl *field : record->fields()) field_offsets[field] = *offset++;
+    for (const clang::FieldDecl *field : record->fields())
+      field_offsets[field] = *offset++;
     return true;
   }
 

@@ -22,18 +22,21 @@ llvm::ArrayRef<clang::TemplateArgument> template_arguments_of(const clang::Decl 
 /// Other declarations may be in different branches of an `#if`, or be declared first by different headers.
 bool is_known_by_place(const clang::NamedDecl &declaration) {
   const auto *record = llvm::dyn_cast<clang::RecordDecl>(&declaration);
-  if (record == nullptr) return llvm::isa<clang::FunctionDecl>(declaration);
+  if (record == nullptr)
+    return llvm::isa<clang::FunctionDecl>(declaration);
   return !record->hasNameForLinkage() || record->getParentFunctionOrMethod() != nullptr;
 }
 
 } // namespace
 
 std::uint64_t Identities::of(const clang::Decl &declaration) {
-  if (const auto known = known_.find(&declaration); known != known_.end()) return known->second;
+  if (const auto known = known_.find(&declaration); known != known_.end())
+    return known->second;
   const clang::DeclContext *scope = declaration.getDeclContext();
   const std::uint64_t parent = scope != nullptr ? of(*clang::Decl::castFromDeclContext(scope)) : 0;
   const auto *named = llvm::dyn_cast<clang::NamedDecl>(&declaration);
-  if (named == nullptr) return parent;
+  if (named == nullptr)
+    return parent;
 
   std::string text;
   llvm::raw_string_ostream out(text);
@@ -49,12 +52,14 @@ std::uint64_t Identities::of(const clang::Decl &declaration) {
   if (record != nullptr && record->isLambda())
     out << ' ' << sources.getSpellingLineNumber(named->getLocation()) << ':'
         << sources.getSpellingColumnNumber(named->getLocation());
-  for (const clang::TemplateArgument &argument : template_arguments_of(declaration)) describe(argument, out);
+  for (const clang::TemplateArgument &argument : template_arguments_of(declaration))
+    describe(argument, out);
   return known_[&declaration] = llvm::xxh3_64bits(text);
 }
 
 std::uint64_t Identities::of(const clang::OMPExecutableDirective &region) {
-  if (const auto known = known_.find(&region); known != known_.end()) return known->second;
+  if (const auto known = known_.find(&region); known != known_.end())
+    return known->second;
   const clang::CapturedDecl &body = *region.getInnermostCapturedStmt()->getCapturedDecl();
   const std::uint64_t function = of(body);
   const unsigned line = body.getASTContext().getSourceManager().getPresumedLineNumber(region.getBeginLoc());
@@ -65,7 +70,8 @@ std::uint64_t Identities::of(const clang::OMPExecutableDirective &region) {
 void Identities::describe(const clang::TemplateArgument &argument, llvm::raw_ostream &out) {
   out << ',';
   if (argument.getKind() == clang::TemplateArgument::Pack) {
-    for (const clang::TemplateArgument &element : argument.pack_elements()) describe(element, out);
+    for (const clang::TemplateArgument &element : argument.pack_elements())
+      describe(element, out);
     return;
   }
   const clang::QualType type = argument.getKind() == clang::TemplateArgument::Type

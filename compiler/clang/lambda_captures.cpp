@@ -27,7 +27,8 @@ list_references(const clang::CXXRecordDecl &closure) {
 
 /// The lambdas that a target region uses, as expressions outside it.
 llvm::SmallVector<clang::Expr *> list_lambdas(clang::OMPExecutableDirective &directive) {
-  if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind())) return {};
+  if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
+    return {};
   llvm::SmallVector<clang::Expr *> lambdas;
   for (clang::Expr *captured :
        llvm::cast<clang::CapturedStmt>(directive.getAssociatedStmt())->capture_inits())
@@ -46,15 +47,16 @@ public:
   void add(const clang::CXXRecordDecl &closure, clang::Expr *address, bool attaches,
            llvm::ArrayRef<const clang::ValueDecl *> except) {
     for (const auto &[variable, field] : list_references(closure)) {
-      if (llvm::is_contained(except, variable)) continue;
+      if (llvm::is_contained(except, variable))
+        continue;
       const clang::QualType type = field->getType().getNonReferenceType();
       clang::Expr *text =
           clang::DeclRefExpr::Create(context_, {}, {}, variable, /*RefersToEnclosingVariableOrCapture=*/false,
                                      place_, type, clang::VK_LValue);
       clang::Expr *offset =
           builder_.number(context_.toCharUnitsFromBits(context_.getFieldOffset(field)).getQuantity());
-      clang::Expr *holder = builder_.keep(builder_.combine(address, clang::BO_Add, offset)),
-                  *start = builder_.keep(builder_.load_address(holder));
+      clang::Expr *holder = builder_.keep(builder_.combine(address, clang::BO_Add, offset));
+      clang::Expr *start = builder_.keep(builder_.load_address(holder));
       const clang::CXXRecordDecl *inner = closure_of(type);
       MapItems &items =
           context_.getBaseElementType(type).isConstQualified() || type->isPointerType() || inner != nullptr
@@ -66,7 +68,8 @@ public:
         builder_.add_bytes(items, text, start, builder_.size_of(type));
       if (type->isObjectPointerType())
         builder_.add_pointee(items, text, start, builder_.number(std::int64_t{0}));
-      if (inner != nullptr) add(*inner, start, /*attaches=*/true, {});
+      if (inner != nullptr)
+        add(*inner, start, /*attaches=*/true, {});
     }
   }
 
@@ -87,19 +90,22 @@ private:
   clang::ASTContext &context_;
   Builder &builder_;
   const clang::SourceLocation place_;
-  MapItems read_, changed_;
+  MapItems read_;
+  MapItems changed_;
 };
 
 /// The variables that the region or its explicit clauses name. The ordinary mapping rules apply to them.
 llvm::SmallVector<const clang::ValueDecl *> list_named_variables(clang::OMPExecutableDirective &directive) {
   llvm::SmallVector<const clang::ValueDecl *> named;
   const auto note_name = [&named](clang::Stmt &statement) {
-    if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement)) named.push_back(name->getDecl());
+    if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement))
+      named.push_back(name->getDecl());
   };
   inspect(directive.getRawStmt(), note_name);
   for (clang::OMPClause *clause : directive.clauses())
     if (!clause->isImplicit())
-      for (clang::Stmt *part : clause->children()) inspect(part, note_name);
+      for (clang::Stmt *part : clause->children())
+        inspect(part, note_name);
   return named;
 }
 
@@ -107,22 +113,30 @@ llvm::SmallVector<const clang::ValueDecl *> list_named_variables(clang::OMPExecu
 
 void share_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   const auto lambdas = list_lambdas(directive);
-  if (lambdas.empty()) return;
+  if (lambdas.empty())
+    return;
   const auto named = list_named_variables(directive);
   llvm::SmallVector<const clang::ValueDecl *> shared;
   for (const clang::Expr *lambda : lambdas)
     for (const auto &[variable, field] : list_references(*closure_of(lambda->getType())))
-      if (!llvm::is_contained(named, variable)) shared.push_back(variable);
+      if (!llvm::is_contained(named, variable))
+        shared.push_back(variable);
 
   for (clang::OMPClause *&clause : compat::clauses_of(directive)) {
     auto *first = llvm::dyn_cast<clang::OMPFirstprivateClause>(clause);
-    if (first == nullptr || !first->isImplicit()) continue;
-    llvm::SmallVector<clang::Expr *> items, copies, values;
+    if (first == nullptr || !first->isImplicit())
+      continue;
+    llvm::SmallVector<clang::Expr *> items;
+    llvm::SmallVector<clang::Expr *> copies;
+    llvm::SmallVector<clang::Expr *> values;
     for (const auto &[item, copy, value] :
          llvm::zip(llvm::make_range(first->varlist_begin(), first->varlist_end()), first->private_copies(),
                    first->inits()))
-      if (!llvm::is_contained(shared, named_variable(item)))
-        items.push_back(item), copies.push_back(copy), values.push_back(value);
+      if (!llvm::is_contained(shared, named_variable(item))) {
+        items.push_back(item);
+        copies.push_back(copy);
+        values.push_back(value);
+      }
     clause = clang::OMPFirstprivateClause::Create(context, {}, {}, {}, items, copies, values,
                                                   first->getPreInitStmt());
   }
@@ -131,7 +145,8 @@ void share_captured_variables(clang::ASTContext &context, clang::OMPExecutableDi
 void map_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                             Builder &builder) {
   const auto lambdas = list_lambdas(directive);
-  if (lambdas.empty()) return;
+  if (lambdas.empty())
+    return;
   CaptureMaps maps(context, builder, directive.getBeginLoc());
   for (clang::Expr *lambda : lambdas)
     maps.add(*closure_of(lambda->getType()), builder.address_of(lambda), /*attaches=*/false,

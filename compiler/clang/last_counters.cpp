@@ -7,7 +7,8 @@ namespace ferry::front_end {
 
 void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   auto *nest = llvm::dyn_cast<clang::OMPLoopDirective>(&directive);
-  if (nest == nullptr) return;
+  if (nest == nullptr)
+    return;
   const clang::SourceLocation place = nest->getBeginLoc();
   const auto correct = [&](unsigned depth, clang::Stmt *statement) {
     auto *loop = llvm::dyn_cast<clang::ForStmt>(statement);

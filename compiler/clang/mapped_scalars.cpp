@@ -22,7 +22,8 @@ void capture_by_reference(clang::ASTContext &context, clang::CapturedStmt &regio
 } // namespace
 
 void map_scalars(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
-  if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind())) return;
+  if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
+    return;
   auto variables = variables_in<clang::OMPLastprivateClause>(directive);
   variables.append(variables_in<clang::OMPLinearClause>(directive));
   for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())

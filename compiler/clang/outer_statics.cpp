@@ -11,18 +11,22 @@ namespace ferry::front_end {
 
 void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &function) {
   auto *body = llvm::dyn_cast_or_null<clang::CompoundStmt>(function.getBody());
-  if (body == nullptr || function.getParentFunctionOrMethod() == nullptr) return;
-  llvm::SetVector<clang::VarDecl *> variables, followed;
+  if (body == nullptr || function.getParentFunctionOrMethod() == nullptr)
+    return;
+  llvm::SetVector<clang::VarDecl *> variables;
+  llvm::SetVector<clang::VarDecl *> followed;
   Builder builder(context, function, body->getBeginLoc());
   bool uses_computed = false;
   const std::function<void(clang::Stmt &)> note_use = [&](clang::Stmt &statement) {
     auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement);
     auto *variable = name != nullptr ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
-    if (variable == nullptr || !variable->hasInit() || function.Encloses(variable->getDeclContext())) return;
+    if (variable == nullptr || !variable->hasInit() || function.Encloses(variable->getDeclContext()))
+      return;
     // A constant that the lambda does not capture may be a reference to a static variable.
     if (name->isNonOdrUse() == clang::NOUR_Constant && followed.insert(variable))
       inspect(variable->getInit(), note_use);
-    if (!variable->isStaticLocal()) return;
+    if (!variable->isStaticLocal())
+      return;
     if (variable->getInit()->isConstantInitializer(context, variable->getType()->isReferenceType())) {
       variables.insert(variable);
     } else if (name->isNonOdrUse() == clang::NOUR_None && !variable->hasConstantInitialization()) {
@@ -31,7 +35,8 @@ void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &funct
     }
   };
   inspect(body, note_use);
-  if (variables.empty() && !uses_computed) return;
+  if (variables.empty() && !uses_computed)
+    return;
 
   llvm::SmallVector<clang::Stmt *> statements;
   for (clang::VarDecl *variable : variables)

@@ -22,9 +22,11 @@ public:
         is_for_gpu_(is_for_device_ && compiler.getTarget().getTriple().isNVPTX()),
         has_ferrys_runtime_(has_ferrys_runtime) {
     // The passes put variable-length arrays on the device heap.
-    if (is_for_ferrys_gpu_runtime()) compat::allow_variable_length_arrays(compiler.getTarget());
+    if (is_for_ferrys_gpu_runtime())
+      compat::allow_variable_length_arrays(compiler.getTarget());
     // There is no such file if clang only checks the syntax.
-    if (is_for_device_ && !compiler.getLangOpts().OMPHostIRFile.empty()) read_host();
+    if (is_for_device_ && !compiler.getLangOpts().OMPHostIRFile.empty())
+      read_host();
   }
 
   // The code generator reads OpenMP's CUDA mode as it starts, between these two calls. In that mode it leaves
@@ -33,8 +35,10 @@ public:
   void Initialize(clang::ASTContext & /*context*/) override { swap_cuda_mode(); }
   void InitializeSema(clang::Sema &sema) override {
     swap_cuda_mode();
-    if (is_for_gpu_) sema.addExternalSource(cuda_names_.get());
-    if (compiler_.getLangOpts().OpenMPForceUSM) allow_any_mapped_type();
+    if (is_for_gpu_)
+      sema.addExternalSource(cuda_names_.get());
+    if (compiler_.getLangOpts().OpenMPForceUSM)
+      allow_any_mapped_type();
     if (is_for_device_) {
       impose_host_layouts(sema.getASTContext(), host_, identities_);
       return;
@@ -46,13 +50,15 @@ public:
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    for (clang::Decl *declaration : group) visit(*declaration);
+    for (clang::Decl *declaration : group)
+      visit(*declaration);
     return true;
   }
   void HandleCXXStaticMemberVarInstantiation(clang::VarDecl *variable) override { visit(*variable); }
 
   void HandleTranslationUnit(clang::ASTContext &context) override {
-    if (context.getDiagnostics().hasErrorOccurred()) return;
+    if (context.getDiagnostics().hasErrorOccurred())
+      return;
     device_code_.complete();
     std::string signatures;
     if (is_for_device_) {
@@ -83,7 +89,8 @@ private:
     }
     unit_ = host->unit;
     host_ = std::move(*signatures);
-    if (is_for_gpu_) define_processor_macros(compiler_.getPreprocessor(), host_);
+    if (is_for_gpu_)
+      define_processor_macros(compiler_.getPreprocessor(), host_);
   }
 
   void swap_cuda_mode() {
@@ -99,7 +106,8 @@ private:
   }
 
   void visit(clang::Decl &declaration) {
-    if (declaration.isTemplated() || compiler_.getDiagnostics().hasErrorOccurred()) return;
+    if (declaration.isTemplated() || compiler_.getDiagnostics().hasErrorOccurred())
+      return;
     if (auto *function = llvm::dyn_cast<clang::FunctionDecl>(&declaration))
       visit_function(*function);
     else if (auto *variable = llvm::dyn_cast<clang::VarDecl>(&declaration))
@@ -114,11 +122,13 @@ private:
              with_friend != nullptr && with_friend->getFriendDecl() != nullptr)
       visit(*with_friend->getFriendDecl());
     else if (const auto *scope = llvm::dyn_cast<clang::DeclContext>(&declaration))
-      for (clang::Decl *member : llvm::to_vector(scope->decls())) visit(*member);
+      for (clang::Decl *member : llvm::to_vector(scope->decls()))
+        visit(*member);
   }
 
   void visit_variable(clang::VarDecl &variable) {
-    if (variable.hasGlobalStorage()) device_code_.note_variable(variable);
+    if (variable.hasGlobalStorage())
+      device_code_.note_variable(variable);
     visit_initializer(variable.getInit());
   }
 
@@ -131,21 +141,27 @@ private:
       visit_initializer(argument->getExpr());
     if (auto *member = llvm::dyn_cast<clang::CXXDefaultInitExpr>(&statement))
       visit_initializer(member->getExpr());
-    if (const auto *lambda = llvm::dyn_cast<clang::LambdaExpr>(&statement)) visit(*lambda->getCallOperator());
+    if (const auto *lambda = llvm::dyn_cast<clang::LambdaExpr>(&statement))
+      visit(*lambda->getCallOperator());
     if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(&statement))
       for (clang::Decl *local : declarations->decls())
-        if (llvm::isa<clang::CXXRecordDecl, clang::OMPDeclareMapperDecl>(local)) visit(*local);
+        if (llvm::isa<clang::CXXRecordDecl, clang::OMPDeclareMapperDecl>(local))
+          visit(*local);
   }
 
   void visit_function(clang::FunctionDecl &function) {
-    if (!function.doesThisDeclarationHaveABody() || !seen_.insert(&function).second) return;
+    if (!function.doesThisDeclarationHaveABody() || !seen_.insert(&function).second)
+      return;
     device_code_.note_function(function);
-    if (is_for_gpu_) cuda_names_->hide(compiler_.getSema(), function);
-    if (is_for_ferrys_gpu_runtime()) leave_allocation_to_runtime(function);
+    if (is_for_gpu_)
+      cuda_names_->hide(compiler_.getSema(), function);
+    if (is_for_ferrys_gpu_runtime())
+      leave_allocation_to_runtime(function);
     if (const auto *constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function))
       for (const clang::CXXCtorInitializer *member : constructor->inits())
         visit_initializer(member->getInit());
-    if (is_for_device_) define_outer_statics(compiler_.getASTContext(), function);
+    if (is_for_device_)
+      define_outer_statics(compiler_.getASTContext(), function);
     clang::Stmt *body = function.getBody();
     walk(body, [&](clang::Stmt *&statement) {
       visit_local_class(*statement);
@@ -153,7 +169,8 @@ private:
           declarations != nullptr && is_for_gpu_)
         drop_allocators(compiler_.getASTContext(), *declarations);
       auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(statement);
-      if (directive != nullptr && seen_.insert(directive).second) statement = repair(*directive, function);
+      if (directive != nullptr && seen_.insert(directive).second)
+        statement = repair(*directive, function);
     });
     if (!is_for_device_ && clang::isLambdaCallOperator(&function))
       repair_lambda(llvm::cast<clang::CXXMethodDecl>(function));
@@ -171,7 +188,8 @@ private:
 
   void note_region(clang::OMPExecutableDirective &target) {
     // A generic lambda's template is part of the function around it.
-    if (kernel_region_of(target).getCapturedDecl()->isDependentContext()) return;
+    if (kernel_region_of(target).getCapturedDecl()->isDependentContext())
+      return;
     device_code_.note_region(target);
     const auto on_host = host_.regions.find(identities_.of(target));
     if (on_host != host_.regions.end())
@@ -183,8 +201,10 @@ private:
     clang::ASTContext &context = compiler_.getASTContext();
     map_scalars(context, directive);
     share_captured_variables(context, directive);
-    if (clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind())) note_region(directive);
-    if (is_for_gpu_) drop_allocators(context, directive);
+    if (clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
+      note_region(directive);
+    if (is_for_gpu_)
+      drop_allocators(context, directive);
     if (is_for_ferrys_gpu_runtime()) {
       mark_concurrent_loops(context, directive);
       mark_object_reductions(context, directive);
@@ -229,7 +249,8 @@ private:
 class Action final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef /*file*/) override {
-    if (compiler.getLangOpts().OpenMP == 0) return std::make_unique<clang::ASTConsumer>();
+    if (compiler.getLangOpts().OpenMP == 0)
+      return std::make_unique<clang::ASTConsumer>();
     return std::make_unique<Consumer>(compiler, has_ferrys_runtime_);
   }
   bool ParseArgs(const clang::CompilerInstance & /*compiler*/,

@@ -8,7 +8,8 @@
 namespace ferry::front_end {
 
 std::string list_processor_macros(const clang::ASTContext &context, const DeviceCode &code) {
-  if (code.uses_target_instructions()) return {};
+  if (code.uses_target_instructions())
+    return {};
   std::string lines;
   llvm::raw_string_ostream out(lines);
   clang::MacroBuilder builder(out);

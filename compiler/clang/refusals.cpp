@@ -43,23 +43,28 @@ void refuse_shared_firstprivate(clang::ASTContext &context, clang::OMPExecutable
   llvm::SmallVector<const clang::ValueDecl *> made_private;
   llvm::DenseMap<const clang::ValueDecl *, int> other_uses;
   inspect(target.getRawStmt(), [&](clang::Stmt &statement) {
-    if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement)) ++other_uses[name->getDecl()];
+    if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement))
+      ++other_uses[name->getDecl()];
     const auto *inner = llvm::dyn_cast<clang::OMPExecutableDirective>(&statement);
-    if (inner == nullptr) return;
+    if (inner == nullptr)
+      return;
     is_copied |= clang::isOpenMPTeamsDirective(inner->getDirectiveKind());
     for (const auto &more :
          {variables_in<clang::OMPPrivateClause>(*inner), variables_in<clang::OMPFirstprivateClause>(*inner),
           variables_in<clang::OMPReductionClause>(*inner)})
       made_private.append(more);
     const auto *atomic = llvm::dyn_cast<clang::OMPAtomicDirective>(inner);
-    if (atomic == nullptr || atomic->hasClausesOfKind<clang::OMPReadClause>()) return;
+    if (atomic == nullptr || atomic->hasClausesOfKind<clang::OMPReadClause>())
+      return;
     atomics.push_back(atomic);
     if (atomic->getV() == nullptr)
       inspect(const_cast<clang::Stmt *>(atomic->getAssociatedStmt()), [&](clang::Stmt &part) {
-        if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part)) --other_uses[name->getDecl()];
+        if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part))
+          --other_uses[name->getDecl()];
       });
   });
-  if (!is_copied) return;
+  if (!is_copied)
+    return;
 
   for (const auto *clause : target.getClausesOfKind<clang::OMPFirstprivateClause>())
     for (const clang::OMPAtomicDirective *atomic : atomics) {
@@ -98,7 +103,8 @@ void IgnoredSelectors::watch(clang::ASTContext &context, const clang::Token &tok
   };
   if (previous_.is(clang::tok::annot_pragma_openmp) || previous_.is(clang::tok::annot_attr_openmp))
     in_metadirective_ = is_word(token, "metadirective");
-  if (token.is(clang::tok::annot_pragma_openmp_end)) in_metadirective_ = false;
+  if (token.is(clang::tok::annot_pragma_openmp_end))
+    in_metadirective_ = false;
   if (in_metadirective_ && token.is(clang::tok::equal) && is_word(previous_, "target_device"))
     refuse(context, previous_.getLocation(),
            "clang does not carry out 'target_device' in a metadirective; choose with an if statement, or "
@@ -112,7 +118,8 @@ void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirectiv
     refuse_iterator<clang::OMPToClause>(context, clause);
     refuse_iterator<clang::OMPFromClause>(context, clause);
   }
-  if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind())) return;
+  if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
+    return;
   refuse_first_and_lastprivate(context, directive);
   refuse_shared_firstprivate(context, directive);
   inspect(&directive, [&](clang::Stmt &statement) {
@@ -126,7 +133,8 @@ void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirectiv
 void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())
     for (const clang::Expr *item : llvm::make_range(clause->varlist_begin(), clause->varlist_end())) {
-      while (const auto *member = llvm::dyn_cast<clang::MemberExpr>(item)) item = member->getBase();
+      while (const auto *member = llvm::dyn_cast<clang::MemberExpr>(item))
+        item = member->getBase();
       const auto *element = llvm::dyn_cast<clang::OpaqueValueExpr>(item);
       if (element == nullptr || !llvm::isa_and_nonnull<clang::ArraySectionExpr>(element->getSourceExpr()))
         continue;

@@ -43,8 +43,10 @@ void drop_scan_buffers(clang::ASTContext &context, clang::OMPExecutableDirective
                                : static_cast<const clang::ValueDecl *>(capture.getCapturedVar());
     if (captured != nullptr && llvm::is_contained(buffers, captured))
       record->removeDecl(field);
-    else
-      captures.push_back(capture), values.push_back(value);
+    else {
+      captures.push_back(capture);
+      values.push_back(value);
+    }
   }
   compat::set_region(directive, clang::CapturedStmt::Create(context, region.getCapturedStmt(),
                                                             region.getCapturedRegionKind(), captures, values,
@@ -64,8 +66,10 @@ void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective
   const bool is_shared = clang::isOpenMPWorksharingDirective(kind);
   llvm::SmallVector<clang::OMPClause *> clauses;
   for (clang::OMPClause *clause : directive.clauses())
-    if (!asks_for_sequence(clause) && !llvm::isa<clang::OMPScheduleClause>(clause)) clauses.push_back(clause);
-  if (is_shared) clauses.push_back(make_one_chunk_schedule(context, directive.getBeginLoc()));
+    if (!asks_for_sequence(clause) && !llvm::isa<clang::OMPScheduleClause>(clause))
+      clauses.push_back(clause);
+  if (is_shared)
+    clauses.push_back(make_one_chunk_schedule(context, directive.getBeginLoc()));
   compat::set_clauses(context, directive, clauses);
 
   if (auto *body = llvm::dyn_cast<clang::CompoundStmt>(loop->getBody()))

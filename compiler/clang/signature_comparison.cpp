@@ -22,14 +22,16 @@ public:
                               int pointers) {
     const TypeSignature &host = host_.types.at(on_host);
     const TypeSignature &device = device_.types.at(on_device);
-    if (host.kind == "incomplete" || device.kind == "incomplete") return {};
+    if (host.kind == "incomplete" || device.kind == "incomplete")
+      return {};
     if (host.kind != device.kind ||
         (host.target == TypeSignature::none && host.kind != "record" && host.size != device.size))
       return llvm::formatv("{0} is {1} on the host, but {2} on the device", what, describe(host),
                            describe(device));
     if (device.kind == "pointer") {
       const TypeSignature &target = device_.types.at(device.target);
-      if (pointers <= 0 && target.kind == "record" && !target.is_used) return {};
+      if (pointers <= 0 && target.kind == "record" && !target.is_used)
+        return {};
       return find_difference(host.target, device.target, "the data of " + what, pointers - 1);
     }
     if (device.kind == "array") {
@@ -38,7 +40,8 @@ public:
         return differ("{0} has {1} on the host, but {2} on the device", what, host.size, device.size);
       return find_difference(host.target, device.target, "an element of " + what, pointers);
     }
-    if (device.kind != "record" || !compared_.emplace(on_host, on_device).second) return {};
+    if (device.kind != "record" || !compared_.emplace(on_host, on_device).second)
+      return {};
     return compare_records(host, device);
   }
 
@@ -57,8 +60,10 @@ private:
     for (const TypeSignature::Member &own : device.members) {
       const std::string what = "'" + own.name + "' in " + name;
       const auto other = std::ranges::find(host.members, own.name, &TypeSignature::Member::name);
-      if (other == host.members.end()) return "only the device has " + what;
-      if (std::string inner = find_difference(other->type, own.type, what, 0); !inner.empty()) return inner;
+      if (other == host.members.end())
+        return "only the device has " + what;
+      if (std::string inner = find_difference(other->type, own.type, what, 0); !inner.empty())
+        return inner;
       if (other->size != own.size)
         return differ("{0} has {1} on the host, but {2} on the device", what, other->size, own.size);
       if (other->offset != own.offset)
@@ -88,7 +93,8 @@ void compare_signatures(clang::ASTContext &context, const DeviceCode &code, Iden
   const auto compare = [&](const VariableSignature &on_host, const VariableSignature &on_device,
                            clang::SourceLocation place) {
     // The other names are those of arguments that the device does not use.
-    if (on_host.name != on_device.name) return;
+    if (on_host.name != on_device.name)
+      return;
     const std::string difference =
         comparison.find_difference(on_host.type, on_device.type, "'" + on_host.name + "'", 1);
     if (!difference.empty())

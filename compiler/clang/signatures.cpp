@@ -18,21 +18,27 @@ std::string name_field(const clang::FieldDecl &field) {
   if (closure == nullptr || !closure->isLambda() || field.getFieldIndex() >= closure->capture_size())
     return field.getNameAsString();
   const clang::LambdaCapture &capture = closure->captures_begin()[field.getFieldIndex()];
-  if (capture.capturesVariable()) return capture.getCapturedVar()->getNameAsString();
+  if (capture.capturesVariable())
+    return capture.getCapturedVar()->getNameAsString();
   return capture.capturesThis() ? "this" : "";
 }
 
 llvm::ArrayRef<clang::CXXBaseSpecifier> bases_of(const clang::RecordDecl &record) {
   const auto *derived = llvm::dyn_cast<clang::CXXRecordDecl>(&record);
-  if (derived == nullptr) return {};
+  if (derived == nullptr)
+    return {};
   return {derived->bases_begin(), derived->bases_end()};
 }
 
 const char *kind_of(clang::QualType type) {
-  if (type->isArrayType()) return "array";
-  if (type->isIncompleteType() || type->isFunctionType()) return "incomplete";
-  if (type->isPointerType() || type->isReferenceType()) return "pointer";
-  if (type->isIntegralOrEnumerationType()) return "integer";
+  if (type->isArrayType())
+    return "array";
+  if (type->isIncompleteType() || type->isFunctionType())
+    return "incomplete";
+  if (type->isPointerType() || type->isReferenceType())
+    return "pointer";
+  if (type->isIntegralOrEnumerationType())
+    return "integer";
   return type->isRealFloatingType() ? "real" : "other";
 }
 
@@ -44,9 +50,11 @@ public:
   std::int64_t add(clang::QualType given) {
     const clang::QualType type = given.getCanonicalType().getUnqualifiedType();
     const clang::RecordDecl *record = type->getAsRecordDecl();
-    if (record != nullptr && record->getDefinition() != nullptr) return add(*record->getDefinition());
+    if (record != nullptr && record->getDefinition() != nullptr)
+      return add(*record->getDefinition());
     const auto [place, is_new] = reserve(type.getTypePtr());
-    if (!is_new) return place;
+    if (!is_new)
+      return place;
     TypeSignature signature{.kind = kind_of(type)};
     if (signature.kind != "incomplete" && !type->isVariablyModifiedType()) {
       signature.size = context_.getTypeSize(type);
@@ -65,7 +73,8 @@ public:
 
   std::int64_t add(const clang::RecordDecl &record) {
     const auto [place, is_new] = reserve(&record);
-    if (!is_new) return place;
+    if (!is_new)
+      return place;
     const clang::ASTRecordLayout &layout = context_.getASTRecordLayout(&record);
     const clang::NamedDecl *alias = record.getTypedefNameForAnonDecl();
     TypeSignature signature{
@@ -100,7 +109,8 @@ private:
   /// A type gets its place before its parts do, as they may point back at it.
   std::pair<std::int64_t, bool> reserve(const void *key) {
     const auto [entry, is_new] = places_.try_emplace(key, types.size());
-    if (is_new) types.emplace_back();
+    if (is_new)
+      types.emplace_back();
     return {entry->second, is_new};
   }
 
@@ -163,7 +173,8 @@ Signatures make_signatures(clang::ASTContext &context, const DeviceCode &code, I
   for (const clang::VarDecl *variable : code.variables())
     signatures.variables[identities.of(*variable)] = {variable->getNameAsString(),
                                                       table.add(variable->getType())};
-  for (const clang::RecordDecl *record : code.records()) table.add(*record);
+  for (const clang::RecordDecl *record : code.records())
+    table.add(*record);
   signatures.types = std::move(table.types);
   return signatures;
 }

@@ -21,23 +21,28 @@ llvm::SmallVector<clang::ArraySectionExpr *> list_dimensions(clang::Expr *item) 
   };
   const bool may_have_gaps =
       dimensions.size() > 1 || (dimensions.size() == 1 && dimensions[0]->getStride() != nullptr);
-  if (!may_have_gaps || !llvm::all_of(llvm::drop_begin(dimensions), is_of_array)) dimensions.clear();
+  if (!may_have_gaps || !llvm::all_of(llvm::drop_begin(dimensions), is_of_array))
+    dimensions.clear();
   return dimensions;
 }
 
 void add_section(clang::ASTContext &context, Builder &builder, MapItems &items, clang::Expr *item,
                  llvm::ArrayRef<clang::ArraySectionExpr *> dimensions, clang::Expr *mapper) {
-  clang::Expr *base = dimensions.front()->getBase(), *start = builder.number(base), *pitch = nullptr;
-  clang::QualType array = clang::ArraySectionExpr::getBaseOriginalType(base),
-                  element = base->getType()->getPointeeType();
+  clang::Expr *base = dimensions.front()->getBase();
+  clang::Expr *start = builder.number(base);
+  clang::Expr *pitch = nullptr;
+  clang::QualType array = clang::ArraySectionExpr::getBaseOriginalType(base);
+  clang::QualType element = base->getType()->getPointeeType();
   llvm::SmallVector<std::pair<clang::Expr *, clang::Expr *>> strides_and_counts;
   for (clang::ArraySectionExpr *dimension : dimensions) {
-    if (pitch != nullptr) array = std::exchange(element, context.getAsArrayType(element)->getElementType());
+    if (pitch != nullptr)
+      array = std::exchange(element, context.getAsArrayType(element)->getElementType());
     const auto value = [&](clang::Expr *given, std::int64_t otherwise) {
       return builder.keep(given != nullptr ? builder.number(given) : builder.number(otherwise));
     };
-    clang::Expr *lower = value(dimension->getLowerBound(), 0), *step = value(dimension->getStride(), 1),
-                *count = value(dimension->getLength(), 1);
+    clang::Expr *lower = value(dimension->getLowerBound(), 0);
+    clang::Expr *step = value(dimension->getStride(), 1);
+    clang::Expr *count = value(dimension->getLength(), 1);
     pitch = builder.keep(builder.size_of(element));
     if (dimension->getLength() == nullptr && dimension->getColonLocFirst().isValid()) {
       // Without a length, the section runs to the array's end.
@@ -55,7 +60,8 @@ void add_section(clang::ASTContext &context, Builder &builder, MapItems &items, 
   builder.add_bytes(items, item, start,
                     builder.number(abi::section_mark + static_cast<std::int64_t>(strides_and_counts.size())),
                     mapper);
-  for (const auto &[stride, count] : strides_and_counts) builder.add_bytes(items, item, stride, count);
+  for (const auto &[stride, count] : strides_and_counts)
+    builder.add_bytes(items, item, stride, count);
 }
 
 template <class Clause>
@@ -76,9 +82,11 @@ clang::OMPClause *describe_items(clang::ASTContext &context, Clause &clause, Bui
         items.add(item, const_cast<clang::ValueDecl *>(variable), MapItems::Components(parts), mapper);
         break;
       }
-    if (items.texts.size() == count) lost_item = item;
+    if (items.texts.size() == count)
+      lost_item = item;
   }
-  if (!changed) return &clause;
+  if (!changed)
+    return &clause;
   if (lost_item != nullptr)
     refuse(context, lost_item->getBeginLoc(),
            "Ferry cannot keep this item beside a section with gaps; give it a clause of its own");
@@ -106,7 +114,8 @@ template <class Clause> void refuse_misdescribed(clang::ASTContext &context, con
   for (const auto &[variable, parts, mapper] : clause.component_lists()) {
     clang::Expr *item = parts.front().getAssociatedExpression();
     const auto dimensions = list_dimensions(item);
-    if (dimensions.empty()) continue;
+    if (dimensions.empty())
+      continue;
     const bool has_records = llvm::any_of(parts, [](const auto &part) { return part.isNonContiguous(); });
     const clang::Expr *base = dimensions.front()->getBase();
     const bool follows_index = llvm::isa<clang::ArraySubscriptExpr>(base->IgnoreParenImpCasts()) &&
@@ -126,14 +135,16 @@ template <class Clause> void refuse_misdescribed(clang::ASTContext &context, con
 } // namespace
 
 void refuse_misdescribed_sections(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
-  for (const auto *to : directive.getClausesOfKind<clang::OMPToClause>()) refuse_misdescribed(context, *to);
+  for (const auto *to : directive.getClausesOfKind<clang::OMPToClause>())
+    refuse_misdescribed(context, *to);
   for (const auto *from : directive.getClausesOfKind<clang::OMPFromClause>())
     refuse_misdescribed(context, *from);
 }
 
 void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                             Builder &builder) {
-  if (!llvm::isa<clang::OMPTargetUpdateDirective>(directive)) return;
+  if (!llvm::isa<clang::OMPTargetUpdateDirective>(directive))
+    return;
   for (clang::OMPClause *&clause : compat::clauses_of(directive))
     if (auto *to = llvm::dyn_cast<clang::OMPToClause>(clause))
       clause = describe_items(context, *to, builder);

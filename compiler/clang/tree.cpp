@@ -6,14 +6,16 @@
 namespace ferry::front_end {
 
 void walk(clang::Stmt *&statement, llvm::function_ref<void(clang::Stmt *&)> visit) {
-  if (statement == nullptr) return;
+  if (statement == nullptr)
+    return;
   if (auto *captured = llvm::dyn_cast<clang::CapturedStmt>(statement)) {
     // A captured statement's children are only its captures.
     clang::Stmt *body = captured->getCapturedStmt();
     walk(body, visit);
     compat::set_body(*captured, body);
   } else {
-    for (clang::Stmt *&child : statement->children()) walk(child, visit);
+    for (clang::Stmt *&child : statement->children())
+      walk(child, visit);
   }
   visit(statement);
 }
@@ -147,7 +149,8 @@ void Builder::add_pointee(MapItems &items, clang::Expr *text, clang::Expr *place
 }
 
 clang::Stmt *Builder::declare_before(clang::Stmt *directive) {
-  if (declarations_.empty()) return directive;
+  if (declarations_.empty())
+    return directive;
   declarations_.push_back(directive);
   return clang::CompoundStmt::Create(context_, declarations_, {}, directive->getBeginLoc(),
                                      directive->getEndLoc());

@@ -42,7 +42,8 @@ struct MapItems {
   /// Messages name the item by `text`. The components go from the whole expression to its variable.
   void add(clang::Expr *text, clang::ValueDecl *variable, Components parts, clang::Expr *mapper = nullptr);
 
-  llvm::SmallVector<clang::Expr *> texts, mappers;
+  llvm::SmallVector<clang::Expr *> texts;
+  llvm::SmallVector<clang::Expr *> mappers;
   llvm::SmallVector<clang::ValueDecl *> variables;
   llvm::SmallVector<Components, 4> components;
 };

@@ -38,7 +38,8 @@ void describe_device_code(clang::ASTContext &context, const DeviceCode &code, Un
   }
   clang::ASTNameGenerator symbols(context);
   for (const clang::VarDecl *variable : code.variables())
-    if (!variable->isExternallyVisible()) unit.static_variables.push_back(symbols.getName(variable));
+    if (!variable->isExternallyVisible())
+      unit.static_variables.push_back(symbols.getName(variable));
 }
 
 void emit_unit_record(clang::ASTContext &context, const std::string &text,

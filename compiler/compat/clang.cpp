@@ -56,7 +56,8 @@ void allow_variable_length_arrays(clang::TargetInfo &target) { target.*variable_
 
 bool is_loop_construct(const clang::OMPExecutableDirective &directive) {
 #if LLVM_VERSION_MAJOR < 20
-  if (directive.getMappedDirective() == llvm::omp::OMPD_loop) return true;
+  if (directive.getMappedDirective() == llvm::omp::OMPD_loop)
+    return true;
 #endif
   return clang::isOpenMPGenericLoopDirective(directive.getDirectiveKind());
 }

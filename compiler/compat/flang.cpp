@@ -21,7 +21,8 @@ llvm::TargetMachine *made_gpu = nullptr;
 const llvm::Target &find_target(const llvm::Triple &triple) {
   std::string problem;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
-  if (target == nullptr) llvm::report_fatal_error(problem.c_str());
+  if (target == nullptr)
+    llvm::report_fatal_error(problem.c_str());
   return *target;
 }
 
@@ -35,7 +36,8 @@ llvm::TargetMachine *make_gpu(const llvm::Target & /*host*/, const llvm::Triple 
 }
 
 [[gnu::constructor]] void replace_machine() {
-  if (std::getenv(contract::flang_gpu_variable) == nullptr) return;
+  if (std::getenv(contract::flang_gpu_variable) == nullptr)
+    return;
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): LLVM's targets are variables
   llvm::TargetRegistry::RegisterTargetMachine(
       const_cast<llvm::Target &>(find_target(llvm::Triple(llvm::sys::getProcessTriple()))), make_gpu);

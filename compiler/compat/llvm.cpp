@@ -41,7 +41,8 @@ void set_resident_blocks(llvm::Function &kernel, unsigned blocks) {
 void copy_kernel_properties(llvm::Function &kernel, llvm::Function &clone) {
   llvm::NamedMDNode &properties = list_of_properties(kernel);
   for (const llvm::MDNode *property : llvm::to_vector(properties.operands())) {
-    if (!is_property_of(*property, kernel)) continue;
+    if (!is_property_of(*property, kernel))
+      continue;
     llvm::SmallVector<llvm::Metadata *> parts(property->operands());
     parts[0] = llvm::ValueAsMetadata::get(&clone);
     properties.addOperand(llvm::MDNode::get(kernel.getContext(), parts));

@@ -37,8 +37,10 @@ Value Builder::number(std::int64_t value, unsigned bits) {
 
 Value Builder::resize(Value integer, unsigned bits) {
   const unsigned own = integer.getType().getIntOrFloatBitWidth();
-  if (own == bits) return integer;
-  if (own > bits) return make<LLVM::TruncOp>(getIntegerType(bits), integer);
+  if (own == bits)
+    return integer;
+  if (own > bits)
+    return make<LLVM::TruncOp>(getIntegerType(bits), integer);
   return make<LLVM::SExtOp>(getIntegerType(bits), integer);
 }
 
@@ -92,13 +94,15 @@ LLVM::LLVMFuncOp Builder::add_function(llvm::StringRef purpose, mlir::Type resul
 }
 
 mlir::Block *Builder::split() {
-  mlir::Block *before = getInsertionBlock(), *after = before->splitBlock(getInsertionPoint());
+  mlir::Block *before = getInsertionBlock();
+  mlir::Block *after = before->splitBlock(getInsertionPoint());
   setInsertionPointToEnd(before);
   return after;
 }
 
 void Builder::when(Value condition, llvm::function_ref<void()> write_body) {
-  mlir::Block *after = split(), *body = new mlir::Block;
+  mlir::Block *after = split();
+  mlir::Block *body = new mlir::Block;
   body->insertBefore(after);
   make<LLVM::CondBrOp>(condition, body, after);
   setInsertionPointToEnd(body);
@@ -109,10 +113,13 @@ void Builder::when(Value condition, llvm::function_ref<void()> write_body) {
 
 void Builder::repeat(mlir::ValueRange start, llvm::function_ref<Value(mlir::ValueRange)> write_test,
                      WriteRound write_round) {
-  mlir::Block *after = split(), *test = new mlir::Block, *body = new mlir::Block;
+  mlir::Block *after = split();
+  mlir::Block *test = new mlir::Block;
+  mlir::Block *body = new mlir::Block;
   test->insertBefore(after);
   body->insertBefore(after);
-  for (const Value value : start) test->addArgument(value.getType(), getLoc());
+  for (const Value value : start)
+    test->addArgument(value.getType(), getLoc());
   make<LLVM::BrOp>(start, test);
   setInsertionPointToEnd(test);
   make<LLVM::CondBrOp>(write_test(test->getArguments()), body, after);
@@ -141,7 +148,8 @@ Values Builder::move_here(mlir::Region &region, mlir::ValueRange arguments) {
   make<LLVM::BrOp>(&entry);
   for (mlir::Block &part : region) {
     mlir::Operation *end = part.getTerminator();
-    if (!llvm::isa<omp::YieldOp, omp::TerminatorOp>(end)) continue;
+    if (!llvm::isa<omp::YieldOp, omp::TerminatorOp>(end))
+      continue;
     for (const Value result : end->getOperands().drop_front(after->getNumArguments()))
       after->addArgument(result.getType(), getLoc());
     setInsertionPoint(end);

@@ -19,7 +19,8 @@ void give_iterations_copies(omp::LoopNestOp nest, Value variable, mlir::Type typ
   const mlir::Type bits = builder.getIntegerType(8 * builder.size_of(type));
   const Value own = builder.variable(type);
   mlir::replaceAllUsesInRegionWith(variable, own, nest.getRegion());
-  if (!stores_back) return;
+  if (!stores_back)
+    return;
   const unsigned alignment = mlir::DataLayout::closest(nest).getTypeABIAlignment(type);
   const Value before = builder.make<LLVM::FreezeOp>(builder.make<LLVM::LoadOp>(bits, variable, alignment));
   const auto store = [&](Value value, Value address) {
@@ -35,11 +36,13 @@ void give_iterations_copies(omp::LoopNestOp nest, Value variable, mlir::Type typ
 
 void repair_scalars(omp::TargetOp target) {
   auto nest = llvm::dyn_cast_if_present<omp::LoopNestOp>(target.getInnermostCapturedOmpOp());
-  if (!nest) return;
+  if (!nest)
+    return;
   for (const auto &[value, variable] : llvm::zip(
            target.getMapVars(), llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getMapBlockArgs())) {
     auto map = value.getDefiningOp<omp::MapInfoOp>();
-    if (!is_for_concurrent_loop(map) || map.getMapCaptureType() != omp::VariableCaptureKind::ByCopy) continue;
+    if (!is_for_concurrent_loop(map) || map.getMapCaptureType() != omp::VariableCaptureKind::ByCopy)
+      continue;
     const auto users = llvm::to_vector(variable.getUsers());
     if (llvm::any_of(users, llvm::IsaPred<omp::TeamsOp>)) {
       map_both_ways(map);
@@ -49,7 +52,8 @@ void repair_scalars(omp::TargetOp target) {
       const bool is_counter = llvm::any_of(
           users, [&nest](mlir::Operation *user) { return find_stored_counter(user, nest).has_value(); });
       give_iterations_copies(nest, variable, map.getVarType(), !is_counter);
-      if (!is_counter) map_both_ways(map);
+      if (!is_counter)
+        map_both_ways(map);
     } else if (Builder(target).size_of(map.getVarType()) > sizeof(std::uint64_t)) {
       // A kernel's parameter has eight bytes.
       pass_copy_by_address(map);

@@ -10,7 +10,8 @@ namespace ferry::fortran {
 namespace {
 
 bool runs_on_device(mlir::Operation *operation) {
-  if (operation->getParentOfType<omp::TargetOp>()) return true;
+  if (operation->getParentOfType<omp::TargetOp>())
+    return true;
   auto function = operation->getParentOfType<omp::DeclareTargetInterface>();
   return function && function.isDeclareTarget() &&
          function.getDeclareTargetDeviceType() != omp::DeclareTargetDeviceType::host;
@@ -24,7 +25,8 @@ Values capture(LLVM::LLVMFuncOp function) {
   body.walk([&](mlir::Operation *user) {
     for (mlir::OpOperand &operand : user->getOpOperands()) {
       Value value = operand.get();
-      if (body.isAncestor(value.getParentRegion())) continue;
+      if (body.isAncestor(value.getParentRegion()))
+        continue;
       mlir::Operation *source = value.getDefiningOp();
       if (!inside.contains(value) && llvm::isa_and_present<LLVM::ConstantOp, LLVM::AddressOfOp>(source))
         mlir::OpBuilder::atBlockBegin(&body.front()).clone(*source, inside);
@@ -77,35 +79,40 @@ void lower_sections(omp::SectionsOp sections) {
     for (const auto &[own, shared] : llvm::zip(part.getRegion().getArguments(), body.getArguments()))
       Value(own).replaceAllUsesWith(shared);
   DataClauses clauses(builder, sections);
-  const Value thread = builder.call("omp_get_thread_num", builder.getI32Type()),
-              size = builder.call("omp_get_num_threads", builder.getI32Type());
+  const Value thread = builder.call("omp_get_thread_num", builder.getI32Type());
+  const Value size = builder.call("omp_get_num_threads", builder.getI32Type());
   for (auto [index, part] : llvm::enumerate(parts)) {
     const Value owner = builder.make<LLVM::URemOp>(builder.number(index, 32), size);
     builder.when(builder.compare(LLVM::ICmpPredicate::eq, owner, thread),
                  [&builder, section = part] { builder.move_here(omp::SectionOp(section).getRegion()); });
   }
   clauses.finish();
-  if (needs_barrier) builder.call("__ferry_team_barrier", {});
+  if (needs_barrier)
+    builder.call("__ferry_team_barrier", {});
   sections.erase();
 }
 
 /// Flang takes a kernel's launch bounds from the clauses of constructs that it will no longer see.
 void keep_thread_limit(omp::TargetOp target) {
   Values limits;
-  if (target.getThreadLimit()) limits.push_back(target.getThreadLimit());
+  if (target.getThreadLimit())
+    limits.push_back(target.getThreadLimit());
   for (omp::TeamsOp teams : target.getRegion().getOps<omp::TeamsOp>())
-    if (teams.getThreadLimit()) limits.push_back(teams.getThreadLimit());
+    if (teams.getThreadLimit())
+      limits.push_back(teams.getThreadLimit());
   for (mlir::Operation *inner = target.getInnermostCapturedOmpOp(); inner != nullptr && inner != target;
        inner = inner->getParentOp())
     if (auto parallel = llvm::dyn_cast<omp::ParallelOp>(inner);
         parallel && parallel.getNumThreads() && limits.empty())
       limits.push_back(parallel.getNumThreads());
-  if (limits.empty()) return;
+  if (limits.empty())
+    return;
   Builder builder(target);
   constexpr std::int64_t most_threads = 1024;
   std::optional<std::int64_t> least;
   for (const Value limit : limits)
-    if (const auto known = constant_of(limit)) least = std::min(*known, least.value_or(most_threads));
+    if (const auto known = constant_of(limit))
+      least = std::min(*known, least.value_or(most_threads));
   target.getThreadLimitMutable().assign(
       least ? builder.number(*least, 32) : builder.make<LLVM::PoisonOp>(builder.getI32Type()).getResult());
 }
@@ -150,7 +157,8 @@ void lower_constructs(mlir::ModuleOp module) {
                   omp::CancellationPointOp>(operation))
       constructs.push_back(operation);
   });
-  if (is_refused) stop_compilation();
+  if (is_refused)
+    stop_compilation();
   for (mlir::Operation *construct : constructs)
     if (auto nest = llvm::dyn_cast<omp::LoopNestOp>(construct)) {
       lower_loop(nest);
@@ -160,7 +168,8 @@ void lower_constructs(mlir::ModuleOp module) {
       lower_parallel(parallel);
     } else {
       // Cancellation is never activated on the device.
-      if (Builder builder(construct); llvm::isa<omp::TeamsOp>(construct)) lower_in_place(builder, construct);
+      if (Builder builder(construct); llvm::isa<omp::TeamsOp>(construct))
+        lower_in_place(builder, construct);
       construct->erase();
     }
 }

@@ -39,10 +39,12 @@ DataClauses::DataClauses(Builder &builder, mlir::Operation *construct)
 void DataClauses::privatize(omp::PrivateClauseOp recipe, Value original, mlir::BlockArgument in_body) {
   Value own = builder_.variable(recipe.getType());
   // A string of run-time length is not passed by the address of its variable, but as that variable's value.
-  if (in_body.getType() != own.getType()) own = builder_.load(in_body.getType(), own);
+  if (in_body.getType() != own.getType())
+    own = builder_.load(in_body.getType(), own);
   if (!recipe.getInitRegion().empty())
     own = builder_.copy_here(recipe.getInitRegion(), {original, own}).front();
-  if (!recipe.getCopyRegion().empty()) builder_.copy_here(recipe.getCopyRegion(), {original, own});
+  if (!recipe.getCopyRegion().empty())
+    builder_.copy_here(recipe.getCopyRegion(), {original, own});
   in_body.replaceAllUsesWith(own);
   privates_.emplace_back(recipe, own);
 }
@@ -50,7 +52,8 @@ void DataClauses::privatize(omp::PrivateClauseOp recipe, Value original, mlir::B
 void DataClauses::finish() {
   reductions_.finish();
   for (auto [recipe, own] : privates_)
-    if (!recipe.getDeallocRegion().empty()) builder_.copy_here(recipe.getDeallocRegion(), own);
+    if (!recipe.getDeallocRegion().empty())
+      builder_.copy_here(recipe.getDeallocRegion(), own);
 }
 
 } // namespace ferry::fortran

@@ -6,7 +6,8 @@ namespace ferry::fortran {
 namespace {
 
 template <class Construct> void wait_before(Construct construct) {
-  if (construct.getDependVars().empty()) return;
+  if (construct.getDependVars().empty())
+    return;
   Builder builder(construct);
   omp::TaskOperands clauses;
   clauses.dependVars = construct.getDependVars();

@@ -15,7 +15,8 @@ using VariableFlags = fir::FortranVariableFlagsEnum;
 inline mlir::RegisteredOperationName find_operation(mlir::MLIRContext *context, llvm::StringRef name) {
   const std::optional<mlir::RegisteredOperationName> known =
       mlir::RegisteredOperationName::lookup(name, context);
-  if (!known) stop_compilation("this flang has no operation '" + name + "', which Ferry relies on");
+  if (!known)
+    stop_compilation("this flang has no operation '" + name + "', which Ferry relies on");
   return *known;
 }
 

@@ -35,9 +35,12 @@ bool is_only_read(mlir::Operation &string) {
   return llvm::all_of(string.getUses(), [](mlir::OpOperand &use) {
     mlir::Operation *user = use.getOwner();
     // An operation may yield the string's length too.
-    if (use.get().getType().isIntOrIndex()) return true;
-    if (is_named(user, "hlfir.assign")) return use.getOperandNumber() == 0;
-    if (is_named(user, "fir.convert") && user->getResult(0).getType().isIntOrIndex()) return false;
+    if (use.get().getType().isIntOrIndex())
+      return true;
+    if (is_named(user, "hlfir.assign"))
+      return use.getOperandNumber() == 0;
+    if (is_named(user, "fir.convert") && user->getResult(0).getType().isIntOrIndex())
+      return false;
     if (is_one_of(user, {"hlfir.declare", "hlfir.designate", "fir.emboxchar", "fir.unboxchar", "fir.embox",
                          "fir.convert", "fir.coordinate_of"}))
       return is_only_read(*user);
@@ -50,14 +53,16 @@ bool is_only_read(mlir::Operation &string) {
 
 omp::PrivateClauseOp add_copying_recipe(mlir::SymbolTable &symbols, Value variable) {
   const mlir::Location location = variable.getLoc();
-  const mlir::Type address = variable.getType(), type = fir::unwrapRefType(address);
+  const mlir::Type address = variable.getType();
+  const mlir::Type type = fir::unwrapRefType(address);
   mlir::ImplicitLocOpBuilder builder(location, location.getContext());
   auto recipe = omp::PrivateClauseOp::create(builder, location, "ferry_firstprivate", type,
                                              omp::DataSharingClauseType::FirstPrivate);
   symbols.insert(recipe);
   mlir::Block *copy =
       builder.createBlock(&recipe.getCopyRegion(), {}, {address, address}, {location, location});
-  const Value original = copy->getArgument(0), own = copy->getArgument(1);
+  const Value original = copy->getArgument(0);
+  const Value own = copy->getArgument(1);
   make_named(builder, "fir.store", {make_named(builder, "fir.load", original, type), own});
   omp::YieldOp::create(builder, location, own);
   return recipe;
@@ -74,7 +79,8 @@ void make_firstprivate(mlir::SymbolTable &symbols, omp::TargetOp target, unsigne
       target.getMapVars()[map_position].getDefiningOp<omp::MapInfoOp>().getVarPtr());
 
   llvm::SmallVector<mlir::Attribute> recipes;
-  if (const mlir::ArrayAttr others = target.getPrivateSymsAttr()) llvm::append_range(recipes, others);
+  if (const mlir::ArrayAttr others = target.getPrivateSymsAttr())
+    llvm::append_range(recipes, others);
   recipes.push_back(mlir::SymbolRefAttr::get(add_copying_recipe(symbols, mapped)));
   target.setPrivateSymsAttr(mlir::ArrayAttr::get(target.getContext(), recipes));
 
@@ -88,8 +94,10 @@ void make_firstprivate(mlir::SymbolTable &symbols, omp::TargetOp target, unsigne
 /// Null for one of flang's own temporaries.
 mlir::Operation *find_declaration(Value mapped) {
   for (mlir::Operation *user : mapped.getUsers()) {
-    if (is_named(user, "hlfir.declare")) return user;
-    if (is_named(user, "fir.volatile_cast")) return find_declaration(user->getResult(0));
+    if (is_named(user, "hlfir.declare"))
+      return user;
+    if (is_named(user, "fir.volatile_cast"))
+      return find_declaration(user->getResult(0));
   }
   return nullptr;
 }
@@ -98,19 +106,23 @@ void repair_scalar(mlir::SymbolTable &symbols, omp::TargetOp target, unsigned po
   auto map = target.getMapVars()[position].getDefiningOp<omp::MapInfoOp>();
   const Value mapped = llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getMapBlockArgs()[position];
   mlir::Operation *declaration = find_declaration(mapped);
-  if (declaration == nullptr || !omp::bitEnumContainsAll(map.getMapType(), MapFlags::implicit)) return;
+  if (declaration == nullptr || !omp::bitEnumContainsAll(map.getMapType(), MapFlags::implicit))
+    return;
 
   // By default flang passes a scalar by value, with no direction, or maps it `to` if it is too large.
   constexpr MapFlags implicit_to = MapFlags::implicit | MapFlags::to;
   const bool is_by_value = map.getMapCaptureType() == omp::VariableCaptureKind::ByCopy;
   const bool is_default = map.getMapType() == (is_by_value ? MapFlags::implicit : implicit_to);
   const mlir::Type type = fir::unwrapRefType(mapped.getType());
-  if (fir::isa_trivial(type) && is_for_concurrent_loop(map)) return;
+  if (fir::isa_trivial(type) && is_for_concurrent_loop(map))
+    return;
   if (is_default && fir::isa_trivial(type)) {
     // An absent argument has no value to pass or to copy.
     const bool is_optional = has_any(declaration, VariableFlags::optional);
-    if (!is_optional) make_firstprivate(symbols, target, position);
-    if (is_optional || !is_by_value) pass_copy_by_address(map);
+    if (!is_optional)
+      make_firstprivate(symbols, target, position);
+    if (is_optional || !is_by_value)
+      pass_copy_by_address(map);
     return;
   }
   // To OpenMP a string is no scalar. One that cannot change is not copied back, as it may be a constant.

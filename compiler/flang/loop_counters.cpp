@@ -7,7 +7,8 @@ namespace {
 
 /// The counter's value after the loop's last iteration.
 Value compute_end(Builder &builder, omp::LoopNestOp nest, unsigned level) {
-  const Value first = nest.getLoopLowerBounds()[level], step = nest.getLoopSteps()[level];
+  const Value first = nest.getLoopLowerBounds()[level];
+  const Value step = nest.getLoopSteps()[level];
   const Value span = builder.add(builder.subtract(nest.getLoopUpperBounds()[level], first), step);
   const Value rounds =
       builder.make<LLVM::SMaxOp>(builder.make<LLVM::SDivOp>(span, step), builder.number_like(step, 0));
@@ -17,9 +18,11 @@ Value compute_end(Builder &builder, omp::LoopNestOp nest, unsigned level) {
 /// A variable of the function, a construct's private copy, or a value that a kernel has been passed.
 bool is_local_variable(Value variable) {
   const auto argument = llvm::dyn_cast<mlir::BlockArgument>(variable);
-  if (!argument) return llvm::isa<LLVM::AllocaOp>(variable.getDefiningOp());
+  if (!argument)
+    return llvm::isa<LLVM::AllocaOp>(variable.getDefiningOp());
   auto construct = llvm::dyn_cast<omp::BlockArgOpenMPOpInterface>(argument.getOwner()->getParentOp());
-  if (!construct) return false;
+  if (!construct)
+    return false;
   for (const auto &[map, mapped] : llvm::zip(construct.getMapVars(), construct.getMapBlockArgs()))
     if (mapped == argument)
       return map.getDefiningOp<omp::MapInfoOp>().getMapCaptureType() == omp::VariableCaptureKind::ByCopy;
@@ -35,12 +38,14 @@ bool is_never_read(Value variable) {
 
 void store_counters(omp::SimdOp simd) {
   auto nest = llvm::dyn_cast<omp::LoopNestOp>(simd.getRegion().front().front());
-  if (!nest || simd.isComposite()) return;
+  if (!nest || simd.isComposite())
+    return;
   Builder builder(simd->getNextNode());
   for (const auto &[original, own] : llvm::zip(
            simd.getPrivateVars(), llvm::cast<omp::BlockArgOpenMPOpInterface>(*simd).getPrivateBlockArgs())) {
     // A needless store could keep a kernel from its fast form.
-    if (is_never_read(original)) continue;
+    if (is_never_read(original))
+      continue;
     for (mlir::Operation *user : own.getUsers())
       if (const std::optional<unsigned> level = find_stored_counter(user, nest))
         builder.store(builder.resize(compute_end(builder, nest, *level),
@@ -53,10 +58,13 @@ void store_counters(omp::SimdOp simd) {
 
 std::optional<unsigned> find_stored_counter(mlir::Operation *operation, omp::LoopNestOp nest) {
   auto store = llvm::dyn_cast<LLVM::StoreOp>(operation);
-  if (!store) return std::nullopt;
+  if (!store)
+    return std::nullopt;
   Value value = store.getValue();
-  if (auto cut = value.getDefiningOp<LLVM::TruncOp>()) value = cut.getArg();
-  if (!llvm::is_contained(nest.getIVs(), value)) return std::nullopt;
+  if (auto cut = value.getDefiningOp<LLVM::TruncOp>())
+    value = cut.getArg();
+  if (!llvm::is_contained(nest.getIVs(), value))
+    return std::nullopt;
   return llvm::cast<mlir::BlockArgument>(value).getArgNumber();
 }
 

@@ -20,8 +20,10 @@ public:
   Loop(omp::LoopNestOp nest, llvm::ArrayRef<omp::LoopWrapperInterface> wrappers)
       : nest_(nest), wrappers_(wrappers), builder_(wrappers.front()) {
     for (mlir::Operation *wrapper : wrappers) {
-      if (auto teams = llvm::dyn_cast<omp::DistributeOp>(wrapper)) of_teams_ = teams;
-      if (auto threads = llvm::dyn_cast<omp::WsloopOp>(wrapper)) of_threads_ = threads;
+      if (auto teams = llvm::dyn_cast<omp::DistributeOp>(wrapper))
+        of_teams_ = teams;
+      if (auto threads = llvm::dyn_cast<omp::WsloopOp>(wrapper))
+        of_threads_ = threads;
     }
   }
 
@@ -31,27 +33,36 @@ public:
     llvm::SmallVector<DataClauses, 0> clauses;
     for (mlir::Operation *wrapper : wrappers_) {
       clauses.emplace_back(builder_, wrapper);
-      if (auto simd = llvm::dyn_cast<omp::SimdOp>(wrapper)) add_linear_variables(simd);
-      if (wrapper == of_threads_) add_linear_variables(of_threads_);
+      if (auto simd = llvm::dyn_cast<omp::SimdOp>(wrapper))
+        add_linear_variables(simd);
+      if (wrapper == of_threads_)
+        add_linear_variables(of_threads_);
     }
-    if (of_threads_ && !linear_.empty()) builder_.call("__ferry_team_barrier", {});
+    if (of_threads_ && !linear_.empty())
+      builder_.call("__ferry_team_barrier", {});
     count_iterations();
     share();
-    for (DataClauses &own : llvm::reverse(clauses)) own.finish();
-    if (needs_barrier) builder_.call("__ferry_team_barrier", {});
+    for (DataClauses &own : llvm::reverse(clauses))
+      own.finish();
+    if (needs_barrier)
+      builder_.call("__ferry_team_barrier", {});
     wrappers_.front()->erase();
   }
 
 private:
   struct Linear {
-    Value original, own, start, step;
+    Value original;
+    Value own;
+    Value start;
+    Value step;
   };
 
   template <class Construct> void add_linear_variables(Construct construct) {
     for (const auto &[index, original] : llvm::enumerate(construct.getLinearVars())) {
       const mlir::Type type = llvm::cast<mlir::TypeAttr>(construct.getLinearVarTypesAttr()[index]).getValue();
       Value step = construct.getLinearStepVars()[index];
-      if (!step.getType().isInteger()) step = builder_.load(type, step);
+      if (!step.getType().isInteger())
+        step = builder_.load(type, step);
       const Linear &made =
           linear_.emplace_back(Linear{original, builder_.variable(type), builder_.load(type, original),
                                       builder_.resize(step, type.getIntOrFloatBitWidth())});
@@ -60,14 +71,17 @@ private:
   }
 
   void count_iterations() {
-    const Value zero = builder_.number(0), one = builder_.number(1);
+    const Value zero = builder_.number(0);
+    const Value one = builder_.number(1);
     total_ = one;
     for (const auto &[lower, upper, own_step] :
          llvm::zip_equal(nest_.getLoopLowerBounds(), nest_.getLoopUpperBounds(), nest_.getLoopSteps())) {
-      const Value first = builder_.resize(lower, 64), last = builder_.resize(upper, 64),
-                  step = builder_.resize(own_step, 64);
+      const Value first = builder_.resize(lower, 64);
+      const Value last = builder_.resize(upper, 64);
+      const Value step = builder_.resize(own_step, 64);
       const Value falls = builder_.compare(Test::slt, step, zero);
-      const Value low = builder_.select(falls, last, first), high = builder_.select(falls, first, last);
+      const Value low = builder_.select(falls, last, first);
+      const Value high = builder_.select(falls, first, last);
       const Value steps = builder_.make<LLVM::UDivOp>(
           builder_.subtract(high, low), builder_.select(falls, builder_.subtract(zero, step), step));
       counts_.push_back(
@@ -109,7 +123,8 @@ private:
       builder_.store(builder_.add(variable.start, builder_.multiply(steps, variable.step)), variable.own);
     }
     builder_.move_here(nest_.getRegion(), counters);
-    if (linear_.empty()) return;
+    if (linear_.empty())
+      return;
     builder_.when(builder_.compare(Test::eq, builder_.add(number, builder_.number(1)), total_), [this] {
       for (const Linear &variable : llvm::reverse(linear_))
         builder_.store(builder_.load(variable.start.getType(), variable.own), variable.original);
@@ -123,8 +138,10 @@ private:
     double most = 1;
     for (const auto &[lower, upper] :
          llvm::zip_equal(nest_.getLoopLowerBounds(), nest_.getLoopUpperBounds())) {
-      const auto first = constant_of(lower), last = constant_of(upper);
-      if (!first || !last) return false;
+      const auto first = constant_of(lower);
+      const auto last = constant_of(upper);
+      if (!first || !last)
+        return false;
       most *= std::abs(static_cast<double>(*last) - static_cast<double>(*first)) + 1;
     }
     return most <= INT32_MAX;
@@ -155,23 +172,29 @@ private:
 
   void share_among_teams(llvm::function_ref<void(Value, Value, Value)> run_part) {
     const mlir::Type wide = total_.getType();
-    const Value one = builder_.number(1), chunk = of_teams_.getDistScheduleChunkSize();
+    const Value one = builder_.number(1);
+    const Value chunk = of_teams_.getDistScheduleChunkSize();
     unsigned schedule = chunk ? Schedule::distribute_chunked : Schedule::distribute_blocked;
-    if (of_threads_) schedule |= pass_interface::combined_loop;
+    if (of_threads_)
+      schedule |= pass_interface::combined_loop;
     const bool steps_by_stride = !of_threads_ && !of_teams_.getDistScheduleStatic();
-    if (steps_by_stride) schedule |= pass_interface::steps_by_stride;
+    if (steps_by_stride)
+      schedule |= pass_interface::steps_by_stride;
     builder_.when(builder_.compare(Test::ne, total_, builder_.number(0)), [&] {
-      const Value lower = builder_.variable(wide), upper = builder_.variable(wide),
-                  stride = builder_.variable(wide);
+      const Value lower = builder_.variable(wide);
+      const Value upper = builder_.variable(wide);
+      const Value stride = builder_.variable(wide);
       builder_.store(builder_.number(0), lower);
       builder_.store(builder_.subtract(total_, one), upper);
       builder_.call("__kmpc_distribute_static_init_8u", {},
                     {builder_.null(), builder_.number(0, 32), builder_.number(schedule, 32),
                      builder_.variable(builder_.getI32Type()), lower, upper, stride, one,
                      chunk ? builder_.resize(chunk, 64) : one});
-      const Value first = builder_.load(wide, lower), end = builder_.add(builder_.load(wide, upper), one),
-                  step = builder_.load(wide, stride);
-      if (!chunk) return run_part(first, end, steps_by_stride ? step : one);
+      const Value first = builder_.load(wide, lower);
+      const Value end = builder_.add(builder_.load(wide, upper), one);
+      const Value step = builder_.load(wide, stride);
+      if (!chunk)
+        return run_part(first, end, steps_by_stride ? step : one);
       builder_.count(first, total_, step, [&](Value start) {
         run_part(start,
                  builder_.make<LLVM::UMinOp>(builder_.add(start, builder_.subtract(end, first)), total_),
@@ -181,7 +204,8 @@ private:
   }
 
   Schedule choose_schedule() {
-    if (!of_threads_.getScheduleKind()) return Schedule::static_chunked;
+    if (!of_threads_.getScheduleKind())
+      return Schedule::static_chunked;
     switch (*of_threads_.getScheduleKind()) {
     case omp::ClauseScheduleKind::Dynamic: return Schedule::dynamic_chunked;
     case omp::ClauseScheduleKind::Guided: return Schedule::guided_chunked;
@@ -192,18 +216,22 @@ private:
   }
 
   void share_among_threads(Value first, Value end) {
-    const mlir::Type wide = total_.getType(), word = builder_.getI32Type();
-    const Value one = builder_.number(1), chunk = of_threads_.getScheduleChunk();
+    const mlir::Type wide = total_.getType();
+    const mlir::Type word = builder_.getI32Type();
+    const Value one = builder_.number(1);
+    const Value chunk = of_threads_.getScheduleChunk();
     if (!has_own_schedule())
       return count(builder_.add(first, builder_.resize(builder_.call("omp_get_thread_num", word), 64)), end,
                    builder_.call("omp_get_num_threads", word));
     const unsigned schedule = choose_schedule() + (of_threads_.getOrdered() ? Schedule::ordered_offset : 0U);
-    const Value place = builder_.null(), thread = builder_.number(0, 32);
+    const Value place = builder_.null();
+    const Value thread = builder_.number(0, 32);
     // The signed entry point is used, so that an empty loop's upper bound is below its lower bound.
     builder_.call("__kmpc_dispatch_init_8", {},
                   {place, thread, builder_.number(schedule, 32), first, builder_.subtract(end, one), one,
                    chunk ? builder_.resize(chunk, 64) : one});
-    const Value lower = builder_.variable(wide), upper = builder_.variable(wide);
+    const Value lower = builder_.variable(wide);
+    const Value upper = builder_.variable(wide);
     builder_.repeat(
         {},
         [&](mlir::ValueRange) {
@@ -222,10 +250,11 @@ private:
   /// loops get the same form in compiler/passes/optimize/flatten_interleaved_loops.cpp.
   void share_combined() {
     using contract::LoopForm;
-    const mlir::Type wide = total_.getType(), word = builder_.getI32Type();
+    const mlir::Type wide = total_.getType();
+    const mlir::Type word = builder_.getI32Type();
     of_teams_->getParentOp()->setAttr(passes::attribute::specializable_chunk, builder_.getUnitAttr());
-    const Value wide_part = builder_.variable(LLVM::LLVMArrayType::get(wide, 3)),
-                narrow_part = builder_.variable(LLVM::LLVMArrayType::get(word, 3));
+    const Value wide_part = builder_.variable(LLVM::LLVMArrayType::get(wide, 3));
+    const Value narrow_part = builder_.variable(LLVM::LLVMArrayType::get(word, 3));
     builder_.call(pass_interface::combined_loop_entry, {}, {total_, wide_part, narrow_part});
     const auto read = [this](mlir::Type type, Value part) {
       const auto at = [&](int index) {
@@ -239,7 +268,8 @@ private:
     const auto has_form = [&](LoopForm asked) {
       return builder_.compare(Test::eq, form, builder_.number_like(form, static_cast<int>(asked)));
     };
-    const Value is_general = has_form(LoopForm::general), is_single = has_form(LoopForm::single);
+    const Value is_general = has_form(LoopForm::general);
+    const Value is_single = has_form(LoopForm::single);
     builder_.repeat(
         {first, narrow_first, builder_.number(0, 1)},
         [&](mlir::ValueRange now) {
@@ -251,7 +281,8 @@ private:
           builder_.call(passes::query::thread_loop, {});
           Values counters = find_counters(now[0]);
           // The general version ignores the 32-bit counter, but must not divide it by a count truncated to 0.
-          for (Value &count : counts_) count = builder_.select(is_general, builder_.number(1), count);
+          for (Value &count : counts_)
+            count = builder_.select(is_general, builder_.number(1), count);
           for (const auto &[counter, narrow] : llvm::zip_equal(counters, find_counters(now[1])))
             counter = builder_.select(is_general, counter, narrow);
           write_iteration(builder_.select(is_general, now[0], builder_.resize(now[1], 64)), counters);

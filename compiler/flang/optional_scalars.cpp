@@ -15,10 +15,10 @@ void bound_optional_scalars(mlir::ModuleOp module) {
       return;
     Builder builder(map);
     const Value is_present = make_named(builder, "fir.is_present", variable, builder.getI1Type());
-    const Value zero = builder.make<mlir::arith::ConstantIndexOp>(0),
-                one = builder.make<mlir::arith::ConstantIndexOp>(1),
-                count = builder.make<mlir::arith::SelectOp>(is_present, one, zero),
-                last = builder.make<mlir::arith::SubIOp>(count, one);
+    const Value zero = builder.make<mlir::arith::ConstantIndexOp>(0);
+    const Value one = builder.make<mlir::arith::ConstantIndexOp>(1);
+    const Value count = builder.make<mlir::arith::SelectOp>(is_present, one, zero);
+    const Value last = builder.make<mlir::arith::SubIOp>(count, one);
     map.getBoundsMutable().assign(builder.make<omp::MapBoundsOp>(
         builder.getType<omp::MapBoundsType>(), zero, last, count, one, /*stride_in_bytes=*/false, zero));
   });

@@ -25,7 +25,8 @@ public:
     if ((gpu_ != nullptr) != (std::getenv(contract::flang_gpu_variable) != nullptr))
       stop_compilation(file_ + ": flang has not taken the GPU that Ferry has given it");
     compat::allow_private_clauses();
-    if (!(gpu_ != nullptr ? read_as_for_host(compiler, input) : beginSourceFile(compiler, input))) return;
+    if (!(gpu_ != nullptr ? read_as_for_host(compiler, input) : beginSourceFile(compiler, input)))
+      return;
     if (!compat::are_private_clauses_allowed())
       stop_compilation(file_ + ": flang has lowered it without Ferry's hook for private clauses");
     repair_implicit_maps(*mlirModule);
@@ -38,7 +39,8 @@ public:
           const auto *running = llvm::dyn_cast<mlir::PassExecutionAction>(&step);
           run_pass(running != nullptr ? running->getPass().getArgument() : "", transform);
         });
-    if (llvm::Error error = execute()) stop_compilation(file_ + ": " + toString(std::move(error)));
+    if (llvm::Error error = execute())
+      stop_compilation(file_ + ": " + toString(std::move(error)));
     endSourceFile();
   }
 
@@ -47,7 +49,8 @@ private:
     const llvm::Triple own = compat::exchange_triple(*gpu_, llvm::Triple(llvm::sys::getProcessTriple()));
     const bool is_read = beginSourceFile(compiler, input);
     compat::exchange_triple(*gpu_, own);
-    if (!is_read) return false;
+    if (!is_read)
+      return false;
     fir::setTargetTriple(*mlirModule, own.str());
     llvm::cast<omp::OffloadModuleInterface>(mlirModule->getOperation()).setIsGPU(true);
     move_private_arrays_to_stack(*mlirModule);
@@ -64,7 +67,8 @@ private:
       return;
     }
     // This is flang's last pass, which must see the maps in their final form.
-    if (name == "omp-offload-privatization-prepare") run_last_steps();
+    if (name == "omp-offload-privatization-prepare")
+      run_last_steps();
     transform();
   }
 
@@ -108,7 +112,8 @@ const flang::FrontendPluginRegistry::Add<Plugin> registration("ferry", "Compile 
 } // namespace
 
 void stop_compilation(const llvm::Twine &message) {
-  if (!message.isTriviallyEmpty()) llvm::errs() << "ferry: error: " << message << '\n';
+  if (!message.isTriviallyEmpty())
+    llvm::errs() << "ferry: error: " << message << '\n';
   // This removes the unfinished output, and ends flang without a report of a crash.
   llvm::sys::RunInterruptHandlers();
   llvm::sys::Process::Exit(EXIT_FAILURE, /*NoCleanup=*/true);

@@ -10,7 +10,8 @@ namespace {
 llvm::SmallVector<mlir::Operation *> list_named(mlir::Operation *recipe, llvm::StringRef name) {
   llvm::SmallVector<mlir::Operation *> found;
   recipe->walk([&](mlir::Operation *operation) {
-    if (is_named(operation, name)) found.push_back(operation);
+    if (is_named(operation, name))
+      found.push_back(operation);
   });
   return found;
 }
@@ -25,22 +26,26 @@ void move_to_stack(mlir::Operation *recipe) {
     allocation->getResult(0).replaceAllUsesWith(make_named(builder, "fir.convert", variable, address));
     allocation->erase();
   }
-  for (mlir::Operation *release : list_named(recipe, "fir.freemem")) release->erase();
+  for (mlir::Operation *release : list_named(recipe, "fir.freemem"))
+    release->erase();
 }
 
 } // namespace
 
 void move_private_arrays_to_stack(mlir::ModuleOp module) {
-  for (const omp::DeclareReductionOp recipe : module.getOps<omp::DeclareReductionOp>()) move_to_stack(recipe);
+  for (const omp::DeclareReductionOp recipe : module.getOps<omp::DeclareReductionOp>())
+    move_to_stack(recipe);
   // The program may deallocate a private allocatable.
   for (omp::PrivateClauseOp recipe : module.getOps<omp::PrivateClauseOp>())
-    if (!fir::isAllocatableType(recipe.getType())) move_to_stack(recipe);
+    if (!fir::isAllocatableType(recipe.getType()))
+      move_to_stack(recipe);
 }
 
 void check_private_allocations(mlir::ModuleOp module) {
   for (omp::PrivateClauseOp recipe : llvm::to_vector(module.getOps<omp::PrivateClauseOp>()))
     recipe.walk([](LLVM::CallOp call) {
-      if (call.getCallee() != "malloc") return;
+      if (call.getCallee() != "malloc")
+        return;
       call.getResult().replaceAllUsesWith(Builder(call).call(
           pass_interface::private_allocation_entry, call.getResult().getType(), call.getArgOperands()));
       call.erase();

@@ -16,7 +16,8 @@ bool is_by_reference(omp::DeclareReductionOp recipe) { return !recipe.getAllocRe
 /// Lists the operations that compute a value from loads, operands first. False if one has a side effect.
 bool list_computation(Value value, llvm::SetVector<mlir::Operation *> &steps) {
   mlir::Operation *step = value.getDefiningOp();
-  if (step == nullptr) return false;
+  if (step == nullptr)
+    return false;
   if (!llvm::isa<LLVM::LoadOp>(step) &&
       (!mlir::isMemoryEffectFree(step) || !llvm::all_of(step->getOperands(), [&steps](Value operand) {
         return list_computation(operand, steps);
@@ -78,8 +79,8 @@ Value make_packed_combiner(Builder &outside, mlir::Type packed, llvm::ArrayRef<I
   return make_combiner(outside, [&](Builder &builder, Value totals, Value parts) {
     for (std::size_t index = 0; index < items.size(); ++index) {
       Item item = items[index];
-      const Value total = member(builder, packed, totals, index),
-                  part = member(builder, packed, parts, index);
+      const Value total = member(builder, packed, totals, index);
+      const Value part = member(builder, packed, parts, index);
       if (!item.element_store) {
         combine_values(builder, item.recipe, total, part);
         continue;
@@ -113,11 +114,14 @@ LLVM::LLVMFuncOp make_packed_reduction(Builder &outside, llvm::ArrayRef<Item> it
                                         LLVM::LLVMArrayType::get(builder.getI8Type(), size),
                                         builder.number(1), /*alignment=*/16);
   };
-  const Value mine = add_words(), other = add_words();
+  const Value mine = add_words();
+  const Value other = add_words();
   const auto copy = [&](bool packs) {
     for (const auto &[index, item] : llvm::enumerate(items)) {
-      Value from = function.getArgument(index), to = member(builder, packed, mine, index);
-      if (!packs) std::swap(from, to);
+      Value from = function.getArgument(index);
+      Value to = member(builder, packed, mine, index);
+      if (!packs)
+        std::swap(from, to);
       const mlir::Type type =
           item.element_store ? LLVM::StoreOp(item.element_store).getValue().getType() : item.type;
       builder.count(builder.number(0), builder.number(builder.size_of(item.type) / builder.size_of(type)),
@@ -209,12 +213,14 @@ void Reductions::combine_packed(llvm::ArrayRef<Item> items) {
       builder_.make<LLVM::CallOp>(make_packed_reduction(builder_, items, of_league_),
                                   llvm::map_to_vector(items, [](const Item &item) { return item.data; }));
   builder_.when(reduce.getResult(), [&] {
-    for (Item item : items) add_to_original(item);
+    for (Item item : items)
+      add_to_original(item);
   });
 }
 
 void Reductions::combine_in_place() {
-  if (of_league_) builder_.call("__ferry_begin_team_turn", {});
+  if (of_league_)
+    builder_.call("__ferry_begin_team_turn", {});
   for (Item &item : items_)
     if (item.way == Way::by_element) {
       const Value combiner = make_combiner(builder_, [&item](Builder &builder, Value total, Value part) {
@@ -223,23 +229,29 @@ void Reductions::combine_in_place() {
       builder_.call(of_league_ ? "__ferry_reduce_league_descriptor" : "__ferry_reduce_region_descriptor", {},
                     {item.original, builder_.load(builder_.pointer_type(), item.own), combiner});
     } else if (item.way == Way::in_turns) {
-      if (!of_league_) builder_.call("__ferry_begin_thread_turn", {});
+      if (!of_league_)
+        builder_.call("__ferry_begin_thread_turn", {});
       add_to_original(item);
-      if (!of_league_) builder_.call("__ferry_end_thread_turn", {});
+      if (!of_league_)
+        builder_.call("__ferry_end_thread_turn", {});
     }
-  if (of_league_) builder_.call("__ferry_end_team_turn", {});
+  if (of_league_)
+    builder_.call("__ferry_end_team_turn", {});
 }
 
 void Reductions::finish() {
   const auto packed =
       llvm::filter_to_vector(items_, [](const Item &item) { return item.way == Way::packed; });
-  if (packed.size() != items_.size()) combine_in_place();
-  if (!packed.empty()) combine_packed(packed);
+  if (packed.size() != items_.size())
+    combine_in_place();
+  if (!packed.empty())
+    combine_packed(packed);
   for (Item &item : items_)
     if (!item.recipe.getCleanupRegion().empty())
       builder_.copy_here(item.recipe.getCleanupRegion(),
                          is_by_reference(item.recipe) ? item.own : builder_.load(item.type, item.own));
-  if (heap_mark_) builder_.call("__ferry_pop_variables", {}, heap_mark_);
+  if (heap_mark_)
+    builder_.call("__ferry_pop_variables", {}, heap_mark_);
 }
 
 } // namespace ferry::fortran

@@ -19,7 +19,8 @@ public:
     enum class Way : std::uint8_t { packed, by_element, in_turns };
 
     omp::DeclareReductionOp recipe;
-    Value original, own;
+    Value original;
+    Value own;
     Way way = Way::packed;
     /// For an array: its recipe's store of each combined element.
     LLVM::StoreOp element_store;

@@ -43,8 +43,10 @@ public:
 
   /// Adds an update for each contiguous piece of the section, and leaves the original map empty.
   void update_in_pieces(omp::TargetUpdateOp update) {
-    const Value one = builder_.number(1), zero = builder_.number(0);
-    Value is_contiguous = builder_.number(1, 1), covered = size_;
+    const Value one = builder_.number(1);
+    const Value zero = builder_.number(0);
+    Value is_contiguous = builder_.number(1, 1);
+    Value covered = size_;
     for (const Axis &axis : axes_) {
       is_contiguous = builder_.make<LLVM::AndOp>(
           is_contiguous,
@@ -65,8 +67,8 @@ public:
                               builder_.multiply(builder_.make<LLVM::URemOp>(rest, axis.count), axis.stride));
         rest = builder_.make<LLVM::UDivOp>(rest, axis.count);
       }
-      const Value address = builder_.element(builder_.getI8Type(), data, offset),
-                  bounds = make_bounds(zero, length);
+      const Value address = builder_.element(builder_.getI8Type(), data, offset);
+      const Value bounds = make_bounds(zero, length);
       auto piece = llvm::cast<omp::MapInfoOp>(builder_.clone(*map_));
       piece.getVarPtrMutable().assign(address);
       piece.getVarPtrPtrMutable().clear();
@@ -85,12 +87,16 @@ public:
 private:
   struct Axis {
     /// `first` counts from 0, and `stride` is in bytes.
-    Value first, count, stride;
+    Value first;
+    Value count;
+    Value stride;
   };
 
   /// Reads from the array's descriptor. The map points at its first field, the address of the data.
   Value read_stride(unsigned axis) {
-    constexpr unsigned head_words = 3, words_for_each_axis = 3, stride_word = 2;
+    constexpr unsigned head_words = 3;
+    constexpr unsigned words_for_each_axis = 3;
+    constexpr unsigned stride_word = 2;
     const mlir::Type word = builder_.getI64Type();
     return builder_.load(
         word, builder_.element(word, map_.getVarPtrPtr(),
@@ -99,13 +105,15 @@ private:
 
   Value start() {
     Value bytes = builder_.number(0);
-    for (const Axis &axis : axes_) bytes = builder_.add(bytes, builder_.multiply(axis.first, axis.stride));
+    for (const Axis &axis : axes_)
+      bytes = builder_.add(bytes, builder_.multiply(axis.first, axis.stride));
     return bytes;
   }
 
   Value count(llvm::ArrayRef<Axis> axes) {
     Value product = builder_.number(1);
-    for (const Axis &axis : axes) product = builder_.multiply(product, axis.count);
+    for (const Axis &axis : axes)
+      product = builder_.multiply(product, axis.count);
     return product;
   }
 
@@ -145,9 +153,11 @@ void repair_sections(mlir::ModuleOp module) {
         Section(builder, map).update_in_pieces(update);
       }
   module.walk([](omp::MapInfoOp map) {
-    if (!has_several_dimensions(map) || starts_with_array(map)) return;
+    if (!has_several_dimensions(map) || starts_with_array(map))
+      return;
     Builder builder(map);
-    if (Section section(builder, map); !section.has_fixed_shape) section.flatten();
+    if (Section section(builder, map); !section.has_fixed_shape)
+      section.flatten();
   });
 }
 

@@ -54,12 +54,14 @@ void stamp_host_module(mlir::ModuleOp module, llvm::StringRef file) {
 void stamp_gpu_module(mlir::ModuleOp module, llvm::StringRef file) {
   const char *bitcode = std::getenv(contract::flang_host_variable);
   const std::optional<HostUnit> host = read_host_unit(bitcode != nullptr ? bitcode : "");
-  if (!host) stop_compilation(file + ": Ferry's plugin has not run on the host's version of this file");
+  if (!host)
+    stop_compilation(file + ": Ferry's plugin has not run on the host's version of this file");
   llvm::StringSet<> of_host;
   of_host.insert_range(llvm::split(host->signatures, '\n'));
   module.walk([&](omp::TargetOp target) {
     const std::string arguments = describe_arguments(target);
-    if (of_host.contains(describe_place(target) + arguments)) return;
+    if (of_host.contains(describe_place(target) + arguments))
+      return;
     mlir::emitError(target.getLoc(),
                     "the host would pass this construct other arguments than the GPU takes, which are" +
                         arguments + " check that the file and its modules are the same for both");

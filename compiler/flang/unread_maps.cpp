@@ -12,9 +12,11 @@ bool is_only_privatized(Value address) {
     mlir::Operation *user = use.getOwner();
     if (is_named(user, "hlfir.declare") || is_named(user, "fir.embox"))
       return llvm::all_of(user->getResults(), is_only_privatized);
-    if (!is_named(user, "fir.store")) return is_private_clause(use);
+    if (!is_named(user, "fir.store"))
+      return is_private_clause(use);
     mlir::Operation *holder = user->getOperand(1).getDefiningOp();
-    if (!is_named(holder, "fir.alloca")) return false;
+    if (!is_named(holder, "fir.alloca"))
+      return false;
     return use.getOperandNumber() == 1 || is_only_privatized(holder->getResult(0));
   });
 }
@@ -27,7 +29,8 @@ void stop_copies(omp::MapInfoOp map) {
 
 bool is_private_clause(mlir::OpOperand &use) {
   auto construct = llvm::dyn_cast<omp::BlockArgOpenMPOpInterface>(use.getOwner());
-  if (!construct || llvm::is_contained(construct.getReductionVars(), use.get())) return false;
+  if (!construct || llvm::is_contained(construct.getReductionVars(), use.get()))
+    return false;
   for (const auto &[index, variable] : llvm::enumerate(construct.getPrivateVars()))
     if (variable == use.get())
       return mlir::SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(
@@ -48,7 +51,8 @@ void drop_copies_of_private_arrays(mlir::ModuleOp module) {
           !is_only_privatized(variable))
         continue;
       // A descriptor's map has the data as its one member. The descriptor is still copied, for the shape.
-      if (map.getMembers().empty()) stop_copies(map);
+      if (map.getMembers().empty())
+        stop_copies(map);
       if (map.getMembers().size() == 1)
         if (auto data = map.getMembers()[0].getDefiningOp<omp::MapInfoOp>();
             data.getVarPtr() == map.getVarPtr())

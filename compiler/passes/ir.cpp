@@ -17,7 +17,8 @@ void collect_shared_variables(llvm::Value *value, SharedVariables &found) {
       variable != nullptr && variable->getAddressSpace() == shared_space)
     found.insert(variable);
   if (auto *expression = llvm::dyn_cast<llvm::ConstantExpr>(value))
-    for (llvm::Value *operand : expression->operands()) collect_shared_variables(operand, found);
+    for (llvm::Value *operand : expression->operands())
+      collect_shared_variables(operand, found);
 }
 
 bool is_in_library(const llvm::DILocation &location) {
@@ -29,7 +30,8 @@ bool is_in_library(const llvm::DILocation &location) {
 } // namespace
 
 void require(bool is_known_shape) {
-  if (!is_known_shape) fail("the compiler has written code of a form that Ferry does not know");
+  if (!is_known_shape)
+    fail("the compiler has written code of a form that Ferry does not know");
 }
 
 bool is_for_gpu(const llvm::Module &module) { return llvm::Triple(module.getTargetTriple()).isNVPTX(); }
@@ -73,7 +75,8 @@ void replace_instruction(llvm::Instruction &instruction, llvm::Value *value) {
 
 void replace_calls(llvm::ArrayRef<llvm::CallInst *> calls, unsigned value) {
   for (llvm::CallInst *call : calls) {
-    if (!call->use_empty()) call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), value));
+    if (!call->use_empty())
+      call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), value));
     call->eraseFromParent();
   }
 }
@@ -81,7 +84,8 @@ void replace_calls(llvm::ArrayRef<llvm::CallInst *> calls, unsigned value) {
 llvm::SmallVector<llvm::CallInst *> calls_to(llvm::Module &module, llvm::StringRef prefix) {
   llvm::SmallVector<llvm::CallInst *> calls;
   for (llvm::Function &function : module) {
-    if (!function.getName().starts_with(prefix)) continue;
+    if (!function.getName().starts_with(prefix))
+      continue;
     for (const llvm::Use &use : function.uses())
       if (auto *call = llvm::dyn_cast<llvm::CallInst>(use.getUser()); call != nullptr && call->isCallee(&use))
         calls.push_back(call);
@@ -97,7 +101,8 @@ bool callee_has(const llvm::CallBase &call, llvm::StringRef attribute_name) {
 llvm::CallInst *call_runtime(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
                              llvm::ArrayRef<llvm::Value *> arguments) {
   llvm::SmallVector<llvm::Type *> types;
-  for (const llvm::Value *argument : arguments) types.push_back(argument->getType());
+  for (const llvm::Value *argument : arguments)
+    types.push_back(argument->getType());
   const auto attributes = llvm::AttributeList::get(builder.getContext(), llvm::AttributeList::FunctionIndex,
                                                    {llvm::Attribute::Convergent, llvm::Attribute::NoUnwind});
   auto *type =
@@ -111,7 +116,8 @@ llvm::Function *add_function(llvm::Function &model, const llvm::Twine &name, llv
   auto *function = llvm::Function::Create(llvm::FunctionType::get(result, parameters, /*isVarArg=*/false),
                                           llvm::GlobalValue::InternalLinkage, name, model.getParent());
   for (const char *kept : {"target-cpu", "target-features"})
-    if (model.hasFnAttribute(kept)) function->addFnAttr(model.getFnAttribute(kept));
+    if (model.hasFnAttribute(kept))
+      function->addFnAttr(model.getFnAttribute(kept));
   function->setConvergent();
   function->setDoesNotThrow();
   llvm::BasicBlock::Create(model.getContext(), "", function);
@@ -187,7 +193,8 @@ llvm::GlobalVariable *add_host_visible(llvm::Module &module, const llvm::Twine &
 }
 
 llvm::DILocation *find_user_line(llvm::DILocation *place) {
-  while (place != nullptr && is_in_library(*place)) place = place->getInlinedAt();
+  while (place != nullptr && is_in_library(*place))
+    place = place->getInlinedAt();
   return place;
 }
 
@@ -203,14 +210,16 @@ void pop_heap_variables_on_return(llvm::Function &function) {
 
 llvm::CallInst *find_kernel_start(llvm::Function &kernel) {
   for (llvm::CallInst *call : list_all<llvm::CallInst>(kernel))
-    if (call->getCalledOperand()->getName() == kernel_start) return call;
+    if (call->getCalledOperand()->getName() == kernel_start)
+      return call;
   return nullptr;
 }
 
 SharedVariables list_shared_variables(llvm::Function &function) {
   SharedVariables found;
   for (llvm::Instruction &instruction : llvm::instructions(function))
-    for (llvm::Value *operand : instruction.operands()) collect_shared_variables(operand, found);
+    for (llvm::Value *operand : instruction.operands())
+      collect_shared_variables(operand, found);
   return found;
 }
 
@@ -221,9 +230,11 @@ llvm::Value *compute_size(llvm::IRBuilderBase &builder, llvm::AllocaInst &variab
 }
 
 void erase_if_unused(llvm::GlobalValue *global) {
-  if (global == nullptr) return;
+  if (global == nullptr)
+    return;
   global->removeDeadConstantUsers();
-  if (global->use_empty()) global->eraseFromParent();
+  if (global->use_empty())
+    global->eraseFromParent();
 }
 
 llvm::SmallVector<llvm::Value *> read_pointer_list(llvm::Value &list) {

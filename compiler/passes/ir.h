@@ -11,7 +11,8 @@
 
 namespace ferry::passes {
 
-constexpr unsigned global_space = 1, shared_space = 3;
+constexpr unsigned global_space = 1;
+constexpr unsigned shared_space = 3;
 
 /// Stops the build unless code that another compiler has written has the shape that a pass knows.
 void require(bool is_known_shape);
@@ -40,7 +41,8 @@ llvm::CallInst *find_kernel_start(llvm::Function &kernel);
 template <class Kind> llvm::SmallVector<Kind *> list_all(llvm::Function &function) {
   llvm::SmallVector<Kind *> found;
   for (llvm::Instruction &instruction : llvm::instructions(function))
-    if (auto *kind = llvm::dyn_cast<Kind>(&instruction)) found.push_back(kind);
+    if (auto *kind = llvm::dyn_cast<Kind>(&instruction))
+      found.push_back(kind);
   return found;
 }
 

@@ -14,7 +14,8 @@ llvm::cl::opt<bool> llvm_runtime_option("ferry-llvm-runtime", llvm::cl::desc("Le
 
 bool read_switch(const char *variable) {
   const char *value = std::getenv(variable);
-  if (value == nullptr || *value == '\0') return false;
+  if (value == nullptr || *value == '\0')
+    return false;
   const std::optional<bool> wanted = parse_switch(value);
   if (!wanted)
     llvm::errs() << "ferry: warning: ignoring " << variable << "='" << value << "'; use on or off\n";

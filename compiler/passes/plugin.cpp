@@ -57,13 +57,16 @@ struct PipelineStep {
   llvm::FunctionPassManager then_specialized;
 
   void run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
-    if (!entry->applies_to(module)) return;
+    if (!entry->applies_to(module))
+      return;
     const bool changed = run_pass(module);
     if (prints_ir()) {
       llvm::errs() << "; *** IR after " << entry->pass.name() << (changed ? " ***\n" : ": no change ***\n");
-      if (changed) module.print(llvm::errs(), nullptr);
+      if (changed)
+        module.print(llvm::errs(), nullptr);
     }
-    if (changed) analyses.invalidate(module, llvm::PreservedAnalyses::none());
+    if (changed)
+      analyses.invalidate(module, llvm::PreservedAnalyses::none());
     then.run(module, analyses);
     auto &of_functions = analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
     for (llvm::Function *kernel : list_specialized_kernels(module))
@@ -88,8 +91,10 @@ public:
   }
 
   llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
-    if (are_for_compilation_ && !needs_compiling(module)) return llvm::PreservedAnalyses::all();
-    for (PipelineStep &step : steps_) step.run(module, analyses);
+    if (are_for_compilation_ && !needs_compiling(module))
+      return llvm::PreservedAnalyses::all();
+    for (PipelineStep &step : steps_)
+      step.run(module, analyses);
     return llvm::PreservedAnalyses::none();
   }
   /// Makes the passes run at -O0 too.
@@ -107,9 +112,11 @@ auto add_stages(llvm::PassBuilder &builder, unsigned with_lto, unsigned without_
     const unsigned stages = is_built_without_lto() ? without_lto : with_lto;
     StagePass steps((stages & (compile_start | compile_end)) != 0);
     for (const Entry &entry : pipeline()) {
-      if ((entry.stages & stages) == 0 || is_disabled(entry.pass)) continue;
+      if ((entry.stages & stages) == 0 || is_disabled(entry.pass))
+        continue;
       PipelineStep &step = steps.add(entry);
-      if (entry.then != nullptr) llvm::cantFail(builder.parsePassPipeline(step.then, entry.then));
+      if (entry.then != nullptr)
+        llvm::cantFail(builder.parsePassPipeline(step.then, entry.then));
       if (entry.then_specialized != nullptr)
         llvm::cantFail(builder.parsePassPipeline(step.then_specialized, entry.then_specialized));
     }
@@ -122,7 +129,8 @@ bool add_named_pass(llvm::StringRef name, llvm::ModulePassManager &manager,
                     llvm::ArrayRef<llvm::PassBuilder::PipelineElement> /*nested*/) {
   const auto *entry =
       llvm::find_if(pipeline(), [name](const Entry &listed) { return name == listed.pass.name(); });
-  if (entry == pipeline().end()) return false;
+  if (entry == pipeline().end())
+    return false;
   StagePass steps(/*are_for_compilation=*/false);
   steps.add(*entry);
   manager.addPass(std::move(steps));

@@ -13,10 +13,12 @@ namespace ferry::compiler {
 Build::Build(const Installation &ferry, const Compiler &chosen, const CommandLine &asked,
              const LinkInputs &inputs)
     : installation(ferry), compiler(chosen), line(asked), images(choose_images(ferry, chosen, asked)) {
-  if (!line.cuda_path.empty()) setenv(toolkit_variable, line.cuda_path.c_str(), 1);
+  if (!line.cuda_path.empty())
+    setenv(toolkit_variable, line.cuda_path.c_str(), 1);
   if (line.report_kernels && line.llvm_device_runtime)
     fail("--report-kernels describes kernels of Ferry's device runtime; leave out --llvm-device-runtime");
-  if (line.report_kernels) setenv("FERRY_REPORT_KERNELS", "on", 1);
+  if (line.report_kernels)
+    setenv("FERRY_REPORT_KERNELS", "on", 1);
   check_link_inputs(inputs, line, images);
   if (line.lto == false || inputs.has(contract::ObjectStamp::without_lto))
     setenv(contract::unseen_code_variable, "1", 1);
@@ -51,7 +53,8 @@ void Build::add_libraries() {
     fail("{}/libomptarget.so is missing; build Ferry first", folder);
   append(leading, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
   trailing.push_back("-L" + folder + "/ferry/libomp");
-  if (compiler.major >= 20) append(trailing, {"-Xlinker", folder + "/ferry/clang19-entries.o"});
+  if (compiler.major >= 20)
+    append(trailing, {"-Xlinker", folder + "/ferry/clang19-entries.o"});
   // The heap can replace malloc only if the executable itself depends on it; see
   // runtime/unified/heap/requirement.cpp. A configuration file's flags come before the objects, so the CMake
   // and pkg-config files add heap.ld.
@@ -83,9 +86,11 @@ void Build::add_lto_option(const std::string &option) {
 void Build::add_device_link_tools() {
   add_device_linker_flag("--cuda-path=" + installation.link_toolkit().string());
   // After version 19, the linker cannot pass the plugin the option that leaves OpenMP to LLVM.
-  if (line.llvm_device_runtime && compiler.has_device_linker_lto()) return;
+  if (line.llvm_device_runtime && compiler.has_device_linker_lto())
+    return;
   add_lto_option("-load-pass-plugin=" + compiler.plugin);
-  if (line.llvm_device_runtime) add_lto_option("-ferry-llvm-runtime");
+  if (line.llvm_device_runtime)
+    add_lto_option("-ferry-llvm-runtime");
 }
 
 void Build::add_device_runtime_link() {
@@ -99,7 +104,8 @@ void Build::add_device_runtime_link() {
 
 // Below -O2 the link would not inline the device runtime. Code that was compiled with -O0 stays as it is.
 void Build::optimise_device_link() {
-  if (line.optimised) return;
+  if (line.optimised)
+    return;
   trailing.push_back(compiler.has_device_linker_lto()
                          ? fmt::format("-Wl,--device-compiler={}=-O2", gpu_triple)
                          : "-Wl,--opt-level=O2");

@@ -32,7 +32,8 @@ struct Build {
   const CommandLine &line;
   const Images images;
   /// The flags to add before and after the user's.
-  Command leading, trailing;
+  Command leading;
+  Command trailing;
 
 private:
   void add_device_linker_flag(const std::string &flag);

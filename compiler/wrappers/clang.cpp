@@ -21,10 +21,12 @@ void add_pass_option(Build &build, const std::string &option) {
 void add_llvm_device_runtime(Build &build) {
   const auto llvm = std::filesystem::canonical(build.compiler.path).parent_path().parent_path();
   build.leading.push_back("--libomptarget-nvptx-bc-path=" + (llvm / "lib").string());
-  if (build.line.lto != true) return;
+  if (build.line.lto != true)
+    return;
   build.leading.emplace_back("-foffload-lto");
   // Without optimisation all of LLVM's device runtime reaches the back end, which aborts on it.
-  if (build.line.links()) build.optimise_device_link();
+  if (build.line.links())
+    build.optimise_device_link();
 }
 
 void add_ferry_device_runtime(Build &build) {
@@ -35,7 +37,8 @@ void add_ferry_device_runtime(Build &build) {
   } else {
     build.leading.emplace_back("-foffload-lto");
   }
-  if (build.line.links()) build.add_device_runtime_link();
+  if (build.line.links())
+    build.add_device_runtime_link();
 }
 
 void add_gpu_image(Build &build) {
@@ -48,8 +51,10 @@ void add_gpu_image(Build &build) {
     append(build.leading, {for_gpu, "--offload-arch=" + join(build.images.architectures, ",")});
   // Messages about GPU code need its source lines. Even under -g it gets only those, as ptxas rejects the
   // names in clang's full debug data.
-  if (line.names) append(build.trailing, {for_gpu, "-gline-directives-only"});
-  if (line.links()) build.add_device_link_tools();
+  if (line.names)
+    append(build.trailing, {for_gpu, "-gline-directives-only"});
+  if (line.links())
+    build.add_device_link_tools();
   if (line.llvm_device_runtime)
     add_llvm_device_runtime(build);
   else
@@ -74,7 +79,8 @@ void add_cpu_image(Build &build) {
   // Without an architecture the image is named after -march, and objects whose images have different names do
   // not link together.
   append(build.leading, {std::string("-Xopenmp-target=") + cpu_triple, "--offload-arch=x86-64"});
-  if (!build.line.links()) return;
+  if (!build.line.links())
+    return;
   // Other objects may have been compiled with LTO, and their part of the image is then bitcode.
   if (build.line.lto == false && build.compiler.has_device_linker_lto())
     build.trailing.push_back(fmt::format("-Wl,--device-compiler={}=-flto=full", cpu_triple));
@@ -82,7 +88,8 @@ void add_cpu_image(Build &build) {
   // probes get neither library, since their answer must also hold for other linkers.
   if (!build.line.probes_for_function)
     append(build.trailing, {"-Wl,--push-state,--as-needed", "-lm", "-latomic", "-Wl,--pop-state"});
-  if (!build.line.sanitizers.empty()) add_shared_sanitizer(build);
+  if (!build.line.sanitizers.empty())
+    add_shared_sanitizer(build);
 }
 
 void add_plugins(Build &build) {
@@ -90,23 +97,31 @@ void add_plugins(Build &build) {
   build.leading.push_back("-fplugin=" + (compiler.runtime_folder / "front-end.so").string());
   // -fplugin loads the pass plugin early enough for clang to accept the plugin's options.
   append(build.leading, {"-fpass-plugin=" + compiler.plugin, "-fplugin=" + compiler.plugin});
-  if (!build.line.llvm_device_runtime) return;
+  if (!build.line.llvm_device_runtime)
+    return;
   build.leading.push_back(std::string("-fplugin-arg-ferry-") + contract::llvm_runtime_argument);
   add_pass_option(build, "-ferry-llvm-runtime");
 }
 
 void add_offload_flags(Build &build, const LinkInputs &inputs) {
   Command targets;
-  if (build.images.gpu()) targets.emplace_back(gpu_triple);
-  if (build.images.cpu) targets.emplace_back(cpu_triple);
+  if (build.images.gpu())
+    targets.emplace_back(gpu_triple);
+  if (build.images.cpu)
+    targets.emplace_back(cpu_triple);
   build.leading = {"-fopenmp", "-fopenmp-targets=" + join(targets, ",")};
   add_plugins(build);
-  if (build.images.gpu()) add_gpu_image(build);
-  if (build.images.cpu) add_cpu_image(build);
+  if (build.images.gpu())
+    add_gpu_image(build);
+  if (build.images.cpu)
+    add_cpu_image(build);
   // Asking for remarks, even none, makes clang pass names and lines to the runtime without debug sections.
-  if (build.line.names) append(build.leading, {"-Xarch_host", "-Rpass=^$"});
-  if (build.line.links()) build.add_libraries();
-  if (inputs.has(contract::ObjectStamp::fortran)) build.add_fortran_link();
+  if (build.line.names)
+    append(build.leading, {"-Xarch_host", "-Rpass=^$"});
+  if (build.line.links())
+    build.add_libraries();
+  if (inputs.has(contract::ObjectStamp::fortran))
+    build.add_fortran_link();
   append(build.trailing, {"-idirafter", build.installation.libraries / "ferry/libomp", "-idirafter",
                           build.installation.prefix() / "include"});
 }
@@ -138,7 +153,8 @@ int run_clang(const Installation &installation, const char *mode, const Command 
       installation,
       {installation, chosen != nullptr && *chosen != '\0' ? chosen : installation.default_clang}, line,
       inputs);
-  if (line.mpi) fail("--mpi is for ferry-fortran; for C, run mpicc with OMPI_CC=ferry-cc");
+  if (line.mpi)
+    fail("--mpi is for ferry-fortran; for C, run mpicc with OMPI_CC=ferry-cc");
   Command command{compiler.path, mode};
   if (!line.openmp) {
     append(command, line.arguments);
@@ -165,10 +181,12 @@ int run_clang(const Installation &installation, const char *mode, const Command 
   add_quietly(build.leading);
   append(command, build.arguments());
   add_quietly(build.trailing);
-  if (line.only_prints_jobs || !line.links()) exec_compiler(command);
+  if (line.only_prints_jobs || !line.links())
+    exec_compiler(command);
   const bool mixes_versions = compiler.has_device_linker_lto() && !inputs.list_from_llvm(19).empty();
   const int status = mixes_versions ? link_with_clang19_objects(command) : run_tool(command);
-  if (status == 0) refuse_unregistered_objects(line, compiler);
+  if (status == 0)
+    refuse_unregistered_objects(line, compiler);
   return status;
 }
 

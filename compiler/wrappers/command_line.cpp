@@ -49,7 +49,8 @@ bool is_for_host_only(const llvm::opt::Arg &argument) {
 CommandLine::CommandLine(const Command &given, Driver driver) {
   const Command words = expand_response_files(given);
   std::vector<const char *> pointers;
-  for (const std::string &word : words) pointers.push_back(word.c_str());
+  for (const std::string &word : words)
+    pointers.push_back(word.c_str());
   const llvm::opt::InputArgList list(pointers.data(), pointers.data() + pointers.size());
   const llvm::opt::Visibility visibility(driver == Driver::flang ? options::FlangOption | options::ClangOption
                                                                  : options::ClangOption);
@@ -60,14 +61,17 @@ CommandLine::CommandLine(const Command &given, Driver driver) {
       continue;
     }
     const auto argument = compat::getDriverOptTable().ParseOneArg(list, next, visibility);
-    if (argument == nullptr) fail("{} needs an argument", words[first]);
-    if (take_offload_option(*argument)) continue;
+    if (argument == nullptr)
+      fail("{} needs an argument", words[first]);
+    if (take_offload_option(*argument))
+      continue;
     observe(*argument);
     if (is_one_of(*argument, options::OPT_l)) {
       arguments.push_back(inputs.back().word);
       continue;
     }
-    if (is_for_host_only(*argument)) arguments.emplace_back("-Xarch_host");
+    if (is_for_host_only(*argument))
+      arguments.emplace_back("-Xarch_host");
     arguments.insert(arguments.end(), words.begin() + first, words.begin() + next);
   }
 }
@@ -152,7 +156,8 @@ void CommandLine::observe(const llvm::opt::Arg &argument) {
   } else if (is_one_of(argument, options::OPT_L)) {
     library_folders.push_back(value);
   } else if (is_one_of(argument, options::OPT_Wl_COMMA, options::OPT_Xlinker)) {
-    for (const char *word : argument.getValues()) observe_linker_word(word);
+    for (const char *word : argument.getValues())
+      observe_linker_word(word);
   } else if (is_one_of(argument, options::OPT_o)) {
     output = value;
   } else if (is_one_of(argument, options::OPT_g_Group)) {

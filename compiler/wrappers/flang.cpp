@@ -12,12 +12,14 @@ int run_fortran(const Installation &installation, const Command &arguments) {
   const Compiler compiler(installation, installation.flang);
   CommandLine line(arguments, CommandLine::Driver::flang);
   Command command{compiler.path};
-  if (line.mpi && !line.openmp) fail("--mpi cannot be combined with -fno-openmp");
+  if (line.mpi && !line.openmp)
+    fail("--mpi cannot be combined with -fno-openmp");
   if (!line.openmp || !(line.has_input || line.print_offload_config)) {
     append(command, line.arguments);
     exec_compiler(command);
   }
-  if (line.cpu_image == true) fail("flang cannot build an image for the CPU device");
+  if (line.cpu_image == true)
+    fail("flang cannot build an image for the CPU device");
   if (line.llvm_device_runtime || line.lto == false)
     fail("flang works only with Ferry's device runtime, and with LTO");
   if (line.saves_temporaries)
@@ -32,7 +34,8 @@ int run_fortran(const Installation &installation, const Command &arguments) {
   }
   defer_interruptions();
   const ScratchFolder scratch;
-  if (line.mpi) add_mpi(build, scratch.path());
+  if (line.mpi)
+    add_mpi(build, scratch.path());
   if (line.links()) {
     build.add_device_link_tools();
     build.add_device_runtime_link();
@@ -42,7 +45,8 @@ int run_fortran(const Installation &installation, const Command &arguments) {
   // Flang takes OpenMP 3.1 by default, which has no target construct.
   append(command,
          {"-fopenmp", "-fopenmp-version=52", "--offload-arch=" + join(build.images.architectures, ",")});
-  for (const Command &flags : {build.leading, build.arguments(), build.trailing}) append(command, flags);
+  for (const Command &flags : {build.leading, build.arguments(), build.trailing})
+    append(command, flags);
   command.push_back("-I" + (installation.prefix() / "include").string());
 
   // Flang finds the toolkit only through its ptxas.
@@ -51,7 +55,8 @@ int run_fortran(const Installation &installation, const Command &arguments) {
          fmt::format("{}/bin:{}", installation.cuda_root.string(), path != nullptr ? path : "/usr/bin:/bin")
              .c_str(),
          1);
-  if (line.only_prints_jobs) return run_tool(command);
+  if (line.only_prints_jobs)
+    return run_tool(command);
   return run_flang_jobs(build, command);
 }
 

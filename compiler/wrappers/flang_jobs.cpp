@@ -69,7 +69,8 @@ int compile_for_gpu(const Build &build, const Command &job) {
   // The job gets the host's triple, and the plugin is told the GPU. See compiler/compat/flang.h.
   Command gpu;
   for (auto word = job.begin() + 2; word != job.end(); ++word) {
-    if (*word == "-fopenmp-host-ir-file-path") setenv(contract::flang_host_variable, word[1].c_str(), 1);
+    if (*word == "-fopenmp-host-ir-file-path")
+      setenv(contract::flang_host_variable, word[1].c_str(), 1);
     if (*word == "-triple")
       append(compile, {*word++, cpu_triple});
     else if (*word == "-target-cpu" || *word == "-target-feature")
@@ -86,7 +87,8 @@ int compile_for_gpu(const Build &build, const Command &job) {
 int run_job(const Build &build, const Job &job) {
   const Command words = words_of(job);
   const bool is_for_gpu = job.getSource().isDeviceOffloading(clang::driver::Action::OFK_OpenMP);
-  if (reads_fortran(job) && is_for_gpu && contains(words, "-S")) return compile_for_gpu(build, words);
+  if (reads_fortran(job) && is_for_gpu && contains(words, "-S"))
+    return compile_for_gpu(build, words);
   if (reads_fortran(job) && contains(words, "-emit-llvm-bc"))
     return run_and_explain(with_plugin(build, words));
   if (!is_for_gpu || !llvm::isa<clang::driver::AssembleJobAction>(job.getSource()))
@@ -120,15 +122,19 @@ int run_flang_jobs(const Build &build, const Command &command) {
                                "flang LLVM compiler");
   driver.setTargetAndMode(clang::driver::ToolChain::getTargetAndModeFromProgramName("flang"));
   std::vector<const char *> words{flang.c_str(), "--driver-mode=flang"};
-  for (const std::string &word : std::span(command).subspan(1)) words.push_back(word.c_str());
+  for (const std::string &word : std::span(command).subspan(1))
+    words.push_back(word.c_str());
   // The compilation removes its temporary files when it is destroyed.
   const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(words));
-  if (compilation == nullptr || compilation->containsError() || diagnostics.hasErrorOccurred()) return 1;
+  if (compilation == nullptr || compilation->containsError() || diagnostics.hasErrorOccurred())
+    return 1;
 
   for (const Job &job : compilation->getJobs()) {
-    if (build.line.is_verbose) job.Print(llvm::errs(), "\n", /*Quote=*/true);
+    if (build.line.is_verbose)
+      job.Print(llvm::errs(), "\n", /*Quote=*/true);
     const int status = run_job(build, job);
-    if (status == 0 && interruption == 0) continue;
+    if (status == 0 && interruption == 0)
+      continue;
     compilation->CleanupFileMap(compilation->getResultFiles(), nullptr);
     return interruption != 0 ? 128 + interruption : status;
   }

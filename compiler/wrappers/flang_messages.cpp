@@ -44,7 +44,8 @@ bool is_version_notice(const std::string &message) {
 
 const char *find_rewrite(llvm::StringRef message) {
   for (const MissingFeature &feature : missing_features)
-    if (message.contains_insensitive(feature.sign)) return feature.rewrite;
+    if (message.contains_insensitive(feature.sign))
+      return feature.rewrite;
   return nullptr;
 }
 
@@ -58,7 +59,8 @@ std::string explain_flang_messages(const std::string &messages) {
   std::istringstream lines(messages);
   for (std::string line; std::getline(lines, line);) {
     llvm::SmallVector<llvm::StringRef> parts;
-    if (is_version_notice(line)) continue;
+    if (is_version_notice(line))
+      continue;
     if (!form.match(line, &parts) || (parts[1].empty() && parts[4].empty())) {
       explained += line + '\n';
       continue;
@@ -70,7 +72,8 @@ std::string explain_flang_messages(const std::string &messages) {
                              is_gap ? "flang cannot compile this yet: " : "", cause.str(),
                              rewrite != nullptr ? help(rewrite) : "");
     // The remaining messages only repeat this error.
-    if (is_gap || rewrite != nullptr) break;
+    if (is_gap || rewrite != nullptr)
+      break;
   }
   if (llvm::Regex("on both MAP and [A-Z]+ clauses on a TARGET construct").match(explained))
     explained.insert(explained.size() - 1,

@@ -37,7 +37,8 @@ void check_resource_records(Bytes cubin) {
   const ResourcesByName resources = read_function_resources(cubin);
   for (const ElfFile::Symbol &symbol : ElfFile(cubin).symbols()) {
     llvm::StringRef kernel = symbol.name;
-    if (!kernel.consume_back(contract::kernel_facts_suffix)) continue;
+    if (!kernel.consume_back(contract::kernel_facts_suffix))
+      continue;
     const auto found = resources.find(kernel);
     if (found == resources.end() || found->second.registers == 0 || !found->second.has_stack_record)
       throw Error(fmt::format("this CUDA toolkit describes the kernel {} in a form that Ferry does not know",

@@ -21,8 +21,10 @@ std::string variable(const char *name) {
 
 bool wants_cpu_image(const CommandLine &line) {
   const std::string value = variable("FERRY_CPU_IMAGE");
-  if (line.cpu_image || value.empty()) return line.cpu_image.value_or(true);
-  if (const std::optional<bool> wanted = parse_switch(value)) return *wanted;
+  if (line.cpu_image || value.empty())
+    return line.cpu_image.value_or(true);
+  if (const std::optional<bool> wanted = parse_switch(value))
+    return *wanted;
   fail("FERRY_CPU_IMAGE is '{}'; use on, off, 1, 0, yes or no", value);
 }
 
@@ -38,7 +40,8 @@ Names present_architectures(const Compiler &compiler) {
         names.push_back("sm_" + parts[0] + parts[1]);
   } else if (std::filesystem::exists("/dev/nvidiactl") || std::filesystem::exists("/dev/dxg")) {
     const Answer outcome = query_tool({ask({compiler.path, "-print-prog-name=nvptx-arch"})});
-    if (outcome.succeeded) names = split(outcome.text, "\n");
+    if (outcome.succeeded)
+      names = split(outcome.text, "\n");
   }
   return names;
 }
@@ -48,7 +51,8 @@ void add_architectures(Images &images, const Compiler &compiler, const std::stri
   for (const std::string &name : split(normalized(list), ", ")) {
     if (name == "native") {
       const Names present = present_architectures(compiler);
-      if (present.empty()) fail("{} asks for 'native', but no NVIDIA GPU was found", images.source);
+      if (present.empty())
+        fail("{} asks for 'native', but no NVIDIA GPU was found", images.source);
       add_architectures(images, compiler, join(present, ","));
     } else if (!contains(compiler.architectures, name)) {
       fail("cannot build for '{}' (from {}); this compiler and toolkit have {}", name, images.source,
@@ -64,7 +68,8 @@ void choose_architectures(Images &images, const Compiler &compiler, const Comman
   if (by_option || !variable("FERRY_ARCH").empty()) {
     images.source = by_option ? "--offload-arch" : "FERRY_ARCH";
     add_architectures(images, compiler, by_option ? join(line.architectures, ",") : variable("FERRY_ARCH"));
-    if (!images.gpu()) fail("{} names no architecture", images.source);
+    if (!images.gpu())
+      fail("{} names no architecture", images.source);
     return;
   }
   images.source = "the GPU present";
@@ -76,7 +81,8 @@ void choose_architectures(Images &images, const Compiler &compiler, const Comman
           "warning", fmt::format("cannot build for this machine's {} GPU; this compiler and toolkit have {}",
                                  name, join(compiler.architectures, ", ")));
   }
-  if (images.gpu()) return;
+  if (images.gpu())
+    return;
   images.source = "the default";
   add_architectures(images, compiler, default_architectures);
 }
@@ -101,7 +107,8 @@ Images choose_images(const Installation &installation, const Compiler &compiler,
     require_toolkit(installation);
     choose_architectures(images, compiler, line);
   }
-  if (!images.gpu() && !images.cpu) fail("no image is left: the CPU image is switched off, and {}", reason);
+  if (!images.gpu() && !images.cpu)
+    fail("no image is left: the CPU image is switched off, and {}", reason);
   return images;
 }
 

@@ -21,7 +21,8 @@ int ask_major_version(const std::string &compiler) {
   const std::string line = ask({compiler, "--version"});
   const std::size_t at = line.find(label);
   const int major = at != std::string::npos ? std::atoi(line.c_str() + at + label.size()) : 0;
-  if (major == 0) fail("'{}' is not clang or flang", compiler);
+  if (major == 0)
+    fail("'{}' is not clang or flang", compiler);
   return major;
 }
 
@@ -40,23 +41,28 @@ Installation::Installation(std::filesystem::path library_folder) : libraries(std
     versions[std::stoi(major.str())] = {text_at(version, "clang"),
                                         split(text_at(version, "architectures"), ",")};
 
-  if (cuda_root.empty()) return;
+  if (cuda_root.empty())
+    return;
   if (const char *named = std::getenv(toolkit_variable); named != nullptr && is_toolkit(named))
     cuda_root = named;
   // An installed Ferry may be on another machine than the one that built it.
   for (const char *other : std::initializer_list<const char *>{
            std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), "/usr/local/cuda", "/opt/cuda"})
-    if (!has_toolkit() && other != nullptr && is_toolkit(other)) cuda_root = other;
+    if (!has_toolkit() && other != nullptr && is_toolkit(other))
+      cuda_root = other;
 }
 
 bool Installation::has_toolkit() const { return is_toolkit(cuda_root); }
 
 Compiler::Compiler(const Installation &installation, const std::string &command) : path(find_tool(command)) {
-  if (!is_program(path)) fail("there is no compiler '{}'", command);
+  if (!is_program(path))
+    fail("there is no compiler '{}'", command);
   // Running a compiler to ask for its version costs as much as compiling a small file.
   for (const auto &[number, version] : installation.versions)
-    if (version.clang == path) major = number;
-  if (major == 0) major = ask_major_version(path);
+    if (version.clang == path)
+      major = number;
+  if (major == 0)
+    major = ask_major_version(path);
 
   const auto version = installation.versions.find(major);
   if (version == installation.versions.end())

@@ -8,7 +8,8 @@
 
 namespace ferry::compiler {
 
-constexpr const char *gpu_triple = "nvptx64-nvidia-cuda", *cpu_triple = "x86_64-pc-linux-gnu";
+constexpr const char *gpu_triple = "nvptx64-nvidia-cuda";
+constexpr const char *cpu_triple = "x86_64-pc-linux-gnu";
 
 /// Passes the toolkit that the user has named with --cuda-path to the tools that a wrapper starts.
 constexpr const char *toolkit_variable = "_FERRY_CUDA_PATH";

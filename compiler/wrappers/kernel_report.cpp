@@ -16,7 +16,10 @@
 namespace ferry::compiler {
 namespace {
 
-using contract::LoopForm, contract::Mode, contract::Specialization, contract::Step;
+using contract::LoopForm;
+using contract::Mode;
+using contract::Specialization;
+using contract::Step;
 
 /// The `index`th of a variable's values. An image does not store a variable that is all zeros.
 template <class Value> Value read_value(Bytes bytes, std::size_t index = 0) {
@@ -47,16 +50,23 @@ std::vector<std::string> list_gains(Bytes record) {
   const auto header = read_value<Specialization>(record);
   const auto has_step = [&](Step::Operation operation) {
     for (std::size_t place = 0; place < header.step_count; ++place)
-      if (read_value<Step>(record.subspan(sizeof header), place).operation == operation) return true;
+      if (read_value<Step>(record.subspan(sizeof header), place).operation == operation)
+        return true;
     return false;
   };
   std::vector<std::string> gains;
-  if (header.loop_form == LoopForm::single) gains.emplace_back("a thread for each iteration");
-  if (header.loop_form == LoopForm::strided) gains.emplace_back("a 32-bit loop in each thread");
-  if (header.block_size != 0) gains.push_back(fmt::format("teams of {} threads", header.block_size));
-  if (has_step(Step::writes)) gains.emplace_back("arrays that do not overlap");
-  if (has_step(Step::is_aligned)) gains.emplace_back("aligned arrays");
-  if (has_step(Step::reciprocal)) gains.emplace_back("division by multiplication");
+  if (header.loop_form == LoopForm::single)
+    gains.emplace_back("a thread for each iteration");
+  if (header.loop_form == LoopForm::strided)
+    gains.emplace_back("a 32-bit loop in each thread");
+  if (header.block_size != 0)
+    gains.push_back(fmt::format("teams of {} threads", header.block_size));
+  if (has_step(Step::writes))
+    gains.emplace_back("arrays that do not overlap");
+  if (has_step(Step::is_aligned))
+    gains.emplace_back("aligned arrays");
+  if (has_step(Step::reciprocal))
+    gains.emplace_back("division by multiplication");
   return gains;
 }
 
@@ -86,7 +96,8 @@ std::vector<const char *> list_notes(const contract::KernelFacts &facts, unsigne
   if (facts.team_heap_size != 0 || facts.has_heap_variables != 0)
     notes.push_back("some of its variables are on the device heap, being too large or of a size that varies");
   for (const auto &[obstacle, reason] : reasons)
-    if ((obstacles & obstacle) != 0) notes.push_back(reason);
+    if ((obstacles & obstacle) != 0)
+      notes.push_back(reason);
   return notes;
 }
 
@@ -101,7 +112,8 @@ public:
     std::multimap<std::pair<std::string, unsigned>, std::string> by_place;
     const std::string_view suffix = contract::report_request_suffix;
     for (const auto &[variable, request] : variables_) {
-      if (!variable.ends_with(suffix)) continue;
+      if (!variable.ends_with(suffix))
+        continue;
       const std::string kernel(variable.substr(0, variable.size() - suffix.size()));
       const KernelName name = read_kernel_name(kernel);
       const std::string file(as_text(request).substr(0, as_text(request).find('\0')));
@@ -112,7 +124,8 @@ public:
                                      describe_kernel(kernel)));
     }
     std::string text;
-    for (const auto &[place, report] : by_place) text += report;
+    for (const auto &[place, report] : by_place)
+      text += report;
     return text;
   }
 

@@ -13,7 +13,8 @@ using contract::ObjectStamp;
 
 void check_stamps(const OffloadObject &object, const CommandLine &line) {
   // LLVM's device runtime needs nothing of Ferry's in an object.
-  if (object.stamps.empty() && line.llvm_device_runtime) return;
+  if (object.stamps.empty() && line.llvm_device_runtime)
+    return;
   if (object.stamps.empty())
     throw Error(
         fmt::format("{} has offload code that plain clang or an earlier Ferry has compiled", object.name) +
@@ -44,7 +45,8 @@ void check_architectures(const LinkInputs &inputs, const CommandLine &line, cons
   std::map<std::string, const OffloadObject *> first_with;
   for (const OffloadObject &object : objects)
     for (const std::string &architecture : object.gpu_architectures)
-      if (!object.is_archive_member) first_with.emplace(architecture, &object);
+      if (!object.is_archive_member)
+        first_with.emplace(architecture, &object);
 
   for (const auto &[architecture, other] : first_with) {
     if (!images.gpu() && !line.llvm_device_runtime)
@@ -63,7 +65,8 @@ void check_architectures(const LinkInputs &inputs, const CommandLine &line, cons
 /// The linker may leave an empty section of this name, so only the section's contents count.
 bool has_entries(const std::string &output, std::string_view section) {
   std::error_code absent;
-  if (!std::filesystem::is_regular_file(output, absent)) return false;
+  if (!std::filesystem::is_regular_file(output, absent))
+    return false;
   const auto file = llvm::MemoryBuffer::getFile(output, /*IsText=*/false, /*RequiresNullTerminator=*/false);
   const Bytes bytes = file ? as_bytes((*file)->getBuffer()) : Bytes();
   return ElfFile::has_magic(bytes) && !ElfFile(bytes).section_named(section).empty();
@@ -72,7 +75,8 @@ bool has_entries(const std::string &output, std::string_view section) {
 } // namespace
 
 void check_link_inputs(const LinkInputs &inputs, const CommandLine &line, const Images &images) {
-  for (const OffloadObject &object : inputs.objects) check_stamps(object, line);
+  for (const OffloadObject &object : inputs.objects)
+    check_stamps(object, line);
   check_architectures(inputs, line, images);
 }
 
@@ -80,7 +84,8 @@ Compiler choose_linker(const Installation &installation, const Compiler &chosen,
                        const LinkInputs &inputs) {
   constexpr int newer = 22;
   const Command names = inputs.list_from_llvm(newer);
-  if (chosen.major >= newer || names.empty()) return chosen;
+  if (chosen.major >= newer || names.empty())
+    return chosen;
   if (!installation.versions.contains(newer) || line.llvm_device_runtime)
     throw Error(
         fmt::format("{} {} compiled by version {} of LLVM, whose offload code cannot be linked by version {}",
@@ -90,7 +95,8 @@ Compiler choose_linker(const Installation &installation, const Compiler &chosen,
 }
 
 void refuse_unregistered_objects(const CommandLine &line, const Compiler &linker) {
-  if (linker.has_device_linker_lto() || !has_entries(line.output, "llvm_offload_entries")) return;
+  if (linker.has_device_linker_lto() || !has_entries(line.output, "llvm_offload_entries"))
+    return;
   std::filesystem::remove(line.output);
   throw Error(
       fmt::format(

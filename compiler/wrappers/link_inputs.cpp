@@ -17,15 +17,18 @@ using Path = std::filesystem::path;
 /// not in the system's folders, whose libraries have no offload code.
 Path find_file(const std::string &word, const CommandLine &line) {
   std::error_code absent;
-  if (!word.starts_with("-l")) return std::filesystem::canonical(word, absent);
+  if (!word.starts_with("-l"))
+    return std::filesystem::canonical(word, absent);
   Command folders = line.library_folders;
-  if (const char *more = std::getenv("LIBRARY_PATH")) append(folders, split(more, ":"));
+  if (const char *more = std::getenv("LIBRARY_PATH"))
+    append(folders, split(more, ":"));
   const std::string stem = "lib" + word.substr(2);
   const Command names =
       word.starts_with("-l:") ? Command{word.substr(3)} : Command{stem + ".so", stem + ".a"};
   for (const std::string &folder : folders)
     for (const std::string &name : names)
-      if (Path file = std::filesystem::canonical(Path(folder) / name, absent); !file.empty()) return file;
+      if (Path file = std::filesystem::canonical(Path(folder) / name, absent); !file.empty())
+        return file;
   return {};
 }
 
@@ -33,7 +36,8 @@ Path find_file(const std::string &word, const CommandLine &line) {
 llvm::file_magic identify_file(const Path &file) {
   llvm::file_magic magic = llvm::file_magic::unknown;
   std::error_code absent;
-  if (is_regular_file(file, absent)) absent = llvm::identify_magic(file.string(), magic);
+  if (is_regular_file(file, absent))
+    absent = llvm::identify_magic(file.string(), magic);
   return magic;
 }
 
@@ -48,12 +52,14 @@ std::vector<contract::ObjectStamp> read_stamps(llvm::MemoryBufferRef bytes) {
   llvm::LLVMContext context;
   const auto file = llvm::expectedToOptional(
       llvm::object::SymbolicFile::createSymbolicFile(bytes, llvm::file_magic::unknown, &context));
-  if (!file) return stamps;
+  if (!file)
+    return stamps;
   for (const llvm::object::BasicSymbolRef &symbol : (*file)->symbols()) {
     std::string name;
     llvm::raw_string_ostream stream(name);
     llvm::consumeError(symbol.printName(stream));
-    if (const auto stamp = contract::ObjectStamp::from_symbol(name)) stamps.push_back(*stamp);
+    if (const auto stamp = contract::ObjectStamp::from_symbol(name))
+      stamps.push_back(*stamp);
   }
   return stamps;
 }
@@ -65,7 +71,8 @@ void add_object(std::vector<OffloadObject> &objects, OffloadObject object, llvm:
   llvm::erase_if(images, [](const llvm::object::OffloadFile &image) {
     return image.getBinary()->getOffloadKind() != llvm::object::OFK_OpenMP;
   });
-  if (images.empty()) return;
+  if (images.empty())
+    return;
   for (const llvm::object::OffloadFile &image : images)
     if (image.getBinary()->getTriple().starts_with("nvptx"))
       object.gpu_architectures.insert(image.getBinary()->getArch().str());
@@ -75,11 +82,13 @@ void add_object(std::vector<OffloadObject> &objects, OffloadObject object, llvm:
 
 void add_members(std::vector<OffloadObject> &objects, const std::string &name, llvm::MemoryBufferRef bytes) {
   const auto archive = llvm::expectedToOptional(llvm::object::Archive::create(bytes));
-  if (!archive) return;
+  if (!archive)
+    return;
   llvm::Error damage = llvm::Error::success();
   for (const llvm::object::Archive::Child &member : (*archive)->children(damage)) {
     const auto contents = llvm::expectedToOptional(member.getMemoryBufferRef());
-    if (!contents) continue;
+    if (!contents)
+      continue;
     // An archive aligns its members to only 2 bytes.
     const auto aligned = llvm::MemoryBuffer::getMemBufferCopy(contents->getBuffer());
     const std::string full_name = fmt::format("{}({})", name, contents->getBufferIdentifier().str());
@@ -99,19 +108,23 @@ bool OffloadObject::is_from_llvm(unsigned major) const {
 }
 
 LinkInputs::LinkInputs(const CommandLine &line) {
-  if (!line.links()) return;
+  if (!line.links())
+    return;
   std::set<Path> seen;
   for (const CommandLine::Input &input : line.inputs) {
     const Path file = find_file(input.word, line);
-    if (file.empty() || !seen.insert(file).second) continue;
+    if (file.empty() || !seen.insert(file).second)
+      continue;
     const llvm::file_magic magic = identify_file(file);
-    if (magic == llvm::file_magic::unknown && is_source(input.word)) sources.push_back(input.word);
+    if (magic == llvm::file_magic::unknown && is_source(input.word))
+      sources.push_back(input.word);
     if (magic != llvm::file_magic::archive && magic != llvm::file_magic::elf_relocatable &&
         magic != llvm::file_magic::bitcode)
       continue;
     const auto bytes =
         llvm::MemoryBuffer::getFile(file.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
-    if (!bytes) continue;
+    if (!bytes)
+      continue;
     const std::string name = input.word.starts_with("-l") ? file.string() : input.word;
     if (magic == llvm::file_magic::archive)
       add_members(objects, name, **bytes);
@@ -127,7 +140,8 @@ bool LinkInputs::has(contract::ObjectStamp::Flag flag) const {
 std::vector<std::string> LinkInputs::list_from_llvm(unsigned major) const {
   std::vector<std::string> names;
   for (const OffloadObject &object : objects)
-    if (object.is_from_llvm(major)) names.push_back(object.name);
+    if (object.is_from_llvm(major))
+      names.push_back(object.name);
   return names;
 }
 
@@ -136,8 +150,10 @@ Command hide_repeated_archives(const CommandLine &line) {
   Command changed = line.arguments;
   for (const auto &[word, position] : line.inputs) {
     const Path file = find_file(word, line);
-    if (identify_file(file) != llvm::file_magic::archive) continue;
-    if (seen.insert(file).second || !position || word.find('"') != std::string::npos) continue;
+    if (identify_file(file) != llvm::file_magic::archive)
+      continue;
+    if (seen.insert(file).second || !position || word.find('"') != std::string::npos)
+      continue;
     const std::string script = word.starts_with("-l")
                                    ? fmt::format("INPUT({})", word)
                                    : fmt::format("INPUT(\"{}\")", absolute(Path(word)).string());

@@ -45,7 +45,8 @@ std::vector<std::pair<std::string, std::string_view>> find_user_lines(const Uses
   for (std::deque<std::string_view> needed{symbol}; !needed.empty(); needed.pop_front())
     for (auto [next, end] = uses.equal_range(needed.front()); next != end; ++next) {
       const Use &use = next->second;
-      if (use.line.empty() && seen.insert(use.user).second) needed.push_back(use.user);
+      if (use.line.empty() && seen.insert(use.user).second)
+        needed.push_back(use.user);
       if (!use.line.empty() && seen.insert(use.line).second)
         lines.emplace_back(use.line, needed.front() == symbol ? "" : needed.front());
     }
@@ -63,7 +64,8 @@ std::string explain_missing(const Uses &uses, const std::string &symbol) {
     text += note(fmt::format("it is needed by '{}'", demangle(use->second.user)));
   for (std::size_t index = 1; index < std::min(lines.size(), most_lines); ++index)
     text += note(lines[index].first + " needs it too");
-  if (lines.size() > most_lines) text += note(fmt::format("and {} more lines", lines.size() - most_lines));
+  if (lines.size() > most_lines)
+    text += note(fmt::format("and {} more lines", lines.size() - most_lines));
   return text + '\n';
 }
 
@@ -75,16 +77,19 @@ std::string explain_missing_symbols(const std::string &messages,
   const ptx::LinkedProgram program(modules);
   const Uses uses = list_uses(program);
   std::set<std::string> missing;
-  std::string others, explained;
+  std::string others;
+  std::string explained;
   for (const std::string &line : split(messages, "\n")) {
-    const std::size_t at = line.find(label), begin = at + label.size();
+    const std::size_t at = line.find(label);
+    const std::size_t begin = at + label.size();
     if (at == std::string::npos)
       others += line + '\n';
     else if (const auto [symbol, is_new] = missing.insert(line.substr(begin, line.find('\'', begin) - begin));
              is_new)
       explained += explain_missing(uses, *symbol);
   }
-  if (missing.empty()) return messages;
+  if (missing.empty())
+    return messages;
   explained.pop_back();
   return others + explained +
          help("put a definition of your own in a 'declare target' region, in an object or a static library "

@@ -14,7 +14,8 @@ using Path = std::filesystem::path;
 
 Path find_header(const Command &flags, const char *name) {
   for (const std::string &flag : flags)
-    if (flag.starts_with("-I") && exists(Path(flag.substr(2)) / name)) return Path(flag.substr(2)) / name;
+    if (flag.starts_with("-I") && exists(Path(flag.substr(2)) / name))
+      return Path(flag.substr(2)) / name;
   fail("--mpi finds no {} in the folders that 'mpif90 -show' names", name);
 }
 
@@ -51,7 +52,8 @@ void add_mpi(Build &build, const Path &folder) {
                      "end\n");
   const Answer made = query_tool({build.compiler.path, "-fsyntax-only", "-w", "-I", header.parent_path(),
                                   "-J", folder, folder / "mpi.f90"});
-  if (!made.succeeded) fail("flang cannot compile {}:\n{}", header.string(), made.text.substr(0, 2000));
+  if (!made.succeeded)
+    fail("flang cannot compile {}:\n{}", header.string(), made.text.substr(0, 2000));
   // This folder must come before any that has gfortran's `mpi.mod`.
   build.leading.push_back("-I" + folder.string());
   for (const std::string &flag : flags)

@@ -22,8 +22,10 @@ int execute(const Command &command, const Redirects &redirects, std::string &cra
   bool has_not_started = false;
   const int status = llvm::sys::ExecuteAndWait(find_tool(command.front()), words, std::nullopt, redirects, 0,
                                                0, &problem, &has_not_started);
-  if (has_not_started) fail("cannot run '{}': {}", command.front(), problem);
-  if (status >= 0) return status;
+  if (has_not_started)
+    fail("cannot run '{}': {}", command.front(), problem);
+  if (status >= 0)
+    return status;
   crash = fmt::format("'{}' has ended abnormally: {}\n", command.front(), problem);
   return EXIT_FAILURE;
 }
@@ -67,7 +69,8 @@ std::string ask(const Command &command) {
 void exec_compiler(const Command &command) {
   Command fitting = fit_command_line(command);
   std::vector<char *> words;
-  for (std::string &word : fitting) words.push_back(word.data());
+  for (std::string &word : fitting)
+    words.push_back(word.data());
   words.push_back(nullptr);
   execv(words.front(), words.data());
   fail("cannot run '{}': {}", command.front(), std::generic_category().message(errno));

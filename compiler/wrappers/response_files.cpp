@@ -12,8 +12,10 @@ namespace ferry::compiler {
 Command expand_response_files(const Command &arguments) {
   auto *tokenize = llvm::cl::TokenizeGNUCommandLine;
   for (const std::string &argument : arguments) {
-    if (argument == "--rsp-quoting=posix") tokenize = llvm::cl::TokenizeGNUCommandLine;
-    if (argument == "--rsp-quoting=windows") tokenize = llvm::cl::TokenizeWindowsCommandLine;
+    if (argument == "--rsp-quoting=posix")
+      tokenize = llvm::cl::TokenizeGNUCommandLine;
+    if (argument == "--rsp-quoting=windows")
+      tokenize = llvm::cl::TokenizeWindowsCommandLine;
   }
   llvm::BumpPtrAllocator storage;
   Command expanded;
@@ -29,9 +31,11 @@ Command expand_response_files(const Command &arguments) {
 
 Command fit_command_line(Command command) {
   const std::vector<llvm::StringRef> words(command.begin(), command.end());
-  if (llvm::sys::commandLineFitsWithinSystemLimits(command.front(), words)) return command;
+  if (llvm::sys::commandLineFitsWithinSystemLimits(command.front(), words))
+    return command;
   std::string text;
-  for (std::size_t index = 1; index < command.size(); ++index) text += quote_argument(command[index]) + '\n';
+  for (std::size_t index = 1; index < command.size(); ++index)
+    text += quote_argument(command[index]) + '\n';
   // The duplicated descriptor stays open in the program that is started.
   return {command.front(), fmt::format("@/proc/self/fd/{}", dup(anonymous_file("arguments", text).get()))};
 }

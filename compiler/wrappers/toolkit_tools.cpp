@@ -50,7 +50,8 @@ bool is_whole_program(std::span<const std::string_view> modules) {
 void set_elf_type(const std::filesystem::path &file, Elf64_Half type) {
   std::fstream stream(file, std::ios::in | std::ios::out | std::ios::binary);
   stream.seekp(offsetof(Elf64_Ehdr, e_type)).write(reinterpret_cast<const char *>(&type), sizeof type);
-  if (!stream.flush()) fail("cannot write to '{}'", file.string());
+  if (!stream.flush())
+    fail("cannot write to '{}'", file.string());
 }
 
 /// For a cubin that was assembled as a whole program, but must be linked with objects built without LTO.
@@ -58,7 +59,8 @@ int assemble_for_linker(const Installation &installation, const Command &link_ar
                         const std::string &cubin, const std::filesystem::path &output) {
   const auto architecture =
       std::ranges::find_if(link_arguments, [](const std::string &word) { return word.starts_with("sm_"); });
-  if (architecture == link_arguments.end()) fail("the device link names no architecture");
+  if (architecture == link_arguments.end())
+    fail("the device link names no architecture");
   const std::string source = output.string() + ".ptx";
   append_to_file(source, with_plain_file_names(std::string(attached_ptx(as_bytes(cubin)).at(0))));
   return run_tool(
@@ -75,9 +77,11 @@ int link(const Installation &installation, const Command &arguments, const ToolF
   const ScratchFolder scratch;
   Command passed = arguments;
   for (const auto &[place, cubin] : files.inputs) {
-    if (!is_whole_program(attached_ptx(as_bytes(cubin)))) continue;
+    if (!is_whole_program(attached_ptx(as_bytes(cubin))))
+      continue;
     passed[place] = scratch.path() / fmt::format("{}.cubin", place);
-    if (const int status = assemble_for_linker(installation, arguments, cubin, passed[place])) return status;
+    if (const int status = assemble_for_linker(installation, arguments, cubin, passed[place]))
+      return status;
   }
   std::vector<std::string_view> modules;
   for (const auto &[place, cubin] : files.inputs)
@@ -86,7 +90,8 @@ int link(const Installation &installation, const Command &arguments, const ToolF
   std::string messages;
   const int status = run_tool(toolkit_command(installation, "nvlink", passed), &messages);
   std::cerr << (status == 0 ? messages : explain_missing_symbols(messages, modules));
-  if (status == 0) files.attach(modules);
+  if (status == 0)
+    files.attach(modules);
   return status;
 }
 
@@ -107,15 +112,18 @@ int run_ptxas(const Installation &installation, const Command &arguments) {
   };
   const bool skips_linker = is_whole_program(modules) && std::erase_if(passed, keeps_linkable) != 0;
   const int status = run_tool(toolkit_command(installation, "ptxas", passed));
-  if (status == 0) files.attach(modules);
-  if (status == 0 && skips_linker) set_elf_type(files.output, ET_REL);
+  if (status == 0)
+    files.attach(modules);
+  if (status == 0 && skips_linker)
+    set_elf_type(files.output, ET_REL);
   return status;
 }
 
 int run_nvlink(const Installation &installation, const Command &arguments) {
   const ToolFiles files(arguments, {".cubin"});
   const int status = link(installation, arguments, files);
-  if (status != 0 || !std::filesystem::is_regular_file(files.output)) return status;
+  if (status != 0 || !std::filesystem::is_regular_file(files.output))
+    return status;
   const std::string cubin = read_file(files.output);
   check_resource_records(as_bytes(cubin));
   std::cerr << report_kernels(as_bytes(cubin));

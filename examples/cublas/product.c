@@ -8,7 +8,8 @@
 #include <stdio.h>
 
 enum { n = 2048 };
-static double a[n * n], c[n * n];
+static double a[n * n];
+static double c[n * n];
 
 int main(void) {
   omp_interop_t interop = omp_interop_none;
@@ -26,19 +27,23 @@ int main(void) {
 #pragma omp target data map(alloc : a, c) map(trace)
   {
 #pragma omp target teams distribute parallel for nowait depend(out : a)
-    for (int i = 0; i < n * n; ++i) a[i] = 2;
+    for (int i = 0; i < n * n; ++i)
+      a[i] = 2;
 
     // What enters the stream from here on follows the region above.
 #pragma omp interop use(interop) nowait depend(in : a)
     const int device = omp_get_default_device();
-    const double one = 1, zero = 0, *factor = omp_get_mapped_ptr(a, device);
+    const double one = 1;
+    const double zero = 0;
+    const double *factor = omp_get_mapped_ptr(a, device);
     status = cublasDgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, factor, n, factor, n, &zero,
                          omp_get_mapped_ptr(c, device), n);
     // What depends on c follows all that is in the stream now.
 #pragma omp interop use(interop) nowait depend(out : c)
 
 #pragma omp target teams distribute parallel for reduction(+ : trace) depend(in : c)
-    for (int i = 0; i < n; ++i) trace += c[i * n + i];
+    for (int i = 0; i < n; ++i)
+      trace += c[i * n + i];
   }
   cublasDestroy(blas);
 #pragma omp interop destroy(interop)

@@ -12,7 +12,8 @@
 enum { count = 1 << 20 };
 
 static void require(int status, const char *what) {
-  if (status == 0) return;
+  if (status == 0)
+    return;
   fprintf(stderr, "engine: %s failed with status %d. %s\n", what, status, ferry_last_error());
   exit(1);
 }
@@ -40,7 +41,8 @@ static void fill_with_sevens(int descriptor, size_t size, CUdevice gpu) {
 
 int main(void) {
   ferry_buffer buffer;
-  int descriptor, missing;
+  int descriptor;
+  int missing;
   size_t size;
   require(ferry_buffer_create(NULL, count * sizeof(int), omp_get_default_device(), &buffer), "creating");
   require(ferry_buffer_export(buffer, &descriptor, &size), "exporting");
@@ -56,7 +58,8 @@ int main(void) {
   const int *values = ferry_buffer_pointer(buffer);
   long sum = 0;
 #pragma omp target teams distribute parallel for is_device_ptr(values) reduction(+ : sum)
-  for (int i = 0; i < count; ++i) sum += values[i];
+  for (int i = 0; i < count; ++i)
+    sum += values[i];
   require(ferry_buffer_close(buffer), "closing");
   printf("sum %ld: %s\n", sum, sum == 7L * count ? "correct" : "WRONG");
   return sum != 7L * count;

@@ -14,18 +14,24 @@ enum { side = 48, steps = 20 };
 typedef struct {
   MPI_Comm ranks;
   // The cube's index of the block's first own cell, and the block's extents with one halo cell at each end.
-  size_t origin[3], extent[3];
+  size_t origin[3];
+  size_t extent[3];
 } Block;
 
 static void require(int holds, const char *what) {
-  if (holds) return;
+  if (holds)
+    return;
   fprintf(stderr, "halo: %s failed\n", what);
   MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
 static Block make_block(void) {
   Block block;
-  int count, rank, shape[3] = {0}, periodic[3] = {1, 1, 1}, place[3];
+  int count;
+  int rank;
+  int shape[3] = {0};
+  int periodic[3] = {1, 1, 1};
+  int place[3];
   MPI_Comm_size(MPI_COMM_WORLD, &count);
   MPI_Dims_create(count, 3, shape);
   require(shape[0] <= side, "giving each rank a cell");
@@ -41,16 +47,22 @@ static Block make_block(void) {
 
 // Sends one outer face of `cells`, a device array, to the neighbour, and fills the opposite halo.
 static void exchange(const Block *block, double *cells, int axis, int step) {
-  static double outgoing[side * side], incoming[side * side];
-  const size_t *extent = block->extent, zero[3] = {0};
-  size_t face[3] = {extent[0] - 2, extent[1] - 2, extent[2] - 2}, from[3] = {1, 1, 1}, to[3] = {1, 1, 1};
+  static double outgoing[side * side];
+  static double incoming[side * side];
+  const size_t *extent = block->extent;
+  const size_t zero[3] = {0};
+  size_t face[3] = {extent[0] - 2, extent[1] - 2, extent[2] - 2};
+  size_t from[3] = {1, 1, 1};
+  size_t to[3] = {1, 1, 1};
   face[axis] = 1;
   from[axis] = step > 0 ? extent[axis] - 2 : 1;
   to[axis] = step > 0 ? 0 : extent[axis] - 1;
 
-  const int device = omp_get_default_device(), host = omp_get_initial_device();
+  const int device = omp_get_default_device();
+  const int host = omp_get_initial_device();
   const int count = (int)(face[0] * face[1] * face[2]);
-  int source, destination;
+  int source;
+  int destination;
   MPI_Cart_shift(block->ranks, axis, step, &source, &destination);
   require(omp_target_memcpy_rect(outgoing, cells, sizeof(double), 3, face, zero, from, face, extent, host,
                                  device) == 0,
@@ -64,7 +76,9 @@ static void exchange(const Block *block, double *cells, int axis, int step) {
 
 // The checksum weighs each cell's bits by its place, in integers, so the order of the sum does not matter.
 static uint64_t solve(const Block *block) {
-  const size_t nz = block->extent[0], ny = block->extent[1], nx = block->extent[2];
+  const size_t nz = block->extent[0];
+  const size_t ny = block->extent[1];
+  const size_t nx = block->extent[2];
   const size_t first = (block->origin[0] * side + block->origin[1]) * side + block->origin[2];
   const int device = omp_get_default_device();
   double *now = omp_target_alloc(nz * ny * nx * sizeof(double), device);
@@ -79,7 +93,8 @@ static uint64_t solve(const Block *block) {
             (double)((first + (z * side + y) * side + x) * 7919 % 1009);
 
   for (int step = 0; step < steps; ++step) {
-    for (int face = 0; face < 6; ++face) exchange(block, now, face / 2, face % 2 != 0 ? 1 : -1);
+    for (int face = 0; face < 6; ++face)
+      exchange(block, now, face / 2, face % 2 != 0 ? 1 : -1);
 #pragma omp target teams distribute parallel for collapse(3) is_device_ptr(now, next)
     for (size_t z = 1; z < nz - 1; ++z)
       for (size_t y = 1; y < ny - 1; ++y)
@@ -119,7 +134,8 @@ int main(int argc, char **argv) {
   const uint64_t own = solve(&block);
   uint64_t checksum = 0;
   MPI_Reduce(&own, &checksum, 1, MPI_UINT64_T, MPI_SUM, 0, block.ranks);
-  if (rank == 0) printf("checksum %016llx\n", (unsigned long long)checksum);
+  if (rank == 0)
+    printf("checksum %016llx\n", (unsigned long long)checksum);
   MPI_Finalize();
   return 0;
 }

@@ -10,9 +10,12 @@
 
 static const double pi = 3.14159265358979323846;
 static const double tolerance = 1e-6;
-static const int waves_x = 3, waves_y = 2;
+static const int waves_x = 3;
+static const int waves_y = 2;
 static const int sweeps_per_check = 100;
-static const int default_side = 128, min_side = 16, max_side = 16384;
+static const int default_side = 128;
+static const int min_side = 16;
+static const int max_side = 16384;
 
 enum Place { host, cpu_device, gpu };
 
@@ -78,14 +81,16 @@ static double largest_error(int side, const double *plate) {
   for (int row = 0; row < side; ++row)
     for (int column = 0; column < side; ++column) {
       const double error = fabs(plate[row * side + column] - exact_temperature(side, row, column));
-      if (error > largest || isnan(error)) largest = error;
+      if (error > largest || isnan(error))
+        largest = error;
     }
   return largest;
 }
 
 // Returns 0 if the arguments are not a valid size.
 static int read_side(int argc, char **argv) {
-  if (argc == 1) return default_side;
+  if (argc == 1)
+    return default_side;
   char *end = NULL;
   const long side = strtol(argv[1], &end, 10);
   return argc == 2 && *end == '\0' && side >= min_side && side <= max_side ? (int)side : 0;
@@ -104,7 +109,9 @@ int main(int argc, char **argv) {
     fprintf(stderr, "heat: no memory for three grids of %d x %d points\n", side, side);
     return 1;
   }
-  double *const source = grids, *const plate = grids + points, *const scratch = grids + 2 * points;
+  double *const source = grids;
+  double *const plate = grids + points;
+  double *const scratch = grids + 2 * points;
   const double source_norm = make_source(side, source);
   printf("Solving a %d x %d plate on the %s\n", side, side, where_regions_run());
 

@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 static void require(ferry_status status) {
-  if (status == FERRY_SUCCESS) return;
+  if (status == FERRY_SUCCESS)
+    return;
   fprintf(stderr, "table: %s\n", ferry_last_error());
   exit(1);
 }
@@ -18,8 +19,10 @@ static void require(ferry_status status) {
 // Returns the seconds that the copy took.
 static double upload(long *table, long count, int device) {
   long *const values = malloc(count * sizeof(long));
-  if (values == NULL) exit(1);
-  for (long i = 0; i < count; ++i) values[i] = i;
+  if (values == NULL)
+    exit(1);
+  for (long i = 0; i < count; ++i)
+    values[i] = i;
   const double start = omp_get_wtime();
   if (omp_target_memcpy(table, values, count * sizeof(long), 0, 0, device, omp_get_initial_device()) != 0)
     exit(1);
@@ -30,8 +33,10 @@ static double upload(long *table, long count, int device) {
 
 int main(int argc, char **argv) {
   const long mebibytes = argc > 1 ? strtol(argv[1], NULL, 10) : 1024;
-  if (mebibytes < 1 || mebibytes > 16384)
-    return fprintf(stderr, "usage: %s [MEBIBYTES], from 1 to 16384\n", argv[0]), 2;
+  if (mebibytes < 1 || mebibytes > 16384) {
+    fprintf(stderr, "usage: %s [MEBIBYTES], from 1 to 16384\n", argv[0]);
+    return 2;
+  }
   const long count = (mebibytes << 20) / (long)sizeof(long);
   const int device = omp_get_default_device();
   // The device's start-up is no part of the times below.
@@ -55,7 +60,8 @@ int main(int argc, char **argv) {
 
   long wrong = 0;
 #pragma omp target teams distribute parallel for is_device_ptr(table) reduction(+ : wrong)
-  for (long i = 0; i < count; ++i) wrong += table[i] != i;
+  for (long i = 0; i < count; ++i)
+    wrong += table[i] != i;
   puts(wrong == 0 ? "correct" : "WRONG");
 
   sleep(2); // stands for the rest of the job

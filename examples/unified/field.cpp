@@ -38,11 +38,13 @@ struct Dome final : Source {
 /// A search tree, ordered by position.
 struct Node {
   const Source *source;
-  std::unique_ptr<Node> left, right;
+  std::unique_ptr<Node> left;
+  std::unique_ptr<Node> right;
 };
 
 std::unique_ptr<Node> build_tree(const std::unique_ptr<Source> *sorted, std::size_t count) {
-  if (count == 0) return nullptr;
+  if (count == 0)
+    return nullptr;
   const std::size_t middle = count / 2;
   return std::make_unique<Node>(Node{sorted[middle].get(), build_tree(sorted, middle),
                                      build_tree(sorted + middle + 1, count - middle - 1)});
@@ -54,17 +56,21 @@ double field_of(const Source &source, double place) {
 }
 
 double sum_field(const Node *node, double place) {
-  if (node == nullptr) return 0;
+  if (node == nullptr)
+    return 0;
   double sum = field_of(*node->source, place);
-  if (place - Source::reach < node->source->position) sum += sum_field(node->left.get(), place);
-  if (place + Source::reach > node->source->position) sum += sum_field(node->right.get(), place);
+  if (place - Source::reach < node->source->position)
+    sum += sum_field(node->left.get(), place);
+  if (place + Source::reach > node->source->position)
+    sum += sum_field(node->right.get(), place);
   return sum;
 }
 
 } // namespace
 
 int main() {
-  constexpr int source_count = 200, probe_count = 40000;
+  constexpr int source_count = 200;
+  constexpr int probe_count = 40000;
   std::vector<std::unique_ptr<Source>> sources;
   for (int i = 0; i < source_count; ++i) {
     const double position = std::pow((i + 0.5) / source_count, 2);
@@ -77,13 +83,16 @@ int main() {
 
   std::vector<double> field(probe_count);
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < probe_count; ++i) field[i] = sum_field(tree.get(), double(i) / probe_count);
+  for (int i = 0; i < probe_count; ++i)
+    field[i] = sum_field(tree.get(), double(i) / probe_count);
 
   int wrong = 0;
   for (int i = 0; i < probe_count; ++i) {
     double expected = 0;
-    for (const auto &source : sources) expected += field_of(*source, double(i) / probe_count);
-    if (!(std::fabs(field[i] - expected) < 1e-6)) ++wrong;
+    for (const auto &source : sources)
+      expected += field_of(*source, double(i) / probe_count);
+    if (!(std::fabs(field[i] - expected) < 1e-6))
+      ++wrong;
   }
   std::printf("%d sources at %d probes, strongest field %.2f: %s\n", source_count, probe_count,
               *std::max_element(field.begin(), field.end()), wrong == 0 ? "correct" : "WRONG");

@@ -28,14 +28,16 @@ constexpr const char *delayed_inlining = "ferry-delayed-inlining";
 /// A function or a variable of the GPU-side runtime.
 constexpr const char *runtime = "ferry-runtime";
 /// A function that has the thread's state in its frame, and one that gets its address as the first argument.
-constexpr const char *owns_state = "ferry-owns-state", *takes_state = "ferry-takes-state";
+constexpr const char *owns_state = "ferry-owns-state";
+constexpr const char *takes_state = "ferry-takes-state";
 } // namespace attribute
 
 /// Functions without a definition, whose calls the passes replace. runtime/gpu/state.h declares the first
 /// three, and specialize_kernels and resolve_loop_queries supply their results.
 namespace query {
-constexpr const char *loop_form = "__ferry_loop_form", *loop_needs = "__ferry_loop_needs",
-                     *fixed_block_size = "__ferry_fixed_block_size";
+constexpr const char *loop_form = "__ferry_loop_form";
+constexpr const char *loop_needs = "__ferry_loop_needs";
+constexpr const char *fixed_block_size = "__ferry_fixed_block_size";
 /// The Fortran plugin calls this in the loop that is to get `thread_loop_mark`.
 constexpr const char *thread_loop = "__ferry_thread_loop";
 } // namespace query

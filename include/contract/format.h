@@ -8,14 +8,20 @@ struct Conversion {
   static constexpr long none = -1;
 
   /// Where the conversion and its flags begin and end in the format.
-  const char *begin, *flags, *flags_end, *end;
+  const char *begin;
+  const char *flags;
+  const char *flags_end;
+  const char *end;
   /// Such as 'd'; 0 if the format ends too early.
   char kind;
   /// The size of an integer argument. For a string or a character, more than 4 means that it is wide.
   unsigned char integer_size = 4;
-  long width = none, precision = none;
+  long width = none;
+  long precision = none;
   /// The places, from 0, of the arguments that it takes.
-  long argument = none, width_argument = none, precision_argument = none;
+  long argument = none;
+  long width_argument = none;
+  long precision_argument = none;
 
   constexpr bool is_string() const { return kind == 's' || kind == 'S'; }
   constexpr bool is_wide() const { return kind == 'S' || kind == 'C' || integer_size > 4; }
@@ -27,23 +33,28 @@ public:
 
   /// False at the end of the format.
   constexpr bool next(Conversion &conversion) {
-    while (*at_ != '\0' && *at_ != '%') ++at_;
-    if (*at_ == '\0') return false;
+    while (*at_ != '\0' && *at_ != '%')
+      ++at_;
+    if (*at_ == '\0')
+      return false;
     conversion = {};
     conversion.begin = at_++;
     const long position = read_position();
     conversion.flags = at_;
-    while (is_one_of("-+ #0'")) ++at_;
+    while (is_one_of("-+ #0'"))
+      ++at_;
     conversion.flags_end = at_;
     read_amount(conversion.width, conversion.width_argument);
     if (take('.')) {
       read_amount(conversion.precision, conversion.precision_argument);
-      if (conversion.precision < 0) conversion.precision = 0;
+      if (conversion.precision < 0)
+        conversion.precision = 0;
     }
     for (; is_one_of("hlLqjzt"); ++at_)
       conversion.integer_size = *at_ == 'h' ? conversion.integer_size / 2 : 8;
     conversion.kind = *at_;
-    if (*at_ != '\0') ++at_;
+    if (*at_ != '\0')
+      ++at_;
     conversion.end = at_;
     if (conversion.kind != '%' && conversion.kind != '\0')
       conversion.argument = position >= 0 ? position : next_argument_++;
@@ -53,7 +64,8 @@ public:
   /// Finds the first conversion that takes this argument as a string.
   static constexpr bool find_string(const char *format, long argument, Conversion &conversion) {
     for (FormatReader reader(format); reader.next(conversion);)
-      if (conversion.argument == argument && conversion.is_string()) return true;
+      if (conversion.argument == argument && conversion.is_string())
+        return true;
     return false;
   }
 
@@ -62,7 +74,8 @@ private:
 
   constexpr bool is_one_of(const char *characters) const {
     for (; *characters != '\0'; ++characters)
-      if (*at_ == *characters) return true;
+      if (*at_ == *characters)
+        return true;
     return false;
   }
 
@@ -77,7 +90,8 @@ private:
   /// Reads an argument's position in POSIX's form, such as "2$", and returns it counted from 0.
   constexpr long read_position() {
     const char *start = at_;
-    if (const long number = read_number(); number > 0 && take('$')) return number - 1;
+    if (const long number = read_number(); number > 0 && take('$'))
+      return number - 1;
     at_ = start;
     return Conversion::none;
   }

@@ -23,7 +23,8 @@ enum class Mode : unsigned {
 struct KernelFacts {
   Mode mode;
   /// 0: no bound.
-  unsigned min_threads, max_threads;
+  unsigned min_threads;
+  unsigned max_threads;
   /// The size of a team's partial results, if it has a teams reduction.
   unsigned reduction_size;
   /// What each team takes from the device heap for variables that do not fit in shared memory.
@@ -36,7 +37,8 @@ struct KernelFacts {
   /// Its teams run only `loop` constructs, so nothing in it depends on their number.
   unsigned has_only_concurrent_loops;
   /// A silent kernel prints nothing. A confined one touches only its own memory and its arguments' targets.
-  unsigned is_silent, is_confined;
+  unsigned is_silent;
+  unsigned is_confined;
 };
 constexpr const char *kernel_facts_suffix = "_ferry_facts";
 /// A variable whose name is the kernel's followed by this suffix asks the link for a report on the kernel.
@@ -52,7 +54,8 @@ struct alignas(256) ReductionScratch {
   static constexpr unsigned max_groups = 1019;
 
   /// LLVM's runtime has two counters here.
-  unsigned team_in_turn, unused;
+  unsigned team_in_turn;
+  unsigned unused;
   void *partial_results;
   unsigned finished_groups;
   unsigned finished_blocks[max_groups]; // NOLINT(modernize-avoid-c-arrays)
@@ -72,15 +75,21 @@ constexpr const char *virtual_functions_prefix = "__ferry_virtual_functions_";
 /// the vtables that it has copied to the device. An empty span ends the list.
 constexpr const char *vtable_spans_name = "__ferry_vtable_spans";
 struct VtableSpan {
-  unsigned long host, size, device;
+  unsigned long host;
+  unsigned long size;
+  unsigned long device;
 };
 
 /// `__omp_rtl_device_environment`, which the host fills when it loads an image. LLVM's runtime reads it too.
 struct DeviceEnvironment {
-  unsigned debug_kind, device_count, device_number, dynamic_shared_bytes;
+  unsigned debug_kind;
+  unsigned device_count;
+  unsigned device_number;
+  unsigned dynamic_shared_bytes;
   unsigned long clock_rate;
   /// Pairs of a function's host and device address, sorted.
-  unsigned long indirect_table, indirect_table_size;
+  unsigned long indirect_table;
+  unsigned long indirect_table_size;
   unsigned long resident_warps;
 };
 

@@ -19,14 +19,19 @@ struct Location {
 
 /// A kernel, a variable, an indirect function, a virtual table or the `requires` directives, since clang 20.
 struct OffloadEntry {
-  static constexpr std::uint16_t known_version = 1, openmp = 1;
+  static constexpr std::uint16_t known_version = 1;
+  static constexpr std::uint16_t openmp = 1;
   /// A `language` value of Ferry's own. The program's unversioned entries lie from `address` to `auxiliary`.
   static constexpr std::uint16_t clang19_table = 0x4000;
-  static constexpr std::uint32_t link = 0x1, indirect = 0x8, requirements = 0x10, virtual_table = 0x20;
+  static constexpr std::uint32_t link = 0x1;
+  static constexpr std::uint32_t indirect = 0x8;
+  static constexpr std::uint32_t requirements = 0x10;
+  static constexpr std::uint32_t virtual_table = 0x20;
 
   /// Always 0.
   std::uint64_t reserved;
-  std::uint16_t version, language;
+  std::uint16_t version;
+  std::uint16_t language;
   std::uint32_t flags;
   const void *address;
   const char *name;
@@ -41,20 +46,24 @@ struct UnversionedEntry {
   const void *address;
   const char *name;
   std::uint64_t size;
-  std::uint32_t flags, data;
+  std::uint32_t flags;
+  std::uint32_t data;
 };
 
 enum RequiresBits : std::uint64_t { requires_reverse_offload = 0x2, requires_unified_shared_memory = 0x8 };
 
 struct DeviceImage {
-  const std::byte *begin, *end;
-  const void *entries_begin, *entries_end;
+  const std::byte *begin;
+  const std::byte *end;
+  const void *entries_begin;
+  const void *entries_end;
 };
 
 struct BinaryDescriptor {
   std::int32_t image_count;
   const DeviceImage *images;
-  const void *entries_begin, *entries_end;
+  const void *entries_begin;
+  const void *entries_end;
 };
 
 constexpr unsigned member_of_shift = 48;
@@ -102,7 +111,10 @@ struct FortranDescriptor {
   const void *data;
   std::uint64_t element_size;
   std::int32_t version;
-  std::uint8_t rank, type, attribute, extra;
+  std::uint8_t rank;
+  std::uint8_t type;
+  std::uint8_t attribute;
+  std::uint8_t extra;
 };
 
 using Mapper = void (*)(void *handle, void *base, void *begin, std::int64_t size, std::int64_t type,
@@ -127,16 +139,19 @@ struct KernelArguments {
   static constexpr std::uint32_t known_version = 3;
   static constexpr std::uint64_t nowait = 0x1;
 
-  std::uint32_t version, count;
+  std::uint32_t version;
+  std::uint32_t count;
   void **bases;
   void *const *begins;
   const std::int64_t *sizes;
   const std::uint64_t *types;
   const char *const *names;
   const Mapper *mappers;
-  std::uint64_t trip_count, flags;
+  std::uint64_t trip_count;
+  std::uint64_t flags;
   /// A construct without `teams` has -1 teams.
-  std::array<std::int32_t, 3> teams, threads;
+  std::array<std::int32_t, 3> teams;
+  std::array<std::int32_t, 3> threads;
   std::uint32_t shared_bytes;
 
   MapArrays maps() const { return {count, bases, begins, sizes, types, names, mappers}; }
@@ -144,9 +159,17 @@ struct KernelArguments {
 
 /// An image's variable `<kernel>_kernel_environment`.
 struct KernelEnvironment {
-  std::uint8_t state_machine, nested_parallelism, mode;
-  std::int32_t min_threads, max_threads, min_teams, max_teams, reduction_size, reduction_slots;
-  const void *location, *dynamic_environment;
+  std::uint8_t state_machine;
+  std::uint8_t nested_parallelism;
+  std::uint8_t mode;
+  std::int32_t min_threads;
+  std::int32_t max_threads;
+  std::int32_t min_teams;
+  std::int32_t max_teams;
+  std::int32_t reduction_size;
+  std::int32_t reduction_slots;
+  const void *location;
+  const void *dynamic_environment;
 };
 
 static_assert(sizeof(KernelEnvironment) == 48 && sizeof(KernelArguments) == 104 &&

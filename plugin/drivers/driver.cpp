@@ -13,7 +13,8 @@ public:
     address = context.allocate(MemoryKind::pinned, size);
   }
   ~PinnedStaging() override {
-    if (address != 0) context_.release(MemoryKind::pinned, address);
+    if (address != 0)
+      context_.release(MemoryKind::pinned, address);
   }
 
 private:
@@ -31,7 +32,8 @@ void Stream::copy_strided_staged(Direction direction, const StridedCopy &copy, R
 
 std::unique_ptr<Staging> Context::allocate_staging(std::size_t size) {
   auto staging = std::make_unique<PinnedStaging>(*this, size);
-  if (staging->address == 0) return nullptr;
+  if (staging->address == 0)
+    return nullptr;
   return staging;
 }
 

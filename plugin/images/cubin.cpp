@@ -12,12 +12,16 @@ namespace {
 /// The section is a list of records: a format, an attribute and a 16-bit value, which in one format is the
 /// size of what follows.
 void read_info_section(const ElfFile &file, ResourcesByName &resources) {
-  constexpr std::uint8_t sized_format = 4, frame_attribute = 0x11, stack_attribute = 0x12,
-                         register_attribute = 0x2f;
+  constexpr std::uint8_t sized_format = 4;
+  constexpr std::uint8_t frame_attribute = 0x11;
+  constexpr std::uint8_t stack_attribute = 0x12;
+  constexpr std::uint8_t register_attribute = 0x2f;
   struct Record {
-    std::uint8_t format, attribute;
+    std::uint8_t format;
+    std::uint8_t attribute;
     std::uint16_t size;
-    std::uint32_t symbol, value;
+    std::uint32_t symbol;
+    std::uint32_t value;
   };
   const std::vector<ElfFile::Symbol> symbols = file.symbols();
   for (Bytes rest = file.section_named(".nv.info"); rest.size() >= sizeof(Record);) {
@@ -26,20 +30,24 @@ void read_info_section(const ElfFile &file, ResourcesByName &resources) {
     const bool sized = record.format == sized_format;
     rest = rest.subspan(std::min(rest.size(), offsetof(Record, symbol) + (sized ? record.size : 0)));
     const auto symbol = std::ranges::lower_bound(symbols, record.symbol, {}, &ElfFile::Symbol::index);
-    if (!sized || symbol == symbols.end() || symbol->index != record.symbol) continue;
-    if (record.attribute == frame_attribute) resources[symbol->name].frame = record.value;
+    if (!sized || symbol == symbols.end() || symbol->index != record.symbol)
+      continue;
+    if (record.attribute == frame_attribute)
+      resources[symbol->name].frame = record.value;
     if (record.attribute == stack_attribute) {
       resources[symbol->name].stack = record.value;
       resources[symbol->name].has_stack_record = true;
     }
-    if (record.attribute == register_attribute) resources[symbol->name].registers = record.value;
+    if (record.attribute == register_attribute)
+      resources[symbol->name].registers = record.value;
   }
 }
 
 } // namespace
 
 ResourcesByName read_function_resources(Bytes image) {
-  if (!ElfFile::has_magic(image)) return {};
+  if (!ElfFile::has_magic(image))
+    return {};
   const ElfFile file(image);
   ResourcesByName resources;
   read_info_section(file, resources);
@@ -56,7 +64,8 @@ PhaseSymbols find_phase_symbols(const std::string &phase, std::span<const ElfFil
   const std::string prefix = "__" + phase + "_array_";
   PhaseSymbols found{"nvptx$device$" + phase, prefix + "start", prefix + "end"};
   for (const ElfFile::Symbol &symbol : symbols)
-    if (symbol.name.starts_with(prefix + "object_")) found.function_variables.emplace_back(symbol.name);
+    if (symbol.name.starts_with(prefix + "object_"))
+      found.function_variables.emplace_back(symbol.name);
   // A name ends in its priority.
   std::ranges::stable_sort(found.function_variables, {}, [](const std::string &name) {
     return parse_count(name.substr(name.rfind('_') + 1)).value_or(SIZE_MAX);

@@ -15,7 +15,8 @@ struct FunctionResources {
 
   std::uint32_t registers = 0;
   /// Bytes of each thread's stack: of the function alone, and of a kernel with all that it calls.
-  std::uint32_t frame = 0, stack = 0;
+  std::uint32_t frame = 0;
+  std::uint32_t stack = 0;
   /// Only a kernel has a record of its whole stack.
   bool has_stack_record = false;
   /// A kernel's static shared memory.
@@ -36,7 +37,9 @@ std::size_t choose_unbounded_stack(const ResourcesByName &functions);
 /// of its own, and the kernel that calls them expects the runtime to make the array.
 struct PhaseSymbols {
   /// `start` and `end` name the variables that receive the array's bounds.
-  std::string kernel, start, end;
+  std::string kernel;
+  std::string start;
+  std::string end;
   /// Sorted by priority.
   std::vector<std::string> function_variables;
 };

@@ -13,15 +13,18 @@ ImageFormat unsupported(std::string description) { return {.description = std::m
 /// CUDA 13 records the "a" suffix of sm_90a in .nv.compat. That section is a list of records of 4 bytes: a
 /// format, an attribute and a 16-bit value, which in one format is the size of what follows.
 bool notes_exact_target(const ElfFile &file) {
-  constexpr std::uint8_t sized_format = 4, exact_target_attribute = 9;
+  constexpr std::uint8_t sized_format = 4;
+  constexpr std::uint8_t exact_target_attribute = 9;
   struct Record {
-    std::uint8_t format, attribute;
+    std::uint8_t format;
+    std::uint8_t attribute;
     std::uint16_t value;
   };
   for (Bytes rest = file.section_named(".nv.compat"); rest.size() >= sizeof(Record);) {
     Record record{};
     std::memcpy(&record, rest.data(), sizeof record);
-    if (record.attribute == exact_target_attribute) return record.value != 0;
+    if (record.attribute == exact_target_attribute)
+      return record.value != 0;
     rest = rest.subspan(
         std::min(rest.size(), sizeof record + (record.format == sized_format ? record.value : 0)));
   }
@@ -57,9 +60,12 @@ ImageFormat identify_cubin(const ElfFile &file, std::span<const std::string_view
 } // namespace
 
 bool ImageFormat::runs_on(const DeviceInfo &device) const {
-  if (kind != (device.is_gpu() ? Kind::cubin : Kind::x86_64)) return false;
-  if (device.code != DeviceCode::cubin) return device.code == DeviceCode::x86_64 || has_ptx;
-  if (successors == Successors::none) return compute_capability == device.compute_capability;
+  if (kind != (device.is_gpu() ? Kind::cubin : Kind::x86_64))
+    return false;
+  if (device.code != DeviceCode::cubin)
+    return device.code == DeviceCode::x86_64 || has_ptx;
+  if (successors == Successors::none)
+    return compute_capability == device.compute_capability;
   return compute_capability <= device.compute_capability &&
          ((has_ptx && successors == Successors::all) ||
           compute_capability / 10 == device.compute_capability / 10);

@@ -5,7 +5,8 @@ namespace ferry {
 bool Budget::take(MemoryKind kind, std::size_t size) {
   if (kind == MemoryKind::device) {
     const std::lock_guard lock(mutex_);
-    if (managed_bytes_ != 0 && device_bytes_ + managed_bytes_ + size > capacity_) return false;
+    if (managed_bytes_ != 0 && device_bytes_ + managed_bytes_ + size > capacity_)
+      return false;
     device_bytes_ += size;
     return true;
   }
@@ -13,7 +14,8 @@ bool Budget::take(MemoryKind kind, std::size_t size) {
   const std::size_t available = context_.free_memory() / 16 * 15;
   const std::lock_guard lock(mutex_);
   capacity_ = std::max(capacity_, available + device_bytes_);
-  if (managed_bytes_ + size > (limit_ ? std::min(*limit_, available) : available / sharers_)) return false;
+  if (managed_bytes_ + size > (limit_ ? std::min(*limit_, available) : available / sharers_))
+    return false;
   managed_bytes_ += size;
   return true;
 }

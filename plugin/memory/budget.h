@@ -27,7 +27,8 @@ private:
 
   /// Guards everything below. Never held across a driver call.
   std::mutex mutex_;
-  std::size_t device_bytes_ = 0, managed_bytes_ = 0;
+  std::size_t device_bytes_ = 0;
+  std::size_t managed_bytes_ = 0;
   /// The most room that has been seen for device and managed memory together. The driver's current free
   /// memory cannot serve instead, since managed pages that are on the device would then count twice.
   std::size_t capacity_ = 0;

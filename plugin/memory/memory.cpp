@@ -6,7 +6,8 @@
 namespace ferry {
 
 void refuse_range(Range allocation, Range range) {
-  if (range.wraps()) fail("{} bytes at {:#x} wrap around the address space", range.size, range.begin);
+  if (range.wraps())
+    fail("{} bytes at {:#x} wrap around the address space", range.size, range.begin);
   if (range.begin < allocation.begin)
     fail("{} bytes at {:#x} start {} before the {}-byte allocation at {:#x}", range.size, range.begin,
          format_size(allocation.begin - range.begin), allocation.size, allocation.begin);
@@ -16,18 +17,21 @@ void refuse_range(Range allocation, Range range) {
 }
 
 void validate_addressable(Address pointer, Range range) {
-  if (pointer == 0) fail("the pointer is null");
+  if (pointer == 0)
+    fail("the pointer is null");
   if (range.begin < pointer || range.wraps())
     fail("{} bytes at offset {} from {:#x} wrap around the address space", range.size, range.begin - pointer,
          pointer);
 }
 
 Pool::Block *Memory::allocate_block(std::size_t size) {
-  if (Pool::Block *block = pool_.allocate(size)) return block;
+  if (Pool::Block *block = pool_.allocate(size))
+    return block;
   trim_quarantine(0);
   const bool may_have_room = has_red_zones_ || managed_pool_.usage().idle != 0;
   managed_pool_.trim();
-  if (Pool::Block *block = may_have_room ? pool_.allocate(size) : nullptr) return block;
+  if (Pool::Block *block = may_have_room ? pool_.allocate(size) : nullptr)
+    return block;
   const std::size_t managed = budget_.managed_bytes();
   const Pool::Usage usage = pool_.usage();
   throw OutOfMemory(
@@ -68,20 +72,24 @@ Address Memory::allocate(MemoryKind kind, std::size_t size) {
 
 Address Memory::allocate_migrating(std::size_t size) {
   Pool::Block *block = managed_pool_.allocate(std::max(size, size + (has_red_zones_ ? Pool::alignment : 0)));
-  if (block == nullptr) return 0;
+  if (block == nullptr)
+    return 0;
   const Range range{block->range.begin, size};
   registry_.add({&range, 1}, {{}, block, MemoryKind::managed, Owner::program});
   return range.begin;
 }
 
 void Memory::release(Address address) {
-  if (Pool::Block *block = retire(address)) recycle(block);
+  if (Pool::Block *block = retire(address))
+    recycle(block);
 }
 
 Pool::Block *Memory::retire(Address address) {
   const auto allocation = registry_.remove(address, Owner::program);
-  if (!allocation) refuse_release(address);
-  if (allocation->block == nullptr) context_.release(allocation->kind, address);
+  if (!allocation)
+    refuse_release(address);
+  if (allocation->block == nullptr)
+    context_.release(allocation->kind, address);
   return allocation->block;
 }
 
@@ -95,20 +103,23 @@ void Memory::refuse_release(Address address) {
     fail("{:#x} is not the start of an allocation: it is {} into the {}-byte allocation at {:#x}", address,
          format_size(address - allocation->range.begin), allocation->range.size, allocation->range.begin);
   }
-  if (is_pooled(address)) fail("{:#x} has already been freed", address);
+  if (is_pooled(address))
+    fail("{:#x} has already been freed", address);
   fail("{:#x} was not allocated on this device by Ferry, or has already been freed", address);
 }
 
 Address Memory::allocate_pack(std::span<Range> parts, std::size_t spare_tail) {
   Pool::Block *block = allocate_block(parts.back().end() + spare_tail);
-  for (Range &part : parts) part.begin += block->range.begin;
+  for (Range &part : parts)
+    part.begin += block->range.begin;
   registry_.add(parts, {{}, block, MemoryKind::device, Owner::runtime});
   return block->range.begin;
 }
 
 void Memory::release_parts(std::span<const Address> begins) {
   while (!begins.empty())
-    if (Pool::Block *block = registry_.remove_until_block_is_free(begins, pool_)) recycle(block);
+    if (Pool::Block *block = registry_.remove_until_block_is_free(begins, pool_))
+      recycle(block);
 }
 
 std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool host_allowed) {
@@ -120,7 +131,8 @@ std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool h
       !(by_pointer && (by_pointer->range.begin == pointer || by_pointer->owner == Owner::program)))
     if (const auto section = registry_.find(range.begin); section && section->owner == Owner::runtime)
       return DeviceRange(section->range, range);
-  if (by_pointer) return DeviceRange(by_pointer->range, range);
+  if (by_pointer)
+    return DeviceRange(by_pointer->range, range);
   // The driver sees only the slabs, so it would call freed memory valid.
   if (is_pooled(pointer))
     fail("{:#x} is in no live allocation: it has been freed, or is past the end of one", pointer);
@@ -133,7 +145,8 @@ std::optional<DeviceRange> Memory::validate(Address pointer, Range range, bool h
       return std::nullopt;
     return DeviceRange(foreign->range, range);
   }
-  if (host_allowed) return std::nullopt;
+  if (host_allowed)
+    return std::nullopt;
   fail("{:#x} is not device memory: it is a host pointer, or has been freed", pointer);
 }
 

@@ -94,7 +94,8 @@ private:
   Context &context_;
   const int ordinal_;
   Budget budget_;
-  Pool pool_, managed_pool_;
+  Pool pool_;
+  Pool managed_pool_;
   Registry registry_;
   /// Allocations have a gap after them, and freed blocks are quarantined. Set before the device is used.
   bool has_red_zones_ = false;

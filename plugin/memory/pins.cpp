@@ -6,7 +6,8 @@ namespace ferry {
 
 void Pins::pin(Range range) {
   validate_addressable(range.begin, range);
-  if (range.size == 0) fail("the size is 0");
+  if (range.size == 0)
+    fail("the size is 0");
   const std::lock_guard lock(mutex_);
   if (auto *found = pins_.first_overlap(range)) {
     if (!found->range.contains(range))
@@ -25,9 +26,12 @@ void Pins::pin(Range range) {
 void Pins::unpin(Address address) {
   const std::lock_guard lock(mutex_);
   auto *found = pins_.find(address);
-  if (found == nullptr) fail("{:#x} is not pinned", address);
-  if (--found->value.requests != 0) return;
-  if (!found->value.borrowed) context_.unpin(found->range.begin);
+  if (found == nullptr)
+    fail("{:#x} is not pinned", address);
+  if (--found->value.requests != 0)
+    return;
+  if (!found->value.borrowed)
+    context_.unpin(found->range.begin);
   pins_.erase(found->range.begin);
 }
 

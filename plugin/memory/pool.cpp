@@ -17,30 +17,39 @@ bool fills_slab(const Pool::Block &block) { return block.before == nullptr && bl
 
 Pool::~Pool() {
   for (const auto *slabs : {&busy_slabs_, &idle_slabs_})
-    for (const Slab &slab : *slabs) return_slab(slab.range);
+    for (const Slab &slab : *slabs)
+      return_slab(slab.range);
 }
 
 Address Pool::take_slab(std::size_t size) {
-  if (budget_ == nullptr) return context_.allocate(kind_, size);
-  if (!budget_->take(kind_, size)) return 0;
+  if (budget_ == nullptr)
+    return context_.allocate(kind_, size);
+  if (!budget_->take(kind_, size))
+    return 0;
   absl::Cleanup refund = [&] { budget_->give_back(kind_, size); };
   const Address memory = context_.allocate(kind_, size);
-  if (memory != 0) std::move(refund).Cancel();
+  if (memory != 0)
+    std::move(refund).Cancel();
   return memory;
 }
 
 void Pool::return_slab(Range slab) {
   context_.release(kind_, slab.begin);
-  if (budget_ != nullptr) budget_->give_back(kind_, slab.size);
+  if (budget_ != nullptr)
+    budget_->give_back(kind_, slab.size);
 }
 
 Pool::Block *Pool::allocate(std::size_t size) {
-  if (size > SIZE_MAX / 2) return nullptr;
-  if (size > limits_.largest_cached_block) return grow(size, Slab::Use::uncached);
+  if (size > SIZE_MAX / 2)
+    return nullptr;
+  if (size > limits_.largest_cached_block)
+    return grow(size, Slab::Use::uncached);
   const Slab::Use use = size <= largest_shared_block ? Slab::Use::shared : Slab::Use::single;
   const std::size_t rounded = round_up(size, use == Slab::Use::shared ? alignment : slab_step);
-  if (Block *block = reuse(rounded, use)) return block;
-  if (Block *block = grow(rounded, use)) return block;
+  if (Block *block = reuse(rounded, use))
+    return block;
+  if (Block *block = grow(rounded, use))
+    return block;
   // A nearly full device may have room for the block, but not for a whole slab.
   return grow(size, Slab::Use::uncached);
 }
@@ -49,7 +58,8 @@ Pool::Block *Pool::reuse(std::size_t size, Slab::Use use) {
   const std::lock_guard lock(lock_);
   const Gaps &gaps = gaps_of(use);
   const auto best = gaps.lower_bound(Gap{size, 0, nullptr});
-  if (best == gaps.end() || (use == Slab::Use::single && best->size > size + size / 4)) return nullptr;
+  if (best == gaps.end() || (use == Slab::Use::single && best->size > size + size / 4))
+    return nullptr;
   Block *block = best->block;
   unlist_gap(block);
   if (fills_slab(*block)) {
@@ -64,9 +74,11 @@ Pool::Block *Pool::grow(std::size_t size, Slab::Use use) {
   Address memory = take_slab(slab_size);
   if (usage().idle != 0 && (memory == 0 || context_.free_memory() < limits_.low_memory)) {
     trim();
-    if (memory == 0) memory = take_slab(slab_size);
+    if (memory == 0)
+      memory = take_slab(slab_size);
   }
-  if (memory == 0) return nullptr;
+  if (memory == 0)
+    return nullptr;
 
   const std::lock_guard lock(lock_);
   Slab &slab = busy_slabs_.emplace_back(Slab{{memory, slab_size}, use, this});
@@ -78,7 +90,8 @@ Pool::Block *Pool::grow(std::size_t size, Slab::Use use) {
 }
 
 Pool::Block *Pool::claim(Block *block, std::size_t size) {
-  if (can_split(*block) && block->range.size > size) list_gap(cut(block, size));
+  if (can_split(*block) && block->range.size > size)
+    list_gap(cut(block, size));
   usage_.in_use += block->range.size;
   return block;
 }
@@ -89,7 +102,8 @@ Pool::Block *Pool::cut(Block *block, std::size_t size) {
                                               .slab = block->slab,
                                               .before = block,
                                               .after = block->after});
-  if (rest->after != nullptr) rest->after->before = rest;
+  if (rest->after != nullptr)
+    rest->after->before = rest;
   block->after = rest;
   block->range.size = size;
   return rest;
@@ -120,12 +134,14 @@ void Pool::release(Block *block) {
     absorb_next(block);
   }
   list_gap(block);
-  if (!fills_slab(*block)) return;
+  if (!fills_slab(*block))
+    return;
   // A slab that can never fit under the limit should go first, and not take the whole cache with it.
   const bool oversized = slab.range.size > limits_.idle_bytes;
   idle_slabs_.splice(oversized ? idle_slabs_.begin() : idle_slabs_.end(), busy_slabs_, slab.position);
   usage_.idle += slab.range.size;
-  if (usage_.idle <= limits_.idle_bytes) return;
+  if (usage_.idle <= limits_.idle_bytes)
+    return;
   lock.unlock();
   trim(limits_.idle_bytes);
 }
@@ -133,7 +149,8 @@ void Pool::release(Block *block) {
 void Pool::trim(std::size_t keep) {
   for (;;) {
     std::unique_lock lock(lock_);
-    if (usage_.idle <= keep) return;
+    if (usage_.idle <= keep)
+      return;
     Slab &slab = idle_slabs_.front();
     unlist_gap(slab.first);
     usage_.idle -= slab.range.size;
@@ -158,7 +175,8 @@ void Pool::absorb_next(Block *block) {
   Block *next = block->after;
   block->range.size += next->range.size;
   block->after = next->after;
-  if (block->after != nullptr) block->after->before = block;
+  if (block->after != nullptr)
+    block->after->before = block;
   nodes_.delete_object(next);
 }
 

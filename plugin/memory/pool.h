@@ -46,7 +46,8 @@ public:
 
     Slab *slab = nullptr;
     // The next three are guarded by the pool's lock_.
-    Block *before = nullptr, *after = nullptr; ///< neighbours in the slab
+    Block *before = nullptr;
+    Block *after = nullptr; ///< neighbours in the slab
     bool free = false;
   };
   struct Slab {
@@ -111,7 +112,8 @@ private:
   mutable SpinLock lock_;
   std::pmr::unsynchronized_pool_resource node_memory_;
   std::pmr::polymorphic_allocator<> nodes_{&node_memory_};
-  Gaps shared_gaps_{nodes_}, single_gaps_{nodes_};
+  Gaps shared_gaps_{nodes_};
+  Gaps single_gaps_{nodes_};
   std::list<Slab> busy_slabs_;
   std::list<Slab> idle_slabs_; ///< longest idle first
   RangeMap<> slab_ranges_;

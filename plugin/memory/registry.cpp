@@ -9,7 +9,8 @@ void Registry::add(std::span<const Range> ranges, const Allocation &model) {
   auto next = allocations_.end();
   for (const Range range : ranges)
     next = std::next(allocations_.insert_unused(next, range, {model.block, model.kind, model.owner}));
-  if (model.block != nullptr) model.block->users = ranges.size();
+  if (model.block != nullptr)
+    model.block->users = ranges.size();
 }
 
 std::optional<Allocation> Registry::find(Address address) const {
@@ -21,7 +22,8 @@ std::optional<Allocation> Registry::find(Address address) const {
 std::optional<Allocation> Registry::remove(Address begin, Owner owner) {
   const std::lock_guard lock(lock_);
   const auto found = allocations_.starting_at(begin);
-  if (found == allocations_.end() || found->value.owner != owner) return std::nullopt;
+  if (found == allocations_.end() || found->value.owner != owner)
+    return std::nullopt;
   const Allocation allocation = allocation_of(*found);
   allocations_.erase(found);
   return allocation;
@@ -41,8 +43,10 @@ Pool::Block *Registry::remove_until_block_is_free(std::span<const Address> &begi
       --block->users;
     }
     const auto next = allocations_.erase(first, last);
-    if (block->users == 0) return block;
-    if (Pool::Block *hole = cut_hole(block, next, pool)) return hole;
+    if (block->users == 0)
+      return block;
+    if (Pool::Block *hole = cut_hole(block, next, pool))
+      return hole;
   }
   return nullptr;
 }
@@ -53,17 +57,19 @@ Pool::Block *Registry::cut_hole(Pool::Block *block, Map::Iterator next, Pool &po
   const auto is_member = [&](Map::Iterator at) {
     return at != allocations_.end() && at->value.block == block;
   };
-  const bool has_left = next != allocations_.begin() && is_member(std::prev(next)),
-             has_right = is_member(next);
+  const bool has_left = next != allocations_.begin() && is_member(std::prev(next));
+  const bool has_right = is_member(next);
   const Address begin =
       has_left ? round_up(std::prev(next)->range.end(), Pool::alignment) : block->range.begin;
   const Address end =
       has_right ? next->range.begin - next->range.begin % Pool::alignment : block->range.end();
-  if (end < begin + least_hole || !Pool::can_split(*block)) return nullptr;
+  if (end < begin + least_hole || !Pool::can_split(*block))
+    return nullptr;
 
   if (has_right) {
     Pool::Block *right = pool.split(block, end);
-    for (; is_member(next); ++next, ++right->users) next->value.block = right;
+    for (; is_member(next); ++next, ++right->users)
+      next->value.block = right;
     block->users -= right->users;
   }
   return has_left ? pool.split(block, begin) : block;

@@ -10,7 +10,8 @@ constexpr const char *buffer_names = "buffer";
 std::unique_ptr<SharedMemory> allocate(Device &device, std::size_t size) {
   std::unique_ptr<SharedMemory> memory;
   for (int attempt = 0; attempt < 2 && !memory && size <= device.info().memory; ++attempt) {
-    if (attempt != 0) device.memory().pool().trim();
+    if (attempt != 0)
+      device.memory().pool().trim();
     memory = device.context().sharing()->create_shared(size);
   }
   if (!memory)
@@ -36,9 +37,11 @@ SharedBuffer::~SharedBuffer() { device_.memory().disown(range_.begin, Owner::sha
 
 std::unique_ptr<SharedBuffer> SharedBuffer::create(Device &device, std::optional<std::string_view> name,
                                                    std::size_t size) {
-  if (size == 0) refuse(FERRY_ERROR_WRONG_SIZE, "a buffer cannot have 0 bytes");
+  if (size == 0)
+    refuse(FERRY_ERROR_WRONG_SIZE, "a buffer cannot have 0 bytes");
   std::unique_ptr<SharedName> claimed = name ? SharedName::claim(buffer_names, *name) : nullptr;
-  if (name && !claimed) return nullptr;
+  if (name && !claimed)
+    return nullptr;
   std::unique_ptr<SharedBuffer> buffer(new SharedBuffer(device, allocate(device, size), size));
   if (claimed) {
     claimed->contents = {size, device.info().identity,
@@ -52,7 +55,8 @@ std::unique_ptr<SharedBuffer> SharedBuffer::create(Device &device, std::optional
 std::unique_ptr<SharedBuffer> SharedBuffer::open(Device &device, std::string_view name, std::size_t size,
                                                  Clock::time_point deadline) {
   std::unique_ptr<SharedName> found = SharedName::find(buffer_names, name, deadline);
-  if (!found) return nullptr;
+  if (!found)
+    return nullptr;
   const SharedName::Contents &contents = found->contents;
   if (size != 0 && size != contents.size)
     refuse(FERRY_ERROR_WRONG_SIZE, "'{}' has {} bytes, not {}", name, contents.size, size);
@@ -81,7 +85,8 @@ SharedName &SharedBuffer::name() const {
 }
 
 void SharedBuffer::publish() {
-  if (!name().is_creator()) refuse(FERRY_ERROR_PERMISSION, "only the buffer's creator can publish it");
+  if (!name().is_creator())
+    refuse(FERRY_ERROR_PERMISSION, "only the buffer's creator can publish it");
   name_->publish();
 }
 

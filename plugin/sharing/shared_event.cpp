@@ -17,7 +17,8 @@ SharedEvent::SharedEvent(Device &device, std::unique_ptr<SharedName> name)
 
 SharedEvent::~SharedEvent() {
   try {
-    for (const EventPool::Loan &use : uses_) wait_until([&] { return use->passed(); });
+    for (const EventPool::Loan &use : uses_)
+      wait_until([&] { return use->passed(); });
   } catch (const Error &) { // NOLINT(bugprone-empty-catch): a failed stream uses the page no more
   }
   device_.pins().unpin(pages_.range.begin);
@@ -25,7 +26,8 @@ SharedEvent::~SharedEvent() {
 
 std::unique_ptr<SharedEvent> SharedEvent::create(Device &device, std::string_view name) {
   std::unique_ptr<SharedName> claimed = SharedName::claim(event_names, name);
-  if (!claimed) return nullptr;
+  if (!claimed)
+    return nullptr;
   claimed->contents.memory = std::move(SharedPages(counts_size).descriptor);
   return std::unique_ptr<SharedEvent>(new SharedEvent(device, std::move(claimed)));
 }
@@ -63,20 +65,24 @@ Address SharedEvent::given_on_device() const {
 
 /// The caller holds the mutex.
 void SharedEvent::track(Stream &stream) {
-  while (!uses_.empty() && uses_.front()->passed()) uses_.pop_front();
+  while (!uses_.empty() && uses_.front()->passed())
+    uses_.pop_front();
   uses_.push_back(device_.events().record(stream));
 }
 
 void SharedEvent::signal(Stream *stream) {
-  if (!name_->is_creator()) refuse(FERRY_ERROR_PERMISSION, "only the event's creator can signal it");
+  if (!name_->is_creator())
+    refuse(FERRY_ERROR_PERMISSION, "only the event's creator can signal it");
   const std::lock_guard lock(mutex_);
   const std::uint64_t earlier = counts_.submitted;
   // Signals keep their order, whichever streams they are in.
   if (stream == nullptr) {
-    for (; !uses_.empty(); uses_.pop_front()) wait_until([this] { return uses_.front()->passed(); });
+    for (; !uses_.empty(); uses_.pop_front())
+      wait_until([this] { return uses_.front()->passed(); });
     counts_.given = static_cast<std::uint32_t>(earlier + 1);
   } else {
-    if (given() != earlier) stream->wait_for_count(given_on_device(), static_cast<std::uint32_t>(earlier));
+    if (given() != earlier)
+      stream->wait_for_count(given_on_device(), static_cast<std::uint32_t>(earlier));
     stream->write_count(given_on_device(), static_cast<std::uint32_t>(earlier + 1));
     track(*stream);
   }
@@ -94,7 +100,8 @@ void SharedEvent::wait(std::uint64_t count, Stream *stream, Clock::time_point de
     stream->wait_for_count(given_on_device(), static_cast<std::uint32_t>(count));
     track(*stream);
   }
-  if (is_lost(count)) refuse(FERRY_ERROR_ABANDONED, "the creator has gone without giving signal {}", count);
+  if (is_lost(count))
+    refuse(FERRY_ERROR_ABANDONED, "the creator has gone without giving signal {}", count);
 }
 
 } // namespace ferry

@@ -19,7 +19,8 @@ using namespace std::chrono_literals;
 /// What a holder sends, together with the listener, the pipe and the memory.
 struct Greeting {
   static constexpr std::uint64_t known_version = 1;
-  std::uint64_t version = known_version, size = 0;
+  std::uint64_t version = known_version;
+  std::uint64_t size = 0;
   std::array<char, 64> device{};
 };
 
@@ -74,7 +75,8 @@ int await_input(int descriptor, Clock::time_point deadline) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
     if (poll(&watch, 1, static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, INT32_MAX))) > 0)
       return watch.revents;
-    if (Clock::now() >= deadline) return 0;
+    if (Clock::now() >= deadline)
+      return 0;
   }
 }
 
@@ -115,12 +117,15 @@ std::unique_ptr<SharedName> SharedName::claim(const char *kind, std::string_view
   std::unique_ptr<SharedName> self(new SharedName);
   self->listener_ = make_socket();
   if (!address.bind(self->listener_.get())) {
-    if (errno == EADDRINUSE) return nullptr;
+    if (errno == EADDRINUSE)
+      return nullptr;
     fail_with_errno("claiming the name");
   }
-  if (listen(self->listener_.get(), SOMAXCONN) != 0) fail_with_errno("claiming the name");
+  if (listen(self->listener_.get(), SOMAXCONN) != 0)
+    fail_with_errno("claiming the name");
   std::array<int, 2> ends{-1, -1};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_with_errno("creating a pipe");
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    fail_with_errno("creating a pipe");
   self->status_reader_ = {ends[0], "creating a pipe"};
   self->status_writer_ = {ends[1], "creating a pipe"};
   self->is_creator_ = true;
@@ -136,9 +141,11 @@ std::unique_ptr<SharedName> SharedName::find(const char *kind, std::string_view 
   for (Backoff backoff(0s);; backoff.pause()) {
     const Descriptor connection = make_socket();
     if (address.connect(connection.get())) {
-      if (self->receive(connection.get(), answer_deadline, name)) return self;
+      if (self->receive(connection.get(), answer_deadline, name))
+        return self;
     } else if (errno == ECONNREFUSED || errno == ENOENT) {
-      if (Clock::now() >= deadline) return nullptr;
+      if (Clock::now() >= deadline)
+        return nullptr;
       continue;
     } else if (errno != EAGAIN && errno != EINTR) {
       fail_with_errno("looking for the name");
@@ -150,7 +157,8 @@ std::unique_ptr<SharedName> SharedName::find(const char *kind, std::string_view 
 
 /// False if the holder went before it had answered.
 bool SharedName::receive(int connection, Clock::time_point deadline, std::string_view name) {
-  if (!is_same_user(connection)) refuse(FERRY_ERROR_PERMISSION, "'{}' is held by another user", name);
+  if (!is_same_user(connection))
+    refuse(FERRY_ERROR_PERMISSION, "'{}' is held by another user", name);
   DescriptorMessage message;
   if (await_input(connection, deadline) == 0 || recvmsg(connection, &message.header, MSG_CMSG_CLOEXEC) <= 0)
     return false;
@@ -172,9 +180,11 @@ bool SharedName::receive(int connection, Clock::time_point deadline, std::string
 void SharedName::answer() const {
   const int accepted = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
   // Usually another holder has taken the connection. If this process is out of descriptors, it must not spin.
-  if (accepted < 0) return std::this_thread::sleep_for(errno == EAGAIN ? 0ms : 10ms);
+  if (accepted < 0)
+    return std::this_thread::sleep_for(errno == EAGAIN ? 0ms : 10ms);
   const Descriptor connection(accepted, "accepting a connection");
-  if (!is_same_user(accepted)) return;
+  if (!is_same_user(accepted))
+    return;
   DescriptorMessage message;
   message.greeting.size = contents.size;
   contents.device.copy(message.greeting.device.data(), message.greeting.device.size() - 1);
@@ -193,10 +203,14 @@ void SharedName::run(const std::function<void()> &on_abandoned) const {
                                  {on_abandoned ? status_reader_.get() : -1, POLLIN, 0}}};
   auto &[stop, listener, creator] = watches;
   while (stop.revents == 0) {
-    if (poll(watches.data(), watches.size(), -1) <= 0) continue;
-    if (listener.revents != 0) answer();
-    if (creator.revents == 0) continue;
-    if ((creator.revents & POLLIN) == 0) on_abandoned();
+    if (poll(watches.data(), watches.size(), -1) <= 0)
+      continue;
+    if (listener.revents != 0)
+      answer();
+    if (creator.revents == 0)
+      continue;
+    if ((creator.revents & POLLIN) == 0)
+      on_abandoned();
     creator.fd = -1;
   }
 }
@@ -208,7 +222,8 @@ void SharedName::serve(std::function<void()> on_abandoned) {
 
 // The byte is never read, so every holder sees it.
 void SharedName::publish() {
-  if (!published_.test_and_set() && write(status_writer_.get(), "", 1) != 1) fail_with_errno("publishing");
+  if (!published_.test_and_set() && write(status_writer_.get(), "", 1) != 1)
+    fail_with_errno("publishing");
 }
 
 SharedName::Creator SharedName::await_creator(Clock::time_point deadline) const {

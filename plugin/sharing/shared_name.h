@@ -54,7 +54,10 @@ private:
   void run(const std::function<void()> &on_abandoned) const;
   static void drop_all_in_child();
 
-  Descriptor listener_, status_reader_, status_writer_, stop_;
+  Descriptor listener_;
+  Descriptor status_reader_;
+  Descriptor status_writer_;
+  Descriptor stop_;
   bool is_creator_ = false;
   std::atomic_flag published_;
   std::thread server_;

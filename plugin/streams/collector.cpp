@@ -20,9 +20,11 @@ void Collector::add(Pending pending) {
 }
 
 bool Collector::reap_one() {
-  if (outstanding() == 0) return false;
+  if (outstanding() == 0)
+    return false;
   std::unique_lock lock(lock_, std::try_to_lock);
-  if (!lock) return false;
+  if (!lock)
+    return false;
 
   std::exception_ptr failure;
   const auto over = std::ranges::find_if(pending_, [&](const Pending &pending) {
@@ -33,7 +35,8 @@ bool Collector::reap_one() {
       return true;
     }
   });
-  if (over == pending_.end()) return false;
+  if (over == pending_.end())
+    return false;
   FinishStep *step = over->step;
   pending_.erase(over);
   lock.unlock();

@@ -35,7 +35,8 @@ public:
   /// Reaps, and pauses when there is nothing to reap, until `done()` holds.
   template <class Predicate> void reap_until(Predicate done) {
     for (Backoff backoff; !done();)
-      if (!reap_one()) backoff.pause();
+      if (!reap_one())
+        backoff.pause();
   }
 
   /// Waits until every step has run.

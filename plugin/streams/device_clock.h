@@ -22,8 +22,10 @@ private:
   std::mutex mutex_;
   // All guarded by mutex_, and made at first use.
   std::unique_ptr<Stream> stream_;
-  std::unique_ptr<Timer> anchor_, candidate_;
-  Clock::time_point anchor_time_, renewal_;
+  std::unique_ptr<Timer> anchor_;
+  std::unique_ptr<Timer> candidate_;
+  Clock::time_point anchor_time_;
+  Clock::time_point renewal_;
 };
 
 } // namespace ferry

@@ -5,7 +5,8 @@ namespace ferry {
 Queue::Claim Queue::claim_if_idle() {
   {
     const std::lock_guard lock(lock_);
-    if (is_claimed_ || finished_ != pushed_) return nullptr;
+    if (is_claimed_ || finished_ != pushed_)
+      return nullptr;
     is_claimed_ = true;
   }
   work_stream_->mark_finished();
@@ -24,7 +25,8 @@ void Queue::Release::operator()(Queue *queue) const {
 
 void Queue::make_room() {
   const Ticket latest = last();
-  if (latest.position - finished_ < most_steps) return;
+  if (latest.position - finished_ < most_steps)
+    return;
   mark(latest);
   // Waiting until the queue is half empty avoids a mark for every further step.
   collector_.reap_until([&] { return latest.position - finished_ <= most_steps / 2; });
@@ -52,13 +54,15 @@ std::size_t Queue::unmarked() {
 void Queue::add_mark() {
   marks_.push_back({work_stream_->record_end(events_), pushed_, pushed_point_});
   marked_ = pushed_;
-  if (marks_.size() == 1) collector_.defer(*marks_.front().event, *this);
+  if (marks_.size() == 1)
+    collector_.defer(*marks_.front().event, *this);
 }
 
 void Queue::mark(Ticket ticket) {
   try {
     const std::lock_guard lock(lock_);
-    if (marked_ < ticket.position && !ticket.is_finished()) add_mark();
+    if (marked_ < ticket.position && !ticket.is_finished())
+      add_mark();
   } catch (const Error &) {
     finish_through(ticket.position, std::current_exception());
   }
@@ -66,8 +70,10 @@ void Queue::mark(Ticket ticket) {
 
 void Queue::precede(Ticket ticket, WorkStream &other) {
   const std::lock_guard lock(lock_);
-  if (ticket.is_finished()) return;
-  if (marked_ < ticket.position) add_mark();
+  if (ticket.is_finished())
+    return;
+  if (marked_ < ticket.position)
+    add_mark();
   // A mark is dropped only after its steps have run.
   other.stream().wait(*std::ranges::lower_bound(marks_, ticket.position, {}, &Mark::position)->event);
   other.end_segment();
@@ -76,12 +82,14 @@ void Queue::precede(Ticket ticket, WorkStream &other) {
 void Queue::finish(std::exception_ptr failure) noexcept {
   std::unique_lock lock(lock_);
   const std::uint64_t position = marks_.front().position;
-  if (!failure) work_stream_->mark_passed(marks_.front().point);
+  if (!failure)
+    work_stream_->mark_passed(marks_.front().point);
   lock.unlock();
   finish_through(position, failure);
   lock.lock();
   marks_.pop_front();
-  if (!marks_.empty()) collector_.defer(*marks_.front().event, *this);
+  if (!marks_.empty())
+    collector_.defer(*marks_.front().event, *this);
 }
 
 void Queue::finish_through(std::uint64_t position, const std::exception_ptr &failure) {
@@ -97,9 +105,11 @@ void Queue::finish_through(std::uint64_t position, const std::exception_ptr &fai
 
 Queue::Claim Queues::try_claim() {
   for (const auto &queue : all())
-    if (Queue::Claim claim = queue->claim_if_idle()) return claim;
+    if (Queue::Claim claim = queue->claim_if_idle())
+      return claim;
   const std::lock_guard lock(mutex_);
-  if (count_ == most_queues) return nullptr;
+  if (count_ == most_queues)
+    return nullptr;
   queues_.at(count_) = std::make_unique<Queue>(make_work_stream_(), events_, collector_);
   Queue::Claim claim = queues_.at(count_)->claim_if_idle();
   ++count_;
@@ -108,7 +118,8 @@ Queue::Claim Queues::try_claim() {
 
 Queue::Claim Queues::claim() {
   Queue::Claim claim = try_claim();
-  if (claim) return claim;
+  if (claim)
+    return claim;
   mark_all();
   collector_.reap_until([&] { return (claim = try_claim()) != nullptr; });
   return claim;

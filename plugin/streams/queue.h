@@ -83,7 +83,8 @@ private:
   /// Oldest first. Only the oldest is in the collector.
   std::deque<Mark> marks_;
   /// The positions of the latest step and of the latest mark, and the work stream's point at that step.
-  std::uint64_t pushed_ = 0, marked_ = 0;
+  std::uint64_t pushed_ = 0;
+  std::uint64_t marked_ = 0;
   WorkStream::Point pushed_point_;
 };
 

@@ -5,7 +5,8 @@ namespace ferry {
 void Reclaimer::release(Address address, std::vector<EventPool::Loan> events,
                         std::unique_ptr<FutureWork> future) {
   Pool::Block *block = memory_.retire(address);
-  if (block == nullptr) return;
+  if (block == nullptr)
+    return;
   std::vector<Queue::Ticket> tickets = queues_.mark_all();
   if (tickets.empty() && events.empty() && !future) {
     memory_.recycle(block);
@@ -14,7 +15,8 @@ void Reclaimer::release(Address address, std::vector<EventPool::Loan> events,
     held_.push_back({block, std::move(tickets), std::move(events), std::move(future)});
     has_held_blocks_ = true;
   }
-  if (has_held_blocks_) recycle();
+  if (has_held_blocks_)
+    recycle();
 }
 
 /// Stops at the first block that is still in use, since the same work nearly always holds the later ones too.
@@ -39,7 +41,8 @@ bool Reclaimer::expects_memory() {
     const std::lock_guard lock(mutex_);
     if (!held_.empty()) {
       const HeldBlock &held = held_.front();
-      if (!held.future || held.future->advances() || held.future->is_over()) return true;
+      if (!held.future || held.future->advances() || held.future->is_over())
+        return true;
     }
   }
   return borrowers_ != 0 || !queues_.mark_all().empty();
@@ -49,7 +52,8 @@ void Reclaimer::retry(const std::function<bool(bool is_last)> &attempt) {
   for (;;) {
     std::unique_lock lock(retrying_);
     const std::size_t in_use = memory_.pool().usage().in_use;
-    if (attempt(!expects_memory())) return;
+    if (attempt(!expects_memory()))
+      return;
     lock.unlock();
     wait_until([&] {
       recycle();

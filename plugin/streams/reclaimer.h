@@ -26,7 +26,8 @@ public:
   /// Calls `attempt` until it does not throw OutOfMemory, or no more memory will come back. A failed attempt
   /// must keep nothing. From a success until `settle`, other threads expect the memory to come back.
   template <class Attempt> void borrow(Attempt attempt) {
-    if (has_held_blocks_.load(std::memory_order_relaxed)) recycle();
+    if (has_held_blocks_.load(std::memory_order_relaxed))
+      recycle();
     if (!try_borrow(attempt, /*is_last=*/false)) [[unlikely]]
       retry([&](bool is_last) { return try_borrow(attempt, is_last); });
   }
@@ -48,7 +49,8 @@ private:
       return true;
     } catch (const OutOfMemory &) {
       --borrowers_;
-      if (is_last) throw;
+      if (is_last)
+        throw;
       return false;
     } catch (...) {
       --borrowers_;

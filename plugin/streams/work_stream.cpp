@@ -19,11 +19,13 @@ WorkStream::WorkStream(Context &context, Memory &memory, unsigned number)
 
 WorkStream::~WorkStream() {
   stream_.reset();
-  if (scratch_.size != 0) memory_.release_parts({&scratch_.begin, 1});
+  if (scratch_.size != 0)
+    memory_.release_parts({&scratch_.begin, 1});
 }
 
 void WorkStream::synchronize() {
-  if (busy_) stream_->synchronize();
+  if (busy_)
+    stream_->synchronize();
   mark_finished();
 }
 
@@ -44,17 +46,21 @@ Address WorkStream::take_staging(std::size_t size) {
   const std::uint64_t begin = wraps ? round_up(staging_taken_, staging_size) : staging_taken_;
   if (size > staging_size || begin + size - staging_freed_.load(std::memory_order_acquire) > staging_size)
     return 0;
-  if (!staging_) staging_ = context_.allocate_staging(staging_size);
-  if (!staging_) return 0;
+  if (!staging_)
+    staging_ = context_.allocate_staging(staging_size);
+  if (!staging_)
+    return 0;
   staging_taken_ = begin + round_up(size, Pool::alignment);
   return staging_->address + begin % staging_size;
 }
 
 std::uint32_t WorkStream::enter_segment(const Function &kernel) {
-  if (std::exchange(segment_kernel_, &kernel) == &kernel) return segment_;
+  if (std::exchange(segment_kernel_, &kernel) == &kernel)
+    return segment_;
   if (segment_count_ == 0) {
     count_memory_ = context_.allocate_staging(sizeof(std::uint32_t));
-    if (!count_memory_) return segment_;
+    if (!count_memory_)
+      return segment_;
     new (pointer_to(count_memory_->address)) std::atomic<std::uint32_t>(segment_);
     segment_count_ = count_memory_->address;
   }
@@ -70,9 +76,11 @@ std::uint32_t WorkStream::reached_segment() const {
 }
 
 Range WorkStream::replace_scratch(std::size_t size) {
-  if (scratch_.size != 0) synchronize();
+  if (scratch_.size != 0)
+    synchronize();
   usable_scratch_ = 0;
-  if (std::exchange(scratch_.size, 0) != 0) memory_.release_parts({&scratch_.begin, 1});
+  if (std::exchange(scratch_.size, 0) != 0)
+    memory_.release_parts({&scratch_.begin, 1});
   Range part{0, size};
   memory_.allocate_pack({&part, 1});
   return scratch_ = part;
@@ -88,10 +96,12 @@ void WorkStream::publish_uploads() {
 }
 
 void WorkStream::await(UploadTicket upload_ticket) {
-  if (upload_ticket.work_stream == this || upload_ticket.is_finished()) return;
+  if (upload_ticket.work_stream == this || upload_ticket.is_finished())
+    return;
   wait_until([&] { return upload_ticket.is_submitted(); });
   // The event may by now stand for later uploads of that work stream, which only makes the wait longer.
-  if (!upload_ticket.is_finished()) stream().wait(*upload_ticket.work_stream->uploaded_);
+  if (!upload_ticket.is_finished())
+    stream().wait(*upload_ticket.work_stream->uploaded_);
 }
 
 } // namespace ferry

@@ -49,7 +49,8 @@ public:
 
   /// A place in the work stream's work: how much staging space and how many upload tickets precede it.
   struct Point {
-    std::uint64_t staged = 0, uploads = 0;
+    std::uint64_t staged = 0;
+    std::uint64_t uploads = 0;
   };
   Point end() const { return {staging_taken_, submitted_uploads_.load(std::memory_order_relaxed)}; }
   /// Any thread may call these three, which start the work so far, record an event after it, and report that
@@ -69,7 +70,8 @@ public:
 
   /// Waits if FERRY_SYNC asks for that after every operation.
   void settle_if_synchronous() {
-    if (synchronous_ && busy_) stream_->synchronize();
+    if (synchronous_ && busy_)
+      stream_->synchronize();
   }
 
   /// Pinned memory aligned to 256 bytes; 0 if there is no room. It is for the work that is submitted next,
@@ -105,7 +107,8 @@ private:
   std::unique_ptr<Event> uploaded_;
   std::unique_ptr<Stream> stream_;
   bool busy_ = false;
-  std::unique_ptr<Staging> staging_, count_memory_;
+  std::unique_ptr<Staging> staging_;
+  std::unique_ptr<Staging> count_memory_;
   /// The pinned memory is a ring. This counts the bytes that have ever been taken from it or passed over.
   std::uint64_t staging_taken_ = 0;
   std::uint32_t segment_ = 0;
@@ -118,7 +121,8 @@ private:
   /// In `count_memory_`; 0 until the work stream has a segment.
   std::atomic<Address> segment_count_{0};
   // Any thread raises these.
-  std::atomic<std::uint64_t> finished_uploads_{0}, staging_freed_{0};
+  std::atomic<std::uint64_t> finished_uploads_{0};
+  std::atomic<std::uint64_t> staging_freed_{0};
 };
 
 inline bool UploadTicket::is_submitted() const {

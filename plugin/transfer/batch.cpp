@@ -44,7 +44,8 @@ std::size_t Batch::place(Range device, Joining joining) {
 }
 
 void Batch::add(DeviceRange device, Address host, Joining joining) {
-  if (device.size() == 0) return;
+  if (device.size() == 0)
+    return;
   if (asks_driver(device.size()))
     if (const auto known = context_.describe(host);
         known && known->range.contains(Range{host, device.size()})) {
@@ -87,7 +88,8 @@ void Batch::move_device_side(Direction direction, Address stage, Range window, S
 
 void Batch::move_device_side_unpinned(Direction direction, Address stage, Range window, Stream &stream) {
   list_runs(direction, stage, window);
-  for (const CopyRun &run : window_runs_) stream.copy(run);
+  for (const CopyRun &run : window_runs_)
+    stream.copy(run);
 }
 
 } // namespace ferry

@@ -20,7 +20,8 @@ public:
 
   /// A copy that the device can do straight from or to the program's memory.
   struct Direct {
-    Address device, host;
+    Address device;
+    Address host;
     std::size_t size;
   };
 
@@ -51,14 +52,16 @@ public:
 private:
   /// Part of the packed form that is contiguous on the host.
   struct Piece {
-    std::size_t position, size;
+    std::size_t position;
+    std::size_t size;
     /// The host address, or the value of a word.
     Address host;
     bool word;
   };
   /// Part of the packed form that is contiguous on the device.
   struct Run {
-    std::size_t position, size;
+    std::size_t position;
+    std::size_t size;
     Address device;
   };
 

@@ -16,7 +16,9 @@ constexpr auto helper_patience = std::chrono::microseconds(300);
 
 /// Tasks are long enough to dwarf the cost of taking one, and short enough to keep all helpers busy.
 std::size_t task_bytes_for(const CopyThreads::Work &work) {
-  constexpr std::size_t piece_cost_in_bytes = 128, least_cost = 32 * kib, most_cost = 128 * kib;
+  constexpr std::size_t piece_cost_in_bytes = 128;
+  constexpr std::size_t least_cost = 32 * kib;
+  constexpr std::size_t most_cost = 128 * kib;
   const std::size_t size = work.staged->size();
   const std::size_t cost_per_byte = 1 + work.staged->host_pieces() * piece_cost_in_bytes / size;
   const std::size_t cost = std::clamp(work.window.size * cost_per_byte / 32, least_cost, most_cost);
@@ -33,7 +35,8 @@ void perform(const CopyThreads::Work &work, Range part) {
 bool CopyThreads::JobSlot::run_task() {
   std::uint32_t left = untaken.load(std::memory_order_relaxed);
   do {
-    if (left == 0) return false;
+    if (left == 0)
+      return false;
   } while (!untaken.compare_exchange_weak(left, left - 1, std::memory_order_acquire));
   perform(work, work.window.intersection({work.window.begin + (tasks - left) * task_bytes, task_bytes}));
   unfinished.fetch_sub(1, std::memory_order_release);
@@ -58,7 +61,8 @@ CopyThreads::Job::Job(const Caller &caller, const Work &work) : copy_threads_(ca
   slot_->unfinished.store(slot_->tasks, std::memory_order_relaxed);
   slot_->untaken.store(slot_->tasks);
   // Waking a thread takes the caller's time too, so it wakes only one helper, which wakes the others.
-  if (copy_threads_.running_.load() < copy_threads_.cores_) copy_threads_.job_added_.notify(1);
+  if (copy_threads_.running_.load() < copy_threads_.cores_)
+    copy_threads_.job_added_.notify(1);
 }
 
 void CopyThreads::Job::help() {
@@ -67,7 +71,8 @@ void CopyThreads::Job::help() {
 }
 
 CopyThreads::Job::~Job() {
-  if (slot_ == nullptr) return;
+  if (slot_ == nullptr)
+    return;
   help();
   for (Backoff backoff(helper_patience); slot_->unfinished.load(std::memory_order_acquire) != 0;)
     backoff.pause();
@@ -77,7 +82,8 @@ CopyThreads::Job::~Job() {
 CopyThreads::~CopyThreads() {
   stopping_.store(true);
   job_added_.notify();
-  for (std::thread &thread : threads_) thread.join();
+  for (std::thread &thread : threads_)
+    thread.join();
 }
 
 CopyThreads &CopyThreads::shared() {
@@ -106,11 +112,13 @@ CopyThreads::JobSlot *CopyThreads::claim_slot() {
 }
 
 void CopyThreads::start_helpers(std::size_t wanted) {
-  if (started_.load(std::memory_order_relaxed) >= wanted) return;
+  if (started_.load(std::memory_order_relaxed) >= wanted)
+    return;
   const std::lock_guard lock(mutex_);
   try {
     threads_.reserve(helpers_);
-    while (threads_.size() < wanted) threads_.push_back(start_thread("ferry-copy", [this] { serve(); }));
+    while (threads_.size() < wanted)
+      threads_.push_back(start_thread("ferry-copy", [this] { serve(); }));
     started_.store(threads_.size());
   } catch (const std::system_error &) {
     // Copies carry on with the helpers that there are.
@@ -121,7 +129,8 @@ void CopyThreads::start_helpers(std::size_t wanted) {
 CopyThreads::JobSlot *CopyThreads::next_open_slot(unsigned &turn) {
   for (std::uint64_t left = std::rotr(claimed_.load(), static_cast<int>(turn)); left != 0; left &= left - 1) {
     const unsigned index = (turn + std::countr_zero(left)) % slots_.size();
-    if (slots_.at(index).untaken.load() == 0) continue;
+    if (slots_.at(index).untaken.load() == 0)
+      continue;
     turn = (index + 1) % slots_.size();
     return &slots_.at(index);
   }
@@ -134,7 +143,8 @@ void CopyThreads::serve() {
   while (!stopping_.load()) {
     for (Backoff idle(helper_patience); running_.load() <= cores_;) {
       if (JobSlot *slot = next_open_slot(turn)) {
-        if (slot->untaken.load() > 2 && running_.load() < cores_) job_added_.notify(2);
+        if (slot->untaken.load() > 2 && running_.load() < cores_)
+          job_added_.notify(2);
         slot->run_task();
         idle = Backoff(helper_patience);
       } else if (!idle.spin())

@@ -72,7 +72,8 @@ private:
   /// written before `untaken` is set, and a helper may read them only while it holds a task.
   struct alignas(64) JobSlot {
     /// Tasks not yet taken, and tasks not yet finished.
-    std::atomic<std::uint32_t> untaken{0}, unfinished{0};
+    std::atomic<std::uint32_t> untaken{0};
+    std::atomic<std::uint32_t> unfinished{0};
     std::uint32_t tasks = 0;
     std::size_t task_bytes = 0;
     Work work;
@@ -85,7 +86,8 @@ private:
   JobSlot *next_open_slot(unsigned &turn);
   void serve();
 
-  const std::size_t helpers_, cores_;
+  const std::size_t helpers_;
+  const std::size_t cores_;
   std::array<JobSlot, 64> slots_;
   /// One bit for each slot that has a job.
   alignas(64) std::atomic<std::uint64_t> claimed_{0};

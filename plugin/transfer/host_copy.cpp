@@ -5,7 +5,8 @@
 namespace ferry {
 namespace {
 
-constexpr std::size_t line = 64, page = 4 * kib;
+constexpr std::size_t line = 64;
+constexpr std::size_t page = 4 * kib;
 
 // Each copies one cache line to an aligned destination.
 
@@ -27,7 +28,8 @@ void stream_line_sse2(Address to, Address from) {
 /// in flight than reading one after the other.
 template <void (*StreamLine)(Address, Address)>
 [[gnu::always_inline]] inline void stream_lines(Address to, Address from, std::size_t size) {
-  constexpr std::size_t pages = 4, prefetch_distance = 4 * line;
+  constexpr std::size_t pages = 4;
+  constexpr std::size_t prefetch_distance = 4 * line;
   std::size_t done = 0;
   for (; done + pages * page <= size; done += pages * page)
     for (std::size_t in_page = 0; in_page < page; in_page += line)
@@ -35,7 +37,8 @@ template <void (*StreamLine)(Address, Address)>
         __builtin_prefetch(pointer_to(from + at + prefetch_distance));
         StreamLine(to + at, from + at);
       }
-  for (; done < size; done += line) StreamLine(to + done, from + done);
+  for (; done < size; done += line)
+    StreamLine(to + done, from + done);
 }
 
 [[gnu::flatten]] void stream_sse2(Address to, Address from, std::size_t size) {

@@ -26,9 +26,11 @@ Pipeline::Pipeline(StagedCopy &staged, Direction direction, Stream &stream, Stag
   const std::size_t wanted =
       std::min(chunks_, direction == Direction::to_host ? download_stages : working_stages);
   while (stage_count_ < wanted) {
-    if (stage_count_ >= working_stages && !ring.is_mostly_free()) break;
+    if (stage_count_ >= working_stages && !ring.is_mostly_free())
+      break;
     StagingRing::Loan slot = stage_count_ == 0 ? ring.take() : ring.try_take();
-    if (!slot) break;
+    if (!slot)
+      break;
     for (std::size_t at = 0; at < ring.slot_size() && stage_count_ < wanted; at += chunk_size_)
       stages_.at(stage_count_++).memory = StagingRing::address(slot) + at;
     stages_.at(stage_count_ - 1).slot = std::move(slot);
@@ -36,10 +38,13 @@ Pipeline::Pipeline(StagedCopy &staged, Direction direction, Stream &stream, Stag
 }
 
 Pipeline::~Pipeline() {
-  for (Stage &stage : stages_) stage.job.reset();
-  if (std::ranges::none_of(stages_, [](const Stage &stage) { return stage.event != nullptr; })) return;
+  for (Stage &stage : stages_)
+    stage.job.reset();
+  if (std::ranges::none_of(stages_, [](const Stage &stage) { return stage.event != nullptr; }))
+    return;
   for (Stage &stage : stages_) {
-    if (!stage.slot) continue;
+    if (!stage.slot)
+      continue;
     try {
       EventPool::Loan event = events_.record(stream_);
       ring_.return_after(std::move(stage.slot), std::move(event));
@@ -59,7 +64,8 @@ Range Pipeline::window_of(std::size_t chunk) const {
 
 void Pipeline::start_host_side(std::size_t chunk) {
   Stage &stage = stage_of(chunk);
-  if (stage.event) wait_until([&] { return stage.event->passed(); });
+  if (stage.event)
+    wait_until([&] { return stage.event->passed(); });
   stage.event.reset();
   const Stores stores = staged_.size() >= least_streamed_size ? Stores::streaming : Stores::cached;
   stage.job.emplace(caller_, CopyThreads::Work{&staged_, direction_, stage.memory, window_of(chunk), stores});
@@ -86,10 +92,12 @@ void Pipeline::run_unpinned() {
 }
 
 void Pipeline::run() {
-  if (stage_count_ == 0) return run_unpinned();
+  if (stage_count_ == 0)
+    return run_unpinned();
   // In a download the device runs ahead of the host by all the stages. In an upload it follows the host.
   const std::size_t lead = direction_ == Direction::to_host ? std::min(stage_count_, chunks_) : 0;
-  for (std::size_t chunk = 0; chunk < lead; ++chunk) start_device_side(chunk);
+  for (std::size_t chunk = 0; chunk < lead; ++chunk)
+    start_device_side(chunk);
 
   start_host_side(0);
   for (std::size_t chunk = 0; chunk < chunks_; ++chunk) {
@@ -100,10 +108,13 @@ void Pipeline::run() {
     const Stage &following = stage_of(next);
     const bool early = next < chunks_ && &following != &stage && caller_.copy_threads.has_helpers() &&
                        (!following.event || following.event->passed());
-    if (early) start_host_side(next);
-    if (chunk + lead < chunks_) start_device_side(chunk + lead);
+    if (early)
+      start_host_side(next);
+    if (chunk + lead < chunks_)
+      start_device_side(chunk + lead);
     stage.job.reset();
-    if (next < chunks_ && !early) start_host_side(next);
+    if (next < chunks_ && !early)
+      start_host_side(next);
   }
 }
 

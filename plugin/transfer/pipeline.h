@@ -49,7 +49,8 @@ private:
   StagingRing &ring_;
   EventPool &events_;
   const CopyThreads::Caller caller_;
-  const std::size_t chunk_size_, chunks_;
+  const std::size_t chunk_size_;
+  const std::size_t chunks_;
   std::size_t stage_count_ = 0;
   std::array<Stage, most_stages> stages_;
 };

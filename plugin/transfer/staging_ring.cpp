@@ -29,7 +29,8 @@ void StagingRing::Slot::finish(std::exception_ptr /*failure*/) noexcept {
 
 StagingRing::Slot *StagingRing::take_idle() {
   const std::lock_guard lock(lock_);
-  if (idle_.empty()) return nullptr;
+  if (idle_.empty())
+    return nullptr;
   Slot *slot = idle_.back();
   idle_.pop_back();
   return slot;
@@ -37,7 +38,8 @@ StagingRing::Slot *StagingRing::take_idle() {
 
 StagingRing::Slot *StagingRing::pin_another() {
   std::unique_lock lock(lock_);
-  if (promised_ >= most_slots_) return nullptr;
+  if (promised_ >= most_slots_)
+    return nullptr;
   ++promised_;
   lock.unlock();
   std::unique_ptr<Staging> memory;
@@ -49,15 +51,18 @@ StagingRing::Slot *StagingRing::pin_another() {
     throw;
   }
   lock.lock();
-  if (memory) return &slots_.emplace_back(*this, std::move(memory));
+  if (memory)
+    return &slots_.emplace_back(*this, std::move(memory));
   // The limit falls to the slots that exist. If there are none it stays, so that each copy tries again.
-  if (--promised_ != 0) most_slots_ = promised_;
+  if (--promised_ != 0)
+    most_slots_ = promised_;
   return nullptr;
 }
 
 StagingRing::Loan StagingRing::try_take() {
   Slot *slot = take_idle();
-  while (slot == nullptr && in_flight_.reap_one()) slot = take_idle();
+  while (slot == nullptr && in_flight_.reap_one())
+    slot = take_idle();
   return Loan(slot != nullptr ? slot : pin_another());
 }
 

@@ -36,13 +36,15 @@ void Transfers::move_host_side(StagedCopy &staged, Direction direction, Address 
 }
 
 void Transfers::stage(WorkStream &work_stream, StagedCopy &staged, Direction direction) {
-  if (staged.size() == 0) return;
+  if (staged.size() == 0)
+    return;
   const Address packed = take_packing_space(work_stream, staged);
   if (packed == 0) {
     Pipeline(staged, direction, work_stream.stream(), ring_, events_, copy_threads_).run();
     return;
   }
-  if (direction == Direction::to_device) move_host_side(staged, direction, packed);
+  if (direction == Direction::to_device)
+    move_host_side(staged, direction, packed);
   staged.move_device_side(direction, packed, {0, staged.size()}, work_stream.stream());
   if (direction == Direction::to_host) {
     work_stream.synchronize();
@@ -82,7 +84,8 @@ bool Transfers::suits_prefetch(const Batch &batch) {
 }
 
 Address Transfers::prefetch(WorkStream &work_stream, Batch &batch) {
-  if (!suits_prefetch(batch)) return 0;
+  if (!suits_prefetch(batch))
+    return 0;
   const Address packed = take_packing_space(work_stream, batch);
   if (packed != 0)
     batch.move_device_side(Direction::to_host, packed, {0, batch.size()}, work_stream.stream());
@@ -106,7 +109,8 @@ void Transfers::dev2dev(WorkStream &work_stream, DeviceRange to, DeviceRange fro
 }
 
 void Transfers::dev2dev(WorkStream &work_stream, const StridedCopy &copy, DeviceRange to, DeviceRange from) {
-  const DeviceRange written(to.range(), destination_span(copy)), read(from.range(), source_span(copy));
+  const DeviceRange written(to.range(), destination_span(copy));
+  const DeviceRange read(from.range(), source_span(copy));
   const Range whole{0, dense_size(copy)};
   if (!written.range().overlaps(read.range())) {
     work_stream.stream().copy_strided(copy, whole);

@@ -72,7 +72,8 @@ MapItem Decoder::decode(const void *base, const void *begin, std::int64_t size, 
 
 void Decoder::add_attachment(const void *pointer, const void *pointee, std::int64_t size, std::uint64_t type,
                              const char *name) {
-  if (kind == ConstructKind::exit_data || kind == ConstructKind::update) return;
+  if (kind == ConstructKind::exit_data || kind == ConstructKind::update)
+    return;
   if (size != sizeof(Address) || (type & (map_private | map_parameter)) != 0)
     fail("an attach map of {} bytes with the type {:#x} is not supported", size, type);
   clauses.items.push_back({.range = {address_of(pointee), 0},
@@ -100,7 +101,8 @@ void Decoder::add_section(const MapArrays &maps, std::size_t index, std::size_t 
       run_mapper(mapper, item, pointer_to(row), {row, size}, type);
     });
   item.flags.strided = shape.rank != 0;
-  if (item.flags.strided) clauses.shapes.push_back(shape);
+  if (item.flags.strided)
+    clauses.shapes.push_back(shape);
   clauses.items.push_back(item);
 }
 
@@ -113,7 +115,8 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
   const Mapper mapper = maps.mapper(index);
 
   if ((type & map_strided) != 0) {
-    if (mapper != nullptr) fail("a strided update with a user-defined mapper needs ferry-cc or ferry-c++");
+    if (mapper != nullptr)
+      fail("a strided update with a user-defined mapper needs ferry-cc or ferry-c++");
     decode_stride_records(maps, index, item, clauses.shapes.emplace_back());
   } else if (mapper != nullptr && !item.flags.literal && !item.flags.firstprivate && item.range.size != 0) {
     if (item.range.size > PTRDIFF_MAX)
@@ -137,7 +140,8 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
 void Decoder::add_component(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                             const char *name) {
   ++components;
-  if ((type & map_attach) != 0) return add_attachment(base, begin, size, type, name);
+  if ((type & map_attach) != 0)
+    return add_attachment(base, begin, size, type, name);
   MapItem item = decode(base, begin, size, type, name);
   MapFlags &flags = item.flags;
   flags.parameter = flags.returned = false;
@@ -159,7 +163,10 @@ void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses)
   Decoder decoder{clauses, kind};
   for (std::size_t index = 0; index < maps.count; ++index) {
     const std::size_t following = kind == ConstructKind::update ? count_section_items(maps, index) : 0;
-    following != 0 ? decoder.add_section(maps, index, following) : decoder.add(maps, index);
+    if (following != 0)
+      decoder.add_section(maps, index, following);
+    else
+      decoder.add(maps, index);
     index += following;
   }
 }
@@ -168,7 +175,8 @@ void drop_stale_attachments(Clauses &clauses) {
   std::vector<MapItem> &items = clauses.items;
   for (std::size_t index = items.size(); index-- != 0;) {
     const MapItem &attachment = items[index];
-    if (!attachment.flags.attach_only) continue;
+    if (!attachment.flags.attach_only)
+      continue;
     auto sections = items | std::views::filter([&](const MapItem &item) {
                       return !item.flags.attach_only && item.range.begin == attachment.range.begin;
                     });

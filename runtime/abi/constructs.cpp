@@ -11,7 +11,8 @@ namespace ferry::abi {
 namespace {
 
 /// What a launch returns to make the program run the region's host version.
-constexpr int ran_on_device = 0, run_on_host = -1;
+constexpr int ran_on_device = 0;
+constexpr int run_on_host = -1;
 
 struct Call {
   Address caller;
@@ -32,8 +33,10 @@ void return_device_bases(const MapArrays &maps, Construct &construct) {
   const std::vector<MapItem> &items = construct.clauses().items;
   std::size_t item = 0;
   for (std::size_t index = 0; index < maps.count; ++index) {
-    if ((maps.types[index] & map_return) == 0) continue;
-    while (!items[item].flags.returned) ++item;
+    if ((maps.types[index] & map_return) == 0)
+      continue;
+    while (!items[item].flags.returned)
+      ++item;
     const bool nullified = (maps.types[index] & map_null_if_absent) != 0 && !construct.is_reachable(item);
     const Address base = nullified ? 0 : construct.device_base(item);
     construct.expose(item);
@@ -61,7 +64,10 @@ public:
 
   int run() noexcept {
     try {
-      if (find_target()) return submit(), ran_on_device;
+      if (find_target()) {
+        submit();
+        return ran_on_device;
+      }
     } catch (const std::exception &error) {
       if (started_ != nullptr)
         fail_construct(*target_, *started_, error);
@@ -79,10 +85,15 @@ public:
 private:
   bool find_target() {
     target_ = target_for_construct(call_.device, task_ != nullptr ? &task_->default_device : nullptr);
-    if (target_ == nullptr) return false;
-    if (call_.kind != ConstructKind::target) return target_->images.catch_up(), true;
+    if (target_ == nullptr)
+      return false;
+    if (call_.kind != ConstructKind::target) {
+      target_->images.catch_up();
+      return true;
+    }
     request_.kernel = target_->images.find_kernel(call_.region);
-    if (request_.kernel == nullptr) warn_of_unknown_region(request_.location);
+    if (request_.kernel == nullptr)
+      warn_of_unknown_region(request_.location);
     return request_.kernel != nullptr;
   }
 
@@ -90,7 +101,8 @@ private:
     if (task_ != nullptr) {
       request_.predecessors = task_;
       // A mapper reads the program's memory, which a predecessor may be writing.
-      if (call_.maps.mappers != nullptr) task_->await();
+      if (call_.maps.mappers != nullptr)
+        task_->await();
       start(task_->begin_construct(*target_));
     } else if (void **handle = call_.nowait ? find_task_handle() : nullptr) {
       start(queued_.emplace(*target_, target_->device.queues().claim()));
@@ -113,11 +125,14 @@ private:
 
   void start(Construct &construct, WorkStream &work_stream) {
     decode_clauses(call_.maps, call_.kind, construct.clauses());
-    if (call_.nowait) drop_stale_attachments(construct.clauses());
+    if (call_.nowait)
+      drop_stale_attachments(construct.clauses());
     started_ = &construct;
     construct.start(request_, work_stream);
-    if (call_.kind == ConstructKind::enter_data) return_device_bases(call_.maps, construct);
-    if (call_.kind == ConstructKind::exit_data) drop_stand_ins(call_.maps);
+    if (call_.kind == ConstructKind::enter_data)
+      return_device_bases(call_.maps, construct);
+    if (call_.kind == ConstructKind::exit_data)
+      drop_stand_ins(call_.maps);
   }
 
   const Call &call_;
@@ -141,7 +156,8 @@ int run_kernel(Address caller, const Location *location, std::int64_t device, co
                const KernelArguments &arguments) {
   LaunchRequest launch{positive(arguments.teams), positive(arguments.threads), arguments.trip_count,
                        arguments.shared_bytes};
-  if (arguments.teams[0] == -1) launch.teams[0] = 1;
+  if (arguments.teams[0] == -1)
+    launch.teams[0] = 1;
   return run({caller, ConstructKind::target, location, device, arguments.maps(),
               (arguments.flags & KernelArguments::nowait) != 0, address_of(region), launch});
 }

@@ -11,7 +11,8 @@ namespace {
 /// where a versioned entry has the address of its name.
 bool is_versioned(Bytes table) {
   UnversionedEntry first{};
-  if (table.size() < sizeof first) return false;
+  if (table.size() < sizeof first)
+    return false;
   std::memcpy(&first, table.data(), sizeof first);
   return first.address == nullptr && !(first.size == 0 && first.flags == OffloadEntry::requirements);
 }
@@ -24,10 +25,13 @@ template <class Entry> std::span<const Entry> entries_in(Bytes table) {
 
 /// Returns the entry's `requires` bits.
 template <class Entry> std::uint64_t add_entry(const Entry &entry, Library &library) {
-  if ((entry.flags & OffloadEntry::requirements) != 0) return entry.data;
-  if (entry.address == nullptr || entry.name == nullptr) return 0;
+  if ((entry.flags & OffloadEntry::requirements) != 0)
+    return entry.data;
+  if (entry.address == nullptr || entry.name == nullptr)
+    return 0;
   // Clang 22 lists virtual tables, but its device code never asks for their translation.
-  if (entry.flags == OffloadEntry::virtual_table) return 0;
+  if (entry.flags == OffloadEntry::virtual_table)
+    return 0;
   if ((entry.flags & ~(OffloadEntry::link | OffloadEntry::indirect)) != 0)
     fail("its offload entry {} has the flags {:#x}, which are not supported", entry.name, entry.flags);
   const Library::Symbol symbol{{address_of(entry.address), entry.size}, entry.name};
@@ -63,7 +67,8 @@ void decode_entries(const BinaryDescriptor &descriptor, Library &library) {
     for (const OffloadEntry &entry : entries_in<OffloadEntry>(table)) {
       check_version(entry);
       // CUDA, HIP and SYCL objects put their entries in the same section.
-      if (entry.language == OffloadEntry::openmp) required |= add_entry(entry, library);
+      if (entry.language == OffloadEntry::openmp)
+        required |= add_entry(entry, library);
       if (entry.language == OffloadEntry::clang19_table)
         unversioned = {static_cast<const std::byte *>(entry.address),
                        static_cast<const std::byte *>(entry.auxiliary)};

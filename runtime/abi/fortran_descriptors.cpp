@@ -49,13 +49,16 @@ bool is_descriptor(const FortranDescriptor &head, std::size_t size) {
 } // namespace
 
 Range returned_descriptor(const MapArrays &maps, std::size_t index) {
-  if (!maps.is_from_fortran || !has_descriptor_type(maps.types[index])) return {};
+  if (!maps.is_from_fortran || !has_descriptor_type(maps.types[index]))
+    return {};
   const Address base = address_of(maps.bases[index]);
   const std::size_t member_of = (maps.types[index] & map_member_of) >> member_of_shift;
   const std::size_t whole = member_of != 0 ? member_of - 1 : index;
-  if (base == 0 || whole > index || address_of(maps.begins[whole]) != base) return {};
+  if (base == 0 || whole > index || address_of(maps.begins[whole]) != base)
+    return {};
   const auto size = static_cast<std::size_t>(maps.sizes[whole]);
-  if (size < sizeof(FortranDescriptor)) return {};
+  if (size < sizeof(FortranDescriptor))
+    return {};
   FortranDescriptor head{};
   std::memcpy(&head, maps.bases[index], sizeof head);
   return is_descriptor(head, size) ? Range{base, size} : Range{};
@@ -75,7 +78,8 @@ void *make_stand_in(Range descriptor, Address device_data) {
 // The end of a data region passes the same arrays as its beginning, so the bases still hold the stand-ins.
 void drop_stand_ins(const MapArrays &maps) {
   for (std::size_t index = 0; index < maps.count; ++index)
-    if (has_descriptor_type(maps.types[index])) StandIns::instance().drop(maps.bases[index]);
+    if (has_descriptor_type(maps.types[index]))
+      StandIns::instance().drop(maps.bases[index]);
 }
 
 } // namespace ferry::abi

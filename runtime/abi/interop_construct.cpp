@@ -49,7 +49,8 @@ void precede_stream(const std::shared_ptr<api::Interop> &interop, Dependences de
 void join_stream(const std::shared_ptr<api::Interop> &interop, Dependences dependences, bool nowait) {
   const auto event = std::make_shared<EventPool::Loan>(interop->record());
   const auto await = [event, interop] { wait_until([&] { return (*event)->passed(); }); };
-  if (!nowait) return await();
+  if (!nowait)
+    return await();
   api::spawn_task(dependences,
                   {.routine = "interop",
                    .target = &interop->target(),
@@ -59,7 +60,8 @@ void join_stream(const std::shared_ptr<api::Interop> &interop, Dependences depen
 }
 
 std::shared_ptr<api::Interop> require(std::shared_ptr<api::Interop> interop) {
-  if (!interop) fail("the interop object has not been initialised, or has been destroyed");
+  if (!interop)
+    fail("the interop object has not been initialised, or has been destroyed");
   return interop;
 }
 
@@ -75,7 +77,8 @@ FERRY_EXPORT void __tgt_interop_init(const Location *location, std::int32_t /*th
     if (target != nullptr && !target->device.info().is_in_process)
       fail("a remote device has no stream or context that a library in this process could use");
     const auto interop = target != nullptr ? std::make_shared<api::Interop>(*target) : nullptr;
-    if (!interop) return api::wait_for_dependences(Dependences(dependences, count));
+    if (!interop)
+      return api::wait_for_dependences(Dependences(dependences, count));
     precede_stream(interop, Dependences(dependences, count), nowait != 0);
     *object = api::Interops::instance().add(interop);
   });
@@ -86,7 +89,8 @@ FERRY_EXPORT void __tgt_interop_use(const Location *location, std::int32_t /*thr
                                     const libomp::Dependence *dependences, std::int32_t nowait) noexcept {
   run(location, [&] {
     const Dependences list(dependences, count);
-    if (*object == nullptr) return api::wait_for_dependences(list);
+    if (*object == nullptr)
+      return api::wait_for_dependences(list);
     const std::shared_ptr<api::Interop> interop = require(api::Interops::instance().find(*object));
     precede_stream(interop, list, nowait != 0);
     join_stream(interop, list, nowait != 0);
@@ -97,7 +101,8 @@ FERRY_EXPORT void __tgt_interop_destroy(const Location *location, std::int32_t /
                                         std::int32_t /*device*/, std::int32_t count,
                                         const libomp::Dependence *dependences, std::int32_t nowait) noexcept {
   run(location, [&] {
-    if (nowait == 0) api::wait_for_dependences(Dependences(dependences, count));
+    if (nowait == 0)
+      api::wait_for_dependences(Dependences(dependences, count));
     if (void *handle = std::exchange(*object, nullptr))
       join_stream(require(api::Interops::instance().remove(handle)), Dependences(dependences, count),
                   nowait != 0);

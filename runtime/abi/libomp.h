@@ -14,7 +14,8 @@ struct Task {
   void *shared_variables;
   TaskRoutine routine;
   std::int32_t part;
-  void *destructors, *priority;
+  void *destructors;
+  void *priority;
 };
 
 /// Flags of `__kmpc_omp_task_alloc`. An undeferred task runs as soon as its dependences are complete.
@@ -25,7 +26,11 @@ struct Event;
 
 /// A depend object points at an array of these, and the element before the first holds their number.
 struct Dependence {
-  static constexpr std::uint8_t in = 0x1, out = 0x3, mutex = 0x4, set = 0x8, all_memory = 0x80;
+  static constexpr std::uint8_t in = 0x1;
+  static constexpr std::uint8_t out = 0x3;
+  static constexpr std::uint8_t mutex = 0x4;
+  static constexpr std::uint8_t set = 0x8;
+  static constexpr std::uint8_t all_memory = 0x80;
 
   std::intptr_t address;
   std::size_t length;

@@ -47,13 +47,15 @@ FERRY_EXPORT void FERRY_CONTRACT_FUNCTION() noexcept {}
 FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *descriptor) noexcept try {
   Program::instance().add(decode_library(*descriptor));
   bind_rank_to_device();
-  if (Program::instance().requirements().unified_shared_memory) connect_heap();
+  if (Program::instance().requirements().unified_shared_memory)
+    connect_heap();
 } catch (const std::exception &error) {
   die(fmt::format("cannot register offload code: {}", error.what()));
 }
 
 FERRY_EXPORT void __tgt_unregister_lib(const BinaryDescriptor *descriptor) noexcept try {
-  if (const auto library = Program::instance().find(descriptor)) retire_library(*library);
+  if (const auto library = Program::instance().find(descriptor))
+    retire_library(*library);
 } catch (const DriverGone &) { // NOLINT(bugprone-empty-catch): the images went with the driver
 } catch (const std::exception &error) {
   print_error(fmt::format("cannot run the destructors of device variables: {}", error.what()));

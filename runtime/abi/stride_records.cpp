@@ -73,16 +73,19 @@ void RecordReader::refuse(fmt::format_string<std::string> problem) const {
 /// `size_` would then be the bytes of a further dimension inside it, or the number of that section's records.
 /// Each dimension of an array is taken to have two elements at least.
 bool RecordReader::fits_more_dimensions(std::size_t count) const {
-  const StrideRecord &last = first_[count - 1], &before = first_[count - 2];
-  const bool could_be_part = size_ < last.stride || (size_ == last.stride && before.offset != 0),
-             could_count_more = size_ > count && size_ - count <= std::bit_width(last.stride);
+  const StrideRecord &last = first_[count - 1];
+  const StrideRecord &before = first_[count - 2];
+  const bool could_be_part = size_ < last.stride || (size_ == last.stride && before.offset != 0);
+  const bool could_count_more = size_ > count && size_ - count <= std::bit_width(last.stride);
   return before.stride > last.stride && (could_be_part || could_count_more);
 }
 
 std::span<const StrideRecord> RecordReader::records() const {
   for (std::size_t count = 2; count <= most_records; ++count) {
-    if (!could_end_at(count) || (!size_is_number_ && count <= subscripts_.size())) continue;
-    if (size_is_number_ || !subscripts_.empty() || !fits_more_dimensions(count)) return {first_, count};
+    if (!could_end_at(count) || (!size_is_number_ && count <= subscripts_.size()))
+      continue;
+    if (size_is_number_ || !subscripts_.empty() || !fits_more_dimensions(count))
+      return {first_, count};
     refuse("the compiler does not say how many dimensions there are in {}");
   }
   fail("a strided update has at most {} dimensions", StridedCopy::max_rank);
@@ -90,7 +93,8 @@ std::span<const StrideRecord> RecordReader::records() const {
 
 std::size_t RecordReader::step_of(std::size_t dimension, std::size_t rank) const {
   const std::size_t step = subscripts_.size() == rank ? subscripts_[dimension].step.value_or(0) : 0;
-  if (step == 0) refuse("the compiler does not say at which element to start {}");
+  if (step == 0)
+    refuse("the compiler does not say at which element to start {}");
   return step;
 }
 
@@ -110,9 +114,11 @@ void decode_stride_records(const MapArrays &maps, std::size_t index, MapItem &it
     // An offset counts elements of its dimension. Their size is the stride divided by the step.
     const bool is_innermost = dimension + 1 == rank;
     std::size_t element = is_innermost ? records.back().stride : stride;
-    if (!is_innermost && offset != 0 && stride >= 2 * extent) element /= reader.step_of(dimension, rank);
+    if (!is_innermost && offset != 0 && stride >= 2 * extent)
+      element /= reader.step_of(dimension, rank);
     begin += offset * element;
-    if (count != 0) extent += offset * element + (count - 1) * stride;
+    if (count != 0)
+      extent += offset * element + (count - 1) * stride;
     add_outer_axis(shape, {count, stride, stride});
   }
   set_span(item, shape, begin);

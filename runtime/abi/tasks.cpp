@@ -19,7 +19,10 @@ public:
 private:
   /// The body gets no thread number. A submitter that registered with libomp would count against the number
   /// of cores, and could make libomp yield in all its locks.
-  bool run() noexcept override { return body_(/*thread=*/-1, data), true; }
+  bool run() noexcept override {
+    body_(/*thread=*/-1, data);
+    return true;
+  }
   void report(const std::exception_ptr & /*failure*/) noexcept override {}
 
   const libomp::TaskRoutine body_;
@@ -28,11 +31,13 @@ private:
 /// Null if the construct runs on the host, or will fail and say why.
 Target *find_loaded_target(std::int64_t device) try {
   Target *target = target_for_construct(device);
-  if (target == nullptr) return nullptr;
+  if (target == nullptr)
+    return nullptr;
   // Images are loaded here, since this thread may hold the loader's lock, which a submitter could not get.
   target->images.catch_up();
   // The kernel may reach this thread's stack, which the submitter does not know.
-  if (UnifiedMemory *unified = target->images.unified_memory()) unified->host_memory().catch_up();
+  if (UnifiedMemory *unified = target->images.unified_memory())
+    unified->host_memory().catch_up();
   return target;
 } catch (const Error &) {
   return nullptr;
@@ -62,7 +67,8 @@ FERRY_EXPORT std::int32_t __ferry_task_with_deps(const void *location, std::int3
   if (!can_hand_over())
     return __kmpc_omp_task_with_deps(location, thread, task, count, list, second_count, second_list);
   note_translated_dependences();
-  const Dependences first(list, count), second(second_list, second_count);
+  const Dependences first(list, count);
+  const Dependences second(second_list, second_count);
   if (find_target_task(*task) != nullptr)
     submit_target_task(*task, location, thread, first, second);
   else
@@ -72,7 +78,8 @@ FERRY_EXPORT std::int32_t __ferry_task_with_deps(const void *location, std::int3
 
 FERRY_EXPORT std::int32_t __ferry_task(const void *location, std::int32_t thread,
                                        libomp::Task *task) noexcept {
-  if (find_target_task(*task) == nullptr) return __kmpc_omp_task(location, thread, task);
+  if (find_target_task(*task) == nullptr)
+    return __kmpc_omp_task(location, thread, task);
   submit_target_task(*task, location, thread, {});
   return 0;
 }
@@ -90,7 +97,8 @@ FERRY_EXPORT void __ferry_taskwait_deps(const void *location, std::int32_t threa
 FERRY_EXPORT std::int32_t __ferry_taskwait(const void *location, std::int32_t thread) noexcept {
   if (TaskGraph &graph = task_graph(); !graph.is_empty() && spin_time() < longest_sleep) {
     const void *parent = current_parent(thread);
-    if (graph.children_of(parent).held == 0) graph.await_children(parent, Clock::now() + longest_sleep);
+    if (graph.children_of(parent).held == 0)
+      graph.await_children(parent, Clock::now() + longest_sleep);
   }
   return __kmpc_omp_taskwait(location, thread);
 }
@@ -99,9 +107,11 @@ FERRY_EXPORT std::int32_t __ferry_taskwait(const void *location, std::int32_t th
 /// task that has ended.
 FERRY_EXPORT void __ferry_end_task(std::int32_t thread) noexcept {
   TaskGraph &graph = task_graph();
-  if (graph.is_empty()) return;
+  if (graph.is_empty())
+    return;
   const void *parent = current_parent(thread);
-  if (graph.children_of(parent).held != 0) __kmpc_omp_taskwait(nullptr, thread);
+  if (graph.children_of(parent).held != 0)
+    __kmpc_omp_taskwait(nullptr, thread);
   graph.await_children(parent);
 }
 

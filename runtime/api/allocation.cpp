@@ -21,7 +21,8 @@ public:
 
   void *allocate(std::size_t size) {
     void *memory = std::malloc(size);
-    if (memory == nullptr) fail("out of host memory: {} bytes were requested", size);
+    if (memory == nullptr)
+      fail("out of host memory: {} bytes were requested", size);
     const std::lock_guard lock(mutex_);
     live_.insert(memory);
     return memory;
@@ -60,7 +61,8 @@ Address allocate_on(Device &device, std::optional<MemoryKind> chosen, std::size_
   if (!chosen && device.info().is_gpu() && Program::instance().requirements().unified_shared_memory)
     return allocate_for_both(device, size);
   const MemoryKind kind = chosen.value_or(MemoryKind::device);
-  if (kind != MemoryKind::device) return device.memory().allocate(kind, size);
+  if (kind != MemoryKind::device)
+    return device.memory().allocate(kind, size);
   Address address = 0;
   device.reclaimer().borrow([&] { address = device.memory().allocate(kind, size); });
   device.reclaimer().settle();
@@ -70,9 +72,11 @@ Address allocate_on(Device &device, std::optional<MemoryKind> chosen, std::size_
 void *allocate(const char *name, Address caller, std::optional<MemoryKind> kind, std::size_t size,
                int device) noexcept {
   return routine(name, static_cast<void *>(nullptr), [&]() -> void * {
-    if (size == 0) return nullptr;
+    if (size == 0)
+      return nullptr;
     Target *target = target_for_routine(device);
-    if (target == nullptr) return HostHeap::instance().allocate(size);
+    if (target == nullptr)
+      return HostHeap::instance().allocate(size);
     try {
       const Range memory{allocate_on(target->device, kind, size), size};
       announce(&Observer::memory_changed,
@@ -89,21 +93,24 @@ void *allocate(const char *name, Address caller, std::optional<MemoryKind> kind,
 
 void release(const char *name, Address caller, void *pointer, int device) noexcept {
   status_of(name, [&] {
-    if (pointer == nullptr) return;
+    if (pointer == nullptr)
+      return;
     const Address address = address_of(pointer);
     Target *target = target_for_routine(device);
     auto live = target != nullptr ? target->device.memory().find(address) : std::nullopt;
     if (!live)
       for (const auto &[number, other] : open_targets()) {
         const auto allocation = other->device.memory().find(address);
-        if (!allocation) continue;
+        if (!allocation)
+          continue;
         if (allocation->kind == MemoryKind::device)
           fail("{:#x} belongs to device {}, not to device {}", address, number, device);
         // libomp's allocators free through whichever device is the default by then.
         target = other;
         live = allocation;
       }
-    if (target == nullptr) return HostHeap::instance().release(pointer);
+    if (target == nullptr)
+      return HostHeap::instance().release(pointer);
     // Observers are told before the release, after which another thread may be given the same address.
     if (live && live->range.begin == address && live->owner == Owner::program)
       announce(&Observer::memory_changed,
@@ -146,7 +153,8 @@ FERRY_EXPORT void *llvm_omp_target_lock_mem(void *pointer, std::size_t size, int
   return routine(__func__, static_cast<void *>(nullptr), [&] {
     RunAhead::note_exposure();
     Target *target = target_for_routine(device);
-    if (target == nullptr) return pointer;
+    if (target == nullptr)
+      return pointer;
     target->device.pins().pin({address_of(pointer), size});
     return pointer_to(target->device.context().device_address(address_of(pointer)));
   });
@@ -154,7 +162,8 @@ FERRY_EXPORT void *llvm_omp_target_lock_mem(void *pointer, std::size_t size, int
 
 FERRY_EXPORT void llvm_omp_target_unlock_mem(void *pointer, int device) noexcept {
   status_of(__func__, [&] {
-    if (Target *target = target_for_routine(device)) target->device.pins().unpin(address_of(pointer));
+    if (Target *target = target_for_routine(device))
+      target->device.pins().unpin(address_of(pointer));
   });
 }
 

@@ -11,7 +11,8 @@ namespace ferry::api {
 namespace {
 
 struct CopyRequest {
-  Place to, from;
+  Place to;
+  Place from;
   StridedCopy shape;
 
   ExplicitCopy check() const { return {to, from, shape}; }
@@ -36,13 +37,16 @@ CopyRequest contiguous(Place to, Place from, std::size_t size, std::size_t to_of
 /// One side of a rectangular copy, walked from the innermost dimension outwards.
 struct ArrayWalk {
   const char *role;
-  const std::size_t *offsets, *extents;
+  const std::size_t *offsets;
+  const std::size_t *extents;
   Address begin;
   std::size_t stride;
 
   /// Steps to the section's start in `dimension`, and returns that dimension's stride.
   std::size_t enter(int dimension, std::size_t count) {
-    const std::size_t offset = offsets[dimension], extent = extents[dimension], step = stride;
+    const std::size_t offset = offsets[dimension];
+    const std::size_t extent = extents[dimension];
+    const std::size_t step = stride;
     if (!Range{0, extent}.contains(Range{offset, count}))
       fail("{}: {} elements from index {} overrun dimension {}, which has {}", role, count, offset, dimension,
            extent);
@@ -57,9 +61,11 @@ CopyRequest rectangle(Place to, Place from, std::size_t element_size, int rank, 
                       const std::size_t *to_extents, const std::size_t *from_extents) {
   if (rank < 1 || rank > static_cast<int>(StridedCopy::max_rank))
     fail("{} dimensions were given; there must be 1 to {}", rank, StridedCopy::max_rank);
-  if (element_size == 0) fail("the element size is 0");
+  if (element_size == 0)
+    fail("the element size is 0");
   for (const std::size_t *list : {volume, to_offsets, from_offsets, to_extents, from_extents})
-    if (list == nullptr) fail("a list of volumes, offsets or dimensions is null");
+    if (list == nullptr)
+      fail("a list of volumes, offsets or dimensions is null");
 
   ArrayWalk destination{"destination", to_offsets, to_extents, to.pointer, element_size};
   ArrayWalk source{"source", from_offsets, from_extents, from.pointer, element_size};
@@ -80,7 +86,8 @@ Endpoint check_fill(Place place, std::size_t size) {
 }
 
 void fill(const Endpoint &to, int value) {
-  if (to.range.size == 0) return;
+  if (to.range.size == 0)
+    return;
   if (to.device == nullptr) {
     std::memset(pointer_to(to.range.begin), value, to.range.size);
     return;
@@ -117,7 +124,8 @@ FERRY_EXPORT int omp_target_memcpy_rect(void *to, const void *from, std::size_t 
                                         const std::size_t *from_offsets, const std::size_t *to_extents,
                                         const std::size_t *from_extents, int to_device,
                                         int from_device) noexcept {
-  if (to == nullptr && from == nullptr) return StridedCopy::max_rank;
+  if (to == nullptr && from == nullptr)
+    return StridedCopy::max_rank;
   return status_of(__func__, [&, name = __func__, caller = FERRY_CALLER] {
     rectangle({address_of(to), to_device}, {address_of(from), from_device}, element_size, rank, volume,
               to_offsets, from_offsets, to_extents, from_extents)
@@ -131,7 +139,8 @@ FERRY_EXPORT int omp_target_memcpy_rect_async(void *to, const void *from, std::s
                                               const std::size_t *from_offsets, const std::size_t *to_extents,
                                               const std::size_t *from_extents, int to_device, int from_device,
                                               int depend_count, void *const *depend_objects) noexcept {
-  if (to == nullptr && from == nullptr) return StridedCopy::max_rank;
+  if (to == nullptr && from == nullptr)
+    return StridedCopy::max_rank;
   return status_of(__func__, [&, name = __func__, caller = FERRY_CALLER] {
     rectangle({address_of(to), to_device}, {address_of(from), from_device}, element_size, rank, volume,
               to_offsets, from_offsets, to_extents, from_extents)

@@ -17,8 +17,12 @@ std::string position_of(int device) {
 const char *uid_of(int device) {
   const DeviceInfo *info = describe_device(device);
   // `target_for_routine` throws unless the number is the host's.
-  if (info == nullptr) return target_for_routine(device), "host";
-  if (!info->uuid.empty()) return info->uuid.c_str();
+  if (info == nullptr) {
+    target_for_routine(device);
+    return "host";
+  }
+  if (!info->uuid.empty())
+    return info->uuid.c_str();
   static std::mutex mutex;
   // Guarded by `mutex`.
   static auto &uids = *new std::map<int, std::string>;
@@ -34,10 +38,12 @@ FERRY_EXPORT const char *omp_get_uid_from_device(int device) noexcept {
 
 FERRY_EXPORT int omp_get_device_from_uid(const char *uid) noexcept {
   return routine(__func__, invalid_device, [&] {
-    if (uid == nullptr) return invalid_device;
+    if (uid == nullptr)
+      return invalid_device;
     const std::string_view text = uid;
     for (int device = 0; device <= device_count(); ++device)
-      if (text == uid_of(device)) return device;
+      if (text == uid_of(device))
+        return device;
     return invalid_device;
   });
 }

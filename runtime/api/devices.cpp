@@ -19,7 +19,8 @@ FERRY_EXPORT int tgt_pause_resource(int /*kind*/, int device) noexcept {
     if (device != all_devices && (device < -1 || device > device_count()))
       fail("device {} does not exist", device);
     for (const auto &[number, target] : open_targets())
-      if (device == all_devices || device == number) target->device.memory().pool().trim();
+      if (device == all_devices || device == number)
+        target->device.memory().pool().trim();
   });
 }
 
@@ -27,7 +28,8 @@ FERRY_EXPORT int tgt_pause_resource(int /*kind*/, int device) noexcept {
 FERRY_EXPORT int __tgt_print_device_info(std::int64_t device) noexcept {
   return routine("__tgt_print_device_info", 0, [&] {
     const Target *target = target_for_construct(device);
-    if (target == nullptr) return 0;
+    if (target == nullptr)
+      return 0;
     const DeviceInfo &info = target->device.info();
     std::puts(fmt::format("{}: {}, {} multiprocessors, {}", info.name, info.architecture,
                           info.multiprocessors, format_size(info.memory))

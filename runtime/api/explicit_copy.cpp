@@ -29,7 +29,8 @@ void copy_contiguous(const Endpoint &to, const Endpoint &from) {
 /// At most one device is involved.
 void copy_strided(const Endpoint &to, const Endpoint &from, const StridedCopy &shape) {
   Device *device = to.device != nullptr ? to.device : from.device;
-  if (device == nullptr) return copy_strided_on_host(shape, {0, dense_size(shape)});
+  if (device == nullptr)
+    return copy_strided_on_host(shape, {0, dense_size(shape)});
   WorkStream &work_stream = device->work_streams().mine();
   if (from.device == nullptr)
     device->transfers().host2dev(work_stream, shape, to.on_device());
@@ -60,17 +61,22 @@ Endpoint validate(const char *role, Place place, Range range, Place other) try {
 }
 
 ExplicitCopy::ExplicitCopy(Place to, Place from, const StridedCopy &shape) : shape_(shape) {
-  for (const Place place : {to, from}) target_for_routine(place.device);
-  if (dense_size(shape) == 0) return;
+  for (const Place place : {to, from})
+    target_for_routine(place.device);
+  if (dense_size(shape) == 0)
+    return;
   to_ = validate("destination", to, destination_span(shape), from);
   from_ = validate("source", from, source_span(shape), to);
 }
 
 bool ExplicitCopy::needs_only_stream() const {
   // Observers would not see an enqueued copy.
-  if (target() == nullptr || shape_.rank != 0 || are_operations_watched()) return false;
-  if (to_.target == from_.target) return !to_.range.overlaps(from_.range);
-  if (to_.target != nullptr && from_.target != nullptr) return false;
+  if (target() == nullptr || shape_.rank != 0 || are_operations_watched())
+    return false;
+  if (to_.target == from_.target)
+    return !to_.range.overlaps(from_.range);
+  if (to_.target != nullptr && from_.target != nullptr)
+    return false;
   const Range host = (writes_host() ? to_ : from_).range;
   const auto known = target()->device.context().describe(host.begin);
   return known && known->range.contains(host);
@@ -81,17 +87,21 @@ void ExplicitCopy::enqueue(WorkStream &work_stream) const {
 }
 
 void ExplicitCopy::run(const char *routine, Address caller) const {
-  if (to_.range.size == 0) return;
+  if (to_.range.size == 0)
+    return;
   for (Target *side : {to_.target, from_.target})
-    if (side != nullptr) side->run_ahead.drain();
+    if (side != nullptr)
+      side->run_ahead.drain();
   Target *target = this->target();
-  if (target == nullptr || current_observers.load(std::memory_order_relaxed) == nullptr) return move_bytes();
+  if (target == nullptr || current_observers.load(std::memory_order_relaxed) == nullptr)
+    return move_bytes();
 
   Announcer &announcer = target->announcers.mine();
   announcer.begin(target->device.work_streams().mine(), [&](Operation &operation) {
     operation.routine = routine;
     operation.caller = caller;
-    if (from_.target != nullptr) operation.source_device = from_.target->observed.number;
+    if (from_.target != nullptr)
+      operation.source_device = from_.target->observed.number;
   });
   const bool downloads = to_.target == nullptr;
   const Transfer transfer{(downloads ? to_ : from_).range, (downloads ? from_ : to_).range.begin,
@@ -111,11 +121,13 @@ void ExplicitCopy::run(const char *routine, Address caller) const {
 }
 
 void ExplicitCopy::move_bytes() const {
-  if (shape_.rank == 0) return copy_contiguous(to_, from_);
+  if (shape_.rank == 0)
+    return copy_contiguous(to_, from_);
   const bool two_devices = to_.device != nullptr && from_.device != nullptr && to_.device != from_.device;
   const bool host_overlap =
       to_.device == nullptr && from_.device == nullptr && to_.range.overlaps(from_.range);
-  if (!two_devices && !host_overlap) return copy_strided(to_, from_, shape_);
+  if (!two_devices && !host_overlap)
+    return copy_strided(to_, from_, shape_);
 
   std::vector<std::byte> buffer(dense_size(shape_));
   const Endpoint between{nullptr, {address_of(buffer.data()), buffer.size()}};

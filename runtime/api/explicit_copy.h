@@ -45,7 +45,8 @@ private:
   void move_bytes() const;
 
   const StridedCopy &shape_;
-  Endpoint to_, from_;
+  Endpoint to_;
+  Endpoint from_;
 };
 
 } // namespace ferry::api

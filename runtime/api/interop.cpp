@@ -32,7 +32,8 @@ enum Property : int {
 };
 
 struct Description {
-  const char *name, *type;
+  const char *name;
+  const char *type;
 };
 constexpr std::array<Description, 9> descriptions{{{"fr_id", "omp_interop_fr_t"},
                                                    {"fr_name", "const char *"},
@@ -51,13 +52,18 @@ Description describe(int property) {
 using Value = std::variant<Code, std::intptr_t, void *, const char *>;
 
 Value read(void *handle, int property) {
-  constexpr std::intptr_t cuda_runtime = 1, nvidia = 11;
+  constexpr std::intptr_t cuda_runtime = 1;
+  constexpr std::intptr_t nvidia = 11;
   const std::shared_ptr<Interop> interop = Interops::instance().find(handle);
-  if (!interop) return empty;
-  if (describe(property).name == nullptr) return out_of_range;
-  if (property == device_num) return std::intptr_t{interop->target().observed.number};
+  if (!interop)
+    return empty;
+  if (describe(property).name == nullptr)
+    return out_of_range;
+  if (property == device_num)
+    return std::intptr_t{interop->target().observed.number};
   const Context::Native native = interop->target().device.context().native();
-  if (native.context == nullptr) return no_value;
+  if (native.context == nullptr)
+    return no_value;
   switch (property) {
   case fr_id: return cuda_runtime;
   case fr_name: return "cuda";
@@ -106,7 +112,8 @@ std::vector<EventPool::Loan> Interop::record_all(Target &target) {
   std::vector<EventPool::Loan> events;
   const std::lock_guard lock(live_objects().mutex);
   for (const Interop *interop : live_objects().all)
-    if (&interop->target_ == &target) events.push_back(interop->record());
+    if (&interop->target_ == &target)
+      events.push_back(interop->record());
   return events;
 }
 

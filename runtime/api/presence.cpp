@@ -9,7 +9,8 @@ namespace {
 Address find_on_device(const void *pointer, int device) {
   Target *target = loaded_target(device);
   const Address host = address_of(pointer);
-  if (target == nullptr || host == 0) return host;
+  if (target == nullptr || host == 0)
+    return host;
   const Address mapped = mapped_address(target->table, host, /*exposes=*/true);
   RunAhead::note_exposure();
   target->run_ahead.drain();
@@ -19,7 +20,8 @@ Address find_on_device(const void *pointer, int device) {
 
 Target &require_device(int device) {
   Target *target = loaded_target(device);
-  if (target == nullptr) fail("device {} is the host, which has no device memory", device);
+  if (target == nullptr)
+    fail("device {} is the host, which has no device memory", device);
   return *target;
 }
 
@@ -42,8 +44,10 @@ FERRY_EXPORT void *omp_get_mapped_ptr(const void *pointer, int device) noexcept 
 FERRY_EXPORT int omp_target_is_accessible(const void *pointer, std::size_t size, int device) noexcept {
   return routine(__func__, 0, [&] {
     Target *target = target_for_routine(device);
-    if (pointer == nullptr) return 0;
-    if (target == nullptr || target->device.info().reaches_host_memory) return 1;
+    if (pointer == nullptr)
+      return 0;
+    if (target == nullptr || target->device.info().reaches_host_memory)
+      return 1;
     target->images.catch_up();
     if (UnifiedMemory *unified = target->images.unified_memory();
         unified != nullptr && unified->make_reachable({address_of(pointer), size}))
@@ -61,8 +65,10 @@ FERRY_EXPORT int omp_target_associate_ptr(const void *host_pointer, const void *
                                           std::size_t size, std::size_t offset, int device) noexcept {
   return status_of(__func__, [&, caller = FERRY_CALLER] {
     Target &target = require_device(device);
-    if (size == 0) fail("the size is 0");
-    const Range host{address_of(host_pointer), size}, memory{address_of(device_pointer) + offset, size};
+    if (size == 0)
+      fail("the size is 0");
+    const Range host{address_of(host_pointer), size};
+    const Range memory{address_of(device_pointer) + offset, size};
     validate_addressable(host.begin, host);
     target.device.memory().validate(address_of(device_pointer), memory);
     RunAhead::note_exposure();
@@ -81,7 +87,8 @@ FERRY_EXPORT int omp_target_associate_ptr(const void *host_pointer, const void *
 FERRY_EXPORT int omp_target_disassociate_ptr(const void *pointer, int device) noexcept {
   return status_of(__func__, [&, caller = FERRY_CALLER] {
     PresentTable &table = require_device(device).table;
-    const Address host = address_of(pointer), memory = mapped_address(table, host);
+    const Address host = address_of(pointer);
+    const Address memory = mapped_address(table, host);
     switch (remove_permanent(table, Entry::Origin::associated, host)) {
     case Removal::removed:
       return announce(&Observer::memory_changed,

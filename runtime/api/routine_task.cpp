@@ -7,7 +7,8 @@ namespace {
 
 template <class Body> bool run_or_report(const TaskWork &work, const Body &body) noexcept {
   try {
-    return body(), true;
+    body();
+    return true;
   } catch (const std::exception &error) {
     report_failure(error, fmt::format("{}: {}", work.routine, error.what()));
     return false;
@@ -28,7 +29,8 @@ std::int32_t run_helper_task(std::int32_t /*thread*/, libomp::Task *head) noexce
 class RoutineTask final : public TargetTask {
 public:
   explicit RoutineTask(TaskWork work) : TargetTask(*work.target), work_(std::move(work)) {
-    if (!work_.enqueue) device = nullptr;
+    if (!work_.enqueue)
+      device = nullptr;
     has_foreign_work = work_.is_foreign;
   }
 
@@ -36,7 +38,12 @@ private:
   bool run() noexcept override {
     // A routine has no construct that would take the current task, so it is cleared here.
     take_current();
-    if (!run_or_report(work_, [this] { work_.enqueue ? work_.enqueue(begin_work()) : work_.run(); }))
+    if (!run_or_report(work_, [this] {
+          if (work_.enqueue)
+            work_.enqueue(begin_work());
+          else
+            work_.run();
+        }))
       abandon();
     return !work_.writes_host;
   }
@@ -49,7 +56,8 @@ private:
 };
 
 LibompDependences translate_if_needed(Dependences dependences) {
-  if (has_translated_dependences()) return translate_for_host(dependences);
+  if (has_translated_dependences())
+    return translate_for_host(dependences);
   return {{dependences.begin(), dependences.end()}, {}};
 }
 
@@ -61,14 +69,16 @@ std::vector<libomp::Dependence> read_depend_objects(int count, void *const *obje
   std::vector<libomp::Dependence> dependences;
   for (void *object : std::span(objects, count)) {
     const auto *first = static_cast<const libomp::Dependence *>(object);
-    if (first == nullptr) fail("a depend object has not been initialised");
+    if (first == nullptr)
+      fail("a depend object has not been initialised");
     dependences.insert(dependences.end(), first, first + first[-1].address);
   }
   return dependences;
 }
 
 void wait_for_dependences(Dependences dependences) {
-  if (!dependences.empty()) translate_if_needed(dependences).wait(nullptr, __kmpc_global_thread_num(nullptr));
+  if (!dependences.empty())
+    translate_if_needed(dependences).wait(nullptr, __kmpc_global_thread_num(nullptr));
 }
 
 bool can_enqueue_tasks() { return has_translated_dependences() && can_hand_over_child(); }

@@ -20,7 +20,8 @@ struct TaskWork {
   /// May be empty. Enqueues the same work on a work stream of `target` that follows the predecessors.
   std::function<void(WorkStream &)> enqueue = nullptr;
   /// Whether the enqueued work writes host memory, and whether it includes work that is not Ferry's.
-  bool writes_host = false, is_foreign = false;
+  bool writes_host = false;
+  bool is_foreign = false;
 };
 
 /// Whether the calling task's next `spawn_task` for a device would use `enqueue`.

@@ -39,7 +39,8 @@ template <class Body> ferry_status attempt(const char *function, Body body) noex
 }
 
 template <class T> T &result_in(T *place) {
-  if (place == nullptr) refuse(FERRY_ERROR_INVALID_ARGUMENT, "the pointer for a result is null");
+  if (place == nullptr)
+    refuse(FERRY_ERROR_INVALID_ARGUMENT, "the pointer for a result is null");
   return *place;
 }
 
@@ -55,22 +56,26 @@ ferry_status make_handle(const char *function, Handle *result, Make make) noexce
 }
 
 template <class T> std::shared_ptr<T> known(std::shared_ptr<T> object) {
-  if (!object) refuse(FERRY_ERROR_INVALID_ARGUMENT, "the handle is not one of this kind, or has been closed");
+  if (!object)
+    refuse(FERRY_ERROR_INVALID_ARGUMENT, "the handle is not one of this kind, or has been closed");
   return object;
 }
 
 template <class T> std::unique_ptr<T> created(std::unique_ptr<T> object, const char *name) {
-  if (!object) refuse(FERRY_ERROR_EXISTS, "'{}' exists already", name);
+  if (!object)
+    refuse(FERRY_ERROR_EXISTS, "'{}' exists already", name);
   return object;
 }
 
 template <class T> std::unique_ptr<T> opened(std::unique_ptr<T> object, const char *name) {
-  if (!object) refuse(FERRY_ERROR_NOT_FOUND, "no process of this user holds '{}'", name);
+  if (!object)
+    refuse(FERRY_ERROR_NOT_FOUND, "no process of this user holds '{}'", name);
   return object;
 }
 
 std::string_view required(const char *name) {
-  if (name == nullptr) refuse(FERRY_ERROR_BAD_NAME, "the name is null");
+  if (name == nullptr)
+    refuse(FERRY_ERROR_BAD_NAME, "the name is null");
   return name;
 }
 
@@ -88,15 +93,18 @@ Device &device_numbered(int number) {
 
 Clock::time_point deadline_after(double seconds) {
   constexpr double ten_years = 3.2e8;
-  if (!(seconds >= 0)) refuse(FERRY_ERROR_INVALID_ARGUMENT, "a timeout of {} seconds is not valid", seconds);
+  if (!(seconds >= 0))
+    refuse(FERRY_ERROR_INVALID_ARGUMENT, "a timeout of {} seconds is not valid", seconds);
   return Clock::now() + std::chrono::duration_cast<Clock::duration>(
                             std::chrono::duration<double>(std::min(seconds, ten_years)));
 }
 
 /// Calls `use` with the interop object's stream, or with null for none.
 template <class Use> void on_stream(const SharedEvent &event, void *handle, Use use) {
-  for (const auto &[number, target] : open_targets()) target->run_ahead.drain();
-  if (handle == nullptr) return use(nullptr);
+  for (const auto &[number, target] : open_targets())
+    target->run_ahead.drain();
+  if (handle == nullptr)
+    return use(nullptr);
   const std::shared_ptr<Interop> interop = known(Interops::instance().find(handle));
   if (&interop->target().device != &event.device())
     refuse(FERRY_ERROR_WRONG_DEVICE, "the interop object is for another device than the event");
@@ -105,7 +113,8 @@ template <class Use> void on_stream(const SharedEvent &event, void *handle, Use 
 
 /// `target_for_routine` throws in a forked child, which must not close what belongs to its parent.
 template <class T> void close_handle(void *handle) {
-  if (handle == nullptr) return;
+  if (handle == nullptr)
+    return;
   target_for_routine(0);
   known(Handles<T>::instance().remove(handle));
 }
@@ -142,8 +151,12 @@ ferry_status ferry_buffer_open_or_create(const char *name, size_t size, int devi
     // Both calls can fail: the last holder may close between them, or the creator may not be listening yet.
     const Clock::time_point deadline = deadline_after(30);
     for (Backoff backoff; Clock::now() < deadline; backoff.pause()) {
-      if (auto made = SharedBuffer::create(owner, required(name), size)) return *created = 1, std::move(made);
-      if (auto found = SharedBuffer::open(owner, name, size, Clock::now())) return found;
+      if (auto made = SharedBuffer::create(owner, required(name), size)) {
+        *created = 1;
+        return made;
+      }
+      if (auto found = SharedBuffer::open(owner, name, size, Clock::now()))
+        return found;
     }
     refuse(FERRY_ERROR_TIMEOUT, "'{}' is taken, but no process that holds it answers", name);
   });

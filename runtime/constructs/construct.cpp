@@ -49,7 +49,8 @@ void Construct::start(const Request &request, WorkStream &work_stream) {
     else
       download(Occasion::update_from);
   }
-  if (state() == State::submitting) set_state(State::submitted);
+  if (state() == State::submitting)
+    set_state(State::submitted);
   if (announcer_.active() && !request.is_queued && RunAhead::suits(device_, *this))
     announcer_.note_chance_to_run_ahead();
 }
@@ -61,7 +62,8 @@ void Construct::describe(Operation &operation) const {
   operation.is_queued = request_.is_queued;
   operation.unified = images_.unified();
   operation.plan = &plan_;
-  if (request_.kernel == nullptr) return;
+  if (request_.kernel == nullptr)
+    return;
   operation.kernel = request_.kernel->name;
   operation.request = request_.launch;
 }
@@ -69,9 +71,11 @@ void Construct::describe(Operation &operation) const {
 /// `submit` moves what the copy planner has last collected.
 template <class Submit> void Construct::as_phase(Phase::Kind kind, Submit submit) {
   const bool observed = announcer_.active() && !copy_planner_.transfers().empty();
-  if (observed) announcer_.open_phase(kind, copy_planner_.transfers());
+  if (observed)
+    announcer_.open_phase(kind, copy_planner_.transfers());
   submit();
-  if (observed) announcer_.close_phase();
+  if (observed)
+    announcer_.close_phase();
 }
 
 void Construct::acquire(bool create) {
@@ -81,7 +85,8 @@ void Construct::acquire(bool create) {
         work_stream_->next_upload_ticket());
   };
   if (!attempt()) [[unlikely]] {
-    if (has_pending_predecessors()) request_.predecessors->await();
+    if (has_pending_predecessors())
+      request_.predecessors->await();
     // A retiring entry may belong to a nowait construct that nobody else is looking after just now.
     device_.collector().reap_until(attempt);
   }
@@ -90,22 +95,28 @@ void Construct::acquire(bool create) {
   for (const Use &use : plan_.uses)
     if (use.upload_ticket.work_stream != nullptr && use.upload_ticket != awaited)
       work_stream_->await(awaited = use.upload_ticket);
-  if (std::ranges::any_of(plan_.uses, &Use::fresh)) allocate();
-  if (announcer_.active()) announcer_.planned();
-  if (!moves_.empty()) migrate();
+  if (std::ranges::any_of(plan_.uses, &Use::fresh))
+    allocate();
+  if (announcer_.active())
+    announcer_.planned();
+  if (!moves_.empty())
+    migrate();
 }
 
 void Construct::migrate() {
-  if (announcer_.active()) announcer_.open_phase(Phase::Kind::migration, moves_);
+  if (announcer_.active())
+    announcer_.open_phase(Phase::Kind::migration, moves_);
   for (const Transfer &move : moves_)
     work_stream_->stream().migrate(move.device != 0 ? Direction::to_device : Direction::to_host, move.host);
-  if (announcer_.active()) announcer_.close_phase();
+  if (announcer_.active())
+    announcer_.close_phase();
 }
 
 void Construct::allocate() {
   device_.reclaimer().borrow([this] { placement_.allocate(plan_); });
   has_transient_memory_ = request_.kind == ConstructKind::target;
-  if (!has_transient_memory_) device_.reclaimer().settle();
+  if (!has_transient_memory_)
+    device_.reclaimer().settle();
 }
 
 void Construct::enter() {
@@ -126,7 +137,8 @@ void Construct::leave_data() {
 void Construct::upload(Occasion occasion) {
   copy_planner_.collect(occasion, *work_stream_, batch_,
                         has_pending_predecessors() ? 0 : Batch::quickest_direct_size);
-  if (has_pending_predecessors() && may_predecessors_write_source()) request_.predecessors->await();
+  if (has_pending_predecessors() && may_predecessors_write_source())
+    request_.predecessors->await();
   submitted_.direct_upload = !batch_.direct().empty();
   as_phase(Phase::Kind::upload, [this] {
     device_.transfers().host2dev(*work_stream_, batch_);
@@ -150,7 +162,8 @@ void Construct::download(Occasion occasion) {
 }
 
 void Construct::submit_download() {
-  if (batch_.empty() && copy_planner_.strided().empty()) return;
+  if (batch_.empty() && copy_planner_.strided().empty())
+    return;
   submitted_.download = true;
   // A construct that has run ahead since this one began has lowered its counts, but may still write the data.
   run_ahead_.precede(*work_stream_);
@@ -164,7 +177,8 @@ void Construct::submit_download() {
 /// Submits an update's download as far as that needs no wait for the work stream.
 void Construct::queue_download() {
   copy_planner_.collect(Occasion::update_from, *work_stream_, batch_);
-  if (batch_.size() == 0 && copy_planner_.strided().empty()) return submit_download();
+  if (batch_.size() == 0 && copy_planner_.strided().empty())
+    return submit_download();
   if (Transfers::suits_prefetch(batch_) && copy_planner_.strided().empty())
     as_phase(Phase::Kind::download,
              [this] { submitted_.prefetch = device_.transfers().prefetch(*work_stream_, batch_); });
@@ -178,14 +192,18 @@ void Construct::expose(std::size_t item) {
 }
 
 bool Construct::has_unobservable_end() const {
-  if (submitted_.download || (state() != State::submitted && running_kernel() == nullptr)) return false;
+  if (submitted_.download || (state() != State::submitted && running_kernel() == nullptr))
+    return false;
   // The limit is small because all the constructs in a queue hold their memory at the same time.
   constexpr std::size_t most_held_bytes = 4 * mib;
   std::size_t held_bytes = 0;
   for (const Use &use : plan_.uses) {
-    if (use.entry == nullptr) continue;
-    if ((!use.fresh && !use.lasting) || (use.gone && use.downloads)) return false;
-    if (use.gone || (use.fresh && has_transient_memory_)) held_bytes += use.range.size;
+    if (use.entry == nullptr)
+      continue;
+    if ((!use.fresh && !use.lasting) || (use.gone && use.downloads))
+      return false;
+    if (use.gone || (use.fresh && has_transient_memory_))
+      held_bytes += use.range.size;
   }
   return held_bytes <= most_held_bytes;
 }
@@ -195,7 +213,8 @@ bool Construct::has_unobservable_end() const {
 Address Construct::launch_environment(const Grid &grid) {
   using Head = contract::ReductionScratch;
   const KernelTraits &traits = request_.kernel->traits;
-  if (traits.reduction_size == 0) return ~Address{0};
+  if (traits.reduction_size == 0)
+    return ~Address{0};
   const std::size_t slots = traits.ferry_runtime ? grid.blocks[0] : traits.reduction_slots;
   const auto initialize = [this](Range scratch) {
     work_stream_->stream().fill({scratch.begin, sizeof(Head)}, 0);
@@ -219,17 +238,21 @@ std::optional<Range> Construct::find_allocation(Address address) const {
 }
 
 std::optional<Range> Construct::find_reach(std::size_t argument) const {
-  if (argument == 0) return std::nullopt;
+  if (argument == 0)
+    return std::nullopt;
   if (const std::uint32_t object = plan_.matches[argument_items_[argument - 1]].object;
       object != Plan::none) {
     const Entry &entry = *plan_.uses[object].entry;
     // An association may show only a part of its allocation, whose rest the kernel may then reach too.
-    if (entry.origin != Entry::Origin::associated) return Range{entry.device, entry.host.size};
+    if (entry.origin != Entry::Origin::associated)
+      return Range{entry.device, entry.host.size};
   }
   const Address pointer = arguments_[argument];
-  if (pointer == 0) return Range{};
+  if (pointer == 0)
+    return Range{};
   const std::optional<Range> holder = find_allocation(pointer);
-  if (!holder) return std::nullopt;
+  if (!holder)
+    return std::nullopt;
   // The start of one allocation may be meant as the end of another.
   const std::optional<Range> before = holder->begin == pointer ? find_allocation(pointer - 1) : std::nullopt;
   return before ? holder->hull(*before) : holder;
@@ -247,7 +270,8 @@ const Kernel &Construct::choose_version(Grid &grid) {
                                          [this](std::size_t argument) { return find_reach(argument); }))
       return specialized->kernel;
     // A reduction's bits depend on its grid, which must not depend on where its arrays happen to lie.
-    if (general.traits.reduction_size != 0 && grid.threads[0] <= general.function.max_threads) return general;
+    if (general.traits.reduction_size != 0 && grid.threads[0] <= general.function.max_threads)
+      return general;
   }
   grid = grid_for(general);
   return general;
@@ -266,13 +290,15 @@ void Construct::launch() {
   const Kernel &version = choose_version(grid);
   arguments_[0] = launch_environment(grid);
 
-  if (announcer_.active()) announcer_.open_kernel(grid, version.function.registers, &version != &kernel);
+  if (announcer_.active())
+    announcer_.open_kernel(grid, version.function.registers, &version != &kernel);
   submitted_.kernel_work_stream = work_stream_;
   submitted_.kernel_segment = request_.is_queued ? work_stream_->enter_segment(kernel.function) : 0;
   kernel.messages->kernel_starts();
   set_state(State::kernel_running);
   work_stream_->stream().launch(version.function, grid, arguments_);
-  if (announcer_.active()) announcer_.close_phase();
+  if (announcer_.active())
+    announcer_.close_phase();
   work_stream_->settle_if_synchronous();
 
   // The counts may fall only once the kernel is over, or another thread could download unfinished data.
@@ -294,7 +320,8 @@ bool Construct::freeze_if_suspect() {
 
 void Construct::leave_kernel() {
   request_.kernel->messages->kernel_finished();
-  if (announcer_.active()) announcer_.kernel_finished();
+  if (announcer_.active())
+    announcer_.kernel_finished();
   if (!planner_.release())
     download(Occasion::exit);
   else if (submitted_.prefetch != 0)
@@ -307,7 +334,8 @@ bool Construct::advance() {
   State before = state();
   if (before == State::frozen || !state_.compare_exchange_strong(before, State::finishing)) {
     // The thread that has frozen the construct is about to end the process.
-    for (;;) pause();
+    for (;;)
+      pause();
   }
   switch (before) {
   case State::kernel_running: leave_kernel(); break;
@@ -316,16 +344,20 @@ bool Construct::advance() {
   case State::delivery_pending: device_.transfers().deliver(batch_, submitted_.prefetch); break;
   default: break;
   }
-  if (work_stream_->busy()) return false;
+  if (work_stream_->busy())
+    return false;
   set_state(State::idle);
-  if (announcer_.active()) announcer_.end();
+  if (announcer_.active())
+    announcer_.end();
   placement_.release(planner_.retire());
-  if (std::exchange(has_transient_memory_, false)) device_.reclaimer().settle();
+  if (std::exchange(has_transient_memory_, false))
+    device_.reclaimer().settle();
   return true;
 }
 
 void Construct::finish() {
-  do work_stream_->synchronize();
+  do
+    work_stream_->synchronize();
   while (!advance());
 }
 

@@ -86,11 +86,13 @@ public:
 
   /// Tells the observers that the calling thread goes on without waiting for the construct.
   void note_deferral() {
-    if (announcer_.active()) announcer_.leave();
+    if (announcer_.active())
+      announcer_.leave();
   }
   /// Tells the observers that the construct has failed, and will not be advanced again.
   void note_failure() noexcept {
-    if (announcer_.active()) announcer_.fail();
+    if (announcer_.active())
+      announcer_.fail();
   }
 
   const Request &request() const { return request_; }

@@ -30,7 +30,8 @@ std::string note_host_addresses(const Construct &construct) {
   for (const MapItem *item : unmapped)
     notes += note(fmt::format("{} ({:#x}) matched no mapping, so the kernel got a host address",
                               quote_expression(item->name, "a pointer argument"), item->base));
-  if (!unmapped.empty()) notes += help("map what it points at, as in map(p[0:n])");
+  if (!unmapped.empty())
+    notes += help("map what it points at, as in map(p[0:n])");
   return notes;
 }
 
@@ -62,7 +63,8 @@ using Suspects = std::vector<const Construct *>;
 Suspects freeze_suspects(Target &target, const Construct *first) {
   Suspects suspects;
   target.constructs.for_each([&](Construct &construct) {
-    if (construct.freeze_if_suspect()) suspects.push_back(&construct);
+    if (construct.freeze_if_suspect())
+      suspects.push_back(&construct);
   });
   std::ranges::partition(suspects, [first](const Construct *suspect) { return suspect == first; });
   return suspects;
@@ -74,7 +76,8 @@ std::string note_other_kernels(const Suspects &suspects, const Construct &except
     if (suspect->running_kernel() != except.running_kernel())
       kernels.insert(describe_kernel(*suspect->running_kernel()));
   std::string notes;
-  for (const std::string &kernel : kernels) notes += note(kernel + " was running, and may be the cause");
+  for (const std::string &kernel : kernels)
+    notes += note(kernel + " was running, and may be the cause");
   return notes;
 }
 
@@ -130,17 +133,20 @@ std::string explain_failure(Target &target, const Construct &construct, const st
     const Suspects suspects = freeze_suspects(target, &construct);
     for (const Construct *suspect : suspects)
       if (const std::optional<Message> reason = suspect->running_kernel()->messages->kernel_failed()) {
-        if ((reason->destination & contract::stops_with_exit) != 0) exit_for_kernel(*reason);
+        if ((reason->destination & contract::stops_with_exit) != 0)
+          exit_for_kernel(*reason);
         return explain_stop(suspects, *suspect, *reason);
       }
-    if (!suspects.empty()) return explain_fault(target, suspects, failure.what());
+    if (!suspects.empty())
+      return explain_fault(target, suspects, failure.what());
     return with_place(construct, fmt::format("earlier work on the device has failed: {}", failure.what()));
   }
   if (dynamic_cast<const OutOfMemory *>(&failure) != nullptr)
     return with_place(construct,
                       failure.what() + note_largest_mappings(target.table, &construct.plan()) +
                           help("release mappings with 'target exit data', or map smaller sections"));
-  if (dynamic_cast<const DriverGone *>(&failure) != nullptr) return failure.what();
+  if (dynamic_cast<const DriverGone *>(&failure) != nullptr)
+    return failure.what();
   return with_place(construct, kernel != nullptr
                                    ? fmt::format("{}: {}", describe_kernel(*kernel), failure.what())
                                    : failure.what());
@@ -149,9 +155,11 @@ std::string explain_failure(Target &target, const Construct &construct, const st
 std::string explain_host_fault(Target &target, const MemoryFault &fault) {
   std::string message;
   target.constructs.for_each([&](const Construct &construct) {
-    if (!message.empty() || !construct.is_active()) return;
+    if (!message.empty() || !construct.is_active())
+      return;
     for (const MapItem &item : construct.plan().clauses.items) {
-      if (item.flags.literal || !item.range.contains(fault.address)) continue;
+      if (item.flags.literal || !item.range.contains(fault.address))
+        continue;
       const bool is_read_only = fault.writes && is_mapped_readable(fault.address);
       message = with_place(
           construct,

@@ -7,7 +7,8 @@ namespace {
 
 using Mode = KernelTraits::Mode;
 
-constexpr std::size_t default_threads = 128, most_teams = INT32_MAX;
+constexpr std::size_t default_threads = 128;
+constexpr std::size_t most_teams = INT32_MAX;
 
 /// In a solo kernel, each thread of a block is a team.
 std::size_t choose_solo_threads(const Kernel &kernel, const LaunchRequest &request, const DeviceInfo &device,
@@ -15,7 +16,8 @@ std::size_t choose_solo_threads(const Kernel &kernel, const LaunchRequest &reque
   const std::size_t most = std::min<std::size_t>(default_threads, kernel.function.max_threads);
   // A requested number of teams must be met exactly, unless the kernel cannot observe the number.
   if (request.teams[0] != 0 || settings.num_teams) {
-    if (!kernel.traits.has_only_concurrent_loops) return 1;
+    if (!kernel.traits.has_only_concurrent_loops)
+      return 1;
     return request.threads[0] != 0 ? std::min<std::size_t>(request.threads[0], kernel.function.max_threads)
                                    : most;
   }
@@ -23,7 +25,8 @@ std::size_t choose_solo_threads(const Kernel &kernel, const LaunchRequest &reque
   constexpr std::size_t schedulers_per_multiprocessor = 4;
   const std::size_t share =
       divide_up(request.trip_count, schedulers_per_multiprocessor * device.multiprocessors);
-  if (request.trip_count == 0) return most;
+  if (request.trip_count == 0)
+    return most;
   return std::min(most, share > device.warp_size ? round_up(share, device.warp_size) : share);
 }
 
@@ -32,10 +35,14 @@ std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, c
   const KernelTraits &traits = kernel.traits;
   const std::size_t main_warp = traits.mode == Mode::generic ? device.warp_size : 0;
   std::size_t limit = kernel.function.max_threads;
-  if (traits.max_threads != 0) limit = std::min<std::size_t>(limit, traits.max_threads);
-  if (traits.mode == Mode::solo) return choose_solo_threads(kernel, request, device, settings);
-  if (settings.teams_thread_limit) limit = std::min(limit, *settings.teams_thread_limit + main_warp);
-  if (request.threads[0] != 0) return std::min(request.threads[0] + main_warp, limit);
+  if (traits.max_threads != 0)
+    limit = std::min<std::size_t>(limit, traits.max_threads);
+  if (traits.mode == Mode::solo)
+    return choose_solo_threads(kernel, request, device, settings);
+  if (settings.teams_thread_limit)
+    limit = std::min(limit, *settings.teams_thread_limit + main_warp);
+  if (request.threads[0] != 0)
+    return std::min(request.threads[0] + main_warp, limit);
 
   std::size_t threads = std::max<std::size_t>(default_threads, traits.min_threads);
   // A short loop is spread over more multiprocessors in smaller teams.
@@ -51,9 +58,11 @@ std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, c
 /// Each team of a reduction adds a partial result to combine, and needs a slot of the buffer.
 std::size_t useful_reducing_teams(const KernelTraits &traits, std::size_t wanted, std::size_t one_wave,
                                   const DeviceInfo &device) {
-  if (!traits.ferry_runtime) return std::min<std::size_t>(one_wave, std::max(traits.reduction_slots, 1U));
+  if (!traits.ferry_runtime)
+    return std::min<std::size_t>(one_wave, std::max(traits.reduction_slots, 1U));
   // A thread should run several iterations, to outweigh its share of the cost of combining the results.
-  constexpr std::size_t iterations_per_thread = 8, largest_buffer = 64 * mib;
+  constexpr std::size_t iterations_per_thread = 8;
+  constexpr std::size_t largest_buffer = 64 * mib;
   const std::size_t busy = std::max(std::size_t{2} * device.multiprocessors,
                                     traits.mode == Mode::spmd ? wanted / iterations_per_thread : wanted);
   return std::min({one_wave, busy, std::max<std::size_t>(largest_buffer / traits.reduction_size, 1)});
@@ -64,7 +73,8 @@ std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::si
   // Each team gets a contiguous share of the iterations. The shares may be unequal work, so many small ones
   // balance the load better.
   constexpr std::size_t balancing_waves = 32;
-  if (traits.mode != Mode::spmd) return balancing_waves * one_wave;
+  if (traits.mode != Mode::spmd)
+    return balancing_waves * one_wave;
   // Teams start in order, so their tiles pass through memory as one narrow front. With a whole tile for each
   // team, fewer teams start and more loads are in flight, which pays if they still nearly fill the device.
   if (traits.ferry_runtime) {
@@ -80,7 +90,8 @@ std::size_t useful_teams(const KernelTraits &traits, std::size_t wanted, std::si
 std::size_t teams_that_fit_heap(const KernelTraits &traits, const DeviceInfo &device,
                                 const Settings &settings) {
   const std::size_t most = traits.has_heap_variables ? device.multiprocessors : most_teams;
-  if (traits.team_heap_size == 0) return most;
+  if (traits.team_heap_size == 0)
+    return most;
   return std::clamp<std::size_t>(settings.heap_size.value_or(default_heap_size) / 2 / traits.team_heap_size,
                                  1, most);
 }

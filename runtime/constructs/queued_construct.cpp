@@ -15,7 +15,8 @@ QueuedConstruct::QueuedConstruct(Target &target, Queue::Claim claim)
 
 void QueuedConstruct::finish(const std::exception_ptr &failure) noexcept {
   try {
-    if (failure) std::rethrow_exception(failure);
+    if (failure)
+      std::rethrow_exception(failure);
     if (claim_) {
       claim_->work_stream().mark_finished();
       construct().finish();

@@ -9,20 +9,24 @@ std::atomic<bool> has_exposed_addresses{false};
 /// A value that is passed as it is may be a number or, with `is_device_ptr`, an address. Only the program's
 /// own memory lies in the first 4 GiB, and x86-64 gives programs no address beyond 56 bits.
 bool may_be_address(Device &device, Address value) {
-  if (value >> 32U != 0) return value >> 56U == 0;
+  if (value >> 32U != 0)
+    return value >> 56U == 0;
   return value != 0 && has_exposed_addresses && (device.pins().covers(value) || device.memory().find(value));
 }
 
 bool passes_exposed_address(Device &device, const Plan &plan) {
   for (std::size_t index = 0; index < plan.matches.size(); ++index) {
     const MapItem &item = plan.clauses.items[index];
-    if (item.flags.returned) return true;
-    if (plan.matches[index].object != Plan::none || item.base == 0) continue;
+    if (item.flags.returned)
+      return true;
+    if (plan.matches[index].object != Plan::none || item.base == 0)
+      continue;
     if (item.flags.literal ? !may_be_address(device, item.base)
                            : !item.flags.parameter && !item.flags.captured)
       continue;
     // Memory that another library has allocated may turn up in mapped data too.
-    if (!has_exposed_addresses && device.context().describe(item.base)) RunAhead::note_exposure();
+    if (!has_exposed_addresses && device.context().describe(item.base))
+      RunAhead::note_exposure();
     return true;
   }
   return std::ranges::any_of(plan.uses, [](const Use &use) {
@@ -88,7 +92,8 @@ void RunAhead::complete(QueuedConstruct &queued) {
       const Queue::Claim claim = queued.take_claim();
       last_ = queue.push(*new Step(*this, std::move(queued)));
       constexpr std::size_t steps_per_mark = 32;
-      if (queue.unmarked() < steps_per_mark) return;
+      if (queue.unmarked() < steps_per_mark)
+        return;
       while (device_.collector().reap_one()) {
       }
       return queue.mark(last_);
@@ -102,13 +107,15 @@ void RunAhead::complete(QueuedConstruct &queued) {
 
 void RunAhead::make_wait(WorkStream &work_stream) {
   WorkStream &own = queue_.load()->work_stream();
-  if (&own == &work_stream) return;
+  if (&own == &work_stream)
+    return;
   work_stream.stream().wait(*own.record_end(device_.events()));
   work_stream.end_segment();
 }
 
 void RunAhead::drain() {
-  if (in_flight_ == 0) return;
+  if (in_flight_ == 0)
+    return;
   const std::lock_guard lock(mutex_);
   last_.queue->mark(last_);
   device_.collector().reap_until([this] { return last_.is_finished(); });

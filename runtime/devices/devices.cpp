@@ -15,17 +15,20 @@ namespace {
 enum class Policy : std::uint8_t { disabled, optional, mandatory };
 
 /// Neither a GPU context nor the CPU device's threads survive a fork.
-std::atomic<bool> has_device_state{false}, lost_in_fork{false};
+std::atomic<bool> has_device_state{false};
+std::atomic<bool> lost_in_fork{false};
 
 /// Runs at exit, so that a kernel's fault is reported even if the program never looks at the results.
 void drain_all() {
-  for (const auto &[number, target] : open_targets()) target->run_ahead.drain();
+  for (const auto &[number, target] : open_targets())
+    target->run_ahead.drain();
 }
 
 class Devices {
 public:
   Devices() : policy_(static_cast<Policy>(__kmpc_get_target_offload())) {
-    if (policy_ == Policy::disabled) return;
+    if (policy_ == Policy::disabled)
+      return;
     selection_ = select_devices(Program::instance().libraries(), Program::instance().requirements());
     slots_ = std::vector<Slot>(selection_.ordinals.size());
     has_device_state = count() != 0 && (selection_.kind == DriverKind::gpu || !describe(0).is_in_process);
@@ -47,14 +50,17 @@ public:
   Target *for_construct(std::int64_t number, const int *known_default) {
     if (count() == 0 && policy_ == Policy::mandatory && number != 0)
       fail("OMP_TARGET_OFFLOAD is mandatory, but there is no device: {}", selection_.complaint);
-    if (count() == 0) return nullptr;
-    if (number != -1) return find(number, "device");
+    if (count() == 0)
+      return nullptr;
+    if (number != -1)
+      return find(number, "device");
     const int default_device = known_default != nullptr ? *known_default : omp_get_default_device();
     return default_device == -1 ? nullptr : find(default_device, "the default device (OMP_DEFAULT_DEVICE)");
   }
 
   Target *find(std::int64_t number, const char *what) {
-    if (number == count()) return nullptr;
+    if (number == count())
+      return nullptr;
     if (number < 0 || number > count())
       fail("{} {} does not exist: there {} {}, and the host is number {}", what, number,
            count() == 1 ? "is" : "are", format_count(count(), "device"), count());
@@ -63,7 +69,8 @@ public:
            "take over; "
            "fork before the first offload, or exec");
     Target *target = slots_[number].target.load(std::memory_order_acquire);
-    if (target == nullptr) with_loader_lock([&] { target = open(static_cast<int>(number)); });
+    if (target == nullptr)
+      with_loader_lock([&] { target = open(static_cast<int>(number)); });
     return target;
   }
 
@@ -79,8 +86,10 @@ private:
   Target *open(int number) {
     Slot &slot = slots_[number];
     has_device_state = true;
-    if (slot.target != nullptr) return slot.target;
-    if (slot.opening != nullptr) return slot.opening;
+    if (slot.target != nullptr)
+      return slot.target;
+    if (slot.opening != nullptr)
+      return slot.opening;
     start_observers();
     if (selection_.kind == DriverKind::simulator || !describe(number).is_in_process)
       explain_host_accesses();
@@ -88,7 +97,8 @@ private:
       explain_cpu_faults();
     explain_failed_copies();
     slot.opening = new Target(*selection_.driver, selection_.ordinals[number], {number, count()});
-    if (slot.opening->run_ahead.is_on()) std::atexit(drain_all);
+    if (slot.opening->run_ahead.is_on())
+      std::atexit(drain_all);
     announce(&Observer::device_opened, slot.opening->observed);
     return slot.target = slot.opening;
   }
@@ -107,7 +117,8 @@ Devices &devices() {
   // This starts libomp, and so any OMPT tool, which may come back here to count the devices.
   __kmpc_get_target_offload();
   with_loader_lock([] {
-    if (chosen == nullptr) chosen = new Devices;
+    if (chosen == nullptr)
+      chosen = new Devices;
   });
   return *chosen;
 }
@@ -122,7 +133,8 @@ const DeviceInfo *describe_device(int number) {
 
 Target *target_for_construct(std::int64_t number, const int *default_device) {
   Target *target = devices().for_construct(number, default_device);
-  if (target != nullptr) target->device.context().make_current();
+  if (target != nullptr)
+    target->device.context().make_current();
   return target;
 }
 
@@ -132,18 +144,21 @@ std::vector<std::pair<int, Target *>> open_targets() {
   std::vector<std::pair<int, Target *>> targets;
   const Devices *all = lost_in_fork ? nullptr : chosen.load();
   for (int number = 0; all != nullptr && number < all->count(); ++number)
-    if (Target *target = all->if_open(number)) targets.emplace_back(number, target);
+    if (Target *target = all->if_open(number))
+      targets.emplace_back(number, target);
   return targets;
 }
 
 void retire_library(const Library &library) {
   // The executable goes only as the process ends, and its last destructors may still want its kernels.
   const bool stays = library.path.empty();
-  if (!stays) Program::instance().remove(library);
+  if (!stays)
+    Program::instance().remove(library);
   for (const auto &[number, target] : open_targets()) {
     target->run_ahead.drain();
     target->images.finalize(library);
-    if (!stays) target->images.unload(library);
+    if (!stays)
+      target->images.unload(library);
   }
 }
 

@@ -17,7 +17,8 @@ std::string describe(const Program::Libraries &libraries, Kind kind) {
   std::string text;
   for (const auto &library : libraries)
     for (const Library::Image &image : library->images) {
-      if (image.format.kind != kind || std::ranges::count(seen, image.format.description) != 0) continue;
+      if (image.format.kind != kind || std::ranges::count(seen, image.format.description) != 0)
+        continue;
       text += (seen.empty() ? "" : ", ") + image.format.description;
       seen.push_back(image.format.description);
     }
@@ -55,7 +56,8 @@ Selection usable_devices(DriverKind kind, const Program::Libraries &libraries, R
     else if (reason.empty())
       reason = obstacle;
   }
-  if (selection.ordinals.empty()) throw Error(reason);
+  if (selection.ordinals.empty())
+    throw Error(reason);
   selection.driver = std::move(driver);
   return selection;
 }
@@ -71,13 +73,15 @@ bool has_fortran(const Program::Libraries &libraries) {
 } // namespace
 
 void end_drivers() {
-  if (Machine *chosen = machine_in_use) chosen->announce_exit();
+  if (Machine *chosen = machine_in_use)
+    chosen->announce_exit();
   end_cuda_driver();
 }
 
 Selection select_devices(const Program::Libraries &libraries, Requirements requirements) {
   const DeviceChoice choice = settings().device;
-  if (choice == DeviceChoice::sim) try {
+  if (choice == DeviceChoice::sim)
+    try {
       return usable_devices(DriverKind::simulator, libraries, requirements);
     } catch (const Error &error) {
       return {.complaint = error.what()};
@@ -93,7 +97,8 @@ Selection select_devices(const Program::Libraries &libraries, Requirements requi
     try {
       return usable_devices(DriverKind::gpu, libraries, requirements);
     } catch (const Error &error) {
-      if (has_gpu_image || choice == DeviceChoice::gpu) complaint = error.what();
+      if (has_gpu_image || choice == DeviceChoice::gpu)
+        complaint = error.what();
     }
   } else if (const std::string other = describe(libraries, Kind::unsupported);
              !other.empty() && choice != DeviceChoice::cpu) {
@@ -103,7 +108,8 @@ Selection select_devices(const Program::Libraries &libraries, Requirements requi
   }
 
   // Flang has no CPU image, so even a program that has one for its C code needs the simulator.
-  if (choice == DeviceChoice::automatic && has_fortran(libraries)) try {
+  if (choice == DeviceChoice::automatic && has_fortran(libraries))
+    try {
       Selection selection = usable_devices(DriverKind::simulator, libraries, requirements);
       selection.complaint = complaint;
       return selection;

@@ -20,15 +20,18 @@ struct Trait {
 FERRY_ENTRY u64 omp_init_allocator(u64, i32 count, const Trait *traits) {
   u64 alignment = heap_alignment;
   for (i32 index = 0; index < count; ++index)
-    if (traits[index].key == Trait::alignment) alignment = traits[index].value;
+    if (traits[index].key == Trait::alignment)
+      alignment = traits[index].value;
   return __builtin_popcountl(alignment) == 1 && alignment < custom_allocator ? custom_allocator | alignment
                                                                              : 0;
 }
 FERRY_ENTRY void omp_destroy_allocator(u64) {}
 
 FERRY_ENTRY void *omp_aligned_alloc(u64 alignment, u64 size, u64 allocator) {
-  if (allocator == null_allocator) allocator = icvs().default_allocator;
-  if (size == 0 || __builtin_popcountl(alignment) != 1) return nullptr;
+  if (allocator == null_allocator)
+    allocator = icvs().default_allocator;
+  if (size == 0 || __builtin_popcountl(alignment) != 1)
+    return nullptr;
   return allocate_sized(
       size, max(alignment, (allocator & custom_allocator) != 0 ? allocator - custom_allocator : 0));
 }
@@ -41,7 +44,8 @@ FERRY_ENTRY void *omp_aligned_calloc(u64 alignment, u64 count, u64 size, u64 all
   u64 total = 0;
   void *memory =
       __builtin_mul_overflow(count, size, &total) ? nullptr : omp_aligned_alloc(alignment, total, allocator);
-  if (memory != nullptr) __builtin_memset(memory, 0, total);
+  if (memory != nullptr)
+    __builtin_memset(memory, 0, total);
   return memory;
 }
 
@@ -51,8 +55,10 @@ FERRY_ENTRY void *omp_calloc(u64 count, u64 size, u64 allocator) {
 
 FERRY_ENTRY void *omp_realloc(void *old, u64 size, u64 allocator, u64 old_allocator) {
   void *memory = omp_alloc(size, allocator != 0 ? allocator : old_allocator);
-  if (memory != nullptr && old != nullptr) __builtin_memcpy(memory, old, min(size, size_of_block(old)));
-  if (memory != nullptr || size == 0) omp_free(old, old_allocator);
+  if (memory != nullptr && old != nullptr)
+    __builtin_memcpy(memory, old, min(size, size_of_block(old)));
+  if (memory != nullptr || size == 0)
+    omp_free(old, old_allocator);
   return memory;
 }
 

@@ -23,7 +23,8 @@ struct Team {
   FERRY_INLINE u32 my_number() const { return size > 1 ? thread_in_block() : 0; }
 
   FERRY_INLINE void barrier() const {
-    if (size == 1) return;
+    if (size == 1)
+      return;
     // Barrier 0 is where the threads outside the team wait.
     if (splits_warp)
       partial_warp_barrier(generic_pointer(&barrier_count), size);
@@ -33,9 +34,11 @@ struct Team {
 
   /// Gives all the threads the value that the first has.
   FERRY_INLINE u64 from_first(u64 value) const {
-    if (size == 1) return value;
+    if (size == 1)
+      return value;
     barrier();
-    if (thread_in_block() == 0) broadcast = value;
+    if (thread_in_block() == 0)
+      broadcast = value;
     barrier();
     return broadcast;
   }

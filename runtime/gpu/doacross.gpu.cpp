@@ -6,7 +6,9 @@ namespace ferry::device {
 
 /// The compiler's description of one loop of the nest. `upper` is the last value.
 struct NestedLoop {
-  i64 lower, upper, step;
+  i64 lower;
+  i64 upper;
+  i64 step;
 
   FERRY_INLINE u64 count() const { return (upper - lower) / step + 1; }
 };
@@ -26,7 +28,8 @@ struct Doacross {
     for (u32 index = 0; index < depth; ++index) {
       const NestedLoop &dimension = dimensions()[index];
       const u64 place = (iteration[index] - dimension.lower) / dimension.step;
-      if (place >= dimension.count()) return;
+      if (place >= dimension.count())
+        return;
       number = number * dimension.count() + place;
     }
     use(bits() + number / 32, 1U << number % 32);
@@ -36,9 +39,11 @@ struct Doacross {
 FERRY_ENTRY void __kmpc_doacross_init(Location *, i32, u32 depth, const NestedLoop *dimensions) {
   const Team team = Team::of_region();
   region().doacross = nullptr;
-  if (team.size == 1) return;
+  if (team.size == 1)
+    return;
   u64 iterations = 1;
-  for (u32 index = 0; index < depth; ++index) iterations *= dimensions[index].count();
+  for (u32 index = 0; index < depth; ++index)
+    iterations *= dimensions[index].count();
   const u64 words = iterations / 32 + 1;
 
   Doacross *loop = nullptr;
@@ -48,22 +53,26 @@ FERRY_ENTRY void __kmpc_doacross_init(Location *, i32, u32 depth, const NestedLo
     if (loop == nullptr)
       fail("the device heap has no room for a doacross loop; raise LIBOMPTARGET_HEAP_SIZE");
     *loop = {team.size, depth};
-    for (u32 index = 0; index < depth; ++index) loop->dimensions()[index] = dimensions[index];
+    for (u32 index = 0; index < depth; ++index)
+      loop->dimensions()[index] = dimensions[index];
   }
   region().doacross = loop = reinterpret_cast<Doacross *>(team.from_first(reinterpret_cast<u64>(loop)));
-  for (u64 word = team.my_number(); word < words; word += team.size) loop->bits()[word] = 0;
+  for (u64 word = team.my_number(); word < words; word += team.size)
+    loop->bits()[word] = 0;
   team.barrier();
 }
 
 FERRY_ENTRY void __kmpc_doacross_wait(Location *, i32, const i64 *iteration) {
-  if (region().doacross == nullptr) return;
+  if (region().doacross == nullptr)
+    return;
   region().doacross->at(
       iteration, [](const u32 *word, u32 bit) { wait_until([=] { return (peek(word) & bit) != 0; }); });
   block_fence();
 }
 
 FERRY_ENTRY void __kmpc_doacross_post(Location *, i32, const i64 *iteration) {
-  if (region().doacross == nullptr) return;
+  if (region().doacross == nullptr)
+    return;
   block_fence();
   region().doacross->at(iteration,
                         [](u32 *word, u32 bit) { __atomic_fetch_or(word, bit, __ATOMIC_RELAXED); });
@@ -72,7 +81,8 @@ FERRY_ENTRY void __kmpc_doacross_post(Location *, i32, const i64 *iteration) {
 FERRY_ENTRY void __kmpc_doacross_fini(Location *, i32) {
   Doacross *loop = region().doacross;
   block_fence();
-  if (loop != nullptr && fetch_add(&loop->users, ~0U) == 1) free(loop);
+  if (loop != nullptr && fetch_add(&loop->users, ~0U) == 1)
+    free(loop);
 }
 
 } // namespace ferry::device

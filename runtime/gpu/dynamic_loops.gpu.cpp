@@ -6,14 +6,16 @@ namespace ferry::device {
 
 /// Atomic: the next chunk to take, and, in an ordered loop, the chunk whose ordered regions may run. Thread 0
 /// resets them between two barriers.
-FERRY_TEAM_VARIABLE u64 loop_next_chunk, loop_turn;
+FERRY_TEAM_VARIABLE u64 loop_next_chunk;
+FERRY_TEAM_VARIABLE u64 loop_turn;
 
 namespace {
 
 /// Guided loops are scheduled as dynamic: a team has too many threads to gain from larger first chunks.
 FERRY_INLINE void begin_loop(u32 schedule, u64 first, u64 count, i64 asked_chunk) {
   const bool is_ordered = schedule >= static_chunked + ordered_offset;
-  if (is_ordered) schedule -= ordered_offset;
+  if (is_ordered)
+    schedule -= ordered_offset;
   if (schedule == from_icv) {
     asked_chunk = icvs().chunk;
     schedule = icvs().kind != Icvs::static_kind ? dynamic_chunked
@@ -34,17 +36,22 @@ FERRY_INLINE void begin_loop(u32 schedule, u64 first, u64 count, i64 asked_chunk
                    distribution,
                    is_ordered && team.size > 1,
                    true};
-  if (distribution != DynamicLoop::first_come && !region().loop.is_ordered) return;
+  if (distribution != DynamicLoop::first_come && !region().loop.is_ordered)
+    return;
 
   // If the previous loop had `nowait`, other threads may still be taking its chunks.
   team.barrier();
-  if (team.my_number() == 0) loop_next_chunk = team.size, loop_turn = 0;
+  if (team.my_number() == 0) {
+    loop_next_chunk = team.size;
+    loop_turn = 0;
+  }
   team.barrier();
 }
 
 FERRY_INLINE void wait_for_turn() {
   const DynamicLoop &loop = region().loop;
-  if (!loop.is_ordered) return;
+  if (!loop.is_ordered)
+    return;
   wait_until([chunk = loop.chunk] { return peek(generic_pointer(&loop_turn)) == chunk; });
   block_fence();
 }
@@ -52,13 +59,15 @@ FERRY_INLINE void wait_for_turn() {
 /// The thread's next chunk; empty once there is none left.
 FERRY_INLINE Share<u64> next_chunk() {
   DynamicLoop &loop = region().loop;
-  if (loop.distribution == DynamicLoop::nothing) return {};
+  if (loop.distribution == DynamicLoop::nothing)
+    return {};
   if (!loop.is_new) {
     if (loop.is_ordered) {
       wait_for_turn();
       poke(generic_pointer(&loop_turn), loop.chunk + 1);
     }
-    if (loop.distribution == DynamicLoop::one_block_each) return {};
+    if (loop.distribution == DynamicLoop::one_block_each)
+      return {};
     loop.chunk = loop.distribution == DynamicLoop::round_robin
                      ? loop.chunk + team_size()
                      : fetch_add(generic_pointer(&loop_next_chunk), u64{1});
@@ -67,14 +76,16 @@ FERRY_INLINE Share<u64> next_chunk() {
   if (loop.distribution == DynamicLoop::one_block_each)
     return even_share(loop.count, loop.chunk, team_size());
   const u64 offset = loop.chunk * loop.chunk_size;
-  if (offset >= loop.count) return {};
+  if (offset >= loop.count)
+    return {};
   return {offset, min(loop.chunk_size, loop.count - offset)};
 }
 
 template <class Counter, class Step>
 FERRY_INLINE i32 hand_out(i32 *is_last, Counter *lower, Counter *upper, Step *stride) {
   const auto [offset, size] = next_chunk();
-  if (size == 0) return 0;
+  if (size == 0)
+    return 0;
   const DynamicLoop &loop = region().loop;
   *is_last = offset + size == loop.count ? 1 : 0;
   *lower = static_cast<Counter>(loop.first + offset);

@@ -33,7 +33,8 @@ using i64 = long;
 /// The compiler's source location, which nothing here reads.
 struct Location;
 
-constexpr u32 warp_size = 32, max_block_size = 1024;
+constexpr u32 warp_size = 32;
+constexpr u32 max_block_size = 1024;
 
 template <class T> FERRY_INLINE constexpr T min(T a, T b) { return b < a ? b : a; }
 template <class T> FERRY_INLINE constexpr T max(T a, T b) { return a < b ? b : a; }
@@ -74,12 +75,18 @@ template <class T> FERRY_INLINE bool replace_if(T *place, T expected, T value) {
 
 /// Waits until another thread has made the condition true.
 template <class Condition> FERRY_INLINE void wait_until(Condition condition) {
-  while (!condition()) relax();
+  while (!condition())
+    relax();
 }
 
 /// Each of `total` callers adds 1 to the counter. The last gets true, and leaves the counter at 0.
 FERRY_INLINE bool arrive(u32 *counter, u32 total) {
+  // Where LLVM has the first builtin, the second is sequentially consistent, and so costs two fences.
+#if __has_builtin(__scoped_atomic_fetch_uinc)
+  return __scoped_atomic_fetch_uinc(counter, total - 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) == total - 1;
+#else
   return __nvvm_atom_inc_gen_ui(counter, total - 1) == total - 1;
+#endif
 }
 
 /// A warp shuffles 32 bits at a time.

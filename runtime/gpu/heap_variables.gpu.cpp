@@ -34,10 +34,12 @@ namespace {
 /// Null if there is no room.
 HeapBlock *allocate_block(u64 size, u64 alignment, u32 users) {
   constexpr u64 largest = u64{1} << 48U;
-  if (size > largest) return nullptr;
+  if (size > largest)
+    return nullptr;
   const u64 distance = round_up(sizeof(HeapVariable) + size, alignment);
   auto *block = static_cast<HeapBlock *>(malloc(sizeof(HeapBlock) + alignment + users * distance));
-  if (block != nullptr) *block = {users, users > 1, distance};
+  if (block != nullptr)
+    *block = {users, users > 1, distance};
   return block;
 }
 
@@ -53,29 +55,36 @@ FERRY_INLINE void *push_copy(HeapBlock *block, u64 alignment, u32 number) {
 /// running teams to free theirs, and fails only when none of them holds any.
 HeapBlock *allocate_in_turn(u64 size, u64 alignment, u32 users, const HeapVariable *held) {
   u32 own_blocks = 0;
-  for (; held != nullptr; held = held->below) own_blocks += held->block->is_of_team ? 1 : 0;
+  for (; held != nullptr; held = held->below)
+    own_blocks += held->block->is_of_team ? 1 : 0;
   fetch_add(&teams_holding_copies, -own_blocks);
 
   for (;; relax()) {
-    if (!replace_if(&malloc_lock, 0U, 1U)) continue;
+    if (!replace_if(&malloc_lock, 0U, 1U))
+      continue;
     device_fence();
     const bool others_hold = peek(&teams_holding_copies) != 0;
     HeapBlock *block = allocate_block(size, alignment, users);
-    if (block != nullptr) fetch_add(&teams_holding_copies, own_blocks + 1);
+    if (block != nullptr)
+      fetch_add(&teams_holding_copies, own_blocks + 1);
     device_fence();
     poke(&malloc_lock, 0U);
-    if (block != nullptr) return block;
-    if (!others_hold) report_full_heap();
+    if (block != nullptr)
+      return block;
+    if (!others_hold)
+      report_full_heap();
   }
 }
 
 void release(HeapBlock *block) {
   const bool is_of_team = block->is_of_team;
   block_fence();
-  if (fetch_add(&block->users, ~0U) != 1) return;
+  if (fetch_add(&block->users, ~0U) != 1)
+    return;
   free(block);
   device_fence();
-  if (is_of_team) fetch_add(&teams_holding_copies, ~0U);
+  if (is_of_team)
+    fetch_add(&teams_holding_copies, ~0U);
 }
 
 } // namespace
@@ -83,14 +92,16 @@ void release(HeapBlock *block) {
 FERRY_HOT_ENTRY void *__ferry_push_variable(u64 size, u64 alignment) {
   alignment = max(alignment, heap_alignment);
   HeapBlock *block = allocate_block(size, alignment, 1);
-  if (block == nullptr) report_full_heap();
+  if (block == nullptr)
+    report_full_heap();
   return push_copy(block, alignment, 0);
 }
 
 /// Called by the whole team of a parallel region. Each thread gets a copy, and can reach the others'.
 FERRY_HOT_ENTRY void *__ferry_push_thread_copies(u64 size, u64 alignment) {
   const Team team = Team::of_region();
-  if (team.size == 1) return __ferry_push_variable(size, alignment);
+  if (team.size == 1)
+    return __ferry_push_variable(size, alignment);
   alignment = max(alignment, heap_alignment);
   const HeapBlock *block =
       team.my_number() == 0 ? allocate_in_turn(size, alignment, team.size, state().heap_top) : nullptr;
@@ -121,16 +132,19 @@ struct Spilled {
 
 /// Called by all the threads of a block at its start. Only thread 0 gets the address of the variables.
 FERRY_HOT_ENTRY void *__ferry_allocate_spilled(Spilled *spilled, u64 size, u64 alignment) {
-  if (thread_in_block() != 0) return nullptr;
+  if (thread_in_block() != 0)
+    return nullptr;
   *spilled = {malloc(size + alignment), 0};
-  if (spilled->block == nullptr) report_full_heap();
+  if (spilled->block == nullptr)
+    report_full_heap();
   return reinterpret_cast<void *>(round_up(reinterpret_cast<u64>(spilled->block), alignment));
 }
 
 /// Called by each thread as it leaves the kernel.
 FERRY_HOT_ENTRY void __ferry_release_spilled(Spilled *spilled) {
   block_fence();
-  if (fetch_add(&spilled->finished_threads, 1U) == block_size() - 1) free(spilled->block);
+  if (fetch_add(&spilled->finished_threads, 1U) == block_size() - 1)
+    free(spilled->block);
 }
 
 } // namespace ferry::device

@@ -24,7 +24,8 @@ namespace {
 FERRY_INLINE void serve_main_thread() {
   for (;;) {
     block_barrier();
-    if (work_function == 0) return;
+    if (work_function == 0)
+      return;
     __builtin_memcpy(&icvs(), generic_pointer(&work_icvs[0]), sizeof(Icvs));
     reinterpret_cast<void (*)(ThreadState *, void *)>(work_function)(
         &state(), reinterpret_cast<void *>(work_arguments));
@@ -56,8 +57,10 @@ FERRY_UNIFORM_ENTRY void __ferry_begin_kernel(Mode kernel_mode, contract::Reduct
 
 /// Returns true to the main thread at once, and false to the others when the team has finished.
 FERRY_HOT_ENTRY bool __ferry_begin_generic_team() {
-  if (thread_in_block() == main_thread()) return true;
-  if (thread_in_block() < worker_count()) serve_main_thread();
+  if (thread_in_block() == main_thread())
+    return true;
+  if (thread_in_block() < worker_count())
+    serve_main_thread();
   return false;
 }
 
@@ -82,9 +85,11 @@ FERRY_HOT_ENTRY void __ferry_run_on_workers(void (*function)(ThreadState *, void
 /// Returns `own`, which is on the thread's stack, unless workers may have to reach the variable. The caller
 /// frees it with `__ferry_pop_variables` and `__ferry_pop_team_stack`.
 FERRY_HOT_ENTRY void *__ferry_push_team_variable(void *own, u64 size, u64 alignment) {
-  if (!__ferry_has_workers()) return own;
+  if (!__ferry_has_workers())
+    return own;
   const u64 offset = round_up(u64{state().team_stack_used}, alignment);
-  if (alignment > 16 || offset + size > team_stack_size) return __ferry_push_variable(size, alignment);
+  if (alignment > 16 || offset + size > team_stack_size)
+    return __ferry_push_variable(size, alignment);
   state().team_stack_used = offset + size;
   return generic_pointer(&team_stack[offset]);
 }

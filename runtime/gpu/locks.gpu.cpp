@@ -10,13 +10,15 @@ inline u32 atomic_locks[atomic_lock_count]; // NOLINT(modernize-avoid-c-arrays)
 namespace {
 
 FERRY_INLINE bool try_acquire(u32 *lock) {
-  if (peek(lock) != 0 || !replace_if(lock, 0U, 1U)) return false;
+  if (peek(lock) != 0 || !replace_if(lock, 0U, 1U))
+    return false;
   device_fence();
   return true;
 }
 
 FERRY_INLINE void acquire(u32 *lock) {
-  while (!try_acquire(lock)) relax();
+  while (!try_acquire(lock))
+    relax();
 }
 
 template <class Word> FERRY_INLINE void release(Word *lock) {
@@ -66,13 +68,15 @@ FERRY_ENTRY i32 omp_test_nest_lock(u64 *lock) {
     poke(lock, seen + 1);
     return static_cast<i32>((seen + 1) & depth_mask);
   }
-  if (seen != 0 || !replace_if(lock, u64{0}, owner_mark() + 1)) return 0;
+  if (seen != 0 || !replace_if(lock, u64{0}, owner_mark() + 1))
+    return 0;
   device_fence();
   return 1;
 }
 
 FERRY_ENTRY void omp_set_nest_lock(u64 *lock) {
-  while (omp_test_nest_lock(lock) == 0) relax();
+  while (omp_test_nest_lock(lock) == 0)
+    relax();
 }
 
 FERRY_ENTRY void omp_unset_nest_lock(u64 *lock) {
@@ -86,7 +90,10 @@ FERRY_ENTRY void omp_unset_nest_lock(u64 *lock) {
 // The GPU has no atomic instruction for some sizes and alignments.
 // compiler/passes/library/lock_wide_atomics.cpp makes such an atomic a plain access between calls of these
 // two functions.
-FERRY_ENTRY u32 *__ferry_lock_address(const void *place) { return acquire(lock_of(place)), lock_of(place); }
+FERRY_ENTRY u32 *__ferry_lock_address(const void *place) {
+  acquire(lock_of(place));
+  return lock_of(place);
+}
 FERRY_ENTRY void __ferry_unlock_address(u32 *lock) { release(lock); }
 
 // For other such atomics the compiler itself calls these. Their last arguments are memory orderings.
@@ -104,7 +111,10 @@ void ferry_atomic_store(u64 size, void *place, void *value, i32) {
 }
 
 void ferry_atomic_exchange(u64 size, void *place, void *value, void *old, i32) {
-  with_lock_of(place, [=] { copy_bytes(old, place, size), copy_bytes(place, value, size); });
+  with_lock_of(place, [=] {
+    copy_bytes(old, place, size);
+    copy_bytes(place, value, size);
+  });
 }
 
 bool ferry_atomic_replace(u64 size, void *place, void *expected, void *value, i32, i32) {
@@ -112,7 +122,10 @@ bool ferry_atomic_replace(u64 size, void *place, void *expected, void *value, i3
   with_lock_of(place, [&] {
     for (u64 at = 0; at < size; ++at)
       same = same && peek(static_cast<u8 *>(place) + at) == static_cast<u8 *>(expected)[at];
-    same ? copy_bytes(place, value, size) : copy_bytes(expected, place, size);
+    if (same)
+      copy_bytes(place, value, size);
+    else
+      copy_bytes(expected, place, size);
   });
   return same;
 }

@@ -7,7 +7,8 @@
 
 extern "C" {
 int vprintf(const char *format, void *arguments);
-[[gnu::weak, gnu::visibility("protected")]] ferry::contract::RingHead *__ferry_print_ring, *__ferry_stop_ring;
+[[gnu::weak, gnu::visibility("protected")]] ferry::contract::RingHead *__ferry_print_ring;
+[[gnu::weak, gnu::visibility("protected")]] ferry::contract::RingHead *__ferry_stop_ring;
 }
 
 namespace ferry::device {
@@ -31,7 +32,8 @@ FERRY_HOT_ENTRY RingHead *__ferry_find_stop_ring() { return __ferry_stop_ring; }
 /// The size in bytes of a string, up to `most` characters. A negative precision means no limit, and so does
 /// the large number that it becomes in `most`.
 FERRY_HOT_ENTRY u64 __ferry_measure_string(const char *text, u64 most, bool is_wide) {
-  if (text == nullptr) return 0;
+  if (text == nullptr)
+    return 0;
   u64 length = 0;
 #pragma nounroll
   while (length < most && (is_wide ? reinterpret_cast<const wchar_t *>(text)[length] : text[length]) != 0)
@@ -42,7 +44,10 @@ FERRY_HOT_ENTRY u64 __ferry_measure_string(const char *text, u64 most, bool is_w
 /// `length` counts all the message's words. Returns its start, or `no_room`.
 FERRY_HOT_ENTRY u64 __ferry_begin_message(RingHead *ring, u64 capacity, u64 length) {
   const u64 start = fetch_add(&ring->reserved, length);
-  if (start + length - peek(&ring->consumed) > capacity) return fetch_add(&ring->lost, u64{1}), no_room;
+  if (start + length - peek(&ring->consumed) > capacity) {
+    fetch_add(&ring->lost, u64{1});
+    return no_room;
+  }
   poke(word_at(ring, capacity, start), length);
   return start;
 }
@@ -59,7 +64,10 @@ FERRY_HOT_ENTRY u64 __ferry_put_string(RingHead *ring, u64 capacity, u64 place, 
 #pragma nounroll
   for (u64 at = 0; at < size; ++at) {
     word |= u64{static_cast<u8>(text[at])} << at % 8 * 8;
-    if (at % 8 == 7 || at == size - 1) place = __ferry_put_word(ring, capacity, place, word), word = 0;
+    if (at % 8 == 7 || at == size - 1) {
+      place = __ferry_put_word(ring, capacity, place, word);
+      word = 0;
+    }
   }
   return place;
 }
@@ -110,7 +118,8 @@ FERRY_ENTRY [[gnu::noinline]] void __ferry_print_message(u64 destination, const 
   u64 length = 1;
   for_each_part([&](u64) { ++length; }, [&](const char *, u64 size) { length += 1 + (size + 7) / 8; });
   const u64 start = __ferry_begin_message(ring, capacity, length);
-  if (start == no_room) return;
+  if (start == no_room)
+    return;
   u64 place = start + 1;
   for_each_part(
       [&](u64 word) { place = __ferry_put_word(ring, capacity, place, word); },

@@ -21,17 +21,23 @@ FERRY_HOT_ENTRY bool __ferry_begin_region(RegionState *outer, i32 condition, i32
   const u32 most = is_outermost ? max_team_size() : 1;
   if (is_strict != 0 && condition != 0 && threads > static_cast<i32>(most))
     fail("num_threads(strict: ...) asks for more threads than the team has");
-  if (!is_outermost) return true;
+  if (!is_outermost)
+    return true;
 
   u32 wanted = threads > 0 ? threads : icvs().threads;
-  if (condition == 0 || icvs().max_active_levels == 0) wanted = 1;
+  if (condition == 0 || icvs().max_active_levels == 0)
+    wanted = 1;
   inner.in_team = true;
-  if (wanted >= max_block_size) return inner.outermost_size = most, true;
+  if (wanted >= max_block_size) {
+    inner.outermost_size = most;
+    return true;
+  }
   inner.outermost_size = min(wanted, most);
   inner.splits_warp = wanted < most && wanted % warp_size != 0 && wanted > 1;
   if (inner.splits_warp) {
     all_threads_barrier();
-    if (thread_in_block() == 0) barrier_count = 0;
+    if (thread_in_block() == 0)
+      barrier_count = 0;
     all_threads_barrier();
   }
   return thread_in_block() < wanted;

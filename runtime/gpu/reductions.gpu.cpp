@@ -26,9 +26,11 @@ FERRY_INLINE i32 shuffle_down(u32 mask, i32 value, i16 offset) {
 template <u32 Written, class Step> FERRY_INLINE void repeat(u32 count, Step step) {
 #pragma unroll
   for (u32 index = 0; index < Written; ++index)
-    if (index < count) step(index);
+    if (index < count)
+      step(index);
 #pragma nounroll
-  for (u32 index = Written; index < count; ++index) step(index);
+  for (u32 index = Written; index < count; ++index)
+    step(index);
 }
 
 /// A thread's partial results. A pass has packed them into `words` words.
@@ -36,7 +38,8 @@ struct PackedResults {
   static constexpr u32 words_in_registers = 16;
   using Word [[gnu::may_alias]] = u32;
 
-  Word *mine, *other;
+  Word *mine;
+  Word *other;
   u32 words;
   void (*combine)(void *mine, void *other);
 
@@ -67,7 +70,8 @@ struct PackedResults {
     const u32 thread = thread_in_block();
     repeat<words_in_registers / gathered_words>(
         divide_up(words, gathered_words), [&](u32 round) __attribute__((always_inline)) {
-          const u32 first = round * gathered_words, count = min(words - first, gathered_words);
+          const u32 first = round * gathered_words;
+          const u32 count = min(words - first, gathered_words);
           team.barrier();
 #pragma unroll
           for (u32 word = 0; word < gathered_words; ++word)
@@ -76,7 +80,8 @@ struct PackedResults {
           team.barrier();
 #pragma unroll
           for (u32 word = 0; word < gathered_words; ++word)
-            if (word < count && thread < warps) mine[first + word] = warp_results[word][thread];
+            if (word < count && thread < warps)
+              mine[first + word] = warp_results[word][thread];
         });
   }
 
@@ -92,18 +97,23 @@ struct PackedResults {
 /// results move down next to the combined ones.
 FERRY_INLINE void combine_lanes(Team team, PackedResults results, u32 lane, u32 count) {
 #pragma nounroll
-  for (; count > 1; count -= count / 2) results.shuffle(lanes_of(team), lane, count / 2);
+  for (; count > 1; count -= count / 2)
+    results.shuffle(lanes_of(team), lane, count / 2);
 }
 
 /// Called by the whole team. Leaves thread 0 with the combined results of the first `count` threads.
 FERRY_INLINE void combine_threads(Team team, PackedResults results, u32 count) {
-  if (team.size == 1) return;
-  const u32 lane = thread_in_block() % warp_size, warp_start = thread_in_block() - lane;
+  if (team.size == 1)
+    return;
+  const u32 lane = thread_in_block() % warp_size;
+  const u32 warp_start = thread_in_block() - lane;
   combine_lanes(team, results, lane, count > warp_start ? min(count - warp_start, warp_size) : 0);
-  if (count <= warp_size) return;
+  if (count <= warp_size)
+    return;
   const u32 warps = divide_up(count, warp_size);
   results.gather(team, warps);
-  if (warp_start == 0) combine_lanes(team, results, lane, warps);
+  if (warp_start == 0)
+    combine_lanes(team, results, lane, warps);
 }
 
 /// Like `combine_threads` for all of a team, and in the same order. Where the team's size is a constant, the
@@ -116,12 +126,15 @@ FERRY_INLINE void combine_team(Team team, PackedResults results) {
     constexpr u32 most_steps = 5;
 #pragma unroll
     for (u32 step = 0; step < most_steps; ++step, count -= count / 2)
-      if (count > 1) results.shuffle(whole_warp, thread_in_block() % warp_size, count / 2);
+      if (count > 1)
+        results.shuffle(whole_warp, thread_in_block() % warp_size, count / 2);
   };
   combine_warp(warp_size);
-  if (size == warp_size) return;
+  if (size == warp_size)
+    return;
   results.gather(team, size / warp_size);
-  if (thread_in_block() < warp_size) combine_warp(size / warp_size);
+  if (thread_in_block() < warp_size)
+    combine_warp(size / warp_size);
 }
 
 /// Each block leaves its first thread's results in a slot, and the slots form groups. The last block of a
@@ -130,12 +143,15 @@ FERRY_INLINE void combine_team(Team team, PackedResults results) {
 FERRY_INLINE bool combine_blocks(Team team, PackedResults results) {
   contract::ReductionScratch &scratch = *state().reduction_scratch;
   void *slots = &scratch + 1;
-  const u32 thread = team.my_number(), threads = team.size;
+  const u32 thread = team.my_number();
+  const u32 threads = team.size;
   constexpr u32 slots_per_thread = 32;
   const u32 group_size =
       max(slots_per_thread * threads, divide_up(grid_size(), contract::ReductionScratch::max_groups));
 
-  u32 my_slot = block_in_grid(), first = my_slot - my_slot % group_size, step = 1;
+  u32 my_slot = block_in_grid();
+  u32 first = my_slot - my_slot % group_size;
+  u32 step = 1;
   u32 count = min(group_size, grid_size() - first);
   u32 *finished = &scratch.finished_blocks[my_slot / group_size];
 #pragma nounroll
@@ -147,19 +163,27 @@ FERRY_INLINE bool combine_blocks(Team team, PackedResults results) {
         device_fence();
         is_last = arrive(finished, count);
       }
-      if (team.from_first(is_last ? 1 : 0) == 0) return false;
+      if (team.from_first(is_last ? 1 : 0) == 0)
+        return false;
       device_fence();
-      if (thread < count) results.load(slots, first + thread * step);
+      if (thread < count)
+        results.load(slots, first + thread * step);
       const auto take = [&](u32 index)
                             __attribute__((always_inline)) { results.absorb(slots, first + index * step); };
       // Four at a time, so that their loads are in flight together.
       u32 index = thread + threads;
-      for (; index + 3 * threads < count; index += 4 * threads)
-        take(index), take(index + threads), take(index + 2 * threads), take(index + 3 * threads);
-      for (; index < count; index += threads) take(index);
+      for (; index + 3 * threads < count; index += 4 * threads) {
+        take(index);
+        take(index + threads);
+        take(index + 2 * threads);
+        take(index + 3 * threads);
+      }
+      for (; index < count; index += threads)
+        take(index);
       combine_threads(team, results, min(count, threads));
     }
-    if (step != 1 || grid_size() <= group_size) return true;
+    if (step != 1 || grid_size() <= group_size)
+      return true;
     my_slot = first;
     first = 0;
     step = group_size;
@@ -182,7 +206,8 @@ FERRY_HOT_ENTRY bool __ferry_reduce_league(u32 *mine, u32 *other, u32 words,
                                            void (*combine)(void *, void *)) {
   const Team block{mode() == Mode::generic ? 1 : block_size(), false};
   const PackedResults results{mine, other, words, combine};
-  if (mode() != Mode::solo) return combine_blocks(block, results);
+  if (mode() != Mode::solo)
+    return combine_blocks(block, results);
   // In a solo kernel each thread of the block is a team with results of its own.
   combine_threads(block, results, block.size);
   return combine_blocks(block, results) && thread_in_block() == 0;

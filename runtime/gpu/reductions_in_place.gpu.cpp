@@ -73,16 +73,19 @@ FERRY_COLLECTIVE_ENTRY void __ferry_reduce_league_descriptor(const Descriptor &o
 
 FERRY_HOT_ENTRY void __ferry_begin_thread_turn() {
   const Team team = Team::of_region();
-  if (team.size == 1) return;
+  if (team.size == 1)
+    return;
   team.barrier();
-  if (team.my_number() == 0) thread_in_turn = 0;
+  if (team.my_number() == 0)
+    thread_in_turn = 0;
   team.barrier();
   wait_until([] { return peek(generic_pointer(&thread_in_turn)) == thread_in_block(); });
   block_fence();
 }
 
 FERRY_HOT_ENTRY void __ferry_end_thread_turn() {
-  if (team_size() == 1) return;
+  if (team_size() == 1)
+    return;
   block_fence();
   poke(generic_pointer(&thread_in_turn), thread_in_block() + 1);
 }

@@ -31,12 +31,14 @@ FERRY_UNIFORM_ENTRY u32 omp_get_active_level() { return region().outermost_size 
 FERRY_UNIFORM_ENTRY u32 omp_in_parallel() { return omp_get_active_level(); }
 
 FERRY_UNIFORM_ENTRY i32 omp_get_ancestor_thread_num(i32 level) {
-  if (!is_a_level(level)) return -1;
+  if (!is_a_level(level))
+    return -1;
   return level == 1 && region().in_team ? static_cast<i32>(thread_in_block()) : 0;
 }
 
 FERRY_UNIFORM_ENTRY i32 omp_get_team_size(i32 level) {
-  if (!is_a_level(level)) return -1;
+  if (!is_a_level(level))
+    return -1;
   return level == 1 ? static_cast<i32>(region().outermost_size) : 1;
 }
 
@@ -45,12 +47,14 @@ FERRY_UNIFORM_ENTRY u32 omp_get_max_threads() {
 }
 
 FERRY_SETTER_ENTRY void omp_set_num_threads(i32 threads) {
-  if (threads > 0) icvs().threads = min(static_cast<u32>(threads), max_block_size);
+  if (threads > 0)
+    icvs().threads = min(static_cast<u32>(threads), max_block_size);
 }
 
 FERRY_SETTER_ENTRY void omp_set_schedule(u32 kind, i32 chunk) {
   const u32 plain = kind & ~monotonic_bit;
-  if (plain < Icvs::static_kind || plain > Icvs::auto_kind) return;
+  if (plain < Icvs::static_kind || plain > Icvs::auto_kind)
+    return;
   icvs().kind = static_cast<Icvs::Kind>(plain);
   icvs().monotonic = kind != plain;
   icvs().chunk = max(chunk, plain == Icvs::static_kind ? 0 : 1);
@@ -65,7 +69,8 @@ FERRY_UNIFORM_ENTRY void omp_get_schedule(u32 *kind, u32 *chunk) {
 FERRY_UNIFORM_ENTRY u32 omp_get_supported_active_levels() { return 1; }
 FERRY_UNIFORM_ENTRY u32 omp_get_max_active_levels() { return icvs().max_active_levels; }
 FERRY_SETTER_ENTRY void omp_set_max_active_levels(i32 levels) {
-  if (levels >= 0) icvs().max_active_levels = levels > 0 ? 1 : 0;
+  if (levels >= 0)
+    icvs().max_active_levels = levels > 0 ? 1 : 0;
 }
 FERRY_UNIFORM_ENTRY u32 omp_get_nested() { return 0; }
 FERRY_UNIFORM_ENTRY void omp_set_nested(i32) {}
@@ -104,12 +109,14 @@ FERRY_HOT_ENTRY double omp_get_wtime() {
 /// The device's address of an indirect function; any other address is returned as it is.
 FERRY_ENTRY void *__llvm_omp_indirect_call_lookup(void *function) {
   struct Pair {
-    void *host, *device;
+    void *host;
+    void *device;
   };
   const auto *pairs = reinterpret_cast<const Pair *>(__omp_rtl_device_environment.indirect_table);
   for (u64 low = 0, high = __omp_rtl_device_environment.indirect_table_size; low < high;) {
     const u64 middle = (low + high) / 2;
-    if (pairs[middle].host == function) return pairs[middle].device;
+    if (pairs[middle].host == function)
+      return pairs[middle].device;
     if (pairs[middle].host < function)
       low = middle + 1;
     else

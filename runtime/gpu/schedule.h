@@ -11,12 +11,14 @@ using enum pass_interface::Schedule;
 FERRY_INLINE u32 plain_schedule(i32 schedule) { return static_cast<u32>(schedule) & 0xffU; }
 
 template <class Size> struct Share {
-  Size offset, size;
+  Size offset;
+  Size size;
 };
 
 /// The iterations of thread or team `number` of `count`, if each gets one block of nearly equal size.
 template <class Size> FERRY_INLINE Share<Size> even_share(Size total, u32 number, u32 count) {
-  const Size least = total / count, larger = total % count;
+  const Size least = total / count;
+  const Size larger = total % count;
   return {number * least + min(Size{number}, larger), least + (number < larger ? 1 : 0)};
 }
 

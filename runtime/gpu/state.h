@@ -31,7 +31,8 @@ struct Icvs {
 /// A task starts with a copy of its creator's state, so its changes end with the task.
 struct TaskState {
   Icvs icvs;
-  bool is_explicit = false, is_final = false;
+  bool is_explicit = false;
+  bool is_final = false;
 };
 
 /// A loop whose threads ask for one chunk after another. `first` holds the bits of the counter's first value,
@@ -39,11 +40,14 @@ struct TaskState {
 struct DynamicLoop {
   enum Distribution : u8 { nothing, one_block_each, round_robin, first_come };
 
-  u64 first, count, chunk_size;
+  u64 first;
+  u64 count;
+  u64 chunk_size;
   /// The number of the chunk that this thread has, unless `is_new`.
   u64 chunk;
   Distribution distribution;
-  bool is_ordered, is_new;
+  bool is_ordered;
+  bool is_new;
 };
 
 struct Doacross;
@@ -67,7 +71,9 @@ struct HeapVariable;
 
 /// A thread's iterations of a combined loop in a specialized form.
 struct Iterations {
-  u32 first, end, step;
+  u32 first;
+  u32 end;
+  u32 step;
 };
 
 struct ThreadState {
@@ -106,7 +112,8 @@ FERRY_INLINE u32 worker_count() { return block_size() > warp_size ? block_size()
 FERRY_INLINE bool is_generic_main() { return mode() == Mode::generic && thread_in_block() == main_thread(); }
 
 FERRY_INLINE u32 max_team_size() {
-  if (mode() == Mode::solo) return 1;
+  if (mode() == Mode::solo)
+    return 1;
   return mode() == Mode::generic ? max(worker_count(), 1U) : block_size();
 }
 

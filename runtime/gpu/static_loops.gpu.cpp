@@ -11,7 +11,8 @@ template <class Counter, class Step> struct Bounds {
   using Size = __make_unsigned(Counter);
 
   i32 *runs_last;
-  Counter *lower, *upper;
+  Counter *lower;
+  Counter *upper;
   Step *stride;
 
   /// One less than the number of iterations.
@@ -22,7 +23,8 @@ template <class Counter, class Step> struct Bounds {
     const Size rest = any ? span() - offset + 1 : 0;
     *runs_last = any && size >= rest ? 1 : 0;
     *lower = any ? *lower + offset : *upper + 1;
-    if (any) *upper = *lower + min(size, rest) - 1;
+    if (any)
+      *upper = *lower + min(size, rest) - 1;
     // The stride reaches only to the end of the loop, since a longer one could overflow the counter.
     *stride = max(rest, Size{1});
   }
@@ -34,7 +36,8 @@ template <class Counter, class Step> struct Bounds {
   }
 
   FERRY_INLINE static Counter advance(Counter from, Size distance) {
-    if constexpr (sizeof(Counter) == sizeof(u64)) return from + distance;
+    if constexpr (sizeof(Counter) == sizeof(u64))
+      return from + distance;
     constexpr Size largest = __is_signed(Counter) ? static_cast<Size>(-1) / 2 : static_cast<Size>(-1);
     return min(static_cast<Size>(from), largest - distance) + distance;
   }
@@ -67,7 +70,9 @@ template <class Counter, class Step> FERRY_INLINE void take_own_iterations(Bound
 
 template <class Counter, class Step>
 FERRY_INLINE void share_among_threads(Bounds<Counter, Step> bounds, i32 flags, Step chunk) {
-  const u32 schedule = plain_schedule(flags), number = thread_number(), count = team_size();
+  const u32 schedule = plain_schedule(flags);
+  const u32 number = thread_number();
+  const u32 count = team_size();
   if ((flags & pass_interface::specializable_loop) != 0 && __ferry_loop_form() != contract::LoopForm::general)
     take_own_iterations(bounds);
   else if (schedule != static_chunked && schedule != static_simd_chunked)
@@ -93,19 +98,23 @@ template <class Counter, class Step> FERRY_INLINE void share_combined_loop(Bound
     if (span >= contract::most_tile_rounds * sweep)
       return bounds.take_small_chunks(block_in_grid(), grid_size(), threads);
 #pragma unroll
-    for (u64 round = 1; round < contract::most_tile_rounds; ++round) rounds += span >= round * sweep ? 1 : 0;
+    for (u64 round = 1; round < contract::most_tile_rounds; ++round)
+      rounds += span >= round * sweep ? 1 : 0;
   }
   // One tile for each team. Whole rounds of the team keep its memory accesses aligned.
-  const u64 size = rounds * threads, offset = block_in_grid() * size;
+  const u64 size = rounds * threads;
+  const u64 offset = block_in_grid() * size;
   bounds.keep_one(offset <= span, offset, min(size, span + 1));
 }
 
 template <class Counter, class Step>
 FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, i32 schedule, Step chunk) {
   const auto has = [schedule](pass_interface::DistributeFlag flag) { return (schedule & flag) != 0; };
-  const u32 number = team_number(), count = team_count();
+  const u32 number = team_number();
+  const u32 count = team_count();
   if (has(pass_interface::default_chunk)) {
-    if (has(pass_interface::combined_loop)) return share_combined_loop(bounds);
+    if (has(pass_interface::combined_loop))
+      return share_combined_loop(bounds);
     return bounds.take_small_chunks(number, count, 1);
   }
   if (plain_schedule(schedule) == distribute_chunked)
@@ -118,7 +127,8 @@ FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, i32 schedule, 
     return;
   }
   bounds.split_evenly(number, count);
-  if (has(pass_interface::steps_by_stride)) *bounds.stride = 1;
+  if (has(pass_interface::steps_by_stride))
+    *bounds.stride = 1;
 }
 
 } // namespace
@@ -133,9 +143,12 @@ FERRY_SETTER_ENTRY void __ferry_begin_combined_loop(u64 span) {
   __ferry_loop_needs(pass_interface::Need::bounds, span < limit);
   __ferry_loop_needs(pass_interface::Need::bounds, span + wide_sweep < limit);
   __ferry_loop_needs(pass_interface::Need::bounds, span < (form == LoopForm::single ? wide_sweep : limit));
-  if (form == LoopForm::general) return;
+  if (form == LoopForm::general)
+    return;
 
-  const u32 threads = block_size(), sweep = grid_size() * threads, count = static_cast<u32>(span) + 1;
+  const u32 threads = block_size();
+  const u32 sweep = grid_size() * threads;
+  const u32 count = static_cast<u32>(span) + 1;
   const u32 rounds = form == LoopForm::single ? 1 : static_cast<u32>(span) / sweep + 1;
   const bool has_tile = rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr;
   const u32 size = has_tile ? rounds * threads : threads;
@@ -153,9 +166,12 @@ FERRY_HOT_ENTRY void __ferry_share_combined_loop(u64 count, u64 *wide, Iteration
   __ferry_begin_combined_loop(count - 1);
   const bool is_general = __ferry_loop_form() == contract::LoopForm::general;
   *narrow = is_general ? Iterations{} : state().iterations;
-  const u64 threads = team_size(), sweep = threads * team_count(), rounds = (count + sweep - 1) / sweep;
+  const u64 threads = team_size();
+  const u64 sweep = threads * team_count();
+  const u64 rounds = (count + sweep - 1) / sweep;
   const bool has_tile = rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr;
-  const u64 size = has_tile ? rounds * threads : threads, start = team_number() * size;
+  const u64 size = has_tile ? rounds * threads : threads;
+  const u64 start = team_number() * size;
   wide[0] = start + thread_number();
   wide[1] = has_tile ? min(start + size, count) : count;
   wide[2] = has_tile ? threads : sweep;

@@ -23,7 +23,10 @@ FERRY_HOT_ENTRY void __kmpc_flush(Location *) { device_fence(); }
 // Cancellation is never activated on the device, as `omp_get_cancellation` says.
 FERRY_UNIFORM_ENTRY i32 __kmpc_cancel(Location *, i32, i32) { return 0; }
 FERRY_UNIFORM_ENTRY i32 __kmpc_cancellationpoint(Location *, i32, i32) { return 0; }
-FERRY_UNIFORM_ENTRY i32 __kmpc_cancel_barrier(Location *, i32) { return team_barrier(), 0; }
+FERRY_UNIFORM_ENTRY i32 __kmpc_cancel_barrier(Location *, i32) {
+  team_barrier();
+  return 0;
+}
 
 FERRY_UNIFORM_ENTRY i32 __kmpc_masked(Location *, i32, i32 filter) {
   return thread_number() == static_cast<u32>(filter) ? 1 : 0;
@@ -42,19 +45,23 @@ FERRY_UNIFORM_ENTRY void __kmpc_end_single(Location *, i32) {}
 /// such lists. No thread can reach another's stack, so the source first copies its variables to the heap.
 FERRY_HOT_ENTRY void __ferry_copyprivate(void **list, const u64 *sizes, u32 count,
                                          void (*assign)(void *, void *), i32 is_source) {
-  if (team_size() == 1) return;
+  if (team_size() == 1)
+    return;
   constexpr u64 alignment = 256;
   void *const mark = __ferry_heap_mark();
   if (is_source != 0) {
-    u64 total = round_up(count * sizeof(void *), alignment), offset = total;
-    for (u32 index = 0; index < count; ++index) total += round_up(sizes[index], alignment);
+    u64 total = round_up(count * sizeof(void *), alignment);
+    u64 offset = total;
+    for (u32 index = 0; index < count; ++index)
+      total += round_up(sizes[index], alignment);
     auto **values = static_cast<void **>(__ferry_push_variable(total, alignment));
     for (u32 index = 0; index < count; offset += round_up(sizes[index++], alignment))
       values[index] = __builtin_memcpy(reinterpret_cast<u8 *>(values) + offset, list[index], sizes[index]);
     copyprivate_values = reinterpret_cast<u64>(values);
   }
   team_barrier();
-  if (is_source == 0) assign(list, reinterpret_cast<void *>(copyprivate_values));
+  if (is_source == 0)
+    assign(list, reinterpret_cast<void *>(copyprivate_values));
   team_barrier();
   __ferry_pop_variables(mark);
 }

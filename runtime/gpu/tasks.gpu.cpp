@@ -17,11 +17,15 @@ struct Task {
 
 namespace {
 
-constexpr u32 final_flag = 0x2, destructor_flag = 0x8, fortran_flag = 1U << 31U;
+constexpr u32 final_flag = 0x2;
+constexpr u32 destructor_flag = 0x8;
+constexpr u32 fortran_flag = 1U << 31U;
 
 /// Precedes each task.
 struct Header {
-  u32 task_size, total_size, flags;
+  u32 task_size;
+  u32 total_size;
+  u32 flags;
   /// A task loop makes each task by copying one record, its *pattern*. This is the distance in bytes from the
   /// pattern to the room for the copy.
   u32 distance_to_copy;
@@ -59,7 +63,8 @@ void begin(Task *task) {
 }
 
 void destroy(i32 thread, Task *task) {
-  if ((header_of(task).flags & destructor_flag) != 0) task->destructor(thread, task);
+  if ((header_of(task).flags & destructor_flag) != 0)
+    task->destructor(thread, task);
 }
 
 /// Completes a task whose body has been called once. An untied task may still have parts to run.
@@ -137,7 +142,8 @@ FERRY_ENTRY void __kmpc_taskloop_5(Location *, i32 thread, Task *pattern, i32, u
     *own(lower) = *lower + done * step;
     done += share;
     *own(upper) = *lower + (done - 1) * step;
-    if (duplicate != nullptr) duplicate(task, pattern, done == count ? 1 : 0);
+    if (duplicate != nullptr)
+      duplicate(task, pattern, done == count ? 1 : 0);
     run(thread, task);
   }
   destroy(thread, pattern);

@@ -13,7 +13,8 @@ std::list<Images::Record>::iterator Images::find_record(const Library &library) 
 }
 
 void Images::unify_memory() {
-  if (!unmet_requirement(device_.info(), {.unified_shared_memory = true}).empty()) return;
+  if (!unmet_requirement(device_.info(), {.unified_shared_memory = true}).empty())
+    return;
   if (!device_.info().reaches_host_memory)
     with_loader_lock(
         [this] { unified_memory_ = &UnifiedMemory::start(device_.context(), identity_.number); });
@@ -23,12 +24,15 @@ void Images::unify_memory() {
 }
 
 void Images::load_new_libraries(std::uint64_t generation) {
-  if (Program::instance().requirements().unified_shared_memory && !unified()) unify_memory();
+  if (Program::instance().requirements().unified_shared_memory && !unified())
+    unify_memory();
   // The images' constructors may use host memory.
-  if (UnifiedMemory *memory = unified_memory()) memory->host_memory().catch_up();
+  if (UnifiedMemory *memory = unified_memory())
+    memory->host_memory().catch_up();
   for (const auto &library : Program::instance().libraries())
     // The lock also keeps another thread's `dlclose` from unmapping the library while its image is read.
-    if (!has_record(*library)) with_loader_lock([&] { load(library); });
+    if (!has_record(*library))
+      with_loader_lock([&] { load(library); });
   loaded_generation_.store(generation, std::memory_order_release);
 }
 
@@ -38,7 +42,8 @@ bool Images::has_record(const Library &library) {
 }
 
 void Images::load(const std::shared_ptr<const Library> &library) {
-  if (Program::instance().find(library->key) != library || has_record(*library)) return;
+  if (Program::instance().find(library->key) != library || has_record(*library))
+    return;
   const DeviceInfo &info = device_.info();
   const Library::Image *image = library->image_for(info);
   std::unique_ptr<LoadedLibrary> loaded;
@@ -80,11 +85,14 @@ const Kernel *Images::find_kernel(Address region) {
 const Kernel *Images::look_up_kernel(Address region) {
   const std::lock_guard lock(mutex_);
   for (const Record &record : records_)
-    if (const Kernel *kernel = record.loaded ? record.loaded->find_kernel(region) : nullptr) return kernel;
+    if (const Kernel *kernel = record.loaded ? record.loaded->find_kernel(region) : nullptr)
+      return kernel;
   for (const Record &record : records_)
     for (const Library::Symbol &kernel : record.library->kernels) {
-      if (kernel.host.begin != region) continue;
-      if (record.loaded) fail("the device image of {} has no kernel {}", record.library->name(), kernel.name);
+      if (kernel.host.begin != region)
+        continue;
+      if (record.loaded)
+        fail("the device image of {} has no kernel {}", record.library->name(), kernel.name);
       fail("kernel {} cannot run: {}", kernel.name, record.obstacle);
     }
   return nullptr;
@@ -95,7 +103,8 @@ void Images::finalize(const Library &library) {
   const auto record = find_record(library);
   LoadedLibrary *loaded = record != records_.end() ? record->loaded.get() : nullptr;
   lock.unlock();
-  if (loaded != nullptr) loaded->finalize();
+  if (loaded != nullptr)
+    loaded->finalize();
 }
 
 void Images::unload(const Library &library) {
@@ -104,7 +113,8 @@ void Images::unload(const Library &library) {
   if (const auto record = find_record(library); record != records_.end())
     leaving.splice(leaving.end(), records_, record);
   lock.unlock();
-  if (leaving.empty() || !leaving.front().loaded) return;
+  if (leaving.empty() || !leaving.front().loaded)
+    return;
   announce(&Observer::image_unloaded, ImageEvent{identity_.number, library.path, {}, library.extent});
   forget_names(table_, library.extent);
 }

@@ -10,7 +10,8 @@
 namespace ferry {
 
 KernelTraits read_kernel_environment(Bytes environment) {
-  if (environment.empty()) return {};
+  if (environment.empty())
+    return {};
   abi::KernelEnvironment layout{};
   if (environment.size() != sizeof layout)
     fail("the kernel environment has {} bytes, which is not a layout that Ferry knows", environment.size());

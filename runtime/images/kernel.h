@@ -23,18 +23,23 @@ struct KernelTraits {
 
   Mode mode = Mode::bare;
   /// 0: no bound.
-  std::uint32_t min_threads = 0, max_threads = 0;
+  std::uint32_t min_threads = 0;
+  std::uint32_t max_threads = 0;
   /// A teams reduction needs a buffer of partial results of `reduction_size` bytes: `reduction_slots` of them
   /// under LLVM's GPU-side runtime, and one for each block under Ferry's.
-  std::uint32_t reduction_size = 0, reduction_slots = 0;
+  std::uint32_t reduction_size = 0;
+  std::uint32_t reduction_slots = 0;
   /// The kernel was linked with Ferry's GPU-side runtime, and is launched by its contract.
   bool ferry_runtime = false;
   /// As in `contract::KernelFacts`.
   std::uint32_t team_heap_size = 0;
-  bool has_heap_variables = false, has_only_concurrent_loops = false;
-  bool is_silent = false, is_confined = false;
+  bool has_heap_variables = false;
+  bool has_only_concurrent_loops = false;
+  bool is_silent = false;
+  bool is_confined = false;
   /// A specialized version may be for one size of block, or for a grid with a thread for each iteration.
-  bool has_fixed_block_size = false, needs_thread_per_iteration = false;
+  bool has_fixed_block_size = false;
+  bool needs_thread_per_iteration = false;
 };
 
 /// Reads the compiler's `<kernel>_kernel_environment` variable, which a bare kernel may lack. Throws if the

@@ -40,12 +40,15 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
   describe_device(library, identity);
   load_variables(library, unified);
   finalizer_ = prepare_phase("fini", symbols);
-  if (const auto initializer = prepare_phase("init", symbols)) run_alone(*initializer);
+  if (const auto initializer = prepare_phase("init", symbols))
+    run_alone(*initializer);
 }
 
 LoadedLibrary::~LoadedLibrary() {
-  for (const Address host : listed_variables_) remove_permanent(table_, Entry::Origin::declare_target, host);
-  for (const Address variable : device_variables_) device_.memory().disown(variable, Owner::image);
+  for (const Address host : listed_variables_)
+    remove_permanent(table_, Entry::Origin::declare_target, host);
+  for (const Address variable : device_variables_)
+    device_.memory().disown(variable, Owner::image);
   device_.memory().release_parts(tables_);
 }
 
@@ -55,7 +58,8 @@ const Kernel *LoadedLibrary::find_kernel(Address region) const {
 }
 
 void LoadedLibrary::finalize() {
-  if (const auto finalizer = std::exchange(finalizer_, std::nullopt)) run_alone(*finalizer);
+  if (const auto finalizer = std::exchange(finalizer_, std::nullopt))
+    run_alone(*finalizer);
 }
 
 // All kernels are loaded now, since loading one later could wait for kernels that are running.
@@ -67,15 +71,16 @@ void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols)
         variables[symbol.name.substr(0, symbol.name.size() - suffix.size())] = symbol.data;
     return variables;
   };
-  auto environments = list_by_kernel("_kernel_environment"),
-       facts = list_by_kernel(contract::kernel_facts_suffix),
-       specializations = list_by_kernel(contract::specialization_suffix);
+  auto environments = list_by_kernel("_kernel_environment");
+  auto facts = list_by_kernel(contract::kernel_facts_suffix);
+  auto specializations = list_by_kernel(contract::specialization_suffix);
 
   const bool is_stamped = std::ranges::any_of(symbols, is_stamp);
   for (const Library::Symbol &symbol : library.kernels) {
     const std::string name = name_in_image(symbol.name);
     const auto function = module_->find_function(name);
-    if (!function) continue;
+    if (!function)
+      continue;
     if (is_stamped && !facts.contains(name))
       throw Error(fmt::format("Ferry's passes have not seen its kernel {}", name) +
                   help("rebuild that kernel's file with ferry-cc or ferry-c++"));
@@ -85,17 +90,21 @@ void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols)
     kernel.messages = &*messages_;
     kernel.traits =
         facts.contains(name) ? read_kernel_facts(facts[name]) : read_kernel_environment(environments[name]);
-    if (!facts.contains(name)) kernel.traits.is_silent = !function->prints;
-    if (specializations.contains(name)) load_specialized(kernel, name, specializations[name]);
+    if (!facts.contains(name))
+      kernel.traits.is_silent = !function->prints;
+    if (specializations.contains(name))
+      load_specialized(kernel, name, specializations[name]);
   }
 }
 
 void LoadedLibrary::load_specialized(Kernel &general, const std::string &name, Bytes record) {
   auto specialized = std::make_unique<SpecializedKernel>(record);
   const contract::Specialization &header = specialized->assumptions.header();
-  if (header.step_count == 0 || !settings().specialize) return;
+  if (header.step_count == 0 || !settings().specialize)
+    return;
   const auto function = module_->find_function(name + contract::specialized_suffix);
-  if (!function) fail("the kernel {} lacks the specialized version that it describes", name);
+  if (!function)
+    fail("the kernel {} lacks the specialized version that it describes", name);
   Kernel &kernel = specialized->kernel;
   kernel.function = *function;
   kernel.traits = general.traits;
@@ -108,7 +117,8 @@ void LoadedLibrary::load_variables(const Library &library, bool unified) {
   for (const auto &[host, name] : library.variables) {
     // The linker drops a variable that no device code uses.
     const auto variable = module_->find_variable(name_in_image(name));
-    if (!variable) continue;
+    if (!variable)
+      continue;
     if (variable->size < host.size)
       fail("the declare target variable {} has {} bytes on the host but {} on the device", name, host.size,
            variable->size);
@@ -129,7 +139,8 @@ std::vector<Address> LoadedLibrary::load_indirect_functions(const Library &libra
   std::ranges::sort(functions, {}, [](const Library::Symbol &function) { return function.host.begin; });
   std::vector<Address> pairs;
   for (const auto &[host, name] : functions) {
-    if (!module_->find_variable(name_in_image(name))) continue;
+    if (!module_->find_variable(name_in_image(name)))
+      continue;
     pairs.insert(pairs.end(), {host.begin, read_word(name_in_image(name))});
     // Listing the function in the present table translates a pointer to it that is passed to a kernel.
     list(Range{host.begin, 1}, pairs.back(), name);
@@ -151,7 +162,8 @@ void LoadedLibrary::describe_device(const Library &library, DeviceIdentity ident
   }
   const std::vector<Address> pairs = load_indirect_functions(library);
   const auto variable = module_->find_variable("__omp_rtl_device_environment");
-  if (!variable) return;
+  if (!variable)
+    return;
 
   const DeviceInfo &info = device_.info();
   const contract::DeviceEnvironment environment{
@@ -177,12 +189,15 @@ void LoadedLibrary::connect_messages(const Symbols &symbols) {
 }
 
 void LoadedLibrary::copy_vtables(const Symbols &symbols) {
-  if (!has_symbol(symbols, contract::vtable_spans_name)) return;
+  if (!has_symbol(symbols, contract::vtable_spans_name))
+    return;
   std::unordered_map<std::uint64_t, Address> functions;
   for (const ElfFile::Symbol &symbol : symbols) {
-    if (!symbol.name.starts_with(contract::virtual_functions_prefix)) continue;
+    if (!symbol.name.starts_with(contract::virtual_functions_prefix))
+      continue;
     const std::vector<Address> pairs = read_words(std::string(symbol.name));
-    for (std::size_t at = 0; at + 1 < pairs.size(); at += 2) functions.emplace(pairs[at], pairs[at + 1]);
+    for (std::size_t at = 0; at + 1 < pairs.size(); at += 2)
+      functions.emplace(pairs[at], pairs[at + 1]);
   }
   std::vector<contract::VtableSpan> spans;
   for (const auto &[host, words] : Vtables::instance().copy(functions)) {
@@ -196,13 +211,17 @@ void LoadedLibrary::copy_vtables(const Symbols &symbols) {
 
 std::optional<Function> LoadedLibrary::prepare_phase(const std::string &phase, const Symbols &symbols) {
   const auto [kernel_name, start_name, end_name, objects] = find_phase_symbols(phase, symbols);
-  if (objects.empty()) return std::nullopt;
+  if (objects.empty())
+    return std::nullopt;
   const auto kernel = module_->find_function(kernel_name);
-  const auto start = module_->find_variable(start_name), end = module_->find_variable(end_name);
-  if (!kernel || !start || !end) fail("the image has constructors or destructors, but no kernel to run them");
+  const auto start = module_->find_variable(start_name);
+  const auto end = module_->find_variable(end_name);
+  if (!kernel || !start || !end)
+    fail("the image has constructors or destructors, but no kernel to run them");
   std::vector<Address> functions;
   functions.reserve(objects.size());
-  for (const std::string &object : objects) functions.push_back(read_word(object));
+  for (const std::string &object : objects)
+    functions.push_back(read_word(object));
   const Range array = keep_on_device(std::as_bytes(std::span(functions)));
   const Address array_end = array.end();
   write(*start, &array.begin, sizeof(Address));
@@ -221,7 +240,8 @@ void LoadedLibrary::run_alone(const Function &function) {
   try {
     work_stream.synchronize();
   } catch (const DeviceFault &) {
-    if (const std::optional<Message> reason = messages_->kernel_failed()) fail("{}", reason->text);
+    if (const std::optional<Message> reason = messages_->kernel_failed())
+      fail("{}", reason->text);
     throw;
   }
   messages_->kernel_finished();
@@ -229,7 +249,8 @@ void LoadedLibrary::run_alone(const Function &function) {
 
 std::vector<Address> LoadedLibrary::read_words(const std::string &variable) {
   const auto range = module_->find_variable(variable);
-  if (!range) fail("the image has no variable {}", variable);
+  if (!range)
+    fail("the image has no variable {}", variable);
   std::vector<Address> words(range->size / sizeof(Address));
   device_.copy(Direction::to_host, {*range, {range->begin, words.size() * sizeof(Address)}},
                address_of(words.data()));
@@ -241,7 +262,8 @@ void LoadedLibrary::write(Range device, const void *host, std::size_t size) {
 }
 
 Range LoadedLibrary::keep_on_device(Bytes bytes) {
-  if (bytes.empty()) return {};
+  if (bytes.empty())
+    return {};
   Range table{0, bytes.size()};
   device_.memory().allocate_pack({&table, 1});
   tables_.push_back(table.begin);

@@ -14,7 +14,8 @@ namespace ferry {
 
 /// What device code can ask about the device that it runs on.
 struct DeviceIdentity {
-  int number = 0, count = 1;
+  int number = 0;
+  int count = 1;
 };
 
 /// One library's image on one device: its kernels are found, its variables are present, and its
@@ -63,7 +64,9 @@ private:
   std::optional<Messages> messages_;
   std::unordered_map<Address, Kernel> kernels_;
   std::vector<std::unique_ptr<SpecializedKernel>> specialized_kernels_;
-  std::vector<Address> listed_variables_, device_variables_, tables_;
+  std::vector<Address> listed_variables_;
+  std::vector<Address> device_variables_;
+  std::vector<Address> tables_;
   std::optional<Function> finalizer_;
 };
 

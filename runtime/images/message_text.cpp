@@ -29,9 +29,11 @@ public:
   /// Nothing for a null pointer.
   std::optional<std::string> string() {
     const std::uint64_t head = word();
-    if (const auto constant = constants_.find(head); constant != constants_.end()) return constant->second;
+    if (const auto constant = constants_.find(head); constant != constants_.end())
+      return constant->second;
     const std::uint64_t size = head - contract::string_follows;
-    if (head == contract::null_string || size > words_.size_bytes()) return std::nullopt;
+    if (head == contract::null_string || size > words_.size_bytes())
+      return std::nullopt;
     std::string text(reinterpret_cast<const char *>(words_.data()), size);
     words_ = words_.subspan((size + sizeof(std::uint64_t) - 1) / sizeof(std::uint64_t));
     return text;
@@ -54,7 +56,8 @@ template <class Value> std::string print_value(const std::string &format, Value 
 }
 
 std::string print_string(const std::string &start, const std::optional<std::string> &string, bool is_wide) {
-  if (!is_wide || !string) return print_value(start + 's', string.value_or("(null)").c_str());
+  if (!is_wide || !string)
+    return print_value(start + 's', string.value_or("(null)").c_str());
   std::wstring wide(string->size() / sizeof(wchar_t), L'\0');
   std::memcpy(wide.data(), string->data(), wide.size() * sizeof(wchar_t));
   return print_value(start + "ls", wide.c_str());
@@ -62,9 +65,11 @@ std::string print_string(const std::string &start, const std::optional<std::stri
 
 /// Follows flang's list-directed output, with the fewest digits that round-trip: `.25`, `3.` or `1.5E+20`.
 template <class Real> std::string print_fortran_real(Real value) {
-  if (std::isnan(value)) return "NaN";
+  if (std::isnan(value))
+    return "NaN";
   const std::string sign = std::signbit(value) ? "-" : "";
-  if (std::isinf(value)) return sign + "Inf";
+  if (std::isinf(value))
+    return sign + "Inf";
   std::array<char, 32> text{};
   std::to_chars(text.begin(), text.end(), std::abs(value), std::chars_format::scientific);
   const char *mark = std::strchr(text.data(), 'e');
@@ -81,8 +86,10 @@ std::string print_conversion(const contract::Conversion &conversion, std::span<c
   const auto exists = [&](long place) {
     return place >= 0 && static_cast<std::size_t>(place) < arguments.size();
   };
-  if (conversion.kind == '%') return "%";
-  if (!exists(conversion.argument)) return {conversion.begin, conversion.end};
+  if (conversion.kind == '%')
+    return "%";
+  if (!exists(conversion.argument))
+    return {conversion.begin, conversion.end};
   const auto amount = [&](long place, long written) {
     return exists(place) ? static_cast<std::int32_t>(arguments[place].word) : written;
   };
@@ -103,13 +110,17 @@ std::string print_conversion(const contract::Conversion &conversion, std::span<c
     return print_value(start + "ld", static_cast<std::int64_t>(word << unused_bits) >> unused_bits);
   if (is_one_of("ouxXbB"))
     return print_value(start + 'l' + conversion.kind, word << unused_bits >> unused_bits);
-  if (is_one_of("aAeEfFgG")) return print_value(start + conversion.kind, std::bit_cast<double>(word));
+  if (is_one_of("aAeEfFgG"))
+    return print_value(start + conversion.kind, std::bit_cast<double>(word));
   if (is_one_of("cC"))
     return print_value(start + (conversion.is_wide() ? "lc" : "c"), static_cast<std::wint_t>(word));
   // These two are for runtime/gpu/fortran/output.gpu.cpp.
-  if (conversion.kind == 'r') return print_fortran_real(static_cast<float>(std::bit_cast<double>(word)));
-  if (conversion.kind == 'R') return print_fortran_real(std::bit_cast<double>(word));
-  if (conversion.kind == 'p') return print_value(start + 'p', reinterpret_cast<void *>(word));
+  if (conversion.kind == 'r')
+    return print_fortran_real(static_cast<float>(std::bit_cast<double>(word)));
+  if (conversion.kind == 'R')
+    return print_fortran_real(std::bit_cast<double>(word));
+  if (conversion.kind == 'p')
+    return print_value(start + 'p', reinterpret_cast<void *>(word));
   return conversion.is_string() ? print_string(start, string, conversion.is_wide())
                                 : std::string(conversion.begin, conversion.end);
 }

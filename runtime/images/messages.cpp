@@ -55,10 +55,14 @@ void Messages::count_kernel() {
 void Messages::print(bool device_has_failed) {
   const std::lock_guard lock(mutex_);
   const std::vector<MessageRing::Words> messages = printed_->take(device_has_failed);
-  if (!messages.empty()) flush_fortran_units();
-  for (const MessageRing::Words &words : messages) write_out(read_message(words, constants_));
-  if (!messages.empty()) std::fflush(stdout);
-  if (!device_has_failed && --running_kernels_ != 0) return;
+  if (!messages.empty())
+    flush_fortran_units();
+  for (const MessageRing::Words &words : messages)
+    write_out(read_message(words, constants_));
+  if (!messages.empty())
+    std::fflush(stdout);
+  if (!device_has_failed && --running_kernels_ != 0)
+    return;
   if (const std::size_t lost = printed_->recover_from_overflow())
     print_warning(fmt::format("GPU code printed more than the {} that can wait for the host, so at least {} "
                               "lines of its output are lost",
@@ -66,7 +70,8 @@ void Messages::print(bool device_has_failed) {
 }
 
 std::optional<Message> Messages::kernel_failed() {
-  if (printed_) print(/*device_has_failed=*/true);
+  if (printed_)
+    print(/*device_has_failed=*/true);
   const std::lock_guard lock(mutex_);
   if (stopped_ && !stop_reason_)
     if (const auto reasons = stopped_->take(/*device_has_failed=*/true); !reasons.empty())

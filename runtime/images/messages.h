@@ -19,10 +19,12 @@ public:
 
   /// Every kernel of the image runs between these two calls. The second writes out what kernels have printed.
   void kernel_starts() {
-    if (printed_) count_kernel();
+    if (printed_)
+      count_kernel();
   }
   void kernel_finished() {
-    if (printed_) print(/*device_has_failed=*/false);
+    if (printed_)
+      print(/*device_has_failed=*/false);
   }
 
   /// After a fault: prints the rest, and returns the reason if a kernel has stopped itself.
@@ -36,7 +38,8 @@ private:
   ConstantStrings constants_;
   std::mutex mutex_;
   // The pointers are set before any kernel runs. What they point at is guarded by mutex_.
-  std::unique_ptr<MessageRing> printed_, stopped_;
+  std::unique_ptr<MessageRing> printed_;
+  std::unique_ptr<MessageRing> stopped_;
   std::size_t running_kernels_ = 0;    // guarded by mutex_
   std::optional<Message> stop_reason_; // guarded by mutex_
 };

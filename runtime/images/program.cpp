@@ -8,14 +8,16 @@ const Library::Image *Library::image_for(const DeviceInfo &device) const {
   };
   const Image *best = nullptr;
   for (const Image &image : images)
-    if (image.format.runs_on(device) && (best == nullptr || distance(image) < distance(*best))) best = &image;
+    if (image.format.runs_on(device) && (best == nullptr || distance(image) < distance(*best)))
+      best = &image;
   return best;
 }
 
 std::string Library::describe_images() const {
   std::string text;
   for (const Image &image : images) {
-    if (!text.empty()) text += &image == &images.back() ? " and " : ", ";
+    if (!text.empty())
+      text += &image == &images.back() ? " and " : ", ";
     text += image.format.description;
   }
   return text.empty() ? "no device" : text;

@@ -31,7 +31,9 @@ struct Library {
   /// Where it lies in memory.
   Range extent;
   std::vector<Image> images;
-  std::vector<Symbol> kernels, variables, indirect_functions;
+  std::vector<Symbol> kernels;
+  std::vector<Symbol> variables;
+  std::vector<Symbol> indirect_functions;
   Requirements requirements;
 
   /// The image that suits the device best, or null.

@@ -10,8 +10,10 @@ std::string lack_of_ptx(const std::string &library) {
 }
 
 std::string unmet_requirement(const DeviceInfo &device, Requirements requirements) {
-  if (requirements.reverse_offload) return "the program requires reverse_offload, which is not supported";
-  if (!requirements.unified_shared_memory || device.reaches_host_memory) return {};
+  if (requirements.reverse_offload)
+    return "the program requires reverse_offload, which is not supported";
+  if (!requirements.unified_shared_memory || device.reaches_host_memory)
+    return {};
   if (!device.is_in_process)
     return "the program requires unified_shared_memory, which a remote device cannot give";
   if (!device.reaches_registered_memory)

@@ -19,12 +19,14 @@ unsigned logarithm(Word value) { return value <= 1 ? 0 : std::bit_width(value - 
 
 Word reciprocal(Word divisor, unsigned bits) {
   __extension__ using Wide = unsigned __int128;
-  if (divisor == 0) return 0;
+  if (divisor == 0)
+    return 0;
   return static_cast<Word>((((Wide{1} << logarithm(divisor)) - divisor) << bits) / divisor) + 1;
 }
 
 Word divide_signed(Word dividend, Word divisor) {
-  if (divisor == 0) return 0;
+  if (divisor == 0)
+    return 0;
   // The least number divided by -1 would trap.
   return with_sign(divisor) == -1 ? -dividend : with_sign(dividend) / with_sign(divisor);
 }
@@ -60,16 +62,20 @@ bool names_memory(const Step &step) {
 }
 
 bool is_valid(const Step &step, std::size_t place, unsigned parameters) {
-  if (step.operation > Step::writes || step.bits > word_bits || step.bits == 0) return false;
-  if (step.operation == Step::extend_sign && (step.constant == 0 || step.constant > word_bits)) return false;
-  if ((step.operation == Step::argument || names_memory(step)) && step.constant >= parameters) return false;
+  if (step.operation > Step::writes || step.bits > word_bits || step.bits == 0)
+    return false;
+  if (step.operation == Step::extend_sign && (step.constant == 0 || step.constant > word_bits))
+    return false;
+  if ((step.operation == Step::argument || names_memory(step)) && step.constant >= parameters)
+    return false;
   return std::ranges::max(step.operands) < std::max<std::size_t>(place, 1);
 }
 
 } // namespace
 
 Assumptions::Assumptions(Bytes record) {
-  if (record.size() >= sizeof header_) std::memcpy(&header_, record.data(), sizeof header_);
+  if (record.size() >= sizeof header_)
+    std::memcpy(&header_, record.data(), sizeof header_);
   if (header_.step_count > contract::most_steps ||
       record.size() != sizeof header_ + header_.step_count * sizeof(Step))
     fail("the record of a kernel's specialization has {} bytes for {} steps", record.size(),
@@ -85,7 +91,8 @@ Assumptions::Assumptions(Bytes record) {
 
 bool Assumptions::are_distinct(FindReach find_reach) const {
   struct Span {
-    Address begin, end;
+    Address begin;
+    Address end;
   };
   std::array<Span, contract::most_steps>
       written; // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it goes
@@ -96,14 +103,16 @@ bool Assumptions::are_distinct(FindReach find_reach) const {
           return other.begin < reach->end() && reach->begin < other.end;
         }))
       return false;
-    if (access.operation == Step::writes) written.at(count++) = {reach->begin, reach->end()};
+    if (access.operation == Step::writes)
+      written.at(count++) = {reach->begin, reach->end()};
   }
   return true;
 }
 
 bool Assumptions::are_met(const Grid &grid, std::vector<std::uint64_t> &arguments,
                           FindReach find_reach) const {
-  if (arguments.size() != header_.parameters || !are_distinct(find_reach)) return false;
+  if (arguments.size() != header_.parameters || !are_distinct(find_reach))
+    return false;
   std::array<Word, contract::most_steps>
       results; // NOLINT(cppcoreguidelines-pro-type-member-init): filled as it goes
   results[0] = 0;
@@ -117,7 +126,8 @@ bool Assumptions::are_met(const Grid &grid, std::vector<std::uint64_t> &argument
     case Step::grid_size: result = grid.blocks[0]; break;
     case Step::pass: arguments.push_back(first); break;
     case Step::require:
-      if (first != 0) break;
+      if (first != 0)
+        break;
       arguments.resize(header_.parameters);
       return false;
     default: result = apply(step, first, results[step.operands[1]], results[step.operands[2]]);

@@ -25,7 +25,8 @@ std::vector<Vtables::Copy> Vtables::copy(const std::unordered_map<std::uint64_t,
   constexpr std::size_t largest_gap = 4095 / sizeof(Address);
   const std::lock_guard lock(mutex_);
   std::vector<contract::Vtable> all;
-  for (const auto &list : lists_) all.insert(all.end(), list.begin(), list.end());
+  for (const auto &list : lists_)
+    all.insert(all.end(), list.begin(), list.end());
   std::ranges::sort(all, {}, &contract::Vtable::words);
 
   std::vector<Copy> copies;

@@ -18,7 +18,8 @@ auto first_attachment_from(const Entry &entry, Address address) {
 } // namespace
 
 bool CopyPlanner::moves(const MapItem &item, const Use &use) const {
-  if (item.range.size == 0) return false;
+  if (item.range.size == 0)
+    return false;
   switch (occasion_) {
   case Occasion::entry: return item.flags.to && (use.fresh || item.flags.always);
   case Occasion::exit: return item.flags.from && !use.firstprivate && (use.gone || item.flags.always);
@@ -51,7 +52,8 @@ void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &bat
   strided_.clear();
   transfers_.clear();
   const PresentTable::Shards shards = shards_needed();
-  if (shards == 0) return;
+  if (shards == 0)
+    return;
 
   moves_.clear();
   last_move_.assign(plan_.uses.size(), Plan::none);
@@ -65,28 +67,34 @@ void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &bat
       const MapItem &item = plan_.clauses.items[index];
       const auto [object, holder] = plan_.matches[index];
       if (object != Plan::none && moves(item, plan_.uses[object])) {
-        if (listing_) list(item, plan_.uses[object], item.flags.strided ? &*shape : nullptr);
+        if (listing_)
+          list(item, plan_.uses[object], item.flags.strided ? &*shape : nullptr);
         if (item.flags.strided)
           add_strided(object, item, *shape);
         else
           add_move(object, item.range);
       }
-      if (item.flags.strided) ++shape;
-      if (holder != Plan::none && occasion == Occasion::entry) attach(index, work_stream);
+      if (item.flags.strided)
+        ++shape;
+      if (holder != Plan::none && occasion == Occasion::entry)
+        attach(index, work_stream);
     }
     emit_all(batch);
   }
-  for (const Piece &piece : postponed_) add(piece, batch);
+  for (const Piece &piece : postponed_)
+    add(piece, batch);
   for (const auto &[entry, host, shape] : sections_) {
     Strided &added = strided_.emplace_back(Strided{*shape, device_range(*entry, host)});
     (uploading_ ? added.copy.to : added.copy.from) = added.device.begin();
   }
-  for (const UploadTicket ticket : foreign_uploads_) work_stream.await(ticket);
+  for (const UploadTicket ticket : foreign_uploads_)
+    work_stream.await(ticket);
 }
 
 void CopyPlanner::list(const MapItem &item, const Use &use, const StridedCopy *shape) {
   const Range host = item.range.intersection(use.entry->host);
-  if (host.size == 0) return;
+  if (host.size == 0)
+    return;
   const bool bounds_mapping = (use.fresh || use.gone) && !use.firstprivate;
   transfers_.push_back({host, use.entry->device_address(host.begin),
                         shape != nullptr ? dense_size(*shape) : host.size,
@@ -97,7 +105,8 @@ void CopyPlanner::add_move(std::uint32_t use, Range host) {
   const Entry &entry = *plan_.uses[use].entry;
   // An implicit map may name more than is mapped.
   host = host.intersection(entry.host);
-  if (host.size == 0) return;
+  if (host.size == 0)
+    return;
   std::uint32_t &last = last_move_[use];
   if (last != Plan::none && touch(moves_[last].host, host)) {
     host = host.hull(moves_[last].host);
@@ -123,7 +132,8 @@ void CopyPlanner::attach(std::size_t index, WorkStream &work_stream) {
   const MapItem &item = plan_.clauses.items[index];
   const Address pointer = item.pointer;
   const auto [object, holder] = plan_.matches[index];
-  if (object == Plan::none && item.flags.attach_only) return;
+  if (object == Plan::none && item.flags.attach_only)
+    return;
   const Use &use = plan_.uses[holder];
   Entry &entry = *use.entry;
 
@@ -142,14 +152,16 @@ void CopyPlanner::attach(std::size_t index, WorkStream &work_stream) {
     Address &attached = entry.attachments.try_emplace(entry.attachments.end(), pointer, value)->second;
     changed = entry.attachments.size() != known || std::exchange(attached, value) != value;
   }
-  if (!changed) return;
+  if (!changed)
+    return;
   add_move(holder, {pointer, pointer_size});
   entry.upload_ticket = work_stream.next_upload_ticket();
   promised_upload_ticket_ = true;
 }
 
 void CopyPlanner::emit_all(Batch &batch) {
-  if (!std::ranges::is_sorted(moves_, {}, &Move::device)) std::ranges::sort(moves_, {}, &Move::device);
+  if (!std::ranges::is_sorted(moves_, {}, &Move::device))
+    std::ranges::sort(moves_, {}, &Move::device);
   for (auto next = moves_.begin(); next != moves_.end();) {
     Move whole = *next++;
     for (; next != moves_.end() && next->use == whole.use && touch(whole.host, next->host); ++next)
@@ -161,14 +173,16 @@ void CopyPlanner::emit_all(Batch &batch) {
 DeviceRange CopyPlanner::device_range(const Entry &entry, Range host) {
   const Range range{entry.device_address(host.begin), host.size};
   // The program owns associated memory, and may have freed it.
-  if (entry.origin == Entry::Origin::associated) return *memory_.validate(entry.device, range);
+  if (entry.origin == Entry::Origin::associated)
+    return *memory_.validate(entry.device, range);
   return {{entry.device, entry.host.size}, range};
 }
 
 void CopyPlanner::emit(const Move &move, Batch &batch) {
   const Entry &entry = *plan_.uses[move.use].entry;
   const auto add_bytes = [&](Range host) {
-    if (host.size != 0) add_or_postpone({host, move.use, {}}, batch);
+    if (host.size != 0)
+      add_or_postpone({host, move.use, {}}, batch);
   };
 
   Address done = move.host.begin;
@@ -176,7 +190,8 @@ void CopyPlanner::emit(const Move &move, Batch &batch) {
        at != entry.attachments.end() && at->first < move.host.end(); ++at) {
     const Range slot{at->first, pointer_size};
     add_bytes(Range::between(done, slot.begin));
-    if (uploading_ && move.host.contains(slot)) add_or_postpone({slot, move.use, at->second}, batch);
+    if (uploading_ && move.host.contains(slot))
+      add_or_postpone({slot, move.use, at->second}, batch);
     done = slot.end();
   }
   add_bytes(Range::between(done, move.host.end()));

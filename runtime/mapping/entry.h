@@ -29,7 +29,8 @@ struct Entry {
 
   // The compiler's strings for the item and the construct that created the entry, or null. They are cleared,
   // under all the table's locks, when their library is unloaded.
-  const char *name = nullptr, *location = nullptr;
+  const char *name = nullptr;
+  const char *location = nullptr;
 
   // Written by the creator before it publishes `upload_ticket`; constant afterwards.
   Address device = 0;
@@ -41,7 +42,8 @@ struct Entry {
   bool listed = false;
   /// Both counts are 0, and the final download is under way. Others wait until it is unlisted.
   bool retiring = false;
-  std::size_t count = 0, holds = 0;
+  std::size_t count = 0;
+  std::size_t holds = 0;
   /// The part of `count + holds` that target regions in flight have raised, and will lower again.
   std::size_t region_counts = 0;
   /// How many constructs have ever used it.

@@ -34,7 +34,8 @@ void warn_of_partial(const std::string &conflict, const std::string &notes) {
 PresentTable::Shards Matcher::first_shards() const {
   PresentTable::Shards shards = 0;
   for (const MapItem &item : plan_.clauses.items)
-    if (!item.flags.literal && !item.flags.firstprivate) shards |= PresentTable::shard_of(item.range.begin);
+    if (!item.flags.literal && !item.flags.firstprivate)
+      shards |= PresentTable::shard_of(item.range.begin);
   return shards;
 }
 
@@ -42,8 +43,10 @@ bool Matcher::match(PresentTable::Lock &lock, Rules rules) {
   lock_ = &lock;
   rules_ = rules;
   Outcome outcome = Outcome::stale;
-  while (outcome == Outcome::stale) outcome = match_items();
-  if (outcome == Outcome::matched && misses_.size() > 1) merge_misses();
+  while (outcome == Outcome::stale)
+    outcome = match_items();
+  if (outcome == Outcome::matched && misses_.size() > 1)
+    merge_misses();
   return outcome == Outcome::matched;
 }
 
@@ -57,11 +60,13 @@ Matcher::Outcome Matcher::match_items() {
   for (std::size_t index = 0; index < items.size(); ++index) {
     const MapItem &item = items[index];
     auto &[object, holder] = plan_.matches[index];
-    if (item.flags.literal) continue;
+    if (item.flags.literal)
+      continue;
     if (item.range.wraps() || item.range.size > PTRDIFF_MAX)
       fail("{} wraps around the address space; is its length negative?", item.describe());
     if (item.flags.firstprivate) {
-      if (item.range.size == 0) continue;
+      if (item.range.size == 0)
+        continue;
       last_firstprivate_ = object = add_fresh_use(item.range, item.base, item.name);
       plan_.uses[object].firstprivate = true;
       continue;
@@ -69,7 +74,8 @@ Matcher::Outcome Matcher::match_items() {
     Outcome outcome = item.pointer != 0 ? match_holder(item, holder) : Outcome::matched;
     if (outcome == Outcome::matched)
       outcome = item.range.size == 0 ? match_address(item, object) : match_range(item, object);
-    if (outcome != Outcome::matched) return outcome;
+    if (outcome != Outcome::matched)
+      return outcome;
   }
   return Outcome::matched;
 }
@@ -83,25 +89,30 @@ Matcher::Outcome Matcher::match_holder(const MapItem &item, std::uint32_t &use) 
   }
   Outcome outcome = Outcome::matched;
   if (!matches_recent(slot, use)) {
-    if (!lock_->extend(PresentTable::shards_of(slot))) return Outcome::stale;
+    if (!lock_->extend(PresentTable::shards_of(slot)))
+      return Outcome::stale;
     Entry *entry = table_.find_overlap(slot);
     if (entry != nullptr && entry->host.contains(slot)) {
       outcome = adopt(*entry, use);
     } else if (entry == nullptr && item.flags.maps_pointer && rules_.create && !rules_.unified) {
       outcome = miss(slot, slot.begin, item.name, use);
-      if (outcome == Outcome::matched) plan_.uses[use].pointer_only = true;
+      if (outcome == Outcome::matched)
+        plan_.uses[use].pointer_only = true;
     }
   }
-  if (use != Plan::none) last_holder_ = use;
+  if (use != Plan::none)
+    last_holder_ = use;
   return outcome;
 }
 
 Matcher::Outcome Matcher::match_address(const MapItem &item, std::uint32_t &use) {
   // The item before has usually just named the pointee.
-  if (item.flags.attach_only && matches_recent({item.range.begin, 1}, use)) return Outcome::matched;
+  if (item.flags.attach_only && matches_recent({item.range.begin, 1}, use))
+    return Outcome::matched;
   Entry *entry = item.range.begin != 0 ? table_.find_extended(item.range.begin) : nullptr;
   if (entry == nullptr) {
-    if (item.flags.present && !rules_.unified && item.range.begin != 0) refuse_absent(item);
+    if (item.flags.present && !rules_.unified && item.range.begin != 0)
+      refuse_absent(item);
     return Outcome::matched;
   }
   // A range that this construct creates may be a better match than a neighbour's extended range.
@@ -113,22 +124,28 @@ Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
   if (matches_recent(range, use) && !(item.flags.present && plan_.uses[use].fresh)) {
     plan_.uses[use].pointer_only = false;
     // The compiler gives no name to the item for a whole struct, only to those for its members.
-    if (plan_.uses[use].fresh && is_nameless(plan_.uses[use].name)) plan_.uses[use].name = item.name;
+    if (plan_.uses[use].fresh && is_nameless(plan_.uses[use].name))
+      plan_.uses[use].name = item.name;
     return Outcome::matched;
   }
   use = Plan::none;
   Entry *entry = table_.find(range.begin);
   if (entry == nullptr) {
-    if (!lock_->extend(PresentTable::shards_of(range))) return Outcome::stale;
+    if (!lock_->extend(PresentTable::shards_of(range)))
+      return Outcome::stale;
     entry = table_.find_overlap(range);
   }
 
   Outcome outcome = Outcome::matched;
   if (entry == nullptr) {
-    if (rules_.unified && !item.flags.close) return Outcome::matched;
-    if (item.flags.present) refuse_absent(item);
-    if (!rules_.create) return Outcome::matched;
-    if (range.begin == 0) fail("{} cannot be mapped: its pointer is null", item.describe());
+    if (rules_.unified && !item.flags.close)
+      return Outcome::matched;
+    if (item.flags.present)
+      refuse_absent(item);
+    if (!rules_.create)
+      return Outcome::matched;
+    if (range.begin == 0)
+      fail("{} cannot be mapped: its pointer is null", item.describe());
     // Flang names an array's descriptor, but not its data.
     const bool borrows_name = item.pointer != 0 && last_holder_ != Plan::none && is_nameless(item.name);
     outcome = miss(range, item.base, borrows_name ? plan_.uses[last_holder_].name : item.name, use);
@@ -143,7 +160,8 @@ Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
            help("a mapping cannot be extended; map the whole range first, or release the other"));
     warn_of_partial(conflict, other);
   }
-  if (use != Plan::none) last_object_ = use;
+  if (use != Plan::none)
+    last_object_ = use;
   return outcome;
 }
 
@@ -157,18 +175,21 @@ bool Matcher::matches_recent(Range range, std::uint32_t &use) const {
 }
 
 Matcher::Outcome Matcher::lock_and_check(const Entry &entry) {
-  if (!lock_->extend(PresentTable::shard_of(entry.host.begin))) return Outcome::stale;
+  if (!lock_->extend(PresentTable::shard_of(entry.host.begin)))
+    return Outcome::stale;
   return entry.retiring || (rules_.lasting_only && !entry.lasting()) ? Outcome::retiring : Outcome::matched;
 }
 
 Matcher::Outcome Matcher::adopt(Entry &entry, std::uint32_t &use) {
   const Outcome outcome = lock_and_check(entry);
-  if (outcome == Outcome::matched) use = use_of(entry);
+  if (outcome == Outcome::matched)
+    use = use_of(entry);
   return outcome;
 }
 
 Matcher::Outcome Matcher::miss(Range range, Address base, const char *name, std::uint32_t &use) {
-  if (!lock_->extend(PresentTable::shards_of(extended_range(range, base)))) return Outcome::stale;
+  if (!lock_->extend(PresentTable::shards_of(extended_range(range, base))))
+    return Outcome::stale;
   use = add_fresh_use(range, base, name);
   misses_.push_back({range.begin, use});
   return Outcome::matched;
@@ -190,11 +211,13 @@ std::uint32_t Matcher::add_fresh_use(Range range, Address base, const char *name
 }
 
 void Matcher::merge_misses() {
-  if (!std::ranges::is_sorted(misses_, {}, &Miss::begin)) std::ranges::sort(misses_, {}, &Miss::begin);
+  if (!std::ranges::is_sorted(misses_, {}, &Miss::begin))
+    std::ranges::sort(misses_, {}, &Miss::begin);
   bool merged = false;
   std::uint32_t open = misses_.front().use;
   for (const Miss &next : std::span(misses_).subspan(1)) {
-    Use &whole = plan_.uses[open], &part = plan_.uses[next.use];
+    Use &whole = plan_.uses[open];
+    Use &part = plan_.uses[next.use];
     if (!whole.range.overlaps(part.range)) {
       open = next.use;
       continue;
@@ -207,10 +230,12 @@ void Matcher::merge_misses() {
     part.fresh = false;
     merged = true;
   }
-  if (!merged) return;
+  if (!merged)
+    return;
   for (Plan::Match &match : plan_.matches)
     for (std::uint32_t *use : {&match.object, &match.holder})
-      if (*use != Plan::none) *use = plan_.uses[*use].merged_into.value_or(*use);
+      if (*use != Plan::none)
+        *use = plan_.uses[*use].merged_into.value_or(*use);
 }
 
 void Matcher::match_leftovers() {
@@ -219,7 +244,8 @@ void Matcher::match_leftovers() {
   for (std::size_t index = 0; index < items.size(); ++index) {
     const MapItem &item = items[index];
     auto &[object, holder] = plan_.matches[index];
-    if (item.flags.literal || item.flags.firstprivate) continue;
+    if (item.flags.literal || item.flags.firstprivate)
+      continue;
     if (object == Plan::none && item.range.begin != 0) {
       Entry *entry =
           item.range.size == 0 ? table_.find_extended(item.range.begin) : table_.find(item.range.begin);

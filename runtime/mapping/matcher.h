@@ -57,7 +57,8 @@ private:
   Rules rules_;
   std::vector<Miss> misses_;
   /// A mapper names the same two entries again and again: the array, and the element's pointee.
-  std::uint32_t last_holder_ = Plan::none, last_object_ = Plan::none;
+  std::uint32_t last_holder_ = Plan::none;
+  std::uint32_t last_object_ = Plan::none;
   std::uint32_t last_firstprivate_ = Plan::none;
 };
 

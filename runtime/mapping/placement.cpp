@@ -15,7 +15,8 @@ void Placement::allocate(const Plan &plan) try { allocate_all(plan); } catch (co
   members_.clear();
   std::vector<Entry *> placed;
   for (const Use &use : plan.uses)
-    if (use.fresh && use.entry->device != 0) placed.push_back(use.entry);
+    if (use.fresh && use.entry->device != 0)
+      placed.push_back(use.entry);
   release(placed);
   for (Entry *entry : placed) {
     entry->device = entry->block = 0;
@@ -28,21 +29,25 @@ void Placement::allocate_all(const Plan &plan) {
   const std::size_t largest_packed = guard_ == 0 ? largest_packed_entry : 0;
   for (int rank = 0; rank < 4; ++rank)
     for (const Use &use : plan.uses)
-      if (use.fresh && use.range.size <= largest_packed && rank_in_pack(use) == rank) add_to_pack(use);
+      if (use.fresh && use.range.size <= largest_packed && rank_in_pack(use) == rank)
+        add_to_pack(use);
   allocate_pack();
 
   for (const Use &use : plan.uses) {
-    if (!use.fresh || use.range.size <= largest_packed) continue;
+    if (!use.fresh || use.range.size <= largest_packed)
+      continue;
     add_to_pack(use);
     allocate_pack();
-    if (settings().lock_mapped_buffers && !use.firstprivate) pin_host(*use.entry);
+    if (settings().lock_mapped_buffers && !use.firstprivate)
+      pin_host(*use.entry);
   }
 }
 
 void Placement::add_to_pack(const Use &use) {
   const auto offset_after = [&use](std::size_t end) {
     // Arrays start on a boundary that suits the device's memory transactions, whatever the host's alignment.
-    if (use.range.size >= 2 * Pool::alignment) end = round_up(end, Pool::alignment);
+    if (use.range.size >= 2 * Pool::alignment)
+      end = round_up(end, Pool::alignment);
     return next_congruent(end, use.range.begin, use.alignment);
   };
   if (!parts_.empty() && offset_after(parts_.back().end()) + use.range.size > Pool::largest_shared_block)
@@ -52,7 +57,8 @@ void Placement::add_to_pack(const Use &use) {
 }
 
 void Placement::allocate_pack() try {
-  if (parts_.empty()) return;
+  if (parts_.empty())
+    return;
   const Address block = device_.memory().allocate_pack(parts_, guard_);
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     members_[index]->device = parts_[index].begin;
@@ -74,14 +80,18 @@ void Placement::pin_host(Entry &entry) {
 }
 
 void Placement::release(std::span<Entry *const> entries) {
-  if (entries.empty()) return;
+  if (entries.empty())
+    return;
   released_.clear();
   for (const Entry *entry : entries) {
-    if (entry->host_pinned) device_.pins().unpin(entry->host.begin);
-    if (!entry->permanent()) released_.push_back(entry->device);
+    if (entry->host_pinned)
+      device_.pins().unpin(entry->host.begin);
+    if (!entry->permanent())
+      released_.push_back(entry->device);
   }
   // Sorting brings the parts of a block together, so that it can be freed whole without being split first.
-  if (!std::ranges::is_sorted(released_)) std::ranges::sort(released_);
+  if (!std::ranges::is_sorted(released_))
+    std::ranges::sort(released_);
   device_.memory().release_parts(released_);
 }
 

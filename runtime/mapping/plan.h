@@ -18,7 +18,8 @@ struct Use {
   Address base = 0;
   const char *name = nullptr;
   std::uint16_t alignment = 1;
-  bool pointer_only = false, firstprivate = false;
+  bool pointer_only = false;
+  bool firstprivate = false;
   /// A missing range that overlaps another becomes part of that one's use.
   std::optional<std::uint32_t> merged_into;
 
@@ -27,9 +28,12 @@ struct Use {
   /// The entry was `lasting` when this construct found it.
   bool lasting = false;
   /// Which of the entry's counts change.
-  bool counted = false, held = false, deletes = false;
+  bool counted = false;
+  bool held = false;
+  bool deletes = false;
   /// Whether any item is `to`, or `from`.
-  bool uploads = false, downloads = false;
+  bool uploads = false;
+  bool downloads = false;
   /// This construct has lowered the entry's counts to 0.
   bool gone = false;
 };
@@ -40,7 +44,8 @@ struct Plan {
 
   /// Indices into `uses`: the entry with the item's bytes, and the one with its pointer.
   struct Match {
-    std::uint32_t object = none, holder = none;
+    std::uint32_t object = none;
+    std::uint32_t holder = none;
   };
 
   Clauses clauses;

@@ -6,13 +6,15 @@ namespace ferry {
 namespace {
 
 template <class Visit> void for_each_index(PresentTable::Shards shards, Visit visit) {
-  for (; shards != 0; shards &= shards - 1) visit(std::countr_zero(shards));
+  for (; shards != 0; shards &= shards - 1)
+    visit(std::countr_zero(shards));
 }
 
 } // namespace
 
 PresentTable::Lock::Lock(PresentTable &table, Shards shards) : table_(table) {
-  if (shards != 0) wait_until([&] { return try_take(shards); });
+  if (shards != 0)
+    wait_until([&] { return try_take(shards); });
 }
 
 bool PresentTable::Lock::try_take(Shards shards) {
@@ -25,7 +27,8 @@ bool PresentTable::Lock::try_take(Shards shards) {
 }
 
 bool PresentTable::Lock::take_more(Shards shards) {
-  if (try_take(shards & ~held_)) return true;
+  if (try_take(shards & ~held_))
+    return true;
   // Nobody waits while holding a shard, so there can be no deadlock.
   const Shards wanted = held_ | shards;
   release();
@@ -34,16 +37,19 @@ bool PresentTable::Lock::take_more(Shards shards) {
 }
 
 void PresentTable::Lock::release() {
-  if (held_ != 0) table_.locked_.fetch_and(~std::exchange(held_, 0), std::memory_order_release);
+  if (held_ != 0)
+    table_.locked_.fetch_and(~std::exchange(held_, 0), std::memory_order_release);
 }
 
 PresentTable::~PresentTable() {
-  for (const Entry *entry : entries()) delete entry;
+  for (const Entry *entry : entries())
+    delete entry;
 }
 
 PresentTable::Shards PresentTable::shards_of(Range range) {
   const std::size_t stripes = (range.end() - 1) / stripe - range.begin / stripe + 1;
-  if (stripes >= shard_count) return all_shards;
+  if (stripes >= shard_count)
+    return all_shards;
   const Shards run = (Shards{1} << stripes) - 1;
   const unsigned first = index_of(range.begin);
   return (run << first | run >> (shard_count - first)) & all_shards;
@@ -60,8 +66,10 @@ Entry *PresentTable::find_extended(Address address) const {
     return extended_range(at->range, at->value->base).contains(address);
   };
   const auto above = listed.at_or_above(address);
-  if (above != listed.end() && reaches(above)) return above->value;
-  if (above != listed.begin() && reaches(std::prev(above))) return std::prev(above)->value;
+  if (above != listed.end() && reaches(above))
+    return above->value;
+  if (above != listed.begin() && reaches(std::prev(above)))
+    return std::prev(above)->value;
   return nullptr;
 }
 
@@ -69,7 +77,8 @@ Entry *PresentTable::find_overlap(Range range) const {
   const RangeItem<Entry *> *lowest = nullptr;
   for_each_index(shards_of(range), [&](int index) {
     const auto *found = shards_[index].entries.first_overlap(range);
-    if (found != nullptr && (lowest == nullptr || found->range.begin < lowest->range.begin)) lowest = found;
+    if (found != nullptr && (lowest == nullptr || found->range.begin < lowest->range.begin))
+      lowest = found;
   });
   return lowest != nullptr ? lowest->value : nullptr;
 }
@@ -92,7 +101,8 @@ std::vector<Entry *> PresentTable::entries() const {
   std::vector<Entry *> all;
   for (unsigned index = 0; index < shard_count; ++index)
     for (const auto &[host, entry] : shards_[index].entries)
-      if (index_of(host.begin) == index) all.push_back(entry);
+      if (index_of(host.begin) == index)
+        all.push_back(entry);
   std::ranges::sort(all, {}, [](const Entry *entry) { return entry->host.begin; });
   return all;
 }

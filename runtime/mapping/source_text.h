@@ -11,7 +11,8 @@ namespace ferry {
 
 /// Whatever is not known is empty or 0.
 struct SourcePlace {
-  std::string file, function;
+  std::string file;
+  std::string function;
   unsigned line = 0;
 
   /// "main.c:12", else "main, line 12", else empty.

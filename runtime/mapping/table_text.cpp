@@ -8,8 +8,10 @@ namespace ferry {
 namespace {
 
 std::string describe_origin(const Entry &entry) {
-  if (entry.origin == Entry::Origin::declare_target) return ", a declare target variable";
-  if (entry.origin == Entry::Origin::associated) return ", from omp_target_associate_ptr";
+  if (entry.origin == Entry::Origin::declare_target)
+    return ", a declare target variable";
+  if (entry.origin == Entry::Origin::associated)
+    return ", from omp_target_associate_ptr";
   const std::string place = read_place(entry.location).describe();
   return place.empty() ? "" : ", mapped at " + place;
 }
@@ -63,7 +65,8 @@ void forget_names(PresentTable &table, Range library) {
   const PresentTable::Lock lock(table, PresentTable::all_shards);
   for (Entry *entry : table.entries())
     for (const char **text : {&entry->name, &entry->location})
-      if (library.contains(address_of(*text))) *text = nullptr;
+      if (library.contains(address_of(*text)))
+        *text = nullptr;
 }
 
 } // namespace ferry

@@ -28,7 +28,8 @@ Operation &Announcer::reset(WorkStream &work_stream) {
 }
 
 void Announcer::tell(void (Observer::*event)(const Operation &)) {
-  for (Observer *observer : *observers_) (observer->*event)(operation_);
+  for (Observer *observer : *observers_)
+    (observer->*event)(operation_);
 }
 
 /// A pair of device timers costs 6 us, so the host's clock is used where it is as good: for a kernel that its
@@ -40,17 +41,21 @@ bool Announcer::needs_timers(const Phase &phase) const {
 }
 
 void Announcer::record_timer(std::size_t index) {
-  while (timers_.size() <= index) timers_.push_back(device_.device.context().create_timer());
+  while (timers_.size() <= index)
+    timers_.push_back(device_.device.context().create_timer());
   work_stream_->record(*timers_[index]);
 }
 
 void Announcer::open_phase(Phase::Kind kind, std::span<const Transfer> transfers) {
   Phase &phase = operation_.phases.emplace_back(Phase{kind, operation_.transfers.size(), transfers.size()});
-  for (const Transfer &transfer : transfers) phase.bytes += transfer.bytes;
+  for (const Transfer &transfer : transfers)
+    phase.bytes += transfer.bytes;
   operation_.transfers.insert(operation_.transfers.end(), transfers.begin(), transfers.end());
-  for (Observer *observer : *observers_) observer->submitting(operation_, phase);
+  for (Observer *observer : *observers_)
+    observer->submitting(operation_, phase);
   const std::size_t index = operation_.phases.size() - 1;
-  if (needs_timers(phase)) first_timed_ = std::min(first_timed_, index);
+  if (needs_timers(phase))
+    first_timed_ = std::min(first_timed_, index);
   if (index >= first_timed_)
     record_timer(2 * index);
   else
@@ -72,7 +77,8 @@ void Announcer::close_phase() {
     phase.start = Clock::now();
   else
     phase.duration = Clock::now() - phase.start;
-  for (Observer *observer : *observers_) observer->submitted(operation_, phase);
+  for (Observer *observer : *observers_)
+    observer->submitted(operation_, phase);
 }
 
 void Announcer::kernel_finished() {
@@ -81,7 +87,8 @@ void Announcer::kernel_finished() {
 }
 
 void Announcer::leave() {
-  if (operation_.left != Clock::time_point()) return;
+  if (operation_.left != Clock::time_point())
+    return;
   operation_.left = Clock::now();
   tell(&Observer::left);
 }
@@ -90,7 +97,8 @@ void Announcer::end() {
   for (std::size_t index = first_timed_; index < operation_.phases.size(); ++index) {
     Phase &phase = operation_.phases[index];
     phase.duration = timers_[2 * index + 1]->since(*timers_[2 * index]);
-    if (needs_.start_times) phase.start = device_.device.clock().when(*timers_[2 * index]);
+    if (needs_.start_times)
+      phase.start = device_.device.clock().when(*timers_[2 * index]);
   }
   leave();
   operation_.ended = Clock::now();

@@ -17,9 +17,12 @@ enum Bit : std::uint32_t {
 };
 
 const char *map_type(MapFlags flags) {
-  if (flags.literal || flags.firstprivate) return "firstprivate";
-  if (flags.attach_only) return "attach";
-  if (flags.deletes) return "delete";
+  if (flags.literal || flags.firstprivate)
+    return "firstprivate";
+  if (flags.attach_only)
+    return "attach";
+  if (flags.deletes)
+    return "delete";
   return flags.to ? (flags.from ? "tofrom" : "to") : (flags.from ? "from" : "alloc");
 }
 
@@ -39,7 +42,8 @@ public:
   explicit Log(const std::atomic<std::uint32_t> &bits) : bits_(bits) {}
 
   void began(const Operation &operation) override {
-    if (!wants(arguments) || operation.plan == nullptr) return;
+    if (!wants(arguments) || operation.plan == nullptr)
+      return;
     const std::vector<MapItem> &items = operation.plan->clauses.items;
     std::string text = fmt::format("{} with {}", operation.name(), format_count(items.size(), "item"));
     for (const MapItem &item : items)
@@ -65,19 +69,23 @@ public:
                       std::size_t{blocks[0]} * blocks[1] * blocks[2], threads[0] * threads[1] * threads[2],
                       operation.registers, operation.is_specialized ? ", specialized" : ""));
     }
-    if (!wants(copies)) return;
+    if (!wants(copies))
+      return;
     for (const Transfer &transfer : operation.transfers_of(phase))
       say(operation, describe_transfer(phase, transfer));
   }
 
   void ended(const Operation &operation) override {
-    if (operation.plan == nullptr) return;
+    if (operation.plan == nullptr)
+      return;
     for (const Use &use : operation.plan->uses) {
       if (use.gone && wants(mapping_changed))
         say(operation, "unmapped " + describe_variable(use.entry->name, use.range));
     }
-    if (wants(empty_mapping)) note_unmapped_items(operation);
-    if (operation.kind == ConstructKind::target) dump_table(operation);
+    if (wants(empty_mapping))
+      note_unmapped_items(operation);
+    if (operation.kind == ConstructKind::target)
+      dump_table(operation);
   }
 
   void failed(const Operation &operation) override { dump_table(operation); }

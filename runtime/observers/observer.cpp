@@ -6,7 +6,8 @@ namespace ferry {
 
 SourcePlace Operation::place() const {
   SourcePlace place = read_place(location(), kernel);
-  if (place.file.empty() && place.function.empty()) place.function = describe_caller(caller);
+  if (place.file.empty() && place.function.empty())
+    place.function = describe_caller(caller);
   return place;
 }
 

@@ -11,7 +11,8 @@
 namespace ferry {
 
 struct ObservedDevice {
-  int number, host_number;
+  int number;
+  int host_number;
   Device &device;
   PresentTable &table;
 };
@@ -22,7 +23,9 @@ struct Phase {
 
   Kind kind = Kind::kernel;
   /// The phase's part of `Operation::transfers`, and the total size of those transfers.
-  std::size_t first_transfer = 0, transfer_count = 0, bytes = 0;
+  std::size_t first_transfer = 0;
+  std::size_t transfer_count = 0;
+  std::size_t bytes = 0;
   /// When the phase ran on the device. Known at the operation's end, as far as an observer's `Needs` ask.
   Clock::time_point start{};
   Clock::duration duration{};
@@ -38,7 +41,9 @@ struct Operation {
   /// The number of the work stream, on its device.
   unsigned stream = 0;
   /// `left` is when its thread went on, which for `nowait` is before the end.
-  Clock::time_point began, left, ended;
+  Clock::time_point began;
+  Clock::time_point left;
+  Clock::time_point ended;
 
   /// Null for a construct.
   const char *routine = nullptr;
@@ -47,7 +52,8 @@ struct Operation {
 
   // For constructs. The plan's matches and uses are valid from `planned` on.
   ConstructKind kind = ConstructKind::update;
-  bool nowait = false, unified = false;
+  bool nowait = false;
+  bool unified = false;
   /// The construct runs in a queue, where it may have waited behind others.
   bool is_queued = false;
   /// The construct blocked, though FERRY_RUN_AHEAD would have let its thread go on. Known at its end.
@@ -83,7 +89,8 @@ struct MemoryEvent {
   int device;
   /// The size is 0 where it is not known.
   Range memory;
-  Address host, caller;
+  Address host;
+  Address caller;
 };
 
 struct ImageEvent {
@@ -98,7 +105,8 @@ struct ImageEvent {
 /// What an observer needs beyond the events. Each need slows the program down.
 struct Needs {
   /// Without start times, the durations of short phases are the host's view of them.
-  bool durations = false, start_times = false;
+  bool durations = false;
+  bool start_times = false;
   /// Each construct runs to its end on its own thread, and no download is started ahead of need.
   bool in_step = false;
 };

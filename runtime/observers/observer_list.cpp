@@ -20,7 +20,8 @@ namespace {
 std::atomic<pid_t> observed_process{0};
 
 void add_observer(std::unique_ptr<Observer> observer) {
-  if (!observer) return;
+  if (!observer)
+    return;
   // Operations in flight still use the earlier lists.
   static auto &lists = *new std::deque<ObserverList>;
   static std::mutex mutex; // guards lists
@@ -36,21 +37,25 @@ std::atomic<bool> program_set_log_bits{false};
 void use_log_bits(std::uint32_t bits) {
   log_bits = bits;
   static std::atomic_flag listening;
-  if (bits != 0 && !listening.test_and_set()) add_observer(make_log(log_bits));
+  if (bits != 0 && !listening.test_and_set())
+    add_observer(make_log(log_bits));
 }
 
 void report_idleness() {
   // `settings()` would print complaints about bad values, which a program that used no device must not.
   const Settings values = parse_settings(environ).values;
   const std::string cause = fmt::format("{} used no device", program_invocation_short_name);
-  if (values.profile != ProfileLevel::off) print_message("profile", cause);
+  if (values.profile != ProfileLevel::off)
+    print_message("profile", cause);
   for (const std::string *file :
        {&values.profile_json, &values.trace, values.record_line ? &values.record_file : nullptr})
     if (file != nullptr && !file->empty())
       print_warning(fmt::format("'{}' was not written: {}", *file, cause));
-  if (!values.check) return;
+  if (!values.check)
+    return;
   print_warning("nothing was checked: " + cause);
-  if (values.check_strictly) fail_at_exit();
+  if (values.check_strictly)
+    fail_at_exit();
 }
 
 } // namespace
@@ -74,16 +79,20 @@ void start_observers() {
   std::call_once(started, [] {
     const Settings &values = settings();
     observed_process = getpid();
-    if (!program_set_log_bits) use_log_bits(values.info_bits);
+    if (!program_set_log_bits)
+      use_log_bits(values.info_bits);
     if (values.profile != ProfileLevel::off || !values.profile_json.empty())
       add_observer(make_profiler(values));
-    if (!values.trace.empty()) add_observer(make_trace(values.trace));
+    if (!values.trace.empty())
+      add_observer(make_trace(values.trace));
     if (!values.llvm_trace.empty() && values.llvm_trace != values.trace)
       add_observer(make_trace(values.llvm_trace));
     add_observer(make_nvtx_ranges());
     add_observer(ompt::connect_tool());
-    if (values.record_line) add_observer(make_launch_saver(values));
-    if (values.check) add_observer(make_checker());
+    if (values.record_line)
+      add_observer(make_launch_saver(values));
+    if (values.check)
+      add_observer(make_checker());
   });
 }
 

@@ -14,7 +14,8 @@ inline std::atomic<const ObserverList *> current_observers{nullptr};
 template <class... Parameters, class... Arguments>
 void announce(void (Observer::*event)(Parameters...), const Arguments &...arguments) {
   if (const ObserverList *observers = current_observers.load(std::memory_order_acquire))
-    for (Observer *observer : *observers) (observer->*event)(arguments...);
+    for (Observer *observer : *observers)
+      (observer->*event)(arguments...);
 }
 
 bool are_operations_watched();

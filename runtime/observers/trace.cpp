@@ -17,18 +17,24 @@ namespace {
 class TraceFile {
 public:
   explicit TraceFile(const std::string &pattern) : file_(pattern), descriptor_(file_.descriptor.get()) {
-    if (descriptor_ >= 0) std::ignore = ftruncate(descriptor_, 0);
+    if (descriptor_ >= 0)
+      std::ignore = ftruncate(descriptor_, 0);
   }
 
   /// After a failure it warns, keeps what it had, and takes no more.
   bool append(std::string text) {
-    if (broken_) return false;
+    if (broken_)
+      return false;
     const auto size = static_cast<off_t>(text.size());
-    if (descriptor_ >= 0 && write_at_end(text.append(ending))) return length_ += size, true;
+    if (descriptor_ >= 0 && write_at_end(text.append(ending))) {
+      length_ += size;
+      return true;
+    }
     broken_ = true;
     print_warning(fmt::format("cannot write the trace to '{}': {}", file_.path,
                               std::generic_category().message(descriptor_ >= 0 ? errno : file_.error)));
-    if (length_ != 0 && ftruncate(descriptor_, length_) == 0) write_at_end(ending);
+    if (length_ != 0 && ftruncate(descriptor_, length_) == 0)
+      write_at_end(ending);
     return false;
   }
 
@@ -38,7 +44,8 @@ private:
   bool write_at_end(std::string_view text) const {
     for (off_t at = length_; !text.empty();) {
       const ssize_t written = pwrite(descriptor_, text.data(), text.size(), at);
-      if (written < 0 && errno != EINTR) return false;
+      if (written < 0 && errno != EINTR)
+        return false;
       at += std::max<ssize_t>(written, 0);
       text.remove_prefix(std::max<ssize_t>(written, 0));
     }
@@ -82,7 +89,8 @@ private:
   void ended(const Operation &operation) override {
     const SourcePlace place = operation.place();
     std::string text = host_slice(operation, place, "");
-    for (const Phase &phase : operation.phases) text += device_slice(operation, place, phase);
+    for (const Phase &phase : operation.phases)
+      text += device_slice(operation, place, phase);
     write(operation, text);
   }
 

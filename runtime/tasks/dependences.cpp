@@ -27,11 +27,13 @@ struct Merged {
   Merged(Dependences first, Dependences second) : list(first.begin(), first.end()) {
     list.insert(list.end(), second.begin(), second.end());
     has_all_memory = std::ranges::any_of(list, names_all_memory);
-    if (has_all_memory) return;
+    if (has_all_memory)
+      return;
     std::ranges::sort(list, {}, &Dependence::address);
     std::size_t count = 0;
     for (const Dependence &next : list) {
-      if (next.address == 0) continue;
+      if (next.address == 0)
+        continue;
       if (count == 0 || list[count - 1].address != next.address)
         list[count++] = next;
       else if (list[count - 1].flags != next.flags)
@@ -83,7 +85,8 @@ void LibompDependences::wait(const void *location, std::int32_t thread) {
 
 LibompDependences translate_for_host(Dependences first, Dependences second) {
   const Merged merged(first, second);
-  if (merged.has_all_memory) return {merged.list, {}};
+  if (merged.has_all_memory)
+    return {merged.list, {}};
   LibompDependences lists;
   for (const auto [address, length, kind] : merged.list) {
     if (kind == Dependence::in)
@@ -99,7 +102,8 @@ LibompDependences translate_for_host(Dependences first, Dependences second) {
 
 LibompDependences translate_for_target(TaskGraph::Node &node, Dependences first, Dependences second) {
   const Merged merged(first, second);
-  if (merged.has_all_memory) return {merged.list, {}};
+  if (merged.has_all_memory)
+    return {merged.list, {}};
   LibompDependences lists;
   for (const auto [address, length, kind] : merged.list) {
     // One order is as good as any for tasks that only exclude each other.
@@ -108,19 +112,22 @@ LibompDependences translate_for_target(TaskGraph::Node &node, Dependences first,
                                                                                          : Access::write});
     lists.unaliased.push_back({address, length, target_task_kind});
     lists.unaliased.push_back({target_tasks_key(address), length, target_task_kind});
-    if (kind != Dependence::in) lists.unaliased.push_back({writers_key(address), length, target_task_kind});
+    if (kind != Dependence::in)
+      lists.unaliased.push_back({writers_key(address), length, target_task_kind});
   }
   return lists;
 }
 
 void trim_history(TaskGraph &graph, const TaskGraph::Node &node, std::int32_t thread) {
   // Trimming an address with no open task needs no wait. Any other is trimmed only to keep memory bounded.
-  constexpr std::uint32_t uses_if_idle = 256, uses_if_busy = 4096;
+  constexpr std::uint32_t uses_if_idle = 256;
+  constexpr std::uint32_t uses_if_busy = 4096;
   static std::array<std::atomic<std::uint32_t>, 1021> uses;
   for (const auto [address, access] : node.dependences) {
     std::atomic<std::uint32_t> &count = uses[(address ^ address_of(node.parent)) % uses.size()];
     const std::uint32_t so_far = count.fetch_add(1, std::memory_order_relaxed);
-    if (so_far < uses_if_idle) continue;
+    if (so_far < uses_if_idle)
+      continue;
     // A task that libomp holds may be waiting for this thread's later code.
     if (graph.has_open_task_on(node.parent, address) &&
         (so_far < uses_if_busy || graph.children_of(node.parent).held != 0))

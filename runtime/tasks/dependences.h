@@ -23,7 +23,8 @@ using Dependences = std::span<const libomp::Dependence>;
 
 /// The two dependence lists that libomp takes. libomp overwrites them, so they can be used only once.
 struct LibompDependences {
-  absl::InlinedVector<libomp::Dependence, 8> checked, unaliased;
+  absl::InlinedVector<libomp::Dependence, 8> checked;
+  absl::InlinedVector<libomp::Dependence, 8> unaliased;
 
   void submit(const void *location, std::int32_t thread, libomp::Task *task);
   /// The same for a detachable task, which another thread will complete.

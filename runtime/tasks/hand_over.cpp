@@ -26,7 +26,8 @@ bool can_hand_over() {
 }
 
 void note_translated_dependences() {
-  if (!has_translated_dependences()) is_translating = true;
+  if (!has_translated_dependences())
+    is_translating = true;
 }
 bool has_translated_dependences() { return is_translating.load(std::memory_order_relaxed); }
 

@@ -22,7 +22,8 @@ std::uint64_t hash_entry_points() {
   }
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const std::string &name : names)
-    for (const unsigned char byte : name) hash = (hash ^ byte) * 0x100000001b3;
+    for (const unsigned char byte : name)
+      hash = (hash ^ byte) * 0x100000001b3;
   return hash;
 }
 

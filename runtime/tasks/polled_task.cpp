@@ -24,7 +24,8 @@ public:
   }
 
   bool poll() {
-    if (!over_.load(std::memory_order_acquire)) device_.collector().reap_one();
+    if (!over_.load(std::memory_order_acquire))
+      device_.collector().reap_one();
     return over_.load(std::memory_order_acquire);
   }
 
@@ -49,9 +50,11 @@ void end_deferral() {
 }
 
 void **find_task_handle() {
-  if (settings().synchronous || settings().check) return nullptr;
+  if (settings().synchronous || settings().check)
+    return nullptr;
   // Where libomp runs tasks at once it keeps no dependences, so a task must be over when it returns.
-  if (omp_get_num_threads() == 1 || omp_in_final() != 0) return nullptr;
+  if (omp_get_num_threads() == 1 || omp_in_final() != 0)
+    return nullptr;
   // Without a task team nobody would ever poll.
   const std::int32_t thread = __kmpc_global_thread_num(nullptr);
   void **handle = __kmpc_omp_has_task_team(thread) ? __kmpc_omp_get_target_async_handle_ptr(thread) : nullptr;
@@ -64,21 +67,26 @@ void finish_or_defer(Device &device, QueuedConstruct &queued, void **handle) {
   while (!work_stream.busy() ||
          work_stream.stream().finishes_within(std::min<Clock::duration>(longest_wait, spin_time()))) {
     work_stream.mark_finished();
-    if (queued.construct().advance()) return;
+    if (queued.construct().advance())
+      return;
   }
   queued.construct().note_deferral();
   auto *deferred = new Deferred(device, std::move(queued));
   *handle = deferred;
   ++unfinished_tasks;
   queue.mark(queue.push(*deferred));
-  if (exiting) poll_task(handle);
+  if (exiting)
+    poll_task(handle);
 }
 
 void poll_task(void **handle) {
   auto *deferred = static_cast<Deferred *>(*handle);
-  if (deferred == nullptr) return;
-  if (exiting) wait_until([deferred] { return deferred->poll(); });
-  if (!deferred->poll()) return deferred->rest();
+  if (deferred == nullptr)
+    return;
+  if (exiting)
+    wait_until([deferred] { return deferred->poll(); });
+  if (!deferred->poll())
+    return deferred->rest();
   delete deferred;
   *handle = nullptr;
   --unfinished_tasks;

@@ -20,7 +20,8 @@ thread_local TargetTask *current_task = nullptr;
 /// shutdown, and a thread that exits from within a region or a task waits for nothing.
 void await_tasks_at_exit() {
   TaskGraph &graph = task_graph();
-  if (!graph.advances() || open_targets().empty() || Workers::is_worker() || omp_in_parallel() != 0) return;
+  if (!graph.advances() || open_targets().empty() || Workers::is_worker() || omp_in_parallel() != 0)
+    return;
   wait_until(
       [&, last = graph.last_serial()] { return !graph.advances() || graph.is_complete_through(last); });
 }
@@ -31,14 +32,19 @@ class TaskList {
 public:
   void push(TargetTask &task, bool goes_first) {
     const std::lock_guard lock(lock_);
-    goes_first ? tasks_.push_front(&task) : tasks_.push_back(&task);
+    if (goes_first)
+      tasks_.push_front(&task);
+    else
+      tasks_.push_back(&task);
     is_empty_.store(false, std::memory_order_relaxed);
   }
 
   TargetTask *pop() {
-    if (is_empty_.load(std::memory_order_relaxed)) return nullptr;
+    if (is_empty_.load(std::memory_order_relaxed))
+      return nullptr;
     const std::lock_guard lock(lock_);
-    if (tasks_.empty()) return nullptr;
+    if (tasks_.empty())
+      return nullptr;
     TargetTask *task = tasks_.front();
     tasks_.pop_front();
     is_empty_.store(tasks_.empty(), std::memory_order_relaxed);
@@ -80,18 +86,24 @@ private:
 
   Progress submit_one() {
     TargetTask *task = ready_.pop();
-    if (task != nullptr) task->submit();
+    if (task != nullptr)
+      task->submit();
     return task != nullptr ? Progress::made : Progress::none;
   }
 
   Progress reap_one() {
-    if (TargetTask *task = finished_.pop()) return task->complete(), Progress::made;
-    if (queued_tasks == 0) return Progress::none;
+    if (TargetTask *task = finished_.pop()) {
+      task->complete();
+      return Progress::made;
+    }
+    if (queued_tasks == 0)
+      return Progress::none;
     return device_.collector().reap_one() ? Progress::made : Progress::awaited;
   }
 
   Device &device_;
-  TaskList ready_, finished_;
+  TaskList ready_;
+  TaskList finished_;
   Workers submitters_{"ferry-submit", most_workers, [this] { return submit_one(); }};
   Workers reapers_{"ferry-reap", most_workers, [this] { return reap_one(); }};
 };
@@ -103,32 +115,39 @@ TargetTask::Runner &TargetTask::runner_of(Target &target) {
   }();
   std::atomic<Runner *> &slot = runners.at(target.observed.number);
   Runner *runner = slot.load(std::memory_order_acquire);
-  if (runner != nullptr) return *runner;
+  if (runner != nullptr)
+    return *runner;
   auto made = std::make_unique<Runner>(target.device);
   return slot.compare_exchange_strong(runner, made.get()) ? *made.release() : *runner;
 }
 
 void TargetTask::release() {
-  if (task_graph().release(*this)) runner_of(target_).submit_later(*this, /*goes_first=*/false);
+  if (task_graph().release(*this))
+    runner_of(target_).submit_later(*this, /*goes_first=*/false);
 }
 
 TargetTask *TargetTask::take_current() { return std::exchange(current_task, nullptr); }
 
 void TargetTask::await() {
-  for (const Queue::Ticket ticket : tickets) ticket.queue->mark(ticket);
+  for (const Queue::Ticket ticket : tickets)
+    ticket.queue->mark(ticket);
   wait_until([this] { return are_complete(); });
 }
 
 Queue::Claim TargetTask::claim_queue(Target &target) {
-  if (&target != &target_) await();
+  if (&target != &target_)
+    await();
   working_target_ = &target;
   Queue::Claim claim;
   for (const Queue::Ticket ticket : tickets)
-    if (!claim && !are_complete()) claim = ticket.queue->claim_after(ticket);
-  if (!claim) claim = target.device.queues().claim();
+    if (!claim && !are_complete())
+      claim = ticket.queue->claim_after(ticket);
+  if (!claim)
+    claim = target.device.queues().claim();
   claim->make_room();
   for (const Queue::Ticket ticket : tickets)
-    if (ticket.queue != claim.get() && !are_complete()) ticket.queue->precede(ticket, claim->work_stream());
+    if (ticket.queue != claim.get() && !are_complete())
+      ticket.queue->precede(ticket, claim->work_stream());
   return claim;
 }
 
@@ -152,7 +171,8 @@ void TargetTask::submit() noexcept {
   bool can_be_followed = run();
   current_task = nullptr;
   if (!construct_ && !claim_) {
-    for (const Queue::Ticket ticket : tickets) ticket.queue->mark(ticket);
+    for (const Queue::Ticket ticket : tickets)
+      ticket.queue->mark(ticket);
     finish_part();
     return finish_own_part();
   }
@@ -162,7 +182,8 @@ void TargetTask::submit() noexcept {
     Construct &construct = construct_->construct();
     construct.note_deferral();
     can_be_followed = construct.has_unobservable_end() && construct.release_early(/*all=*/false);
-    if (can_be_followed) claim_ = construct_->take_claim();
+    if (can_be_followed)
+      claim_ = construct_->take_claim();
   }
   Runner &runner = runner_of(*working_target_);
   ++runner.queued_tasks;
@@ -174,7 +195,8 @@ void TargetTask::submit() noexcept {
     claim_.reset();
     successor_will_mark = task_graph().note_queued(*this, ticket, ready);
   }
-  if (needs_mark || !successor_will_mark) queue.mark(ticket);
+  if (needs_mark || !successor_will_mark)
+    queue.mark(ticket);
   runner.note_mark();
   // Depth first: a chain then gives its memory back before the next one takes any.
   for (TaskGraph::Node *successor : ready | std::views::reverse)
@@ -191,12 +213,17 @@ void TargetTask::finish(std::exception_ptr failure) noexcept {
 /// Only a worker completes a task. On a thread of its team, libomp would run the task's host successors at
 /// once, and that thread may be in the middle of a construct.
 void TargetTask::finish_own_part() {
-  if (!finish_part()) return;
-  Workers::is_worker() ? complete() : runner_of(target_).complete_later(*this);
+  if (!finish_part())
+    return;
+  if (Workers::is_worker())
+    complete();
+  else
+    runner_of(target_).complete_later(*this);
 }
 
 void TargetTask::complete() noexcept {
-  TaskGraph::Nodes finished{this}, ready;
+  TaskGraph::Nodes finished{this};
+  TaskGraph::Nodes ready;
   while (!finished.empty()) {
     const std::unique_ptr<TargetTask> task(static_cast<TargetTask *>(finished.back()));
     finished.pop_back();

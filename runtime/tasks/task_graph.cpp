@@ -29,23 +29,27 @@ void TaskGraph::add(Node &node) {
       std::swap(record.earlier, record.latest);
       record.latest.clear();
     }
-    for (Node *predecessor : record.earlier) link(*predecessor, node);
+    for (Node *predecessor : record.earlier)
+      link(*predecessor, node);
     record.latest.push_back(&node);
   }
 }
 
 void TaskGraph::link(Node &from, Node &to) {
-  if (!from.successors_.empty() && from.successors_.back().to == &to) return;
+  if (!from.successors_.empty() && from.successors_.back().to == &to)
+    return;
   const bool is_satisfied = follow(from, to);
   from.successors_.push_back({&to, is_satisfied});
-  if (!is_satisfied) ++to.obstacles_;
+  if (!is_satisfied)
+    ++to.obstacles_;
   ++to.open_predecessors_;
   ++to.unfinished_;
 }
 
 /// Lets `to` follow the queued work of `from` on the device, if it can. Returns whether it does.
 bool TaskGraph::follow(const Node &from, Node &to) {
-  if (!from.ticket_ || from.device != to.device || to.device == nullptr) return false;
+  if (!from.ticket_ || from.device != to.device || to.device == nullptr)
+    return false;
   to.tickets.push_back(*from.ticket_);
   to.follows_foreign_work |=
       from.has_foreign_work || (from.follows_foreign_work && from.has_open_predecessors());
@@ -53,7 +57,8 @@ bool TaskGraph::follow(const Node &from, Node &to) {
 }
 
 bool TaskGraph::remove_obstacle(Node &node) {
-  if (--node.obstacles_ != 0) return false;
+  if (--node.obstacles_ != 0)
+    return false;
   ++ready_count_;
   return true;
 }
@@ -69,7 +74,8 @@ bool TaskGraph::note_queued(Node &node, Queue::Ticket ticket, Nodes &ready) {
   node.ticket_ = ticket;
   const std::size_t ready_before = ready.size();
   for (auto &[successor, is_satisfied] : node.successors_)
-    if ((is_satisfied = follow(node, *successor)) && remove_obstacle(*successor)) ready.push_back(successor);
+    if ((is_satisfied = follow(node, *successor)) && remove_obstacle(*successor))
+      ready.push_back(successor);
   return node.successors_.size() == 1 && ready.size() != ready_before && writes_all_of(*ready.back(), node);
 }
 
@@ -77,8 +83,10 @@ void TaskGraph::remove(Node &node, Nodes &ready, Nodes &finished) {
   std::unique_lock lock(lock_);
   for (const auto [successor, is_satisfied] : node.successors_) {
     --successor->open_predecessors_;
-    if (!is_satisfied && remove_obstacle(*successor)) ready.push_back(successor);
-    if (successor->finish_part()) finished.push_back(successor);
+    if (!is_satisfied && remove_obstacle(*successor))
+      ready.push_back(successor);
+    if (successor->finish_part())
+      finished.push_back(successor);
   }
   for (const Dependence &dependence : node.dependences) {
     const auto found = records_.find({node.parent, dependence.address});
@@ -86,13 +94,15 @@ void TaskGraph::remove(Node &node, Nodes &ready, Nodes &finished) {
     std::erase(record.earlier, &node);
     std::erase(record.latest, &node);
     // A group completes only after the one before it.
-    if (record.latest.empty()) records_.erase(found);
+    if (record.latest.empty())
+      records_.erase(found);
   }
   open_serials_.erase(node.serial_);
   --ready_count_;
   --open_count_;
   const auto siblings = children_.find(node.parent);
-  if (--siblings->second.open != 0) return;
+  if (--siblings->second.open != 0)
+    return;
   children_.erase(siblings);
   lock.unlock();
   last_child_removed_.notify();

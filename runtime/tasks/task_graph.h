@@ -35,7 +35,8 @@ public:
     /// The tickets of the predecessors that this task follows on the device.
     absl::InlinedVector<Queue::Ticket, 4> tickets;
     /// Whether the task has work that is not Ferry's, and whether it follows such work on the device.
-    bool has_foreign_work = false, follows_foreign_work = false;
+    bool has_foreign_work = false;
+    bool follows_foreign_work = false;
 
     bool has_open_predecessors() const { return open_predecessors_.load(std::memory_order_acquire) != 0; }
     /// Counts off one of the two parts of the task itself: its submission, and its work on the device.
@@ -74,7 +75,8 @@ public:
 
   struct Children {
     /// `held` counts the open children that libomp has not released yet.
-    std::size_t open = 0, held = 0;
+    std::size_t open = 0;
+    std::size_t held = 0;
   };
   Children children_of(const void *parent);
   /// Sleeps until the parent has no open child, or until the deadline.
@@ -93,7 +95,8 @@ private:
   /// tasks with the same access, which do not depend on one another.
   struct Record {
     Access access = Access::write;
-    std::vector<Node *> latest, earlier;
+    std::vector<Node *> latest;
+    std::vector<Node *> earlier;
   };
 
   void link(Node &from, Node &to);
@@ -101,7 +104,8 @@ private:
   bool remove_obstacle(Node &node);
 
   /// The two counts are changed under `lock_`.
-  std::atomic<std::size_t> open_count_{0}, ready_count_{0};
+  std::atomic<std::size_t> open_count_{0};
+  std::atomic<std::size_t> ready_count_{0};
   Notifier last_child_removed_;
   /// Guards everything below.
   SpinLock lock_;

@@ -39,7 +39,8 @@ template <class Accepts> std::vector<Pages> list_pages(Range bounds, Accepts acc
   std::vector<Pages> parts;
   for (const MemoryArea &area : read_memory_map()) {
     const Range part = area.range.intersection(bounds);
-    if (part.size == 0 || !accepts(area, part)) continue;
+    if (part.size == 0 || !accepts(area, part))
+      continue;
     if (!parts.empty() && parts.back().range.end() == part.begin &&
         parts.back().is_writable == area.is_writable && parts.back().is_readable == area.is_readable)
       parts.back().range.size += part.size;
@@ -82,13 +83,15 @@ void HostMemory::catch_up() {
 
 void HostMemory::add_heap() {
   for (const Range range : heap_.host_memory()) {
-    if (registrations_.state_of(range) != Registrations::State::absent) continue;
+    if (registrations_.state_of(range) != Registrations::State::absent)
+      continue;
     const auto if_live = [&] {
       const std::optional<heap::Area> area = heap_.find(range.begin);
       return small_heap_.contains(range) || (area && area->range == range) ? std::vector<Pages>{{range}}
                                                                            : std::vector<Pages>{};
     };
-    if (registrations_.add(range, if_live)) continue;
+    if (registrations_.add(range, if_live))
+      continue;
     // The program may have protected a part, as a guard page or to keep it constant.
     registrations_.remove(range);
     if (!registrations_.add(range, [&] { return if_live().empty() ? if_live() : list_pages(range); }))
@@ -110,9 +113,11 @@ void HostMemory::add_object(const LoadedObject &object, bool with_code) {
   const Range extent = whole_pages_around(object.extent);
   {
     const std::lock_guard lock(mutex_);
-    if (std::ranges::find(objects_, object) == objects_.end()) objects_.push_back(object);
+    if (std::ranges::find(objects_, object) == objects_.end())
+      objects_.push_back(object);
   }
-  if (!with_code && registrations_.state_of({extent.end() - 1, 1}) != Registrations::State::absent) return;
+  if (!with_code && registrations_.state_of({extent.end() - 1, 1}) != Registrations::State::absent)
+    return;
   registrations_.add(extent, [&] {
     return list_pages(
         extent, [&](const MemoryArea &area, Range /*part*/) { return with_code || !area.is_executable; });
@@ -143,11 +148,14 @@ void HostMemory::add_area_part(Range part) {
 void HostMemory::add(Range range, const std::optional<heap::Area> &area) {
   const Range pages = whole_pages_around({range.begin, std::max<std::size_t>(range.size, 1)});
   if (area) {
-    if (area->kind == AreaKind::stack) return add_area_part(stack_from(range.begin, area->range));
+    if (area->kind == AreaKind::stack)
+      return add_area_part(stack_from(range.begin, area->range));
     // A mapping this large is a reservation or a sparsely used file. Registering it would page all of it in.
     const bool is_sparse = area->kind == AreaKind::mapping && area->range.size > physical_memory() / 4;
-    if (!is_sparse) return add_area_part(area->range.hull(pages));
-    if (range.size != 0) add_area_part(pages);
+    if (!is_sparse)
+      return add_area_part(area->range.hull(pages));
+    if (range.size != 0)
+      add_area_part(pages);
   } else if (context_.describe(range.begin)) {
     // The driver already knows this memory: another library has allocated it on the device, or pinned it.
   } else if (const std::optional<LoadedObject> object = object_holding(range.begin)) {
@@ -161,7 +169,8 @@ void HostMemory::add(Range range, const std::optional<heap::Area> &area) {
 
 void HostMemory::invalidate(Range range) {
   const std::vector<Range> removed = registrations_.remove(range);
-  if (removed.empty()) return;
+  if (removed.empty())
+    return;
   const std::lock_guard lock(mutex_);
   lost_.insert(lost_.end(), removed.begin(), removed.end());
   has_lost_ = true;
@@ -182,7 +191,8 @@ void HostMemory::add_lost() {
   // The ranges stay listed until here, so that no other thread launches before they are registered again.
   lock.lock();
   for (const Range range : lost)
-    if (const auto found = std::ranges::find(lost_, range); found != lost_.end()) lost_.erase(found);
+    if (const auto found = std::ranges::find(lost_, range); found != lost_.end())
+      lost_.erase(found);
   has_lost_ = !lost_.empty();
 }
 
@@ -193,11 +203,13 @@ void HostMemory::forget_unloaded_objects() {
     const std::lock_guard lock(mutex_);
     std::erase_if(objects_, [&](const LoadedObject &object) {
       const bool is_gone = std::ranges::find(loaded, object) == loaded.end();
-      if (is_gone) unloaded.push_back(object);
+      if (is_gone)
+        unloaded.push_back(object);
       return is_gone;
     });
   }
-  for (const LoadedObject &object : unloaded) registrations_.remove(whole_pages_around(object.extent));
+  for (const LoadedObject &object : unloaded)
+    registrations_.remove(whole_pages_around(object.extent));
 }
 
 } // namespace ferry

@@ -44,7 +44,8 @@ private:
   const Range main_stack_;
   Registrations registrations_;
   /// What `catch_up` has last seen.
-  std::atomic<std::uint64_t> heap_generation_{0}, loads_{0};
+  std::atomic<std::uint64_t> heap_generation_{0};
+  std::atomic<std::uint64_t> loads_{0};
 
   /// Never held across a call to the driver.
   std::mutex mutex_;

@@ -24,17 +24,22 @@ Clock::duration time_to_fetch_a_part(std::size_t size) {
 void Migration::consider(const Naming &naming, Moves &moves) {
   const auto &[kind, item, range, allocation] = naming;
   // A loop of data regions must not send an array to and fro that the host never reads.
-  if (kind == ConstructKind::exit_data) return;
-  const bool is_pointer = range.size == 0, is_update = kind == ConstructKind::update;
-  if (is_update && range.size < step) return;
+  if (kind == ConstructKind::exit_data)
+    return;
+  const bool is_pointer = range.size == 0;
+  const bool is_update = kind == ConstructKind::update;
+  if (is_update && range.size < step)
+    return;
   const Range wanted = is_pointer ? allocation : whole_steps_around(range).intersection(allocation);
 
   const std::lock_guard lock(lock_);
   auto *known = allocations_.find(allocation.begin);
-  if (known == nullptr && (known = allocations_.insert(allocation)) == nullptr) return;
+  if (known == nullptr && (known = allocations_.insert(allocation)) == nullptr)
+    return;
   History &history = known->value;
   if (is_update && item.flags.from) {
-    if (2 * wanted.size > history.moved.size) history.moved = {};
+    if (2 * wanted.size > history.moved.size)
+      history.moved = {};
     return moves.push_back({wanted, 0, wanted.size, item.name});
   }
   const Clock::time_point now = Clock::now();
@@ -43,14 +48,16 @@ void Migration::consider(const Naming &naming, Moves &moves) {
   const bool pays = is_pointer ? history.moved.size == 0
                                : is_update || !history.moved.contains(wanted) ||
                                      (item.flags.to && pause > time_to_fetch_a_part(wanted.size));
-  if (!pays) return;
+  if (!pays)
+    return;
   history.moved = history.moved.size != 0 ? history.moved.hull(wanted) : wanted;
   moves.push_back({wanted, wanted.begin, wanted.size, item.name});
 }
 
 void Migration::forget(Range block) {
   const std::lock_guard lock(lock_);
-  if (const auto *known = allocations_.first_overlap(block)) allocations_.erase(known->range.begin);
+  if (const auto *known = allocations_.first_overlap(block))
+    allocations_.erase(known->range.begin);
 }
 
 } // namespace ferry

@@ -16,16 +16,20 @@ Registrations::State Registrations::state_of(Range range) {
   const std::lock_guard lock(lock_);
   for (Address next = range.begin;;) {
     const auto *item = entries_.find(next);
-    if (item == nullptr) return State::absent;
-    if (item->value == Entry::refused) return State::refused;
-    if ((next = item->range.end()) >= range.end()) return State::registered;
+    if (item == nullptr)
+      return State::absent;
+    if (item->value == Entry::refused)
+      return State::refused;
+    if ((next = item->range.end()) >= range.end())
+      return State::registered;
   }
 }
 
 Range Registrations::first_gap(Range range) {
   const std::lock_guard lock(lock_);
   while (const auto *item = entries_.first_overlap(range)) {
-    if (item->range.begin > range.begin) return Range::between(range.begin, item->range.begin);
+    if (item->range.begin > range.begin)
+      return Range::between(range.begin, item->range.begin);
     range = Range::between(item->range.end(), range.end());
   }
   return range;
@@ -39,17 +43,23 @@ void Registrations::note(Range range, Entry entry) {
 /// The driver refuses a range if any of it is registered already, so this halves it to find those parts. It
 /// stops at the first page that is refused for another reason.
 bool Registrations::pin(Range range, bool is_writable) {
-  if (range.size == 0) return true;
-  if (context_.pin(range, is_writable)) return note(range, Entry::own), true;
+  if (range.size == 0)
+    return true;
+  if (context_.pin(range, is_writable)) {
+    note(range, Entry::own);
+    return true;
+  }
   const Range first_page{range.begin, page_size()};
   std::optional<MemoryInfo> known = context_.describe(range.begin);
-  if (!known && range == first_page) known = context_.describe(range.end() - 1);
+  if (!known && range == first_page)
+    known = context_.describe(range.end() - 1);
   if (known) {
     const Range borrowed = whole_pages_around(known->range).intersection(range);
     note(borrowed, Entry::borrowed);
     return pin(Range::between(borrowed.end(), range.end()), is_writable);
   }
-  if (range == first_page) return false;
+  if (range == first_page)
+    return false;
   const Range half = whole_pages_around({range.begin, range.size / 2});
   return pin(half, is_writable) && pin(Range::between(half.end(), range.end()), is_writable);
 }
@@ -76,9 +86,11 @@ bool Registrations::add(Range bounds, const std::function<std::vector<Pages>()> 
 }
 
 std::vector<Range> Registrations::remove(Range range) {
-  if (is_in_driver) return {};
+  if (is_in_driver)
+    return {};
   std::unique_lock lock(lock_);
-  if (entries_.first_overlap(range) == nullptr && !adding_.overlaps(range)) return {};
+  if (entries_.first_overlap(range) == nullptr && !adding_.overlaps(range))
+    return {};
   lock.unlock();
 
   const std::lock_guard changing(changing_);
@@ -88,7 +100,8 @@ std::vector<Range> Registrations::remove(Range range) {
     const auto [pages, entry] = *item;
     entries_.erase(pages.begin);
     lock.unlock();
-    if (entry == Entry::own) context_.unpin(pages.begin);
+    if (entry == Entry::own)
+      context_.unpin(pages.begin);
     removed.push_back(pages);
   }
   is_in_driver = false;

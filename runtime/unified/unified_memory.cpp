@@ -21,10 +21,12 @@ bool may_be_host_address(Address value) { return value >= 64 * kib && value < Ad
 /// Only small objects are searched: containers, descriptors and closures, which hold their data's addresses.
 template <class Visit> void for_each_stored_address(Range object, Visit visit) {
   constexpr std::size_t largest_searched = 512;
-  if (object.size > largest_searched) return;
+  if (object.size > largest_searched)
+    return;
   for_each_aligned_word(object.begin, {pointer_to<const std::byte>(object.begin), object.size},
                         [&](Address word, std::size_t offset) {
-                          if (may_be_host_address(word)) visit(word, offset);
+                          if (may_be_host_address(word))
+                            visit(word, offset);
                         });
 }
 
@@ -33,7 +35,8 @@ template <class Visit> void for_each_stored_address(Range object, Visit visit) {
 heap::Heap *find_heap() {
   // No lock guards this, since `dlsym` waits for libraries' constructors, which may call this function too.
   static std::atomic<heap::Heap *> found{nullptr};
-  if (found != nullptr) return found;
+  if (found != nullptr)
+    return found;
   auto *entry = reinterpret_cast<heap::Heap *(*)()>(dlsym(RTLD_DEFAULT, heap::entry_name));
   return found = entry != nullptr && entry()->serves_malloc() ? entry() : nullptr;
 }
@@ -50,34 +53,41 @@ UnifiedMemory *UnifiedMemory::if_started() { return started.load(std::memory_ord
 
 UnifiedMemory::Place UnifiedMemory::reach(Range range, bool is_certain) {
   using State = Registrations::State;
-  if (!may_be_host_address(range.begin) || range.wraps()) return {};
+  if (!may_be_host_address(range.begin) || range.wraps())
+    return {};
   const Range bytes{range.begin, std::max<std::size_t>(range.size, 1)};
   if (const State state = host_memory_.state_of(bytes); state != State::absent)
     return {state == State::registered};
   const std::optional<heap::Area> area = heap_.find(range.begin);
-  if (area && area->kind == heap::Area::Kind::managed_allocation) return {.allocation = area->range};
-  if (!area && !is_certain) return {};
+  if (area && area->kind == heap::Area::Kind::managed_allocation)
+    return {.allocation = area->range};
+  if (!area && !is_certain)
+    return {};
   host_memory_.add(range, area);
   return {host_memory_.covers(bytes)};
 }
 
 void UnifiedMemory::prepare(int device, ConstructKind kind, const Clauses &clauses, Migration::Moves &moves) {
-  if (latest_device() != device) latest_device_ = device;
+  if (latest_device() != device)
+    latest_device_ = device;
   host_memory_.catch_up();
   moves.clear();
   for (const MapItem &item : clauses.items) {
     const auto use = [&](Range range, bool is_certain) {
       const Place place = reach(range, is_certain);
-      if (place.allocation.size != 0) migration_.consider({kind, item, range, place.allocation}, moves);
+      if (place.allocation.size != 0)
+        migration_.consider({kind, item, range, place.allocation}, moves);
       return place.is_registered;
     };
     // These get a copy, or name memory that is already on the device.
-    if (item.flags.close || item.flags.strided) continue;
+    if (item.flags.close || item.flags.strided)
+      continue;
     if (item.flags.literal) {
       use({item.base, 0}, /*is_certain=*/false);
       continue;
     }
-    if (item.pointer != 0) reach({item.pointer, sizeof(Address)}, /*is_certain=*/true);
+    if (item.pointer != 0)
+      reach({item.pointer, sizeof(Address)}, /*is_certain=*/true);
     const bool is_on_host =
         item.flags.firstprivate ? host_memory_.covers(item.range) : use(item.range, /*is_certain=*/true);
     if (is_on_host)
@@ -114,7 +124,8 @@ std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
   };
   const auto describe = [&](Address address) {
     const auto area = area_at(address);
-    if (area == areas.end()) return fmt::format("{:#x}, where the program has no memory", address);
+    if (area == areas.end())
+      return fmt::format("{:#x}, where the program has no memory", address);
     const bool was_refused = host_memory_.state_of({address, 1}) == Registrations::State::refused;
     return fmt::format("{:#x}, in {} that {}", address,
                        area->name.empty() ? "memory" : "a mapping of " + area->name,
@@ -123,7 +134,8 @@ std::string UnifiedMemory::note_unreachable(const Clauses &clauses) {
 
   std::string notes;
   for (const MapItem &item : clauses.items) {
-    if (item.flags.literal || item.range.begin == 0) continue;
+    if (item.flags.literal || item.range.begin == 0)
+      continue;
     const std::string name = quote_expression(item.name, "an argument");
     if (!item.flags.firstprivate && is_out_of_reach(item.range.begin)) {
       notes += note(fmt::format("{} is at {}", name, describe(item.range.begin)));

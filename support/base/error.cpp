@@ -15,7 +15,8 @@ namespace ferry {
 
 void print_message(const char *label, std::string_view message) noexcept {
   std::array<char, 32> rank{};
-  if (job_place().rank) std::snprintf(rank.data(), rank.size(), "[rank %zu] ", *job_place().rank);
+  if (job_place().rank)
+    std::snprintf(rank.data(), rank.size(), "[rank %zu] ", *job_place().rank);
   std::fprintf(stderr, "%sferry: %s: %.*s\n", rank.data(), label, static_cast<int>(message.size()),
                message.data());
 }
@@ -27,7 +28,8 @@ void die(std::string_view message) noexcept {
   // A GPU fault fails every thread that uses the device. The first reports it, and the others sleep here
   // until its abort ends the process.
   static std::atomic<pid_t> dying{0};
-  if (const pid_t self = getpid(); dying.exchange(self) == self) sleep(5);
+  if (const pid_t self = getpid(); dying.exchange(self) == self)
+    sleep(5);
   // What the program has printed so far often explains the failure, and abort would drop it.
   if (ftrylockfile(stdout) == 0) {
     std::fflush(stdout);

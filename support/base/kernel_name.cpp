@@ -9,11 +9,14 @@ namespace ferry {
 // __omp_offloading_<device>_<file>_<function>_l<line>, and perhaps a count.
 KernelName read_kernel_name(std::string_view symbol) {
   constexpr std::string_view prefix = "__omp_offloading_";
-  if (!symbol.starts_with(prefix)) return {demangle(symbol)};
+  if (!symbol.starts_with(prefix))
+    return {demangle(symbol)};
   std::string_view text = symbol.substr(prefix.size());
-  for (int field = 0; field < 2; ++field) text.remove_prefix(text.find('_') + 1);
+  for (int field = 0; field < 2; ++field)
+    text.remove_prefix(text.find('_') + 1);
   const std::size_t mark = text.rfind("_l");
-  if (mark == std::string_view::npos) return {std::string(symbol)};
+  if (mark == std::string_view::npos)
+    return {std::string(symbol)};
   KernelName name{demangle(text.substr(0, mark))};
   std::from_chars(text.data() + mark + 2, text.data() + text.size(), name.line);
   return name;

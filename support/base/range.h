@@ -9,7 +9,9 @@ namespace ferry {
 /// A host or device address. Device addresses cannot be dereferenced, so both kinds are kept as integers.
 using Address = std::uintptr_t;
 
-constexpr std::size_t kib = 1024, mib = kib * kib, gib = mib * kib;
+constexpr std::size_t kib = 1024;
+constexpr std::size_t mib = kib * kib;
+constexpr std::size_t gib = mib * kib;
 
 inline Address address_of(const volatile void *pointer) { return reinterpret_cast<Address>(pointer); }
 template <class T = void> T *pointer_to(Address address) { return reinterpret_cast<T *>(address); }

@@ -37,7 +37,8 @@ public:
   /// Null, with nothing changed, if a part of the range has an item.
   const Item *insert(Range range, Value value = {}) {
     const auto next = at_or_above(range.begin);
-    if (next != end() && next->range.overlaps(range)) return nullptr;
+    if (next != end() && next->range.overlaps(range))
+      return nullptr;
     return &*insert_unused(next, range, std::move(value));
   }
   /// For a range of which no part has an item. It is quickest if `next` is the item that will follow it.
@@ -65,7 +66,8 @@ public:
   /// Erases the item that starts there. Returns its size, or 0 if there is none.
   std::size_t erase(Address begin) {
     const auto found = starting_at(begin);
-    if (found == end()) return 0;
+    if (found == end())
+      return 0;
     const std::size_t size = found->range.size;
     items_.erase(found);
     return size;

@@ -22,7 +22,8 @@ std::string format_seconds(double seconds) {
   constexpr std::array units{"ns", "us", "ms", "s"};
   double value = seconds * 1e9;
   std::size_t unit = 0;
-  for (; value >= 999.5 && unit + 1 < units.size(); ++unit) value /= 1000;
+  for (; value >= 999.5 && unit + 1 < units.size(); ++unit)
+    value /= 1000;
   return fmt::format("{:.{}f} {}", value,
                      unit == 0 || value >= 99.95 ? 0
                      : value >= 9.995            ? 1
@@ -31,7 +32,8 @@ std::string format_seconds(double seconds) {
 }
 
 std::string format_count(std::size_t count, std::string_view noun, std::string_view plural) {
-  if (count != 1 && !plural.empty()) return fmt::format("{} {}", count, plural);
+  if (count != 1 && !plural.empty())
+    return fmt::format("{} {}", count, plural);
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
@@ -73,13 +75,15 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 
 std::string join(std::span<const std::string> words, std::string_view separator) {
   std::string text;
-  for (const std::string &word : words) text.append(&word == words.data() ? "" : separator).append(word);
+  for (const std::string &word : words)
+    text.append(&word == words.data() ? "" : separator).append(word);
   return text;
 }
 
 std::string short_function_name(std::string_view signature) {
-  constexpr std::string_view anonymous = "(anonymous namespace)::", word = "operator",
-                             symbols = "<>=+-*/%&|^!~,[]";
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  constexpr std::string_view word = "operator";
+  constexpr std::string_view symbols = "<>=+-*/%&|^!~,[]";
   std::string name;
   bool has_parameters = false;
   for (int depth = 0; !signature.empty();) {
@@ -110,11 +114,14 @@ std::string short_function_name(std::string_view signature) {
 }
 
 std::string demangle(std::string_view symbol) {
-  if (symbol == "_QQmain") return "the main program";
+  if (symbol == "_QQmain")
+    return "the main program";
   // Flang separates the lower-case names of modules and procedures with capitals.
-  if (symbol.starts_with("_Q")) return std::string(symbol.substr(symbol.find_last_of("FMPQ") + 1));
+  if (symbol.starts_with("_Q"))
+    return std::string(symbol.substr(symbol.find_last_of("FMPQ") + 1));
   std::string name(symbol);
-  if (!symbol.starts_with("_Z")) return name;
+  if (!symbol.starts_with("_Z"))
+    return name;
   const std::unique_ptr<char, decltype(&std::free)> plain(
       ::abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
   return plain ? plain.get() : name;

@@ -16,7 +16,8 @@ namespace {
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view space = " \t\r\n";
   const std::size_t first = text.find_first_not_of(space);
-  if (first == std::string_view::npos) return {};
+  if (first == std::string_view::npos)
+    return {};
   return text.substr(first, text.find_last_not_of(space) - first + 1);
 }
 
@@ -24,12 +25,14 @@ std::optional<std::size_t> parse_digits(std::string_view text, int base) {
   std::size_t value = 0;
   const char *end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.begin(), end, value, base);
-  if (error != std::errc{} || stop != end) return std::nullopt;
+  if (error != std::errc{} || stop != end)
+    return std::nullopt;
   return value;
 }
 
 std::optional<std::size_t> parse_unit(std::string_view text) {
-  if (text.empty() || text == "b" || text == "byte" || text == "bytes") return 1;
+  if (text.empty() || text == "b" || text == "byte" || text == "bytes")
+    return 1;
   const std::size_t power = std::string_view("kmgt").find(text.front());
   const std::string_view rest = text.substr(1);
   if (power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "i" || rest == "ib"))
@@ -53,46 +56,56 @@ std::string normalized(std::string_view text) {
     spaced[at] = spaced[at + 1] = ' ';
   std::string lower(unquoted(spaced));
   for (char &c : lower)
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+    if (c >= 'A' && c <= 'Z')
+      c = static_cast<char>(c - 'A' + 'a');
   return lower;
 }
 
 std::optional<bool> parse_switch(std::string_view text) {
   const std::string word = normalized(text);
-  if (word == "on" || word == "true" || word == "yes" || word == "1") return true;
-  if (word == "off" || word == "false" || word == "no" || word == "0") return false;
+  if (word == "on" || word == "true" || word == "yes" || word == "1")
+    return true;
+  if (word == "off" || word == "false" || word == "no" || word == "0")
+    return false;
   return std::nullopt;
 }
 
 std::optional<std::size_t> parse_count(std::string_view text) {
   const std::string word = normalized(text);
   std::string_view digits = word;
-  if (digits.starts_with('+')) digits.remove_prefix(1);
+  if (digits.starts_with('+'))
+    digits.remove_prefix(1);
   return digits.starts_with("0x") ? parse_digits(digits.substr(2), 16) : parse_digits(digits, 10);
 }
 
 std::optional<std::size_t> parse_size(std::string_view text) {
-  if (const auto plain = parse_count(text)) return plain;
+  if (const auto plain = parse_count(text))
+    return plain;
   const std::string word = normalized(text);
   const char *end = word.data() + word.size();
   double number = 0;
   const auto [stop, error] = std::from_chars(word.data(), end, number);
-  if (error != std::errc{}) return std::nullopt;
+  if (error != std::errc{})
+    return std::nullopt;
   const auto unit = parse_unit(trimmed({stop, end}));
-  if (!unit) return std::nullopt;
+  if (!unit)
+    return std::nullopt;
   const double bytes = number * static_cast<double>(*unit);
   // "8.192" is likelier to hold a thousands separator than to mean 8 bytes, so a fraction needs a unit.
   const bool fraction_of_a_byte = *unit == 1 && word.find('.') != std::string::npos;
-  if (!(bytes >= 0 && bytes < 0x1p63) || fraction_of_a_byte) return std::nullopt;
+  if (!(bytes >= 0 && bytes < 0x1p63) || fraction_of_a_byte)
+    return std::nullopt;
   return static_cast<std::size_t>(bytes);
 }
 
 std::string format_size(std::size_t bytes) {
-  if (bytes < 1024) return format_count(bytes, "byte");
+  if (bytes < 1024)
+    return format_count(bytes, "byte");
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   double value = static_cast<double>(bytes) / 1024;
   std::size_t unit = 0;
-  for (; value >= 1024; ++unit) value /= 1024;
+  for (; value >= 1024; ++unit)
+    value /= 1024;
   return fmt::format("{:.4g} {}", value, units.at(unit));
 }
 

@@ -15,7 +15,8 @@ using DynamicSection = std::array<Address, DT_NUM>;
 inline DynamicSection read_dynamic_section(const link_map &object) {
   DynamicSection values{};
   for (const Elf64_Dyn *entry = object.l_ld; entry->d_tag != DT_NULL; ++entry)
-    if (entry->d_tag > 0 && entry->d_tag < DT_NUM) values.at(entry->d_tag) = entry->d_un.d_ptr;
+    if (entry->d_tag > 0 && entry->d_tag < DT_NUM)
+      values.at(entry->d_tag) = entry->d_un.d_ptr;
   return values;
 }
 

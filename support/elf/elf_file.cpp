@@ -25,7 +25,8 @@ template <class T> T ElfFile::read(std::size_t offset) const {
 }
 
 ElfFile::ElfFile(Bytes bytes) : bytes_(bytes) {
-  if (!has_magic(bytes)) fail("the image is not an ELF file");
+  if (!has_magic(bytes))
+    fail("the image is not an ELF file");
   header_ = read<Elf64_Ehdr>(0);
   if (header_.e_ident[EI_CLASS] != ELFCLASS64 || header_.e_ident[EI_DATA] != ELFDATA2LSB)
     fail("the ELF image is not 64-bit little-endian");
@@ -35,7 +36,8 @@ ElfFile::ElfFile(Bytes bytes) : bytes_(bytes) {
 }
 
 Elf64_Shdr ElfFile::section(std::size_t index) const {
-  if (index >= header_.e_shnum) fail("the ELF image refers to section {} of {}", index, header_.e_shnum);
+  if (index >= header_.e_shnum)
+    fail("the ELF image refers to section {} of {}", index, header_.e_shnum);
   return read<Elf64_Shdr>(header_.e_shoff + index * sizeof(Elf64_Shdr));
 }
 
@@ -54,15 +56,18 @@ std::vector<ElfFile::Symbol> ElfFile::symbols() const {
   std::vector<Symbol> symbols;
   for (std::size_t index = 0; index < header_.e_shnum; ++index) {
     const Elf64_Shdr table = section(index);
-    if (table.sh_type != SHT_SYMTAB) continue;
+    if (table.sh_type != SHT_SYMTAB)
+      continue;
     slice(table.sh_offset, table.sh_size);
     const Elf64_Shdr strings = section(table.sh_link);
     const std::string_view names = as_text(slice(strings.sh_offset, strings.sh_size));
     for (std::size_t at = 0; at + sizeof(Elf64_Sym) <= table.sh_size; at += sizeof(Elf64_Sym)) {
       const auto symbol = read<Elf64_Sym>(table.sh_offset + at);
       const std::size_t end = names.find('\0', symbol.st_name);
-      if (end == std::string_view::npos) fail("the ELF image has a symbol whose name is out of bounds");
-      if (end == symbol.st_name) continue;
+      if (end == std::string_view::npos)
+        fail("the ELF image has a symbol whose name is out of bounds");
+      if (end == symbol.st_name)
+        continue;
       symbols.push_back({names.substr(symbol.st_name, end - symbol.st_name), symbol.st_shndx != SHN_UNDEF,
                          data_of(symbol), at / sizeof(Elf64_Sym)});
     }
@@ -82,7 +87,8 @@ bool has_symbol(std::span<const ElfFile::Symbol> symbols, std::string_view name)
 
 std::vector<std::pair<std::string_view, Elf64_Shdr>> ElfFile::sections() const {
   std::vector<std::pair<std::string_view, Elf64_Shdr>> all;
-  if (header_.e_shnum == 0) return all;
+  if (header_.e_shnum == 0)
+    return all;
   const Elf64_Shdr strings = section(header_.e_shstrndx);
   const std::string_view names = as_text(slice(strings.sh_offset, strings.sh_size));
   for (std::size_t index = 0; index < header_.e_shnum; ++index) {
@@ -95,7 +101,8 @@ std::vector<std::pair<std::string_view, Elf64_Shdr>> ElfFile::sections() const {
 
 Bytes ElfFile::section_named(std::string_view name) const {
   for (const auto &[its_name, header] : sections())
-    if (its_name == name) return slice(header.sh_offset, header.sh_size);
+    if (its_name == name)
+      return slice(header.sh_offset, header.sh_size);
   return {};
 }
 

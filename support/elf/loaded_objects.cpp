@@ -20,7 +20,8 @@ template <class Visit> void for_each_object(Visit visit) {
     Range extent;
     for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
       const Range range{object->dlpi_addr + segment.p_vaddr, segment.p_memsz};
-      if (segment.p_type == PT_LOAD) extent = extent.size == 0 ? range : extent.hull(range);
+      if (segment.p_type == PT_LOAD)
+        extent = extent.size == 0 ? range : extent.hull(range);
     }
     return (*static_cast<Visit *>(state))(object->dlpi_name, extent, object->dlpi_addr) ? 1 : 0;
   };
@@ -41,7 +42,8 @@ std::vector<LoadedObject> loaded_objects() {
 std::optional<LoadedObject> object_holding(Address address) {
   std::optional<LoadedObject> found;
   for_each_object([&](const char *path, Range extent, Address bias) {
-    if (extent.contains(address)) found = {path, extent, bias};
+    if (extent.contains(address))
+      found = {path, extent, bias};
     return found.has_value();
   });
   return found;
@@ -49,7 +51,8 @@ std::optional<LoadedObject> object_holding(Address address) {
 
 std::vector<std::string> dynamic_names_of(Address address) {
   dl_find_object object{};
-  if (_dl_find_object(pointer_to(address), &object) != 0) return {};
+  if (_dl_find_object(pointer_to(address), &object) != 0)
+    return {};
   const DynamicSection dynamic = read_dynamic_section(*object.dlfo_link_map);
   return split({pointer_to<const char>(dynamic[DT_STRTAB]), dynamic[DT_STRSZ]}, {"\0", 1});
 }
@@ -75,7 +78,8 @@ std::uint64_t count_loads() {
 
 std::string describe_caller(Address address) {
   const auto object = object_holding(address);
-  if (!object) return fmt::format("{:#x}", address);
+  if (!object)
+    return fmt::format("{:#x}", address);
   const std::string name =
       object->path.empty() ? program_invocation_short_name : object->path.substr(object->path.rfind('/') + 1);
   return fmt::format("{}+{:#x}", name, address - object->bias - 1);

@@ -25,7 +25,8 @@ Range sealed_pages(const link_map &library) {
   dl_iterate_phdr(
       [](dl_phdr_info *info, std::size_t, void *argument) {
         auto &[wanted, pages] = *static_cast<Search *>(argument);
-        if (info->dlpi_addr != wanted->l_addr) return 0;
+        if (info->dlpi_addr != wanted->l_addr)
+          return 0;
         for (const Elf64_Phdr &segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
           const Address begin = info->dlpi_addr + segment.p_vaddr;
           if (segment.p_type == PT_GNU_RELRO)
@@ -45,9 +46,11 @@ bool is_relocated(const link_map &library) {
 
 void *exchange_slot(const link_map &library, Address slot, void *replacement) {
   const bool sealed = sealed_pages(library).contains(slot);
-  if (sealed && mprotect(pointer_to(page_of(slot)), 1, PROT_READ | PROT_WRITE) != 0) return nullptr;
+  if (sealed && mprotect(pointer_to(page_of(slot)), 1, PROT_READ | PROT_WRITE) != 0)
+    return nullptr;
   void *before = std::exchange(*pointer_to<void *>(slot), replacement);
-  if (sealed) mprotect(pointer_to(page_of(slot)), 1, PROT_READ);
+  if (sealed)
+    mprotect(pointer_to(page_of(slot)), 1, PROT_READ);
   return before;
 }
 
@@ -59,7 +62,8 @@ void *redirect_in(const link_map *map, std::string_view name, void *replacement)
                                 dynamic.at(size) / sizeof(Elf64_Rela));
     for (const Elf64_Rela &relocation : relocations) {
       const auto type = ELF64_R_TYPE(relocation.r_info);
-      if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) continue;
+      if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT)
+        continue;
       const Elf64_Sym &symbol =
           pointer_to<const Elf64_Sym>(dynamic[DT_SYMTAB])[ELF64_R_SYM(relocation.r_info)];
       if (name == pointer_to<const char>(dynamic[DT_STRTAB] + symbol.st_name))
@@ -73,7 +77,8 @@ void *redirect_in(const link_map *map, std::string_view name, void *replacement)
 
 void *redirect_import(void *library, std::string_view name, void *replacement) {
   link_map *map = nullptr;
-  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&map)) != 0) return nullptr;
+  if (dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&map)) != 0)
+    return nullptr;
   return redirect_in(map, name, replacement);
 }
 
@@ -87,12 +92,14 @@ bool redirect_others_imports(std::span<const Import> imports) {
       [](dl_phdr_info * /*first*/, std::size_t /*size*/, void *argument) {
         Work &own = *static_cast<Work *>(argument);
         for (const link_map *map = _r_debug.r_map; map != nullptr; map = map->l_next) {
-          if (map->l_ld == _DYNAMIC) continue;
+          if (map->l_ld == _DYNAMIC)
+            continue;
           if (!is_relocated(*map)) {
             own.is_complete = false;
             continue;
           }
-          for (const auto &[name, replacement] : own.imports) redirect_in(map, name, replacement);
+          for (const auto &[name, replacement] : own.imports)
+            redirect_in(map, name, replacement);
         }
         return 1;
       },

@@ -25,7 +25,8 @@ thread_local bool is_working = false;
 
 void do_pending_work() noexcept {
   Request *request = std::exchange(pending, nullptr);
-  if (request == nullptr) return;
+  if (request == nullptr)
+    return;
   const bool was_working = std::exchange(is_working, true);
   try {
     // Keeps threads apart even where the loader's lock could not be had.
@@ -40,7 +41,8 @@ void do_pending_work() noexcept {
 
 void warn_of_missed_lock() {
   static std::atomic_flag has_warned;
-  if (has_warned.test_and_set()) return;
+  if (has_warned.test_and_set())
+    return;
   print_warning(
       "cannot take the loader's lock, as `dlsym` does not find Ferry's library" +
       note("a library that offloads in its constructor may hang, if another thread offloads meanwhile"));
@@ -63,9 +65,11 @@ void with_loader_lock(const std::function<void()> &work) {
   pending = &request;
   std::ignore = dlsym(RTLD_DEFAULT, "__ferry_loader_lock");
   // A tool that replaces `dlsym` may not get as far as the resolver.
-  if (pending != nullptr) warn_of_missed_lock();
+  if (pending != nullptr)
+    warn_of_missed_lock();
   do_pending_work();
-  if (request.failure) std::rethrow_exception(request.failure);
+  if (request.failure)
+    std::rethrow_exception(request.failure);
 }
 
 } // namespace ferry

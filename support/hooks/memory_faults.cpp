@@ -24,7 +24,8 @@ void on_memory_fault(int signal, siginfo_t *info, void *context) {
                           (registers[REG_ERR] & write_bit) != 0};
   const int saved_errno = errno;
   for (const FaultFilter filter : fault_filters | std::views::reverse)
-    if (filter != nullptr && info->si_code > 0 && filter(fault)) return void(errno = saved_errno);
+    if (filter != nullptr && info->si_code > 0 && filter(fault))
+      return void(errno = saved_errno);
 
   // The program's handler may pass the fault back to the handler that it replaced, which is this function.
   // The mark is in the fault's own context, since that handler may also jump away. Linux sets this link to
@@ -36,7 +37,8 @@ void on_memory_fault(int signal, siginfo_t *info, void *context) {
     raise(signal);
     return;
   }
-  if ((programs_action.sa_flags & SA_RESETHAND) != 0) std::signal(signal, SIG_DFL);
+  if ((programs_action.sa_flags & SA_RESETHAND) != 0)
+    std::signal(signal, SIG_DFL);
   if ((programs_action.sa_flags & SA_SIGINFO) != 0)
     programs_action.sa_sigaction(signal, info, context);
   else
@@ -49,8 +51,10 @@ void filter_memory_faults(FaultFilter filter) {
   const std::lock_guard lock(installing);
   const auto is_its_slot = [filter](FaultFilter listed) { return listed == filter || listed == nullptr; };
   fault_filters.at(std::ranges::find_if(fault_filters, is_its_slot) - fault_filters.begin()) = filter;
-  struct sigaction before{}, ours{};
-  if (sigaction(SIGSEGV, nullptr, &before) != 0 || before.sa_sigaction == on_memory_fault) return;
+  struct sigaction before{};
+  struct sigaction ours{};
+  if (sigaction(SIGSEGV, nullptr, &before) != 0 || before.sa_sigaction == on_memory_fault)
+    return;
   programs_action = before;
   ours.sa_sigaction = on_memory_fault;
   ours.sa_mask = before.sa_mask;

@@ -6,7 +6,8 @@
 namespace ferry {
 
 struct MemoryFault {
-  Address address = 0, instruction = 0;
+  Address address = 0;
+  Address instruction = 0;
   bool writes = false;
 };
 

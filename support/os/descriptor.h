@@ -21,7 +21,8 @@ public:
   Descriptor() = default;
   /// Takes the result of the system call that was doing `action`, and throws if that failed.
   Descriptor(int number, const char *action) : number_(number) {
-    if (number < 0) fail_with_errno(action);
+    if (number < 0)
+      fail_with_errno(action);
   }
   Descriptor(Descriptor &&other) noexcept : number_(other.release()) {}
   Descriptor &operator=(Descriptor &&other) noexcept {
@@ -29,7 +30,8 @@ public:
     return *this;
   }
   ~Descriptor() {
-    if (number_ >= 0) close(number_);
+    if (number_ >= 0)
+      close(number_);
   }
 
   static Descriptor copy_of(int number) {

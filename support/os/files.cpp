@@ -11,8 +11,10 @@ std::string read_all(int descriptor) {
   std::string bytes;
   std::array<char, 16384> buffer{};
   while (const ssize_t count = read(descriptor, buffer.data(), buffer.size())) {
-    if (count < 0 && errno != EINTR) fail_with_errno("reading");
-    if (count > 0) bytes.append(buffer.data(), count);
+    if (count < 0 && errno != EINTR)
+      fail_with_errno("reading");
+    if (count > 0)
+      bytes.append(buffer.data(), count);
   }
   return bytes;
 }
@@ -20,8 +22,10 @@ std::string read_all(int descriptor) {
 void write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = write(descriptor, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) fail_with_errno("writing");
-    if (count > 0) bytes.remove_prefix(count);
+    if (count < 0 && errno != EINTR)
+      fail_with_errno("writing");
+    if (count > 0)
+      bytes.remove_prefix(count);
   }
 }
 

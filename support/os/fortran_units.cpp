@@ -6,7 +6,8 @@ namespace ferry {
 
 void flush_fortran_units() {
   constexpr int every_unit = -1;
-  if (void *flush = dlsym(RTLD_DEFAULT, fortran_flush)) reinterpret_cast<void (*)(int)>(flush)(every_unit);
+  if (void *flush = dlsym(RTLD_DEFAULT, fortran_flush))
+    reinterpret_cast<void (*)(int)>(flush)(every_unit);
 }
 
 } // namespace ferry

@@ -26,7 +26,8 @@ std::optional<std::size_t> count_slurm_tasks() {
   for (const std::string &item : split(list != nullptr ? list : "", ",")) {
     const std::vector<std::string> numbers = split(item, "(x)");
     const std::size_t nodes = numbers.size() == 2 ? parse_count(numbers[1]).value_or(1) : 1;
-    if (node < nodes) return numbers.empty() ? std::nullopt : parse_count(numbers[0]);
+    if (node < nodes)
+      return numbers.empty() ? std::nullopt : parse_count(numbers[0]);
     node -= nodes;
   }
   return std::nullopt;
@@ -34,12 +35,15 @@ std::optional<std::size_t> count_slurm_tasks() {
 
 /// Flux gives no count for the node, but spreads its tasks evenly unless it is told otherwise.
 std::optional<std::size_t> count_flux_tasks() {
-  const auto tasks = number_in("FLUX_JOB_SIZE"), nodes = number_in("FLUX_JOB_NNODES");
+  const auto tasks = number_in("FLUX_JOB_SIZE");
+  const auto nodes = number_in("FLUX_JOB_NNODES");
   return tasks && nodes > 0 ? std::optional(divide_up(*tasks, *nodes)) : std::nullopt;
 }
 
 struct Launcher {
-  const char *rank, *ranks, *local_rank;
+  const char *rank;
+  const char *ranks;
+  const char *local_rank;
   std::optional<std::size_t> (*count_local_ranks)();
 };
 
@@ -96,9 +100,11 @@ std::string expand_file_name(std::string_view pattern, std::optional<std::size_t
     } else {
       name += pattern[at];
     }
-    if (code == 'r' || code == 'p' || code == '%') ++at;
+    if (code == 'r' || code == 'p' || code == '%')
+      ++at;
   }
-  if (is_own || !rank) return name;
+  if (is_own || !rank)
+    return name;
   const std::size_t dot = name.find_last_of("./");
   return name.insert(dot != std::string::npos && name[dot] == '.' ? dot : name.size(),
                      fmt::format(".rank{}", *rank));

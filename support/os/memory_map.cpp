@@ -10,7 +10,8 @@ std::vector<MemoryArea> read_memory_map() {
   // "begin-end rwxp offset device inode name"
   for (std::string line; std::getline(maps, line);) {
     char *rest = nullptr;
-    const Address begin = std::strtoul(line.c_str(), &rest, 16), end = std::strtoul(rest + 1, &rest, 16);
+    const Address begin = std::strtoul(line.c_str(), &rest, 16);
+    const Address end = std::strtoul(rest + 1, &rest, 16);
     areas.push_back({Range::between(begin, end), rest[1] == 'r', rest[2] == 'w', rest[3] == 'x',
                      line.substr(std::min(line.find_first_of("/["), line.size()))});
   }

@@ -10,7 +10,9 @@ namespace ferry {
 
 struct MemoryArea {
   Range range;
-  bool is_readable = false, is_writable = false, is_executable = false;
+  bool is_readable = false;
+  bool is_writable = false;
+  bool is_executable = false;
   /// A file's path, a word in brackets, or empty.
   std::string name;
 

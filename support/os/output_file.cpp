@@ -29,7 +29,8 @@ OutputFile::OutputFile(std::string_view pattern) {
     const int number = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     error = number < 0 ? errno : 0;
     descriptor = number < 0 ? Descriptor() : Descriptor(number, "opening");
-    if (!descriptor || is_special || flock(number, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+    if (!descriptor || is_special || flock(number, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+      return;
     print_message(
         "note", fmt::format("another process is writing '{}', so this one writes '{}'", path, own.string()));
   }

@@ -15,7 +15,8 @@ namespace {
 std::vector<char *> argument_vector(const Command &command) {
   std::vector<char *> arguments;
   arguments.reserve(command.size() + 1);
-  for (const std::string &word : command) arguments.push_back(const_cast<char *>(word.c_str()));
+  for (const std::string &word : command)
+    arguments.push_back(const_cast<char *>(word.c_str()));
   arguments.push_back(nullptr);
   return arguments;
 }
@@ -23,12 +24,14 @@ std::vector<char *> argument_vector(const Command &command) {
 } // namespace
 
 std::filesystem::path find_program(const std::string &name) {
-  if (name.find('/') != std::string::npos) return name;
+  if (name.find('/') != std::string::npos)
+    return name;
   const char *path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "/usr/bin:/bin");
   for (std::string folder; std::getline(folders, folder, ':');) {
     auto candidate = std::filesystem::path(folder.empty() ? "." : folder) / name;
-    if (access(candidate.c_str(), X_OK) == 0 && !is_directory(candidate)) return candidate;
+    if (access(candidate.c_str(), X_OK) == 0 && !is_directory(candidate))
+      return candidate;
   }
   return {};
 }
@@ -38,7 +41,8 @@ pid_t start_process(const Command &command, Redirections redirections) {
   posix_spawn_file_actions_init(&actions);
   int stream = STDIN_FILENO;
   for (const int descriptor : {redirections.input, redirections.output, redirections.errors}) {
-    if (descriptor >= 0) posix_spawn_file_actions_adddup2(&actions, descriptor, stream);
+    if (descriptor >= 0)
+      posix_spawn_file_actions_adddup2(&actions, descriptor, stream);
     ++stream;
   }
   // The child must not inherit the calling thread's blocked signals, or the program's ignoring of SIGCHLD.
@@ -56,7 +60,8 @@ pid_t start_process(const Command &command, Redirections redirections) {
                                  argument_vector(command).data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
-  if (error != 0) fail("cannot run '{}': {}", command.front(), std::generic_category().message(error));
+  if (error != 0)
+    fail("cannot run '{}': {}", command.front(), std::generic_category().message(error));
   return child;
 }
 
@@ -70,7 +75,8 @@ int run_process(const Command &command, Redirections redirections) {
   const pid_t child = start_process(command, redirections);
   int status = 0;
   while (waitpid(child, &status, 0) < 0)
-    if (errno != EINTR) return -1;
+    if (errno != EINTR)
+      return -1;
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 

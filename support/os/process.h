@@ -16,7 +16,9 @@ std::filesystem::path find_program(const std::string &name);
 
 /// Descriptors for the child's standard streams. With -1, the child inherits this process's stream.
 struct Redirections {
-  int input = -1, output = -1, errors = -1;
+  int input = -1;
+  int output = -1;
+  int errors = -1;
 };
 
 /// Throws if the program cannot be started.

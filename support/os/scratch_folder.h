@@ -12,7 +12,8 @@ class ScratchFolder {
 public:
   ScratchFolder() {
     std::string name = std::filesystem::temp_directory_path() / "ferry-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) fail_with_errno("creating a temporary folder");
+    if (mkdtemp(name.data()) == nullptr)
+      fail_with_errno("creating a temporary folder");
     path_ = name;
   }
   FERRY_NO_COPY(ScratchFolder);

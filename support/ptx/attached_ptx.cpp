@@ -13,7 +13,8 @@ constexpr std::string_view attachment_mark = "FERRYPTX";
 
 std::string format_attached_ptx(std::span<const std::string_view> modules) {
   std::string bytes;
-  for (const std::string_view text : modules) bytes.append(text).push_back('\0');
+  for (const std::string_view text : modules)
+    bytes.append(text).push_back('\0');
   const std::uint64_t size = bytes.size();
   return bytes.append(reinterpret_cast<const char *>(&size), sizeof size).append(attachment_mark);
 }
@@ -21,10 +22,12 @@ std::string format_attached_ptx(std::span<const std::string_view> modules) {
 std::vector<std::string_view> attached_ptx(Bytes image) {
   std::string_view rest = as_text(image);
   std::uint64_t size = 0;
-  if (rest.size() < sizeof size + attachment_mark.size() || !rest.ends_with(attachment_mark)) return {};
+  if (rest.size() < sizeof size + attachment_mark.size() || !rest.ends_with(attachment_mark))
+    return {};
   rest.remove_suffix(sizeof size + attachment_mark.size());
   std::memcpy(&size, rest.data() + rest.size(), sizeof size);
-  if (size > rest.size()) return {};
+  if (size > rest.size())
+    return {};
   rest.remove_prefix(rest.size() - size);
 
   std::vector<std::string_view> modules;
@@ -37,7 +40,8 @@ std::string with_plain_file_names(std::string ptx) {
   constexpr std::string_view directive = "\t.file\t";
   for (std::size_t at = 0; (at = ptx.find(directive, at)) != std::string::npos;)
     for (; at < ptx.size() && ptx[at] != '\n'; ++at)
-      if (ptx[at] == '\\') ptx.replace(at, 2, "?");
+      if (ptx[at] == '\\')
+        ptx.replace(at, 2, "?");
   std::ranges::replace_if(ptx, [](unsigned char c) { return c > '~'; }, '?');
   return ptx;
 }

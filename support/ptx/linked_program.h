@@ -46,7 +46,8 @@ void for_each_outer_name(const Function &function, const Instruction &instructio
   };
   for (const Operand &operand : instruction.operands) {
     look_at(operand);
-    for (const Operand &part : operand.parts) look_at(part);
+    for (const Operand &part : operand.parts)
+      look_at(part);
   }
 }
 

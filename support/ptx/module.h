@@ -36,7 +36,8 @@ struct Operand {
 
 /// The line is 0 where it is not known. The file is a key of `Module::files`.
 struct Line {
-  unsigned file = 0, number = 0;
+  unsigned file = 0;
+  unsigned number = 0;
 };
 
 struct Instruction {
@@ -55,7 +56,8 @@ struct Relocation {
   std::string_view symbol;
   std::uint64_t addend = 0;
   /// The address is shifted right by this many bits, and cut to `size` bytes.
-  unsigned shift = 0, size = 8;
+  unsigned shift = 0;
+  unsigned size = 8;
 };
 
 struct Variable {
@@ -65,7 +67,8 @@ struct Variable {
   Type type;
   /// The number of components in each element: 4 for `.v4 .f32`.
   unsigned vector_size = 1;
-  std::size_t size = 0, alignment = 1;
+  std::size_t size = 0;
+  std::size_t alignment = 1;
   /// The number of registers that a form such as `%r<5>` declares; 0 for any other variable.
   std::size_t count = 0;
   /// The start of the initial value. Any further bytes are 0.
@@ -87,9 +90,11 @@ struct Function {
   Linkage linkage = Linkage::internal;
   bool is_kernel = false;
   /// These name variables of scope 0.
-  std::vector<std::string_view> results, parameters;
+  std::vector<std::string_view> results;
+  std::vector<std::string_view> parameters;
   /// From `.maxntid` and `.reqntid`; 0 if there is none.
-  std::uint64_t max_threads = 0, required_threads = 0;
+  std::uint64_t max_threads = 0;
+  std::uint64_t required_threads = 0;
   std::vector<Scope> scopes;
   std::vector<Instruction> instructions;
 

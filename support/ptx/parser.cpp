@@ -54,10 +54,12 @@ public:
 
 private:
   void skip_line() {
-    while (!in_.at_new_line()) in_.take();
+    while (!in_.at_new_line())
+      in_.take();
   }
   void skip_past(std::string_view token) {
-    while (in_.take() != token) continue;
+    while (in_.take() != token)
+      continue;
   }
   /// The next token without its dot; empty if it has none.
   std::string_view directive() const { return in_.peek().starts_with('.') ? in_.peek().substr(1) : ""; }
@@ -84,7 +86,8 @@ private:
                             : in_.accept(".weak") || in_.accept(".common") ? Linkage::weak
                             : in_.accept(".visible")                       ? Linkage::visible
                                                                            : Linkage::internal;
-    if (in_.peek() == ".func" || in_.peek() == ".entry") return read_function(linkage);
+    if (in_.peek() == ".func" || in_.peek() == ".entry")
+      return read_function(linkage);
     read_variables([&](Variable variable) {
       variable.linkage = linkage;
       module_.variables.push_back(std::move(variable));
@@ -105,11 +108,13 @@ private:
       valid = read_whole(word, real);
       number = {Kind::double_float, {}, std::bit_cast<std::uint64_t>(real)};
     } else {
-      if (word.ends_with('U')) word.remove_suffix(1);
+      if (word.ends_with('U'))
+        word.remove_suffix(1);
       valid = form == 'x' || form == 'b' ? read_whole(word.substr(2), number.value, form == 'x' ? 16 : 2)
                                          : read_whole(word, number.value, word.starts_with('0') ? 8 : 10);
     }
-    if (!valid) in_.refuse("expected a number");
+    if (!valid)
+      in_.refuse("expected a number");
     in_.take();
     if (negative && number.kind == Kind::integer)
       number.value = -number.value;
@@ -123,14 +128,16 @@ private:
   /// All that comes before a variable's name.
   Variable read_attributes() {
     const std::optional<Space> space = parse_space(directive());
-    if (!space) in_.refuse("this is not a declaration that Ferry knows");
+    if (!space)
+      in_.refuse("this is not a declaration that Ferry knows");
     in_.take();
     Variable variable{.space = *space, .alignment = 0};
     for (bool of_pointee = false; !directive().empty();) {
       const std::string_view word = in_.take().substr(1);
       if (word == "align") {
         const std::size_t alignment = read_integer();
-        if (!of_pointee) variable.alignment = alignment;
+        if (!of_pointee)
+          variable.alignment = alignment;
       } else if (word == "attribute") {
         skip_past(")");
       } else if (word == "v2" || word == "v4") {
@@ -156,14 +163,16 @@ private:
       variable.size *= in_.peek() == "]" ? 0 : read_integer();
       in_.expect("]");
     }
-    if (in_.accept("=")) read_initial_value(variable);
+    if (in_.accept("="))
+      read_initial_value(variable);
     variable.size = std::max(variable.size, variable.initial_bytes.size());
     return variable;
   }
 
   template <class Add> void read_variables(Add add) {
     const Variable model = read_attributes();
-    do add(read_declarator(model));
+    do
+      add(read_declarator(model));
     while (in_.accept(","));
     in_.expect(";");
   }
@@ -171,10 +180,14 @@ private:
   void read_initial_value(Variable &variable) {
     // Only the order of the elements matters, and not how braces group them.
     for (int depth = 0;;) {
-      while (in_.accept("{")) ++depth;
-      if (in_.peek() != "}") read_element(variable);
-      while (in_.accept("}")) --depth;
-      if (depth <= 0) return;
+      while (in_.accept("{"))
+        ++depth;
+      if (in_.peek() != "}")
+        read_element(variable);
+      while (in_.accept("}"))
+        --depth;
+      if (depth <= 0)
+        return;
       in_.expect(",");
     }
   }
@@ -183,16 +196,20 @@ private:
     const unsigned size = std::min(variable.type.bytes(), 8U);
     Operand number{Operand::Kind::integer};
     const bool has_number = starts_with_digit(in_.peek()) || in_.peek() == "-";
-    if (has_number) number = read_number();
+    if (has_number)
+      number = read_number();
     // "0xFF00(address)" is one byte of an address.
     if (!has_number || in_.accept("(")) {
       const bool generic = in_.accept("generic");
-      if (generic) in_.expect("(");
+      if (generic)
+        in_.expect("(");
       const std::string_view symbol = in_.take();
-      if (generic) in_.expect(")");
+      if (generic)
+        in_.expect(")");
       const unsigned shift = has_number ? std::countr_zero(number.value) % 64 : 0;
       variable.relocations.push_back({variable.initial_bytes.size(), symbol, read_offset(), shift, size});
-      if (has_number) in_.expect(")");
+      if (has_number)
+        in_.expect(")");
       number.value = 0;
     } else if (number.kind == Operand::Kind::double_float && size == sizeof(float)) {
       number.value = std::bit_cast<std::uint32_t>(static_cast<float>(std::bit_cast<double>(number.value)));
@@ -201,7 +218,8 @@ private:
   }
 
   void read_parameters(Function &function, std::vector<std::string_view> &names) {
-    if (!in_.accept("(")) return;
+    if (!in_.accept("("))
+      return;
     while (!in_.accept(")")) {
       Variable parameter = read_declarator(read_attributes());
       names.push_back(parameter.name);
@@ -217,13 +235,18 @@ private:
     read_parameters(function, function.parameters);
     while (!directive().empty()) {
       const std::string_view name = in_.take();
-      if (name == ".pragma") skip_past(";");
+      if (name == ".pragma")
+        skip_past(";");
       std::uint64_t product = 1;
-      for (; starts_with_digit(in_.peek()); in_.accept(",")) product *= read_integer();
-      if (name == ".maxntid") function.max_threads = product;
-      if (name == ".reqntid") function.required_threads = product;
+      for (; starts_with_digit(in_.peek()); in_.accept(","))
+        product *= read_integer();
+      if (name == ".maxntid")
+        function.max_threads = product;
+      if (name == ".reqntid")
+        function.required_threads = product;
     }
-    if (in_.accept(";")) return;
+    if (in_.accept(";"))
+      return;
     read_body(function);
     module_.functions.push_back(std::move(function));
   }
@@ -236,12 +259,14 @@ private:
         function.scopes.push_back({.parent = scope});
         scope = function.scopes.size() - 1;
       } else if (in_.accept("}")) {
-        if (scope == 0) return;
+        if (scope == 0)
+          return;
         scope = function.scopes[scope].parent;
       } else if (in_.accept(".loc")) {
         // The optimiser gives line 0 to an instruction that it has merged from several lines.
         const Line stated{static_cast<unsigned>(read_integer()), static_cast<unsigned>(read_integer())};
-        if (stated.number != 0) line = stated;
+        if (stated.number != 0)
+          line = stated;
         skip_line();
       } else if (in_.accept(".pragma")) {
         skip_past(";");
@@ -256,9 +281,11 @@ private:
   }
 
   void read_statement(Function &function, Instruction instruction) {
-    if (in_.accept("@")) instruction.guard = read_simple_operand();
+    if (in_.accept("@"))
+      instruction.guard = read_simple_operand();
     instruction.opcode = in_.take();
-    if (in_.accept(":")) return read_labelled(function, instruction.scope, instruction.opcode);
+    if (in_.accept(":"))
+      return read_labelled(function, instruction.scope, instruction.opcode);
     while (!in_.accept(";")) {
       instruction.operands.push_back(read_operand());
       in_.accept(",");
@@ -267,18 +294,21 @@ private:
   }
 
   void read_labelled(Function &function, unsigned scope, std::string_view label) {
-    if (in_.accept(".callprototype") || in_.accept(".calltargets")) return skip_past(";");
+    if (in_.accept(".callprototype") || in_.accept(".calltargets"))
+      return skip_past(";");
     if (!in_.accept(".branchtargets")) {
       function.scopes[scope].labels[label] = function.instructions.size();
       return;
     }
-    do function.scopes[scope].branch_tables[label].push_back(in_.take());
+    do
+      function.scopes[scope].branch_tables[label].push_back(in_.take());
     while (in_.accept(","));
     in_.expect(";");
   }
 
   Operand read_simple_operand() {
-    if (starts_with_digit(in_.peek()) || in_.peek() == "-") return read_number();
+    if (starts_with_digit(in_.peek()) || in_.peek() == "-")
+      return read_number();
     Operand operand{.negated = in_.accept("!")};
     operand.name = in_.take();
     operand.value = read_offset();
@@ -295,11 +325,14 @@ private:
     }
     Operand list{Operand::Kind::list};
     if (const char *end = in_.accept("{") ? "}" : in_.accept("(") ? ")" : nullptr) {
-      for (; !in_.accept(end); in_.accept(",")) list.parts.push_back(read_simple_operand());
-      if (!in_.accept("|")) return list;
+      for (; !in_.accept(end); in_.accept(","))
+        list.parts.push_back(read_simple_operand());
+      if (!in_.accept("|"))
+        return list;
     } else {
       list.parts.push_back(read_simple_operand());
-      if (!in_.accept("|")) return std::move(list.parts.front());
+      if (!in_.accept("|"))
+        return std::move(list.parts.front());
     }
     list.parts.push_back(read_simple_operand());
     return list;
@@ -321,7 +354,8 @@ const Variable *Function::find_variable(std::string_view wanted, unsigned scope)
       return &one->second;
     if (const auto many = variables.find(stem); many != variables.end() && index < many->second.count)
       return &many->second;
-    if (scope == 0) return nullptr;
+    if (scope == 0)
+      return nullptr;
   }
 }
 

@@ -15,20 +15,23 @@ bool is_word_character(char c) {
 } // namespace
 
 std::string_view Scanner::take() {
-  if (token_.empty()) refuse("the text ends too early");
+  if (token_.empty())
+    refuse("the text ends too early");
   const std::string_view token = token_;
   advance();
   return token;
 }
 
 bool Scanner::accept(std::string_view token) {
-  if (token_ != token) return false;
+  if (token_ != token)
+    return false;
   advance();
   return true;
 }
 
 void Scanner::expect(std::string_view token) {
-  if (!accept(token)) refuse(fmt::format("expected '{}'", token));
+  if (!accept(token))
+    refuse(fmt::format("expected '{}'", token));
 }
 
 void Scanner::refuse(const std::string &reason) const {
@@ -57,7 +60,8 @@ void Scanner::advance() {
   const std::string_view rest = text_.substr(position_);
   std::size_t length = 1;
   if (rest.starts_with('"')) {
-    while (length < rest.size() && rest[length] != '"') length += rest[length] == '\\' ? 2 : 1;
+    while (length < rest.size() && rest[length] != '"')
+      length += rest[length] == '\\' ? 2 : 1;
     ++length;
   } else if (!rest.empty() && is_word_character(rest.front())) {
     // A modifier may have parts, as in "shared::cta".

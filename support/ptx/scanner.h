@@ -27,7 +27,8 @@ private:
   void skip_blanks();
   void advance();
 
-  std::string_view text_, token_;
+  std::string_view text_;
+  std::string_view token_;
   std::size_t position_ = 0;
   bool new_line_ = false;
 };

@@ -8,7 +8,8 @@ namespace ferry::ptx {
 
 std::optional<Type> parse_type(std::string_view word) {
   using Kind = Type::Kind;
-  if (word == "pred") return Type{Kind::predicate, 1};
+  if (word == "pred")
+    return Type{Kind::predicate, 1};
   Type type;
   if (word.ends_with("x2")) {
     type.elements = 2;
@@ -20,23 +21,31 @@ std::optional<Type> parse_type(std::string_view word) {
                                                                        {"s", Kind::signed_integer},
                                                                        {"f", Kind::floating}}};
   for (const auto &[prefix, kind] : prefixes) {
-    if (!word.starts_with(prefix)) continue;
+    if (!word.starts_with(prefix))
+      continue;
     type.kind = kind;
     const auto [end, error] = std::from_chars(word.begin() + prefix.size(), word.end(), type.width);
     const bool whole = error == std::errc() && end == word.end();
-    if (whole && std::has_single_bit(type.width) && type.width >= 8 && type.width <= 128) return type;
+    if (whole && std::has_single_bit(type.width) && type.width >= 8 && type.width <= 128)
+      return type;
     break;
   }
   return std::nullopt;
 }
 
 std::optional<Space> parse_space(std::string_view word) {
-  if (word == "reg") return Space::registers;
-  if (word == "global") return Space::global;
-  if (word == "const") return Space::constant;
-  if (word == "shared" || word == "shared::cta") return Space::shared;
-  if (word == "local") return Space::local;
-  if (word == "param" || word == "param::entry" || word == "param::func") return Space::parameter;
+  if (word == "reg")
+    return Space::registers;
+  if (word == "global")
+    return Space::global;
+  if (word == "const")
+    return Space::constant;
+  if (word == "shared" || word == "shared::cta")
+    return Space::shared;
+  if (word == "local")
+    return Space::local;
+  if (word == "param" || word == "param::entry" || word == "param::func")
+    return Space::parameter;
   return std::nullopt;
 }
 

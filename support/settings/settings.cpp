@@ -16,10 +16,12 @@ template <class Field>
 SettingSpec number(Text name, Field Settings::*field, Text summary, std::string accepted,
                    std::function<std::optional<std::size_t>(Text)> read, std::string (*write)(std::size_t)) {
   constexpr bool has_auto = !std::is_same_v<Field, std::size_t>;
-  if (has_auto) accepted += ", or auto";
+  if (has_auto)
+    accepted += ", or auto";
   const auto parse = [field, read = std::move(read)](Settings &values, Text text) {
     const auto value = read(text);
-    if (value) values.*field = std::size_t{*value};
+    if (value)
+      values.*field = std::size_t{*value};
     return value || (has_auto && normalized(text) == "auto");
   };
   const auto show = [field, write](const Settings &values) {
@@ -69,7 +71,8 @@ SettingSpec choice(Text name, Enum Settings::*field, const std::vector<Text> &wo
   const auto parse = [field, words](Settings &values, Text text) {
     const auto as_switch = parse_switch(text);
     const auto found = std::ranges::find(words, as_switch ? (*as_switch ? "on" : "off") : normalized(text));
-    if (found != words.end()) values.*field = static_cast<Enum>(found - words.begin());
+    if (found != words.end())
+      values.*field = static_cast<Enum>(found - words.begin());
     return found != words.end();
   };
   return {name, summary, accepted, parse, [field, words](const Settings &values) {
@@ -107,7 +110,8 @@ SettingSpec file(Text name, std::string Settings::*field, Text summary,
                  const char *accepted = "a file name, in which %r is the rank and %p the process id") {
   const auto parse = [field](Settings &values, Text text) {
     const auto as_switch = parse_switch(text);
-    if (!as_switch) values.*field = unquoted(text);
+    if (!as_switch)
+      values.*field = unquoted(text);
     return as_switch != true;
   };
   return {name, summary, accepted, parse, show_or_off(field)};
@@ -118,7 +122,8 @@ SettingSpec source_line(Text name, std::optional<SourceLine> Settings::*field, T
     const Text place = unquoted(text);
     const std::size_t colon = place.rfind(':');
     const std::size_t line = parse_count(place.substr(colon + 1)).value_or(0);
-    if (line != 0) values.*field = {std::string(colon != Text::npos ? place.substr(0, colon) : ""), line};
+    if (line != 0)
+      values.*field = {std::string(colon != Text::npos ? place.substr(0, colon) : ""), line};
     return line != 0 || parse_switch(text) == false;
   };
   return {name, summary, "FILE:LINE or LINE, such as solver.c:120", parse,
@@ -127,7 +132,8 @@ SettingSpec source_line(Text name, std::optional<SourceLine> Settings::*field, T
 
 SettingSpec ordinal(Text name, std::size_t Settings::*field, Text summary) {
   const auto read = [](Text text) -> std::optional<std::size_t> {
-    if (normalized(text) == "last") return 0;
+    if (normalized(text) == "last")
+      return 0;
     return parse_count(text) > 0 ? parse_count(text) : std::nullopt;
   };
   return number(name, field, summary, "a whole number from 1, or last", read,
@@ -137,7 +143,8 @@ SettingSpec ordinal(Text name, std::size_t Settings::*field, Text summary) {
 SettingSpec folder(Text name, std::optional<std::string> Settings::*field, Text summary) {
   const auto parse = [field](Settings &values, Text text) {
     const auto as_switch = parse_switch(text);
-    if (as_switch != true && normalized(text) != "auto") values.*field = as_switch ? "" : unquoted(text);
+    if (as_switch != true && normalized(text) != "auto")
+      values.*field = as_switch ? "" : unquoted(text);
     return true;
   };
   return {name, summary, "a folder, off or auto", parse, [field](const Settings &values) {
@@ -148,7 +155,8 @@ SettingSpec folder(Text name, std::optional<std::string> Settings::*field, Text 
 SettingSpec bits(Text name, std::uint32_t Settings::*field, Text summary) {
   const auto parse = [field](Settings &values, Text text) {
     const auto value = normalized(text) == "-1" ? UINT32_MAX : parse_count(text);
-    if (value <= UINT32_MAX) values.*field = value.value_or(values.*field);
+    if (value <= UINT32_MAX)
+      values.*field = value.value_or(values.*field);
     return value && *value <= UINT32_MAX;
   };
   return {name, summary, "a sum of bits, or -1 for all", parse,
@@ -279,7 +287,8 @@ ParsedSettings parse_settings(const char *const *environment) {
     const Text value = variable.substr(std::min(name.size() + 1, variable.size()));
     const auto spec = std::ranges::find(specs, name, &SettingSpec::name);
     if (spec == specs.end()) {
-      if (normalized(name).starts_with("ferry_")) parsed.complaints.push_back(complain_of_name(name));
+      if (normalized(name).starts_with("ferry_"))
+        parsed.complaints.push_back(complain_of_name(name));
     } else if (!normalized(value).empty() && !spec->parse(parsed.values, value)) {
       std::string shown(value);
       std::ranges::replace_if(shown, [](char c) { return c == '\n' || c == '\r'; }, ' ');
@@ -293,7 +302,8 @@ ParsedSettings parse_settings(const char *const *environment) {
 const Settings &settings() {
   static const Settings *const values = [] {
     ParsedSettings parsed = parse_settings(environ);
-    for (const std::string &complaint : parsed.complaints) print_warning(complaint);
+    for (const std::string &complaint : parsed.complaints)
+      print_warning(complaint);
     return new Settings(std::move(parsed.values));
   }();
   return *values;

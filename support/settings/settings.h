@@ -55,8 +55,11 @@ struct Settings {
 
   ProfileLevel profile = ProfileLevel::off;
   /// Patterns for `expand_file_name`; empty for no file.
-  std::string profile_json, trace, llvm_trace;
-  bool check = false, check_strictly = false;
+  std::string profile_json;
+  std::string trace;
+  std::string llvm_trace;
+  bool check = false;
+  bool check_strictly = false;
   std::string check_suppressions;
   /// Empty if no launch is to be recorded.
   std::optional<SourceLine> record_line;

@@ -30,7 +30,8 @@ public:
   using Loan = std::unique_ptr<Slot, Return>;
 
   explicit PerThread(std::function<std::unique_ptr<T>()> make) : make_(std::move(make)) {
-    if (pthread_key_create(&key_, take_back) != 0) fail("the process has no thread-specific key left");
+    if (pthread_key_create(&key_, take_back) != 0)
+      fail("the process has no thread-specific key left");
   }
   FERRY_NO_COPY(PerThread);
   ~PerThread() { pthread_key_delete(key_); }
@@ -46,7 +47,8 @@ public:
   /// Visits every object, also those that other threads are using.
   template <class Visit> void for_each(Visit visit) const {
     const std::lock_guard lock(mutex_);
-    for (const auto &slot : all_) visit(*slot->object);
+    for (const auto &slot : all_)
+      visit(*slot->object);
   }
 
   /// How many objects have been made.

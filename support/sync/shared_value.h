@@ -12,7 +12,8 @@ template <class Value> class SharedValue {
 public:
   SharedValue()
       : page_(mmap(nullptr, sizeof(Value), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) {
-    if (page_ == MAP_FAILED) fail_with_errno("mapping a page");
+    if (page_ == MAP_FAILED)
+      fail_with_errno("mapping a page");
     new (page_) Value{};
   }
   FERRY_NO_COPY(SharedValue);

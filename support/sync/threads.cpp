@@ -17,7 +17,8 @@ namespace {
 /// Empty on a machine with more cores than a cpu_set_t holds.
 cpu_set_t main_thread_cores() noexcept {
   cpu_set_t cores;
-  if (sched_getaffinity(getpid(), sizeof cores, &cores) != 0) CPU_ZERO(&cores);
+  if (sched_getaffinity(getpid(), sizeof cores, &cores) != 0)
+    CPU_ZERO(&cores);
   return cores;
 }
 
@@ -26,7 +27,8 @@ const cpu_set_t cores_at_load = main_thread_cores();
 cpu_set_t process_cores() {
   // With these set, the host OpenMP library narrows the main thread to one place of the process's many.
   for (const char *binding : {"OMP_PROC_BIND", "OMP_PLACES", "KMP_AFFINITY", "GOMP_CPU_AFFINITY"})
-    if (std::getenv(binding) != nullptr) return cores_at_load;
+    if (std::getenv(binding) != nullptr)
+      return cores_at_load;
   return main_thread_cores();
 }
 
@@ -61,7 +63,8 @@ std::size_t usable_cores() {
 std::size_t own_share_of_cores() {
   const std::size_t own = usable_cores();
   cpu_set_t launcher_cores;
-  if (sched_getaffinity(getppid(), sizeof launcher_cores, &launcher_cores) != 0) CPU_ZERO(&launcher_cores);
+  if (sched_getaffinity(getppid(), sizeof launcher_cores, &launcher_cores) != 0)
+    CPU_ZERO(&launcher_cores);
   const std::size_t node = std::max<std::size_t>(CPU_COUNT(&launcher_cores), own);
   return std::clamp<std::size_t>(node / job_place().local_ranks, 1, own);
 }
@@ -70,7 +73,8 @@ std::thread start_thread(const char *name, std::function<void()> body) {
   const SignalsBlocked blocked;
   std::thread thread(std::move(body));
   const cpu_set_t cores = process_cores();
-  if (CPU_COUNT(&cores) > 0) pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
+  if (CPU_COUNT(&cores) > 0)
+    pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
   pthread_setname_np(thread.native_handle(), name);
   return thread;
 }

@@ -18,13 +18,15 @@ namespace {
 /// How long a thread spins before it starts to yield its core.
 constexpr auto time_before_yield = 30us;
 
-std::atomic<Clock::time_point> last_delay, contended_until;
+std::atomic<Clock::time_point> last_delay;
+std::atomic<Clock::time_point> contended_until;
 
 /// Notes that this thread has got a core, for which it has been ready since `runnable`. Any daemon may cause
 /// one long delay, so the cores count as contended only after two in close succession.
 void note_turn_on_core(Clock::time_point runnable) {
   const Clock::time_point now = Clock::now();
-  if (now - runnable > 1ms && runnable - last_delay.exchange(now) < 10ms) contended_until = now + 250ms;
+  if (now - runnable > 1ms && runnable - last_delay.exchange(now) < 10ms)
+    contended_until = now + 250ms;
 }
 
 } // namespace
@@ -45,12 +47,14 @@ bool Backoff::spin_slowly() {
   const Clock::time_point now = Clock::now();
   if (looks_ == looks_per_clock_read && !slow_) {
     start_ = now;
-    if (spin_limit_ == Clock::duration::min()) spin_limit_ = spin_time();
+    if (spin_limit_ == Clock::duration::min())
+      spin_limit_ = spin_time();
   }
   const bool spinning = now - start_ < spin_limit_;
   slow_ = !spinning || now - start_ > time_before_yield;
   // Passing a worker's turn costs a wake-up, which a wait between two chunks of a copy is too short to repay.
-  if (!spinning || now - start_ > 200us) pass_turn();
+  if (!spinning || now - start_ > 200us)
+    pass_turn();
   // The thread we wait for may need this very core.
   if (slow_ && spinning) {
     sched_yield();

@@ -40,7 +40,8 @@ public:
 
   /// Spins, and later sleeps for a small part of the time waited so far.
   void pause() {
-    if (!spin()) nap(Clock::now() - start_);
+    if (!spin())
+      nap(Clock::now() - start_);
   }
   /// How long `pause` would sleep. Valid once `spin` has returned false.
   Clock::duration nap_time() const { return nap_time(Clock::now() - start_); }
@@ -61,13 +62,15 @@ private:
 };
 
 template <class Predicate> void wait_until(Predicate done) {
-  for (Backoff backoff; !done();) backoff.pause();
+  for (Backoff backoff; !done();)
+    backoff.pause();
 }
 
 /// Gives up, and returns false, after about `patience`.
 template <class Predicate> bool spin_until(Clock::duration patience, const Predicate &done) {
   for (Backoff backoff(patience); !done();)
-    if (!backoff.spin()) return false;
+    if (!backoff.spin())
+      return false;
   return true;
 }
 
@@ -93,14 +96,16 @@ public:
   template <class Predicate> void sleep_unless(Predicate ready, std::optional<Clock::duration> limit = {}) {
     const std::uint32_t notifications = notifications_.load();
     sleepers_.fetch_add(1);
-    if (!ready()) sleep(notifications, limit);
+    if (!ready())
+      sleep(notifications, limit);
     sleepers_.fetch_sub(1);
   }
 
   /// Wakes up to `threads` sleepers. The caller must first store the change that they wait for, and that
   /// store must be sequentially consistent.
   void notify(int threads = INT32_MAX) {
-    if (sleepers_.load() != 0) wake(threads);
+    if (sleepers_.load() != 0)
+      wake(threads);
   }
 
 private:

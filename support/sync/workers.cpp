@@ -18,7 +18,8 @@ bool Workers::is_worker() { return is_workers_thread; }
 void Workers::wake() {
   if (!started_.load(std::memory_order_acquire)) [[unlikely]] {
     const std::lock_guard lock(mutex_);
-    if (threads_ == 0) start_another();
+    if (threads_ == 0)
+      start_another();
     started_.store(true, std::memory_order_release);
   }
   wakes_.fetch_add(1);
@@ -33,11 +34,13 @@ void Workers::start_another() {
 
 void pass_turn() {
   Workers *workers = std::exchange(turn_of, nullptr);
-  if (workers == nullptr) return;
+  if (workers == nullptr)
+    return;
   const std::lock_guard lock(workers->mutex_);
   workers->turn_is_taken_ = false;
   workers->turn_freed_.notify_one();
-  if (++workers->waiting_threads_ < workers->threads_ || workers->threads_ == workers->most_threads_) return;
+  if (++workers->waiting_threads_ < workers->threads_ || workers->threads_ == workers->most_threads_)
+    return;
   try {
     workers->start_another();
   } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): this one works on later
@@ -62,15 +65,18 @@ void Workers::work_through_turn() {
     const auto is_woken = [this, before = wakes_.load()] { return wakes_.load() != before; };
     turn_of = this;
     const Progress progress = step_();
-    if (std::exchange(turn_of, nullptr) == nullptr) return;
+    if (std::exchange(turn_of, nullptr) == nullptr)
+      return;
 
     if (progress == Progress::none) {
       while (!is_woken())
-        if (!has_spare_cores || !backoff.spin()) woken_.sleep_unless(is_woken);
+        if (!has_spare_cores || !backoff.spin())
+          woken_.sleep_unless(is_woken);
     } else if (progress == Progress::awaited && !backoff.spin()) {
       woken_.sleep_unless(is_woken, backoff.nap_time());
     }
-    if (progress == Progress::made || is_woken()) backoff = {};
+    if (progress == Progress::made || is_woken())
+      backoff = {};
   }
 }
 

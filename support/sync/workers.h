@@ -48,7 +48,8 @@ private:
   std::condition_variable turn_freed_;
   bool turn_is_taken_ = false; // guarded by mutex_
   /// All the threads, and those of them that are within a step after passing their turn.
-  std::size_t threads_ = 0, waiting_threads_ = 0; // guarded by mutex_
+  std::size_t threads_ = 0;
+  std::size_t waiting_threads_ = 0; // guarded by mutex_
 };
 
 } // namespace ferry

@@ -23,13 +23,14 @@ foreach(part probe counting_malloc)
   target_compile_options(fake_cuda_${part} PRIVATE -O0 -fno-sanitize=all)
 endforeach()
 set(compiler ${PROJECT_BINARY_DIR}/bin/ferry-c++)
-set(device_runtime ${PROJECT_BINARY_DIR}/lib/ferry/${FERRY_DEFAULT_MAJOR}/runtime.bc)
+set(compiler_parts ${PROJECT_BINARY_DIR}/lib/ferry/${FERRY_DEFAULT_MAJOR}/runtime.bc
+  ferry_front_end_${FERRY_DEFAULT_MAJOR} ferry_passes_${FERRY_DEFAULT_MAJOR})
 function(add_program name stem)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/programs/${stem}.cpp)
   set(objects $<TARGET_OBJECTS:fake_cuda_probe> ${ARGN})
   add_custom_command(OUTPUT ${name}
     COMMAND ${compiler} --offload-arch=sm_90 --cpu-image -O1 -fopenmp-extensions ${source} ${objects} -o ${name}
-    DEPENDS ${compiler} ${device_runtime} ${source} programs/probe.h ${objects} VERBATIM)
+    DEPENDS ${compiler} ${compiler_parts} ${source} programs/probe.h ${objects} VERBATIM)
 endfunction()
 set(own_malloc $<TARGET_OBJECTS:fake_cuda_counting_malloc>)
 add_program(scenarios scenarios ${own_malloc})

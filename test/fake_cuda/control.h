@@ -16,7 +16,8 @@ namespace fake_cuda {
 struct Launch {
   std::string kernel;
   int device = 0;
-  std::array<unsigned, 3> grid{}, block{};
+  std::array<unsigned, 3> grid{};
+  std::array<unsigned, 3> block{};
   unsigned shared_bytes = 0;
   std::vector<std::byte> parameters;
   /// The handle's value, for telling streams apart.
@@ -31,7 +32,9 @@ struct Launch {
 };
 
 struct Usage {
-  std::size_t device_bytes = 0, pinned_bytes = 0, peak_pinned_bytes = 0;
+  std::size_t device_bytes = 0;
+  std::size_t pinned_bytes = 0;
+  std::size_t peak_pinned_bytes = 0;
   /// Streams, events and modules.
   std::size_t objects = 0;
   /// The devices whose primary context is retained.

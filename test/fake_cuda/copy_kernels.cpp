@@ -22,12 +22,14 @@ template <class Arguments> Arguments arguments_of(const Launch &launch) {
 void move(CUdeviceptr to, CUdeviceptr from, std::size_t size) {
   void *destination = reach(to, size);
   const void *source = reach(from, size);
-  if (destination != nullptr && source != nullptr) std::memcpy(destination, source, size);
+  if (destination != nullptr && source != nullptr)
+    std::memcpy(destination, source, size);
 }
 
 template <unsigned Capacity> bool copy_runs(const Launch &launch) {
   const auto list = arguments_of<RunList<Capacity>>(launch);
-  if (launch.grid[1] > Capacity) std::abort();
+  if (launch.grid[1] > Capacity)
+    std::abort();
   for (unsigned row = 0; row < launch.grid[1]; ++row)
     move(list.runs[row].to, list.runs[row].from, list.runs[row].size);
   return true;
@@ -35,8 +37,10 @@ template <unsigned Capacity> bool copy_runs(const Launch &launch) {
 
 bool copy_and_signal(const Launch &launch) {
   const auto work = arguments_of<SignallingWork>(launch);
-  if (launch.grid != std::array{1U, 1U, 1U} || work.count > few_runs) std::abort();
-  for (const CopyRun &run : std::span(work.list.runs, work.count)) move(run.to, run.from, run.size);
+  if (launch.grid != std::array{1U, 1U, 1U} || work.count > few_runs)
+    std::abort();
+  for (const CopyRun &run : std::span(work.list.runs, work.count))
+    move(run.to, run.from, run.size);
   if (void *flag = reach(work.flag, sizeof work.serial))
     std::atomic_ref(*static_cast<unsigned *>(flag)).store(work.serial);
   return true;
@@ -46,14 +50,16 @@ bool copy_strided(const Launch &launch) {
   const auto work = arguments_of<StridedWork>(launch);
   for (std::size_t unit = work.first_unit; unit < work.first_unit + work.units; ++unit) {
     const std::size_t in_row = unit % work.row_units * work.unit_bytes;
-    CUdeviceptr to = work.copy.to + in_row, from = work.copy.from + in_row;
+    CUdeviceptr to = work.copy.to + in_row;
+    CUdeviceptr from = work.copy.from + in_row;
     for (std::size_t axis = 0, row = unit / work.row_units; axis < work.copy.rank; ++axis) {
       const auto [count, to_stride, from_stride] = work.copy.axes[axis];
       to += row % count * to_stride;
       from += row % count * from_stride;
       row /= count;
     }
-    if ((to | from) % work.unit_bytes != 0) machine().working->sticky = CUDA_ERROR_MISALIGNED_ADDRESS;
+    if ((to | from) % work.unit_bytes != 0)
+      machine().working->sticky = CUDA_ERROR_MISALIGNED_ADDRESS;
     move(to, from, work.unit_bytes);
   }
   return true;

@@ -31,7 +31,8 @@ int attribute_of(const Device &device, CUdevice_attribute attribute) {
 
 struct ErrorText {
   CUresult result;
-  const char *name, *meaning;
+  const char *name;
+  const char *meaning;
 };
 
 #define ERROR_TEXT(result, meaning)                                                                          \
@@ -53,7 +54,8 @@ constexpr std::array error_texts{
 CUresult look_up(CUresult result, const char *ErrorText::*field, const char **text) {
   *text = nullptr;
   for (const ErrorText &known : error_texts)
-    if (known.result == result) *text = known.*field;
+    if (known.result == result)
+      *text = known.*field;
   return *text != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 

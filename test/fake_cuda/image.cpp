@@ -18,13 +18,16 @@ template <class T> T read(const std::byte *bytes) {
 /// `attributes` is a kernel's .nv.info section.
 std::size_t parameter_size(std::span<const std::byte> attributes) {
   struct Attribute {
-    std::uint8_t format, id;
+    std::uint8_t format;
+    std::uint8_t id;
     std::uint16_t value;
   };
-  constexpr std::uint8_t value_is_length_of_data = 4, parameter_bank_size = 0x19;
+  constexpr std::uint8_t value_is_length_of_data = 4;
+  constexpr std::uint8_t parameter_bank_size = 0x19;
   while (!attributes.empty()) {
     const auto [format, id, value] = read<Attribute>(attributes.data());
-    if (id == parameter_bank_size) return value;
+    if (id == parameter_bank_size)
+      return value;
     attributes = attributes.subspan(sizeof(Attribute) + (format == value_is_length_of_data ? value : 0));
   }
   return 0;
@@ -46,7 +49,8 @@ Image read_cubin(const std::byte *file) {
     const Elf64_Shdr part = section(index);
     if (const std::string name = text(header.e_shstrndx, part.sh_name); name.starts_with(info_prefix))
       image.kernels[name.substr(info_prefix.size())] = parameter_size({file + part.sh_offset, part.sh_size});
-    if (part.sh_type != SHT_SYMTAB) continue;
+    if (part.sh_type != SHT_SYMTAB)
+      continue;
     for (std::size_t at = 0; at < part.sh_size; at += sizeof(Elf64_Sym)) {
       const auto symbol = read<Elf64_Sym>(file + part.sh_offset + at);
       if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx == SHN_UNDEF ||
@@ -61,7 +65,8 @@ Image read_cubin(const std::byte *file) {
 }
 
 std::optional<Image> read_ptx(std::string_view text) {
-  if (text.find(".target sm_") == std::string_view::npos) return std::nullopt;
+  if (text.find(".target sm_") == std::string_view::npos)
+    return std::nullopt;
   Image image;
   constexpr std::string_view keyword = ".entry ";
   for (std::size_t at = text.find(keyword); at != std::string_view::npos; at = text.find(keyword)) {
@@ -75,9 +80,11 @@ std::optional<Image> read_ptx(std::string_view text) {
 
 std::optional<Image> read_image(const void *data) {
   const auto *text = static_cast<const char *>(data);
-  if (std::strncmp(text, ELFMAG, SELFMAG) != 0) return read_ptx(text);
+  if (std::strncmp(text, ELFMAG, SELFMAG) != 0)
+    return read_ptx(text);
   const auto *file = static_cast<const std::byte *>(data);
-  if (read<Elf64_Ehdr>(file).e_machine != EM_CUDA) return std::nullopt;
+  if (read<Elf64_Ehdr>(file).e_machine != EM_CUDA)
+    return std::nullopt;
   return read_cubin(file);
 }
 

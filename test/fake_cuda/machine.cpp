@@ -15,7 +15,8 @@ std::vector<std::string> list_from_environment(const char *name, const char *oth
   const char *value = std::getenv(name);
   std::istringstream text(value != nullptr ? value : otherwise);
   std::vector<std::string> words;
-  for (std::string word; std::getline(text, word, ',');) words.push_back(word);
+  for (std::string word; std::getline(text, word, ',');)
+    words.push_back(word);
   return words;
 }
 
@@ -75,7 +76,8 @@ public:
     Usage usage = state.usage;
     for (const Device &device : state.devices) {
       usage.device_bytes += device.allocated;
-      if (device.retains != 0) usage.open_devices.push_back(device.ordinal);
+      if (device.retains != 0)
+        usage.open_devices.push_back(device.ordinal);
     }
     return usage;
   }
@@ -94,7 +96,8 @@ void admit(std::string_view function) {
   ++state.calls[std::string(function)];
   if (const auto found = state.failures.find(function); found != state.failures.end()) {
     require(found->second.calls_left != 0, found->second.result);
-    if (--found->second.calls_left == 0) throw Refusal{state.failures.extract(found).mapped().result};
+    if (--found->second.calls_left == 0)
+      throw Refusal{state.failures.extract(found).mapped().result};
   }
   require(!state.shut_down, CUDA_ERROR_DEINITIALIZED);
   require(state.initialized || function == "cuInit" || function == "cuDriverGetVersion",

@@ -18,7 +18,9 @@
 namespace fake_cuda {
 
 constexpr std::size_t device_memory = std::size_t{16} << 30U;
-constexpr int multiprocessors = 132, threads_per_multiprocessor = 2048, threads_per_block = 1024;
+constexpr int multiprocessors = 132;
+constexpr int threads_per_multiprocessor = 2048;
+constexpr int threads_per_block = 1024;
 
 /// Ends an entry point, which returns `result`.
 struct Refusal {
@@ -26,7 +28,8 @@ struct Refusal {
 };
 
 inline void require(bool condition, CUresult otherwise = CUDA_ERROR_INVALID_VALUE) {
-  if (!condition) throw Refusal{otherwise};
+  if (!condition)
+    throw Refusal{otherwise};
 }
 
 /// A device, which is also its primary context.
@@ -72,7 +75,8 @@ struct Failure {
 struct Machine {
   /// Guards everything below and all that it leads to. Emulations run under it, and call back.
   std::recursive_mutex mutex;
-  bool initialized = false, shut_down = false;
+  bool initialized = false;
+  bool shut_down = false;
   std::deque<Device> devices;
   std::map<CUdeviceptr, Allocation> allocations;
   std::map<const void *, std::shared_ptr<Queue>> queues;

@@ -77,13 +77,16 @@ const Allocation &allocate(Kind kind, std::size_t size) {
 void release(CUdeviceptr begin) {
   const Allocation allocation = machine().allocations.extract(begin).mapped();
   bytes_like(allocation) -= allocation.size;
-  if (on_device(allocation.kind)) munmap(reinterpret_cast<void *>(begin), allocation.size);
-  if (allocation.kind != Kind::registered) munmap(allocation.backing, allocation.size);
+  if (on_device(allocation.kind))
+    munmap(reinterpret_cast<void *>(begin), allocation.size);
+  if (allocation.kind != Kind::registered)
+    munmap(allocation.backing, allocation.size);
 }
 
 const Allocation *find_allocation(CUdeviceptr address, std::size_t size) {
   const auto above = machine().allocations.upper_bound(address);
-  if (above == machine().allocations.begin()) return nullptr;
+  if (above == machine().allocations.begin())
+    return nullptr;
   const Allocation &below = std::prev(above)->second;
   const std::size_t offset = address - below.begin;
   return offset < below.size && size <= below.size - offset ? &below : nullptr;
@@ -92,7 +95,8 @@ const Allocation *find_allocation(CUdeviceptr address, std::size_t size) {
 void *reach(CUdeviceptr address, std::size_t size) {
   if (const Allocation *allocation = find_allocation(address, size))
     return allocation->backing + (address - allocation->begin);
-  if (machine().working != nullptr) machine().working->sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (machine().working != nullptr)
+    machine().working->sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
   return nullptr;
 }
 

@@ -7,7 +7,8 @@
 namespace fake_cuda {
 namespace {
 
-constexpr int default_shared_bytes = 48 * 1024, most_shared_bytes = 227 * 1024;
+constexpr int default_shared_bytes = 48 * 1024;
+constexpr int most_shared_bytes = 227 * 1024;
 
 struct Kernel {
   std::string name;
@@ -37,15 +38,18 @@ std::vector<std::byte> packed_parameters(void **extra) {
   const std::byte *buffer = nullptr;
   std::size_t size = 0;
   for (; extra != nullptr && extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
-    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = static_cast<const std::byte *>(extra[1]);
-    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE) size = *static_cast<const std::size_t *>(extra[1]);
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
+      buffer = static_cast<const std::byte *>(extra[1]);
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE)
+      size = *static_cast<const std::size_t *>(extra[1]);
   }
   require(buffer != nullptr || size == 0);
   return {buffer, buffer + size};
 }
 
 void check_limits(const Launch &launch, const Kernel &kernel) {
-  constexpr std::array<unsigned, 3> largest_grid{INT32_MAX, 65535, 65535}, largest_block{1024, 1024, 64};
+  constexpr std::array<unsigned, 3> largest_grid{INT32_MAX, 65535, 65535};
+  constexpr std::array<unsigned, 3> largest_block{1024, 1024, 64};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     require(launch.grid.at(axis) >= 1 && launch.grid.at(axis) <= largest_grid.at(axis));
     require(launch.block.at(axis) >= 1 && launch.block.at(axis) <= largest_block.at(axis));
@@ -71,7 +75,8 @@ CUresult cuModuleLoadData(CUmodule *loaded, const void *data) {
                 (image->capability / 10 == device.capability / 10 && image->capability <= device.capability),
             CUDA_ERROR_NO_BINARY_FOR_GPU);
     auto module = std::make_unique<Module>();
-    for (const auto &[name, size] : image->kernels) module->kernels[name] = {name, &device, size};
+    for (const auto &[name, size] : image->kernels)
+      module->kernels[name] = {name, &device, size};
     for (const auto &[name, variable] : image->variables) {
       const Allocation &memory = module->variables[name] =
           allocate(Allocation::Kind::variable, variable.size);
@@ -113,7 +118,8 @@ CUresult cuModuleUnload(CUmodule module) {
   return call(__func__, [&] {
     wait_for_device(current_device());
     const std::unique_ptr<Module> leaving(&module_of(module));
-    for (const auto &[name, memory] : leaving->variables) release(memory.begin);
+    for (const auto &[name, memory] : leaving->variables)
+      release(memory.begin);
     --machine().usage.objects;
   });
 }
@@ -130,8 +136,10 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, std::size_t *size, CUmodule mod
   return call(__func__, [&] {
     const auto &variables = module_of(module).variables;
     require(variables.contains(name), CUDA_ERROR_NOT_FOUND);
-    if (address != nullptr) *address = variables.at(name).begin;
-    if (size != nullptr) *size = variables.at(name).size;
+    if (address != nullptr)
+      *address = variables.at(name).begin;
+    if (size != nullptr)
+      *size = variables.at(name).size;
   });
 }
 
@@ -182,7 +190,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     if (const auto found = machine().emulations.find(kernel.name); found != machine().emulations.end())
       queue.tasks.emplace_back([launch, emulation = found->second] { return emulation(launch); });
     // The caller may watch the memory without ever calling again.
-    if (kernel.name == "ferry_copy_and_signal") queue.advance(queue.end());
+    if (kernel.name == "ferry_copy_and_signal")
+      queue.advance(queue.end());
   });
 }
 

@@ -25,8 +25,8 @@ enum class Known : std::uint8_t { destination, source, either };
 
 void copy(CUdeviceptr to, CUdeviceptr from, std::size_t size, Known known, CUstream stream) {
   Queue &queue = queue_of(stream);
-  const bool pageable_to = find_allocation(to, 1) == nullptr,
-             pageable_from = find_allocation(from, 1) == nullptr;
+  const bool pageable_to = find_allocation(to, 1) == nullptr;
+  const bool pageable_from = find_allocation(from, 1) == nullptr;
   require(pageable_to ? known != Known::destination : find_allocation(to, size) != nullptr);
   require(pageable_from ? known != Known::source : find_allocation(from, size) != nullptr);
   // The result of an overlapping copy is undefined, so it is a mistake to rely on.
@@ -34,10 +34,12 @@ void copy(CUdeviceptr to, CUdeviceptr from, std::size_t size, Known known, CUstr
   queue.tasks.emplace_back([=] {
     void *destination = pageable_to ? reinterpret_cast<void *>(to) : reach(to, size);
     const void *source = pageable_from ? reinterpret_cast<void *>(from) : reach(from, size);
-    if (destination != nullptr && source != nullptr) std::memcpy(destination, source, size);
+    if (destination != nullptr && source != nullptr)
+      std::memcpy(destination, source, size);
     return true;
   });
-  if (pageable_to || pageable_from) queue.wait(queue.end());
+  if (pageable_to || pageable_from)
+    queue.wait(queue.end());
 }
 
 } // namespace
@@ -47,7 +49,8 @@ bool Queue::advance(std::uint64_t point) {
     Device *const outer = std::exchange(machine().working, &device);
     const bool over = tasks.front()();
     machine().working = outer;
-    if (!over) return false;
+    if (!over)
+      return false;
     tasks.pop_front();
     ++finished;
   }
@@ -73,7 +76,8 @@ Queue &queue_of(CUstream stream) {
 void wait_for_device(const Device &device) {
   // A copy, since other threads may create and destroy streams meanwhile.
   for (const auto &[stream, queue] : std::map(machine().queues))
-    if (&queue->device == &device) queue->wait(queue->end());
+    if (&queue->device == &device)
+      queue->wait(queue->end());
 }
 
 } // namespace fake_cuda
@@ -162,7 +166,8 @@ CUresult cuEventQuery(CUevent event) {
 
 CUresult cuEventSynchronize(CUevent event) {
   return call(__func__, [&] {
-    if (const Event then = event_of(event); then.queue) then.queue->wait(then.point);
+    if (const Event then = event_of(event); then.queue)
+      then.queue->wait(then.point);
   });
 }
 
@@ -171,7 +176,8 @@ CUresult cuEventSynchronize(CUevent event) {
 extern "C" [[gnu::visibility("default")]] CUresult cuEventElapsedTime(float *milliseconds, CUevent start,
                                                                       CUevent end) {
   return call(__func__, [&] {
-    const Event &from = event_of(start), &to = event_of(end);
+    const Event &from = event_of(start);
+    const Event &to = event_of(end);
     require(from.queue && to.queue, CUDA_ERROR_INVALID_HANDLE);
     require(from.queue->finished >= from.point && to.queue->finished >= to.point, CUDA_ERROR_NOT_READY);
     *milliseconds = (static_cast<float>(to.point) - static_cast<float>(from.point)) / 1000;
@@ -195,7 +201,8 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, std::size_t s
   return call(__func__, [&] {
     require(find_allocation(address, size) != nullptr);
     queue_of(stream).tasks.emplace_back([=] {
-      if (void *bytes = reach(address, size)) std::memset(bytes, value, size);
+      if (void *bytes = reach(address, size))
+        std::memset(bytes, value, size);
       return true;
     });
   });

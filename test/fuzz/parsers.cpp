@@ -17,7 +17,8 @@ using namespace ferry;
 
 void read_image(Bytes image) {
   identify_image(image);
-  for (const ElfFile::Symbol &symbol : ElfFile(image).symbols()) short_function_name(symbol.name);
+  for (const ElfFile::Symbol &symbol : ElfFile(image).symbols())
+    short_function_name(symbol.name);
   read_function_resources(image);
 }
 
@@ -28,7 +29,8 @@ template <class Entry> void read_entries(FuzzedDataProvider &input) {
     input.ConsumeData(&entry, sizeof entry);
     entry.address = input.ConsumeBool() ? "address" : nullptr;
     entry.name = input.ConsumeBool() ? "name" : nullptr;
-    if constexpr (requires { entry.reserved; }) entry.reserved = 0;
+    if constexpr (requires { entry.reserved; })
+      entry.reserved = 0;
   }
   const auto *begin = reinterpret_cast<const char *>(entries.data());
   const std::size_t missing = input.ConsumeBool() ? 0 : input.ConsumeIntegralInRange<std::size_t>(1, 7);
@@ -57,7 +59,9 @@ void read_names(const std::string &text) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size) try {
   const Bytes bytes = std::as_bytes(std::span(data, size));
-  if (as_text(bytes).starts_with("//")) return ptx::parse(as_text(bytes)), 0;
+  if (as_text(bytes).starts_with("//"))
+    ptx::parse(as_text(bytes));
+  return 0;
   FuzzedDataProvider input(data, size);
   switch (ElfFile::has_magic(bytes) ? 0 : input.ConsumeIntegralInRange(0, 4)) {
   case 0: read_image(bytes); break;

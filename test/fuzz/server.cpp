@@ -15,19 +15,25 @@ using namespace ferry;
 using namespace ferry::remote;
 
 /// Allocation n lies at `first_address + n * spacing`. Nothing is there.
-constexpr Address first_address = 0x10000, spacing = 0x1000;
+constexpr Address first_address = 0x10000;
+constexpr Address spacing = 0x1000;
 
 /// It does all work at once, by checking that it could.
 class CheckingStream final : public Stream {
 public:
   explicit CheckingStream(AddressSpace &space) : space_(space) {}
 
-  void copy(const CopyRun &run) override { check({run.to, run.size}), check({run.from, run.size}); }
+  void copy(const CopyRun &run) override {
+    check({run.to, run.size});
+    check({run.from, run.size});
+  }
   void copy_staged(Direction /*direction*/, std::span<const CopyRun> runs) override {
-    for (const CopyRun &run : runs) copy(run);
+    for (const CopyRun &run : runs)
+      copy(run);
   }
   void copy_strided(const StridedCopy &copy, Range /*window*/) override {
-    check(destination_span(copy)), check(source_span(copy));
+    check(destination_span(copy));
+    check(source_span(copy));
   }
   void copy_strided_staged(Direction direction, const StridedCopy &copy, Range window,
                            Address stage) override {
@@ -39,7 +45,8 @@ public:
               std::span<const std::uint64_t> /*arguments*/) override {
     // ASan notices if the module has gone.
     ++*static_cast<int *>(function.handle);
-    if (grid.threads[0] == 0) throw DeviceFault("a fault");
+    if (grid.threads[0] == 0)
+      throw DeviceFault("a fault");
   }
   void record(Event & /*event*/) override {}
   void record(Timer & /*timer*/) override {}
@@ -76,14 +83,18 @@ public:
       : HostContext(space, ordinal), next_(next) {}
 
   Address allocate(MemoryKind kind, std::size_t size) override {
-    if (kind != MemoryKind::device) return HostContext::allocate(kind, size);
-    if (size > spacing) return 0;
+    if (kind != MemoryKind::device)
+      return HostContext::allocate(kind, size);
+    if (size > spacing)
+      return 0;
     space().add({kind, {next_, size}, ordinal()});
     return std::exchange(next_, next_ + spacing);
   }
   void release(MemoryKind kind, Address address) noexcept override {
-    if (kind != MemoryKind::device) return HostContext::release(kind, address);
-    if (space().remove(address) == 0) std::abort();
+    if (kind != MemoryKind::device)
+      return HostContext::release(kind, address);
+    if (space().remove(address) == 0)
+      std::abort();
   }
   std::unique_ptr<Stream> create_stream() override { return std::make_unique<CheckingStream>(space()); }
   std::unique_ptr<Module> load(Bytes /*image*/) override { return std::make_unique<CheckingModule>(); }
@@ -126,13 +137,15 @@ public:
     });
     add(wire::CreateOpenDriver, 0, 2);
     add(wire::CreateOpenDevice, 0, 0);
-    for (const wire::Object object : wire::EnumValuesObject()) add(wire::CreateCreate, device, object);
+    for (const wire::Object object : wire::EnumValuesObject())
+      add(wire::CreateCreate, device, object);
     add(wire::CreateAddEvent, device, event);
     add(wire::CreateLoad, device);
     add(wire::CreateFindFunctionDirect, module, "");
     add(wire::CreateAllocate, device, 1000);
     const std::size_t start = bytes.size();
-    while (input.remaining_bytes() > 4) add_any();
+    while (input.remaining_bytes() > 4)
+      add_any();
     if (bytes.size() > start && input.ConsumeBool())
       bytes[input.ConsumeIntegralInRange(start, bytes.size() - 1)] = input.ConsumeIntegral<char>();
   }
@@ -170,7 +183,8 @@ private:
   void add_transfer() {
     const auto runs = several<wire::Span>([this] { return span(); });
     const bool is_upload = input_.ConsumeBool();
-    for (const wire::Span &run : runs) payload_ += is_upload ? run.size() : 0;
+    for (const wire::Span &run : runs)
+      payload_ += is_upload ? run.size() : 0;
     payload_ = number(payload_) % (64 * kib);
     add(wire::CreateTransferDirect, number(stream), is_upload, &runs);
   }

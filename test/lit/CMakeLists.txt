@@ -25,6 +25,12 @@ foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
     # The same programs, through `ferry serve`. Those left out take long, and differ only in their GPU code.
     add_test(NAME lit.remote COMMAND ${lit} -D remote= "--filter-out=stress/s|device_runtime/(reductions|schedules)")
     set_tests_properties(lit.remote PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
+    if(FERRY_HAVE_CUDA)
+      # The folders that test GPU code, without the passes of compiler/passes/optimize.
+      add_test(NAME lit.unoptimized COMMAND ${lit} -D disable-passes=optimize -D device=sim
+        -D programs=${CMAKE_CURRENT_BINARY_DIR}/unoptimized "--filter=kernels/|constructs/|fortran/(concurrent|loops|teams)")
+      set_tests_properties(lit.unoptimized PROPERTIES TIMEOUT 1800 RUN_SERIAL ON)
+    endif()
   else()
     # These test the host runtime, the simulator or flang, so one clang's are enough. The generated kernels cover each
     # clang's reductions and schedules.

@@ -6,7 +6,8 @@
 static int failures;
 
 static inline void expect_equal(long double got, long double wanted, const char *text, int line) {
-  if (got != wanted && failures++ < 20) printf("line %d: %s is %Lg, not %Lg\n", line, text, got, wanted);
+  if (got != wanted && failures++ < 20)
+    printf("line %d: %s is %Lg, not %Lg\n", line, text, got, wanted);
 }
 
 #define EXPECT(got, wanted) expect_equal(got, wanted, #got, __LINE__)

@@ -16,7 +16,8 @@ __attribute__((constructor(101))) static void flush_each_line(void) { setvbuf(st
 
 static inline void print_ints(const char *label, const int *values, int count) {
   printf("%s:", label);
-  for (int i = 0; i < count; ++i) printf(" %d", values[i]);
+  for (int i = 0; i < count; ++i)
+    printf(" %d", values[i]);
   printf("\n");
 }
 
@@ -25,11 +26,13 @@ static inline int is_present(const void *host) { return omp_target_is_present(ho
 static inline const char *outcome(int status) { return status == 0 ? "done" : "refused"; }
 
 static inline void upload(void *device, const void *host, size_t size) {
-  if (omp_target_memcpy(device, host, size, 0, 0, DEVICE, HOST) != 0) abort();
+  if (omp_target_memcpy(device, host, size, 0, 0, DEVICE, HOST) != 0)
+    abort();
 }
 
 static inline void download(void *host, const void *device, size_t size) {
-  if (omp_target_memcpy(host, device, size, 0, 0, HOST, DEVICE) != 0) abort();
+  if (omp_target_memcpy(host, device, size, 0, 0, HOST, DEVICE) != 0)
+    abort();
 }
 
 static inline int device_int(const void *device) {

@@ -3,10 +3,10 @@
 ; RUN: env FERRY_PRINT_IR=maybe %opt -passes='default<O0>' -disable-output %s 2>&1 | %check --check-prefix=BAD
 target triple = "nvptx64-nvidia-cuda"
 
-; CHECK: ; *** IR after ferry-simd-hints: no change ***
-; CHECK: ; *** IR after ferry-fortran-mark ***
+; CHECK: ; *** IR after ferry-drop-simd-hints: no change ***
+; CHECK: ; *** IR after ferry-mark-fortran-image ***
 ; CHECK: @__ferry_fortran
-; CHECK: ; *** IR after ferry-user-lines: no change ***
+; CHECK: ; *** IR after ferry-attribute-to-user-lines: no change ***
 ; BAD: ferry: warning: ignoring FERRY_PRINT_IR='maybe'; use on or off
 ; BAD-NOT: IR after
 define double @cosine(double %x) {
@@ -14,5 +14,5 @@ define double @cosine(double %x) {
   ret double %result
 }
 
-!llvm.ident = !{!0}
-!0 = !{!"flang version 22.1.8"}
+!ferry.unit = !{!99}
+!99 = !{!"{\22version\22: 3, \22id\22: 171, \22fortran\22: true}"}

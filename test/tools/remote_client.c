@@ -6,7 +6,8 @@
 #define MARKER 0x1122334455667788
 
 int main(void) {
-  unsigned long value = 0, step = MARKER;
+  unsigned long value = 0;
+  unsigned long step = MARKER;
   char word[16];
   int count = 0;
 #pragma omp target enter data map(to : value)
@@ -29,7 +30,8 @@ int main(void) {
         puts("spinning");
         fflush(stdout);
 #pragma omp target firstprivate(step)
-        for (volatile unsigned long left = step; left != 0;) left = left - 1;
+        for (volatile unsigned long left = step; left != 0;)
+          left = left - 1;
       }
     }
     printf("%s %lu\n", word, value);

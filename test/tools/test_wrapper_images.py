@@ -88,6 +88,9 @@ class WithoutToolkit(ToolTest):
         for name in ("libomptarget.so", "libomptarget.so.19.1", "ferry/heap-stub.so"):
             (library_dir / name).symlink_to(BUILD_DIR / "lib" / name)
 
+        for plugins in (BUILD_DIR / "lib/ferry").glob("[0-9]*"):
+            shutil.copytree(plugins, library_dir / "ferry" / plugins.name, dirs_exist_ok=True)
+
         (self.folder / "build/bin").mkdir(exist_ok=True)
         shutil.copy(CC, self.folder / "build/bin")
 

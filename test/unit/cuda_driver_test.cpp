@@ -10,7 +10,8 @@ namespace {
 class CudaOnStandIn : public testing::Test {
 protected:
   void SetUp() override {
-    if (stand_in == nullptr) GTEST_SKIP() << "libcuda.so.1 is not the stand-in";
+    if (stand_in == nullptr)
+      GTEST_SKIP() << "libcuda.so.1 is not the stand-in";
     stand_in->reset({90, 80});
   }
 
@@ -25,7 +26,8 @@ protected:
   /// One-byte uploads from every other byte.
   std::vector<CopyRun> scattered(std::size_t count) const {
     std::vector<CopyRun> runs(count);
-    for (std::size_t index = 0; index < count; ++index) runs[index] = {device + 2 * index, pinned + index, 1};
+    for (std::size_t index = 0; index < count; ++index)
+      runs[index] = {device + 2 * index, pinned + index, 1};
     return runs;
   }
 
@@ -34,7 +36,8 @@ protected:
   std::unique_ptr<Driver> driver;
   std::unique_ptr<Context> context;
   std::unique_ptr<Stream> stream;
-  Address device = 0, pinned = 0;
+  Address device = 0;
+  Address pinned = 0;
 };
 
 TEST_F(CudaOnStandIn, ListingDevicesOpensNone) {
@@ -88,7 +91,8 @@ TEST_F(CudaOnStandIn, ADriverThatRefusesTheCopyKernelsGetsTheirPtx) {
 TEST_F(CudaOnStandIn, LeavesTheCallersContextCurrent) {
   open(1);
   const cuda::Api api;
-  CUcontext callers = nullptr, after = nullptr;
+  CUcontext callers = nullptr;
+  CUcontext after = nullptr;
   api.cuCtxGetCurrent(&after);
   EXPECT_EQ(after, context->native().context);
   ASSERT_EQ(api.cuDevicePrimaryCtxRetain(&callers, 0), CUDA_SUCCESS);

@@ -13,9 +13,11 @@ class DriverContract : public OnEachDriver {
 protected:
   void SetUp() override {
     OnEachDriver::SetUp();
-    if (!driver) return;
+    if (!driver)
+      return;
     const Bytes image = test_image_for(info());
-    if (image.empty()) GTEST_SKIP() << "there is no test image for " << info().architecture;
+    if (image.empty())
+      GTEST_SKIP() << "there is no test image for " << info().architecture;
     context = driver->open(0);
     stream = context->create_stream();
     other_stream = context->create_stream();
@@ -25,15 +27,18 @@ protected:
     opener_ = context->create_stream();
     // A GPU may run a copy only after a kernel that was launched earlier, so the host opens the gate where it
     // can.
-    if (info().is_in_process) gate_ = allocate_with(MemoryKind::pinned, Data(sizeof(unsigned)));
+    if (info().is_in_process)
+      gate_ = allocate_with(MemoryKind::pinned, Data(sizeof(unsigned)));
   }
 
   void TearDown() override {
-    if (is_gate_closed_) open_gate();
+    if (is_gate_closed_)
+      open_gate();
     opener_.reset();
     stream.reset();
     other_stream.reset();
-    for (const auto &[kind, address] : allocations_) context->release(kind, address);
+    for (const auto &[kind, address] : allocations_)
+      context->release(kind, address);
   }
 
   std::vector<MemoryKind> all_kinds() const {
@@ -81,7 +86,8 @@ protected:
     stream->launch(gate_kernel_, {}, std::array{std::uint64_t{gate_}});
   }
   void open_gate() {
-    if (info().is_in_process) return pointer_to<std::atomic<unsigned>>(gate_)->store(1);
+    if (info().is_in_process)
+      return pointer_to<std::atomic<unsigned>>(gate_)->store(1);
     opener_->fill({gate_, 1}, 1);
     opener_->synchronize();
   }
@@ -99,7 +105,8 @@ protected:
     }
     // A driver may treat copies that follow a kernel differently.
     open_gate();
-    if (runs.size() % 2 != 0) close_gate();
+    if (runs.size() % 2 != 0)
+      close_gate();
     stream->copy_staged(direction, runs);
     std::ranges::fill(runs, CopyRun{});
     EXPECT_TRUE(same_data(up ? read(to, size) : read_staged(to, size), expected));
@@ -109,8 +116,8 @@ protected:
   void check_strided(StridedCopy copy, Range window) {
     const Data source = random_data(source_span(copy).end(), 3);
     Data expected = random_data(destination_span(copy).end() + 32, 4);
-    const Address to = allocate_with(MemoryKind::device, expected),
-                  from = allocate_with(MemoryKind::device, source);
+    const Address to = allocate_with(MemoryKind::device, expected);
+    const Address from = allocate_with(MemoryKind::device, source);
     const auto bytes = bytes_of(copy);
     for (const auto &[written, taken] : std::span(bytes).subspan(window.begin, window.size))
       expected[written] = source[taken];
@@ -126,11 +133,15 @@ protected:
     const bool up = direction == Direction::to_device;
     Data device = random_data((up ? destination_span(copy) : source_span(copy)).end() + 32, 3);
     Data dense = random_data(window.size + 32, 4);
-    const Address memory = allocate_with(MemoryKind::device, device), staged = stage(dense);
+    const Address memory = allocate_with(MemoryKind::device, device);
+    const Address staged = stage(dense);
     const auto bytes = bytes_of(copy);
     for (std::size_t at = 0; at < window.size; ++at) {
       const auto [to, from] = bytes[window.begin + at];
-      up ? device[to] = dense[at] : dense[at] = device[from];
+      if (up)
+        device[to] = dense[at];
+      else
+        dense[at] = device[from];
     }
     (up ? copy.to : copy.from) += memory;
     stream->copy_strided_staged(direction, copy, window, staged);
@@ -140,7 +151,8 @@ protected:
 
   std::unique_ptr<Context> context;
   std::unique_ptr<Module> module;
-  std::unique_ptr<Stream> stream, other_stream;
+  std::unique_ptr<Stream> stream;
+  std::unique_ptr<Stream> other_stream;
 
 private:
   std::vector<std::pair<MemoryKind, Address>> allocations_;
@@ -201,7 +213,8 @@ TEST_P(DriverContract, PinsTheProgramsMemoryOnce) {
   const Range range{address_of(data.data()) + 3, 500 * kib};
   ASSERT_TRUE(context->pin(range, true));
   EXPECT_FALSE(context->pin({range.begin + 100, range.size}, true));
-  if (!info().is_in_process) return;
+  if (!info().is_in_process)
+    return;
   const MemoryInfo known = context->describe(range.begin + 7).value_or(MemoryInfo{});
   EXPECT_EQ(known.kind, MemoryKind::pinned);
   EXPECT_TRUE(known.range.contains(range));
@@ -216,7 +229,8 @@ TEST_P(DriverContract, CopiesBetweenAllKindsOfMemory) {
     for (const MemoryKind from_kind : all_kinds()) {
       const Data source = random_data(5000, 1);
       Data expected = random_data(5000, 2);
-      const Address to = allocate_with(to_kind, expected), from = allocate_with(from_kind, source);
+      const Address to = allocate_with(to_kind, expected);
+      const Address from = allocate_with(from_kind, source);
       stream->copy({to + 3, from + 10, 4099});
       std::memcpy(&expected[3], &source[10], 4099);
       EXPECT_TRUE(same_data(read(to, 5000), expected))
@@ -225,7 +239,8 @@ TEST_P(DriverContract, CopiesBetweenAllKindsOfMemory) {
 }
 
 TEST_P(DriverContract, CopiesBetweenDevices) {
-  if (driver->devices().size() < 2) GTEST_SKIP() << "there is only one device";
+  if (driver->devices().size() < 2)
+    GTEST_SKIP() << "there is only one device";
   const Data data = random_data(1000, 1);
   const auto second = driver->open(1);
   const Address far = second->allocate(MemoryKind::device, data.size());
@@ -241,7 +256,8 @@ TEST_P(DriverContract, CopiesAnyNumberOfScatteredRunsAndNoGap) {
     for (const std::size_t count : {0, 1, 2, 3, 8, 9, 167, 168, 169, 176, 177, 700}) {
       SCOPED_TRACE(fmt::format("{} runs, direction {}", count, static_cast<int>(direction)));
       std::vector<CopyRun> runs;
-      std::size_t to = 0, from = 0;
+      std::size_t to = 0;
+      std::size_t from = 0;
       while (runs.size() < count) {
         const std::size_t size = dice.between(1, dice.one_in(4) ? 3000 : 40);
         to += dice.between(0, 20);
@@ -317,7 +333,8 @@ TEST_P(DriverContract, AnEventPassesAfterTheWorkBeforeIt) {
 
 TEST_P(DriverContract, ABusyStreamDoesNotHoldUpAnother) {
   const auto event = context->create_event();
-  const Address from = allocate_with(MemoryKind::device, {7}), to = stage({0});
+  const Address from = allocate_with(MemoryKind::device, {7});
+  const Address to = stage({0});
   close_gate();
   stream->record(*event);
   other_stream->copy({to, from, 1});
@@ -327,9 +344,11 @@ TEST_P(DriverContract, ABusyStreamDoesNotHoldUpAnother) {
 }
 
 TEST_P(DriverContract, AWaitKeepsThePointThatTheEventHadThen) {
-  const auto event = context->create_event(), copied = context->create_event();
+  const auto event = context->create_event();
+  const auto copied = context->create_event();
   const auto idle_stream = context->create_stream();
-  const Address from = stage({7}), to = stage({0});
+  const Address from = stage({7});
+  const Address to = stage({0});
   const Address between = allocate_with(MemoryKind::device, {1});
   close_gate();
   stream->copy({between, from, 1});
@@ -367,7 +386,8 @@ TEST_P(DriverContract, ACountIsWrittenWhenTheStreamGetsThere) {
 
 TEST_P(DriverContract, WhatNeedsOneAddressSpaceIsThereOrRefusedByName) {
   EXPECT_EQ(context->sharing() != nullptr, info().is_in_process);
-  if (info().is_in_process) return;
+  if (info().is_in_process)
+    return;
   EXPECT_TRUE(fails_with("pinned host memory, which a remote",
                          [&] { stream->fill({allocate(MemoryKind::pinned, 1), 1}, 0); }));
   EXPECT_TRUE(fails_with("remote device has no managed", [&] { context->allocate(MemoryKind::managed, 1); }));
@@ -406,7 +426,8 @@ TEST_P(DriverContract, PassesArgumentsInOrderAndEachLoadHasItsOwnVariables) {
 }
 
 TEST_P(DriverContract, LaunchesTheGridWithItsSharedMemory) {
-  if (!info().is_gpu()) GTEST_SKIP() << "the CPU device's kernels make their own teams";
+  if (!info().is_gpu())
+    GTEST_SKIP() << "the CPU device's kernels make their own teams";
   const Function report_grid = module->find_function("report_grid").value();
   std::array<unsigned, 7> report{};
   const std::array<std::uint64_t, 1> arguments{

@@ -35,7 +35,8 @@ public:
 void emulate_test_kernels(fake_cuda::Control &control) {
   control.emulate("join_digits", [&control](const fake_cuda::Launch &launch) {
     std::uint64_t joined = 0;
-    for (std::size_t index = 1; index < launch.words(); ++index) joined = joined * 10 + launch.word(index);
+    for (std::size_t index = 1; index < launch.words(); ++index)
+      joined = joined * 10 + launch.word(index);
     if (void *result = control.reach(launch.word(0), sizeof joined))
       std::memcpy(result, &joined, sizeof joined);
     return true;
@@ -78,7 +79,8 @@ Data random_data(std::size_t size, std::uint64_t seed) {
 }
 
 testing::AssertionResult same_data(const Data &actual, const Data &expected) {
-  if (actual == expected) return testing::AssertionSuccess();
+  if (actual == expected)
+    return testing::AssertionSuccess();
   return testing::AssertionFailure() << "the " << actual.size() << " bytes first differ from the "
                                      << expected.size() << " expected at offset "
                                      << std::ranges::mismatch(actual, expected).in1 - actual.begin();
@@ -97,12 +99,14 @@ testing::AssertionResult fails_with(std::string_view text, const std::function<v
 
 void in_parallel(std::size_t threads, const std::function<void(std::size_t)> &body) {
   std::vector<std::jthread> running(threads);
-  for (std::size_t index = 0; index < threads; ++index) running[index] = std::jthread(body, index);
+  for (std::size_t index = 0; index < threads; ++index)
+    running[index] = std::jthread(body, index);
 }
 
 std::vector<std::pair<Address, Address>> bytes_of(const StridedCopy &copy) {
   std::vector<std::pair<Address, Address>> bytes(copy.row_bytes);
-  for (std::size_t byte = 0; byte < copy.row_bytes; ++byte) bytes[byte] = {copy.to + byte, copy.from + byte};
+  for (std::size_t byte = 0; byte < copy.row_bytes; ++byte)
+    bytes[byte] = {copy.to + byte, copy.from + byte};
   for (const StridedCopy::Axis &axis : std::span(copy.axes, copy.rank)) {
     const auto inner = std::exchange(bytes, {});
     for (std::size_t index = 0; index < axis.count; ++index)
@@ -123,7 +127,8 @@ Bytes test_image_for(const DeviceInfo &device) {
   // The last that suits is the newest, which the driver need not compile.
   Bytes newest;
   for (const Bytes image : test_images())
-    if (identify_image(image).runs_on(device)) newest = image;
+    if (identify_image(image).runs_on(device))
+      newest = image;
   return newest;
 }
 
@@ -142,7 +147,8 @@ void OnEachDriver::SetUp() {
     return;
   }
   if (GetParam() == Platform::sim) {
-    if (!(driver = open_test_simulator())) GTEST_SKIP() << "this build has no translator";
+    if (!(driver = open_test_simulator()))
+      GTEST_SKIP() << "this build has no translator";
     return;
   }
   if (GetParam() == Platform::remote) {
@@ -163,7 +169,8 @@ void OnEachDriver::SetUp() {
   } catch (const Error &error) {
     GTEST_SKIP() << error.what();
   }
-  if (stand_in == nullptr) keep_gpu_open();
+  if (stand_in == nullptr)
+    keep_gpu_open();
 }
 
 ScriptedContext::ScriptedContext() : driver_(open_cpu_driver(1)), real_(driver_->open(0)) {}
@@ -171,7 +178,8 @@ ScriptedContext::ScriptedContext() : driver_(open_cpu_driver(1)), real_(driver_-
 ScriptedContext::~ScriptedContext() { EXPECT_EQ(allocated, 0U) << "memory was not given back"; }
 
 Address ScriptedContext::allocate(MemoryKind kind, std::size_t size) {
-  if (size > free_memory()) return 0;
+  if (size > free_memory())
+    return 0;
   allocated += size;
   ++allocations;
   return real_->allocate(kind, size);

@@ -73,11 +73,13 @@ protected:
 class ManualEvent final : public Event {
 public:
   bool passed() override {
-    if (failed) fail("the device has failed");
+    if (failed)
+      fail("the device has failed");
     return over;
   }
 
-  std::atomic<bool> over{false}, failed{false};
+  std::atomic<bool> over{false};
+  std::atomic<bool> failed{false};
 };
 
 /// A context with limited memory and manual events. Its streams do no work; recording resets an event.
@@ -108,7 +110,9 @@ public:
   }
 
   std::size_t capacity = gib;
-  std::atomic<std::size_t> allocated{0}, allocations{0}, occupancy_questions{0};
+  std::atomic<std::size_t> allocated{0};
+  std::atomic<std::size_t> allocations{0};
+  std::atomic<std::size_t> occupancy_questions{0};
   /// All that it has made, which may have been destroyed since.
   std::vector<ManualEvent *> events; // appended to under mutex_
 

@@ -21,7 +21,8 @@ std::size_t pick(std::size_t least, std::size_t most) {
 /// A section of two arrays, in offsets. Its axes often lie back to back, and so can be folded.
 StridedCopy pick_section() {
   StridedCopy copy{pick(0, 9), pick(0, 9), pick(1, 17), pick(0, 4)};
-  std::size_t to_extent = copy.row_bytes, from_extent = copy.row_bytes;
+  std::size_t to_extent = copy.row_bytes;
+  std::size_t from_extent = copy.row_bytes;
   for (StridedCopy::Axis &axis : std::span(copy.axes, copy.rank)) {
     axis = {pick(1, 4), to_extent + pick(0, 1) * pick(0, 5), from_extent + pick(0, 1) * pick(0, 5)};
     to_extent = axis.count * axis.to_stride;
@@ -34,7 +35,8 @@ TEST(Strided, FoldingAxesKeepsTheBytesAndTheirOrder) {
   EXPECT_TRUE(holds([] {
     const StridedCopy plain = pick_section();
     StridedCopy folded{plain.to, plain.from, plain.row_bytes};
-    for (const StridedCopy::Axis &axis : std::span(plain.axes, plain.rank)) add_outer_axis(folded, axis);
+    for (const StridedCopy::Axis &axis : std::span(plain.axes, plain.rank))
+      add_outer_axis(folded, axis);
     const auto bytes = bytes_of(plain);
     return bytes_of(folded) == bytes && dense_size(folded) == bytes.size() &&
            destination_span(folded) == Range::between(bytes.front().first, bytes.back().first + 1) &&
@@ -49,7 +51,9 @@ TEST(Strided, AWindowMovesItsBytesDirectlyOrThroughADenseBuffer) {
     const std::size_t begin = pick(0, bytes.size());
     const Range window{begin, pick(0, bytes.size() - begin)};
     const Data source = random_data(source_span(copy).end(), 1);
-    Data direct = random_data(destination_span(copy).end() + 16, 2), staged = direct, expected = direct;
+    Data direct = random_data(destination_span(copy).end() + 16, 2);
+    Data staged = direct;
+    Data expected = direct;
     for (const auto &[to, from] : std::span(bytes).subspan(window.begin, window.size))
       expected[to] = source[from];
 
@@ -85,16 +89,20 @@ TEST(Strided, RefusesWhatOverflows) {
   add_outer_axis(copy, {5, SIZE_MAX / 2, 16});
   EXPECT_TRUE(fails_with("address space", [&] { destination_span(copy); }));
   EXPECT_EQ(source_span(copy).size, 72U);
-  while (copy.rank < StridedCopy::max_rank) add_outer_axis(copy, {2, 1, 1});
+  while (copy.rank < StridedCopy::max_rank)
+    add_outer_axis(copy, {2, 1, 1});
   EXPECT_TRUE(fails_with("dimensions", [&] { add_outer_axis(copy, {2, 1, 1}); }));
 }
 
 TEST(StreamCopy, EqualsMemcpyAtAnyAlignmentAndSize) {
-  const Data source = random_data(70 * kib, 1), before = random_data(70 * kib, 2);
+  const Data source = random_data(70 * kib, 1);
+  const Data before = random_data(70 * kib, 2);
   EXPECT_TRUE(holds([&] {
-    const std::size_t to = pick(0, 130), from = pick(0, 130);
+    const std::size_t to = pick(0, 130);
+    const std::size_t from = pick(0, 130);
     const std::size_t size = pick(0, 1) * pick(0, 16) * 4 * kib + pick(0, 200);
-    Data actual = before, expected = before;
+    Data actual = before;
+    Data expected = before;
     stream_copy(address_of(&actual[to]), address_of(&source[from]), size);
     std::memcpy(&expected[to], &source[from], size);
     return actual == expected;

@@ -28,8 +28,10 @@ TEST(ImageFormat, ReadsBothCubinHeaders) {
 
 TEST(ImageFormat, ACubinRunsOnLaterGpusOfItsGeneration) {
   const ImageFormat sm_86 = identify_header(EM_CUDA, 8, 0x06005604);
-  for (const unsigned capability : {86, 89}) EXPECT_TRUE(runs_on(sm_86, capability)) << capability;
-  for (const unsigned capability : {0, 80, 90}) EXPECT_FALSE(runs_on(sm_86, capability)) << capability;
+  for (const unsigned capability : {86, 89})
+    EXPECT_TRUE(runs_on(sm_86, capability)) << capability;
+  for (const unsigned capability : {0, 80, 90})
+    EXPECT_FALSE(runs_on(sm_86, capability)) << capability;
   const ImageFormat sm_100a = identify_header(EM_CUDA, 8, 0x0600640a);
   EXPECT_TRUE(runs_on(sm_100a, 100));
   EXPECT_FALSE(runs_on(sm_100a, 103));
@@ -86,7 +88,8 @@ TEST(ElfFile, ADamagedImageIsRefusedOrReadWithinItsBounds) {
   const Bytes image = test_images().back();
   for (int round = 0; round < 2000; ++round) {
     std::vector damaged(image.begin(), image.end());
-    for (int hit = 0; hit < 20; ++hit) damaged[dice.between(0, image.size() - 1)] = std::byte(dice.next());
+    for (int hit = 0; hit < 20; ++hit)
+      damaged[dice.between(0, image.size() - 1)] = std::byte(dice.next());
     const Range bounds{address_of(damaged.data()), damaged.size()};
     try {
       for (const auto &[name, defined, data, index] : ElfFile(damaged).symbols()) {

@@ -5,9 +5,11 @@ namespace ferry::test {
 namespace {
 
 JobPlace place_with(std::initializer_list<std::pair<const char *, const char *>> variables) {
-  for (const auto &[name, value] : variables) setenv(name, value, 1);
+  for (const auto &[name, value] : variables)
+    setenv(name, value, 1);
   const JobPlace place = read_job_place();
-  for (const auto &[name, value] : variables) unsetenv(name);
+  for (const auto &[name, value] : variables)
+    unsetenv(name);
   return place;
 }
 

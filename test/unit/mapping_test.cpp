@@ -14,7 +14,10 @@ namespace {
 using Items = std::vector<MapItem>;
 using Occasion = CopyPlanner::Occasion;
 
-constexpr MapFlags alloc{}, to{.to = true}, from{.from = true}, tofrom{.to = true, .from = true};
+constexpr MapFlags alloc{};
+constexpr MapFlags to{.to = true};
+constexpr MapFlags from{.from = true};
+constexpr MapFlags tofrom{.to = true, .from = true};
 
 template <class T> MapItem item(T &first, MapFlags flags, std::size_t count = 1) {
   return {.range = {address_of(&first), count * sizeof(T)}, .base = address_of(&first), .flags = flags};
@@ -35,9 +38,12 @@ struct Mapper {
 
   bool try_acquire(const Items &items, Matcher::Rules rules) {
     plan.clauses.items = items;
-    if (!planner.acquire(rules, work_stream.next_upload_ticket())) return false;
-    if (rules.create) placement.allocate(plan);
-    for (const Use &use : plan.uses) work_stream.await(use.upload_ticket);
+    if (!planner.acquire(rules, work_stream.next_upload_ticket()))
+      return false;
+    if (rules.create)
+      placement.allocate(plan);
+    for (const Use &use : plan.uses)
+      work_stream.await(use.upload_ticket);
     return true;
   }
   void acquire(const Items &items, Matcher::Rules rules) {
@@ -54,7 +60,8 @@ struct Mapper {
       for (const auto &[copy, range] : copy_planner.strided())
         device.transfers().dev2host(work_stream, copy, range);
     }
-    if (occasion == Occasion::entry) work_stream.publish_uploads();
+    if (occasion == Occasion::entry)
+      work_stream.publish_uploads();
     work_stream.synchronize();
   }
   void retire() { placement.release(planner.retire()); }
@@ -106,7 +113,8 @@ class Mapping : public testing::Test {
 protected:
   template <class T> bool present(const T &host) { return mapped_address(table, address_of(&host)) != 0; }
   template <class T> T &on_device(T &host) {
-    if (!present(host)) fail("it is not present");
+    if (!present(host))
+      fail("it is not present");
     return *pointer_to<T>(mapped_address(table, address_of(&host)));
   }
   std::size_t entries() { return table.entries().size(); }
@@ -115,7 +123,8 @@ protected:
   std::unique_ptr<Driver> driver = open_cpu_driver(1);
   Device device{*driver, 0};
   PresentTable table;
-  Mapper one{device, table}, other{device, table};
+  Mapper one{device, table};
+  Mapper other{device, table};
   int x = 1;
   std::array<int, 8> a{0, 1, 2, 3, 4, 5, 6, 7};
   Node node{.values = a.data()};
@@ -157,11 +166,13 @@ TEST_F(Mapping, OverlappingItemsBecomeOneEntryAndNeighboursDoNot) {
   one.enter({item(a[3], to, 3), item(a[6], to, 2), item(a[0], to, 2), item(a[1], to, 3)});
   EXPECT_EQ(entries(), 2U);
   EXPECT_EQ(&on_device(a[5]), &on_device(a[0]) + 5);
-  for (int &element : a) EXPECT_EQ(on_device(element), element);
+  for (int &element : a)
+    EXPECT_EQ(on_device(element), element);
 }
 
 TEST_F(Mapping, DeleteEndsAllReferencesButNoHold) {
-  const MapFlags deletes{.deletes = true}, hold{.hold = true};
+  const MapFlags deletes{.deletes = true};
+  const MapFlags hold{.hold = true};
   one.enter({item(x, to), item(a, to)});
   one.enter({item(x, to), item(a, to)});
   one.enter({item(a, hold)});
@@ -175,7 +186,8 @@ TEST_F(Mapping, DeleteEndsAllReferencesButNoHold) {
 
 TEST_F(Mapping, AnIllegalItemChangesNothing) {
   one.enter({item(a[2], to, 2)});
-  const MapItem wrapping{.range = {address_of(&node), ~std::size_t{7}}}, null{.range = {0, 8}};
+  const MapItem wrapping{.range = {address_of(&node), ~std::size_t{7}}};
+  const MapItem null{.range = {0, 8}};
   for (const auto &[reason, illegal] : {std::pair{"cannot be extended", item(a, to)},
                                         {"'present'", item(node, {.present = true})},
                                         {"negative", wrapping},
@@ -269,10 +281,12 @@ TEST_F(Mapping, ADeepCopyOfAnArrayIsBalanced) {
   }
   one.enter(items);
   one.begin_region(items);
-  for (Node &each : nodes) *on_device(each).values = on_device(each).after;
+  for (Node &each : nodes)
+    *on_device(each).values = on_device(each).after;
   one.end_region();
   one.exit(items);
-  for (const Node &each : nodes) ASSERT_TRUE(each.values[0] == 2 && each.values[1] == 0);
+  for (const Node &each : nodes)
+    ASSERT_TRUE(each.values[0] == 2 && each.values[1] == 0);
   EXPECT_EQ(entries(), 0U);
   EXPECT_EQ(bytes_in_use(), 0U);
 }
@@ -280,7 +294,8 @@ TEST_F(Mapping, ADeepCopyOfAnArrayIsBalanced) {
 TEST_F(Mapping, AStridedUpdatePassesAttachedPointersBy) {
   std::array nodes{node, node, node};
   one.enter({item(nodes, to), pointee(nodes[2].values, to, 8)});
-  for (Node &each : on_device(nodes)) each.after = 9;
+  for (Node &each : on_device(nodes))
+    each.after = 9;
   const Address first = address_of(nodes.data());
   one.plan.clauses.shapes = {{first, first, sizeof(Node), 1, {{2, 2 * sizeof(Node), 2 * sizeof(Node)}}}};
   one.update({item(nodes, {.from = true, .strided = true})});
@@ -290,9 +305,11 @@ TEST_F(Mapping, AStridedUpdatePassesAttachedPointersBy) {
 
 TEST_F(Mapping, UpdatesMoveTheNamedBytesAndNoGap) {
   Dice dice(1);
-  Data host = random_data(4000, 1), expected_device = host;
+  Data host = random_data(4000, 1);
+  Data expected_device = host;
   Items quarters;
-  for (std::size_t at = 0; at < host.size(); at += 1000) quarters.push_back(item(host[at], to, 1000));
+  for (std::size_t at = 0; at < host.size(); at += 1000)
+    quarters.push_back(item(host[at], to, 1000));
   one.enter(quarters);
   for (int round = 0; round < 200; ++round) {
     const bool up = dice.one_in(2);
@@ -300,7 +317,8 @@ TEST_F(Mapping, UpdatesMoveTheNamedBytesAndNoGap) {
     std::ranges::copy(expected_host, host.begin());
     Items items;
     for (std::size_t count = dice.between(1, 30); count != 0; --count) {
-      const std::size_t at = 1000 * dice.between(0, 3) + dice.between(0, 900), size = dice.between(1, 100);
+      const std::size_t at = 1000 * dice.between(0, 3) + dice.between(0, 900);
+      const std::size_t size = dice.between(1, 100);
       items.push_back(item(host[at], up ? to : from, size));
       std::memcpy(&(up ? expected_device : expected_host)[at], &(up ? host : expected_device)[at], size);
     }
@@ -368,14 +386,16 @@ TEST_F(Mapping, APermanentEntryOutlastsEveryExit) {
 }
 
 TEST_F(Mapping, ThreadsThatMapTheSameVariablesLoseNoUpdate) {
-  constexpr int threads = 4, rounds = 300;
+  constexpr int threads = 4;
+  constexpr int rounds = 300;
   // Far enough apart to lie in different shards, and named in both orders.
   std::vector<int> counters(mib);
   node.values = &counters.back();
   in_parallel(threads, [&](std::size_t thread) {
     Mapper mapper(device, table);
     Items items{item(counters.front(), tofrom), item(node, to), pointee(node.values, tofrom)};
-    if (thread % 2 != 0) std::swap(items[0], items[2]);
+    if (thread % 2 != 0)
+      std::swap(items[0], items[2]);
     for (int round = 0; round < rounds; ++round) {
       mapper.begin_region(items);
       ++std::atomic_ref(on_device(counters.front()));

@@ -38,7 +38,8 @@ TEST(Pool, BlocksNeverOverlapAndAllMemoryComesBack) {
       ASSERT_GE(block->range.size, size);
       ASSERT_EQ(block->range.begin % Pool::alignment, 0U);
       ASSERT_TRUE(context.describe(block->range.begin).value().range.contains(block->range));
-      for (const auto &[begin, other] : live) ASSERT_FALSE(other->range.overlaps(block->range));
+      for (const auto &[begin, other] : live)
+        ASSERT_FALSE(other->range.overlaps(block->range));
       live[block->range.begin] = block;
       in_use += block->range.size;
     } else {
@@ -186,7 +187,8 @@ TEST_F(MemoryTest, RefusesNullHostWrappingAndFreedRanges) {
 }
 
 TEST_F(MemoryTest, RefusesFreedManagedMemoryWhoseSlabIsStillInUse) {
-  const Address freed = memory.allocate_migrating(100), kept = memory.allocate_migrating(100);
+  const Address freed = memory.allocate_migrating(100);
+  const Address kept = memory.allocate_migrating(100);
   memory.release(freed);
   EXPECT_TRUE(refuses("no live allocation", freed, 0, 1));
   EXPECT_TRUE(fails_with("has already been freed", [&] { memory.release(freed); }));
@@ -281,7 +283,8 @@ TEST_F(MemoryTest, ThreadsNeverShareABlock) {
       const std::size_t size = dice.between(1, dice.one_in(50) ? 2 * mib : kib);
       const Address address = memory.allocate(MemoryKind::device, size);
       *pointer_to<std::uint8_t>(address) = thread;
-      if (dice.one_in(100)) memory.pool().trim();
+      if (dice.one_in(100))
+        memory.pool().trim();
       EXPECT_EQ(memory.find(address + size - 1).value().range, (Range{address, size}));
       EXPECT_EQ(*pointer_to<std::uint8_t>(address), thread);
       memory.release(address);

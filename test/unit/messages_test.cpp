@@ -30,9 +30,11 @@ TEST(MessageText, ReadsAnyWords) {
   Dice dice(1);
   for (int round = 0; round < 2000; ++round) {
     std::string format;
-    while (!dice.one_in(12)) format += "%%%sSdl.$2h-c"[dice.between(0, 12)];
+    while (!dice.one_in(12))
+      format += "%%%sSdl.$2h-c"[dice.between(0, 12)];
     std::vector<std::uint64_t> arguments;
-    while (!dice.one_in(4)) arguments.push_back(dice.next() >> dice.between(0, 63));
+    while (!dice.one_in(4))
+      arguments.push_back(dice.next() >> dice.between(0, 63));
     // Text before the first conversion always comes out as it is.
     ASSERT_TRUE(text_of("start" + format, arguments).starts_with("start")) << format;
   }

@@ -100,7 +100,8 @@ TEST(ShardLock, ExcludesOthersFromEveryShardItHolds) {
       ++counts[next];
     }
   });
-  for (const int count : counts) EXPECT_EQ(count, 40'000);
+  for (const int count : counts)
+    EXPECT_EQ(count, 40'000);
 }
 
 TEST(PermanentEntries, AreRemovedOnlyByTheirStartAndOrigin) {

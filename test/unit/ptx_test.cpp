@@ -35,7 +35,8 @@ TEST(Ptx, ReadsVariablesWithTheirInitialValues) {
   ASSERT_EQ(module.variables.size(), 4U);
   EXPECT_EQ(module.variables[0].size, 12U);
   EXPECT_EQ(module.variables[0].initial_bytes, std::string("\1\0\0\0\2", 5));
-  const auto &pointers = module.variables[1].relocations, &bytes = module.variables[2].relocations;
+  const auto &pointers = module.variables[1].relocations;
+  const auto &bytes = module.variables[2].relocations;
   ASSERT_EQ(pointers.size(), 2U);
   EXPECT_EQ(std::tie(pointers[0].symbol, pointers[0].addend, pointers[1].offset),
             std::tuple("table", 4U, 8U));
@@ -78,7 +79,8 @@ TEST(Ptx, LinksAsTheLinkerDoes) {
       ".weak .func f() { ret; } .func own() { ret; } .extern .global .b8 v[1];",
       ".visible .func f() { trap; } .func own() { trap; } .weak .global .b8 v[1];"};
   const ptx::LinkedProgram program(texts);
-  const ptx::Module &first = program.modules()[0], &second = program.modules()[1];
+  const ptx::Module &first = program.modules()[0];
+  const ptx::Module &second = program.modules()[1];
   EXPECT_EQ(program.find(first, "f").module, &second);
   EXPECT_EQ(program.find(first, "own").module, &first);
   EXPECT_EQ(program.find(first, "v").module, &second);

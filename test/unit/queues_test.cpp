@@ -24,7 +24,8 @@ protected:
     return queue.push(steps.emplace_back(finished, static_cast<int>(steps.size())));
   }
   void pass_all() {
-    for (ManualEvent *event : context.events) event->over = true;
+    for (ManualEvent *event : context.events)
+      event->over = true;
     collector.drain();
   }
 
@@ -61,7 +62,8 @@ TEST_F(QueueTest, NobodyWaitsForTheMemoryOfAnAttemptThatFailedOtherwise) {
 TEST_F(QueueTest, OnlyTheLastStepsSuccessorContinuesAQueue) {
   Queue::Claim claim = queues.claim();
   Queue &queue = *claim;
-  const Queue::Ticket first = push(queue), last = push(queue);
+  const Queue::Ticket first = push(queue);
+  const Queue::Ticket last = push(queue);
   EXPECT_FALSE(queue.claim_after(last));
   claim.reset();
   EXPECT_NE(queues.claim().get(), &queue);
@@ -144,7 +146,8 @@ TEST(TaskGraph, ATaskStartsAfterItsRivalsAreQueuedAndEndsAfterThem) {
     for (std::size_t turn = 0, added = 0; turn < 5000; ++turn) {
       const std::size_t index = dice.between(0, std::min(added, nodes.size() - 1));
       GraphNode &node = nodes.at(index);
-      TaskGraph::Nodes ready, ended;
+      TaskGraph::Nodes ready;
+      TaskGraph::Nodes ended;
       switch (State &state = states.at(index)) {
       case State::absent:
         node.parent = dice.one_in(5) ? &graph : nullptr;
@@ -158,13 +161,16 @@ TEST(TaskGraph, ATaskStartsAfterItsRivalsAreQueuedAndEndsAfterThem) {
         break;
       case State::held:
         state = State::released;
-        if (graph.release(node)) ready.push_back(&node);
+        if (graph.release(node))
+          ready.push_back(&node);
         break;
       case State::ready:
         state = State::queued;
-        if (!dice.one_in(4)) graph.note_queued(node, {}, ready);
+        if (!dice.one_in(4))
+          graph.note_queued(node, {}, ready);
         node.finish_part();
-        if (node.finish_part()) ended.push_back(&node);
+        if (node.finish_part())
+          ended.push_back(&node);
         break;
       case State::finished:
         state = State::removed;

@@ -32,15 +32,19 @@ TEST(Values, DoubtfulSizesAreRefused) {
 }
 
 TEST(Values, CountsAreWholeNumbers) {
-  for (const char *text : {"16", " +16 ", "0X10", "016", "\"16\""}) EXPECT_EQ(parse_count(text), 16U) << text;
+  for (const char *text : {"16", " +16 ", "0X10", "016", "\"16\""})
+    EXPECT_EQ(parse_count(text), 16U) << text;
   for (const char *text : {"", "-1", "1.5", "1k", "0x", "1 6", "18446744073709551616"})
     EXPECT_EQ(parse_count(text), std::nullopt) << text;
 }
 
 TEST(Values, SwitchesTakeTheUsualWords) {
-  for (const char *text : {"On", " TRUE ", "yes", "1"}) EXPECT_EQ(parse_switch(text), true) << text;
-  for (const char *text : {"OFF", "false", "No", "0"}) EXPECT_EQ(parse_switch(text), false) << text;
-  for (const char *text : {"", "2", "onn"}) EXPECT_EQ(parse_switch(text), std::nullopt) << text;
+  for (const char *text : {"On", " TRUE ", "yes", "1"})
+    EXPECT_EQ(parse_switch(text), true) << text;
+  for (const char *text : {"OFF", "false", "No", "0"})
+    EXPECT_EQ(parse_switch(text), false) << text;
+  for (const char *text : {"", "2", "onn"})
+    EXPECT_EQ(parse_switch(text), std::nullopt) << text;
 }
 
 TEST(Values, SizesAreWrittenInTheLargestUnit) {

@@ -28,7 +28,8 @@ TEST(SimRounding, ConvertsAsTheHostDoesInEveryMode) {
           std::ldexp(static_cast<double>(integer), static_cast<int>(dice.between(0, 330)) - 220);
       const volatile std::int64_t whole = integer;
       std::fesetround(mode);
-      const volatile auto from_real = static_cast<float>(real), from_whole = static_cast<float>(whole);
+      const volatile auto from_real = static_cast<float>(real);
+      const volatile auto from_whole = static_cast<float>(whole);
       std::fesetround(FE_TONEAREST);
       ASSERT_EQ(
           convert_number(std::bit_cast<std::uint64_t>(double{real}), Format::f64, Format::f32, rounding),
@@ -62,12 +63,14 @@ TEST(SimRangeAllocator, GivesNoByteTwiceAndJoinsWhatComesBack) {
     }
     const std::size_t size = dice.between(1, 200);
     const Range range{allocator.take(size), size};
-    if (range.begin == 0) continue;
+    if (range.begin == 0)
+      continue;
     ASSERT_TRUE(whole.contains(range));
     ASSERT_TRUE(std::ranges::none_of(taken, [&](Range other) { return other.overlaps(range); }));
     taken.push_back(range);
   }
-  for (const Range range : taken) allocator.give_back(range);
+  for (const Range range : taken)
+    allocator.give_back(range);
   EXPECT_EQ(allocator.take(whole.size), whole.begin);
 }
 
@@ -87,13 +90,14 @@ TEST(SimKernel, HasTheOccupancyOfAnH100) {
 /// The driver contract covers the other copy kernels.
 TEST(SimCopyKernels, CopyAndThenSignal) {
   const std::unique_ptr<Driver> driver = open_test_simulator();
-  if (!driver) GTEST_SKIP() << "this build has no translator";
+  if (!driver)
+    GTEST_SKIP() << "this build has no translator";
   const auto context = driver->open(0);
   CopyKernels kernels([&](Bytes image) { return context->load(image); }, driver->devices().front());
   const auto stream = context->create_stream();
   const Data data = random_data(3000, 3);
-  const Address device = context->allocate(MemoryKind::device, data.size()),
-                host = context->allocate(MemoryKind::pinned, 4096);
+  const Address device = context->allocate(MemoryKind::device, data.size());
+  const Address host = context->allocate(MemoryKind::pinned, 4096);
   stream->copy({device, address_of(data.data()), data.size()});
   kernels.copy_and_signal(
       dynamic_cast<KernelLauncher &>(*stream),

@@ -39,7 +39,8 @@ TEST(Assumptions, AFailedRequirementLeavesTheArgumentsAsTheyWere) {
                                              {Step::is_less, 1, {0, 2}, 0},
                                              {Step::require, 1, {3}, 0}});
   const Grid grid{{10, 1, 1}, {32, 1, 1}};
-  Words fitting{9}, beyond{10};
+  Words fitting{9};
+  Words beyond{10};
   EXPECT_TRUE(assumptions.are_met(grid, fitting, unknown_reach));
   EXPECT_EQ(fitting, (Words{9, 9}));
   EXPECT_FALSE(assumptions.are_met(grid, beyond, unknown_reach));

@@ -12,7 +12,8 @@ struct CountedStep final : FinishStep {
   void finish(std::exception_ptr error) noexcept override {
     failure = error;
     ++runs;
-    if (then) then();
+    if (then)
+      then();
   }
 
   std::atomic<int> runs{0};
@@ -33,19 +34,22 @@ protected:
   std::unique_ptr<Stream> stream = context.create_stream();
   EventPool events{context};
   Collector collector{2};
-  CountedStep first, second;
+  CountedStep first;
+  CountedStep second;
 };
 
 TEST_F(CollectorTest, EventsAreReusedButNeverShared) {
   for (int round = 0; round < 10; ++round) {
-    const EventPool::Loan one = events.record(*stream), other = events.record(*stream);
+    const EventPool::Loan one = events.record(*stream);
+    const EventPool::Loan other = events.record(*stream);
     EXPECT_NE(one.get(), other.get());
   }
   EXPECT_EQ(events.size(), 2U);
 }
 
 TEST_F(CollectorTest, RunsAStepOnceItsEventHasPassed) {
-  ManualEvent &slow = defer(first), &quick = defer(second);
+  ManualEvent &slow = defer(first);
+  ManualEvent &quick = defer(second);
   EXPECT_FALSE(collector.reap_one());
   quick.over = true;
   EXPECT_TRUE(collector.reap_one());
@@ -76,7 +80,8 @@ TEST_F(CollectorTest, HandsAFailureToTheStep) {
 
 TEST_F(CollectorTest, AStepMayDeferItselfAgain) {
   first.then = [&] {
-    if (first.runs < 3) defer(first).over = true;
+    if (first.runs < 3)
+      defer(first).over = true;
   };
   defer(first).over = true;
   collector.drain();
@@ -84,7 +89,8 @@ TEST_F(CollectorTest, AStepMayDeferItselfAgain) {
 }
 
 TEST_F(CollectorTest, ARunningStepIsOutstandingButBlocksNoOtherReaper) {
-  std::latch started(1), may_end(1);
+  std::latch started(1);
+  std::latch may_end(1);
   first.then = [&] {
     started.count_down();
     may_end.wait();
@@ -100,7 +106,8 @@ TEST_F(CollectorTest, ARunningStepIsOutstandingButBlocksNoOtherReaper) {
 }
 
 TEST_F(CollectorTest, ManyThreadsRunEachStepOnceWithBoundedEvents) {
-  constexpr std::size_t threads = 4, each = 500;
+  constexpr std::size_t threads = 4;
+  constexpr std::size_t each = 500;
   std::vector<CountedStep> steps(threads * each);
   in_parallel(threads, [&](std::size_t thread) {
     for (CountedStep &step : std::span(steps).subspan(thread * each, each)) {
@@ -109,7 +116,8 @@ TEST_F(CollectorTest, ManyThreadsRunEachStepOnceWithBoundedEvents) {
     }
   });
   collector.drain();
-  for (const CountedStep &step : steps) ASSERT_EQ(step.runs, 1);
+  for (const CountedStep &step : steps)
+    ASSERT_EQ(step.runs, 1);
   EXPECT_LE(events.size(), 2 + threads);
 }
 
@@ -121,7 +129,8 @@ TEST(PerThread, LendsEachLiveThreadItsOwnAndReusesThoseOfTheDead) {
     all_alive.arrive_and_wait();
     EXPECT_EQ(objects.mine(), 1);
   });
-  for (int round = 0; round < 10; ++round) std::thread([&] { objects.mine(); }).join();
+  for (int round = 0; round < 10; ++round)
+    std::thread([&] { objects.mine(); }).join();
   EXPECT_EQ(objects.size(), 3U);
 }
 
@@ -148,11 +157,13 @@ class WorkStreamTest : public testing::Test {
 protected:
   std::unique_ptr<Driver> driver = open_cpu_driver(1);
   Device device{*driver, 0};
-  WorkStream work_stream{device.context(), device.memory()}, other{device.context(), device.memory()};
+  WorkStream work_stream{device.context(), device.memory()};
+  WorkStream other{device.context(), device.memory()};
 };
 
 TEST_F(WorkStreamTest, StagingIsHandedOutOnceUntilTheWorkStreamHasFinished) {
-  const Address first = work_stream.take_staging(1), second = work_stream.take_staging(300);
+  const Address first = work_stream.take_staging(1);
+  const Address second = work_stream.take_staging(300);
   EXPECT_GT(second, first);
   EXPECT_EQ(second % 256, 0U);
   EXPECT_GE(work_stream.take_staging(1), second + 300);
@@ -187,7 +198,8 @@ TEST_F(WorkStreamTest, AnotherWorkStreamWaitsForAnUploadOnTheDevice) {
   static std::atomic<bool> open;
   open = false;
   const auto gate = +[] { open.wait(false); };
-  std::uint8_t uploaded = 0, seen = 0;
+  std::uint8_t uploaded = 0;
+  std::uint8_t seen = 0;
   const UploadTicket upload_ticket = work_stream.next_upload_ticket();
   std::thread reader([&] {
     other.await(upload_ticket);

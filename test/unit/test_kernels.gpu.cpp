@@ -36,6 +36,7 @@ KERNEL report_grid(unsigned *report) {
 }
 #else
 KERNEL wait_for_flag(const volatile unsigned *flag) {
-  while (*flag == 0) __builtin_ia32_pause();
+  while (*flag == 0)
+    __builtin_ia32_pause();
 }
 #endif

@@ -13,7 +13,8 @@ TEST(SourceText, PlacesComeFromTheLocationOrElseTheKernel) {
             "void ns::solve<double>(double*), line 42");
   EXPECT_EQ(read_place(nullptr, "__omp_offloading_1_2__QMgridPsweep_l7").describe(), "sweep, line 7");
   EXPECT_EQ(read_place(nullptr, "__omp_offloading_1_2_f_l7_1").describe(), "f, line 7");
-  for (const char *broken : {"", ";", ";;", ";;;;", ";a;;", "text"}) EXPECT_EQ(read_place(broken).line, 0U);
+  for (const char *broken : {"", ";", ";;", ";;;;", ";a;;", "text"})
+    EXPECT_EQ(read_place(broken).line, 0U);
 }
 
 TEST(SourceText, ExpressionsAreReadInEitherCompilersOrder) {
@@ -29,7 +30,11 @@ TEST(SourceText, AStepIsReadOnlyWhereItIsANumber) {
   const auto read = [](const std::string &text) {
     return read_subscripts((";" + text + ";main.c;3;1;;").c_str());
   };
-  const Subscript index, zero{.is_zero = true}, unit{true, 1}, two{true, 2}, computed{true, std::nullopt};
+  const Subscript index;
+  const Subscript zero{.is_zero = true};
+  const Subscript unit{true, 1};
+  const Subscript two{true, 2};
+  const Subscript computed{true, std::nullopt};
   EXPECT_EQ(read("a[0][n][1:n][:][1:n:2][1::2U]"), (Subscripts{zero, index, unit, unit, two, two}));
   EXPECT_EQ(read("(*p)[c ? 4 : 6:2][b[1:1:3]:2:2][ns::v:2][n:ns::k:2UL]"),
             (Subscripts{unit, two, unit, two}));

@@ -10,7 +10,8 @@ namespace {
 
 std::vector<StagingRing::Loan> take_all(StagingRing &ring) {
   std::vector<StagingRing::Loan> slots;
-  while (StagingRing::Loan slot = ring.try_take()) slots.push_back(std::move(slot));
+  while (StagingRing::Loan slot = ring.try_take())
+    slots.push_back(std::move(slot));
   return slots;
 }
 
@@ -19,12 +20,14 @@ TEST(StagingRing, PinsOnDemandWithinItsBudget) {
     ScriptedContext context;
     StagingRing ring(context, budget);
     EXPECT_EQ(context.allocated, 0U);
-    for (int round = 0; round < 3; ++round) ring.take();
+    for (int round = 0; round < 3; ++round)
+      ring.take();
     EXPECT_EQ(context.allocations, 1U);
 
     const auto slots = take_all(ring);
     std::set<Address> addresses;
-    for (const auto &slot : slots) addresses.insert(StagingRing::address(slot));
+    for (const auto &slot : slots)
+      addresses.insert(StagingRing::address(slot));
     EXPECT_GE(slots.size(), 2U);
     EXPECT_EQ(addresses.size(), slots.size());
     EXPECT_LE(context.allocated, budget);
@@ -58,7 +61,8 @@ TEST(StagingRing, SlotsWhoseCopiesAreOverCountAsFree) {
     ring.return_after(std::move(slot), std::move(event));
   }
   EXPECT_FALSE(ring.is_mostly_free());
-  for (ManualEvent *copy : copies) copy->over = true;
+  for (ManualEvent *copy : copies)
+    copy->over = true;
   EXPECT_TRUE(ring.is_mostly_free());
 }
 
@@ -121,7 +125,8 @@ TEST(CopyThreads, FinishesMoreJobsThanItCanShare) {
   for (const CountingCopy &staged : copies)
     jobs.emplace_back(caller, CopyThreads::Work{.staged = &staged, .window = {0, staged.size()}});
   jobs.clear();
-  for (const CountingCopy &staged : copies) EXPECT_TRUE(same_data(staged.moves, Data(staged.size(), 1)));
+  for (const CountingCopy &staged : copies)
+    EXPECT_TRUE(same_data(staged.moves, Data(staged.size(), 1)));
 }
 
 /// The parts of a device that transfers need, in any size.
@@ -171,7 +176,8 @@ struct Buffer {
 void check_round_trip(Rig &rig, const std::vector<Range> &parts, std::uint64_t seed) {
   constexpr std::size_t shift = 5;
   const std::size_t size = parts.back().end() + 64;
-  Data host = random_data(size, seed), expected = random_data(size, ~seed);
+  Data host = random_data(size, seed);
+  Data expected = random_data(size, ~seed);
   Buffer buffer(rig, expected);
   for (const Range part : parts) {
     buffer.batch.add(buffer.part(part.begin, part.size), address_of(&host[part.begin + shift]),
@@ -243,7 +249,8 @@ TEST_P(Transfer, ThreadsShareATinyRing) {
 
 TEST_P(Transfer, UploadsInFlightKeepTheirStaging) {
   Rig rig(*driver, mib, 0);
-  constexpr std::size_t count = 40, size = 50'001;
+  constexpr std::size_t count = 40;
+  constexpr std::size_t size = 50'001;
   const Data expected = random_data(count * size, 1);
   Buffer buffer(rig, Data(expected.size()));
   for (std::size_t at = 0; at < expected.size(); at += size) {
@@ -255,10 +262,12 @@ TEST_P(Transfer, UploadsInFlightKeepTheirStaging) {
 }
 
 TEST_P(Transfer, PinnedMemoryIsNotStaged) {
-  if (!info().is_in_process) GTEST_SKIP() << "it has no pinned memory";
+  if (!info().is_in_process)
+    GTEST_SKIP() << "it has no pinned memory";
   Rig rig(*driver, mib, 0);
   const Data data = random_data(mib, 1);
-  Buffer source(rig, data), buffer(rig, Data(mib));
+  Buffer source(rig, data);
+  Buffer buffer(rig, Data(mib));
   buffer.batch.add(buffer.whole(), source.mirror);
   EXPECT_EQ(buffer.batch.direct().size(), 1U);
   rig.transfers.host2dev(buffer.work_stream, buffer.batch);
@@ -300,11 +309,12 @@ TEST_P(Transfer, MovesStridedSectionsBothWays) {
   for (const StridedCopy &shape :
        {StridedCopy{3, 1, 8, 1, {{5, 16, 24}}}, StridedCopy{0, 8, 7, 2, {{301, 9, 11}, {150, 3000, 3400}}},
         StridedCopy{16, 0, 100'003, 1, {{3, 100'100, 100'004}}}}) {
-    Data host = random_data(source_span(shape).end(), 1),
-         expected = random_data(destination_span(shape).end(), 2);
+    Data host = random_data(source_span(shape).end(), 1);
+    Data expected = random_data(destination_span(shape).end(), 2);
     Data expected_host(host.size());
     Buffer buffer(rig, expected);
-    for (const auto &[to, from] : bytes_of(shape)) expected_host[from] = expected[to] = host[from];
+    for (const auto &[to, from] : bytes_of(shape))
+      expected_host[from] = expected[to] = host[from];
 
     StridedCopy copy = shape;
     copy.to += buffer.range.begin;
@@ -317,7 +327,8 @@ TEST_P(Transfer, MovesStridedSectionsBothWays) {
 
     std::memset(host.data(), 0, host.size());
     std::swap(copy.to, copy.from);
-    for (StridedCopy::Axis &axis : copy.axes) std::swap(axis.to_stride, axis.from_stride);
+    for (StridedCopy::Axis &axis : copy.axes)
+      std::swap(axis.to_stride, axis.from_stride);
     rig.transfers.dev2host(buffer.work_stream, copy, buffer.whole());
     EXPECT_TRUE(same_data(host, expected_host));
   }
@@ -336,7 +347,8 @@ TEST_P(Transfer, CopiesOnTheDeviceMayOverlap) {
 
   StridedCopy copy{16, 0, 8, 1, {{5000, 16, 16}}};
   const Data before = expected;
-  for (const auto &[to, from] : bytes_of(copy)) expected[to] = before[from];
+  for (const auto &[to, from] : bytes_of(copy))
+    expected[to] = before[from];
   copy.to += buffer.range.begin;
   copy.from += buffer.range.begin;
   rig.transfers.dev2dev(buffer.work_stream, copy, buffer.whole(), buffer.whole());

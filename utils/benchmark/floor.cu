@@ -13,7 +13,8 @@
 #include <vector>
 
 #define OK(call)                                                                                             \
-  if (int code = (call)) std::printf("%s failed: %d\n", #call, code), std::exit(1)
+  if (int code = (call))                                                                                     \
+  std::printf("%s failed: %d\n", #call, code), std::exit(1)
 
 constexpr long KiB = 1024, MiB = KiB * KiB;
 
@@ -23,7 +24,8 @@ template <class Body> void row(const std::string &name, int calls, Body body) {
   double samples[5];
   for (double &sample : samples) {
     const auto start = Clock::now();
-    for (int i = 0; i < calls; ++i) body();
+    for (int i = 0; i < calls; ++i)
+      body();
     sample = std::chrono::duration<double, std::micro>(Clock::now() - start).count() / calls;
   }
   OK(cudaDeviceSynchronize());
@@ -35,19 +37,24 @@ __global__ void empty() {}
 __global__ void raiseFlag(volatile unsigned *flag, unsigned value) { *flag = value; }
 __global__ void add(double *a, const double *b, const double *c, long n) {
   const long i = blockIdx.x * long(blockDim.x) + threadIdx.x;
-  if (i < n) a[i] = b[i] + 3 * c[i];
+  if (i < n)
+    a[i] = b[i] + 3 * c[i];
 }
 __global__ void copyStrided(double *to, const double *from, long n, long stride) {
   const long i = blockIdx.x * long(blockDim.x) + threadIdx.x;
-  if (i < n) to[i] = from[i * stride];
+  if (i < n)
+    to[i] = from[i * stride];
 }
 __device__ double blockSum(double sum) {
   __shared__ double partial[32];
-  for (int d = 16; d; d /= 2) sum += __shfl_down_sync(~0u, sum, d);
-  if (threadIdx.x % 32 == 0) partial[threadIdx.x / 32] = sum;
+  for (int d = 16; d; d /= 2)
+    sum += __shfl_down_sync(~0u, sum, d);
+  if (threadIdx.x % 32 == 0)
+    partial[threadIdx.x / 32] = sum;
   __syncthreads();
   sum = threadIdx.x < blockDim.x / 32 ? partial[threadIdx.x] : 0;
-  for (int d = 16; d; d /= 2) sum += __shfl_down_sync(~0u, sum, d);
+  for (int d = 16; d; d /= 2)
+    sum += __shfl_down_sync(~0u, sum, d);
   return sum;
 }
 __global__ void dot(double *out, const double *a, const double *b, long n) {
@@ -55,13 +62,16 @@ __global__ void dot(double *out, const double *a, const double *b, long n) {
   for (long i = blockIdx.x * long(blockDim.x) + threadIdx.x; i < n; i += long(gridDim.x) * blockDim.x)
     sum += a[i] * b[i];
   sum = blockSum(sum);
-  if (threadIdx.x == 0) atomicAdd(out, sum);
+  if (threadIdx.x == 0)
+    atomicAdd(out, sum);
 }
 __global__ void gemv(double *y, const double *m, const double *x, long n) {
   double sum = 0;
-  for (long col = threadIdx.x; col < n; col += blockDim.x) sum += m[blockIdx.x * n + col] * x[col];
+  for (long col = threadIdx.x; col < n; col += blockDim.x)
+    sum += m[blockIdx.x * n + col] * x[col];
   sum = blockSum(sum);
-  if (threadIdx.x == 0) y[blockIdx.x] = sum;
+  if (threadIdx.x == 0)
+    y[blockIdx.x] = sum;
 }
 
 int main() {
@@ -71,9 +81,11 @@ int main() {
   char *pinned;
   unsigned *flag, ticket = 0;
   OK(cudaStreamCreateWithFlags(&s, cudaStreamNonBlocking));
-  for (auto &lane : lanes) OK(cudaStreamCreateWithFlags(&lane, cudaStreamNonBlocking));
+  for (auto &lane : lanes)
+    OK(cudaStreamCreateWithFlags(&lane, cudaStreamNonBlocking));
   std::vector<double> values(n);
-  for (long i = 0; i < n; ++i) values[i] = double(i % 1000);
+  for (long i = 0; i < n; ++i)
+    values[i] = double(i % 1000);
   char *pageable = reinterpret_cast<char *>(values.data());
   for (double **array : {&a, &b, &c}) {
     OK(cudaMalloc(array, 8 * n));
@@ -100,11 +112,13 @@ int main() {
   });
   row("launch+kernel_flag+spin", 2000, [&] { raiseFlag<<<1, 1, 0, s>>>(flag, ++ticket), spin(); });
   row("500_launches+sync", 4, [&] {
-    for (int i = 0; i < 500; ++i) empty<<<1, 32, 0, s>>>();
+    for (int i = 0; i < 500; ++i)
+      empty<<<1, 32, 0, s>>>();
     wait();
   });
   row("500_adds+sync", 4, [&] {
-    for (int i = 0; i < 500; ++i) add<<<4, 256, 0, s>>>(a, b, c, KiB);
+    for (int i = 0; i < 500; ++i)
+      add<<<4, 256, 0, s>>>(a, b, c, KiB);
     wait();
   });
   cudaEvent_t event;
@@ -173,11 +187,13 @@ int main() {
             for (long at = 0; at < big; at += chunk) {
               const int t = omp_get_thread_num();
               char *slot = pinned + t * chunk, *device = reinterpret_cast<char *>(a) + at;
-              if (toDevice) std::memcpy(slot, pageable + at, chunk);
+              if (toDevice)
+                std::memcpy(slot, pageable + at, chunk);
               OK(cudaMemcpyAsync(toDevice ? device : slot, toDevice ? slot : device, chunk, cudaMemcpyDefault,
                                  lanes[t]));
               OK(cudaStreamSynchronize(lanes[t]));
-              if (!toDevice) std::memcpy(pageable + at, slot, chunk);
+              if (!toDevice)
+                std::memcpy(pageable + at, slot, chunk);
             }
           });
 
@@ -199,7 +215,8 @@ int main() {
   });
   row("face_pack_kernel", 5, [&] {
     copyStrided<<<256, 256, 0, s>>>(staged, a, 65536, 256), wait();
-    for (long i = 0; i < 65536; ++i) values[i * 256] = staged[i];
+    for (long i = 0; i < 65536; ++i)
+      values[i * 256] = staged[i];
   });
 
   for (long count : {4 * KiB, MiB, n})

@@ -13,9 +13,12 @@ namespace {
 void stencil() {
   constexpr int n = 512;
   constexpr long cells = long{n} * n * n;
-  std::vector<float> source(cells), result(cells);
-  for (long i = 0; i < cells; ++i) source[i] = static_cast<float>(i % n);
-  float *in = source.data(), *out = result.data();
+  std::vector<float> source(cells);
+  std::vector<float> result(cells);
+  for (long i = 0; i < cells; ++i)
+    source[i] = static_cast<float>(i % n);
+  float *in = source.data();
+  float *out = result.data();
   double time = 0;
 #pragma omp target data map(to : in[ : cells]) map(out[ : cells])
   time = microseconds([=] {
@@ -35,31 +38,40 @@ void stencil() {
 double mix(double seed) {
   constexpr int width = 48;
   double state[width];
-  for (int i = 0; i < width; ++i) state[i] = seed + i;
+  for (int i = 0; i < width; ++i)
+    state[i] = seed + i;
   for (int round = 0; round < 8; ++round)
 #pragma unroll
-    for (int i = 0; i < width; ++i) state[i] = 0.5 * state[i] + 0.25 * state[(i + 7) % width];
+    for (int i = 0; i < width; ++i)
+      state[i] = 0.5 * state[i] + 0.25 * state[(i + 7) % width];
   double sum = 0;
-  for (const double value : state) sum += value;
+  for (const double value : state)
+    sum += value;
   return sum;
 }
 
 void register_heavy() {
   constexpr long n = 8 << 20;
   std::vector<double> result(n);
-  double *out = result.data(), time = 0;
+  double *out = result.data();
+  double time = 0;
 #pragma omp target data map(from : out[ : n])
   time = microseconds([=] {
 #pragma omp target teams distribute parallel for
-    for (long i = 0; i < n; ++i) out[i] = mix(static_cast<double>(i));
+    for (long i = 0; i < n; ++i)
+      out[i] = mix(static_cast<double>(i));
   });
   print_row("register_heavy", time, std::abs(result[n - 1] / mix(n - 1) - 1) < 1e-12);
 }
 
 void generic_mode() {
-  constexpr long rows = 16384, columns = 2048;
-  std::vector<double> matrix(rows * columns), scales(rows);
-  double *m = matrix.data(), *scale = scales.data(), time = 0;
+  constexpr long rows = 16384;
+  constexpr long columns = 2048;
+  std::vector<double> matrix(rows * columns);
+  std::vector<double> scales(rows);
+  double *m = matrix.data();
+  double *scale = scales.data();
+  double time = 0;
 #pragma omp target data map(from : m[ : rows * columns], scale[ : rows])
   time = microseconds([=] {
 #pragma omp target teams distribute
@@ -75,12 +87,14 @@ void generic_mode() {
 
 void scale(const char *name, long n) {
   std::vector<float> values(n, 1);
-  float *v = values.data(), calls = 0;
+  float *v = values.data();
+  float calls = 0;
   double time = 0;
 #pragma omp target data map(v[ : n])
   time = microseconds([=, &calls] {
 #pragma omp target teams distribute parallel for
-    for (long i = 0; i < n; ++i) v[i] += 1;
+    for (long i = 0; i < n; ++i)
+      v[i] += 1;
     ++calls;
   });
   print_row(name, time, values.front() == 1 + calls && values.back() == 1 + calls);
@@ -89,7 +103,8 @@ void scale(const char *name, long n) {
 void several_reductions() {
   constexpr long n = 32 << 20;
   std::vector<float> values(n);
-  for (long i = 0; i < n; ++i) values[i] = static_cast<float>(i % 1024);
+  for (long i = 0; i < n; ++i)
+    values[i] = static_cast<float>(i % 1024);
   float *v = values.data();
   double time = 0;
   bool right = true;
@@ -112,7 +127,8 @@ void several_reductions() {
 } // namespace
 
 int main() {
-  if (!offloads()) return 2;
+  if (!offloads())
+    return 2;
   stencil();
   register_heavy();
   generic_mode();

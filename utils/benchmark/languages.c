@@ -23,10 +23,12 @@ static void transpose(int n, const double *from, double *to) {
       {
 #pragma omp for collapse(2)
         for (int j = 0; j < tile_size; ++j)
-          for (int i = 0; i < tile_size; ++i) tile[j][i] = from[(long)(y + j) * n + x + i];
+          for (int i = 0; i < tile_size; ++i)
+            tile[j][i] = from[(long)(y + j) * n + x + i];
 #pragma omp for collapse(2)
         for (int i = 0; i < tile_size; ++i)
-          for (int j = 0; j < tile_size; ++j) to[(long)(x + i) * n + y + j] = tile[j][i];
+          for (int j = 0; j < tile_size; ++j)
+            to[(long)(x + i) * n + y + j] = tile[j][i];
       }
     }
 }
@@ -36,7 +38,8 @@ static void row_sums(int n, const double *from, double *to) {
   for (int y = 0; y < n; ++y) {
     double sum = 0;
 #pragma omp parallel for reduction(+ : sum)
-    for (int x = 0; x < n; ++x) sum += from[(long)y * n + x];
+    for (int x = 0; x < n; ++x)
+      sum += from[(long)y * n + x];
     to[y] = sum;
   }
 }
@@ -46,7 +49,8 @@ static void measure(const char *name, void (*kernel)(int, const double *, double
                     const double *from, double *to, long place, double wanted) {
   kernel(n, from, to);
   const double start = omp_get_wtime();
-  for (int round = 0; round < rounds; ++round) kernel(n, from, to);
+  for (int round = 0; round < rounds; ++round)
+    kernel(n, from, to);
   const double seconds = omp_get_wtime() - start;
 #pragma omp target update from(to[place : 1])
   if (to[place] == wanted)
@@ -58,8 +62,10 @@ static void measure(const char *name, void (*kernel)(int, const double *, double
 int main(int argc, char **argv) {
   const int n = tile_size * (argc > 1 ? (int)strtol(argv[1], NULL, 10) : 256);
   const long size = (long)n * n;
-  double *from = malloc(size * sizeof *from), *to = malloc(size * sizeof *to);
-  for (long at = 0; at < size; ++at) from[at] = (double)(at % n);
+  double *from = malloc(size * sizeof *from);
+  double *to = malloc(size * sizeof *to);
+  for (long at = 0; at < size; ++at)
+    from[at] = (double)(at % n);
 #pragma omp target data map(to : from[0 : size]) map(alloc : to[0 : size])
   {
     measure("stencil", stencil, n, from, to, n + 5, 5);

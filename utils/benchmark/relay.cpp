@@ -24,7 +24,8 @@ constexpr int mib = 1 << 20;
 
 void write_all(int descriptor, const char *bytes, ssize_t size) {
   for (ssize_t done = 0; size > 0; bytes += done, size -= done)
-    if ((done = write(descriptor, bytes, size)) < 0) _exit(1);
+    if ((done = write(descriptor, bytes, size)) < 0)
+      _exit(1);
 }
 
 /// It spins while it holds anything, since a sleep would add time of its own.
@@ -33,7 +34,8 @@ void write_all(int descriptor, const char *bytes, ssize_t size) {
   for (std::vector<char> buffer(mib);;) {
     if (pollfd end{from, POLLIN, 0}; poll(&end, 1, held.empty() ? -1 : 0) > 0) {
       const ssize_t size = read(from, buffer.data(), buffer.size());
-      if (size <= 0) _exit(0);
+      if (size <= 0)
+        _exit(0);
       held.emplace_back(Clock::now() + delay, std::string(buffer.data(), size));
     }
     for (; !held.empty() && held.front().first <= Clock::now(); held.pop_front())
@@ -45,12 +47,15 @@ void measure_socket() {
   std::array<int, 2> ends{};
   socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
   setsockopt(ends[0], SOL_SOCKET, SO_SNDBUF, &mib, sizeof mib);
-  std::vector<char> sent(256L * mib, 1), received(sent);
+  std::vector<char> sent(256L * mib, 1);
+  std::vector<char> received(sent);
   std::array<Clock::duration, 5> times{};
   for (Clock::duration &time : times) {
     const Clock::time_point start = Clock::now();
-    const std::jthread reader(
-        [&] { recv(ends[1], received.data(), received.size(), MSG_WAITALL), time = Clock::now() - start; });
+    const std::jthread reader([&] {
+      recv(ends[1], received.data(), received.size(), MSG_WAITALL);
+      time = Clock::now() - start;
+    });
     write_all(ends[0], sent.data(), static_cast<ssize_t>(sent.size()));
   }
   std::ranges::sort(times);
@@ -61,12 +66,17 @@ void measure_socket() {
 } // namespace
 
 int main(int argc, char **argv) {
-  if (argc != 3) return measure_socket(), 0;
+  if (argc != 3) {
+    measure_socket();
+    return 0;
+  }
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   std::string(argv[2]).copy(address.sun_path, sizeof address.sun_path - 1);
   const int server = socket(AF_UNIX, SOCK_STREAM, 0);
-  if (connect(server, reinterpret_cast<sockaddr *>(&address), sizeof address) != 0)
-    return std::perror(argv[2]), 1;
+  if (connect(server, reinterpret_cast<sockaddr *>(&address), sizeof address) != 0) {
+    std::perror(argv[2]);
+    return 1;
+  }
   setsockopt(server, SOL_SOCKET, SO_SNDBUF, &mib, sizeof mib);
   const std::chrono::microseconds each_way(std::stol(argv[1]) / 2);
   std::thread(pass_on, STDIN_FILENO, server, each_way).detach();

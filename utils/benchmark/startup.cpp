@@ -8,7 +8,8 @@ namespace {
 
 bool start_driver() {
   void *cuda = dlopen("libcuda.so.1", RTLD_NOW);
-  if (cuda == nullptr) return false;
+  if (cuda == nullptr)
+    return false;
   const auto init = reinterpret_cast<int (*)(unsigned)>(dlsym(cuda, "cuInit"));
   const auto retain = reinterpret_cast<int (*)(void **, int)>(dlsym(cuda, "cuDevicePrimaryCtxRetain"));
   void *context = nullptr;

@@ -8,7 +8,9 @@
 
 namespace {
 
-constexpr long mib = 1L << 20, largest_copy = 4096 * mib, largest_map = 256 * mib;
+constexpr long mib = 1L << 20;
+constexpr long largest_copy = 4096 * mib;
+constexpr long largest_map = 256 * mib;
 
 std::string row(const char *sweep, long size) { return std::string(sweep) + "/" + std::to_string(size); }
 
@@ -17,7 +19,8 @@ std::vector<long> copy_sizes(long largest) {
   std::vector<long> sizes;
   for (long size = 8; size <= largest; size *= size < 1024 || size >= 64 * mib ? 4 : 2) {
     sizes.push_back(size);
-    if (size >= 4096 && size <= 8 * mib) sizes.push_back(size + 8);
+    if (size >= 4096 && size <= 8 * mib)
+      sizes.push_back(size + 8);
   }
   return sizes;
 }
@@ -27,7 +30,8 @@ void copies() {
   long *data = storage.get();
   const auto fill = [data](long count, long factor) {
 #pragma omp parallel for if (count > mib)
-    for (long i = 0; i < count; ++i) data[i] = factor * i;
+    for (long i = 0; i < count; ++i)
+      data[i] = factor * i;
   };
 #pragma omp target data map(alloc : data[ : largest_copy / 8])
   for (const long size : copy_sizes(largest_copy)) {
@@ -42,7 +46,8 @@ void copies() {
     });
     bool right = true;
 #pragma omp parallel for reduction(&& : right) if (count > mib)
-    for (long i = 0; i < count; ++i) right = right && data[i] == size * i;
+    for (long i = 0; i < count; ++i)
+      right = right && data[i] == size * i;
     print_row(row("copy_to", size), up, right);
     print_row(row("copy_from", size), down, right);
   }
@@ -53,7 +58,8 @@ void increment(std::vector<long> &values) {
   long *data = values.data();
   const long count = static_cast<long>(values.size());
 #pragma omp target teams distribute parallel for map(data[ : count])
-  for (long i = 0; i < count; ++i) ++data[i];
+  for (long i = 0; i < count; ++i)
+    ++data[i];
 }
 
 bool all_equal(const std::vector<long> &values, long value) {
@@ -64,7 +70,10 @@ void maps() {
   for (const long size : copy_sizes(largest_map)) {
     std::vector<long> values(size / 8);
     long calls = 0;
-    const double time = microseconds([&] { increment(values), ++calls; });
+    const double time = microseconds([&] {
+      increment(values);
+      ++calls;
+    });
     print_row(row("map", size), time, all_equal(values, calls));
   }
 }
@@ -77,7 +86,8 @@ void threads() {
     const double time = microseconds([&] {
 #pragma omp parallel for num_threads(count)
       for (int thread = 0; thread < count; ++thread)
-        for (int step = 0; step < 50; ++step) increment(arrays[thread]);
+        for (int step = 0; step < 50; ++step)
+          increment(arrays[thread]);
       calls += 50;
     });
     print_row(row("threads", count), time, std::all_of(arrays.begin(), arrays.end(), [&](const auto &array) {
@@ -88,7 +98,8 @@ void threads() {
 
 /// With that many mappings live: the time to add and remove one more, and to run a kernel on one of them.
 void mappings() {
-  constexpr long most = 1'000'000, width = 8;
+  constexpr long most = 1'000'000;
+  constexpr long width = 8;
   std::vector<long> storage((most + 1) * width);
   long live = 0;
   for (long wanted = 1; wanted <= most; wanted *= 10) {
@@ -104,7 +115,8 @@ void mappings() {
     });
     print_row(row("enter_exit", live), churn, omp_target_is_present(extra, omp_get_default_device()) == 0);
 
-    long turn = 0, *data = nullptr;
+    long turn = 0;
+    long *data = nullptr;
     const double launch = microseconds([&] {
       long *chosen = data = &storage[++turn * 7919 % live * width];
       const long value = turn;
@@ -129,13 +141,15 @@ void mappers() {
     std::vector storage(count, std::vector<long>(16));
     std::vector<Cell> all;
     all.reserve(count);
-    for (auto &values : storage) all.push_back({16, values.data()});
+    for (auto &values : storage)
+      all.push_back({16, values.data()});
     Cell *cells = all.data();
     long calls = 0;
     time = microseconds([&calls, cells, count] {
 #pragma omp target teams distribute parallel for map(cells[ : count])
       for (long i = 0; i < count; ++i)
-        for (long j = 0; j < cells[i].count; ++j) ++cells[i].values[j];
+        for (long j = 0; j < cells[i].count; ++j)
+          ++cells[i].values[j];
       ++calls;
     });
     print_row(row("mapper", count), time,
@@ -147,9 +161,11 @@ void mappers() {
 } // namespace
 
 int main(int argc, char **argv) {
-  if (!offloads()) return 2;
+  if (!offloads())
+    return 2;
   const std::pair<std::string, void (*)()> sweeps[] = {
       {"copies", copies}, {"maps", maps}, {"threads", threads}, {"mappers", mappers}, {"mappings", mappings}};
   for (const auto &[name, sweep] : sweeps)
-    if (argc == 1 || std::count(argv + 1, argv + argc, name) != 0) sweep();
+    if (argc == 1 || std::count(argv + 1, argv + argc, name) != 0)
+      sweep();
 }

@@ -14,7 +14,8 @@ template <class Body> double microseconds(Body body) {
   using Clock = std::chrono::steady_clock;
   const auto time_calls = [&](long calls) {
     const auto start = Clock::now();
-    for (long call = 0; call < calls; ++call) body();
+    for (long call = 0; call < calls; ++call)
+      body();
     return std::chrono::duration<double, std::micro>(Clock::now() - start).count() / calls;
   };
   body();
@@ -37,6 +38,7 @@ inline bool offloads() {
   int on_host = 1;
 #pragma omp target map(from : on_host)
   on_host = omp_is_initial_device();
-  if (on_host != 0) std::puts("no offload device");
+  if (on_host != 0)
+    std::puts("no offload device");
   return on_host == 0;
 }

@@ -17,7 +17,8 @@
 namespace {
 
 /// A grid has 256 MiB.
-constexpr int side = 5792, sweeps = 1000;
+constexpr int side = 5792;
+constexpr int sweeps = 1000;
 constexpr long points = long{side} * side;
 
 template <class Body> double once(Body body) {
@@ -55,7 +56,9 @@ void heat(const char *name, double *source, double *plate, double *scratch) {
 #ifdef UNIFIED
 /// The kernel reads the vectors themselves, which are on the host's stack.
 void heat_through_vectors() {
-  std::vector<double> source(points, 4), from(points), to(points);
+  std::vector<double> source(points, 4);
+  std::vector<double> from(points);
+  std::vector<double> to(points);
   volatile int hidden = side;
   const int width = hidden;
   const double time = once([&] {
@@ -74,15 +77,20 @@ void heat_through_vectors() {
 
 void launch(const char *name, long allocated) {
   constexpr long n = 1024;
-  std::vector<double> sums(allocated), ones(allocated, 1);
-  double *a = sums.data(), *b = ones.data(), time = 0;
+  std::vector<double> sums(allocated);
+  std::vector<double> ones(allocated, 1);
+  double *a = sums.data();
+  double *b = ones.data();
+  double time = 0;
   long calls = 0;
   UNLESS_UNIFIED(omp target data map(a [0:n]) map(to : b [0:n]))
   time = microseconds([&] {
-    double *to = a, *from = b;
+    double *to = a;
+    double *from = b;
     ++calls;
 #pragma omp target teams distribute parallel for
-    for (long i = 0; i < n; ++i) to[i] += from[i];
+    for (long i = 0; i < n; ++i)
+      to[i] += from[i];
   });
   print_row(name, time, sums[n - 1] == static_cast<double>(calls));
 }
@@ -98,7 +106,8 @@ void dot() {
     const double *x = a;
     double sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum)
-    for (long i = 0; i < n; ++i) sum += x[i] * x[i];
+    for (long i = 0; i < n; ++i)
+      sum += x[i] * x[i];
     right = right && sum == 4 * n;
   });
   print_row("dot_1Mi", time, right);
@@ -112,10 +121,12 @@ void alternate() {
   const double time = microseconds([&] {
     double *a = values.data();
     ++calls;
-    for (double &value : values) value += 1;
+    for (double &value : values)
+      value += 1;
     UNLESS_UNIFIED(omp target data map(a [0:n]))
 #pragma omp target teams distribute parallel for
-    for (long i = 0; i < n; ++i) a[i] += 1;
+    for (long i = 0; i < n; ++i)
+      a[i] += 1;
   });
   print_row("alternate_64MiB", time, values[n - 1] == 2.0 * static_cast<double>(calls));
 }
@@ -150,7 +161,8 @@ template <class Work> void on_host(const char *name, Work work) {
 } // namespace
 
 int main() {
-  if (!offloads()) return 2;
+  if (!offloads())
+    return 2;
   on_host("host_tree", churn_tree);
   on_host("host_trees_threads", [] {
     bool right = true;
@@ -165,7 +177,9 @@ int main() {
   dot();
   alternate();
   {
-    std::vector<double> source(points), plate(points), scratch(points);
+    std::vector<double> source(points);
+    std::vector<double> plate(points);
+    std::vector<double> scratch(points);
     heat("heat_three_arrays", source.data(), plate.data(), scratch.data());
   }
   {

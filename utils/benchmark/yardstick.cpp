@@ -20,7 +20,8 @@ template <class Body> double microseconds(int calls, Body body) {
   double samples[5];
   for (double &sample : samples) {
     const auto start = Clock::now();
-    for (int i = 0; i < calls; ++i) body();
+    for (int i = 0; i < calls; ++i)
+      body();
     sample = std::chrono::duration<double, std::micro>(Clock::now() - start).count() / calls;
   }
   std::sort(samples, samples + 5);
@@ -33,12 +34,14 @@ double checked(double time, bool right) { return right ? time : -1; }
 
 std::vector<double> ramp(long n) {
   std::vector<double> v(n);
-  for (long i = 0; i < n; ++i) v[i] = double(i % 1000);
+  for (long i = 0; i < n; ++i)
+    v[i] = double(i % 1000);
   return v;
 }
 bool isRampPlus(const std::vector<double> &v, double offset) {
   for (long i = 0; i < long(v.size()); ++i)
-    if (v[i] != double(i % 1000) + offset) return false;
+    if (v[i] != double(i % 1000) + offset)
+      return false;
   return true;
 }
 
@@ -58,7 +61,8 @@ double launchPresent() {
 #pragma omp target data map(a[ : n]) map(to : b[ : n], c[ : n], d[ : n], e[ : n])
   time = microseconds(2000, [=] {
 #pragma omp target teams distribute parallel for map(a[ : n]) map(to : b[ : n], c[ : n], d[ : n], e[ : n])
-    for (long i = 0; i < n; ++i) a[i] += b[i] + c[i] + d[i] + e[i];
+    for (long i = 0; i < n; ++i)
+      a[i] += b[i] + c[i] + d[i] + e[i];
   });
   return checked(time, isRampPlus(va, 4.0 * timesCalled(2000)));
 }
@@ -70,7 +74,8 @@ double mapThree(long bytes, int calls) {
   double *a = va.data(), *b = vb.data(), *c = vc.data();
   const double time = microseconds(calls, [=] {
 #pragma omp target teams distribute parallel for map(a[ : n]) map(to : b[ : n], c[ : n])
-    for (long i = 0; i < n; ++i) a[i] += b[i] + c[i];
+    for (long i = 0; i < n; ++i)
+      a[i] += b[i] + c[i];
   });
   return checked(time, isRampPlus(va, 3.0 * timesCalled(calls)));
 }
@@ -101,7 +106,8 @@ double dot(long n, int calls) {
   auto va = ramp(n);
   std::vector<double> vb(n, 2.0);
   double *a = va.data(), *b = vb.data(), expected = 0, time;
-  for (double x : va) expected += 2 * x;
+  for (double x : va)
+    expected += 2 * x;
   bool right = true;
 #pragma omp target data map(to : a[ : n], b[ : n])
   time = microseconds(calls, [&] {
@@ -109,7 +115,8 @@ double dot(long n, int calls) {
     const long count = n;
     double sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum)
-    for (long i = 0; i < count; ++i) sum += x[i] * y[i];
+    for (long i = 0; i < count; ++i)
+      sum += x[i] * y[i];
     right &= sum == expected;
   });
   return checked(time, right);
@@ -123,7 +130,8 @@ double triad() {
 #pragma omp target data map(from : a[ : n]) map(to : b[ : n], c[ : n])
   time = microseconds(20, [=] {
 #pragma omp target teams distribute parallel for
-    for (long i = 0; i < n; ++i) a[i] = b[i] + 3 * c[i];
+    for (long i = 0; i < n; ++i)
+      a[i] = b[i] + 3 * c[i];
   });
   return checked(time, isRampPlus(va, 6));
 }
@@ -140,7 +148,8 @@ double gemv() {
     for (long row = 0; row < n; ++row) {
       double sum = 0;
 #pragma omp parallel for reduction(+ : sum)
-      for (long col = 0; col < n; ++col) sum += m[row * n + col] * x[col];
+      for (long col = 0; col < n; ++col)
+        sum += m[row * n + col] * x[col];
       y[row] = sum;
     }
   });
@@ -160,7 +169,8 @@ double rectFace() {
   });
   omp_target_free(onDevice, device);
   bool right = true;
-  for (size_t i = 0; i < grid.size(); ++i) right &= grid[i] == (i % n == 7 ? source[i] : -1.0);
+  for (size_t i = 0; i < grid.size(); ++i)
+    right &= grid[i] == (i % n == 7 ? source[i] : -1.0);
   return checked(time, right);
 }
 
@@ -174,14 +184,16 @@ double updateColumn() {
   {
 #pragma omp target teams distribute parallel for collapse(2)
     for (int i = 0; i < Side; ++i)
-      for (int j = 0; j < Side; ++j) matrix[i][j] = i + 1;
+      for (int j = 0; j < Side; ++j)
+        matrix[i][j] = i + 1;
     time = microseconds(2, [] {
 #pragma omp target update from(matrix[0 : Side][5 : 1])
     });
   }
   bool right = true;
   for (int i = 0; i < Side; ++i)
-    for (int j = 0; j < Side; ++j) right &= matrix[i][j] == (j == 5 ? i + 1 : 0);
+    for (int j = 0; j < Side; ++j)
+      right &= matrix[i][j] == (j == 5 ? i + 1 : 0);
   return checked(time, right);
 }
 
@@ -195,12 +207,14 @@ double deepCopy() {
   const int n = 10000, width = 16;
   std::vector<std::vector<double>> storage(n, ramp(width));
   std::vector<Cell> vcells;
-  for (auto &values : storage) vcells.push_back({width, values.data()});
+  for (auto &values : storage)
+    vcells.push_back({width, values.data()});
   Cell *cells = vcells.data();
   const double time = microseconds(1, [=] {
 #pragma omp target teams distribute parallel for map(cells[ : n])
     for (int i = 0; i < n; ++i)
-      for (int j = 0; j < cells[i].count; ++j) cells[i].values[j] += 1;
+      for (int j = 0; j < cells[i].count; ++j)
+        cells[i].values[j] += 1;
   });
   bool right = true;
   for (int i = 0; i < n; ++i)
@@ -219,12 +233,14 @@ double hostThreads() {
       double *a = arrays[t].data();
       for (int step = 0; step < 200; ++step) {
 #pragma omp target teams distribute parallel for map(a[ : n])
-        for (long i = 0; i < n; ++i) a[i] += 1;
+        for (long i = 0; i < n; ++i)
+          a[i] += 1;
       }
     }
   });
   bool right = true;
-  for (auto &a : arrays) right &= isRampPlus(a, 200.0 * timesCalled(1));
+  for (auto &a : arrays)
+    right &= isRampPlus(a, 200.0 * timesCalled(1));
   return checked(time, right);
 }
 
@@ -237,7 +253,8 @@ double nowaitChain() {
   time = microseconds(1, [=] {
     for (int step = 0; step < 500; ++step) {
 #pragma omp target teams distribute parallel for nowait depend(inout : a[0])
-      for (long i = 0; i < n; ++i) a[i] += 1;
+      for (long i = 0; i < n; ++i)
+        a[i] += 1;
     }
 #pragma omp taskwait
   });
@@ -253,7 +270,8 @@ double blockingChain() {
   time = microseconds(1, [=] {
     for (int step = 0; step < 500; ++step) {
 #pragma omp target teams distribute parallel for
-      for (long i = 0; i < n; ++i) a[i] += 1;
+      for (long i = 0; i < n; ++i)
+        a[i] += 1;
     }
 #pragma omp target update from(a[ : n])
   });
@@ -268,7 +286,8 @@ double nowaitPipeline() {
     for (int c = 0; c < 16; ++c) {
       double *a = va.data() + c * chunk;
 #pragma omp target teams distribute parallel for nowait map(a[ : chunk])
-      for (long i = 0; i < chunk; ++i) a[i] += 1;
+      for (long i = 0; i < chunk; ++i)
+        a[i] += 1;
     }
 #pragma omp taskwait
   });
@@ -308,12 +327,14 @@ int main(int argc, char **argv) {
   int onHost = 1;
 #pragma omp target map(from : onHost)
   onHost = omp_is_initial_device();
-  if (onHost) return std::puts("no offload device"), 2;
+  if (onHost)
+    return std::puts("no offload device"), 2;
 
   int status = 0;
   for (const auto &row : Rows) {
     const auto named = [&](const char *name) { return std::strcmp(name, row.name) == 0; };
-    if (argc > 1 && std::none_of(argv + 1, argv + argc, named)) continue;
+    if (argc > 1 && std::none_of(argv + 1, argv + argc, named))
+      continue;
     const double time = row.measure();
     if (time < 0)
       std::printf("%-20s WRONG\n", row.name), status = 1;

@@ -15,7 +15,8 @@ namespace ferry {
 namespace {
 
 Bytes part_of(Bytes whole, std::size_t offset, std::size_t size) {
-  if (!Range{0, whole.size()}.contains(Range{offset, size})) fail("its offload section is truncated");
+  if (!Range{0, whole.size()}.contains(Range{offset, size}))
+    fail("its offload section is truncated");
   return whole.subspan(offset, size);
 }
 
@@ -28,11 +29,18 @@ template <class T> T read_at(Bytes whole, std::size_t offset) {
 /// The section is a sequence of LLVM's offload binaries, with zeros between them for alignment.
 std::vector<Bytes> images_in(Bytes section) {
   struct Header {
-    std::uint32_t magic, version;
-    std::uint64_t size, entry_offset, entry_size;
+    std::uint32_t magic;
+    std::uint32_t version;
+    std::uint64_t size;
+    std::uint64_t entry_offset;
+    std::uint64_t entry_size;
   };
   struct Entry {
-    std::uint64_t kinds, string_offset, string_count, image_offset, image_size;
+    std::uint64_t kinds;
+    std::uint64_t string_offset;
+    std::uint64_t string_count;
+    std::uint64_t image_offset;
+    std::uint64_t image_size;
   };
   constexpr std::uint32_t magic = 0xad10ff10;
   std::vector<Bytes> images;
@@ -58,9 +66,11 @@ std::vector<HeldImage> read_formats(const std::string &name) {
   const std::string on_path = std::filesystem::exists(name) ? "" : find_program(name).string();
   const MappedFile file(on_path.empty() ? name : on_path);
   try {
-    if (!ElfFile::has_magic(file.bytes())) fail("it is not an executable or a shared library");
+    if (!ElfFile::has_magic(file.bytes()))
+      fail("it is not an executable or a shared library");
     const ElfFile elf(file.bytes());
-    if (elf.header().e_type == ET_REL) fail("it is an object file; link it first");
+    if (elf.header().e_type == ET_REL)
+      fail("it is an object file; link it first");
     std::vector<HeldImage> formats;
     for (const Bytes image : images_in(elf.section_named(".llvm.offloading"))) {
       const ImageFormat format = identify_image(image);
@@ -87,7 +97,8 @@ int examine_binary(const std::string &name) {
     no_gpu = error.what();
   }
 
-  bool on_gpu = false, on_cpu = false;
+  bool on_gpu = false;
+  bool on_cpu = false;
   for (const ImageFormat &format : formats) {
     const auto gpu = std::ranges::find_if(gpus, [&](const DeviceInfo &info) { return format.runs_on(info); });
     const bool for_cpu = format.kind == ImageFormat::Kind::x86_64;

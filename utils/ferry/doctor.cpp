@@ -18,7 +18,8 @@ namespace {
 bool report(bool works, const char *part, const std::string &finding, const std::string &fix = "") {
   std::cout << fmt::format("{:<8}{:<10}{}", works ? "ok" : "FAILED", part,
                            indented(finding, std::string(18, ' ')).substr(18));
-  if (!works) std::cout << fmt::format("{:18}fix: {}\n", "", fix);
+  if (!works)
+    std::cout << fmt::format("{:18}fix: {}\n", "", fix);
   std::cout.flush();
   return works;
 }
@@ -43,13 +44,15 @@ void run_own_kernel(Driver &driver, int ordinal) {
                                 1,
                                 {{received.size(), sizeof(int), 2 * sizeof(int)}}};
   device.transfers().dev2host(device.work_streams().mine(), every_other, {memory, memory});
-  if (received.back() != sent.at(sent.size() - 2)) fail("a kernel gave a wrong result");
+  if (received.back() != sent.at(sent.size() - 2))
+    fail("a kernel gave a wrong result");
 }
 
 /// Null if there is no connection.
 std::unique_ptr<Machine> examine_connection() try {
   std::unique_ptr<Machine> machine = chosen_machine(library_folder());
-  if (settings().remote.empty()) return machine;
+  if (settings().remote.empty())
+    return machine;
   const std::unique_ptr<Driver> driver = machine->open(DriverKind::cpu, 1);
   Device device(*driver, 0);
   std::vector<char> data(8 * mib);
@@ -142,7 +145,8 @@ int examine_machine() {
                "install a CUDA toolkit and set CUDA_HOME; if Ferry was built without one, build it again");
   }
   const std::unique_ptr<Machine> machine = examine_connection();
-  if (!machine) return 1;
+  if (!machine)
+    return 1;
   const bool has_gpu = examine_gpus(*machine);
   const bool buildable =
       has_compiler && (has_toolkit || capture({wrapper, "--print-offload-config"}).succeeded);

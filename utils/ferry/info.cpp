@@ -20,7 +20,8 @@ void print_devices(const Driver &driver) {
   for (const DeviceInfo &device : driver.devices()) {
     std::cout << fmt::format("  device {}: {}, {}, {}", ordinal++, device.name, device.architecture,
                              format_size(device.memory));
-    if (device.is_gpu()) std::cout << ", " << device.multiprocessors << " multiprocessors";
+    if (device.is_gpu())
+      std::cout << ", " << device.multiprocessors << " multiprocessors";
     std::cout << (device.reaches_host_memory          ? ", unified shared memory\n"
                   : !device.reaches_registered_memory ? ", no unified shared memory\n"
                   : device.migrates_on_demand

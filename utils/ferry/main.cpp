@@ -99,7 +99,8 @@ int start_run(const CLI::App &run, ferry::RunOptions options, std::span<char *> 
   if (!options.command.empty() && options.command.front().starts_with('-'))
     ferry::fail("'ferry run' has no option {}; see 'ferry run --help'", options.command.front());
   // A `--` after the program's name is an argument of the program, and is kept.
-  if (options.command.empty() && !after_dashes.empty()) after_dashes = after_dashes.subspan(1);
+  if (options.command.empty() && !after_dashes.empty())
+    after_dashes = after_dashes.subspan(1);
   options.command.insert(options.command.end(), after_dashes.begin(), after_dashes.end());
   if (options.command.empty())
     ferry::fail("'ferry run' needs a program: ferry run [OPTIONS] -- PROGRAM [ARGUMENT]...");
@@ -141,14 +142,22 @@ int main(int argc, char **argv) try {
   const bool runs = argc > 1 && std::string_view(argv[1]) == "run";
   const auto dashes = runs ? std::ranges::find(words, std::string_view("--")) : words.end();
   CLI11_PARSE(app, static_cast<int>(dashes - words.begin()), argv);
-  if (run->parsed()) return start_run(*run, run_options, {dashes, words.end()});
-  if (report->parsed()) return flush_output(ferry::print_report(report_options));
-  if (replay->parsed()) return flush_output(ferry::replay_launch(replay_options));
-  if (doctor->parsed()) return binary.empty() ? ferry::examine_machine() : ferry::examine_binary(binary);
-  if (*listens) ferry::serve_socket(socket);
-  if (serve->parsed()) return ferry::serve_standard_streams();
-  if (info->parsed()) return flush_output(ferry::run_info());
-  if (settings->parsed()) return flush_output(ferry::print_settings_table());
+  if (run->parsed())
+    return start_run(*run, run_options, {dashes, words.end()});
+  if (report->parsed())
+    return flush_output(ferry::print_report(report_options));
+  if (replay->parsed())
+    return flush_output(ferry::replay_launch(replay_options));
+  if (doctor->parsed())
+    return binary.empty() ? ferry::examine_machine() : ferry::examine_binary(binary);
+  if (*listens)
+    ferry::serve_socket(socket);
+  if (serve->parsed())
+    return ferry::serve_standard_streams();
+  if (info->parsed())
+    return flush_output(ferry::run_info());
+  if (settings->parsed())
+    return flush_output(ferry::print_settings_table());
   std::cerr << app.help();
   return 2;
 } catch (const std::exception &error) {

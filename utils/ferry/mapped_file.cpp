@@ -19,7 +19,8 @@ MappedFile::MappedFile(const std::filesystem::path &path) {
       error.assign(errno, std::generic_category());
     else
       bytes_ = {static_cast<const std::byte *>(memory), size};
-    if (descriptor >= 0) close(descriptor);
+    if (descriptor >= 0)
+      close(descriptor);
   }
   if (error)
     fail("cannot read '{}': {}", path.string(),
@@ -27,7 +28,8 @@ MappedFile::MappedFile(const std::filesystem::path &path) {
 }
 
 MappedFile::~MappedFile() {
-  if (!bytes_.empty()) munmap(const_cast<std::byte *>(bytes_.data()), bytes_.size());
+  if (!bytes_.empty())
+    munmap(const_cast<std::byte *>(bytes_.data()), bytes_.size());
 }
 
 } // namespace ferry

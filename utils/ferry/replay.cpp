@@ -24,7 +24,8 @@
 namespace ferry {
 namespace {
 
-constexpr int replay_device = 0, host_device = -1;
+constexpr int replay_device = 0;
+constexpr int host_device = -1;
 
 /// The entry points of libomptarget that a replay needs.
 class Runtime {
@@ -32,7 +33,8 @@ class Runtime {
 
   template <class Function> Function *find(const char *name) const {
     void *function = library_ != nullptr ? dlsym(library_, name) : nullptr;
-    if (function == nullptr) fail("cannot load Ferry's library: {}", dlerror());
+    if (function == nullptr)
+      fail("cannot load Ferry's library: {}", dlerror());
     return reinterpret_cast<Function *>(function);
   }
 
@@ -58,14 +60,16 @@ public:
   /// An address just past an area's end belongs to that area, unless another starts there.
   Address operator()(Address address) {
     const auto *area = distances_.find(address);
-    if (area == nullptr) area = distances_.find(address - 1);
+    if (area == nullptr)
+      area = distances_.find(address - 1);
     return area != nullptr ? address + area->value : address;
   }
 
   /// Translates each aligned word that may be a pointer. `start` is the recorded address of `bytes`.
   void apply(Address start, std::span<std::byte> bytes) {
     for_each_aligned_word(start, bytes, [&](Address word, std::size_t offset) {
-      if (may_be_pointer(word)) word = (*this)(word);
+      if (may_be_pointer(word))
+        word = (*this)(word);
       std::memcpy(&bytes[offset], &word, sizeof word);
     });
   }
@@ -103,7 +107,8 @@ public:
   }
   FERRY_NO_COPY(Replay);
   ~Replay() {
-    for (const Address allocation : allocations_) runtime_.release(allocation, replay_device);
+    for (const Address allocation : allocations_)
+      runtime_.release(allocation, replay_device);
   }
 
   void restore_memory() {
@@ -150,7 +155,8 @@ public:
       if (runtime_.copy(address_of(actual.data()), addresses_[index], actual.size(), 0, 0, host_device,
                         replay_device) != 0)
         fail("cannot read {}", recording_.areas[index].name);
-      if (actual == expected) continue;
+      if (actual == expected)
+        continue;
       const auto count = std::inner_product(actual.begin(), actual.end(), expected.begin(), std::size_t{0},
                                             std::plus(), std::not_equal_to());
       lines +=
@@ -165,7 +171,8 @@ private:
   void register_image() {
     auto &entries = *new std::vector<abi::UnversionedEntry>{{&recording_, recording_.kernel.c_str()}};
     for (const Recording::Area &area : recording_.areas)
-      if (!area.symbol.empty()) entries.push_back({area.before.data(), area.symbol.c_str(), area.range.size});
+      if (!area.symbol.empty())
+        entries.push_back({area.before.data(), area.symbol.c_str(), area.range.size});
     const void *end = entries.data() + entries.size();
     const Bytes code = migrate_image(recording_.image);
     const auto *image = new abi::DeviceImage{code.data(), code.data() + code.size(), entries.data(), end};
@@ -177,7 +184,8 @@ private:
       const Recording::Area &area = recording_.areas[index];
       const Address address =
           area.symbol.empty() ? allocate(index) : runtime_.mapped_address(area.before.data(), replay_device);
-      if (address == 0) fail("the device has no place for {}", area.name);
+      if (address == 0)
+        fail("the device has no place for {}", area.name);
       relocation_.add(area.range, addresses_.emplace_back(address));
     }
   }
@@ -185,11 +193,13 @@ private:
   /// Keeps the area's recorded alignment. The allocation also covers the base pointers of arguments that
   /// lie before the area, since a launch tells arrays apart by their bases.
   Address allocate(std::size_t index) {
-    constexpr std::size_t alignment = 256, farthest_base = gib;
+    constexpr std::size_t alignment = 256;
+    constexpr std::size_t farthest_base = gib;
     const Range range = recording_.areas[index].range;
     Address begin = range.begin;
     for (const auto &[value, area] : recording_.arguments)
-      if (area == index && range.begin - value <= farthest_base) begin = std::min(begin, value);
+      if (area == index && range.begin - value <= farthest_base)
+        begin = std::min(begin, value);
     begin -= begin % alignment;
     const Address allocation = runtime_.allocate(range.end() - begin, replay_device);
     return allocation != 0 ? allocations_.emplace_back(allocation) + (range.begin - begin) : 0;
@@ -222,12 +232,15 @@ int replay_launch(const ReplayOptions &options) {
       setenv("FERRY_DEVICE", options.device.c_str(), 1);
     else if (is_for_gpu && (options.check || !has_gpu()))
       setenv("FERRY_DEVICE", "sim", 0);
-    if (options.check) setenv("FERRY_CHECK", "on", 1);
+    if (options.check)
+      setenv("FERRY_CHECK", "on", 1);
     unsetenv("FERRY_RUN_AHEAD");
     unsetenv("FERRY_RECORD");
     LaunchRequest request = recording.request;
-    if (options.teams != 0) request.teams = {static_cast<std::uint32_t>(options.teams)};
-    if (options.threads != 0) request.threads = {static_cast<std::uint32_t>(options.threads)};
+    if (options.teams != 0)
+      request.teams = {static_cast<std::uint32_t>(options.teams)};
+    if (options.threads != 0)
+      request.threads = {static_cast<std::uint32_t>(options.threads)};
 
     const char *device = std::getenv("FERRY_DEVICE");
     std::cout << fmt::format("launch {} of {}, recorded on: {}\nreplayed on: {}\n", recording.launch_number,
@@ -242,7 +255,8 @@ int replay_launch(const ReplayOptions &options) {
     for (int round = 0; round < options.repeats; ++round) {
       replay.restore_memory();
       seconds.push_back(std::chrono::duration<double>(replay.launch(request)).count());
-      if (recording.has_result && differences.empty()) differences = replay.compare();
+      if (recording.has_result && differences.empty())
+        differences = replay.compare();
     }
     std::ranges::sort(seconds);
     std::cout << fmt::format(

@@ -9,7 +9,8 @@ struct ReplayOptions {
   std::string file;
   /// An empty `device`, or 0 for `teams` or `threads`, overrides nothing.
   std::string device;
-  int teams = 0, threads = 0;
+  int teams = 0;
+  int threads = 0;
   int repeats = 1;
   bool check = false;
 };

@@ -38,7 +38,8 @@ void add(Advice &total, const Advice &more) {
   total.copies += more.copies;
   add(total.saving, more.saving);
   for (const std::string &name : more.variables)
-    if (std::ranges::find(total.variables, name) == total.variables.end()) total.variables.push_back(name);
+    if (std::ranges::find(total.variables, name) == total.variables.end())
+      total.variables.push_back(name);
 }
 
 Profile merge(const std::vector<Profile> &profiles) {
@@ -46,15 +47,18 @@ Profile merge(const std::vector<Profile> &profiles) {
   std::map<Key, Advice> advice;
   for (const Profile &profile : profiles) {
     for (const SiteProfile &site : profile.sites)
-      if (const auto [at, is_new] = sites.try_emplace(key_of(site), site); !is_new) add(at->second, site);
+      if (const auto [at, is_new] = sites.try_emplace(key_of(site), site); !is_new)
+        add(at->second, site);
     for (const Advice &one : profile.advice)
       if (const auto [at, is_new] = advice.try_emplace({one.place, one.kind}, one); !is_new)
         add(at->second, one);
   }
   Profile merged{.program = profiles.front().program,
                  .compared_contents = std::ranges::all_of(profiles, &Profile::compared_contents)};
-  for (const auto &[key, site] : sites) merged.sites.push_back(site);
-  for (const auto &[key, one] : advice) merged.advice.push_back(one);
+  for (const auto &[key, site] : sites)
+    merged.sites.push_back(site);
+  for (const auto &[key, one] : advice)
+    merged.advice.push_back(one);
   merged.sort();
   return merged;
 }
@@ -62,7 +66,8 @@ Profile merge(const std::vector<Profile> &profiles) {
 /// Each function becomes one site. Its overloads and the instances of a template count as one.
 Profile group_by_function(Profile profile) {
   const ShortPlaces shorten(profile);
-  for (Advice &advice : profile.advice) advice.place = shorten(advice.place);
+  for (Advice &advice : profile.advice)
+    advice.place = shorten(advice.place);
   std::map<std::string, SiteProfile> functions;
   for (const SiteProfile &site : profile.sites) {
     const std::string name = site.function.empty() ? shorten(site.place) : short_function_name(site.function);
@@ -70,7 +75,8 @@ Profile group_by_function(Profile profile) {
         site);
   }
   profile.sites.clear();
-  for (const auto &[name, site] : functions) profile.sites.push_back(site);
+  for (const auto &[name, site] : functions)
+    profile.sites.push_back(site);
   return profile;
 }
 
@@ -125,7 +131,8 @@ int print_report(const ReportOptions &options) {
   if (options.html) {
     std::vector<std::vector<double>> seconds;
     seconds.reserve(merged.sites.size());
-    for (const SiteProfile &site : merged.sites) seconds.push_back(seconds_by_profile(site, profiles));
+    for (const SiteProfile &site : merged.sites)
+      seconds.push_back(seconds_by_profile(site, profiles));
     std::cout << profile_as_page(merged, names, seconds);
     return 0;
   }
@@ -133,7 +140,8 @@ int print_report(const ReportOptions &options) {
   std::cout << fmt::format("{} offloading, summed over {}\n", format_seconds(merged.offload_seconds()),
                            format_count(profiles.size(), "profile"))
             << profile_as_text(merged, most_sites);
-  if (profiles.size() > 1) print_imbalance(merged, profiles, names, most_sites);
+  if (profiles.size() > 1)
+    print_imbalance(merged, profiles, names, most_sites);
   return 0;
 }
 

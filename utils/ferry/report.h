@@ -8,7 +8,9 @@ namespace ferry {
 
 struct ReportOptions {
   std::vector<std::string> files;
-  bool all = false, by_function = false, html = false;
+  bool all = false;
+  bool by_function = false;
+  bool html = false;
 };
 
 /// Prints the merged table and the imbalance, or a page. Throws if a file is not a profile.

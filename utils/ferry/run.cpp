@@ -22,10 +22,12 @@ void prepend(const char *variable, const std::string &value) {
 
 /// Makes the pattern absolute, since the program may change its folder before the file is opened.
 void set_file(const char *variable, const std::string &pattern) {
-  if (pattern.empty()) return;
+  if (pattern.empty())
+    return;
   std::string folder;
   if (!pattern.starts_with('/'))
-    for (const char c : std::filesystem::current_path().string() + '/') folder.append(c == '%' ? 2 : 1, c);
+    for (const char c : std::filesystem::current_path().string() + '/')
+      folder.append(c == '%' ? 2 : 1, c);
   const std::string parent = std::filesystem::path(pattern).parent_path();
   if (!parent.empty() && parent.find('%') == std::string::npos && !std::filesystem::is_directory(parent))
     fail("cannot write '{}': there is no folder '{}'", pattern, parent);
@@ -33,7 +35,8 @@ void set_file(const char *variable, const std::string &pattern) {
 }
 
 void set_checked(const char *variable, const char *option, const std::string &value) {
-  if (value.empty()) return;
+  if (value.empty())
+    return;
   const SettingSpec &spec =
       *std::ranges::find(setting_specs(), std::string_view(variable), &SettingSpec::name);
   if (Settings ignored; !spec.parse(ignored, value))
@@ -57,7 +60,8 @@ bool has_overriding_run_path(const std::filesystem::path &program) try {
        rest = rest.subspan(sizeof(Elf64_Dyn))) {
     Elf64_Dyn entry{};
     std::memcpy(&entry, rest.data(), sizeof entry);
-    if (entry.d_tag == DT_RUNPATH) return false;
+    if (entry.d_tag == DT_RUNPATH)
+      return false;
     overrides |= entry.d_tag == DT_RPATH;
   }
   return overrides;
@@ -99,18 +103,24 @@ void use_remote(const std::string &address) {
 
 int run_program(const RunOptions &options) {
   const auto library = library_folder() / "libomptarget.so.19.1";
-  if (!exists(library)) fail("{} is missing; build Ferry first", library.string());
+  if (!exists(library))
+    fail("{} is missing; build Ferry first", library.string());
   if (library.string().find_first_of(":;") != std::string::npos)
     fail("the loader cannot be told of {}, as its path has a colon or semicolon", library.string());
   prepend("LD_LIBRARY_PATH", library_folder());
   const std::filesystem::path program = find_program(options.command.front());
   // libomp forwards only to libraries that come after it.
-  if (has_overriding_run_path(program)) prepend("LD_PRELOAD", "libomp.so.5:" + library.string());
-  if (options.unified_memory || requires_unified_memory(program)) prepend("LD_PRELOAD", heap::library_name);
+  if (has_overriding_run_path(program))
+    prepend("LD_PRELOAD", "libomp.so.5:" + library.string());
+  if (options.unified_memory || requires_unified_memory(program))
+    prepend("LD_PRELOAD", heap::library_name);
 
-  if (!options.profile.empty()) setenv("FERRY_PROFILE", options.profile.c_str(), 1);
-  if (options.check) setenv("FERRY_CHECK", "on", 1);
-  if (options.strict) setenv("FERRY_CHECK_STRICT", "on", 1);
+  if (!options.profile.empty())
+    setenv("FERRY_PROFILE", options.profile.c_str(), 1);
+  if (options.check)
+    setenv("FERRY_CHECK", "on", 1);
+  if (options.strict)
+    setenv("FERRY_CHECK_STRICT", "on", 1);
   if (!options.suppressions.empty())
     setenv("FERRY_CHECK_SUPPRESS", std::filesystem::absolute(options.suppressions).c_str(), 1);
   set_checked("FERRY_RECORD", "--record", options.record);

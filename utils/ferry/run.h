@@ -8,8 +8,16 @@ namespace ferry {
 
 struct RunOptions {
   /// Each sets the corresponding FERRY_ variable. An empty one leaves its variable as it is.
-  std::string profile, profile_json, trace, suppressions, record, record_launch, record_file;
-  bool check = false, strict = false, unified_memory = false;
+  std::string profile;
+  std::string profile_json;
+  std::string trace;
+  std::string suppressions;
+  std::string record;
+  std::string record_launch;
+  std::string record_file;
+  bool check = false;
+  bool strict = false;
+  bool unified_memory = false;
   std::vector<std::string> command;
 };
 

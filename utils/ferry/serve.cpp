@@ -28,9 +28,12 @@ struct ChildExit {
 
 /// Forks a child that is killed when this process ends. Returns 0 in the child.
 pid_t fork_dependent() {
-  const pid_t parent = getpid(), child = fork();
-  if (child < 0) fail_with_errno("starting a process");
-  if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)) _exit(1);
+  const pid_t parent = getpid();
+  const pid_t child = fork();
+  if (child < 0)
+    fail_with_errno("starting a process");
+  if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
+    _exit(1);
   return child;
 }
 
@@ -55,14 +58,17 @@ pid_t fork_dependent() {
   try {
     channel.send_greeting();
     const std::optional<Channel::Greeting> greeting = channel.read_greeting(std::chrono::minutes(1));
-    if (greeting && !greeting->version && greeting->other_text.empty()) end_as_closed();
+    if (greeting && !greeting->version && greeting->other_text.empty())
+      end_as_closed();
     if (!greeting || greeting->version != protocol_version)
       violate("it is not a client of version {} of the protocol", protocol_version);
     const Hello hello = server.accept();
     has_client = true;
     // Nothing has read the settings yet.
-    for (const char *name : forwarded_settings) unsetenv(name);
-    for (const auto &[name, value] : hello.settings) setenv(name.c_str(), value.c_str(), 1);
+    for (const char *name : forwarded_settings)
+      unsetenv(name);
+    for (const auto &[name, value] : hello.settings)
+      setenv(name.c_str(), value.c_str(), 1);
     const auto on_close = [&] {
       // The server gets time to read the last requests, which say whether the client is exiting normally.
       std::this_thread::sleep_for(std::chrono::milliseconds(500));
@@ -88,13 +94,15 @@ int serve_client(Descriptor input, Descriptor output, const std::string &name) {
   CapturedOutput captured;
   const SharedValue<ChildExit> child_exit;
   const pid_t worker = fork_dependent();
-  if (worker == 0) work(channel, captured, *child_exit);
+  if (worker == 0)
+    work(channel, captured, *child_exit);
   int status = 0;
   while (waitpid(worker, &status, 0) < 0 && errno == EINTR) {
   }
 
   const Ending ending = (*child_exit).ending;
-  if (ending == Ending::orderly) return 0;
+  if (ending == Ending::orderly)
+    return 0;
   const std::string reason =
       ending == Ending::vanished ? "the client has gone without closing the connection"
       : ending == Ending::silent ? "the client has been silent for longer than FERRY_REMOTE_TIMEOUT"
@@ -107,7 +115,8 @@ int serve_client(Descriptor input, Descriptor output, const std::string &name) {
     alarm(5);
     is_told = say_goodbye(channel, captured, reason) && ending != Ending::silent;
   }
-  if (!name.empty() || !is_told) print_error(name + reason);
+  if (!name.empty() || !is_told)
+    print_error(name + reason);
   return 1;
 }
 
@@ -129,11 +138,13 @@ Descriptor listen_at(const std::string &path) {
     return Descriptor(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), "making a socket");
   };
   if (struct stat status{}; lstat(path.c_str(), &status) == 0) {
-    if (!S_ISSOCK(status.st_mode)) fail("'{}' exists and is not a socket", path);
+    if (!S_ISSOCK(status.st_mode))
+      fail("'{}' exists and is not a socket", path);
     if (connect(make_socket().get(), address, sizeof listening_address) == 0)
       fail("a server is at '{}' already", path);
     // A server that was killed has left the socket behind.
-    if (errno == ECONNREFUSED) unlink(path.c_str());
+    if (errno == ECONNREFUSED)
+      unlink(path.c_str());
   }
   Descriptor listener = make_socket();
   const mode_t mask = umask(S_IXUSR | S_IRWXG | S_IRWXO);
@@ -141,7 +152,8 @@ Descriptor listen_at(const std::string &path) {
     fail("cannot listen at '{}': {}", path, std::generic_category().message(errno));
   umask(mask);
   for (const int signal : ending_signals)
-    if (std::signal(signal, remove_socket) == SIG_IGN) std::signal(signal, SIG_IGN);
+    if (std::signal(signal, remove_socket) == SIG_IGN)
+      std::signal(signal, SIG_IGN);
   return listener;
 }
 
@@ -152,7 +164,8 @@ int serve_standard_streams() {
     fail("'ferry serve' talks to a program, and cannot do that through a terminal{}",
          help("use it as in: ferry run --remote 'ssh -T HOST ferry serve' -- PROGRAM; or give it --socket "
               "PATH"));
-  Descriptor input = Descriptor::copy_of(STDIN_FILENO), output = Descriptor::copy_of(STDOUT_FILENO);
+  Descriptor input = Descriptor::copy_of(STDIN_FILENO);
+  Descriptor output = Descriptor::copy_of(STDOUT_FILENO);
   const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC), "opening /dev/null");
   dup2(nothing.get(), STDIN_FILENO);
   dup2(nothing.get(), STDOUT_FILENO);
@@ -163,7 +176,8 @@ void serve_socket(const std::string &path) {
   Descriptor listener = listen_at(path);
   std::signal(SIGCHLD, SIG_IGN);
   print_message("note", fmt::format("serving at '{}'", path));
-  for (;;) try {
+  for (;;)
+    try {
       Descriptor client(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC), "accepting a client");
       // The socket's mode does not keep root out, nor anyone after a chmod.
       ucred peer{};
@@ -173,9 +187,11 @@ void serve_socket(const std::string &path) {
         send(client.get(), refusal.data(), refusal.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
         fail("refused a client of user {}", peer.uid);
       }
-      if (fork_dependent() != 0) continue;
+      if (fork_dependent() != 0)
+        continue;
       close(listener.release());
-      for (const int signal : ending_signals) std::signal(signal, SIG_DFL);
+      for (const int signal : ending_signals)
+        std::signal(signal, SIG_DFL);
       try {
         _exit(serve_client(Descriptor::copy_of(client.get()), Descriptor::copy_of(client.get()),
                            fmt::format("process {}: ", peer.pid)));

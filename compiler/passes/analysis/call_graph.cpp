@@ -29,14 +29,16 @@ bool CallGraph::is_foreign(const llvm::Function &function) {
 }
 
 llvm::SmallVector<llvm::Function *> CallGraph::callees(const llvm::CallBase &call) const {
-  if (call.isInlineAsm()) return {};
+  if (call.isInlineAsm())
+    return {};
   if (auto *callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand()->stripPointerCastsAndAliases()))
     return {callee};
   return address_taken_.lookup(call.getFunctionType());
 }
 
 bool CallGraph::may_be_foreign(const llvm::CallBase &call) const {
-  if (call.isIndirectCall()) return has_foreign_code_;
+  if (call.isIndirectCall())
+    return has_foreign_code_;
   return llvm::any_of(callees(call), [](const llvm::Function *callee) { return is_foreign(*callee); });
 }
 
@@ -53,7 +55,8 @@ Functions CallGraph::reachable_from(llvm::Function &root, FunctionTest stops) co
 Functions CallGraph::reaching(FunctionTest test) const {
   Functions found;
   for (llvm::Function &function : module_)
-    if (test(function)) found.insert(&function);
+    if (test(function))
+      found.insert(&function);
   for (std::size_t next = 0; next < found.size(); ++next)
     if (const auto edges = callers_.find(found[next]); edges != callers_.end())
       found.insert(edges->second.begin(), edges->second.end());

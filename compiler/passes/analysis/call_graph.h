@@ -33,7 +33,8 @@ private:
   llvm::Module &module_;
   bool has_foreign_code_;
   llvm::DenseMap<const llvm::FunctionType *, llvm::SmallVector<llvm::Function *>> address_taken_;
-  llvm::DenseMap<const llvm::Function *, Functions> callees_, callers_;
+  llvm::DenseMap<const llvm::Function *, Functions> callees_;
+  llvm::DenseMap<const llvm::Function *, Functions> callers_;
   llvm::DenseSet<const llvm::Function *> foreign_callers_;
 };
 

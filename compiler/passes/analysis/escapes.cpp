@@ -14,7 +14,8 @@ bool stays_in_frame(const llvm::AllocaInst &variable,
       if (llvm::isa<llvm::GetElementPtrInst, llvm::PHINode, llvm::SelectInst>(user)) {
         addresses.insert(user);
       } else if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(user)) {
-        if (store->getValueOperand() == use.get()) return false;
+        if (store->getValueOperand() == use.get())
+          return false;
       } else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(user)) {
         if (!llvm::isa<llvm::MemIntrinsic>(call) && !call->isLifetimeStartOrEnd() &&
             !(call->isArgOperand(&use) && allows(*call, use)))

@@ -5,10 +5,15 @@
 namespace ferry::passes {
 
 std::vector<KernelEntry> list_kernel_entries(const llvm::Module &module) {
-  constexpr unsigned kind = 0, device = 1, inode = 2, line = 4, number = 6;
+  constexpr unsigned kind = 0;
+  constexpr unsigned device = 1;
+  constexpr unsigned inode = 2;
+  constexpr unsigned line = 4;
+  constexpr unsigned number = 6;
   std::vector<KernelEntry> kernels;
   const llvm::NamedMDNode *entries = module.getNamedMetadata("omp_offload.info");
-  if (entries == nullptr) return kernels;
+  if (entries == nullptr)
+    return kernels;
   for (const llvm::MDNode *entry : entries->operands()) {
     const auto field = [entry](unsigned index) {
       require(index < entry->getNumOperands());
@@ -17,7 +22,8 @@ std::vector<KernelEntry> list_kernel_entries(const llvm::Module &module) {
       return expect<llvm::ConstantInt>(value)->getZExtValue();
     };
     const bool is_kernel = field(kind) == 0;
-    if (is_kernel) kernels.push_back({field(device), field(inode), field(line), field(number)});
+    if (is_kernel)
+      kernels.push_back({field(device), field(inode), field(line), field(number)});
   }
   return kernels;
 }

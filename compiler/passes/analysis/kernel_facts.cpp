@@ -36,7 +36,8 @@ void write_kernel_facts(llvm::Function &kernel, const contract::KernelFacts &fac
   llvm::Module &module = *kernel.getParent();
   const auto words = std::bit_cast<FactWords>(facts);
   llvm::Constant *value = llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef(words));
-  if (facts.max_threads != 0) compat::set_launch_bounds(kernel, facts.max_threads);
+  if (facts.max_threads != 0)
+    compat::set_launch_bounds(kernel, facts.max_threads);
   if (llvm::GlobalVariable *known = module.getNamedGlobal(facts_name(kernel)))
     return known->setInitializer(value);
   add_host_visible(module, facts_name(kernel), value);

@@ -9,11 +9,14 @@ namespace ferry::passes {
 
 /// The start of the compiler's `<kernel>_kernel_environment`.
 struct KernelEnvironment {
-  static constexpr unsigned generic_bit = 1, spmd_bit = 2;
+  static constexpr unsigned generic_bit = 1;
+  static constexpr unsigned spmd_bit = 2;
 
   explicit KernelEnvironment(const llvm::GlobalVariable &variable);
 
-  unsigned mode_bits, min_threads, max_threads;
+  unsigned mode_bits;
+  unsigned min_threads;
+  unsigned max_threads;
 };
 
 /// Also sets the kernel's launch bounds to `max_threads`.

@@ -30,7 +30,8 @@ bool has_only_opcodes(const llvm::CallBase &call, bool (*is_known)(llvm::StringR
 } // namespace
 
 bool is_portable_intrinsic(const llvm::Function &function) {
-  if (!function.isIntrinsic()) return false;
+  if (!function.isIntrinsic())
+    return false;
   // The intrinsics that read the GPU's special registers have no arguments.
   return !function.isTargetIntrinsic() ||
          (function.doesNotAccessMemory() && !function.isConvergent() && !function.arg_empty());

@@ -14,7 +14,8 @@ SequentialCalls::SequentialCalls(llvm::Module &module) : graph_(module) {
     return is_for_all_threads(function) || graph_.makes_foreign_call(function);
   });
   divergent_ = graph_.reaching([](const llvm::Function &function) {
-    if (!function.isDeclaration()) return !all_assembly_in(function, is_arithmetic_assembly);
+    if (!function.isDeclaration())
+      return !all_assembly_in(function, is_arithmetic_assembly);
     static constexpr std::array uniform{"__nvvm_reflect", query::loop_form, query::fixed_block_size};
     return !is_portable_intrinsic(function) && !llvm::is_contained(uniform, function.getName());
   });

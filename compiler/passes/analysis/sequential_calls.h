@@ -30,7 +30,9 @@ private:
   bool may_reach(const llvm::CallBase &call, const Functions &functions) const;
 
   CallGraph graph_;
-  Functions starting_regions_, calling_for_all_threads_, divergent_;
+  Functions starting_regions_;
+  Functions calling_for_all_threads_;
+  Functions divergent_;
 };
 
 } // namespace ferry::passes

@@ -48,7 +48,7 @@ bool ignores_block(llvm::Function &function) {
   static constexpr std::array accesses{"llvm.nvvm.membar.", "llvm.nvvm.atomic.", "llvm.nvvm.ldg."};
   static constexpr std::array others{"malloc",         "free",         "vprintf",
                                      "__nvvm_reflect", "__ferry_fail", "__ferry_thread_state",
-                                     query::loop_form};
+                                     query::loop_form, kernel_start};
   return is_portable_intrinsic(function) || name_starts_with_any(function, accesses) ||
          llvm::is_contained(others, function.getName());
 }
@@ -76,7 +76,8 @@ bool allows_solo_mode(llvm::Function &kernel, const CallGraph &graph) {
     return function.hasFnAttribute(attribute::runtime);
   };
   for (llvm::Function *function : graph.reachable_from(kernel, is_of_runtime))
-    if (needs_much_memory(*function)) return false;
+    if (needs_much_memory(*function))
+      return false;
   return llvm::all_of(graph.reachable_from(kernel, is_written_for_solo_mode), [](llvm::Function *function) {
     return is_written_for_solo_mode(*function) || ignores_block(*function);
   });

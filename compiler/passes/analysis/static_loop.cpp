@@ -19,7 +19,8 @@ llvm::SmallVector<llvm::Instruction *> users_of_value_in(llvm::Value &variable) 
   llvm::SmallVector<llvm::Instruction *> users;
   for (llvm::User *load : variable.users())
     if (llvm::isa<llvm::LoadInst>(load))
-      for (llvm::User *user : load->users()) users.push_back(expect<llvm::Instruction>(user));
+      for (llvm::User *user : load->users())
+        users.push_back(expect<llvm::Instruction>(user));
   return users;
 }
 
@@ -39,10 +40,13 @@ void StaticLoop::add_flags(unsigned flags) const {
 
 llvm::CallInst *StaticLoop::find_chunk_start() const {
   for (llvm::Instruction *user : users_of_value_in(lower)) {
-    if (llvm::isa<llvm::ZExtInst>(user) && user->hasOneUse()) user = user->user_back();
-    if (!llvm::isa<llvm::IntToPtrInst>(user) || !user->hasOneUse()) continue;
+    if (llvm::isa<llvm::ZExtInst>(user) && user->hasOneUse())
+      user = user->user_back();
+    if (!llvm::isa<llvm::IntToPtrInst>(user) || !user->hasOneUse())
+      continue;
     auto *store = llvm::dyn_cast<llvm::StoreInst>(user->user_back());
-    if (store == nullptr) continue;
+    if (store == nullptr)
+      continue;
     for (llvm::User *reader : store->getPointerOperand()->stripInBoundsOffsets()->users())
       if (auto *start = llvm::dyn_cast<llvm::CallInst>(reader);
           start != nullptr && start->arg_size() > region_body_argument)

@@ -20,7 +20,10 @@ struct StaticLoop {
   llvm::Function *find_chunk_region() const;
 
   llvm::CallInst &call;
-  llvm::Value &lower, &upper, &stride, &chunk;
+  llvm::Value &lower;
+  llvm::Value &upper;
+  llvm::Value &stride;
+  llvm::Value &chunk;
 };
 
 /// The users of all that is loaded from a variable.

@@ -9,13 +9,16 @@ namespace ferry::passes {
 llvm::SmallVector<llvm::Loop *> list_thread_loops(const llvm::LoopInfo &loops) {
   llvm::SmallVector<llvm::Loop *> found;
   for (llvm::Loop *loop : loops.getLoopsInPreorder())
-    if (llvm::findOptionMDForLoop(loop, thread_loop_mark) != nullptr) found.push_back(loop);
+    if (llvm::findOptionMDForLoop(loop, thread_loop_mark) != nullptr)
+      found.push_back(loop);
   return found;
 }
 
 bool has_small_body(const llvm::Loop &loop) {
-  constexpr unsigned most_operations = 60, most_accesses = 12;
-  unsigned operations = 0, accesses = 0;
+  constexpr unsigned most_operations = 60;
+  constexpr unsigned most_accesses = 12;
+  unsigned operations = 0;
+  unsigned accesses = 0;
   for (const llvm::BasicBlock *block : loop.blocks())
     for (const llvm::Instruction &instruction : *block) {
       if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);

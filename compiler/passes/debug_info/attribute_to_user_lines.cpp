@@ -9,8 +9,10 @@ bool attribute_to_user_lines(llvm::Module &module) {
   bool changed = false;
   for (llvm::Function &function : module)
     for (llvm::Instruction &instruction : llvm::instructions(function)) {
-      llvm::DILocation *const own = instruction.getDebugLoc().get(), *location = find_user_line(own);
-      if (location == nullptr || location == own || instruction.isDebugOrPseudoInst()) continue;
+      llvm::DILocation *const own = instruction.getDebugLoc().get();
+      llvm::DILocation *location = find_user_line(own);
+      if (location == nullptr || location == own || instruction.isDebugOrPseudoInst())
+        continue;
       instruction.setDebugLoc(location);
       changed = true;
     }

@@ -24,16 +24,19 @@ llvm::DICompileUnit *with_directives_only(const llvm::DICompileUnit &unit) {
 
 bool keep_line_directives_only(llvm::Module &module) {
   llvm::NamedMDNode *units = module.getNamedMetadata("llvm.dbg.cu");
-  if (units == nullptr) return false;
+  if (units == nullptr)
+    return false;
   llvm::DebugInfoFinder finder;
   finder.processModule(module);
   bool changed = false;
   for (unsigned index = 0; index < units->getNumOperands(); ++index) {
     const auto *unit = expect<llvm::DICompileUnit>(units->getOperand(index));
-    if (unit->getEmissionKind() != llvm::DICompileUnit::LineTablesOnly) continue;
+    if (unit->getEmissionKind() != llvm::DICompileUnit::LineTablesOnly)
+      continue;
     llvm::DICompileUnit *replacement = with_directives_only(*unit);
     for (llvm::DISubprogram *subprogram : finder.subprograms())
-      if (subprogram->getUnit() == unit) subprogram->replaceUnit(replacement);
+      if (subprogram->getUnit() == unit)
+        subprogram->replaceUnit(replacement);
     units->setOperand(index, replacement);
     changed = true;
   }

@@ -11,7 +11,8 @@ namespace ferry::passes {
 namespace {
 
 llvm::DILocation *within(llvm::DISubprogram &home, llvm::DILocation *location) {
-  if (location->getInlinedAtScope()->getSubprogram() == &home) return location;
+  if (location->getInlinedAtScope()->getSubprogram() == &home)
+    return location;
   llvm::LLVMContext &context = home.getContext();
   return llvm::DILocation::get(context, location->getLine(), location->getColumn(), location->getScope(),
                                llvm::DILocation::get(context, 0, 0, &home));

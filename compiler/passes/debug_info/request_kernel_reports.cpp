@@ -10,10 +10,12 @@
 namespace ferry::passes {
 
 bool request_kernel_reports(llvm::Module &module) {
-  if (!reports_kernels()) return false;
+  if (!reports_kernels())
+    return false;
   for (const llvm::Function *kernel : list_kernels(module)) {
     const std::string name = kernel->getName().str() + contract::report_request_suffix;
-    if (kernel->hasFnAttribute(attribute::specialized) || module.getNamedGlobal(name) != nullptr) continue;
+    if (kernel->hasFnAttribute(attribute::specialized) || module.getNamedGlobal(name) != nullptr)
+      continue;
     const llvm::DISubprogram *source = kernel->getSubprogram();
     add_host_visible(module, name,
                      llvm::ConstantDataArray::getString(module.getContext(),

@@ -39,9 +39,11 @@ llvm::SmallVector<llvm::CallBase *> list_runtime_calls(llvm::Function &body) {
   for (std::size_t next = 0; next < parts.size(); ++next)
     for (llvm::CallBase *call : list_all<llvm::CallBase>(*parts[next])) {
       llvm::Function *callee = call->getCalledFunction();
-      if (callee == nullptr) continue;
+      if (callee == nullptr)
+        continue;
       const llvm::StringRef name = callee->getName();
-      if (name.starts_with("__tgt_target_") || name.starts_with("__kmpc_")) found.push_back(call);
+      if (name.starts_with("__tgt_target_") || name.starts_with("__kmpc_"))
+        found.push_back(call);
       // The region's host version is the program's own code, and runs only if there is no device after all.
       if (callee->hasLocalLinkage() && !callee->isDeclaration() && !name.starts_with("__omp_offloading_"))
         parts.insert(callee);
@@ -95,8 +97,10 @@ llvm::Function *body_of(const llvm::CallInst &allocation) {
 bool hand_over_tasks(llvm::Module &module) {
   llvm::SetVector<llvm::Function *> host_bodies;
   for (const llvm::CallInst *call : calls_to(module, "__kmpc_omp_task_alloc"))
-    if (llvm::Function *body = body_of(*call)) host_bodies.insert(body);
-  for (llvm::Function *body : host_bodies) announce_end(*body);
+    if (llvm::Function *body = body_of(*call))
+      host_bodies.insert(body);
+  for (llvm::Function *body : host_bodies)
+    announce_end(*body);
 
   bool changed = !host_bodies.empty();
   for (llvm::CallInst *call : calls_to(module, "__kmpc_omp_target_task_alloc")) {
@@ -105,16 +109,19 @@ bool hand_over_tasks(llvm::Module &module) {
     const auto *start = llvm::find_if(users, [](const llvm::User *user) {
       return calls(user, "__kmpc_omp_task") || calls(user, "__kmpc_omp_task_with_deps");
     });
-    if (body == nullptr || start == users.end() || !prepare_to_leave_thread(*body)) continue;
+    if (body == nullptr || start == users.end() || !prepare_to_leave_thread(*body))
+      continue;
     redirect_if_linked(*call, "__ferry_target_task_alloc");
-    if (calls(*start, "__kmpc_omp_task")) redirect_if_linked(*expect<llvm::CallInst>(*start), "__ferry_task");
+    if (calls(*start, "__kmpc_omp_task"))
+      redirect_if_linked(*expect<llvm::CallInst>(*start), "__ferry_task");
     changed = true;
   }
   for (const auto &[libomps, own] : {std::pair("__kmpc_omp_task_with_deps", "__ferry_task_with_deps"),
                                      std::pair("__kmpc_omp_taskwait", "__ferry_taskwait"),
                                      std::pair("__kmpc_omp_taskwait_deps_51", "__ferry_taskwait_deps")})
     for (llvm::CallInst *call : calls_to(module, libomps)) {
-      if (!calls(call, libomps)) continue;
+      if (!calls(call, libomps))
+        continue;
       redirect_if_linked(*call, own);
       changed = true;
     }

@@ -12,15 +12,20 @@ namespace ferry::passes {
 namespace {
 
 /// The positions of three fields of `ident_t`, and of one argument of `__tgt_target_kernel`.
-constexpr unsigned language_field = 0, text_size_field = 3, text_field = 4, region_argument = 4;
+constexpr unsigned language_field = 0;
+constexpr unsigned text_size_field = 3;
+constexpr unsigned text_field = 4;
+constexpr unsigned region_argument = 4;
 
 /// The text is ";file;function;line;column;;". Empty if the source is not known.
 std::string locate_launch(llvm::CallInst &call) {
   llvm::StringRef kernel = call.getArgOperand(region_argument)->getName();
-  if (!kernel.consume_front(".") || !kernel.consume_back(".region_id")) return {};
+  if (!kernel.consume_front(".") || !kernel.consume_back(".region_id"))
+    return {};
   const llvm::Function *host_version = call.getModule()->getFunction(kernel);
   const llvm::DISubprogram *source = host_version != nullptr ? host_version->getSubprogram() : nullptr;
-  if (source == nullptr) return {};
+  if (source == nullptr)
+    return {};
   return (";" + source->getFilename() + ";unknown;" + llvm::Twine(source->getLine()) + ";0;;").str();
 }
 
@@ -45,8 +50,10 @@ llvm::ConstantStruct *location_of(const llvm::CallInst &call) {
 void change_location(llvm::CallInst &call, llvm::ArrayRef<std::pair<unsigned, llvm::Constant *>> changes) {
   llvm::ConstantStruct *location = location_of(call);
   llvm::SmallVector<llvm::Constant *> fields;
-  for (llvm::Value *field : location->operands()) fields.push_back(expect<llvm::Constant>(field));
-  for (const auto &[field, value] : changes) fields[field] = value;
+  for (llvm::Value *field : location->operands())
+    fields.push_back(expect<llvm::Constant>(field));
+  for (const auto &[field, value] : changes)
+    fields[field] = value;
   call.setArgOperand(0, new llvm::GlobalVariable(*call.getModule(), location->getType(), /*isConstant=*/true,
                                                  llvm::GlobalValue::PrivateLinkage,
                                                  llvm::ConstantStruct::get(location->getType(), fields)));

@@ -59,8 +59,10 @@ llvm::Function *make_registration(llvm::Module &module, const char *entry_name,
 bool register_vtables(llvm::Module &module) {
   llvm::SmallVector<llvm::Constant *> vtables;
   for (llvm::GlobalVariable &variable : module.globals())
-    if (is_programs_vtable(variable)) vtables.push_back(describe_vtable(variable));
-  if (vtables.empty()) return false;
+    if (is_programs_vtable(variable))
+      vtables.push_back(describe_vtable(variable));
+  if (vtables.empty())
+    return false;
   // This is the earliest priority that programs may use, since their own constructors may offload.
   constexpr int priority = 101;
   const std::array<llvm::Value *, 2> arguments{

@@ -26,7 +26,8 @@ bool requires_unified_memory(const llvm::GlobalVariable &entry) {
 } // namespace
 
 bool request_unified_heap(llvm::Module &module) {
-  if (llvm::none_of(module.globals(), requires_unified_memory)) return false;
+  if (llvm::none_of(module.globals(), requires_unified_memory))
+    return false;
   auto *symbol = expect<llvm::Constant>(
       module
           .getOrInsertFunction("__ferry_requires_unified_memory", llvm::Type::getVoidTy(module.getContext()))

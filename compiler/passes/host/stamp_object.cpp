@@ -11,10 +11,14 @@ bool stamp_object(llvm::Module &module) {
   using contract::ObjectStamp;
   const Unit unit = read_unit(module).value();
   ObjectStamp stamp{.llvm = compat::llvm_version};
-  if (unit.is_fortran) stamp.flags |= ObjectStamp::fortran;
-  if (unit.has_device_code) stamp.flags |= ObjectStamp::device_code;
-  if (unit.uses_llvm_runtime) stamp.flags |= ObjectStamp::llvm_runtime;
-  if (is_built_without_lto()) stamp.flags |= ObjectStamp::without_lto;
+  if (unit.is_fortran)
+    stamp.flags |= ObjectStamp::fortran;
+  if (unit.has_device_code)
+    stamp.flags |= ObjectStamp::device_code;
+  if (unit.uses_llvm_runtime)
+    stamp.flags |= ObjectStamp::llvm_runtime;
+  if (is_built_without_lto())
+    stamp.flags |= ObjectStamp::without_lto;
   llvm::Constant *zero = llvm::IRBuilder<>(module.getContext()).getInt8(0);
   auto *symbol = new llvm::GlobalVariable(module, zero->getType(), /*isConstant=*/true,
                                           llvm::GlobalValue::WeakODRLinkage, zero, stamp.symbol());

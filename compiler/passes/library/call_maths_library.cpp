@@ -32,8 +32,8 @@ llvm::Value *call_with_two_results(llvm::IRBuilder<> &builder, llvm::StringRef o
   llvm::SmallVector<llvm::Value *> arguments{call.getArgOperand(0)};
   for (llvm::Type *type : types.drop_front(first_stored))
     arguments.push_back(add_variable(*call.getFunction(), type, llvm::Align(8)));
-  llvm::Value *returned = call_maths(builder, operation, first_stored == 0 ? nullptr : types[0], arguments),
-              *both = llvm::PoisonValue::get(call.getType());
+  llvm::Value *returned = call_maths(builder, operation, first_stored == 0 ? nullptr : types[0], arguments);
+  llvm::Value *both = llvm::PoisonValue::get(call.getType());
   for (unsigned index = 0; index < 2; ++index)
     both = builder.CreateInsertValue(
         both,
@@ -46,11 +46,13 @@ llvm::Value *call_with_two_results(llvm::IRBuilder<> &builder, llvm::StringRef o
 /// Null unless the cast converts between an integer of 128 bits and a real.
 llvm::Value *call_wide_conversion(llvm::IRBuilder<> &builder, const llvm::CastInst &cast) {
   constexpr unsigned wide = 128;
-  llvm::Type *from = cast.getSrcTy(), *to = cast.getDestTy();
+  llvm::Type *from = cast.getSrcTy();
+  llvm::Type *to = cast.getDestTy();
   if (from->isIntegerTy(wide) && is_real(to))
     return call_runtime(builder, to->isFloatTy() ? "__ferry_float_of_wide" : "__ferry_double_of_wide", to,
                         {cast.getOperand(0), builder.getInt1(llvm::isa<llvm::SIToFPInst>(cast))});
-  if (!is_real(from) || !to->isIntegerTy(wide)) return nullptr;
+  if (!is_real(from) || !to->isIntegerTy(wide))
+    return nullptr;
   return call_runtime(builder, "__ferry_wide_of_double", to,
                       builder.CreateFPExt(cast.getOperand(0), builder.getDoubleTy()));
 }
@@ -64,10 +66,13 @@ llvm::Value *make_replacement(llvm::Instruction &instruction) {
   if (const auto *cast = llvm::dyn_cast<llvm::CastInst>(&instruction))
     return call_wide_conversion(builder, *cast);
   auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-  if (call == nullptr) return nullptr;
+  if (call == nullptr)
+    return nullptr;
   const llvm::StringRef operation = call->getCalledFunction()->getName().split('.').second.split('.').first;
-  if (!is_missing_on_gpu(operation) || !is_real(call->getArgOperand(0)->getType())) return nullptr;
-  if (result->isStructTy()) return call_with_two_results(builder, operation, *call);
+  if (!is_missing_on_gpu(operation) || !is_real(call->getArgOperand(0)->getType()))
+    return nullptr;
+  if (result->isStructTy())
+    return call_with_two_results(builder, operation, *call);
   const llvm::SmallVector<llvm::Value *> arguments(call->args());
   return result->isIntegerTy()
              ? builder.CreateTrunc(call_maths(builder, operation, builder.getInt64Ty(), arguments), result)

@@ -28,7 +28,8 @@ bool choose_heap_blocks(llvm::Module &module) {
                            "__ferry_has_sized_blocks", nullptr, llvm::GlobalValue::NotThreadLocal,
                            global_space);
   for (const char *name : {"malloc", "free"})
-    if (is_sized && lacks(name)) module.getFunction(name)->setName(llvm::Twine("__ferry_") + name);
+    if (is_sized && lacks(name))
+      module.getFunction(name)->setName(llvm::Twine("__ferry_") + name);
   return true;
 }
 

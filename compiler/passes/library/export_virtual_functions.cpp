@@ -31,7 +31,8 @@ bool export_virtual_functions(llvm::Module &module) {
     const auto *function = llvm::dyn_cast<llvm::Function>(value);
     return function != nullptr && function->hasFnAttribute(attribute::virtual_key);
   };
-  if (llvm::none_of(llvm::make_pointer_range(module), is_marked)) return false;
+  if (llvm::none_of(llvm::make_pointer_range(module), is_marked))
+    return false;
   // The front end may have marked a function that is meant for the host alone. It must not break the link.
   const Functions unlinkable = CallGraph(module).reaching([](const llvm::Function &function) {
     return !is_built_without_lto() && !function.hasFnAttribute(attribute::runtime) &&

@@ -15,7 +15,8 @@ template <class Atomic> bool is_beyond_gpu(const Atomic &atomic, llvm::Type *typ
 
 template <class Atomic, class MakePlain>
 bool use_lock(Atomic &atomic, llvm::Type *type, MakePlain make_plain) {
-  if (!is_beyond_gpu(atomic, type)) return false;
+  if (!is_beyond_gpu(atomic, type))
+    return false;
   llvm::IRBuilder<> builder(&atomic);
   llvm::Value *lock =
       call_runtime(builder, "__ferry_lock_address", builder.getPtrTy(),

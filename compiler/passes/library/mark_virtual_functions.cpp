@@ -12,7 +12,8 @@ namespace ferry::passes {
 
 bool mark_virtual_functions(llvm::Module &module) {
   llvm::GlobalVariable *annotations = module.getNamedGlobal("llvm.global.annotations");
-  if (annotations == nullptr) return false;
+  if (annotations == nullptr)
+    return false;
   llvm::SmallVector<llvm::GlobalValue *> functions;
   for (const llvm::Use &use : annotations->getInitializer()->operands()) {
     const auto &entry = expect<llvm::Constant>(*use);
@@ -20,7 +21,8 @@ bool mark_virtual_functions(llvm::Module &module) {
         llvm::getConstantStringInfo(entry.getOperand(1), text) && text == annotation::virtual_function)
       functions.push_back(expect<llvm::Function>(entry.getOperand(0)->stripPointerCasts()));
   }
-  if (functions.empty()) return false;
+  if (functions.empty())
+    return false;
   // Nothing reads annotations in GPU code, and they would keep these functions alive even when unused.
   annotations->eraseFromParent();
   // A vtable has a thunk where the object's address must be adjusted first.

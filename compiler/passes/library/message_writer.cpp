@@ -16,10 +16,12 @@ namespace {
 constexpr unsigned head_words = 3;
 
 llvm::Value *to_word(llvm::IRBuilder<> &builder, llvm::Value *value) {
-  llvm::Type *type = value->getType(), *word = builder.getInt64Ty();
+  llvm::Type *type = value->getType();
+  llvm::Type *word = builder.getInt64Ty();
   if (type->isFloatingPointTy())
     return builder.CreateBitCast(builder.CreateFPCast(value, builder.getDoubleTy()), word);
-  if (type->isPointerTy()) return builder.CreatePtrToInt(value, word);
+  if (type->isPointerTy())
+    return builder.CreatePtrToInt(value, word);
   return type->isIntegerTy() ? builder.CreateSExtOrTrunc(value, word) : builder.getInt64(0);
 }
 
@@ -37,13 +39,15 @@ llvm::Value *name_constant(llvm::IRBuilder<> &builder, llvm::StringRef text) {
 
 std::string escape_percents(llvm::StringRef text) {
   std::string format;
-  for (const char c : text) format.append(c == '%' ? 2 : 1, c);
+  for (const char c : text)
+    format.append(c == '%' ? 2 : 1, c);
   return format;
 }
 
 std::string MessageWriter::describe_place() const {
   const llvm::DILocation *line = find_user_line(place_.getDebugLoc().get());
-  if (line == nullptr || line->getLine() == 0) return {};
+  if (line == nullptr || line->getLine() == 0)
+    return {};
   return escape_percents(line->getFilename()) + ":" + std::to_string(line->getLine()) + ": ";
 }
 

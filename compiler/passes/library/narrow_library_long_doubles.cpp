@@ -57,7 +57,8 @@ void adapt_to_double(llvm::Instruction &instruction) {
                       ? builder.CreateIntrinsic(builder.getDoubleTy(), callee.getIntrinsicID(), arguments)
                       : call_runtime(builder, callee.getName().drop_back(), builder.getDoubleTy(), arguments);
   }
-  if (replacement == nullptr) return;
+  if (replacement == nullptr)
+    return;
   instruction.replaceAllUsesWith(replacement);
   instruction.eraseFromParent();
 }
@@ -69,9 +70,11 @@ bool narrow_function(llvm::Function &function) {
   inline_long_callees(function);
   const llvm::SmallVector<llvm::Instruction *> users(
       llvm::make_pointer_range(llvm::make_filter_range(llvm::instructions(function), uses_long)));
-  if (!llvm::all_of(users, [](const llvm::Instruction *user) { return can_narrow(*user); })) return true;
+  if (!llvm::all_of(users, [](const llvm::Instruction *user) { return can_narrow(*user); }))
+    return true;
   for (llvm::Instruction *user : users) {
-    if (is_long(user->getType())) user->mutateType(llvm::Type::getDoubleTy(function.getContext()));
+    if (is_long(user->getType()))
+      user->mutateType(llvm::Type::getDoubleTy(function.getContext()));
     for (llvm::Use &operand : user->operands())
       if (const auto *constant = llvm::dyn_cast<llvm::ConstantFP>(operand);
           constant != nullptr && is_long(constant->getType())) {
@@ -81,7 +84,8 @@ bool narrow_function(llvm::Function &function) {
         operand.set(llvm::ConstantFP::get(function.getContext(), value));
       }
   }
-  for (llvm::Instruction *user : users) adapt_to_double(*user);
+  for (llvm::Instruction *user : users)
+    adapt_to_double(*user);
   return true;
 }
 
@@ -89,7 +93,8 @@ bool narrow_function(llvm::Function &function) {
 
 bool narrow_library_long_doubles(llvm::Module &module) {
   bool changed = false;
-  for (llvm::Function &function : module) changed |= narrow_function(function);
+  for (llvm::Function &function : module)
+    changed |= narrow_function(function);
   return changed;
 }
 

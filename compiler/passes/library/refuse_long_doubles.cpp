@@ -9,7 +9,8 @@ bool refuse_long_doubles(llvm::Module &module) {
   bool changed = false;
   for (llvm::Function &function : module) {
     const auto found = llvm::find_if(llvm::instructions(function), uses_long);
-    if (found == llvm::inst_end(function)) continue;
+    if (found == llvm::inst_end(function))
+      continue;
     refuse(*found, "a GPU has no 'long double'; use 'double' here, also for constants such as 1.0L");
     // The body is removed, since the back end still runs after the error and would abort on it.
     const auto linkage = function.getLinkage();

@@ -41,7 +41,8 @@ bool read_copies_of_vtables(llvm::Function &function) {
     const auto found = list_vtable_loads(*instruction);
     loads.insert(found.begin(), found.end());
     auto *call = llvm::dyn_cast<llvm::CallBase>(instruction);
-    if (found.empty() || call == nullptr) continue;
+    if (found.empty() || call == nullptr)
+      continue;
     llvm::Instruction *absent = llvm::SplitBlockAndInsertIfThen(
         llvm::IRBuilder<>(call).CreateIsNull(call->getCalledOperand()), call, /*Unreachable=*/true);
     MessageWriter(*absent).fail("it called a null pointer, or a virtual function that has no GPU code; "
@@ -59,7 +60,8 @@ bool read_copies_of_vtables(llvm::Function &function) {
 
 bool translate_vtable_loads(llvm::Module &module) {
   bool changed = false;
-  for (llvm::Function &function : module) changed |= read_copies_of_vtables(function);
+  for (llvm::Function &function : module)
+    changed |= read_copies_of_vtables(function);
   return changed;
 }
 

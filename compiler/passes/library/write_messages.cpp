@@ -18,10 +18,12 @@ using Values = llvm::SmallVector<llvm::Value *>;
 /// Clang stores the arguments of `printf` in a struct for CUDA. Nothing if this is some other list.
 std::optional<Values> unpack_arguments(llvm::CallInst &call) {
   llvm::Value *packed = call.getArgOperand(1)->stripPointerCasts();
-  if (llvm::isa<llvm::ConstantPointerNull>(packed)) return Values();
+  if (llvm::isa<llvm::ConstantPointerNull>(packed))
+    return Values();
   auto *variable = llvm::dyn_cast<llvm::AllocaInst>(packed);
   auto *type = variable != nullptr ? llvm::dyn_cast<llvm::StructType>(variable->getAllocatedType()) : nullptr;
-  if (type == nullptr) return std::nullopt;
+  if (type == nullptr)
+    return std::nullopt;
   llvm::IRBuilder<> builder(&call);
   Values arguments;
   for (const auto &[index, member] : llvm::enumerate(type->elements()))
@@ -44,24 +46,40 @@ llvm::Value *rewrite_output(llvm::CallInst &call, llvm::StringRef name) {
     return arguments ? (writer.print(standard, all[0], *arguments), builder.getInt32(arguments->size()))
                      : nullptr;
   }
-  if (name == "printf" || name == "__printf_chk")
-    return writer.print(standard, all[flags], all.drop_front(flags + 1)),
-           builder.getInt32(all.size() - flags - 1);
-  if (name == "fprintf" || name == "__fprintf_chk")
-    return writer.print(all[0], all[flags + 1], all.drop_front(flags + 2)),
-           builder.getInt32(all.size() - flags - 2);
-  if (name == "puts") return writer.print(standard, "%s\n", all[0]), builder.getInt32(1);
-  if (name == "fputs") return writer.print(all[1], "%s", all[0]), builder.getInt32(1);
-  if (name == "putchar") return writer.print(standard, "%c", all[0]), all[0];
-  if (name == "fputc" || name == "putc") return writer.print(all[1], "%c", all[0]), all[0];
+  if (name == "printf" || name == "__printf_chk") {
+    writer.print(standard, all[flags], all.drop_front(flags + 1));
+    return builder.getInt32(all.size() - flags - 1);
+  }
+  if (name == "fprintf" || name == "__fprintf_chk") {
+    writer.print(all[0], all[flags + 1], all.drop_front(flags + 2));
+    return builder.getInt32(all.size() - flags - 2);
+  }
+  if (name == "puts") {
+    writer.print(standard, "%s\n", all[0]);
+    return builder.getInt32(1);
+  }
+  if (name == "fputs") {
+    writer.print(all[1], "%s", all[0]);
+    return builder.getInt32(1);
+  }
+  if (name == "putchar") {
+    writer.print(standard, "%c", all[0]);
+    return all[0];
+  }
+  if (name == "fputc" || name == "putc") {
+    writer.print(all[1], "%c", all[0]);
+    return all[0];
+  }
   return name == "fflush" ? builder.getInt32(0) : nullptr;
 }
 
 /// The C++ library throws through functions such as `std::__throw_out_of_range_fmt(format, ...)`.
 bool rewrite_library_throw(llvm::CallInst &call, llvm::StringRef name) {
-  if (!name.starts_with("_ZSt") || !name.contains("__throw_")) return false;
+  if (!name.starts_with("_ZSt") || !name.contains("__throw_"))
+    return false;
   const std::string demangled = llvm::demangle(name);
-  llvm::StringRef type = llvm::StringRef(demangled).split("__throw_").second.split('(').first, format;
+  llvm::StringRef type = llvm::StringRef(demangled).split("__throw_").second.split('(').first;
+  llvm::StringRef format;
   const bool has_format =
       type.consume_back("_fmt") && llvm::getConstantStringInfo(call.getArgOperand(0), format);
   const std::string start = "the C++ library threw std::" + type.str();
@@ -112,20 +130,45 @@ bool rewrite_fortran_stop(llvm::CallInst &call, bool has_text) {
 bool rewrite_stop(llvm::CallInst &call, llvm::StringRef name) {
   MessageWriter writer(call);
   const Values all(call.args());
-  if (name == "exit" || name == "_exit" || name == "_Exit" || name == "quick_exit")
-    return writer.exit(all[0]), true;
-  if (name.starts_with("_FortranAStopStatement")) return rewrite_fortran_stop(call, name.ends_with("Text"));
-  if (name == "_FortranAExit") return writer.exit(all[0]), true;
-  if (name == "_FortranAReportFatalUserError") return writer.fail("%s", all[0]), true;
-  if (name == "__ferry_fail") return writer.fail("%s", all), true;
-  if (name == "abort" || name == "_FortranAAbort") return writer.fail("abort was called"), true;
-  if (name == "_ZSt9terminatev") return writer.fail("std::terminate was called"), true;
+  if (name == "exit" || name == "_exit" || name == "_Exit" || name == "quick_exit") {
+    writer.exit(all[0]);
+    return true;
+  }
+  if (name.starts_with("_FortranAStopStatement"))
+    return rewrite_fortran_stop(call, name.ends_with("Text"));
+  if (name == "_FortranAExit") {
+    writer.exit(all[0]);
+    return true;
+  }
+  if (name == "_FortranAReportFatalUserError") {
+    writer.fail("%s", all[0]);
+    return true;
+  }
+  if (name == "__ferry_fail") {
+    writer.fail("%s", all);
+    return true;
+  }
+  if (name == "abort" || name == "_FortranAAbort") {
+    writer.fail("abort was called");
+    return true;
+  }
+  if (name == "_ZSt9terminatev") {
+    writer.fail("std::terminate was called");
+    return true;
+  }
   // Clang compiles a `throw` to this.
-  if (name == "llvm.trap")
-    return writer.fail("it threw an exception, which GPU code cannot catch, or it trapped"), true;
-  if (name == "__assert_fail") return writer.fail("the assertion `%s' failed in %s", {all[0], all[3]}), true;
-  if (name == "_ZSt21__glibcxx_assert_failPKciS0_S0_")
-    return writer.fail("the C++ library's assertion '%s' failed in %s", {all[3], all[2]}), true;
+  if (name == "llvm.trap") {
+    writer.fail("it threw an exception, which GPU code cannot catch, or it trapped");
+    return true;
+  }
+  if (name == "__assert_fail") {
+    writer.fail("the assertion `%s' failed in %s", {all[0], all[3]});
+    return true;
+  }
+  if (name == "_ZSt21__glibcxx_assert_failPKciS0_S0_") {
+    writer.fail("the C++ library's assertion '%s' failed in %s", {all[3], all[2]});
+    return true;
+  }
   return name == "__kmpc_error" ? rewrite_error_directive(call) : rewrite_library_throw(call, name);
 }
 
@@ -151,7 +194,8 @@ bool write_messages(llvm::Module &module) {
   bool changed = false;
   for (llvm::CallInst *call : calls_to(module, "")) {
     const llvm::Function *callee = call->getCalledFunction();
-    if (callee == nullptr || !callee->isDeclaration()) continue;
+    if (callee == nullptr || !callee->isDeclaration())
+      continue;
     if (llvm::Value *result = rewrite_output(*call, callee->getName()))
       call->replaceAllUsesWith(result);
     else if (!rewrite_stop(*call, callee->getName()))

@@ -11,7 +11,8 @@ namespace {
 llvm::Value *size_of_referent(llvm::Value &address, llvm::IRBuilder<> &builder) {
   const llvm::DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
   llvm::Value *object = address.stripPointerCasts();
-  if (auto *variable = llvm::dyn_cast<llvm::AllocaInst>(object)) return compute_size(builder, *variable);
+  if (auto *variable = llvm::dyn_cast<llvm::AllocaInst>(object))
+    return compute_size(builder, *variable);
   if (auto *load = llvm::dyn_cast<llvm::LoadInst>(object);
       load != nullptr && llvm::isa<llvm::AllocaInst>(load->getPointerOperand()))
     for (llvm::User *user : load->getPointerOperand()->users())
@@ -20,7 +21,8 @@ llvm::Value *size_of_referent(llvm::Value &address, llvm::IRBuilder<> &builder) 
   if (const auto *parameter = llvm::dyn_cast<llvm::Argument>(object)) {
     const std::uint64_t size = parameter->hasByValAttr() ? parameter->getPassPointeeByValueCopySize(layout)
                                                          : parameter->getDereferenceableBytes();
-    if (size != 0) return builder.getInt64(size);
+    if (size != 0)
+      return builder.getInt64(size);
   }
   return nullptr;
 }
@@ -28,7 +30,9 @@ llvm::Value *size_of_referent(llvm::Value &address, llvm::IRBuilder<> &builder) 
 } // namespace
 
 bool add_copyprivate_sizes(llvm::Module &module) {
-  constexpr unsigned list_argument = 3, assign_argument = 4, is_source_argument = 5;
+  constexpr unsigned list_argument = 3;
+  constexpr unsigned assign_argument = 4;
+  constexpr unsigned is_source_argument = 5;
   const auto calls = calls_to(module, "__kmpc_copyprivate");
   for (llvm::CallInst *call : calls) {
     require(call->arg_size() == is_source_argument + 1);

@@ -29,7 +29,8 @@ std::string describe_origin(const llvm::Function &function) {
 } // namespace
 
 bool check_compiled_stamps(llvm::Module &module) {
-  if (is_built_without_lto()) return false;
+  if (is_built_without_lto())
+    return false;
   for (llvm::Function &function : module)
     if (function.getFnAttributeAsParsedInteger(contract::compiled_stamp) != contract::version &&
         uses_openmp(function))

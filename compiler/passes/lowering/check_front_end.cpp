@@ -14,7 +14,8 @@ namespace {
 /// Moves the record of a clang module to where flang's is.
 void replace_carrier(llvm::Module &module) {
   llvm::Function *carrier = module.getFunction(Unit::carrier_name);
-  if (carrier == nullptr) return;
+  if (carrier == nullptr)
+    return;
   write_unit_text(module, carrier->getFnAttribute(Unit::carrier_attribute).getValueAsString());
   llvm::removeFromUsedLists(module, [carrier](const llvm::Constant *used) { return used == carrier; });
   carrier->removeDeadConstantUsers();

@@ -15,7 +15,9 @@ namespace {
 
 using contract::Mode;
 
-constexpr unsigned warp_threads = 32, most_threads = 1024, solo_threads = 128;
+constexpr unsigned warp_threads = 32;
+constexpr unsigned most_threads = 1024;
+constexpr unsigned solo_threads = 128;
 
 /// The flags of the `distribute` loops in these functions.
 llvm::SmallVector<unsigned> list_distribute_flags(const Functions &functions) {
@@ -72,7 +74,8 @@ private:
     for (const llvm::Function *function : reached_) {
       size = std::max<unsigned>(size, function->getFnAttributeAsParsedInteger(attribute::reduction_size));
       // Teams that take turns need only the scratch's counters, but a size of 0 would get them no scratch.
-      if (function->getName() == "__ferry_begin_team_turn") size = std::max(size, 1U);
+      if (function->getName() == "__ferry_begin_team_turn")
+        size = std::max(size, 1U);
     }
     return size;
   }
@@ -90,7 +93,8 @@ private:
     facts_.min_threads = 1;
     facts_.max_threads = 1;
     for (llvm::AllocaInst *variable : list_all<llvm::AllocaInst>(kernel_))
-      if (size_of(*variable) > largest_stack_variable) make_team_variable(*variable);
+      if (size_of(*variable) > largest_stack_variable)
+        make_team_variable(*variable);
   }
 
   void run_with_workers() {
@@ -105,7 +109,8 @@ private:
     // firstprivate variables are an exception: the optimiser replaces their copies with the originals.
     constexpr std::uint64_t few_words = 256;
     facts_.mode = Mode::spmd;
-    if (has_loop_with(pass_interface::combined_loop)) kernel_.addFnAttr(attribute::has_chunks);
+    if (has_loop_with(pass_interface::combined_loop))
+      kernel_.addFnAttr(attribute::has_chunks);
     facts_.has_combined_loop = has_loop_with(pass_interface::combined_loop) ||
                                (compiler_says_spmd() && !has_loop_with(pass_interface::concurrent_loop));
     spmdize(kernel_, calls_, compiler_says_spmd() ? largest_stack_variable : few_words);
@@ -130,7 +135,8 @@ Functions list_main_threads_functions(llvm::Module &module, llvm::ArrayRef<llvm:
       roots.push_back(&function);
   Functions functions;
   for (llvm::Function *root : roots) {
-    if (!calls.may_start_region(*root)) continue;
+    if (!calls.may_start_region(*root))
+      continue;
     for (llvm::Function *function : calls.graph().reachable_from(*root, SequentialCalls::is_collective))
       if (calls.may_start_region(*function) && !function->isDeclaration() &&
           !function->hasFnAttribute(attribute::runtime) && !SequentialCalls::is_collective(*function))
@@ -178,7 +184,8 @@ bool choose_kernel_modes(llvm::Module &module) {
   llvm::SmallVector<Lowered> lowered;
   llvm::SmallVector<llvm::Function *> generic_kernels;
   for (llvm::Function *kernel : list_kernels(module)) {
-    if (flushing.contains(kernel)) kernel->addFnAttr(attribute::flushes);
+    if (flushing.contains(kernel))
+      kernel->addFnAttr(attribute::flushes);
     Lowered &own = lowered.emplace_back(Lowered{kernel, nullptr, bare_facts});
     if (llvm::CallInst *start = find_kernel_start(*kernel)) {
       const KernelEnvironment environment(
@@ -187,12 +194,14 @@ bool choose_kernel_modes(llvm::Module &module) {
       start->eraseFromParent();
       own.facts = KernelLowering(*kernel, environment, calls).lower();
     }
-    if (own.facts.mode == Mode::generic) generic_kernels.push_back(kernel);
+    if (own.facts.mode == Mode::generic)
+      generic_kernels.push_back(kernel);
   }
 
   for (llvm::Function *function : list_main_threads_functions(module, generic_kernels, calls))
     share_with_workers(*function, calls);
-  for (llvm::Function *kernel : generic_kernels) start_generic_team(*kernel);
+  for (llvm::Function *kernel : generic_kernels)
+    start_generic_team(*kernel);
   for (const auto &[kernel, hidden_argument, facts] : lowered) {
     begin_state(*kernel, facts.mode, facts.reduction_size != 0 ? hidden_argument : nullptr);
     write_kernel_facts(*kernel, facts);
@@ -204,7 +213,8 @@ bool choose_kernel_modes(llvm::Module &module) {
   for (llvm::Function &function : module)
     if (SequentialCalls::is_collective(function) && !function.hasOptNone()) {
       function.removeFnAttr(llvm::Attribute::NoInline);
-      if (function.hasOneUse()) function.addFnAttr(llvm::Attribute::AlwaysInline);
+      if (function.hasOneUse())
+        function.addFnAttr(llvm::Attribute::AlwaysInline);
     }
   return true;
 }

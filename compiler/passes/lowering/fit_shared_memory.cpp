@@ -29,7 +29,8 @@ llvm::Align alignment_of(const llvm::GlobalVariable &variable) {
 /// a kernel gets its own copy of each of the runtime's variables that none of its callees uses.
 void copy_runtime_variables(llvm::Function &kernel, const SharedVariables &of_functions) {
   for (llvm::GlobalVariable *variable : list_shared_variables(kernel)) {
-    if (!variable->hasAttribute(attribute::runtime) || of_functions.contains(variable)) continue;
+    if (!variable->hasAttribute(attribute::runtime) || of_functions.contains(variable))
+      continue;
     llvm::convertUsersOfConstantsToInstructions({variable}, &kernel);
     llvm::Constant *copy =
         add_team_variable(kernel, variable->getValueType(), alignment_of(*variable))->stripPointerCasts();
@@ -58,7 +59,8 @@ std::uint64_t room_for_common_variables(const llvm::Module &module, bool has_for
 
 void choose_spilled(llvm::Function &kernel, const SharedVariables &variables, bool has_foreign_code,
                     Spilled &spilled) {
-  constexpr std::uint64_t capacity = 48 * 1024, address_size = 16;
+  constexpr std::uint64_t capacity = 48 * 1024;
+  constexpr std::uint64_t address_size = 16;
   const bool has_common =
       has_foreign_code || !llvm::all_of(variables, std::mem_fn(&llvm::GlobalVariable::hasLocalLinkage));
   std::uint64_t total =
@@ -66,13 +68,16 @@ void choose_spilled(llvm::Function &kernel, const SharedVariables &variables, bo
                  : 0;
   llvm::SmallVector<llvm::GlobalVariable *> movable;
   for (llvm::GlobalVariable *variable : variables) {
-    if (!variable->hasLocalLinkage()) continue;
+    if (!variable->hasLocalLinkage())
+      continue;
     total += spilled.contains(variable) ? address_size : room_for(*variable);
-    if (!spilled.contains(variable)) movable.push_back(variable);
+    if (!spilled.contains(variable))
+      movable.push_back(variable);
   }
   llvm::stable_sort(movable, [](const auto *a, const auto *b) { return bytes_of(*a) > bytes_of(*b); });
   for (llvm::GlobalVariable *variable : movable) {
-    if (total <= capacity) return;
+    if (total <= capacity)
+      return;
     spilled[variable] =
         add_team_variable(kernel, llvm::PointerType::get(kernel.getContext(), 0), llvm::Align(8));
     total = total - room_for(*variable) + 3 * address_size;
@@ -88,7 +93,8 @@ void use_generic_address(llvm::Use &use, llvm::Value *address) {
   } else if (auto *step = llvm::dyn_cast<llvm::GetElementPtrInst>(user)) {
     llvm::Value *moved = llvm::IRBuilder<>(step).CreateGEP(step->getSourceElementType(), address,
                                                            llvm::SmallVector<llvm::Value *>(step->indices()));
-    while (!step->use_empty()) use_generic_address(*step->use_begin(), moved);
+    while (!step->use_empty())
+      use_generic_address(*step->use_begin(), moved);
     step->eraseFromParent();
   } else {
     if (!llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user))
@@ -118,12 +124,14 @@ void allocate_spilled(llvm::Function &kernel, const SharedVariables &variables, 
   std::uint64_t size = 0;
   llvm::Align alignment(1);
   for (const auto &[variable, slot] : spilled) {
-    if (!variables.contains(variable)) continue;
+    if (!variables.contains(variable))
+      continue;
     size =
         offsets.emplace_back(slot, llvm::alignTo(size, alignment_of(*variable))).second + bytes_of(*variable);
     alignment = std::max(alignment, alignment_of(*variable));
   }
-  if (offsets.empty()) return;
+  if (offsets.empty())
+    return;
 
   llvm::IRBuilder<> builder(kernel.getContext());
   move_to_start(builder, kernel);
@@ -154,16 +162,21 @@ bool fit_shared_memory(llvm::Module &module) {
   for (llvm::Function *kernel : list_kernels(module)) {
     bool has_foreign_code = false;
     for (llvm::Function *function : graph.reachable_from(*kernel)) {
-      if (function != kernel) kernels[kernel].set_union(list_shared_variables(*function));
+      if (function != kernel)
+        kernels[kernel].set_union(list_shared_variables(*function));
       has_foreign_code |= graph.makes_foreign_call(*function);
     }
-    if (!has_foreign_code) copy_runtime_variables(*kernel, kernels[kernel]);
+    if (!has_foreign_code)
+      copy_runtime_variables(*kernel, kernels[kernel]);
     kernels[kernel].set_union(list_shared_variables(*kernel));
     choose_spilled(*kernel, kernels[kernel], has_foreign_code, spilled);
   }
-  for (const auto &[variable, slot] : spilled) load_address_at_uses(*variable, slot);
-  for (const auto &[kernel, variables] : kernels) allocate_spilled(*kernel, variables, spilled);
-  for (const auto &[variable, slot] : spilled) variable->eraseFromParent();
+  for (const auto &[variable, slot] : spilled)
+    load_address_at_uses(*variable, slot);
+  for (const auto &[kernel, variables] : kernels)
+    allocate_spilled(*kernel, variables, spilled);
+  for (const auto &[variable, slot] : spilled)
+    variable->eraseFromParent();
   return !kernels.empty();
 }
 

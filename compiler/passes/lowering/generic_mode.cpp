@@ -29,7 +29,8 @@ llvm::Function *make_work_function(llvm::Function &region, llvm::StructType *arg
 
 void offer_to_workers(llvm::CallInst &call) {
   llvm::IRBuilder<> builder(&call);
-  llvm::Instruction *handing_over = nullptr, *running_alone = nullptr;
+  llvm::Instruction *handing_over = nullptr;
+  llvm::Instruction *running_alone = nullptr;
   llvm::SplitBlockAndInsertIfThenElse(call_runtime(builder, "__ferry_has_workers", builder.getInt1Ty()),
                                       &call, &handing_over, &running_alone);
   call.moveBefore(*running_alone->getParent(), running_alone->getIterator());
@@ -48,7 +49,8 @@ void offer_to_workers(llvm::CallInst &call) {
 void copy_by_value_parameters(llvm::Function &function) {
   llvm::IRBuilder<> builder(function.getContext());
   for (llvm::Argument &parameter : function.args()) {
-    if (!parameter.hasByValAttr()) continue;
+    if (!parameter.hasByValAttr())
+      continue;
     const llvm::Align alignment = parameter.getParamAlign().valueOrOne();
     llvm::AllocaInst *copy = add_variable(function, parameter.getParamByValType(), alignment);
     parameter.replaceAllUsesWith(copy);
@@ -83,7 +85,8 @@ void push_team_variables(llvm::Function &function, llvm::ArrayRef<llvm::AllocaIn
 void share_with_workers(llvm::Function &function, const SequentialCalls &calls) {
   copy_by_value_parameters(function);
   for (llvm::CallInst *call : list_all<llvm::CallInst>(function))
-    if (callee_has(*call, attribute::region)) offer_to_workers(*call);
+    if (callee_has(*call, attribute::region))
+      offer_to_workers(*call);
 
   const auto keeps_it_from_workers = [&calls](const llvm::CallBase &call, const llvm::Use &use) {
     const unsigned index = call.getArgOperandNo(&use);
@@ -96,7 +99,8 @@ void share_with_workers(llvm::Function &function, const SequentialCalls &calls) 
                                (is_kernel(function) && size_of(*variable) > largest_stack_variable)))
       shared.push_back(variable);
   if (is_kernel(function))
-    for (llvm::AllocaInst *variable : shared) make_team_variable(*variable);
+    for (llvm::AllocaInst *variable : shared)
+      make_team_variable(*variable);
   else if (!shared.empty())
     push_team_variables(function, shared);
 }

@@ -23,7 +23,8 @@ std::string runtime_file() {
 
 /// Two modules may have different names for one struct.
 bool have_same_layout(const llvm::Type *left, const llvm::Type *right) {
-  if (left == right) return true;
+  if (left == right)
+    return true;
   return (left->isStructTy() || left->isFunctionTy()) && left->getTypeID() == right->getTypeID() &&
          std::ranges::equal(left->subtypes(), right->subtypes(), have_same_layout);
 }
@@ -48,13 +49,16 @@ bool link_runtime(llvm::Module &module) {
     fail("cannot read Ferry's GPU-side runtime {}: {}", runtime_file(), problem.getMessage().str());
   check_call_types(module, *runtime);
   for (llvm::Function &function : *runtime) {
-    if (function.isDeclaration()) continue;
+    if (function.isDeclaration())
+      continue;
     function.addFnAttr(attribute::runtime);
-    if (function.hasSection()) function.addFnAttr(function.getSection());
+    if (function.hasSection())
+      function.addFnAttr(function.getSection());
     function.setSection("");
   }
   for (llvm::GlobalVariable &variable : runtime->globals())
-    if (!variable.isDeclaration()) variable.addAttribute(attribute::runtime);
+    if (!variable.isDeclaration())
+      variable.addAttribute(attribute::runtime);
   // The runtime's variables stay visible: all the objects of a program that is built without LTO share them.
   const auto keep_functions_private = [](llvm::Module &linked, const llvm::StringSet<> &names) {
     for (const auto &name : names)

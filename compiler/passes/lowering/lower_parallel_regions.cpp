@@ -54,13 +54,14 @@ llvm::Function *make_region_function(llvm::Function &body) {
     region.removeParamAttr(index, llvm::Attribute::NonNull);
   }
 
-  llvm::BasicBlock *entry = builder.GetInsertBlock(),
-                   *rest = entry->splitBasicBlock(builder.GetInsertPoint());
+  llvm::BasicBlock *entry = builder.GetInsertBlock();
+  llvm::BasicBlock *rest = entry->splitBasicBlock(builder.GetInsertPoint());
   auto *end = llvm::BasicBlock::Create(region.getContext(), "", &region);
   entry->getTerminator()->eraseFromParent();
   builder.SetInsertPoint(entry);
   builder.CreateCondBr(takes_part, rest, end);
-  for (llvm::ReturnInst *exit : returns) llvm::ReplaceInstWithInst(exit, llvm::BranchInst::Create(end));
+  for (llvm::ReturnInst *exit : returns)
+    llvm::ReplaceInstWithInst(exit, llvm::BranchInst::Create(end));
   builder.SetInsertPoint(end);
   call_runtime(builder, "__ferry_end_region", nullptr, {outer});
   builder.CreateRetVoid();
@@ -96,7 +97,8 @@ bool lower_parallel_regions(llvm::Module &module) {
     auto *body = expect<llvm::Function>(start->getArgOperand(region_body)->stripPointerCasts());
     require(body->arg_size() >= thread_number_parameters);
     llvm::Function *&region = regions[body];
-    if (region == nullptr) region = make_region_function(*body);
+    if (region == nullptr)
+      region = make_region_function(*body);
     call_region(*start, *region, body->arg_size());
   }
   return !starts.empty();

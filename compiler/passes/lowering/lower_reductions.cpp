@@ -40,7 +40,8 @@ public:
     // variables of the same types as the items.
     for (llvm::CallInst *inner : list_all<llvm::CallInst>(shuffle)) {
       auto *callee = expect<llvm::Function>(inner->getCalledOperand());
-      if (callee->isDeclaration()) continue;
+      if (callee->isDeclaration())
+        continue;
       require(combiner_ == nullptr && inner->arg_size() == 2);
       combiner_ = callee;
       const auto addresses = read_pointer_list(*call.getArgOperand(list_argument));
@@ -84,9 +85,11 @@ private:
   void find_arrays() {
     for (llvm::ICmpInst *test : list_all<llvm::ICmpInst>(*combiner_)) {
       auto *end = llvm::dyn_cast<llvm::GetElementPtrInst>(test->getOperand(1));
-      if (end == nullptr || end->getPointerOperand() != test->getOperand(0)) continue;
+      if (end == nullptr || end->getPointerOperand() != test->getOperand(0))
+        continue;
       auto *start = llvm::dyn_cast<llvm::LoadInst>(end->getPointerOperand()->stripPointerCasts());
-      if (start == nullptr) continue;
+      if (start == nullptr)
+        continue;
       llvm::APInt offset(64, 0);
       llvm::Value *list =
           start->getPointerOperand()->stripAndAccumulateInBoundsConstantOffsets(layout(), offset);
@@ -96,7 +99,8 @@ private:
       llvm::Value *length = end->getOperand(1);
       item.end = end;
       item.is_large = !llvm::isa<llvm::Constant>(length) || item.size > largest_stack_variable;
-      if (!item.is_large) continue;
+      if (!item.is_large)
+        continue;
       llvm::IRBuilder<> builder(end);
       end->setOperand(
           1, builder.CreateLoad(length->getType(),
@@ -117,7 +121,8 @@ private:
     combiner_->removeFnAttr(llvm::Attribute::NoInline);
     combiner_->addFnAttr(llvm::Attribute::AlwaysInline);
     for (ReductionItem &item : items_) {
-      if (item.is_large) continue;
+      if (item.is_large)
+        continue;
       item.offset = llvm::alignTo(packed_size_, item.alignment);
       packed_size_ = item.offset + item.size;
       packed_alignment_ = std::max(packed_alignment_, item.alignment);
@@ -125,14 +130,19 @@ private:
     packed_size_ = llvm::alignTo(packed_size_, word_size);
 
     if (llvm::any_of(items_, std::mem_fn(&ReductionItem::is_large))) {
-      if (of_league_) call_runtime(builder_, "__ferry_begin_team_turn", nullptr);
+      if (of_league_)
+        call_runtime(builder_, "__ferry_begin_team_turn", nullptr);
       for (ReductionItem &item : items_)
-        if (item.is_large) combine_array(item);
-      if (of_league_) call_runtime(builder_, "__ferry_end_team_turn", nullptr);
+        if (item.is_large)
+          combine_array(item);
+      if (of_league_)
+        call_runtime(builder_, "__ferry_end_team_turn", nullptr);
     }
-    if (packed_size_ == 0) return builder_.getFalse();
+    if (packed_size_ == 0)
+      return builder_.getFalse();
     llvm::SmallVector<llvm::Value *> addresses;
-    for (const ReductionItem &item : small_items()) addresses.push_back(item.address);
+    for (const ReductionItem &item : small_items())
+      addresses.push_back(item.address);
     return builder_.CreateCall(make_packed_reduction(addresses.size()), addresses);
   }
 
@@ -183,13 +193,14 @@ private:
       function->addFnAttr(attribute::reduction_size, std::to_string(packed_size_));
     }
     llvm::IRBuilder<> builder(&function->getEntryBlock());
-    llvm::Value *mine = add_bytes(*function, packed_size_, packed_alignment_),
-                *other = add_bytes(*function, packed_size_, packed_alignment_);
+    llvm::Value *mine = add_bytes(*function, packed_size_, packed_alignment_);
+    llvm::Value *other = add_bytes(*function, packed_size_, packed_alignment_);
     const auto copy = [&](bool packs) {
       for (const auto &[item, address] : llvm::zip_equal(small_items(), function->args())) {
-        llvm::Value *from = &address,
-                    *to = builder.CreateConstGEP1_64(builder.getInt8Ty(), mine, item.offset);
-        if (!packs) std::swap(from, to);
+        llvm::Value *from = &address;
+        llvm::Value *to = builder.CreateConstGEP1_64(builder.getInt8Ty(), mine, item.offset);
+        if (!packs)
+          std::swap(from, to);
         const llvm::Align alignment = item.address->getPointerAlignment(layout());
         builder.CreateMemCpy(to, alignment, from, alignment, item.size);
       }
@@ -228,7 +239,8 @@ private:
 
   void combine_array(ReductionItem &item) {
     auto &variable = expect<llvm::AllocaInst>(*item.address->stripPointerCasts());
-    llvm::Value *original = take_original(item), *mine = &variable;
+    llvm::Value *original = take_original(item);
+    llvm::Value *mine = &variable;
     llvm::Value *size = compute_size(builder_, variable);
     if (!of_league_) {
       const bool is_fixed = variable.isStaticAlloca();
@@ -276,7 +288,8 @@ private:
   llvm::Function *combiner_ = nullptr;
   llvm::SmallVector<ReductionItem> items_;
   /// Where the compiler's code adds the items to the originals, and where it goes on.
-  llvm::BasicBlock *adding_, *done_;
+  llvm::BasicBlock *adding_;
+  llvm::BasicBlock *done_;
   std::uint64_t packed_size_ = 0;
   llvm::Align packed_alignment_{word_size};
 };
@@ -294,7 +307,8 @@ bool lower_reductions(llvm::Module &module) {
       auto &list = expect<llvm::AllocaInst>(*call->getArgOperand(of_league ? 4 : 2)->stripPointerCasts());
       Reduction(*call, of_league).rewrite(objects);
       for (llvm::StoreInst *store : list_all<llvm::StoreInst>(*list.getFunction()))
-        if (store->getPointerOperand()->stripInBoundsOffsets() == &list) store->eraseFromParent();
+        if (store->getPointerOperand()->stripInBoundsOffsets() == &list)
+          store->eraseFromParent();
       changed = true;
     }
   return changed;

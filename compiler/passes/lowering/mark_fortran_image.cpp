@@ -8,7 +8,8 @@
 namespace ferry::passes {
 
 bool mark_fortran_image(llvm::Module &module) {
-  if (module.getNamedGlobal(contract::fortran_mark) != nullptr) return false;
+  if (module.getNamedGlobal(contract::fortran_mark) != nullptr)
+    return false;
   llvm::appendToUsed(module, {add_host_visible(module, contract::fortran_mark,
                                                llvm::IRBuilder<>(module.getContext()).getInt32(1))});
   return true;

@@ -9,7 +9,8 @@ bool move_dynamic_variables_to_heap(llvm::Module &module) {
   for (llvm::Function &function : module) {
     bool has_any = false;
     for (llvm::AllocaInst *variable : list_all<llvm::AllocaInst>(function)) {
-      if (variable->isStaticAlloca()) continue;
+      if (variable->isStaticAlloca())
+        continue;
       llvm::IRBuilder<> builder(variable);
       llvm::Value *size = compute_size(builder, *variable);
       replace_variable(*variable, call_runtime(builder, "__ferry_push_variable", builder.getPtrTy(),
@@ -17,7 +18,8 @@ bool move_dynamic_variables_to_heap(llvm::Module &module) {
       has_any = true;
     }
     // What `alloca` returns lasts until the function returns.
-    if (has_any) pop_heap_variables_on_return(function);
+    if (has_any)
+      pop_heap_variables_on_return(function);
     changed |= has_any;
   }
   for (llvm::CallInst *save : calls_to(module, "llvm.stacksave")) {

@@ -54,11 +54,14 @@ void rename_in_text(llvm::GlobalVariable &variable, const KernelNames &names) {
   const auto *bytes = variable.hasInitializer()
                           ? llvm::dyn_cast<llvm::ConstantDataArray>(variable.getInitializer())
                           : nullptr;
-  if (bytes == nullptr || !bytes->isCString()) return;
+  if (bytes == nullptr || !bytes->isCString())
+    return;
   const llvm::StringRef text = bytes->getAsCString();
-  if (!variable.getName().contains("entry_name") && !text.starts_with(";")) return;
+  if (!variable.getName().contains("entry_name") && !text.starts_with(";"))
+    return;
   const std::string translated = names.translate(text);
-  if (translated == text) return;
+  if (translated == text)
+    return;
   llvm::Constant *value = llvm::ConstantDataArray::getString(variable.getContext(), translated);
   auto *copy = new llvm::GlobalVariable(*variable.getParent(), value->getType(), variable.isConstant(),
                                         variable.getLinkage(), value, "", &variable,
@@ -84,7 +87,8 @@ bool name_kernels(llvm::Module &module) {
     rename_in_text(variable, names);
   for (llvm::GlobalObject &symbol : module.global_objects()) {
     const std::string name = names.translate(symbol.getName());
-    if (name == symbol.getName()) continue;
+    if (name == symbol.getName())
+      continue;
     if (symbol.hasComdat() && symbol.getComdat()->getName() == symbol.getName())
       symbol.setComdat(module.getOrInsertComdat(name));
     symbol.setName(name);

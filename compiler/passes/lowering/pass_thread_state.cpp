@@ -20,11 +20,13 @@ bool can_take_parameter(const llvm::Function &function) {
 /// The functions that ask for the state, or have to pass it on.
 Functions list_state_users(llvm::ArrayRef<llvm::CallInst *> requests) {
   Functions users;
-  for (llvm::CallInst *request : requests) users.insert(request->getFunction());
+  for (llvm::CallInst *request : requests)
+    users.insert(request->getFunction());
   for (std::size_t next = 0; next < users.size(); ++next)
     if (can_take_parameter(*users[next]))
       for (llvm::User *user : users[next]->users())
-        if (auto *call = llvm::dyn_cast<llvm::CallInst>(user)) users.insert(call->getFunction());
+        if (auto *call = llvm::dyn_cast<llvm::CallInst>(user))
+          users.insert(call->getFunction());
   return users;
 }
 
@@ -33,7 +35,8 @@ void pass_state(llvm::CallInst &call, llvm::Function &callee, llvm::Value *state
   const llvm::AttributeList old = call.getAttributes();
   llvm::SmallVector<llvm::Value *> arguments(call.args());
   llvm::SmallVector<llvm::AttributeSet> attributes;
-  for (unsigned index = 0; index < arguments.size(); ++index) attributes.push_back(old.getParamAttrs(index));
+  for (unsigned index = 0; index < arguments.size(); ++index)
+    attributes.push_back(old.getParamAttrs(index));
   arguments.insert(arguments.begin() + place, state);
   attributes.insert(attributes.begin() + place, llvm::AttributeSet());
   llvm::CallInst *wider = llvm::IRBuilder<>(&call).CreateCall(&callee, arguments);
@@ -72,14 +75,16 @@ bool pass_thread_state(llvm::Module &module) {
       llvm::Value *state = states[function] =
           add_bytes(*function, pass_interface::thread_state_size, llvm::Align(8));
       move_to_start(builder, *function);
-      if (publishing.contains(function)) call_runtime(builder, "__ferry_publish_state", nullptr, {state});
+      if (publishing.contains(function))
+        call_runtime(builder, "__ferry_publish_state", nullptr, {state});
     } else {
       move_to_start(builder, *function);
       states[function] = call_runtime(builder, "__ferry_published_state", builder.getPtrTy());
     }
     // A call's `tail` mark promises that the callee does not use this frame, which now holds the state.
     if (function->hasFnAttribute(attribute::owns_state))
-      for (llvm::CallInst *call : list_all<llvm::CallInst>(*function)) call->setTailCall(false);
+      for (llvm::CallInst *call : list_all<llvm::CallInst>(*function))
+        call->setTailCall(false);
   }
 
   for (const auto &[narrow, wider] : widened) {

@@ -27,18 +27,22 @@ bool is_taskloop_template(const llvm::CallInst &task) {
 }
 
 void place_record(llvm::CallInst &call, bool is_fortran) {
-  constexpr unsigned flags_argument = 2, size_argument = 3, shared_size_argument = 4, body_argument = 5;
-  constexpr std::uint64_t least_alignment = 16, most_alignment = 256;
+  constexpr unsigned flags_argument = 2;
+  constexpr unsigned size_argument = 3;
+  constexpr unsigned shared_size_argument = 4;
+  constexpr unsigned body_argument = 5;
+  constexpr std::uint64_t least_alignment = 16;
+  constexpr std::uint64_t most_alignment = 256;
   require(call.arg_size() == body_argument + 1);
-  const auto own_size = constant_argument(call, size_argument),
-             shared_size = constant_argument(call, shared_size_argument);
+  const auto own_size = constant_argument(call, size_argument);
+  const auto shared_size = constant_argument(call, shared_size_argument);
   if (!own_size || !shared_size)
     return refuse(call, "in GPU code, the size of a task's variables must be a constant");
   // The compiler does not say how the record is aligned, but a type's alignment divides its size.
   const llvm::Align alignment(std::max(llvm::MinAlign(*own_size, most_alignment), least_alignment));
-  const std::uint64_t task_size = llvm::alignTo(*own_size, least_alignment),
-                      start = llvm::alignTo(pass_interface::task_header_size, alignment),
-                      room = llvm::alignTo(start + task_size + *shared_size, alignment);
+  const std::uint64_t task_size = llvm::alignTo(*own_size, least_alignment);
+  const std::uint64_t start = llvm::alignTo(pass_interface::task_header_size, alignment);
+  const std::uint64_t room = llvm::alignTo(start + task_size + *shared_size, alignment);
 
   llvm::IRBuilder<> builder(&call);
   llvm::Value *memory =
@@ -56,7 +60,8 @@ void place_record(llvm::CallInst &call, bool is_fortran) {
 
 bool place_task_records(llvm::Module &module) {
   const auto calls = calls_to(module, "__kmpc_omp_task_alloc");
-  for (llvm::CallInst *call : calls) place_record(*call, is_from_flang(module));
+  for (llvm::CallInst *call : calls)
+    place_record(*call, is_from_flang(module));
   return !calls.empty();
 }
 

@@ -14,7 +14,8 @@ namespace {
 /// Without `dist_schedule`, clang passes the block size.
 bool has_default_chunk(const StaticLoop &loop) {
   const llvm::Value *chunk = &loop.chunk;
-  if (const auto *cast = llvm::dyn_cast<llvm::CastInst>(chunk)) chunk = cast->getOperand(0);
+  if (const auto *cast = llvm::dyn_cast<llvm::CastInst>(chunk))
+    chunk = cast->getOperand(0);
   const auto *call = llvm::dyn_cast<llvm::CallInst>(chunk);
   return call != nullptr && call->getCalledOperand()->getName() == "__kmpc_get_hardware_num_threads_in_block";
 }
@@ -23,11 +24,13 @@ bool has_default_chunk(const StaticLoop &loop) {
 /// the stride instead.
 bool step_by_stride(const StaticLoop &loop) {
   using namespace llvm::PatternMatch;
-  if (!users_of_value_in(loop.stride).empty()) return false;
+  if (!users_of_value_in(loop.stride).empty())
+    return false;
   bool found = false;
   for (llvm::Instruction *user : users_of_value_in(loop.lower)) {
     auto *start = llvm::dyn_cast<llvm::StoreInst>(user);
-    if (start == nullptr) continue;
+    if (start == nullptr)
+      continue;
     llvm::Value *counter = start->getPointerOperand();
     for (llvm::Instruction *step : users_of_value_in(*counter))
       if (match(step, m_Add(m_Value(), m_One())) && step->hasOneUse() &&
@@ -43,10 +46,14 @@ void describe_distribute_loop(const StaticLoop &loop, bool is_concurrent) {
   using namespace pass_interface;
   unsigned flags = is_concurrent ? concurrent_loop : 0U;
   llvm::Function *region = loop.find_chunk_region();
-  if (has_default_chunk(loop)) flags |= default_chunk;
-  if (region != nullptr) flags |= combined_loop;
-  if (region != nullptr && (flags & default_chunk) != 0) region->addFnAttr(attribute::chunk);
-  if (region == nullptr && step_by_stride(loop)) flags |= steps_by_stride;
+  if (has_default_chunk(loop))
+    flags |= default_chunk;
+  if (region != nullptr)
+    flags |= combined_loop;
+  if (region != nullptr && (flags & default_chunk) != 0)
+    region->addFnAttr(attribute::chunk);
+  if (region == nullptr && step_by_stride(loop))
+    flags |= steps_by_stride;
   loop.add_flags(flags);
 }
 
@@ -55,9 +62,11 @@ void describe_distribute_loop(const StaticLoop &loop, bool is_concurrent) {
 void saturate_steps(const StaticLoop &loop) {
   const llvm::StringRef name = loop.call.getCalledOperand()->getName();
   const bool is_signed = name.ends_with("_4");
-  if (!is_signed && !name.ends_with("_4u")) return;
+  if (!is_signed && !name.ends_with("_4u"))
+    return;
   for (llvm::Instruction *step : users_of_value_in(loop.stride)) {
-    if (step->getOpcode() != llvm::Instruction::Add) continue;
+    if (step->getOpcode() != llvm::Instruction::Add)
+      continue;
     llvm::IRBuilder<> builder(step);
     llvm::Value *limit =
         builder.CreateSub(builder.getInt32(is_signed ? INT32_MAX : UINT32_MAX), step->getOperand(1));
@@ -77,7 +86,8 @@ bool prepare_loops(llvm::Module &module) {
     describe_distribute_loop(loop, concurrent.contains(&loop.lower));
   }
   calls.append(calls_to(module, "__kmpc_for_static_init_"));
-  for (llvm::CallInst *call : calls) saturate_steps(StaticLoop(*call));
+  for (llvm::CallInst *call : calls)
+    saturate_steps(StaticLoop(*call));
   return !calls.empty() || !concurrent.empty();
 }
 

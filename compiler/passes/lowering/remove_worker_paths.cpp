@@ -11,7 +11,8 @@ namespace ferry::passes {
 
 bool remove_worker_paths(llvm::Module &module) {
   compat::upgrade_kernel_properties(module);
-  for (llvm::CallInst *end : calls_to(module, "__kmpc_target_deinit")) end->eraseFromParent();
+  for (llvm::CallInst *end : calls_to(module, "__kmpc_target_deinit"))
+    end->eraseFromParent();
   const auto starts = calls_to(module, "__kmpc_target_init");
   for (llvm::CallInst *start : starts) {
     require(start->arg_size() == 2);
@@ -21,7 +22,8 @@ bool remove_worker_paths(llvm::Module &module) {
     llvm::replaceAndRecursivelySimplify(start, builder.getInt32(-1));
     llvm::removeUnreachableBlocks(kernel);
   }
-  for (llvm::CallInst *start : calls_to(module, "__kmpc_target_init")) start->eraseFromParent();
+  for (llvm::CallInst *start : calls_to(module, "__kmpc_target_init"))
+    start->eraseFromParent();
   erase_if_unused(module.getFunction("__kmpc_target_init"));
   return !starts.empty();
 }

@@ -23,9 +23,14 @@ namespace {
 
 /// Accesses since the latest barrier. Each field is a bit mask of these two kinds of memory.
 struct Accesses {
-  static constexpr unsigned team_variables = 1, outside = 2, any = team_variables | outside;
+  static constexpr unsigned team_variables = 1;
+  static constexpr unsigned outside = 2;
+  static constexpr unsigned any = team_variables | outside;
 
-  unsigned read_by_first = 0, written_by_first = 0, read_by_all = 0, written_by_all = 0;
+  unsigned read_by_first = 0;
+  unsigned written_by_first = 0;
+  unsigned read_by_all = 0;
+  unsigned written_by_all = 0;
 
   bool operator==(const Accesses &) const = default;
   Accesses operator|(const Accesses &other) const {
@@ -91,7 +96,8 @@ public:
   void share_variables(std::uint64_t largest_replicated) {
     const auto keeps_copies_uniform = [](const llvm::CallBase &call, const llvm::Use &use) {
       const unsigned index = call.getArgOperandNo(&use);
-      if (is_uniform_call(call)) return has_own_arguments(call);
+      if (is_uniform_call(call))
+        return has_own_arguments(call);
       return call.isByValArgument(index) || (call.onlyReadsMemory(index) && call.doesNotCapture(index));
     };
     // Sharing one variable can stop a uniform call from running on all the threads, and then the call's other
@@ -107,7 +113,8 @@ public:
 
   void find_what_all_run() {
     for (llvm::Instruction &instruction : llvm::instructions(kernel_))
-      if (must_run_on_all(instruction)) on_all_.insert(&instruction);
+      if (must_run_on_all(instruction))
+        on_all_.insert(&instruction);
     for (std::size_t next = 0; next < on_all_.size(); ++next)
       for (llvm::Use &operand : on_all_[next]->operands())
         if (auto *source = llvm::dyn_cast<llvm::Instruction>(operand))
@@ -151,7 +158,8 @@ public:
           (!llvm::isa<llvm::CallBase>(instruction) && !instruction->mayReadOrWriteMemory() &&
            llvm::isSafeToSpeculativelyExecute(instruction));
       if (!on_all_.contains(instruction)) {
-        if (!is_harmless || !run.empty()) run.push_back(instruction);
+        if (!is_harmless || !run.empty())
+          run.push_back(instruction);
       } else if (!run.empty() && is_harmless) {
         instruction->moveBefore(*instruction->getParent(), run.front()->getIterator());
       } else if (!run.empty()) {
@@ -159,7 +167,8 @@ public:
       }
     }
     runs.pop_back();
-    for (const auto &run : runs) guard(run);
+    for (const auto &run : runs)
+      guard(run);
     // The other threads reach an `unreachable` when only the first has made the call that does not return.
     if (!runs.empty())
       for (llvm::UnreachableInst *end : list_all<llvm::UnreachableInst>(kernel_))
@@ -181,7 +190,8 @@ private:
   bool can_repeat(const llvm::Instruction &instruction) const {
     if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
       return load->isSimple() || is_replicated(load->getPointerOperand());
-    if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) return calls_.is_uniform_read(*call);
+    if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+      return calls_.is_uniform_read(*call);
     return !instruction.mayReadOrWriteMemory();
   }
 
@@ -203,8 +213,8 @@ private:
           callee_has(expect<llvm::CallBase>(instruction), attribute::chunk) && !has_team_variables_;
       return {.read_by_all = Accesses::any, .written_by_all = is_independent ? 0U : Accesses::any};
     }
-    unsigned reads = instruction.mayReadFromMemory() ? Accesses::any : 0U,
-             writes = instruction.mayWriteToMemory() ? Accesses::any : 0U;
+    unsigned reads = instruction.mayReadFromMemory() ? Accesses::any : 0U;
+    unsigned writes = instruction.mayWriteToMemory() ? Accesses::any : 0U;
     if (const llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction);
         address != nullptr && !instruction.isAtomic()) {
       reads &= memory_of(address);
@@ -227,7 +237,8 @@ private:
     for (const llvm::BasicBlock *next : llvm::successors(&block))
       if (const llvm::Loop *loop = loops.getLoopFor(next); loop != nullptr && !loop->contains(&block))
         for (llvm::BasicBlock *member : loop->blocks())
-          for (llvm::Instruction &instruction : *member) all = all | accesses_of(instruction);
+          for (llvm::Instruction &instruction : *member)
+            all = all | accesses_of(instruction);
     return all;
   }
 
@@ -237,7 +248,8 @@ private:
     llvm::BasicBlock *before = builder.GetInsertBlock();
     llvm::Value *is_first = call_runtime(builder, "__ferry_is_first_thread", builder.getInt1Ty());
     llvm::Instruction *end = llvm::SplitBlockAndInsertIfThen(is_first, run.front(), /*Unreachable=*/false);
-    llvm::BasicBlock *guarded = end->getParent(), *after = end->getSuccessor(0);
+    llvm::BasicBlock *guarded = end->getParent();
+    llvm::BasicBlock *after = end->getSuccessor(0);
     guarded->splice(guarded->begin(), after, run.front()->getIterator(),
                     std::next(run.back()->getIterator()));
     builder.SetInsertPoint(after, after->begin());
@@ -245,7 +257,8 @@ private:
       const auto is_outside = [guarded](const llvm::Use &use) {
         return expect<llvm::Instruction>(use.getUser())->getParent() != guarded;
       };
-      if (llvm::none_of(instruction->uses(), is_outside)) continue;
+      if (llvm::none_of(instruction->uses(), is_outside))
+        continue;
       llvm::PHINode *result = builder.CreatePHI(instruction->getType(), 2);
       instruction->replaceUsesWithIf(result, is_outside);
       result->addIncoming(instruction, guarded);

@@ -9,10 +9,12 @@ namespace ferry::passes {
 
 bool stamp_module(llvm::Module &module) {
   module.addModuleFlag(llvm::Module::Error, contract::compiled_stamp, contract::version);
-  if (!is_for_device(module)) return true;
+  if (!is_for_device(module))
+    return true;
   // Only the devices' front ends read these records, and only the host's.
   for (const char *name : {Unit::metadata_name, "omp_offload.info"})
-    if (llvm::NamedMDNode *records = module.getNamedMetadata(name)) records->eraseFromParent();
+    if (llvm::NamedMDNode *records = module.getNamedMetadata(name))
+      records->eraseFromParent();
   for (llvm::Function &function : module)
     if (!function.isDeclaration() && is_for_gpu(module))
       function.addFnAttr(contract::compiled_stamp, std::to_string(contract::version));

@@ -7,7 +7,8 @@ namespace ferry::passes {
 bool allow_maths_inlining(llvm::Module &module) {
   bool changed = false;
   for (llvm::Function &function : module) {
-    if (!function.hasFnAttribute(attribute::delayed_inlining)) continue;
+    if (!function.hasFnAttribute(attribute::delayed_inlining))
+      continue;
     function.removeFnAttr(attribute::delayed_inlining);
     function.removeFnAttr(llvm::Attribute::NoInline);
     function.addFnAttr(llvm::Attribute::AlwaysInline);

@@ -24,12 +24,18 @@ llvm::Value *approximate(llvm::CallInst &call, llvm::StringRef operation) {
   const auto times = [&builder](llvm::Value *value, double factor) {
     return builder.CreateFMul(value, llvm::ConstantFP::get(value->getType(), factor));
   };
-  if (operation == "sin") return apply(nvvm_sin_approx_f, operand);
-  if (operation == "cos") return apply(nvvm_cos_approx_f, operand);
-  if (operation == "log") return times(apply(nvvm_lg2_approx_f, operand), ln2);
-  if (operation == "log2") return apply(nvvm_lg2_approx_f, operand);
-  if (operation == "log10") return times(apply(nvvm_lg2_approx_f, operand), ln2 / ln10);
-  if (operation != "exp") return nullptr;
+  if (operation == "sin")
+    return apply(nvvm_sin_approx_f, operand);
+  if (operation == "cos")
+    return apply(nvvm_cos_approx_f, operand);
+  if (operation == "log")
+    return times(apply(nvvm_lg2_approx_f, operand), ln2);
+  if (operation == "log2")
+    return apply(nvvm_lg2_approx_f, operand);
+  if (operation == "log10")
+    return times(apply(nvvm_lg2_approx_f, operand), ln2 / ln10);
+  if (operation != "exp")
+    return nullptr;
   return compat::approximate_exp2(builder, times(operand, log2e));
 }
 

@@ -31,10 +31,14 @@ bool is_kernels_own(const llvm::Value *object) {
 /// Whether the call is known not to learn of another kernel's writes. A barrier or a fence by itself learns
 /// nothing: that takes an atomic or volatile read.
 bool cannot_synchronise(const llvm::CallBase &call) {
-  if (call.hasFnAttr(llvm::Attribute::NoSync) && !llvm::isa<llvm::IntrinsicInst>(call)) return true;
-  if (call.isInlineAsm()) return is_arithmetic_assembly(call);
-  if (!llvm::isa<llvm::IntrinsicInst>(call)) return call.doesNotAccessMemory();
-  if (is_portable_intrinsic(*call.getCalledFunction())) return !call.isVolatile();
+  if (call.hasFnAttr(llvm::Attribute::NoSync) && !llvm::isa<llvm::IntrinsicInst>(call))
+    return true;
+  if (call.isInlineAsm())
+    return is_arithmetic_assembly(call);
+  if (!llvm::isa<llvm::IntrinsicInst>(call))
+    return call.doesNotAccessMemory();
+  if (is_portable_intrinsic(*call.getCalledFunction()))
+    return !call.isVolatile();
   return llvm::all_of(call.args(), [](const llvm::Value *argument) {
     return !argument->getType()->isPointerTy() ||
            is_kernels_own(llvm::getUnderlyingObject(argument, /*MaxLookup=*/0));
@@ -45,7 +49,8 @@ class ArgumentAccesses {
 public:
   explicit ArgumentAccesses(llvm::Function &kernel)
       : may_see_writes_(kernel.hasFnAttribute(attribute::flushes)) {
-    for (llvm::Instruction &instruction : llvm::instructions(kernel)) note(instruction);
+    for (llvm::Instruction &instruction : llvm::instructions(kernel))
+      note(instruction);
   }
 
   bool has_other_writes() const { return has_other_writes_; }
@@ -61,7 +66,8 @@ public:
     llvm::MDBuilder builder(context);
     llvm::MDNode *domain = builder.createAnonymousAliasScopeDomain("arguments");
     llvm::SmallVector<llvm::Metadata *> scopes;
-    while (scopes.size() < arguments_.size()) scopes.push_back(builder.createAnonymousAliasScope(domain));
+    while (scopes.size() < arguments_.size())
+      scopes.push_back(builder.createAnonymousAliasScope(domain));
     for (const auto &[index, entry] : llvm::enumerate(arguments_)) {
       const auto &[parameter, uses] = entry;
       program.add(uses.writes.empty() ? contract::Step::reads : contract::Step::writes, 1, {},
@@ -81,7 +87,8 @@ public:
 private:
   struct Uses {
     /// The loads and stores that go through this argument for certain, and all that may write through it.
-    llvm::SmallVector<llvm::Instruction *> plain, writes;
+    llvm::SmallVector<llvm::Instruction *> plain;
+    llvm::SmallVector<llvm::Instruction *> writes;
   };
 
   static void add_scopes(llvm::Instruction &access, unsigned kind, llvm::ArrayRef<llvm::Metadata *> scopes) {
@@ -90,8 +97,10 @@ private:
   }
 
   void note(llvm::Instruction &instruction) {
-    if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) return note_call(*call);
-    if (!instruction.mayReadOrWriteMemory()) return;
+    if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+      return note_call(*call);
+    if (!instruction.mayReadOrWriteMemory())
+      return;
     if (!llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(
             instruction)) {
       may_see_writes_ = true;
@@ -107,7 +116,8 @@ private:
 
   void note_call(llvm::CallBase &call) {
     may_see_writes_ |= !cannot_synchronise(call);
-    if (call.isLifetimeStartOrEnd() || call.onlyReadsMemory()) return;
+    if (call.isLifetimeStartOrEnd() || call.onlyReadsMemory())
+      return;
     // The GPU's barriers and shuffles claim to write, so that they stay in their places.
     if (!llvm::isa<llvm::IntrinsicInst>(call) && !call.onlyAccessesInaccessibleMemOrArgMem())
       has_other_writes_ = true;
@@ -121,14 +131,17 @@ private:
     llvm::SmallVector<const llvm::Value *> objects;
     llvm::getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
     for (const llvm::Value *object : objects) {
-      if (is_kernels_own(object)) continue;
+      if (is_kernels_own(object))
+        continue;
       const auto *parameter = llvm::dyn_cast<llvm::Argument>(object);
       if (parameter == nullptr) {
         has_other_writes_ |= writes;
         continue;
       }
-      if (is_plain && objects.size() == 1) arguments_[parameter].plain.push_back(&access);
-      if (writes) arguments_[parameter].writes.push_back(&access);
+      if (is_plain && objects.size() == 1)
+        arguments_[parameter].plain.push_back(&access);
+      if (writes)
+        arguments_[parameter].writes.push_back(&access);
     }
     return llvm::all_of(objects, is_kernels_own);
   }
@@ -186,7 +199,8 @@ void assume_aligned(llvm::Argument &parameter, LaunchProgram &program) {
   const llvm::AttributeList before = kernel.getAttributes();
   parameter.removeAttr(llvm::Attribute::Alignment);
   parameter.addAttr(llvm::Attribute::getWithAlignment(kernel.getContext(), widest));
-  if (!gains_from_alignment(parameter, widest)) return kernel.setAttributes(before);
+  if (!gains_from_alignment(parameter, widest))
+    return kernel.setAttributes(before);
   program.require(program.add(Step::is_aligned, 1, program.compute(&parameter), widest.value()));
 }
 
@@ -197,11 +211,15 @@ bool assume_argument_memory(llvm::Module &module) {
   for (llvm::Function *kernel : kernels) {
     LaunchProgram program(*kernel);
     constexpr std::size_t steps_for_each_parameter = 6;
-    if (program.room() < steps_for_each_parameter * kernel->arg_size()) continue;
+    if (program.room() < steps_for_each_parameter * kernel->arg_size())
+      continue;
     const ArgumentAccesses accesses(*kernel);
-    if (accesses.gain_from_distinctness()) accesses.assume_distinct(program);
-    if (accesses.has_other_writes()) program.header().obstacles |= contract::writes_through_other_pointers;
-    for (llvm::Argument &parameter : kernel->args()) assume_aligned(parameter, program);
+    if (accesses.gain_from_distinctness())
+      accesses.assume_distinct(program);
+    if (accesses.has_other_writes())
+      program.header().obstacles |= contract::writes_through_other_pointers;
+    for (llvm::Argument &parameter : kernel->args())
+      assume_aligned(parameter, program);
     program.store();
   }
   return !kernels.empty();

@@ -29,7 +29,8 @@ template <class FunctionOrCall> void mark_pure(FunctionOrCall &marked) {
 bool delay_maths_inlining(llvm::Module &module) {
   bool changed = false;
   for (llvm::Function &function : module) {
-    if (!is_pure_with_branches(function)) continue;
+    if (!is_pure_with_branches(function))
+      continue;
     function.removeFnAttr(llvm::Attribute::AlwaysInline);
     function.addFnAttr(llvm::Attribute::NoInline);
     function.addFnAttr(attribute::delayed_inlining);

@@ -27,7 +27,8 @@ struct TestedLoop {
 };
 
 std::optional<TestedLoop> read_tested_loop(const llvm::Loop *loop, llvm::BasicBlock *testing = nullptr) {
-  if (loop == nullptr || loop->getLoopLatch() == nullptr) return std::nullopt;
+  if (loop == nullptr || loop->getLoopLatch() == nullptr)
+    return std::nullopt;
   auto *test =
       llvm::dyn_cast<llvm::BranchInst>((testing != nullptr ? testing : loop->getHeader())->getTerminator());
   auto *way_back = llvm::dyn_cast<llvm::BranchInst>(loop->getLoopLatch()->getTerminator());
@@ -41,32 +42,39 @@ std::optional<TestedLoop> read_tested_loop(const llvm::Loop *loop, llvm::BasicBl
 /// The loop that runs the iterations of a worksharing loop with chunks of one.
 struct CounterLoop : TestedLoop {
   /// The two stores to its counter.
-  llvm::StoreInst *start, *step;
+  llvm::StoreInst *start;
+  llvm::StoreInst *step;
   /// The loop over chunks, which a combined loop's region does not have.
   std::optional<TestedLoop> chunks;
 };
 
 std::optional<CounterLoop> find_counter_loop(const StaticLoop &loop) {
   using namespace llvm::PatternMatch;
-  constexpr unsigned static_chunked = 33, kind_mask = 0xff;
-  if ((loop.schedule() & kind_mask) != static_chunked || !match(&loop.chunk, m_One())) return std::nullopt;
+  constexpr unsigned static_chunked = 33;
+  constexpr unsigned kind_mask = 0xff;
+  if ((loop.schedule() & kind_mask) != static_chunked || !match(&loop.chunk, m_One()))
+    return std::nullopt;
   const llvm::DominatorTree tree(*loop.call.getFunction());
   const llvm::LoopInfo loops(tree);
   llvm::SmallVector<std::optional<CounterLoop>, 1> found;
   for (llvm::Instruction *user : users_of_value_in(loop.lower)) {
     auto *start = llvm::dyn_cast<llvm::StoreInst>(user);
-    if (start == nullptr) continue;
+    if (start == nullptr)
+      continue;
     for (llvm::User *access : start->getPointerOperand()->users()) {
       auto *step = llvm::dyn_cast<llvm::StoreInst>(access);
-      if (step == nullptr || !match(step->getValueOperand(), m_Add(m_Value(), m_Value()))) continue;
+      if (step == nullptr || !match(step->getValueOperand(), m_Add(m_Value(), m_Value())))
+        continue;
       const llvm::Loop *inner = loops.getLoopFor(step->getParent());
       const std::optional<TestedLoop> tested = read_tested_loop(inner);
-      if (!tested || tested->way_back->getParent() != step->getParent()) return std::nullopt;
+      if (!tested || tested->way_back->getParent() != step->getParent())
+        return std::nullopt;
       const llvm::Loop *outer = inner->getParentLoop();
       const bool has_chunks = outer != nullptr && !outer->contains(&loop.call);
       found.push_back(CounterLoop{*tested, start, step,
                                   has_chunks ? read_tested_loop(outer, start->getParent()) : std::nullopt});
-      if (has_chunks != found.back()->chunks.has_value()) return std::nullopt;
+      if (has_chunks != found.back()->chunks.has_value())
+        return std::nullopt;
     }
   }
   // An `if` clause on `simd` makes two such loops, which are left as they are.
@@ -124,15 +132,17 @@ void add_forms_to_teams(const StaticLoop &loop, const TestedLoop &chunks) {
 void add_forms_to_threads(const StaticLoop &loop, const CounterLoop &inner) {
   loop.add_flags(pass_interface::specializable_loop);
   llvm::IRBuilder<> builder(inner.start);
-  llvm::Type *type = loop.chunk.getType(), *word = builder.getInt32Ty();
+  llvm::Type *type = loop.chunk.getType();
+  llvm::Type *word = builder.getInt32Ty();
   const auto read = [&](llvm::Value &bound) {
     return builder.CreateTrunc(builder.CreateLoad(type, &bound), word);
   };
-  llvm::Value *is_general = has_form(builder, LoopForm::general),
-              *is_single = has_form(builder, LoopForm::single);
-  llvm::Value *end = read(loop.upper), *stride = read(loop.stride);
-  llvm::Value *narrow = add_variable(*loop.call.getFunction(), word, llvm::Align(4)),
-              *counter = inner.step->getPointerOperand();
+  llvm::Value *is_general = has_form(builder, LoopForm::general);
+  llvm::Value *is_single = has_form(builder, LoopForm::single);
+  llvm::Value *end = read(loop.upper);
+  llvm::Value *stride = read(loop.stride);
+  llvm::Value *narrow = add_variable(*loop.call.getFunction(), word, llvm::Align(4));
+  llvm::Value *counter = inner.step->getPointerOperand();
   builder.CreateStore(read(loop.lower), narrow);
 
   builder.SetInsertPoint(inner.test);
@@ -159,10 +169,12 @@ void add_forms_to_threads(const StaticLoop &loop, const CounterLoop &inner) {
 
 bool add_specialized_forms(const StaticLoop &of_teams, llvm::ArrayRef<llvm::CallInst *> worksharing_loops) {
   llvm::Function *region = of_teams.find_chunk_region();
-  if (region == nullptr || !region->hasFnAttribute(attribute::chunk)) return false;
+  if (region == nullptr || !region->hasFnAttribute(attribute::chunk))
+    return false;
   const auto *own = llvm::find_if(
       worksharing_loops, [region](const llvm::CallInst *call) { return call->getFunction() == region; });
-  if (own == worksharing_loops.end()) return false;
+  if (own == worksharing_loops.end())
+    return false;
   const StaticLoop of_threads(**own);
   const llvm::DominatorTree tree(*of_teams.call.getFunction());
   const llvm::LoopInfo loops(tree);

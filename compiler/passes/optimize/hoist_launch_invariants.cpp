@@ -8,12 +8,14 @@ namespace {
 
 unsigned count_operations(const llvm::Value *invariant, unsigned most) {
   const auto *instruction = llvm::dyn_cast<llvm::Instruction>(invariant);
-  if (instruction == nullptr || most == 0) return 0;
+  if (instruction == nullptr || most == 0)
+    return 0;
   const bool is_free =
       llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::FreezeInst, llvm::PtrToIntInst>(instruction) ||
       (llvm::isa<llvm::CallBase>(instruction) && instruction->getNumOperands() == 1);
   unsigned count = is_free ? 0 : 1;
-  for (const llvm::Value *operand : instruction->operands()) count += count_operations(operand, most - count);
+  for (const llvm::Value *operand : instruction->operands())
+    count += count_operations(operand, most - count);
   return count;
 }
 
@@ -24,7 +26,8 @@ void hoist_from(llvm::Function &kernel, LaunchParameters &parameters) {
   for (llvm::Instruction &instruction : llvm::instructions(kernel))
     if (instruction.getType()->isIntegerTy() && is_invariant(&instruction) &&
         count_operations(&instruction, 2) == 2 && !llvm::all_of(instruction.users(), std::ref(is_invariant)))
-      if (const auto result = parameters.try_compute(&instruction)) found.emplace_back(&instruction, *result);
+      if (const auto result = parameters.try_compute(&instruction))
+        found.emplace_back(&instruction, *result);
   for (const auto &[instruction, result] : found)
     if (parameters.has_room())
       replace_instruction(*instruction, parameters.value_of(result, instruction->getType()));

@@ -38,7 +38,8 @@ bool inline_region_callers(llvm::Module &module) {
   const Functions with_large_variables = calls.graph().reaching(has_large_variable);
   bool changed = false;
   for (llvm::Function *kernel : list_kernels(module)) {
-    if (find_kernel_start(*kernel) == nullptr) continue;
+    if (find_kernel_start(*kernel) == nullptr)
+      continue;
     for (auto pending = list_all<llvm::CallBase>(*kernel); !pending.empty();) {
       llvm::CallBase &call = *pending.pop_back_val();
       llvm::Function *callee = call.getCalledFunction();

@@ -7,7 +7,8 @@ namespace ferry::passes {
 using contract::Step;
 
 bool LaunchParameters::has_room() const {
-  constexpr std::size_t most_parameters = 32, steps_for_divisor = 24;
+  constexpr std::size_t most_parameters = 32;
+  constexpr std::size_t steps_for_divisor = 24;
   return program_.room() >= steps_for_divisor &&
          static_cast<std::size_t>(llvm::count_if(program_.steps(), [](const Step &step) {
            return step.operation == Step::pass;
@@ -16,7 +17,8 @@ bool LaunchParameters::has_room() const {
 
 std::optional<LaunchProgram::Result> LaunchParameters::try_compute(const llvm::Value *invariant) {
   const std::size_t before = program_.steps().size();
-  if (const Result result = program_.compute(invariant); has_room()) return result;
+  if (const Result result = program_.compute(invariant); has_room())
+    return result;
   program_.truncate(before);
   return std::nullopt;
 }
@@ -34,7 +36,8 @@ llvm::Value *LaunchParameters::value_of(Result result, llvm::Type *type) {
 }
 
 bool LaunchParameters::finish() {
-  if (placeholders_.empty()) return false;
+  if (placeholders_.empty())
+    return false;
   program_.store();
   llvm::Function *kernel = &kernel_;
   const unsigned count = 1 + llvm::max_element(placeholders_, llvm::less_first())->first;

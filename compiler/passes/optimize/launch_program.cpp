@@ -47,15 +47,19 @@ unsigned bits_of(const llvm::Value *value) {
 } // namespace
 
 bool LaunchInvariance::operator()(const llvm::Value *value) {
-  if (!value->getType()->isIntOrPtrTy() || bits_of(value) > 64) return false;
+  if (!value->getType()->isIntOrPtrTy() || bits_of(value) > 64)
+    return false;
   if (const auto *parameter = llvm::dyn_cast<llvm::Argument>(value))
     // The host has the hidden argument only once it has chosen the version.
     return parameter->getArgNo() != 0 && bits_of(parameter) == 64;
-  if (llvm::isa<llvm::ConstantInt, llvm::ConstantPointerNull>(value)) return true;
+  if (llvm::isa<llvm::ConstantInt, llvm::ConstantPointerNull>(value))
+    return true;
   const auto *instruction = llvm::dyn_cast<llvm::Instruction>(value);
-  if (instruction == nullptr || !has_steps(*instruction)) return false;
+  if (instruction == nullptr || !has_steps(*instruction))
+    return false;
   // The provisional `false` ends the recursion in unreachable code, which may use its own result.
-  if (const auto [known, is_new] = known_.try_emplace(value, false); !is_new) return known->second;
+  if (const auto [known, is_new] = known_.try_emplace(value, false); !is_new)
+    return known->second;
   const bool result = llvm::all_of(instruction->operands(),
                                    [this](const llvm::Value *operand) {
                                      return llvm::isa<llvm::Function>(operand) || (*this)(operand);
@@ -67,11 +71,13 @@ bool LaunchInvariance::operator()(const llvm::Value *value) {
 
 LaunchProgram::LaunchProgram(llvm::Function &kernel) : module_(*kernel.getParent()) {
   llvm::StringRef general = kernel.getName();
-  if (kernel.hasFnAttribute(attribute::specialized)) general.consume_back(contract::specialized_suffix);
+  if (kernel.hasFnAttribute(attribute::specialized))
+    general.consume_back(contract::specialized_suffix);
   name_ = general.str() + contract::specialization_suffix;
   header_.parameters = kernel.arg_size();
   const llvm::GlobalVariable *variable = module_.getNamedGlobal(name_);
-  if (variable == nullptr) return;
+  if (variable == nullptr)
+    return;
   const llvm::StringRef bytes =
       expect<llvm::ConstantDataArray>(variable->getInitializer())->getRawDataValues();
   std::memcpy(&header_, bytes.data(), sizeof header_);
@@ -84,7 +90,8 @@ void LaunchProgram::store() {
   llvm::SmallVector<std::uint64_t> words((sizeof header_ + steps_.size_in_bytes()) / sizeof(std::uint64_t));
   std::memcpy(words.data(), &header_, sizeof header_);
   std::memcpy(words.data() + sizeof header_ / sizeof(std::uint64_t), steps_.data(), steps_.size_in_bytes());
-  if (llvm::GlobalVariable *old = module_.getNamedGlobal(name_)) old->eraseFromParent();
+  if (llvm::GlobalVariable *old = module_.getNamedGlobal(name_))
+    old->eraseFromParent();
   add_host_visible(module_, name_, llvm::ConstantDataArray::get(module_.getContext(), llvm::ArrayRef(words)));
 }
 
@@ -96,7 +103,8 @@ LaunchProgram::Result LaunchProgram::add(Step::Operation operation, unsigned bit
     return other.operation == step.operation && other.bits == step.bits && other.constant == step.constant &&
            llvm::equal(other.operands, step.operands);
   });
-  if (known != steps_.end()) return known - steps_.begin();
+  if (known != steps_.end())
+    return known - steps_.begin();
   steps_.push_back(step);
   return steps_.size() - 1;
 }
@@ -127,12 +135,14 @@ LaunchProgram::Result LaunchProgram::compute(const llvm::Value *invariant) {
   if (const auto *constant = llvm::dyn_cast<llvm::Constant>(invariant))
     return number(constant->isNullValue() ? 0 : constant->getUniqueInteger().getZExtValue());
   if (const auto *parameter = llvm::dyn_cast<llvm::Argument>(invariant)) {
-    if (parameter->getArgNo() < header_.parameters) return add(Step::argument, 64, {}, parameter->getArgNo());
+    if (parameter->getArgNo() < header_.parameters)
+      return add(Step::argument, 64, {}, parameter->getArgNo());
     auto passed =
         llvm::make_filter_range(steps_, [](const Step &step) { return step.operation == Step::pass; });
     return std::next(passed.begin(), parameter->getArgNo() - header_.parameters)->operands[0];
   }
-  if (const auto known = results_.find(invariant); known != results_.end()) return known->second;
+  if (const auto known = results_.find(invariant); known != results_.end())
+    return known->second;
   const Result result = translate(expect<llvm::Instruction>(*invariant), bits_of(invariant));
   return results_[invariant] = result;
 }
@@ -140,8 +150,10 @@ LaunchProgram::Result LaunchProgram::compute(const llvm::Value *invariant) {
 LaunchProgram::Result LaunchProgram::compare(llvm::CmpInst::Predicate predicate, const llvm::Value *left,
                                              const llvm::Value *right) {
   using llvm::ICmpInst;
-  if (predicate == ICmpInst::ICMP_EQ) return add(Step::is_equal, 1, {compute(left), compute(right)});
-  if (ICmpInst::isGT(predicate)) return compare(ICmpInst::getSwappedPredicate(predicate), right, left);
+  if (predicate == ICmpInst::ICMP_EQ)
+    return add(Step::is_equal, 1, {compute(left), compute(right)});
+  if (ICmpInst::isGT(predicate))
+    return compare(ICmpInst::getSwappedPredicate(predicate), right, left);
   if (!ICmpInst::isLT(predicate))
     return add(Step::is_equal, 1,
                {compare(ICmpInst::getInversePredicate(predicate), left, right), number(0)});
@@ -164,15 +176,18 @@ LaunchProgram::Result LaunchProgram::translate_call(const llvm::CallBase &call, 
 }
 
 LaunchProgram::Result LaunchProgram::translate(const llvm::Instruction &invariant, unsigned bits) {
-  if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&invariant)) return translate_call(*call, bits);
+  if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&invariant))
+    return translate_call(*call, bits);
   if (const auto operation = plain_operation(invariant.getOpcode())) {
     llvm::SmallVector<Result> operands;
-    for (const llvm::Value *operand : invariant.operands()) operands.push_back(compute(operand));
+    for (const llvm::Value *operand : invariant.operands())
+      operands.push_back(compute(operand));
     const bool changes_nothing = *operation == Step::copy && bits >= bits_of(invariant.getOperand(0));
     return changes_nothing ? operands[0] : add(*operation, bits, operands);
   }
   const llvm::Value *left = invariant.getOperand(0);
-  if (llvm::isa<llvm::SExtInst>(invariant)) return add(Step::extend_sign, bits, compute(left), bits_of(left));
+  if (llvm::isa<llvm::SExtInst>(invariant))
+    return add(Step::extend_sign, bits, compute(left), bits_of(left));
   const llvm::Value *right = invariant.getOperand(1);
   if (const auto *test = llvm::dyn_cast<llvm::ICmpInst>(&invariant))
     return compare(test->getPredicate(), left, right);
@@ -181,7 +196,8 @@ LaunchProgram::Result LaunchProgram::translate(const llvm::Instruction &invarian
   const Result quotient = invariant.getOpcode() == llvm::Instruction::URem
                               ? add(Step::divide, bits, {compute(left), compute(right)})
                               : add(Step::divide_signed, bits, {compute_signed(left), compute_signed(right)});
-  if (invariant.getOpcode() == llvm::Instruction::SDiv) return quotient;
+  if (invariant.getOpcode() == llvm::Instruction::SDiv)
+    return quotient;
   return add(Step::subtract, bits, {compute(left), add(Step::multiply, bits, {quotient, compute(right)})});
 }
 

@@ -39,7 +39,8 @@ bool needs_linker(llvm::Module &module) {
 } // namespace
 
 bool mark_whole_program(llvm::Module &module) {
-  if (is_built_without_lto() || needs_linker(module)) return false;
+  if (is_built_without_lto() || needs_linker(module))
+    return false;
   module.appendModuleInlineAsm(contract::whole_program_mark);
   return true;
 }

@@ -27,7 +27,8 @@ public:
             is_invariant_(instruction.getOperand(1)))
           divisions.push_back(expect<llvm::BinaryOperator>(&instruction));
     // All the invariants are recorded before any division is replaced.
-    llvm::SmallVector<std::pair<llvm::BinaryOperator *, Result>> whole, divisors;
+    llvm::SmallVector<std::pair<llvm::BinaryOperator *, Result>> whole;
+    llvm::SmallVector<std::pair<llvm::BinaryOperator *, Result>> divisors;
     for (llvm::BinaryOperator *division : divisions) {
       const bool is_whole = is_invariant_(division);
       if (const auto result = parameters_.try_compute(is_whole ? division : division->getOperand(1)))
@@ -37,7 +38,8 @@ public:
       if (parameters_.has_room())
         replace_instruction(*division, parameters_.value_of(result, division->getType()));
     for (const auto &[division, divisor] : divisors)
-      if (parameters_.has_room()) replace_instruction(*division, multiply_by_reciprocal(*division, divisor));
+      if (parameters_.has_room())
+        replace_instruction(*division, multiply_by_reciprocal(*division, divisor));
   }
 
 private:
@@ -67,7 +69,8 @@ private:
   }
 
   llvm::Value *multiply_by_reciprocal(llvm::BinaryOperator &division, Result divisor) {
-    const unsigned opcode = division.getOpcode(), bits = division.getType()->getIntegerBitWidth();
+    const unsigned opcode = division.getOpcode();
+    const unsigned bits = division.getType()->getIntegerBitWidth();
     const bool is_signed = opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::SRem;
     const bool is_quotient = opcode == llvm::Instruction::SDiv || opcode == llvm::Instruction::UDiv;
     const unsigned used_bits =
@@ -77,15 +80,18 @@ private:
     const bool has_spare_bit = is_signed || used_bits < width;
 
     builder_.SetInsertPoint(&division);
-    llvm::Type *type = division.getType(), *narrow = builder_.getIntNTy(width);
+    llvm::Type *type = division.getType();
+    llvm::Type *narrow = builder_.getIntNTy(width);
     llvm::Value *given = builder_.CreateFreeze(division.getOperand(0));
     llvm::Value *dividend =
         may_be_negative ? builder_.CreateBinaryIntrinsic(llvm::Intrinsic::abs, given, builder_.getFalse())
                         : builder_.CreateTrunc(given, narrow);
-    if (is_signed) divisor = program_.add(Step::extend_sign, 64, divisor, bits);
+    if (is_signed)
+      divisor = program_.add(Step::extend_sign, 64, divisor, bits);
     Result size = is_signed ? program_.magnitude(divisor) : divisor;
     // A larger divisor gives the same quotient of 0.
-    if (has_spare_bit) size = program_.minimum(size, program_.number(std::uint64_t{1} << (width - 1)));
+    if (has_spare_bit)
+      size = program_.minimum(size, program_.number(std::uint64_t{1} << (width - 1)));
     llvm::Value *result = divide(dividend, size, has_spare_bit);
     if (!is_quotient)
       result = builder_.CreateSub(dividend, builder_.CreateMul(result, parameters_.value_of(size, narrow)));
@@ -96,7 +102,8 @@ private:
                                         program_.number(-1), program_.number(1)});
       result = builder_.CreateMul(result, parameters_.value_of(sign, type));
     }
-    if (!may_be_negative) return result;
+    if (!may_be_negative)
+      return result;
     return builder_.CreateSelect(builder_.CreateIsNeg(given), builder_.CreateNeg(result), result);
   }
 

@@ -17,7 +17,8 @@ bool may_print(const llvm::Function &function) {
   if (function.isDeclaration())
     return !function.isIntrinsic() &&
            !llvm::is_contained(std::array{"malloc", "free", "__nvvm_reflect"}, function.getName());
-  if (!all_assembly_in(function, is_register_assembly)) return true;
+  if (!all_assembly_in(function, is_register_assembly))
+    return true;
   return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction &instruction) {
     return llvm::any_of(instruction.operands(), [](const llvm::Value *operand) {
       return operand->stripPointerCasts()->getName() == contract::print_ring_name;
@@ -44,7 +45,8 @@ bool is_confined(const llvm::Instruction &instruction) {
   // Assembly need not say that it accesses memory.
   if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction); call != nullptr && call->isInlineAsm())
     return is_register_assembly(*call);
-  if (!instruction.mayReadOrWriteMemory() || llvm::isa<llvm::FenceInst>(instruction)) return true;
+  if (!instruction.mayReadOrWriteMemory() || llvm::isa<llvm::FenceInst>(instruction))
+    return true;
   if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
     return (llvm::isa<llvm::IntrinsicInst>(call) || call->onlyAccessesInaccessibleMemOrArgMem()) &&
            llvm::all_of(call->args(), [](const llvm::Value *argument) {
@@ -64,7 +66,8 @@ bool note_kernel_effects(llvm::Module &module) {
   });
   bool changed = false;
   for (llvm::Function *kernel : list_kernels(module)) {
-    if (!has_kernel_facts(*kernel)) continue;
+    if (!has_kernel_facts(*kernel))
+      continue;
     contract::KernelFacts facts = read_kernel_facts(*kernel);
     facts.is_silent = printing.contains(kernel) ? 0 : 1;
     facts.is_confined = llvm::all_of(llvm::instructions(*kernel), is_confined) ? 1 : 0;

@@ -21,7 +21,10 @@ llvm::BasicBlock *assume_no_exit(llvm::BasicBlock &block, LaunchProgram &program
   const std::size_t before = program.steps().size();
   program.require(program.add(contract::Step::is_equal, 1,
                               {program.compute(branch->getCondition()), program.number(goes_on_if ? 1 : 0)}));
-  if (program.room() == 0) return program.truncate(before), nullptr;
+  if (program.room() == 0) {
+    program.truncate(before);
+    return nullptr;
+  }
   branch->setCondition(llvm::ConstantInt::getBool(block.getContext(), goes_on_if));
   return branch->getSuccessor(goes_on_if ? 0 : 1);
 }
@@ -33,7 +36,8 @@ bool remove_early_exits(llvm::Module &module) {
   for (llvm::Function *kernel : kernels) {
     LaunchProgram program(*kernel);
     // Removing an early exit is not by itself worth a second version.
-    if (program.steps().empty()) continue;
+    if (program.steps().empty())
+      continue;
     for (llvm::BasicBlock *block = &kernel->getEntryBlock(); block != nullptr;)
       block = assume_no_exit(*block, program);
     program.store();

@@ -8,7 +8,8 @@ namespace ferry::passes {
 bool remove_needless_versions(llvm::Module &module) {
   bool changed = false;
   for (llvm::Function *kernel : list_specialized_kernels(module)) {
-    if (!LaunchProgram(*kernel).steps().empty()) continue;
+    if (!LaunchProgram(*kernel).steps().empty())
+      continue;
     kernel->eraseFromParent();
     changed = true;
   }

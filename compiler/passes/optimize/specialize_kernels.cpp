@@ -25,9 +25,11 @@ using contract::LoopForm;
 void copy_shared_variables(llvm::Function &kernel, const CallGraph &graph, llvm::ValueToValueMapTy &copies) {
   SharedVariables own = list_shared_variables(kernel);
   for (llvm::Function *function : graph.reachable_from(kernel))
-    if (function != &kernel) own.set_subtract(list_shared_variables(*function));
+    if (function != &kernel)
+      own.set_subtract(list_shared_variables(*function));
   for (llvm::GlobalVariable *variable : own) {
-    if (!variable->hasLocalLinkage()) continue;
+    if (!variable->hasLocalLinkage())
+      continue;
     auto *copy = new llvm::GlobalVariable(*kernel.getParent(), variable->getValueType(), /*isConstant=*/false,
                                           variable->getLinkage(), variable->getInitializer(),
                                           variable->getName() + contract::specialized_suffix, variable,
@@ -126,7 +128,8 @@ void specialize(llvm::Function &general, const CallGraph &graph, LaunchProgram &
         program.add(contract::Step::is_equal, 1,
                     {program.add(contract::Step::block_size, 64), program.number(header.block_size)}));
     fix_block_size(kernel, header.block_size);
-    if (facts.reduction_size != 0) allow_registers_for_inner_loops(kernel);
+    if (facts.reduction_size != 0)
+      allow_registers_for_inner_loops(kernel);
   }
   replace_calls(calls_in(kernel, query::loop_form), static_cast<unsigned>(header.loop_form));
   replace_calls(calls_in(kernel, query::fixed_block_size), header.block_size);

@@ -19,7 +19,8 @@ namespace {
 /// A loop whose only way out is `if (value + step >= end)` at its end. None of the three is above 2^31.
 struct Counter {
   llvm::PHINode *value;
-  llvm::Value *step, *end;
+  llvm::Value *step;
+  llvm::Value *end;
 };
 
 std::optional<Counter> find_counter(const llvm::Loop &loop) {
@@ -29,7 +30,9 @@ std::optional<Counter> find_counter(const llvm::Loop &loop) {
     return std::nullopt;
   const bool goes_on_if_true = loop.getLoopLatch()->getTerminator()->getSuccessor(0) == loop.getHeader();
   llvm::CmpInst::Predicate goes_on = goes_on_if_true ? test->getPredicate() : test->getInversePredicate();
-  llvm::Value *next = test->getOperand(0), *end = test->getOperand(1), *step = nullptr;
+  llvm::Value *next = test->getOperand(0);
+  llvm::Value *end = test->getOperand(1);
+  llvm::Value *step = nullptr;
   if (loop.isLoopInvariant(next)) {
     std::swap(next, end);
     goes_on = llvm::CmpInst::getSwappedPredicate(goes_on);
@@ -79,7 +82,8 @@ Carried copy_iteration(const llvm::Loop &loop, llvm::IRBuilder<> &builder, const
 
 /// A thread with one iteration, as all have in a short loop, skips the set-up for further iterations.
 void add_way_for_one_iteration(llvm::Loop &loop, const Counter &counter) {
-  llvm::BasicBlock *before = loop.getLoopPreheader(), *after = loop.getExitBlock();
+  llvm::BasicBlock *before = loop.getLoopPreheader();
+  llvm::BasicBlock *after = loop.getExitBlock();
   Carried first;
   for (const llvm::PHINode &phi : loop.getHeader()->phis())
     first.push_back(phi.getIncomingValueForBlock(before));
@@ -102,12 +106,15 @@ void add_way_for_one_iteration(llvm::Loop &loop, const Counter &counter) {
 /// `block_size` other than 0 is the step within a tile. As a constant, it lets the optimiser see that the
 /// iterations access distinct elements.
 void add_unrolled_loop(llvm::Loop &loop, const Counter &counter, unsigned block_size) {
-  llvm::BasicBlock *before = loop.getLoopPreheader(), *header = loop.getHeader(),
-                   *latch = loop.getLoopLatch(), *after = loop.getExitBlock();
+  llvm::BasicBlock *before = loop.getLoopPreheader();
+  llvm::BasicBlock *header = loop.getHeader();
+  llvm::BasicBlock *latch = loop.getLoopLatch();
+  llvm::BasicBlock *after = loop.getExitBlock();
   const auto add_block = [header] {
     return llvm::BasicBlock::Create(header->getContext(), "", header->getParent(), header);
   };
-  llvm::BasicBlock *unrolled = add_block(), *between = add_block();
+  llvm::BasicBlock *unrolled = add_block();
+  llvm::BasicBlock *between = add_block();
   loop.setLoopAlreadyUnrolled();
   llvm::IRBuilder<> builder(before->getTerminator());
   const bool fixes_step = block_size != 0 && !llvm::isa<llvm::Constant>(counter.step);
@@ -127,12 +134,14 @@ void add_unrolled_loop(llvm::Loop &loop, const Counter &counter, unsigned block_
 
   builder.SetInsertPoint(unrolled);
   Carried first;
-  for (const llvm::PHINode &phi : header->phis()) first.push_back(builder.CreatePHI(phi.getType(), 2));
+  for (const llvm::PHINode &phi : header->phis())
+    first.push_back(builder.CreatePHI(phi.getType(), 2));
   Carried carried = first;
   llvm::ValueToValueMapTy copies;
   for (unsigned round = 0; round < contract::most_tile_rounds; ++round) {
     copies.clear();
-    if (fixes_step) copies[counter.step] = step;
+    if (fixes_step)
+      copies[counter.step] = step;
     carried = copy_iteration(loop, builder, carried, copies);
   }
   llvm::Value *next = copy_of(counter.value->getIncomingValueForBlock(latch), copies);

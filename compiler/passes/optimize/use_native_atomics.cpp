@@ -85,7 +85,8 @@ void compare_as_integers(Update &update) {
       builder.CreateFCmpUNO(real, real),
       builder.getInt(is_maximum ? llvm::APInt::getAllOnes(bits) : llvm::APInt::getSignedMaxValue(bits)),
       builder.CreateBitCast(real, builder.getIntNTy(bits)));
-  llvm::Instruction *negative = nullptr, *positive = nullptr;
+  llvm::Instruction *negative = nullptr;
+  llvm::Instruction *positive = nullptr;
   llvm::SplitBlockAndInsertIfThenElse(builder.CreateIsNeg(word), &update, &negative, &positive);
   builder.SetInsertPoint(&update);
   llvm::PHINode *found = builder.CreatePHI(word->getType(), 2);
@@ -100,10 +101,14 @@ void compare_as_integers(Update &update) {
 }
 
 bool replace_real_update(Update &update) {
-  if (!has_native_size(update.getType())) return false;
-  if (update.getOperation() == Update::FMax || update.getOperation() == Update::FMin)
-    return compare_as_integers(update), true;
-  if (update.getOperation() != Update::FSub) return false;
+  if (!has_native_size(update.getType()))
+    return false;
+  if (update.getOperation() == Update::FMax || update.getOperation() == Update::FMin) {
+    compare_as_integers(update);
+    return true;
+  }
+  if (update.getOperation() != Update::FSub)
+    return false;
   update.setOperand(1, llvm::IRBuilder<>(&update).CreateFNeg(update.getValOperand()));
   update.setOperation(Update::FAdd);
   return true;
@@ -116,7 +121,8 @@ bool use_native_atomics(llvm::Module &module) {
   for (llvm::Function &function : module) {
     for (llvm::AtomicCmpXchgInst *swap : list_all<llvm::AtomicCmpXchgInst>(function))
       changed |= !swap->isVolatile() && replace_swap_loop(*swap);
-    for (Update *update : list_all<Update>(function)) changed |= replace_real_update(*update);
+    for (Update *update : list_all<Update>(function))
+      changed |= replace_real_update(*update);
   }
   return changed;
 }

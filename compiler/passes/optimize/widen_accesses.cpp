@@ -37,7 +37,8 @@ public:
       : library_facts_(llvm::Triple(kernel.getParent()->getTargetTriple())), library_(library_facts_),
         assumptions_(kernel), tree_(kernel), loops_(tree_),
         evolution_(kernel, library_, assumptions_, tree_, loops_) {
-    for (llvm::Argument &parameter : kernel.args()) all_.insert(&parameter);
+    for (llvm::Argument &parameter : kernel.args())
+      all_.insert(&parameter);
     for (llvm::BasicBlock &block : kernel) {
       find_in<llvm::LoadInst>(block);
       find_in<llvm::StoreInst>(block);
@@ -76,7 +77,8 @@ private:
       const std::uint64_t size = block.getDataLayout().getTypeStoreSize(llvm::getLoadStoreType(access));
       const llvm::SCEV *next =
           evolution_.getAddExpr(address, evolution_.getConstant(address->getType(), size));
-      if (!by_address.contains(next) || address->getExpressionSize() > largest_expression) continue;
+      if (!by_address.contains(next) || address->getExpressionSize() > largest_expression)
+        continue;
       const unsigned bits = zero_bits(address, all_);
       if (const llvm::Align alignment(1U << bits); alignment > access->getAlign() && alignment > size) {
         accesses.emplace_back(access, alignment);
@@ -86,7 +88,8 @@ private:
   }
 
   void note_needed_parameters(const llvm::SCEV *address, unsigned bits) {
-    if (zero_bits(address, multiples) == bits) return;
+    if (zero_bits(address, multiples) == bits)
+      return;
     Parameters needed = all_;
     for (llvm::Value *parameter : all_)
       if (!multiples.contains(parameter) && needed.remove(parameter) && zero_bits(address, needed) < bits)
@@ -108,7 +111,8 @@ private:
 void add_aligned_copy(llvm::Function &kernel, const Parameters &multiples, llvm::ValueToValueMapTy &copies) {
   llvm::BasicBlock &entry = kernel.getEntryBlock();
   for (llvm::AllocaInst *variable : list_all<llvm::AllocaInst>(kernel))
-    if (variable->isStaticAlloca() && variable != &entry.front()) variable->moveBefore(entry, entry.begin());
+    if (variable->isStaticAlloca() && variable != &entry.front())
+      variable->moveBefore(entry, entry.begin());
   llvm::BasicBlock *start = entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca());
   llvm::SmallVector<llvm::BasicBlock *> blocks;
   for (llvm::BasicBlock *block : llvm::to_vector(llvm::make_pointer_range(llvm::drop_begin(kernel))))
@@ -131,10 +135,12 @@ void add_aligned_copy(llvm::Function &kernel, const Parameters &multiples, llvm:
 bool widen(llvm::Function &kernel) {
   // A larger kernel would take too long to assemble twice.
   constexpr unsigned most_instructions = 5000;
-  if (kernel.getInstructionCount() > most_instructions) return false;
+  if (kernel.getInstructionCount() > most_instructions)
+    return false;
   const WideAccesses found(kernel);
   llvm::ValueToValueMapTy copies;
-  if (!found.multiples.empty()) add_aligned_copy(kernel, found.multiples, copies);
+  if (!found.multiples.empty())
+    add_aligned_copy(kernel, found.multiples, copies);
   for (const auto &[original, alignment] : found.accesses) {
     llvm::Value *access = found.multiples.empty() ? original : static_cast<llvm::Value *>(copies[original]);
     if (auto *load = llvm::dyn_cast<llvm::LoadInst>(access))
@@ -149,7 +155,8 @@ bool widen(llvm::Function &kernel) {
 
 bool widen_accesses(llvm::Module &module) {
   bool changed = false;
-  for (llvm::Function *kernel : list_specialized_kernels(module)) changed |= widen(*kernel);
+  for (llvm::Function *kernel : list_specialized_kernels(module))
+    changed |= widen(*kernel);
   return changed;
 }
 

@@ -12,7 +12,8 @@ namespace ferry::passes {
 namespace {
 
 const llvm::Module &module_of(llvm::Any &unit) {
-  if (const auto *const *module = llvm::any_cast<const llvm::Module *>(&unit)) return **module;
+  if (const auto *const *module = llvm::any_cast<const llvm::Module *>(&unit))
+    return **module;
   if (const auto *const *function = llvm::any_cast<const llvm::Function *>(&unit))
     return *(*function)->getParent();
   return *llvm::any_cast<const llvm::LazyCallGraph::SCC *>(unit)->begin()->getFunction().getParent();

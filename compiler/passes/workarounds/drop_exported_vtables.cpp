@@ -13,10 +13,12 @@ bool drop_exported_vtables(llvm::Module &module) {
            variable->hasInitializer() &&
            variable->getInitializer()->stripPointerCasts()->getName().starts_with("_ZTV");
   };
-  if (llvm::none_of(llvm::make_pointer_range(module.globals()), is_export)) return false;
+  if (llvm::none_of(llvm::make_pointer_range(module.globals()), is_export))
+    return false;
   llvm::removeFromUsedLists(module, is_export);
   for (llvm::GlobalVariable &variable : module.globals())
-    if (is_export(&variable)) variable.setLinkage(llvm::GlobalValue::InternalLinkage);
+    if (is_export(&variable))
+      variable.setLinkage(llvm::GlobalValue::InternalLinkage);
   return true;
 }
 

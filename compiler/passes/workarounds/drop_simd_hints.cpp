@@ -12,7 +12,8 @@ namespace {
 
 bool demands_vectors(const llvm::MDOperand &operand) {
   const auto *property = llvm::dyn_cast<llvm::MDNode>(operand);
-  if (property == nullptr || property->getNumOperands() < 2) return false;
+  if (property == nullptr || property->getNumOperands() < 2)
+    return false;
   const llvm::MDOperand &name = property->getOperand(0);
   return name.equalsStr("llvm.loop.parallel_accesses") || name.equalsStr("llvm.loop.vectorize.width") ||
          (name.equalsStr("llvm.loop.vectorize.enable") &&
@@ -23,7 +24,8 @@ bool demands_vectors(const llvm::MDOperand &operand) {
 llvm::MDNode *without_demand(const llvm::MDNode &loop) {
   llvm::SmallVector<llvm::Metadata *> kept{nullptr};
   for (const llvm::MDOperand &operand : loop.operands().drop_front())
-    if (!demands_vectors(operand)) kept.push_back(operand);
+    if (!demands_vectors(operand))
+      kept.push_back(operand);
   llvm::MDNode *node = llvm::MDNode::getDistinct(loop.getContext(), kept);
   node->replaceOperandWith(0, node);
   return node;
@@ -37,9 +39,11 @@ bool drop_simd_hints(llvm::Module &module) {
   for (llvm::Function &function : module)
     for (llvm::BasicBlock &block : function) {
       llvm::MDNode *loop = block.back().getMetadata(llvm::LLVMContext::MD_loop);
-      if (loop == nullptr || llvm::none_of(loop->operands(), demands_vectors)) continue;
+      if (loop == nullptr || llvm::none_of(loop->operands(), demands_vectors))
+        continue;
       llvm::MDNode *&replacement = replacements[loop];
-      if (replacement == nullptr) replacement = without_demand(*loop);
+      if (replacement == nullptr)
+        replacement = without_demand(*loop);
       block.back().setMetadata(llvm::LLVMContext::MD_loop, replacement);
     }
   return !replacements.empty();

@@ -6,12 +6,14 @@ namespace ferry::passes {
 
 bool drop_toolkit_version(llvm::Module &module) {
   constexpr llvm::StringLiteral key = "SDK Version";
-  if (module.getModuleFlag(key) == nullptr) return false;
+  if (module.getModuleFlag(key) == nullptr)
+    return false;
   llvm::SmallVector<llvm::Module::ModuleFlagEntry> flags;
   module.getModuleFlagsMetadata(flags);
   module.getModuleFlagsMetadata()->clearOperands();
   for (const auto &flag : flags)
-    if (flag.Key->getString() != key) module.addModuleFlag(flag.Behavior, flag.Key->getString(), flag.Val);
+    if (flag.Key->getString() != key)
+      module.addModuleFlag(flag.Behavior, flag.Key->getString(), flag.Val);
   return true;
 }
 

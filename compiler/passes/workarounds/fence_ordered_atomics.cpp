@@ -19,15 +19,19 @@ void add_fence(llvm::Instruction *before) {
 
 template <class Atomic> AtomicOrdering relax(Atomic &atomic) {
   const AtomicOrdering ordering = atomic.getOrdering();
-  if (llvm::isStrongerThanMonotonic(ordering)) atomic.setOrdering(AtomicOrdering::Monotonic);
+  if (llvm::isStrongerThanMonotonic(ordering))
+    atomic.setOrdering(AtomicOrdering::Monotonic);
   return ordering;
 }
 
 /// Makes an atomic relaxed, and returns the ordering that it had.
 AtomicOrdering take_ordering(llvm::Instruction &instruction) {
-  if (auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return relax(*load);
-  if (auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) return relax(*store);
-  if (auto *update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) return relax(*update);
+  if (auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
+    return relax(*load);
+  if (auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction))
+    return relax(*store);
+  if (auto *update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
+    return relax(*update);
   auto *swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction);
   if (swap == nullptr)
     return llvm::isa<llvm::FenceInst>(instruction) ? AtomicOrdering::Release : AtomicOrdering::NotAtomic;
@@ -43,11 +47,15 @@ bool fence_ordered_atomics(llvm::Module &module) {
   bool changed = false;
   for (llvm::Function &function : module)
     for (llvm::Instruction *instruction : list_all<llvm::Instruction>(function)) {
-      if (compat::back_end_orders_accesses && !llvm::isa<llvm::AtomicRMWInst>(instruction)) continue;
+      if (compat::back_end_orders_accesses && !llvm::isa<llvm::AtomicRMWInst>(instruction))
+        continue;
       const AtomicOrdering ordering = take_ordering(*instruction);
-      if (llvm::isReleaseOrStronger(ordering)) add_fence(instruction);
-      if (llvm::isAcquireOrStronger(ordering)) add_fence(instruction->getNextNode());
-      if (llvm::isa<llvm::FenceInst>(instruction)) instruction->eraseFromParent();
+      if (llvm::isReleaseOrStronger(ordering))
+        add_fence(instruction);
+      if (llvm::isAcquireOrStronger(ordering))
+        add_fence(instruction->getNextNode());
+      if (llvm::isa<llvm::FenceInst>(instruction))
+        instruction->eraseFromParent();
       changed |= llvm::isStrongerThanMonotonic(ordering);
     }
   return changed;

@@ -14,8 +14,10 @@ namespace {
 
 /// A compare-and-swap of a value just read is not a wait: it fails only if another thread has made progress.
 bool is_poll(const llvm::Instruction &instruction) {
-  if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return !load->isSimple();
-  if (const auto *update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction)) return !update->use_empty();
+  if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction))
+    return !load->isSimple();
+  if (const auto *update = llvm::dyn_cast<llvm::AtomicRMWInst>(&instruction))
+    return !update->use_empty();
   const auto *swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction);
   return swap != nullptr &&
          (llvm::isa<llvm::Constant>(swap->getCompareOperand()) || swap->getFunction()->hasOptNone());
@@ -28,7 +30,8 @@ bool only_polls(const llvm::Loop &loop) {
     for (const llvm::Instruction &instruction : *block) {
       const bool is_unoptimised = instruction.getFunction()->hasOptNone();
       const llvm::Value *address = llvm::getLoadStorePointerOperand(&instruction);
-      if (address != nullptr && llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address))) continue;
+      if (address != nullptr && llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address)))
+        continue;
       if (is_poll(instruction) && (is_unoptimised || loop.isLoopInvariant(instruction.getOperand(0))))
         polls = true;
       else if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
@@ -46,13 +49,15 @@ bool only_polls(const llvm::Loop &loop) {
 bool relax_spin_loops(llvm::Module &module) {
   llvm::SmallVector<std::pair<llvm::BasicBlock *, llvm::BasicBlock *>> back_edges;
   for (llvm::Function &function : module) {
-    if (llvm::none_of(llvm::instructions(function), is_poll)) continue;
+    if (llvm::none_of(llvm::instructions(function), is_poll))
+      continue;
     const llvm::DominatorTree tree(function);
     const llvm::LoopInfo loops(tree);
     for (const llvm::Loop *loop : loops.getLoopsInPreorder())
       if (loop->isInnermost() && only_polls(*loop))
         for (llvm::BasicBlock *latch : llvm::predecessors(loop->getHeader()))
-          if (loop->contains(latch)) back_edges.emplace_back(latch, loop->getHeader());
+          if (loop->contains(latch))
+            back_edges.emplace_back(latch, loop->getHeader());
   }
   for (const auto &[latch, header] : back_edges) {
     llvm::BasicBlock *way_back =

@@ -46,7 +46,9 @@ void make_plain_if_on_stack(llvm::Instruction &atomic) {
   llvm::IRBuilder<> builder(&atomic);
   llvm::Value *is_local = builder.CreateIntrinsic(builder.getInt1Ty(), llvm::Intrinsic::nvvm_isspacep_local,
                                                   {atomic.getOperand(0)});
-  llvm::Instruction *on_stack = nullptr, *elsewhere = nullptr, *plain = atomic.clone();
+  llvm::Instruction *on_stack = nullptr;
+  llvm::Instruction *elsewhere = nullptr;
+  llvm::Instruction *plain = atomic.clone();
   llvm::SplitBlockAndInsertIfThenElse(is_local, &atomic, &on_stack, &elsewhere);
   llvm::PHINode *result = llvm::IRBuilder<>(&atomic).CreatePHI(atomic.getType(), 2);
   atomic.replaceAllUsesWith(result);
@@ -55,7 +57,8 @@ void make_plain_if_on_stack(llvm::Instruction &atomic) {
   result->addIncoming(plain, on_stack->getParent());
   result->addIncoming(&atomic, elsewhere->getParent());
   // An atomic whose result is unused is much faster.
-  if (result->use_empty()) result->eraseFromParent();
+  if (result->use_empty())
+    result->eraseFromParent();
   make_plain(*plain);
 }
 
@@ -71,8 +74,12 @@ bool repair_stack_atomics(llvm::Module &module) {
         continue;
       llvm::SmallVector<const llvm::Value *> objects;
       llvm::getUnderlyingObjects(atomic->getOperand(0), objects, nullptr, /*MaxLookup=*/0);
-      if (!may_be_given_stack || llvm::all_of(objects, is_off_stack)) continue;
-      llvm::all_of(objects, is_on_stack) ? make_plain(*atomic) : make_plain_if_on_stack(*atomic);
+      if (!may_be_given_stack || llvm::all_of(objects, is_off_stack))
+        continue;
+      if (llvm::all_of(objects, is_on_stack))
+        make_plain(*atomic);
+      else
+        make_plain_if_on_stack(*atomic);
       changed = true;
     }
   return changed;

@@ -41,7 +41,8 @@ bool separate_waiting_calls(llvm::Module &module) {
   const auto waits = [&waiting](llvm::Function *callee) { return waiting.contains(callee); };
   bool changed = false;
   for (llvm::Function &function : module) {
-    if (llvm::none_of(list_all<llvm::IntrinsicInst>(function), needs_whole_warp)) continue;
+    if (llvm::none_of(list_all<llvm::IntrinsicInst>(function), needs_whole_warp))
+      continue;
     for (llvm::CallInst *call : list_all<llvm::CallInst>(function)) {
       if (call->doesNotReturn() ||
           !(graph.may_be_foreign(*call) || llvm::any_of(graph.callees(*call), waits)))

@@ -47,14 +47,17 @@ public:
     /// If not null, a state for each byte of the range. The device changes `watched` to `read` when a kernel
     /// reads that byte, and to 0 when a kernel only writes it.
     std::uint8_t *watches = nullptr;
-    static constexpr std::uint8_t watched = 1, read = 2;
+    static constexpr std::uint8_t watched = 1;
+    static constexpr std::uint8_t read = 2;
 
     /// `part` lies in the range. Threads that race here store the same values.
     void note_access(Range part, bool reads, bool writes) const {
       const std::size_t offset = part.begin - range.begin;
-      if (written != nullptr && writes) std::fill_n(written + offset, part.size, 1);
+      if (written != nullptr && writes)
+        std::fill_n(written + offset, part.size, 1);
       for (std::size_t at = offset; watches != nullptr && at < offset + part.size; ++at)
-        if (watches[at] == watched) watches[at] = reads ? read : 0;
+        if (watches[at] == watched)
+          watches[at] = reads ? read : 0;
     }
   };
 

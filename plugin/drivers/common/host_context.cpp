@@ -27,16 +27,19 @@ private:
 } // namespace
 
 Address HostContext::allocate(MemoryKind kind, std::size_t size) {
-  if (size > physical_memory()) return 0;
+  if (size > physical_memory())
+    return 0;
   void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) return 0;
+  if (memory == MAP_FAILED)
+    return 0;
   madvise(memory, size, MADV_HUGEPAGE);
   space_.add({kind, {address_of(memory), size}, ordinal_});
   return address_of(memory);
 }
 
 void HostContext::release(MemoryKind /*kind*/, Address address) noexcept {
-  if (const std::size_t size = space_.remove(address)) munmap(pointer_to(address), size);
+  if (const std::size_t size = space_.remove(address))
+    munmap(pointer_to(address), size);
 }
 
 std::size_t HostContext::free_memory() {
@@ -46,7 +49,8 @@ std::size_t HostContext::free_memory() {
 bool HostContext::pin(Range range, bool is_writable) {
   // A GPU's driver also refuses pages that lack the access that is asked for.
   for (const MemoryArea &area : read_memory_map())
-    if (area.range.overlaps(range) && !(area.is_readable && (area.is_writable || !is_writable))) return false;
+    if (area.range.overlaps(range) && !(area.is_readable && (area.is_writable || !is_writable)))
+      return false;
   return space_.add({MemoryKind::pinned, range, ordinal_});
 }
 

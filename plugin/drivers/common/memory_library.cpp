@@ -19,7 +19,8 @@ std::string process_name() {
 MemoryLibrary::MemoryLibrary(Descriptor file)
     : file_(std::move(file)), path_(fmt::format("/proc/{}/fd/{}", process_name(), file_.get())),
       handle_(dlopen(path_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-  if (handle_ == nullptr) fail("{}", dlerror());
+  if (handle_ == nullptr)
+    fail("{}", dlerror());
 }
 
 MemoryLibrary::~MemoryLibrary() {

@@ -16,7 +16,8 @@ std::uint64_t read_shared(std::uint64_t &word) {
 contract::RingHead &allocate_ring(Context &context, std::size_t capacity) {
   const std::size_t size = sizeof(contract::RingHead) + capacity * sizeof(std::uint64_t);
   const Address memory = context.allocate(MemoryKind::pinned, size);
-  if (memory == 0) fail("cannot pin {} for the messages of its kernels", format_size(size));
+  if (memory == 0)
+    fail("cannot pin {} for the messages of its kernels", format_size(size));
   return *static_cast<contract::RingHead *>(std::memset(pointer_to(memory), 0, size));
 }
 
@@ -37,14 +38,16 @@ std::vector<MessageRing::Words> PinnedRing::take(bool device_has_failed) {
     });
     const bool is_readable = is_complete();
     const std::uint64_t length = read_shared(word(start)) & ~contract::message_is_complete;
-    if (length == 0 || length > capacity_ || (!is_readable && !device_has_failed)) break;
+    if (length == 0 || length > capacity_ || (!is_readable && !device_has_failed))
+      break;
 
     Words words;
     word(start) = 0;
     for (std::uint64_t place = start + 1; place < start + length; ++place)
       words.push_back(std::exchange(word(place), 0));
     std::atomic_ref(head_.consumed).store(start + length, std::memory_order_release);
-    if (is_readable) messages.push_back(std::move(words));
+    if (is_readable)
+      messages.push_back(std::move(words));
   }
   return messages;
 }
@@ -52,10 +55,12 @@ std::vector<MessageRing::Words> PinnedRing::take(bool device_has_failed) {
 bool PinnedRing::has_overflowed() { return read_shared(head_.lost) != 0; }
 
 std::size_t PinnedRing::recover_from_overflow() {
-  if (head_.lost == 0) return 0;
+  if (head_.lost == 0)
+    return 0;
   // Messages after the first that was lost cannot be found.
   std::size_t lost = head_.lost;
-  for (std::uint64_t place = 0; place < capacity_; ++place) word(place) = 0;
+  for (std::uint64_t place = 0; place < capacity_; ++place)
+    word(place) = 0;
   head_ = {};
   return lost;
 }

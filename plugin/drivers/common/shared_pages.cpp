@@ -8,7 +8,8 @@ namespace {
 
 Descriptor make_file(std::size_t size) {
   Descriptor file(memfd_create("ferry-shared", MFD_CLOEXEC | MFD_ALLOW_SEALING), "creating shared memory");
-  if (ftruncate(file.get(), static_cast<off_t>(size)) != 0) fail_with_errno("sizing shared memory");
+  if (ftruncate(file.get(), static_cast<off_t>(size)) != 0)
+    fail_with_errno("sizing shared memory");
   // Shrinking it would turn the other holders' accesses into signals.
   fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK);
   return file;
@@ -25,7 +26,8 @@ SharedPages::SharedPages(Descriptor file, std::size_t size) {
   if (size > static_cast<std::size_t>(status.st_size))
     throw WrongSize(fmt::format("{} bytes were asked for, but the memory has {}", size, status.st_size));
   void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  if (memory == MAP_FAILED) fail_with_errno("mapping shared memory");
+  if (memory == MAP_FAILED)
+    fail_with_errno("mapping shared memory");
   range = {address_of(memory), size};
   descriptor = std::move(file);
 }

@@ -32,7 +32,8 @@ void make_dense(StridedCopy &copy, unsigned long Axis::*stride) {
 } // namespace
 
 void add_outer_axis(StridedCopy &copy, Axis axis) {
-  if (axis.count == 1) return;
+  if (axis.count == 1)
+    return;
   if (axis.count == 0 || copy.row_bytes == 0) {
     copy.row_bytes = copy.rank = 0;
     return;
@@ -60,7 +61,8 @@ void add_outer_axis(StridedCopy &copy, Axis axis) {
 
 std::size_t dense_size(const StridedCopy &copy) {
   std::size_t size = copy.row_bytes;
-  for (const Axis &axis : std::span(copy.axes, copy.rank)) size *= axis.count;
+  for (const Axis &axis : std::span(copy.axes, copy.rank))
+    size *= axis.count;
   return size;
 }
 

@@ -25,9 +25,11 @@ StridedCopy with_dense_source(StridedCopy copy, Address start);
 
 /// Calls `visit(to, from, size)` for each row, or part of one, in `window` of the dense order.
 template <class Visit> void for_each_row(const StridedCopy &copy, Range window, Visit visit) {
-  if (window.size == 0) return;
+  if (window.size == 0)
+    return;
   std::array<std::size_t, StridedCopy::max_rank> index; // NOLINT: only `rank` elements are used
-  Address to = copy.to, from = copy.from;
+  Address to = copy.to;
+  Address from = copy.from;
   for (std::size_t axis = 0, row = window.begin / copy.row_bytes; axis < copy.rank; ++axis) {
     index[axis] = row % copy.axes[axis].count;
     row /= copy.axes[axis].count;
@@ -42,7 +44,8 @@ template <class Visit> void for_each_row(const StridedCopy &copy, Range window, 
       const StridedCopy::Axis &step = copy.axes[axis];
       to += step.to_stride;
       from += step.from_stride;
-      if (++index[axis] < step.count) break;
+      if (++index[axis] < step.count)
+        break;
       index[axis] = 0;
       to -= step.count * step.to_stride;
       from -= step.count * step.from_stride;

@@ -21,8 +21,10 @@ struct ThreadStream::Point {
   bool reached() const { return !progress || progress->finished.load() >= tasks; }
   void wait() const {
     const auto ready = [this] { return reached(); };
-    if (spin_until(brief_spin(), ready)) return;
-    while (!ready()) progress->advanced.sleep_unless(ready);
+    if (spin_until(brief_spin(), ready))
+      return;
+    while (!ready())
+      progress->advanced.sleep_unless(ready);
   }
 };
 
@@ -65,7 +67,10 @@ public:
   ThreadStream::Point point;
 
 private:
-  Clock::time_point read() const { return point.wait(), time->load(); }
+  Clock::time_point read() const {
+    point.wait();
+    return time->load();
+  }
 };
 
 /// The delays of one stream under FERRY_CPU_JITTER.
@@ -152,7 +157,8 @@ void ThreadStream::enqueue(Task task) {
 ThreadStream::Task ThreadStream::next_task() {
   const auto ready = [this] { return enqueued_.load() > progress_->finished.load(); };
   if (!spin_until(brief_spin(), ready))
-    while (!ready()) has_work_.sleep_unless(ready);
+    while (!ready())
+      has_work_.sleep_unless(ready);
   const std::lock_guard lock(mutex_);
   Task task = std::move(tasks_.front());
   tasks_.pop_front();
@@ -165,7 +171,8 @@ void ThreadStream::serve() {
   while (const Task task = next_task()) {
     jitter.delay();
     try {
-      if (!failure_.happened()) task();
+      if (!failure_.happened())
+        task();
     } catch (const std::exception &) {
       failure_.record(std::current_exception());
     }

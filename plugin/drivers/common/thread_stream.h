@@ -17,7 +17,8 @@ public:
   void record(std::exception_ptr failure);
   bool happened() const { return happened_.load(std::memory_order_acquire); }
   void rethrow() const {
-    if (happened()) std::rethrow_exception(failure_);
+    if (happened())
+      std::rethrow_exception(failure_);
   }
 
 private:

@@ -38,7 +38,8 @@ public:
 
   std::optional<Function> find_function(const std::string &name) override {
     void *function = dlsym(library_.handle(), name.c_str());
-    if (function == nullptr) return std::nullopt;
+    if (function == nullptr)
+      return std::nullopt;
     return Function{.handle = function, .prints = prints_};
   }
 
@@ -54,7 +55,8 @@ public:
   }
 
   void define_constant(const std::string &name, int value) override {
-    if (value < 0 || value >= most_cpu_devices) fail("{} is not the number of a CPU device", value);
+    if (value < 0 || value >= most_cpu_devices)
+      fail("{} is not the number of a CPU device", value);
     redirect_import(library_.handle(), name, returning(value));
   }
 
@@ -88,8 +90,10 @@ bool is_image_code(Address instruction) {
 }
 
 std::function<void()> bind_kernel(const Function &function, std::span<const Word> arguments) {
-  constexpr std::size_t few = 32, most = 4096;
-  if (arguments.size() > most) fail("the kernel has {} arguments; the limit is {}", arguments.size(), most);
+  constexpr std::size_t few = 32;
+  constexpr std::size_t most = 4096;
+  if (arguments.size() > most)
+    fail("the kernel has {} arguments; the limit is {}", arguments.size(), most);
   return arguments.size() <= few ? bind<few>(function.handle, arguments)
                                  : bind<most>(function.handle, arguments);
 }

@@ -10,7 +10,8 @@ namespace {
 
 template <class Pointer> void resolve(void *library, const char *symbol, Pointer &function) {
   function = reinterpret_cast<Pointer>(dlsym(library, symbol));
-  if (function == nullptr) fail("the NVIDIA driver is too old: libcuda.so.1 has no {}", symbol);
+  if (function == nullptr)
+    fail("the NVIDIA driver is too old: libcuda.so.1 has no {}", symbol);
 }
 
 /// These errors stay with the context, and come back from whichever call is made next.
@@ -26,7 +27,8 @@ bool is_kernel_fault(CUresult result) {
 
 Api::Api() {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  if (library == nullptr) fail("there is no NVIDIA driver ({})", dlerror());
+  if (library == nullptr)
+    fail("there is no NVIDIA driver ({})", dlerror());
 #define FERRY_QUOTE(symbol) #symbol
 #define FERRY_RESOLVE(name) resolve(library, FERRY_QUOTE(name), name);
   FERRY_CUDA_FUNCTIONS(FERRY_RESOLVE)
@@ -36,15 +38,18 @@ Api::Api() {
 }
 
 std::string Api::explain(CUresult result) const {
-  const char *name = nullptr, *meaning = nullptr;
+  const char *name = nullptr;
+  const char *meaning = nullptr;
   if (cuGetErrorName(result, &name) != CUDA_SUCCESS || cuGetErrorString(result, &meaning) != CUDA_SUCCESS)
     return fmt::format("CUDA error {}", static_cast<int>(result));
   return fmt::format("{} ({})", meaning, name);
 }
 
 void Api::raise(CUresult result, const char *action) const {
-  if (result == CUDA_ERROR_DEINITIALIZED) throw DriverGone("the CUDA driver has already shut down");
-  if (is_kernel_fault(result)) throw DeviceFault(explain(result));
+  if (result == CUDA_ERROR_DEINITIALIZED)
+    throw DriverGone("the CUDA driver has already shut down");
+  if (is_kernel_fault(result))
+    throw DeviceFault(explain(result));
   fail("{} failed: {}", action, explain(result));
 }
 

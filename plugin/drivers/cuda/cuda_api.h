@@ -126,14 +126,17 @@ class Current {
 public:
   explicit Current(const Gpu &gpu) noexcept : api_(gpu.api) {
     // Failures are left to the call that follows, which reports them with its own action.
-    if (api_.cuCtxGetCurrent(&before_) != CUDA_SUCCESS || before_ == gpu.context) return;
+    if (api_.cuCtxGetCurrent(&before_) != CUDA_SUCCESS || before_ == gpu.context)
+      return;
     api_.cuCtxSetCurrent(gpu.context);
     restore_ = before_ != nullptr;
-    if (!restore_) context_left_current = gpu.context;
+    if (!restore_)
+      context_left_current = gpu.context;
   }
   FERRY_NO_COPY(Current);
   ~Current() {
-    if (restore_) api_.cuCtxSetCurrent(before_);
+    if (restore_)
+      api_.cuCtxSetCurrent(before_);
   }
 
 private:

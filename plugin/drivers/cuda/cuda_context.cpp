@@ -25,7 +25,8 @@ public:
     CUcontext current = nullptr;
     if (gpu.api.cuCtxGetCurrent(&current) == CUDA_SUCCESS && current == gpu.context)
       gpu.api.cuCtxSetCurrent(nullptr);
-    if (context_left_current == gpu.context) context_left_current = nullptr;
+    if (context_left_current == gpu.context)
+      context_left_current = nullptr;
     gpu.api.cuDevicePrimaryCtxRelease(gpu.device);
   }
 
@@ -47,7 +48,8 @@ public:
   Address allocate(MemoryKind kind, std::size_t size) override {
     const Current current(gpu_);
     // No machine has this much, and the driver calls some such sizes invalid rather than too large.
-    if (size >= std::size_t{1} << 47U) return 0;
+    if (size >= std::size_t{1} << 47U)
+      return 0;
     CUdeviceptr address = 0;
     void *host = nullptr;
     CUresult result = CUDA_SUCCESS;
@@ -58,7 +60,8 @@ public:
       result = api_.cuMemHostAlloc(&host, size, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
       address = address_of(host);
     }
-    if (result == CUDA_ERROR_OUT_OF_MEMORY) return 0;
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+      return 0;
     api_.check(result, "allocating memory");
     return address;
   }
@@ -73,7 +76,8 @@ public:
 
   std::size_t free_memory() override {
     const Current current(gpu_);
-    std::size_t available = 0, total = 0;
+    std::size_t available = 0;
+    std::size_t total = 0;
     api_.check(api_.cuMemGetInfo(&available, &total), "asking for the GPU's free memory");
     return available;
   }
@@ -100,7 +104,8 @@ public:
 
   std::optional<MemoryInfo> describe(Address address) override {
     const Current current(gpu_);
-    unsigned type = 0, managed = 0;
+    unsigned type = 0;
+    unsigned managed = 0;
     int ordinal = 0;
     CUdeviceptr begin = 0;
     std::size_t size = 0;
@@ -111,10 +116,12 @@ public:
     // For an address that it does not know, this call succeeds and leaves the type 0.
     const CUresult result =
         api_.cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(), address);
-    if (result == CUDA_ERROR_INVALID_VALUE) return std::nullopt;
+    if (result == CUDA_ERROR_INVALID_VALUE)
+      return std::nullopt;
     api_.check(result, "looking up an address");
     const Range range{begin, size};
-    if (type == 0 || !range.contains(address)) return std::nullopt;
+    if (type == 0 || !range.contains(address))
+      return std::nullopt;
     const MemoryKind kind = managed != 0                 ? MemoryKind::managed
                             : type == CU_MEMORYTYPE_HOST ? MemoryKind::pinned
                                                          : MemoryKind::device;
@@ -145,7 +152,8 @@ public:
 
   void make_current() override {
     CUcontext current = nullptr;
-    if (context_left_current == gpu_.context || api_.cuCtxGetCurrent(&current) != CUDA_SUCCESS) return;
+    if (context_left_current == gpu_.context || api_.cuCtxGetCurrent(&current) != CUDA_SUCCESS)
+      return;
     if (current != nullptr && current != context_left_current)
       context_left_current = nullptr;
     else

@@ -15,7 +15,8 @@ public:
     int count = 0;
     const bool is_first = api_.cuDeviceGetCount(&count) == CUDA_ERROR_NOT_INITIALIZED;
     const CUresult started = api_.cuInit(0);
-    if (is_first && started == CUDA_SUCCESS) cuda::check_teardown_is_postponed();
+    if (is_first && started == CUDA_SUCCESS)
+      cuda::check_teardown_is_postponed();
     if (started == CUDA_ERROR_STUB_LIBRARY)
       fail("there is no NVIDIA driver (libcuda.so.1 is the toolkit's stub)");
     if (started != CUDA_ERROR_NO_DEVICE) {
@@ -27,7 +28,8 @@ public:
       fail("the NVIDIA driver finds no device{}",
            visible != nullptr ? fmt::format(" (CUDA_VISIBLE_DEVICES is '{}')", visible) : "");
     }
-    for (int ordinal = 0; ordinal < count; ++ordinal) devices_.push_back(describe(handle(ordinal)));
+    for (int ordinal = 0; ordinal < count; ++ordinal)
+      devices_.push_back(describe(handle(ordinal)));
   }
 
   std::string description() const override {
@@ -81,7 +83,8 @@ private:
     CUuuid uuid{};
     api_.check(api_.cuDeviceGetUuid(&uuid, device), "reading a GPU's UUID");
     std::string text;
-    for (const char byte : uuid.bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+    for (const char byte : uuid.bytes)
+      text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
     return text;
   }
 

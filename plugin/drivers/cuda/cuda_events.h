@@ -19,9 +19,11 @@ public:
   bool passed() override {
     const Current current(gpu_);
     const CUresult result = api_.cuEventQuery(event_);
-    if (result == CUDA_ERROR_NOT_READY) return false;
+    if (result == CUDA_ERROR_NOT_READY)
+      return false;
     api_.check(result, device_work);
-    if (follows_printf_.load(std::memory_order_relaxed)) synchronize();
+    if (follows_printf_.load(std::memory_order_relaxed))
+      synchronize();
     return true;
   }
 

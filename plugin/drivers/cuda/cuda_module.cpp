@@ -54,11 +54,13 @@ public:
   CudaModule(const Gpu &gpu, Bytes image)
       : gpu_(gpu), api_(gpu.api), prints_(imports(image, "vprintf")), allocates_(imports(image, "malloc")) {
     const Current current(gpu_);
-    if (allocates_ && !settings().heap_size) raise_limit(api_, CU_LIMIT_MALLOC_HEAP_SIZE, default_heap_size);
+    if (allocates_ && !settings().heap_size)
+      raise_limit(api_, CU_LIMIT_MALLOC_HEAP_SIZE, default_heap_size);
     const ResourcesByName functions = read_function_resources(image);
     raise_limit(api_, CU_LIMIT_STACK_SIZE, choose_unbounded_stack(functions));
     for (const auto &[name, function] : functions)
-      if (function.stack == FunctionResources::unbounded) unbounded_.emplace(name);
+      if (function.stack == FunctionResources::unbounded)
+        unbounded_.emplace(name);
     const CUresult result = api_.cuModuleLoadData(&module_, image.data());
     if (result != CUDA_ERROR_INVALID_IMAGE && result != CUDA_ERROR_NO_BINARY_FOR_GPU) {
       api_.check(result, "loading the GPU image");
@@ -80,7 +82,8 @@ public:
     const Current current(gpu_);
     CUfunction function = nullptr;
     const CUresult result = api_.cuModuleGetFunction(&function, module_, name.c_str());
-    if (result == CUDA_ERROR_NOT_FOUND) return std::nullopt;
+    if (result == CUDA_ERROR_NOT_FOUND)
+      return std::nullopt;
     api_.check(result, "loading a kernel");
     const auto attribute = [&](CUfunction_attribute which) {
       int value = 0;
@@ -100,7 +103,8 @@ public:
     CUdeviceptr address = 0;
     std::size_t size = 0;
     const CUresult result = api_.cuModuleGetGlobal(&address, &size, module_, name.c_str());
-    if (result == CUDA_ERROR_NOT_FOUND) return std::nullopt;
+    if (result == CUDA_ERROR_NOT_FOUND)
+      return std::nullopt;
     api_.check(result, "finding a device variable");
     return Range{address, size};
   }
@@ -108,7 +112,8 @@ public:
 private:
   const Gpu &gpu_;
   const Api &api_;
-  bool prints_, allocates_;
+  bool prints_;
+  bool allocates_;
   /// The names of the kernels whose stacks are unbounded.
   std::set<std::string> unbounded_;
   CUmodule module_ = nullptr;
@@ -138,7 +143,8 @@ void launch_function(const Gpu &gpu, CUstream stream, const Function &function, 
       api.cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                              static_cast<int>(grid.shared_bytes)) == CUDA_SUCCESS)
     result = attempt();
-  if (result == CUDA_SUCCESS) return;
+  if (result == CUDA_SUCCESS)
+    return;
   api.raise(result, describe_launch(grid).c_str());
 }
 

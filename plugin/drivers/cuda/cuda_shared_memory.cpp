@@ -25,15 +25,19 @@ public:
   }
   ~CudaSharedMemory() override {
     const Current current(gpu_);
-    if (mapped_) api_.cuMemUnmap(range.begin, range.size);
-    if (range.begin != 0) api_.cuMemAddressFree(range.begin, range.size);
-    if (handle_) api_.cuMemRelease(*handle_);
+    if (mapped_)
+      api_.cuMemUnmap(range.begin, range.size);
+    if (range.begin != 0)
+      api_.cuMemAddressFree(range.begin, range.size);
+    if (handle_)
+      api_.cuMemRelease(*handle_);
   }
 
   bool create() {
     CUmemGenericAllocationHandle handle = 0;
     const CUresult result = api_.cuMemCreate(&handle, range.size, &properties_, 0);
-    if (result == CUDA_ERROR_OUT_OF_MEMORY) return false;
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+      return false;
     api_.check(result, "allocating shareable memory");
     handle_ = handle;
     int exported = -1;
@@ -82,7 +86,8 @@ private:
 std::unique_ptr<SharedMemory> create_shared_memory(const Gpu &gpu, std::size_t size) {
   const Current current(gpu);
   auto memory = std::make_unique<CudaSharedMemory>(gpu, size);
-  if (!memory->create()) return nullptr;
+  if (!memory->create())
+    return nullptr;
   memory->map();
   return memory;
 }

@@ -27,7 +27,8 @@ public:
     const Current current(gpu_);
     api_.cuStreamSynchronize(stream_);
     api_.cuStreamDestroy(stream_);
-    if (flag_ != nullptr) api_.cuMemFreeHost(flag_);
+    if (flag_ != nullptr)
+      api_.cuMemFreeHost(flag_);
   }
 
   void copy(const CopyRun &run) override {
@@ -61,7 +62,8 @@ public:
         api_.check(api_.cuMemcpyDtoHAsync(pointer_to(run.to), run.from, run.size, stream_),
                    "a copy from the GPU");
     }
-    if (!for_kernel_.empty()) kernels_.copy_runs(*this, for_kernel_);
+    if (!for_kernel_.empty())
+      kernels_.copy_runs(*this, for_kernel_);
   }
 
   void copy_strided(const StridedCopy &copy, Range window) override {
@@ -92,7 +94,8 @@ public:
     else
       launch_function(gpu_, stream_, function, grid, std::as_bytes(arguments));
     last_ = Last::kernel;
-    if (function.prints) unflushed_printf_ = true;
+    if (function.prints)
+      unflushed_printf_ = true;
   }
 
   void record(Event &event) override {
@@ -131,10 +134,12 @@ public:
     // The flag never shows a failure, so even FERRY_WAIT=spin moves on to an event in the end.
     constexpr auto longest_blind_spin = std::chrono::milliseconds(100);
     const Clock::duration patience = spin_time();
-    if (finishes_within(std::min<Clock::duration>(patience, longest_blind_spin))) return;
+    if (finishes_within(std::min<Clock::duration>(patience, longest_blind_spin)))
+      return;
     const Current current(gpu_);
     blocking_event_.record(stream_, false);
-    if (patience > longest_blind_spin) wait_until([this] { return blocking_event_.passed(); });
+    if (patience > longest_blind_spin)
+      wait_until([this] { return blocking_event_.passed(); });
     blocking_event_.synchronize();
     last_ = Last::other;
     unflushed_printf_ = false;
@@ -152,7 +157,8 @@ public:
     if (!spin_until(patience, [this] { return flag_->load(std::memory_order_acquire) == serial_; }))
       return false;
     last_ = Last::other;
-    if (!unflushed_printf_ && !gpu_.locks_managed_memory) return true;
+    if (!unflushed_printf_ && !gpu_.locks_managed_memory)
+      return true;
     api_.check(api_.cuStreamSynchronize(stream_), device_work);
     unflushed_printf_ = false;
     return true;
@@ -186,7 +192,8 @@ private:
   static bool suit_one_block(std::span<const CopyRun> runs) {
     constexpr std::size_t most_bytes = 16 * kib;
     std::size_t bytes = 0;
-    for (const CopyRun &run : runs) bytes += run.size;
+    for (const CopyRun &run : runs)
+      bytes += run.size;
     return runs.size() <= few_runs && bytes <= most_bytes;
   }
 

@@ -23,7 +23,8 @@ std::atomic<Handler *> latest{nullptr};
 
 int hold_handler(void (*function)(void *), void *argument, void * /*library*/) {
   auto *handler = new (std::nothrow) Handler{function, argument, latest.load()};
-  if (handler == nullptr) return -1;
+  if (handler == nullptr)
+    return -1;
   while (!latest.compare_exchange_weak(handler->earlier, handler)) {
   }
   return 0;
@@ -53,7 +54,8 @@ void postpone_teardown(void *libcuda) {
 }
 
 void check_teardown_is_postponed() {
-  if (!settings().late_teardown || latest != nullptr) return;
+  if (!settings().late_teardown || latest != nullptr)
+    return;
   print_warning("cannot postpone the shutdown of this NVIDIA driver" +
                 note("static destructors and exit handlers may find that the GPU has gone") +
                 help("FERRY_LATE_TEARDOWN=off accepts that, and ends this warning"));

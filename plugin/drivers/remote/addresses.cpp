@@ -21,7 +21,8 @@ void confine_to_window() {
   Address free_from = 1024 * gib;
   for (const MemoryArea &area : read_memory_map()) {
     // The stack grows into the gap below it, where Linux maps nothing anyway.
-    if (area.is_main_stack()) return;
+    if (area.is_main_stack())
+      return;
     const Range gap = Range::between(free_from, area.range.begin);
     reserve_exactly(gap.intersection({0, server_window.begin}));
     reserve_exactly(gap.intersection(Range::between(server_window.end(), gap.end())));
@@ -30,7 +31,8 @@ void confine_to_window() {
 }
 
 void AddressClaims::claim(Range device_memory) {
-  if (server_window.contains(device_memory)) return;
+  if (server_window.contains(device_memory))
+    return;
   const std::lock_guard lock(mutex_);
   for (Range rest = whole_pages_around(device_memory); rest.size != 0;) {
     const auto *next = reserved_.first_overlap(rest);
@@ -39,7 +41,8 @@ void AddressClaims::claim(Range device_memory) {
       fail("the remote device has memory at {:#x}, which this process cannot keep free of its own{}",
            gap.begin, help("run again, and if either side has a 'ulimit -v', lift it"));
     rest = Range::between(next != nullptr ? next->range.end() : rest.end(), rest.end());
-    if (gap.size != 0) reserved_.insert(gap);
+    if (gap.size != 0)
+      reserved_.insert(gap);
   }
 }
 

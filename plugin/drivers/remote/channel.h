@@ -89,8 +89,11 @@ private:
   void write_out(Range more);
   void await_room();
 
-  const Descriptor input_, output_;
-  const bool reads_while_blocked_, reads_socket_, writes_to_socket_;
+  const Descriptor input_;
+  const Descriptor output_;
+  const bool reads_while_blocked_;
+  const bool reads_socket_;
+  const bool writes_to_socket_;
 
   std::mutex write_mutex_;
   std::vector<char> held_back_;                    // guarded by write_mutex_
@@ -98,7 +101,9 @@ private:
 
   // Only the reading thread uses these.
   std::vector<char> buffer_;
-  std::size_t buffer_begin_ = 0, buffer_end_ = 0, payload_left_ = 0;
+  std::size_t buffer_begin_ = 0;
+  std::size_t buffer_end_ = 0;
+  std::size_t payload_left_ = 0;
   std::vector<std::byte> message_;
 
   std::atomic<std::uint64_t> received_{0};

@@ -41,7 +41,8 @@ Connection::Connection(const std::string &address, Machine::LossHandler on_loss)
   const std::size_t seconds = settings().remote_timeout;
   // Heartbeats that nobody reads would fill the socket, and look like a live server for ever.
   const auto take_in = [this] {
-    if (const std::unique_lock lock(receive_mutex_, std::try_to_lock); lock) try {
+    if (const std::unique_lock lock(receive_mutex_, std::try_to_lock); lock)
+      try {
         channel_.take_in();
       } catch (const BrokenChannel &broken) {
         lose(broken.what());
@@ -75,7 +76,8 @@ void Connection::shake_hands() {
 
   std::vector<std::string> assignments;
   for (const char *name : forwarded_settings)
-    if (const char *value = std::getenv(name)) assignments.push_back(fmt::format("{}={}", name, value));
+    if (const char *value = std::getenv(name))
+      assignments.push_back(fmt::format("{}={}", name, value));
   // A breakpoint stops the heartbeats too, so a client under a debugger asks for no timeout.
   const auto seconds = static_cast<std::uint32_t>(is_debugged() ? 0 : settings().remote_timeout);
   const Reply reply = call([&](Builder &builder) {
@@ -85,7 +87,8 @@ void Connection::shake_hands() {
 }
 
 void Connection::announce_exit() noexcept try {
-  if (getpid() != process_) return;
+  if (getpid() != process_)
+    return;
   Builder builder;
   channel_.queue(finish_request(builder, wire::CreateExiting(builder)));
   channel_.flush();
@@ -103,11 +106,14 @@ void Connection::queue(Bytes request, std::span<const Range> payload) {
 
 void Connection::note_work(Handle stream, HostSide host) {
   Sender &sender = senders_[stream];
-  if (!sender.open) sender.open = std::make_shared<Checkpoint>();
-  for (const Range part : host.uploads) sender.bytes_moved += part.size;
+  if (!sender.open)
+    sender.open = std::make_shared<Checkpoint>();
+  for (const Range part : host.uploads)
+    sender.bytes_moved += part.size;
   for (const Range part : host.downloads)
     sender.bytes_moved += sender.open->downloads.emplace_back(part).size;
-  if (sender.bytes_moved >= largest_transfer) send_checkpoint(stream, sender);
+  if (sender.bytes_moved >= largest_transfer)
+    send_checkpoint(stream, sender);
 }
 
 void Connection::enqueue_count(Handle stream, Address count, std::uint32_t value) {
@@ -124,9 +130,12 @@ std::shared_ptr<const Checkpoint> Connection::checkpoint(Handle stream) {
   constexpr std::size_t least_for_own_checkpoint = 256 * kib;
   const std::lock_guard lock(send_mutex_);
   Sender &sender = senders_[stream];
-  if (sender.bytes_moved >= least_for_own_checkpoint) send_checkpoint(stream, sender);
-  if (!sender.open) return sender.last;
-  if (!std::exchange(sender.is_wanted, true)) wanted_.push_back(stream);
+  if (sender.bytes_moved >= least_for_own_checkpoint)
+    send_checkpoint(stream, sender);
+  if (!sender.open)
+    return sender.last;
+  if (!std::exchange(sender.is_wanted, true))
+    wanted_.push_back(stream);
   holds_back_ = true;
   return sender.open;
 }
@@ -142,21 +151,24 @@ void Connection::send_checkpoint(Handle stream, Sender &sender) {
 }
 
 void Connection::forget_stream(Handle stream) {
-  const std::lock_guard sending(send_mutex_), pending(pending_mutex_);
+  const std::lock_guard sending(send_mutex_);
+  const std::lock_guard pending(pending_mutex_);
   senders_.erase(stream);
   receivers_.erase(stream);
   std::erase(wanted_, stream);
 }
 
 void Connection::flush() {
-  if (!holds_back_) return;
+  if (!holds_back_)
+    return;
   const std::lock_guard lock(send_mutex_);
   flush_locked();
 }
 
 void Connection::flush_locked() {
   for (const Handle stream : wanted_)
-    if (Sender &sender = senders_[stream]; sender.is_wanted) send_checkpoint(stream, sender);
+    if (Sender &sender = senders_[stream]; sender.is_wanted)
+      send_checkpoint(stream, sender);
   wanted_.clear();
   try {
     channel_.flush();
@@ -176,7 +188,8 @@ Connection::Reply Connection::complete_call(Bytes request, Range payload, std::u
   flush_locked();
   lock.unlock();
   wait_for(pending.is_answered);
-  if (const wire::Failure *failure = pending.reply->failure()) std::rethrow_exception(to_exception(*failure));
+  if (const wire::Failure *failure = pending.reply->failure())
+    std::rethrow_exception(to_exception(*failure));
   return std::move(pending.reply);
 }
 
@@ -184,29 +197,36 @@ bool Connection::has_passed(const Checkpoint &checkpoint) {
   if (!checkpoint.is_passed) {
     flush();
     receive();
-    if (!checkpoint.is_passed) return false;
+    if (!checkpoint.is_passed)
+      return false;
   }
-  if (checkpoint.failure) std::rethrow_exception(checkpoint.failure);
+  if (checkpoint.failure)
+    std::rethrow_exception(checkpoint.failure);
   return true;
 }
 
 void Connection::wait_for(const Checkpoint &checkpoint) {
-  if (has_passed(checkpoint)) return;
+  if (has_passed(checkpoint))
+    return;
   wait_for(checkpoint.is_passed);
   has_passed(checkpoint);
 }
 
 void Connection::wait_for(const std::atomic<bool> &flag) {
   for (Backoff backoff; !flag;)
-    if (!receive() && !backoff.spin() && !receive(&flag)) Backoff::nap(backoff.nap_time());
+    if (!receive() && !backoff.spin() && !receive(&flag))
+      Backoff::nap(backoff.nap_time());
 }
 
 bool Connection::receive(const std::atomic<bool> *unless) {
   const std::unique_lock lock(receive_mutex_, std::try_to_lock);
-  if (!lock) return false;
+  if (!lock)
+    return false;
   try {
-    if (unless != nullptr && !*unless && !channel_.has_buffered_frame()) channel_.await_input();
-    if (!channel_.has_frame()) return unless != nullptr;
+    if (unless != nullptr && !*unless && !channel_.has_buffered_frame())
+      channel_.await_input();
+    if (!channel_.has_frame())
+      return unless != nullptr;
     // One download at a time, so that the caller can unpack it while the next arrives.
     for (const std::uint64_t start = channel_.bytes_received();
          channel_.bytes_received() == start && channel_.has_buffered_frame();)
@@ -222,7 +242,8 @@ void Connection::handle_notice() {
   const auto &notice = decode<wire::Notice>(message);
   if (notice.body_as_Reply() != nullptr) {
     const std::lock_guard lock(pending_mutex_);
-    if (calls_.empty()) violate("the server has answered a call that was not made");
+    if (calls_.empty())
+      violate("the server has answered a call that was not made");
     calls_.front()->reply.bytes_.assign(message.begin(), message.end());
     calls_.front()->is_answered = true;
     calls_.pop_front();
@@ -258,7 +279,8 @@ void Connection::handle(const wire::Passed &passed) {
   if (passed.failure() != nullptr)
     checkpoint->failure = to_exception(*passed.failure());
   else
-    for (const Range part : checkpoint->downloads) channel_.read_payload(part);
+    for (const Range part : checkpoint->downloads)
+      channel_.read_payload(part);
   checkpoint->is_passed = true;
 }
 
@@ -269,7 +291,8 @@ void Connection::handle(const wire::RingMessages &notice) {
   RingContents &contents = rings_[notice.ring()];
   contents.has_overflowed = contents.has_overflowed || notice.has_overflowed();
   for (std::span rest(words); !rest.empty(); rest = rest.subspan(1 + rest.front())) {
-    if (rest.front() >= rest.size()) violate("a kernel's message is cut short");
+    if (rest.front() >= rest.size())
+      violate("a kernel's message is cut short");
     const std::span message = rest.subspan(1, rest.front());
     contents.messages.emplace_back(message.begin(), message.end());
   }
@@ -284,7 +307,8 @@ Connection::RingContents Connection::take_ring_contents(Handle ring) {
 void Connection::read_last_notices() {
   const std::lock_guard lock(receive_mutex_);
   try {
-    for (;;) handle_notice();
+    for (;;)
+      handle_notice();
   } catch (const BrokenChannel &broken) {
     lose(broken.what());
   }
@@ -295,7 +319,8 @@ void Connection::lose(const std::string &reason) {
   const std::lock_guard lock(loss_mutex_);
   const std::string end = transport_.describe_end();
   const std::string text = reason + (end.empty() ? "" : note(end));
-  if (on_loss_ == nullptr) throw Error(text);
+  if (on_loss_ == nullptr)
+    throw Error(text);
   on_loss_(fmt::format("the connection to the remote device, '{}', is lost: {}", address_, text));
   std::abort();
 }

@@ -67,7 +67,8 @@ public:
 
   /// The host's side of a stream's request.
   struct HostSide {
-    std::span<const Range> uploads, downloads;
+    std::span<const Range> uploads;
+    std::span<const Range> downloads;
   };
   template <class Create, class... Fields>
   void enqueue(Handle stream, HostSide host, Create create, const Fields &...fields) {
@@ -104,7 +105,8 @@ private:
   /// The sending side of a stream.
   struct Sender {
     /// `last` was sent most recently. `open` is null unless the stream has been given work since then.
-    std::shared_ptr<Checkpoint> open, last;
+    std::shared_ptr<Checkpoint> open;
+    std::shared_ptr<Checkpoint> last;
     std::size_t bytes_moved = 0;
     bool is_wanted = false;
   };

@@ -18,7 +18,8 @@ inline constexpr std::array forwarded_settings{"FERRY_CPU_JITTER", "LIBOMPTARGET
 
 /// The most bytes and the most runs that one request moves. A checkpoint also follows once a stream has moved
 /// `largest_transfer` bytes since the previous one.
-constexpr std::size_t largest_transfer = 4 * mib, most_runs = 64 * kib;
+constexpr std::size_t largest_transfer = 4 * mib;
+constexpr std::size_t most_runs = 64 * kib;
 
 using Builder = flatbuffers::FlatBufferBuilder;
 
@@ -35,7 +36,8 @@ template <class Body> Bytes finish_notice(Builder &builder, flatbuffers::Offset<
 /// `Root` is `wire::Request` or `wire::Notice`.
 template <class Root> const Root &decode(Bytes message) {
   const auto *bytes = reinterpret_cast<const std::uint8_t *>(message.data());
-  if (!flatbuffers::Verifier(bytes, message.size()).VerifyBuffer<Root>()) violate("a message is malformed");
+  if (!flatbuffers::Verifier(bytes, message.size()).VerifyBuffer<Root>())
+    violate("a message is malformed");
   return *flatbuffers::GetRoot<Root>(bytes);
 }
 
@@ -43,7 +45,8 @@ template <class Root> const Root &decode(Bytes message) {
 template <class Element, class Stored>
 void copy_elements(const flatbuffers::Vector<Stored> &vector, std::vector<Element> &elements) {
   elements.resize(vector.size());
-  if (!elements.empty()) std::memcpy(elements.data(), vector.Data(), elements.size() * sizeof(Element));
+  if (!elements.empty())
+    std::memcpy(elements.data(), vector.Data(), elements.size() * sizeof(Element));
 }
 
 inline Range to_range(const wire::Span &span) { return {span.begin(), span.size()}; }

@@ -12,20 +12,23 @@ class RemoteModule final : public Module, Proxy {
 public:
   RemoteModule(Client &owner, Handle number, int ordinal) : Proxy(owner, number), ordinal_(ordinal) {}
   ~RemoteModule() override {
-    for (const Address variable : variables_) client.device_memory.remove(variable);
+    for (const Address variable : variables_)
+      client.device_memory.remove(variable);
   }
 
   std::optional<Function> find_function(const std::string &name) override {
     const auto reply = connection.call(wire::CreateFindFunctionDirect, handle, name.c_str());
     const wire::Function *found = reply->function();
-    if (found == nullptr) return std::nullopt;
+    if (found == nullptr)
+      return std::nullopt;
     return Function{pointer_to(found->handle()), found->max_threads(), found->prints(),
                     found->allocates(),          found->registers(),   found->has_unbounded_stack()};
   }
 
   std::optional<Range> find_variable(const std::string &name) override {
     const auto reply = connection.call(wire::CreateFindVariableDirect, handle, name.c_str());
-    if (reply->span() == nullptr) return std::nullopt;
+    if (reply->span() == nullptr)
+      return std::nullopt;
     const Range range = to_range(*reply->span());
     client.claims.claim(range);
     if (range.size != 0 && client.device_memory.add({MemoryKind::device, range, ordinal_}))
@@ -91,7 +94,8 @@ public:
       return pages.begin != 0 && pin(pages, /*is_writable=*/true) ? pages.begin : 0;
     }
     const Range range{connection.call(wire::CreateAllocate, handle, size)->number(), size};
-    if (range.begin == 0) return 0;
+    if (range.begin == 0)
+      return 0;
     client.claims.claim(range);
     client.device_memory.add({kind, range, ordinal_});
     return range.begin;
@@ -181,8 +185,10 @@ public:
       const auto reply =
           client_->connection.call(wire::CreateOpenDriver, kind_, static_cast<std::uint32_t>(device_count));
       description_ = fmt::format("{} on {}", flatbuffers::GetString(reply->text()), machine);
-      if (reply->devices() == nullptr || reply->devices()->size() == 0) fail("the server lists no device");
-      for (const wire::Device *device : *reply->devices()) devices_.push_back(to_info(*device, machine));
+      if (reply->devices() == nullptr || reply->devices()->size() == 0)
+        fail("the server lists no device");
+      for (const wire::Device *device : *reply->devices())
+        devices_.push_back(to_info(*device, machine));
     } catch (const Error &error) {
       fail("on {}, {}", machine, error.what());
     }

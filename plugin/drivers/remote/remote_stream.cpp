@@ -46,7 +46,8 @@ public:
     auto &earlier = static_cast<RemoteTimer &>(other);
     // The server must not wait, as it handles one request at a time.
     for (const auto &point : {earlier.checkpoint(), checkpoint()})
-      if (point) connection.wait_for(*point);
+      if (point)
+        connection.wait_for(*point);
     return std::chrono::nanoseconds(
         connection.call(wire::CreateAskElapsed, earlier.handle, handle)->number());
   }
@@ -73,7 +74,8 @@ public:
 
   void copy_staged(Direction direction, std::span<const CopyRun> runs) override {
     const bool is_upload = direction == Direction::to_device;
-    for (const CopyRun &run : runs) client.refuse_pinned(is_upload ? run.to : run.from);
+    for (const CopyRun &run : runs)
+      client.refuse_pinned(is_upload ? run.to : run.from);
     std::size_t room = largest_transfer;
     const auto send = [&] {
       if (!device_runs_.empty())
@@ -90,7 +92,8 @@ public:
         host_runs_.push_back({(is_upload ? run.from : run.to) + done, size});
         done += size;
         room -= size;
-        if (room == 0 || host_runs_.size() == most_runs) send();
+        if (room == 0 || host_runs_.size() == most_runs)
+          send();
       }
     send();
   }
@@ -115,9 +118,10 @@ public:
   }
 
   void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) override {
-    for (const Address argument : arguments) client.refuse_pinned(argument);
-    const wire::Extent blocks(grid.blocks[0], grid.blocks[1], grid.blocks[2]),
-        threads(grid.threads[0], grid.threads[1], grid.threads[2]);
+    for (const Address argument : arguments)
+      client.refuse_pinned(argument);
+    const wire::Extent blocks(grid.blocks[0], grid.blocks[1], grid.blocks[2]);
+    const wire::Extent threads(grid.threads[0], grid.threads[1], grid.threads[2]);
     connection.enqueue(handle, {}, [&](Builder &builder, Handle stream) {
       return wire::CreateLaunch(builder, stream, address_of(function.handle), &blocks, &threads,
                                 grid.shared_bytes, builder.CreateVector(arguments.data(), arguments.size()));
@@ -140,7 +144,8 @@ public:
   void flush() override { connection.flush(); }
 
   void synchronize() override {
-    if (const auto end = connection.checkpoint(handle)) connection.wait_for(*end);
+    if (const auto end = connection.checkpoint(handle))
+      connection.wait_for(*end);
   }
   bool finishes_within(std::chrono::nanoseconds patience) override {
     const auto end = connection.checkpoint(handle);
@@ -154,8 +159,10 @@ private:
   }
 
   void send_strided(wire::Sides sides, const StridedCopy &copy, Range window, Connection::HostSide host) {
-    if (sides != wire::Sides::download) client.refuse_pinned(copy.to);
-    if (sides != wire::Sides::upload) client.refuse_pinned(copy.from);
+    if (sides != wire::Sides::download)
+      client.refuse_pinned(copy.to);
+    if (sides != wire::Sides::upload)
+      client.refuse_pinned(copy.from);
     std::vector<wire::Axis> axes;
     axes.reserve(copy.rank);
     for (const StridedCopy::Axis &axis : std::span(copy.axes, copy.rank))

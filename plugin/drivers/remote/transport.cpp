@@ -52,7 +52,8 @@ Transport::Transport(const std::string &address) {
 Transport::~Transport() {
   shutdown(socket_.get(), SHUT_RDWR);
   describe_end();
-  if (command_ == 0) return;
+  if (command_ == 0)
+    return;
   kill(command_, SIGKILL);
   waitpid(command_, nullptr, 0);
 }
@@ -61,8 +62,10 @@ std::string Transport::describe_end() {
   for (int attempt = 0; attempt < 200 && command_ != 0; ++attempt) {
     int status = 0;
     const pid_t ended = waitpid(command_, &status, WNOHANG);
-    if (ended != 0) command_ = 0;
-    if (ended > 0) return "the command " + describe_exit(status);
+    if (ended != 0)
+      command_ = 0;
+    if (ended > 0)
+      return "the command " + describe_exit(status);
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   return {};

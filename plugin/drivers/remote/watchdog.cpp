@@ -25,8 +25,10 @@ void Watchdog::watch(std::size_t timeout_seconds) {
        timeout_seconds == 0 || silent_turns < timeout_seconds * turns_per_second;) {
     std::array ends{pollfd{stop_.get(), POLLIN}, pollfd{channel_.input(), POLLRDHUP}};
     poll(ends.data(), ends.size(), 1000 / turns_per_second);
-    if (ends[0].revents != 0) return;
-    if (ends[1].revents != 0) return actions_.on_close();
+    if (ends[0].revents != 0)
+      return;
+    if (ends[1].revents != 0)
+      return actions_.on_close();
     channel_.send_heartbeat();
     actions_.each_turn();
     const bool is_unread = channel_.has_unread_input();

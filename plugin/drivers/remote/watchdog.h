@@ -17,7 +17,8 @@ public:
   struct Actions {
     /// Called in each turn, before the watchdog checks whether input has arrived.
     std::function<void()> each_turn;
-    std::function<void()> on_close, on_silence;
+    std::function<void()> on_close;
+    std::function<void()> on_silence;
   };
 
   /// With a timeout of 0 the other side may be silent for ever.

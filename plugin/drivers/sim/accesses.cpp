@@ -17,7 +17,8 @@ public:
         site_(site) {}
 
   Address resolve() {
-    if (range_.begin % range_.size != 0) fault("at a misaligned address");
+    if (range_.begin % range_.size != 0)
+      fault("at a misaligned address");
     const Range within{static_cast<u32>(range_.begin), range_.size};
     const Address window = range_.begin - within.begin;
     switch (range_.begin >> window_shift) {
@@ -63,16 +64,21 @@ private:
   }
 
   Address in_parameters(Range within) {
-    if ((access_ & writes) != 0) fault("to the kernel's parameters, which are constant");
-    if (within.end() > launch_.arguments.size()) fault("outside the kernel's parameters");
+    if ((access_ & writes) != 0)
+      fault("to the kernel's parameters, which are constant");
+    if (within.end() > launch_.arguments.size())
+      fault("outside the kernel's parameters");
     return address_of(launch_.arguments.data()) + within.begin;
   }
 
   Address in_global_memory() {
     const DeviceMemory &memory = launch_.device.memory;
-    if (memory.is_allocated(range_.begin)) return memory.host_address(range_.begin);
-    if (memory.addresses().contains(range_.begin)) fault("of device memory that is not allocated");
-    if (const auto reachable = launch_.device.space.find(range_.begin)) return remember({reachable->range});
+    if (memory.is_allocated(range_.begin))
+      return memory.host_address(range_.begin);
+    if (memory.addresses().contains(range_.begin))
+      fault("of device memory that is not allocated");
+    if (const auto reachable = launch_.device.space.find(range_.begin))
+      return remember({reachable->range});
     fault("outside the device's memory");
   }
 
@@ -89,8 +95,10 @@ private:
       return covers(variable->first)
                  ? remember({variable->first})
                  : report_and_redirect({.neighbour = variable->first, .neighbour_name = variable->second});
-    if (device.memory.addresses().contains(range_.begin)) return report_and_redirect({Target::device_memory});
-    if (const auto reachable = device.space.find(range_.begin)) return remember({reachable->range});
+    if (device.memory.addresses().contains(range_.begin))
+      return report_and_redirect({Target::device_memory});
+    if (const auto reachable = device.space.find(range_.begin))
+      return remember({reachable->range});
     return report_and_redirect({Target::host_memory});
   }
 
@@ -111,7 +119,8 @@ private:
   Address report_and_redirect(BadAccess bad) {
     // A bad read gives zeros, so a loop that searches for another value might never end.
     constexpr u32 most_bad_accesses = 1'000'000;
-    if (thread_.bad_accesses == most_bad_accesses) block_.fault(thread_, site_, "");
+    if (thread_.bad_accesses == most_bad_accesses)
+      block_.fault(thread_, site_, "");
     // Only a thread's first bad access is reported, since its later ones may be mere consequences.
     const u64 site = thread_.site_or_caller(site_);
     if (thread_.bad_accesses++ == 0 && launch_.is_first_report_at(site)) {
@@ -141,7 +150,8 @@ private:
 } // namespace
 
 Address resolve_access(GpuThread &thread, Range range, unsigned access, u64 site) {
-  if ((range.begin & (range.size - 1)) != 0) return resolve_in_full(thread, range, access, site);
+  if ((range.begin & (range.size - 1)) != 0)
+    return resolve_in_full(thread, range, access, site);
   // Unoptimised code reaches all its variables this way.
   if (const u64 offset = range.begin - thread.local_window;
       offset < thread.local_top && offset + range.size <= thread.local_top && (access & combines) == 0)
@@ -152,7 +162,8 @@ Address resolve_access(GpuThread &thread, Range range, unsigned access, u64 site
   thread.block->jitter(thread);
   for (const Block::KnownRange &known : thread.block->known_ranges) {
     const u64 offset = range.begin - known.range.begin;
-    if (offset >= known.range.size || offset + range.size > known.range.size) continue;
+    if (offset >= known.range.size || offset + range.size > known.range.size)
+      continue;
     known.note_access(range, (access & reads) != 0, (access & writes) != 0);
     return range.begin + known.distance;
   }

@@ -10,7 +10,8 @@ namespace {
 using WaitKind = GpuThread::Wait::Kind;
 
 std::array<u32, 3> coordinates(u64 number, const std::array<u32, 3> &extents) {
-  if (number < extents[0]) return {static_cast<u32>(number), 0, 0};
+  if (number < extents[0])
+    return {static_cast<u32>(number), 0, 0};
   const u64 row = number / extents[0];
   return {static_cast<u32>(number % extents[0]), static_cast<u32>(row % extents[1]),
           static_cast<u32>(row / extents[1])};
@@ -43,7 +44,8 @@ void Block::start(Launch &launch, u64 number) {
     warps_[warp] = {.live =
                         ~0U >> (warp_size - std::min(warp_size, launch.block_threads - warp * warp_size))};
   order_.clear();
-  if (launch.jitter_seed == 0) return;
+  if (launch.jitter_seed == 0)
+    return;
   random_.seed(launch.jitter_seed + number);
   order_.resize(launch.block_threads);
   std::iota(order_.begin(), order_.end(), 0);
@@ -53,19 +55,25 @@ void Block::start(Launch &launch, u64 number) {
 
 Block::Status Block::run_round() {
   ready_.swap(yielded_);
-  while (started_ < launch_->block_threads && !launch_->stopped()) start_thread();
-  do run_ready_threads();
+  while (started_ < launch_->block_threads && !launch_->stopped())
+    start_thread();
+  do
+    run_ready_threads();
   while (converge());
-  if (std::exchange(made_progress_, false) && live_warps_ != 0) launch_->note_progress();
-  if (live_warps_ != 0 && yielded_.empty() && !launch_->stopped()) launch_->stop(describe_deadlock());
-  if (live_warps_ != 0 && !launch_->stopped()) return Status::running;
+  if (std::exchange(made_progress_, false) && live_warps_ != 0)
+    launch_->note_progress();
+  if (live_warps_ != 0 && yielded_.empty() && !launch_->stopped())
+    launch_->stop(describe_deadlock());
+  if (live_warps_ != 0 && !launch_->stopped())
+    return Status::running;
   release_threads();
   return Status::over;
 }
 
 void Block::start_thread() {
   if (spare_.empty()) {
-    if (idle_.empty()) idle_.push_back(std::make_unique<GpuThread>());
+    if (idle_.empty())
+      idle_.push_back(std::make_unique<GpuThread>());
     spare_.push_back(owned_.emplace_back(std::move(idle_.back())).get());
     idle_.pop_back();
   }
@@ -78,7 +86,8 @@ void Block::start_thread() {
 void Block::run_ready_threads() {
   while (!ready_.empty() && !launch_->stopped()) {
     running_.swap(ready_);
-    if (launch_->jitter_seed != 0) std::ranges::shuffle(running_, random_);
+    if (launch_->jitter_seed != 0)
+      std::ranges::shuffle(running_, random_);
     next_running_ = 1;
     switch_fiber(&worker_, running_.front());
     running_.clear();
@@ -95,7 +104,8 @@ void Block::release_threads() {
   spare_.clear();
   ready_.clear();
   yielded_.clear();
-  if (waiting_ != 0) threads_ = {};
+  if (waiting_ != 0)
+    threads_ = {};
   for (Barrier &barrier : barriers_) {
     barrier.warps = barrier.votes = barrier.threads = 0;
     barrier.waiting.clear();
@@ -119,9 +129,11 @@ void Block::run_threads(GpuThread &thread) {
     thread.local_window = window_address(Window::local, first_owner + number);
     thread.polls = thread.bad_accesses = 0;
     kernel(&thread, nullptr, arguments);
-    if (!in_rows) end_thread(number);
+    if (!in_rows)
+      end_thread(number);
   }
-  if (in_rows) live_warps_ = 0;
+  if (in_rows)
+    live_warps_ = 0;
   spare_.push_back(&thread);
   suspend(thread);
   __builtin_unreachable();
@@ -132,13 +144,16 @@ void Block::end_thread(u32 number) {
   const u32 index = number / warp_size;
   Warp &warp = warps_[index];
   warp.live &= ~(1U << number % warp_size);
-  if (warp.live == 0) --live_warps_;
+  if (warp.live == 0)
+    --live_warps_;
   made_progress_ = true;
-  if (waiting_ == 0) return;
+  if (waiting_ == 0)
+    return;
   for_each_lane(warp.in_collective, [&](u32 lane) { try_collective(index, lane); });
   try_barrier(index);
   if (warp.live == 0)
-    for (Barrier &barrier : barriers_) try_to_complete(barrier);
+    for (Barrier &barrier : barriers_)
+      try_to_complete(barrier);
 }
 
 void Block::exit(GpuThread &thread) {
@@ -154,7 +169,8 @@ std::string Block::name_of(const GpuThread &thread) const {
 
 void Block::fault(GpuThread &thread, u64 site, std::string what) {
   const std::string_view line = launch_->kernel.module->line_of(thread.site_or_caller(site));
-  if (!what.empty()) what = fmt::format("{}{}{} {}", line, line.empty() ? "" : ": ", name_of(thread), what);
+  if (!what.empty())
+    what = fmt::format("{}{}{} {}", line, line.empty() ? "" : ": ", name_of(thread), what);
   launch_->stop(std::move(what));
   switch_fiber(&thread, &worker_);
   __builtin_unreachable();
@@ -169,25 +185,34 @@ void Block::yield(GpuThread &thread) {
 void Block::poll(GpuThread &thread, bool changed_memory) {
   constexpr u32 polls_per_turn = 32;
   made_progress_ |= changed_memory;
-  if (++thread.polls >= polls_per_turn) yield(thread);
+  if (++thread.polls >= polls_per_turn)
+    yield(thread);
 }
 
 void Block::interrupt_at_random(GpuThread &thread) {
   constexpr u32 one_in = 8;
-  if (random_() % one_in != 0) return;
+  if (random_() % one_in != 0)
+    return;
   ready_.push_back(&thread);
   suspend(thread);
 }
 
 u64 Block::wait(GpuThread &thread) {
-  const u32 index = thread.number / warp_size, bit = 1U << thread.lane();
+  const u32 index = thread.number / warp_size;
+  const u32 bit = 1U << thread.lane();
   Warp &warp = warps_[index];
   thread.wait.site = thread.site_or_caller(thread.wait.site);
   threads_[thread.number] = &thread;
   ++waiting_;
   switch (thread.wait.kind) {
-  case WaitKind::barrier: warp.at_barrier |= bit, try_barrier(index); break;
-  case WaitKind::collective: warp.in_collective |= bit, try_collective(index, thread.lane()); break;
+  case WaitKind::barrier:
+    warp.at_barrier |= bit;
+    try_barrier(index);
+    break;
+  case WaitKind::collective:
+    warp.in_collective |= bit;
+    try_collective(index, thread.lane());
+    break;
   case WaitKind::convergence: warp.converging |= bit;
   }
   suspend(thread);
@@ -203,12 +228,14 @@ void Block::wake(GpuThread &thread) {
 // A barrier counts whole warps, and a warp arrives once all its live threads are at that barrier.
 void Block::try_barrier(u32 warp) {
   const u32 live = warps_[warp].live;
-  if (live == 0 || warps_[warp].at_barrier != live) return;
+  if (live == 0 || warps_[warp].at_barrier != live)
+    return;
   GpuThread **lanes = lanes_of(warp);
   const GpuThread::Wait &first = lanes[std::countr_zero(live)]->wait;
   bool agree = true;
   for_each_lane(live, [&](u32 lane) { agree &= lanes[lane]->wait.which == first.which; });
-  if (!agree) return;
+  if (!agree)
+    return;
 
   Barrier &barrier = barriers_[first.which];
   warps_[warp].at_barrier = 0;
@@ -241,16 +268,19 @@ void Block::try_to_complete(Barrier &barrier) {
 // A collective operation runs once all the live lanes of its mask wait in that operation with the same mask.
 void Block::try_collective(u32 warp, u32 lane) {
   u32 &waiting = warps_[warp].in_collective;
-  if ((waiting >> lane & 1U) == 0) return;
+  if ((waiting >> lane & 1U) == 0)
+    return;
   GpuThread **lanes = lanes_of(warp);
   const GpuThread::Wait &own = lanes[lane]->wait;
   const u32 members = (own.members | 1U << lane) & warps_[warp].live;
-  if ((members & ~waiting) != 0) return;
+  if ((members & ~waiting) != 0)
+    return;
   bool agree = true;
   for_each_lane(members, [&](u32 other) {
     agree &= lanes[other]->wait.which == own.which && lanes[other]->wait.members == own.members;
   });
-  if (!agree) return;
+  if (!agree)
+    return;
   carry_out_collective(lanes, members);
   waiting &= ~members;
   for_each_lane(members, [&](u32 member) { wake(*lanes[member]); });
@@ -259,7 +289,8 @@ void Block::try_collective(u32 warp, u32 lane) {
 // Answers the lanes that wait in `activemask`. This runs only when no thread can go further, so that as many
 // lanes as possible have reached the same instruction.
 bool Block::converge() {
-  if (waiting_ == 0 || launch_->stopped()) return false;
+  if (waiting_ == 0 || launch_->stopped())
+    return false;
   for (u32 warp = 0; warp < divide_up(launch_->block_threads, warp_size); ++warp)
     for (u32 &left = warps_[warp].converging; left != 0;) {
       GpuThread **lanes = lanes_of(warp);
@@ -267,7 +298,10 @@ bool Block::converge() {
       u32 together = 0;
       for_each_lane(left,
                     [&](u32 lane) { together |= lanes[lane]->wait.value == instruction ? 1U << lane : 0; });
-      for_each_lane(together, [&](u32 lane) { lanes[lane]->wait.result = together, wake(*lanes[lane]); });
+      for_each_lane(together, [&](u32 lane) {
+        lanes[lane]->wait.result = together;
+        wake(*lanes[lane]);
+      });
       left &= ~together;
     }
   return !ready_.empty();
@@ -276,7 +310,8 @@ bool Block::converge() {
 std::string Block::describe_deadlock() const {
   const auto state_of = [this](u32 number) -> std::string {
     const GpuThread *thread = threads_[number];
-    if (thread == nullptr) return "ended";
+    if (thread == nullptr)
+      return "ended";
     const std::string_view line = launch_->kernel.module->line_of(thread->wait.site);
     return fmt::format("waiting {}{}{}", describe_wait(thread->wait), line.empty() ? "" : ", at ", line);
   };
@@ -284,7 +319,8 @@ std::string Block::describe_deadlock() const {
   std::vector<std::pair<std::string, std::string>> groups;
   for (u32 first = 0, last = 0; first < launch_->block_threads; first = ++last) {
     const std::string state = state_of(first);
-    while (last + 1 < launch_->block_threads && state_of(last + 1) == state) ++last;
+    while (last + 1 < launch_->block_threads && state_of(last + 1) == state)
+      ++last;
     const std::string run = first == last ? std::to_string(first) : fmt::format("{}-{}", first, last);
     if (const auto group = std::ranges::find(groups, state, &decltype(groups)::value_type::first);
         group != groups.end())

@@ -61,14 +61,18 @@ public:
 private:
   /// Each field is a mask of lanes.
   struct Warp {
-    u32 live = 0, in_collective = 0, converging = 0;
+    u32 live = 0;
+    u32 in_collective = 0;
+    u32 converging = 0;
     /// At a barrier that the warp as a whole has not arrived at yet.
     u32 at_barrier = 0;
   };
   struct Barrier {
     /// How many warps have arrived, and the thread count that they gave; 0 means the whole block.
-    u32 warps = 0, members = 0;
-    u32 votes = 0, threads = 0;
+    u32 warps = 0;
+    u32 members = 0;
+    u32 votes = 0;
+    u32 threads = 0;
     std::vector<GpuThread *> waiting;
   };
 
@@ -95,7 +99,9 @@ private:
   std::minstd_rand random_;
   /// The order in which threads start; empty if they start in the order of their numbers.
   std::vector<u32> order_;
-  u32 started_ = 0, live_warps_ = 0, waiting_ = 0;
+  u32 started_ = 0;
+  u32 live_warps_ = 0;
+  u32 waiting_ = 0;
   bool made_progress_ = false;
 
   std::array<Warp, limits::threads_per_block / warp_size> warps_;
@@ -106,7 +112,9 @@ private:
   /// Fibers whose threads have ended, and which can take others.
   std::vector<GpuThread *> spare_;
   /// The threads that run next, those that are having their turn now, and those that wait for the next round.
-  std::vector<GpuThread *> ready_, running_, yielded_;
+  std::vector<GpuThread *> ready_;
+  std::vector<GpuThread *> running_;
+  std::vector<GpuThread *> yielded_;
   std::size_t next_running_ = 0;
   Fiber worker_;
 };

@@ -37,7 +37,8 @@ private:
   /// Rises with each shared launch, and once more when the helpers are to end.
   std::atomic<std::uint64_t> wakeups_{0};
   std::atomic<bool> ending_{false};
-  Notifier woken_, helper_left_;
+  Notifier woken_;
+  Notifier helper_left_;
   std::once_flag started_;
   std::vector<std::thread> helpers_; // written once, under started_
   SpinLock lock_;

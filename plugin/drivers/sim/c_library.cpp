@@ -38,7 +38,8 @@ std::string load_string(GpuThread &thread, Address address, std::size_t limit = 
 void device_vprintf(Thread *thread, void *results, const void *parameters) {
   GpuThread &caller = *static_cast<GpuThread *>(thread);
   const auto [format, first_argument] = unpack<std::array<Address, 2>>(parameters);
-  if (format == 0) return give_result<std::int32_t>(results, -1);
+  if (format == 0)
+    return give_result<std::int32_t>(results, -1);
   std::int32_t count = 0;
   Address next = first_argument;
   const FormatArguments arguments{
@@ -68,7 +69,8 @@ void device_free(Thread *thread, void * /*results*/, const void *parameters) {
 
 void device_assert_fail(Thread *thread, void * /*results*/, const void *parameters) {
   struct Parameters {
-    Address message, file;
+    Address message;
+    Address file;
     u32 line;
     Address function;
   };

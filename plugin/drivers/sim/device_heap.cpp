@@ -18,11 +18,13 @@ Address DeviceHeap::allocate(std::size_t size) {
   if (!gaps_) {
     const std::size_t wanted = settings().heap_size.value_or(default_heap_size);
     const Address begin = memory_.allocate(ordinal_, wanted);
-    if (begin == 0) return 0;
+    if (begin == 0)
+      return 0;
     gaps_.emplace(whole_ = {begin, wanted});
   }
   const Address begin = size < whole_.size ? gaps_->take(footprint(size)) : 0;
-  if (begin == 0) return 0;
+  if (begin == 0)
+    return 0;
   live_.insert({begin + block_alignment, std::max<std::size_t>(size, 1)}, size);
   return begin + block_alignment;
 }
@@ -30,7 +32,8 @@ Address DeviceHeap::allocate(std::size_t size) {
 bool DeviceHeap::release(Address address) {
   const std::lock_guard lock(lock_);
   const auto block = live_.starting_at(address);
-  if (block == live_.end()) return false;
+  if (block == live_.end())
+    return false;
   gaps_->give_back({address - block_alignment, footprint(block->value)});
   live_.erase(block);
   return true;
@@ -38,7 +41,8 @@ bool DeviceHeap::release(Address address) {
 
 std::optional<Range> DeviceHeap::nearest_block(Address address) {
   const std::lock_guard lock(lock_);
-  if (!whole_.contains(address)) return std::nullopt;
+  if (!whole_.contains(address))
+    return std::nullopt;
   const auto block_at = [](auto item) { return Range{item->range.begin, item->value}; };
   const auto next = live_.at_or_above(address);
   const Range above = next != live_.end() ? block_at(next) : Range{};

@@ -32,10 +32,12 @@ DeviceMemory::~DeviceMemory() { munmap(pointer_to(reservation_.begin), reservati
 
 Address DeviceMemory::allocate(int ordinal, std::size_t size, int file) {
   const std::lock_guard lock(mutex_);
-  if (size > capacity_) return 0;
+  if (size > capacity_)
+    return 0;
   const std::size_t whole = round_up(size, device_page);
   const Range pages{whole <= unallocated() ? pages_.take(whole) : 0, whole};
-  if (pages.begin == 0) return 0;
+  if (pages.begin == 0)
+    return 0;
   void *bytes = pointer_to(host_address(pages.begin));
   constexpr int usable = PROT_READ | PROT_WRITE;
   if (mprotect(bytes, whole, usable) != 0 ||
@@ -53,7 +55,8 @@ Address DeviceMemory::allocate(int ordinal, std::size_t size, int file) {
 void DeviceMemory::release(Address address) noexcept {
   const std::lock_guard lock(mutex_);
   const Range pages{address, round_up(space_.remove(address), device_page)};
-  if (pages.size == 0) return;
+  if (pages.size == 0)
+    return;
   mark(pages, true);
   // Addresses that still have their old pages must not be handed out again.
   if (mmap(pointer_to(host_address(address)), pages.size, PROT_NONE, reserving | MAP_FIXED, -1, 0) ==

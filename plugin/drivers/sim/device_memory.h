@@ -37,7 +37,8 @@ private:
 
   AddressSpace &space_;
   const std::size_t capacity_;
-  const Range reservation_, addresses_;
+  const Range reservation_;
+  const Range addresses_;
   std::mutex mutex_;
   RangeAllocator pages_; // guarded by mutex_
   /// These two are written under mutex_. Kernels read the page table without the lock, which is safe since a

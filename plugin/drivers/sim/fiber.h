@@ -11,7 +11,9 @@ namespace ferry::sim {
 
 /// The point at which a suspended fiber resumes.
 struct Fiber {
-  Address stack = 0, frame = 0, instruction = 0;
+  Address stack = 0;
+  Address frame = 0;
+  Address instruction = 0;
 
   /// A fiber that will call `start`, which must not return. `stack_top` is a multiple of 16.
   static Fiber starting_at(void (*start)(Fiber *from, Fiber *self), Address stack_top) {

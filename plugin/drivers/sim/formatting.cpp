@@ -43,7 +43,8 @@ std::string format_conversion(std::string_view &rest, const FormatArguments &arg
     return "%" + std::string(whole.substr(0, whole.size() - rest.size()));
   rest.remove_prefix(1);
 
-  if (letter == '%') return "%";
+  if (letter == '%')
+    return "%";
   if (is_one_of("eEfFgGaA"))
     return format_on_host(conversion + letter, std::bit_cast<double>(arguments.next(sizeof(u64))));
   if (letter == 'p')
@@ -55,7 +56,8 @@ std::string format_conversion(std::string_view &rest, const FormatArguments &arg
   }
   if (letter != 'c' && length.starts_with('l'))
     return format_on_host(conversion + 'l' + letter, arguments.next(sizeof(u64)));
-  if (letter != 'c') conversion += length.substr(0, 1);
+  if (letter != 'c')
+    conversion += length.substr(0, 1);
   return format_on_host(conversion + letter, static_cast<u32>(arguments.next(sizeof(u32))));
 }
 

@@ -31,12 +31,14 @@ u32 largest_fiber_stack() {
 
 GpuThread::GpuThread() : Thread() {
   // Stacks that all began at the same place in a page would compete for a few sets of the cache.
-  constexpr std::size_t step = 320, steps = 12;
+  constexpr std::size_t step = 320;
+  constexpr std::size_t steps = 12;
   static std::atomic<std::size_t> made{0};
   memory_.size = native_stack_bytes() + steps * step + local_bytes();
   void *memory = mmap(nullptr, memory_.size, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (memory == MAP_FAILED) fail_with_errno("allocating the stack of a simulated thread");
+  if (memory == MAP_FAILED)
+    fail_with_errno("allocating the stack of a simulated thread");
   madvise(memory, memory_.size, MADV_NOHUGEPAGE);
   memory_.begin = address_of(memory);
   middle_ = memory_.begin + native_stack_bytes() + (1 + made++ % steps) * step;

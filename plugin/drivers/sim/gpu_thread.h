@@ -29,7 +29,9 @@ public:
     u8 which = 0;
     /// A barrier's count of threads, or a collective's mask of lanes.
     u32 members = 0;
-    u64 value = 0, selector = 0, site = 0;
+    u64 value = 0;
+    u64 selector = 0;
+    u64 site = 0;
     /// Set by whoever ends the wait.
     u64 result = 0;
   };
@@ -47,7 +49,8 @@ public:
 
   Block *block = nullptr;
   Wait wait;
-  u32 polls = 0, bad_accesses = 0;
+  u32 polls = 0;
+  u32 bad_accesses = 0;
   /// A bad access under a monitor reads or writes this buffer instead of its own address.
   alignas(32) std::array<u8, 32> discard{};
 

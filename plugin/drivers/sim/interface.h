@@ -17,7 +17,8 @@ constexpr u32 warp_size = 32;
 
 /// Device memory is one reservation of addresses, which the host cannot touch. An address's contents lie
 /// `device_span` bytes above it. The page table has a byte for each page: 0 if the page is allocated.
-constexpr u64 device_span = u64{1} << 38U, device_page = u64{1} << 21U;
+constexpr u64 device_span = u64{1} << 38U;
+constexpr u64 device_page = u64{1} << 21U;
 
 /// Shared, local and parameter memory each have a *window* of generic addresses, which no host uses. There
 /// the low 32 bits are the address in the state space, and the bits above them tell whose memory it is.
@@ -88,13 +89,19 @@ struct Services {
   u64 (*calculate)(Thread *, u64 arithmetic, u64 format, u64 rounding, u64 a, u64 b, u64 c);
 
   /// The functions that CUDA gives to device code.
-  Routine vprintf, malloc, free, assert_fail;
+  Routine vprintf;
+  Routine malloc;
+  Routine free;
+  Routine assert_fail;
 };
 
 /// What translated code sees of a GPU thread. Only the last three fields change while a routine runs, and
 /// `number` in a kernel that `runs_rows`.
 struct Thread {
-  std::array<u32, 3> thread_index, block_size, block_index, grid_size;
+  std::array<u32, 3> thread_index;
+  std::array<u32, 3> block_size;
+  std::array<u32, 3> block_index;
+  std::array<u32, 3> grid_size;
   /// Within the block, with x varying fastest.
   u32 number;
   /// A kernel that `runs_rows` goes on with the threads that follow along x, up to this index.
@@ -105,9 +112,13 @@ struct Thread {
   /// The first device address. Another value makes every access go through `Services::resolve`.
   u64 device_base;
   const u8 *page_table;
-  u8 *shared, *local;
-  u64 shared_window, local_window;
-  u32 shared_size, dynamic_shared_address, dynamic_shared_size;
+  u8 *shared;
+  u8 *local;
+  u64 shared_window;
+  u64 local_window;
+  u32 shared_size;
+  u32 dynamic_shared_address;
+  u32 dynamic_shared_size;
   u32 local_size;
   /// The host's stack must not grow below this.
   u64 native_stack_limit;
@@ -131,22 +142,35 @@ template <class T> struct Table {
 /// A translated image, under the symbol `description_symbol`. Names and `sites` hold offsets into `strings`.
 struct Description {
   struct Kernel {
-    u64 name, routine, parameter_bytes;
+    u64 name;
+    u64 routine;
+    u64 parameter_bytes;
     /// The kernel neither waits nor calls, so its routine loops over a *row*: the block's threads along x.
     /// The optimiser moves their common work out of that loop.
     u64 runs_rows;
-    u64 max_threads, required_threads;
+    u64 max_threads;
+    u64 required_threads;
     /// In the simulator's layout, which may be larger than the GPU's.
     u64 shared_bytes;
-    u64 gpu_registers, gpu_stack_bytes, gpu_shared_bytes;
+    u64 gpu_registers;
+    u64 gpu_stack_bytes;
+    u64 gpu_shared_bytes;
   };
   /// All the variables lie in one block of device memory. `initial` is an offset into `strings`.
   struct Variable {
-    u64 name, offset, size, initial, initial_size;
+    u64 name;
+    u64 offset;
+    u64 size;
+    u64 initial;
+    u64 initial_size;
   };
   struct Relocation {
     /// `target` is an index of `routines` for a function, and else an offset in the variables' block.
-    u64 offset, is_function, target, shift, size;
+    u64 offset;
+    u64 is_function;
+    u64 target;
+    u64 shift;
+    u64 size;
   };
 
   Table<Kernel> kernels;
@@ -156,7 +180,8 @@ struct Description {
   Table<u64> sites;
   Table<char> strings;
   u64 variable_bytes;
-  u64 prints, allocates;
+  u64 prints;
+  u64 allocates;
   /// Where the loader writes the device address of the variables' block.
   u64 *variable_base;
 };

@@ -41,7 +41,8 @@ Launch::Launch(SimDevice &on, const Function &function, const Grid &shape, Bytes
   most_resident_ = u64{limits::multiprocessors} * kernel.resident_blocks(block_threads, grid.shared_bytes);
   // A step that shares no factor with the number of blocks visits each block once.
   if (jitter_seed != 0)
-    for (block_step_ = jitter_seed % block_count; std::gcd(block_step_, block_count) != 1;) ++block_step_;
+    for (block_step_ = jitter_seed % block_count; std::gcd(block_step_, block_count) != 1;)
+      ++block_step_;
   prepare_model();
 }
 
@@ -69,7 +70,8 @@ void Launch::require_gpu_limits() const {
 }
 
 void Launch::prepare_model() {
-  constexpr u64 dynamic_alignment = 16, no_device_address = u64{1} << 63U;
+  constexpr u64 dynamic_alignment = 16;
+  constexpr u64 no_device_address = u64{1} << 63U;
   model.block_size = grid.threads;
   model.grid_size = grid.blocks;
   model.services = &services();
@@ -91,14 +93,17 @@ void Launch::run() {
     std::fwrite(output_.data(), 1, output_.size(), stdout);
     std::fflush(stdout);
   }
-  if (!fault_.empty()) throw DeviceFault(fault_);
+  if (!fault_.empty())
+    throw DeviceFault(fault_);
 }
 
 Range Launch::claim_blocks(unsigned workers) {
   // The shares shrink towards the end, so that the workers finish together.
   constexpr u64 most = 64;
-  u64 first = claimed_.load(std::memory_order_relaxed), count = 0;
-  do count = std::min(divide_up(block_count - first, 2 * u64{workers} - 1), most);
+  u64 first = claimed_.load(std::memory_order_relaxed);
+  u64 count = 0;
+  do
+    count = std::min(divide_up(block_count - first, 2 * u64{workers} - 1), most);
   while (count != 0 && !claimed_.compare_exchange_weak(first, first + count, std::memory_order_relaxed));
   return {first, count};
 }
@@ -109,14 +114,16 @@ u64 Launch::number_of_block(u64 place) const {
 }
 
 bool Launch::add_resident_block() {
-  if (++added_blocks_ < most_resident_) return true;
+  if (++added_blocks_ < most_resident_)
+    return true;
   remove_resident_block();
   return false;
 }
 
 void Launch::stop(std::string fault) {
   const std::lock_guard lock(mutex_);
-  if (fault_.empty()) fault_ = std::move(fault);
+  if (fault_.empty())
+    fault_ = std::move(fault);
   stopped_ = true;
 }
 

@@ -52,12 +52,16 @@ private:
   void require_gpu_limits() const;
   void prepare_model();
 
-  u64 most_resident_ = 0, block_step_ = 1;
-  alignas(64) std::atomic<u64> claimed_{0}, added_blocks_{0}, progress_{0};
+  u64 most_resident_ = 0;
+  u64 block_step_ = 1;
+  alignas(64) std::atomic<u64> claimed_{0};
+  alignas(64) std::atomic<u64> added_blocks_{0};
+  alignas(64) std::atomic<u64> progress_{0};
   alignas(64) std::atomic<bool> stopped_{false};
   std::mutex mutex_;
-  std::string fault_, output_; // guarded by mutex_
-  std::set<u64> reported_;     // guarded by mutex_
+  std::string fault_;
+  std::string output_;     // guarded by mutex_
+  std::set<u64> reported_; // guarded by mutex_
 };
 
 } // namespace ferry::sim

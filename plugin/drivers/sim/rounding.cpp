@@ -12,7 +12,8 @@ namespace {
 using Exact = long double;
 
 struct BinaryFormat {
-  int exponent_bits, fraction_bits;
+  int exponent_bits;
+  int fraction_bits;
 
   int bias() const { return (1 << (exponent_bits - 1)) - 1; }
   u64 one() const { return u64{1} << fraction_bits; }
@@ -30,10 +31,13 @@ BinaryFormat binary_format(Format format) {
 }
 
 Exact decode(u64 bits, Format format) {
-  if (format == Format::signed_integer) return static_cast<std::int64_t>(bits);
-  if (format == Format::unsigned_integer) return bits;
+  if (format == Format::signed_integer)
+    return static_cast<std::int64_t>(bits);
+  if (format == Format::unsigned_integer)
+    return bits;
   const BinaryFormat f = binary_format(format);
-  const u64 magnitude = bits & (f.sign() - 1), fraction = bits & (f.one() - 1);
+  const u64 magnitude = bits & (f.sign() - 1);
+  const u64 fraction = bits & (f.one() - 1);
   const int exponent = static_cast<int>(magnitude >> f.fraction_bits);
   const Exact value = magnitude > f.infinity() ? NAN
                       : magnitude == f.infinity()
@@ -44,14 +48,17 @@ Exact decode(u64 bits, Format format) {
 }
 
 u64 encode(Exact value, BinaryFormat f, Rounding rounding) {
-  if (std::isnan(value)) return f.sign() - 1;
+  if (std::isnan(value))
+    return f.sign() - 1;
   const bool negative = std::signbit(value);
   const u64 sign = negative ? f.sign() : 0;
-  if (std::isinf(value)) return sign | f.infinity();
+  if (std::isinf(value))
+    return sign | f.infinity();
   const bool goes_outwards = rounding == (negative ? Rounding::down : Rounding::up);
   const bool may_overflow = goes_outwards || rounding == Rounding::nearest;
   const int exponent = std::max(std::ilogb(value), 1 - f.bias());
-  if (exponent > f.bias()) return sign | (may_overflow ? f.infinity() : f.infinity() - 1);
+  if (exponent > f.bias())
+    return sign | (may_overflow ? f.infinity() : f.infinity() - 1);
 
   const Exact scaled = std::ldexp(std::fabs(value), f.fraction_bits - exponent);
   const auto below = static_cast<u64>(scaled);
@@ -68,7 +75,9 @@ u64 calculate_as(Arithmetic arithmetic, Rounding rounding, const std::array<u64,
   const auto operand = [&](std::size_t index) {
     return std::bit_cast<Real>(static_cast<Bits>(operands.at(index)));
   };
-  const volatile Real a = operand(0), b = operand(1), c = operand(2);
+  const volatile Real a = operand(0);
+  const volatile Real b = operand(1);
+  const volatile Real c = operand(2);
   std::fesetround(
       std::array{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD}.at(static_cast<std::size_t>(rounding)));
   const volatile Real result = arithmetic == Arithmetic::add                  ? a + b

@@ -20,10 +20,14 @@ u64 resolve_service(Thread *thread, u64 address, u64 size, u64 access, u64 site)
 }
 
 u64 poll_service(Thread *thread, u64 changed_memory) {
-  return own(thread).block->poll(own(thread), changed_memory != 0), 0;
+  own(thread).block->poll(own(thread), changed_memory != 0);
+  return 0;
 }
 
-u64 sleep_service(Thread *thread) { return own(thread).block->yield(own(thread)), 0; }
+u64 sleep_service(Thread *thread) {
+  own(thread).block->yield(own(thread));
+  return 0;
+}
 
 u64 clock_service(Thread *thread) {
   poll_service(thread, 0);

@@ -30,7 +30,8 @@ public:
       else
         copy(run);
     }
-    if (!for_kernel.empty()) kernels_.copy_runs(*this, for_kernel);
+    if (!for_kernel.empty())
+      kernels_.copy_runs(*this, for_kernel);
   }
   void copy_strided(const StridedCopy &copy, Range window) override {
     kernels_.copy_strided(*this, copy, window);
@@ -83,18 +84,26 @@ public:
         kernels_([this](Bytes image) { return load(image); }, info) {}
 
   Address allocate(MemoryKind kind, std::size_t size) override {
-    if (kind == MemoryKind::device) return device_.memory.allocate(ordinal(), size);
+    if (kind == MemoryKind::device)
+      return device_.memory.allocate(ordinal(), size);
     const Address memory = HostContext::allocate(kind, size);
     // As on a GPU, a forked child does not inherit it.
-    if (memory != 0 && kind == MemoryKind::managed) madvise(pointer_to(memory), size, MADV_DONTFORK);
+    if (memory != 0 && kind == MemoryKind::managed)
+      madvise(pointer_to(memory), size, MADV_DONTFORK);
     return memory;
   }
   void release(MemoryKind kind, Address address) noexcept override {
-    kind == MemoryKind::device ? device_.memory.release(address) : HostContext::release(kind, address);
+    if (kind == MemoryKind::device)
+      device_.memory.release(address);
+    else
+      HostContext::release(kind, address);
   }
   std::size_t free_memory() override { return device_.memory.unallocated(); }
 
-  bool monitor_accesses(AccessMonitor &monitor) override { return device_.monitor = &monitor, true; }
+  bool monitor_accesses(AccessMonitor &monitor) override {
+    device_.monitor = &monitor;
+    return true;
+  }
   bool is_device_address(Address address) const override {
     return device_.memory.addresses().contains(address);
   }
@@ -113,7 +122,8 @@ private:
   std::unique_ptr<SharedMemory> adopt(std::unique_ptr<SharedMemory> pages) override {
     const Range mapped{device_.memory.allocate(ordinal(), pages->range.size, pages->descriptor.get()),
                        pages->range.size};
-    if (mapped.begin == 0) fail("the simulated GPU has no room for {} bytes of shared memory", mapped.size);
+    if (mapped.begin == 0)
+      fail("the simulated GPU has no room for {} bytes of shared memory", mapped.size);
     return std::make_unique<MappedPages>(device_.memory, mapped, std::move(pages->descriptor));
   }
 

@@ -15,15 +15,18 @@ namespace {
 
 /// Empty for no cache.
 std::string cache_folder() {
-  if (settings().sim_cache) return *settings().sim_cache;
-  const char *caches = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");
-  if (caches != nullptr && *caches == '/') return std::string(caches) + "/ferry";
+  if (settings().sim_cache)
+    return *settings().sim_cache;
+  const char *caches = std::getenv("XDG_CACHE_HOME");
+  const char *home = std::getenv("HOME");
+  if (caches != nullptr && *caches == '/')
+    return std::string(caches) + "/ferry";
   return home != nullptr && *home == '/' ? std::string(home) + "/.cache/ferry" : "";
 }
 
 Descriptor run_translator(const std::filesystem::path &translator, Bytes image) {
-  const Descriptor input = anonymous_file("ferry-ptx", as_text(image)),
-                   errors = anonymous_file("ferry-errors");
+  const Descriptor input = anonymous_file("ferry-ptx", as_text(image));
+  const Descriptor errors = anonymous_file("ferry-errors");
   Descriptor output = anonymous_file("ferry-translation");
   const int status = run_process({translator, cache_folder()}, {input.get(), output.get(), errors.get()});
   // A program that reaps all its children takes the exit status away, so empty output also counts as failure.
@@ -66,12 +69,14 @@ SimModule::SimModule(SimDevice &device, const std::filesystem::path &translator,
       variables_(device.memory.allocate(device.ordinal, description_.variable_bytes)),
       unbounded_stack_(std::min<std::size_t>(choose_unbounded_stack(read_function_resources(image)),
                                              limits::largest_stack)) {
-  if (variables_ == 0) fail("there is not enough device memory for the image's variables");
+  if (variables_ == 0)
+    fail("there is not enough device memory for the image's variables");
   initialize_variables();
   for (const Description::Kernel &kernel : description_.kernels)
     kernels_.emplace(string_at(kernel.name),
                      SimKernel{kernel, this, description_.routines.data[kernel.routine]});
-  for (const Routine routine : description_.routines) routines_.push_back(reinterpret_cast<Address>(routine));
+  for (const Routine routine : description_.routines)
+    routines_.push_back(reinterpret_cast<Address>(routine));
   std::ranges::sort(routines_);
 }
 
@@ -92,7 +97,8 @@ void SimModule::initialize_variables() {
 
 std::optional<Function> SimModule::find_function(const std::string &name) {
   const auto found = kernels_.find(name);
-  if (found == kernels_.end()) return std::nullopt;
+  if (found == kernels_.end())
+    return std::nullopt;
   SimKernel &kernel = found->second;
   return Function{&kernel,
                   kernel.most_threads(),

@@ -10,12 +10,16 @@ u64 shuffle(GpuThread *const *warp, u32 lanes, int lane, WarpOperation operation
   const auto field = [selector](unsigned shift) {
     return static_cast<int>(selector >> shift & (warp_size - 1));
   };
-  const int b = field(0), segment = field(40), first = lane & segment, bound = first | (field(32) & ~segment);
+  const int b = field(0);
+  const int segment = field(40);
+  const int first = lane & segment;
+  const int bound = first | (field(32) & ~segment);
   const int source = operation == WarpOperation::shuffle_up          ? lane - b
                      : operation == WarpOperation::shuffle_down      ? lane + b
                      : operation == WarpOperation::shuffle_butterfly ? lane ^ b
                                                                      : first | (b & ~segment);
-  if (operation == WarpOperation::shuffle_up ? source < bound : source > bound) return warp[lane]->wait.value;
+  if (operation == WarpOperation::shuffle_up ? source < bound : source > bound)
+    return warp[lane]->wait.value;
   // PTX leaves the value undefined if the source lane takes no part.
   return u64{1} << 32U | ((lanes >> source & 1U) != 0 ? warp[source]->wait.value : 0);
 }

@@ -10,7 +10,8 @@ namespace ferry::device {
 FERRY_INLINE void copy_element(u8 *to, const u8 *from, u64 size) {
   using Word [[gnu::may_alias]] = u32;
   if ((size | reinterpret_cast<u64>(to) | reinterpret_cast<u64>(from)) % sizeof(Word) != 0) {
-    for (u64 at = 0; at < size; ++at) to[at] = from[at];
+    for (u64 at = 0; at < size; ++at)
+      to[at] = from[at];
     return;
   }
   for (u64 at = 0; at < size / sizeof(Word); ++at)
@@ -54,7 +55,8 @@ FERRY_INLINE bool try_allocate(Descriptor &array) {
 }
 
 FERRY_INLINE void allocate(Descriptor &array) {
-  if (!try_allocate(array)) report_no_room();
+  if (!try_allocate(array))
+    report_no_room();
 }
 
 /// Stops the kernel unless the array's elements can be copied as bytes.
@@ -73,7 +75,8 @@ FERRY_INLINE void make_result(Descriptor &result, Descriptor::Type type, u64 ele
   result.element_size = element_size;
   result.type = type;
   result.rank = rank;
-  for (u32 axis = 0; axis < rank; ++axis) result.dimensions[axis] = {1, max<i64>(extent(axis), 0), 0};
+  for (u32 axis = 0; axis < rank; ++axis)
+    result.dimensions[axis] = {1, max<i64>(extent(axis), 0), 0};
   allocate(result);
 }
 
@@ -87,8 +90,10 @@ FERRY_INLINE void make_result(Descriptor &result, const Descriptor &model, u32 r
 class Lines {
 public:
   FERRY_INLINE Lines(const Descriptor &array, i32 dimension) : array_(array), axis_(dimension - 1) {
-    if (dimension < 1 || dimension > array.rank) fail("an intrinsic's DIM is not a dimension of its array");
-    for (u32 axis = 0; axis < axis_; ++axis) step_ *= array.dimensions[axis].extent;
+    if (dimension < 1 || dimension > array.rank)
+      fail("an intrinsic's DIM is not a dimension of its array");
+    for (u32 axis = 0; axis < axis_; ++axis)
+      step_ *= array.dimensions[axis].extent;
   }
 
   FERRY_INLINE u64 length() const { return array_.dimensions[axis_].extent; }

@@ -13,7 +13,8 @@ FERRY_INLINE void copy_elements(const Descriptor &to, const Descriptor &from) {
   for (u64 index = 0, count = to.count(); index < count; ++index) {
     u8 *element = to.element(index);
     copy_element(element, from.element(index), min(to.element_size, from.element_size));
-    for (u64 at = from.element_size; at < to.element_size; ++at) element[at] = ' ';
+    for (u64 at = from.element_size; at < to.element_size; ++at)
+      element[at] = ' ';
   }
 }
 
@@ -30,23 +31,29 @@ FERRY_INLINE bool may_overlap(const Descriptor &one, const Descriptor &other) {
 
 FERRY_INLINE bool has_shape_of(const Descriptor &array, const Descriptor &model) {
   for (u32 axis = 0; axis < model.rank; ++axis)
-    if (array.dimensions[axis].extent != model.dimensions[axis].extent) return false;
+    if (array.dimensions[axis].extent != model.dimensions[axis].extent)
+      return false;
   return true;
 }
 
 FERRY_INLINE void take_shape(Descriptor &array, const Descriptor &model) {
-  for (u32 axis = 0; axis < model.rank; ++axis) array.dimensions[axis] = model.dimensions[axis];
+  for (u32 axis = 0; axis < model.rank; ++axis)
+    array.dimensions[axis] = model.dimensions[axis];
 }
 
 FERRY_INLINE void copy_through_heap(const Descriptor &to, const Descriptor &from) {
-  const u64 count = to.count(), size = to.element_size;
+  const u64 count = to.count();
+  const u64 size = to.element_size;
   auto *copy = static_cast<u8 *>(__ferry_malloc(count * size));
-  if (copy == nullptr) report_no_room();
+  if (copy == nullptr)
+    report_no_room();
   for (u64 index = 0; index < count; ++index) {
     copy_element(copy + index * size, from.element(index), min(size, from.element_size));
-    for (u64 at = from.element_size; at < size; ++at) copy[index * size + at] = ' ';
+    for (u64 at = from.element_size; at < size; ++at)
+      copy[index * size + at] = ' ';
   }
-  for (u64 index = 0; index < count; ++index) copy_element(to.element(index), copy + index * size, size);
+  for (u64 index = 0; index < count; ++index)
+    copy_element(to.element(index), copy + index * size, size);
   __ferry_free(copy);
 }
 
@@ -73,11 +80,14 @@ FERRY_INLINE void assign(Descriptor &to, const Descriptor &from, bool keeps_leng
 
 FERRY_INLINE i32 allocate_variable(Descriptor &array, bool has_status) {
   if (array.attribute == Descriptor::allocatable && array.data != nullptr) {
-    if (!has_status) fail("'allocate' of an array that is already allocated");
+    if (!has_status)
+      fail("'allocate' of an array that is already allocated");
     return is_allocated;
   }
-  if (try_allocate(array)) return success;
-  if (!has_status) report_no_room();
+  if (try_allocate(array))
+    return success;
+  if (!has_status)
+    report_no_room();
   return has_no_memory;
 }
 
@@ -90,7 +100,8 @@ FERRY_INLINE void require_no_initialization(const Descriptor &array) {
 
 FERRY_HOT_ENTRY void *__ferry_allocate_private(u64 size) {
   void *memory = __ferry_malloc(size);
-  if (memory == nullptr) report_no_room();
+  if (memory == nullptr)
+    report_no_room();
   return memory;
 }
 
@@ -118,7 +129,8 @@ FERRY_HOT_ENTRY void _FortranACopyInAssign(Descriptor &copy, const Descriptor &a
   copy_elements(copy, argument);
 }
 FERRY_HOT_ENTRY void _FortranACopyOutAssign(const Descriptor *argument, Descriptor &copy, const char *, i32) {
-  if (argument != nullptr) copy_elements(*argument, copy);
+  if (argument != nullptr)
+    copy_elements(*argument, copy);
   __ferry_free(copy.data);
   copy.data = nullptr;
 }
@@ -135,13 +147,15 @@ FERRY_HOT_ENTRY void _FortranAAllocatableSetBounds(Descriptor &array, i32 axis, 
     array.dimensions[axis] = {upper < lower ? 1 : lower, max(upper - lower + 1, i64{0}), 0};
 }
 FERRY_HOT_ENTRY void _FortranAAllocatableApplyMold(Descriptor &array, const Descriptor &mold, i32) {
-  if (array.attribute == Descriptor::allocatable && array.data != nullptr) return;
+  if (array.attribute == Descriptor::allocatable && array.data != nullptr)
+    return;
   array.element_size = mold.element_size;
   take_shape(array, mold);
 }
 FERRY_HOT_ENTRY void _FortranAAllocatableInitCharacterForAllocate(Descriptor &array, i64 length, i32 kind,
                                                                   i32, i32) {
-  if (array.data == nullptr) array.element_size = length * kind;
+  if (array.data == nullptr)
+    array.element_size = length * kind;
 }
 FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocate(Descriptor &array, i64 *, bool has_status,
                                                  const Descriptor *, const char *, i32, void *) {
@@ -153,13 +167,15 @@ FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocateSource(Descriptor &array, const 
                                                        i32) {
   require_plain(array);
   const i32 status = allocate_variable(array, has_status);
-  if (status == success) copy_elements(array, source);
+  if (status == success)
+    copy_elements(array, source);
   return status;
 }
 FERRY_HOT_ENTRY i32 _FortranAAllocatableDeallocate(Descriptor &array, bool has_status, const Descriptor *,
                                                    const char *, i32) {
   if (array.data == nullptr) {
-    if (!has_status) fail("'deallocate' of an array that is not allocated");
+    if (!has_status)
+      fail("'deallocate' of an array that is not allocated");
     return is_not_allocated;
   }
   require_plain(array);
@@ -169,8 +185,10 @@ FERRY_HOT_ENTRY i32 _FortranAAllocatableDeallocate(Descriptor &array, bool has_s
 }
 FERRY_HOT_ENTRY i32 _FortranAMoveAlloc(Descriptor &to, Descriptor &from, void *, bool, const Descriptor *,
                                        const char *, i32) {
-  if (&to == &from) return success;
-  if (to.data != nullptr) _FortranAAllocatableDeallocate(to, false, nullptr, nullptr, 0);
+  if (&to == &from)
+    return success;
+  if (to.data != nullptr)
+    _FortranAAllocatableDeallocate(to, false, nullptr, nullptr, 0);
   take_shape(to, from);
   to.element_size = from.element_size;
   to.data = from.data;
@@ -191,7 +209,8 @@ FERRY_HOT_ENTRY i32 _FortranAPointerDeallocate(Descriptor &array, bool has_statu
   return _FortranAAllocatableDeallocate(array, has_status, nullptr, nullptr, 0);
 }
 FERRY_HOT_ENTRY bool _FortranAPointerIsAssociatedWith(const Descriptor &pointer, const Descriptor *target) {
-  if (target == nullptr || pointer.data == nullptr) return pointer.data != nullptr;
+  if (target == nullptr || pointer.data == nullptr)
+    return pointer.data != nullptr;
   if (pointer.data != target->data || pointer.rank != target->rank || pointer.count() == 0 ||
       !has_shape_of(pointer, *target))
     return false;

@@ -4,15 +4,25 @@
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's and C's names
 extern "C" {
-double exp(double), log(double), log1p(double), sin(double), cos(double), sinh(double), cosh(double),
-    tanh(double), asinh(double), atan2(double, double), hypot(double, double);
+double exp(double);
+double log(double);
+double log1p(double);
+double sin(double);
+double cos(double);
+double sinh(double);
+double cosh(double);
+double tanh(double);
+double asinh(double);
+double atan2(double, double);
+double hypot(double, double);
 }
 
 namespace ferry::device {
 namespace {
 
 struct Complex {
-  double re, im;
+  double re;
+  double im;
 };
 
 FERRY_INLINE Complex times(Complex a, Complex b) {
@@ -23,15 +33,20 @@ FERRY_INLINE Complex over_i(Complex z) { return {z.im, -z.re}; }
 
 /// Smith's algorithm, which squares nothing and so does not overflow early.
 FERRY_INLINE Complex divide(Complex a, Complex b) {
-  if (__builtin_fabs(b.re) < __builtin_fabs(b.im)) a = over_i(a), b = over_i(b);
-  const double ratio = b.re != 0 ? b.im / b.re : 0, size = b.re + b.im * ratio;
+  if (__builtin_fabs(b.re) < __builtin_fabs(b.im)) {
+    a = over_i(a);
+    b = over_i(b);
+  }
+  const double ratio = b.re != 0 ? b.im / b.re : 0;
+  const double size = b.re + b.im * ratio;
   return {(a.re + a.im * ratio) / size, (a.im - a.re * ratio) / size};
 }
 
 Complex root(Complex z) {
-  if (z.re == 0 && z.im == 0) return {0, z.im};
-  const double larger = __builtin_sqrt(__builtin_fabs(z.re) / 2 + hypot(z.re / 2, z.im / 2)),
-               smaller = z.im / (2 * larger);
+  if (z.re == 0 && z.im == 0)
+    return {0, z.im};
+  const double larger = __builtin_sqrt(__builtin_fabs(z.re) / 2 + hypot(z.re / 2, z.im / 2));
+  const double smaller = z.im / (2 * larger);
   return z.re >= 0 ? Complex{larger, smaller}
                    : Complex{__builtin_fabs(smaller), __builtin_copysign(larger, z.im)};
 }
@@ -46,7 +61,8 @@ Complex power(Complex z, i64 exponent) {
   Complex result{1, 0};
   for (u64 left = exponent < 0 ? -static_cast<u64>(exponent) : exponent; left != 0;
        left /= 2, z = times(z, z))
-    if (left % 2 != 0) result = times(result, z);
+    if (left % 2 != 0)
+      result = times(result, z);
   return exponent < 0 ? divide({1, 0}, result) : result;
 }
 
@@ -62,15 +78,18 @@ Complex tangent(Complex z) { return over_i(hyperbolic_tangent(times_i(z))); }
 
 // These follow Kahan, "Branch cuts for complex elementary functions".
 Complex arc_sine(Complex z) {
-  const Complex below = root({1 - z.re, -z.im}), above = root({1 + z.re, z.im});
+  const Complex below = root({1 - z.re, -z.im});
+  const Complex above = root({1 + z.re, z.im});
   return {atan2(z.re, times(below, above).re), asinh(below.re * above.im - below.im * above.re)};
 }
 Complex arc_cosine(Complex z) {
-  const Complex below = root({1 - z.re, -z.im}), above = root({1 + z.re, z.im});
+  const Complex below = root({1 - z.re, -z.im});
+  const Complex above = root({1 + z.re, z.im});
   return {2 * atan2(below.re, above.re), asinh(above.re * below.im - above.im * below.re)};
 }
 Complex area_cosine(Complex z) {
-  const Complex below = root({z.re - 1, z.im}), above = root({z.re + 1, z.im});
+  const Complex below = root({z.re - 1, z.im});
+  const Complex above = root({z.re + 1, z.im});
   return {asinh(below.re * above.re + below.im * above.im), 2 * atan2(below.im, above.re)};
 }
 Complex area_tangent(Complex z) {

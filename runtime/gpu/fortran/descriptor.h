@@ -6,14 +6,19 @@
 namespace ferry::device {
 
 struct Dimension {
-  i64 lower, extent, stride;
+  i64 lower;
+  i64 extent;
+  i64 stride;
 };
 
 /// The start of flang's table for a derived type.
 struct DerivedType {
   /// The descriptors of its name, parameters, components and procedures.
   u8 unread[429]; // NOLINT(modernize-avoid-c-arrays)
-  bool needs_no_initialization, needs_no_destruction, needs_no_finalization, has_no_defined_assignment;
+  bool needs_no_initialization;
+  bool needs_no_destruction;
+  bool needs_no_finalization;
+  bool has_no_defined_assignment;
 };
 
 struct Descriptor {
@@ -58,7 +63,8 @@ struct Descriptor {
 
   FERRY_INLINE u64 count() const {
     u64 product = 1;
-    for (u32 axis = 0; axis < rank; ++axis) product *= max(dimensions[axis].extent, i64{0});
+    for (u32 axis = 0; axis < rank; ++axis)
+      product *= max(dimensions[axis].extent, i64{0});
     return product;
   }
 
@@ -66,7 +72,8 @@ struct Descriptor {
   FERRY_INLINE u8 *element(u64 index) const {
     u8 *address = data;
     for (u32 axis = 0; axis < rank; ++axis) {
-      const u64 extent = dimensions[axis].extent, outer = axis + 1 < rank ? index / extent : 0;
+      const u64 extent = dimensions[axis].extent;
+      const u64 outer = axis + 1 < rank ? index / extent : 0;
       address += static_cast<i64>(index - outer * extent) * dimensions[axis].stride;
       index = outer;
     }

@@ -19,25 +19,44 @@ public:
 
   /// Strings that follow each other have no blank between them.
   void add_text(const u8 *text, u64 size) {
-    if (!follows_text_) add(" ");
+    if (!follows_text_)
+      add(" ");
     follows_text_ = true;
     for (u64 at = 0; at < size; ++at) {
       const char plain[] = {static_cast<char>(text[at]), '\0'}; // NOLINT(modernize-avoid-c-arrays)
-      text[at] == '%' || text[at] == '\0' ? add("%c", text[at]) : add(plain);
+      if (text[at] == '%' || text[at] == '\0')
+        add("%c", text[at]);
+      else
+        add(plain);
     }
   }
 
-  void add_integer(i64 value) { add(" %ld", value), follows_text_ = false; }
-  void add_logical(bool value) { add(value ? " T" : " F"), follows_text_ = false; }
-  template <class Real> void add_real(Real value) { add(" "), add_number(value); }
+  void add_integer(i64 value) {
+    add(" %ld", value);
+    follows_text_ = false;
+  }
+  void add_logical(bool value) {
+    add(value ? " T" : " F");
+    follows_text_ = false;
+  }
+  template <class Real> void add_real(Real value) {
+    add(" ");
+    add_number(value);
+  }
   template <class Real> void add_complex(Real re, Real im) {
-    add(" ("), add_number(re), add(","), add_number(im), add(")");
+    add(" (");
+    add_number(re);
+    add(",");
+    add_number(im);
+    add(")");
   }
 
   void add_element(const Descriptor &array, u64 index) {
     const u8 *element = array.element(index);
-    if (array.is_integer()) return add_integer(integer_at(array, index));
-    if (array.is_logical()) return add_logical(integer_at(array, index) != 0);
+    if (array.is_integer())
+      return add_integer(integer_at(array, index));
+    if (array.is_logical())
+      return add_logical(integer_at(array, index) != 0);
     switch (array.type) {
     case Descriptor::real_4: return add_real(read<float>(element));
     case Descriptor::real_8: return add_real(read<double>(element));
@@ -50,10 +69,15 @@ public:
     }
   }
 
-  void end() { add("\n"), send(); }
+  void end() {
+    add("\n");
+    send();
+  }
 
 private:
-  static constexpr u32 most_characters = 500, most_arguments = 64, longest_part = 8;
+  static constexpr u32 most_characters = 500;
+  static constexpr u32 most_arguments = 64;
+  static constexpr u32 longest_part = 8;
 
   void send() {
     format_[size_] = '\0';
@@ -62,24 +86,32 @@ private:
   }
 
   [[gnu::noinline]] void add(const char *part) {
-    if (size_ + longest_part > most_characters || count_ == most_arguments) send();
-    while (*part != '\0') format_[size_++] = *part++;
+    if (size_ + longest_part > most_characters || count_ == most_arguments)
+      send();
+    while (*part != '\0')
+      format_[size_++] = *part++;
   }
-  void add(const char *part, u64 argument) { add(part), arguments_[count_++] = argument; }
+  void add(const char *part, u64 argument) {
+    add(part);
+    arguments_[count_++] = argument;
+  }
 
   template <class Real> void add_number(Real value) {
     add(sizeof value == sizeof(float) ? "%r" : "%R", __builtin_bit_cast(u64, double{value}));
     follows_text_ = false;
   }
 
-  u64 destination_, arguments_[most_arguments]; // NOLINT(modernize-avoid-c-arrays)
-  char format_[most_characters];                // NOLINT(modernize-avoid-c-arrays)
-  u32 size_, count_;
+  u64 destination_;
+  u64 arguments_[most_arguments]; // NOLINT(modernize-avoid-c-arrays)
+  char format_[most_characters];  // NOLINT(modernize-avoid-c-arrays)
+  u32 size_;
+  u32 count_;
   bool follows_text_;
 };
 
 FERRY_HOT_ENTRY Statement *_FortranAioBeginExternalListOutput(i32 unit, const char *, i32) {
-  constexpr i32 error_unit = 0, output_unit = 6;
+  constexpr i32 error_unit = 0;
+  constexpr i32 output_unit = 6;
   if (unit != error_unit && unit != output_unit)
     fail("GPU code can write only to *, output_unit and error_unit");
   auto *statement = static_cast<Statement *>(malloc(sizeof(Statement)));
@@ -90,30 +122,55 @@ FERRY_HOT_ENTRY Statement *_FortranAioBeginExternalListOutput(i32 unit, const ch
 }
 
 FERRY_ENTRY i32 _FortranAioEndIoStatement(Statement *statement) {
-  return statement->end(), free(statement), 0;
+  statement->end();
+  free(statement);
+  return 0;
 }
 FERRY_ENTRY void _FortranAioEnableHandlers(Statement *, bool, bool, bool, bool, bool) {}
 
 FERRY_ENTRY bool _FortranAioOutputAscii(Statement *to, const u8 *text, u64 size) {
-  return to->add_text(text, size), true;
+  to->add_text(text, size);
+  return true;
 }
 FERRY_ENTRY bool _FortranAioOutputInteger8(Statement *to, signed char value) {
-  return to->add_integer(value), true;
+  to->add_integer(value);
+  return true;
 }
-FERRY_ENTRY bool _FortranAioOutputInteger16(Statement *to, i16 value) { return to->add_integer(value), true; }
-FERRY_ENTRY bool _FortranAioOutputInteger32(Statement *to, i32 value) { return to->add_integer(value), true; }
-FERRY_ENTRY bool _FortranAioOutputInteger64(Statement *to, i64 value) { return to->add_integer(value), true; }
-FERRY_ENTRY bool _FortranAioOutputLogical(Statement *to, bool value) { return to->add_logical(value), true; }
-FERRY_ENTRY bool _FortranAioOutputReal32(Statement *to, float value) { return to->add_real(value), true; }
-FERRY_ENTRY bool _FortranAioOutputReal64(Statement *to, double value) { return to->add_real(value), true; }
+FERRY_ENTRY bool _FortranAioOutputInteger16(Statement *to, i16 value) {
+  to->add_integer(value);
+  return true;
+}
+FERRY_ENTRY bool _FortranAioOutputInteger32(Statement *to, i32 value) {
+  to->add_integer(value);
+  return true;
+}
+FERRY_ENTRY bool _FortranAioOutputInteger64(Statement *to, i64 value) {
+  to->add_integer(value);
+  return true;
+}
+FERRY_ENTRY bool _FortranAioOutputLogical(Statement *to, bool value) {
+  to->add_logical(value);
+  return true;
+}
+FERRY_ENTRY bool _FortranAioOutputReal32(Statement *to, float value) {
+  to->add_real(value);
+  return true;
+}
+FERRY_ENTRY bool _FortranAioOutputReal64(Statement *to, double value) {
+  to->add_real(value);
+  return true;
+}
 FERRY_ENTRY bool _FortranAioOutputComplex32(Statement *to, float re, float im) {
-  return to->add_complex(re, im), true;
+  to->add_complex(re, im);
+  return true;
 }
 FERRY_ENTRY bool _FortranAioOutputComplex64(Statement *to, double re, double im) {
-  return to->add_complex(re, im), true;
+  to->add_complex(re, im);
+  return true;
 }
 FERRY_ENTRY bool _FortranAioOutputDescriptor(Statement *to, const Descriptor &array) {
-  for (u64 index = 0, count = array.count(); index < count; ++index) to->add_element(array, index);
+  for (u64 index = 0, count = array.count(); index < count; ++index)
+    to->add_element(array, index);
   return true;
 }
 

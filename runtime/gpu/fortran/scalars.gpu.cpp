@@ -2,7 +2,9 @@
 #include "runtime/gpu/fortran/arrays.h"
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's and C's names
-extern "C" double frexp(double, int *), scalbln(double, long), erfcx(double);
+extern "C" double frexp(double, int *);
+extern "C" double scalbln(double, long);
+extern "C" double erfcx(double);
 
 namespace ferry::device {
 namespace {
@@ -21,7 +23,8 @@ FERRY_INLINE double fraction_of(double x) {
 /// The place, from 1, of the first or last of `count` for which the test holds; 0 if there is none.
 template <class Test> FERRY_INLINE u64 find(u64 count, bool back, Test test) {
   for (u64 step = 0; step < count; ++step)
-    if (const u64 at = back ? count - 1 - step : step; test(at)) return at + 1;
+    if (const u64 at = back ? count - 1 - step : step; test(at))
+      return at + 1;
   return 0;
 }
 
@@ -38,13 +41,15 @@ void adjust(Descriptor &result, const Descriptor &strings, bool to_right) {
   for (u64 index = 0, size = strings.element_size; index < strings.count(); ++index) {
     const u8 *text = strings.element(index);
     const u64 shift = find_letter(text, size, to_right) - (to_right ? size : 1);
-    for (u64 at = 0; at < size; ++at) result.element(index)[at] = at + shift < size ? text[at + shift] : ' ';
+    for (u64 at = 0; at < size; ++at)
+      result.element(index)[at] = at + shift < size ? text[at + shift] : ' ';
   }
 }
 
 FERRY_INLINE void repeat_start(Descriptor &result, const Descriptor &string, u64 size, u64 copies) {
   make_result(result, string.type, size * copies, 0, [](u32) { return 0; });
-  for (u64 at = 0; at < size * copies; ++at) result.data[at] = string.data[at % size];
+  for (u64 at = 0; at < size * copies; ++at)
+    result.data[at] = string.data[at % size];
 }
 
 } // namespace
@@ -61,7 +66,8 @@ FERRY_INLINE void repeat_start(Descriptor &result, const Descriptor &string, u64
     return static_cast<Real>(scalbln(__builtin_fabs(fraction_of(x)), digits));                               \
   }                                                                                                          \
   FERRY_ENTRY Real _FortranASpacing##kind(Real x) {                                                          \
-    if (!__builtin_isfinite(x)) return x - x;                                                                \
+    if (!__builtin_isfinite(x))                                                                              \
+      return x - x;                                                                                          \
     return x == 0 ? tiny : max(static_cast<Real>(scalbln(1, exponent_of(x) - digits)), tiny);                \
   }                                                                                                          \
   FERRY_ENTRY Real _FortranAErfcScaled##kind(Real x) { return static_cast<Real>(erfcx(x)); }
@@ -102,7 +108,8 @@ FERRY_ENTRY void _FortranATrim(Descriptor &result, const Descriptor &string, con
 }
 FERRY_ENTRY void _FortranARepeat(Descriptor &result, const Descriptor &string, i64 copies, const char *,
                                  i32) {
-  if (copies < 0) fail("'repeat' has a negative number of copies");
+  if (copies < 0)
+    fail("'repeat' has a negative number of copies");
   repeat_start(result, string, string.element_size, copies);
 }
 

@@ -6,7 +6,8 @@ namespace ferry::device {
 namespace {
 
 FERRY_INLINE double real_at(const Descriptor &array, u64 index) {
-  if (array.is_integer()) return static_cast<double>(integer_at(array, index));
+  if (array.is_integer())
+    return static_cast<double>(integer_at(array, index));
   if (array.type != Descriptor::real_4 && array.type != Descriptor::real_8)
     fail("in GPU code this intrinsic takes only integers, logicals and reals of up to 8 bytes");
   return array.type == Descriptor::real_4 ? read<float>(array.element(index))
@@ -25,12 +26,15 @@ FERRY_INLINE void make_integers(Descriptor &result, i32 kind, u32 rank, auto ext
 /// `IsEqual` and `IsExtreme` say whether an element replaces the best one so far. `best` is that one's index,
 /// or negative if there is none yet.
 struct IsEqual {
-  const Descriptor &array, &wanted;
+  const Descriptor &array;
+  const Descriptor &wanted;
   bool takes_last;
 
   bool operator()(u64 index, i64 best) const {
-    if (best >= 0 && !takes_last) return false;
-    if (array.is_logical()) return (integer_at(array, index) != 0) == (integer_at(wanted, 0) != 0);
+    if (best >= 0 && !takes_last)
+      return false;
+    if (array.is_logical())
+      return (integer_at(array, index) != 0) == (integer_at(wanted, 0) != 0);
     return array.is_integer() && wanted.is_integer() ? integer_at(array, index) == integer_at(wanted, 0)
                                                      : real_at(array, index) == real_at(wanted, 0);
   }
@@ -38,14 +42,17 @@ struct IsEqual {
 
 struct IsExtreme {
   const Descriptor &array;
-  bool is_maximum, takes_last;
+  bool is_maximum;
+  bool takes_last;
 
   template <class Number> bool beats(Number own, Number other) const {
-    if (other != other) return takes_last || own == own; // NOLINT(misc-redundant-expression): a test for NaN
+    if (other != other)
+      return takes_last || own == own; // NOLINT(misc-redundant-expression): a test for NaN
     return own == other ? takes_last : is_maximum ? own > other : own < other;
   }
   bool operator()(u64 index, i64 best) const {
-    if (best < 0) return true;
+    if (best < 0)
+      return true;
     return array.is_integer() ? beats(integer_at(array, index), integer_at(array, best))
                               : beats(real_at(array, index), real_at(array, best));
   }
@@ -55,7 +62,8 @@ template <class Test>
 void locate(Descriptor &result, const Descriptor &array, i32 kind, const Descriptor *mask, Test is_better) {
   i64 best = -1;
   for (u64 index = 0, count = array.count(); index < count; ++index)
-    if (is_chosen(mask, index) && is_better(index, best)) best = index;
+    if (is_chosen(mask, index) && is_better(index, best))
+      best = index;
   make_integers(result, kind, 1, [&](u32) { return array.rank; });
   for (u32 axis = 0; axis < array.rank; ++axis)
     set_integer(result, axis, best < 0 ? 0 : Lines(array, axis + 1).place_of(best) + 1);
@@ -77,7 +85,8 @@ void locate_in_lines(Descriptor &result, const Descriptor &array, i32 kind, i32 
 
 /// If the sum of squares may have overflowed or underflowed, it is computed again from scaled elements.
 template <class Element> FERRY_INLINE double norm(u64 count, Element element) {
-  double sum = 0, largest = 0;
+  double sum = 0;
+  double largest = 0;
   for (u64 index = 0; index < count; ++index) {
     const double value = element(index);
     sum += value * value;
@@ -87,14 +96,16 @@ template <class Element> FERRY_INLINE double norm(u64 count, Element element) {
     return __builtin_sqrt(sum);
   const double scale = largest > 1 ? 0x1p-600 : 0x1p600;
   sum = 0;
-  for (u64 index = 0; index < count; ++index) sum += element(index) * scale * (element(index) * scale);
+  for (u64 index = 0; index < count; ++index)
+    sum += element(index) * scale * (element(index) * scale);
   return __builtin_sqrt(sum) / scale;
 }
 
 template <class Operation>
 i64 combine_bits(const Descriptor &array, const Descriptor *mask, i64 total, Operation operation) {
   for (u64 index = 0, count = array.count(); index < count; ++index)
-    if (is_chosen(mask, index)) total = operation(total, integer_at(array, index));
+    if (is_chosen(mask, index))
+      total = operation(total, integer_at(array, index));
   return total;
 }
 

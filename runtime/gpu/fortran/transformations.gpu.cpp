@@ -34,7 +34,8 @@ FERRY_INLINE void shift_off(Descriptor &result, const Descriptor &source, const 
   const Lines lines(source, dimension);
   make_alike(result, source, source);
   for (u64 index = 0, count = result.count(), size = result.element_size; index < count; ++index) {
-    const u64 line = lines.line_of(index), place = lines.place_of(index) + shift(line);
+    const u64 line = lines.line_of(index);
+    const u64 place = lines.place_of(index) + shift(line);
     u8 *element = result.data + index * size;
     if (place < lines.length() || boundary != nullptr)
       copy_element(
@@ -84,13 +85,16 @@ FERRY_ENTRY void _FortranASpread(Descriptor &result, const Descriptor &source, i
 
 FERRY_ENTRY void _FortranAPack(Descriptor &result, const Descriptor &source, const Descriptor &mask,
                                const Descriptor *rest, const char *, i32) {
-  u64 chosen = 0, next = 0;
+  u64 chosen = 0;
+  u64 next = 0;
   for (u64 index = 0, count = source.count(); index < count; ++index)
     chosen += integer_at(mask, index) != 0 ? 1 : 0;
   make_result(result, source, 1, [&](u32) { return rest != nullptr ? rest->count() : chosen; });
   fill(result, [&](u64 index) {
-    if (index >= chosen) return rest->element(index);
-    while (integer_at(mask, next) == 0) ++next;
+    if (index >= chosen)
+      return rest->element(index);
+    while (integer_at(mask, next) == 0)
+      ++next;
     return source.element(next++);
   });
 }
@@ -107,7 +111,8 @@ FERRY_ENTRY void _FortranAUnpack(Descriptor &result, const Descriptor &source, c
 FERRY_ENTRY void _FortranAReshape(Descriptor &result, const Descriptor &source, const Descriptor &shape,
                                   const Descriptor *pad, const Descriptor *order, const char *, i32) {
   make_result(result, source, shape.count(), [&](u32 axis) { return integer_at(shape, axis); });
-  const u64 count = result.count(), given = source.count();
+  const u64 count = result.count();
+  const u64 given = source.count();
   if (count > given && (pad == nullptr || pad->count() == 0))
     fail("'reshape' has too few elements for its shape");
   for (u64 index = 0; index < count; ++index) {
@@ -139,13 +144,15 @@ FERRY_ENTRY void _FortranATransferSize(Descriptor &result, const Descriptor &sou
 
 struct ArrayConstructor {
   Descriptor *array;
-  u64 count, room;
+  u64 count;
+  u64 room;
 };
 
 FERRY_ENTRY void _FortranAInitArrayConstructorVector(ArrayConstructor &list, Descriptor &array, bool,
                                                      const char *, i32) {
   list = {&array, 0, array.data != nullptr ? array.count() : 0};
-  if (array.data == nullptr) array.dimensions[0] = {1, 0, static_cast<i64>(array.element_size)};
+  if (array.data == nullptr)
+    array.dimensions[0] = {1, 0, static_cast<i64>(array.element_size)};
 }
 
 FERRY_ENTRY void _FortranAPushArrayConstructorSimpleScalar(ArrayConstructor &list, const u8 *value) {

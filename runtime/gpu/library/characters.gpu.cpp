@@ -38,10 +38,12 @@ constexpr i32 to_upper(i32 c) { return (classes_of(c) & lower) != 0 ? c - ('a' -
 
 /// For signed and unsigned characters alike.
 template <class Entry, Entry (*Compute)(i32)> struct Table {
-  static constexpr i32 first = -128, end = 256;
+  static constexpr i32 first = -128;
+  static constexpr i32 end = 256;
 
   constexpr Table() {
-    for (i32 c = first; c < end; ++c) entries[c - first] = Compute(c);
+    for (i32 c = first; c < end; ++c)
+      entries[c - first] = Compute(c);
   }
 
   /// The address of the address of character 0's entry.

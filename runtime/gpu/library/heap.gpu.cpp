@@ -19,17 +19,20 @@ struct Header {
 void *allocate_sized(u64 size, u64 alignment) {
   alignment = max(alignment, heap_alignment);
   u64 total = 0;
-  if (__builtin_popcountl(alignment) != 1 || __builtin_add_overflow(size, alignment, &total)) return nullptr;
+  if (__builtin_popcountl(alignment) != 1 || __builtin_add_overflow(size, alignment, &total))
+    return nullptr;
   // The heap aligns to the size of a header, so there is always room for one.
   auto *allocation = static_cast<u8 *>(malloc(total));
-  if (allocation == nullptr) return nullptr;
+  if (allocation == nullptr)
+    return nullptr;
   void *memory = allocation + (alignment - reinterpret_cast<u64>(allocation) % alignment);
   static_cast<Header *>(memory)[-1] = {allocation, size};
   return memory;
 }
 
 void release_sized(void *memory) {
-  if (memory != nullptr) free(static_cast<Header *>(memory)[-1].allocation);
+  if (memory != nullptr)
+    free(static_cast<Header *>(memory)[-1].allocation);
 }
 
 u64 size_of_block(const void *memory) { return static_cast<const Header *>(memory)[-1].size; }
@@ -38,7 +41,10 @@ FERRY_HOT_ENTRY void *__ferry_malloc(u64 size) {
   return __ferry_has_sized_blocks ? allocate_sized(size, 1) : malloc(size);
 }
 FERRY_HOT_ENTRY void __ferry_free(void *memory) {
-  __ferry_has_sized_blocks ? release_sized(memory) : free(memory);
+  if (__ferry_has_sized_blocks)
+    release_sized(memory);
+  else
+    free(memory);
 }
 
 FERRY_ENTRY void *calloc(u64 count, u64 size) {
@@ -51,22 +57,27 @@ FERRY_ENTRY void *calloc(u64 count, u64 size) {
 
 FERRY_ENTRY void *realloc(void *old, u64 size) {
   void *memory = size != 0 || old == nullptr ? allocate_sized(size, 1) : nullptr;
-  if (memory != nullptr && old != nullptr) __builtin_memcpy(memory, old, min(size, size_of_block(old)));
-  if (memory != nullptr || size == 0) release_sized(old);
+  if (memory != nullptr && old != nullptr)
+    __builtin_memcpy(memory, old, min(size, size_of_block(old)));
+  if (memory != nullptr || size == 0)
+    release_sized(old);
   return memory;
 }
 
 FERRY_ENTRY void *aligned_alloc(u64 alignment, u64 size) { return allocate_sized(size, alignment); }
 
 FERRY_ENTRY i32 posix_memalign(void **place, u64 alignment, u64 size) {
-  constexpr i32 no_memory = 12, invalid = 22;
-  if (__builtin_popcountl(alignment) != 1 || alignment < sizeof(void *)) return invalid;
+  constexpr i32 no_memory = 12;
+  constexpr i32 invalid = 22;
+  if (__builtin_popcountl(alignment) != 1 || alignment < sizeof(void *))
+    return invalid;
   void *memory = allocate_sized(size, alignment);
   return memory != nullptr ? (*place = memory, 0) : no_memory;
 }
 
 FERRY_INLINE void *expect_memory(void *memory) {
-  if (memory == nullptr) fail("'new' found no room on the device heap; raise LIBOMPTARGET_HEAP_SIZE");
+  if (memory == nullptr)
+    fail("'new' found no room on the device heap; raise LIBOMPTARGET_HEAP_SIZE");
   return memory;
 }
 

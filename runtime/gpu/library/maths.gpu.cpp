@@ -9,12 +9,14 @@ namespace {
 template <class Real> FERRY_INLINE Real power(Real base, i64 exponent) {
   Real result = 1;
   for (u64 left = exponent < 0 ? -static_cast<u64>(exponent) : exponent; left != 0; left /= 2, base *= base)
-    if (left % 2 != 0) result *= base;
+    if (left % 2 != 0)
+      result *= base;
   return exponent < 0 ? 1 / result : result;
 }
 
 template <class Real> FERRY_INLINE i32 sign_of_gamma(Real x) {
-  if (x == 0) return __builtin_signbit(x) != 0 ? -1 : 1;
+  if (x == 0)
+    return __builtin_signbit(x) != 0 ? -1 : 1;
   return x < 0 && __builtin_floor(x) != x && static_cast<i64>(__builtin_floor(x)) % 2 != 0 ? -1 : 1;
 }
 
@@ -23,7 +25,8 @@ using u128 = unsigned __int128; // NOLINT(readability-identifier-naming): like t
 /// The bits that are cut off become one sticky bit below the real's precision, so the value is rounded once.
 template <class Real> FERRY_INLINE Real real_of_wide(u128 value, bool is_signed) {
   const bool is_negative = is_signed && value >> 127U != 0;
-  if (is_negative) value = -value;
+  if (is_negative)
+    value = -value;
   const u32 cut = value >> 64U != 0 ? 64 - __builtin_clzl(static_cast<u64>(value >> 64U)) : 0;
   const u64 kept = static_cast<u64>(value >> cut) | (value >> cut << cut != value ? 1 : 0);
   const Real size =
@@ -41,7 +44,8 @@ FERRY_HOT_ENTRY double __ferry_double_of_wide(u128 value, bool is_signed) {
 }
 
 FERRY_HOT_ENTRY u128 __ferry_wide_of_double(double value) {
-  const double size = __builtin_fabs(value), high = __builtin_floor(size * 0x1p-64);
+  const double size = __builtin_fabs(value);
+  const double high = __builtin_floor(size * 0x1p-64);
   const u128 whole = u128{static_cast<u64>(high)} << 64U | static_cast<u64>(size - high * 0x1p64);
   return value < 0 ? -whole : whole;
 }
@@ -115,10 +119,12 @@ FERRY_FOR_REAL(float, f, 4)
 
 // The integer arithmetic of <stdlib.h>.
 struct Division {
-  i32 quotient, remainder;
+  i32 quotient;
+  i32 remainder;
 };
 struct LongDivision {
-  i64 quotient, remainder;
+  i64 quotient;
+  i64 remainder;
 };
 
 FERRY_ENTRY i32 abs(i32 x) { return x < 0 ? -x : x; }

@@ -38,13 +38,15 @@ FERRY_ENTRY i32 bcmp(const void *left, const void *right, u64 size) { return mem
 
 FERRY_ENTRY const void *memchr(const void *memory, i32 value, u64 size) {
   for (const u8 *at = static_cast<const u8 *>(memory); size != 0; ++at, --size)
-    if (*at == static_cast<u8>(value)) return at;
+    if (*at == static_cast<u8>(value))
+      return at;
   return nullptr;
 }
 
 FERRY_ENTRY const void *memrchr(const void *memory, i32 value, u64 size) {
   for (const u8 *at = static_cast<const u8 *>(memory) + size; at != memory;)
-    if (*--at == static_cast<u8>(value)) return at;
+    if (*--at == static_cast<u8>(value))
+      return at;
   return nullptr;
 }
 
@@ -56,7 +58,8 @@ FERRY_ENTRY void *memccpy(void *to, const void *from, i32 last, u64 size) {
 
 FERRY_ENTRY u64 strnlen(const char *text, u64 most) {
   u64 length = 0;
-  while (length < most && text[length] != '\0') ++length;
+  while (length < most && text[length] != '\0')
+    ++length;
   return length;
 }
 FERRY_ENTRY u64 strlen(const char *text) { return strnlen(text, unlimited); }
@@ -76,14 +79,23 @@ FERRY_ENTRY i32 strcasecmp(const char *left, const char *right) {
 FERRY_ENTRY char *stpcpy(char *to, const char *from) {
   return static_cast<char *>(mempcpy(to, from, strlen(from) + 1)) - 1;
 }
-FERRY_ENTRY char *strcpy(char *to, const char *from) { return stpcpy(to, from), to; }
-FERRY_ENTRY char *strcat(char *to, const char *from) { return stpcpy(to + strlen(to), from), to; }
+FERRY_ENTRY char *strcpy(char *to, const char *from) {
+  stpcpy(to, from);
+  return to;
+}
+FERRY_ENTRY char *strcat(char *to, const char *from) {
+  stpcpy(to + strlen(to), from);
+  return to;
+}
 
 FERRY_ENTRY char *stpncpy(char *to, const char *from, u64 size) {
   const u64 length = strnlen(from, size);
   return static_cast<char *>(memset(mempcpy(to, from, length), 0, size - length));
 }
-FERRY_ENTRY char *strncpy(char *to, const char *from, u64 size) { return stpncpy(to, from, size), to; }
+FERRY_ENTRY char *strncpy(char *to, const char *from, u64 size) {
+  stpncpy(to, from, size);
+  return to;
+}
 
 FERRY_ENTRY char *strncat(char *to, const char *from, u64 most) {
   *static_cast<char *>(mempcpy(to + strlen(to), from, strnlen(from, most))) = '\0';
@@ -92,20 +104,23 @@ FERRY_ENTRY char *strncat(char *to, const char *from, u64 most) {
 
 FERRY_ENTRY u64 strxfrm(char *to, const char *from, u64 size) {
   const u64 length = strlen(from);
-  if (length < size) stpcpy(to, from);
+  if (length < size)
+    stpcpy(to, from);
   return length;
 }
 
 FERRY_ENTRY char *strndup(const char *text, u64 most) {
   const u64 length = strnlen(text, most);
   auto *copy = static_cast<char *>(__ferry_malloc(length + 1));
-  if (copy != nullptr) *static_cast<char *>(mempcpy(copy, text, length)) = '\0';
+  if (copy != nullptr)
+    *static_cast<char *>(mempcpy(copy, text, length)) = '\0';
   return copy;
 }
 FERRY_ENTRY char *strdup(const char *text) { return strndup(text, unlimited); }
 
 FERRY_ENTRY const char *strchrnul(const char *text, i32 character) {
-  while (*text != '\0' && *text != static_cast<char>(character)) ++text;
+  while (*text != '\0' && *text != static_cast<char>(character))
+    ++text;
   return text;
 }
 
@@ -120,13 +135,15 @@ FERRY_ENTRY const char *strrchr(const char *text, i32 character) {
 
 FERRY_ENTRY u64 strspn(const char *text, const char *accepted) {
   u64 length = 0;
-  while (*strchrnul(accepted, text[length]) != '\0') ++length;
+  while (*strchrnul(accepted, text[length]) != '\0')
+    ++length;
   return length;
 }
 
 FERRY_ENTRY u64 strcspn(const char *text, const char *rejected) {
   u64 length = 0;
-  while (strchr(rejected, text[length]) == nullptr) ++length;
+  while (strchr(rejected, text[length]) == nullptr)
+    ++length;
   return length;
 }
 
@@ -137,15 +154,18 @@ FERRY_ENTRY const char *strpbrk(const char *text, const char *wanted) {
 
 FERRY_ENTRY const char *strstr(const char *text, const char *wanted) {
   for (const u64 length = strlen(wanted); strncmp(text, wanted, length) != 0;)
-    if (*text++ == '\0') return nullptr;
+    if (*text++ == '\0')
+      return nullptr;
   return text;
 }
 
 FERRY_ENTRY char *strtok_r(char *text, const char *separators, char **rest) {
-  if (text == nullptr) text = *rest;
+  if (text == nullptr)
+    text = *rest;
   text += strspn(text, separators);
   *rest = text + strcspn(text, separators);
-  if (**rest != '\0') *(*rest)++ = '\0';
+  if (**rest != '\0')
+    *(*rest)++ = '\0';
   return *text != '\0' ? text : nullptr;
 }
 
@@ -155,7 +175,8 @@ FERRY_ENTRY i32 ffs(i32 bits) { return __builtin_ffs(bits); }
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_CHECKED(name, parameters, arguments, needed)                                                   \
   FERRY_ENTRY void *__##name##_chk parameters {                                                              \
-    if ((needed) > room) fail(#name " would write past the end of its destination");                         \
+    if ((needed) > room)                                                                                     \
+      fail(#name " would write past the end of its destination");                                            \
     return name arguments;                                                                                   \
   }
 // NOLINTEND(bugprone-macro-parentheses)

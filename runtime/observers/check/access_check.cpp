@@ -15,7 +15,8 @@ std::string count_bytes(std::size_t count) { return format_count(count, "byte");
 } // namespace
 
 void AccessCheck::add_mapping(const Entry &entry, Shadow *shadow) {
-  if (shadow != nullptr) shadow->track_accesses();
+  if (shadow != nullptr)
+    shadow->track_accesses();
   const std::lock_guard lock(mutex_);
   const Range device{entry.device, entry.host.size};
   mappings_.insert(device, {device, entry.host, name_entry(entry), describe_entry(entry), shadow});
@@ -32,10 +33,13 @@ void AccessCheck::remove(RangeMap<Variable> &variables, Address device_address, 
   constexpr std::size_t most_remembered = 4096;
   const std::lock_guard lock(mutex_);
   const auto gone = variables.starting_at(device_address);
-  if (gone == variables.end()) return;
-  if (!how.empty()) freed_.emplace_front(std::move(gone->value)).description += ", " + how;
+  if (gone == variables.end())
+    return;
+  if (!how.empty())
+    freed_.emplace_front(std::move(gone->value)).description += ", " + how;
   variables.erase(gone);
-  if (freed_.size() > most_remembered) freed_.pop_back();
+  if (freed_.size() > most_remembered)
+    freed_.pop_back();
 }
 
 void AccessCheck::set_running(const Operation *operation) {
@@ -110,8 +114,10 @@ AccessCheck::Explanation AccessCheck::explain_device_address(Range range, const 
       nearest = &variable;
   };
   for (const auto *variables : {&allocations_, &mappings_})
-    for (const auto &[device, variable] : *variables) consider(variable);
-  if (nearest == nullptr) return {"device memory that is not allocated", ""};
+    for (const auto &[device, variable] : *variables)
+      consider(variable);
+  if (nearest == nullptr)
+    return {"device memory that is not allocated", ""};
 
   const bool is_before = range.begin < nearest->device.begin;
   const std::size_t distance = is_before
@@ -124,7 +130,8 @@ AccessCheck::Explanation AccessCheck::explain_device_address(Range range, const 
 }
 
 AccessCheck::Explanation AccessCheck::explain_host_address(Address address) const {
-  if (address < page_size()) return {"through a null pointer", ""};
+  if (address < page_size())
+    return {"through a null pointer", ""};
   for (const auto &[device, mapping] : mappings_)
     if (mapping.host.contains(address))
       return {"the host's copy of " + mapping.name,
@@ -138,16 +145,19 @@ AccessCheck::Explanation AccessCheck::explain_host_address(Address address) cons
 /// one whose value is nearest below the address.
 std::string AccessCheck::note_pointer_to(Address address) const {
   constexpr std::size_t most_scanned = 64 * kib;
-  if (running_ == nullptr) return {};
+  if (running_ == nullptr)
+    return {};
   std::size_t least = 4 * gib;
   std::string pointer;
   const auto is_nearer = [&](Address value) {
     return address - value < least && (least = address - value, true);
   };
   for (const MapItem *item : unmapped_arguments(*running_->plan))
-    if (is_nearer(item->base)) pointer = quote_expression(item->name, "a pointer argument");
+    if (is_nearer(item->base))
+      pointer = quote_expression(item->name, "a pointer argument");
   for (const Use &use : running_->plan->uses) {
-    if (use.entry == nullptr || !is_readable(use.entry->host)) continue;
+    if (use.entry == nullptr || !is_readable(use.entry->host))
+      continue;
     const Range host = use.entry->host;
     const Bytes scanned(pointer_to<const std::byte>(host.begin), std::min(host.size, most_scanned));
     for_each_aligned_word(host.begin, scanned, [&](Address word, std::size_t offset) {
@@ -155,13 +165,15 @@ std::string AccessCheck::note_pointer_to(Address address) const {
         pointer = fmt::format("the pointer at offset {} of {}", offset, name_entry(*use.entry));
     });
   }
-  if (pointer.empty()) return {};
+  if (pointer.empty())
+    return {};
   return note(least == 0 ? pointer + " holds that host address"
                          : fmt::format("{} holds a host address {} below that", pointer, count_bytes(least)));
 }
 
 bool AccessCheck::report_host_access(const MemoryFault &fault) {
-  if (!device_.device.context().is_device_address(fault.address)) return false;
+  if (!device_.device.context().is_device_address(fault.address))
+    return false;
   const std::lock_guard lock(mutex_);
   std::string notes;
   for (const auto *variables : {&allocations_, &mappings_})

@@ -32,14 +32,17 @@ public:
 
 private:
   struct Variable {
-    Range device, host;
+    Range device;
+    Range host;
     /// "'a[0:n]'", and the same with its size and origin.
-    std::string name, description;
+    std::string name;
+    std::string description;
     Shadow *shadow = nullptr;
   };
   /// What follows "the kernel read", and further lines.
   struct Explanation {
-    std::string what, notes;
+    std::string what;
+    std::string notes;
   };
 
   void remove(RangeMap<Variable> &variables, Address device_address, const std::string &how);
@@ -53,7 +56,8 @@ private:
   /// Guards everything below.
   mutable std::mutex mutex_;
   /// By device address. Mappings may lie inside allocations.
-  RangeMap<Variable> mappings_, allocations_;
+  RangeMap<Variable> mappings_;
+  RangeMap<Variable> allocations_;
   /// The latest first.
   std::deque<Variable> freed_;
   const Operation *running_ = nullptr;

@@ -37,19 +37,22 @@ class Checker final : public Observer {
   void device_opened(const ObservedDevice &device) override { simulator_checks_.monitor(device); }
 
   void began(const Operation &operation) override {
-    if (operation.plan == nullptr) return;
+    if (operation.plan == nullptr)
+      return;
     construct_mutex_.lock();
     simulator_checks_.stop_watching_host();
   }
   void failed(const Operation &operation) override {
-    if (operation.plan == nullptr) return;
+    if (operation.plan == nullptr)
+      return;
     simulator_checks_.set_running(*operation.device, nullptr);
     construct_mutex_.unlock();
   }
 
   void planned(const Operation &operation) override {
     for (const Use &use : operation.plan->uses) {
-      if (use.entry == nullptr) continue;
+      if (use.entry == nullptr)
+        continue;
       if (use.firstprivate) {
         simulator_checks_.add_mapping(*operation.device, *use.entry, nullptr);
         continue;
@@ -57,7 +60,8 @@ class Checker final : public Observer {
       // Several variables may be associated with the same device memory. Only the first of them is checked.
       Mappings &mappings = mappings_[operation.device->number];
       const Range memory{use.entry->device, use.entry->host.size};
-      if (mappings.first_overlap(memory) != nullptr) continue;
+      if (mappings.first_overlap(memory) != nullptr)
+        continue;
       const auto *added = mappings.insert(memory, std::make_unique<Mapping>(*operation.device, *use.entry));
       simulator_checks_.add_mapping(*operation.device, *use.entry, &added->value->shadow);
     }
@@ -70,7 +74,8 @@ class Checker final : public Observer {
   /// The mapping that holds the device address. Null unless it maps `host` to that address.
   Mapping *find(int device, Address address, Address host) {
     Mapping *mapping = find(device, address);
-    if (mapping == nullptr) return nullptr;
+    if (mapping == nullptr)
+      return nullptr;
     const Entry &entry = mapping->shadow.entry();
     return address - entry.device == host - entry.host.begin ? mapping : nullptr;
   }
@@ -82,9 +87,12 @@ class Checker final : public Observer {
   }
 
   void submitting(const Operation &operation, const Phase &phase) override {
-    if (operation.plan == nullptr) return;
-    if (phase.kind == Phase::Kind::kernel) return before_kernel(operation);
-    if (phase.kind == Phase::Kind::migration) return;
+    if (operation.plan == nullptr)
+      return;
+    if (phase.kind == Phase::Kind::kernel)
+      return before_kernel(operation);
+    if (phase.kind == Phase::Kind::migration)
+      return;
     for (const Transfer &transfer : operation.transfers_of(phase))
       if (Mapping *mapping = find(operation.device->number, transfer.device, transfer.host.begin);
           mapping && phase.kind == Phase::Kind::download)
@@ -92,10 +100,13 @@ class Checker final : public Observer {
   }
 
   void submitted(const Operation &operation, const Phase &phase) override {
-    if (operation.plan == nullptr) return;
+    if (operation.plan == nullptr)
+      return;
     operation.device->device.work_streams().mine().synchronize();
-    if (phase.kind == Phase::Kind::kernel) return after_kernel(operation);
-    if (phase.kind == Phase::Kind::migration) return;
+    if (phase.kind == Phase::Kind::kernel)
+      return after_kernel(operation);
+    if (phase.kind == Phase::Kind::migration)
+      return;
     reports_.copies += phase.transfer_count;
     for (const Transfer &transfer : operation.transfers_of(phase)) {
       if (Mapping *mapping = find(operation.device->number, transfer.device, transfer.host.begin))
@@ -133,10 +144,12 @@ class Checker final : public Observer {
         reachable_.push_back(mapping);
     };
     const auto add_pointees = [&](const Entry &entry) {
-      for (const auto &[pointer, value] : entry.attachments) add(value);
+      for (const auto &[pointer, value] : entry.attachments)
+        add(value);
     };
     for (const Use &use : operation.plan->uses) {
-      if (use.entry == nullptr) continue;
+      if (use.entry == nullptr)
+        continue;
       if (use.firstprivate)
         add_pointees(*use.entry);
       else
@@ -149,7 +162,8 @@ class Checker final : public Observer {
 
   /// A device that checks each access needs no such warning, as it reports any actual use of the pointer.
   void report_unmapped_pointers(const Operation &operation) {
-    if (operation.unified || simulator_checks_.monitors(operation.device->number)) return;
+    if (operation.unified || simulator_checks_.monitors(operation.device->number))
+      return;
     const auto ends_a_mapping = [&](Address pointer) {
       return std::ranges::any_of(
           reachable_, [=](const Mapping *mapping) { return mapping->shadow.entry().host.end() == pointer; });
@@ -198,13 +212,16 @@ class Checker final : public Observer {
       }
       report_stray_writes(operation, mapping->shadow.entry(), effect);
     }
-    if (inputs.size() == reachable_.size()) return;
-    for (Mapping *input : inputs) input->writer.clear();
+    if (inputs.size() == reachable_.size())
+      return;
+    for (Mapping *input : inputs)
+      input->writer.clear();
   }
 
   void report_stray_writes(const Operation &operation, const Entry &entry,
                            const Shadow::KernelEffect &effect) {
-    if (!effect.before && !effect.after) return;
+    if (!effect.before && !effect.after)
+      return;
     const std::string notes =
         note("it is " + describe_entry(entry)) + help("check the loop's bounds against the mapped section");
     if (effect.after)
@@ -220,7 +237,8 @@ class Checker final : public Observer {
   }
 
   void report_unreturned(const Operation &operation, Mapping &leaving) {
-    if (leaving.writer.empty()) return;
+    if (leaving.writer.empty())
+      return;
     const Entry &entry = leaving.shadow.entry();
     if (const Finding finding = leaving.shadow.find_unreturned();
         finding && !leaving.shadow.has_gained_only_pointers())
@@ -232,10 +250,12 @@ class Checker final : public Observer {
   }
 
   void ended(const Operation &operation) override {
-    if (operation.plan == nullptr) return;
+    if (operation.plan == nullptr)
+      return;
     const int device = operation.device->number;
     for (const Use &use : operation.plan->uses) {
-      if (use.entry == nullptr) continue;
+      if (use.entry == nullptr)
+        continue;
       if (use.firstprivate) {
         simulator_checks_.remove_mapping(device, use.entry->device, &operation);
       } else if (Mapping *leaving =
@@ -257,8 +277,10 @@ class Checker final : public Observer {
     }
     simulator_checks_.note_memory(event);
     const std::lock_guard lock(allocations_mutex_);
-    if (event.kind == MemoryEvent::Kind::freed) allocations_.erase(event.memory.begin);
-    if (event.kind == MemoryEvent::Kind::allocated) allocations_.insert_or_assign(event.memory.begin, event);
+    if (event.kind == MemoryEvent::Kind::freed)
+      allocations_.erase(event.memory.begin);
+    if (event.kind == MemoryEvent::Kind::allocated)
+      allocations_.insert_or_assign(event.memory.begin, event);
   }
 
   void image_unloaded(const ImageEvent &image) override {
@@ -268,7 +290,8 @@ class Checker final : public Observer {
       if (const Entry &entry = mapping->shadow.entry();
           entry.permanent() && image.library.contains(entry.host.begin))
         leaving.push_back(memory.begin);
-    for (const Address address : leaving) remove(image.device, address, nullptr);
+    for (const Address address : leaving)
+      remove(image.device, address, nullptr);
   }
 
   void finish() override {
@@ -276,7 +299,8 @@ class Checker final : public Observer {
     // Another thread may be in a construct that will never end.
     if (const std::unique_lock lock(construct_mutex_, std::try_to_lock); lock)
       for (const auto &[device, mappings] : mappings_)
-        for (const auto &[memory, mapping] : mappings) report_live(mapping->shadow.entry());
+        for (const auto &[memory, mapping] : mappings)
+          report_live(mapping->shadow.entry());
     const std::lock_guard lock(allocations_mutex_);
     for (const auto &[address, event] : allocations_)
       reports_.report(Severity::warning,
@@ -288,7 +312,8 @@ class Checker final : public Observer {
   }
 
   void report_live(const Entry &entry) {
-    if (entry.permanent()) return;
+    if (entry.permanent())
+      return;
     const std::string place = read_place(entry.location).describe();
     reports_.report(Severity::warning,
                     (place.empty() ? "" : place + ": ") + name_entry(entry) + " is still mapped at exit",

@@ -44,8 +44,10 @@ HostLine::HostLine(Address instruction) {
     const auto object = object_holding(address);
     return object && is_programs_own(*object);
   });
-  if (own != callers.end()) place = source_line(*object_holding(*own), *own);
-  if (!place.empty()) return;
+  if (own != callers.end())
+    place = source_line(*object_holding(*own), *own);
+  if (!place.empty())
+    return;
   place = describe_caller(own != callers.end() ? *own : callers.front());
   advice = help("compile with -g to see the host's line");
 }

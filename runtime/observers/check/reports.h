@@ -29,15 +29,18 @@ public:
   bool print_summary();
 
   /// What has been checked.
-  std::atomic<std::size_t> kernels{0}, copies{0};
+  std::atomic<std::size_t> kernels{0};
+  std::atomic<std::size_t> copies{0};
   std::atomic<bool> sees_accesses{false};
 
 private:
   /// Patterns for `fnmatch`. They do not change after construction.
   std::vector<std::string> suppressions_;
   std::mutex mutex_;
-  std::set<std::string> subjects_;                         // guarded by mutex_
-  std::size_t errors_ = 0, warnings_ = 0, suppressed_ = 0; // guarded by mutex_
+  std::set<std::string> subjects_; // guarded by mutex_
+  std::size_t errors_ = 0;
+  std::size_t warnings_ = 0;
+  std::size_t suppressed_ = 0; // guarded by mutex_
 };
 
 } // namespace ferry

@@ -20,9 +20,11 @@ template <class Visit>
 void for_each_difference(const std::uint8_t *a, const std::uint8_t *b, Range range, Visit visit) {
   for (std::size_t block = range.begin; block < range.end(); block += kib) {
     const std::size_t end = std::min(block + kib, range.end());
-    if (std::memcmp(a + block, b + block, end - block) == 0) continue;
+    if (std::memcmp(a + block, b + block, end - block) == 0)
+      continue;
     for (std::size_t at = block; at < end; ++at)
-      if (a[at] != b[at]) visit(at);
+      if (a[at] != b[at])
+        visit(at);
   }
 }
 
@@ -41,7 +43,8 @@ bool mark_differences(const std::uint8_t *a, const std::uint8_t *b, std::uint8_t
 
 /// Calls `visit(range)` with the offsets in `entry` of each contiguous part of the transfer.
 template <class Visit> void for_each_part(const Transfer &transfer, const Entry &entry, Visit visit) {
-  if (!transfer.is_strided()) return visit(Range{transfer.host.begin - entry.host.begin, transfer.host.size});
+  if (!transfer.is_strided())
+    return visit(Range{transfer.host.begin - entry.host.begin, transfer.host.size});
   for_each_row(*transfer.shape, {0, transfer.bytes},
                [&](Address row, Address, std::size_t size) { visit(Range{row - entry.host.begin, size}); });
 }
@@ -51,7 +54,8 @@ template <class Visit> void for_each_part(const Transfer &transfer, const Entry 
 Shadow::Shadow(Device &device, const Entry &entry)
     : device_(device), entry_(entry), guard_(entry.permanent() ? 0 : Placement::guard_size),
       flags_(entry.host.size), host_seen_(entry.host.size) {
-  if (!entry.permanent()) fill(guarded_range());
+  if (!entry.permanent())
+    fill(guarded_range());
 }
 
 Shadow::Data Shadow::read_device(Range range) {
@@ -62,7 +66,8 @@ Shadow::Data Shadow::read_device(Range range) {
 
 void Shadow::fill(Range range) {
   Data data(range.size);
-  for (std::size_t at = 0; at < data.size(); ++at) data[at] = filling_at(range.begin + at);
+  for (std::size_t at = 0; at < data.size(); ++at)
+    data[at] = filling_at(range.begin + at);
   device_.copy(Direction::to_device, {guarded_range(), range}, address_of(data.data()));
 }
 
@@ -76,7 +81,8 @@ void Shadow::note_copy(const Transfer &transfer) {
   for_each_part(transfer, entry_, [this](Range part) {
     std::memset(&flags_[part.begin], copied, part.size);
     std::memcpy(&host_seen_[part.begin], host() + part.begin, part.size);
-    if (!outdated_.empty()) std::memset(&outdated_[part.begin], 0, part.size);
+    if (!outdated_.empty())
+      std::memset(&outdated_[part.begin], 0, part.size);
     forget_staleness({entry_.host.begin + part.begin, part.size});
   });
 }
@@ -85,11 +91,14 @@ void Shadow::note_copy(const Transfer &transfer) {
 /// recurs in each element of an array. So a short run counts only if it starts a part of the transfer, or is
 /// the only run and ends a part that is too long to be one struct.
 Finding Shadow::find_unwritten(const Transfer &transfer) {
-  if (entry_.permanent()) return {};
-  constexpr std::size_t longest_padding = 63, largest_struct = 256;
+  if (entry_.permanent())
+    return {};
+  constexpr std::size_t longest_padding = 63;
+  constexpr std::size_t largest_struct = 256;
   const Data data = read_device({transfer.device, transfer.host.size});
   const std::size_t first = transfer.host.begin - entry_.host.begin;
-  Finding found, at_an_end;
+  Finding found;
+  Finding at_an_end;
   std::size_t runs = 0;
   for_each_part(transfer, entry_, [&](Range part) {
     const auto is_filling = [&](std::size_t at) {
@@ -97,9 +106,11 @@ Finding Shadow::find_unwritten(const Transfer &transfer) {
     };
     for (std::size_t at = part.begin; at < part.end(); ++at) {
       const std::size_t begin = at;
-      while (is_filling(at)) ++at;
+      while (is_filling(at))
+        ++at;
       const std::size_t length = at - begin;
-      if (length < word) continue;
+      if (length < word)
+        continue;
       ++runs;
       // No struct starts with padding.
       if (length > longest_padding || begin == part.begin)
@@ -118,7 +129,8 @@ Finding Shadow::find_overwritten(const Transfer &transfer) {
   bool device_changed = false;
   for_each_part(transfer, entry_, [&](Range part) {
     for_each_difference(host(), host_seen_.data(), part, [&](std::size_t at) {
-      if ((flags_[at] & copied) != 0 && !is_pointer(at)) found.add(at);
+      if ((flags_[at] & copied) != 0 && !is_pointer(at))
+        found.add(at);
     });
     // A kernel's write may leave some bytes of a value as they were, so any change by the device within the
     // transfer cancels the finding.
@@ -139,8 +151,10 @@ Finding Shadow::prepare_for_kernel() {
     // The program may have brought the device up to date by a way that no construct shows.
     if ((flags_[at] & copied) != 0 && before_kernel_[guard_ + at] != host()[at] && !is_pointer(at)) {
       found.add(at);
-      if (!written_.empty())
-        outdated_.resize(written_.size()), outdated_[at] = AccessMonitor::Permit::watched;
+      if (!written_.empty()) {
+        outdated_.resize(written_.size());
+        outdated_[at] = AccessMonitor::Permit::watched;
+      }
     } else if (!outdated_.empty()) {
       outdated_[at] = 0;
     }
@@ -149,7 +163,8 @@ Finding Shadow::prepare_for_kernel() {
 }
 
 Shadow::KernelEffect Shadow::review_kernel() {
-  const Data before = std::exchange(before_kernel_, {}), after = read_device(guarded_range());
+  const Data before = std::exchange(before_kernel_, {});
+  const Data after = read_device(guarded_range());
   KernelEffect effect;
   const std::size_t end = guard_ + flags_.size();
   for_each_difference(before.data(), after.data(), {0, guard_},
@@ -165,15 +180,18 @@ Shadow::KernelEffect Shadow::review_kernel() {
     review(Range::between(from, pointer - entry_.host.begin));
     from = pointer - entry_.host.begin + sizeof(Address);
   }
-  if (from < flags_.size()) review(Range::between(from, flags_.size()));
-  if (effect.changed) stale_pages_.reset();
+  if (from < flags_.size())
+    review(Range::between(from, flags_.size()));
+  if (effect.changed)
+    stale_pages_.reset();
   return effect;
 }
 
 Finding Shadow::find_unreturned() const {
   Finding found;
   for (std::size_t at = 0; at < flags_.size(); ++at)
-    if ((flags_[at] & changed_on_device) != 0) found.add(at);
+    if ((flags_[at] & changed_on_device) != 0)
+      found.add(at);
   return found;
 }
 
@@ -181,9 +199,11 @@ bool Shadow::has_gained_only_pointers() {
   const Data data = read_device({entry_.device, entry_.host.size});
   bool has_any = false;
   for (std::size_t at = 0; at < flags_.size(); ++at) {
-    if ((flags_[at] & changed_on_device) == 0) continue;
+    if ((flags_[at] & changed_on_device) == 0)
+      continue;
     const std::size_t begin = at - (entry_.device + at) % sizeof(Address);
-    if (!Range{0, data.size()}.contains(Range{begin, sizeof(Address)})) return false;
+    if (!Range{0, data.size()}.contains(Range{begin, sizeof(Address)}))
+      return false;
     Address value = 0;
     std::memcpy(&value, &data[begin], sizeof value);
     // A pointer may point just past the end of an array.
@@ -198,7 +218,10 @@ bool Shadow::has_gained_only_pointers() {
 Finding Shadow::find_outdated_reads() {
   Finding found;
   for (std::size_t at = 0; at < outdated_.size(); ++at)
-    if (outdated_[at] == AccessMonitor::Permit::read) found.add(at), outdated_[at] = 0;
+    if (outdated_[at] == AccessMonitor::Permit::read) {
+      found.add(at);
+      outdated_[at] = 0;
+    }
   return found;
 }
 
@@ -207,23 +230,28 @@ std::optional<std::size_t> Shadow::find_stale(Range host_range) const {
   const Range part = host_range.intersection({entry_.host.begin, written_.size()});
   for (Address at = part.begin; at < part.end(); ++at) {
     const void *next = std::memchr(&written_[at - entry_.host.begin], 1, part.end() - at);
-    if (next == nullptr) break;
+    if (next == nullptr)
+      break;
     const std::size_t offset = static_cast<const std::uint8_t *>(next) - written_.data();
     at = entry_.host.begin + offset;
     const Range around = Range{at - at % sizeof(Address), sizeof(Address)}.intersection(entry_.host);
     for (Address byte = around.begin; byte < around.end(); ++byte)
-      if ((flags_[byte - entry_.host.begin] & changed_on_device) != 0) return offset;
+      if ((flags_[byte - entry_.host.begin] & changed_on_device) != 0)
+        return offset;
   }
   return std::nullopt;
 }
 
 const std::vector<Range> &Shadow::stale_pages() {
-  if (stale_pages_) return *stale_pages_;
+  if (stale_pages_)
+    return *stale_pages_;
   std::vector<Range> &runs = stale_pages_.emplace();
   const Range all = whole_pages_within({entry_.host.begin, written_.size()});
   for (Range page{all.begin, page_size()}; page.begin < all.end(); page.begin += page.size) {
-    if (!find_stale(page)) continue;
-    if (runs.empty() || runs.back().end() != page.begin) runs.push_back({page.begin, 0});
+    if (!find_stale(page))
+      continue;
+    if (runs.empty() || runs.back().end() != page.begin)
+      runs.push_back({page.begin, 0});
     runs.back().size += page.size;
   }
   return runs;
@@ -231,15 +259,19 @@ const std::vector<Range> &Shadow::stale_pages() {
 
 void Shadow::forget_staleness(Range host_range) {
   const Range part = host_range.intersection({entry_.host.begin, written_.size()});
-  if (part.size == 0) return;
+  if (part.size == 0)
+    return;
   std::memset(&written_[part.begin - entry_.host.begin], 0, part.size);
-  if (!stale_pages_) return;
+  if (!stale_pages_)
+    return;
   // A page that the range covers only in part may still hold stale data.
-  if (whole_pages_within(part) != part) return stale_pages_.reset();
+  if (whole_pages_within(part) != part)
+    return stale_pages_.reset();
   std::vector<Range> left;
   for (const Range run : *stale_pages_)
     for (const Range side : {Range::between(0, part.begin), Range::between(part.end(), SIZE_MAX)})
-      if (run.overlaps(side)) left.push_back(run.intersection(side));
+      if (run.overlaps(side))
+        left.push_back(run.intersection(side));
   stale_pages_ = std::move(left);
 }
 

@@ -6,10 +6,12 @@ namespace ferry {
 
 /// The bytes of a mapping that a check has found: how many, and the offset of the first.
 struct Finding {
-  std::size_t bytes = 0, offset = 0;
+  std::size_t bytes = 0;
+  std::size_t offset = 0;
 
   void add(std::size_t at, std::size_t count = 1) {
-    if (bytes == 0) offset = at;
+    if (bytes == 0)
+      offset = at;
     bytes += count;
   }
   explicit operator bool() const { return bytes != 0; }
@@ -36,7 +38,8 @@ public:
   struct KernelEffect {
     bool changed = false;
     /// Offsets count from the mapping's start backwards, and from its end onwards.
-    Finding before, after;
+    Finding before;
+    Finding after;
   };
   KernelEffect review_kernel();
 

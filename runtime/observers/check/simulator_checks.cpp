@@ -20,7 +20,8 @@ AccessCheck *SimulatorChecks::check_of(int device) const {
 
 void SimulatorChecks::monitor(const ObservedDevice &device) {
   auto check = std::make_unique<AccessCheck>(device, reports_);
-  if (!device.device.context().monitor_accesses(*check)) return;
+  if (!device.device.context().monitor_accesses(*check))
+    return;
   device.device.memory().add_red_zones();
   access_checks_.at(device.number) = check.release();
   reports_.sees_accesses = true;
@@ -33,8 +34,10 @@ bool SimulatorChecks::filter_fault(const MemoryFault &fault) {
   // All the devices have the same range of addresses, and the one that owns this address can name it.
   AccessCheck *reporter = nullptr;
   for (AccessCheck *check : self.access_checks_)
-    if (check != nullptr && (reporter == nullptr || check->permit(fault.address))) reporter = check;
-  if (!reporter->report_host_access(fault)) return self.stale_reads_.handle(fault);
+    if (check != nullptr && (reporter == nullptr || check->permit(fault.address)))
+      reporter = check;
+  if (!reporter->report_host_access(fault))
+    return self.stale_reads_.handle(fault);
   // The access cannot be made, so the program cannot go on.
   self.reports_.print_summary();
   std::fflush(nullptr);
@@ -43,25 +46,30 @@ bool SimulatorChecks::filter_fault(const MemoryFault &fault) {
 
 void SimulatorChecks::note_memory(const MemoryEvent &event) {
   AccessCheck *check = check_of(event.device);
-  if (check != nullptr && event.kind == MemoryEvent::Kind::allocated) check->add_allocation(event);
+  if (check != nullptr && event.kind == MemoryEvent::Kind::allocated)
+    check->add_allocation(event);
   if (check != nullptr && event.kind == MemoryEvent::Kind::freed)
     check->remove_allocation(event.memory.begin, "and freed by " + describe_caller(event.caller));
 }
 
 void SimulatorChecks::add_mapping(const ObservedDevice &device, const Entry &entry, Shadow *shadow) {
-  if (AccessCheck *check = check_of(device.number)) check->add_mapping(entry, shadow);
+  if (AccessCheck *check = check_of(device.number))
+    check->add_mapping(entry, shadow);
 }
 
 void SimulatorChecks::remove_mapping(int device, Address address, const Operation *operation) {
   AccessCheck *check = check_of(device);
-  if (check == nullptr) return;
+  if (check == nullptr)
+    return;
   check->remove_mapping(address,
                         operation != nullptr ? "and unmapped at " + operation->place().describe() : "");
-  if (changed_.erase({device, address}) != 0) stop_watching_host();
+  if (changed_.erase({device, address}) != 0)
+    stop_watching_host();
 }
 
 void SimulatorChecks::set_running(const ObservedDevice &device, const Operation *operation) {
-  if (AccessCheck *check = check_of(device.number)) check->set_running(operation);
+  if (AccessCheck *check = check_of(device.number))
+    check->set_running(operation);
 }
 
 void SimulatorChecks::note_change(int device, Shadow &shadow, const std::string &writer) {
@@ -73,7 +81,8 @@ void SimulatorChecks::note_change(int device, Shadow &shadow, const std::string 
 // host bytes stale.
 void SimulatorChecks::note_download(int device, Range host) {
   const auto forget = [host](auto first, auto last) {
-    for (; first != last; ++first) first->second.shadow->forget_staleness(host);
+    for (; first != last; ++first)
+      first->second.shadow->forget_staleness(host);
   };
   forget(changed_.begin(), changed_.lower_bound({device, 0}));
   forget(changed_.lower_bound({device + 1, 0}), changed_.end());
@@ -82,8 +91,10 @@ void SimulatorChecks::note_download(int device, Range host) {
 void SimulatorChecks::watch_host() {
   std::vector<StaleReads::Watched> watched;
   for (const auto &[key, mapping] : changed_)
-    if (!mapping.shadow->stale_pages().empty()) watched.push_back(mapping);
-  if (watched.empty()) return;
+    if (!mapping.shadow->stale_pages().empty())
+      watched.push_back(mapping);
+  if (watched.empty())
+    return;
   filter_memory_faults(filter_fault);
   listen_to_system_buffers([](Range buffer, bool writes, Address caller) {
     simulator_checks.load()->stale_reads_.before_system_call(buffer, writes, caller);

@@ -17,13 +17,15 @@ void StaleReads::arm(std::vector<Watched> watched) {
   const std::lock_guard lock(mutex_);
   watched_ = std::move(watched);
   for (const Watched &mapping : watched_)
-    for (const Range pages : mapping.shadow->stale_pages()) set_access(pages, false);
+    for (const Range pages : mapping.shadow->stale_pages())
+      set_access(pages, false);
 }
 
 void StaleReads::disarm() {
   const std::lock_guard lock(mutex_);
   for (const Watched &mapping : std::exchange(watched_, {}))
-    for (const Range pages : mapping.shadow->stale_pages()) set_access(pages, true);
+    for (const Range pages : mapping.shadow->stale_pages())
+      set_access(pages, true);
   ++releases_;
 }
 
@@ -46,14 +48,17 @@ bool StaleReads::release(Range range, bool writes, Address instruction) {
   for (const auto &[shadow, writer] : watched_) {
     const Entry &entry = shadow->entry();
     const std::vector<Range> &stale = shadow->stale_pages();
-    if (std::ranges::none_of(stale, [range](Range pages) { return pages.overlaps(range); })) continue;
+    if (std::ranges::none_of(stale, [range](Range pages) { return pages.overlaps(range); }))
+      continue;
     const std::optional<std::size_t> offset = writes ? std::nullopt : shadow->find_stale(range);
     // One report covers the whole mapping. Any other access ends the watch only on the pages it touches.
     const Range forgotten = offset ? entry.host : whole_pages_around(range);
-    for (const Range pages : stale) set_access(pages.intersection(forgotten), true);
+    for (const Range pages : stale)
+      set_access(pages.intersection(forgotten), true);
     shadow->forget_staleness(forgotten);
     ++releases_;
-    if (!offset) continue;
+    if (!offset)
+      continue;
     const HostLine line(instruction);
     reports_.report(
         CheckReports::Severity::error,

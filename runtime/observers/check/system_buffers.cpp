@@ -65,7 +65,8 @@ void listen_to_system_buffers(BufferListener listener) {
   static std::uint64_t covered_loads = 0;
   buffer_listener = listener;
   const std::uint64_t loads = count_loads();
-  if (loads != covered_loads && redirect_others_imports(imports)) covered_loads = loads;
+  if (loads != covered_loads && redirect_others_imports(imports))
+    covered_loads = loads;
 }
 
 } // namespace ferry

@@ -73,14 +73,16 @@ private:
                                ompt_target_data_disassociate};
     OpenOperation open{{.device = event.device, .caller = pointer_to(event.caller)}};
     change_memory(open, types.at(static_cast<std::size_t>(event.kind)), event.host, event.memory);
-    if (DeviceTrace *trace = trace_of(event.device)) trace->write(open.records);
+    if (DeviceTrace *trace = trace_of(event.device))
+      trace->write(open.records);
   }
 
   void began(const Operation &operation) override {
     OpenOperation &open = open_operation(operation);
     open.region = {.device = operation.device->number, .caller = pointer_to(operation.caller)};
     open.traced = trace_of(operation.device->number)->running();
-    if (operation.plan == nullptr) return;
+    if (operation.plan == nullptr)
+      return;
     open.region.id = operation.id;
     open.region.kind = static_cast<ompt_target_t>((operation.nowait ? ompt_target_nowait : ompt_target) +
                                                   static_cast<int>(operation.kind));
@@ -93,18 +95,21 @@ private:
     for (const Use &use : operation.plan->uses)
       if (use.fresh)
         change_memory(open, ompt_target_data_alloc, use.range.begin, {use.entry->device, use.range.size});
-    if (operation.kind != ConstructKind::update && tool_.wants_maps()) report_maps(open.region, operation);
+    if (operation.kind != ConstructKind::update && tool_.wants_maps())
+      report_maps(open.region, operation);
   }
 
   void report_maps(Region &region, const Operation &operation) const {
     const Plan &plan = *operation.plan;
-    std::vector<void *> host, device;
+    std::vector<void *> host;
+    std::vector<void *> device;
     std::vector<std::size_t> bytes;
     std::vector<unsigned> flags;
     for (std::size_t index = 0; index < plan.matches.size(); ++index) {
       const MapItem &item = plan.clauses.items[index];
       const std::uint32_t use = plan.matches[index].object;
-      if (use == Plan::none || item.flags.firstprivate || item.flags.uncounted) continue;
+      if (use == Plan::none || item.flags.firstprivate || item.flags.uncounted)
+        continue;
       host.push_back(pointer_to(item.range.begin));
       device.push_back(pointer_to(plan.uses[use].entry->device_address(item.range.begin)));
       bytes.push_back(item.range.size);
@@ -128,7 +133,8 @@ private:
     }
     for (const Transfer &transfer : operation.transfers_of(phase)) {
       DataOperation &copy = add_record(open, ompt_callback_target_data_op).record.target_data_op;
-      void *host = pointer_to(transfer.host.begin), *device = pointer_to(transfer.device);
+      void *host = pointer_to(transfer.host.begin);
+      void *device = pointer_to(transfer.device);
       if (phase.kind == Phase::Kind::download || device == nullptr)
         copy = {++ids_,
                 ompt_target_data_transfer_from_device,
@@ -167,7 +173,8 @@ private:
           change_memory(open, ompt_target_data_delete, use.range.begin, {use.entry->device, use.range.size});
       pass_target(open, ompt_scope_end, Clock::now());
     }
-    if (open.traced) trace_of(operation.device->number)->write(open.records);
+    if (open.traced)
+      trace_of(operation.device->number)->write(open.records);
     failed(operation);
   }
 

@@ -36,7 +36,8 @@ template <class Signature> ompt_interface_fn_t entry(Signature function) {
 // A cursor is a record's address.
 int advance_cursor(ompt_device_t * /*device*/, ompt_buffer_t *buffer, std::size_t size,
                    ompt_buffer_cursor_t current, ompt_buffer_cursor_t *next) {
-  if (!Range{address_of(buffer), size}.contains(Range{current + record_size, record_size})) return 0;
+  if (!Range{address_of(buffer), size}.contains(Range{current + record_size, record_size}))
+    return 0;
   *next = current + record_size;
   return 1;
 }
@@ -95,14 +96,16 @@ ompt_device_time_t DeviceTrace::time_of(Clock::time_point point) {
 ompt_set_result_t DeviceTrace::select(bool enable, unsigned type) {
   const std::uint64_t types =
       type != 0 ? bit(type) & (plain_types | emi_types) : plain_types | (enable ? 0 : emi_types);
-  if (types == 0) return ompt_set_never;
+  if (types == 0)
+    return ompt_set_never;
   const std::lock_guard lock(mutex_);
   selected_ = enable ? selected_ | types : selected_ & ~types;
   return ompt_set_always;
 }
 
 bool DeviceTrace::start(ompt_callback_buffer_request_t request, ompt_callback_buffer_complete_t complete) {
-  if (request == nullptr || complete == nullptr) return false;
+  if (request == nullptr || complete == nullptr)
+    return false;
   const std::lock_guard lock(mutex_);
   flush();
   request_ = request;
@@ -132,11 +135,13 @@ bool DeviceTrace::stop() {
 
 /// False if the tool gives no buffer, and the record is then dropped.
 bool DeviceTrace::make_room() {
-  if (buffer_ != nullptr && capacity_ - used_ < record_size) flush();
+  if (buffer_ != nullptr && capacity_ - used_ < record_size)
+    flush();
   if (buffer_ == nullptr && running()) {
     capacity_ = used_ = 0;
     request_(device_, &buffer_, &capacity_);
-    if (capacity_ < record_size) flush();
+    if (capacity_ < record_size)
+      flush();
   }
   return buffer_ != nullptr;
 }
@@ -144,8 +149,10 @@ bool DeviceTrace::make_room() {
 void DeviceTrace::write(std::span<const ompt_record_ompt_t> records) {
   const std::lock_guard lock(mutex_);
   for (ompt_record_ompt_t record : records) {
-    if ((selected_ & bit(emi_form(record.type))) != 0) record.type = emi_form(record.type);
-    if (!running() || (selected_ & bit(record.type)) == 0 || !make_room()) continue;
+    if ((selected_ & bit(emi_form(record.type))) != 0)
+      record.type = emi_form(record.type);
+    if (!running() || (selected_ & bit(record.type)) == 0 || !make_room())
+      continue;
     std::memcpy(pointer_to(address_of(buffer_) + used_), &record, record_size);
     used_ += record_size;
   }

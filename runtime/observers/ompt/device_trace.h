@@ -37,7 +37,8 @@ public:
 private:
   bool make_room();
 
-  const int device_, processors_;
+  const int device_;
+  const int processors_;
   std::atomic<bool> running_{false};
   /// Guards everything below. It is held across the tool's callbacks, which may flush.
   std::recursive_mutex mutex_;
@@ -46,7 +47,8 @@ private:
   ompt_callback_buffer_request_t request_ = nullptr;
   ompt_callback_buffer_complete_t complete_ = nullptr;
   ompt_buffer_t *buffer_ = nullptr;
-  std::size_t capacity_ = 0, used_ = 0;
+  std::size_t capacity_ = 0;
+  std::size_t used_ = 0;
 };
 
 } // namespace ferry::ompt

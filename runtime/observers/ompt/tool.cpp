@@ -18,12 +18,16 @@ ompt_data_t *target_data_of(Region &region) {
 
 std::optional<Tool> Tool::connect() {
   static ompt_function_lookup_t lookup = nullptr;
-  static ompt_start_tool_result_t ferry{
-      [](ompt_function_lookup_t found, int, ompt_data_t *) { return lookup = found, 1; },
-      [](ompt_data_t *) {},
-      {}};
-  if (ompt_libomp_connect != nullptr) ompt_libomp_connect(&ferry);
-  if (lookup == nullptr) return std::nullopt;
+  static ompt_start_tool_result_t ferry{[](ompt_function_lookup_t found, int, ompt_data_t *) {
+                                          lookup = found;
+                                          return 1;
+                                        },
+                                        [](ompt_data_t *) {},
+                                        {}};
+  if (ompt_libomp_connect != nullptr)
+    ompt_libomp_connect(&ferry);
+  if (lookup == nullptr)
+    return std::nullopt;
   Tool tool;
   tool.get_callback_ = reinterpret_cast<ompt_get_callback_t>(lookup("ompt_get_callback"));
   tool.get_task_data_ = reinterpret_cast<ompt_data_t *(*)()>(lookup("ompt_get_task_data"));
@@ -45,7 +49,8 @@ bool Tool::watches_targets() const {
 
 void Tool::enter(Region &region) const {
   region.task_data = get_task_data_();
-  if (region.kind >= ompt_target_nowait) region.target_task_data = get_target_task_data_();
+  if (region.kind >= ompt_target_nowait)
+    region.target_task_data = get_target_task_data_();
 }
 
 void Tool::on_target(ompt_scope_endpoint_t endpoint, Region &region) const {

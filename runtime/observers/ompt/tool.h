@@ -17,7 +17,8 @@ struct Region {
   int device = 0;
   ompt_id_t id = ompt_id_none;
   const void *caller = nullptr;
-  ompt_data_t *task_data = nullptr, *target_task_data = nullptr;
+  ompt_data_t *task_data = nullptr;
+  ompt_data_t *target_task_data = nullptr;
   ompt_data_t target_data{};
 };
 

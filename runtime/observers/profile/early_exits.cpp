@@ -28,12 +28,14 @@ void end_by(int signal) {
 /// The interrupted thread may hold a lock that saving needs, so the handler returns and another thread saves.
 /// A second signal ends the process at once.
 void on_signal(int signal) {
-  if (getpid() != saving_process || pending_signal.exchange(signal) != 0) return end_by(signal);
+  if (getpid() != saving_process || pending_signal.exchange(signal) != 0)
+    return end_by(signal);
   sem_post(&signalled);
 }
 
 void exit_after_saving(int status) {
-  if (getpid() == saving_process) save_now();
+  if (getpid() == saving_process)
+    save_now();
   _exit(status);
 }
 
@@ -68,7 +70,8 @@ void save_before_early_exit(void (*save)()) {
 }
 
 void end_if_signalled() {
-  if (const int signal = pending_signal) end_by(signal);
+  if (const int signal = pending_signal)
+    end_by(signal);
 }
 
 } // namespace ferry

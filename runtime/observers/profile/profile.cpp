@@ -12,13 +12,15 @@
 namespace ferry {
 namespace {
 
-constexpr std::size_t width = 80, most_advice = 5;
+constexpr std::size_t width = 80;
+constexpr std::size_t most_advice = 5;
 constexpr std::string_view row_format = "{:>8} {:>8} {:>8} {:>10} {:>5} {:>10} {:>5} {:>13} {:>4}\n";
 
 std::string show_bytes(Traffic traffic) { return traffic.bytes == 0 ? "-" : format_size(traffic.bytes); }
 
 std::string show_rate(Traffic traffic) {
-  if (traffic.bytes == 0 || traffic.seconds <= 0) return "-";
+  if (traffic.bytes == 0 || traffic.seconds <= 0)
+    return "-";
   const double rate = static_cast<double>(traffic.bytes) / traffic.seconds / 1e9;
   return fmt::format("{:.{}f}", rate, rate < 99.95 ? 1 : 0);
 }
@@ -65,20 +67,23 @@ void Profile::sort() {
 
 double Profile::offload_seconds() const {
   double total = 0;
-  for (const SiteProfile &site : sites) total += site.seconds;
+  for (const SiteProfile &site : sites)
+    total += site.seconds;
   return total;
 }
 
 ShortPlaces::ShortPlaces(const Profile &profile) {
   std::set<std::string> files;
-  for (const SiteProfile &site : profile.sites) files.insert(site.file);
+  for (const SiteProfile &site : profile.sites)
+    files.insert(site.file);
   std::map<std::string, std::string> names;
   for (const std::string &file : files) {
     std::size_t count = 1;
     const auto is_alike = [&](const std::string &other) {
       return other != file && last_parts(other, count) == last_parts(file, count);
     };
-    while (last_parts(file, count) != file && std::ranges::any_of(files, is_alike)) ++count;
+    while (last_parts(file, count) != file && std::ranges::any_of(files, is_alike))
+      ++count;
     names[file] = last_parts(file, count);
   }
   for (const SiteProfile &site : profile.sites)
@@ -98,7 +103,8 @@ std::vector<std::pair<std::string, std::string>> word_advice(const Profile &prof
   std::vector<std::pair<std::string, std::string>> texts;
   for (const Advice &advice : profile.advice) {
     // Less than this is within the noise of a run.
-    if (advice.saving.seconds < profile.offload_seconds() / 100 || texts.size() == most_advice) break;
+    if (advice.saving.seconds < profile.offload_seconds() / 100 || texts.size() == most_advice)
+      break;
     const std::string start =
         fmt::format("{}: save up to {}", shorten(advice.place), format_seconds(advice.saving.seconds));
     if (advice.kind == Advice::launch_bound)
@@ -131,11 +137,14 @@ std::string profile_as_text(const Profile &profile, std::size_t most_sites) {
 
   std::size_t number = 0;
   for (const auto &[saving, action] : word_advice(profile)) {
-    if (++number == 1) text += "\nAdvice, largest gain first\n";
+    if (++number == 1)
+      text += "\nAdvice, largest gain first\n";
     text += wrap(saving, fmt::format("{}. ", number), width) + wrap(action, "   ", width);
   }
-  if (number == 0) text += "\nNo needless copies were found.\n";
-  if (!profile.compared_contents) text += "FERRY_PROFILE=content also finds copies of unchanged bytes.\n";
+  if (number == 0)
+    text += "\nNo needless copies were found.\n";
+  if (!profile.compared_contents)
+    text += "FERRY_PROFILE=content also finds copies of unchanged bytes.\n";
   return text;
 }
 

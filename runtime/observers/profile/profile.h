@@ -18,18 +18,22 @@ struct Traffic {
 struct SiteProfile {
   /// "main.c:12"
   std::string place;
-  std::string file, function;
+  std::string file;
+  std::string function;
   unsigned line = 0;
   std::string construct;
   std::uint64_t calls = 0;
   /// The time from each call's start to its end, and the device's time in kernels and device copies.
-  double seconds = 0, device_seconds = 0;
-  Traffic to_device, from_device;
+  double seconds = 0;
+  double device_seconds = 0;
+  Traffic to_device;
+  Traffic from_device;
   /// Managed memory that was moved ahead of its use. The driver does not tell of what page faults move.
   Traffic migrated;
   /// These three describe the launch with the most blocks.
   std::uint64_t blocks = 0;
-  unsigned threads = 0, registers = 0;
+  unsigned threads = 0;
+  unsigned registers = 0;
 };
 
 /// Copies at one place that the program could do without, or its waits for short constructs.
@@ -41,9 +45,11 @@ struct Advice {
   std::uint64_t copies = 0;
   Traffic saving;
 
-  static constexpr const char *remapped = "remapped", *repeated_upload = "repeated_upload",
-                              *round_trip = "round_trip", *unchanged_download = "unchanged_download",
-                              *launch_bound = "launch_bound";
+  static constexpr const char *remapped = "remapped";
+  static constexpr const char *repeated_upload = "repeated_upload";
+  static constexpr const char *round_trip = "round_trip";
+  static constexpr const char *unchanged_download = "unchanged_download";
+  static constexpr const char *launch_bound = "launch_bound";
 };
 
 struct Profile {

@@ -9,21 +9,32 @@ namespace {
 /// These serve both reading and writing. Each calls `field(key, member)` for the members that version 1 of
 /// the format requires.
 void for_each_field(auto &traffic, const Traffic * /*kind*/, auto field) {
-  field("bytes", traffic.bytes), field("seconds", traffic.seconds);
+  field("bytes", traffic.bytes);
+  field("seconds", traffic.seconds);
 }
 
 void for_each_field(auto &site, const SiteProfile * /*kind*/, auto field) {
-  field("place", site.place), field("file", site.file), field("line", site.line),
-      field("function", site.function);
-  field("construct", site.construct), field("calls", site.calls), field("seconds", site.seconds);
-  field("device_seconds", site.device_seconds), field("to_device", site.to_device),
-      field("from_device", site.from_device);
-  field("blocks", site.blocks), field("threads", site.threads), field("registers", site.registers);
+  field("place", site.place);
+  field("file", site.file);
+  field("line", site.line);
+  field("function", site.function);
+  field("construct", site.construct);
+  field("calls", site.calls);
+  field("seconds", site.seconds);
+  field("device_seconds", site.device_seconds);
+  field("to_device", site.to_device);
+  field("from_device", site.from_device);
+  field("blocks", site.blocks);
+  field("threads", site.threads);
+  field("registers", site.registers);
 }
 
 void for_each_field(auto &advice, const Advice * /*kind*/, auto field) {
-  field("kind", advice.kind), field("place", advice.place), field("variables", advice.variables);
-  field("copies", advice.copies), field("saving", advice.saving);
+  field("kind", advice.kind);
+  field("place", advice.place);
+  field("variables", advice.variables);
+  field("copies", advice.copies);
+  field("saving", advice.saving);
 }
 
 template <class Part>
@@ -35,12 +46,14 @@ concept ProfilePart =
 // The JSON library finds `to_json` and `from_json` by their names.
 template <ProfilePart Part> void to_json(Json &json, const Part &part) {
   for_each_field(part, &part, [&json](const char *key, const auto &member) { json[key] = member; });
-  if constexpr (std::same_as<Part, SiteProfile>) json["migrated"] = part.migrated;
+  if constexpr (std::same_as<Part, SiteProfile>)
+    json["migrated"] = part.migrated;
 }
 
 template <ProfilePart Part> void from_json(const Json &json, Part &part) {
   for_each_field(part, &part, [&json](const char *key, auto &member) { json.at(key).get_to(member); });
-  if constexpr (std::same_as<Part, SiteProfile>) part.migrated = json.value("migrated", Traffic{});
+  if constexpr (std::same_as<Part, SiteProfile>)
+    part.migrated = json.value("migrated", Traffic{});
 }
 
 std::string profile_as_json(const Profile &profile) {
@@ -70,7 +83,8 @@ Profile read_profile(const std::string &path) try {
          json.at("version").dump(), Profile::json_version);
   Profile profile;
   json.at("program").get_to(profile.program);
-  if (!json.at("rank").is_null()) profile.rank = json.at("rank").get<std::size_t>();
+  if (!json.at("rank").is_null())
+    profile.rank = json.at("rank").get<std::size_t>();
   json.at("seconds").get_to(profile.seconds);
   json.at("compared_contents").get_to(profile.compared_contents);
   json.at("sites").get_to(profile.sites);

@@ -14,16 +14,19 @@ namespace {
 double seconds(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 std::optional<std::size_t> hash_of(const Transfer &transfer) {
-  if (transfer.is_strided()) return std::nullopt;
+  if (transfer.is_strided())
+    return std::nullopt;
   return std::hash<std::string_view>()({pointer_to<const char>(transfer.host.begin), transfer.host.size});
 }
 
 /// The operation's time, without the time for which it was queued behind others.
 Clock::duration own_time(const Operation &operation) {
   const Clock::duration whole = operation.ended - operation.began;
-  if (!operation.is_queued) return whole;
+  if (!operation.is_queued)
+    return whole;
   Clock::duration time = operation.left - operation.began;
-  for (const Phase &phase : operation.phases) time += phase.duration;
+  for (const Phase &phase : operation.phases)
+    time += phase.duration;
   return std::min(time, whole);
 }
 
@@ -42,7 +45,8 @@ public:
   explicit Profiler(const Settings &settings)
       : prints_(settings.profile != ProfileLevel::off),
         compares_contents_(settings.profile == ProfileLevel::content) {
-    if (!settings.profile_json.empty()) json_file_.emplace(settings.profile_json);
+    if (!settings.profile_json.empty())
+      json_file_.emplace(settings.profile_json);
     // A process has one profiler, which is never destroyed.
     static Profiler *const profiler = this;
     save_before_early_exit([] { profiler->write_once(); });
@@ -61,7 +65,8 @@ private:
 
   /// Uploads are hashed now, since a download may overwrite their host bytes before the operation ends.
   void submitting(const Operation &operation, const Phase &phase) override {
-    if (!compares_contents_ || phase.kind != Phase::Kind::upload) return;
+    if (!compares_contents_ || phase.kind != Phase::Kind::upload)
+      return;
     Hashes hashes = take_hashes(operation);
     for (std::size_t index = 0; index < phase.transfer_count; ++index)
       hashes[phase.first_transfer + index] = hash_of(operation.transfers_of(phase)[index]);
@@ -93,7 +98,8 @@ private:
     SiteProfile &totals = site.totals;
     ++totals.calls;
     totals.seconds += seconds(own_time(operation));
-    if (operation.could_run_ahead) site.needless_waits += seconds(needless_wait(operation));
+    if (operation.could_run_ahead)
+      site.needless_waits += seconds(needless_wait(operation));
     for (const Phase &phase : operation.phases) {
       if (phase.kind == Phase::Kind::upload || phase.kind == Phase::Kind::download)
         add_copies(site, operation, phase, hashes);
@@ -125,7 +131,8 @@ private:
       const double share =
           seconds(phase.duration) * static_cast<double>(transfer.bytes) / static_cast<double>(phase.bytes);
       for (const char *kind : {verdict.by_mapping, verdict.by_content})
-        if (kind != nullptr) add_waste(site.advice[kind], transfer, share);
+        if (kind != nullptr)
+          add_waste(site.advice[kind], transfer, share);
     }
   }
 
@@ -134,16 +141,19 @@ private:
     ++advice.copies;
     advice.saving.bytes += transfer.bytes;
     advice.saving.seconds += time;
-    if (advice.variables.size() == most_names) return;
+    if (advice.variables.size() == most_names)
+      return;
     std::string name = read_expression(transfer.name);
-    if (name.empty()) name = fmt::format("an item of {} bytes", transfer.bytes);
+    if (name.empty())
+      name = fmt::format("an item of {} bytes", transfer.bytes);
     if (std::ranges::find(advice.variables, name) == advice.variables.end())
       advice.variables.push_back(std::move(name));
   }
 
   Site &site_of(const Operation &operation) {
     Site *&site = by_address_[{operation.caller, operation.location(), operation.kernel, operation.name()}];
-    if (site != nullptr) return *site;
+    if (site != nullptr)
+      return *site;
     const SourcePlace place = operation.place();
     site = &sites_[{place.describe(), place.function, operation.name()}];
     if (site->totals.calls == 0)
@@ -164,7 +174,8 @@ private:
       profile.sites.push_back(site.totals);
       for (const auto &[kind, advice] : site.advice) {
         // Two calls are too few to show a loop.
-        if (kind == Advice::remapped && site.totals.calls < 3) continue;
+        if (kind == Advice::remapped && site.totals.calls < 3)
+          continue;
         profile.advice.push_back(
             {std::string(kind), site.totals.place, advice.variables, advice.copies, advice.saving});
       }
@@ -180,10 +191,12 @@ private:
     const Site *worst = nullptr;
     for (const auto &[key, site] : sites_) {
       saving += site.needless_waits;
-      if (worst == nullptr || site.needless_waits > worst->needless_waits) worst = &site;
+      if (worst == nullptr || site.needless_waits > worst->needless_waits)
+        worst = &site;
     }
     // Running ahead changes what the program's own timers measure, so a small gain is not worth it.
-    constexpr double least_seconds = 1e-3, least_share = 0.05;
+    constexpr double least_seconds = 1e-3;
+    constexpr double least_share = 0.05;
     if (saving >= std::max(least_seconds, least_share * profile.offload_seconds()))
       profile.advice.push_back({Advice::launch_bound, worst->totals.place, {}, 0, {0, saving}});
   }
@@ -196,10 +209,12 @@ private:
   /// A second caller waits until the profile has been written.
   void write_once() noexcept try {
     const std::lock_guard lock(writing_);
-    if (std::exchange(is_written_, true)) return;
+    if (std::exchange(is_written_, true))
+      return;
     const Profile profile = collect();
     const bool saved = !json_file_ || save(profile);
-    if (!prints_ && saved) return;
+    if (!prints_ && saved)
+      return;
     std::string text = profile_as_text(profile);
     text.pop_back();
     std::fflush(stdout);
@@ -212,7 +227,8 @@ private:
   }
 
   bool save(const Profile &profile) const try {
-    if (!json_file_->descriptor) fail("{}", std::generic_category().message(json_file_->error));
+    if (!json_file_->descriptor)
+      fail("{}", std::generic_category().message(json_file_->error));
     std::ignore = ftruncate(json_file_->descriptor.get(), 0);
     write_all(json_file_->descriptor.get(), profile_as_json(profile));
     return true;
@@ -221,7 +237,8 @@ private:
     return false;
   }
 
-  const bool prints_, compares_contents_;
+  const bool prints_;
+  const bool compares_contents_;
   const Clock::time_point started_ = Clock::now();
   std::optional<OutputFile> json_file_;
   std::mutex writing_;

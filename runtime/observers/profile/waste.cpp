@@ -7,9 +7,12 @@ namespace ferry {
 WasteFinder::Verdict WasteFinder::judge(const Operation &operation, Phase::Kind direction,
                                         const Transfer &transfer, std::optional<std::size_t> hash) {
   // Scalars, such as a reduction's, have to be copied on every pass.
-  constexpr std::size_t largest_scalar = 16, most_ranges = 1U << 18U;
-  if (transfer.bytes <= largest_scalar) return {};
-  if (histories_.size() >= most_ranges) histories_.clear();
+  constexpr std::size_t largest_scalar = 16;
+  constexpr std::size_t most_ranges = 1U << 18U;
+  if (transfer.bytes <= largest_scalar)
+    return {};
+  if (histories_.size() >= most_ranges)
+    histories_.clear();
   History &history = histories_[{operation.device->number, transfer.host.begin, transfer.host.size}];
   const bool uploading = direction == Phase::Kind::upload;
 
@@ -23,7 +26,8 @@ WasteFinder::Verdict WasteFinder::judge(const Operation &operation, Phase::Kind 
                          : history.direction == Phase::Kind::upload ? Advice::repeated_upload
                                                                     : Advice::round_trip;
   // A download that brought nothing new does not make the next upload a round trip.
-  if (verdict.by_content == nullptr || uploading) history.direction = direction;
+  if (verdict.by_content == nullptr || uploading)
+    history.direction = direction;
   history.hash = hash;
   history.device = transfer.device;
   return verdict;

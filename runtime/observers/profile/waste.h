@@ -11,7 +11,8 @@ class WasteFinder {
 public:
   /// Kinds of `Advice`, or null.
   struct Verdict {
-    const char *by_mapping = nullptr, *by_content = nullptr;
+    const char *by_mapping = nullptr;
+    const char *by_content = nullptr;
   };
 
   /// Copies come in the order in which they were made. `hash` is of the bytes that moved, if known.
@@ -21,7 +22,8 @@ public:
 private:
   struct History {
     /// How many of the range's mappings have been downloaded at their end, and uploaded at their start.
-    unsigned final_downloads = 0, first_uploads = 0;
+    unsigned final_downloads = 0;
+    unsigned first_uploads = 0;
     Phase::Kind direction = Phase::Kind::upload;
     std::optional<std::size_t> hash;
     Address device = 0;

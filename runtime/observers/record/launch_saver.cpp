@@ -40,7 +40,8 @@ public:
       PresentTable &table = operation.device->table;
       const PresentTable::Lock lock(table, PresentTable::all_shards);
       for (const Entry *entry : table.entries()) {
-        if (!entry->upload_ticket.is_submitted()) continue;
+        if (!entry->upload_ticket.is_submitted())
+          continue;
         names_[entry->device] = name_entry(*entry);
         if (entry->origin == Entry::Origin::declare_target && library.contains(entry->host.begin) &&
             entry->name != nullptr)
@@ -57,20 +58,23 @@ public:
 
   /// Null unless the address is in memory that the device knows.
   Recording::Area *add(Address address) {
-    if (auto *known = areas_.find(address)) return &known->value;
+    if (auto *known = areas_.find(address))
+      return &known->value;
     const std::optional<Allocation> own = device_.memory().find(address);
     // The driver is asked only about other libraries' memory. Within the pool, it would give a whole slab.
     const std::optional<MemoryInfo> foreign =
         own || !may_be_pointer(address) || device_.memory().pool().covers(address)
             ? std::nullopt
             : device_.context().describe(address);
-    if (!own && !foreign) return nullptr;
+    if (!own && !foreign)
+      return nullptr;
     const Range range = own ? own->range : foreign->range;
     const auto name = names_.find(range.begin);
     auto *added = areas_.insert(
         range,
         {range, name != names_.end() ? name->second : fmt::format("the allocation at {:#x}", range.begin)});
-    if (added != nullptr) unread_.push_back(range);
+    if (added != nullptr)
+      unread_.push_back(range);
     return added != nullptr ? &added->value : nullptr;
   }
 
@@ -81,12 +85,14 @@ public:
       unread_.pop_back();
       read_area(device_, range, [this](Address start, std::string_view bytes) {
         for_each_aligned_word(start, as_bytes(bytes), [this](Address word, std::size_t) {
-          if (may_be_pointer(word)) add(word);
+          if (may_be_pointer(word))
+            add(word);
         });
       });
     }
     std::vector<Recording::Area> areas;
-    for (const auto &[range, area] : areas_) areas.push_back(area);
+    for (const auto &[range, area] : areas_)
+      areas.push_back(area);
     return areas;
   }
 
@@ -124,7 +130,8 @@ private:
   /// The caller holds the mutex.
   bool is_wanted(const Operation &operation) {
     const auto [known, is_new] = is_wanted_.try_emplace(operation.kernel, false);
-    if (!is_new) return known->second;
+    if (!is_new)
+      return known->second;
     const SourcePlace place = operation.place();
     seen_.insert(place.describe());
     return known->second = place.line == wanted_.line &&
@@ -133,7 +140,8 @@ private:
   }
 
   void submitting(const Operation &operation, const Phase &phase) override {
-    if (phase.kind != Phase::Kind::kernel) return;
+    if (phase.kind != Phase::Kind::kernel)
+      return;
     const std::lock_guard lock(mutex_);
     if (has_failed_ || !is_wanted(operation) || (++launches_ != wanted_launch_ && wanted_launch_ != 0))
       return;
@@ -141,11 +149,13 @@ private:
   }
 
   void submitted(const Operation &operation, const Phase &phase) override {
-    if (phase.kind != Phase::Kind::kernel || unfinished_ != operation.id) return;
+    if (phase.kind != Phase::Kind::kernel || unfinished_ != operation.id)
+      return;
     // If the kernel has failed, this throws, and the file stays as it is.
     operation.device->device.work_streams().mine().synchronize();
     const std::lock_guard lock(mutex_);
-    if (unfinished_ == operation.id) attempt([&] { save_result(operation); });
+    if (unfinished_ == operation.id)
+      attempt([&] { save_result(operation); });
   }
 
   /// The program goes on whether or not it can be recorded.
@@ -170,12 +180,14 @@ private:
     const auto found = std::ranges::find_if(images_, [&](const ImageEvent &image) {
       return image.device == operation.device->number && has_symbol(ElfFile(image.image).symbols(), symbol);
     });
-    if (found == images_.end()) fail("its image is not known");
+    if (found == images_.end())
+      fail("its image is not known");
     return *found;
   }
 
   Recording describe_launch(const Operation &operation) const {
-    if (operation.unified) fail("under unified shared memory a kernel can reach all of the host's");
+    if (operation.unified)
+      fail("under unified shared memory a kernel can reach all of the host's");
     const ImageEvent &image = find_image(operation);
     Recording recording{operation.kernel,
                         operation.device->device.info().name,
@@ -188,7 +200,8 @@ private:
     std::vector<Address> homes;
     const Plan &plan = *operation.plan;
     for (std::size_t index = 0; index < plan.matches.size(); ++index) {
-      if (!plan.clauses.items[index].flags.parameter) continue;
+      if (!plan.clauses.items[index].flags.parameter)
+        continue;
       const std::uint32_t object = plan.matches[index].object;
       const Address value = plan.device_base(index);
       const Recording::Area *home = reach.add(object != Plan::none ? plan.uses[object].entry->device : value);
@@ -218,7 +231,8 @@ private:
     const Recording recording = describe_launch(operation);
     saved_areas_.clear();
     std::size_t bytes = 0;
-    for (const Recording::Area &area : recording.areas) bytes += saved_areas_.emplace_back(area.range).size;
+    for (const Recording::Area &area : recording.areas)
+      bytes += saved_areas_.emplace_back(area.range).size;
     // An earlier recording stays whole until this one is.
     file_descriptor_ =
         Descriptor(open(draft_path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), "creating it");
@@ -226,7 +240,8 @@ private:
     write_areas(operation);
     std::filesystem::rename(draft_path(), path_);
     unfinished_ = operation.id;
-    if (std::exchange(has_saved_, true)) return;
+    if (std::exchange(has_saved_, true))
+      return;
     print_message("note", fmt::format("{} launch of {} in '{}', with {}",
                                       wanted_launch_ == 0 ? "recording each" : "recorded a", recording.place,
                                       path_, format_size(bytes)));
@@ -247,7 +262,8 @@ private:
 
   void finish() override {
     const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (!lock || has_saved_ || has_failed_) return;
+    if (!lock || has_saved_ || has_failed_)
+      return;
     constexpr std::size_t most_listed = 10;
     std::string places;
     for (const std::string &place : seen_ | std::views::take(most_listed))
@@ -264,7 +280,8 @@ private:
 
   const SourceLine wanted_;
   const std::size_t wanted_launch_;
-  const std::string path_, file_;
+  const std::string path_;
+  const std::string file_;
 
   /// The operation whose result is yet to be saved, or 0.
   std::atomic<std::uint64_t> unfinished_{0}; // changed under mutex_
@@ -274,7 +291,8 @@ private:
   std::map<const char *, bool> is_wanted_;
   std::set<std::string> seen_;
   std::uint64_t launches_ = 0;
-  bool has_saved_ = false, has_failed_ = false;
+  bool has_saved_ = false;
+  bool has_failed_ = false;
   Descriptor file_descriptor_;
   std::vector<Range> saved_areas_;
 };

@@ -30,8 +30,10 @@ void read_description(const Json &json, Recording &recording) {
   }
   for (const Json &argument : json.at("arguments")) {
     Recording::Argument &added = recording.arguments.emplace_back(Recording::Argument{argument.at("value")});
-    if (argument.contains("region")) added.area = argument.at("region").get<std::size_t>();
-    if (added.area >= recording.areas.size()) fail("it is damaged: an argument names no area of memory");
+    if (argument.contains("region"))
+      added.area = argument.at("region").get<std::size_t>();
+    if (added.area >= recording.areas.size())
+      fail("it is damaged: an argument names no area of memory");
   }
 }
 
@@ -56,7 +58,8 @@ std::string format_recording_start(const Recording &recording) {
                                {"symbol", area.symbol}});
   for (const auto &[value, area] : recording.arguments) {
     Json &added = json["arguments"].emplace_back(Json{{"value", value}});
-    if (area) added["region"] = *area;
+    if (area)
+      added["region"] = *area;
   }
   std::string description = to_text(json);
   description.resize(
@@ -69,7 +72,8 @@ std::string format_recording_start(const Recording &recording) {
 
 Recording read_recording(Bytes file) try {
   const auto take = [&file](std::size_t size, std::string_view part) {
-    if (size > file.size()) fail("it is truncated: it ends within {}", part);
+    if (size > file.size())
+      fail("it is truncated: it ends within {}", part);
     return std::exchange(file, file.subspan(size)).first(size);
   };
   RecordingHead head;
@@ -83,7 +87,8 @@ Recording read_recording(Bytes file) try {
   Recording recording{.has_result = head.has_result != 0};
   read_description(Json::parse(as_text(take(head.description_size, "its description"))), recording);
   recording.image = take(head.image_size, "the image");
-  for (Recording::Area &area : recording.areas) area.before = take(area.range.size, area.name);
+  for (Recording::Area &area : recording.areas)
+    area.before = take(area.range.size, area.name);
   if (recording.has_result)
     for (Recording::Area &area : recording.areas)
       area.after = take(area.range.size, "the result in " + area.name);

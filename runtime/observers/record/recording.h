@@ -22,7 +22,8 @@ struct RecordingHead {
   std::uint32_t version = known_version;
   /// Set to 1 only once the result is written, so the file is valid even if the kernel ends the process.
   std::uint32_t has_result = 0;
-  std::uint64_t description_size = 0, image_size = 0;
+  std::uint64_t description_size = 0;
+  std::uint64_t image_size = 0;
 };
 
 struct Recording {
@@ -35,7 +36,8 @@ struct Recording {
     /// Empty unless it is a variable of the image.
     std::string symbol;
     /// The contents before and after the kernel. Only `read_recording` sets them.
-    Bytes before, after;
+    Bytes before;
+    Bytes after;
   };
   struct Argument {
     std::uint64_t value = 0;
@@ -43,9 +45,11 @@ struct Recording {
     std::optional<std::size_t> area;
   };
 
-  std::string kernel, device;
+  std::string kernel;
+  std::string device;
   /// The compiler's ";file;function;line;column;;", and the same place as messages show it.
-  std::string location, place;
+  std::string location;
+  std::string place;
   std::uint64_t launch_number = 0;
   LaunchRequest request;
   std::vector<Argument> arguments;

@@ -29,15 +29,18 @@ RangeMap<Area> &areas() {
 void cut(Range range, std::optional<Area::Kind> kind) {
   for (Range rest = range; rest.size != 0;) {
     const auto *found = areas().first_overlap(rest);
-    if (found == nullptr) return;
+    if (found == nullptr)
+      return;
     Area area = found->value;
     const Range whole = area.range;
     rest = Range::between(whole.end(), range.end());
-    if (kind && area.kind != kind) continue;
+    if (kind && area.kind != kind)
+      continue;
     areas().erase(whole.begin);
     for (const Range part :
          {Range::between(whole.begin, range.begin), Range::between(range.end(), whole.end())})
-      if ((area.range = part).size != 0) areas().insert(part, area);
+      if ((area.range = part).size != 0)
+        areas().insert(part, area);
   }
 }
 
@@ -54,17 +57,20 @@ void prepare_fork() {
   mutex.lock();
   copies = new std::list<Copy>;
   for (const auto &[range, area] : areas()) {
-    if (area.kind != Area::Kind::managed_allocation) continue;
+    if (area.kind != Area::Kind::managed_allocation)
+      continue;
     const long copy =
         syscall(SYS_mmap, nullptr, range.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (copy != -1) std::memcpy(pointer_to(copy), pointer_to(range.begin), range.size);
+    if (copy != -1)
+      std::memcpy(pointer_to(copy), pointer_to(range.begin), range.size);
     copies->push_back({range, copy});
   }
 }
 
 void resume_parent() {
   for (const auto &[original, copy] : *copies)
-    if (copy != -1) syscall(SYS_munmap, copy, original.size);
+    if (copy != -1)
+      syscall(SYS_munmap, copy, original.size);
   delete copies;
   mutex.unlock();
 }
@@ -94,7 +100,8 @@ void resume_child() {
 
 void add_area(const Area &area) {
   const std::lock_guard lock(mutex);
-  if (areas().insert(area.range, area) != nullptr) return;
+  if (areas().insert(area.range, area) != nullptr)
+    return;
   cut(area.range, std::nullopt);
   areas().insert(area.range, area);
 }
@@ -119,7 +126,8 @@ std::vector<Area> list_areas(Range range) {
 std::optional<Area> take_allocation(Address begin) {
   const std::lock_guard lock(mutex);
   const auto found = areas().starting_at(begin);
-  if (found == areas().end() || !found->value.is_allocation()) return std::nullopt;
+  if (found == areas().end() || !found->value.is_allocation())
+    return std::nullopt;
   const Area area = found->value;
   areas().erase(found);
   return area;

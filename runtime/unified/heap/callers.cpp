@@ -30,7 +30,8 @@ int search_object(dl_phdr_info *object, std::size_t /*size*/, void *data) {
   Search &search = *static_cast<Search *>(data);
   for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
     const Range code{object->dlpi_addr + segment.p_vaddr, segment.p_memsz};
-    if (segment.p_type != PT_LOAD || !code.contains(search.address)) continue;
+    if (segment.p_type != PT_LOAD || !code.contains(search.address))
+      continue;
     search.code = code;
     search.caller = classify_library(object->dlpi_name);
     return 1;

@@ -25,7 +25,8 @@ public:
   std::vector<Range> host_memory() override {
     std::vector<Range> ranges = small::used_chunks();
     for (const Area &area : list_areas({0, PTRDIFF_MAX}))
-      if (area.kind == Area::Kind::host_allocation) ranges.push_back(area.range);
+      if (area.kind == Area::Kind::host_allocation)
+        ranges.push_back(area.range);
     return ranges;
   }
   std::optional<Area> find(Address address) override { return find_area(address); }
@@ -45,7 +46,8 @@ constinit std::atomic<bool> has_stepped_aside{false};
 void note_host_memory() { ++process_heap.generation; }
 
 void invalidate(Range range) {
-  if (Client *runtime = client.load()) runtime->invalidate(range);
+  if (Client *runtime = client.load())
+    runtime->invalidate(range);
 }
 
 FERRY_EXPORT Heap *__ferry_heap_1() { return &process_heap; }

@@ -16,7 +16,8 @@ std::optional<Area> allocate_managed(std::size_t size) {
   // Starting a device runs other libraries' code, which allocates too.
   constinit static thread_local bool is_inside = false;
   Client *runtime = client.load();
-  if (runtime == nullptr || std::exchange(is_inside, true)) return std::nullopt;
+  if (runtime == nullptr || std::exchange(is_inside, true))
+    return std::nullopt;
   const int error = errno;
   const std::optional<Area> area = runtime->allocate_managed(size);
   errno = error;
@@ -27,7 +28,8 @@ std::optional<Area> allocate_managed(std::size_t size) {
 std::optional<Area> allocate_on_host(std::size_t size, std::size_t alignment) {
   const std::size_t slack = alignment > page_size() ? alignment : 0;
   const Range mapped{map_pages(size + slack), size + slack};
-  if (mapped.begin == 0) return std::nullopt;
+  if (mapped.begin == 0)
+    return std::nullopt;
   const Range range{round_up(mapped.begin, alignment), size};
   unmap_pages(Range::between(mapped.begin, range.begin));
   unmap_pages(Range::between(range.end(), mapped.end()));
@@ -40,26 +42,37 @@ bool may_be_large(const void *block) { return address_of(block) % page_size() ==
 } // namespace
 
 void *allocate(std::size_t size, std::size_t alignment, bool is_zeroed, Caller caller) {
-  if (size > PTRDIFF_MAX / 2 || alignment > PTRDIFF_MAX / 2) return errno = ENOMEM, nullptr;
+  if (size > PTRDIFF_MAX / 2 || alignment > PTRDIFF_MAX / 2) {
+    errno = ENOMEM;
+    return nullptr;
+  }
   const std::size_t whole = round_up(std::max<std::size_t>(size, 1), page_size());
   std::optional<Area> area;
   if (caller == Caller::program && size >= least_large_size) {
     // The allocation starts at an aligned address. The spare page after it tells a pointer to its end from
     // one to the next allocation, and so lets a launch prove that two arrays do not overlap.
     area = allocate_managed(whole + std::max(alignment, page_size()));
-    if (area) area->range = {round_up(area->range.begin, alignment), whole};
-    if (area && is_zeroed) std::memset(pointer_to(area->range.begin), 0, size);
+    if (area)
+      area->range = {round_up(area->range.begin, alignment), whole};
+    if (area && is_zeroed)
+      std::memset(pointer_to(area->range.begin), 0, size);
   }
-  if (!area) area = allocate_on_host(whole, alignment);
-  if (!area) return errno = ENOMEM, nullptr;
+  if (!area)
+    area = allocate_on_host(whole, alignment);
+  if (!area) {
+    errno = ENOMEM;
+    return nullptr;
+  }
   add_area(*area);
-  if (area->kind == Area::Kind::host_allocation) note_host_memory();
+  if (area->kind == Area::Kind::host_allocation)
+    note_host_memory();
   return pointer_to(area->range.begin);
 }
 
 bool release(void *block) {
   const std::optional<Area> area = may_be_large(block) ? take_allocation(address_of(block)) : std::nullopt;
-  if (!area) return false;
+  if (!area)
+    return false;
   const int error = errno;
   if (area->kind == Area::Kind::managed_allocation) {
     client.load()->release_managed(area->handle);

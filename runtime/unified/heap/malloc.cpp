@@ -17,14 +17,19 @@ namespace ferry::heap {
 namespace {
 
 constinit Replaced<void *(std::size_t)> replaced_malloc("malloc");
-constinit Replaced<void *(std::size_t, std::size_t)> replaced_calloc("calloc"), replaced_memalign("memalign");
+constinit Replaced<void *(std::size_t, std::size_t)> replaced_calloc("calloc");
+constinit Replaced<void *(std::size_t, std::size_t)> replaced_memalign("memalign");
 constinit Replaced<void *(void *, std::size_t)> replaced_realloc("realloc");
 constinit Replaced<void(void *)> replaced_free("free");
 constinit Replaced<std::size_t(void *)> replaced_usable_size("malloc_usable_size");
 
 [[gnu::constructor]] void find_replaced_allocator() {
-  replaced_malloc.find(), replaced_calloc.find(), replaced_memalign.find();
-  replaced_realloc.find(), replaced_free.find(), replaced_usable_size.find();
+  replaced_malloc.find();
+  replaced_calloc.find();
+  replaced_memalign.find();
+  replaced_realloc.find();
+  replaced_free.find();
+  replaced_usable_size.find();
 }
 
 /// Set while `operator new` calls malloc for a large block.
@@ -38,7 +43,8 @@ bool is_for_small_heap(std::size_t size) {
                                            Address call) {
   if (!has_stepped_aside) {
     const Caller caller = classify_caller(caller_of_new != 0 ? std::exchange(caller_of_new, 0) : call);
-    if (caller != Caller::runtime) return large::allocate(size, alignment, is_zeroed, caller);
+    if (caller != Caller::runtime)
+      return large::allocate(size, alignment, is_zeroed, caller);
   }
   return is_zeroed       ? replaced_calloc(size, 1)
          : alignment > 1 ? replaced_memalign(alignment, size)
@@ -50,7 +56,10 @@ void *allocate(std::size_t size, Address call) {
 }
 
 void *allocate_aligned(std::size_t size, std::size_t alignment, Address call) {
-  if (alignment > PTRDIFF_MAX) return errno = EINVAL, nullptr;
+  if (alignment > PTRDIFF_MAX) {
+    errno = EINVAL;
+    return nullptr;
+  }
   alignment = std::bit_ceil(std::max(alignment, alignof(std::max_align_t)));
   return is_for_small_heap(size) && alignment <= page_size()
              ? small::allocate_aligned(size, alignment)
@@ -70,16 +79,24 @@ std::size_t own_size(const void *block) {
 }
 
 void *reallocate(void *block, std::size_t size, Address call) {
-  if (block == nullptr) return allocate(size, call);
-  if (size == 0) return release(block), nullptr;
+  if (block == nullptr)
+    return allocate(size, call);
+  if (size == 0) {
+    release(block);
+    return nullptr;
+  }
   const std::size_t old_size = own_size(block);
-  if (old_size == 0) return replaced_realloc(block, size);
-  if (size <= old_size && size >= old_size / 2) return block;
+  if (old_size == 0)
+    return replaced_realloc(block, size);
+  if (size <= old_size && size >= old_size / 2)
+    return block;
   // Managed pages cannot be moved, so a block that grows in small steps must not be copied at each.
   const std::size_t roomy = size > old_size && size >= least_large_size ? old_size + old_size / 2 : 0;
   void *moved = roomy > size ? allocate(roomy, call) : nullptr;
-  if (moved == nullptr) moved = allocate(size, call);
-  if (moved == nullptr) return nullptr;
+  if (moved == nullptr)
+    moved = allocate(size, call);
+  if (moved == nullptr)
+    return nullptr;
   std::memcpy(moved, block, std::min(size, old_size));
   release(block);
   return moved;
@@ -88,13 +105,16 @@ void *reallocate(void *block, std::size_t size, Address call) {
 /// `operator new` must use the process's malloc, whichever that is, since `operator delete` calls `free`.
 void *allocate_object(std::size_t size, Address call) {
   for (;;) {
-    if (size >= least_large_size) caller_of_new = call;
+    if (size >= least_large_size)
+      caller_of_new = call;
     void *block = std::malloc(size);
-    if (size >= least_large_size) caller_of_new = 0;
+    if (size >= least_large_size)
+      caller_of_new = 0;
     if (block != nullptr) [[likely]]
       return block;
     const std::new_handler handler = std::get_new_handler();
-    if (handler == nullptr) throw std::bad_alloc();
+    if (handler == nullptr)
+      throw std::bad_alloc();
     handler();
   }
 }
@@ -112,8 +132,12 @@ FERRY_EXPORT void free(void *block) noexcept { release(block); }
 
 FERRY_EXPORT void *calloc(std::size_t count, std::size_t each) noexcept {
   std::size_t size = 0;
-  if (__builtin_mul_overflow(count, each, &size)) return errno = ENOMEM, nullptr;
-  if (!is_for_small_heap(size)) return allocate_elsewhere(size, 1, true, FERRY_CALLER);
+  if (__builtin_mul_overflow(count, each, &size)) {
+    errno = ENOMEM;
+    return nullptr;
+  }
+  if (!is_for_small_heap(size))
+    return allocate_elsewhere(size, 1, true, FERRY_CALLER);
   void *block = small::allocate(size);
   return block != nullptr ? std::memset(block, 0, size) : nullptr;
 }
@@ -124,7 +148,10 @@ FERRY_EXPORT void *realloc(void *block, std::size_t size) noexcept {
 
 FERRY_EXPORT void *reallocarray(void *block, std::size_t count, std::size_t each) noexcept {
   std::size_t size = 0;
-  if (__builtin_mul_overflow(count, each, &size)) return errno = ENOMEM, nullptr;
+  if (__builtin_mul_overflow(count, each, &size)) {
+    errno = ENOMEM;
+    return nullptr;
+  }
   return reallocate(block, size, FERRY_CALLER);
 }
 
@@ -137,9 +164,11 @@ FERRY_EXPORT void *aligned_alloc(std::size_t alignment, std::size_t size) noexce
 }
 
 FERRY_EXPORT int posix_memalign(void **result, std::size_t alignment, std::size_t size) noexcept {
-  if (!std::has_single_bit(alignment) || alignment < sizeof(void *)) return EINVAL;
+  if (!std::has_single_bit(alignment) || alignment < sizeof(void *))
+    return EINVAL;
   void *block = allocate_aligned(size, alignment, FERRY_CALLER);
-  if (block == nullptr) return ENOMEM;
+  if (block == nullptr)
+    return ENOMEM;
   *result = block;
   return 0;
 }

@@ -21,14 +21,21 @@ namespace {
 constinit Replaced<void *(void *, std::size_t, int, int, int, off_t)> replaced_mmap("mmap");
 constinit Replaced<int(void *, std::size_t)> replaced_munmap("munmap");
 constinit Replaced<void *(void *, std::size_t, std::size_t, int, ...)> replaced_mremap("mremap");
-constinit Replaced<int(void *, std::size_t, int)> replaced_madvise("madvise"), replaced_mprotect("mprotect");
+constinit Replaced<int(void *, std::size_t, int)> replaced_madvise("madvise");
+constinit Replaced<int(void *, std::size_t, int)> replaced_mprotect("mprotect");
 constinit Replaced<void *(int, const void *, int)> replaced_shmat("shmat");
 constinit Replaced<int(const void *)> replaced_shmdt("shmdt");
 constinit Replaced<int(void *)> replaced_dlclose("dlclose");
 
 [[gnu::constructor]] void find_replaced_mapping_calls() {
-  replaced_mmap.find(), replaced_munmap.find(), replaced_mremap.find(), replaced_madvise.find();
-  replaced_mprotect.find(), replaced_shmat.find(), replaced_shmdt.find(), replaced_dlclose.find();
+  replaced_mmap.find();
+  replaced_munmap.find();
+  replaced_mremap.find();
+  replaced_madvise.find();
+  replaced_mprotect.find();
+  replaced_shmat.find();
+  replaced_shmdt.find();
+  replaced_dlclose.find();
 }
 
 bool is_watching() { return small::addresses.size != 0 && !has_stepped_aside; }
@@ -38,29 +45,35 @@ Range pages_at(const void *begin, std::size_t size) {
 }
 
 void note_new_pages(Range range) {
-  if (!is_watching()) return;
+  if (!is_watching())
+    return;
   const int error = errno;
   invalidate(range);
   errno = error;
 }
 
 void note_mapping(Range range, Address call) {
-  if (!is_watching() || classify_caller(call) == Caller::runtime || small::addresses.overlaps(range)) return;
+  if (!is_watching() || classify_caller(call) == Caller::runtime || small::addresses.overlaps(range))
+    return;
   const std::optional<Area> area = find_area(range.begin);
-  if (!area || !area->range.contains(range)) add_area({range, Area::Kind::mapping});
+  if (!area || !area->range.contains(range))
+    add_area({range, Area::Kind::mapping});
 }
 
 /// Must precede the system call, since another thread may get the addresses as soon as they are unmapped.
 void note_unmapping(Range range) {
-  if (!is_watching() || range.wraps() || range.begin % page_size() != 0) return;
+  if (!is_watching() || range.wraps() || range.begin % page_size() != 0)
+    return;
   cut_areas(range, Area::Kind::mapping);
   invalidate(range);
 }
 
 void *map(void *wanted, std::size_t size, int protection, int flags, int file, off_t offset, Address call) {
   void *begin = replaced_mmap(wanted, size, protection, flags, file, offset);
-  if (begin == MAP_FAILED) return begin;
-  if ((flags & MAP_FIXED) != 0) note_new_pages(pages_at(begin, size));
+  if (begin == MAP_FAILED)
+    return begin;
+  if ((flags & MAP_FIXED) != 0)
+    note_new_pages(pages_at(begin, size));
   note_mapping(pages_at(begin, size), call);
   return begin;
 }
@@ -73,7 +86,8 @@ Address map_pages(std::size_t size) {
 }
 
 void unmap_pages(Range range) {
-  if (range.size != 0) replaced_munmap(pointer_to(range.begin), range.size);
+  if (range.size != 0)
+    replaced_munmap(pointer_to(range.begin), range.size);
 }
 
 } // namespace ferry::heap
@@ -129,7 +143,8 @@ FERRY_EXPORT int madvise(void *begin, std::size_t size, int advice) noexcept {
 
 FERRY_EXPORT int mprotect(void *begin, std::size_t size, int protection) noexcept {
   const int result = replaced_mprotect(begin, size, protection);
-  if (result == 0) note_new_pages(pages_at(begin, size));
+  if (result == 0)
+    note_new_pages(pages_at(begin, size));
   return result;
 }
 
@@ -151,7 +166,8 @@ FERRY_EXPORT int shmdt(const void *begin) noexcept {
 FERRY_EXPORT int dlclose(void *library) noexcept {
   const int result = replaced_dlclose(library);
   forget_callers();
-  if (Client *runtime = client.load()) runtime->note_dlclose();
+  if (Client *runtime = client.load())
+    runtime->note_dlclose();
   return result;
 }
 

@@ -27,7 +27,8 @@ void reserve() {
     size = round_up(size, reservation_step);
     const long begin = syscall(SYS_mmap, nullptr, size + reservation_step, PROT_READ | PROT_WRITE,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (begin == -1) continue;
+    if (begin == -1)
+      continue;
     addresses = {round_up(begin, reservation_step), size};
     mi_option_enable(mi_option_limit_os_alloc);
     // If a page went back to the system, the host would get a new one while the GPU still saw the old. So the
@@ -45,7 +46,8 @@ void reserve() {
 ChunkMarks is_listed;
 
 void use_chunk(std::size_t chunk) {
-  if (is_used[chunk]) return;
+  if (is_used[chunk])
+    return;
   is_listed[chunk] = true;
   for (std::size_t limit = chunk_limit;
        limit <= chunk && !chunk_limit.compare_exchange_weak(limit, chunk + 1);) {
@@ -60,7 +62,8 @@ constinit Range addresses;
 ChunkMarks is_used;
 
 void *allocate_aligned(std::size_t size, std::size_t alignment) {
-  if (addresses.size == 0) reserve();
+  if (addresses.size == 0)
+    reserve();
   return accept(mi_malloc_aligned(size, alignment), size, alignment);
 }
 
@@ -69,7 +72,10 @@ void *accept(void *block, std::size_t size, std::size_t alignment) {
   // program for good, which wastes at most one for each chunk.
   while (holds(block) && address_of(block) % chunk_size + size > chunk_size)
     block = mi_malloc_aligned(size, alignment);
-  if (!holds(block)) return errno = ENOMEM, nullptr;
+  if (!holds(block)) {
+    errno = ENOMEM;
+    return nullptr;
+  }
   use_chunk((address_of(block) - addresses.begin) / chunk_size);
   return block;
 }
@@ -77,7 +83,8 @@ void *accept(void *block, std::size_t size, std::size_t alignment) {
 std::vector<Range> used_chunks() {
   std::vector<Range> chunks;
   for (std::size_t chunk = 0; chunk < chunk_limit; ++chunk)
-    if (is_listed[chunk]) chunks.push_back({addresses.begin + chunk * chunk_size, chunk_size});
+    if (is_listed[chunk])
+      chunks.push_back({addresses.begin + chunk * chunk_size, chunk_size});
   return chunks;
 }
 

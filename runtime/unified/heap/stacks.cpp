@@ -36,13 +36,15 @@ pthread_key_t stack_key() {
 
 void note_own_stack() {
   pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    return;
   void *bottom = nullptr;
   std::size_t size = 0;
   pthread_attr_getstack(&attributes, &bottom, &size);
   pthread_attr_destroy(&attributes);
   // The program may have given the thread memory of its own.
-  if (small::holds(bottom) || find_area(address_of(bottom))) return;
+  if (small::holds(bottom) || find_area(address_of(bottom)))
+    return;
   const Range stack{address_of(bottom), size};
   add_area({stack, Area::Kind::stack});
   pthread_setspecific(stack_key(), new Range(stack));
@@ -73,6 +75,7 @@ FERRY_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribu
   auto *start = new (std::nothrow) Start{body, argument};
   const int error =
       start != nullptr ? replaced_pthread_create(thread, attributes, run_thread, start) : EAGAIN;
-  if (error != 0) delete start;
+  if (error != 0)
+    delete start;
   return error;
 }

@@ -25,7 +25,8 @@ public:
   /// has to wait for the lock later.
   Function *find() {
     Function *function = function_.load(std::memory_order_relaxed);
-    if (function == nullptr) function_ = function = reinterpret_cast<Function *>(dlsym(RTLD_NEXT, name_));
+    if (function == nullptr)
+      function_ = function = reinterpret_cast<Function *>(dlsym(RTLD_NEXT, name_));
     return function;
   }
   template <class... Arguments> auto operator()(Arguments... arguments) { return find()(arguments...); }

@@ -20,7 +20,8 @@ template <class... Arguments> int call_cuda(const char *symbol, Arguments... arg
 
 template <class Items, class Write> std::string join(const Items &items, Write write) {
   std::string text;
-  for (const auto &item : items) text += (text.empty() ? "" : ", ") + write(item);
+  for (const auto &item : items)
+    text += (text.empty() ? "" : ", ") + write(item);
   return text;
 }
 
@@ -30,7 +31,8 @@ template <class Numbers> std::string json_list(const Numbers &numbers) {
 
 std::string json_launch(const fake_cuda::Launch &launch) {
   std::vector<std::uint64_t> words(launch.words());
-  for (std::size_t index = 0; index < words.size(); ++index) words[index] = launch.word(index);
+  for (std::size_t index = 0; index < words.size(); ++index)
+    words[index] = launch.word(index);
   return R"({"kernel": ")" + launch.kernel + R"(", "device": )" + std::to_string(launch.device) +
          R"(, "stream": )" + std::to_string(launch.stream) + R"(, "grid": )" + json_list(launch.grid) +
          R"(, "block": )" + json_list(launch.block) + R"(, "shared": )" +
@@ -42,7 +44,8 @@ std::string json_launch(const fake_cuda::Launch &launch) {
 bool driver_is_loaded() { return dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD) != nullptr; }
 
 void count_allocation() {
-  if (fake_cuda::Control *control = watched; control != nullptr && !control->inside_call()) ++allocations;
+  if (fake_cuda::Control *control = watched; control != nullptr && !control->inside_call())
+    ++allocations;
 }
 
 void start() {

@@ -55,23 +55,39 @@ void geometry() {
   int scalar = seed;
   probe::start();
 #pragma omp target teams distribute parallel for num_teams(7) thread_limit(96) ompx_dyn_cgroup_mem(60000)
-  for (int i = 0; i < 1000; ++i) section[i] = scalar;
+  for (int i = 0; i < 1000; ++i)
+    section[i] = scalar;
 #pragma omp target
   array[0] = 1;
 #pragma omp target teams ompx_bare num_teams(5) thread_limit(33)
   array[0] = 1;
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < count; ++i) array[i] = 0;
+  for (int i = 0; i < count; ++i)
+    array[i] = 0;
   probe::report("launches");
 }
 
 void sixteen_scalars() {
-  int a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8;
-  double i = 9, j = 10, k = 11, l = 12;
-  char m = 13, n = 14, o = 15, p = 16;
+  int a = 1;
+  int b = 2;
+  int c = 3;
+  int d = 4;
+  int e = 5;
+  int f = 6;
+  int g = 7;
+  int h = 8;
+  double i = 9;
+  double j = 10;
+  double k = 11;
+  double l = 12;
+  char m = 13;
+  char n = 14;
+  char o = 15;
+  char p = 16;
 #pragma omp target map(tofrom : a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)
   a = b = c = d = e = f = g = h = i = j = k = l = m = n = o = p;
-  if (a + b + c + d + e + f + g + h + i + j + k + l + m + n + o + p != 136) abort();
+  if (a + b + c + d + e + f + g + h + i + j + k + l + m + n + o + p != 136)
+    abort();
 }
 
 void warm_constructs() {
@@ -91,12 +107,14 @@ void warm_constructs() {
   report_warm("reduction", [] {
     double sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum)
-    for (int i = 0; i < 1000; ++i) sum += i;
+    for (int i = 0; i < 1000; ++i)
+      sum += i;
   });
 #pragma omp target enter data map(to : array)
   report_warm("resident", [] {
 #pragma omp target teams distribute parallel for
-    for (int i = 0; i < count; ++i) array[i] = i;
+    for (int i = 0; i < count; ++i)
+      array[i] = i;
   });
 }
 
@@ -133,12 +151,15 @@ void deep_copy() {
     elements[0].values[0] = 1;
   });
   int wrong = 0;
-  for (int i = 0; i < length; ++i) wrong += elements[i].values != &array[8 * i] || array[8 * i] != i;
+  for (int i = 0; i < length; ++i)
+    wrong += elements[i].values != &array[8 * i] || array[8 * i] != i;
   probe::report_value("wrong", wrong);
 }
 
 void large_copies() {
-  constexpr size_t size = size_t{300} << 20U, threads = 12, part = size / threads;
+  constexpr size_t size = size_t{300} << 20U;
+  constexpr size_t threads = 12;
+  constexpr size_t part = size / threads;
   char *host = static_cast<char *>(calloc(size, 1));
   probe::start();
 #pragma omp target enter data map(to : host[0 : size])
@@ -166,7 +187,8 @@ void current_context() {
 #pragma omp target update to(value) device(1) nowait
 #pragma omp taskwait
   contexts[2] = probe::current_context();
-  const void *first = probe::use_cuda_device(0), *second = probe::use_cuda_device(1);
+  const void *first = probe::use_cuda_device(0);
+  const void *second = probe::use_cuda_device(1);
   const auto ordinal = [&](const void *context) { return context == first ? 0 : context == second ? 1 : 2; };
   probe::report_value("after_blocking", ordinal(contexts[0]));
   probe::report_value("after_switch", ordinal(contexts[1]));
@@ -189,9 +211,11 @@ void locked_memory() {
 }
 
 void peer_copies() {
-  void *from = omp_target_alloc(64, 0), *to = omp_target_alloc(64, 1);
+  void *from = omp_target_alloc(64, 0);
+  void *to = omp_target_alloc(64, 1);
   probe::start();
-  for (int round = 0; round < 3; ++round) omp_target_memcpy(to, from, 64, 0, 0, 1, 0);
+  for (int round = 0; round < 3; ++round)
+    omp_target_memcpy(to, from, 64, 0, 0, 1, 0);
   probe::report("copies");
 }
 
@@ -200,7 +224,8 @@ void kernel_fault() {
 #pragma omp target
     {
     }
-    if (round == 0) probe::break_last_kernel();
+    if (round == 0)
+      probe::break_last_kernel();
   }
 }
 
@@ -221,10 +246,12 @@ void queued_chain() {
   omp_event_handle_t known;
 #pragma omp task detach(known) depend(out : array[0])
   ;
-  for (int done = 0; done < steps; ++done) step();
+  for (int done = 0; done < steps; ++done)
+    step();
 #pragma omp target enter data map(alloc : is_queued) nowait depend(inout : array[0])
   omp_fulfill_event(known);
-  while (omp_target_is_present(&is_queued, 0) == 0) continue;
+  while (omp_target_is_present(&is_queued, 0) == 0)
+    continue;
   probe::report("chain");
   probe::release_kernels();
 #pragma omp taskwait
@@ -233,7 +260,8 @@ void queued_chain() {
 void blocking_steps(int number) {
   for (int done = 0; done < number; ++done) {
 #pragma omp target teams distribute parallel for
-    for (int i = 0; i < count; ++i) array[i] += done;
+    for (int i = 0; i < count; ++i)
+      array[i] += done;
   }
 }
 
@@ -260,7 +288,8 @@ void launch_bound() {
 struct Result {
   int *value = nullptr;
   ~Result() {
-    if (value == nullptr) return;
+    if (value == nullptr)
+      return;
     int *mapped = value;
 #pragma omp target exit data map(from : mapped[0 : 1])
     probe::report_value("value", *value);
@@ -292,6 +321,9 @@ constexpr Scenario scenarios[] = {
 
 int main(int argc, char **argv) {
   for (const Scenario &scenario : scenarios)
-    if (argc == 2 && strcmp(argv[1], scenario.name) == 0) return scenario.run(), EXIT_SUCCESS;
+    if (argc == 2 && strcmp(argv[1], scenario.name) == 0) {
+      scenario.run();
+      return EXIT_SUCCESS;
+    }
   return EXIT_FAILURE;
 }

@@ -11,22 +11,28 @@
 
 namespace {
 
-constexpr int side = 700, routine_failed = 3;
-int grid[side][side], wrong;
+constexpr int side = 700;
+constexpr int routine_failed = 3;
+int grid[side][side];
+int wrong;
 bool refuses_threads;
 
 void fill(int salt) {
-  for (int i = 0; i < side * side; ++i) grid[i / side][i % side] = i + salt;
+  for (int i = 0; i < side * side; ++i)
+    grid[i / side][i % side] = i + salt;
 }
 
 void count_wrong(int salt) {
-  for (int i = 0; i < side * side; ++i) wrong += grid[i / side][i % side] != i + salt;
+  for (int i = 0; i < side * side; ++i)
+    wrong += grid[i / side][i % side] != i + salt;
 }
 
 void *map_scalars(void *) {
-  int a = 1, b = 2;
+  int a = 1;
+  int b = 2;
 #pragma omp target teams distribute parallel for map(a) reduction(+ : b)
-  for (int i = 0; i < 10; ++i) b += a;
+  for (int i = 0; i < 10; ++i)
+    b += a;
   wrong += a != 1 || b != 2;
   return nullptr;
 }
@@ -50,8 +56,8 @@ void map_grid(bool deferred) {
 void copy_by_routine() {
   const int host = omp_get_initial_device();
   fill(3);
-  void *first = omp_target_alloc(sizeof grid, 0),
-       *second = first != nullptr ? omp_target_alloc(sizeof grid, 0) : nullptr;
+  void *first = omp_target_alloc(sizeof grid, 0);
+  void *second = first != nullptr ? omp_target_alloc(sizeof grid, 0) : nullptr;
   if (second == nullptr || omp_target_memcpy(first, grid, sizeof grid, 0, 0, 0, host) != 0 ||
       omp_target_memcpy(second, first, sizeof grid, 0, 0, 0, 0) != 0 ||
       omp_target_memcpy(memset(grid, 0, sizeof grid), second, sizeof grid, 0, 0, host, 0) != 0)
@@ -73,14 +79,19 @@ void use_threads(const char *name, int count) {
 #ifndef __NVPTX__
 extern "C" int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*body)(void *),
                               void *argument) noexcept {
-  if (refuses_threads) return EAGAIN;
+  if (refuses_threads)
+    return EAGAIN;
   return reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"))(thread, attributes,
                                                                                          body, argument);
 }
 #endif
 
 int main(int argc, char ** /*argv*/) {
-  if (argc > 1) return use_threads("early", 3), use_threads("late", 300), 0;
+  if (argc > 1) {
+    use_threads("early", 3);
+    use_threads("late", 300);
+    return 0;
+  }
   refuses_threads = getenv("NO_THREADS") != nullptr;
   probe::start();
   map_scalars(nullptr);

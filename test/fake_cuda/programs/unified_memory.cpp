@@ -28,19 +28,24 @@ void sweep(std::vector<char> &large, std::vector<char> &small) {
 void arrays() {
   omp_get_num_devices();
   probe::start();
-  std::vector<char> large(8 * mib), small(100);
+  std::vector<char> large(8 * mib);
+  std::vector<char> small(100);
   sweep(large, small);
   probe::report("first");
-  for (int i = 0; i < 10; ++i) sweep(large, small);
+  for (int i = 0; i < 10; ++i)
+    sweep(large, small);
   probe::start();
-  for (int i = 0; i < 100; ++i) sweep(large, small);
+  for (int i = 0; i < 100; ++i)
+    sweep(large, small);
   probe::report("warm");
 }
 
 void three_arrays() {
   omp_get_num_devices();
   probe::start();
-  std::vector<char> first(40 * mib), second(40 * mib), third(40 * mib);
+  std::vector<char> first(40 * mib);
+  std::vector<char> second(40 * mib);
+  std::vector<char> third(40 * mib);
   sweep(first, second);
   sweep(first, third);
   probe::report("three");
@@ -50,7 +55,10 @@ void three_arrays() {
 
 int main(int argc, char **argv) {
   const std::string_view name = argc > 1 ? argv[1] : "increment";
-  if (name == "increment") increment();
-  if (name == "arrays") arrays();
-  if (name == "three_arrays") three_arrays();
+  if (name == "increment")
+    increment();
+  if (name == "arrays")
+    arrays();
+  if (name == "three_arrays")
+    three_arrays();
 }

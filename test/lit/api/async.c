@@ -9,10 +9,12 @@ int main(void) {
 #pragma omp depobj(after) depend(inout : order)
 
 #pragma omp target map(from : in) nowait depend(out : order)
-  for (int i = 0; i < 6; ++i) in[i / 3][i % 3] = i + 1;
+  for (int i = 0; i < 6; ++i)
+    in[i / 3][i % 3] = i + 1;
   int status = omp_target_memcpy_async(device, in, sizeof in, 0, 0, DEVICE, HOST, 1, &after);
 #pragma omp target is_device_ptr(device) nowait depend(inout : order)
-  for (int i = 0; i < 6; ++i) device[i] *= 10;
+  for (int i = 0; i < 6; ++i)
+    device[i] *= 10;
   int returned_pointer = omp_target_memset_async(device + 4, 0, sizeof(int), DEVICE, 1, &after) == device + 4;
   status |= omp_target_memcpy_async(out, device, sizeof out, 0, 0, HOST, DEVICE, 1, &after);
 

@@ -29,7 +29,8 @@ static void live_blocks_are_disjoint(void) {
   for (int step = 0; step < 1000; ++step) {
     int b = random_below(BLOCKS);
     download(contents, blocks[b].start ? blocks[b].start : contents, blocks[b].size);
-    for (size_t i = 0; i < blocks[b].size; ++i) overwritten += contents[i] != b;
+    for (size_t i = 0; i < blocks[b].size; ++i)
+      overwritten += contents[i] != b;
     omp_target_free(blocks[b].start, DEVICE);
     blocks[b].size = 1 + random_below(step % 4 ? 600 : sizeof contents);
     blocks[b].start = omp_target_alloc(blocks[b].size, DEVICE);

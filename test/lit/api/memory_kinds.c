@@ -52,10 +52,12 @@ static void locked(void) {
   int was_locked = llvm_omp_target_lock_mem(values, N / 2 * sizeof(int), DEVICE) != NULL;
   const int counts[] = {N / 2, N, N};
   for (int round = 0; round < 3; ++round) {
-    if (round == 2) llvm_omp_target_unlock_mem(values, DEVICE);
+    if (round == 2)
+      llvm_omp_target_unlock_mem(values, DEVICE);
     int count = counts[round];
 #pragma omp target teams distribute parallel for map(values[0 : count])
-    for (int i = 0; i < count; ++i) ++values[i];
+    for (int i = 0; i < count; ++i)
+      ++values[i];
   }
   // CHECK-NEXT: locked 1: 3 3 2 2
   printf("locked %d: %d %d %d %d\n", was_locked, values[0], values[N / 2 - 1], values[N / 2], values[N - 1]);

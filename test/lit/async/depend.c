@@ -9,7 +9,8 @@ static int a[N];
 
 static int count_equal(int value) {
   int count = 0;
-  for (int i = 0; i < N; ++i) count += a[i] == value;
+  for (int i = 0; i < N; ++i)
+    count += a[i] == value;
   return count;
 }
 
@@ -17,16 +18,19 @@ static void every_construct(void) {
   int seen_by_task = 0;
 #pragma omp target enter data map(to : a) nowait depend(out : a)
 #pragma omp target teams distribute parallel for nowait depend(inout : a)
-  for (int i = 0; i < N; ++i) a[i] += 1;
+  for (int i = 0; i < N; ++i)
+    a[i] += 1;
 #pragma omp target update from(a) nowait depend(inout : a)
 #pragma omp task depend(inout : a) shared(seen_by_task)
   {
     seen_by_task = count_equal(1);
-    for (int i = 0; i < N; ++i) a[i] = 10;
+    for (int i = 0; i < N; ++i)
+      a[i] = 10;
   }
 #pragma omp target update to(a) nowait depend(inout : a)
 #pragma omp target teams distribute parallel for nowait depend(inout : a)
-  for (int i = 0; i < N; ++i) a[i] *= 3;
+  for (int i = 0; i < N; ++i)
+    a[i] *= 3;
 #pragma omp target exit data map(from : a) nowait depend(inout : a)
 #pragma omp taskwait
   // CHECK: task saw 50000, 50000 came back, present 0

@@ -14,11 +14,13 @@ int main(void) {
     {
       volatile int *seen = flags;
       seen[me] = 1;
-      while (seen[2] == 0) continue;
+      while (seen[2] == 0)
+        continue;
     }
   }
   volatile int *seen = flags;
-  while (seen[0] == 0 || seen[1] == 0) continue;
+  while (seen[0] == 0 || seen[1] == 0)
+    continue;
   seen[2] = 1;
 #pragma omp taskwait
   // CHECK: both were running

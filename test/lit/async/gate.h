@@ -13,7 +13,8 @@ static inline int *pinned_ints(int count) {
 
 /// For device code.
 #define PASS_GATE(gate)                                                                                      \
-  while (*(volatile int *)(gate) == 0) continue
+  while (*(volatile int *)(gate) == 0)                                                                       \
+  continue
 
 static inline void open_gate(int *gate) { __atomic_store_n(gate, 1, __ATOMIC_RELEASE); }
 
@@ -24,5 +25,6 @@ static inline void await_queued(int *key) {
   static int used;
   char *const mark = &marks[2 * used++];
 #pragma omp target enter data map(alloc : mark[0 : 1]) nowait depend(inout : key[0])
-  while (!is_present(mark)) sched_yield();
+  while (!is_present(mark))
+    sched_yield();
 }

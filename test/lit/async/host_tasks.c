@@ -9,7 +9,8 @@
 #include "gate.h"
 
 #define TAKE_A_WHILE                                                                                         \
-  for (volatile int turn = 0; turn < 100000; ++turn) continue
+  for (volatile int turn = 0; turn < 100000; ++turn)                                                         \
+  continue
 
 static int target_then_host(void) {
   int x = 0, seen = -1;
@@ -46,8 +47,10 @@ static void task_that_waits_for_the_region(void) {
   omp_event_handle_t event;
 #pragma omp parallel num_threads(3)
   if (omp_get_thread_num() != 0) {
-    for (const double until = omp_get_wtime() + 0.05; omp_get_wtime() < until;) sched_yield();
-    while (!__atomic_load_n(&may_join, __ATOMIC_ACQUIRE)) sched_yield();
+    for (const double until = omp_get_wtime() + 0.05; omp_get_wtime() < until;)
+      sched_yield();
+    while (!__atomic_load_n(&may_join, __ATOMIC_ACQUIRE))
+      sched_yield();
     open_gate(gate);
   } else {
 #pragma omp task
@@ -66,7 +69,8 @@ static void task_that_waits_for_the_region(void) {
     }
 #pragma omp task depend(in : x)
     {
-      while (!__atomic_load_n(&has_event, __ATOMIC_ACQUIRE)) sched_yield();
+      while (!__atomic_load_n(&has_event, __ATOMIC_ACQUIRE))
+        sched_yield();
       omp_fulfill_event(event);
     }
     __atomic_store_n(&may_join, 1, __ATOMIC_RELEASE);
@@ -135,7 +139,8 @@ static void long_chain(int steps) {
 int main(int argc, char **argv) {
   where_libomp_runs_tasks_at_once();
   task_that_waits_for_the_region();
-  if (argc == 1) barrier_covers_a_grandchild(1), barrier_covers_a_grandchild(2);
+  if (argc == 1)
+    barrier_covers_a_grandchild(1), barrier_covers_a_grandchild(2);
   every_kind_of_dependence();
   long_chain(argc == 1 ? 4500 : 100);
   printf("%d failures\n", failures);

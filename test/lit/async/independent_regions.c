@@ -9,13 +9,15 @@ static void start(int first, int count, int amount) {
   for (int r = first; r < first + count; ++r) {
     int *row = rows[r];
 #pragma omp target map(row[0 : WIDTH]) nowait
-    for (int i = 0; i < WIDTH; ++i) row[i] = amount + r;
+    for (int i = 0; i < WIDTH; ++i)
+      row[i] = amount + r;
   }
 }
 
 static void report(const char *label, int amount) {
   int wrong = 0;
-  for (int r = 0; r < REGIONS; ++r) wrong += rows[r][0] != amount + r || rows[r][WIDTH - 1] != amount + r;
+  for (int r = 0; r < REGIONS; ++r)
+    wrong += rows[r][0] != amount + r || rows[r][WIDTH - 1] != amount + r;
   printf("%s: %d wrong, present %d\n", label, wrong, is_present(rows));
 }
 
@@ -31,7 +33,8 @@ int main(void) {
   report("taskgroup", 2000);
 
 #pragma omp parallel for num_threads(4)
-  for (int part = 0; part < 4; ++part) start(part * REGIONS / 4, REGIONS / 4, 3000);
+  for (int part = 0; part < 4; ++part)
+    start(part * REGIONS / 4, REGIONS / 4, 3000);
   // CHECK-NEXT: barrier: 0 wrong, present 0
   report("barrier", 3000);
 }

@@ -49,7 +49,8 @@ int main(void) {
 #pragma omp single
   {
     // Earlier compilers map the pointer along with such a section.
-    if (__clang_major__ >= 22) test_reused_place();
+    if (__clang_major__ >= 22)
+      test_reused_place();
     test_live_pointers();
   }
   return failures != 0;

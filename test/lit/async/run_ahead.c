@@ -11,12 +11,14 @@ static int values[N];
 
 static void add(int amount) {
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < N; ++i) values[i] += amount;
+  for (int i = 0; i < N; ++i)
+    values[i] += amount;
 }
 
 static void add_slowly(int *to) {
 #pragma omp target
-  for (volatile int turn = 0; turn < 20000; ++turn) *to += turn == 19999;
+  for (volatile int turn = 0; turn < 20000; ++turn)
+    *to += turn == 19999;
 }
 
 static void mapped_data(void) {
@@ -76,12 +78,14 @@ static void fault(int waits) {
   struct {
     uintptr_t address;
   } wild = {8};
-  for (int round = 0; round < 5; ++round) add(1);
+  for (int round = 0; round < 5; ++round)
+    add(1);
   // FAULT: ferry: error: {{.*}}run_ahead.c:[[@LINE+2]]: target region: the kernel at line [[@LINE+2]] of fault failed: {{.*}}
   // FAULT-NOT: {{.*}}was running{{.*}}
 #pragma omp target map(to : wild)
   *(int *)wild.address = 1;
-  for (int round = 0; round < 5; ++round) add(1);
+  for (int round = 0; round < 5; ++round)
+    add(1);
 #pragma omp target update from(values) if (waits)
 }
 
@@ -102,7 +106,8 @@ static void fault_in_a_chain(void) {
 
 int main(int argc, char **argv) {
 #pragma omp target enter data map(to : values)
-  if (argc > 1) return strcmp(argv[1], "fault") == 0 ? fault(argc == 2) : fault_in_a_chain(), 0;
+  if (argc > 1)
+    return strcmp(argv[1], "fault") == 0 ? fault(argc == 2) : fault_in_a_chain(), 0;
   mapped_data();
   addresses_that_the_program_has();
   // CHECK: 0 failures

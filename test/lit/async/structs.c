@@ -12,7 +12,8 @@ enum { N = 50 };
 int main(void) {
   int storage[N], wrong = 0;
   List lists[N];
-  for (int i = 0; i < N; ++i) storage[i] = i, lists[i] = (List){1, &storage[i]};
+  for (int i = 0; i < N; ++i)
+    storage[i] = i, lists[i] = (List){1, &storage[i]};
 
   for (int i = 0; i < N; ++i) {
     List *list = &lists[i];

@@ -9,7 +9,8 @@ static int a[TILES][TILES][CELLS], b[TILES][TILES][CELLS], c[TILES][TILES][CELLS
 #pragma omp begin declare target
 static int dot(const int *x, const int *y, int cell) {
   int sum = 0;
-  for (int k = 0; k < SIDE; ++k) sum += x[cell / SIDE * SIDE + k] * y[k * SIDE + cell % SIDE];
+  for (int k = 0; k < SIDE; ++k)
+    sum += x[cell / SIDE * SIDE + k] * y[k * SIDE + cell % SIDE];
   return sum;
 }
 #pragma omp end declare target
@@ -23,8 +24,10 @@ static void multiply(void) {
 #pragma omp target teams distribute parallel for map(to : x[0 : CELLS], y[0 : CELLS]) map(z[0 : CELLS])      \
     nowait                                                                                                   \
     depend(inout : *z)
-        for (int cell = 0; cell < CELLS; ++cell) z[cell] += dot(x, y, cell);
-        for (int cell = 0; cell < CELLS; ++cell) expected[i][j][cell] += dot(x, y, cell);
+        for (int cell = 0; cell < CELLS; ++cell)
+          z[cell] += dot(x, y, cell);
+        for (int cell = 0; cell < CELLS; ++cell)
+          expected[i][j][cell] += dot(x, y, cell);
       }
 }
 

@@ -50,19 +50,21 @@ static void member() {
     double *values;
   } grid = {8, new double[8]};
 #pragma omp target teams ompx_bare num_teams(3) thread_limit(8) map(grid)
-  // MEMBER: ferry: error: {{.*}}accesses.cpp:[[@LINE+3]]: the kernel wrote host memory that is not mapped
+  // MEMBER: ferry: error: {{.*}}accesses.cpp:[[@LINE+4]]: the kernel wrote host memory that is not mapped
   // MEMBER-NEXT: note: 8 bytes at 0x{{.*}}, by thread 5 of team 2, in {{.*}}
   // MEMBER-NEXT: note: the pointer at offset 8 of 'grid' holds a host address 40 bytes below that
-  if (ompx_block_id(0) == 2 && ompx_thread_id(0) == 5) grid.values[5] = 1;
+  if (ompx_block_id(0) == 2 && ompx_thread_id(0) == 5)
+    grid.values[5] = 1;
 }
 
 static void past_end() {
   char *text = new char[13]();
 #pragma omp target parallel for map(to : text[0 : 13]) reduction(+ : result)
-  // PAST: ferry: error: {{.*}}accesses.cpp:[[@LINE+3]]: the kernel read past the end of 'text[0:13]'
+  // PAST: ferry: error: {{.*}}accesses.cpp:[[@LINE+4]]: the kernel read past the end of 'text[0:13]'
   // PAST-NEXT: note: 1 byte at {{.*}}
   // PAST-NEXT: note: 0 bytes after the end of 'text[0:13]' (13 bytes at {{.*}}), mapped at {{.*}}
-  for (int i = 0; i <= 13; ++i) result += text[i];
+  for (int i = 0; i <= 13; ++i)
+    result += text[i];
 }
 
 // The pool would put the second allocation right after the first.
@@ -105,11 +107,13 @@ static void heap() {
 #pragma omp target teams ompx_bare num_teams(1) thread_limit(2)
   {
     char *block = (char *)hide((uintptr_t)malloc(20));
-    // HEAP: ferry: error: {{.*}}accesses.cpp:[[@LINE+1]]: the kernel wrote past the end of a block from malloc
-    if (ompx_thread_id(0) == 0) ((volatile char *)block)[20] = 1;
+    // HEAP: ferry: error: {{.*}}accesses.cpp:[[@LINE+2]]: the kernel wrote past the end of a block from malloc
+    if (ompx_thread_id(0) == 0)
+      ((volatile char *)block)[20] = 1;
     free(block);
-    // HEAP: ferry: error: {{.*}}accesses.cpp:[[@LINE+1]]: the kernel wrote memory of the device heap that is freed, or was never allocated
-    if (ompx_thread_id(0) == 1) ((volatile char *)block)[0] = 1;
+    // HEAP: ferry: error: {{.*}}accesses.cpp:[[@LINE+2]]: the kernel wrote memory of the device heap that is freed, or was never allocated
+    if (ompx_thread_id(0) == 1)
+      ((volatile char *)block)[0] = 1;
   }
   // HEAP: ferry: check: 2 errors, 0 warnings in {{.*}}
 }
@@ -120,12 +124,14 @@ static void stack() {
   {
     uintptr_t local = 0;
     PTX("{.local .b32 cell; cvta.local.u64 %0, cell;}" : "=l"(local));
-    if (ompx_thread_id(0) == 6) address = local;
+    if (ompx_thread_id(0) == 6)
+      address = local;
     ompx_sync_block_acq_rel();
-    // STACK: ferry: error: {{.*}}accesses.cpp:[[@LINE+3]]: the kernel read another thread's stack
+    // STACK: ferry: error: {{.*}}accesses.cpp:[[@LINE+4]]: the kernel read another thread's stack
     // STACK-NEXT: note: 4 bytes at 0x{{.*}}, by thread 2 of team 0, in {{.*}}
     // STACK-NEXT: note: it is thread 6's; {{.*}}
-    if (ompx_thread_id(0) == 2) result = *(int *)address;
+    if (ompx_thread_id(0) == 2)
+      result = *(int *)address;
   }
 }
 
@@ -133,8 +139,9 @@ static void stack() {
 static void search() {
   const uintptr_t address = (uintptr_t)new char[1]{'x'};
 #pragma omp target map(result)
-  // SEARCH: ferry: error: {{.*}}accesses.cpp:[[@LINE+1]]: the kernel read host memory that is not mapped
-  while (((volatile char *)address)[result] != 'x') ++result;
+  // SEARCH: ferry: error: {{.*}}accesses.cpp:[[@LINE+2]]: the kernel read host memory that is not mapped
+  while (((volatile char *)address)[result] != 'x')
+    ++result;
 }
 
 // An atomic on a char touches the word around it, and pinned memory is the host's but within reach.
@@ -147,7 +154,8 @@ static void correct() {
   for (int i = 0; i < 100; ++i) {
 #pragma omp atomic
     ++bytes.count;
-    if (i == 0) *pinned = table[9] + 5;
+    if (i == 0)
+      *pinned = table[9] + 5;
   }
   // CORRECT: 100 5
   // CORRECT: ferry: check: 0 errors, 0 warnings in {{.*}}, with each access checked

@@ -58,7 +58,8 @@ static void unwritten(int *a, int count) {
   // LAST: ferry: warning: {{.*}}: 'a[0:n]' is copied back, but the device never wrote it
   // LAST-NEXT: note: 4 bytes, the first at offset 396 of {{.*}}
 #pragma omp target teams distribute parallel for map(from : a[0 : n])
-  for (int i = 0; i < count; ++i) a[i] = i;
+  for (int i = 0; i < count; ++i)
+    a[i] = i;
 }
 
 static void overwritten(int *a) {
@@ -81,7 +82,8 @@ static void stray(int *a, int index) {
 static void unmapped(int *forgotten, int use) {
   // UNMAPPED: ferry: warning: {{.*}}bugs.c:[[@LINE+1]]: the kernel gets 'forgotten', which points at no mapped data
 #pragma omp target
-  if (use) forgotten[0] = 1;
+  if (use)
+    forgotten[0] = 1;
 }
 
 static void left(int *a) {
@@ -94,16 +96,26 @@ static void left(int *a) {
 
 int main(int argc, char **argv) {
   static int a[n];
-  if (strcmp(argv[1], "stale") == 0) stale(a);
-  if (strcmp(argv[1], "stale-pointee") == 0) stale_pointee(a);
-  if (strcmp(argv[1], "dropped") == 0) dropped(a);
-  if (strcmp(argv[1], "unwritten") == 0) unwritten(a, n / 2);
-  if (strcmp(argv[1], "last-unwritten") == 0) unwritten(a, n - 1);
-  if (strcmp(argv[1], "overwritten") == 0) overwritten(a);
-  if (strcmp(argv[1], "past-end") == 0) stray(a, 30);
-  if (strcmp(argv[1], "before-start") == 0) stray(a, 9);
-  if (strcmp(argv[1], "unmapped") == 0) unmapped(a, argc > 5);
-  if (strcmp(argv[1], "left") == 0) left(a);
+  if (strcmp(argv[1], "stale") == 0)
+    stale(a);
+  if (strcmp(argv[1], "stale-pointee") == 0)
+    stale_pointee(a);
+  if (strcmp(argv[1], "dropped") == 0)
+    dropped(a);
+  if (strcmp(argv[1], "unwritten") == 0)
+    unwritten(a, n / 2);
+  if (strcmp(argv[1], "last-unwritten") == 0)
+    unwritten(a, n - 1);
+  if (strcmp(argv[1], "overwritten") == 0)
+    overwritten(a);
+  if (strcmp(argv[1], "past-end") == 0)
+    stray(a, 30);
+  if (strcmp(argv[1], "before-start") == 0)
+    stray(a, 9);
+  if (strcmp(argv[1], "unmapped") == 0)
+    unmapped(a, argc > 5);
+  if (strcmp(argv[1], "left") == 0)
+    left(a);
   // ERROR: ferry: check: 1 error, 0 warnings in {{.*}}
   // WARNING: ferry: check: 0 errors, 1 warning in {{.*}}
   // NONE: ferry: check: 0 errors, 0 warnings in 1 kernel and 0 copies, with each access checked

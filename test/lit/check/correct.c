@@ -25,8 +25,10 @@ static void padding_and_pointers(void) {
 #pragma omp target map(from : totals, points) map(to : begin[0 : n]) map(alloc : rows)
   {
     totals.least = totals.most = totals.mean = totals.count = (int)(end != begin);
-    for (int i = 0; i < 20; ++i) points[i].x = points[i].y = points[i].z = i;
-    for (int i = 0; i < 4; ++i) rows[i] = begin + 16 * (i + 1);
+    for (int i = 0; i < 20; ++i)
+      points[i].x = points[i].y = points[i].z = i;
+    for (int i = 0; i < 4; ++i)
+      rows[i] = begin + 16 * (i + 1);
   }
 }
 
@@ -68,22 +70,27 @@ static void shared_association(void) {
 int main(int argc, char **argv) {
   shared_association();
   padding_and_pointers();
-  if (argc > 1) unread_changes();
+  if (argc > 1)
+    unread_changes();
   int a[n], scratch[n], grid[8][8] = {{0}}, sum = 0;
-  for (int i = 0; i < n; ++i) a[i] = i;
+  for (int i = 0; i < n; ++i)
+    a[i] = i;
 #pragma omp target data map(a) map(alloc : scratch)
   {
 #pragma omp target teams distribute parallel for nowait depend(out : scratch)
-    for (int i = 0; i < n; ++i) scratch[i] = 2 * a[i];
+    for (int i = 0; i < n; ++i)
+      scratch[i] = 2 * a[i];
 #pragma omp target teams distribute parallel for depend(in : scratch)
-    for (int i = 0; i < n; ++i) a[i] = scratch[i];
+    for (int i = 0; i < n; ++i)
+      a[i] = scratch[i];
 #pragma omp target update from(a[0 : 8])
     a[1] = 100;
 #pragma omp target update to(a[1 : 1])
     a[2] = 200;
     upload(omp_get_mapped_ptr(&a[2], DEVICE), &a[2], sizeof(int));
 #pragma omp target teams distribute parallel for reduction(+ : sum)
-    for (int i = 0; i < n; ++i) sum += a[i];
+    for (int i = 0; i < n; ++i)
+      sum += a[i];
   }
   // CHECK: 4326
   printf("%d\n", sum);
@@ -100,7 +107,8 @@ int main(int argc, char **argv) {
 #pragma omp target data map(to : grid)
   {
 #pragma omp target is_device_ptr(device)
-    for (int row = 0; row < 8; ++row) grid[row][2] = *device = row;
+    for (int row = 0; row < 8; ++row)
+      grid[row][2] = *device = row;
 #pragma omp target update from(grid[0 : 8][2 : 1])
   }
   omp_target_free(device, DEVICE);

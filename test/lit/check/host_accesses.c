@@ -23,7 +23,8 @@ static struct {
 
 static void change_on_device(void) {
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < N; ++i) ++cells[i].changed;
+  for (int i = 0; i < N; ++i)
+    ++cells[i].changed;
 }
 
 static void device(void) {
@@ -63,19 +64,23 @@ static void correct(void) {
 #pragma omp target data map(cells[0 : N])
   {
     change_on_device();
-    for (int i = 0; i < N; ++i) sum += cells[i].kept;
+    for (int i = 0; i < N; ++i)
+      sum += cells[i].kept;
     change_on_device();
 #pragma omp target update from(cells[1000 : 9000])
-    for (int i = 1000; i < 10000; ++i) sum += cells[i].changed;
+    for (int i = 1000; i < 10000; ++i)
+      sum += cells[i].changed;
     download(&cells[20000], omp_get_mapped_ptr(&cells[20000], DEVICE), 5000 * sizeof *cells);
-    for (int i = 20000; i < 25000; ++i) sum += cells[i].changed;
+    for (int i = 20000; i < 25000; ++i)
+      sum += cells[i].changed;
     sum += read(open("/dev/zero", O_RDONLY), &cells[30000], 5000 * sizeof *cells);
     ((volatile int *)&cells[50000].changed)[0] = 7;
 #pragma omp target update to(cells[30000 : 5000])
 #pragma omp target update to(cells[50000 : 1])
     sum += cells[32000].changed + cells[50000].changed;
   }
-  for (int i = 0; i < N; ++i) sum += cells[i].changed;
+  for (int i = 0; i < N; ++i)
+    sum += cells[i].changed;
   // CORRECT: 258012
   // CORRECT: ferry: check: 0 errors, 0 warnings in {{.*}}
   printf("%ld\n", sum);
@@ -86,7 +91,8 @@ static sigjmp_buf before_fault;
 /// It jumps back from the first fault, so that the same one comes again.
 static void leave(int signal) {
   static volatile int calls;
-  if (calls++ == 0) siglongjmp(before_fault, 1);
+  if (calls++ == 0)
+    siglongjmp(before_fault, 1);
   _exit(signal == SIGSEGV ? 42 : 43);
 }
 
@@ -108,10 +114,15 @@ static void handler(void) {
 
 int main(int argc, char **argv) {
   cells = calloc(N, sizeof *cells);
-  if (strcmp(argv[argc - 1], "device") == 0) device();
-  if (strcmp(argv[argc - 1], "stale") == 0) stale();
-  if (strcmp(argv[argc - 1], "output") == 0) output();
-  if (strcmp(argv[argc - 1], "correct") == 0) correct();
-  if (strcmp(argv[argc - 1], "handler") == 0) handler();
+  if (strcmp(argv[argc - 1], "device") == 0)
+    device();
+  if (strcmp(argv[argc - 1], "stale") == 0)
+    stale();
+  if (strcmp(argv[argc - 1], "output") == 0)
+    output();
+  if (strcmp(argv[argc - 1], "correct") == 0)
+    correct();
+  if (strcmp(argv[argc - 1], "handler") == 0)
+    handler();
   // ONE: ferry: check: 1 error, 0 warnings in {{.*}}
 }

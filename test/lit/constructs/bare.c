@@ -14,10 +14,12 @@ int main(void) {
   {
     int index = ompx_block_id_x() * ompx_block_dim_x() + ompx_thread_id_x();
     ++visits[index];
-    if (index == 0) shape[0] = ompx_grid_dim_x(), shape[1] = ompx_block_dim_x();
+    if (index == 0)
+      shape[0] = ompx_grid_dim_x(), shape[1] = ompx_block_dim_x();
   }
   int once = 0;
-  for (int i = 0; i < COUNT(visits); ++i) once += visits[i] == 1;
+  for (int i = 0; i < COUNT(visits); ++i)
+    once += visits[i] == 1;
   // CHECK: shape: 5 200
   // CHECK-NEXT: visited once: 1000
   print_ints("shape", shape, 2);

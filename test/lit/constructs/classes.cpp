@@ -12,7 +12,8 @@ public:
   }
   void add(int amount) {
 #pragma omp target teams distribute parallel for
-    for (int i = 0; i < size_; ++i) data_[i] += amount;
+    for (int i = 0; i < size_; ++i)
+      data_[i] += amount;
   }
 
 private:
@@ -37,7 +38,8 @@ struct Derived : Base {
 static void double_all(int *&values, int &count) {
 #pragma omp target map(values[0 : count], count)
   {
-    for (int i = 0; i < count; ++i) values[i] *= 2;
+    for (int i = 0; i < count; ++i)
+      values[i] *= 2;
     count = 0;
   }
 }

@@ -8,12 +8,14 @@ int main(void) {
 #pragma omp target map(from : block)
   {
     int *values = malloc(1000 * sizeof(int));
-    for (int i = 0; i < 1000; ++i) values[i] = i;
+    for (int i = 0; i < 1000; ++i)
+      values[i] = i;
     block = (uintptr_t)values;
   }
 #pragma omp target map(tofrom : sum)
   {
-    for (int i = 0; i < 1000; ++i) sum += ((int *)block)[i];
+    for (int i = 0; i < 1000; ++i)
+      sum += ((int *)block)[i];
     free((int *)block);
   }
   // CHECK: sum: 499500

@@ -11,8 +11,10 @@ enum { TEAMS = 4, WORDS = 4096 };
 static int sum_through_shared_memory(void) {
   int *shared = llvm_omp_target_dynamic_shared_alloc(), team = omp_get_team_num(), sum = 0;
 #pragma omp parallel for
-  for (int i = 0; i < WORDS; ++i) shared[i] = team + 1;
-  for (int i = 0; i < WORDS; ++i) sum += shared[i];
+  for (int i = 0; i < WORDS; ++i)
+    shared[i] = team + 1;
+  for (int i = 0; i < WORDS; ++i)
+    sum += shared[i];
   return sum;
 }
 #pragma omp end declare target

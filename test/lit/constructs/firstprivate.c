@@ -21,11 +21,13 @@ static void small_and_large(void) {
     double d;
     char c;
   } record = {4, 5};
-  for (int i = 0; i < COUNT(large); ++i) large[i] = i;
+  for (int i = 0; i < COUNT(large); ++i)
+    large[i] = i;
   long sum = 0;
 #pragma omp target firstprivate(odd, large, record) map(tofrom : sum)
   {
-    for (int i = 0; i < COUNT(large); ++i) sum += large[i], large[i] = -1;
+    for (int i = 0; i < COUNT(large); ++i)
+      sum += large[i], large[i] = -1;
     sum += odd[0] + odd[1] + odd[2] + (long)record.d + record.c;
     odd[0] = record.c = 0;
   }

@@ -4,7 +4,8 @@
 
 template <class Body> static void for_all(int count, Body body) {
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < count; ++i) body(i);
+  for (int i = 0; i < count; ++i)
+    body(i);
 }
 
 static void in_scope() {
@@ -33,9 +34,11 @@ static void out_of_scope() {
 #pragma omp target data map(from : values)
   for_all(100, [&](int i) {
     pointer[i] = scale(i);
-    if (i == 99) last = i;
+    if (i == 99)
+      last = i;
   });
-  for (int i = 0; i < 100; ++i) EXPECT(values[i], 2 * i + table[i % 3]);
+  for (int i = 0; i < 100; ++i)
+    EXPECT(values[i], 2 * i + table[i % 3]);
   EXPECT(last, 99);
   EXPECT(pointer == values, true);
 }
@@ -46,7 +49,8 @@ static void pointer_in_scope() {
 #pragma omp target data map(values)
   {
 #pragma omp target teams distribute parallel for nowait
-    for (int i = 0; i < 4; ++i) set(i);
+    for (int i = 0; i < 4; ++i)
+      set(i);
 #pragma omp taskwait
   }
   EXPECT(values[3], 3);

@@ -4,7 +4,8 @@
 
 template <typename Body> void for_each_index(int count, Body body) {
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < count; ++i) body(i);
+  for (int i = 0; i < count; ++i)
+    body(i);
 }
 
 struct Scaler {

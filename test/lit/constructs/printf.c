@@ -9,7 +9,8 @@ int main(void) {
   printf("%d %.2f %s %lld\n", 42, 2.5, word, 1LL << 40);
   printf("between\n");
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < 3; ++i) printf("iteration %d\n", i);
+  for (int i = 0; i < 3; ++i)
+    printf("iteration %d\n", i);
   printf("after\n");
 }
 // CHECK: before

@@ -7,7 +7,8 @@ static int visits[N];
 
 static void report(const char *label, int count) {
   int wrong = 0;
-  for (int i = 0; i < N; ++i) wrong += visits[i] != (i < count);
+  for (int i = 0; i < N; ++i)
+    wrong += visits[i] != (i < count);
   printf("%s: %d wrong\n", label, wrong);
   memset(visits, 0, sizeof visits);
 }
@@ -17,7 +18,8 @@ static void spread_loops(void) {
   for (int c = 0; c < COUNT(counts); ++c) {
     int count = counts[c];
 #pragma omp target teams distribute parallel for
-    for (int i = 0; i < count; ++i) ++visits[i];
+    for (int i = 0; i < count; ++i)
+      ++visits[i];
     report("combined", count);
   }
   // CHECK-COUNT-5: combined: 0 wrong
@@ -26,19 +28,22 @@ static void spread_loops(void) {
   for (int row = 0; row < 100; ++row) {
     int first = row * 1000;
 #pragma omp parallel for
-    for (int i = 0; i < 1000; ++i) ++visits[first + i];
+    for (int i = 0; i < 1000; ++i)
+      ++visits[first + i];
   }
   // CHECK-NEXT: nested: 0 wrong
   report("nested", 100000);
 
 #pragma omp target teams distribute parallel for collapse(2) dist_schedule(static, 77)
   for (int row = 0; row < 300; ++row)
-    for (int i = 0; i < 301; ++i) ++visits[row * 301 + i];
+    for (int i = 0; i < 301; ++i)
+      ++visits[row * 301 + i];
   // CHECK-NEXT: collapsed: 0 wrong
   report("collapsed", 300 * 301);
 
 #pragma omp target parallel for schedule(dynamic, 64)
-  for (int i = 0; i < N; ++i) ++visits[i];
+  for (int i = 0; i < N; ++i)
+    ++visits[i];
   // CHECK-NEXT: one team: 0 wrong
   report("one team", N);
 }
@@ -48,7 +53,8 @@ static void bound_geometry(void) {
 #pragma omp target teams num_teams(2) map(tofrom : teams)
   {
     ++ran[omp_get_team_num()];
-    if (omp_get_team_num() == 0) teams = omp_get_num_teams();
+    if (omp_get_team_num() == 0)
+      teams = omp_get_num_teams();
   }
   // CHECK-NEXT: num_teams(2): 2
   // CHECK-NEXT: teams that ran: 1 1 0 0 0 0 0 0

@@ -6,7 +6,8 @@ int main(void) {
   int a[8] = {0}, b[2] = {0};
 #pragma omp target enter data map(to : a, b)
 
-  for (int i = 0; i < 8; ++i) a[i] = i + 1;
+  for (int i = 0; i < 8; ++i)
+    a[i] = i + 1;
 #pragma omp target update to(a[1 : 2]) to(b)
 #pragma omp target update to(a[5 : 1])
 #pragma omp target update to(a[7 : 0])
@@ -15,7 +16,8 @@ int main(void) {
   print_ints("sections up", a, 8);
 
 #pragma omp target
-  for (int i = 0; i < 8; ++i) a[i] = 10 * (i + 1);
+  for (int i = 0; i < 8; ++i)
+    a[i] = 10 * (i + 1);
   b[0] = 5;
 #pragma omp target update from(a[6 : 2]) to(b)
   // CHECK-NEXT: section down: 0 2 3 0 0 6 70 80

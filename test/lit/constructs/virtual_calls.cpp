@@ -49,15 +49,17 @@ template <class Object> static double measure(Object &object) {
   double sum = 0;
 #pragma omp target data map(to : object)
 #pragma omp target teams distribute parallel for reduction(+ : sum)
-  for (int i = 0; i < 100; ++i) sum += shape->area() + shape->sides();
+  for (int i = 0; i < 100; ++i)
+    sum += shape->area() + shape->sides();
   return sum / 100 - (shape->*sides)();
 }
 
 int main(int argc, char ** /*argv*/) {
   Square square;
   Scaled<5> scaled;
-  if (FromEnvironment other; argc > 1) return static_cast<int>(measure(other));
-  // CHECK: ferry: error: {{.*}}virtual_calls.cpp:[[@LINE-8]]: it called a null pointer, or a virtual function that has no GPU code; {{.*}}
+  if (FromEnvironment other; argc > 1)
+    return static_cast<int>(measure(other));
+  // CHECK: ferry: error: {{.*}}virtual_calls.cpp:[[@LINE-9]]: it called a null pointer, or a virtual function that has no GPU code; {{.*}}
   EXPECT(measure(square), 9);
   EXPECT(measure(scaled), 45);
 

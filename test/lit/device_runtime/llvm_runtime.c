@@ -16,7 +16,8 @@ long sum_with_llvm(long n);
 long SUM(long n) {
   long sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum)
-  for (long i = 0; i < n; ++i) sum += i;
+  for (long i = 0; i < n; ++i)
+    sum += i;
   return sum;
 }
 

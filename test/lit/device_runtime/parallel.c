@@ -44,7 +44,8 @@ int main(void) {
   {
     int slots[40];
     fill_from_workers(slots, omp_get_team_num());
-    for (int i = 0; i < 40; ++i) __atomic_fetch_add(&sum, slots[i], __ATOMIC_RELAXED);
+    for (int i = 0; i < 40; ++i)
+      __atomic_fetch_add(&sum, slots[i], __ATOMIC_RELAXED);
   }
   // CHECK: shared by the main thread: 4300
   printf("shared by the main thread: %d\n", sum);

@@ -20,13 +20,15 @@ typedef struct {
   double values[5];
 } Wide;
 static void merge(Wide *a, const Wide *b) {
-  for (int i = 0; i < 5; ++i) a->values[i] += b->values[i];
+  for (int i = 0; i < 5; ++i)
+    a->values[i] += b->values[i];
   a->tag |= b->tag;
 }
 #pragma omp declare reduction(merge:Wide : merge(&omp_out, &omp_in)) initializer(omp_priv = {0})
 
 static void expect(const char *kind, int teams, int threads, long sum, long n) {
-  if (sum != n * (n - 1) / 2) printf("%s, %d x %d, %ld iterations: wrong\n", kind, teams, threads, n);
+  if (sum != n * (n - 1) / 2)
+    printf("%s, %d x %d, %ld iterations: wrong\n", kind, teams, threads, n);
 }
 
 int main(int argc, char **argv) {
@@ -38,19 +40,23 @@ int main(int argc, char **argv) {
       const long n = (long)random_below(20000);
       long spmd = 0, narrow = 0, guarded = 0, generic = 0;
 #pragma omp target teams distribute parallel for num_teams(teams) thread_limit(threads) reduction(+ : spmd)
-      for (long i = 0; i < n; ++i) spmd += i;
+      for (long i = 0; i < n; ++i)
+        spmd += i;
 #pragma omp target teams distribute parallel for num_teams(teams) num_threads(threads) reduction(+ : narrow)
-      for (int i = 0; i < n; ++i) narrow += i;
+      for (int i = 0; i < n; ++i)
+        narrow += i;
 #pragma omp target teams distribute num_teams(teams) thread_limit(threads) reduction(+ : guarded)
       for (long row = 0; row < n; row += 50) {
 #pragma omp parallel for reduction(+ : guarded)
-        for (long i = row; i < row + 50; ++i) guarded += i < n ? i : 0;
+        for (long i = row; i < row + 50; ++i)
+          guarded += i < n ? i : 0;
       }
 #pragma omp target teams distribute num_teams(teams) thread_limit(threads) reduction(+ : generic)
       for (long row = 0; row < n; row += 50) {
         const long first = opaque(row);
 #pragma omp parallel for reduction(+ : generic)
-        for (long i = first; i < first + 50; ++i) generic += i < n ? i : 0;
+        for (long i = first; i < first + 50; ++i)
+          generic += i < n ? i : 0;
       }
       expect("spmd", teams, threads, spmd, n);
       expect("narrow", teams, threads, narrow, n);
@@ -77,8 +83,10 @@ int main(int argc, char **argv) {
   for (int run = 0; run < atoi(argv[2]); ++run) {
     float sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum)
-    for (int i = 1; i < 3000000; ++i) sum += (i % 2 != 0 ? 1000.0F : -999.0F) / (float)i;
-    if (run == 0) first = sum;
+    for (int i = 1; i < 3000000; ++i)
+      sum += (i % 2 != 0 ? 1000.0F : -999.0F) / (float)i;
+    if (run == 0)
+      first = sum;
     differing += sum != first;
   }
   // CHECK-NEXT: runs that differ: 0

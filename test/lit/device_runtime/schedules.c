@@ -20,9 +20,11 @@ static int hits[N];
 
 static void report(const char *name) {
   int wrong = 0;
-  for (int i = 0; i < N; ++i) wrong += hits[i] != 1;
+  for (int i = 0; i < N; ++i)
+    wrong += hits[i] != 1;
   memset(hits, 0, sizeof hits);
-  if (wrong != 0) printf("%s: %d wrong\n", name, wrong);
+  if (wrong != 0)
+    printf("%s: %d wrong\n", name, wrong);
 }
 
 #pragma omp begin declare target
@@ -32,7 +34,8 @@ __attribute__((weak)) void stay_generic(void) {}
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 #define LOOP(Counter)                                                                                        \
-  for (Counter i = 0; i < N; ++i) __atomic_fetch_add(&hits[i], 1, __ATOMIC_RELAXED);
+  for (Counter i = 0; i < N; ++i)                                                                            \
+    __atomic_fetch_add(&hits[i], 1, __ATOMIC_RELAXED);
 #define TRY(Counter, ...)                                                                                    \
   PRAGMA(omp target teams distribute parallel for map(hits) __VA_ARGS__)                                     \
   LOOP(Counter) report("combined " #__VA_ARGS__);                                                            \
@@ -63,7 +66,8 @@ int main(int argc, char **argv) {
 
   int team_of[512];
 #pragma omp target teams distribute parallel for dist_schedule(static, 128) num_teams(2) map(from : team_of)
-  for (int i = 0; i < 512; ++i) team_of[i] = omp_get_team_num();
+  for (int i = 0; i < 512; ++i)
+    team_of[i] = omp_get_team_num();
   // CHECK: chunks: 0 1 0 1
   printf("chunks: %d %d %d %d\n", team_of[127], team_of[128], team_of[256], team_of[511]);
 
@@ -73,21 +77,25 @@ int main(int argc, char **argv) {
 #pragma omp ordered
     order[next++] = i;
   }
-  for (int i = 0; i < 100; ++i) misplaced += order[i] != i;
+  for (int i = 0; i < 100; ++i)
+    misplaced += order[i] != i;
   // CHECK-NEXT: misplaced: 0
   printf("misplaced: %d\n", misplaced);
 
   int last = -1;
 #pragma omp target teams distribute parallel for lastprivate(last) map(last)
-  for (int i = 0; i < 1000003; ++i) last = 2 * i;
+  for (int i = 0; i < 1000003; ++i)
+    last = 2 * i;
   // CHECK-NEXT: last: 2000004
   printf("last: %d\n", last);
 
-  if (argc == 1) return 0;
+  if (argc == 1)
+    return 0;
   long near_limit = 0;
 #pragma omp target teams distribute parallel for map(near_limit)
   for (int i = 0; i < INT32_MAX; ++i)
-    if (i % (1 << 30) == 0 || i == INT32_MAX - 1) __atomic_fetch_add(&near_limit, 1, __ATOMIC_RELAXED);
+    if (i % (1 << 30) == 0 || i == INT32_MAX - 1)
+      __atomic_fetch_add(&near_limit, 1, __ATOMIC_RELAXED);
   // LONG-NEXT: near the counter's limit: 3
   printf("near the counter's limit: %ld\n", near_limit);
 }

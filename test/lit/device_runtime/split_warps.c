@@ -13,10 +13,12 @@ int main(void) {
     for (int row = 0; row < rows; ++row) {
       long sum = row;
 #pragma omp parallel for num_threads(size) schedule(guided) reduction(+ : sum)
-      for (int column = 0; column < columns; ++column) sum += column;
+      for (int column = 0; column < columns; ++column)
+        sum += column;
       sums[row] = sum;
     }
-    for (int row = 0; row < rows; ++row) EXPECT(sums[row], row + columns * (columns - 1) / 2);
+    for (int row = 0; row < rows; ++row)
+      EXPECT(sums[row], row + columns * (columns - 1) / 2);
   }
   return failures != 0;
 }

@@ -62,7 +62,8 @@ int main(void) {
 #pragma omp taskwait
     results[0] = value;
 #pragma omp taskloop grainsize(7) reduction(+ : total)
-    for (int i = 0; i < 100; ++i) total += i;
+    for (int i = 0; i < 100; ++i)
+      total += i;
     results[1] = total;
 #pragma omp task final(1)
     results[2] = omp_in_final();

@@ -15,7 +15,8 @@ int main(void) {
     *(volatile int *)own = i;
     sum += scale * *own;
     free(own);
-    if (i == 7) printf("on the GPU: %d\n", !omp_is_initial_device());
+    if (i == 7)
+      printf("on the GPU: %d\n", !omp_is_initial_device());
   }
   // CHECK: on the GPU: 1
   // CHECK-NEXT: 1498500

@@ -28,12 +28,14 @@ int main(int argc, char **argv) {
   // NO-RANK: ferry: warning: FERRY_BIND is rank, but no launcher has given this process a rank{{.*}}
   int seen[3] = {omp_get_default_device()};
 #pragma omp parallel num_threads(2)
-  if (omp_get_thread_num() == 1) find_device(&seen[1]);
+  if (omp_get_thread_num() == 1)
+    find_device(&seen[1]);
   pthread_t thread;
   pthread_create(&thread, NULL, find_device, &seen[2]);
   pthread_join(thread, NULL);
   // CHECK: devices: [[N]] [[N]] [[N]]
   print_ints("devices", seen, 3);
   // MESSAGE: [rank 6] ferry: error: omp_target_free: {{.*}}
-  if (argc > 1) omp_target_free(seen, DEVICE);
+  if (argc > 1)
+    omp_target_free(seen, DEVICE);
 }

@@ -21,7 +21,8 @@ static void separate_state(void) {
 #pragma omp target exit data map(from : x) device(d)
 #pragma omp target update from(global) device(d)
     xs[d] = x, globals[d] = global;
-    if (d == 0) printf("present: %d %d\n", omp_target_is_present(&x, 0), omp_target_is_present(&x, 1));
+    if (d == 0)
+      printf("present: %d %d\n", omp_target_is_present(&x, 0), omp_target_is_present(&x, 1));
   }
   // CHECK-NEXT: present: 0 1
   // CHECK-NEXT: mapped: 10 11 12
@@ -32,7 +33,8 @@ static void separate_state(void) {
 
 static void copies_between_devices(void) {
   int values[4] = {1, 2, 3, 4}, *blocks[3];
-  for (int d = 0; d < 3; ++d) blocks[d] = omp_target_alloc(sizeof values, d);
+  for (int d = 0; d < 3; ++d)
+    blocks[d] = omp_target_alloc(sizeof values, d);
   omp_target_memcpy(blocks[0], values, sizeof values, 0, 0, 0, HOST);
   omp_target_memcpy(blocks[1], blocks[0], sizeof values, 0, 0, 1, 0);
   omp_target_memset(blocks[2], 0, sizeof values, 2);
@@ -47,7 +49,8 @@ static void copies_between_devices(void) {
   printf("another device's pointer: %s\n", outcome(omp_target_memcpy(blocks[0], values, 4, 0, 0, 1, HOST)));
   // CHECK-NEXT: ferry: error: omp_target_free: {{0x[0-9a-f]+}} belongs to device 0, not to device 1
   omp_target_free(blocks[0], 1);
-  for (int d = 0; d < 3; ++d) omp_target_free(blocks[d], d);
+  for (int d = 0; d < 3; ++d)
+    omp_target_free(blocks[d], d);
 }
 
 int main(void) {

@@ -9,7 +9,8 @@ int constructed;
 struct Numbered {
   int number = ++constructed, on_host = omp_is_initial_device();
   ~Numbered() {
-    if (!on_host) printf("device copy %d destroyed\n", number);
+    if (!on_host)
+      printf("device copy %d destroyed\n", number);
   }
 };
 

@@ -26,7 +26,8 @@ int main(void) {
   Function functions[4] = {negate, twice, square, on_host};
   int results[4];
 #pragma omp target map(to : functions) map(from : results)
-  for (int i = 0; i < 4; ++i) results[i] = translated(functions[i])(7);
+  for (int i = 0; i < 4; ++i)
+    results[i] = translated(functions[i])(7);
   // CHECK: results: -7 14 49
   // GPU-NEXT: on the host: 0
   print_ints("results", results, 3);

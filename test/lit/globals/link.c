@@ -7,7 +7,8 @@ int linked[3] = {1, 2, 3};
 
 #pragma omp begin declare target
 static void add(int amount) {
-  for (int i = 0; i < 3; ++i) linked[i] += amount;
+  for (int i = 0; i < 3; ++i)
+    linked[i] += amount;
 }
 #pragma omp end declare target
 

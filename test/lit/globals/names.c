@@ -12,7 +12,8 @@ static int übergeben(void) {
   größe = 21;
 #pragma omp target update to(größe)
 #pragma omp target teams distribute parallel for reduction(+ : result)
-  for (int i = 0; i < 10; ++i) result += doppelt_so_groß();
+  for (int i = 0; i < 10; ++i)
+    result += doppelt_so_groß();
   return result;
 }
 

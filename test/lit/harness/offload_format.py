@@ -24,8 +24,8 @@ DEVICE_FEATURES = {"cpu": {"cpu"}, "sim": {"gpu", "sim"}, "gpu": {"gpu", "real-g
 @dataclass(frozen=True)
 class Compiler:
     substitutions: list[tuple[str, str]]
-    inputs: list[Path]
-    """Files besides a test's source whose change makes its program stale."""
+    inputs_hash: bytes
+    """Of the files besides a test's source whose change makes its program stale."""
 
     def build(self, test: Test.Test) -> str | None:
         """Brings the test's programs up to date. Returns the compiler's output if it fails."""
@@ -36,7 +36,7 @@ class Compiler:
             self.substitutions + TestRunner.getDefaultSubstitutions(test, folder, base),
         )
         script = " && ".join(commands)
-        contents = [script.encode(), *(path.read_bytes() for path in [source, *self.inputs])]
+        contents = [script.encode(), source.read_bytes(), self.inputs_hash]
         fingerprint = hashlib.sha256(b"\0".join(contents)).hexdigest()
 
         Path(folder).mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """Configures lit: the devices to run on, the tests' environment and their substitutions."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -48,6 +49,16 @@ def installed_gpu_arch() -> str | None:
     return "sm_" + capabilities[0].replace(".", "") if capabilities else None
 
 
+def hash_inputs(wrappers: Path, params: dict[str, str]) -> bytes:
+    """Covers the tests' headers, the wrappers, and all that those load or link statically."""
+    digest = hashlib.sha256(params.get("disable-passes", "").encode())
+    root = wrappers.parent
+    for path in sorted([*TESTS.rglob("*.h"), *wrappers.glob("ferry-*"), *root.glob("lib/ferry/**/*")]):
+        if path.is_file():
+            digest.update(path.read_bytes())
+    return digest.digest()
+
+
 def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) -> Compiler:
     def command(name: str, wrapper: str) -> str:
         chosen = f"env FERRY_CLANG={quote(params['clang'])} " if "clang" in params else ""
@@ -56,8 +67,7 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
     cc, cxx = command("cc", "ferry-cc"), command("cxx", "ferry-c++")
     flags = f"-O2 -Wall {quote(f'-I{TESTS}')} {params.get('flags', '')}"
     images = f"--offload-arch={arch}" if arch else "--no-gpu-image"
-    parts = wrappers.parent / "lib/ferry"
-    gpu_parts = [*parts.glob("*/*.bc"), *parts.glob("*/passes.so"), *parts.glob("toolkit/bin/*")]
+    
     return Compiler(
         substitutions=[
             ("%cc-for-older-gpu", f"{cc} {flags} --offload-arch=sm_75"),
@@ -74,14 +84,7 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
             ("%cxx", f"{cxx} {flags} {images}"),
             ("%fc", f"{quote(str(wrappers / 'ferry-fortran'))} -O2 -J %t.modules {images}"),
         ],
-        inputs=sorted(
-            [
-                *TESTS.rglob("*.h"),
-                *wrappers.glob("ferry-*"),
-                *parts.glob("*/front-end.so"),
-                *(gpu_parts if arch else []),
-            ]
-        ),
+        inputs_hash=hash_inputs(wrappers, params),
     )
 
 
@@ -97,6 +100,10 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
         lit_config.fatal("no GPU was found: name its architecture with -D arch=sm_XY")
     if "sim" in devices and not site.has_cuda:
         lit_config.fatal("the simulator needs a build with a CUDA toolkit")
+
+    if "disable-passes" in params:
+        os.environ["FERRY_DISABLE_PASSES"] = params["disable-passes"]
+        config.available_features.add("unoptimized")
 
     config.name = "ferry"
     config.suffixes = {".c", ".cpp", ".f90"}

@@ -34,7 +34,8 @@ int main(int argc, char **argv) {
   for (int round = 0; round < 4; ++round) {
     // The order alternates, so that each library lands on addresses that the other had.
     void *libraries[2];
-    for (int i = 0; i < 2; ++i) libraries[(i + round) % 2] = dlopen(argv[1 + (i + round) % 2], RTLD_NOW);
+    for (int i = 0; i < 2; ++i)
+      libraries[(i + round) % 2] = dlopen(argv[1 + (i + round) % 2], RTLD_NOW);
     int seen[4];
     seen[0] = advance(libraries[0]);
     seen[1] = advance(libraries[1]);

@@ -14,7 +14,8 @@ int double_all(Vector *vector);
 #ifdef LIBRARY
 int double_all(Vector *vector) {
 #pragma omp target teams distribute parallel for map(present, alloc : vector[ : 1])
-  for (int i = 0; i < vector->size; ++i) vector->values[i] *= 2;
+  for (int i = 0; i < vector->size; ++i)
+    vector->values[i] *= 2;
   return __clang_major__;
 }
 #else

@@ -37,7 +37,8 @@ int main(int argc, char **argv) {
   omp_get_max_threads();
   pthread_t thread;
   pthread_create(&thread, NULL, open_library, argv[1]);
-  while (!__atomic_load_n(&is_inside, __ATOMIC_ACQUIRE)) usleep(1000);
+  while (!__atomic_load_n(&is_inside, __ATOMIC_ACQUIRE))
+    usleep(1000);
   int x = 0;
 #pragma omp target map(x)
   x = 1;

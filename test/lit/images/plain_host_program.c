@@ -9,7 +9,8 @@
 int sum_on_device(int count) {
   int sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum)
-  for (int i = 1; i <= count; ++i) sum += omp_is_initial_device() ? 0 : i;
+  for (int i = 1; i <= count; ++i)
+    sum += omp_is_initial_device() ? 0 : i;
   return sum;
 }
 

@@ -25,7 +25,8 @@ static void use_memory(int *memory) {
 }
 
 int main(int argc, char **argv) {
-  if (argc > 1) omp_target_free(omp_target_alloc(1, DEVICE), DEVICE);
+  if (argc > 1)
+    omp_target_free(omp_target_alloc(1, DEVICE), DEVICE);
   void *primary, *current, *memory[3];
   CUDA(cuInit, (unsigned), 0);
   CUDA(cuDevicePrimaryCtxRetain, (void **, int), &primary, 0);
@@ -39,7 +40,8 @@ int main(int argc, char **argv) {
   // CHECK-NEXT: refused: 1 22 3 4
   // CHECK-NEXT: ferry: error: omp_target_memcpy: {{.*}} by 4 bytes
   // CHECK-NEXT: refused: 1 22 3 4
-  for (int kind = 0; kind < 3; ++kind) use_memory(memory[kind]);
+  for (int kind = 0; kind < 3; ++kind)
+    use_memory(memory[kind]);
 
   omp_interop_t interop = omp_interop_none;
 #pragma omp interop init(targetsync : interop)
@@ -53,7 +55,8 @@ int main(int argc, char **argv) {
 #pragma omp interop use(interop) nowait depend(out : value)
 #pragma omp target is_device_ptr(value) map(from : seen) nowait depend(in : value)
   seen = *value;
-  for (const double until = omp_get_wtime() + 0.05; omp_get_wtime() < until;) continue;
+  for (const double until = omp_get_wtime() + 0.05; omp_get_wtime() < until;)
+    continue;
   *gate = 1;
 #pragma omp taskwait
   // CHECK-NEXT: primary 1, seen 77

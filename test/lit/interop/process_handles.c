@@ -26,10 +26,12 @@ static int add_one(struct Offer offer, size_t count) {
   }
   int (*open_handle)(char **, struct Handle, unsigned) = find("cuIpcOpenMemHandle_v2");
   char *base = NULL;
-  if (open_handle(&base, offer.handle, 1) != 0) return 1;
+  if (open_handle(&base, offer.handle, 1) != 0)
+    return 1;
   int *values = (int *)(base + offer.offset);
 #pragma omp target teams distribute parallel for is_device_ptr(values)
-  for (size_t i = 0; i < count; ++i) ++values[i];
+  for (size_t i = 0; i < count; ++i)
+    ++values[i];
   return 0;
 }
 
@@ -44,7 +46,8 @@ int main(int argc, char **argv) {
   }
 
   int neighbour[50] = {0}, *values = malloc(count * sizeof(int)), status = -1;
-  for (size_t i = 0; i < count; ++i) values[i] = (int)i;
+  for (size_t i = 0; i < count; ++i)
+    values[i] = (int)i;
 #pragma omp target data map(neighbour) map(values[0 : count])
 #pragma omp target data use_device_ptr(values)
   {
@@ -60,7 +63,8 @@ int main(int argc, char **argv) {
     wait(&status);
   }
   size_t wrong = 0;
-  for (size_t i = 0; i < count; ++i) wrong += values[i] != (int)i + 1;
+  for (size_t i = 0; i < count; ++i)
+    wrong += values[i] != (int)i + 1;
   // CHECK-NEXT: status 0, 0 wrong
   printf("status %d, %zu wrong\n", status, wrong);
 }

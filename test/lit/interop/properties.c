@@ -13,12 +13,14 @@ int main(void) {
   printf("empty: %d\n", code);
 
 #pragma omp target map(value) nowait depend(out : value)
-  for (volatile int i = 0; i < 100000; ++i) ++value;
+  for (volatile int i = 0; i < 100000; ++i)
+    ++value;
 #pragma omp interop init(targetsync : interop) depend(in : value)
   // CHECK-NEXT: after init: 100000
   printf("after init: %d\n", value);
 #pragma omp target map(value) nowait depend(out : value)
-  for (volatile int i = 0; i < 100000; ++i) ++value;
+  for (volatile int i = 0; i < 100000; ++i)
+    ++value;
 #pragma omp interop use(interop) nowait depend(in : value)
   // CHECK-NEXT: after use: 200000
   printf("after use: %d\n", value);

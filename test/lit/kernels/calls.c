@@ -14,15 +14,18 @@ struct Table {
 #pragma omp begin declare target
 static int sum_of_chain(const struct Node *parent, int depth) {
   const struct Node own = {parent, depth};
-  if (depth > 0) return sum_of_chain(&own, depth - 1);
+  if (depth > 0)
+    return sum_of_chain(&own, depth - 1);
   int sum = 0;
-  for (const struct Node *node = &own; node != NULL; node = node->parent) sum += node->value;
+  for (const struct Node *node = &own; node != NULL; node = node->parent)
+    sum += node->value;
   return sum;
 }
 
 static void count_down(int *outer, int depth) {
   int own = depth;
-  if (depth > 0) count_down(&own, depth - 1);
+  if (depth > 0)
+    count_down(&own, depth - 1);
   *outer += own;
 }
 

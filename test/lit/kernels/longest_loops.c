@@ -11,16 +11,21 @@ int main(void) {
   unsigned long combined = 0, chunked = 0, teams = 0, is_signed = 0;
   unsigned last = 0;
 #pragma omp target teams distribute parallel for reduction(+ : combined)
-  for (unsigned i = 0; i < most; ++i) combined += i % 1024 == 0;
+  for (unsigned i = 0; i < most; ++i)
+    combined += i % 1024 == 0;
 #pragma omp target teams distribute parallel for dist_schedule(static, 100000) schedule(static, 7)           \
     reduction(+ : chunked)
-  for (unsigned i = 0; i < most; ++i) chunked += i % 1024 == 0;
+  for (unsigned i = 0; i < most; ++i)
+    chunked += i % 1024 == 0;
 #pragma omp target teams distribute reduction(+ : teams)
-  for (unsigned i = 0; i < most; ++i) teams += i % 1024 == 0;
+  for (unsigned i = 0; i < most; ++i)
+    teams += i % 1024 == 0;
 #pragma omp target teams distribute parallel for reduction(+ : is_signed)
-  for (int i = 0; i < most_signed; ++i) is_signed += i % 1024 == 0;
+  for (int i = 0; i < most_signed; ++i)
+    is_signed += i % 1024 == 0;
 #pragma omp target teams distribute parallel for num_teams(1000) lastprivate(last)
-  for (unsigned i = 0; i < most; ++i) last = i;
+  for (unsigned i = 0; i < most; ++i)
+    last = i;
   EXPECT(combined, 1 << 22);
   EXPECT(chunked, 1 << 22);
   EXPECT(teams, 1 << 22);

@@ -15,22 +15,28 @@ static void loop_constructs(void) {
   long sum = 0;
 #pragma omp target map(hits, sum)
 #pragma omp teams loop reduction(+ : sum)
-  for (int i = 0; i < count; ++i) ++hits[i], sum += i;
+  for (int i = 0; i < count; ++i)
+    ++hits[i], sum += i;
 #pragma omp target teams loop num_teams(3) thread_limit(40) map(hits)
-  for (int i = 0; i < count; ++i) hits[i] += (int)cbrt(opaque(8));
+  for (int i = 0; i < count; ++i)
+    hits[i] += (int)cbrt(opaque(8));
 #pragma omp target teams num_teams(2) map(hits)
   {
 #pragma omp loop
-    for (int i = 0; i < count / 2; ++i) hits[i] += 4;
+    for (int i = 0; i < count / 2; ++i)
+      hits[i] += 4;
 #pragma omp loop
-    for (int i = count / 2; i < count; ++i) hits[i] += 4;
+    for (int i = count / 2; i < count; ++i)
+      hits[i] += 4;
   }
 #pragma omp target map(hits)
 #pragma omp teams loop
   for (int row = 0; row < 10; ++row)
 #pragma omp parallel loop
-    for (int i = 0; i < count / 10; ++i) hits[row * (count / 10) + i] += 8;
-  for (int i = 0; i < count; ++i) EXPECT(hits[i], 15);
+    for (int i = 0; i < count / 10; ++i)
+      hits[row * (count / 10) + i] += 8;
+  for (int i = 0; i < count; ++i)
+    EXPECT(hits[i], 15);
   EXPECT(sum, count * (count - 1) / 2);
 }
 
@@ -38,18 +44,23 @@ static void last_values(int size) {
   int narrow = 0, inactive = 0, dynamic = 0, unmapped = 0, linear = 3, conditional = 0;
 #pragma omp target teams map(narrow)
 #pragma omp distribute parallel for num_threads(size) lastprivate(narrow)
-  for (int i = 0; i < count; ++i) narrow = i;
+  for (int i = 0; i < count; ++i)
+    narrow = i;
 #pragma omp target teams distribute parallel for if (parallel : size < 0) lastprivate(inactive) map(inactive)
-  for (int i = 0; i < count; ++i) inactive = i;
+  for (int i = 0; i < count; ++i)
+    inactive = i;
 #pragma omp target teams distribute parallel for num_teams(2) thread_limit(size) schedule(dynamic, 7)        \
     lastprivate(dynamic) map(dynamic)
-  for (int i = 0; i < count; ++i) dynamic = i;
+  for (int i = 0; i < count; ++i)
+    dynamic = i;
 #pragma omp target parallel for num_threads(size) schedule(guided) lastprivate(unmapped) linear(linear : 2)
-  for (int i = 0; i < count; ++i) unmapped = linear, linear += 2;
+  for (int i = 0; i < count; ++i)
+    unmapped = linear, linear += 2;
   for (int last = 700; last > 0; last -= 400) {
 #pragma omp target parallel for num_threads(size) lastprivate(conditional : conditional)
     for (int i = 0; i < count; ++i)
-      if (i <= last && i % 100 == 0) conditional = i;
+      if (i <= last && i % 100 == 0)
+        conditional = i;
     EXPECT(conditional, last);
   }
   EXPECT(narrow, count - 1);
@@ -64,7 +75,8 @@ static void triangular_nest(int size) {
 #pragma omp target teams distribute parallel for thread_limit(size) collapse(2) lastprivate(k, i)            \
     reduction(+ : sum)
   for (i = 0; i < 10; ++i)
-    for (k = i; k < 2 * i + 3; ++k) ++sum;
+    for (k = i; k < 2 * i + 3; ++k)
+      ++sum;
   EXPECT(sum, 75);
   EXPECT(i, 10);
   EXPECT(k, 21);
@@ -81,14 +93,17 @@ static void ordered_loops(int size) {
       order[i] = next++;
     }
 #pragma omp for schedule(static)
-    for (int i = 0; i < COUNT(with); ++i) without[i] = omp_get_thread_num();
+    for (int i = 0; i < COUNT(with); ++i)
+      without[i] = omp_get_thread_num();
   }
-  for (int i = 0; i < COUNT(with); ++i) EXPECT(with[i], without[i]), EXPECT(order[i], i);
+  for (int i = 0; i < COUNT(with); ++i)
+    EXPECT(with[i], without[i]), EXPECT(order[i], i);
 }
 
 static void doacross(int size) {
   long paths[12][9];
-  for (int i = 0; i < 12 * 9; ++i) paths[i / 9][i % 9] = 1;
+  for (int i = 0; i < 12 * 9; ++i)
+    paths[i / 9][i % 9] = 1;
 #pragma omp target parallel for num_threads(size) ordered(2) map(paths)
   for (int i = 1; i < 12; ++i)
     for (int j = 1; j < 9; ++j) {
@@ -115,7 +130,8 @@ static void scans(int size) {
 #pragma omp scan exclusive(second)
     second += 2;
   }
-  for (int i = 0; i < count; ++i) EXPECT(inclusive[i], 102 + 2 * i), EXPECT(exclusive[i], 100 + 2 * i);
+  for (int i = 0; i < count; ++i)
+    EXPECT(inclusive[i], 102 + 2 * i), EXPECT(exclusive[i], 100 + 2 * i);
   EXPECT(first + second, 2 * (100 + 2 * count));
 }
 
@@ -143,7 +159,8 @@ static void spin_on_flag(int size) {
 #pragma omp atomic read
       seen = turn;
     } while (seen != omp_get_num_threads() - 1 - omp_get_thread_num());
-    if (seen == 0) threads = omp_get_num_threads();
+    if (seen == 0)
+      threads = omp_get_num_threads();
 #pragma omp atomic write
     turn = seen + 1;
   }

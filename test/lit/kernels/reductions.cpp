@@ -32,7 +32,8 @@ private:
 };
 
 void combine(Odd &total, const Odd &part) {
-  for (int index = 0; index < 3; ++index) total.bytes[index] += part.bytes[index];
+  for (int index = 0; index < 3; ++index)
+    total.bytes[index] += part.bytes[index];
 }
 void combine(Aligned &total, const Aligned &part) {
   total.value += part.value;
@@ -51,9 +52,12 @@ void small_items(int size) {
     reduction(add : odd, aligned) reduction(+ : letters, middles)
   for (int i = 0; i < count; ++i)
     ++odd.bytes[i % 3], ++aligned.value, letters[i % 5] += i < 50, ++middles[i % 300];
-  for (const int byte : odd.bytes) EXPECT(byte, count / 3 % 256);
-  for (const int letter : letters) EXPECT(letter, 10);
-  for (const int middle : middles) EXPECT(middle, count / 300);
+  for (const int byte : odd.bytes)
+    EXPECT(byte, count / 3 % 256);
+  for (const int letter : letters)
+    EXPECT(letter, 10);
+  for (const int middle : middles)
+    EXPECT(middle, count / 300);
   EXPECT(aligned.value, count);
   EXPECT(aligned.misplaced, 0);
 }
@@ -68,18 +72,22 @@ void large_arrays(int size) {
   long sum = 0;
 #pragma omp target teams distribute parallel for num_teams(9) thread_limit(size) map(counts[ : 50])          \
     reduction(+ : counts[2 : bins], sum, fixed)
-  for (int i = 0; i < count; ++i) ++counts[2 + i % bins], sum += i, ++fixed[i % 1500];
+  for (int i = 0; i < count; ++i)
+    ++counts[2 + i % bins], sum += i, ++fixed[i % 1500];
   for (int bin = 0; bin < 50; ++bin)
     EXPECT(histogram[bin], bin < 2 ? 0 : (count - (bin - 2) + bins - 1) / bins);
-  for (const int hits : fixed) EXPECT(hits, 2);
+  for (const int hits : fixed)
+    EXPECT(hits, 2);
   EXPECT(sum, count * (count - 1) / 2);
 
   const int rows = opaque(3);
 #pragma omp target parallel num_threads(size) map(table)
   for (int round = 0; round < 2; ++round)
 #pragma omp for reduction(max : table[1 : rows][ : ])
-    for (int i = 0; i < 18; ++i) table[1 + i / 6][i % 6] = i + round;
-  for (int i = 0; i < 24; ++i) EXPECT(table[i / 6][i % 6], i < 6 ? 0 : i - 5);
+    for (int i = 0; i < 18; ++i)
+      table[1 + i / 6][i % 6] = i + round;
+  for (int i = 0; i < 24; ++i)
+    EXPECT(table[i / 6][i % 6], i < 6 ? 0 : i - 5);
 }
 
 void objects(int size) {
@@ -88,7 +96,8 @@ void objects(int size) {
   {
     Owner total;
 #pragma omp parallel for reduction(add : total)
-    for (int i = 0; i < 100; ++i) total.add(i);
+    for (int i = 0; i < 100; ++i)
+      total.add(i);
     sum += total.sum();
   }
   EXPECT(sum, 3 * 4950);
@@ -98,7 +107,8 @@ void in_simd_loop() {
   double pair[2] = {};
 #pragma omp target map(pair)
 #pragma omp simd simdlen(4) reduction(+ : pair)
-  for (int i = 0; i < 100; ++i) pair[i / 8 % 2] += 1;
+  for (int i = 0; i < 100; ++i)
+    pair[i / 8 % 2] += 1;
   EXPECT(pair[0], 52);
   EXPECT(pair[1], 48);
 }

@@ -55,13 +55,16 @@ static void large_and_aligned(int size) {
 #pragma omp parallel for schedule(dynamic, 100) reduction(+ : misplaced)
     for (int i = 0; i < 20000; i += 10) {
       spilled[i] = team;
-      if (i < 12000) tile[i] = i;
-      if (i < length) varying[i] = 1;
+      if (i < 12000)
+        tile[i] = i;
+      if (i < length)
+        varying[i] = 1;
       misplaced += (uintptr_t)tile % 128 + (uintptr_t)spilled % 64;
     }
     sums[team] = tile[11990] + (long)spilled[19990] + varying[770];
   }
-  for (int team = 0; team < 3; ++team) EXPECT(sums[team], 11991 + team);
+  for (int team = 0; team < 3; ++team)
+    EXPECT(sums[team], 11991 + team);
   EXPECT(misplaced, 0);
 }
 
@@ -80,7 +83,8 @@ static long descend(int depth, struct Row by_value) {
 static int fill_in_parallel(int *values, int count) {
   int threads = 0;
 #pragma omp parallel for reduction(max : threads)
-  for (int i = 0; i < count; ++i) values[i] = i, threads = omp_get_num_threads();
+  for (int i = 0; i < count; ++i)
+    values[i] = i, threads = omp_get_num_threads();
   return threads;
 }
 
@@ -114,7 +118,8 @@ static void threads_own_variables(int size) {
     int own = 0, varying[1 + omp_get_thread_num() % 3];
     varying[0] = 0;
 #pragma omp parallel for
-    for (int i = 0; i < 3; ++i) add_atomically(&own), add_atomically(varying);
+    for (int i = 0; i < 3; ++i)
+      add_atomically(&own), add_atomically(varying);
     wrong += own != 3 || varying[0] != 3;
   }
   EXPECT(wrong, 0);
@@ -151,7 +156,8 @@ static void control_variables(int size) {
     }
     after_task = omp_get_max_threads();
 #pragma omp taskloop shared(trips)
-    for (int i = 0; i < -size; ++i) ++trips;
+    for (int i = 0; i < -size; ++i)
+      ++trips;
   }
   EXPECT(after_region, 4);
   EXPECT(after_task, 4);

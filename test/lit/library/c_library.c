@@ -44,7 +44,8 @@ static double *use_characters(double *next) {
                                islower, isprint, ispunct, isspace, isupper, isxdigit};
   for (int test = 0; test < COUNT(tests); ++test) {
     long sum = 0;
-    for (int c = EOF; c < 256; ++c) sum += tests[test](c) != 0 ? c * c + 1 : 0;
+    for (int c = EOF; c < 256; ++c)
+      sum += tests[test](c) != 0 ? c * c + 1 : 0;
     PUT(sum);
   }
   long sum = 0;
@@ -58,7 +59,8 @@ static double *use_characters(double *next) {
 static double *use_maths(double *next, double x) {
   double (*const functions[])(double) = {sin,  tan,    asinh,  exp2,  expm1,     log1p, logb, cbrt,
                                          erfc, tgamma, lgamma, round, nearbyint, j1,    y0};
-  for (int index = 0; index < COUNT(functions); ++index) PUT(functions[index](x));
+  for (int index = 0; index < COUNT(functions); ++index)
+    PUT(functions[index](x));
   int number = 0;
   double whole = 0;
   PUT(isnan(nan(""))), PUT(isnan(nanf(""))), PUT(fpclassify(x * 1e-310)), PUT(signbit(-x) != 0),

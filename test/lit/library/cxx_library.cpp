@@ -38,7 +38,8 @@ Results use_all(int seed) {
   const std::complex<double> z(seed, 4);
   const std::optional<std::tuple<int, double>> pair(std::in_place, numbers.at(3), 0.5);
   std::vector<int> grown;
-  for (const int number : part) grown.push_back(number);
+  for (const int number : part)
+    grown.push_back(number);
   std::stable_sort(grown.begin(), grown.end());
   const auto wide = std::make_unique<Wide[]>(2);
   const std::unique_ptr<long> single(new (std::nothrow) long(seed));
@@ -74,7 +75,8 @@ int main() {
   constexpr int count = 40;
   static Results got[count];
 #pragma omp target teams distribute parallel for map(from : got)
-  for (int i = 0; i < count; ++i) got[i] = use_all(i + 1);
+  for (int i = 0; i < count; ++i)
+    got[i] = use_all(i + 1);
   for (int i = 0; i < count; ++i) {
     const Results wanted = use_all(i + 1);
     for (std::size_t index = 0; index < wanted.size(); ++index)

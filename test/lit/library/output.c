@@ -38,7 +38,8 @@ int main(int argc, char **argv) {
   if (argc > 1 && !on_host)
     for (int lines = 200000; lines > 0; lines -= 199999) {
 #pragma omp target teams distribute parallel for
-      for (int i = 0; i < lines; ++i) fprintf(lines > 1 ? stdout : stderr, "line %d\n", i);
+      for (int i = 0; i < lines; ++i)
+        fprintf(lines > 1 ? stdout : stderr, "line %d\n", i);
     }
 }
 // CHECK: ferry: warning: GPU code printed more than the 4 MiB that can wait for the host, so at least {{[0-9]+}} lines of its output are lost

@@ -11,7 +11,8 @@ int main(void) {
   for (int row = 0; row < 8; ++row) {
     int *const values = data[row];
 #pragma omp target map(values[0 : 100000]) nowait
-    for (volatile int i = 0; i < 100000; ++i) values[i] += i;
+    for (volatile int i = 0; i < 100000; ++i)
+      values[i] += i;
   }
   // CHECK: leaving
   puts("leaving");

@@ -8,7 +8,8 @@
 static void offload(const char *who) {
   int sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum)
-  for (int i = 1; i <= 100; ++i) sum += omp_is_initial_device() ? 0 : i;
+  for (int i = 1; i <= 100; ++i)
+    sum += omp_is_initial_device() ? 0 : i;
   printf("%s: %d\n", who, sum);
 }
 
@@ -19,7 +20,8 @@ int main(void) {
       return 0;
     }
   int status, failures = 0;
-  while (wait(&status) > 0) failures += status != 0;
+  while (wait(&status) > 0)
+    failures += status != 0;
   // CHECK-COUNT-2: child: 5050
   // CHECK-NEXT: 0 children failed
   // CHECK-NEXT: parent: 5050

@@ -19,13 +19,15 @@ int main(void) {
   increment();
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   int status;
-  if (fork() == 0) exit(5);
+  if (fork() == 0)
+    exit(5);
   wait(&status);
   // CHECK: the quiet child gave 5
   printf("the quiet child gave %d\n", WEXITSTATUS(status));
 
   // CHECK-NEXT: ferry: error: {{.*}} was forked after its parent had started to use the devices, {{.*}}
-  if (fork() == 0) return increment(), 0;
+  if (fork() == 0)
+    return increment(), 0;
   wait(&status);
   increment();
   // CHECK-NEXT: aborted 1, parent 2

@@ -12,7 +12,8 @@ static int storage[N];
 static List lists[N];
 
 static void reset(void) {
-  for (int i = 0; i < N; ++i) storage[i] = i + 1, lists[i] = (List){1, &storage[i]};
+  for (int i = 0; i < N; ++i)
+    storage[i] = i + 1, lists[i] = (List){1, &storage[i]};
 }
 
 static void report(const char *label) {
@@ -27,17 +28,20 @@ static void report(const char *label) {
 
 static void multiply(void) {
 #pragma omp target map(lists[0 : N])
-  for (int i = 0; i < N; ++i) lists[i].values[0] *= 10;
+  for (int i = 0; i < N; ++i)
+    lists[i].values[0] *= 10;
 }
 
 // Stale entries of the longer array would overlap the shorter one, which reuses its stack.
 __attribute__((noinline)) static int on_the_stack(int count) {
   List local[count];
   int values[count];
-  for (int i = 0; i < count; ++i) values[i] = i, local[i] = (List){1, &values[i]};
+  for (int i = 0; i < count; ++i)
+    values[i] = i, local[i] = (List){1, &values[i]};
 #pragma omp target data map(local[0 : count])
 #pragma omp target map(local[0 : count])
-  for (int i = 0; i < count; ++i) local[i].values[0] += count;
+  for (int i = 0; i < count; ++i)
+    local[i].values[0] += count;
   return values[count - 1];
 }
 
@@ -62,7 +66,8 @@ int main(void) {
   report("updates");
 
 #pragma omp target map(always, tofrom : lists[0 : N])
-  for (int i = 0; i < N; ++i) lists[i].values[0] += 1;
+  for (int i = 0; i < N; ++i)
+    lists[i].values[0] += 1;
   // CHECK-NEXT: always: 51 21 4, 6 present, 3 host pointers
   report("always");
 
@@ -73,7 +78,8 @@ int main(void) {
 
   reset();
 #pragma omp target map(lists[1 : 2])
-  for (int i = 1; i < N; ++i) lists[i].values[0] *= 10;
+  for (int i = 1; i < N; ++i)
+    lists[i].values[0] *= 10;
   // CHECK-NEXT: section: 1 20 30, 0 present, 3 host pointers
   report("section");
 

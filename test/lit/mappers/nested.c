@@ -30,7 +30,8 @@ int main(void) {
 #pragma omp target map(tables[0 : 2])
   for (Table *table = tables; table < tables + 2; ++table)
     for (int r = 0; r < table->height; ++r)
-      for (int c = 0; c < table->rows[r].count; ++c) table->rows[r].values[c] *= table->weights.values[c];
+      for (int c = 0; c < table->rows[r].count; ++c)
+        table->rows[r].values[c] *= table->weights.values[c];
   // CHECK-NEXT: resident: 1 2 3 14 5 6 7 8
   print_ints("resident", (int *)cells, 8);
 #pragma omp target exit data map(from : tables[0 : 2])

@@ -11,7 +11,8 @@ int main(void) {
   int total = 1000;
   Share shares[3] = {{1, &total}, {20, &total}, {300, &total}};
 #pragma omp target map(shares[0 : 3])
-  for (int i = 0; i < 3; ++i) *shares[i].total += shares[i].amount;
+  for (int i = 0; i < 3; ++i)
+    *shares[i].total += shares[i].amount;
   // CHECK: total 1321, present 0
   printf("total %d, present %d\n", total, is_present(&total));
 }

@@ -76,7 +76,8 @@ static void array_of_structs(void) {
   }
 #pragma omp target update to(lists[1 : 2])
 #pragma omp target
-  for (int i = 0; i < 3; ++i) lists[i].values[0] += 10 * i;
+  for (int i = 0; i < 3; ++i)
+    lists[i].values[0] += 10 * i;
 #pragma omp target update from(lists)
   for (int i = 0; i < 3; ++i) {
 #pragma omp target exit data map(from : lists[i].values[0 : 1])

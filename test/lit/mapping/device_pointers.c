@@ -50,7 +50,8 @@ static void use_device_addr(void) {
 static void allocated_by_the_program(void) {
   int *device = omp_target_alloc(3 * sizeof(int), DEVICE), host[3];
 #pragma omp target teams distribute parallel for is_device_ptr(device)
-  for (int i = 0; i < 3; ++i) device[i] = i + 7;
+  for (int i = 0; i < 3; ++i)
+    device[i] = i + 7;
   download(host, device, sizeof host);
   // CHECK-NEXT: allocated: 7 8 9
   print_ints("allocated", host, 3);

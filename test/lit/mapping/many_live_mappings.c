@@ -12,14 +12,17 @@ int main(void) {
     slot[2] = step;
     if (random_below(5) < 3) {
 #pragma omp target enter data map(to : slot[0 : 3])
-      if (counts[s]++ == 0) uploaded[s] = step;
+      if (counts[s]++ == 0)
+        uploaded[s] = step;
     } else {
 #pragma omp target exit data map(from : slot[0 : 3])
       wrong += slot[2] != (counts[s] == 1 ? uploaded[s] : step);
-      if (counts[s] > 0) --counts[s];
+      if (counts[s] > 0)
+        --counts[s];
     }
   }
-  for (int s = 0; s < SLOTS; ++s) wrong += is_present(&slots[s][1]) != (counts[s] > 0);
+  for (int s = 0; s < SLOTS; ++s)
+    wrong += is_present(&slots[s][1]) != (counts[s] > 0);
   // CHECK: 0 wrong
   printf("%d wrong\n", wrong);
 }

@@ -36,7 +36,8 @@ static void two_sections_leave(void) {
   int a[6] = {0}, *low = a, *high = a + 4;
 #pragma omp target enter data map(to : a)
 #pragma omp target
-  for (int i = 0; i < 6; ++i) a[i] = i + 1;
+  for (int i = 0; i < 6; ++i)
+    a[i] = i + 1;
 #pragma omp target exit data map(from : low[0 : 2], high[0 : 2])
   // CHECK-NEXT: two sections: 1 2 0 0 5 6
   // CHECK-NEXT: present: 0

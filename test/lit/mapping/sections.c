@@ -46,7 +46,8 @@ static void rows_of_a_variable_length_array(int columns) {
   int grid[3][columns];
   memset(grid, 0, sizeof grid);
 #pragma omp target map(grid[1 : 1][0 : columns])
-  for (int i = 0; i < columns; ++i) grid[1][i] = i + 1;
+  for (int i = 0; i < columns; ++i)
+    grid[1][i] = i + 1;
   // CHECK-NEXT: middle row: 0 0 1 2 0 0
   print_ints("middle row", grid[0], 3 * columns);
 }

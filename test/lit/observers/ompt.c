@@ -30,7 +30,8 @@ static void take_buffer(int device, ompt_buffer_t *buffer, size_t bytes, ompt_bu
     if (record->type == ompt_callback_target_submit)
       disordered += record->record.target_kernel.end_time < record->time;
   }
-  if (owned) free(buffer), --buffers_out;
+  if (owned)
+    free(buffer), --buffers_out;
 }
 
 static void on_initialize(int device, const char *type, ompt_device_t *handle, ompt_function_lookup_t lookup,
@@ -57,7 +58,8 @@ static void on_target(ompt_target_t kind, ompt_scope_endpoint_t end, int device,
 
 static void on_target_emi(ompt_target_t kind, ompt_scope_endpoint_t end, int device, ompt_data_t *task,
                           ompt_data_t *target_task, ompt_data_t *data, const void *caller) {
-  if (end == ompt_scope_begin) data->value = 40 + kind;
+  if (end == ompt_scope_begin)
+    data->value = 40 + kind;
   on_target(kind, end, device, task, data->value == 40 + kind, caller);
 }
 

@@ -9,11 +9,13 @@ static float größe[n], state[n];
 template <class T, char Mark> void raise(T *values) {
 #line 100 "odd \"name\" \\ é;.cpp"
 #pragma omp target teams distribute parallel for map(tofrom : values[0 : n]) map(to : größe)
-  for (int i = 0; i < n; ++i) values[i] += größe[i] + 1;
+  for (int i = 0; i < n; ++i)
+    values[i] += größe[i] + 1;
 }
 
 int main() {
-  for (int pass = 0; pass < 20; ++pass) raise<float, '"'>(state);
+  for (int pass = 0; pass < 20; ++pass)
+    raise<float, '"'>(state);
 #pragma omp target data map(to : state)
   for (int pass = 0; pass < 3; ++pass) {
 #line 200

@@ -37,7 +37,8 @@ int scale = 1;
 
 int main(int argc, char **argv) {
   int values[2 * n] = {0}, ramp[n], *section = values, sum = 0, teams = 0;
-  for (int i = 0; i < n; ++i) ramp[i] = i;
+  for (int i = 0; i < n; ++i)
+    ramp[i] = i;
   struct {
     int *ramp, **table;
   } holder = {ramp, omp_target_alloc(sizeof(int *), DEVICE)};
@@ -49,16 +50,19 @@ int main(int argc, char **argv) {
   for (int pass = 0; pass < 3; ++pass) {
     scale = pass;
 #pragma omp target update to(scale)
-    if (pass == 2 && argc > 1) upload(holder.table, &argv[argc], sizeof(int *));
+    if (pass == 2 && argc > 1)
+      upload(holder.table, &argv[argc], sizeof(int *));
     const int is_first = pass == 1;
 #line 100
 #pragma omp target teams distribute parallel for map(alloc : holder, section[n : n])
     for (int i = 0; i < n; ++i) // The test names the next line.
       section[n + i] += is_first * scale * holder.ramp[i] + *holder.table[0];
   }
-  for (int i = 0; i < 2 * n; ++i) sum += values[i];
+  for (int i = 0; i < 2 * n; ++i)
+    sum += values[i];
   printf("sum %d\n", sum);
 #line 200
 #pragma omp target teams num_teams(2) map(teams)
-  if (omp_get_team_num() == 0) teams = omp_get_num_teams();
+  if (omp_get_team_num() == 0)
+    teams = omp_get_num_teams();
 }

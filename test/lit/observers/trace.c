@@ -19,7 +19,8 @@ int main(int argc, char **argv) {
   // FULL: ferry: warning: cannot write the trace to '/dev/full': No space left on device
   // CHECK: 1
   printf("%d\n", a[1]);
-  if (argc > 1) abort();
+  if (argc > 1)
+    abort();
 }
 
 // TRACE: 1 download download a

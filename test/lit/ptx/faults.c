@@ -26,7 +26,8 @@ int main(int argc, char **argv) {
                                                         : 0;
   if (address != 0) {
 #pragma omp target teams ompx_bare num_teams(2) thread_limit(8)
-    if (THIRD_OF_SECOND_TEAM) *(int *)address = 1;
+    if (THIRD_OF_SECOND_TEAM)
+      *(int *)address = 1;
     // GPU-HOST: ferry: error: {{.*}} failed: {{.*}}CUDA_ERROR_ILLEGAL_ADDRESS)
     // GPU-FAR: ferry: error: {{.*}} failed: {{.*}}CUDA_ERROR_ILLEGAL_ADDRESS)
     // GPU-MISALIGNED: ferry: error: {{.*}} failed: {{.*}}CUDA_ERROR_MISALIGNED_ADDRESS)
@@ -40,7 +41,8 @@ int main(int argc, char **argv) {
     // SIM-SHARED: ferry: error: {{.*}} read 4 bytes outside its team's shared memory ({{.*}})
   } else if (strcmp(kind, "trap") == 0) {
 #pragma omp target teams ompx_bare num_teams(2) thread_limit(8)
-    if (THIRD_OF_SECOND_TEAM) PTX("trap;");
+    if (THIRD_OF_SECOND_TEAM)
+      PTX("trap;");
     // GPU-TRAP: ferry: error: {{.*}} failed: {{.*}}
     // SIM-TRAP: ferry: error: {{.*}}faults.c:[[@LINE-2]]: thread 3 of team 1 reached a trap
   } else if (strcmp(kind, "call") == 0) {

@@ -81,7 +81,8 @@ static void compare_maths_with_host(void) {
   enum { POINTS = 64, VALUES = 50 };
   static double device[POINTS][VALUES], host[VALUES];
 #pragma omp target teams distribute parallel for map(from : device)
-  for (int i = 0; i < POINTS; ++i) evaluate(0.125 * (i + 1), device[i]);
+  for (int i = 0; i < POINTS; ++i)
+    evaluate(0.125 * (i + 1), device[i]);
   for (int i = 0; i < POINTS; ++i) {
     evaluate(0.125 * (i + 1), host);
     for (int v = 0; v < VALUES; ++v)

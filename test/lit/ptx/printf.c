@@ -26,8 +26,10 @@ int main(void) {
 #pragma omp target map(blocks, reused)
   {
     void *volatile kept[40];
-    while (blocks < 40 && (kept[blocks] = malloc(1 << 20)) != NULL) ++blocks;
-    for (int i = 0; i < blocks; ++i) free(kept[i]);
+    while (blocks < 40 && (kept[blocks] = malloc(1 << 20)) != NULL)
+      ++blocks;
+    for (int i = 0; i < blocks; ++i)
+      free(kept[i]);
     reused = (kept[0] = malloc(4 << 20)) != NULL;
   }
   // CHECK-NEXT:the heap is bounded: 1, and is used again: 1

@@ -28,5 +28,6 @@ static inline uint64_t hide(uint64_t value) { return value + unknown_zero; }
         "cvt.u16.u64 a16, a64; cvt.u16.u64 b16, b64; cvt.u16.u64 c16, c64;" code "; cvt.u64.u" #width        \
         " %0, d" #width ";}" : "=l"(result) : "l"(hide(x)),                                                  \
         "l"(hide(y)), "l"(hide(z)));                                                                         \
-    if (result != (uint64_t)(expected)) printf("line %d: wrong: %lx\n", __LINE__, result);                   \
+    if (result != (uint64_t)(expected))                                                                      \
+      printf("line %d: wrong: %lx\n", __LINE__, result);                                                     \
   } while (0)

@@ -11,7 +11,8 @@ int main(void) {
   int turn = 69;
 #pragma omp target teams ompx_bare num_teams(1) thread_limit(70) map(turn)
   for (int over = 0; !over;)
-    if ((over = *(volatile int *)&turn == ompx_thread_id(0))) *(volatile int *)&turn = ompx_thread_id(0) - 1;
+    if ((over = *(volatile int *)&turn == ompx_thread_id(0)))
+      *(volatile int *)&turn = ompx_thread_id(0) - 1;
   // CHECK: threads from the last to the first: -1
   printf("threads from the last to the first: %d\n", turn);
 
@@ -20,7 +21,8 @@ int main(void) {
   {
     if (ompx_thread_id(0) == 0) {
       __atomic_fetch_add(&arrived, 1, __ATOMIC_RELAXED);
-      while (__atomic_fetch_add(&arrived, 0, __ATOMIC_RELAXED) < 200) continue;
+      while (__atomic_fetch_add(&arrived, 0, __ATOMIC_RELAXED) < 200)
+        continue;
     }
     ompx_sync_block_acq_rel();
     __atomic_fetch_add(&seen, *(volatile int *)&arrived == 200, __ATOMIC_RELAXED);
@@ -34,7 +36,8 @@ int main(void) {
   if (ompx_block_id(0) == 4)
     *(volatile int *)&flag = 1;
   else
-    while (*(volatile int *)&flag == 0) __atomic_fetch_add(&looks, 1, __ATOMIC_RELAXED);
+    while (*(volatile int *)&flag == 0)
+      __atomic_fetch_add(&looks, 1, __ATOMIC_RELAXED);
   // CHECK-NEXT: waiters that keep changing memory: 1
   printf("waiters that keep changing memory: %d\n", flag);
 }

@@ -40,7 +40,8 @@ int main(void) {
 #pragma omp target teams ompx_bare num_teams(2) thread_limit(70)
   {
     const int thread = ompx_thread_id(0);
-    if (thread >= 64 && thread % 2 != 0) PTX("exit;");
+    if (thread >= 64 && thread % 2 != 0)
+      PTX("exit;");
     EXPECT(thread < 64 ? 0xffffffff : 0x15, 32, "setp.eq.u32 p, a32, 0; vote.sync.ballot.b32 d32, p, -1", 0,
            0, 0);
     EXPECT(35, 32, "setp.eq.u32 p, a32, 0; barrier.red.popc.u32 d32, 0, p", thread % 2, 0, 0);

@@ -31,7 +31,8 @@ int main(void) {
   // CHECK-NEXT: 5 {{.*}} has 100 bytes, not 101
   show(ferry_buffer_open(name, 101, DEVICE, 0, &other));
   // CPU-NEXT: 6 {{.*}} is on CPU device 0, not on CPU device 1
-  if (strcmp(getenv("FERRY_DEVICE"), "cpu") == 0) show(ferry_buffer_open(name, 100, 1, 0, &other));
+  if (strcmp(getenv("FERRY_DEVICE"), "cpu") == 0)
+    show(ferry_buffer_open(name, 100, 1, 0, &other));
 
   void *memory = ferry_buffer_pointer(buffer);
   // CHECK-NEXT: ferry: error: omp_target_memcpy: {{.*}} overrun the 100-byte allocation {{.*}} by 1 byte

@@ -45,14 +45,16 @@ static int churn(void) {
 
 static void slay(pid_t child) {
   kill(child, SIGKILL);
-  if (finish(child) != 128 + SIGKILL) abort();
+  if (finish(child) != 128 + SIGKILL)
+    abort();
 }
 
 int main(void) {
   first = make_cue(), second = make_cue(), third = make_cue(), fourth = make_cue(), done = make_cue();
   const pid_t creator = start(create_and_exit), late = start(open_late), staller = start(create_and_stall);
   pid_t churners[4];
-  for (int i = 0; i < COUNT(churners); ++i) churners[i] = start(churn);
+  for (int i = 0; i < COUNT(churners); ++i)
+    churners[i] = start(churn);
 
   ferry_buffer buffer;
   MUST(ferry_buffer_open(name, 0, DEVICE, 30, &buffer));
@@ -80,8 +82,10 @@ int main(void) {
   MUST(ferry_buffer_close(buffer));
 
   // These are killed at whatever point of creating, opening or closing they have reached.
-  for (int i = 0; i < COUNT(churners); ++i) give(fourth);
-  for (int i = 0; i < COUNT(churners); ++i) take(done);
+  for (int i = 0; i < COUNT(churners); ++i)
+    give(fourth);
+  for (int i = 0; i < COUNT(churners); ++i)
+    take(done);
   for (int i = 0; i < COUNT(churners); ++i) {
     int created;
     MUST(ferry_buffer_open_or_create(name, 4, DEVICE, &buffer, &created));

@@ -24,15 +24,18 @@ typedef struct {
 
 static inline Cue make_cue(void) {
   Cue cue;
-  if (pipe(cue.ends) != 0) abort();
+  if (pipe(cue.ends) != 0)
+    abort();
   return cue;
 }
 static inline void give(Cue cue) {
-  if (write(cue.ends[1], "", 1) != 1) abort();
+  if (write(cue.ends[1], "", 1) != 1)
+    abort();
 }
 static inline void take(Cue cue) {
   char byte;
-  if (read(cue.ends[0], &byte, 1) != 1) abort();
+  if (read(cue.ends[0], &byte, 1) != 1)
+    abort();
 }
 
 static inline pid_t start(int (*body)(void)) {

@@ -27,13 +27,17 @@ static int race(void) {
 int main(void) {
   ready = make_cue(), go[0] = make_cue(), go[1] = make_cue();
   pid_t children[racers];
-  for (int i = 0; i < racers; ++i) children[i] = start(race);
+  for (int i = 0; i < racers; ++i)
+    children[i] = start(race);
   for (int round = 0; round < 2; ++round) {
-    for (int i = 0; i < racers; ++i) take(ready);
-    for (int i = 0; i < racers; ++i) give(go[round]);
+    for (int i = 0; i < racers; ++i)
+      take(ready);
+    for (int i = 0; i < racers; ++i)
+      give(go[round]);
   }
   int creators = 0;
-  for (int i = 0; i < racers; ++i) creators += finish(children[i]);
+  for (int i = 0; i < racers; ++i)
+    creators += finish(children[i]);
   ferry_buffer buffer;
   // CHECK: 1 creator, and then the name is free: 1
   printf("%d creator, and then the name is free: %d\n", creators,

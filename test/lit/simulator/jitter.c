@@ -16,7 +16,8 @@ enum { N = 64 };
 static void print_order(const char *label, const int *order) {
   int sorted = 1;
   uint64_t present = 0;
-  for (int i = 0; i < N; ++i) sorted &= order[i] == i, present |= 1UL << order[i];
+  for (int i = 0; i < N; ++i)
+    sorted &= order[i] == i, present |= 1UL << order[i];
   printf("%s: %s, %s, from %d %d %d\n", label, present == UINT64_MAX ? "all" : "some",
          sorted ? "in order" : "shuffled", order[0], order[1], order[2]);
 }

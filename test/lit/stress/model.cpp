@@ -31,21 +31,26 @@ struct Array {
   // A mapping cannot be extended.
   Section pick(Dice &dice) const {
     const Section room = count != 0 ? mapped : Section{0, size};
-    if (dice.below(3) == 0) return room;
+    if (dice.below(3) == 0)
+      return room;
     const size_t at = dice.below(room.size);
     return {room.at + at, 1 + dice.below(room.size - at)};
   }
   void up(Section s) { memcpy(device + s.at, host + s.at, s.size); }
   void down(Section s) { memcpy(host + s.at, device + s.at, s.size); }
   void enter(Section s, bool always) {
-    if (count++ == 0) mapped = s;
-    if (count == 1 || always) up(s);
+    if (count++ == 0)
+      mapped = s;
+    if (count == 1 || always)
+      up(s);
   }
   void leave(Section s, bool from, bool always) {
-    if (count != 0 && (--count == 0 || always) && from) down(s);
+    if (count != 0 && (--count == 0 || always) && from)
+      down(s);
   }
   void compute(Section s, Byte salt) {
-    for (size_t i = s.at; i < s.at + s.size; ++i) device[i] = device[i] * 3 + salt + table[i % sizeof table];
+    for (size_t i = s.at; i < s.at + s.size; ++i)
+      device[i] = device[i] * 3 + salt + table[i % sizeof table];
   }
 };
 
@@ -68,7 +73,8 @@ struct Holder {
 static void verify(const Array &array, uint64_t step) {
 #pragma omp taskwait
   const bool present = is_present(array.data + (array.count != 0 ? array.mapped.at : 0));
-  if (present == (array.count != 0) && memcmp(array.data, array.host, array.size) == 0) return;
+  if (present == (array.count != 0) && memcmp(array.data, array.host, array.size) == 0)
+    return;
   printf("ferry: an array of %zu bytes differs from the model at step %lu\n", array.size, step);
   abort();
 }
@@ -96,7 +102,8 @@ static void launch_through_pointer(Array &array, Dice &dice, Section s) {
     depend(inout : array.data[0])
   for (size_t i = at; i < at + n; ++i)
     holder.pointer[i] = holder.pointer[i] * 3 + holder.salt + table[i % sizeof table];
-  if (holder.pointer != array.data) abort();
+  if (holder.pointer != array.data)
+    abort();
   array.enter(s, false);
   array.compute(s, holder.salt);
   array.leave(s, true, false);
@@ -130,11 +137,13 @@ static void take_step(Array &array, Dice &dice, uint64_t step) {
   case 10: return launch_through_pointer(array, dice, s);
   case 11:
     verify(array, step);
-    for (size_t i = at; i < at + n; ++i) a[i] = array.host[i] = i + step;
+    for (size_t i = at; i < at + n; ++i)
+      a[i] = array.host[i] = i + step;
     return;
   case 12: return verify(array, step), round_trip(array, s);
   default:
-    if (dice.below(4) != 0) return;
+    if (dice.below(4) != 0)
+      return;
     EITHER(target exit data map(delete : a [at:n]))
     array.count = 0;
     verify(array, step);
@@ -144,15 +153,19 @@ static void take_step(Array &array, Dice &dice, uint64_t step) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 4) return 2;
+  if (argc != 4)
+    return 2;
   const uint64_t seed = atol(argv[1]), steps = atol(argv[3]);
-  for (size_t i = 0; i < sizeof table; ++i) table[i] = i * i;
+  for (size_t i = 0; i < sizeof table; ++i)
+    table[i] = i * i;
 #pragma omp parallel num_threads(atoi(argv[2]))
   {
     Dice dice{seed * 1000 + omp_get_thread_num()};
     Array arrays[6];
-    for (Array &array : arrays) array.create(dice);
-    for (uint64_t step = 0; step < steps; ++step) take_step(arrays[dice.below(COUNT(arrays))], dice, step);
+    for (Array &array : arrays)
+      array.create(dice);
+    for (uint64_t step = 0; step < steps; ++step)
+      take_step(arrays[dice.below(COUNT(arrays))], dice, step);
     for (Array &array : arrays) {
       verify(array, steps);
       const Section s = array.count != 0 ? array.mapped : Section{0, 1};

@@ -33,8 +33,10 @@ static void run_constructs(long count) { work((void *)count); }
 static void run_threads(long threads) {
   for (long started = 0; started < threads; started += 4) {
     pthread_t group[4];
-    for (int i = 0; i < 4; ++i) pthread_create(&group[i], NULL, work, (void *)5);
-    for (int i = 0; i < 4; ++i) pthread_join(group[i], NULL);
+    for (int i = 0; i < 4; ++i)
+      pthread_create(&group[i], NULL, work, (void *)5);
+    for (int i = 0; i < 4; ++i)
+      pthread_join(group[i], NULL);
   }
 }
 
@@ -43,7 +45,8 @@ static long heap_kib(void) { return (mallinfo2().uordblks + mallinfo2().hblkhd) 
 static long free_gpu_kib(void) {
   void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   size_t available = 0, total;
-  if (driver != NULL) ((int (*)(size_t *, size_t *))dlsym(driver, "cuMemGetInfo_v2"))(&available, &total);
+  if (driver != NULL)
+    ((int (*)(size_t *, size_t *))dlsym(driver, "cuMemGetInfo_v2"))(&available, &total);
   return available / 1024;
 }
 

@@ -15,7 +15,8 @@ extern "C" void *llvm_omp_target_alloc_host(size_t size, int device);
 
 #pragma omp begin declare target
 static void mix(Word *to, size_t n, const Word *from, size_t m, Word salt) {
-  for (size_t i = 0; i < n; ++i) to[i] = to[i] * 5 + from[i % m] + salt;
+  for (size_t i = 0; i < n; ++i)
+    to[i] = to[i] * 5 + from[i % m] + salt;
 }
 #pragma omp end declare target
 
@@ -38,13 +39,16 @@ struct Array {
   void up(int device) { memcpy(copies[device], host, bytes()); }
   void down(int device) { memcpy(host, copies[device], bytes()); }
   void update_host(int device) {
-    if (counts[device] != 0) down(device);
+    if (counts[device] != 0)
+      down(device);
   }
   void enter(int device) {
-    if (counts[device]++ == 0) up(device);
+    if (counts[device]++ == 0)
+      up(device);
   }
   void leave(int device, bool from) {
-    if (counts[device] != 0 && --counts[device] == 0 && from) down(device);
+    if (counts[device] != 0 && --counts[device] == 0 && from)
+      down(device);
   }
 };
 
@@ -64,7 +68,8 @@ static void verify(const Array &array, uint64_t step) {
   bool agrees = memcmp(a, array.host, array.bytes()) == 0;
   for (int device = 0; device < omp_get_num_devices() && device < most_devices; ++device)
     agrees = agrees && omp_target_is_present(a, device) == (array.counts[device] != 0);
-  if (agrees) return;
+  if (agrees)
+    return;
   printf("ferry: an array of %zu words differs from the model at step %lu\n", array.size, step);
   abort();
 }
@@ -78,7 +83,8 @@ static void take_step(Array &written, Array &read, Dice &dice, uint64_t step) {
   switch (dice.below(20)) {
   case 0:
   case 1:
-    if (written.counts[d] == 2) return;
+    if (written.counts[d] == 2)
+      return;
     EITHER(target enter data map(to : a [0:n]) depend(inout : a[0])) return written.enter(d);
   case 2: EITHER(target exit data map(from : a [0:n]) depend(inout : a[0])) return written.leave(d, true);
   case 3: EITHER(target update to(a [0:n]) depend(inout : a[0])) return written.up(d);
@@ -109,7 +115,8 @@ static void take_step(Array &written, Array &read, Dice &dice, uint64_t step) {
 static void run_graph(uint64_t seed, uint64_t steps) {
   Dice dice{seed};
   Array arrays[7];
-  for (int number = 0; number < COUNT(arrays); ++number) arrays[number].create(dice, number);
+  for (int number = 0; number < COUNT(arrays); ++number)
+    arrays[number].create(dice, number);
   for (uint64_t step = 0; step < steps; ++step) {
     // The large arrays are seldom written, as one thread of the device does that.
     const size_t written = dice.below(12) == 0 ? dice.below(2) : 2 + dice.below(COUNT(arrays) - 2);
@@ -127,10 +134,12 @@ static void run_graph(uint64_t seed, uint64_t steps) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 4) return 2;
+  if (argc != 4)
+    return 2;
   const uint64_t seed = atol(argv[1]) * 1000, steps = atol(argv[3]);
   // Serial code, implicit tasks and explicit ones are each a different kind of parent.
-  if (atoi(argv[2]) == 1) return run_graph(seed, steps), puts("all words agree"), 0;
+  if (atoi(argv[2]) == 1)
+    return run_graph(seed, steps), puts("all words agree"), 0;
 #pragma omp parallel num_threads(atoi(argv[2]))
   if (const int thread = omp_get_thread_num(); thread != 0) {
     run_graph(seed + thread, steps);

@@ -9,7 +9,8 @@ int main(void) {
   for (int job = 0; job < 8 * COUNT(sizes); ++job) {
     size_t size = sizes[job % COUNT(sizes)];
     unsigned char *sent = malloc(size), *received = malloc(size);
-    for (size_t i = 0; i < size; ++i) sent[i] = job + i + (i >> 8) + (i >> 16);
+    for (size_t i = 0; i < size; ++i)
+      sent[i] = job + i + (i >> 8) + (i >> 16);
     void *device = omp_target_alloc(size, DEVICE);
     upload(device, sent, size);
     download(received, device, size);

@@ -16,7 +16,8 @@ static void *enter(void *argument) {
 static void *increment(void *argument) {
   int *row = argument;
 #pragma omp target
-  for (int i = 0; i < N; ++i) ++row[i];
+  for (int i = 0; i < N; ++i)
+    ++row[i];
   return NULL;
 }
 
@@ -28,19 +29,24 @@ static void *leave(void *argument) {
 
 static void run_wave(void *(*step)(void *)) {
   pthread_t threads[THREADS];
-  for (int t = 0; t < THREADS; ++t) pthread_create(&threads[t], NULL, step, rows[t]);
-  for (int t = 0; t < THREADS; ++t) pthread_join(threads[t], NULL);
+  for (int t = 0; t < THREADS; ++t)
+    pthread_create(&threads[t], NULL, step, rows[t]);
+  for (int t = 0; t < THREADS; ++t)
+    pthread_join(threads[t], NULL);
 }
 
 int main(void) {
-  for (int t = 0; t < THREADS; ++t) rows[t][N - 1] = 100 * t;
+  for (int t = 0; t < THREADS; ++t)
+    rows[t][N - 1] = 100 * t;
   run_wave(enter);
-  for (int wave = 0; wave < WAVES; ++wave) run_wave(increment);
+  for (int wave = 0; wave < WAVES; ++wave)
+    run_wave(increment);
   // CHECK: resident: 700
   printf("resident: %d\n", rows[7][N - 1]);
   run_wave(leave);
   int last[THREADS];
-  for (int t = 0; t < THREADS; ++t) last[t] = rows[t][N - 1];
+  for (int t = 0; t < THREADS; ++t)
+    last[t] = rows[t][N - 1];
   // CHECK-NEXT: back: 12 112 212 312 412 512 612 712
   print_ints("back", last, THREADS);
 }

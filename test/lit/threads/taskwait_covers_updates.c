@@ -12,12 +12,14 @@ int main(void) {
     int *row = rows[t];
 #pragma omp target data map(alloc : row[0 : N])
     for (int round = 0; round < ROUNDS; ++round) {
-      for (int i = 0; i < N; ++i) row[i] = t + round + i;
+      for (int i = 0; i < N; ++i)
+        row[i] = t + round + i;
 #pragma omp target update to(row[0 : N]) nowait
 #pragma omp taskwait
       memset(row, -1, sizeof rows[t]);
 #pragma omp target update from(row[0 : N])
-      for (int i = 0; i < N; ++i) wrong += row[i] != t + round + i;
+      for (int i = 0; i < N; ++i)
+        wrong += row[i] != t + round + i;
     }
   }
   // CHECK: 0 wrong

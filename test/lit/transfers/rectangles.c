@@ -31,11 +31,14 @@ static int copy_fails(int to_device, int from_device) {
   const size_t element_sizes[] = {1, 2, 3, 4, 8, 24}, element = element_sizes[random_below(6)];
   int rank = 1 + random_below(MAX_RANK);
   size_t volume[MAX_RANK], count = 1;
-  for (int d = 0; d < rank; ++d) count *= volume[d] = 1 + random_below(rank <= 2 ? 100 : 5);
+  for (int d = 0; d < rank; ++d)
+    count *= volume[d] = 1 + random_below(rank <= 2 ? 100 : 5);
   Side to = random_side(rank, volume, element), from = random_side(rank, volume, element);
 
-  for (size_t i = 0; i < from.bytes; ++i) source[i] = random_below(256);
-  for (size_t i = 0; i < to.bytes; ++i) expected[i] = result[i] = random_below(256);
+  for (size_t i = 0; i < from.bytes; ++i)
+    source[i] = random_below(256);
+  for (size_t i = 0; i < to.bytes; ++i)
+    expected[i] = result[i] = random_below(256);
   for (size_t i = 0; i < count; ++i)
     memcpy(expected + element * position(&to, rank, volume, i),
            source + element * position(&from, rank, volume, i), element);
@@ -48,7 +51,8 @@ static int copy_fails(int to_device, int from_device) {
       omp_target_memcpy_rect(to_device ? device_result : result, from_device ? device_source : source,
                              element, rank, volume, to.offsets, from.offsets, to.extents, from.extents,
                              to_device ? DEVICE : HOST, from_device ? DEVICE : HOST);
-  if (to_device) download(result, device_result, to.bytes);
+  if (to_device)
+    download(result, device_result, to.bytes);
   omp_target_free(device_source, DEVICE);
   omp_target_free(device_result, DEVICE);
   return status != 0 || memcmp(result, expected, to.bytes) != 0;
@@ -59,7 +63,8 @@ int main(void) {
   for (int from = 0; from < 2; ++from)
     for (int to = 0; to < 2; ++to) {
       int failures = 0;
-      for (int round = 0; round < ROUNDS; ++round) failures += copy_fails(to, from);
+      for (int round = 0; round < ROUNDS; ++round)
+        failures += copy_fails(to, from);
       printf("%s to %s: %d failures\n", names[from], names[to], failures);
     }
   // CHECK: host to host: 0 failures

@@ -17,8 +17,10 @@ int main(void) {
     int starts[ITEMS], sizes[ITEMS];
     for (int n = 0; n < ITEMS; ++n) {
       starts[n] = random_below(100), sizes[n] = 1 + random_below(round % 2 ? 9 : 600);
-      for (int i = 0; i < SLOT; ++i) expected[n][i] = bytes[n][i] = random_below(256);
-      for (int i = 0; i < sizes[n]; ++i) expected[n][starts[n] + i] += n + 1;
+      for (int i = 0; i < SLOT; ++i)
+        expected[n][i] = bytes[n][i] = random_below(256);
+      for (int i = 0; i < sizes[n]; ++i)
+        expected[n][starts[n] + i] += n + 1;
     }
     unsigned char EACH(DECLARE);
 
@@ -30,7 +32,8 @@ int main(void) {
     {
       unsigned char *items[] = {EACH(NAME)};
       for (int n = 0; n < ITEMS; ++n)
-        for (int i = 0; i < sizes[n]; ++i) items[n][i] += n + 1;
+        for (int i = 0; i < sizes[n]; ++i)
+          items[n][i] += n + 1;
     }
     for (int n = 0; n < ITEMS; n += 3) {
 #pragma omp target exit data map(release : bytes[n])
@@ -42,7 +45,8 @@ int main(void) {
       memset(bytes, 0, sizeof bytes);
 #pragma omp target update to(EACH(SECTION))
     }
-    for (int n = 0; n < ITEMS; ++n) memset(&expected[n][starts[n]], 0, sizes[n]);
+    for (int n = 0; n < ITEMS; ++n)
+      memset(&expected[n][starts[n]], 0, sizes[n]);
     wrong[1] += memcmp(bytes, expected, sizeof bytes) != 0;
   }
   // CHECK: 0 wrong regions, 0 wrong updates

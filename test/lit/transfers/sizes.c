@@ -11,15 +11,18 @@ static unsigned char *first, *second;
 
 static int margins_changed(const unsigned char *buffer, size_t offset, size_t size) {
   int changed = 0;
-  for (size_t i = 0; i < offset; ++i) changed |= buffer[i] != UNTOUCHED;
-  for (size_t i = offset + size; i < size + 2 * MARGIN; ++i) changed |= buffer[i] != UNTOUCHED;
+  for (size_t i = 0; i < offset; ++i)
+    changed |= buffer[i] != UNTOUCHED;
+  for (size_t i = offset + size; i < size + 2 * MARGIN; ++i)
+    changed |= buffer[i] != UNTOUCHED;
   return changed;
 }
 
 // Sends the bytes up, across the device, and down again, each time to another offset.
 static int round_trip_fails(const unsigned char *source, unsigned char *result, size_t size) {
   size_t span = size + 2 * MARGIN, offsets[4];
-  for (int i = 0; i < 4; ++i) offsets[i] = random_below(MARGIN);
+  for (int i = 0; i < 4; ++i)
+    offsets[i] = random_below(MARGIN);
   omp_target_memset(second, UNTOUCHED, span, DEVICE);
   upload(first + offsets[1], source + offsets[0], size);
   int failed = omp_target_memcpy(second, first, size, offsets[2], offsets[1], DEVICE, DEVICE) != 0;
@@ -31,7 +34,8 @@ static int round_trip_fails(const unsigned char *source, unsigned char *result, 
   download(result + offsets[3], second + offsets[2], size);
   failed |=
       margins_changed(result, offsets[3], size) || memcmp(result + offsets[3], source + offsets[0], size);
-  if (failed) printf("%zu bytes went wrong\n", size);
+  if (failed)
+    printf("%zu bytes went wrong\n", size);
   return failed;
 }
 

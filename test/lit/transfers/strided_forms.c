@@ -17,9 +17,11 @@ static int *const flat = &holder.cells[0][0];
 /// The device has ones in all the cells, and the host zeros apart from those that have just come.
 static void expect_cells(int line, int first, int rows, int row_step, int columns, int column_step) {
   for (int row = 0; row < rows; ++row)
-    for (int column = 0; column < columns; ++column) --flat[first + row * row_step + column * column_step];
+    for (int column = 0; column < columns; ++column)
+      --flat[first + row * row_step + column * column_step];
   int wrong = 0;
-  for (int i = 0; i < count; ++i) wrong += flat[i] != 0, flat[i] = 0;
+  for (int i = 0; i < count; ++i)
+    wrong += flat[i] != 0, flat[i] = 0;
   expect_equal(wrong, 0, "the number of wrong cells", line);
 }
 #define CELLS(...) expect_cells(__LINE__, __VA_ARGS__)
@@ -35,10 +37,12 @@ static void with_mapper(void) {
 #pragma omp target data map(to : vectors)
   {
 #pragma omp target
-    for (int i = 0; i < 4; ++i) vectors[i].values[1] = 1;
+    for (int i = 0; i < 4; ++i)
+      vectors[i].values[1] = 1;
 #pragma omp target update from(vectors[1 : 2 : 2])
   }
-  for (int i = 0; i < 4; ++i) EXPECT(values[i][1], i % 2);
+  for (int i = 0; i < 4; ++i)
+    EXPECT(values[i][1], i % 2);
 }
 
 int main(int argc, char **argv) {
@@ -47,7 +51,8 @@ int main(int argc, char **argv) {
   int(*rows)[8] = holder.cells, (*varying)[width] = holder.cells, next = 1, other = 0;
   struct Holder *through = &holder;
   holder.pointer = flat;
-  for (int i = 0; i < count; ++i) flat[i] = 1;
+  for (int i = 0; i < count; ++i)
+    flat[i] = 1;
 #pragma omp target enter data map(to : holder, other)
   memset(flat, 0, sizeof holder.cells);
 

@@ -8,7 +8,8 @@ static int field[ROWS][COLUMNS];
 
 static void fill_and_enter(void) {
   for (int r = 0; r < ROWS; ++r)
-    for (int c = 0; c < COLUMNS; ++c) field[r][c] = 1 + r * COLUMNS + c;
+    for (int c = 0; c < COLUMNS; ++c)
+      field[r][c] = 1 + r * COLUMNS + c;
 #pragma omp target enter data map(always, to : field)
   memset(field, 0, sizeof field);
 }
@@ -17,8 +18,10 @@ static void report(const char *label) {
   int moved = 0, misplaced = 0, first = 0, last = 0;
   for (int i = 0; i < ROWS * COLUMNS; ++i) {
     int value = field[i / COLUMNS][i % COLUMNS];
-    if (value == 0) continue;
-    if (moved++ == 0) first = i;
+    if (value == 0)
+      continue;
+    if (moved++ == 0)
+      first = i;
     last = i;
     misplaced += value != 1 + i;
   }

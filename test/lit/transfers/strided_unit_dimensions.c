@@ -9,7 +9,8 @@ double grid[3][4][5][6];
 
 static int count_set(const void *array, size_t size) {
   int set = 0;
-  for (size_t i = 0; i < size; ++i) set += ((const char *)array)[i] != 0;
+  for (size_t i = 0; i < size; ++i)
+    set += ((const char *)array)[i] != 0;
   return set;
 }
 

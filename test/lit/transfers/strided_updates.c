@@ -30,7 +30,8 @@ static int selects(Slice s, int index) {
 static int grid_errors(int to_device) {
   static char grid[Y][Z];
   Slice y = random_outer_slice(Y), z = random_slice(Z, Z_FIRST, 1 + random_below(3));
-  for (int i = 0; i < Y * Z; ++i) grid[i / Z][i % Z] = 1 + i;
+  for (int i = 0; i < Y * Z; ++i)
+    grid[i / Z][i % Z] = 1 + i;
 #pragma omp target data map(to : grid)
   {
     memset(grid, 0, sizeof grid);
@@ -53,7 +54,8 @@ static int cube_errors(int to_device) {
   static double cube[X][Y][Z];
   Slice x = random_outer_slice(X), y = random_outer_slice(Y),
         z = random_slice(Z, Z_FIRST, 1 + random_below(3));
-  for (int i = 0; i < X * Y * Z; ++i) cube[i / Z / Y][i / Z % Y][i % Z] = 1 + i;
+  for (int i = 0; i < X * Y * Z; ++i)
+    cube[i / Z / Y][i / Z % Y][i % Z] = 1 + i;
 #pragma omp target data map(to : cube)
   {
     memset(cube, 0, sizeof cube);

@@ -1,9 +1,9 @@
-// A program that has only clang's own description of its sections gets those that are certain, and is told of
-// the others.
+// A program that has only clang's own description of its sections gets those that are certain, and the others
+// are refused.
 // REQUIRES: cpu
 // BUILD: %cc-cpu-only --llvm-device-runtime %s -o %t
 // RUN: %run
-// RUN: %run step 2>&1 | %check --check-prefix=STEP
+// RUN: %aborts step 2>&1 | %check --check-prefix=STEP
 // RUN: %aborts member 2>&1 | %check --check-prefix=MEMBER
 #include "expect.h"
 
@@ -14,14 +14,16 @@ struct {
 
 static int take_sum(void) {
   int sum = 0;
-  for (int i = 0; i < 96; ++i) sum += cells[i / 8][i % 8];
+  for (int i = 0; i < 96; ++i)
+    sum += cells[i / 8][i % 8];
   memset(cells, 0, sizeof cells);
   return sum;
 }
 
 int main(int argc, char **argv) {
   const int two = opaque(2);
-  for (int i = 0; i < 96; ++i) cells[i / 8][i % 8] = i;
+  for (int i = 0; i < 96; ++i)
+    cells[i / 8][i % 8] = i;
 #pragma omp target enter data map(to : cells, holder)
   take_sum();
 #pragma omp target update from(cells[0 : 2 : 3][1 : 2 : 2])
@@ -32,8 +34,8 @@ int main(int argc, char **argv) {
 #pragma omp taskwait
   EXPECT(take_sum(), 17 + 20 + 33 + 36);
 
-  // STEP: ferry: warning: the compiler does not say at which element to start 'cells[2:2:two][1:1]', {{.*}}
-  // STEP-NEXT: help: compile its file with this release's ferry-cc or ferry-c++, or use omp_target_memcpy_rect
+  // STEP: ferry: error: {{.*}}: the compiler does not say at which element to start 'cells[2:2:two][1:1]'
+  // STEP-NEXT: help: compile its file with ferry-cc or ferry-c++ and Ferry's device runtime, or use omp_target_memcpy_rect
 #pragma omp target update from(cells[2 : 2 : two][1 : 1]) if (argv[argc - 1][0] == 's')
   // MEMBER: ferry: error: {{.*}}: the compiler does not say where in its struct to find {{.*}}
 #pragma omp target update from(holder.cells[0 : 2][1 : 1]) if (argv[argc - 1][0] == 'm')

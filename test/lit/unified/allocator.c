@@ -21,20 +21,24 @@ struct Block {
 
 static size_t count_unlike(const unsigned char *bytes, size_t size, unsigned char mark) {
   size_t unlike = 0;
-  for (size_t at = 0; at < size; at += stride) unlike += bytes[at] != mark;
+  for (size_t at = 0; at < size; at += stride)
+    unlike += bytes[at] != mark;
   return unlike;
 }
 
 static void change(struct Block *block, unsigned *seed) {
   const size_t size = 1 + rand_r(seed) % (8 << rand_r(seed) % 20), alignment = 8 << rand_r(seed) % 15;
   const int way = rand_r(seed) % 4;
-  if (way != 0) free(block->bytes);
+  if (way != 0)
+    free(block->bytes);
   block->bytes = way == 0   ? realloc(block->bytes, size)
                  : way == 1 ? calloc(size, 1)
                  : way == 2 ? aligned_alloc(alignment, size)
                             : malloc(size);
-  if (way == 0) EXPECT(count_unlike(block->bytes, size < block->size ? size : block->size, block->mark), 0);
-  if (way == 1) EXPECT(count_unlike(block->bytes, size, 0), 0);
+  if (way == 0)
+    EXPECT(count_unlike(block->bytes, size < block->size ? size : block->size, block->mark), 0);
+  if (way == 1)
+    EXPECT(count_unlike(block->bytes, size, 0), 0);
   EXPECT((uintptr_t)block->bytes % (way == 2 ? alignment : size < 16 ? 8 : 16), 0);
   EXPECT(malloc_usable_size(block->bytes) >= size, 1);
   block->size = size;
@@ -48,10 +52,12 @@ int main(void) {
     struct Block *blocks = calloc(slots, sizeof *blocks);
     for (int step = 1; step <= steps; ++step) {
       change(blocks + rand_r(&seed) % slots, &seed);
-      if (step % 60 != 0) continue;
+      if (step % 60 != 0)
+        continue;
 #pragma omp target teams distribute
       for (int slot = 0; slot < slots; ++slot) {
-        for (size_t at = 0; at < blocks[slot].size; at += stride) ++blocks[slot].bytes[at];
+        for (size_t at = 0; at < blocks[slot].size; at += stride)
+          ++blocks[slot].bytes[at];
         ++blocks[slot].mark;
       }
       for (int slot = 0; slot < slots; ++slot)

@@ -14,7 +14,8 @@ enum { count = 1 << 20 };
 
 static void add_one(int *large, int *small) {
 #pragma omp target teams distribute parallel for
-  for (int i = 0; i < count; i += 1024) large[i] += 1;
+  for (int i = 0; i < count; i += 1024)
+    large[i] += 1;
 #pragma omp target
   *small += 1;
 }

@@ -8,8 +8,10 @@ static void attempt(const char *label, int status) {
   char contents[100];
   download(contents, block, sizeof contents);
   int changed = 0;
-  for (int i = 0; i < COUNT(contents); ++i) changed += contents[i] != 'd';
-  for (int i = 0; i < COUNT(host); ++i) changed += host[i] != 'h';
+  for (int i = 0; i < COUNT(contents); ++i)
+    changed += contents[i] != 'd';
+  for (int i = 0; i < COUNT(host); ++i)
+    changed += host[i] != 'h';
   printf("%s: %s, %d changed\n", label, outcome(status), changed);
 }
 

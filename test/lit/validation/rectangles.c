@@ -14,8 +14,10 @@ static void attempt(const char *label, void *device, int to_device, Pair volume,
                                                   host_extents, extents, HOST, DEVICE);
   int contents[16], changed = 0;
   download(contents, block, sizeof contents);
-  for (int i = 0; i < 16; ++i) changed += contents[i] != -1;
-  for (int i = 0; i < 64; ++i) changed += host[i / 8][i % 8] != 0;
+  for (int i = 0; i < 16; ++i)
+    changed += contents[i] != -1;
+  for (int i = 0; i < 64; ++i)
+    changed += host[i / 8][i % 8] != 0;
   printf("%s: %s, %d changed\n", label, outcome(status), changed);
 }
 

@@ -17,7 +17,8 @@ constexpr std::size_t widest_unit = 16;
 
 Bytes portable_image() {
   const EmbeddedImage *image = ferry_copy_images;
-  while (image[1].size != 0) ++image;
+  while (image[1].size != 0)
+    ++image;
   return {image->data, image->size};
 }
 
@@ -40,7 +41,8 @@ CopyKernels::CopyKernels(Loader loader, const DeviceInfo &info)
     : loader_(std::move(loader)),
       max_blocks_(std::size_t{info.multiprocessors} * info.threads_per_multiprocessor / copy_block_threads) {
   for (const EmbeddedImage *image = ferry_copy_images; image[1].size != 0; ++image)
-    if (const Bytes cubin{image->data, image->size}; identify_image(cubin).runs_on(info)) try {
+    if (const Bytes cubin{image->data, image->size}; identify_image(cubin).runs_on(info))
+      try {
         ensure_loaded(cubin);
       } catch (const Error &) {
         // A driver that is older than the toolkit refuses its cubins.
@@ -57,9 +59,11 @@ void CopyKernels::load(Bytes image) {
 }
 
 void CopyKernels::ensure_loaded(Bytes image) {
-  if (is_loaded_.load(std::memory_order_acquire)) return;
+  if (is_loaded_.load(std::memory_order_acquire))
+    return;
   const std::lock_guard lock(loading_);
-  if (!is_loaded_) load(image.empty() ? portable_image() : image);
+  if (!is_loaded_)
+    load(image.empty() ? portable_image() : image);
   is_loaded_ = true;
 }
 
@@ -79,7 +83,8 @@ void CopyKernels::copy_runs(KernelLauncher &queue, std::span<const CopyRun> runs
     launch_runs<many_runs>(many_, queue, runs.first(count));
     runs = runs.subspan(count);
   }
-  if (!runs.empty()) launch_runs<few_runs>(few_, queue, runs);
+  if (!runs.empty())
+    launch_runs<few_runs>(few_, queue, runs);
 }
 
 void CopyKernels::copy_and_signal(KernelLauncher &queue, std::span<const CopyRun> runs, Address flag,

@@ -47,9 +47,11 @@ extern "C" [[clang::nvptx_kernel]] void ferry_copy_many(const RunList<many_runs>
 }
 
 extern "C" [[clang::nvptx_kernel]] void ferry_copy_and_signal(const SignallingWork work) {
-  for (unsigned index = 0; index < work.count; ++index) copy_run(work.list.runs[index]);
+  for (unsigned index = 0; index < work.count; ++index)
+    copy_run(work.list.runs[index]);
   __syncthreads();
-  if (thread_index() != 0) return;
+  if (thread_index() != 0)
+    return;
   __nvvm_membar_sys();
   *reinterpret_cast<volatile unsigned *>(work.flag) = work.serial;
 }
@@ -58,9 +60,11 @@ extern "C" [[clang::nvptx_kernel]] void ferry_copy_strided(const StridedWork wor
   for (Size i = thread_index(); i < work.units; i += thread_count()) {
     const Size unit = work.first_unit + i;
     const Size in_row = unit % work.row_units * work.unit_bytes;
-    Size to = work.copy.to + in_row, from = work.copy.from + in_row;
+    Size to = work.copy.to + in_row;
+    Size from = work.copy.from + in_row;
     for (Size axis = 0, row = unit / work.row_units; axis < work.copy.rank; ++axis) {
-      const Size count = work.copy.axes[axis].count, index = row % count;
+      const Size count = work.copy.axes[axis].count;
+      const Size index = row % count;
       row /= count;
       to += index * work.copy.axes[axis].to_stride;
       from += index * work.copy.axes[axis].from_stride;

@@ -51,7 +51,10 @@ private:
   std::atomic<bool> is_loaded_{false}; // set under loading_, once the fields below are written
   // These are written once, under loading_.
   std::unique_ptr<Module> module_;
-  Function few_, many_, signalling_, strided_;
+  Function few_;
+  Function many_;
+  Function signalling_;
+  Function strided_;
 };
 
 } // namespace ferry

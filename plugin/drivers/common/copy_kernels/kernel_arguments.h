@@ -13,18 +13,22 @@ template <unsigned Capacity> struct RunList {
 };
 
 /// A launch costs more the larger its arguments are, and they may take 4 KiB in all.
-constexpr unsigned few_runs = 8, many_runs = 168;
+constexpr unsigned few_runs = 8;
+constexpr unsigned many_runs = 168;
 
 /// One block copies `count` runs to the host, and then writes `serial` to the word at `flag`.
 struct SignallingWork {
   unsigned long flag;
-  unsigned serial, count;
+  unsigned serial;
+  unsigned count;
   RunList<few_runs> list;
 };
 
 struct StridedWork {
   /// The window of the dense order and the length of a row, in units.
-  unsigned long first_unit, units, row_units;
+  unsigned long first_unit;
+  unsigned long units;
+  unsigned long row_units;
   /// 1, 2, 4, 8 or 16: divides every address, stride and length.
   unsigned long unit_bytes;
   StridedCopy copy;

@@ -9,7 +9,8 @@
 namespace ferry::remote {
 
 CapturedOutput::CapturedOutput() : files_{anonymous_file("ferry-stdout"), anonymous_file("ferry-stderr")} {
-  for (const Descriptor &file : files_) fcntl(file.get(), F_SETFL, O_APPEND);
+  for (const Descriptor &file : files_)
+    fcntl(file.get(), F_SETFL, O_APPEND);
 }
 
 void CapturedOutput::redirect() {
@@ -25,11 +26,13 @@ void CapturedOutput::forward(Channel &channel) {
     const int file = files_.at(index).get();
     off_t &done = (*forwarded_).at(index);
     struct stat status{};
-    if (fstat(file, &status) != 0 || status.st_size == done) continue;
+    if (fstat(file, &status) != 0 || status.st_size == done)
+      continue;
     std::vector<char> text(std::min<std::size_t>(status.st_size - done, largest_transfer));
     while (done < status.st_size) {
       const ssize_t size = pread(file, text.data(), text.size(), done);
-      if (size <= 0) break;
+      if (size <= 0)
+        break;
       Builder builder;
       const Range payload{address_of(text.data()), static_cast<std::size_t>(size)};
       channel.queue(finish_notice(builder, wire::CreateOutput(builder, STDOUT_FILENO + index)),

@@ -3,23 +3,27 @@
 namespace ferry::remote {
 
 void require_one_driver(const ServedDevice &one, const ServedDevice &other) {
-  if (&one.driver != &other.driver) violate("a request mixes devices of two drivers");
+  if (&one.driver != &other.driver)
+    violate("a request mixes devices of two drivers");
 }
 
 void require_one_device(const ServedDevice &one, const ServedDevice &other) {
-  if (&one != &other) violate("a request mixes objects of two devices");
+  if (&one != &other)
+    violate("a request mixes objects of two devices");
 }
 
 ClientObjects::~ClientObjects() {
   drain_all();
   for (const auto &[range, memory] : memory_)
-    if (memory.module == 0) memory.device->context->release(MemoryKind::device, range.begin);
+    if (memory.module == 0)
+      memory.device->context->release(MemoryKind::device, range.begin);
 }
 
 /// Waits for the streams of every device, since a copy may use another device's memory.
 void ClientObjects::drain_all() {
   for (auto &[handle, object] : objects_)
-    if (const auto *stream = std::get_if<StreamPointer>(&object)) (*stream)->drain();
+    if (const auto *stream = std::get_if<StreamPointer>(&object))
+      (*stream)->drain();
 }
 
 void ClientObjects::add_event(Handle device, Handle handle) {
@@ -29,13 +33,15 @@ void ClientObjects::add_event(Handle device, Handle handle) {
   try {
     event.object = event.device->context->create_event();
   } catch (const Error &) {
-    if (!event.device->failure) event.device->failure = std::current_exception();
+    if (!event.device->failure)
+      event.device->failure = std::current_exception();
   }
   objects_.emplace(handle, std::move(event));
 }
 
 void ClientObjects::close(Handle handle) {
-  if (!objects_.contains(handle)) violate("{} is not an object of this client's", handle);
+  if (!objects_.contains(handle))
+    violate("{} is not an object of this client's", handle);
   if (find<Owned<Module>>(handle) != nullptr || find<Owned<MessageRing>>(handle) != nullptr) {
     drain_all();
     std::erase_if(objects_, [handle](const auto &entry) {
@@ -44,17 +50,21 @@ void ClientObjects::close(Handle handle) {
     });
     std::vector<Address> variables;
     for (const auto &[range, memory] : memory_)
-      if (memory.module == handle) variables.push_back(range.begin);
-    for (const Address variable : variables) memory_.erase(variable);
+      if (memory.module == handle)
+        variables.push_back(range.begin);
+    for (const Address variable : variables)
+      memory_.erase(variable);
   }
   objects_.erase(handle);
 }
 
 Address ClientObjects::allocate(Handle device, std::size_t size) {
   const DevicePointer &owner = get<DevicePointer>(device, "a device");
-  if (size == 0) violate("an allocation has 0 bytes");
+  if (size == 0)
+    violate("an allocation has 0 bytes");
   const Address address = owner->context->allocate(MemoryKind::device, size);
-  if (address != 0) memory_.insert({address, size}, {owner});
+  if (address != 0)
+    memory_.insert({address, size}, {owner});
   return address;
 }
 
@@ -68,7 +78,8 @@ void ClientObjects::release(Address address) {
 }
 
 void ClientObjects::add_variable(Handle module, Range range) {
-  if (range.size != 0) memory_.insert(range, {get<Owned<Module>>(module, "a module").device, module});
+  if (range.size != 0)
+    memory_.insert(range, {get<Owned<Module>>(module, "a module").device, module});
 }
 
 const ServedDevice &ClientObjects::require_memory(Range range) {

@@ -43,7 +43,8 @@ public:
   }
   template <class Object> Object &get(Handle handle, const char *what) {
     Object *object = find<Object>(handle);
-    if (object == nullptr) violate("{} is not {} of this client's", handle, what);
+    if (object == nullptr)
+      violate("{} is not {} of this client's", handle, what);
     return *object;
   }
   /// If the driver cannot make one, the device fails, and so the event is never used.

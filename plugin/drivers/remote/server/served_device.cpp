@@ -8,7 +8,8 @@
 namespace ferry::remote {
 namespace {
 
-constexpr std::size_t smallest_buffer = 64 * kib, most_idle_bytes = 128 * mib;
+constexpr std::size_t smallest_buffer = 64 * kib;
+constexpr std::size_t most_idle_bytes = 128 * mib;
 /// With the same alignment on both sides, the device can use its widest accesses.
 constexpr std::size_t widest_access = 16;
 
@@ -21,19 +22,22 @@ ServedDevice::Buffer ServedDevice::take_buffer(std::size_t least_size) {
     return {std::move(idle.mapped()), size};
   }
   Buffer buffer{context->allocate_staging(size + widest_access), size};
-  if (!buffer.memory) fail("the server cannot pin {} for a copy", format_size(size));
+  if (!buffer.memory)
+    fail("the server cannot pin {} for a copy", format_size(size));
   return buffer;
 }
 
 void ServedDevice::keep_buffer(Buffer buffer) {
   // After a failure every buffer is kept, since its stream may not have stopped using it.
-  if (idle_bytes_ + buffer.size > most_idle_bytes && !failure) return;
+  if (idle_bytes_ + buffer.size > most_idle_bytes && !failure)
+    return;
   idle_bytes_ += buffer.size;
   idle_buffers_.emplace(buffer.size, std::move(buffer.memory));
 }
 
 void ServedStream::drain() noexcept try { stream_->synchronize(); } catch (const std::exception &) {
-  if (!device_->failure) device_->failure = std::current_exception();
+  if (!device_->failure)
+    device_->failure = std::current_exception();
 }
 
 Range ServedStream::stage(Direction direction, std::size_t size, Address model) {
@@ -46,7 +50,8 @@ Range ServedStream::stage(Direction direction, std::size_t size, Address model) 
   }
   const Range staged = place();
   room_ = Range::between(staged.end(), room_.end());
-  if (direction == Direction::to_host) open_.downloads.push_back(staged);
+  if (direction == Direction::to_host)
+    open_.downloads.push_back(staged);
   return staged;
 }
 
@@ -54,7 +59,8 @@ void ServedStream::raise_count() {
   attempt([this](Stream &stream) {
     if (!count_) {
       count_ = device_->context->allocate_staging(sizeof(std::uint32_t));
-      if (!count_) fail("the server cannot pin any memory");
+      if (!count_)
+        fail("the server cannot pin any memory");
       new (pointer_to(count_->address)) std::atomic<std::uint32_t>(0);
     }
     stream.write_count(count_->address, ++counts_enqueued_);
@@ -67,7 +73,8 @@ std::uint32_t ServedStream::count() const {
 
 void ServedStream::add_checkpoint() {
   attempt([this](Stream &stream) {
-    if (idle_events_.empty()) idle_events_.push_back(device_->context->create_event());
+    if (idle_events_.empty())
+      idle_events_.push_back(device_->context->create_event());
     open_.event = std::move(idle_events_.back());
     idle_events_.pop_back();
     stream.record(*open_.event);
@@ -77,14 +84,18 @@ void ServedStream::add_checkpoint() {
 }
 
 bool ServedStream::pass_checkpoint(const std::function<void(std::span<const Range>)> &report) {
-  if (checkpoints_.empty()) return false;
+  if (checkpoints_.empty())
+    return false;
   Checkpoint &oldest = checkpoints_.front();
   bool has_passed = true;
   attempt([&](Stream & /*stream*/) { has_passed = oldest.event->passed(); });
-  if (!has_passed) return false;
+  if (!has_passed)
+    return false;
   report(device_->failure ? std::span<const Range>() : oldest.downloads);
-  for (ServedDevice::Buffer &buffer : oldest.buffers) device_->keep_buffer(std::move(buffer));
-  if (oldest.event) idle_events_.push_back(std::move(oldest.event));
+  for (ServedDevice::Buffer &buffer : oldest.buffers)
+    device_->keep_buffer(std::move(buffer));
+  if (oldest.event)
+    idle_events_.push_back(std::move(oldest.event));
   staged_bytes_ -= oldest.staged_bytes;
   checkpoints_.pop_front();
   return true;

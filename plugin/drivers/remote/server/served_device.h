@@ -42,7 +42,8 @@ public:
 
   /// Does nothing once the device has failed, and fails it if `work` throws an Error.
   template <class Work> void attempt(Work work) {
-    if (!device_->failure) try {
+    if (!device_->failure)
+      try {
         work(*stream_);
       } catch (const Error &) {
         device_->failure = std::current_exception();

@@ -12,7 +12,8 @@ template <class Object> using Owned = ClientObjects::Owned<Object>;
 constexpr std::size_t most_staged_bytes = 128 * mib;
 
 flatbuffers::Offset<wire::Failure> encode_failure(Builder &builder, const std::exception_ptr &failure) try {
-  if (failure) std::rethrow_exception(failure);
+  if (failure)
+    std::rethrow_exception(failure);
   return {};
 } catch (const std::exception &error) {
   return wire::CreateFailureDirect(builder, error.what(),
@@ -27,7 +28,8 @@ flatbuffers::Offset<wire::Device> encode_device(Builder &builder, const DeviceIn
 }
 
 DriverKind to_driver_kind(std::uint8_t number) {
-  if (number >= driver_kinds.size()) violate("there is no driver of kind {}", number);
+  if (number >= driver_kinds.size())
+    violate("there is no driver of kind {}", number);
   return static_cast<DriverKind>(number);
 }
 
@@ -48,10 +50,12 @@ template <class Body> void Server::queue(flatbuffers::Offset<Body> notice, std::
 
 Hello Server::accept() {
   const wire::Hello *request = decode<wire::Request>(channel_.read_message()).body_as_Hello();
-  if (request == nullptr) violate("the first request is not Hello");
+  if (request == nullptr)
+    violate("the first request is not Hello");
   Hello hello{.timeout_seconds = request->timeout_seconds()};
   for (const flatbuffers::String *assignment : *request->settings()) {
-    const std::string text = assignment->str(), name = text.substr(0, text.find('='));
+    const std::string text = assignment->str();
+    const std::string name = text.substr(0, text.find('='));
     if (name == text || std::ranges::find(forwarded_settings, name) == forwarded_settings.end())
       violate("Hello has a setting that is not forwarded");
     hello.settings.emplace_back(name, text.substr(name.size() + 1));
@@ -64,12 +68,14 @@ Hello Server::accept() {
 void Server::run() {
   for (Backoff backoff;;) {
     const bool has_requests = channel_.has_frame();
-    while (channel_.has_buffered_frame()) handle_request();
+    while (channel_.has_buffered_frame())
+      handle_request();
     if (report_checkpoints() || has_requests) {
       channel_.flush();
       backoff = {};
     } else if (!backoff.spin()) {
-      if (output_ != nullptr) output_->forward(channel_);
+      if (output_ != nullptr)
+        output_->forward(channel_);
       channel_.flush();
       if (!channel_.has_buffered_frame())
         channel_.await_input(busy_streams_.empty() ? std::nullopt : std::optional(backoff.nap_time()));
@@ -79,15 +85,21 @@ void Server::run() {
 
 void Server::handle_request() {
   const auto &request = decode<wire::Request>(channel_.read_message());
-  if (stream_requests_.handle(request) || answer(request)) return;
-  if (const auto *checkpoint = request.body_as_Checkpoint()) return add_checkpoint(checkpoint->stream());
-  if (request.body_as_Exiting() != nullptr) return is_client_exiting_.store(true);
+  if (stream_requests_.handle(request) || answer(request))
+    return;
+  if (const auto *checkpoint = request.body_as_Checkpoint())
+    return add_checkpoint(checkpoint->stream());
+  if (request.body_as_Exiting() != nullptr)
+    return is_client_exiting_.store(true);
   if (const auto *event = request.body_as_AddEvent())
     return objects_.add_event(event->device(), event->handle());
-  if (const auto *closing = request.body_as_Close()) return close(closing->handle());
-  if (const auto *release = request.body_as_Release()) return objects_.release(release->address());
+  if (const auto *closing = request.body_as_Close())
+    return close(closing->handle());
+  if (const auto *release = request.body_as_Release())
+    return objects_.release(release->address());
   const auto *connection = request.body_as_Connect();
-  if (connection == nullptr) violate("a request is of an unknown kind");
+  if (connection == nullptr)
+    violate("a request is of an unknown kind");
   const auto &device = objects_.get<DevicePointer>(connection->device(), "a device");
   const auto &peer = objects_.get<DevicePointer>(connection->peer(), "a device");
   require_one_driver(*device, *peer);
@@ -99,16 +111,19 @@ bool Server::answer(const wire::Request &request) {
   std::exception_ptr failure;
   try {
     reply = carry_out(request);
-    if (!reply) return false;
+    if (!reply)
+      return false;
   } catch (const Error &) {
     failure = std::current_exception();
     reply.emplace();
   }
   // Loading an image may have run its constructors.
-  if (output_ != nullptr && request.body_as_Load() != nullptr) output_->forward(channel_);
+  if (output_ != nullptr && request.body_as_Load() != nullptr)
+    output_->forward(channel_);
   std::vector<flatbuffers::Offset<wire::Device>> devices;
   devices.reserve(reply->devices.size());
-  for (const DeviceInfo &info : reply->devices) devices.push_back(encode_device(builder_, info));
+  for (const DeviceInfo &info : reply->devices)
+    devices.push_back(encode_device(builder_, info));
   queue(wire::CreateReplyDirect(
       builder_, encode_failure(builder_, failure), reply->number, reply->span ? &*reply->span : nullptr,
       reply->function ? &*reply->function : nullptr, reply->text.c_str(), &devices));
@@ -116,14 +131,22 @@ bool Server::answer(const wire::Request &request) {
 }
 
 std::optional<Server::Reply> Server::carry_out(const wire::Request &request) {
-  if (const auto *call = request.body_as_OpenDriver()) return open_driver(*call);
-  if (const auto *call = request.body_as_OpenDevice()) return open_device(*call);
-  if (const auto *call = request.body_as_Create()) return create(*call);
-  if (const auto *call = request.body_as_CreateRing()) return create_ring(*call);
-  if (const auto *call = request.body_as_Load()) return load(*call);
-  if (const auto *call = request.body_as_FindFunction()) return find_function(*call);
-  if (const auto *call = request.body_as_FindVariable()) return find_variable(*call);
-  if (const auto *call = request.body_as_AskElapsed()) return ask_elapsed(*call);
+  if (const auto *call = request.body_as_OpenDriver())
+    return open_driver(*call);
+  if (const auto *call = request.body_as_OpenDevice())
+    return open_device(*call);
+  if (const auto *call = request.body_as_Create())
+    return create(*call);
+  if (const auto *call = request.body_as_CreateRing())
+    return create_ring(*call);
+  if (const auto *call = request.body_as_Load())
+    return load(*call);
+  if (const auto *call = request.body_as_FindFunction())
+    return find_function(*call);
+  if (const auto *call = request.body_as_FindVariable())
+    return find_variable(*call);
+  if (const auto *call = request.body_as_AskElapsed())
+    return ask_elapsed(*call);
   if (const auto *call = request.body_as_Allocate())
     return Reply{objects_.allocate(call->device(), call->size())};
   if (const auto *call = request.body_as_AskFreeMemory())
@@ -137,7 +160,8 @@ std::optional<Server::Reply> Server::carry_out(const wire::Request &request) {
   }
   if (const auto *call = request.body_as_AskResidentBlocks()) {
     const auto &kernel = objects_.get<ClientObjects::Kernel>(call->function(), "a kernel");
-    if (call->threads() == 0) violate("a block has no threads");
+    if (call->threads() == 0)
+      violate("a block has no threads");
     return Reply{
         kernel.device->context->resident_blocks(kernel.function, call->threads(), call->shared_bytes())};
   }
@@ -148,7 +172,8 @@ Server::Reply Server::open_driver(const wire::OpenDriver &request) {
   if (request.device_count() == 0 || request.device_count() > most_cpu_devices)
     violate("a driver cannot have {} devices", request.device_count());
   std::unique_ptr<Driver> &driver = drivers_[to_driver_kind(request.kind())];
-  if (!driver) driver = machine_.open(to_driver_kind(request.kind()), request.device_count());
+  if (!driver)
+    driver = machine_.open(to_driver_kind(request.kind()), request.device_count());
   return {.text = driver->description(), .devices = driver->devices()};
 }
 
@@ -189,7 +214,8 @@ Server::Reply Server::load(const wire::Load &request) {
 Server::Reply Server::find_function(const wire::FindFunction &request) {
   const auto &module = objects_.get<Owned<Module>>(request.module_(), "a module");
   const std::optional<Function> found = module.object->find_function(request.name()->str());
-  if (!found) return {};
+  if (!found)
+    return {};
   const Handle handle = objects_.add(ClientObjects::Kernel{request.module_(), module.device.get(), *found});
   return {.function = wire::Function(handle, found->max_threads, found->registers, found->prints,
                                      found->allocates, found->has_unbounded_stack)};
@@ -198,7 +224,8 @@ Server::Reply Server::find_function(const wire::FindFunction &request) {
 Server::Reply Server::find_variable(const wire::FindVariable &request) {
   const auto &module = objects_.get<Owned<Module>>(request.module_(), "a module");
   const std::optional<Range> found = module.object->find_variable(request.name()->str());
-  if (!found) return {};
+  if (!found)
+    return {};
   objects_.add_variable(request.module_(), *found);
   return {.span = to_span(*found)};
 }
@@ -212,11 +239,14 @@ Server::Reply Server::ask_elapsed(const wire::AskElapsed &request) {
 
 void Server::add_checkpoint(Handle handle) {
   ServedStream &stream = objects_.stream(handle);
-  if (!stream.has_checkpoints()) busy_streams_.push_back(handle);
+  if (!stream.has_checkpoints())
+    busy_streams_.push_back(handle);
   stream.add_checkpoint();
-  if (stream.staged_bytes() <= most_staged_bytes) return;
+  if (stream.staged_bytes() <= most_staged_bytes)
+    return;
   wait_until([&] {
-    if (report_checkpoints()) channel_.flush();
+    if (report_checkpoints())
+      channel_.flush();
     return stream.staged_bytes() <= most_staged_bytes;
   });
 }
@@ -237,7 +267,8 @@ bool Server::report_checkpoints() {
                                encode_failure(builder_, stream.device().failure)),
             downloads);
     };
-    while (stream.pass_checkpoint(std::ref(report))) has_reported = true;
+    while (stream.pass_checkpoint(std::ref(report)))
+      has_reported = true;
     return !stream.has_checkpoints();
   });
   return has_reported;
@@ -248,18 +279,21 @@ void Server::forward_messages(const ServedDevice &device) {
     output_->forward(channel_);
   for (const Handle handle : rings_) {
     const auto &ring = objects_.get<Owned<MessageRing>>(handle, "a ring");
-    if (ring.device.get() != &device) continue;
+    if (ring.device.get() != &device)
+      continue;
     MessageRing::Words words;
     const auto send = [&] {
       queue(wire::CreateRingMessagesDirect(builder_, handle, &words, ring.object->has_overflowed()));
       words.clear();
     };
     for (const MessageRing::Words &message : ring.object->take(device.failure != nullptr)) {
-      if (words.size() + message.size() > 64 * kib) send();
+      if (words.size() + message.size() > 64 * kib)
+        send();
       words.push_back(message.size());
       words.insert(words.end(), message.begin(), message.end());
     }
-    if (!words.empty() || ring.object->has_overflowed()) send();
+    if (!words.empty() || ring.object->has_overflowed())
+      send();
   }
 }
 

@@ -16,7 +16,8 @@ StridedCopy to_strided_copy(const wire::CopyStrided &request) {
   std::size_t size = copy.row_bytes;
   for (const wire::Axis &axis : axes) {
     copy.axes[copy.rank++] = {axis.count(), axis.to_stride(), axis.from_stride()};
-    if (__builtin_mul_overflow(size, axis.count(), &size)) violate("a strided copy has too many bytes");
+    if (__builtin_mul_overflow(size, axis.count(), &size))
+      violate("a strided copy has too many bytes");
   }
   const Range window = to_range(*request.window());
   if (size == 0 || !Range{0, size}.contains(window) || window.begin % 16 != 0)
@@ -29,14 +30,14 @@ StridedCopy to_strided_copy(const wire::CopyStrided &request) {
 bool StreamRequests::handle(const wire::Request &request) {
   using Body = wire::RequestBody;
   switch (request.body_type()) {
-  case Body::Transfer: return transfer(*request.body_as_Transfer()), true;
-  case Body::Copy: return copy(*request.body_as_Copy()), true;
-  case Body::CopyStrided: return copy_strided(*request.body_as_CopyStrided()), true;
-  case Body::Fill: return fill(*request.body_as_Fill()), true;
-  case Body::Launch: return launch(*request.body_as_Launch()), true;
-  case Body::Record: return record(*request.body_as_Record()), true;
-  case Body::Wait: return wait(*request.body_as_Wait()), true;
-  case Body::Count: return objects_.stream(request.body_as_Count()->stream()).raise_count(), true;
+  case Body::Transfer: transfer(*request.body_as_Transfer()); return true;
+  case Body::Copy: copy(*request.body_as_Copy()); return true;
+  case Body::CopyStrided: copy_strided(*request.body_as_CopyStrided()); return true;
+  case Body::Fill: fill(*request.body_as_Fill()); return true;
+  case Body::Launch: launch(*request.body_as_Launch()); return true;
+  case Body::Record: record(*request.body_as_Record()); return true;
+  case Body::Wait: wait(*request.body_as_Wait()); return true;
+  case Body::Count: objects_.stream(request.body_as_Count()->stream()).raise_count(); return true;
   default: return false;
   }
 }
@@ -51,7 +52,8 @@ void StreamRequests::through_staging(ServedStream &stream, Direction direction, 
     violate("a copy of {} bytes has a payload of {}", device.size, channel_.payload_left());
   stream.attempt([&](Stream &driver) {
     const Range staged = stream.stage(direction, device.size, device.begin);
-    if (direction == Direction::to_device) channel_.read_payload(staged);
+    if (direction == Direction::to_device)
+      channel_.read_payload(staged);
     work(driver, staged.begin);
   });
   // If the device has failed, the payload is still unread and must be skipped.
@@ -61,7 +63,8 @@ void StreamRequests::through_staging(ServedStream &stream, Direction direction, 
 void StreamRequests::transfer(const wire::Transfer &request) {
   ServedStream &stream = objects_.stream(request.stream());
   copy_elements(*request.runs(), spans_);
-  if (spans_.empty() || spans_.size() > most_runs) violate("a copy has {} runs", spans_.size());
+  if (spans_.empty() || spans_.size() > most_runs)
+    violate("a copy has {} runs", spans_.size());
   std::size_t size = 0;
   for (const wire::Span &span : spans_) {
     if (span.size() == 0 || span.size() > largest_transfer)
@@ -82,7 +85,10 @@ void StreamRequests::transfer(const wire::Transfer &request) {
                                           : CopyRun{staged, span.begin(), span.size()});
       staged += span.size();
     }
-    is_own ? driver.copy_staged(direction, runs_) : driver.copy(runs_.front());
+    if (is_own)
+      driver.copy_staged(direction, runs_);
+    else
+      driver.copy(runs_.front());
   });
 }
 
@@ -98,10 +104,13 @@ void StreamRequests::copy_strided(const wire::CopyStrided &request) {
   const StridedCopy copy = to_strided_copy(request);
   const Range window = to_range(*request.window());
   const wire::Sides sides = request.sides();
-  if (sides > wire::Sides::MAX) violate("a strided copy has an unknown direction");
+  if (sides > wire::Sides::MAX)
+    violate("a strided copy has an unknown direction");
   try {
-    if (sides != wire::Sides::download) objects_.require_memory(destination_span(copy), stream.device());
-    if (sides != wire::Sides::upload) objects_.require_memory(source_span(copy), stream.device());
+    if (sides != wire::Sides::download)
+      objects_.require_memory(destination_span(copy), stream.device());
+    if (sides != wire::Sides::upload)
+      objects_.require_memory(source_span(copy), stream.device());
   } catch (const Error &overflow) {
     throw Violation(overflow.what());
   }
@@ -151,7 +160,8 @@ void StreamRequests::wait(const wire::Wait &request) {
   require_one_driver(*event.device, stream.device());
   stream.attempt([&](Stream &driver) {
     // If the event's device has failed, the event may never have been created or recorded.
-    if (event.device->failure) std::rethrow_exception(event.device->failure);
+    if (event.device->failure)
+      std::rethrow_exception(event.device->failure);
     driver.wait(*event.object);
   });
 }

@@ -59,7 +59,8 @@ void extract_field(FunctionTranslator &t) {
 }
 
 void insert_field(FunctionTranslator &t) {
-  Value *field = t.read(1), *position = field_operand(t, 3);
+  Value *field = t.read(1);
+  Value *position = field_operand(t, 3);
   Value *mask =
       shifted(t, llvm::Instruction::Shl, low_bits(t, field->getType(), field_operand(t, 4)), position);
   t.result(t.CreateOr(t.CreateAnd(shifted(t, llvm::Instruction::Shl, field, position), mask),
@@ -79,7 +80,8 @@ Value *leading_zeros(FunctionTranslator &t, Value *value) {
 void find_highest_bit(FunctionTranslator &t) {
   const unsigned last = t.op.type().width - 1;
   Value *value = t.read(1);
-  if (t.op.type().is_signed()) value = t.CreateXor(value, t.CreateAShr(value, last));
+  if (t.op.type().is_signed())
+    value = t.CreateXor(value, t.CreateAShr(value, last));
   Value *zeros = leading_zeros(t, value);
   t.result(t.CreateSelect(t.CreateIsNull(value), t.getInt32(~0U),
                           t.op.take("shiftamt") ? zeros : t.CreateSub(t.getInt32(last), zeros)));
@@ -89,7 +91,8 @@ void find_highest_bit(FunctionTranslator &t) {
 void permute_bytes(FunctionTranslator &t) {
   Value *bytes = t.CreateOr(t.CreateZExt(t.read(1), t.getInt64Ty()),
                             t.CreateShl(t.CreateZExt(t.read(2), t.getInt64Ty()), 32));
-  Value *selector = t.CreateZExt(t.read(3), t.getInt64Ty()), *permuted = t.getInt32(0);
+  Value *selector = t.CreateZExt(t.read(3), t.getInt64Ty());
+  Value *permuted = t.getInt32(0);
   for (u64 index = 0; index < 4; ++index) {
     Value *choice = t.CreateLShr(selector, 4 * index);
     Value *byte = t.CreateTrunc(t.CreateLShr(bytes, t.CreateShl(t.CreateAnd(choice, 7), 3)), t.getInt8Ty());
@@ -103,7 +106,8 @@ void permute_bytes(FunctionTranslator &t) {
 void look_up_logic(FunctionTranslator &t) {
   Value *value = t.getInt32(0);
   for (unsigned row = 0; row < 8; ++row) {
-    if ((t.operand(4).value >> row & 1U) == 0) continue;
+    if ((t.operand(4).value >> row & 1U) == 0)
+      continue;
     const auto input = [&](std::size_t index) {
       return (row >> (3 - index) & 1U) != 0 ? t.read(index) : t.CreateNot(t.read(index));
     };

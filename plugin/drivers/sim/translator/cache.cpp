@@ -48,10 +48,12 @@ void write_entry(const std::string &path, const std::string &contents) {
 
 std::string cached(const std::string &folder, std::string_view input,
                    const std::function<std::string()> &make) {
-  if (folder.empty() || !is_own_folder(folder)) return make();
+  if (folder.empty() || !is_own_folder(folder))
+    return make();
   // LLVM's pruning removes only files with this prefix.
   const std::string path = folder + "/llvmcache-" + digest(input);
-  if (std::optional<std::string> known = read_entry(path)) return std::move(*known);
+  if (std::optional<std::string> known = read_entry(path))
+    return std::move(*known);
   std::string contents = make();
   write_entry(path, contents);
   llvm::CachePruningPolicy policy;

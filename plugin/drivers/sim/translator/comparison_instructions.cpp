@@ -28,15 +28,18 @@ Value *compare(FunctionTranslator &t, ptx::Type type) {
                              Compare::ICMP_UGT, Compare::ICMP_UGE};
   constexpr std::size_t unsigned_distance = 4;
   std::size_t test = t.op.choose({"eq", "ne", "lt", "le", "gt", "ge", "lo", "ls", "hi", "hs"});
-  if (!type.is_signed() && Compare::isSigned(tests.at(test))) test += unsigned_distance;
+  if (!type.is_signed() && Compare::isSigned(tests.at(test)))
+    test += unsigned_distance;
   return t.CreateICmp(tests.at(test), t.read(1, type), t.read(2, type));
 }
 
 /// The comparison and its opposite, each combined with a further predicate if the instruction has one.
 std::pair<Value *, Value *> combined_comparison(FunctionTranslator &t, ptx::Type type) {
-  Value *holds = compare(t, type), *fails = t.CreateNot(holds);
+  Value *holds = compare(t, type);
+  Value *fails = t.CreateNot(holds);
   const std::optional<std::size_t> logic = t.op.take_one_of({"and", "or", "xor"});
-  if (!logic) return {holds, fails};
+  if (!logic)
+    return {holds, fails};
   const auto operation =
       std::array{llvm::Instruction::And, llvm::Instruction::Or, llvm::Instruction::Xor}.at(*logic);
   Value *other = t.read(3, predicate_type);
@@ -51,7 +54,8 @@ void set_predicate(FunctionTranslator &t) {
 
 void set_value(FunctionTranslator &t) {
   const ptx::Type type = t.op.type();
-  if (t.op.type(1).elements != 1) throw Unsupported();
+  if (t.op.type(1).elements != 1)
+    throw Unsupported();
   Value *holds = combined_comparison(t, t.op.type(1)).first;
   t.result(type.is_float() ? narrow_float(t, t.CreateUIToFP(holds, t.getFloatTy()), type)
                            : t.CreateSExt(holds, t.type_of(type)));

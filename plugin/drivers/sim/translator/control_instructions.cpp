@@ -17,7 +17,8 @@ void branch_by_index(FunctionTranslator &t) {
   Value *index = t.read(0, u32_type);
   llvm::BasicBlock *beyond = t.new_block();
   llvm::SwitchInst *choice = t.CreateSwitch(index, beyond);
-  for (llvm::BasicBlock *target : targets) choice->addCase(t.getInt32(choice->getNumCases()), target);
+  for (llvm::BasicBlock *target : targets)
+    choice->addCase(t.getInt32(choice->getNumCases()), target);
   t.SetInsertPoint(beyond);
   t.stop(Stop::trap);
 }
@@ -29,7 +30,8 @@ public:
     Packing packing;
     for (const ptx::Operand &operand : operands) {
       const ptx::Variable *variable = t.own_variable(operand.name);
-      if (variable == nullptr) throw Unsupported();
+      if (variable == nullptr)
+        throw Unsupported();
       offsets_.emplace_back(variable, packing.add(*variable));
     }
     pointer = t.native_buffer(std::max(packing.size(), least_size));
@@ -37,8 +39,8 @@ public:
 
   void copy(bool inwards) const {
     for (const auto &[variable, offset] : offsets_) {
-      Value *own = t_.parameter_pointer(*variable),
-            *packed = t_.CreateConstGEP1_64(t_.getInt8Ty(), pointer, offset);
+      Value *own = t_.parameter_pointer(*variable);
+      Value *packed = t_.CreateConstGEP1_64(t_.getInt8Ty(), pointer, offset);
       t_.CreateMemCpy(inwards ? packed : own, {}, inwards ? own : packed, {}, variable->size);
     }
   }
@@ -53,10 +55,14 @@ private:
 Value *cuda_function(FunctionTranslator &t, std::string_view name) {
   t.program.prints |= name == "vprintf";
   t.program.allocates |= name == "malloc";
-  if (name == "vprintf") return t.service_pointer(offsetof(Services, vprintf));
-  if (name == "malloc") return t.service_pointer(offsetof(Services, malloc));
-  if (name == "free") return t.service_pointer(offsetof(Services, free));
-  if (name == "__assertfail") return t.service_pointer(offsetof(Services, assert_fail));
+  if (name == "vprintf")
+    return t.service_pointer(offsetof(Services, vprintf));
+  if (name == "malloc")
+    return t.service_pointer(offsetof(Services, malloc));
+  if (name == "free")
+    return t.service_pointer(offsetof(Services, free));
+  if (name == "__assertfail")
+    return t.service_pointer(offsetof(Services, assert_fail));
   throw Unsupported(fmt::format("the image has no PTX for '{}'", name));
 }
 
@@ -82,8 +88,8 @@ void call_function(FunctionTranslator &t) {
   parameters.copy(true);
 
   // The call site is restored after the call, since later instructions without a line report the outer one.
-  Value *call_site = t.field_pointer(offsetof(Thread, call_site)),
-        *before = t.CreateLoad(t.getInt32Ty(), call_site);
+  Value *call_site = t.field_pointer(offsetof(Thread, call_site));
+  Value *before = t.CreateLoad(t.getInt32Ty(), call_site);
   t.CreateStore(t.CreateSelect(t.CreateIsNull(t.site()), before, t.CreateTrunc(t.site(), t.getInt32Ty())),
                 call_site);
   t.CreateCall(routine_type(t.getContext()), callee, {t.thread(), results.pointer, parameters.pointer});
@@ -104,7 +110,13 @@ Handlers control_instructions() {
           {"brx", branch_by_index},
           {"call", call_function},
           {"ret", return_from_function},
-          {"exit", [](T &t) { t.function.is_kernel ? t.leave() : t.stop(Stop::exit); }},
+          {"exit",
+           [](T &t) {
+             if (t.function.is_kernel)
+               t.leave();
+             else
+               t.stop(Stop::exit);
+           }},
           {"trap", [](T &t) { t.stop(Stop::trap); }},
           {"brkpt", [](T &t) { t.stop(Stop::trap); }}};
 }

@@ -5,8 +5,10 @@ namespace ferry::sim {
 namespace {
 
 Format format_of(ptx::Type type) {
-  if (!type.is_float()) return type.is_signed() ? Format::signed_integer : Format::unsigned_integer;
-  if (type.kind == ptx::Type::Kind::brain_float) return Format::bf16;
+  if (!type.is_float())
+    return type.is_signed() ? Format::signed_integer : Format::unsigned_integer;
+  if (type.kind == ptx::Type::Kind::brain_float)
+    return Format::bf16;
   return type.width == 16 ? Format::f16 : type.width == 32 ? Format::f32 : Format::f64;
 }
 
@@ -18,7 +20,8 @@ Value *convert_by_call(FunctionTranslator &t, Value *value, Format from, ptx::Ty
 }
 
 Value *integer_to_integer(FunctionTranslator &t, Value *value, ptx::Type from, ptx::Type to) {
-  if (!t.op.take("sat")) return t.CreateIntCast(value, t.type_of(to), from.is_signed());
+  if (!t.op.take("sat"))
+    return t.CreateIntCast(value, t.type_of(to), from.is_signed());
   constexpr unsigned roomy = 128;
   const auto bound = [&](bool upper) {
     return t.getInt(to.is_signed() ? (upper ? llvm::APInt::getSignedMaxValue(to.width)
@@ -53,7 +56,8 @@ Value *float_to_integer(FunctionTranslator &t, Value *value, ptx::Type from, ptx
   t.op.drop({"sat"});
   Value *whole = t.CreateIntrinsic(
       t.type_of(to), to.is_signed() ? llvm::Intrinsic::fptosi_sat : llvm::Intrinsic::fptoui_sat, {value});
-  if (from.width != 64 && to.width != 64) return whole;
+  if (from.width != 64 && to.width != 64)
+    return whole;
   return t.CreateSelect(t.CreateFCmpUNO(value, value), t.getInt(llvm::APInt::getSignMask(to.width)), whole);
 }
 
@@ -66,16 +70,20 @@ Value *converted(FunctionTranslator &t, std::size_t source, ptx::Type to) {
   const bool flushes = t.op.take("ftz");
   value = widen_float(t, value, from);
   value = round_to_whole(t, flushes && from.width == 32 ? flush_subnormal(t, value, from) : value);
-  if (!to.is_float()) return float_to_integer(t, value, from, to);
-  if (t.op.take("sat")) value = saturate_float(t, value);
+  if (!to.is_float())
+    return float_to_integer(t, value, from, to);
+  if (t.op.take("sat"))
+    value = saturate_float(t, value);
   value = narrow_float(t, value, to, take_rounding(t.op));
   return flushes && to.width == 32 ? flush_subnormal(t, value, to) : value;
 }
 
 void convert_value(FunctionTranslator &t) {
   ptx::Type to = t.op.type();
-  if (t.op.type(1).elements != 1) throw Unsupported();
-  if (std::exchange(to.elements, 1) == 1) return t.result(converted(t, 1, to), to.is_signed());
+  if (t.op.type(1).elements != 1)
+    throw Unsupported();
+  if (std::exchange(to.elements, 1) == 1)
+    return t.result(converted(t, 1, to), to.is_signed());
   // The first source goes into the upper half.
   const Opcode unread = t.op;
   Value *upper = t.CreateZExt(converted(t, 1, to), t.getInt32Ty());
@@ -86,15 +94,18 @@ void convert_value(FunctionTranslator &t) {
 /// Either side may be a list of parts, of which the first is the lowest.
 void move_value(FunctionTranslator &t) {
   const ptx::Type type = t.op.type();
-  const std::vector<ptx::Operand> &destinations = t.operand(0).parts, &sources = t.operand(1).parts;
-  if (destinations.empty() && sources.empty()) return t.result(t.read(1));
+  const std::vector<ptx::Operand> &destinations = t.operand(0).parts;
+  const std::vector<ptx::Operand> &sources = t.operand(1).parts;
+  if (destinations.empty() && sources.empty())
+    return t.result(t.read(1));
   const ptx::Type part{ptx::Type::Kind::bits,
                        type.width / static_cast<unsigned>(std::max(destinations.size(), sources.size()))};
   Value *whole = sources.empty() ? t.to_bits(t.read(1)) : t.getIntN(type.width, 0);
   for (std::size_t index = 0; index < sources.size(); ++index)
     whole = t.CreateOr(
         whole, t.CreateShl(t.CreateZExt(t.read(sources[index], part), whole->getType()), index * part.width));
-  if (destinations.empty()) t.result(whole);
+  if (destinations.empty())
+    t.result(whole);
   for (std::size_t index = 0; index < destinations.size(); ++index)
     t.write(destinations[index], t.CreateTrunc(t.CreateLShr(whole, index * part.width), t.type_of(part)));
 }
@@ -102,7 +113,8 @@ void move_value(FunctionTranslator &t) {
 } // namespace
 
 Value *widen_float(FunctionTranslator &t, Value *value, ptx::Type type) {
-  if (type.width != 16) return value;
+  if (type.width != 16)
+    return value;
   return convert_by_call(t, value, format_of(type), {ptx::Type::Kind::floating, 64}, Rounding::nearest);
 }
 

@@ -21,7 +21,8 @@ public:
 
   /// `nearest` is the result when rounding to nearest. Any other rounding needs a call to the simulator.
   Value *rounded(Value *nearest, Arithmetic arithmetic, Value *a, Value *b, Value *c) const {
-    if (rounding_ == Rounding::nearest) return nearest;
+    if (rounding_ == Rounding::nearest)
+      return nearest;
     Value *bits =
         t_.call_service(offsetof(Services, calculate),
                         {t_.code(arithmetic), t_.code(a->getType()->isFloatTy() ? Format::f32 : Format::f64),
@@ -31,8 +32,10 @@ public:
 
   void finish(Value *value) const {
     value = flushed(value);
-    if (t_.op.take("sat")) value = saturate_float(t_, value);
-    if (t_.op.take("relu")) value = t_.CreateSelect(t_.CreateFCmpOLT(value, constant(0)), constant(0), value);
+    if (t_.op.take("sat"))
+      value = saturate_float(t_, value);
+    if (t_.op.take("relu"))
+      value = t_.CreateSelect(t_.CreateFCmpOLT(value, constant(0)), constant(0), value);
     t_.result(narrow_float(t_, value, type_, rounding_));
   }
 
@@ -47,19 +50,23 @@ private:
 
 void add_floats(FunctionTranslator &t) {
   const FloatOperation f(t);
-  Value *a = f.input(1), *b = t.op.name == "sub" ? t.CreateFNeg(f.input(2)) : f.input(2);
+  Value *a = f.input(1);
+  Value *b = t.op.name == "sub" ? t.CreateFNeg(f.input(2)) : f.input(2);
   f.finish(f.rounded(t.CreateFAdd(a, b), Arithmetic::add, a, b, b));
 }
 
 void multiply_floats(FunctionTranslator &t) {
   const FloatOperation f(t);
-  Value *a = f.input(1), *b = f.input(2);
+  Value *a = f.input(1);
+  Value *b = f.input(2);
   f.finish(f.rounded(t.CreateFMul(a, b), Arithmetic::multiply, a, b, b));
 }
 
 void fuse_floats(FunctionTranslator &t) {
   const FloatOperation f(t);
-  Value *a = f.input(1), *b = f.input(2), *c = f.input(3);
+  Value *a = f.input(1);
+  Value *b = f.input(2);
+  Value *c = f.input(3);
   f.finish(f.rounded(t.CreateIntrinsic(a->getType(), llvm::Intrinsic::fma, {a, b, c}),
                      Arithmetic::fused_multiply_add, a, b, c));
 }
@@ -67,7 +74,8 @@ void fuse_floats(FunctionTranslator &t) {
 void divide_floats(FunctionTranslator &t) {
   const FloatOperation f(t);
   const bool is_reciprocal = t.op.name == "rcp";
-  Value *a = is_reciprocal ? f.constant(1) : f.input(1), *b = f.input(is_reciprocal ? 1 : 2);
+  Value *a = is_reciprocal ? f.constant(1) : f.input(1);
+  Value *b = f.input(is_reciprocal ? 1 : 2);
   f.finish(f.rounded(t.CreateFDiv(a, b), Arithmetic::divide, a, b, b));
 }
 
@@ -135,7 +143,8 @@ Value *flush_subnormal(FunctionTranslator &t, Value *value, ptx::Type type) {
 }
 
 Value *saturate_float(FunctionTranslator &t, Value *value) {
-  Value *zero = llvm::ConstantFP::get(value->getType(), 0), *one = llvm::ConstantFP::get(value->getType(), 1);
+  Value *zero = llvm::ConstantFP::get(value->getType(), 0);
+  Value *one = llvm::ConstantFP::get(value->getType(), 1);
   return t.CreateSelect(t.CreateFCmpOGT(value, zero), t.CreateSelect(t.CreateFCmpOGT(value, one), one, value),
                         zero);
 }

@@ -39,7 +39,8 @@ void FunctionTranslator::clear_registers() {
   for (const auto &[name, slot] : registers_)
     if (llvm::count_if(slot->users(), llvm::IsaPred<llvm::StoreInst>) != 1)
       CreateStore(llvm::Constant::getNullValue(slot->getAllocatedType()), slot);
-  if (carry_ != nullptr) CreateStore(getFalse(), carry_);
+  if (carry_ != nullptr)
+    CreateStore(getFalse(), carry_);
 }
 
 Value *FunctionTranslator::native_buffer(u64 size) {
@@ -52,7 +53,8 @@ Value *FunctionTranslator::parameter_pointer(const ptx::Variable &parameter) {
   if (parameter.space != ptx::Space::parameter)
     throw Unsupported("the simulator lacks parameters in registers");
   Value *&pointer = parameter_pointers_[&parameter];
-  if (pointer == nullptr) pointer = native_buffer(parameter.size);
+  if (pointer == nullptr)
+    pointer = native_buffer(parameter.size);
   return pointer;
 }
 
@@ -62,7 +64,8 @@ void FunctionTranslator::bind_parameters(std::span<const std::string_view> names
     const ptx::Variable &parameter = *function.find_variable(name, 0);
     const u64 offset = packing.add(parameter);
     parameter_pointers_[&parameter] = CreateConstGEP1_64(getInt8Ty(), buffer, offset);
-    if (function.is_kernel) addresses_[&parameter] = getInt64(offset);
+    if (function.is_kernel)
+      addresses_[&parameter] = getInt64(offset);
   }
 }
 
@@ -83,16 +86,19 @@ void FunctionTranslator::place_local_variables() {
   std::vector<const ptx::Variable *> variables;
   for (const ptx::Scope &scope : function.scopes)
     for (const auto &[name, variable] : scope.variables)
-      if (variable.space == ptx::Space::local) variables.push_back(&variable);
+      if (variable.space == ptx::Space::local)
+        variables.push_back(&variable);
   if (!function.is_kernel)
     for (const std::string_view name : addressed_parameters(function))
       variables.push_back(function.find_variable(name, 0));
-  if (variables.empty() && !has_instruction(function, "alloca")) return;
+  if (variables.empty() && !has_instruction(function, "alloca"))
+    return;
 
   local_top_ = CreateLoad(getInt32Ty(), field_pointer(offsetof(Thread, local_top)));
   for (const ptx::Variable *variable : variables) {
     Value *address = addresses_[variable] = allocate_local(getInt64(variable->size), variable->alignment);
-    if (variable->space != ptx::Space::parameter) continue;
+    if (variable->space != ptx::Space::parameter)
+      continue;
     Value *copy = CreateGEP(getInt8Ty(), fixed_field(offsetof(Thread, local), getPtrTy()), address);
     CreateMemCpy(copy, {}, parameter_pointers_.at(variable), {}, variable->size);
   }
@@ -114,13 +120,17 @@ void FunctionTranslator::enter() {
     CreateStore(CreateSub(stack_left_, getInt32(frame)), left);
   }
   place_local_variables();
-  if (can_run_rows(function)) begin_row();
+  if (can_run_rows(function))
+    begin_row();
 }
 
 void FunctionTranslator::begin_row() {
   Value *first = CreateLoad(getInt32Ty(), field_pointer(offsetof(Thread, thread_index)));
   row_start_ = CreateSub(CreateLoad(getInt32Ty(), field_pointer(offsetof(Thread, number))), first);
-  llvm::BasicBlock *before = GetInsertBlock(), *body = new_block(), *latch = new_block(), *done = new_block();
+  llvm::BasicBlock *before = GetInsertBlock();
+  llvm::BasicBlock *body = new_block();
+  llvm::BasicBlock *latch = new_block();
+  llvm::BasicBlock *done = new_block();
   CreateBr(body);
   SetInsertPoint(body);
   row_index_ = CreatePHI(getInt32Ty(), 2);
@@ -149,16 +159,20 @@ Value *FunctionTranslator::thread_number() {
 }
 
 void FunctionTranslator::leave() {
-  if (next_in_row_ != nullptr) return jump(next_in_row_);
-  if (local_top_ != nullptr) CreateStore(local_top_, field_pointer(offsetof(Thread, local_top)));
-  if (stack_left_ != nullptr) CreateStore(stack_left_, field_pointer(offsetof(Thread, stack_left)));
+  if (next_in_row_ != nullptr)
+    return jump(next_in_row_);
+  if (local_top_ != nullptr)
+    CreateStore(local_top_, field_pointer(offsetof(Thread, local_top)));
+  if (stack_left_ != nullptr)
+    CreateStore(stack_left_, field_pointer(offsetof(Thread, stack_left)));
   CreateRetVoid();
   SetInsertPoint(new_block());
 }
 
 /// The address is in the variable's own state space, and is not generic.
 Value *FunctionTranslator::address_of(const ptx::Variable &variable) {
-  if (const auto known = addresses_.find(&variable); known != addresses_.end()) return known->second;
+  if (const auto known = addresses_.find(&variable); known != addresses_.end())
+    return known->second;
   if (variable.space == ptx::Space::shared)
     return variable.size != 0
                ? getInt64(program.layout.offset_of(variable, &function))

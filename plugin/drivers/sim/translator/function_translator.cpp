@@ -16,12 +16,15 @@ Handlers untyped_instructions() {
 }
 
 void dispatch(FunctionTranslator &t) {
-  static const Handlers untyped = untyped_instructions(), integer = integer_instructions(),
-                        floating = floating_instructions();
-  if (const auto found = untyped.find(t.op.name); found != untyped.end()) return found->second(t);
+  static const Handlers untyped = untyped_instructions();
+  static const Handlers integer = integer_instructions();
+  static const Handlers floating = floating_instructions();
+  if (const auto found = untyped.find(t.op.name); found != untyped.end())
+    return found->second(t);
   const Handlers &family = !t.op.types.empty() && t.op.types.back().is_float() ? floating : integer;
   const auto found = family.find(t.op.name);
-  if (found == family.end()) throw Unsupported();
+  if (found == family.end())
+    throw Unsupported();
   t.for_each_element(found->second);
 }
 
@@ -30,8 +33,10 @@ const typename Map::mapped_type &find_label(const ptx::Function &function, unsig
                                             Map ptx::Scope::*labels, std::string_view label) {
   for (;; scope = function.scopes[scope].parent) {
     const Map &map = function.scopes[scope].*labels;
-    if (const auto found = map.find(label); found != map.end()) return found->second;
-    if (scope == 0) throw Unsupported(fmt::format("there is no label {}", label));
+    if (const auto found = map.find(label); found != map.end())
+      return found->second;
+    if (scope == 0)
+      throw Unsupported(fmt::format("there is no label {}", label));
   }
 }
 
@@ -40,11 +45,13 @@ std::vector<bool> find_hot_instructions(const ptx::Function &function) {
   const auto &instructions = function.instructions;
   std::vector<bool> is_hot(instructions.size(), instructions.size() <= largest_hot_part);
   for (std::size_t end = 0; end < instructions.size(); ++end) {
-    if (!instructions[end].opcode.starts_with("bra") || instructions[end].operands.empty()) continue;
+    if (!instructions[end].opcode.starts_with("bra") || instructions[end].operands.empty())
+      continue;
     const auto &labels = function.scopes[instructions[end].scope].labels;
     const auto target = labels.find(instructions[end].operands.front().name);
     if (target != labels.end() && end - target->second <= largest_hot_part / 3)
-      for (std::size_t index = target->second; index < end; ++index) is_hot[index] = true;
+      for (std::size_t index = target->second; index < end; ++index)
+        is_hot[index] = true;
   }
   return is_hot;
 }
@@ -72,8 +79,10 @@ FunctionTranslator::FunctionTranslator(ProgramTranslator &owner, ptx::Symbol sym
 void FunctionTranslator::translate() {
   SetInsertPoint(new_block());
   for (const ptx::Scope &scope : function.scopes)
-    for (const auto &[label, index] : scope.labels) blocks_[index] = nullptr;
-  for (auto &[index, block] : blocks_) block = new_block();
+    for (const auto &[label, index] : scope.labels)
+      blocks_[index] = nullptr;
+  for (auto &[index, block] : blocks_)
+    block = new_block();
   enter();
   for (std::size_t index = 0; index <= function.instructions.size(); ++index) {
     if (const auto block = blocks_.find(index); block != blocks_.end()) {
@@ -81,7 +90,8 @@ void FunctionTranslator::translate() {
       block->second->moveAfter(GetInsertBlock());
       SetInsertPoint(block->second);
     }
-    if (index == function.instructions.size()) break;
+    if (index == function.instructions.size())
+      break;
     instruction_ = &function.instructions[index];
     translate_instruction();
   }
@@ -109,13 +119,15 @@ void FunctionTranslator::translate_instruction() {
                                                    : fmt::format("the simulator lacks the instruction '{}'",
                                                                  instruction_->opcode));
   }
-  if (after == nullptr) return;
+  if (after == nullptr)
+    return;
   CreateBr(after);
   SetInsertPoint(after);
 }
 
 const Operand &FunctionTranslator::operand(std::size_t index) const {
-  if (index >= operand_count()) throw Unsupported();
+  if (index >= operand_count())
+    throw Unsupported();
   return instruction_->operands[index];
 }
 
@@ -140,7 +152,8 @@ Value *FunctionTranslator::service_pointer(std::size_t offset) {
 llvm::CallInst *FunctionTranslator::call_service(std::size_t offset,
                                                  std::initializer_list<Value *> arguments) {
   llvm::SmallVector<Value *> values{thread()};
-  for (Value *argument : arguments) values.push_back(CreateZExt(to_bits(argument), getInt64Ty()));
+  for (Value *argument : arguments)
+    values.push_back(CreateZExt(to_bits(argument), getInt64Ty()));
   llvm::SmallVector<llvm::Type *> types(values.size(), getInt64Ty());
   types.front() = getPtrTy();
   return CreateCall(llvm::FunctionType::get(getInt64Ty(), types, false), service_pointer(offset), values);

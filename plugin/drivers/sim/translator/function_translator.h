@@ -89,7 +89,8 @@ public:
 
 private:
   struct Element {
-    unsigned index, width;
+    unsigned index;
+    unsigned width;
     Value *result = nullptr;
   };
 
@@ -113,14 +114,16 @@ private:
   /// By the index of the instruction that starts it.
   std::unordered_map<std::size_t, llvm::BasicBlock *> blocks_;
   std::map<std::pair<const ptx::Variable *, std::string_view>, llvm::AllocaInst *> registers_;
-  std::unordered_map<const ptx::Variable *, Value *> parameter_pointers_, addresses_;
+  std::unordered_map<const ptx::Variable *, Value *> parameter_pointers_;
+  std::unordered_map<const ptx::Variable *, Value *> addresses_;
   Value *carry_ = nullptr;
   /// In a kernel that runs rows: the thread's index along x, and where a thread goes when it ends.
   llvm::PHINode *row_index_ = nullptr;
   llvm::BasicBlock *next_in_row_ = nullptr;
   Value *row_start_ = nullptr;
   /// As they were on entry; null if the function does not change them.
-  Value *local_top_ = nullptr, *stack_left_ = nullptr;
+  Value *local_top_ = nullptr;
+  Value *stack_left_ = nullptr;
 };
 
 } // namespace ferry::sim

@@ -73,7 +73,8 @@ std::string translate_image(Bytes image) {
   optimise(wrap(&module), machine.get());
 
   const ScratchFolder scratch;
-  const std::string object = scratch.path() / "gpu.o", library = scratch.path() / "gpu.so";
+  const std::string object = scratch.path() / "gpu.o";
+  const std::string library = scratch.path() / "gpu.so";
   if (char *error = nullptr;
       LLVMTargetMachineEmitToFile(machine.get(), wrap(&module), object.c_str(), LLVMObjectFile, &error) != 0)
     fail("{}", take_message(error));

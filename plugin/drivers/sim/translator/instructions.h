@@ -31,8 +31,8 @@ Value *read_special_register(FunctionTranslator &t, std::string_view name);
 
 // Types that instructions have whatever their opcode says.
 constexpr ptx::Type predicate_type{ptx::Type::Kind::predicate, 1};
-constexpr ptx::Type u32_type{ptx::Type::Kind::unsigned_integer, 32},
-    u64_type{ptx::Type::Kind::unsigned_integer, 64};
+constexpr ptx::Type u32_type{ptx::Type::Kind::unsigned_integer, 32};
+constexpr ptx::Type u64_type{ptx::Type::Kind::unsigned_integer, 64};
 
 // For floating-point values of any width. Those of 16 bits are calculated as f64, which has so many more
 // digits that rounding twice does no harm.

@@ -14,7 +14,8 @@ void add_with_carry(FunctionTranslator &t, Value *a, Value *b, bool subtracts) {
   if (t.op.take("sat"))
     return t.result(t.CreateBinaryIntrinsic(subtracts ? intrinsic::ssub_sat : intrinsic::sadd_sat, a, b));
   const bool sets_carry = t.op.take("cc");
-  llvm::Type *type = a->getType(), *wide = sets_carry ? type->getExtendedType() : type;
+  llvm::Type *type = a->getType();
+  llvm::Type *wide = sets_carry ? type->getExtendedType() : type;
   const auto operation = subtracts ? llvm::Instruction::Sub : llvm::Instruction::Add;
   Value *sum = t.CreateBinOp(operation, t.CreateZExt(a, wide), t.CreateZExt(b, wide));
   if (t.op.name.ends_with('c'))
@@ -31,17 +32,20 @@ void subtract_integers(FunctionTranslator &t) { add_with_carry(t, t.read(1), t.r
 Value *product(FunctionTranslator &t) {
   enum Part : u8 { low, high, whole };
   const std::size_t part = t.op.choose({"lo", "hi", "wide"});
-  Value *a = t.read(1), *b = t.read(2);
+  Value *a = t.read(1);
+  Value *b = t.read(2);
   llvm::Type *type = a->getType();
   const bool is_24_bits = t.op.name.ends_with("24");
-  if (part == low && !is_24_bits) return t.CreateMul(a, b);
+  if (part == low && !is_24_bits)
+    return t.CreateMul(a, b);
   const auto factor = [&](Value *value) {
     if (is_24_bits)
       value = t.CreateIntCast(t.CreateTrunc(value, t.getIntNTy(24)), type, t.op.type().is_signed());
     return doubled(t, value);
   };
   Value *full = t.CreateMul(factor(a), factor(b));
-  if (part == whole) return full;
+  if (part == whole)
+    return full;
   return t.CreateTrunc(part == low ? full : t.CreateLShr(full, is_24_bits ? 16 : t.op.type().width), type);
 }
 
@@ -54,11 +58,14 @@ void multiply_and_add_integers(FunctionTranslator &t) {
 
 /// The host would trap where the GPU does not: on 0 and, for the least integer, on -1.
 void divide_integers(FunctionTranslator &t) {
-  const bool is_signed = t.op.type().is_signed(), wants_quotient = t.op.name == "div";
-  Value *a = t.read(1), *b = t.read(2);
+  const bool is_signed = t.op.type().is_signed();
+  const bool wants_quotient = t.op.name == "div";
+  Value *a = t.read(1);
+  Value *b = t.read(2);
   llvm::Type *type = a->getType();
   Value *ones = llvm::Constant::getAllOnesValue(type);
-  Value *by_zero = t.CreateIsNull(b), *negates = is_signed ? t.CreateICmpEQ(b, ones) : t.getFalse();
+  Value *by_zero = t.CreateIsNull(b);
+  Value *negates = is_signed ? t.CreateICmpEQ(b, ones) : t.getFalse();
   Value *divisor = t.CreateSelect(t.CreateOr(by_zero, negates), llvm::ConstantInt::get(type, 1), b);
   Value *value = !wants_quotient ? (is_signed ? t.CreateSRem(a, divisor) : t.CreateURem(a, divisor))
                  : is_signed     ? t.CreateSelect(negates, t.CreateNeg(a), t.CreateSDiv(a, divisor))
@@ -88,7 +95,8 @@ void dot_product_of_bytes(FunctionTranslator &t) {
     return t.CreateIntCast(value, t.getInt32Ty(), t.op.type(source - 1).is_signed());
   };
   Value *sum = t.read(3);
-  for (u64 index = 0; index < 4; ++index) sum = t.CreateAdd(sum, t.CreateMul(byte(1, index), byte(2, index)));
+  for (u64 index = 0; index < 4; ++index)
+    sum = t.CreateAdd(sum, t.CreateMul(byte(1, index), byte(2, index)));
   t.result(sum);
 }
 

@@ -26,7 +26,8 @@ u64 Packing::add(const ptx::Variable &variable) {
 
 u64 packed_size(const ptx::Function &function, std::span<const std::string_view> names) {
   Packing packing;
-  for (const std::string_view name : names) packing.add(*function.find_variable(name, 0));
+  for (const std::string_view name : names)
+    packing.add(*function.find_variable(name, 0));
   return packing.size();
 }
 
@@ -40,7 +41,8 @@ Layout::Layout(const ptx::LinkedProgram &program) : program_(program) {
   constexpr u64 gap = 64;
   for (const ptx::Symbol symbol : program.definitions()) {
     if (symbol.function != nullptr) {
-      if (symbol.function->is_kernel) reach(symbol);
+      if (symbol.function->is_kernel)
+        reach(symbol);
     } else if (symbol.variable->space != ptx::Space::shared) {
       variables.push_back(symbol);
       global_.size += gap;
@@ -57,7 +59,8 @@ Layout::Layout(const ptx::LinkedProgram &program) : program_(program) {
 }
 
 void Layout::reach(ptx::Symbol symbol) {
-  if (symbol.function == nullptr || !reached_.insert(symbol.function).second) return;
+  if (symbol.function == nullptr || !reached_.insert(symbol.function).second)
+    return;
   functions.push_back(symbol);
   result_bytes = std::max(result_bytes, packed_size(*symbol.function, symbol.function->results));
 }
@@ -66,9 +69,11 @@ std::vector<const ptx::Variable *> Layout::shared_variables_of(ptx::Symbol funct
   std::vector<const ptx::Variable *> used;
   for (const ptx::Scope &scope : function.function->scopes)
     for (const auto &[name, variable] : scope.variables)
-      if (is_static_shared(variable)) used.push_back(&variable);
+      if (is_static_shared(variable))
+        used.push_back(&variable);
   for_each_symbol_used(program_, function, [&](ptx::Symbol symbol) {
-    if (symbol.variable != nullptr && is_static_shared(*symbol.variable)) used.push_back(symbol.variable);
+    if (symbol.variable != nullptr && is_static_shared(*symbol.variable))
+      used.push_back(symbol.variable);
   });
   return used;
 }
@@ -78,18 +83,22 @@ void Layout::place_shared_variables() {
   common_shared_.size = reserved_shared_bytes;
   for (const ptx::Symbol symbol : functions)
     if (!symbol.function->is_kernel)
-      for (const ptx::Variable *variable : shared_variables_of(symbol)) common_shared_.add(*variable);
+      for (const ptx::Variable *variable : shared_variables_of(symbol))
+        common_shared_.add(*variable);
   for (const ptx::Symbol symbol : functions) {
-    if (!symbol.function->is_kernel) continue;
+    if (!symbol.function->is_kernel)
+      continue;
     Area &own = shared_[symbol.function];
     own.size = common_shared_.size;
     for (const ptx::Variable *variable : shared_variables_of(symbol))
-      if (!common_shared_.offsets.contains(variable)) own.add(*variable);
+      if (!common_shared_.offsets.contains(variable))
+        own.add(*variable);
   }
 }
 
 u64 Layout::offset_of(const ptx::Variable &variable, const ptx::Function *user) const {
-  if (variable.space != ptx::Space::shared) return global_.offsets.at(&variable);
+  if (variable.space != ptx::Space::shared)
+    return global_.offsets.at(&variable);
   const auto common = common_shared_.offsets.find(&variable);
   return common != common_shared_.offsets.end() ? common->second : shared_.at(user).offsets.at(&variable);
 }

@@ -39,7 +39,8 @@ private:
 
   const ptx::LinkedProgram &program_;
   std::set<const ptx::Function *> reached_;
-  Area global_, common_shared_;
+  Area global_;
+  Area common_shared_;
   std::unordered_map<const ptx::Function *, Area> shared_;
 };
 

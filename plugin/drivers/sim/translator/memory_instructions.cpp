@@ -24,7 +24,8 @@ Window window_of(Space space) {
 Value *offset_in_window(FunctionTranslator &t, Value *address) { return t.CreateAnd(address, UINT32_MAX); }
 
 Value *generic_address(FunctionTranslator &t, Space space, Value *address) {
-  if (window_of(space) == Window::none) return address;
+  if (window_of(space) == Window::none)
+    return address;
   Value *window = space == Space::parameter
                       ? t.getInt64(window_address(Window::parameter))
                       : t.fixed_field(space == Space::shared ? offsetof(Thread, shared_window)
@@ -36,7 +37,8 @@ Value *generic_address(FunctionTranslator &t, Space space, Value *address) {
 
 /// The host's pointer for an access. It may be used only if `test_failure` is 0.
 struct InlineAccess {
-  Value *pointer, *test_failure;
+  Value *pointer;
+  Value *test_failure;
 };
 
 InlineAccess access_device_memory(FunctionTranslator &t, Value *address, u64 size) {
@@ -51,7 +53,8 @@ InlineAccess access_device_memory(FunctionTranslator &t, Value *address, u64 siz
 }
 
 InlineAccess access_window(FunctionTranslator &t, Space space, Value *address, u64 size) {
-  Value *memory = t.parameter_buffer(), *limit = t.getInt32(packed_size(t.function, t.function.parameters));
+  Value *memory = t.parameter_buffer();
+  Value *limit = t.getInt32(packed_size(t.function, t.function.parameters));
   if (space != Space::parameter) {
     const bool is_shared = space == Space::shared;
     memory = t.fixed_field(is_shared ? offsetof(Thread, shared) : offsetof(Thread, local), t.getPtrTy());
@@ -67,9 +70,11 @@ InlineAccess access_window(FunctionTranslator &t, Space space, Value *address, u
 
 Value *host_pointer(FunctionTranslator &t, const ptx::Operand &operand, Space space, u64 size,
                     unsigned access) {
-  if (operand.kind != ptx::Operand::Kind::address) throw Unsupported();
+  if (operand.kind != ptx::Operand::Kind::address)
+    throw Unsupported();
   const ptx::Variable *named = t.own_variable(operand.name);
-  if (named == nullptr) named = t.program.program.find(t.home, operand.name).variable;
+  if (named == nullptr)
+    named = t.program.program.find(t.home, operand.name).variable;
   if (named != nullptr && named->space == Space::parameter)
     return t.CreateConstGEP1_64(t.getInt8Ty(), t.parameter_pointer(*named), operand.value);
   space = named != nullptr && named->space != Space::registers ? named->space : space_of_addresses(t, space);
@@ -81,10 +86,13 @@ Value *host_pointer(FunctionTranslator &t, const ptx::Operand &operand, Space sp
                        {generic_address(t, space, address), t.getInt64(size), t.getInt64(access), t.site()}),
         t.getPtrTy());
   };
-  if (!t.is_hot()) return ask();
+  if (!t.is_hot())
+    return ask();
   const InlineAccess usual = window_of(space) == Window::none ? access_device_memory(t, address, size)
                                                               : access_window(t, space, address, size);
-  llvm::BasicBlock *tested = t.GetInsertBlock(), *calling = t.new_block(), *resolved = t.new_block();
+  llvm::BasicBlock *tested = t.GetInsertBlock();
+  llvm::BasicBlock *calling = t.new_block();
+  llvm::BasicBlock *resolved = t.new_block();
   t.CreateCondBr(t.CreateIsNotNull(usual.test_failure), calling, resolved, t.rarely());
   t.SetInsertPoint(calling);
   Value *answer = ask();
@@ -120,7 +128,8 @@ void load(FunctionTranslator &t) {
         t.type_of(type), t.CreateConstGEP1_64(t.type_of(type), pointer, index), llvm::Align(1), is_ordered);
     t.write(elements[index], is_fixed ? t.never_changes(value) : value, type.is_signed());
   }
-  if (is_ordered) poll(t, t.getFalse());
+  if (is_ordered)
+    poll(t, t.getFalse());
 }
 
 void store(FunctionTranslator &t) {
@@ -131,7 +140,8 @@ void store(FunctionTranslator &t) {
   for (std::size_t index = 0; index < elements.size(); ++index)
     t.CreateAlignedStore(t.read(elements[index], type), t.CreateConstGEP1_64(t.type_of(type), pointer, index),
                          llvm::Align(), is_ordered);
-  if (is_ordered) poll(t, t.getTrue());
+  if (is_ordered)
+    poll(t, t.getTrue());
 }
 
 Value *sum_of_floats(FunctionTranslator &t, ptx::Type type, Value *old, Value *term, bool flushes) {
@@ -152,17 +162,24 @@ Value *sum_of_floats(FunctionTranslator &t, ptx::Type type, Value *old, Value *t
 /// What an atomic instruction leaves in place of `old`. Its operands start at `first`.
 Value *updated_value(FunctionTranslator &t, Value *old, std::size_t first, Space space) {
   const ptx::Type type = t.op.type();
-  Value *b = t.to_bits(t.read(first)), *one = llvm::ConstantInt::get(old->getType(), 1);
+  Value *b = t.to_bits(t.read(first));
+  Value *one = llvm::ConstantInt::get(old->getType(), 1);
   t.op.drop({"noftz"});
   if (t.op.take("add"))
     return type.is_float() ? sum_of_floats(t, type, old, b, type.width == 32 && space != Space::shared)
                            : t.CreateAdd(old, b);
-  if (type.is_float()) throw Unsupported();
-  if (t.op.take("exch")) return b;
-  if (t.op.take("cas")) return t.CreateSelect(t.CreateICmpEQ(old, b), t.read(first + 1), old);
-  if (t.op.take("and")) return t.CreateAnd(old, b);
-  if (t.op.take("or")) return t.CreateOr(old, b);
-  if (t.op.take("xor")) return t.CreateXor(old, b);
+  if (type.is_float())
+    throw Unsupported();
+  if (t.op.take("exch"))
+    return b;
+  if (t.op.take("cas"))
+    return t.CreateSelect(t.CreateICmpEQ(old, b), t.read(first + 1), old);
+  if (t.op.take("and"))
+    return t.CreateAnd(old, b);
+  if (t.op.take("or"))
+    return t.CreateOr(old, b);
+  if (t.op.take("xor"))
+    return t.CreateXor(old, b);
   if (t.op.take("inc"))
     return t.CreateSelect(t.CreateICmpUGE(old, b), llvm::Constant::getNullValue(old->getType()),
                           t.CreateAdd(old, one));
@@ -191,21 +208,24 @@ void update_atomically(FunctionTranslator &t) {
   llvm::BasicBlock *done = t.new_block();
   t.CreateCondBr(t.CreateExtractValue(outcome, 1), done, attempt);
   t.SetInsertPoint(done);
-  if (address != 0) t.result(old, type.is_signed());
+  if (address != 0)
+    t.result(old, type.is_signed());
   poll(t, t.CreateICmpNE(old, updated));
 }
 
 void convert_address(FunctionTranslator &t) {
   const Space space = space_of_addresses(t, t.op.take_space());
   Value *address = t.CreateZExt(t.read(1), t.getInt64Ty());
-  if (!t.op.take("to")) return t.result(generic_address(t, space, address));
+  if (!t.op.take("to"))
+    return t.result(generic_address(t, space, address));
   t.result(window_of(space) == Window::none ? address : offset_in_window(t, address));
 }
 
 void test_address_space(FunctionTranslator &t) {
   const Space space = t.op.take_space();
   // Constants lie in device memory here, so nothing tells them from it.
-  if (space == Space::constant) throw Unsupported();
+  if (space == Space::constant)
+    throw Unsupported();
   t.result(t.CreateICmpEQ(t.CreateLShr(t.read(1, u64_type), window_shift), t.code(window_of(space))));
 }
 

@@ -19,34 +19,40 @@ bool Opcode::take(std::string_view modifier) { return std::erase(modifiers_, mod
 
 std::optional<std::size_t> Opcode::take_one_of(std::initializer_list<std::string_view> choices) {
   for (const std::string_view &choice : choices)
-    if (take(choice)) return &choice - choices.begin();
+    if (take(choice))
+      return &choice - choices.begin();
   return std::nullopt;
 }
 
 std::size_t Opcode::choose(std::initializer_list<std::string_view> choices) {
-  if (const std::optional<std::size_t> position = take_one_of(choices)) return *position;
+  if (const std::optional<std::size_t> position = take_one_of(choices))
+    return *position;
   throw Unsupported();
 }
 
 void Opcode::drop(std::initializer_list<std::string_view> modifiers) {
-  for (const std::string_view modifier : modifiers) take(modifier);
+  for (const std::string_view modifier : modifiers)
+    take(modifier);
 }
 
 ptx::Space Opcode::take_space() {
   const auto word =
       std::ranges::find_if(modifiers_, [](auto modifier) { return ptx::parse_space(modifier).has_value(); });
-  if (word == modifiers_.end()) return ptx::Space::generic;
+  if (word == modifiers_.end())
+    return ptx::Space::generic;
   const ptx::Space space = *ptx::parse_space(*word);
   modifiers_.erase(word);
   return space;
 }
 
 void Opcode::require_all_taken() const {
-  if (!modifiers_.empty()) throw Unsupported();
+  if (!modifiers_.empty())
+    throw Unsupported();
 }
 
 ptx::Type Opcode::type(std::size_t index) const {
-  if (index >= types.size()) throw Unsupported();
+  if (index >= types.size())
+    throw Unsupported();
   return types[index];
 }
 

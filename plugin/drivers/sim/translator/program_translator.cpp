@@ -9,7 +9,8 @@ namespace ferry::sim {
 namespace {
 
 std::vector<std::string_view> ptx_of(Bytes image) {
-  if (ElfFile::has_magic(image)) return attached_ptx(image);
+  if (ElfFile::has_magic(image))
+    return attached_ptx(image);
   return {as_text(image)};
 }
 
@@ -46,7 +47,8 @@ void ProgramTranslator::translate() {
       routine->addDereferenceableParamAttr(2, size);
     routines_.push_back(routine);
   }
-  for (const ptx::Symbol symbol : layout.functions) FunctionTranslator(*this, symbol).translate();
+  for (const ptx::Symbol symbol : layout.functions)
+    FunctionTranslator(*this, symbol).translate();
   describe();
 }
 
@@ -57,7 +59,8 @@ FunctionResources ProgramTranslator::resources_of(const ptx::Function &function)
 
 u64 ProgramTranslator::site_of(const ptx::Module &home, ptx::Line line) {
   const auto [site, is_new] = site_indices_.try_emplace(ptx::describe_user_line(home, line), sites_.size());
-  if (is_new) sites_.push_back(add_string(site->first));
+  if (is_new)
+    sites_.push_back(add_string(site->first));
   return site->second;
 }
 
@@ -84,7 +87,8 @@ std::vector<Description::Kernel> ProgramTranslator::describe_kernels() {
   std::vector<Description::Kernel> kernels;
   for (const ptx::Symbol symbol : layout.functions) {
     const ptx::Function &kernel = *symbol.function;
-    if (!kernel.is_kernel) continue;
+    if (!kernel.is_kernel)
+      continue;
     const FunctionResources resources = resources_of(kernel);
     kernels.push_back({add_string(kernel.name), indices_.at(&kernel), packed_size(kernel, kernel.parameters),
                        can_run_rows(kernel), kernel.max_threads, kernel.required_threads,

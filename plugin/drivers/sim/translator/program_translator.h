@@ -24,7 +24,8 @@ public:
   const Layout layout;
   llvm::Module &module;
   llvm::GlobalVariable *variable_base;
-  bool prints = false, allocates = false;
+  bool prints = false;
+  bool allocates = false;
 
   llvm::Function *routine_of(const ptx::Function &function) const {
     return routines_.at(indices_.at(&function));

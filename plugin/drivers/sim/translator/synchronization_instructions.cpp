@@ -6,7 +6,8 @@ namespace {
 
 /// The two halves of what a service returns.
 struct Halves {
-  Value *low, *high;
+  Value *low;
+  Value *high;
 
   Halves(FunctionTranslator &t, Value *word)
       : low(t.CreateTrunc(word, t.getInt32Ty())),
@@ -15,7 +16,8 @@ struct Halves {
 
 /// The mask of the lanes that take part is the last operand.
 Halves with_warp(FunctionTranslator &t, WarpOperation operation, Value *value, Value *selector = nullptr) {
-  if (!t.op.take("sync")) throw Unsupported();
+  if (!t.op.take("sync"))
+    throw Unsupported();
   return {t, t.call_service(offsetof(Services, collective),
                             {t.code(operation), t.read(t.operand_count() - 1, u32_type), value,
                              selector != nullptr ? selector : t.getInt64(0), t.site()})};
@@ -23,7 +25,8 @@ Halves with_warp(FunctionTranslator &t, WarpOperation operation, Value *value, V
 
 void wait_at_barrier(FunctionTranslator &t) {
   t.op.drop({"cta", "aligned"});
-  if (t.op.take("warp")) return void(with_warp(t, WarpOperation::synchronize, t.getInt64(0)));
+  if (t.op.take("warp"))
+    return void(with_warp(t, WarpOperation::synchronize, t.getInt64(0)));
   enum Form : u8 { synchronizes, arrives, reduces };
   const std::size_t form = t.op.choose({"sync", "arrive", "red"});
   // A reduction has its result before the barrier's number and count, and its vote after them.
@@ -53,14 +56,16 @@ void shuffle_value(FunctionTranslator &t) {
 
 void vote_in_warp(FunctionTranslator &t) {
   const auto [votes, lanes] = with_warp(t, WarpOperation::ballot, t.read(1, predicate_type));
-  Value *all = t.CreateICmpEQ(votes, lanes), *any = t.CreateIsNotNull(votes);
+  Value *all = t.CreateICmpEQ(votes, lanes);
+  Value *any = t.CreateIsNotNull(votes);
   t.result(std::array{votes, all, any, t.CreateOr(all, t.CreateNot(any))}.at(
       t.op.choose({"ballot", "all", "any", "uni"})));
 }
 
 void match_values(FunctionTranslator &t) {
   const auto [equal, lanes] = with_warp(t, WarpOperation::match, t.read(1));
-  if (t.op.choose({"any", "all"}) == 0) return t.result(equal);
+  if (t.op.choose({"any", "all"}) == 0)
+    return t.result(equal);
   Value *all = t.CreateICmpEQ(equal, lanes);
   t.result(t.CreateSelect(all, lanes, t.getInt32(0)));
   t.second_result(all);
@@ -68,7 +73,8 @@ void match_values(FunctionTranslator &t) {
 
 void reduce_in_warp(FunctionTranslator &t) {
   using enum WarpOperation;
-  if (t.op.type().is_float()) throw Unsupported();
+  if (t.op.type().is_float())
+    throw Unsupported();
   const bool is_signed = t.op.type().is_signed();
   const std::array operations{
       sum,    is_signed ? signed_min : unsigned_min, is_signed ? signed_max : unsigned_max, bit_and, bit_or,

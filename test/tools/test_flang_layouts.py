@@ -1,0 +1,69 @@
+"""The GPU-side runtime has copies of two of flang's layouts. Here flang itself says what they are."""
+
+import shutil
+import unittest
+from pathlib import Path
+
+from harness import BUILD_DIR, SOURCE_DIR, ToolTest, needs_toolkit
+
+FLANG = shutil.which("flang-22")
+
+OFFSETS = """
+use __fortran_type_info
+type(DerivedType) :: table
+print *, loc(table%noInitializationNeeded) - loc(table), loc(table%noDestructionNeeded) - loc(table)
+print *, loc(table%noFinalizationNeeded) - loc(table), loc(table%noDefinedAssignment) - loc(table)
+end
+"""
+FLAGS = ["needs_no_initialization", "needs_no_destruction", "needs_no_finalization", "has_no_defined_assignment"]
+FIELDS = {
+    "data": "base_addr",
+    "element_size": "elem_len",
+    "rank": "rank",
+    "type": "type",
+    "attribute": "attribute",
+    "extra": "extra",
+    "dimensions": "dim",
+}
+CODES = {
+    "pointer": "attribute_pointer",
+    "allocatable": "attribute_allocatable",
+    "integer_1": "type_int8_t",
+    "integer_8": "type_int64_t",
+    "logical_1": "type_Bool",
+    "logical_2": "type_int_least16_t",
+    "logical_8": "type_int_least64_t",
+    "real_4": "type_float",
+    "real_8": "type_double",
+    "complex_4": "type_float_Complex",
+    "complex_8": "type_double_Complex",
+    "character": "type_char",
+    "derived": "type_struct",
+    "most_dimensions": "MAX_RANK",
+}
+HEADERS = """
+#include <flang/ISO_Fortran_binding.h>
+#include "runtime/gpu/fortran/descriptor.h"
+using namespace ferry::device;
+"""
+
+
+@needs_toolkit
+@unittest.skipUnless(FLANG, "needs flang 22")
+class Layouts(ToolTest):
+    def test_they_are_flangs(self):
+        self.write("offsets.f90", OFFSETS)
+        self.succeed(BUILD_DIR / "bin/ferry-fortran", "-w", "offsets.f90")
+        offsets = self.succeed("./a.out").split()
+        facts = [f"offsetof(DerivedType, {flag}) == {offset}" for flag, offset in zip(FLAGS, offsets, strict=True)]
+        facts += [f"offsetof(Descriptor, {own}) == offsetof(CFI_cdesc_t, {its})" for own, its in FIELDS.items()]
+        facts += [f"Descriptor::{own} == CFI_{its}" for own, its in CODES.items()]
+        facts += ["offsetof(Dimension, stride) == offsetof(CFI_dim_t, sm)", "sizeof(Dimension) == sizeof(CFI_dim_t)"]
+        self.write("facts.cpp", HEADERS + "".join(f"static_assert({fact});\n" for fact in facts))
+        includes = [f"-I{SOURCE_DIR}", f"-I{Path(FLANG).resolve().parents[1] / 'include'}"]
+        target = ["--target=nvptx64-nvidia-cuda", "-march=sm_80", "-nogpulib", "-Doffsetof=__builtin_offsetof"]
+        self.succeed("clang-22", "-std=c++20", "-w", *target, *includes, "-fsyntax-only", "facts.cpp")
+
+
+if __name__ == "__main__":
+    unittest.main()
