@@ -84,14 +84,15 @@ struct PipelineStep {
 
 class StagePass : public llvm::PassInfoMixin<StagePass> {
 public:
-  explicit StagePass(bool are_for_compilation) : are_for_compilation_(are_for_compilation) {}
+  /// `stages` is 0 for a pass that is run by its name.
+  explicit StagePass(unsigned stages) : stages_(stages) {}
 
   PipelineStep &add(const Entry &entry) {
     return steps_.emplace_back(PipelineStep{&entry, llvm::ModulePassManager(), llvm::FunctionPassManager()});
   }
 
   llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
-    if (are_for_compilation_ && !needs_compiling(module))
+    if (stages_ != 0 && !begin_stages(module))
       return llvm::PreservedAnalyses::all();
     for (PipelineStep &step : steps_)
       step.run(module, analyses);
@@ -101,7 +102,17 @@ public:
   static bool isRequired() { return true; } // NOLINT(readability-identifier-naming): LLVM's name
 
 private:
-  bool are_for_compilation_;
+  /// False if they are not to run. A command may name the plugin twice, as with both flags of pkg-config.
+  bool begin_stages(llvm::Module &module) const {
+    const std::string mark = "ferry-stages-" + std::to_string(stages_);
+    const bool are_for_compilation = (stages_ & (compile_start | compile_end)) != 0;
+    if (module.getModuleFlag(mark) != nullptr || (are_for_compilation && !needs_compiling(module)))
+      return false;
+    module.addModuleFlag(llvm::Module::Max, mark, 1);
+    return true;
+  }
+
+  unsigned stages_;
   std::vector<PipelineStep> steps_;
 };
 
@@ -110,7 +121,7 @@ auto add_stages(llvm::PassBuilder &builder, unsigned with_lto, unsigned without_
   return [=, &builder](llvm::ModulePassManager &manager, auto...) {
     check_disabled_passes();
     const unsigned stages = is_built_without_lto() ? without_lto : with_lto;
-    StagePass steps((stages & (compile_start | compile_end)) != 0);
+    StagePass steps(stages);
     for (const Entry &entry : pipeline()) {
       if ((entry.stages & stages) == 0 || is_disabled(entry.pass))
         continue;
@@ -131,7 +142,7 @@ bool add_named_pass(llvm::StringRef name, llvm::ModulePassManager &manager,
       llvm::find_if(pipeline(), [name](const Entry &listed) { return name == listed.pass.name(); });
   if (entry == pipeline().end())
     return false;
-  StagePass steps(/*are_for_compilation=*/false);
+  StagePass steps(/*stages=*/0);
   steps.add(*entry);
   manager.addPass(std::move(steps));
   return true;

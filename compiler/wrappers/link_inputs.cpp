@@ -47,6 +47,11 @@ bool is_source(const std::string &word) {
   return ending.starts_with(".c") || ending.starts_with(".f") || ending.starts_with(".i");
 }
 
+/// CMake names these in the link of one language, having seen them in that of another.
+bool is_device_runtime(const Path &file) {
+  return file.filename() == "libomptarget.devicertl.a" || file.filename() == "libompdevice.a";
+}
+
 std::vector<contract::ObjectStamp> read_stamps(llvm::MemoryBufferRef bytes) {
   std::vector<contract::ObjectStamp> stamps;
   llvm::LLVMContext context;
@@ -113,7 +118,7 @@ LinkInputs::LinkInputs(const CommandLine &line) {
   std::set<Path> seen;
   for (const CommandLine::Input &input : line.inputs) {
     const Path file = find_file(input.word, line);
-    if (file.empty() || !seen.insert(file).second)
+    if (file.empty() || is_device_runtime(file) || !seen.insert(file).second)
       continue;
     const llvm::file_magic magic = identify_file(file);
     if (magic == llvm::file_magic::unknown && is_source(input.word))

@@ -1,5 +1,6 @@
 """The GPU-side runtime has copies of two of flang's layouts. Here flang itself says what they are."""
 
+import re
 import shutil
 import unittest
 from pathlib import Path
@@ -9,7 +10,7 @@ from harness import BUILD_DIR, SOURCE_DIR, ToolTest, needs_toolkit
 FLANG = shutil.which("flang-22")
 
 OFFSETS = """
-use __fortran_type_info
+use type_info
 type(DerivedType) :: table
 print *, loc(table%noInitializationNeeded) - loc(table), loc(table%noDestructionNeeded) - loc(table)
 print *, loc(table%noFinalizationNeeded) - loc(table), loc(table%noDefinedAssignment) - loc(table)
@@ -52,7 +53,11 @@ using namespace ferry::device;
 @unittest.skipUnless(FLANG, "needs flang 22")
 class Layouts(ToolTest):
     def test_they_are_flangs(self):
-        self.write("offsets.f90", OFFSETS)
+        headers = Path(FLANG).resolve().parents[1] / "include"
+        # A module's file is Fortran. This copy has no private names.
+        module = (headers / "flang/__fortran_type_info.mod").read_text(encoding="utf-8-sig")
+        module = re.sub(r",private\b|^private.*", "", module.replace("__fortran_type_info", "type_info"), flags=re.M)
+        self.write("offsets.f90", module + OFFSETS)
         self.succeed(BUILD_DIR / "bin/ferry-fortran", "-w", "offsets.f90")
         offsets = self.succeed("./a.out").split()
         facts = [f"offsetof(DerivedType, {flag}) == {offset}" for flag, offset in zip(FLAGS, offsets, strict=True)]
@@ -60,7 +65,7 @@ class Layouts(ToolTest):
         facts += [f"Descriptor::{own} == CFI_{its}" for own, its in CODES.items()]
         facts += ["offsetof(Dimension, stride) == offsetof(CFI_dim_t, sm)", "sizeof(Dimension) == sizeof(CFI_dim_t)"]
         self.write("facts.cpp", HEADERS + "".join(f"static_assert({fact});\n" for fact in facts))
-        includes = [f"-I{SOURCE_DIR}", f"-I{Path(FLANG).resolve().parents[1] / 'include'}"]
+        includes = [f"-I{SOURCE_DIR}", f"-I{headers}"]
         target = ["--target=nvptx64-nvidia-cuda", "-march=sm_80", "-nogpulib", "-Doffsetof=__builtin_offsetof"]
         self.succeed("clang-22", "-std=c++20", "-w", *target, *includes, "-fsyntax-only", "facts.cpp")
 

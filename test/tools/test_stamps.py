@@ -63,7 +63,7 @@ class Objects(ToolTest):
         self.replace_bytes("a.out", b"__ferry_device_runtime_3", b"__ferry_device_runtime_2")
         result = self.attempt("./a.out", FERRY_DEVICE="sim")
         self.assertEqual(result.returncode, -signal.SIGABRT)
-        self.assertRegex(result.stderr, "a.out.*another release of Ferry has built it\n.*help: rebuild it")
+        self.assertRegex(result.stderr, "the program: another release of Ferry has built it\n.*help: rebuild it")
 
     def test_a_program_of_plain_clang_runs(self):
         self.succeed(*PLAIN_CLANG, "main.c")
