@@ -11,7 +11,7 @@ namespace ferry {
 namespace {
 
 llvm::StringRef find_unit_text(const llvm::Module &module) {
-  if (const llvm::Function *carrier = module.getFunction(Unit::carrier_name))
+  if (const llvm::Function *carrier = find_carrier(module))
     return carrier->getFnAttribute(Unit::carrier_attribute).getValueAsString();
   const llvm::NamedMDNode *records = module.getNamedMetadata(Unit::metadata_name);
   if (records == nullptr || records->getNumOperands() != 1 || records->getOperand(0)->getNumOperands() != 1)
@@ -22,6 +22,13 @@ llvm::StringRef find_unit_text(const llvm::Module &module) {
 
 } // namespace
 
+llvm::Function *find_carrier(const llvm::Module &module) {
+  for (const llvm::Function &function : module)
+    if (function.getName().starts_with(Unit::carrier_name))
+      return const_cast<llvm::Function *>(&function);
+  return nullptr;
+}
+
 std::string Unit::format(llvm::StringRef signatures) const {
   const llvm::json::Value head = llvm::json::Object{{"version", contract::version},
                                                     {"id", id},
@@ -29,6 +36,8 @@ std::string Unit::format(llvm::StringRef signatures) const {
                                                     {"device_code", has_device_code},
                                                     {"llvm_runtime", uses_llvm_runtime},
                                                     {"static_variables", static_variables},
+                                                    {"host_layouts", host_layouts},
+                                                    {"own_layouts", own_layouts},
                                                     {"region_lines", llvm::json::Array(region_lines)}};
   return llvm::formatv("{0}\n{1}", head, signatures);
 }
@@ -47,6 +56,8 @@ std::optional<Unit> read_unit(const llvm::Module &module) {
                        fields.mapOptional("device_code", unit.has_device_code) &&
                        fields.mapOptional("llvm_runtime", unit.uses_llvm_runtime) &&
                        fields.mapOptional("static_variables", unit.static_variables) &&
+                       fields.mapOptional("host_layouts", unit.host_layouts) &&
+                       fields.mapOptional("own_layouts", unit.own_layouts) &&
                        fields.mapOptional("region_lines", lines);
   unit.region_lines.insert(lines.begin(), lines.end());
   return is_read ? std::optional(unit) : std::nullopt;

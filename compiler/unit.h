@@ -32,9 +32,17 @@ struct Unit {
   /// The lines of the target regions that clang's plugin has seen.
   std::set<std::uint64_t> region_lines;
 
+  /// The records that the source declares differently for this device, as "NAME IDENTITY". The first have got
+  /// the host's layout. All the units of a link must have made the same choice.
+  std::vector<std::string> host_layouts;
+  std::vector<std::string> own_layouts;
+
   /// `signatures` is for the devices' front end, which alone knows its form.
   std::string format(llvm::StringRef signatures) const;
 };
+
+/// Null if there is none. Clang may have added a suffix to its name.
+llvm::Function *find_carrier(const llvm::Module &module);
 
 /// Empty if the module has no record, or one of another release.
 std::optional<Unit> read_unit(const llvm::Module &module);

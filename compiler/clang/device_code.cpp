@@ -28,6 +28,14 @@ void DeviceCode::complete() {
   for (clang::FunctionDecl *function : functions_) {
     if (is_declared_for_device(*function))
       reach(function);
+    if (is_declared_for_device(*function) && function->hasExternalFormalLinkage() && !function->isInlined() &&
+        !function->isTemplateInstantiation()) {
+      for (const clang::ParmVarDecl *parameter : function->parameters())
+        borrowed_types_.push_back(parameter->getType());
+      if (const auto *member = llvm::dyn_cast<clang::CXXMethodDecl>(function);
+          member != nullptr && member->isImplicitObjectMemberFunction())
+        borrowed_types_.push_back(member->getThisType());
+    }
     auto *method = llvm::dyn_cast<clang::CXXMethodDecl>(function);
     // The device cannot free an object of the host's.
     if (method != nullptr && method->isVirtual() && !llvm::isa<clang::CXXDestructorDecl>(method))
@@ -50,13 +58,21 @@ void DeviceCode::reach(const clang::FunctionDecl *function) {
   uses_target_instructions_ |= needs_target_instructions(*function);
   pending_.push_back(function->getBody());
   if (const auto *constructor = llvm::dyn_cast_or_null<clang::CXXConstructorDecl>(function->getDefinition()))
-    for (const clang::CXXCtorInitializer *member : constructor->inits())
+    for (const clang::CXXCtorInitializer *member : constructor->inits()) {
       pending_.push_back(member->getInit());
+      fields_.insert(member->getAnyMember());
+    }
 }
 
 void DeviceCode::follow_calls() {
-  while (!pending_.empty())
-    inspect(pending_.pop_back_val(), [this](clang::Stmt &statement) { examine(statement); });
+  while (!pending_.empty()) {
+    clang::Stmt *code = pending_.pop_back_val();
+    const auto *region = llvm::dyn_cast_or_null<clang::OMPExecutableDirective>(code);
+    const clang::Stmt *body = region != nullptr ? region->getRawStmt() : code;
+    if (body != nullptr && body->getSourceRange().isValid() && !llvm::isa<clang::Expr>(code))
+      bodies_.push_back(body->getSourceRange());
+    inspect(code, [this](clang::Stmt &statement) { examine(statement); });
+  }
 }
 
 void DeviceCode::examine(clang::Stmt &statement) {
@@ -67,8 +83,14 @@ void DeviceCode::examine(clang::Stmt &statement) {
       records_.insert(record->getDefinition());
   };
   uses_target_instructions_ |= llvm::isa<clang::AsmStmt>(statement);
-  if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement))
+  if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement)) {
     reach(name->getDecl()->getAsFunction());
+    // As in a pointer to a member.
+    if (llvm::isa<clang::FieldDecl>(name->getDecl()))
+      fields_.insert(name->getDecl());
+    if (const auto *binding = llvm::dyn_cast<clang::BindingDecl>(name->getDecl()))
+      pending_.push_back(binding->getBinding());
+  }
   if (const auto *construction = llvm::dyn_cast<clang::CXXConstructExpr>(&statement)) {
     reach(construction->getConstructor());
     reach(construction->getConstructor()->getParent()->getDestructor());
@@ -76,7 +98,16 @@ void DeviceCode::examine(clang::Stmt &statement) {
   if (const auto *member = llvm::dyn_cast<clang::MemberExpr>(&statement)) {
     reach(member->getMemberDecl()->getAsFunction());
     note_type(member->getBase()->getType());
+    fields_.insert(member->getMemberDecl());
   }
+  if (const auto *list = llvm::dyn_cast<clang::InitListExpr>(&statement);
+      list != nullptr && !list->getType().isNull())
+    listed_records_.insert(list->getType()->getAsRecordDecl());
+  if (const auto *cast = llvm::dyn_cast<clang::CastExpr>(&statement);
+      cast != nullptr && llvm::is_contained({clang::CK_BitCast, clang::CK_LValueBitCast,
+                                             clang::CK_IntegralToPointer, clang::CK_BaseToDerived},
+                                            cast->getCastKind()))
+    borrowed_types_.push_back(cast->getType());
   if (const auto *size = llvm::dyn_cast<clang::UnaryExprOrTypeTraitExpr>(&statement))
     note_type(size->getTypeOfArgument());
   // A pointer that is only passed on needs no layout, but its arithmetic does.

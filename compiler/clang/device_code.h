@@ -25,6 +25,14 @@ public:
   llvm::ArrayRef<clang::CXXMethodDecl *> virtual_functions() const { return virtual_functions_; }
   /// The definitions of the classes whose layout the code depends on.
   const llvm::SetVector<const clang::RecordDecl *> &records() const { return records_; }
+  bool uses(const clang::FieldDecl &field) const {
+    return fields_.contains(&field) || listed_records_.contains(field.getParent());
+  }
+  /// The types by which data may come from the host otherwise than as a region's or a variable's: those that
+  /// pointers are cast to, and the parameters of functions that other units can call.
+  llvm::ArrayRef<clang::QualType> borrowed_types() const { return borrowed_types_; }
+  /// Where the regions and the functions' bodies are.
+  llvm::ArrayRef<clang::SourceRange> bodies() const { return bodies_; }
   /// It has assembly, or intrinsics such as those of SSE.
   bool uses_target_instructions() const { return uses_target_instructions_; }
 
@@ -42,6 +50,11 @@ private:
   llvm::SmallVector<clang::Stmt *> pending_;
   llvm::DenseSet<const clang::FunctionDecl *> reached_;
   llvm::SetVector<const clang::RecordDecl *> records_;
+  llvm::DenseSet<const clang::Decl *> fields_;
+  /// Those whose fields a list of values fills in.
+  llvm::DenseSet<const clang::RecordDecl *> listed_records_;
+  llvm::SmallVector<clang::QualType> borrowed_types_;
+  llvm::SmallVector<clang::SourceRange> bodies_;
   bool uses_target_instructions_ = false;
 };
 

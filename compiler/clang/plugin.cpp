@@ -1,8 +1,10 @@
 // The plugin's entry. Clang hands each function to the plugin before it generates the function's code.
 #include "compiler/clang/cuda_names.h"
 #include "compiler/clang/host_agreement.h"
+#include "compiler/clang/processor_macros.h"
 #include "compiler/clang/repairs.h"
 #include "compiler/clang/unit_record.h"
+#include "compiler/clang/unnamed_types.h"
 #include "include/contract/jobs.h"
 
 #include <clang/AST/ASTLambda.h>
@@ -40,9 +42,10 @@ public:
     if (compiler_.getLangOpts().OpenMPForceUSM)
       allow_any_mapped_type();
     if (is_for_device_) {
-      impose_host_layouts(sema.getASTContext(), host_, identities_);
+      impose_host_layouts(sema.getASTContext(), host_, identities_, unit_);
       return;
     }
+    processor_macros_.watch(sema.getPreprocessor());
     sema.getPreprocessor().setTokenWatcher([this](const clang::Token &token) {
       ignored_selectors_.watch(compiler_.getASTContext(), token);
       unit_hash_.add(token);
@@ -65,7 +68,7 @@ public:
       compare_signatures(context, device_code_, identities_, host_);
     } else {
       host_ = make_signatures(context, device_code_, identities_);
-      host_.processor_macros = list_processor_macros(context, device_code_);
+      processor_macros_.describe(device_code_, host_);
       signatures = host_.format();
       unit_.id = unit_hash_.finish(context);
       describe_device_code(context, device_code_, unit_);
@@ -89,8 +92,7 @@ private:
     }
     unit_ = host->unit;
     host_ = std::move(*signatures);
-    if (is_for_gpu_)
-      define_processor_macros(compiler_.getPreprocessor(), host_);
+    define_processor_macros(compiler_.getPreprocessor(), host_, is_for_gpu_);
   }
 
   void swap_cuda_mode() {
@@ -108,6 +110,8 @@ private:
   void visit(clang::Decl &declaration) {
     if (declaration.isTemplated() || compiler_.getDiagnostics().hasErrorOccurred())
       return;
+    if (auto *record = llvm::dyn_cast<clang::CXXRecordDecl>(&declaration))
+      unnamed_types_.give_name(*record, identities_);
     if (auto *function = llvm::dyn_cast<clang::FunctionDecl>(&declaration))
       visit_function(*function);
     else if (auto *variable = llvm::dyn_cast<clang::VarDecl>(&declaration))
@@ -141,8 +145,10 @@ private:
       visit_initializer(argument->getExpr());
     if (auto *member = llvm::dyn_cast<clang::CXXDefaultInitExpr>(&statement))
       visit_initializer(member->getExpr());
-    if (const auto *lambda = llvm::dyn_cast<clang::LambdaExpr>(&statement))
+    if (const auto *lambda = llvm::dyn_cast<clang::LambdaExpr>(&statement)) {
+      unnamed_types_.give_name(*lambda->getLambdaClass(), identities_);
       visit(*lambda->getCallOperator());
+    }
     if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(&statement))
       for (clang::Decl *local : declarations->decls())
         if (llvm::isa<clang::CXXRecordDecl, clang::OMPDeclareMapperDecl>(local))
@@ -240,6 +246,8 @@ private:
   IgnoredSelectors ignored_selectors_;
   DeviceCode device_code_;
   Identities identities_;
+  UnnamedTypes unnamed_types_;
+  ProcessorMacros processor_macros_;
   UnitHash unit_hash_;
   /// A device's compilation starts with the host's, and the host's fills them in at its end.
   Unit unit_;

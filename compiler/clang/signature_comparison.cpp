@@ -1,5 +1,5 @@
-// Compares the host's signatures with the device's, member by member. The names of types do not count, since
-// a template may have an alignment among its arguments.
+// Compares the host's signatures with the device's, member by member. A member that device code never names
+// does not count. Nor do the names of types, since a template may have an alignment among its arguments.
 #include "compiler/clang/host_agreement.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -23,6 +23,9 @@ public:
     const TypeSignature &host = host_.types.at(on_host);
     const TypeSignature &device = device_.types.at(on_device);
     if (host.kind == "incomplete" || device.kind == "incomplete")
+      return {};
+    // A host without such a type keeps a half-precision number as an integer.
+    if (host.kind == "integer" && device.kind == "real" && host.size == 16 && device.size == 16)
       return {};
     if (host.kind != device.kind ||
         (host.target == TypeSignature::none && host.kind != "record" && host.size != device.size))
@@ -59,7 +62,14 @@ private:
     const std::string name = "'" + device.name + "'";
     for (const TypeSignature::Member &own : device.members) {
       const std::string what = "'" + own.name + "' in " + name;
-      const auto other = std::ranges::find(host.members, own.name, &TypeSignature::Member::name);
+      if (!own.is_used)
+        continue;
+      auto other = std::ranges::find(host.members, own.name, &TypeSignature::Member::name);
+      if (other == host.members.end() && !device.is_closure)
+        other = std::ranges::find_if(host.members, [&](const TypeSignature::Member &member) {
+          return member.offset == own.offset &&
+                 std::ranges::count(device.members, member.name, &TypeSignature::Member::name) == 0;
+        });
       if (other == host.members.end())
         return "only the device has " + what;
       if (std::string inner = find_difference(other->type, own.type, what, 0); !inner.empty())

@@ -6,11 +6,12 @@
 namespace ferry::front_end {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TypeSignature::Member, name, offset, size, alignment, declared_alignment,
-                                   type)
+                                   type, is_used)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TypeSignature, kind, name, size, alignment, target, identity,
-                                   declared_alignment, is_used, members)
+                                   declared_alignment, is_used, is_shared, is_closure, members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariableSignature, name, type)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signatures, types, regions, variables, processor_macros)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signatures, types, regions, variables, processor_macros,
+                                   macros_that_choose_code, uses_target_instructions)
 
 std::string Signatures::format() const { return nlohmann::json(*this).dump(); }
 

@@ -85,6 +85,7 @@ public:
         .identity = identities_.of(*record.getCanonicalDecl()),
         .declared_alignment = record.getMaxAlignment(),
         .is_used = code_.records().contains(&record),
+        .is_closure = record.isLambda(),
         .members = list_members(record)};
     auto member = signature.members.begin();
     for (const clang::CXXBaseSpecifier &base : bases_of(record)) {
@@ -92,11 +93,13 @@ public:
       member->offset = context_.toBits(base.isVirtual() ? layout.getVBaseClassOffset(part)
                                                         : layout.getBaseClassOffset(part));
       member->type = add(base.getType());
+      member->is_used = !part->isEmpty();
       ++member;
     }
     for (const clang::FieldDecl *field : record.fields()) {
       member->offset = layout.getFieldOffset(field->getFieldIndex());
       member->type = add(field->getType());
+      member->is_used = record.isLambda() || code_.uses(*field);
       ++member;
     }
     types[place] = std::move(signature);
@@ -173,6 +176,11 @@ Signatures make_signatures(clang::ASTContext &context, const DeviceCode &code, I
   for (const clang::VarDecl *variable : code.variables())
     signatures.variables[identities.of(*variable)] = {variable->getNameAsString(),
                                                       table.add(variable->getType())};
+  for (const clang::QualType type : code.borrowed_types())
+    if (!type->isDependentType())
+      table.add(type);
+  for (TypeSignature &type : table.types)
+    type.is_shared = true;
   for (const clang::RecordDecl *record : code.records())
     table.add(*record);
   signatures.types = std::move(table.types);

@@ -6,6 +6,8 @@
 #include "compiler/clang/device_code.h"
 #include "compiler/clang/identities.h"
 
+#include <set>
+
 namespace ferry::front_end {
 
 /// Sizes, offsets and alignments are in bits.
@@ -22,6 +24,8 @@ struct TypeSignature {
     std::uint64_t declared_alignment = 0;
     /// A place in `Signatures::types`.
     std::int64_t type = none;
+    /// Device code names it, or may.
+    bool is_used = false;
 
     bool operator==(const Member &) const = default;
   };
@@ -41,6 +45,9 @@ struct TypeSignature {
   std::uint64_t declared_alignment = 0;
   /// Device code depends on the layout.
   bool is_used = false;
+  /// It may pass between the host and a device in this unit.
+  bool is_shared = false;
+  bool is_closure = false;
   std::vector<Member> members;
 };
 
@@ -56,8 +63,10 @@ struct Signatures {
   std::map<std::uint64_t, std::vector<VariableSignature>> regions;
   /// By their identities.
   std::map<std::uint64_t, VariableSignature> variables;
-  /// The host's macros for its processor, as `#define` lines. Empty if device code uses its instructions.
-  std::string processor_macros;
+  // These are for processor_macros.h.
+  std::map<std::string, std::string> processor_macros;
+  std::set<std::string> macros_that_choose_code;
+  bool uses_target_instructions = false;
 
   std::string format() const;
   static std::optional<Signatures> parse(llvm::StringRef text);

@@ -45,7 +45,7 @@ void check_architectures(const LinkInputs &inputs, const CommandLine &line, cons
   std::map<std::string, const OffloadObject *> first_with;
   for (const OffloadObject &object : objects)
     for (const std::string &architecture : object.gpu_architectures)
-      if (!object.is_archive_member)
+      if (!object.is_archive_member && (object.stamps.empty() || object.has(ObjectStamp::device_code)))
         first_with.emplace(architecture, &object);
 
   for (const auto &[architecture, other] : first_with) {

@@ -1,6 +1,7 @@
 #include "compiler/wrappers/link_inputs.h"
 
 #include "support/base/text.h"
+#include "support/elf/elf_file.h"
 #include "support/os/files.h"
 
 #include <llvm/IR/LLVMContext.h>
@@ -50,6 +51,14 @@ bool is_source(const std::string &word) {
 /// CMake names these in the link of one language, having seen them in that of another.
 bool is_device_runtime(const Path &file) {
   return file.filename() == "libomptarget.devicertl.a" || file.filename() == "libompdevice.a";
+}
+
+/// The linker would only say that a symbol is missing.
+void refuse_earlier_library(const std::string &name, llvm::StringRef bytes) {
+  const llvm::StringRef symbols = as_text(ElfFile(as_bytes(bytes)).section_named(".dynstr"));
+  if (symbols.contains("__ferry_launches_contract_") && !symbols.contains(contract::version_function))
+    throw Error(fmt::format("another release of Ferry has built {}", name) +
+                help("rebuild it with this one"));
 }
 
 std::vector<contract::ObjectStamp> read_stamps(llvm::MemoryBufferRef bytes) {
@@ -123,15 +132,18 @@ LinkInputs::LinkInputs(const CommandLine &line) {
     const llvm::file_magic magic = identify_file(file);
     if (magic == llvm::file_magic::unknown && is_source(input.word))
       sources.push_back(input.word);
+
     if (magic != llvm::file_magic::archive && magic != llvm::file_magic::elf_relocatable &&
-        magic != llvm::file_magic::bitcode)
+        magic != llvm::file_magic::bitcode && magic != llvm::file_magic::elf_shared_object)
       continue;
     const auto bytes =
         llvm::MemoryBuffer::getFile(file.string(), /*IsText=*/false, /*RequiresNullTerminator=*/false);
     if (!bytes)
       continue;
     const std::string name = input.word.starts_with("-l") ? file.string() : input.word;
-    if (magic == llvm::file_magic::archive)
+    if (magic == llvm::file_magic::elf_shared_object)
+      refuse_earlier_library(name, (*bytes)->getBuffer());
+    else if (magic == llvm::file_magic::archive)
       add_members(objects, name, **bytes);
     else
       add_object(objects, {.name = name}, **bytes);

@@ -19,6 +19,10 @@ namespace ferry::contract {
 /// The name of a module flag, and of an attribute of each GPU function. Their value is the version.
 constexpr const char *compiled_stamp = "ferry-compiled";
 
+/// Named metadata of a GPU module, with a record and a file in each node. See `Unit::host_layouts`.
+constexpr const char *host_layouts_stamp = "ferry.host_layouts";
+constexpr const char *own_layouts_stamp = "ferry.own_layouts";
+
 /// The name of a variable in a GPU image is this and the version.
 constexpr const char *image_stamp_prefix = "__ferry_device_runtime_";
 inline std::string image_stamp() { return image_stamp_prefix + std::to_string(version); }

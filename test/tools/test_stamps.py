@@ -43,6 +43,16 @@ class Objects(ToolTest):
         self.succeed(CC, "caller.o", "kernel.c")
         self.succeed("./a.out", FERRY_DEVICE="sim")
 
+    def test_an_object_without_device_code_may_be_for_any_gpu(self):
+        self.succeed(CC, "--offload-arch=sm_80", "-c", "caller.c")
+        self.succeed(CC, "caller.o", "kernel.c")
+        self.succeed("./a.out", FERRY_DEVICE="sim")
+
+    def test_a_shared_library_of_an_earlier_release_is_named(self):
+        self.write("old.c", "void __ferry_launches_contract_2(void);\nvoid *need = __ferry_launches_contract_2;\n")
+        self.succeed("cc", "-shared", "-fPIC", "old.c", "-o", "libold.so")
+        self.assertRegex(self.refuse(CC, "main.c", "-L.", "-lold"), "another release of Ferry has built .*libold.so")
+
     def test_an_object_of_another_release_is_named(self):
         self.succeed(CC, "-c", "kernel.c")
         self.replace_bytes("kernel.o", b"__ferry_object_3", b"__ferry_object_4")

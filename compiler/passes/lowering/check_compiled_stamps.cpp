@@ -26,11 +26,31 @@ std::string describe_origin(const llvm::Function &function) {
   return fmt::format("the file that has '{}'", read_kernel_name(function.getName()).function);
 }
 
+/// By record, a file that has it.
+llvm::StringMap<llvm::StringRef> list_layouts(const llvm::Module &module, const char *stamp) {
+  llvm::StringMap<llvm::StringRef> files;
+  if (const llvm::NamedMDNode *nodes = module.getNamedMetadata(stamp))
+    for (const llvm::MDNode *node : nodes->operands())
+      files[expect<llvm::MDString>(node->getOperand(0).get())->getString()] =
+          expect<llvm::MDString>(node->getOperand(1).get())->getString();
+  return files;
+}
+
+void check_layouts(const llvm::Module &module) {
+  const llvm::StringMap<llvm::StringRef> own = list_layouts(module, contract::own_layouts_stamp);
+  for (const auto &[record, file] : list_layouts(module, contract::host_layouts_stamp))
+    if (own.contains(record))
+      throw Error(fmt::format("'{}' has the host's layout in the GPU code of {}, but its own in that of {}",
+                              record.rsplit(' ').first.str(), file.str(), own.lookup(record).str()) +
+                  help("give it the same members for the host and the GPU"));
+}
+
 } // namespace
 
 bool check_compiled_stamps(llvm::Module &module) {
   if (is_built_without_lto())
     return false;
+  check_layouts(module);
   for (llvm::Function &function : module)
     if (function.getFnAttributeAsParsedInteger(contract::compiled_stamp) != contract::version &&
         uses_openmp(function))

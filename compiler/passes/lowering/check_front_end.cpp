@@ -13,7 +13,7 @@ namespace {
 
 /// Moves the record of a clang module to where flang's is.
 void replace_carrier(llvm::Module &module) {
-  llvm::Function *carrier = module.getFunction(Unit::carrier_name);
+  llvm::Function *carrier = find_carrier(module);
   if (carrier == nullptr)
     return;
   write_unit_text(module, carrier->getFnAttribute(Unit::carrier_attribute).getValueAsString());
