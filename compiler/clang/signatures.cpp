@@ -152,8 +152,10 @@ std::vector<TypeSignature::Member> list_members(const clang::RecordDecl &record)
                                                       .size = context.getTypeSize(type),
                                                       .alignment = context.getTypeAlign(type)});
   };
-  for (const clang::CXXBaseSpecifier &base : bases_of(record))
-    add("base " + base.getType()->getAsRecordDecl()->getNameAsString(), base.getType());
+  for (const clang::CXXBaseSpecifier &base : bases_of(record)) {
+    const clang::CXXRecordDecl *part = base.getType()->getAsCXXRecordDecl();
+    add(part->isEmpty() ? "an empty base" : "base " + part->getNameAsString(), base.getType());
+  }
   for (const clang::FieldDecl *field : record.fields()) {
     TypeSignature::Member &member = add(name_field(*field), field->getType());
     member.declared_alignment = field->getMaxAlignment();

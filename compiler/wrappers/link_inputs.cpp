@@ -55,6 +55,9 @@ bool is_device_runtime(const Path &file) {
 
 /// The linker would only say that a symbol is missing.
 void refuse_earlier_library(const std::string &name, llvm::StringRef bytes) {
+  // The linker passes over a library for another processor.
+  if (bytes[EI_CLASS] != ELFCLASS64)
+    return;
   const llvm::StringRef symbols = as_text(ElfFile(as_bytes(bytes)).section_named(".dynstr"));
   if (symbols.contains("__ferry_launches_contract_") && !symbols.contains(contract::version_function))
     throw Error(fmt::format("another release of Ferry has built {}", name) +

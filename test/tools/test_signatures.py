@@ -13,7 +13,7 @@ CASES = [
     ("using T = int;", "using T = float;", "T *v = nullptr;", "*v = 1;", "the data of 'v' is of type 'float' on the host"),
     ("enum { n = 2 };", "enum { n = 4 };", "int v[n];", "v[1] = 1;", "'v' has 16 bytes on the host, but 8 bytes"),
     ("struct T { int a, b; };", "struct T { int b, a; };", "T v;", "v.a = 1;", "'a' in 'T' starts after 4 bytes on the host"),
-    ("struct T { int a, b; };", "struct T { int a; };", "T v;", "v.b = 1;", "only the device has 'b' in 'T'"),
+    ("struct T { int a, b; };", "struct T { int a; };", "T v;", "v = {1};", "only the device has 'b' in 'T'"),
     (
         "struct I { short a; }; struct T { I *inner; };",
         "struct I { long a; }; struct T { I *inner; };",
@@ -46,7 +46,7 @@ class Signatures(ToolTest):
     def test_two_files_must_choose_the_same_layout(self):
         record = BRANCHES.format("struct T { int a; };", "struct T { long b; int a; };")
         self.write("maps.cpp", record + "int main() {\nT v;\n#pragma omp target\nv.a = 1;\n}\n")
-        self.write("keeps.cpp", record + "void f(int *out) {\n#pragma omp target\n*out = T{}.a;\n}\n")
+        self.write("keeps.cpp", record + "void f(int *out) {\n#pragma omp target\n{ T t{}; *out = t.a; }\n}\n")
         message = self.refuse(CXX, "--offload-arch=sm_90", "maps.cpp", "keeps.cpp")
         self.assertIn("'T' has the host's layout in the GPU code of maps.cpp, but its own in that of keeps.cpp", message)
 
