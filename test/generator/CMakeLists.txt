@@ -8,3 +8,10 @@ foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
   set_tests_properties(generator.clang-${major} PROPERTIES TIMEOUT 1200 LABELS generator
     ENVIRONMENT "FERRY_CLANG=${clang};FERRY_SIM_CACHE=off")
 endforeach()
+
+find_program(FERRY_GFORTRAN gfortran)
+if(FERRY_FLANG AND FERRY_HAVE_CUDA AND FERRY_GFORTRAN)
+  add_test(NAME generator.fortran COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate check
+    --language fortran --fc $<TARGET_FILE:ferry_fortran> --first 100 --count 25 --jobs 1 --seconds 60)
+  set_tests_properties(generator.fortran PROPERTIES TIMEOUT 1200 LABELS generator ENVIRONMENT FERRY_SIM_CACHE=off)
+endif()

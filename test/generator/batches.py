@@ -22,6 +22,8 @@ class Batch:
     program: str = ""
     """Its file name."""
     refusal: str = ""
+    jitter: int = 0
+    """If set, the seed with which the simulator shuffles threads, unless the environment has one."""
 
 
 def first_error(output: str) -> str:
@@ -51,6 +53,8 @@ def run(batch: Batch, folder: Path, device: str, seconds: int) -> Iterator[str]:
         yield batch.refusal
         return
     environment = os.environ | {"FERRY_DEVICE": device, "OMP_TARGET_OFFLOAD": "mandatory"}
+    if batch.jitter and device == "sim":
+        environment.setdefault("FERRY_CPU_JITTER", str(batch.jitter))
     done = 0
     while done < batch.size:
         command = [str(folder.resolve() / batch.program), str(done), str(seconds)]

@@ -2,11 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from kernels import INT, Effect, Kernel, Level, Loop
 
+
+class Checkable(Protocol):
+    def is_valid(self) -> bool: ...
+
+
 T = TypeVar("T")
+K = TypeVar("K", bound=Checkable)
 
 
 def without_one(items: tuple[T, ...], keep: int) -> Iterator[tuple[T, ...]]:
@@ -61,14 +67,12 @@ def simpler_kernels(kernel: Kernel) -> Iterator[Kernel]:
     )
 
 
-def shrink(kernel: Kernel, failing: Callable[[list[Kernel]], list[bool]]) -> Kernel:
+def shrink(kernel: K, simpler: Callable[[K], Iterator[K]], failing: Callable[[list[K]], list[bool]]) -> K:
     """`failing` tries several kernels at once, which is far quicker than one by one."""
     seen = {kernel}
     while True:
         candidates = [
-            other
-            for other in dict.fromkeys(simpler_kernels(kernel))
-            if other not in seen and other.is_valid()
+            other for other in dict.fromkeys(simpler(kernel)) if other not in seen and other.is_valid()
         ]
         smaller = next(
             (other for other, fails in zip(candidates, failing(candidates), strict=True) if fails), None

@@ -2,10 +2,12 @@
 
 import unittest
 
+import fortran.choices
+import fortran.program
 from choices import draw_kernel
 from kernels import Effect, Kernel, Level, Loop
 from program import write_program
-from shrinking import shrink
+from shrinking import shrink, simpler_kernels
 
 
 class Generator(unittest.TestCase):
@@ -33,9 +35,27 @@ class Generator(unittest.TestCase):
             Effect("lastprivate"),
         )
         self.assertEqual(
-            shrink(Kernel((level,), effects), lambda kernels: [fails(kernel) for kernel in kernels]),
+            shrink(
+                Kernel((level,), effects),
+                simpler_kernels,
+                lambda kernels: [fails(kernel) for kernel in kernels],
+            ),
             Kernel((Level(("target teams distribute",), (Loop(33),)),), (Effect("reduction", "short"),)),
         )
+
+
+class FortranGenerator(unittest.TestCase):
+    def test_a_number_always_gives_the_same_valid_kernel(self) -> None:
+        kernels = [fortran.choices.draw_kernel(number, all_forms=True) for number in range(200)]
+        self.assertEqual(kernels[7], fortran.choices.draw_kernel(7, all_forms=True))
+        self.assertTrue(all(kernel.is_valid() for kernel in kernels))
+        self.assertEqual(len(set(kernels)), len(kernels))
+
+    def test_the_reference_is_serial(self) -> None:
+        source = fortran.program.write_reference(
+            [fortran.choices.draw_kernel(number) for number in range(50)]
+        )
+        self.assertFalse("!$omp target" in source or "do concurrent" in source)
 
 
 if __name__ == "__main__":

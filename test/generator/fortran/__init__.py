@@ -1,0 +1,1 @@
+"""Fortran kernels, whose subject is scoping and data."""
