@@ -3,6 +3,7 @@ add_library(ferry_core STATIC
   constructs/geometry.cpp
   devices/selection.cpp
   images/kernel.cpp
+  images/fortran_records.cpp
   images/message_text.cpp
   images/messages.cpp
   images/program.cpp
@@ -33,6 +34,7 @@ add_library(ferry SHARED
   abi/constructs.cpp
   abi/entry_decoder.cpp
   abi/fortran_descriptors.cpp
+  abi/fortran_values.cpp
   abi/interop_construct.cpp
   abi/registration.cpp
   abi/shutdown.cpp

@@ -91,7 +91,11 @@ def list_objections(file: str) -> list[str]:
     for text, folders, reason in CONFINED:
         if re.search(text, source) and not file.startswith(folders):
             objections.append(reason)
-    if part.startswith("compiler/passes/") and file != "compiler/passes/ir.h" and UNCHECKED_CAST.search(source):
+    if (
+        part.startswith("compiler/passes/")
+        and file != "compiler/passes/ir.h"
+        and UNCHECKED_CAST.search(source)
+    ):
         objections.append("a pass checks its casts, with expect<> or dyn_cast<>")
     return objections
 

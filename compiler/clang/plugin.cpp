@@ -45,6 +45,7 @@ public:
       impose_host_layouts(sema.getASTContext(), host_, identities_, unit_);
       return;
     }
+    ignored_openacc_.watch(sema.getPreprocessor());
     processor_macros_.watch(sema.getPreprocessor());
     sema.getPreprocessor().setTokenWatcher([this](const clang::Token &token) {
       ignored_selectors_.watch(compiler_.getASTContext(), token);
@@ -72,6 +73,8 @@ public:
       signatures = host_.format();
       unit_.id = unit_hash_.finish(context);
       describe_device_code(context, device_code_, unit_);
+      if (!unit_.has_device_code)
+        ignored_openacc_.report(context.getDiagnostics());
     }
     unit_.uses_llvm_runtime = !has_ferrys_runtime_;
     if (is_for_ferrys_gpu_runtime())
@@ -222,6 +225,7 @@ private:
     }
 
     refuse_miscompiled(context, directive);
+    warn_of_lost_values(context, directive, function);
     refuse_nested_mappers(context, directive);
     refuse_own_allocators(context, directive);
     Builder builder(context, function, directive.getBeginLoc());
@@ -244,6 +248,7 @@ private:
   llvm::DenseSet<const void *> seen_;
   const llvm::IntrusiveRefCntPtr<CudaNames> cuda_names_ = new CudaNames;
   IgnoredSelectors ignored_selectors_;
+  IgnoredOpenAcc ignored_openacc_;
   DeviceCode device_code_;
   Identities identities_;
   UnnamedTypes unnamed_types_;

@@ -25,6 +25,19 @@ void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMappe
 /// For a program that may run on LLVM's library, which knows only clang's description of a section.
 void refuse_misdescribed_sections(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 
+void warn_of_lost_values(clang::ASTContext &context, clang::OMPExecutableDirective &target,
+                         const clang::FunctionDecl &function);
+
+class IgnoredOpenAcc {
+public:
+  void watch(clang::Preprocessor &preprocessor);
+  /// For a file that turns out to have no device code.
+  void report(clang::DiagnosticsEngine &diagnostics) const;
+
+private:
+  clang::SourceLocation first_;
+};
+
 class IgnoredSelectors {
 public:
   /// Gets each token that the parser gets.

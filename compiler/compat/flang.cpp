@@ -43,10 +43,14 @@ llvm::TargetMachine *make_gpu(const llvm::Target & /*host*/, const llvm::Triple 
       const_cast<llvm::Target &>(find_target(llvm::Triple(llvm::sys::getProcessTriple()))), make_gpu);
 }
 
+std::function<void(mlir::ModuleOp)> lowering_hook;
+
 /// Flang makes the module when it has analyzed the file and begins to lower it.
 mlir::ModuleOp create_module(mlir::Location location, std::optional<llvm::StringRef> name) {
   enableDelayedPrivatizationStaging = true;
-  return mlir::ModuleOp::create(location, name);
+  const mlir::ModuleOp module = mlir::ModuleOp::create(location, name);
+  lowering_hook(module);
+  return module;
 }
 
 } // namespace
@@ -63,6 +67,8 @@ void allow_private_clauses() {
                                reinterpret_cast<void *>(create_module)};
   redirect_others_imports({&module_creation, 1});
 }
+
+void before_lowering(std::function<void(mlir::ModuleOp)> hook) { lowering_hook = std::move(hook); }
 
 bool are_private_clauses_allowed() { return enableDelayedPrivatizationStaging; }
 

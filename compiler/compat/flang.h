@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/Target/TargetMachine.h>
+#include <mlir/IR/BuiltinOps.h>
 
 namespace ferry::compat {
 
@@ -18,5 +19,9 @@ llvm::Triple exchange_triple(llvm::TargetMachine &machine, llvm::Triple triple);
 /// Call this before flang reads the file, and the next afterwards.
 void allow_private_clauses();
 bool are_private_clauses_allowed();
+
+/// Flang runs its first passes as it reads the file, on a module that it makes then. `hook` gets that module
+/// while it is empty.
+void before_lowering(std::function<void(mlir::ModuleOp)> hook);
 
 } // namespace ferry::compat

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 ferry_compiler_plugin(ferry_fortran_plugin fortran 22 ${sources} ../compat/flang.cpp)
 target_include_directories(ferry_fortran_plugin SYSTEM PRIVATE ${FERRY_FLANG_ROOT}/include)
 target_compile_definitions(ferry_fortran_plugin PRIVATE FLANG_LITTLE_ENDIAN=1)

@@ -16,6 +16,20 @@ void spare_read_only_variable(omp::MapInfoOp map) {
     map.setMapType(omp::bitEnumClear(map.getMapType(), MapFlags::from));
 }
 
+/// Flang takes the data of a `declare target` allocatable or pointer to be present. If it is not, it needs
+/// copies like any other.
+void copy_data_of_declared_variable(omp::MapInfoOp map) {
+  mlir::Operation *declaration = map.getVarPtr().getDefiningOp();
+  mlir::Operation *address =
+      is_named(declaration, "hlfir.declare") ? declaration->getOperand(0).getDefiningOp() : nullptr;
+  if (!map.getVarPtrPtr() || map.getMapType() != MapFlags::implicit || !is_named(address, "fir.address_of"))
+    return;
+  auto variable = mlir::SymbolTable::lookupNearestSymbolFrom<omp::DeclareTargetInterface>(
+      map, address->getAttrOfType<mlir::SymbolRefAttr>("symbol"));
+  if (variable && variable.isDeclareTarget())
+    map.setMapType(MapFlags::implicit | MapFlags::to | MapFlags::from);
+}
+
 bool is_one_of(mlir::Operation *operation, std::initializer_list<llvm::StringRef> names) {
   return llvm::any_of(names, [operation](llvm::StringRef name) { return is_named(operation, name); });
 }
@@ -114,9 +128,9 @@ void repair_scalar(mlir::SymbolTable &symbols, omp::TargetOp target, unsigned po
   const bool is_by_value = map.getMapCaptureType() == omp::VariableCaptureKind::ByCopy;
   const bool is_default = map.getMapType() == (is_by_value ? MapFlags::implicit : implicit_to);
   const mlir::Type type = fir::unwrapRefType(mapped.getType());
-  if (fir::isa_trivial(type) && is_for_concurrent_loop(map))
-    return;
+
   if (is_default && fir::isa_trivial(type)) {
+    warn_of_lost_value(declaration);
     // An absent argument has no value to pass or to copy.
     const bool is_optional = has_any(declaration, VariableFlags::optional);
     if (!is_optional)
@@ -148,10 +162,13 @@ void pass_copy_by_address(omp::MapInfoOp map) {
 void repair_implicit_maps(mlir::ModuleOp module) {
   mlir::SymbolTable symbols(module);
   module.walk([&](omp::TargetOp target) {
+    if (target->hasAttr(concurrent_mark))
+      return;
     for (unsigned position = 0; position < target.getMapVars().size(); ++position)
       repair_scalar(symbols, target, position);
   });
   module.walk(pass_string_by_address);
+  module.walk(copy_data_of_declared_variable);
   module.walk(spare_read_only_variable);
 }
 

@@ -5,6 +5,19 @@
 namespace ferry::fortran {
 namespace {
 
+/// If the operation stores one of the nest's counters, the level of its loop.
+std::optional<unsigned> find_stored_counter(mlir::Operation *operation, omp::LoopNestOp nest) {
+  auto store = llvm::dyn_cast<LLVM::StoreOp>(operation);
+  if (!store)
+    return std::nullopt;
+  Value value = store.getValue();
+  if (auto cut = value.getDefiningOp<LLVM::TruncOp>())
+    value = cut.getArg();
+  if (!llvm::is_contained(nest.getIVs(), value))
+    return std::nullopt;
+  return llvm::cast<mlir::BlockArgument>(value).getArgNumber();
+}
+
 /// The counter's value after the loop's last iteration.
 Value compute_end(Builder &builder, omp::LoopNestOp nest, unsigned level) {
   const Value first = nest.getLoopLowerBounds()[level];
@@ -55,18 +68,6 @@ void store_counters(omp::SimdOp simd) {
 }
 
 } // namespace
-
-std::optional<unsigned> find_stored_counter(mlir::Operation *operation, omp::LoopNestOp nest) {
-  auto store = llvm::dyn_cast<LLVM::StoreOp>(operation);
-  if (!store)
-    return std::nullopt;
-  Value value = store.getValue();
-  if (auto cut = value.getDefiningOp<LLVM::TruncOp>())
-    value = cut.getArg();
-  if (!llvm::is_contained(nest.getIVs(), value))
-    return std::nullopt;
-  return llvm::cast<mlir::BlockArgument>(value).getArgNumber();
-}
 
 void store_last_counters(mlir::ModuleOp module) { module.walk(store_counters); }
 

@@ -25,20 +25,26 @@ public:
     if ((gpu_ != nullptr) != (std::getenv(contract::flang_gpu_variable) != nullptr))
       stop_compilation(file_ + ": flang has not taken the GPU that Ferry has given it");
     compat::allow_private_clauses();
+    compat::before_lowering([this](mlir::ModuleOp module) {
+      note_lowering(module);
+      module.getContext()->registerActionHandler(
+          [this](llvm::function_ref<void()> transform, const mlir::tracing::Action &step) {
+            const auto *running = llvm::dyn_cast<mlir::PassExecutionAction>(&step);
+            if (running == nullptr)
+              return transform();
+            note_subject(running->getOp());
+            run_pass(running->getPass(), running->getOp(), transform);
+            note_subject(nullptr);
+          });
+    });
     if (!(gpu_ != nullptr ? read_as_for_host(compiler, input) : beginSourceFile(compiler, input)))
       return;
     if (!compat::are_private_clauses_allowed())
       stop_compilation(file_ + ": flang has lowered it without Ferry's hook for private clauses");
     repair_implicit_maps(*mlirModule);
-    if (gpu_ == nullptr) {
-      bound_optional_scalars(*mlirModule);
+    if (gpu_ == nullptr)
       drop_copies_of_private_arrays(*mlirModule);
-    }
-    mlirCtx->registerActionHandler(
-        [this](llvm::function_ref<void()> transform, const mlir::tracing::Action &step) {
-          const auto *running = llvm::dyn_cast<mlir::PassExecutionAction>(&step);
-          run_pass(running != nullptr ? running->getPass().getArgument() : "", transform);
-        });
+
     if (llvm::Error error = execute())
       stop_compilation(file_ + ": " + toString(std::move(error)));
     endSourceFile();
@@ -54,10 +60,31 @@ private:
     fir::setTargetTriple(*mlirModule, own.str());
     llvm::cast<omp::OffloadModuleInterface>(mlirModule->getOperation()).setIsGPU(true);
     move_private_arrays_to_stack(*mlirModule);
+    serialize_workshare(*mlirModule);
     return true;
   }
 
-  void run_pass(llvm::StringRef name, llvm::function_ref<void()> transform) {
+  static bool is_for_host_threads(const mlir::Pass &pass) {
+    std::string options;
+    llvm::raw_string_ostream stream(options);
+    const_cast<mlir::Pass &>(pass).printAsTextualPipeline(stream);
+    return llvm::StringRef(options).contains("=host");
+  }
+
+  void run_pass(const mlir::Pass &pass, mlir::Operation *subject, llvm::function_ref<void()> transform) {
+    const llvm::StringRef name = pass.getArgument();
+    if (!std::exchange(has_begun_passes_, true))
+      complete_region_inputs(llvm::cast<mlir::ModuleOp>(subject));
+    if (name == "omp-map-info-finalization") {
+      hide_components(llvm::cast<mlir::ModuleOp>(subject));
+      transform();
+      map_hidden_components(llvm::cast<mlir::ModuleOp>(subject));
+      state_strides(llvm::cast<mlir::ModuleOp>(subject));
+      has_components_ = true;
+      return;
+    }
+    if (name == "omp-do-concurrent-conversion")
+      return offload_concurrent_loops(llvm::cast<mlir::ModuleOp>(subject), !is_for_host_threads(pass));
     if (name == "target-rewrite" && gpu_ != nullptr) {
       // Flang has no convention for the GPU's complex arguments. PowerPC's passes each as two numbers.
       fir::setTargetTriple(*mlirModule, "powerpc64le-unknown-linux-gnu");
@@ -75,6 +102,9 @@ private:
   void run_last_steps() {
     if (gpu_ != nullptr && !has_calling_convention_)
       stop_compilation(file_ + ": flang has not run its pass 'target-rewrite', which Ferry relies on");
+    if (!has_components_)
+      stop_compilation(file_ +
+                       ": flang has not run its pass 'omp-map-info-finalization', which Ferry relies on");
     // LLVM cannot translate `order`. The clause only permits more schedules, so it can be dropped.
     mlirModule->walk([](omp::WsloopOp loop) {
       loop.removeOrderAttr();
@@ -83,10 +113,11 @@ private:
     order_data_constructs(*mlirModule);
     export_saved_variables(*mlirModule);
     repair_sections(*mlirModule);
-    repair_concurrent_loops(*mlirModule);
+
     store_last_counters(*mlirModule);
     if (gpu_ == nullptr) {
       locate_host_calls(*mlirModule);
+      give_up_unknown_trip_counts(*mlirModule);
       stamp_host_module(*mlirModule, file_);
       return;
     }
@@ -98,6 +129,8 @@ private:
   /// Null in the host's job.
   llvm::TargetMachine *const gpu_ = compat::gpu_machine();
   std::string file_;
+  bool has_begun_passes_ = false;
+  bool has_components_ = false;
   bool has_calling_convention_ = false;
 };
 
@@ -110,6 +143,10 @@ class Plugin : public flang::PluginParseTreeAction {
 const flang::FrontendPluginRegistry::Add<Plugin> registration("ferry", "Compile with Ferry's repairs");
 
 } // namespace
+
+bool is_for_device(mlir::ModuleOp module) {
+  return llvm::cast<omp::OffloadModuleInterface>(*module).getIsTargetDevice();
+}
 
 void stop_compilation(const llvm::Twine &message) {
   if (!message.isTriviallyEmpty())

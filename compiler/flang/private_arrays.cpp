@@ -4,6 +4,8 @@
 #include "compiler/flang/steps.h"
 #include "include/contract/pass_interface.h"
 
+#include <flang/Optimizer/Dialect/FIROps.h>
+
 namespace ferry::fortran {
 namespace {
 
@@ -35,6 +37,9 @@ void move_to_stack(mlir::Operation *recipe) {
 void move_private_arrays_to_stack(mlir::ModuleOp module) {
   for (const omp::DeclareReductionOp recipe : module.getOps<omp::DeclareReductionOp>())
     move_to_stack(recipe);
+  for (fir::LocalitySpecifierOp recipe : module.getOps<fir::LocalitySpecifierOp>())
+    if (!fir::isAllocatableType(recipe.getType()))
+      move_to_stack(recipe);
   // The program may deallocate a private allocatable.
   for (omp::PrivateClauseOp recipe : module.getOps<omp::PrivateClauseOp>())
     if (!fir::isAllocatableType(recipe.getType()))

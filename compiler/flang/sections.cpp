@@ -35,10 +35,22 @@ public:
     }
   }
 
-  /// Gives the map one range of elements.
+  /// Gives the map one range of elements, from the section's lowest to its highest. An assumed-shape array or
+  /// a pointer may have gaps, or run backwards.
   void flatten() {
-    const Value first = builder_.make<LLVM::SDivOp>(start(), size_);
-    map_.getBoundsMutable().assign(make_bounds(first, count(axes_)));
+    const Value zero = builder_.number(0);
+    Value lowest = start();
+    Value highest = lowest;
+    for (const Axis &axis : axes_) {
+      const Value reach = builder_.multiply(builder_.subtract(axis.count, builder_.number(1)), axis.stride);
+      lowest = builder_.add(lowest, builder_.make<LLVM::SMinOp>(reach, zero));
+      highest = builder_.add(highest, builder_.make<LLVM::SMaxOp>(reach, zero));
+    }
+    const Value is_empty = builder_.compare(LLVM::ICmpPredicate::eq, count(axes_), zero);
+    const Value bytes = builder_.add(builder_.subtract(highest, lowest), size_);
+    map_.getBoundsMutable().assign(
+        make_bounds(builder_.select(is_empty, zero, lowest), builder_.select(is_empty, zero, bytes)));
+    map_.setVarType(builder_.getI8Type());
   }
 
   /// Adds an update for each contiguous piece of the section, and leaves the original map empty.
@@ -54,10 +66,14 @@ public:
                                     builder_.compare(LLVM::ICmpPredicate::eq, axis.count, one)));
       covered = builder_.multiply(covered, axis.count);
     }
-    const llvm::ArrayRef<Axis> outer = llvm::ArrayRef(axes_).drop_front();
+    // A piece is a column or, if that has gaps too, an element.
+    llvm::SmallVector<Axis> outer = axes_;
+    const Value has_dense_columns = builder_.compare(LLVM::ICmpPredicate::eq, axes_[0].stride, size_);
+    outer[0].count = builder_.select(has_dense_columns, one, axes_[0].count);
     const Value data =
         map_.getVarPtrPtr() ? builder_.load(builder_.pointer_type(), map_.getVarPtrPtr()) : map_.getVarPtr();
-    const Value length = builder_.select(is_contiguous, count(axes_), axes_[0].count);
+    const Value length =
+        builder_.select(is_contiguous, count(axes_), builder_.select(has_dense_columns, axes_[0].count, one));
     const Value pieces = builder_.select(builder_.compare(LLVM::ICmpPredicate::eq, count(axes_), zero), zero,
                                          builder_.select(is_contiguous, one, count(outer)));
     builder_.count(zero, pieces, one, [&](Value rest) {
@@ -131,14 +147,9 @@ private:
   llvm::SmallVector<Axis> axes_;
 };
 
-bool has_several_dimensions(omp::MapInfoOp map) {
-  return map.getBounds().size() > 1 && map.getMembers().empty();
-}
-
-bool starts_with_array(omp::MapInfoOp map) {
-  return llvm::all_of(map.getBounds(), [](Value bounds) {
-    return constant_of(bounds.getDefiningOp<omp::MapBoundsOp>().getLowerBound()) == 0;
-  });
+bool may_have_gaps(omp::MapInfoOp map) {
+  return map.getMembers().empty() &&
+         (map.getBounds().size() > 1 || (map->hasAttr(strides_mark) && !map.getBounds().empty()));
 }
 
 } // namespace
@@ -148,12 +159,12 @@ void repair_sections(mlir::ModuleOp module) {
   module.walk([&updates](omp::TargetUpdateOp update) { updates.push_back(update); });
   for (omp::TargetUpdateOp update : updates)
     for (const Value value : Values(update.getMapVars()))
-      if (auto map = value.getDefiningOp<omp::MapInfoOp>(); has_several_dimensions(map)) {
+      if (auto map = value.getDefiningOp<omp::MapInfoOp>(); may_have_gaps(map)) {
         Builder builder(update);
         Section(builder, map).update_in_pieces(update);
       }
   module.walk([](omp::MapInfoOp map) {
-    if (!has_several_dimensions(map) || starts_with_array(map))
+    if (!may_have_gaps(map) || llvm::any_of(map->getUsers(), llvm::IsaPred<omp::TargetUpdateOp>))
       return;
     Builder builder(map);
     if (Section section(builder, map); !section.has_fixed_shape)

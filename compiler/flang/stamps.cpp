@@ -29,9 +29,11 @@ std::string describe_arguments(omp::TargetOp target) {
   for (const Value value : maps) {
     auto map = value.getDefiningOp<omp::MapInfoOp>();
     const bool is_by_value = map.getMapCaptureType() == omp::VariableCaptureKind::ByCopy;
-    out << " '" << map.getName().value_or("") << "' of "
-        << layout.getTypeSize(map.getVarType()).getFixedValue() << " bytes by "
-        << (is_by_value ? "value" : "address") << ';';
+    out << " '" << map.getName().value_or("") << "' by " << (is_by_value ? "value" : "address");
+    // Only the host keeps a section's bounds, and with them the type of its elements.
+    if (is_by_value || (llvm::isa<LLVM::LLVMStructType>(map.getVarType()) && !map.getVarPtrPtr()))
+      out << " of " << layout.getTypeSize(map.getVarType()).getFixedValue() << " bytes";
+    out << ';';
   }
   return text;
 }
@@ -48,6 +50,8 @@ void stamp_host_module(mlir::ModuleOp module, llvm::StringRef file) {
   });
   for (omp::DeclareTargetInterface symbol : module.getOps<omp::DeclareTargetInterface>())
     unit.has_device_code |= symbol.isDeclareTarget();
+  if (!unit.has_device_code)
+    warn_of_openacc(file);
   attach_unit_text(module, unit.format(signatures));
 }
 

@@ -8,13 +8,35 @@ namespace ferry::fortran {
 /// The message may be left out if the errors have been printed.
 [[noreturn]] void stop_compilation(const llvm::Twine &message = {});
 
-// These four work on a module as flang has read it. The rest work on MLIR's LLVM dialect.
+/// For the report of a crash: flang starts to fill this module in, or to run a pass on this operation.
+void note_lowering(mlir::ModuleOp module);
+void note_subject(mlir::Operation *subject);
+
+// These work on a module as flang has lowered it, among its first passes.
+void complete_region_inputs(mlir::ModuleOp module);
+/// Without `uses_device`, the loops run on the host's threads.
+void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device);
+/// The first comes before the pass that gives the maps their descriptors and components, and the others after
+/// it.
+void hide_components(mlir::ModuleOp module);
+void map_hidden_components(mlir::ModuleOp module);
+void state_strides(mlir::ModuleOp module);
+/// An attribute of the maps whose strides that has stated.
+constexpr const char *strides_mark = "ferry.strides";
+
+/// For the region's declaration of a scalar that is firstprivate by default.
+void warn_of_lost_value(mlir::Operation *declaration);
+void warn_of_openacc(llvm::StringRef file);
+
+// These four work on a module after those passes. The rest work on MLIR's LLVM dialect.
 void repair_implicit_maps(mlir::ModuleOp module);
-void bound_optional_scalars(mlir::ModuleOp module);
+
 void drop_copies_of_private_arrays(mlir::ModuleOp module);
 void move_private_arrays_to_stack(mlir::ModuleOp module);
+void serialize_workshare(mlir::ModuleOp module);
 
 void locate_host_calls(mlir::ModuleOp module);
+void give_up_unknown_trip_counts(mlir::ModuleOp module);
 void check_private_allocations(mlir::ModuleOp module);
 /// Turns the GPU's teams, parallel regions and loops into calls of Ferry's GPU-side runtime.
 void lower_constructs(mlir::ModuleOp module);
@@ -27,7 +49,7 @@ bool ends_region(mlir::Operation *construct);
 void order_data_constructs(mlir::ModuleOp module);
 void export_saved_variables(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);
-void repair_concurrent_loops(mlir::ModuleOp module);
+
 void store_last_counters(mlir::ModuleOp module);
 
 /// These write the record of compiler/unit.h. The GPU's first compares its kernels' arguments with the
@@ -39,11 +61,12 @@ void attach_unit_text(mlir::ModuleOp module, const std::string &text);
 
 /// Whether the use is in a `private` clause, which reads no value.
 bool is_private_clause(mlir::OpOperand &use);
-/// Whether flang has made the map for a `do concurrent`.
-bool is_for_concurrent_loop(omp::MapInfoOp map);
+bool is_for_device(mlir::ModuleOp module);
+/// An attribute of the target constructs that come from `do concurrent`. Their maps need no repair.
+constexpr const char *concurrent_mark = "ferry.concurrent";
+/// Has a map of values of that type bring their allocatable components.
+void map_components(omp::MapInfoOp map, mlir::Type element);
 /// Gives the region a copy of the host's value, even if the variable is mapped already.
 void pass_copy_by_address(omp::MapInfoOp map);
-/// If the operation stores one of the nest's counters, the level of its loop.
-std::optional<unsigned> find_stored_counter(mlir::Operation *operation, omp::LoopNestOp nest);
 
 } // namespace ferry::fortran

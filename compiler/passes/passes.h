@@ -74,6 +74,7 @@ bool widen_accesses(llvm::Module &module);
 
 // workarounds/: each names the fault that it avoids, and the versions that have it.
 bool align_static_variables(llvm::Module &module);
+bool drop_component_tables(llvm::Module &module);
 bool drop_exported_vtables(llvm::Module &module);
 bool drop_simd_hints(llvm::Module &module);
 bool drop_toolkit_version(llvm::Module &module);

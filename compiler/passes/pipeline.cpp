@@ -38,6 +38,7 @@ constexpr std::array entries{
     // After the virtual functions, whose keys come from the names that the host has.
     Entry{FERRY_REQUIRED(escape_symbol_names), compile_start, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(prepare_fortran_calls), compile_start, is_fortran_for_gpu},
+    Entry{FERRY_REQUIRED(drop_component_tables), compile_start, is_fortran_for_gpu},
     Entry{FERRY_REQUIRED(align_static_variables), compile_start, is_fortran_for_gpu},
     Entry{FERRY_REQUIRED(hoist_fixed_variables), compile_start | compile_end, is_fortran_for_gpu},
     Entry{FERRY_OPTIONAL(approximate_fast_maths), compile_start, is_for_ferrys_runtime},

@@ -69,8 +69,10 @@ void Build::add_fortran_link() {
   // A CPU image of the C objects alone would lack Fortran's kernels. With its linker replaced, that image is
   // an empty file, which no device accepts.
   trailing.push_back(fmt::format("-Wl,--device-compiler={}=--ld-path=/bin/true", cpu_triple));
-  // This lets the runtime write out what Fortran has printed, before its own output.
-  trailing.push_back(fmt::format("-Wl,--undefined={0},--export-dynamic-symbol={0}", fortran_flush));
+  // With these the runtime writes out what Fortran has printed before its own output, and formats that of
+  // kernels.
+  for (const char *function : fortran_exports)
+    trailing.push_back(fmt::format("-Wl,--undefined={0},--export-dynamic-symbol={0}", function));
 }
 
 void Build::add_device_linker_flag(const std::string &flag) {

@@ -40,10 +40,12 @@ bool reads_fortran(const Job &job) {
   });
 }
 
-int run_and_explain(const Command &command) {
+int run_and_explain(const Build &build, const Command &command) {
   std::string messages;
   const int status = run_tool(command, &messages);
-  const std::string explained = explain_flang_messages(without_layout_warnings(messages));
+  const std::string explained = explain_flang_messages(without_layout_warnings(messages), command.back());
+  if (build.line.is_verbose && status != 0)
+    std::cerr << messages;
   std::cerr << explained;
   // Flang aborts at a feature that it lacks, and after some errors it goes on to write wrong code.
   return explained.find("ferry: error: ") != std::string::npos ? 1 : status;
@@ -58,7 +60,7 @@ Command with_plugin(const Build &build, const Command &job) {
   // Messages and profiles get their files and lines from the line tables.
   const auto asks_for_lines = [](const std::string &word) { return word.starts_with("-debug-info-kind="); };
   if (build.line.names && std::ranges::none_of(job, asks_for_lines))
-    changed.emplace_back("-debug-info-kind=line-tables-only");
+    changed.insert(changed.begin() + 2, "-debug-info-kind=line-tables-only");
   return changed;
 }
 
@@ -79,7 +81,7 @@ int compile_for_gpu(const Build &build, const Command &job) {
       compile.push_back(*word);
   }
   setenv(contract::flang_gpu_variable, join(gpu, ",").c_str(), 1);
-  const int status = run_and_explain(with_plugin(build, compile));
+  const int status = run_and_explain(build, with_plugin(build, compile));
   unsetenv(contract::flang_gpu_variable);
   return status;
 }
@@ -90,9 +92,9 @@ int run_job(const Build &build, const Job &job) {
   if (reads_fortran(job) && is_for_gpu && contains(words, "-S"))
     return compile_for_gpu(build, words);
   if (reads_fortran(job) && contains(words, "-emit-llvm-bc"))
-    return run_and_explain(with_plugin(build, words));
+    return run_and_explain(build, with_plugin(build, words));
   if (!is_for_gpu || !llvm::isa<clang::driver::AssembleJobAction>(job.getSource()))
-    return run_and_explain(words);
+    return run_and_explain(build, words);
   // The bitcode takes the place of the assembler's output, and so reaches the link.
   std::filesystem::copy_file(job.getInputInfos().at(0).getFilename(), job.getOutputFilenames().at(0),
                              std::filesystem::copy_options::overwrite_existing);

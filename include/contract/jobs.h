@@ -21,4 +21,7 @@ constexpr const char *whole_program_mark = "// ferry: whole program";
 constexpr const char *sized_blocks_mark = "// ferry: sized heap blocks";
 constexpr const char *plain_blocks_mark = "// ferry: plain heap blocks";
 
+/// Starts the line on which flang's plugin says where flang has crashed.
+constexpr const char *flang_crash_prefix = "ferry: crashed at ";
+
 } // namespace ferry::contract

@@ -24,6 +24,19 @@ constexpr unsigned long to_stderr = 2;
 constexpr unsigned long stops_with_error = 3;
 constexpr unsigned long stops_with_exit = 1UL << 63U;
 
+/// A Fortran statement that the program's own library is to carry out. The unit is in the low 32 bits, and
+/// the text is a series of items: a `FortranItem`, two hexadecimal digits for each of its bytes, and a blank.
+constexpr unsigned long to_fortran_unit = 1UL << 62U;
+/// A format can only be the first. Integers and logicals have 8 bytes.
+enum class FortranItem : char {
+  format = 'F',
+  integer = 'I',
+  logical = 'L',
+  real = 'R',
+  complex = 'C',
+  text = 'T'
+};
+
 /// A string's word is `null_string`, or `string_follows` plus its size in bytes, or has `string_is_constant`
 /// set. The host finds a constant in the image, in the variable whose name is `constant_string_prefix`
 /// followed by the word in hexadecimal.

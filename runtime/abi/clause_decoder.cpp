@@ -113,6 +113,9 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
     return add_attachment(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
   MapItem item = decode(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
   const Mapper mapper = maps.mapper(index);
+  // Flang maps an optional argument even if it is absent.
+  if (maps.is_from_fortran && maps.bases[index] == nullptr)
+    item.range = {};
 
   if ((type & map_strided) != 0) {
     if (mapper != nullptr)
@@ -183,6 +186,10 @@ void drop_stale_attachments(Clauses &clauses) {
     if (!sections.empty() && std::ranges::count(sections, attachment.base, &MapItem::base) == 0)
       items.erase(items.begin() + static_cast<std::ptrdiff_t>(index));
   }
+}
+
+bool is_update(const void *handle) {
+  return static_cast<const Decoder *>(handle)->kind == ConstructKind::update;
 }
 
 FERRY_EXPORT std::int64_t __tgt_mapper_num_components(void *handle) noexcept {

@@ -13,4 +13,7 @@ void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses)
 /// attachment is dropped if the pointer's value differs from the base that its section was given.
 void drop_stale_attachments(Clauses &clauses);
 
+/// For a mapper, which has this handle.
+bool is_update(const void *handle);
+
 } // namespace ferry::abi

@@ -127,6 +127,8 @@ private:
     decode_clauses(call_.maps, call_.kind, construct.clauses());
     if (call_.nowait)
       drop_stale_attachments(construct.clauses());
+    if (call_.maps.is_from_fortran && call_.kind == ConstructKind::target)
+      pass_device_addresses(construct.clauses(), target_->device.memory());
     started_ = &construct;
     construct.start(request_, work_stream);
     if (call_.kind == ConstructKind::enter_data)
@@ -158,7 +160,9 @@ int run_kernel(Address caller, const Location *location, std::int64_t device, co
                        arguments.shared_bytes};
   if (arguments.teams[0] == -1)
     launch.teams[0] = 1;
-  return run({caller, ConstructKind::target, location, device, arguments.maps(),
+  MapArrays maps = arguments.maps();
+  maps.is_from_fortran = is_from_fortran(location);
+  return run({caller, ConstructKind::target, location, device, maps,
               (arguments.flags & KernelArguments::nowait) != 0, address_of(region), launch});
 }
 

@@ -75,6 +75,17 @@ void *make_stand_in(Range descriptor, Address device_data) {
   return StandIns::instance().keep(std::move(words));
 }
 
+void pass_device_addresses(Clauses &clauses, const Memory &memory) {
+  for (MapItem &item : clauses.items) {
+    const std::optional<Allocation> allocation =
+        item.flags.implicit && !item.flags.literal ? memory.find(item.range.begin) : std::nullopt;
+    if (allocation && allocation->kind == MemoryKind::device)
+      item = {.base = item.base,
+              .name = item.name,
+              .flags = {.parameter = item.flags.parameter, .literal = true}};
+  }
+}
+
 // The end of a data region passes the same arrays as its beginning, so the bases still hold the stand-ins.
 void drop_stand_ins(const MapArrays &maps) {
   for (std::size_t index = 0; index < maps.count; ++index)

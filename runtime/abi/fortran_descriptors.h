@@ -5,6 +5,8 @@
 #pragma once
 
 #include "include/contract/layouts.h"
+#include "plugin/memory/memory.h"
+#include "runtime/mapping/clauses.h"
 #include "support/base/range.h"
 
 namespace ferry::abi {
@@ -18,5 +20,9 @@ Address described_data(Range descriptor);
 /// The stand-in lasts until the data region's end hands it to `drop_stand_ins`.
 void *make_stand_in(Range descriptor, Address device_data);
 void drop_stand_ins(const MapArrays &maps);
+
+/// Under `use_device_addr` an array is the device's, and a region there maps it implicitly like any other.
+/// Such an item needs no mapping.
+void pass_device_addresses(Clauses &clauses, const Memory &memory);
 
 } // namespace ferry::abi

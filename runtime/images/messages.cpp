@@ -1,5 +1,6 @@
 #include "runtime/images/messages.h"
 
+#include "runtime/images/fortran_records.h"
 #include "support/base/error.h"
 #include "support/base/values.h"
 #include "support/os/fortran_units.h"
@@ -16,6 +17,13 @@ void write_out(const Message &message) {
   if (is(contract::to_stdout, stdout) || is(contract::to_stderr, stderr)) {
     std::fwrite(message.text.data(), 1, message.text.size(),
                 is(contract::to_stdout, stdout) ? stdout : stderr);
+    return;
+  }
+  if ((message.destination & contract::to_fortran_unit) != 0) {
+    // C's buffers and Fortran's may be for the same stream.
+    std::fflush(stdout);
+    write_fortran_record(static_cast<std::int32_t>(message.destination), message.text);
+    flush_fortran_units();
     return;
   }
   die("GPU code wrote to a stream other than stdout and stderr, which is not supported" +

@@ -6,7 +6,7 @@ namespace ferry {
 
 void flush_fortran_units() {
   constexpr int every_unit = -1;
-  if (void *flush = dlsym(RTLD_DEFAULT, fortran_flush))
+  if (void *flush = dlsym(RTLD_DEFAULT, "_FortranAFlush"))
     reinterpret_cast<void (*)(int)>(flush)(every_unit);
 }
 

@@ -77,7 +77,9 @@ class LifeCycle(ProgramTest):
     def test_a_uid_is_the_gpus_uuid(self):
         reports = self.reports("uids", FAKE_CUDA_DEVICES="90,80,90")
         self.assertEqual(reports["uid"], "GPU-02000000-0000-0000-0000-000000000000")
-        self.assertEqual((reports["by_uid"], reports["by_position"], reports["naming"]["open"]), (1, -2 % 2**64, []))
+        self.assertEqual(
+            (reports["by_uid"], reports["by_position"], reports["naming"]["open"]), (1, -2 % 2**64, [])
+        )
 
     def test_libcuda_can_be_left_unpatched(self):
         self.assertEqual(self.reports("increment", FERRY_LATE_TEARDOWN="off")["value"], 1)

@@ -7,7 +7,10 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parent
 PASSES = TESTS.parents[1] / "compiler/passes"
 LISTED = dict(
-    (name, kind) for kind, name in re.findall(r"\{FERRY_(REQUIRED|OPTIONAL)\((\w+)\)", (PASSES / "pipeline.cpp").read_text())
+    (name, kind)
+    for kind, name in re.findall(
+        r"\{FERRY_(REQUIRED|OPTIONAL)\((\w+)\)", (PASSES / "pipeline.cpp").read_text()
+    )
 )
 # A file with a header of its own is a part that passes use.
 FILES = {file.stem: file for file in PASSES.glob("*/*.cpp") if not file.with_suffix(".h").exists()}

@@ -1,4 +1,4 @@
-"""The GPU-side runtime has copies of two of flang's layouts. Here flang itself says what they are."""
+"""The runtimes have copies of some of flang's layouts. Here flang itself says what they are."""
 
 import re
 import shutil
@@ -12,11 +12,28 @@ FLANG = shutil.which("flang-22")
 OFFSETS = """
 use type_info
 type(DerivedType) :: table
+type(Component) :: part
+print *, loc(table%sizeInBytes) - loc(table), loc(table%specialBitSet) - loc(table), storage_size(part) / 8
+print *, loc(part%genre) - loc(part), loc(part%rank) - loc(part), loc(part%offset) - loc(part)
+print *, loc(part%initialization) - loc(part), Data, Pointer, Allocatable, CategoryDerived
 print *, loc(table%noInitializationNeeded) - loc(table), loc(table%noDestructionNeeded) - loc(table)
 print *, loc(table%noFinalizationNeeded) - loc(table), loc(table%noDefinedAssignment) - loc(table)
 end
 """
-FLAGS = ["needs_no_initialization", "needs_no_destruction", "needs_no_finalization", "has_no_defined_assignment"]
+FLAGS = [
+    "needs_no_initialization",
+    "needs_no_destruction",
+    "needs_no_finalization",
+    "has_no_defined_assignment",
+]
+# Two descriptors of lists of a derived type follow that of the components.
+OF_HOST = [
+    "offsetof(FortranType, size)",
+    "offsetof(FortranType, components) + 3 * sizeof(FortranType::components)",
+    "sizeof(FortranComponent)",
+    *(f"offsetof(FortranComponent, {field})" for field in ("genre", "rank", "offset", "initial_value")),
+    *(f"FortranComponent::{code}" for code in ("data", "pointer", "allocatable", "derived_category")),
+]
 FIELDS = {
     "data": "base_addr",
     "element_size": "elem_len",
@@ -56,17 +73,40 @@ class Layouts(ToolTest):
         headers = Path(FLANG).resolve().parents[1] / "include"
         # A module's file is Fortran. This copy has no private names.
         module = (headers / "flang/__fortran_type_info.mod").read_text(encoding="utf-8-sig")
-        module = re.sub(r",private\b|^private.*", "", module.replace("__fortran_type_info", "type_info"), flags=re.M)
+        module = re.sub(
+            r",private\b|^private.*", "", module.replace("__fortran_type_info", "type_info"), flags=re.M
+        )
         self.write("offsets.f90", module + OFFSETS)
         self.succeed(BUILD_DIR / "bin/ferry-fortran", "-w", "offsets.f90")
-        offsets = self.succeed("./a.out").split()
-        facts = [f"offsetof(DerivedType, {flag}) == {offset}" for flag, offset in zip(FLAGS, offsets, strict=True)]
-        facts += [f"offsetof(Descriptor, {own}) == offsetof(CFI_cdesc_t, {its})" for own, its in FIELDS.items()]
+        numbers = self.succeed("./a.out").split()
+        of_host = "".join(
+            f"static_assert({own} == {its});\n" for own, its in zip(OF_HOST, numbers, strict=False)
+        )
+        self.write(
+            "host.cpp", '#include "runtime/abi/fortran_types.h"\nusing namespace ferry::abi;\n' + of_host
+        )
+        self.succeed("clang-22", "-std=c++20", f"-I{SOURCE_DIR}", "-fsyntax-only", "host.cpp")
+
+        offsets = numbers[len(OF_HOST) :]
+        facts = [
+            f"offsetof(DerivedType, {flag}) == {offset}" for flag, offset in zip(FLAGS, offsets, strict=True)
+        ]
+        facts += [
+            f"offsetof(Descriptor, {own}) == offsetof(CFI_cdesc_t, {its})" for own, its in FIELDS.items()
+        ]
         facts += [f"Descriptor::{own} == CFI_{its}" for own, its in CODES.items()]
-        facts += ["offsetof(Dimension, stride) == offsetof(CFI_dim_t, sm)", "sizeof(Dimension) == sizeof(CFI_dim_t)"]
+        facts += [
+            "offsetof(Dimension, stride) == offsetof(CFI_dim_t, sm)",
+            "sizeof(Dimension) == sizeof(CFI_dim_t)",
+        ]
         self.write("facts.cpp", HEADERS + "".join(f"static_assert({fact});\n" for fact in facts))
         includes = [f"-I{SOURCE_DIR}", f"-I{headers}"]
-        target = ["--target=nvptx64-nvidia-cuda", "-march=sm_80", "-nogpulib", "-Doffsetof=__builtin_offsetof"]
+        target = [
+            "--target=nvptx64-nvidia-cuda",
+            "-march=sm_80",
+            "-nogpulib",
+            "-Doffsetof=__builtin_offsetof",
+        ]
         self.succeed("clang-22", "-std=c++20", "-w", *target, *includes, "-fsyntax-only", "facts.cpp")
 
 

@@ -81,6 +81,42 @@ class Fortran(ToolTest):
             )
             self.assertFalse((self.folder / "gap.o").exists())
 
+    def test_a_lost_result_is_warned_of_and_a_temporary_is_not(self) -> None:
+        loop = "do i = 1, 9\nt = i\nsum = sum + t\nend do\n!$omp end target\nprint *, sum\nend\n"
+        self.write("lost.f90", "sum = 0\n!$omp target\n!$omp teams loop reduction(+: sum)\n" + loop)
+        warnings = self.attempt(FC, "-c", "lost.f90").stderr
+        self.assertRegex(
+            warnings, r"^ferry: warning: \S*lost.f90:2: .*reduction into 'sum' is lost.*\n  help: .*\n$"
+        )
+        self.write("kept.f90", "sum = 0\n!$omp target map(sum)\n!$omp teams loop reduction(+: sum)\n" + loop)
+        self.assertEqual(self.attempt(FC, "-c", "kept.f90").stderr, "")
+
+    def test_openacc_alone_is_warned_of(self) -> None:
+        self.write("acc.f90", "real a(9)\n  !$ACC kernels\na = 1\n  !$acc end kernels\nend\n")
+        self.assertRegex(
+            self.attempt(FC, "-c", "acc.f90").stderr, r"^ferry: warning: acc.f90:2: OpenACC.*\n  help: .*\n$"
+        )
+        self.write("both.f90", "real a(9)\n!$acc kernels\n!$omp target\na = 1\n!$omp end target\nend\n")
+        self.assertEqual(self.attempt(FC, "-c", "both.f90").stderr, "")
+
+    @unittest.skipUnless(shutil.which("gfortran"), "needs gfortran")
+    def test_a_module_of_gfortrans_gives_one_message(self) -> None:
+        self.write("library.f90", "module library\ninteger n\nend\n")
+        self.succeed("gfortran", "-c", "library.f90")
+        self.write("user.f90", "use library\nend\n")
+        self.assertRegex(
+            self.refuse(FC, "-c", "user.f90"),
+            r"^ferry: error: \S*user.f90:1: gfortran has built .*'library'.*\n  help: .*FC=ferry-f.*\n$",
+        )
+
+    def test_a_crash_of_flangs_has_its_line(self) -> None:
+        nest = "do concurrent (j = 1:9) local(t)\nt = 0\ndo concurrent (i = 1:9) reduce(+: t)\nt = t + i\n"
+        self.write("crash.f90", nest + "end do\nend do\nend\n")
+        self.assertRegex(
+            self.refuse(FC, "-c", "crash.f90"),
+            r"^ferry: error: \S*crash.f90:3: flang has crashed.*\n  help: .*\n$",
+        )
+
     def test_a_false_conflict_of_clauses_has_a_rewrite_that_works(self) -> None:
         region = "!$omp target map(x)\nx = 7\n!$omp end target\n"
         threads = "!$omp parallel num_threads(1) shared(x)\n{}!$omp end parallel\nprint '(i0)', x\nend\n"

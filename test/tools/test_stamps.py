@@ -35,7 +35,9 @@ class Objects(ToolTest):
         for inputs in (["kernel.o"], ["libkernel.a"], ["-L.", "-lkernel"], ["thin.a"], ["@inputs"]):
             with self.subTest(inputs):
                 message = self.refuse(CC, "caller.c", *inputs)
-                self.assertRegex(message, r"kernel\.o\)? has offload code that plain clang or an earlier Ferry")
+                self.assertRegex(
+                    message, r"kernel\.o\)? has offload code that plain clang or an earlier Ferry"
+                )
                 self.assertIn("help: rebuild it", message)
 
     def test_host_code_needs_no_stamp(self):
@@ -49,9 +51,13 @@ class Objects(ToolTest):
         self.succeed("./a.out", FERRY_DEVICE="sim")
 
     def test_a_shared_library_of_an_earlier_release_is_named(self):
-        self.write("old.c", "void __ferry_launches_contract_2(void);\nvoid *need = __ferry_launches_contract_2;\n")
+        self.write(
+            "old.c", "void __ferry_launches_contract_2(void);\nvoid *need = __ferry_launches_contract_2;\n"
+        )
         self.succeed("cc", "-shared", "-fPIC", "old.c", "-o", "libold.so")
-        self.assertRegex(self.refuse(CC, "main.c", "-L.", "-lold"), "another release of Ferry has built .*libold.so")
+        self.assertRegex(
+            self.refuse(CC, "main.c", "-L.", "-lold"), "another release of Ferry has built .*libold.so"
+        )
 
     def test_an_object_of_another_release_is_named(self):
         self.succeed(CC, "-c", "kernel.c")
@@ -73,7 +79,9 @@ class Objects(ToolTest):
         self.replace_bytes("a.out", b"__ferry_device_runtime_3", b"__ferry_device_runtime_2")
         result = self.attempt("./a.out", FERRY_DEVICE="sim")
         self.assertEqual(result.returncode, -signal.SIGABRT)
-        self.assertRegex(result.stderr, "the program: another release of Ferry has built it\n.*help: rebuild it")
+        self.assertRegex(
+            result.stderr, "the program: another release of Ferry has built it\n.*help: rebuild it"
+        )
 
     def test_a_program_of_plain_clang_runs(self):
         self.succeed(*PLAIN_CLANG, "main.c")
@@ -83,7 +91,9 @@ class Objects(ToolTest):
         objects = []
         for checkout in ("first", "second"):
             source = self.write(f"{checkout}/kernel.c", KERNEL)
-            self.succeed("env", "-C", checkout, CXX, "-xc++", f"-ffile-prefix-map={source.parent}=.", "-c", "kernel.c")
+            self.succeed(
+                "env", "-C", checkout, CXX, "-xc++", f"-ffile-prefix-map={source.parent}=.", "-c", "kernel.c"
+            )
             objects.append(source.with_suffix(".o").read_bytes())
         self.assertEqual(*objects)
 
@@ -91,7 +101,9 @@ class Objects(ToolTest):
 @needs_toolkit
 class Steps(ToolTest):
     def test_a_compilation_without_the_front_end_stops(self):
-        plugin = next((BUILD_DIR / "lib/ferry").glob(f"{self.succeed(CC, '-dumpversion').split('.')[0]}/passes.so"))
+        plugin = next(
+            (BUILD_DIR / "lib/ferry").glob(f"{self.succeed(CC, '-dumpversion').split('.')[0]}/passes.so")
+        )
         message = self.refuse(*PLAIN_CLANG, f"-fpass-plugin={plugin}", "-c", "main.c")
         self.assertIn("main.c: this release's front-end plugin has not run on it", message)
 

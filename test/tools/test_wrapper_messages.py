@@ -64,8 +64,12 @@ class Messages(ToolTest):
     def test_the_passes_run_in_the_compilation_and_in_the_link(self) -> None:
         for clang in self.clangs:
             printing = {"FERRY_CLANG": clang, "FERRY_PRINT_IR": "on"}
-            self.assertIn("IR after ferry-drop-simd-hints", self.attempt(CC, "-c", "main.c", **printing).stderr)
-            self.assertIn("IR after ferry-attribute-to-user-lines", self.attempt(CC, "main.o", **printing).stderr)
+            self.assertIn(
+                "IR after ferry-drop-simd-hints", self.attempt(CC, "-c", "main.c", **printing).stderr
+            )
+            self.assertIn(
+                "IR after ferry-attribute-to-user-lines", self.attempt(CC, "main.o", **printing).stderr
+            )
 
     def test_any_file_name_reaches_the_simulators_messages(self) -> None:
         name = 'josé/a "b" \\c.c'

@@ -199,6 +199,10 @@ FERRY_HOT_ENTRY i32 _FortranAMoveAlloc(Descriptor &to, Descriptor &from, void *,
 FERRY_HOT_ENTRY void _FortranAPointerSetBounds(Descriptor &array, i32 axis, i64 lower, i64 upper) {
   _FortranAAllocatableSetBounds(array, axis, lower, upper);
 }
+/// Flang calls this at each use of a Cray pointer's array.
+FERRY_HOT_ENTRY void _FortranAPointerAssociateScalar(Descriptor &pointer, u8 *target) {
+  pointer.data = target;
+}
 FERRY_HOT_ENTRY i32 _FortranAPointerAllocate(Descriptor &array, bool has_status, const Descriptor *,
                                              const char *, i32, void *) {
   require_no_initialization(array);

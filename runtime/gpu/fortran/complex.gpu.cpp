@@ -11,7 +11,7 @@ double sin(double);
 double cos(double);
 double sinh(double);
 double cosh(double);
-double tanh(double);
+
 double asinh(double);
 double atan2(double, double);
 double hypot(double, double);
@@ -38,21 +38,55 @@ FERRY_INLINE Complex divide(Complex a, Complex b) {
     b = over_i(b);
   }
   const double ratio = b.re != 0 ? b.im / b.re : 0;
-  const double size = b.re + b.im * ratio;
-  return {(a.re + a.im * ratio) / size, (a.im - a.re * ratio) / size};
+  // The sums would overflow near the largest number.
+  const double scale = __builtin_fmax(__builtin_fabs(b.re),
+                                      __builtin_fmax(__builtin_fabs(a.re), __builtin_fabs(a.im))) > 0x1p1022
+                           ? 0.5
+                           : 1;
+  const double size = scale * b.re + scale * b.im * ratio;
+  return {(scale * a.re + scale * a.im * ratio) / size, (scale * a.im - scale * a.re * ratio) / size};
 }
 
-Complex root(Complex z) {
-  if (z.re == 0 && z.im == 0)
-    return {0, z.im};
+Complex plain_root(Complex z) {
   const double larger = __builtin_sqrt(__builtin_fabs(z.re) / 2 + hypot(z.re / 2, z.im / 2));
   const double smaller = z.im / (2 * larger);
   return z.re >= 0 ? Complex{larger, smaller}
                    : Complex{__builtin_fabs(smaller), __builtin_copysign(larger, z.im)};
 }
 
-Complex exponential(Complex z) { return {exp(z.re) * cos(z.im), z.im == 0 ? z.im : exp(z.re) * sin(z.im)}; }
-Complex logarithm(Complex z) { return {log(hypot(z.re, z.im)), atan2(z.im, z.re)}; }
+Complex root(Complex z) {
+  if (z.re == 0 && z.im == 0)
+    return {0, z.im};
+  if (__builtin_isinf(z.im))
+    return {__builtin_inf(), z.im};
+  // Halving such numbers would lose their bits.
+  if (__builtin_fabs(z.re) + __builtin_fabs(z.im) < 0x1p-1000) {
+    const Complex scaled = plain_root({z.re * 0x1p108, z.im * 0x1p108});
+    return {scaled.re * 0x1p-54, scaled.im * 0x1p-54};
+  }
+  return plain_root(z);
+}
+
+/// `factor * exp(power)`, also where the second alone would overflow.
+double scale_by_exponential(double factor, double power) {
+  if (factor == 0)
+    return factor;
+  return power > 700 ? factor * exp(power / 2) * exp(power / 2) : factor * exp(power);
+}
+
+Complex exponential(Complex z) {
+  return {scale_by_exponential(cos(z.im), z.re), scale_by_exponential(sin(z.im), z.re)};
+}
+
+Complex logarithm(Complex z) {
+  const double larger = __builtin_fmax(__builtin_fabs(z.re), __builtin_fabs(z.im));
+  const double smaller = __builtin_fmin(__builtin_fabs(z.re), __builtin_fabs(z.im));
+  const double size = hypot(z.re, z.im);
+  const bool is_near_one = size > 0.75 && size < 1.5;
+  return {is_near_one ? log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2 : log(size),
+          atan2(z.im, z.re)};
+}
+
 Complex power(Complex z, Complex exponent) {
   return z.re == 0 && z.im == 0 ? z : exponential(times(exponent, logarithm(z)));
 }
@@ -66,11 +100,26 @@ Complex power(Complex z, i64 exponent) {
   return exponent < 0 ? divide({1, 0}, result) : result;
 }
 
-Complex hyperbolic_sine(Complex z) { return {sinh(z.re) * cos(z.im), cosh(z.re) * sin(z.im)}; }
-Complex hyperbolic_cosine(Complex z) { return {cosh(z.re) * cos(z.im), sinh(z.re) * sin(z.im)}; }
+/// Beyond this, `sinh` and `cosh` are half of `exp`.
+constexpr double large_real = 700;
+
+Complex hyperbolic_sine(Complex z) {
+  if (__builtin_fabs(z.re) > large_real)
+    return {scale_by_exponential(__builtin_copysign(0.5, z.re) * cos(z.im), __builtin_fabs(z.re)),
+            scale_by_exponential(sin(z.im) / 2, __builtin_fabs(z.re))};
+  return {sinh(z.re) * cos(z.im), cosh(z.re) * sin(z.im)};
+}
+Complex hyperbolic_cosine(Complex z) {
+  if (__builtin_fabs(z.re) > large_real)
+    return {scale_by_exponential(cos(z.im) / 2, __builtin_fabs(z.re)),
+            scale_by_exponential(__builtin_copysign(0.5, z.re) * sin(z.im), __builtin_fabs(z.re))};
+  return {cosh(z.re) * cos(z.im), sinh(z.re) * sin(z.im)};
+}
 Complex hyperbolic_tangent(Complex z) {
-  const double real = tanh(z.re);
-  return divide({real * cos(z.im), sin(z.im)}, {cos(z.im), real * sin(z.im)});
+  if (__builtin_fabs(z.re) > 300)
+    return {__builtin_copysign(1.0, z.re), 4 * sin(z.im) * cos(z.im) * exp(-2 * __builtin_fabs(z.re))};
+  const double size = sinh(z.re) * sinh(z.re) + cos(z.im) * cos(z.im);
+  return {sinh(z.re) * cosh(z.re) / size, sin(z.im) * cos(z.im) / size};
 }
 Complex sine(Complex z) { return over_i(hyperbolic_sine(times_i(z))); }
 Complex cosine(Complex z) { return hyperbolic_cosine(times_i(z)); }
@@ -93,6 +142,8 @@ Complex area_cosine(Complex z) {
   return {asinh(below.re * above.re + below.im * above.im), 2 * atan2(below.im, above.re)};
 }
 Complex area_tangent(Complex z) {
+  if (hypot(z.re, z.im) > 0x1p500)
+    return {divide({1, 0}, z).re, __builtin_copysign(atan2(1, 0), z.im)};
   return {log1p(4 * z.re / ((1 - z.re) * (1 - z.re) + z.im * z.im)) / 4,
           atan2(2 * z.im, (1 - z.re) * (1 + z.re) - z.im * z.im) / 2};
 }

@@ -1,12 +1,15 @@
-// List-directed `print` and `write`. A statement gathers a format and its arguments for the host to print.
-#include "include/contract/messages.h"
-#include "runtime/gpu/fortran/arrays.h"
+// `print` and `write`. List-directed output to the standard streams becomes a format of C's and its
+// arguments, and so works in a program whose main part is not Fortran. Any other statement becomes a
+// `Record`.
+#include "runtime/gpu/fortran/record.h"
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's names
 extern "C" void __ferry_print_message(unsigned long destination, const char *format,
                                       const unsigned long *arguments, unsigned count);
 
 namespace ferry::device {
+
+using Item = contract::FortranItem;
 
 /// A long statement becomes several messages, and other threads' output may come between them.
 class Statement {
@@ -15,10 +18,15 @@ public:
     destination_ = destination;
     size_ = count_ = 0;
     follows_text_ = false;
+    record_.begin();
   }
+
+  void add_format(const u8 *text, u64 size) { record_.add(Item::format, text, size); }
 
   /// Strings that follow each other have no blank between them.
   void add_text(const u8 *text, u64 size) {
+    if (is_record())
+      return record_.add(Item::text, text, size);
     if (!follows_text_)
       add(" ");
     follows_text_ = true;
@@ -32,18 +40,26 @@ public:
   }
 
   void add_integer(i64 value) {
+    if (is_record())
+      return record_.add(Item::integer, &value, sizeof value);
     add(" %ld", value);
     follows_text_ = false;
   }
   void add_logical(bool value) {
+    if (const i64 word = value; is_record())
+      return record_.add(Item::logical, &word, sizeof word);
     add(value ? " T" : " F");
     follows_text_ = false;
   }
   template <class Real> void add_real(Real value) {
+    if (is_record())
+      return record_.add(Item::real, &value, sizeof value);
     add(" ");
     add_number(value);
   }
   template <class Real> void add_complex(Real re, Real im) {
+    if (const Real parts[] = {re, im}; is_record()) // NOLINT(modernize-avoid-c-arrays)
+      return record_.add(Item::complex, parts, sizeof parts);
     add(" (");
     add_number(re);
     add(",");
@@ -70,14 +86,22 @@ public:
   }
 
   void end() {
-    add("\n");
-    send();
+    if (!is_record()) {
+      add("\n");
+      send();
+      return;
+    }
+    const u64 text = reinterpret_cast<u64>(record_.text());
+    __ferry_print_message(destination_, "%s", &text, 1);
+    record_.end();
   }
 
 private:
   static constexpr u32 most_characters = 500;
   static constexpr u32 most_arguments = 64;
   static constexpr u32 longest_part = 8;
+
+  bool is_record() const { return (destination_ & contract::to_fortran_unit) != 0; }
 
   void send() {
     format_[size_] = '\0';
@@ -107,22 +131,47 @@ private:
   u32 size_;
   u32 count_;
   bool follows_text_;
+  Record record_;
 };
+
+namespace {
+
+FERRY_INLINE Statement *begin_statement(u64 destination) {
+  auto *statement = static_cast<Statement *>(malloc(sizeof(Statement)));
+  if (statement == nullptr)
+    report_no_room_to_print();
+  statement->begin(destination);
+  return statement;
+}
+
+FERRY_INLINE u64 destination_of(i32 unit) { return contract::to_fortran_unit | static_cast<u32>(unit); }
+
+} // namespace
 
 FERRY_HOT_ENTRY Statement *_FortranAioBeginExternalListOutput(i32 unit, const char *, i32) {
   constexpr i32 error_unit = 0;
   constexpr i32 output_unit = 6;
-  if (unit != error_unit && unit != output_unit)
-    fail("GPU code can write only to *, output_unit and error_unit");
-  auto *statement = static_cast<Statement *>(malloc(sizeof(Statement)));
-  if (statement == nullptr)
-    fail("the device heap has no room for so many threads to print; raise LIBOMPTARGET_HEAP_SIZE");
-  statement->begin(unit == error_unit ? contract::to_stderr : contract::to_stdout);
+  return begin_statement(unit == error_unit    ? contract::to_stderr
+                         : unit == output_unit ? contract::to_stdout
+                                               : destination_of(unit));
+}
+
+FERRY_HOT_ENTRY Statement *_FortranAioBeginExternalFormattedOutput(const u8 *format, u64 size,
+                                                                   const Descriptor *array, i32 unit,
+                                                                   const char *, i32) {
+  Statement *statement = begin_statement(destination_of(unit));
+  statement->add_format(array != nullptr ? array->data : format,
+                        array != nullptr ? array->count() * array->element_size : size);
   return statement;
 }
 
+/// The host flushes the units after each kernel's output.
+FERRY_HOT_ENTRY Statement *_FortranAioBeginFlush(i32 /*unit*/, const char *, i32) { return nullptr; }
+FERRY_ENTRY void _FortranAFlush(i32 /*unit*/) {}
+
 FERRY_ENTRY i32 _FortranAioEndIoStatement(Statement *statement) {
-  statement->end();
+  if (statement != nullptr)
+    statement->end();
   free(statement);
   return 0;
 }

@@ -67,7 +67,7 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
     cc, cxx = command("cc", "ferry-cc"), command("cxx", "ferry-c++")
     flags = f"-O2 -Wall {quote(f'-I{TESTS}')} {params.get('flags', '')}"
     images = f"--offload-arch={arch}" if arch else "--no-gpu-image"
-    
+
     return Compiler(
         substitutions=[
             ("%cc-for-older-gpu", f"{cc} {flags} --offload-arch=sm_75"),

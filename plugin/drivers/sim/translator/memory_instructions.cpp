@@ -216,9 +216,16 @@ void update_atomically(FunctionTranslator &t) {
 void convert_address(FunctionTranslator &t) {
   const Space space = space_of_addresses(t, t.op.take_space());
   Value *address = t.CreateZExt(t.read(1), t.getInt64Ty());
-  if (!t.op.take("to"))
-    return t.result(generic_address(t, space, address));
-  t.result(window_of(space) == Window::none ? address : offset_in_window(t, address));
+  const bool leaves_generic = t.op.take("to");
+  if (window_of(space) == Window::none)
+    return t.result(leaves_generic ? address : generic_address(t, space, address));
+  // As on a GPU, a null pointer differs from a window's first variable, and is null again when it comes back.
+  Value *null = t.getInt64(0);
+  Value *in_window = t.getInt64(UINT32_MAX);
+  t.result(
+      leaves_generic
+          ? t.CreateSelect(t.CreateICmpEQ(address, null), in_window, offset_in_window(t, address))
+          : t.CreateSelect(t.CreateICmpEQ(address, in_window), null, generic_address(t, space, address)));
 }
 
 void test_address_space(FunctionTranslator &t) {

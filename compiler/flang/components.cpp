@@ -1,0 +1,141 @@
+// A value of a derived type brings its allocatable components, to any depth, and not its pointers' targets.
+// Flang's own mappers follow pointers, and cover only some maps. Here the host runtime does that job, from
+// flang's tables of the types (runtime/abi/fortran_values.cpp).
+#include "compiler/flang/storage.h"
+#include "include/contract/fortran_values.h"
+
+namespace ferry::fortran {
+namespace {
+
+using MapType = omp::ClauseMapFlags;
+
+constexpr const char *disguise_mark = "ferry.disguise";
+
+bool is_users(omp::DeclareMapperOp mapper) {
+  return llvm::none_of(mapper.getDeclareMapperInfo().getMapVars(), [](Value item) {
+    return omp::bitEnumContainsAll(item.getDefiningOp<omp::MapInfoOp>().getMapType(), MapType::implicit);
+  });
+}
+
+omp::DeclareMapperOp find_mapper(omp::MapInfoOp map) {
+  return map.getMapperId()
+             ? mlir::SymbolTable::lookupNearestSymbolFrom<omp::DeclareMapperOp>(map, map.getMapperIdAttr())
+             : omp::DeclareMapperOp();
+}
+
+/// Whether the program has written the mapper, or one that it uses for a component.
+bool involves_users(omp::DeclareMapperOp mapper, llvm::SmallPtrSetImpl<mlir::Operation *> &seen) {
+  if (!mapper || !seen.insert(mapper).second)
+    return false;
+  return is_users(mapper) ||
+         llvm::any_of(mapper.getRegion().getOps<omp::MapInfoOp>(),
+                      [&seen](omp::MapInfoOp part) { return involves_users(find_mapper(part), seen); });
+}
+
+bool has_allocatables(mlir::Type type) {
+  auto record = llvm::dyn_cast<fir::RecordType>(fir::unwrapSequenceType(type));
+  return record && llvm::any_of(record.getTypeList(), [](const auto &component) {
+           return fir::isAllocatableType(component.second) || has_allocatables(component.second);
+         });
+}
+
+/// LLVM takes a function of this name, if there is one, for the mapper's code.
+void write_mapper_function(FirBuilder &builder, const std::string &name, mlir::Type record) {
+  const mlir::Type pointer = LLVM::LLVMPointerType::get(builder.getContext());
+  llvm::SmallVector<mlir::Type> parameters{
+      pointer, pointer, pointer, builder.getI64Type(), builder.getI64Type(), pointer};
+  auto function =
+      builder.make<mlir::func::FuncOp>(".omp_mapper." + name, builder.getFunctionType(parameters, {}));
+  function->setAttr("llvm.linkage", LLVM::LinkageAttr::get(builder.getContext(), LLVM::Linkage::Internal));
+  parameters.push_back(builder.getRefType(builder.getNoneType()));
+  const mlir::func::FuncOp entry = builder.createFunction(builder.place, contract::fortran_mapper_entry,
+                                                          builder.getFunctionType(parameters, {}));
+  builder.setInsertionPointToStart(function.addEntryBlock());
+  Values arguments(function.getArguments());
+  arguments.push_back(
+      record ? builder.cast(parameters.back(), builder.make<fir::TypeDescOp>(mlir::TypeAttr::get(record)))
+             : builder.make<fir::ZeroOp>(parameters.back()));
+  builder.make<fir::CallOp>(entry, arguments);
+  builder.make<mlir::func::ReturnOp>();
+}
+
+/// With a null `record`, the runtime reads the type and the size from the descriptor.
+void use_runtimes_mapper(omp::MapInfoOp map, fir::RecordType record) {
+  FirBuilder builder(map);
+  mlir::ModuleOp module = builder.getModule();
+  if (is_for_device(module))
+    return;
+  const std::string name = "ferry_" + (record ? record.getName().str() : "described");
+  map.setMapperId(name);
+  if (module.lookupSymbol(name) != nullptr)
+    return;
+  builder.place = builder.getUnknownLoc();
+  builder.setInsertionPointToEnd(module.getBody());
+  auto mapper = builder.make<omp::DeclareMapperOp>(name, builder.getI8Type());
+  write_mapper_function(builder, name, record);
+  builder.createBlock(&mapper.getRegion(), {}, builder.getRefType(builder.getI8Type()), builder.place);
+  builder.make<omp::DeclareMapperInfoOp>(mlir::ValueRange());
+}
+
+bool is_in_map_clause(omp::MapInfoOp map) {
+  return llvm::any_of(map->getUsers(), [map](mlir::Operation *user) {
+    auto construct = llvm::dyn_cast<omp::MapClauseOwningOpInterface>(user);
+    return construct && llvm::is_contained(construct.getMapVars(), omp::MapInfoOp(map).getResult());
+  });
+}
+
+/// Flang gives such data the size of its declared type, or of one character.
+bool has_size_only_in_descriptor(omp::MapInfoOp map) {
+  const mlir::Type variable = map.getVarPtr().getType();
+  auto text = llvm::dyn_cast<fir::CharacterType>(element_of(variable));
+  return map.getVarPtrPtr() && has_mutable_descriptor(variable) &&
+         (fir::isPolymorphicType(variable) ||
+          (text && text.hasDynamicLen() && fir::getBoxRank(fir::unwrapRefType(variable)) == 0));
+}
+
+} // namespace
+
+void map_components(omp::MapInfoOp map, mlir::Type element) {
+  if (has_allocatables(element))
+    use_runtimes_mapper(map, llvm::cast<fir::RecordType>(fir::unwrapSequenceType(element)));
+}
+
+void hide_components(mlir::ModuleOp module) {
+  llvm::SmallVector<omp::DeclareMapperOp> needless;
+  for (const omp::DeclareMapperOp mapper : module.getOps<omp::DeclareMapperOp>())
+    if (llvm::SmallPtrSet<mlir::Operation *, 4> seen;
+        !involves_users(mapper, seen) &&
+        !omp::DeclareMapperOp(mapper).getDeclareMapperInfo().getMapVars().empty())
+      needless.push_back(mapper);
+  module.walk([&needless](omp::MapInfoOp map) {
+    if (llvm::is_contained(needless, find_mapper(map)))
+      map.removeMapperIdAttr();
+    if (!fir::isRecordWithAllocatableMember(fir::unwrapRefType(map.getVarPtr().getType())))
+      return;
+    FirBuilder builder(map);
+    auto disguise = builder.make<fir::ConvertOp>(builder.getRefType(builder.getI8Type()), map.getVarPtr());
+    disguise->setDiscardableAttr(disguise_mark, builder.getUnitAttr());
+    map.getVarPtrMutable().assign(disguise);
+  });
+  for (omp::DeclareMapperOp mapper : needless)
+    mapper.erase();
+}
+
+void map_hidden_components(mlir::ModuleOp module) {
+  llvm::SmallVector<omp::MapInfoOp> maps;
+  module.walk([&maps](omp::MapInfoOp map) { maps.push_back(map); });
+  for (omp::MapInfoOp map : maps) {
+    if (auto disguise = map.getVarPtr().getDefiningOp<fir::ConvertOp>();
+        disguise && disguise->hasAttr(disguise_mark))
+      map.getVarPtrMutable().assign(disguise.getValue());
+    if (map.getMapperId() || map.getPartialMap() || !is_in_map_clause(map) ||
+        omp::bitEnumContainsAny(map.getMapType(), MapType::priv | MapType::literal | MapType::return_param))
+      continue;
+    if (has_size_only_in_descriptor(map))
+      use_runtimes_mapper(map, {});
+    else
+      map_components(map, map.getVarType());
+  }
+}
+
+} // namespace ferry::fortran

@@ -1,0 +1,273 @@
+// Decides how the iterations of a `do concurrent` share each variable that has no stated locality.
+#include "compiler/flang/accesses.h"
+#include "compiler/flang/concurrent/steps.h"
+#include "compiler/flang/storage.h"
+#include "include/contract/attributes.h"
+
+#include <bit>
+#include <mlir/Dialect/Math/IR/Math.h>
+
+namespace ferry::fortran {
+namespace {
+
+/// Sets of a loop's indices, with a bit for each.
+struct Dependence {
+  /// The value is arithmetic on these.
+  std::uint64_t direct = 0;
+  /// It may vary with these, also through arrays, calls or the bounds of inner loops.
+  std::uint64_t any = 0;
+
+  Dependence &operator|=(Dependence other) {
+    direct |= other.direct;
+    any |= other.any;
+    return *this;
+  }
+  Dependence indirectly() const { return {0, any}; }
+  bool operator==(const Dependence &) const = default;
+};
+
+/// Whether different operands may give the same result, as they do not in a sum, a product or an address.
+bool may_repeat_values(mlir::Operation *operation) {
+  return llvm::isa<arith::ArithDialect, mlir::math::MathDialect>(operation->getDialect()) &&
+         !llvm::isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(operation);
+}
+
+/// On which of the loop's indices each value, and each variable's contents, depend.
+class Dependences {
+public:
+  explicit Dependences(fir::DoConcurrentOp loop) {
+    for (const auto &[position, index] : llvm::enumerate(nest_of(loop).getInductionVars()))
+      of_values_[index] = {std::uint64_t{1} << position, std::uint64_t{1} << position};
+    while (std::exchange(has_changed_, false))
+      loop.walk<mlir::WalkOrder::PreOrder>([this](mlir::Operation *operation) { visit(operation); });
+  }
+
+  Dependence of(Value value) const { return of_values_.lookup(value); }
+
+private:
+  void add(Dependence &known, Dependence more) {
+    const Dependence before = known;
+    known |= more;
+    has_changed_ |= known != before;
+  }
+
+  void visit(mlir::Operation *operation) {
+    Dependence operands;
+    Dependence contents;
+    for (const Value operand : operation->getOperands()) {
+      operands |= of(operand);
+      contents |= of_contents_.lookup(find_whole(operand));
+    }
+    Dependence all = operands;
+    all |= contents;
+    if (llvm::isa<fir::StoreOp, hlfir::AssignOp>(operation)) {
+      Dependence stored =
+          is_variable(operation->getOperand(0)) ? all.indirectly() : of(operation->getOperand(0));
+      // A pointer's target is where the pointer has been set to.
+      if (has_mutable_descriptor(operation->getOperand(1).getType()))
+        stored |= of(operation->getOperand(0));
+      const Value place = operation->getOperand(1);
+      add(of_contents_[find_whole(place)],
+          place.getDefiningOp<hlfir::DesignateOp>() ? stored.indirectly() : stored);
+    } else if (llvm::isa<fir::CallOp>(operation) && operation->getNumResults() == 0) {
+      for (const Value argument : operation->getOperands())
+        if (fir::isa_trivial(fir::unwrapRefType(argument.getType())))
+          add(of_contents_[find_whole(argument)], all.indirectly());
+    }
+    Dependence result = operands;
+    if (llvm::isa<fir::LoadOp>(operation))
+      (result = operands.indirectly()) |= contents;
+    else if (!mlir::isMemoryEffectFree(operation) || may_repeat_values(operation))
+      result = all.indirectly();
+    const bool leaves_region = operation->hasTrait<mlir::OpTrait::IsTerminator>();
+    for (const Value value : leaves_region ? operation->getParentOp()->getResults() : operation->getResults())
+      add(of_values_[value], result);
+    if (llvm::isa<fir::DoLoopOp, fir::DoConcurrentLoopOp>(operation))
+      for (const Value counter : operation->getRegion(0).getArguments())
+        add(of_values_[counter], operands.indirectly());
+  }
+
+  llvm::DenseMap<Value, Dependence> of_values_;
+  llvm::DenseMap<Value, Dependence> of_contents_;
+  bool has_changed_ = true;
+};
+
+/// Fortran lets each iteration use a variable as its own, if it defines what it reads. So a variable that is
+/// written at places which do not tell the iterations apart needs a copy for each.
+class LocalityAnalysis {
+public:
+  LocalityAnalysis(fir::DoConcurrentOp loop, const LoopInputs &inputs)
+      : loop_(loop), inputs_(inputs), dependences_(loop),
+        all_indices_((std::uint64_t{1} << nest_of(loop).getNumInductionVars()) - 1) {}
+
+  Locality decide(Value variable) const {
+    if (const auto found = inputs_.reductions.find(variable); found != inputs_.reductions.end())
+      return {Locality::reduced, found->second};
+    const llvm::SmallVector<Access> accesses = list_accesses(variable, loop_);
+    const auto has = [&accesses](Access::Kind kind) {
+      return llvm::is_contained(llvm::map_range(accesses, std::mem_fn(&Access::kind)), kind);
+    };
+    if (accesses.empty())
+      return {Locality::unused};
+    if (fir::isAllocatableType(variable.getType()) && has(Access::redefinition) &&
+        accesses.front().kind == Access::read)
+      return {Locality::carried, {}, false, true};
+    if (has_mutable_descriptor(variable.getType()) && has(Access::redefinition))
+      return {Locality::redefined,
+              {},
+              fir::isPointerType(variable.getType()) && accesses.front().kind == Access::redefinition,
+              fir::isAllocatableType(variable.getType()) && is_read_later(variable)};
+    if (has(Access::atomic))
+      return {Locality::shared};
+    if (!has(Access::write) && !has(Access::unknown) && !has(Access::redefinition))
+      return {Locality::read};
+    if (!has(Access::read) && !has(Access::unknown))
+      return {is_scalar(variable) && !is_read_later(variable) ? Locality::copied : Locality::shared};
+    if (const std::optional<Operator> combiner = infer_reduction(loop_, variable);
+        combiner && !llvm::all_of(accesses, [this](const Access &access) {
+          return has_subscript_for_each_index(access);
+        })) {
+      const auto size = find_size(variable);
+      if (size && *size <= passes::largest_stack_variable)
+        return {Locality::reduced, *combiner};
+      if (loop_->hasAttr(restored_mark))
+        return {Locality::carried};
+    }
+    return {decide_copies(variable, accesses)};
+  }
+
+  llvm::SmallVector<unsigned> order_indices() const {
+    fir::DoConcurrentOp loop = loop_;
+    const unsigned count = nest_of(loop).getNumInductionVars();
+    // An index weighs less with each subscript that comes before it.
+    llvm::SmallVector<double> weights(count);
+    loop.walk([&](hlfir::DesignateOp element) {
+      for (const auto &[axis, subscript] : llvm::enumerate(element.getIndices()))
+        for (unsigned index = 0; index < count; ++index)
+          if ((dependences_.of(subscript).direct >> index & 1) != 0)
+            weights[index] += std::ldexp(1, -4 * static_cast<int>(axis));
+    });
+    auto order = llvm::to_vector(llvm::seq(count));
+    llvm::stable_sort(order,
+                      [&weights](unsigned left, unsigned right) { return weights[left] < weights[right]; });
+    return order;
+  }
+
+private:
+  static bool is_scalar(Value variable) { return fir::isa_trivial(fir::unwrapRefType(variable.getType())); }
+
+  std::optional<std::uint64_t> find_size(Value variable) const {
+    return find_fixed_size(loop_->getParentOfType<mlir::ModuleOp>(),
+                           hlfir::getFortranElementOrSequenceType(variable.getType()));
+  }
+
+  /// Whether no two iterations can access the same element.
+  bool has_subscript_for_each_index(const Access &access) const {
+    std::uint64_t indices = 0;
+    if (auto element = access.address.getDefiningOp<hlfir::DesignateOp>())
+      for (const Value subscript : element.getIndices())
+        if (const Dependence on = dependences_.of(subscript);
+            on.direct == on.any && std::has_single_bit(on.direct))
+          indices |= on.direct;
+    return indices == all_indices_;
+  }
+
+  /// The indices for which the condition holds at one value at most.
+  std::uint64_t find_fixed_indices(Value condition) const {
+    condition = without_conversions(condition);
+    if (auto both = condition.getDefiningOp<arith::AndIOp>())
+      return find_fixed_indices(both.getLhs()) | find_fixed_indices(both.getRhs());
+    auto test = condition.getDefiningOp<arith::CmpIOp>();
+    if (!test || test.getPredicate() != arith::CmpIPredicate::eq)
+      return 0;
+    std::uint64_t fixed = 0;
+    for (const Value side : test->getOperands())
+      if (without_conversions(side).getDefiningOp<fir::LoadOp>())
+        fixed |= dependences_.of(side).direct;
+    return fixed;
+  }
+
+  /// Which indices tell apart the iterations that make the access at one place.
+  Dependence tell_apart(const Access &access) const {
+    Dependence told = dependences_.of(access.address);
+    for (mlir::Region *region = access.operation->getParentRegion(); region->getParentOp() != loop_;
+         region = region->getParentRegion())
+      if (auto choice = llvm::dyn_cast<fir::IfOp>(region->getParentOp());
+          choice && region == &choice.getThenRegion()) {
+        const std::uint64_t fixed = find_fixed_indices(choice.getCondition());
+        told |= {fixed, fixed};
+      }
+    return told;
+  }
+
+  bool is_read_later(Value variable) const {
+    // Another such loop that starts by writing the variable does not use what this one has left.
+    const auto is_own_to_loop = [variable](const Access &access) {
+      auto other = access.operation->getParentOfType<fir::DoConcurrentOp>();
+      return other && list_accesses(variable, other).front().kind == Access::write && is_scalar(variable);
+    };
+    return !is_plain_local(variable) || find_later_read(variable, loop_, is_own_to_loop) != nullptr;
+  }
+
+  Locality::Kind decide_copies(Value variable, llvm::ArrayRef<Access> accesses) const {
+    bool has_own_places = false;
+    bool has_common_write = false;
+    bool has_doubtful_write = false;
+    bool has_doubtful_call = false;
+    for (const Access &access : accesses) {
+      const Dependence told = tell_apart(access);
+      if (access.kind == Access::read)
+        continue;
+      if (told.direct == all_indices_)
+        has_own_places |= dependences_.of(access.address).direct == all_indices_;
+      else if (access.kind == Access::unknown)
+        has_doubtful_call = true;
+      else if (told.any == all_indices_)
+        has_doubtful_write = true;
+      else
+        has_common_write = true;
+    }
+    if (!has_common_write && !has_doubtful_write && !has_doubtful_call)
+      return Locality::shared;
+    const auto size = find_size(variable);
+    const bool is_written_first = accesses.front().kind != Access::read;
+    const bool can_copy = !fir::isRecordWithAllocatableMember(element_of(variable.getType()));
+    const Locality::Kind copies = is_read_later(variable) ? Locality::merged : Locality::copied;
+    if (has_common_write && (!is_written_first || !can_copy))
+      return Locality::carried;
+    const bool is_small =
+        size && *size <= (has_common_write || has_doubtful_write ? passes::largest_stack_variable
+                                                                 : largest_copied_argument);
+    if (has_common_write)
+      return has_own_places && !is_small ? Locality::carried : copies;
+    // Copies are never wrong, but a large array that the program keeps is taken to be a result.
+    if (!can_copy || !is_written_first)
+      return Locality::shared;
+    if (is_small || (copies == Locality::copied && !has_own_places && is_only_used_here(variable)))
+      return copies;
+    return size || has_own_places ? Locality::shared : Locality::merged_if_small;
+  }
+
+  bool is_only_used_here(Value variable) const {
+    return list_accesses(variable, variable.getParentBlock()->getParentOp()).size() ==
+           list_accesses(variable, loop_).size();
+  }
+
+  fir::DoConcurrentOp loop_;
+  const LoopInputs &inputs_;
+  const Dependences dependences_;
+  const std::uint64_t all_indices_;
+};
+
+} // namespace
+
+LoopFacts analyze_loop(fir::DoConcurrentOp loop, const LoopInputs &inputs) {
+  const LocalityAnalysis analysis(loop, inputs);
+  LoopFacts facts;
+  facts.order = analysis.order_indices();
+  for (const Value input : llvm::make_filter_range(inputs.values, is_variable))
+    facts.localities[input] = analysis.decide(input);
+  return facts;
+}
+
+} // namespace ferry::fortran

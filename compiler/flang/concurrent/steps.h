@@ -1,0 +1,82 @@
+// The steps that turn a `do concurrent` into a kernel.
+#pragma once
+
+#include "compiler/flang/fir_builder.h"
+
+namespace ferry::fortran {
+
+using Operator = fir::ReduceOperationEnum;
+
+inline fir::DoConcurrentLoopOp nest_of(fir::DoConcurrentOp loop) {
+  return llvm::cast<fir::DoConcurrentLoopOp>(loop.getRegion().front().back());
+}
+
+/// Flang writes a loop as plain branches if its body has any, as for `exit` or `select case`. This makes such
+/// a loop a `fir.do_concurrent` again.
+void restore_concurrent_loops(mlir::func::FuncOp function);
+/// An attribute of such a loop. Flang has dropped its `reduce` clauses.
+constexpr const char *restored_mark = "ferry.restored";
+
+/// What a loop uses from outside.
+struct LoopInputs {
+  /// Numbers and variables. Each variable is there once, and each component that is used by itself is a
+  /// variable.
+  llvm::SetVector<Value> values;
+  llvm::DenseSet<Value> may_be_absent;
+  /// Those of them that the loop may pass on. It needs only the data of the others.
+  llvm::DenseSet<Value> must_seem_absent;
+  /// From its `reduce` clauses, which the loop no longer has.
+  llvm::DenseMap<Value, Operator> reductions;
+};
+
+/// Moves operations into and out of the loop until it uses only such inputs.
+LoopInputs isolate_loop(fir::DoConcurrentOp loop);
+
+/// In bytes. A larger variable that a call may write is shared.
+constexpr std::uint64_t largest_copied_argument = 512;
+
+/// How the iterations share a variable.
+struct Locality {
+  enum Kind : std::uint8_t {
+    /// Only its shape is used.
+    unused,
+    read,
+    shared,
+    reduced,
+    /// Each iteration has a copy.
+    copied,
+    /// The same, and what it changes goes back. That has a defined result if no other changes the same
+    /// element.
+    merged,
+    /// One of `merged` and `shared`, by its size at run time.
+    merged_if_small,
+    /// Each iteration allocates or associates it, and so has a descriptor of its own.
+    redefined,
+    /// An iteration may need what an earlier one has left in it.
+    carried,
+  };
+
+  Kind kind = read;
+  Operator combiner = Operator::Add;
+  /// It is a pointer that each iteration associates first, so the host's may be undefined.
+  bool starts_undefined = false;
+  /// It is an allocatable whose elements go back as for `merged`, unless the iteration has changed its size.
+  bool is_kept = false;
+};
+
+struct LoopFacts {
+  llvm::DenseMap<Value, Locality> localities;
+  /// The loop's indices by their positions. Memory is contiguous along the last more often than along the
+  /// others.
+  llvm::SmallVector<unsigned> order;
+};
+
+LoopFacts analyze_loop(fir::DoConcurrentOp loop, const LoopInputs &inputs);
+
+/// Empty unless the loop only ever combines the variable, or its elements, with other values, by one
+/// operator.
+std::optional<Operator> infer_reduction(fir::DoConcurrentOp loop, Value variable);
+/// `type` is a number, or the address of a descriptor of a list of numbers.
+omp::DeclareReductionOp declare_reduction(FirBuilder &builder, Operator combiner, mlir::Type type);
+
+} // namespace ferry::fortran

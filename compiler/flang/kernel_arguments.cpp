@@ -1,0 +1,78 @@
+#include "compiler/flang/kernel_arguments.h"
+
+#include <flang/Utils/OpenMP.h>
+
+namespace ferry::fortran {
+
+Value KernelArguments::add_map(FirBuilder &outside, Value address, mlir::Type type, omp::ClauseMapFlags flags,
+                               omp::VariableCaptureKind kind, mlir::ValueRange bounds, llvm::StringRef name) {
+  omp::MapInfoOp map = Fortran::utils::openmp::createMapInfoOp(
+      outside, mlir::NameLoc::get(outside.getStringAttr(name), outside.place), address, {}, name,
+      Values(bounds), {}, {}, flags, kind, address.getType());
+  map.setVarType(type);
+  auto arguments = llvm::cast<omp::BlockArgOpenMPOpInterface>(*target_);
+  const unsigned place = arguments.getMapBlockArgsStart() + arguments.numMapBlockArgs();
+  target_.getMapVarsMutable().append(map.getResult());
+  return target_.getRegion().insertArgument(place, address.getType(), outside.place);
+}
+
+Value KernelArguments::pass(FirBuilder &inside, Value number) {
+  if (!number)
+    return number;
+  if (auto constant = number.getDefiningOp<arith::ConstantOp>())
+    return inside.clone(*constant)->getResult(0);
+  // A kernel converts the number itself, so that it knows its range, and gets it only once.
+  if (auto conversion = number.getDefiningOp<fir::ConvertOp>();
+      conversion && conversion.getValue().getType().isIntOrIndex())
+    return inside.cast(number.getType(), pass(inside, conversion.getValue()));
+  Value &variable = passed_[number];
+  if (!variable) {
+    FirBuilder outside(target_);
+    const mlir::Type type =
+        number.getType().isIndex() || number.getType().isInteger(1) ? outside.getI64Type() : number.getType();
+    const Value holder = outside.variable(type);
+    outside.store(outside.cast(type, number), holder);
+    variable = add_map(outside, holder, type, omp::ClauseMapFlags::implicit, omp::VariableCaptureKind::ByCopy,
+                       {}, name_of(number));
+    // A kernel's parameter has eight bytes.
+    if (find_fixed_size(outside.getModule(), type) > sizeof(std::uint64_t))
+      pass_copy_by_address(target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>());
+  }
+  return inside.cast(number.getType(), inside.load(variable));
+}
+
+Value KernelArguments::map(const Storage &storage, mlir::Type element, omp::ClauseMapFlags directions,
+                           llvm::StringRef name) {
+  FirBuilder outside(target_);
+  const Value one = outside.index(1);
+  const Value last =
+      outside.make<arith::SubIOp>(outside.make<arith::AddIOp>(storage.offset, storage.size), one);
+  const Value bounds =
+      outside.make<omp::MapBoundsOp>(outside.getType<omp::MapBoundsType>(), storage.offset, last,
+                                     storage.size, one, /*stride_in_bytes=*/false, outside.index(0));
+  // Even a conversion to the same type keeps flang from mapping the descriptor that the address comes from.
+  const Value bytes = outside.make<fir::ConvertOp>(
+      outside.getRefType(outside.getVarLenSeqTy(outside.getI8Type())), storage.address);
+  const Value mapped =
+      add_map(outside, bytes, outside.getI8Type(), omp::ClauseMapFlags::implicit | directions,
+              omp::VariableCaptureKind::ByRef, bounds, name);
+  map_components(target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>(), element);
+  return mapped;
+}
+
+Storage KernelArguments::pass(FirBuilder &inside, const Storage &storage, Value address) {
+  const auto pass_all = [&](const Values &numbers) {
+    return llvm::map_to_vector(numbers, [&](Value number) { return pass(inside, number); });
+  };
+  Storage passed{.address = address,
+                 .may_be_null = storage.may_be_null,
+                 .is_present = pass(inside, storage.is_present),
+                 .element_size = pass(inside, storage.element_size),
+                 .lower_bounds = pass_all(storage.lower_bounds),
+                 .extents = pass_all(storage.extents),
+                 .strides = pass_all(storage.strides)};
+  measure(inside, passed);
+  return passed;
+}
+
+} // namespace ferry::fortran

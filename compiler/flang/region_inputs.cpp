@@ -1,0 +1,105 @@
+// Gives a target region what flang has failed to pass it.
+#include "compiler/flang/kernel_arguments.h"
+
+#include <flang/Optimizer/Builder/MutableBox.h>
+#include <mlir/Transforms/RegionUtils.h>
+
+namespace ferry::fortran {
+namespace {
+
+Value copy_constant(FirBuilder &builder, Value value, mlir::IRMapping &copies) {
+  mlir::Operation *source = value.getDefiningOp();
+  if (copies.contains(value))
+    return copies.lookup(value);
+  if (!llvm::isa_and_present<hlfir::DeclareOp, fir::AddrOfOp, fir::ShapeOp, fir::ShapeShiftOp, fir::ConvertOp,
+                             arith::ConstantOp>(source))
+    refuse(builder.getBlock()->getParentOp(),
+           "flang has not passed '" + name_of(value) + "' to this target construct",
+           "name it in a 'map' clause, or copy it to a variable and use that");
+  for (const Value operand : source->getOperands())
+    copy_constant(builder, operand, copies);
+  builder.clone(*source, copies);
+  return copies.lookup(value);
+}
+
+/// Flang leaves a region to use its procedure's declaration of a named constant.
+void copy_constants(omp::TargetOp target) {
+  FirBuilder builder(target);
+  builder.setInsertionPointToStart(&target.getRegion().front());
+  llvm::SetVector<Value> outside;
+  mlir::getUsedValuesDefinedAbove(target.getRegion(), outside);
+  mlir::IRMapping copies;
+  for (const Value value : outside)
+    mlir::replaceAllUsesInRegionWith(value, copy_constant(builder, value, copies), target.getRegion());
+}
+
+/// The region's descriptor of an absent array is a stand-in, which would make the array seem present.
+void pass_presence(omp::TargetOp target) {
+  KernelArguments arguments(target);
+  for (hlfir::DeclareOp own : llvm::to_vector(target.getRegion().front().getOps<hlfir::DeclareOp>())) {
+    const Value variable = own.getMemref();
+    const hlfir::DeclareOp original = find_original(own);
+    if (!original || !as_variable(own).isOptional() ||
+        !llvm::isa<fir::BaseBoxType>(fir::unwrapRefType(variable.getType())))
+      continue;
+    FirBuilder outside(target);
+    FirBuilder inside(own);
+    const Value is_present =
+        outside.make<fir::IsPresentOp>(outside.getI1Type(), hlfir::DeclareOp(original).getOriginalBase());
+    own.getMemrefMutable().assign(inside.make<arith::SelectOp>(
+        arguments.pass(inside, is_present), variable, inside.make<fir::AbsentOp>(variable.getType())));
+  }
+}
+
+/// Flang would map whatever its own stand-in for an absent allocatable or pointer happens to hold.
+void replace_absent_descriptor(omp::MapInfoOp map) {
+  const Value variable = map.getVarPtr();
+  auto declaration = variable.getDefiningOp<hlfir::DeclareOp>();
+  if (!declaration || !as_variable(declaration).isOptional() || !has_mutable_descriptor(variable.getType()))
+    return;
+  FirBuilder builder(map);
+  const mlir::Type descriptor = fir::unwrapRefType(variable.getType());
+  const Value empty = builder.variable(descriptor);
+  builder.store(fir::factory::createUnallocatedBox(builder, builder.place, descriptor, {}), empty);
+  map.getVarPtrMutable().assign(builder.make<arith::SelectOp>(
+      builder.make<fir::IsPresentOp>(builder.getI1Type(), variable), variable, empty));
+}
+
+/// Flang goes on to give `teams` the reductions of its `loop`, whose descriptors it has made inside `teams`.
+void describe_reductions_before_teams(omp::LoopOp loop) {
+  auto teams = llvm::dyn_cast<omp::TeamsOp>(loop->getParentOp());
+  const auto is_description = [teams](mlir::Operation &operation) {
+    return (mlir::isMemoryEffectFree(&operation) || llvm::isa<fir::AllocaOp>(operation) ||
+            (llvm::isa<fir::StoreOp>(operation) &&
+             has_mutable_descriptor(operation.getOperand(1).getType()))) &&
+           llvm::none_of(operation.getOperands(),
+                         [teams](Value operand) { return is_inside(operand, teams); });
+  };
+  if (!teams ||
+      llvm::none_of(loop.getReductionVars(), [teams](Value item) { return is_inside(item, teams); }))
+    return;
+  while (&loop->getBlock()->front() != loop && is_description(loop->getBlock()->front()))
+    loop->getBlock()->front().moveBefore(teams);
+}
+
+/// A region indexes a variable from its start, whatever section `has_device_addr` names.
+void drop_sections_of_addresses(omp::TargetOp target) {
+  for (const Value item : target.getHasDeviceAddrVars())
+    if (auto map = item.getDefiningOp<omp::MapInfoOp>();
+        !llvm::isa<fir::BaseBoxType>(fir::unwrapRefType(map.getVarPtr().getType())))
+      map.getBoundsMutable().clear();
+}
+
+} // namespace
+
+void complete_region_inputs(mlir::ModuleOp module) {
+  module.walk([](omp::TargetOp target) {
+    copy_constants(target);
+    pass_presence(target);
+    drop_sections_of_addresses(target);
+  });
+  module.walk(replace_absent_descriptor);
+  module.walk(describe_reductions_before_teams);
+}
+
+} // namespace ferry::fortran

@@ -1,0 +1,144 @@
+// The mapper for Fortran's values. See compiler/flang/components.cpp.
+#include "runtime/abi/clause_decoder.h"
+#include "runtime/abi/fortran_types.h"
+#include "support/base/export.h"
+#include "support/base/range.h"
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace ferry::abi {
+
+extern "C" void __tgt_push_mapper_component(void *handle, void *base, void *begin, std::int64_t size,
+                                            std::int64_t type, const char *name) noexcept;
+
+namespace {
+
+/// A descriptor in the program's memory.
+class Described {
+public:
+  explicit Described(Address place) : head_(*static_cast<const FortranDescriptor *>(pointer_to(place))) {}
+
+  Address data() const { return address_of(head_.data); }
+  std::size_t element_size() const { return head_.element_size; }
+
+  /// Null unless the elements are of a derived type.
+  const FortranType *type() const {
+    constexpr std::uint8_t has_addendum = 1;
+    return (head_.extra & has_addendum) != 0
+               ? *reinterpret_cast<const FortranType *const *>(std::to_address(dimensions().end()))
+               : nullptr;
+  }
+
+  /// From the lowest element to the end of the highest.
+  Range bytes() const {
+    Range all{data(), data() != 0 ? element_size() : 0};
+    for (const FortranDimension &dimension : dimensions()) {
+      if (all.size == 0 || dimension.extent <= 0)
+        return {data(), 0};
+      const std::int64_t reach = (dimension.extent - 1) * dimension.stride;
+      all.begin += std::min<std::int64_t>(reach, 0);
+      all.size += std::abs(reach);
+    }
+    return all;
+  }
+
+private:
+  std::span<const FortranDimension> dimensions() const {
+    return {reinterpret_cast<const FortranDimension *>(&head_ + 1), head_.rank};
+  }
+
+  const FortranDescriptor &head_;
+};
+
+class ComponentMapper {
+public:
+  ComponentMapper(void *handle, std::uint64_t type, const char *name)
+      : handle_(handle), directions_(type & (map_to | map_from)), name_(name) {}
+
+  void push(Address base, Range bytes, std::uint64_t type) const {
+    __tgt_push_mapper_component(handle_, pointer_to(base), pointer_to(bytes.begin),
+                                static_cast<std::int64_t>(bytes.size), static_cast<std::int64_t>(type),
+                                name_);
+  }
+
+  /// A list of allocatables may be longer than the stack is deep.
+  void add_components(Range values, const FortranType *type) {
+    for (enqueue(values, type); !pending_.empty();) {
+      const auto [bytes, own_type] = pending_.back();
+      pending_.pop_back();
+      for (Address value = bytes.begin; value + own_type->size <= bytes.end(); value += own_type->size)
+        for (const FortranComponent &component : components_of(*own_type))
+          add_component(value + component.offset, component);
+    }
+  }
+
+private:
+  static std::span<const FortranComponent> components_of(const FortranType &type) {
+    return {type.components.data(), type.components.data() != nullptr
+                                        ? static_cast<std::size_t>(type.components.dimensions[0].extent)
+                                        : 0};
+  }
+
+  static bool has_descriptors(const FortranType *type) {
+    return type != nullptr &&
+           std::ranges::any_of(components_of(*type), [](const FortranComponent &component) {
+             return component.genre != FortranComponent::data || has_descriptors(component.derived.data());
+           });
+  }
+
+  void enqueue(Range values, const FortranType *type) {
+    if (values.size != 0 && has_descriptors(type))
+      pending_.emplace_back(values, type);
+  }
+
+  void add_component(Address place, const FortranComponent &component) {
+    if (component.genre == FortranComponent::data) {
+      std::size_t size = component.derived.data() != nullptr ? component.derived.data()->size : 0;
+      const FortranValue *bounds = component.bounds.data();
+      for (unsigned axis = 0; axis < component.rank && size != 0; ++axis)
+        size *= std::max<std::int64_t>(bounds[2 * axis + 1].value - bounds[2 * axis].value + 1, 0);
+      enqueue({place, size}, component.derived.data());
+      return;
+    }
+    // A pointer may be undefined, so only its address is used, and only to attach it to what is mapped.
+    const Described described(place);
+    const bool has_data = component.genre == FortranComponent::allocatable && described.data() != 0;
+    const std::size_t addendum =
+        component.category == FortranComponent::derived_category ? 2 * sizeof(Address) : 0;
+    const Range descriptor{place,
+                           sizeof(FortranDescriptor) + component.rank * sizeof(FortranDimension) + addendum};
+    if (!is_update(handle_))
+      push(place, descriptor, has_data ? map_to | map_always : map_to);
+    if (component.genre == FortranComponent::pointer && described.data() != 0)
+      push(place, {described.data(), sizeof(Address)}, map_attach);
+    if (!has_data)
+      return;
+    push(place, described.bytes(), directions_ | map_pointer_and_object | map_member_of);
+    enqueue(described.bytes(), described.type());
+  }
+
+  void *handle_;
+  std::uint64_t directions_;
+  const char *name_;
+  std::vector<std::pair<Range, const FortranType *>> pending_;
+};
+
+} // namespace
+
+FERRY_EXPORT void __ferry_map_fortran_values(void *handle, void *base, void *begin, std::int64_t size,
+                                             std::int64_t type, const char *name,
+                                             const FortranType *element) noexcept {
+  Range values{address_of(begin), static_cast<std::size_t>(size)};
+  if (element == nullptr) {
+    const Described described(address_of(base));
+    values = described.bytes();
+    element = described.type();
+  }
+  ComponentMapper mapper(handle, type, name);
+  mapper.push(address_of(base), values, type);
+  mapper.add_components(values, element);
+}
+
+} // namespace ferry::abi
