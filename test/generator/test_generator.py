@@ -55,7 +55,8 @@ class FortranGenerator(unittest.TestCase):
         source = fortran.program.write_reference(
             [fortran.choices.draw_kernel(number) for number in range(50)]
         )
-        self.assertFalse("!$omp target" in source or "do concurrent" in source)
+        kernels = source.partition("program main")[0]
+        self.assertFalse("!$omp target" in kernels or "do concurrent" in kernels)
 
 
 if __name__ == "__main__":

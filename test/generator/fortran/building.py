@@ -60,7 +60,8 @@ def build_parts(
     if result.returncode == 0:
         return [Batch(len(kernels), program.name, jitter=1 + sums[0][0])]
     if len(kernels) == 1:
-        return [Batch(1, refusal=f"does not build: {first_error(result.stderr)}")]
+        messages = result.stderr.replace("error: Semantic errors", "")
+        return [Batch(1, refusal=f"does not build: {first_error(messages)}")]
     named = suspect(source, result.stderr)
     cuts = [0, len(kernels) // 2, len(kernels)] if named is None else [0, named, named + 1, len(kernels)]
     built = []

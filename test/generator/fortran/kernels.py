@@ -156,4 +156,10 @@ class Kernel:
             "jumps": any(variable.use == "inner_loop" for variable in self.variables),
             "data_region": any(variable.mapping == "target_data" for variable in self.variables),
         }
-        return [family, steps, self.temporaries, *(word for word, applies in traits.items() if applies)]
+        return [
+            family,
+            self.construct,
+            steps,
+            self.temporaries,
+            *(word for word, applies in traits.items() if applies),
+        ]

@@ -4,22 +4,12 @@ from fortran.kernels import Kernel
 
 # A kernel is left out if it and one of its variables together have all the words of one entry.
 FORMS_LEFT_OUT: list[set[str]] = [
-    # The compiler crashes.
-    {"concurrent", "steps", "inner_loop"},
-    # The iterations share the array.
-    {"concurrent", "scratch", "assumed", "call"},
-    # The null address is mapped.
-    {"openmp", "absent", "explicit"},
-    {"openmp", "absent", "automatic"},
-    # Too many elements are mapped.
-    {"present", "array", "own_bounds", "explicit", "target_data"},
-    # The host does not get the new value.
-    {"concurrent", "scalar", "character(3)", "allocatable"},
-    # The result is wrong.
-    {"concurrent", "jumps", "reduce", "array"},
-    {"concurrent", "jumps", "reduce", "allocatable"},
-    # The components are looked for in the wrong places.
-    {"deep", "rank2", "reversed"},
+    # Flang refuses a scalar of an enclosing block in a locality specifier.
+    *({"concurrent", "block", "scalar", word} for word in ("shared", "local", "local_init", "reduce")),
+    # The compiler makes invalid code.
+    {"target teams loop", "reduce", "array"},
+    # A later kernel reads the wrong memory.
+    {"absent", "enter_data"},
 ]
 
 

@@ -50,6 +50,11 @@ program main
     read (text, *) arguments(k)
   end do
   zero = command_argument_count() / 100
+  ! The simulator translates the image at the first launch, which must not count as a kernel's time.
+  call alarm(20 * arguments(2))
+  !$omp target map(tofrom: zero)
+  zero = 2 * zero
+  !$omp end target
   do k = arguments(1), {last}
     call alarm(arguments(2))
     sums = 0

@@ -17,7 +17,7 @@ def own_section(data: Data) -> str:
     variable = data.variable
     first = data.lower + 1
     if variable.rank and variable.component:
-        return data.element(own_slot(data)).rpartition("(mod(")[0]
+        return data.element(own_slot(data)).rpartition("%c")[0] + "%c"
     if variable.role in ("write", "update"):
         before, _, last = data.element("it")[:-1].rpartition(", " if variable.rank == 2 else "(it")
         return f"{before}, {last}:{last})" if variable.rank == 2 else f"{before}(it{last}:it{last})"
