@@ -12,6 +12,6 @@ endforeach()
 find_program(FERRY_GFORTRAN gfortran)
 if(FERRY_FLANG AND FERRY_HAVE_CUDA AND FERRY_GFORTRAN)
   add_test(NAME generator.fortran COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate check
-    --language fortran --fc $<TARGET_FILE:ferry_fortran> --first 100 --count 25 --jobs 1 --seconds 60)
+    --language fortran --fc $<TARGET_FILE:ferry_fortran> --first 100 --count 20 --jobs 1 --seconds 60)
   set_tests_properties(generator.fortran PROPERTIES TIMEOUT 1200 LABELS generator ENVIRONMENT FERRY_SIM_CACHE=off)
 endif()

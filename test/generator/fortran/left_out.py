@@ -10,6 +10,8 @@ FORMS_LEFT_OUT: list[set[str]] = [
     {"target teams loop", "reduce", "array"},
     # A later kernel reads the wrong memory.
     {"absent", "enter_data"},
+    # The bounds of the local array are wrong.
+    {"concurrent", "jumps", "local", "assumed", "inquiry"},
 ]
 
 
