@@ -11,7 +11,9 @@ FORMS_LEFT_OUT: list[set[str]] = [
     # A later kernel reads the wrong memory.
     {"absent", "enter_data"},
     # The bounds of the local array are wrong.
-    {"concurrent", "jumps", "local", "assumed", "inquiry"},
+    *({"concurrent", "jumps", "assumed", "own_bounds", role} for role in ("local", "local_init")),
+    # A store is misaligned.
+    {"concurrent", "character(3)", "array", "enter_data"},
 ]
 
 
