@@ -73,8 +73,10 @@ private:
 
   void run_pass(const mlir::Pass &pass, mlir::Operation *subject, llvm::function_ref<void()> transform) {
     const llvm::StringRef name = pass.getArgument();
-    if (!std::exchange(has_begun_passes_, true))
+    if (!std::exchange(has_begun_passes_, true)) {
       complete_region_inputs(llvm::cast<mlir::ModuleOp>(subject));
+      restore_bounds_of_locals(llvm::cast<mlir::ModuleOp>(subject));
+    }
     if (name == "omp-map-info-finalization") {
       hide_components(llvm::cast<mlir::ModuleOp>(subject));
       transform();

@@ -51,6 +51,18 @@ void pass_presence(omp::TargetOp target) {
   }
 }
 
+/// It is no variable of the stack, since `enter data` may leave it mapped.
+fir::GlobalOp declare_empty(FirBuilder &builder, mlir::Type descriptor) {
+  const std::string name = fir::getTypeAsString(descriptor, builder.getKindMap(), "_QQabsent");
+  return builder.createGlobal(
+      builder.place, descriptor, name, /*isConst=*/false, /*isTarget=*/false,
+      [descriptor, place = builder.place](fir::FirOpBuilder &inside) {
+        fir::HasValueOp::create(inside, place,
+                                fir::factory::createUnallocatedBox(inside, place, descriptor, {}));
+      },
+      builder.createInternalLinkage());
+}
+
 /// Flang would map whatever its own stand-in for an absent allocatable or pointer happens to hold.
 void replace_absent_descriptor(omp::MapInfoOp map) {
   const Value variable = map.getVarPtr();
@@ -59,8 +71,8 @@ void replace_absent_descriptor(omp::MapInfoOp map) {
     return;
   FirBuilder builder(map);
   const mlir::Type descriptor = fir::unwrapRefType(variable.getType());
-  const Value empty = builder.variable(descriptor);
-  builder.store(fir::factory::createUnallocatedBox(builder, builder.place, descriptor, {}), empty);
+  const Value empty =
+      builder.make<fir::AddrOfOp>(variable.getType(), declare_empty(builder, descriptor).getSymbol());
   map.getVarPtrMutable().assign(builder.make<arith::SelectOp>(
       builder.make<fir::IsPresentOp>(builder.getI1Type(), variable), variable, empty));
 }

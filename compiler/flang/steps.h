@@ -14,6 +14,7 @@ void note_subject(mlir::Operation *subject);
 
 // These work on a module as flang has lowered it, among its first passes.
 void complete_region_inputs(mlir::ModuleOp module);
+void restore_bounds_of_locals(mlir::ModuleOp module);
 /// Without `uses_device`, the loops run on the host's threads.
 void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device);
 /// The first comes before the pass that gives the maps their descriptors and components, and the others after

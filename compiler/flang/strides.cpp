@@ -3,6 +3,7 @@
 // a map gets the descriptor's strides, and the characters become its first dimension.
 #include "compiler/flang/storage.h"
 
+#include <flang/Optimizer/Builder/HLFIRTools.h>
 #include <mlir/IR/Dominance.h>
 
 namespace ferry::fortran {
@@ -26,13 +27,16 @@ Value find_described(Value address) {
 
 void state_true_strides(omp::MapInfoOp map) {
   const bool has_own_descriptor = map.getVarPtrPtr() && has_mutable_descriptor(map.getVarPtr().getType());
-  const Value variable = has_own_descriptor ? map.getVarPtr() : find_described(map.getVarPtr());
+  Value variable = has_own_descriptor ? map.getVarPtr() : find_described(map.getVarPtr());
+  const mlir::Type pointee = fir::unwrapRefType(map.getVarPtr().getType());
+  if (!variable && llvm::isa<fir::SequenceType>(pointee) && fir::isa_char(element_of(pointee)) &&
+      !fir::hasDynamicSize(pointee))
+    variable = map.getVarPtr();
   if (!variable || map.getBounds().empty() ||
-      fir::getBoxRank(fir::unwrapRefType(variable.getType())) != map.getBounds().size() ||
+      hlfir::Entity(variable).getRank() != static_cast<int>(map.getBounds().size()) ||
       !mlir::DominanceInfo().properlyDominates(variable, map))
     return;
-  auto text = llvm::dyn_cast<fir::CharacterType>(fir::unwrapSequenceType(map.getVarType()));
-  const bool has_strings = text && (text.hasDynamicLen() || text == map.getVarType());
+  const bool has_strings = fir::isa_char(fir::unwrapSequenceType(map.getVarType()));
   if (!has_strings && has_contiguous_elements(variable))
     return;
   FirBuilder builder(map);

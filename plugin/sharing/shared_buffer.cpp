@@ -2,6 +2,9 @@
 
 #include "support/base/values.h"
 
+#include <map>
+#include <mutex>
+
 namespace ferry {
 namespace {
 
@@ -28,9 +31,31 @@ std::unique_ptr<SharedMemory> allocate(Device &device, std::size_t size) {
 
 } // namespace
 
-SharedBuffer::SharedBuffer(Device &device, std::unique_ptr<SharedMemory> memory, std::size_t size)
-    : device_(device), memory_(std::move(memory)), range_{memory_->range.begin, size} {
-  device_.memory().adopt(range_, Owner::shared);
+SharedBuffer::View::View(Device &owner, std::unique_ptr<SharedMemory> mapped, std::size_t size)
+    : device(owner), memory(std::move(mapped)), range{memory->range.begin, size} {
+  device.memory().adopt(range, Owner::shared);
+}
+
+SharedBuffer::View::~View() { device.memory().disown(range.begin, Owner::shared); }
+
+SharedBuffer::~SharedBuffer() = default;
+
+std::shared_ptr<SharedBuffer::View>
+SharedBuffer::find_view(Device &device, std::string_view name,
+                        const std::function<std::shared_ptr<View>()> &make) {
+  // Never destroyed, since a buffer may be opened during exit.
+  static auto &mutex = *new std::mutex;
+  static auto &views =
+      *new std::map<std::pair<Device *, std::string>, std::weak_ptr<View>>; // guarded by mutex
+  const std::scoped_lock lock(mutex);
+  std::erase_if(views, [](const auto &entry) { return entry.second.expired(); });
+  std::weak_ptr<View> &known = views[{&device, std::string(name)}];
+  std::shared_ptr<View> view = known.lock();
+  if (!view) {
+    view = make();
+    known = view;
+  }
+  return view;
 }
 
 SharedBuffer::~SharedBuffer() { device_.memory().disown(range_.begin, Owner::shared); }
@@ -42,10 +67,11 @@ std::unique_ptr<SharedBuffer> SharedBuffer::create(Device &device, std::optional
   std::unique_ptr<SharedName> claimed = name ? SharedName::claim(buffer_names, *name) : nullptr;
   if (name && !claimed)
     return nullptr;
-  std::unique_ptr<SharedBuffer> buffer(new SharedBuffer(device, allocate(device, size), size));
+  const auto make = [&] { return std::make_shared<View>(device, allocate(device, size), size); };
+  std::unique_ptr<SharedBuffer> buffer(new SharedBuffer(name ? find_view(device, *name, make) : make()));
   if (claimed) {
     claimed->contents = {size, device.info().identity,
-                         Descriptor::copy_of(buffer->memory_->descriptor.get())};
+                         Descriptor::copy_of(buffer->memory().descriptor.get())};
     claimed->serve();
   }
   buffer->name_ = std::move(claimed);
@@ -63,7 +89,8 @@ std::unique_ptr<SharedBuffer> SharedBuffer::open(Device &device, std::string_vie
   if (contents.device != device.info().identity)
     refuse(FERRY_ERROR_WRONG_DEVICE, "'{}' is on {}, not on {}", name, contents.device,
            device.info().identity);
-  std::unique_ptr<SharedBuffer> buffer = import(device, contents.memory.get(), contents.size);
+  std::unique_ptr<SharedBuffer> buffer(new SharedBuffer(
+      find_view(device, name, [&] { return import(device, contents.memory.get(), contents.size)->view_; })));
   found->serve();
   buffer->name_ = std::move(found);
   return buffer;
@@ -74,8 +101,8 @@ std::unique_ptr<SharedBuffer> SharedBuffer::import(Device &device, int descripto
     refuse(FERRY_ERROR_WRONG_SIZE, "a buffer on this device cannot have {} bytes", size);
   if (fcntl(descriptor, F_GETFD) < 0)
     refuse(FERRY_ERROR_INVALID_ARGUMENT, "{} is not an open file descriptor", descriptor);
-  return std::unique_ptr<SharedBuffer>(new SharedBuffer(
-      device, device.context().sharing()->import_shared(Descriptor::copy_of(descriptor), size), size));
+  return std::unique_ptr<SharedBuffer>(new SharedBuffer(std::make_shared<View>(
+      device, device.context().sharing()->import_shared(Descriptor::copy_of(descriptor), size), size)));
 }
 
 SharedName &SharedBuffer::name() const {

@@ -4,6 +4,8 @@
 #include "plugin/sharing/shared_name.h"
 #include "support/base/no_copy.h"
 
+#include <functional>
+
 namespace ferry {
 
 /// Device memory that other processes can hold too. While it lives, copies are validated against it.
@@ -20,20 +22,34 @@ public:
   static std::unique_ptr<SharedBuffer> import(Device &device, int descriptor, std::size_t size);
   ~SharedBuffer();
 
-  Range range() const { return range_; }
-  const SharedMemory &memory() const { return *memory_; }
+  Range range() const { return view_->range; }
+  const SharedMemory &memory() const { return *view_->memory; }
 
   void publish();
   void await_publication(Clock::time_point deadline) const;
 
 private:
-  SharedBuffer(Device &device, std::unique_ptr<SharedMemory> memory, std::size_t size);
+  /// The memory at one address. A GPU caches by address, so a kernel would miss what it has written through
+  /// another view. All of a process's handles to a named buffer therefore share one.
+  struct View {
+    FERRY_NO_COPY(View);
+    View(Device &owner, std::unique_ptr<SharedMemory> mapped, std::size_t size);
+    ~View();
+
+    Device &device;
+    const std::unique_ptr<SharedMemory> memory;
+    const Range range;
+  };
+
+  explicit SharedBuffer(std::shared_ptr<View> view) : view_(std::move(view)) {}
+
+  /// The view that the name has on the device. If it has none, `make` gives it one.
+  static std::shared_ptr<View> find_view(Device &device, std::string_view name,
+                                         const std::function<std::shared_ptr<View>()> &make);
 
   SharedName &name() const;
 
-  Device &device_;
-  const std::unique_ptr<SharedMemory> memory_;
-  const Range range_;
+  const std::shared_ptr<View> view_;
   std::unique_ptr<SharedName> name_;
 };
 

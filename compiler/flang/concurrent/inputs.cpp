@@ -110,20 +110,13 @@ private:
                : variable;
   }
 
-  /// Flang gives all of `min`, `max`, `iand`, `ior` and `ieor` the recipe of the first that it meets.
   llvm::SmallVector<std::pair<Value, Operator>> take_reductions() {
     llvm::SmallVector<std::pair<Value, Operator>> reductions;
-    for (const auto &[index, variable] : llvm::enumerate(nest_.getReduceVars())) {
+    for (const auto &[index, variable] : llvm::enumerate(nest_.getReduceVars()))
       reductions.emplace_back(
           find_declaration(variable),
           llvm::cast<fir::ReduceAttr>(nest_.getReduceAttrsAttr()[index]).getReduceOperation());
-      nest_.getRegionReduceArgs()[index].replaceAllUsesWith(variable);
-    }
-    nest_.getBody()->eraseArguments(nest_.getReduceOperandsStart(), reductions.size());
-    nest_.getReduceVarsMutable().clear();
-    nest_.removeReduceByrefAttr();
-    nest_.removeReduceSymsAttr();
-    nest_.removeReduceAttrsAttr();
+    loop_.walk(drop_reduce_clauses);
     return reductions;
   }
 
@@ -266,6 +259,16 @@ private:
 };
 
 } // namespace
+
+void drop_reduce_clauses(fir::DoConcurrentLoopOp nest) {
+  for (auto [own, variable] : llvm::zip_equal(nest.getRegionReduceArgs(), nest.getReduceVars()))
+    Value(own).replaceAllUsesWith(variable);
+  nest.getBody()->eraseArguments(nest.getReduceOperandsStart(), nest.getNumReduceOperands());
+  nest.getReduceVarsMutable().clear();
+  nest.removeReduceByrefAttr();
+  nest.removeReduceSymsAttr();
+  nest.removeReduceAttrsAttr();
+}
 
 LoopInputs isolate_loop(fir::DoConcurrentOp loop) { return Isolation(loop).run(); }
 

@@ -72,7 +72,7 @@ mlir::func::FuncOp outline_loop(fir::DoConcurrentOp loop, const LoopInputs &inpu
   FirBuilder builder(loop);
   builder.clearInsertionPoint();
   auto function =
-      builder.make<mlir::func::FuncOp>((parent.getName() + "Pdo_concurrent").str(),
+      builder.make<mlir::func::FuncOp>(("_QQdo_concurrent" + parent.getName()).str(),
                                        builder.getFunctionType(mlir::ValueRange(outside).getTypes(), {}));
   mlir::SymbolTable(parent->getParentOp()).insert(function);
   function.setPrivate();
@@ -87,7 +87,7 @@ mlir::func::FuncOp outline_loop(fir::DoConcurrentOp loop, const LoopInputs &inpu
     }
     if (is_variable(input))
       own = declare_dummy(builder, own, input, inputs.must_seem_absent.contains(input), scope,
-                          ("_QF" + function.getName().drop_front(3) + "E" + llvm::Twine(place)).str());
+                          ("_QFdo_concurrentE" + llvm::Twine(place)).str());
     for (mlir::OpOperand *use : list_uses_in(input, loop))
       use->set(own);
   }

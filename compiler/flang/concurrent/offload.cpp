@@ -303,6 +303,11 @@ void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device) {
     offloads.emplace_back(loop, uses_device);
   for (Offload &offload : offloads)
     offload.run();
+  // Flang's recipes are of no use: `min`, `max`, `iand`, `ior` and `ieor` all get that of the first in the
+  // file.
+  module.walk(drop_reduce_clauses);
+  for (fir::DeclareReductionOp recipe : llvm::to_vector(module.getOps<fir::DeclareReductionOp>()))
+    recipe.erase();
 }
 
 } // namespace ferry::fortran

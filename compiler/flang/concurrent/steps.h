@@ -29,6 +29,9 @@ struct LoopInputs {
   llvm::DenseMap<Value, Operator> reductions;
 };
 
+/// The loop then reduces into the variables themselves, as suits one thread.
+void drop_reduce_clauses(fir::DoConcurrentLoopOp nest);
+
 /// Moves operations into and out of the loop until it uses only such inputs.
 LoopInputs isolate_loop(fir::DoConcurrentOp loop);
 

@@ -6,14 +6,6 @@ from fortran.kernels import Kernel
 FORMS_LEFT_OUT: list[set[str]] = [
     # Flang refuses a scalar of an enclosing block in a locality specifier.
     *({"concurrent", "block", "scalar", word} for word in ("shared", "local", "local_init", "reduce")),
-    # The compiler makes invalid code.
-    {"target teams loop", "reduce", "array"},
-    # A later kernel reads the wrong memory.
-    {"absent", "enter_data"},
-    # The bounds of the local array are wrong.
-    *({"concurrent", "jumps", "assumed", "own_bounds", role} for role in ("local", "local_init")),
-    # A store is misaligned.
-    {"concurrent", "character(3)", "array", "enter_data"},
 ]
 
 

@@ -137,6 +137,19 @@ contains
     if (any(steps(64, :) /= [6, 10]) .or. any(steps(5, :) /= -1) .or. total /= 2 * (n - 4)) error stop 10
     if (any(counts /= n - 4)) error stop 12
   end subroutine
+
+  subroutine own_bounds(work, out)
+    real(8) :: work(-4:), out(n)
+    integer :: i, k
+    do concurrent (i = 1:n) local(work)
+      do k = -4, 0
+        work(k) = i
+        if (k == -3) exit
+      end do
+      out(i) = work(-3) + lbound(work, 1)
+    end do
+    if (out(10) /= 6) error stop 14
+  end subroutine
 end module
 
 program concurrent_locality
@@ -153,4 +166,5 @@ program concurrent_locality
   call operators(values)
   call unstated(values)
   call branches(values)
+  call own_bounds(workspace, out)
 end program

@@ -71,6 +71,24 @@ contains
   end subroutine
 end module
 
+subroutine sum_rows(matrix, sums)
+  real :: matrix(4, 5), sums(4), total
+  do concurrent (i = 1:4)
+    total = 0
+    do concurrent (j = 1:5) reduce(+: total)
+      total = total + matrix(i, j)
+    end do
+    sums(i) = total
+  end do
+end subroutine
+
+subroutine clear(values)
+  real :: values(12)
+  do concurrent (i = 1:12)
+    values(i) = 0
+  end do
+end subroutine
+
 program concurrent_variables
   use variables
   implicit none
@@ -98,6 +116,10 @@ program concurrent_variables
   end do
   call columns(matrix(2:3, 1:5:2), sums)
   if (any(sums /= [52 + 46, 56 + 50, 60 + 54])) error stop 3
+
+  call clear(row)
+  call sum_rows(matrix, row)
+  if (any(row(:5) /= [65, 115, 165, 65, 0])) error stop 8
 
   mesh%next => mesh
   allocate (mesh%v(6), mesh%fine)

@@ -27,6 +27,13 @@ contains
     !$omp end target
   end subroutine
 
+  subroutine pass_by(list)
+    real, allocatable, optional :: list(:)
+    !$omp target enter data map(to: list)
+    !$omp target update from(list)
+    !$omp target exit data map(from: list)
+  end subroutine
+
   subroutine carve(pool, total)
     !$omp declare target
     real :: pool(3), total, work(3)
@@ -42,11 +49,13 @@ program region_inputs
   implicit none
   real :: row(12), matrix(5, 3), scale
   real, allocatable :: list(:)
-  character(3) :: words(2)
+  character(3) :: words(2), sheet(-1:0, 3)
   integer :: i
 
   row = 0
   list = [1., 2., 3., 4.]
+  call pass_by()
+  call pass_by(list)
   call add(row(1:12:3))
   call add(row(12:1:-3), shaped=list(4:1:-1), list=list)
   if (any(row /= [30, 0, 45, 10, 0, 25, 20, 0, 15, 40, 0, 35])) error stop 1
@@ -84,6 +93,16 @@ program region_inputs
     row(1 + mod(i, 12)) = row(1 + mod(i, 12)) + 1
   end do
   if (any(row /= 10)) error stop 7
+
+  sheet = 'old'
+  !$omp target enter data map(alloc: sheet)
+  !$omp target update to(sheet)
+  !$omp target
+  sheet(0, 2:3) = 'new'
+  !$omp end target
+  !$omp target update from(sheet(:, 3))
+  !$omp target exit data map(delete: sheet)
+  if (count(sheet == 'new') /= 1 .or. sheet(0, 3) /= 'new' .or. sheet(-1, 3) /= 'old') error stop 8
 
   scale = 0
   !$omp target teams map(from: row) firstprivate(scale)

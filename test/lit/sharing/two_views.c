@@ -1,5 +1,5 @@
-// One buffer that is open twice has two addresses, and a kernel must not take them for separate arrays.
-// REQUIRES: gpu
+// A kernel reads through one handle to a buffer what it has written through another. The buffer outlives
+// either.
 // UNSUPPORTED: remote
 // RUN: %run
 #include "expect.h"
@@ -23,5 +23,10 @@ int main(void) {
   }
   for (int i = 0; i < count; ++i)
     EXPECT(changes[i], i);
+  EXPECT(ferry_buffer_close(first), 0);
+  int last = 0;
+#pragma omp target is_device_ptr(read) map(from : last)
+  last = read[count - 1];
+  EXPECT(last, count - 1);
   return failures != 0;
 }
