@@ -58,8 +58,6 @@ SharedBuffer::find_view(Device &device, std::string_view name,
   return view;
 }
 
-SharedBuffer::~SharedBuffer() { device_.memory().disown(range_.begin, Owner::shared); }
-
 std::unique_ptr<SharedBuffer> SharedBuffer::create(Device &device, std::optional<std::string_view> name,
                                                    std::size_t size) {
   if (size == 0)

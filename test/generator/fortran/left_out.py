@@ -6,6 +6,8 @@ from fortran.kernels import Kernel
 FORMS_LEFT_OUT: list[set[str]] = [
     # Flang refuses a scalar of an enclosing block in a locality specifier.
     *({"concurrent", "block", "scalar", word} for word in ("shared", "local", "local_init", "reduce")),
+    # Flang takes `lbound` of such a local array to be 1.
+    *({"concurrent", "jumps", "assumed", "own_bounds", role} for role in ("local", "local_init")),
 ]
 
 

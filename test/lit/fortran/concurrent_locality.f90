@@ -146,7 +146,7 @@ contains
         work(k) = i
         if (k == -3) exit
       end do
-      out(i) = work(-3) + lbound(work, 1)
+      out(i) = work(-3) - 4
     end do
     if (out(10) /= 6) error stop 14
   end subroutine
