@@ -1,6 +1,7 @@
 // A region's arguments are the variables that it uses, in the order of their first use. An `#if` in the
 // region can so give the host and a device different lists.
 #include "compiler/clang/host_agreement.h"
+#include <llvm/Support/FormatVariadic.h>
 
 namespace ferry::front_end {
 namespace {
@@ -71,9 +72,10 @@ void match_host_captures(clang::ASTContext &context, clang::OMPExecutableDirecti
     if (std::ranges::find(of_host, name, &VariableSignature::name) != of_host.end())
       continue;
     refuse(context, capture.getLocation().isValid() ? capture.getLocation() : target.getBeginLoc(),
-           "only the device's version of this target region uses '" + name +
-               "', so the host would not pass it; use it in the host's version too, as by '(void)" + name +
-               ";'");
+           llvm::formatv("only the device's version of this target region uses '{0}', so the host would not "
+                         "pass it; use it in the host's version too, as by '(void){0};'",
+                         name)
+               .str());
     return;
   }
   // A task's region may be around the kernel's.

@@ -39,6 +39,15 @@ Access::Kind classify_argument(fir::CallOp call, mlir::OpOperand &use) {
   return Access::unknown;
 }
 
+/// A pure function changes none of its arguments.
+Access::Kind classify_dispatch(fir::DispatchOp call, mlir::OpOperand &use) {
+  const auto attributes = call.getProcedureAttrs();
+  const bool is_pure =
+      attributes && fir::bitEnumContainsAny(*attributes, fir::FortranProcedureFlagsEnum::pure);
+  return &use == &call.getObjectMutable() || (is_pure && call.getNumResults() != 0) ? Access::read
+                                                                                    : Access::unknown;
+}
+
 /// Empty if it is no access to the data.
 std::optional<Access::Kind> classify_use(mlir::OpOperand &use) {
   mlir::Operation *user = use.getOwner();
@@ -58,6 +67,8 @@ std::optional<Access::Kind> classify_use(mlir::OpOperand &use) {
     return Access::redefinition;
   if (auto call = llvm::dyn_cast<fir::CallOp>(user))
     return classify_argument(call, use);
+  if (auto call = llvm::dyn_cast<fir::DispatchOp>(user))
+    return classify_dispatch(call, use);
   if (llvm::isa<omp::AtomicUpdateOp, omp::AtomicWriteOp>(user) ||
       (llvm::isa<omp::AtomicReadOp>(user) && use.getOperandNumber() == 0))
     return Access::atomic;

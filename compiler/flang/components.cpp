@@ -100,6 +100,8 @@ void map_components(omp::MapInfoOp map, mlir::Type element) {
     use_runtimes_mapper(map, llvm::cast<fir::RecordType>(fir::unwrapSequenceType(element)));
 }
 
+void map_described_values(omp::MapInfoOp map) { use_runtimes_mapper(map, {}); }
+
 void hide_components(mlir::ModuleOp module) {
   llvm::SmallVector<omp::DeclareMapperOp> needless;
   for (const omp::DeclareMapperOp mapper : module.getOps<omp::DeclareMapperOp>())
@@ -132,7 +134,7 @@ void map_hidden_components(mlir::ModuleOp module) {
         omp::bitEnumContainsAny(map.getMapType(), MapType::priv | MapType::literal | MapType::return_param))
       continue;
     if (has_size_only_in_descriptor(map))
-      use_runtimes_mapper(map, {});
+      map_described_values(map);
     else
       map_components(map, map.getVarType());
   }

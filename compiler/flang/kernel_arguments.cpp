@@ -41,7 +41,7 @@ Value KernelArguments::pass(FirBuilder &inside, Value number) {
   return inside.cast(number.getType(), inside.load(variable));
 }
 
-Value KernelArguments::map(const Storage &storage, mlir::Type element, omp::ClauseMapFlags directions,
+Value KernelArguments::map(const Storage &storage, mlir::Type variable, omp::ClauseMapFlags directions,
                            llvm::StringRef name) {
   FirBuilder outside(target_);
   const Value one = outside.index(1);
@@ -56,8 +56,24 @@ Value KernelArguments::map(const Storage &storage, mlir::Type element, omp::Clau
   const Value mapped =
       add_map(outside, bytes, outside.getI8Type(), omp::ClauseMapFlags::implicit | directions,
               omp::VariableCaptureKind::ByRef, bounds, name);
-  map_components(target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>(), element);
+  if (storage.dynamic_type)
+    map_dynamic_components(storage, variable, directions, name);
+  else
+    map_components(target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>(), element_of(variable));
   return mapped;
+}
+
+/// The runtime finds them from a descriptor, which the kernel does not use.
+void KernelArguments::map_dynamic_components(const Storage &storage, mlir::Type variable,
+                                             omp::ClauseMapFlags directions, llvm::StringRef name) {
+  FirBuilder outside(target_);
+  Storage present = storage;
+  present.is_present = {};
+  const mlir::Type descriptor = fir::unwrapRefType(variable);
+  const Value holder = put_together(outside, outside.getRefType(descriptor), present);
+  add_map(outside, outside.cast(outside.getRefType(outside.getI8Type()), holder), outside.getI8Type(),
+          omp::ClauseMapFlags::implicit | directions, omp::VariableCaptureKind::ByRef, {}, name);
+  map_described_values(target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>());
 }
 
 Storage KernelArguments::pass(FirBuilder &inside, const Storage &storage, Value address) {
@@ -68,6 +84,7 @@ Storage KernelArguments::pass(FirBuilder &inside, const Storage &storage, Value 
                  .may_be_null = storage.may_be_null,
                  .is_present = pass(inside, storage.is_present),
                  .element_size = pass(inside, storage.element_size),
+                 .dynamic_type = pass(inside, storage.dynamic_type),
                  .lower_bounds = pass_all(storage.lower_bounds),
                  .extents = pass_all(storage.extents),
                  .strides = pass_all(storage.strides)};

@@ -12,11 +12,14 @@ public:
   /// The host's number, for use at `inside`. Null stays null.
   Value pass(FirBuilder &inside, Value number);
   /// Maps the variable's data, and returns its address on the device.
-  Value map(const Storage &storage, mlir::Type element, omp::ClauseMapFlags directions, llvm::StringRef name);
+  Value map(const Storage &storage, mlir::Type variable, omp::ClauseMapFlags directions,
+            llvm::StringRef name);
   /// The same storage at another address, with all its numbers passed.
   Storage pass(FirBuilder &inside, const Storage &storage, Value address);
 
 private:
+  void map_dynamic_components(const Storage &storage, mlir::Type variable, omp::ClauseMapFlags directions,
+                              llvm::StringRef name);
   Value add_map(FirBuilder &outside, Value address, mlir::Type type, omp::ClauseMapFlags flags,
                 omp::VariableCaptureKind kind, mlir::ValueRange bounds, llvm::StringRef name);
 

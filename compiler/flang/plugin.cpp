@@ -4,10 +4,12 @@
 #include "compiler/compat/flang.h"
 #include "compiler/flang/steps.h"
 #include "include/contract/jobs.h"
+#include "support/os/files.h"
 
 #include <flang/Frontend/FrontendActions.h>
 #include <flang/Frontend/FrontendPluginRegistry.h>
 #include <flang/Optimizer/Dialect/Support/FIRContext.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/TargetParser/Host.h>
@@ -37,7 +39,7 @@ public:
             note_subject(nullptr);
           });
     });
-    if (!(gpu_ != nullptr ? read_as_for_host(compiler, input) : beginSourceFile(compiler, input)))
+    if (!(gpu_ != nullptr ? read_as_for_host(compiler, input) : read(compiler, input)))
       return;
     if (!compat::are_private_clauses_allowed())
       stop_compilation(file_ + ": flang has lowered it without Ferry's hook for private clauses");
@@ -51,9 +53,22 @@ public:
   }
 
 private:
+  bool read(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
+    const char *rewritten = std::getenv(contract::flang_text_variable);
+    if (rewritten == nullptr)
+      return beginSourceFile(compiler, input);
+    rewritten_text_ = read_file(rewritten);
+    if (!beginSourceFile(compiler, flang::FrontendInputFile(rewritten, input.getKind())))
+      return false;
+    // The object is not to have the name of a temporary file in it.
+    setCurrentInput(input);
+    mlirModule->getOperation()->setLoc(mlir::FileLineColLoc::get(mlirModule->getContext(), file_, 0, 0));
+    return true;
+  }
+
   bool read_as_for_host(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
     const llvm::Triple own = compat::exchange_triple(*gpu_, llvm::Triple(llvm::sys::getProcessTriple()));
-    const bool is_read = beginSourceFile(compiler, input);
+    const bool is_read = read(compiler, input);
     compat::exchange_triple(*gpu_, own);
     if (!is_read)
       return false;
@@ -73,26 +88,42 @@ private:
 
   void run_pass(const mlir::Pass &pass, mlir::Operation *subject, llvm::function_ref<void()> transform) {
     const llvm::StringRef name = pass.getArgument();
-    if (!std::exchange(has_begun_passes_, true)) {
+    const bool is_first = passes_.empty();
+    passes_.insert(name);
+    if (is_first) {
+      finish_rewrites(llvm::cast<mlir::ModuleOp>(subject), rewritten_text_);
       complete_region_inputs(llvm::cast<mlir::ModuleOp>(subject));
       restore_bounds_of_locals(llvm::cast<mlir::ModuleOp>(subject));
+      offer_only_enabled_kinds(llvm::cast<mlir::ModuleOp>(subject));
     }
     if (name == "omp-map-info-finalization") {
       hide_components(llvm::cast<mlir::ModuleOp>(subject));
       transform();
       map_hidden_components(llvm::cast<mlir::ModuleOp>(subject));
       state_strides(llvm::cast<mlir::ModuleOp>(subject));
-      has_components_ = true;
       return;
     }
     if (name == "omp-do-concurrent-conversion")
       return offload_concurrent_loops(llvm::cast<mlir::ModuleOp>(subject), !is_for_host_threads(pass));
+    if (name == "omp-mark-declare-target" && gpu_ != nullptr) {
+      do
+        transform();
+      while (mark_dispatched_procedures(llvm::cast<mlir::ModuleOp>(subject)));
+      lower_dispatches(llvm::cast<mlir::ModuleOp>(subject));
+      return;
+    }
+    if (name == "fir-polymorphic-op" && gpu_ != nullptr) {
+      choose_library_versions(*mlirModule);
+      translate_procedure_pointers(*mlirModule);
+      transform();
+      repair_type_tests(*mlirModule);
+      return;
+    }
     if (name == "target-rewrite" && gpu_ != nullptr) {
       // Flang has no convention for the GPU's complex arguments. PowerPC's passes each as two numbers.
       fir::setTargetTriple(*mlirModule, "powerpc64le-unknown-linux-gnu");
       transform();
       fir::setTargetTriple(*mlirModule, gpu_->getTargetTriple().str());
-      has_calling_convention_ = true;
       return;
     }
     // This is flang's last pass, which must see the maps in their final form.
@@ -101,12 +132,16 @@ private:
     transform();
   }
 
+  void require_pass(llvm::StringRef name) const {
+    if (!passes_.contains(name))
+      stop_compilation(file_ + ": flang has not run its pass '" + name + "', which Ferry relies on");
+  }
+
   void run_last_steps() {
-    if (gpu_ != nullptr && !has_calling_convention_)
-      stop_compilation(file_ + ": flang has not run its pass 'target-rewrite', which Ferry relies on");
-    if (!has_components_)
-      stop_compilation(file_ +
-                       ": flang has not run its pass 'omp-map-info-finalization', which Ferry relies on");
+    require_pass("omp-map-info-finalization");
+    if (gpu_ != nullptr)
+      for (const char *name : {"omp-mark-declare-target", "fir-polymorphic-op", "target-rewrite"})
+        require_pass(name);
     // LLVM cannot translate `order`. The clause only permits more schedules, so it can be dropped.
     mlirModule->walk([](omp::WsloopOp loop) {
       loop.removeOrderAttr();
@@ -115,7 +150,7 @@ private:
     order_data_constructs(*mlirModule);
     export_saved_variables(*mlirModule);
     repair_sections(*mlirModule);
-
+    mark_indirect_procedures(*mlirModule, rewritten_text_);
     store_last_counters(*mlirModule);
     if (gpu_ == nullptr) {
       locate_host_calls(*mlirModule);
@@ -131,9 +166,9 @@ private:
   /// Null in the host's job.
   llvm::TargetMachine *const gpu_ = compat::gpu_machine();
   std::string file_;
-  bool has_begun_passes_ = false;
-  bool has_components_ = false;
-  bool has_calling_convention_ = false;
+  std::string rewritten_text_;
+  /// Those that have begun.
+  llvm::StringSet<> passes_;
 };
 
 class Plugin : public flang::PluginParseTreeAction {

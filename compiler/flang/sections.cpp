@@ -1,7 +1,8 @@
 // LLVM finds the start of a section from extents, which flang gives as 1 for a single subscript, and takes
-// every section to be contiguous. Here the start comes from the strides, and an update with gaps goes column
-// by column.
+// every section to be contiguous. Here the start comes from the strides, and an update with gaps gets the
+// items of include/contract/section_items.h.
 #include "compiler/flang/steps.h"
+#include "include/contract/section_items.h"
 
 namespace ferry::fortran {
 namespace {
@@ -39,63 +40,36 @@ public:
   /// a pointer may have gaps, or run backwards.
   void flatten() {
     const Value zero = builder_.number(0);
-    Value lowest = start();
-    Value highest = lowest;
-    for (const Axis &axis : axes_) {
-      const Value reach = builder_.multiply(builder_.subtract(axis.count, builder_.number(1)), axis.stride);
-      lowest = builder_.add(lowest, builder_.make<LLVM::SMinOp>(reach, zero));
-      highest = builder_.add(highest, builder_.make<LLVM::SMaxOp>(reach, zero));
-    }
-    const Value is_empty = builder_.compare(LLVM::ICmpPredicate::eq, count(axes_), zero);
-    const Value bytes = builder_.add(builder_.subtract(highest, lowest), size_);
+    Value bytes = size_;
+    for (const Axis &axis : axes_)
+      bytes =
+          builder_.add(bytes, builder_.make<LLVM::SMaxOp>(reach(axis), builder_.subtract(zero, reach(axis))));
+    const Value is_empty = builder_.compare(LLVM::ICmpPredicate::eq, count(), zero);
     map_.getBoundsMutable().assign(
-        make_bounds(builder_.select(is_empty, zero, lowest), builder_.select(is_empty, zero, bytes)));
+        make_bounds(builder_.select(is_empty, zero, lowest()), builder_.select(is_empty, zero, bytes)));
     map_.setVarType(builder_.getI8Type());
   }
 
-  /// Adds an update for each contiguous piece of the section, and leaves the original map empty.
-  void update_in_pieces(omp::TargetUpdateOp update) {
-    const Value one = builder_.number(1);
+  /// Returns the items for an update. The map may be a member of another, and so stays, but is left empty.
+  Values describe_for_update() {
     const Value zero = builder_.number(0);
-    Value is_contiguous = builder_.number(1, 1);
-    Value covered = size_;
-    for (const Axis &axis : axes_) {
-      is_contiguous = builder_.make<LLVM::AndOp>(
-          is_contiguous,
-          builder_.make<LLVM::OrOp>(builder_.compare(LLVM::ICmpPredicate::eq, axis.stride, covered),
-                                    builder_.compare(LLVM::ICmpPredicate::eq, axis.count, one)));
-      covered = builder_.multiply(covered, axis.count);
-    }
-    // A piece is a column or, if that has gaps too, an element.
-    llvm::SmallVector<Axis> outer = axes_;
-    const Value has_dense_columns = builder_.compare(LLVM::ICmpPredicate::eq, axes_[0].stride, size_);
-    outer[0].count = builder_.select(has_dense_columns, one, axes_[0].count);
     const Value data =
         map_.getVarPtrPtr() ? builder_.load(builder_.pointer_type(), map_.getVarPtrPtr()) : map_.getVarPtr();
-    const Value length =
-        builder_.select(is_contiguous, count(axes_), builder_.select(has_dense_columns, axes_[0].count, one));
-    const Value pieces = builder_.select(builder_.compare(LLVM::ICmpPredicate::eq, count(axes_), zero), zero,
-                                         builder_.select(is_contiguous, one, count(outer)));
-    builder_.count(zero, pieces, one, [&](Value rest) {
-      Value offset = start();
-      for (const Axis &axis : outer) {
-        offset = builder_.add(offset,
-                              builder_.multiply(builder_.make<LLVM::URemOp>(rest, axis.count), axis.stride));
-        rest = builder_.make<LLVM::UDivOp>(rest, axis.count);
-      }
-      const Value address = builder_.element(builder_.getI8Type(), data, offset);
-      const Value bounds = make_bounds(zero, length);
-      auto piece = llvm::cast<omp::MapInfoOp>(builder_.clone(*map_));
-      piece.getVarPtrMutable().assign(address);
-      piece.getVarPtrPtrMutable().clear();
-      piece.getBoundsMutable().assign(bounds);
-      piece.setVarType(element_);
-      auto copy = llvm::cast<omp::TargetUpdateOp>(builder_.clone(*update));
-      copy.getMapVarsMutable().assign(piece.getResult());
-      copy.setNowait(false);
-    });
+    const Value is_absent = builder_.compare(LLVM::ICmpPredicate::eq, data, builder_.null());
+    Values items{make_item(builder_.element(builder_.getI8Type(), data, lowest()),
+                           builder_.number(abi::section_mark + static_cast<std::int64_t>(axes_.size()) + 1))};
+    const auto add_axis = [&](Value stride, Value count) {
+      items.push_back(make_item(builder_.make<LLVM::IntToPtrOp>(builder_.pointer_type(), stride), count));
+      items.back().getDefiningOp<omp::MapInfoOp>().removeMapperIdAttr();
+    };
+    for (const Axis &axis : llvm::reverse(axes_))
+      add_axis(builder_.make<LLVM::SMaxOp>(axis.stride, builder_.subtract(zero, axis.stride)),
+               builder_.select(is_absent, zero, axis.count));
+    add_axis(builder_.number(1), size_);
+    const mlir::OpBuilder::InsertionGuard guard(builder_);
     builder_.setInsertionPoint(map_);
     map_.getBoundsMutable().assign(make_bounds(builder_.number(0), builder_.number(0)));
+    return items;
   }
 
   bool has_fixed_shape;
@@ -119,18 +93,35 @@ private:
                                builder_.number(head_words + axis * words_for_each_axis + stride_word)));
   }
 
-  Value start() {
+  /// From the first element to the last. It is negative if the axis runs backwards.
+  Value reach(const Axis &axis) {
+    return builder_.multiply(builder_.subtract(axis.count, builder_.number(1)), axis.stride);
+  }
+
+  /// The offset of the element that has the lowest address.
+  Value lowest() {
     Value bytes = builder_.number(0);
     for (const Axis &axis : axes_)
-      bytes = builder_.add(bytes, builder_.multiply(axis.first, axis.stride));
+      bytes = builder_.add(bytes, builder_.add(builder_.multiply(axis.first, axis.stride),
+                                               builder_.make<LLVM::SMinOp>(reach(axis), builder_.number(0))));
     return bytes;
   }
 
-  Value count(llvm::ArrayRef<Axis> axes) {
+  Value count() {
     Value product = builder_.number(1);
-    for (const Axis &axis : axes)
+    for (const Axis &axis : axes_)
       product = builder_.multiply(product, axis.count);
     return product;
+  }
+
+  Value make_item(Value begin, Value size) {
+    const Value bounds = make_bounds(builder_.number(0), size);
+    auto item = llvm::cast<omp::MapInfoOp>(builder_.clone(*map_));
+    item.getVarPtrMutable().assign(begin);
+    item.getVarPtrPtrMutable().clear();
+    item.getBoundsMutable().assign(bounds);
+    item.setVarType(builder_.getI8Type());
+    return item;
   }
 
   Value make_bounds(Value first, Value length) {
@@ -152,17 +143,22 @@ bool may_have_gaps(omp::MapInfoOp map) {
          (map.getBounds().size() > 1 || (map->hasAttr(strides_mark) && !map.getBounds().empty()));
 }
 
+void repair_update(omp::TargetUpdateOp update) {
+  Builder builder(update);
+  Values items;
+  for (const Value value : update.getMapVars()) {
+    auto map = value.getDefiningOp<omp::MapInfoOp>();
+    if (may_have_gaps(map))
+      llvm::append_range(items, Section(builder, map).describe_for_update());
+    items.push_back(value);
+  }
+  update.getMapVarsMutable().assign(items);
+}
+
 } // namespace
 
 void repair_sections(mlir::ModuleOp module) {
-  llvm::SmallVector<omp::TargetUpdateOp> updates;
-  module.walk([&updates](omp::TargetUpdateOp update) { updates.push_back(update); });
-  for (omp::TargetUpdateOp update : updates)
-    for (const Value value : Values(update.getMapVars()))
-      if (auto map = value.getDefiningOp<omp::MapInfoOp>(); may_have_gaps(map)) {
-        Builder builder(update);
-        Section(builder, map).update_in_pieces(update);
-      }
+  module.walk(repair_update);
   module.walk([](omp::MapInfoOp map) {
     if (!may_have_gaps(map) || llvm::any_of(map->getUsers(), llvm::IsaPred<omp::TargetUpdateOp>))
       return;

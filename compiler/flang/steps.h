@@ -13,8 +13,11 @@ void note_lowering(mlir::ModuleOp module);
 void note_subject(mlir::Operation *subject);
 
 // These work on a module as flang has lowered it, among its first passes.
+/// `text` is the source that the wrapper has rewritten, or is empty.
+void finish_rewrites(mlir::ModuleOp module, llvm::StringRef text);
 void complete_region_inputs(mlir::ModuleOp module);
 void restore_bounds_of_locals(mlir::ModuleOp module);
+void offer_only_enabled_kinds(mlir::ModuleOp module);
 /// Without `uses_device`, the loops run on the host's threads.
 void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device);
 /// The first comes before the pass that gives the maps their descriptors and components, and the others after
@@ -24,6 +27,16 @@ void map_hidden_components(mlir::ModuleOp module);
 void state_strides(mlir::ModuleOp module);
 /// An attribute of the maps whose strides that has stated.
 constexpr const char *strides_mark = "ferry.strides";
+
+/// Gives GPU code to the procedures that device code may call through a binding. False if it has found no
+/// more.
+bool mark_dispatched_procedures(mlir::ModuleOp module);
+/// For the GPU, before flang drops the bindings that have no GPU code from its lists.
+void lower_dispatches(mlir::ModuleOp module);
+/// For the GPU. The first two come before the pass that lowers polymorphic operations, and the last after it.
+void choose_library_versions(mlir::ModuleOp module);
+void translate_procedure_pointers(mlir::ModuleOp module);
+void repair_type_tests(mlir::ModuleOp module);
 
 /// For the region's declaration of a scalar that is firstprivate by default.
 void warn_of_lost_value(mlir::Operation *declaration);
@@ -50,6 +63,7 @@ bool ends_region(mlir::Operation *construct);
 void order_data_constructs(mlir::ModuleOp module);
 void export_saved_variables(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);
+void mark_indirect_procedures(mlir::ModuleOp module, llvm::StringRef text);
 
 void store_last_counters(mlir::ModuleOp module);
 
@@ -67,6 +81,8 @@ bool is_for_device(mlir::ModuleOp module);
 constexpr const char *concurrent_mark = "ferry.concurrent";
 /// Has a map of values of that type bring their allocatable components.
 void map_components(omp::MapInfoOp map, mlir::Type element);
+/// Has a map of a descriptor's address bring what it describes instead.
+void map_described_values(omp::MapInfoOp map);
 /// Gives the region a copy of the host's value, even if the variable is mapped already.
 void pass_copy_by_address(omp::MapInfoOp map);
 

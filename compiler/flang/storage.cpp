@@ -27,8 +27,12 @@ void read_descriptor(FirBuilder &builder, Value variable, bool may_be_absent, St
                            .genElse([&] { builder.make<fir::ResultOp>(make_empty(builder, type)); })
                            .getResults()[0];
   storage.address = builder.make<fir::BoxAddrOp>(descriptor);
-  if (!storage.element_size)
+  if (!storage.element_size || fir::isPolymorphicType(type))
     storage.element_size = builder.make<fir::BoxEleSizeOp>(builder.getIndexType(), descriptor);
+  if (fir::isPolymorphicType(type))
+    storage.dynamic_type = builder.as_index(builder.cast(
+        builder.getRefType(builder.getI8Type()),
+        builder.make<fir::BoxTypeDescOp>(fir::TypeDescType::get(builder.getNoneType()), descriptor)));
   // A declaration's bounds may be constants, or common to many arrays.
   const bool has_declared_bounds =
       !may_be_absent && descriptor == variable && variable.getDefiningOp<hlfir::DeclareOp>();
@@ -41,7 +45,7 @@ void read_descriptor(FirBuilder &builder, Value variable, bool may_be_absent, St
     storage.extents.push_back(has_declared_bounds
                                   ? builder.as_index(hlfir::genExtent(builder.place, builder, declared, axis))
                                   : bounds.getExtent());
-    if (!has_contiguous_elements(variable))
+    if (!has_contiguous_elements(variable) || storage.dynamic_type)
       storage.strides.push_back(bounds.getByteStride());
   }
 }
@@ -53,19 +57,26 @@ Values list_lengths(FirBuilder &builder, mlir::Type element, const Storage &stor
   return {builder.make<arith::DivSIOp>(storage.element_size, builder.index(text.getFKind()))};
 }
 
-/// No operation of flang's takes strides in bytes, so they are written into the descriptor.
-Value set_strides(FirBuilder &builder, Value descriptor, const Storage &storage) {
-  constexpr int head_words = 3;
-  constexpr int words_for_each_axis = 3;
-  constexpr int stride_word = 2;
+/// No operation of flang's takes strides in bytes, or a type as a number, so they are written into the
+/// descriptor.
+Value complete_descriptor(FirBuilder &builder, Value descriptor, const Storage &storage) {
+  constexpr std::size_t size_word = 1;
+  constexpr std::size_t head_words = 3;
+  constexpr std::size_t words_for_each_axis = 3;
+  constexpr std::size_t stride_word = 2;
   const Value holder = builder.variable(descriptor.getType());
   builder.store(descriptor, holder);
   const Value words = builder.untyped(holder);
-  for (const auto &[axis, stride] : llvm::enumerate(storage.strides)) {
-    const LLVM::GEPArg place = static_cast<int>(head_words + axis * words_for_each_axis + stride_word);
-    builder.make<LLVM::StoreOp>(
-        builder.cast(builder.getI64Type(), stride),
-        builder.make<LLVM::GEPOp>(words.getType(), builder.getI64Type(), words, place));
+  const auto write_word = [&](std::size_t place, Value number) {
+    builder.make<LLVM::StoreOp>(builder.cast(builder.getI64Type(), number),
+                                builder.make<LLVM::GEPOp>(words.getType(), builder.getI64Type(), words,
+                                                          LLVM::GEPArg(static_cast<int>(place))));
+  };
+  for (const auto &[axis, stride] : llvm::enumerate(storage.strides))
+    write_word(head_words + axis * words_for_each_axis + stride_word, stride);
+  if (storage.dynamic_type) {
+    write_word(size_word, storage.element_size);
+    write_word(head_words + storage.extents.size() * words_for_each_axis, storage.dynamic_type);
   }
   return builder.load(holder);
 }
@@ -77,7 +88,8 @@ Value make_descriptor(FirBuilder &builder, fir::BaseBoxType type, const Storage 
   const Value descriptor =
       builder.make<fir::EmboxOp>(type, builder.cast(type.getBaseAddressType(), storage.address), shape,
                                  Value(), list_lengths(builder, element_of(type), storage));
-  return storage.strides.empty() ? descriptor : set_strides(builder, descriptor, storage);
+  return storage.strides.empty() && !storage.dynamic_type ? descriptor
+                                                          : complete_descriptor(builder, descriptor, storage);
 }
 
 } // namespace

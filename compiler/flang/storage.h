@@ -13,6 +13,8 @@ struct Storage {
   /// For a descriptor that may be absent, whether it is there.
   Value is_present;
   Value element_size;
+  /// For a polymorphic variable, the address of its type's table as a number.
+  Value dynamic_type;
   Values lower_bounds;
   Values extents;
   /// In bytes. Empty if the elements are contiguous.

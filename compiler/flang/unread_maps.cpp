@@ -21,6 +21,25 @@ bool is_only_privatized(Value address) {
   });
 }
 
+/// The host computes a loop's bounds itself, so its version of the region lacks the uses that the GPU's has.
+llvm::DenseSet<mlir::Operation *> list_sources_of_bounds(omp::TargetOp target) {
+  llvm::DenseSet<mlir::Operation *> sources;
+  for (Values pending(target.getHostEvalVars()); !pending.empty();)
+    if (mlir::Operation *source = pending.pop_back_val().getDefiningOp();
+        source != nullptr && sources.insert(source).second)
+      source->walk([&pending](mlir::Operation *part) { llvm::append_range(pending, part->getOperands()); });
+  return sources;
+}
+
+bool has_private_clause(Value address) {
+  return llvm::any_of(address.getUses(), [](mlir::OpOperand &use) {
+    mlir::Operation *user = use.getOwner();
+    if (is_named(user, "fir.store"))
+      return use.getOperandNumber() == 0 && has_private_clause(user->getOperand(1));
+    return is_private_clause(use) || llvm::any_of(user->getResults(), has_private_clause);
+  });
+}
+
 void stop_copies(omp::MapInfoOp map) {
   map.setMapType(omp::bitEnumClear(map.getMapType(), omp::ClauseMapFlags::to | omp::ClauseMapFlags::from));
 }
@@ -43,12 +62,13 @@ bool is_private_clause(mlir::OpOperand &use) {
 
 void drop_copies_of_private_arrays(mlir::ModuleOp module) {
   module.walk([](omp::TargetOp target) {
+    const llvm::DenseSet<mlir::Operation *> sources = list_sources_of_bounds(target);
     for (const auto &[value, variable] : llvm::zip(
              target.getMapVars(), llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getMapBlockArgs())) {
       auto map = value.getDefiningOp<omp::MapInfoOp>();
       if (!omp::bitEnumContainsAll(map.getMapType(), omp::ClauseMapFlags::implicit) ||
-          map.getMapCaptureType() != omp::VariableCaptureKind::ByRef || variable.use_empty() ||
-          !is_only_privatized(variable))
+          map.getMapCaptureType() != omp::VariableCaptureKind::ByRef || !is_only_privatized(variable) ||
+          !has_private_clause(variable) || sources.contains(map.getVarPtr().getDefiningOp()))
         continue;
       // A descriptor's map has the data as its one member. The descriptor is still copied, for the shape.
       if (map.getMembers().empty())

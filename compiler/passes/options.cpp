@@ -31,6 +31,11 @@ bool has_unseen_code() {
   return is_built_without_lto() || std::getenv(contract::unseen_code_variable) != nullptr;
 }
 
+std::vector<std::string> list_library_symbols() {
+  const char *names = std::getenv(contract::library_symbols_variable);
+  return split(names != nullptr ? names : "", " ");
+}
+
 const std::vector<std::string> &disabled_passes() {
   const char *value = std::getenv("FERRY_DISABLE_PASSES");
   static const std::vector<std::string> names = split(normalized(value != nullptr ? value : ""), ",; \t\r\n");

@@ -15,6 +15,9 @@ bool uses_llvm_runtime();
 /// The program has GPU code that is not in the module, as it was compiled without LTO.
 bool has_unseen_code();
 
+/// The `declare target` symbols of the shared libraries in the link.
+std::vector<std::string> list_library_symbols();
+
 /// The words of FERRY_DISABLE_PASSES.
 const std::vector<std::string> &disabled_passes();
 

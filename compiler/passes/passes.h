@@ -20,6 +20,8 @@ bool check_front_end(llvm::Module &module);
 bool choose_kernel_modes(llvm::Module &module);
 bool fit_shared_memory(llvm::Module &module);
 bool hoist_fixed_variables(llvm::Module &module);
+bool import_library_variables(llvm::Module &module);
+bool inline_region_callers(llvm::Module &module);
 bool link_runtime(llvm::Module &module);
 bool lower_parallel_regions(llvm::Module &module);
 bool lower_reductions(llvm::Module &module);
@@ -36,7 +38,7 @@ bool resolve_loop_queries(llvm::Module &module);
 bool stamp_image(llvm::Module &module);
 bool stamp_module(llvm::Module &module);
 
-// library/: the C and C++ libraries.
+// library/: the C, C++ and Fortran libraries.
 bool call_maths_library(llvm::Module &module);
 bool choose_heap_blocks(llvm::Module &module);
 bool export_virtual_functions(llvm::Module &module);
@@ -44,6 +46,7 @@ bool lock_wide_atomics(llvm::Module &module);
 bool mark_virtual_functions(llvm::Module &module);
 bool narrow_library_long_doubles(llvm::Module &module);
 bool refuse_long_doubles(llvm::Module &module);
+bool replace_type_tables(llvm::Module &module);
 bool translate_vtable_loads(llvm::Module &module);
 bool write_messages(llvm::Module &module);
 
@@ -61,7 +64,6 @@ bool assume_argument_memory(llvm::Module &module);
 bool delay_maths_inlining(llvm::Module &module);
 bool flatten_interleaved_loops(llvm::Module &module);
 bool hoist_launch_invariants(llvm::Module &module);
-bool inline_region_callers(llvm::Module &module);
 bool mark_whole_program(llvm::Module &module);
 bool multiply_by_reciprocals(llvm::Module &module);
 bool note_kernel_effects(llvm::Module &module);
@@ -74,7 +76,6 @@ bool widen_accesses(llvm::Module &module);
 
 // workarounds/: each names the fault that it avoids, and the versions that have it.
 bool align_static_variables(llvm::Module &module);
-bool drop_component_tables(llvm::Module &module);
 bool drop_exported_vtables(llvm::Module &module);
 bool drop_simd_hints(llvm::Module &module);
 bool drop_toolkit_version(llvm::Module &module);

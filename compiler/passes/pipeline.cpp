@@ -35,10 +35,10 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(narrow_library_long_doubles), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(drop_exported_vtables), compile_start, is_clang_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(mark_virtual_functions), compile_start, is_clang_for_ferrys_runtime},
+    Entry{FERRY_REQUIRED(replace_type_tables), compile_start, is_fortran_for_gpu},
     // After the virtual functions, whose keys come from the names that the host has.
     Entry{FERRY_REQUIRED(escape_symbol_names), compile_start, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(prepare_fortran_calls), compile_start, is_fortran_for_gpu},
-    Entry{FERRY_REQUIRED(drop_component_tables), compile_start, is_fortran_for_gpu},
     Entry{FERRY_REQUIRED(align_static_variables), compile_start, is_fortran_for_gpu},
     Entry{FERRY_REQUIRED(hoist_fixed_variables), compile_start | compile_end, is_fortran_for_gpu},
     Entry{FERRY_OPTIONAL(approximate_fast_maths), compile_start, is_for_ferrys_runtime},
@@ -63,6 +63,7 @@ constexpr std::array entries{
 
     Entry{FERRY_REQUIRED(check_compiled_stamps), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(remove_worker_paths), lowering, is_for_ferrys_runtime, "globaldce"},
+    Entry{FERRY_REQUIRED(import_library_variables), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(write_messages), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(translate_vtable_loads), lowering, is_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(allow_maths_inlining), lowering, is_for_ferrys_runtime},
@@ -74,7 +75,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(link_runtime), lowering, is_for_ferrys_runtime,
           "function(sroa),cgscc(function-attrs)"},
     Entry{FERRY_REQUIRED(export_virtual_functions), lowering, is_for_ferrys_runtime, "globaldce"},
-    Entry{FERRY_OPTIONAL(inline_region_callers), lowering, is_for_ferrys_runtime, "function(sroa)"},
+    Entry{FERRY_REQUIRED(inline_region_callers), lowering, is_for_ferrys_runtime, "function(sroa)"},
     Entry{FERRY_REQUIRED(choose_kernel_modes), lowering, is_for_ferrys_runtime},
     // Inlining turns the runtime's calls through pointers into direct ones, which can pass the state on.
     Entry{FERRY_REQUIRED(link_runtime), lowering, is_for_ferrys_runtime, "always-inline,globaldce"},

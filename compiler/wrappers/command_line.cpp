@@ -44,6 +44,14 @@ bool is_for_host_only(const llvm::opt::Arg &argument) {
          std::ranges::any_of(families, has_family);
 }
 
+/// Libtool gives a compiler that it does not know the linker's own options. Returns how many words the option
+/// has, or 0 for any other.
+unsigned count_bare_linker_words(std::string_view word) {
+  if (word == "-soname" || word == "-version-script" || word == "-retain-symbols-file")
+    return 2;
+  return word == "--whole-archive" || word == "--no-whole-archive" || word == "--export-dynamic" ? 1 : 0;
+}
+
 } // namespace
 
 CommandLine::CommandLine(const Command &given, Driver driver) {
@@ -58,6 +66,11 @@ CommandLine::CommandLine(const Command &given, Driver driver) {
     const unsigned first = next;
     if (words[first].empty() || take_own_option(words[first])) {
       ++next;
+      continue;
+    }
+    if (const unsigned count = count_bare_linker_words(words[first]); count != 0) {
+      for (; next < std::min<std::size_t>(first + count, words.size()); ++next)
+        append(arguments, {"-Xlinker", words[next]});
       continue;
     }
     const auto argument = compat::getDriverOptTable().ParseOneArg(list, next, visibility);

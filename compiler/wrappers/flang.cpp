@@ -57,7 +57,7 @@ int run_fortran(const Installation &installation, const Command &arguments) {
          1);
   if (line.only_prints_jobs)
     return run_tool(command);
-  return run_flang_jobs(build, command);
+  return run_flang_jobs(build, command, scratch.path());
 }
 
 } // namespace ferry::compiler

@@ -1,9 +1,11 @@
 #include "compiler/wrappers/flang_jobs.h"
 
 #include "compiler/wrappers/flang_messages.h"
+#include "compiler/wrappers/rewrites/rewrite.h"
 #include "include/contract/jobs.h"
 #include "support/base/error.h"
 #include "support/base/text.h"
+#include "support/os/files.h"
 
 #include <clang/Basic/DiagnosticDriver.h>
 #include <clang/Basic/DiagnosticOptions.h>
@@ -19,6 +21,7 @@
 
 #include <csignal>
 #include <iostream>
+#include <map>
 
 namespace ferry::compiler {
 namespace {
@@ -40,15 +43,34 @@ bool reads_fortran(const Job &job) {
   });
 }
 
-int run_and_explain(const Build &build, const Command &command) {
+/// CMake and Autoconf read a language's libraries from a linker's command in this output. So it has the
+/// host's link, and nothing of the device's.
+void print_job(const Job &job) {
+  const Command words = words_of(job);
+  const auto linker =
+      std::ranges::find_if(words, [](const std::string &word) { return word.starts_with("--linker-path="); });
+  if (linker == words.end()) {
+    job.Print(llvm::errs(), "\n", /*Quote=*/true);
+    return;
+  }
+  llvm::errs() << ' ' << llvm::StringRef(*linker).split('=').second << ' '
+               << join({linker + 1, words.end()}, " ") << '\n';
+}
+
+struct Outcome {
+  int status = 0;
   std::string messages;
-  const int status = run_tool(command, &messages);
-  const std::string explained = explain_flang_messages(without_layout_warnings(messages), command.back());
-  if (build.line.is_verbose && status != 0)
-    std::cerr << messages;
-  std::cerr << explained;
+  std::string explained;
+};
+
+Outcome run_and_explain(const Command &command) {
+  Outcome outcome;
+  outcome.status = run_tool(command, &outcome.messages);
+  outcome.explained = explain_flang_messages(without_layout_warnings(outcome.messages), command.back());
   // Flang aborts at a feature that it lacks, and after some errors it goes on to write wrong code.
-  return explained.find("ferry: error: ") != std::string::npos ? 1 : status;
+  if (outcome.explained.find("ferry: error: ") != std::string::npos)
+    outcome.status = 1;
+  return outcome;
 }
 
 /// The plugin's action writes bitcode.
@@ -65,7 +87,7 @@ Command with_plugin(const Build &build, const Command &job) {
 }
 
 /// Leaves bitcode where the job would have left PTX.
-int compile_for_gpu(const Build &build, const Command &job) {
+Outcome compile_for_gpu(const Build &build, const Command &job) {
   // With these flags most array operations are inline, and small temporary arrays can become registers.
   Command compile{job[0], job[1], "-O2", "-fstack-arrays", "-mmlir", "--flang-inline-matmul-as-elemental"};
   // The job gets the host's triple, and the plugin is told the GPU. See compiler/compat/flang.h.
@@ -81,25 +103,95 @@ int compile_for_gpu(const Build &build, const Command &job) {
       compile.push_back(*word);
   }
   setenv(contract::flang_gpu_variable, join(gpu, ",").c_str(), 1);
-  const int status = run_and_explain(build, with_plugin(build, compile));
+  Outcome outcome = run_and_explain(with_plugin(build, compile));
   unsetenv(contract::flang_gpu_variable);
-  return status;
+  return outcome;
 }
 
-int run_job(const Build &build, const Job &job) {
-  const Command words = words_of(job);
-  const bool is_for_gpu = job.getSource().isDeviceOffloading(clang::driver::Action::OFK_OpenMP);
-  if (reads_fortran(job) && is_for_gpu && contains(words, "-S"))
-    return compile_for_gpu(build, words);
-  if (reads_fortran(job) && contains(words, "-emit-llvm-bc"))
-    return run_and_explain(build, with_plugin(build, words));
-  if (!is_for_gpu || !llvm::isa<clang::driver::AssembleJobAction>(job.getSource()))
-    return run_and_explain(build, words);
-  // The bitcode takes the place of the assembler's output, and so reaches the link.
-  std::filesystem::copy_file(job.getInputInfos().at(0).getFilename(), job.getOutputFilenames().at(0),
-                             std::filesystem::copy_options::overwrite_existing);
-  return 0;
-}
+/// Runs the jobs of one command. The host's job for a source comes before the GPU's.
+class JobRunner {
+public:
+  JobRunner(const Build &build, std::filesystem::path folder) : build_(build), folder_(std::move(folder)) {}
+
+  int run(const Job &job) {
+    const Command words = words_of(job);
+    const bool is_for_gpu = job.getSource().isDeviceOffloading(clang::driver::Action::OFK_OpenMP);
+    if (reads_fortran(job) && is_for_gpu && contains(words, "-S"))
+      return report(without_repetition(compile_for_gpu(build_, with_rewritten_source(words))));
+    if (reads_fortran(job) && contains(words, "-emit-llvm-bc"))
+      return report(compile_for_host(words));
+    if (!is_for_gpu || !llvm::isa<clang::driver::AssembleJobAction>(job.getSource()))
+      return report(run_and_explain(words));
+    // The bitcode takes the place of the assembler's output, and so reaches the link.
+    std::filesystem::copy_file(job.getInputInfos().at(0).getFilename(), job.getOutputFilenames().at(0),
+                               std::filesystem::copy_options::overwrite_existing);
+    return 0;
+  }
+
+private:
+  /// Flang stops at the first kind of error, so a rewritten source may show further ones.
+  Outcome compile_for_host(const Command &job) {
+    Outcome outcome = run_and_explain(with_plugin(build_, with_rewritten_source(job)));
+    const std::string preprocessed = outcome.status != 0 ? preprocess(job) : "";
+    std::string messages;
+    std::string tried;
+    while (outcome.status != 0 && interruption == 0) {
+      messages += outcome.messages;
+      const std::string text = rewrite_fortran(preprocessed, messages);
+      if (text.empty() || std::exchange(tried, text) == text)
+        break;
+      const std::string file = folder_ / fmt::format("rewritten-{}.f90", ++rewrite_count_);
+      append_to_file(file, text);
+      rewritten_[job.back()] = file;
+      outcome = run_and_explain(with_plugin(build_, with_rewritten_source(job)));
+    }
+    return outcome;
+  }
+
+  /// Empty if that fails too.
+  std::string preprocess(Command job) {
+    const std::string file = folder_ / fmt::format("preprocessed-{}", ++rewrite_count_);
+    std::ranges::replace(job, std::string("-emit-llvm-bc"), std::string("-E"));
+    *std::next(std::ranges::find(job, "-o")) = file;
+    return query_tool(job).succeeded ? read_file(file) : "";
+  }
+
+  Command with_rewritten_source(Command job) const {
+    const auto found = rewritten_.find(job.back());
+    unsetenv(contract::flang_text_variable);
+    if (found == rewritten_.end())
+      return job;
+    setenv(contract::flang_text_variable, found->second.c_str(), 1);
+    // The preprocessor has left `include` lines, which name files beside the source.
+    const std::string folder = std::filesystem::absolute(job.back()).parent_path();
+    job.insert(job.begin() + 2, "-I" + folder);
+    job.insert(job.end() - 1, {"-ffree-form", "-nocpp"});
+    return job;
+  }
+
+  Outcome without_repetition(Outcome outcome) const {
+    if (std::ranges::all_of(split(outcome.explained, "\n"), [this](const std::string &line) {
+          return printed_.find(line) != std::string::npos;
+        }))
+      outcome.explained.clear();
+    return outcome;
+  }
+
+  int report(const Outcome &outcome) {
+    if (build_.line.is_verbose && outcome.status != 0)
+      std::cerr << outcome.messages;
+    std::cerr << outcome.explained;
+    printed_ += outcome.explained;
+    return outcome.status;
+  }
+
+  const Build &build_;
+  const std::filesystem::path folder_;
+  /// By the source's name, the file that flang reads in its place.
+  std::map<std::string, std::string> rewritten_;
+  unsigned rewrite_count_ = 0;
+  std::string printed_;
+};
 
 } // namespace
 
@@ -109,7 +201,7 @@ void defer_interruptions() {
       std::signal(number, SIG_IGN);
 }
 
-int run_flang_jobs(const Build &build, const Command &command) {
+int run_flang_jobs(const Build &build, const Command &command, const std::filesystem::path &scratch) {
   clang::DiagnosticOptions options;
   clang::TextDiagnosticPrinter printer(llvm::errs(), options);
   printer.setPrefix(program_invocation_short_name);
@@ -125,16 +217,23 @@ int run_flang_jobs(const Build &build, const Command &command) {
   driver.setTargetAndMode(clang::driver::ToolChain::getTargetAndModeFromProgramName("flang"));
   std::vector<const char *> words{flang.c_str(), "--driver-mode=flang"};
   for (const std::string &word : std::span(command).subspan(1))
-    words.push_back(word.c_str());
+    if (word != "-v")
+      words.push_back(word.c_str());
   // The compilation removes its temporary files when it is destroyed.
   const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(words));
   if (compilation == nullptr || compilation->containsError() || diagnostics.hasErrorOccurred())
     return 1;
 
+  // Naming the functions in the report of a crash takes longer than compiling.
+  if (!build.line.is_verbose)
+    setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 1);
+  if (build.line.is_verbose)
+    driver.PrintVersion(*compilation, llvm::errs());
+  JobRunner runner(build, scratch);
   for (const Job &job : compilation->getJobs()) {
     if (build.line.is_verbose)
-      job.Print(llvm::errs(), "\n", /*Quote=*/true);
-    const int status = run_job(build, job);
+      print_job(job);
+    const int status = runner.run(job);
     if (status == 0 && interruption == 0)
       continue;
     compilation->CleanupFileMap(compilation->getResultFiles(), nullptr);

@@ -11,6 +11,6 @@ namespace ferry::compiler {
 void defer_interruptions();
 
 /// `command` is the whole command line of flang's driver. Returns the exit status.
-int run_flang_jobs(const Build &build, const Command &command);
+int run_flang_jobs(const Build &build, const Command &command, const std::filesystem::path &scratch);
 
 } // namespace ferry::compiler

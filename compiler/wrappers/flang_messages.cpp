@@ -19,28 +19,26 @@ struct MissingFeature {
 };
 
 constexpr std::array missing_features{
-    MissingFeature{
-        "lastprivate clause in constructs other than",
-        "store the value in a mapped variable in the last iteration, or put `lastprivate` on a `parallel do` "
-        "of its own"},
-
+    MissingFeature{"lastprivate", "store the value in a mapped variable in the last iteration"},
     MissingFeature{"stride cannot be specified on an array section",
-                   "copy the elements into a contiguous array, and name that"},
-    MissingFeature{"clause LASTPRIVATE in LOOP", "use `parallel do`"},
-    MissingFeature{"clause order in omp.loop", "leave the clause out; `loop` implies it"},
+                   "name the whole range of elements; only `target update` takes a section with a step"},
     MissingFeature{"Composite TASKLOOP SIMD", "leave out `simd`"},
-    MissingFeature{"ATOMIC COMPARE", "use `atomic update` with `min` or `max`, or `critical`"},
-    MissingFeature{"DeclareVariant", "choose the procedure by `omp_is_initial_device()`"},
+    MissingFeature{"ATOMIC COMPARE", "use one of the specification's forms, or `critical`"},
+    MissingFeature{"DeclareVariant",
+                   "select by constructs, `kind`, `arch` or `vendor`, or call the variant by its name"},
+    MissingFeature{"METADIRECTIVE",
+                   "write each directive under an `if` statement or the preprocessor's `#if`"},
     MissingFeature{"iterator modifier", "name a section, or put the directive in a loop"},
     MissingFeature{"defaultmap", "name the variables in `map` or `firstprivate`"},
-    MissingFeature{"clause allocate", "leave the clause out; private variables need no allocator"},
+    MissingFeature{"allocate", "leave it out; private variables need no allocator"},
     MissingFeature{"in_reduction", "give `target` a `map` and a `reduction` clause"}};
 
-/// Each job would repeat these: one about the OpenMP version, which the wrapper itself has chosen, and one
-/// about a pass that the plugin replaces.
+/// These are about the OpenMP version, which the wrapper itself has chosen, about steps that the plugin
+/// replaces, and about `simd` loops that the host's copy of a kernel has.
 bool is_needless_notice(llvm::StringRef message) {
-  return message.contains("in flang is still incomplete") ||
-         message.contains("to OpenMP is still experimental");
+  return llvm::any_of(std::array{"in flang is still incomplete", "to OpenMP is still experimental",
+                                 "Detected standalone OpenMP `loop`", "loop not vectorized: the optimizer"},
+                      [message](const char *notice) { return message.contains(notice); });
 }
 
 const char *find_rewrite(llvm::StringRef message) {
@@ -102,7 +100,7 @@ std::string explain_flang_messages(const std::string &messages, const std::strin
     }
     llvm::StringRef cause = parts.back();
     const bool is_gap = cause.consume_front("not yet implemented: ");
-    const char *rewrite = find_rewrite(cause);
+    const char *rewrite = is_gap || cause.starts_with("stride") ? find_rewrite(cause) : nullptr;
     explained += fmt::format("ferry: error: {}:{}: {}{}{}\n", parts[2].str(), parts[3].str(),
                              is_gap ? "flang cannot compile this yet: " : "", cause.str(),
                              rewrite != nullptr ? help(rewrite) : "");
@@ -110,10 +108,6 @@ std::string explain_flang_messages(const std::string &messages, const std::strin
     if (is_gap || rewrite != nullptr)
       break;
   }
-  if (llvm::Regex("on both MAP and [A-Z]+ clauses on a TARGET construct").match(explained))
-    explained.insert(explained.size() - 1,
-                     help("flang also says this of a clause on an enclosing construct; then move the target "
-                          "construct into a procedure of its own"));
   return explained;
 }
 

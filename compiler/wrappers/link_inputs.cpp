@@ -64,6 +64,21 @@ void refuse_earlier_library(const std::string &name, llvm::StringRef bytes) {
                 help("rebuild it with this one"));
 }
 
+void add_library_symbols(std::vector<std::string> &names, llvm::MemoryBufferRef library) {
+  llvm::SmallVector<llvm::object::OffloadFile> images;
+  llvm::consumeError(llvm::object::extractOffloadBinaries(library, images));
+  for (const llvm::object::OffloadFile &image : images) {
+    const Bytes cubin = as_bytes(image.getBinary()->getImage());
+    if (!ElfFile::has_magic(cubin) || ElfFile(cubin).header().e_machine != EM_CUDA)
+      continue;
+    // A linker stores a name only once if it is the end of another.
+    const llvm::StringRef exported = as_text(ElfFile(as_bytes(library.getBuffer())).section_named(".dynstr"));
+    for (const ElfFile::Symbol &symbol : ElfFile(cubin).symbols())
+      if (symbol.defined && exported.contains(std::string(symbol.name) + '\0'))
+        names.emplace_back(symbol.name);
+  }
+}
+
 std::vector<contract::ObjectStamp> read_stamps(llvm::MemoryBufferRef bytes) {
   std::vector<contract::ObjectStamp> stamps;
   llvm::LLVMContext context;
@@ -144,12 +159,14 @@ LinkInputs::LinkInputs(const CommandLine &line) {
     if (!bytes)
       continue;
     const std::string name = input.word.starts_with("-l") ? file.string() : input.word;
-    if (magic == llvm::file_magic::elf_shared_object)
+    if (magic == llvm::file_magic::elf_shared_object) {
       refuse_earlier_library(name, (*bytes)->getBuffer());
-    else if (magic == llvm::file_magic::archive)
+      add_library_symbols(library_symbols, **bytes);
+    } else if (magic == llvm::file_magic::archive) {
       add_members(objects, name, **bytes);
-    else
+    } else {
       add_object(objects, {.name = name}, **bytes);
+    }
   }
 }
 

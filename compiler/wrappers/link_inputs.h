@@ -33,6 +33,8 @@ struct LinkInputs {
   std::vector<OffloadObject> objects;
   /// The files that the same command compiles.
   std::vector<std::string> sources;
+  /// The symbols that shared libraries define both on the host and in a GPU image.
+  std::vector<std::string> library_symbols;
 };
 
 /// Clang 22's linker wrapper takes an archive's device code once for each time that it is named. So each

@@ -1,5 +1,6 @@
 #include "compiler/wrappers/missing_symbols.h"
 
+#include "include/contract/fortran_types.h"
 #include "support/base/error.h"
 #include "support/base/text.h"
 #include "support/ptx/linked_program.h"
@@ -53,11 +54,19 @@ std::vector<std::pair<std::string, std::string_view>> find_user_lines(const Uses
   return lines;
 }
 
+std::string describe_symbol(std::string_view symbol) {
+  const std::string_view prefix = contract::derived_routine_prefix;
+  if (!symbol.starts_with(prefix))
+    return fmt::format("'{}'", demangle(symbol));
+  return fmt::format("Fortran's '{}' for values that are polymorphic or have allocatable components",
+                     symbol.substr(prefix.size()));
+}
+
 std::string explain_missing(const Uses &uses, const std::string &symbol) {
   constexpr std::size_t most_lines = 4;
   const auto lines = find_user_lines(uses, symbol);
-  std::string text = fmt::format("ferry: error: {}GPU code needs '{}', which has no definition for the GPU",
-                                 lines.empty() ? "" : lines.front().first + ": ", demangle(symbol));
+  std::string text = fmt::format("ferry: error: {}GPU code needs {}, which has no definition for the GPU",
+                                 lines.empty() ? "" : lines.front().first + ": ", describe_symbol(symbol));
   if (!lines.empty() && !lines.front().second.empty())
     text += note(fmt::format("it is needed through '{}'", demangle(lines.front().second)));
   if (const auto use = uses.find(symbol); lines.empty() && use != uses.end())

@@ -1,11 +1,9 @@
 #include "compiler/wrappers/mpi_module.h"
 
+#include "compiler/wrappers/mpi_interfaces.h"
 #include "support/base/error.h"
 #include "support/base/text.h"
 #include "support/os/files.h"
-
-#include <llvm/ADT/StringExtras.h>
-#include <set>
 
 namespace ferry::compiler {
 namespace {
@@ -19,19 +17,14 @@ Path find_header(const Command &flags, const char *name) {
   fail("--mpi finds no {} in the folders that 'mpif90 -show' names", name);
 }
 
-/// `use mpi, only:` needs the subroutines' names, which only C's header has. Names that Fortran's header
-/// already has are left out.
-std::string declare_subroutines(const std::string &c_header, const std::string &fortran_header) {
-  const Command fortran_words = split(llvm::StringRef(fortran_header).lower(), " ,()=\n");
-  std::set<std::string> known(fortran_words.begin(), fortran_words.end());
-  const Command words = split(c_header, " \t\n");
-  std::string declarations;
-  for (std::size_t index = 1; index < words.size(); ++index)
-    if (const auto [name, rest] = llvm::StringRef(words[index]).split('(');
-        words[index - 1] == "int" && name.starts_with("MPI_") && name != words[index] &&
-        known.insert(name.lower()).second)
-      declarations += fmt::format("external {}\n", name.str());
-  return declarations;
+/// With the files that it includes.
+std::string read_fortran_header(const Path &header) {
+  std::string text = read_file(header);
+  for (const std::string &word : split(text, "'\""))
+    if (word.ends_with(".h") && word.find('\n') == std::string::npos && word != "mpif-sizeof.h" &&
+        exists(header.parent_path() / word))
+      text += read_file(header.parent_path() / word);
+  return text;
 }
 
 } // namespace
@@ -47,15 +40,17 @@ void add_mpi(Build &build, const Path &folder) {
   copy_file(header, folder / "mpif.h");
   append_to_file(folder / "mpif-sizeof.h", "\n");
   append_to_file(folder / "mpi.f90",
-                 "module mpi\nimplicit none\ninclude 'mpif.h'\n" +
-                     declare_subroutines(read_file(find_header(flags, "mpi.h")), read_file(header)) +
-                     "end\n");
-  const Answer made = query_tool({build.compiler.path, "-fsyntax-only", "-w", "-I", header.parent_path(),
-                                  "-J", folder, folder / "mpi.f90"});
+                 write_mpi_modules(read_file(find_header(flags, "mpi.h")), read_fortran_header(header)));
+  Command compile{build.compiler.path, "-w", "-I", header.parent_path(), "-J", folder, folder / "mpi.f90"};
+  append(compile, build.line.links() ? Command{"-c", "-fPIC", "-O1", "-o", folder / "mpi.o"}
+                                     : Command{"-fsyntax-only"});
+  const Answer made = query_tool(compile);
   if (!made.succeeded)
     fail("flang cannot compile {}:\n{}", header.string(), made.text.substr(0, 2000));
   // This folder must come before any that has gfortran's `mpi.mod`.
   build.leading.push_back("-I" + folder.string());
+  if (build.line.links())
+    append(build.trailing, {"-Xlinker", folder / "mpi.o"});
   for (const std::string &flag : flags)
     if (flag.starts_with("-I") || (build.line.links() && (flag.starts_with("-L") || flag.starts_with("-l") ||
                                                           flag.starts_with("-Wl,"))))

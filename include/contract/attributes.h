@@ -23,6 +23,8 @@ constexpr const char *specialized = "ferry-specialized";
 constexpr const char *reduction_size = "ferry-reduction-size";
 /// A virtual function that the host's vtables may need. The value is its key; see vtable_keys.h.
 constexpr const char *virtual_key = "ferry-virtual-key";
+/// A Fortran procedure that kernels may call through the host's pointer to it.
+constexpr const char *indirect = "ferry-indirect";
 /// A maths function that is not to be inlined before the link.
 constexpr const char *delayed_inlining = "ferry-delayed-inlining";
 /// A function or a variable of the GPU-side runtime.

@@ -61,24 +61,37 @@ struct alignas(256) ReductionScratch {
   unsigned finished_blocks[max_groups]; // NOLINT(modernize-avoid-c-arrays)
 };
 
-/// What a program's host code registers for each of its vtables. A key is 0 where the word is not a function.
+/// What a program's host code registers for each of its vtables, and for each table of a Fortran type.
 struct Vtable {
-  const unsigned long *words;
-  unsigned long count;
+  const void *start;
+  /// 0 if `start` is a Fortran procedure that kernels may call through a pointer.
+  unsigned long size;
+  /// One for each word, which is 0 unless the word is a function. Null if none is.
   const unsigned long *keys;
+  /// That of the procedure, or of a Fortran type's main table. Otherwise 0.
+  unsigned long key;
 };
 
 /// An image's variables with this prefix hold pairs of a `Vtable` key and the function's device address.
 constexpr const char *virtual_functions_prefix = "__ferry_virtual_functions_";
 
-/// An image that reads vtables has a variable of this name. The host writes to it the address of a list of
-/// the vtables that it has copied to the device. An empty span ends the list.
-constexpr const char *vtable_spans_name = "__ferry_vtable_spans";
+/// GPU code finds at `device` what the host has at `host`, which may also be the key of a Fortran type.
 struct VtableSpan {
   unsigned long host;
   unsigned long size;
   unsigned long device;
 };
+/// An image that reads vtables has a variable of this name, which the host fills.
+constexpr const char *vtable_spans_name = "__ferry_vtable_spans";
+struct VtableSpans {
+  /// Sorted, and disjoint.
+  const VtableSpan *first;
+  unsigned long count;
+};
+
+/// The host writes to a variable with this prefix the device address of the variable that has the rest of the
+/// name, which is in a shared library's image.
+constexpr const char *import_prefix = "__ferry_import_";
 
 /// `__omp_rtl_device_environment`, which the host fills when it loads an image. LLVM's runtime reads it too.
 struct DeviceEnvironment {

@@ -11,6 +11,10 @@ constexpr const char *llvm_runtime_argument = "llvm-runtime";
 constexpr const char *flang_gpu_variable = "_FERRY_FORTRAN_GPU";
 /// The bitcode that flang has made of the same file for the host.
 constexpr const char *flang_host_variable = "_FERRY_FORTRAN_HOST";
+/// The file that flang is to read in place of its input. See fortran_rewrites.h.
+constexpr const char *flang_text_variable = "_FERRY_FORTRAN_TEXT";
+/// The `declare target` symbols of the link's shared libraries, separated by blanks.
+constexpr const char *library_symbols_variable = "_FERRY_LIBRARY_SYMBOLS";
 /// Set if the link has GPU code that was compiled without LTO, which the passes cannot see.
 constexpr const char *unseen_code_variable = "_FERRY_LINKS_WITHOUT_LTO";
 

@@ -1,6 +1,6 @@
 // The mapper for Fortran's values. See compiler/flang/components.cpp.
+#include "include/contract/fortran_types.h"
 #include "runtime/abi/clause_decoder.h"
-#include "runtime/abi/fortran_types.h"
 #include "support/base/export.h"
 #include "support/base/range.h"
 
@@ -13,7 +13,16 @@ namespace ferry::abi {
 extern "C" void __tgt_push_mapper_component(void *handle, void *base, void *begin, std::int64_t size,
                                             std::int64_t type, const char *name) noexcept;
 
+using contract::FortranComponent;
+using contract::FortranType;
+
 namespace {
+
+struct FortranDimension {
+  std::int64_t lower;
+  std::int64_t extent;
+  std::int64_t stride;
+};
 
 /// A descriptor in the program's memory.
 class Described {
@@ -76,15 +85,13 @@ public:
 
 private:
   static std::span<const FortranComponent> components_of(const FortranType &type) {
-    return {type.components.data(), type.components.data() != nullptr
-                                        ? static_cast<std::size_t>(type.components.dimensions[0].extent)
-                                        : 0};
+    return {type.components.data, type.components.count()};
   }
 
   static bool has_descriptors(const FortranType *type) {
     return type != nullptr &&
            std::ranges::any_of(components_of(*type), [](const FortranComponent &component) {
-             return component.genre != FortranComponent::data || has_descriptors(component.derived.data());
+             return component.genre != FortranComponent::data || has_descriptors(component.type.data);
            });
   }
 
@@ -95,20 +102,14 @@ private:
 
   void add_component(Address place, const FortranComponent &component) {
     if (component.genre == FortranComponent::data) {
-      std::size_t size = component.derived.data() != nullptr ? component.derived.data()->size : 0;
-      const FortranValue *bounds = component.bounds.data();
-      for (unsigned axis = 0; axis < component.rank && size != 0; ++axis)
-        size *= std::max<std::int64_t>(bounds[2 * axis + 1].value - bounds[2 * axis].value + 1, 0);
-      enqueue({place, size}, component.derived.data());
+      if (const FortranType *type = component.type.data)
+        enqueue({place, type->size * component.count_elements(component.bounds.data)}, type);
       return;
     }
     // A pointer may be undefined, so only its address is used, and only to attach it to what is mapped.
     const Described described(place);
     const bool has_data = component.genre == FortranComponent::allocatable && described.data() != 0;
-    const std::size_t addendum =
-        component.category == FortranComponent::derived_category ? 2 * sizeof(Address) : 0;
-    const Range descriptor{place,
-                           sizeof(FortranDescriptor) + component.rank * sizeof(FortranDimension) + addendum};
+    const Range descriptor{place, component.descriptor_size()};
     if (!is_update(handle_))
       push(place, descriptor, has_data ? map_to | map_always : map_to);
     if (component.genre == FortranComponent::pointer && described.data() != 0)

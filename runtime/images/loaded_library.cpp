@@ -6,7 +6,10 @@
 #include "plugin/images/cubin.h"
 #include "runtime/images/vtables.h"
 #include "runtime/mapping/permanent.h"
+#include "support/base/text.h"
 #include "support/settings/settings.h"
+
+#include <cstring>
 
 namespace ferry {
 namespace {
@@ -26,6 +29,15 @@ void check_stamps(const std::vector<ElfFile::Symbol> &symbols) {
   }
 }
 
+/// Returns the device's address, or 0.
+Address find_declared_variable(PresentTable &table, std::string_view name) {
+  for (const auto &library : Program::instance().libraries())
+    for (const Library::Symbol &variable : library->variables)
+      if (variable.name == name)
+        return mapped_address(table, variable.host.begin);
+  return 0;
+}
+
 } // namespace
 
 LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device, PresentTable &table,
@@ -39,6 +51,7 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
   load_kernels(library, symbols);
   describe_device(library, identity);
   load_variables(library, unified);
+  import_variables(symbols);
   finalizer_ = prepare_phase("fini", symbols);
   if (const auto initializer = prepare_phase("init", symbols))
     run_alone(*initializer);
@@ -191,7 +204,7 @@ void LoadedLibrary::connect_messages(const Symbols &symbols) {
 void LoadedLibrary::copy_vtables(const Symbols &symbols) {
   if (!has_symbol(symbols, contract::vtable_spans_name))
     return;
-  std::unordered_map<std::uint64_t, Address> functions;
+  Vtables::Functions functions;
   for (const ElfFile::Symbol &symbol : symbols) {
     if (!symbol.name.starts_with(contract::virtual_functions_prefix))
       continue;
@@ -199,14 +212,30 @@ void LoadedLibrary::copy_vtables(const Symbols &symbols) {
     for (std::size_t at = 0; at + 1 < pairs.size(); at += 2)
       functions.emplace(pairs[at], pairs[at + 1]);
   }
-  std::vector<contract::VtableSpan> spans;
-  for (const auto &[host, words] : Vtables::instance().copy(functions)) {
-    const Range copy = keep_on_device(std::as_bytes(std::span(words)));
-    spans.push_back({host, copy.size, copy.begin});
-  }
-  spans.emplace_back();
-  const Address list = keep_on_device(std::as_bytes(std::span(spans))).begin;
+  const std::vector<contract::VtableSpan> spans =
+      Vtables::instance().copy(functions, [this](std::span<const Address> words) {
+        return keep_on_device(std::as_bytes(words)).begin;
+      });
+  const Range on_device = keep_on_device(std::as_bytes(std::span(spans)));
+  const contract::VtableSpans list{static_cast<const contract::VtableSpan *>(pointer_to(on_device.begin)),
+                                   spans.size()};
   write(module_->find_variable(contract::vtable_spans_name).value(), &list, sizeof list);
+}
+
+// A library registers, and so is loaded, before those that depend on it.
+void LoadedLibrary::import_variables(const Symbols &symbols) {
+  for (const ElfFile::Symbol &symbol : symbols) {
+    if (!symbol.name.starts_with(contract::import_prefix))
+      continue;
+    const std::string_view name = symbol.name.substr(std::strlen(contract::import_prefix));
+    const Address device = find_declared_variable(table_, name);
+    if (device == 0)
+      throw Error(fmt::format("it needs the 'declare target' variable '{}', which no shared library has put "
+                              "on this device",
+                              demangle(name)) +
+                  help("build that library with Ferry's wrappers, for the same GPU"));
+    write(module_->find_variable(std::string(symbol.name)).value(), &device, sizeof device);
+  }
 }
 
 std::optional<Function> LoadedLibrary::prepare_phase(const std::string &phase, const Symbols &symbols) {

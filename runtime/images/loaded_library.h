@@ -47,6 +47,7 @@ private:
   void describe_device(const Library &library, DeviceIdentity identity);
   void connect_messages(const Symbols &symbols);
   void copy_vtables(const Symbols &symbols);
+  void import_variables(const Symbols &symbols);
   /// Prepares the kernel that calls the `phase` ("init" or "fini") functions, if the image has any.
   std::optional<Function> prepare_phase(const std::string &phase, const Symbols &symbols);
   std::string name_in_image(const char *name) const;

@@ -5,6 +5,7 @@
 #include "include/contract/images.h"
 #include "support/base/range.h"
 
+#include <functional>
 #include <mutex>
 #include <span>
 #include <unordered_map>
@@ -15,11 +16,10 @@ namespace ferry {
 /// Thread-safe.
 class Vtables {
 public:
-  /// Neighbouring vtables, with zeros between them.
-  struct Copy {
-    Address host;
-    std::vector<Address> words;
-  };
+  /// The device's functions, by their keys.
+  using Functions = std::unordered_map<std::uint64_t, Address>;
+  /// Puts words on the device, and returns their address there.
+  using Upload = std::function<Address(std::span<const Address>)>;
 
   /// Never destroyed.
   static Vtables &instance();
@@ -28,7 +28,9 @@ public:
   void remove(std::span<const contract::Vtable> vtables);
 
   /// Copies the vtables, with the device's function in place of each host function, or null if it has none.
-  std::vector<Copy> copy(const std::unordered_map<std::uint64_t, Address> &functions) const;
+  /// Returns where GPU code is to look, in the order of the host's addresses. The caller holds the
+  /// loader's lock, so that no vtable is unmapped meanwhile.
+  std::vector<contract::VtableSpan> copy(const Functions &functions, const Upload &upload) const;
 
 private:
   mutable std::mutex mutex_;

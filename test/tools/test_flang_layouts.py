@@ -15,7 +15,7 @@ type(DerivedType) :: table
 type(Component) :: part
 print *, loc(table%sizeInBytes) - loc(table), loc(table%specialBitSet) - loc(table), storage_size(part) / 8
 print *, loc(part%genre) - loc(part), loc(part%rank) - loc(part), loc(part%offset) - loc(part)
-print *, loc(part%initialization) - loc(part), Data, Pointer, Allocatable, CategoryDerived
+print *, loc(part%initialization) - loc(part), Data, Pointer, Allocatable
 print *, loc(table%noInitializationNeeded) - loc(table), loc(table%noDestructionNeeded) - loc(table)
 print *, loc(table%noFinalizationNeeded) - loc(table), loc(table%noDefinedAssignment) - loc(table)
 end
@@ -26,14 +26,15 @@ FLAGS = [
     "needs_no_finalization",
     "has_no_defined_assignment",
 ]
-# Two descriptors of lists of a derived type follow that of the components.
-OF_HOST = [
+OF_TABLES = [
     "offsetof(FortranType, size)",
-    "offsetof(FortranType, components) + 3 * sizeof(FortranType::components)",
+    "offsetof(FortranType, special_binding_bits)",
     "sizeof(FortranComponent)",
     *(f"offsetof(FortranComponent, {field})" for field in ("genre", "rank", "offset", "initial_value")),
-    *(f"FortranComponent::{code}" for code in ("data", "pointer", "allocatable", "derived_category")),
+    *(f"FortranComponent::{code}" for code in ("data", "pointer", "allocatable")),
+    *(f"offsetof(FortranType, {flag})" for flag in FLAGS),
 ]
+CATEGORIES = ["integer", "real", "complex", "character", "logical", "derived"]
 FIELDS = {
     "data": "base_addr",
     "element_size": "elem_len",
@@ -58,10 +59,13 @@ CODES = {
     "character": "type_char",
     "derived": "type_struct",
     "most_dimensions": "MAX_RANK",
+    "flang_version": "VERSION",
 }
 HEADERS = """
 #include <flang/ISO_Fortran_binding.h>
+#include "include/contract/fortran_types.h"
 #include "runtime/gpu/fortran/descriptor.h"
+using namespace ferry::contract;
 using namespace ferry::device;
 """
 
@@ -79,18 +83,10 @@ class Layouts(ToolTest):
         self.write("offsets.f90", module + OFFSETS)
         self.succeed(BUILD_DIR / "bin/ferry-fortran", "-w", "offsets.f90")
         numbers = self.succeed("./a.out").split()
-        of_host = "".join(
-            f"static_assert({own} == {its});\n" for own, its in zip(OF_HOST, numbers, strict=False)
-        )
-        self.write(
-            "host.cpp", '#include "runtime/abi/fortran_types.h"\nusing namespace ferry::abi;\n' + of_host
-        )
-        self.succeed("clang-22", "-std=c++20", f"-I{SOURCE_DIR}", "-fsyntax-only", "host.cpp")
-
-        offsets = numbers[len(OF_HOST) :]
-        facts = [
-            f"offsetof(DerivedType, {flag}) == {offset}" for flag, offset in zip(FLAGS, offsets, strict=True)
-        ]
+        facts = [f"{own} == {its}" for own, its in zip(OF_TABLES, numbers, strict=True)]
+        constants = (headers / "flang/Common/Fortran-consts.h").read_text()
+        categories = re.findall(r"\w+", constants.partition("TypeCategory,")[2].partition(")")[0].lower())
+        facts += [f"FortranComponent::{name} == {categories.index(name)}" for name in CATEGORIES]
         facts += [
             f"offsetof(Descriptor, {own}) == offsetof(CFI_cdesc_t, {its})" for own, its in FIELDS.items()
         ]

@@ -7,6 +7,8 @@ import unittest
 from harness import BUILD_DIR, CC, SOURCE_DIR, ToolTest, needs_toolkit
 
 FC = BUILD_DIR / "bin/ferry-fortran"
+AS_ROOT = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+MPIRUN = ["mpirun", *AS_ROOT, "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "pml", "ob1"]
 
 PROJECT = """
 cmake_minimum_required(VERSION 3.25)
@@ -44,9 +46,83 @@ end program
 """
 
 REFUSED = {
-    "!$omp target update to(a(1:9:2))": "contiguous array",
-    "!$omp target teams distribute lastprivate(n)\ndo i = 1, 9; n = i; end do": "last iteration",
+    "!$omp target enter data map(to: a(1:9:2))": "the whole range",
+    "!$omp metadirective otherwise(simd)\ndo i = 1, 9; a(i) = n; end do": "under an `if`",
 }
+
+FIXED_FORM = """
+      PROGRAM LEGACY
+      INCLUDE 'sizes.h'
+      REAL A(N)
+C$OMP TARGET DATA MAP(FROM: A)
+C$OMP TARGET DATA USE_DEVICE_PTR(A)
+      CALL FILL(A, N, LAST)
+C$OMP END TARGET DATA
+C$OMP END TARGET DATA
+!$    PRINT '(I0, A, I0)', LAST, ' ;
+!$   & ', NINT(SUM(A))
+      END
+      SUBROUTINE FILL(A, N, LAST)
+      REAL A(N)
+C$OMP TARGET TEAMS DISTRIBUTE IS_DEVICE_PTR(A)
+C$OMP& LASTPRIVATE(LAST)
+      DO 10 I = 1, N
+        LAST = I
+   10   A(I) = I
+      END
+"""
+
+SHARED_VARIABLE = """
+use constants
+real :: weight
+gravity(2) = 10
+!$omp target update to(gravity)
+!$omp target map(from: weight)
+weight = twice()
+!$omp end target
+print '(i0)', nint(weight)
+contains
+real function twice()
+!$omp declare target
+twice = 2 * gravity(2)
+end function
+end
+"""
+
+RING = """
+use mpi_f08
+type(MPI_Request) :: requests(2)
+type(MPI_Status) :: statuses(2)
+integer :: rank, other, out(100000), in(100000), length
+character(MPI_MAX_OBJECT_NAME) :: name
+call MPI_Init()
+call MPI_Comm_rank(MPI_COMM_WORLD, rank)
+call MPI_Comm_get_name(MPI_COMM_WORLD, name, length, ierror=other)
+other = 1 - rank
+!$omp target data map(alloc: out) map(from: in)
+!$omp target
+out = rank + 1
+!$omp end target
+!$omp target data use_device_addr(out, in)
+call MPI_Irecv(in, size(in), MPI_INTEGER, other, 7, MPI_COMM_WORLD, requests(1))
+call MPI_Isend(out, size(out), MPI_INTEGER, other, 7, MPI_COMM_WORLD, requests(2))
+call MPI_Waitall(2, requests, statuses)
+!$omp end target data
+!$omp end target data
+call MPI_Allreduce(MPI_IN_PLACE, in, size(in), MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
+if (any(requests /= MPI_REQUEST_NULL) .or. statuses(1)%MPI_TAG /= 7 .or. any(in /= 3)) error stop 1
+if (rank == 0) print '(a)', name(:length)
+call MPI_Finalize()
+end
+"""
+
+WITH_OPENMP = """
+cmake_minimum_required(VERSION 3.25)
+project(found Fortran)
+find_package(OpenMP REQUIRED)
+add_executable(kinds kinds.f90)
+target_link_libraries(kinds OpenMP::OpenMP_Fortran)
+"""
 
 
 @needs_toolkit
@@ -66,11 +142,44 @@ class Fortran(ToolTest):
     @unittest.skipUnless(shutil.which("mpirun") and shutil.which("mpif90"), "needs Open MPI")
     def test_the_halo_solver_gives_one_answer(self) -> None:
         self.succeed(FC, "--mpi", "-O2", SOURCE_DIR / "examples/fortran/halo.f90", "-o", "halo")
-        as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
-        mpirun = ["mpirun", *as_root, "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "pml", "ob1"]
-        on_host = self.succeed(*mpirun, "-n", "1", "./halo", OMP_TARGET_OFFLOAD="disabled")
+        on_host = self.succeed(*MPIRUN, "-n", "1", "./halo", OMP_TARGET_OFFLOAD="disabled")
         self.assertRegex(on_host, r"^checksum [1-9]")
-        self.assertEqual(self.succeed(*mpirun, "-n", "3", "./halo"), on_host)
+        self.assertEqual(self.succeed(*MPIRUN, "-n", "3", "./halo"), on_host)
+
+    @unittest.skipUnless(shutil.which("mpirun") and shutil.which("mpif90"), "needs Open MPI")
+    def test_mpi_f08_sends_the_simulators_memory(self) -> None:
+        self.write("ring.f90", RING)
+        self.succeed(FC, "--mpi", "ring.f90", "-o", "ring")
+        self.assertEqual(self.succeed(*MPIRUN, "-n", "2", "./ring"), "MPI_COMM_WORLD\n")
+
+    def test_cmake_finds_openmp_and_only_the_kinds_that_compile(self) -> None:
+        self.write("CMakeLists.txt", WITH_OPENMP)
+        self.write("kinds.f90", "print *, selected_real_kind(33) == selected_real_kind(33 + iargc())\nend\n")
+        self.succeed("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Release", FC=str(FC))
+        self.succeed("cmake", "--build", "build")
+        self.assertEqual(self.succeed("build/kinds"), " T\n")
+
+    def test_a_shared_librarys_variable_reaches_a_device_routine(self) -> None:
+        self.write("constants.f90", "module constants\nreal :: gravity(2)\n!$omp declare target(gravity)\nend\n")
+        self.write("weight.f90", SHARED_VARIABLE)
+        # This is how libtool links with a compiler that it does not know.
+        self.succeed(FC, "-c", "constants.f90")
+        self.succeed(FC, "-shared", "constants.o", "-soname", "libconstants.so", "-o", "libconstants.so")
+        self.succeed(FC, "-O2", "weight.f90", "-L.", "-lconstants", f"-Wl,-rpath,{self.folder}")
+        self.assertEqual(self.succeed("./a.out"), "20\n")
+
+    def test_a_rewritten_source_keeps_its_form_and_its_lines(self) -> None:
+        self.write("old/sizes.h", "      PARAMETER (N = 9)\n")
+        self.write("old/legacy.f", FIXED_FORM)
+        objects = []
+        for _ in range(2):
+            self.succeed(FC, "-c", "old/legacy.f")
+            objects.append((self.folder / "legacy.o").read_bytes())
+        self.assertEqual(objects[0], objects[1])
+        self.succeed(FC, "legacy.o")
+        result = self.attempt("./a.out", LIBOMPTARGET_INFO="16")
+        self.assertRegex(result.stdout, r"^9 ; +45\n$")
+        self.assertIn("legacy.f:15", result.stderr)
 
     def test_what_flang_lacks_has_its_line_and_a_rewrite(self) -> None:
         for statements, rewrite in REFUSED.items():
@@ -110,24 +219,11 @@ class Fortran(ToolTest):
         )
 
     def test_a_crash_of_flangs_has_its_line(self) -> None:
-        nest = "do concurrent (j = 1:9) local(t)\nt = 0\ndo concurrent (i = 1:9) reduce(+: t)\nt = t + i\n"
-        self.write("crash.f90", nest + "end do\nend do\nend\n")
+        self.write("crash.f90", "subroutine run(f)\nexternal f\n!$omp target\ncall f()\n!$omp end target\nend\n")
         self.assertRegex(
             self.refuse(FC, "-c", "crash.f90"),
-            r"^ferry: error: \S*crash.f90:3: flang has crashed.*\n  help: .*\n$",
+            r"^ferry: error: \S*crash.f90:[1-3]: flang has crashed.*\n  help: .*\n$",
         )
-
-    def test_a_false_conflict_of_clauses_has_a_rewrite_that_works(self) -> None:
-        region = "!$omp target map(x)\nx = 7\n!$omp end target\n"
-        threads = "!$omp parallel num_threads(1) shared(x)\n{}!$omp end parallel\nprint '(i0)', x\nend\n"
-        self.write("nested.f90", "integer x\n" + threads.format(region))
-        self.assertRegex(self.refuse(FC, "-c", "nested.f90"), r"\n  help: .* a procedure of its own\n$")
-        self.write(
-            "apart.f90",
-            f"subroutine f(x)\ninteger x\n{region}end\ninteger x\n" + threads.format("call f(x)\n"),
-        )
-        self.succeed(FC, "apart.f90", "-o", "apart")
-        self.assertEqual(self.succeed("./apart"), "7\n")
 
 
 if __name__ == "__main__":

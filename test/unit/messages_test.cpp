@@ -43,16 +43,30 @@ TEST(MessageText, ReadsAnyWords) {
 TEST(Vtables, CopiesHaveTheDevicesFunctionsAndTheHostsOffsets) {
   static const std::array<Address, 6> host{8, 0x1000, 0x2000, 0xbad, 16, 0x1000};
   const std::array<std::uint64_t, 3> keys{0, 11, 22};
-  const std::array list{contract::Vtable{&host[4], 2, keys.data()},
-                        contract::Vtable{host.data(), 3, keys.data()}};
+  const char procedure = 0;
+  constexpr std::uint64_t type_key = 1UL << 63U;
+  const std::array list{contract::Vtable{&host[4], 16, keys.data(), type_key},
+                        contract::Vtable{host.data(), 24, keys.data(), 0},
+                        contract::Vtable{&procedure, 0, nullptr, 11}};
+  std::vector<Address> uploaded;
+  const auto upload = [&uploaded](std::span<const Address> words) {
+    uploaded.assign(words.begin(), words.end());
+    return Address{0x5000};
+  };
   Vtables vtables;
   vtables.add(list);
-  const std::vector<Vtables::Copy> copies = vtables.copy({{11, 0x70}});
-  ASSERT_EQ(copies.size(), 1U);
-  EXPECT_EQ(copies[0].host, address_of(host.data()));
-  EXPECT_EQ(copies[0].words, (std::vector<Address>{8, 0x70, 0, 0, 16, 0x70}));
+  vtables.add(list);
+  const std::vector<contract::VtableSpan> spans = vtables.copy({{11, 0x70}}, upload);
+  EXPECT_EQ(uploaded, (std::vector<Address>{8, 0x70, 0, 0, 16, 0x70}));
+  ASSERT_EQ(spans.size(), 3U);
+  EXPECT_EQ(spans[0].host, address_of(host.data()));
+  EXPECT_EQ(spans[0].size, sizeof host);
+  EXPECT_EQ(spans[1].host, address_of(&procedure));
+  EXPECT_EQ(spans[1].device, 0x70U);
+  EXPECT_EQ(spans[2].host, type_key);
+  EXPECT_EQ(spans[2].device, 0x5020U);
   vtables.remove(list);
-  EXPECT_TRUE(vtables.copy({}).empty());
+  EXPECT_TRUE(vtables.copy({}, upload).empty());
 }
 
 } // namespace

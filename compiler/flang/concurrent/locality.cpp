@@ -231,7 +231,8 @@ private:
       return Locality::shared;
     const auto size = find_size(variable);
     const bool is_written_first = accesses.front().kind != Access::read;
-    const bool can_copy = !fir::isRecordWithAllocatableMember(element_of(variable.getType()));
+    const bool can_copy = !fir::isPolymorphicType(variable.getType()) &&
+                          !fir::isRecordWithAllocatableMember(element_of(variable.getType()));
     const Locality::Kind copies = is_read_later(variable) ? Locality::merged : Locality::copied;
     if (has_common_write && (!is_written_first || !can_copy))
       return Locality::carried;

@@ -49,9 +49,9 @@ private:
       return llvm::isa<fir::BoxCharType, fir::BaseBoxType>(fir::unwrapRefType(type)) ||
              !fir::hasDynamicSize(fir::unwrapRefType(type));
     };
-    if (fir::isPolymorphicType(type))
+    if (fir::isUnlimitedPolymorphicType(type))
       refuse(loop_, "this 'do concurrent' needs the dynamic type of '" + name_of(input) + "'",
-             "use only its components in the loop, or put the loop inside 'select type'");
+             "put the loop inside 'select type'");
     if (llvm::isa<mlir::TupleType>(element))
       refuse(loop_,
              "this 'do concurrent' in an internal procedure calls another that uses their host's variables",
@@ -130,7 +130,7 @@ private:
                            locality.kind == Locality::merged || locality.kind == Locality::merged_if_small ||
                            locality.is_kept ||
                            (locality.kind == Locality::redefined && fir::isPointerType(input.getType()));
-      addresses_[input] = arguments_->map(storage, element_of(input.getType()),
+      addresses_[input] = arguments_->map(storage, input.getType(),
                                           changes ? Flags::to | Flags::from : Flags::to, name_of(input));
     }
   }

@@ -15,18 +15,29 @@ llvm::Constant *add_private(llvm::Module &module, llvm::Constant *value) {
 }
 
 /// A `contract::Vtable`.
-llvm::Constant *describe_vtable(llvm::GlobalVariable &vtable) {
-  llvm::IRBuilder<> builder(vtable.getContext());
+llvm::Constant *describe(llvm::GlobalValue &start, std::uint64_t size, llvm::ArrayRef<llvm::Constant *> keys,
+                         std::uint64_t key) {
+  llvm::IRBuilder<> builder(start.getContext());
+  llvm::Constant *list = keys.empty() ? llvm::ConstantPointerNull::get(builder.getPtrTy())
+                                      : add_private(*start.getParent(), make_array(keys));
+  return llvm::ConstantStruct::getAnon({&start, builder.getInt64(size), list, builder.getInt64(key)});
+}
+
+llvm::Constant *describe_table(llvm::GlobalVariable &table, bool has_functions) {
+  llvm::IRBuilder<> builder(table.getContext());
   llvm::SmallVector<llvm::Constant *> keys;
-  for (const llvm::Use &part : vtable.getInitializer()->operands())
-    for (unsigned index = 0; index < part->getType()->getArrayNumElements(); ++index) {
-      const auto *function =
-          llvm::dyn_cast<llvm::GlobalValue>(expect<llvm::Constant>(part)->getAggregateElement(index));
-      keys.push_back(builder.getInt64(
-          function != nullptr && function->getValueType()->isFunctionTy() ? key_of(*function) : 0));
-    }
-  return llvm::ConstantStruct::getAnon(
-      {&vtable, builder.getInt64(keys.size()), add_private(*vtable.getParent(), make_array(keys))});
+  if (has_functions)
+    for (const llvm::GlobalValue *function : list_functions_by_word(table))
+      keys.push_back(builder.getInt64(function != nullptr ? key_of(*function) : 0));
+  return describe(table, table.getParent()->getDataLayout().getTypeAllocSize(table.getValueType()), keys,
+                  is_fortran_table(table, "dt") ? key_of_type(table) : 0);
+}
+
+/// A type's main table, and those of its components, their bounds and their initial values.
+bool is_fortran_data(const llvm::GlobalVariable &variable) {
+  return llvm::any_of(std::array{"dt", "c", "p", "b", "di", "dp"},
+                      [&variable](const char *kind) { return is_fortran_table(variable, kind); }) &&
+         !variable.getValueType()->isEmptyTy();
 }
 
 /// The C++ library's classes are left out: a program has many, and they have no GPU code.
@@ -59,8 +70,13 @@ llvm::Function *make_registration(llvm::Module &module, const char *entry_name,
 bool register_vtables(llvm::Module &module) {
   llvm::SmallVector<llvm::Constant *> vtables;
   for (llvm::GlobalVariable &variable : module.globals())
-    if (is_programs_vtable(variable))
-      vtables.push_back(describe_vtable(variable));
+    if (is_programs_vtable(variable) || is_fortran_table(variable, "v"))
+      vtables.push_back(describe_table(variable, /*has_functions=*/true));
+    else if (is_fortran_data(variable))
+      vtables.push_back(describe_table(variable, /*has_functions=*/false));
+  for (llvm::Function &function : module)
+    if (function.hasFnAttribute(attribute::indirect))
+      vtables.push_back(describe(function, 0, {}, key_of(function)));
   if (vtables.empty())
     return false;
   // This is the earliest priority that programs may use, since their own constructors may offload.

@@ -39,7 +39,7 @@ bool export_virtual_functions(llvm::Module &module) {
            (CallGraph::is_foreign(function) || uses_undefined_variable(function));
   });
   const bool may_be_called =
-      is_built_without_lto() || module.getFunction("__ferry_find_vtable_word") != nullptr;
+      is_built_without_lto() || module.getNamedGlobal(contract::vtable_spans_name) != nullptr;
   llvm::SmallVector<llvm::Constant *> pairs;
   for (llvm::Function &function : module)
     if (is_marked(&function) && may_be_called && !unlinkable.contains(&function))
@@ -54,7 +54,8 @@ bool export_virtual_functions(llvm::Module &module) {
   llvm::removeFromUsedLists(module, is_marked);
   // LTO has left the marked functions visible because they were in the list of used symbols.
   for (llvm::Function &function : module)
-    if (is_marked(&function) && unlinkable.contains(&function) && !function.isDeclaration())
+    if (is_marked(&function) && !function.isDeclaration() &&
+        (unlinkable.contains(&function) || !has_unseen_code()))
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
   return true;
 }

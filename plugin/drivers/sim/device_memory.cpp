@@ -2,7 +2,9 @@
 
 #include "plugin/drivers/sim/limits.h"
 #include "support/base/values.h"
+#include "support/os/files.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 
 namespace ferry::sim {
@@ -18,10 +20,19 @@ Range reserve(std::size_t size) {
   return {address_of(memory), size};
 }
 
+bool map_file(Address place, std::size_t size, int file) {
+  return mmap(pointer_to(place), size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED;
+}
+
+bool unmap_pages(Address place, std::size_t size) {
+  return mmap(pointer_to(place), size, PROT_NONE, reserving | MAP_FIXED, -1, 0) != MAP_FAILED;
+}
+
 } // namespace
 
 DeviceMemory::DeviceMemory(AddressSpace &space)
-    : space_(space), capacity_(std::min<std::size_t>(limits::memory, physical_memory())),
+    : space_(space), is_open_to_host_(dlsym(RTLD_DEFAULT, "PMPI_Init") != nullptr),
+      capacity_(std::min<std::size_t>(limits::memory, physical_memory())),
       reservation_(reserve(2 * device_span + device_page)),
       addresses_{round_up(reservation_.begin, device_page), device_span},
       // With room on both sides, an index that is far out of bounds still gives an address of the device.
@@ -38,18 +49,28 @@ Address DeviceMemory::allocate(int ordinal, std::size_t size, int file) {
   const Range pages{whole <= unallocated() ? pages_.take(whole) : 0, whole};
   if (pages.begin == 0)
     return 0;
-  void *bytes = pointer_to(host_address(pages.begin));
-  constexpr int usable = PROT_READ | PROT_WRITE;
-  if (mprotect(bytes, whole, usable) != 0 ||
-      (file >= 0 && mmap(bytes, size, usable, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)) {
+  if (!give_memory(pages, size, file)) {
     pages_.give_back(pages);
     return 0;
   }
-  madvise(bytes, whole, MADV_HUGEPAGE);
   mark(pages, false);
   allocated_ += whole;
   space_.add({MemoryKind::device, {pages.begin, size}, ordinal});
   return pages.begin;
+}
+
+bool DeviceMemory::give_memory(Range pages, std::size_t size, int file) const {
+  const Address bytes = host_address(pages.begin);
+  if (mprotect(pointer_to(bytes), pages.size, PROT_READ | PROT_WRITE) != 0)
+    return false;
+  madvise(pointer_to(bytes), pages.size, MADV_HUGEPAGE);
+  if (file >= 0)
+    return map_file(bytes, size, file) && (!is_open_to_host_ || map_file(pages.begin, size, file));
+  if (!is_open_to_host_)
+    return true;
+  const Descriptor own = anonymous_file("device memory");
+  return ftruncate(own.get(), static_cast<off_t>(pages.size)) == 0 &&
+         give_memory(pages, pages.size, own.get());
 }
 
 void DeviceMemory::release(Address address) noexcept {
@@ -59,8 +80,7 @@ void DeviceMemory::release(Address address) noexcept {
     return;
   mark(pages, true);
   // Addresses that still have their old pages must not be handed out again.
-  if (mmap(pointer_to(host_address(address)), pages.size, PROT_NONE, reserving | MAP_FIXED, -1, 0) ==
-      MAP_FAILED)
+  if (!unmap_pages(host_address(address), pages.size) || !unmap_pages(address, pages.size))
     return;
   allocated_ -= pages.size;
   pages_.give_back(pages);

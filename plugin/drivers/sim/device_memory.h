@@ -33,9 +33,13 @@ public:
   }
 
 private:
+  bool give_memory(Range pages, std::size_t size, int file) const;
   void mark(Range pages, bool is_absent);
 
   AddressSpace &space_;
+  /// In a process that has an MPI library, the memory is at its device address too. That makes any such
+  /// library GPU-aware, also where another rank or the kernel copies for it.
+  const bool is_open_to_host_;
   const std::size_t capacity_;
   const Range reservation_;
   const Range addresses_;

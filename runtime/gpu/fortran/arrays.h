@@ -59,15 +59,6 @@ FERRY_INLINE void allocate(Descriptor &array) {
     report_no_room();
 }
 
-/// Stops the kernel unless the array's elements can be copied as bytes.
-FERRY_INLINE void require_plain(const Descriptor &array) {
-  if (const DerivedType *type = array.derived_type();
-      type != nullptr && !(type->needs_no_destruction && type->has_no_defined_assignment))
-    fail("GPU code cannot copy or destroy a whole value whose type has allocatable components, a final "
-         "procedure or a "
-         "defined assignment; work on its components");
-}
-
 /// Allocates a function's result. `extent(axis)` gives its shape.
 template <class Extent>
 FERRY_INLINE void make_result(Descriptor &result, Descriptor::Type type, u64 element_size, u32 rank,
@@ -82,7 +73,6 @@ FERRY_INLINE void make_result(Descriptor &result, Descriptor::Type type, u64 ele
 
 template <class Extent>
 FERRY_INLINE void make_result(Descriptor &result, const Descriptor &model, u32 rank, Extent extent) {
-  require_plain(model);
   make_result(result, model.type, model.element_size, rank, extent);
 }
 

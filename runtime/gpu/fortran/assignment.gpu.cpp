@@ -1,12 +1,10 @@
-// Whole-array assignment and `allocate`. These are inlined, so that a descriptor of fixed shape folds away.
-#include "runtime/gpu/fortran/arrays.h"
+// Whole-array assignment and `allocate`, for values that are only their bytes. These are inlined, so that a
+// descriptor of fixed shape folds away.
+#include "runtime/gpu/fortran/allocation.h"
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's names
 namespace ferry::device {
 namespace {
-
-/// The values of `stat=` are those of the standard's C interface.
-enum Status : i32 { success = 0, is_not_allocated = 11, is_allocated = 12, has_no_memory = 19 };
 
 /// A string is cut, or filled with blanks.
 FERRY_INLINE void copy_elements(const Descriptor &to, const Descriptor &from) {
@@ -16,29 +14,6 @@ FERRY_INLINE void copy_elements(const Descriptor &to, const Descriptor &from) {
     for (u64 at = from.element_size; at < to.element_size; ++at)
       element[at] = ' ';
   }
-}
-
-FERRY_INLINE bool may_overlap(const Descriptor &one, const Descriptor &other) {
-  const auto reach = [](const Descriptor &array, bool upwards) __attribute__((always_inline)) {
-    const u8 *end = array.data + (upwards ? array.element_size : 0);
-    for (u32 axis = 0; axis < array.rank; ++axis)
-      if (const Dimension &own = array.dimensions[axis]; (own.stride > 0) == upwards)
-        end += (own.extent - 1) * own.stride;
-    return reinterpret_cast<u64>(end);
-  };
-  return reach(one, false) < reach(other, true) && reach(other, false) < reach(one, true);
-}
-
-FERRY_INLINE bool has_shape_of(const Descriptor &array, const Descriptor &model) {
-  for (u32 axis = 0; axis < model.rank; ++axis)
-    if (array.dimensions[axis].extent != model.dimensions[axis].extent)
-      return false;
-  return true;
-}
-
-FERRY_INLINE void take_shape(Descriptor &array, const Descriptor &model) {
-  for (u32 axis = 0; axis < model.rank; ++axis)
-    array.dimensions[axis] = model.dimensions[axis];
 }
 
 FERRY_INLINE void copy_through_heap(const Descriptor &to, const Descriptor &from) {
@@ -58,7 +33,6 @@ FERRY_INLINE void copy_through_heap(const Descriptor &to, const Descriptor &from
 }
 
 FERRY_INLINE void assign(Descriptor &to, const Descriptor &from, bool keeps_length) {
-  require_plain(to);
   const u64 size = keeps_length ? to.element_size : from.element_size;
   if (to.attribute == Descriptor::allocatable &&
       (to.data == nullptr || !has_shape_of(to, from) || to.element_size != size)) {
@@ -76,24 +50,6 @@ FERRY_INLINE void assign(Descriptor &to, const Descriptor &from, bool keeps_leng
   } else {
     copy_elements(to, from);
   }
-}
-
-FERRY_INLINE i32 allocate_variable(Descriptor &array, bool has_status) {
-  if (array.attribute == Descriptor::allocatable && array.data != nullptr) {
-    if (!has_status)
-      fail("'allocate' of an array that is already allocated");
-    return is_allocated;
-  }
-  if (try_allocate(array))
-    return success;
-  if (!has_status)
-    report_no_room();
-  return has_no_memory;
-}
-
-FERRY_INLINE void require_no_initialization(const Descriptor &array) {
-  if (const DerivedType *type = array.derived_type(); type != nullptr && !type->needs_no_initialization)
-    fail("GPU code cannot give this variable its type's default values; set its components");
 }
 
 } // namespace
@@ -125,6 +81,7 @@ FERRY_HOT_ENTRY void _FortranACopyInAssign(Descriptor &copy, const Descriptor &a
   __builtin_memcpy(&copy, &argument, __builtin_offsetof(Descriptor, dimensions));
   copy.attribute = Descriptor::allocatable;
   take_shape(copy, argument);
+  copy.set_table(argument.table());
   allocate(copy);
   copy_elements(copy, argument);
 }
@@ -134,12 +91,6 @@ FERRY_HOT_ENTRY void _FortranACopyOutAssign(const Descriptor *argument, Descript
   __ferry_free(copy.data);
   copy.data = nullptr;
 }
-
-FERRY_HOT_ENTRY void _FortranAInitialize(const Descriptor &array, const char *, i32) {
-  require_no_initialization(array);
-}
-FERRY_HOT_ENTRY void _FortranADestroy(const Descriptor &array) { require_plain(array); }
-FERRY_HOT_ENTRY void _FortranADestroyWithoutFinalization(const Descriptor &array) { require_plain(array); }
 
 FERRY_HOT_ENTRY void _FortranAAllocatableSetBounds(Descriptor &array, i32 axis, i64 lower, i64 upper) {
   // An array that is allocated keeps its bounds, and the allocation then fails.
@@ -158,27 +109,21 @@ FERRY_HOT_ENTRY void _FortranAAllocatableInitCharacterForAllocate(Descriptor &ar
     array.element_size = length * kind;
 }
 FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocate(Descriptor &array, i64 *, bool has_status,
-                                                 const Descriptor *, const char *, i32, void *) {
-  require_no_initialization(array);
-  return allocate_variable(array, has_status);
+                                                 const Descriptor *message, const char *, i32, void *) {
+  return allocate_variable(array, has_status, message);
 }
 FERRY_HOT_ENTRY i32 _FortranAAllocatableAllocateSource(Descriptor &array, const Descriptor &source,
-                                                       bool has_status, const Descriptor *, const char *,
-                                                       i32) {
-  require_plain(array);
-  const i32 status = allocate_variable(array, has_status);
+                                                       bool has_status, const Descriptor *message,
+                                                       const char *, i32) {
+  const i32 status = allocate_variable(array, has_status, message);
   if (status == success)
     copy_elements(array, source);
   return status;
 }
-FERRY_HOT_ENTRY i32 _FortranAAllocatableDeallocate(Descriptor &array, bool has_status, const Descriptor *,
-                                                   const char *, i32) {
-  if (array.data == nullptr) {
-    if (!has_status)
-      fail("'deallocate' of an array that is not allocated");
-    return is_not_allocated;
-  }
-  require_plain(array);
+FERRY_HOT_ENTRY i32 _FortranAAllocatableDeallocate(Descriptor &array, bool has_status,
+                                                   const Descriptor *message, const char *, i32) {
+  if (array.data == nullptr)
+    return report_not_allocated(has_status, message);
   __ferry_free(array.data);
   array.data = nullptr;
   return success;
@@ -203,14 +148,13 @@ FERRY_HOT_ENTRY void _FortranAPointerSetBounds(Descriptor &array, i32 axis, i64 
 FERRY_HOT_ENTRY void _FortranAPointerAssociateScalar(Descriptor &pointer, u8 *target) {
   pointer.data = target;
 }
-FERRY_HOT_ENTRY i32 _FortranAPointerAllocate(Descriptor &array, bool has_status, const Descriptor *,
+FERRY_HOT_ENTRY i32 _FortranAPointerAllocate(Descriptor &array, bool has_status, const Descriptor *message,
                                              const char *, i32, void *) {
-  require_no_initialization(array);
-  return allocate_variable(array, has_status);
+  return allocate_variable(array, has_status, message);
 }
-FERRY_HOT_ENTRY i32 _FortranAPointerDeallocate(Descriptor &array, bool has_status, const Descriptor *,
+FERRY_HOT_ENTRY i32 _FortranAPointerDeallocate(Descriptor &array, bool has_status, const Descriptor *message,
                                                const char *, i32) {
-  return _FortranAAllocatableDeallocate(array, has_status, nullptr, nullptr, 0);
+  return _FortranAAllocatableDeallocate(array, has_status, message, nullptr, 0);
 }
 FERRY_HOT_ENTRY bool _FortranAPointerIsAssociatedWith(const Descriptor &pointer, const Descriptor *target) {
   if (target == nullptr || pointer.data == nullptr)

@@ -11,18 +11,9 @@ struct Dimension {
   i64 stride;
 };
 
-/// The start of flang's table for a derived type.
-struct DerivedType {
-  /// The descriptors of its name, parameters, components and procedures.
-  u8 unread[429]; // NOLINT(modernize-avoid-c-arrays)
-  bool needs_no_initialization;
-  bool needs_no_destruction;
-  bool needs_no_finalization;
-  bool has_no_defined_assignment;
-};
-
 struct Descriptor {
   static constexpr u32 most_dimensions = 15;
+  static constexpr i32 flang_version = 20240719;
   enum Attribute : u8 { other, pointer, allocatable };
   /// Logicals of more than one byte have the codes of `int_least16_t` and the two after it.
   enum Type : u8 {
@@ -54,11 +45,14 @@ struct Descriptor {
     return type == logical_1 || (type >= logical_2 && type <= logical_8);
   }
 
-  /// The table of a derived type, whose address follows the dimensions. Null if the descriptor has none.
-  FERRY_INLINE const DerivedType *derived_type() const {
-    return type == derived && (extra & 1U) != 0
-               ? *reinterpret_cast<const DerivedType *const *>(&dimensions[rank])
-               : nullptr;
+  /// The address of a derived type's table follows the dimensions. It is the host's, or that of a stand-in.
+  FERRY_INLINE bool has_addendum() const { return (extra & 1U) != 0; }
+  FERRY_INLINE const void *table() const {
+    return has_addendum() ? *reinterpret_cast<const void *const *>(&dimensions[rank]) : nullptr;
+  }
+  FERRY_INLINE void set_table(const void *table) {
+    if (has_addendum())
+      *reinterpret_cast<const void **>(&dimensions[rank]) = table;
   }
 
   FERRY_INLINE u64 count() const {

@@ -46,8 +46,8 @@ struct IsExtreme {
   bool takes_last;
 
   template <class Number> bool beats(Number own, Number other) const {
-    if (other != other)
-      return takes_last || own == own; // NOLINT(misc-redundant-expression): a test for NaN
+    if (__builtin_isnan(static_cast<double>(other)))
+      return takes_last || !__builtin_isnan(static_cast<double>(own));
     return own == other ? takes_last : is_maximum ? own > other : own < other;
   }
   bool operator()(u64 index, i64 best) const {

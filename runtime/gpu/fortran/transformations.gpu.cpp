@@ -170,7 +170,6 @@ FERRY_ENTRY void _FortranAPushArrayConstructorSimpleScalar(ArrayConstructor &lis
 }
 
 FERRY_ENTRY void _FortranAPushArrayConstructorValue(ArrayConstructor &list, const Descriptor &values) {
-  require_plain(values);
   if (values.element_size != list.array->element_size)
     fail("GPU code cannot build an array of strings of another length");
   for (u64 index = 0, count = values.count(); index < count; ++index)

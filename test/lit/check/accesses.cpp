@@ -139,7 +139,7 @@ static void stack() {
 static void search() {
   const uintptr_t address = (uintptr_t)new char[1]{'x'};
 #pragma omp target map(result)
-  // SEARCH: ferry: error: {{.*}}accesses.cpp:[[@LINE+2]]: the kernel read host memory that is not mapped
+  // SEARCH: ferry: error: {{.*}}accesses.cpp:[[@LINE+1]]: the kernel read host memory that is not mapped
   while (((volatile char *)address)[result] != 'x')
     ++result;
 }

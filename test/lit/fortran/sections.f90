@@ -8,7 +8,7 @@ program sections
   end type
   type(holder) :: held
   integer, allocatable :: a(:, :, :, :), wanted(:, :, :, :)
-  integer :: fixed(6, 5), line(100), i
+  integer :: fixed(6, 5), line(100), limits(2), i
   allocate (a(0:9, 4, -1:3, 2), held%values(5, 4, 3))
 
   a = 0
@@ -36,6 +36,15 @@ program sections
   wanted(:, :, 3, 1) = 1
   if (any(a /= wanted)) error stop 'update with gaps'
   if (sum(fixed) /= 12 .or. any(fixed(2:3, 2:4) /= 2)) error stop 'update of a fixed array'
+
+  ! The host reads these bounds too, and its version of the region then does not use them.
+  line = 0
+  limits = [3, 6]
+  !$omp target teams distribute parallel do
+  do i = limits(1), limits(2)
+    line(i) = 1
+  end do
+  if (sum(line) /= 4) error stop 'bounds in an array'
 
   line = 1
   !$omp target enter data map(to: line) nowait depend(out: line)

@@ -2,6 +2,7 @@
 ; RUN: %opt -passes=ferry-export-virtual-functions %s | %check
 target triple = "nvptx64-nvidia-cuda"
 
+@__ferry_vtable_spans = global ptr null
 @llvm.used = appending global [2 x ptr] [ptr @area, ptr @save], section "llvm.metadata"
 
 ; CHECK: = {{.*}} constant [1 x { i64, ptr }] [{ i64, ptr } { i64 7, ptr @area }]

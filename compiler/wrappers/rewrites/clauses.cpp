@@ -1,0 +1,84 @@
+// The rules that need only the directive itself.
+#include "compiler/wrappers/rewrites/rules.h"
+#include "include/contract/fortran_rewrites.h"
+#include "support/base/text.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/xxhash.h>
+
+namespace ferry::compiler {
+namespace {
+
+bool is_only_a_hint(const Directive &directive) {
+  const auto starts_with = [&directive](const char *words) { return directive.starts_with(words); };
+  return llvm::any_of(
+             std::array{"declare simd", "nothing", "assume", "assumes", "end assume", "unroll", "end unroll"},
+             starts_with) ||
+         (starts_with("allocate") && !directive.has("align"));
+}
+
+/// With one of these allocators, a private variable is as it would be without.
+bool has_no_effect(const Clause &clause) {
+  const std::string argument = canonical(clause.argument.value_or(""));
+  if (clause.name == "uses_allocators")
+    return !match("^(omp_[a-z_]+_alloc,?)+$", argument).empty();
+  if (clause.name == "allocate" && clause.argument)
+    return argument.find("align(") == std::string::npos;
+  return clause.name == "affinity" || (clause.name == "defaultmap" && argument == "firstprivate:scalar");
+}
+
+} // namespace
+
+void drop_hints(Rewrite & /*rewrite*/, Place /*place*/, Directive &directive) {
+  if (is_only_a_hint(directive))
+    directive.clauses.clear();
+  if (!directive.starts_with("allocate") && !directive.starts_with("allocators"))
+    std::erase_if(directive.clauses, has_no_effect);
+  if (directive.has("loop"))
+    directive.remove("order");
+  if (directive.has("taskloop") && !directive.has("linear"))
+    for (const char *name : {"simd", "safelen", "simdlen", "aligned", "nontemporal", "order"})
+      directive.remove(name);
+}
+
+/// Flang refuses what OpenMP 5.2 has only deprecated.
+void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive) {
+  const std::set<std::string> arrays =
+      rewrite.find_complaints(place, "IS_DEVICE_PTR clause must be of type C_PTR");
+  std::vector<Clause> added;
+  for (Clause &clause : directive.clauses) {
+    const std::string argument = clause.argument.value_or("");
+    if (const auto parts = match("^ *- *(:.*)", argument);
+        clause.name.ends_with("reduction") && !parts.empty())
+      clause.argument = "+" + parts[1];
+    if (clause.name != "is_device_ptr" || arrays.empty())
+      continue;
+    for (const std::string &item : split_outermost(argument, ','))
+      added.push_back({arrays.contains(canonical(item)) ? "has_device_addr" : "is_device_ptr", item});
+  }
+  if (!added.empty())
+    directive.remove("is_device_ptr");
+  llvm::append_range(directive.clauses, added);
+}
+
+/// Flang wants them before all the file's device constructs, also those of other program units.
+void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive) {
+  if (!directive.starts_with("requires") || directive.has("atomic_default_mem_order") ||
+      !llvm::StringRef(rewrite.messages).contains("found lexically after device construct"))
+    return;
+  // The subroutine is never called. Its name must differ from that in any other file.
+  const std::string name =
+      "ferry_requirements_" + std::to_string(llvm::xxh3_64bits(write_source(rewrite.source)));
+  insert_statements(rewrite.source, rewrite.source.begin(), *place,
+                    {"subroutine " + name, directive.text(), "end subroutine"});
+  directive.clauses.clear();
+}
+
+void note_indirect(Rewrite &rewrite, Place /*place*/, Directive &directive) {
+  if (!directive.starts_with("declare target") || !directive.has("indirect"))
+    return;
+  rewrite.notes.emplace_back(contract::note::indirect);
+  directive.remove("indirect");
+}
+
+} // namespace ferry::compiler

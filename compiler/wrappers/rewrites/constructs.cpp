@@ -1,0 +1,140 @@
+// The rules that put statements in or around a construct.
+#include "compiler/wrappers/rewrites/rules.h"
+#include "include/contract/fortran_rewrites.h"
+#include "support/base/text.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace ferry::compiler {
+namespace {
+
+/// A clause's items, without the modifiers before them.
+std::vector<std::string> list_items(const Clause &clause) {
+  return split_outermost(split_outermost(clause.argument.value_or(""), ':').back(), ',');
+}
+
+bool is_mapped(const Directive &directive, const std::string &variable) {
+  return llvm::any_of(directive.clauses, [&variable](const Clause &clause) {
+    return clause.name == "map" && llvm::any_of(list_items(clause), [&variable](const std::string &item) {
+             return llvm::StringRef(canonical(item)).split('(').first == canonical(variable);
+           });
+  });
+}
+
+bool has_step(llvm::StringRef item) {
+  for (item = item.substr(item.find('(')); !item.empty(); item = item.substr(item.find('(')))
+    for (const std::string &subscript : split_outermost(take_bracketed(item), ','))
+      if (split_outermost(subscript, ':').size() == 3)
+        return true;
+  return false;
+}
+
+bool is_end_of_target(const Statement &statement) {
+  const std::optional<Directive> directive = Directive::read(statement);
+  return directive && directive->starts_with("end target") && !directive->has("data");
+}
+
+/// The construct's last statement, or the end of the source.
+Place find_target_end(Source &source, Place start, const Directive &directive) {
+  const auto body = std::next(start);
+  const auto last =
+      directive.has("simd") ? find_loop_end(body, source.end()) : find_block_end(body, source.end());
+  if (last == source.end())
+    return std::find_if(body, source.end(), is_end_of_target);
+  return std::next(last) != source.end() && is_end_of_target(*std::next(last)) ? std::next(last) : last;
+}
+
+/// The text up to the end of the loop's header, and its locality specifiers. Nothing if it is no such loop.
+std::optional<std::pair<std::string, std::vector<Clause>>> read_concurrent_loop(const Statement &statement) {
+  const std::vector<std::string> parts =
+      match("^(([0-9]+ *)?([a-z0-9_]+ *: *)?do *[0-9]* *,? *concurrent *)(\\(.*)", statement.text);
+  if (parts.empty())
+    return std::nullopt;
+  llvm::StringRef rest = parts.back();
+  const std::string header = fmt::format("{}({})", parts[1], take_bracketed(rest));
+  std::vector<Clause> specifiers = read_clauses(rest);
+  return rest.empty() ? std::optional(std::pair(header, specifiers)) : std::nullopt;
+}
+
+} // namespace
+
+void mark_last_values(Rewrite &rewrite, Place place, Directive &directive) {
+  if (!directive.has("distribute") && !directive.has("loop"))
+    return;
+  std::vector<std::string> variables;
+  for (Clause &clause : directive.clauses)
+    if (clause.name == "lastprivate" && split_outermost(clause.argument.value_or(""), ':').size() == 1) {
+      clause.name = "private";
+      llvm::append_range(variables, list_items(clause));
+    }
+  const auto body = std::find_if_not(std::next(place), rewrite.source.end(), is_counted_loop);
+  for (const std::string &variable : variables) {
+    insert_statements(rewrite.source, body, *place,
+                      rewrite.call_marker(contract::marker::last_value, variable));
+    if (directive.starts_with("target") && !is_mapped(directive, variable))
+      directive.clauses.push_back({"map", "tofrom: " + variable});
+  }
+}
+
+/// An associate name has a descriptor, with the section's strides.
+void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive) {
+  if (!directive.starts_with("target update"))
+    return;
+  std::vector<std::string> associations;
+  for (Clause &clause : directive.clauses) {
+    if (clause.name != "to" && clause.name != "from")
+      continue;
+    std::vector<std::string> items = list_items(clause);
+    if (llvm::none_of(items, has_step))
+      continue;
+    for (std::string &item : llvm::make_filter_range(items, has_step)) {
+      const std::string name = fmt::format("ferry_section_{}", associations.size());
+      associations.push_back(fmt::format("{} => {}", name, std::exchange(item, name)));
+    }
+    std::vector<std::string> parts = split_outermost(*clause.argument, ':');
+    parts.back() = join(items, ", ");
+    clause.argument = join(parts, ": ");
+  }
+  if (associations.empty())
+    return;
+  insert_statements(rewrite.source, place, *place, {fmt::format("associate ({})", join(associations, ", "))});
+  insert_statements(rewrite.source, std::next(place), *place, {"end associate"});
+}
+
+/// Flang takes a clause of an enclosing construct to be on the target construct itself. An attribute in a
+/// block gives the variable a new symbol, which has no such clause.
+void hide_outer_sharing(Rewrite &rewrite, Place place, Directive &directive) {
+  const std::set<std::string> names = rewrite.find_complaints(place, "may not appear on both MAP and");
+  if (names.empty() || !directive.starts_with("target"))
+    return;
+  const auto last = find_target_end(rewrite.source, place, directive);
+  if (last == rewrite.source.end())
+    return;
+  const std::vector<std::string> variables(names.begin(), names.end());
+  insert_statements(rewrite.source, place, *place, {"block", "asynchronous " + join(variables, ", ")});
+  insert_statements(rewrite.source, std::next(last), *last, {"end block"});
+}
+
+void repair_concurrent_loop(Rewrite &rewrite, Place place) {
+  if (!read_concurrent_loop(*place))
+    return;
+  // Flang does not know a block's scalar to be a variable until a statement has used it.
+  for (const std::string &name : rewrite.find_complaints(place, "may not appear in a locality-spec"))
+    insert_statements(rewrite.source, place, *place,
+                      {"associate (ferry_used => " + name + ")", "end associate"});
+  // It crashes at the reduction of an outer loop's local variable. An inner loop runs on one thread, where
+  // the clause means nothing.
+  const auto last = find_loop_end(place, rewrite.source.end());
+  for (auto inner = std::next(place); inner != last && last != rewrite.source.end(); ++inner) {
+    auto loop = read_concurrent_loop(*inner);
+    if (!loop || std::ranges::find(loop->second, "reduce", &Clause::name) == loop->second.end())
+      continue;
+    for (Clause &specifier : loop->second)
+      if (specifier.name == "reduce")
+        specifier = {"shared", join(list_items(specifier), ", ")};
+    inner->text = loop->first + write_clauses(loop->second);
+  }
+}
+
+} // namespace ferry::compiler

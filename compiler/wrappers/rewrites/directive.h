@@ -1,0 +1,32 @@
+#pragma once
+
+#include "compiler/wrappers/rewrites/source.h"
+
+namespace ferry::compiler {
+
+/// A word of a directive's name, or a clause.
+struct Clause {
+  /// In lower case.
+  std::string name;
+  std::optional<std::string> argument;
+};
+
+/// Reads words with optional arguments in brackets, up to the first text that is none.
+std::vector<Clause> read_clauses(llvm::StringRef &text);
+std::string write_clauses(const std::vector<Clause> &clauses);
+
+/// An OpenMP directive.
+struct Directive {
+  /// Empty if the statement is none.
+  static std::optional<Directive> read(const Statement &statement);
+  std::string text() const { return "!$omp" + write_clauses(clauses); }
+
+  /// Whether its first words are these, which are separated by blanks.
+  bool starts_with(llvm::StringRef words) const;
+  bool has(llvm::StringRef name) const;
+  void remove(llvm::StringRef name);
+
+  std::vector<Clause> clauses;
+};
+
+} // namespace ferry::compiler

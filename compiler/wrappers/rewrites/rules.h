@@ -1,0 +1,38 @@
+// The rewrites. Each leaves alone what it does not recognise, so that flang's own error stands.
+#pragma once
+
+#include "compiler/wrappers/rewrites/directive.h"
+
+#include <set>
+
+namespace ferry::compiler {
+
+/// What all the rules work on.
+struct Rewrite {
+  /// A call of one of include/contract/fortran_rewrites.h's markers, as statements.
+  std::vector<std::string> call_marker(const char *marker, const std::string &arguments);
+  /// The names that flang has quoted in its errors with this text, about the statement.
+  std::set<std::string> find_complaints(Place statement, llvm::StringRef text) const;
+
+  Source source;
+  /// All that flang has printed about the file so far.
+  std::string messages;
+  std::vector<std::string> notes;
+  unsigned markers = 0;
+};
+
+// A rule may change the directive, and add statements. To drop the directive, it clears the clauses.
+void drop_hints(Rewrite &rewrite, Place place, Directive &directive);
+void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive);
+void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive);
+void note_indirect(Rewrite &rewrite, Place place, Directive &directive);
+void note_variant(Rewrite &rewrite, Place place, Directive &directive);
+void mark_last_values(Rewrite &rewrite, Place place, Directive &directive);
+void mark_atomic_compare(Rewrite &rewrite, Place place, Directive &directive);
+void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive);
+void hide_outer_sharing(Rewrite &rewrite, Place place, Directive &directive);
+
+/// For any statement that is no directive.
+void repair_concurrent_loop(Rewrite &rewrite, Place place);
+
+} // namespace ferry::compiler

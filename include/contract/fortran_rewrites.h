@@ -1,0 +1,31 @@
+// Where flang fails on valid directives, the wrapper rewrites the source and tries again. What Fortran cannot
+// say goes to the plugin as calls of *markers*, which the plugin replaces, and as *notes* in comments.
+#pragma once
+
+#include <cstdint>
+
+namespace ferry::contract {
+
+/// A marker's name ends in a number, so that each call may have its own types.
+namespace marker {
+/// `(variable)`, in a loop whose construct has made the variable private in place of lastprivate.
+constexpr const char *last_value = "ferry_last_value_";
+/// `(test, order, capture, x, e, d, v, r)` is `atomic compare`, with the specification's names. The first is
+/// a `Comparison` and the third a `Capture`. `v` and `r` are 0 if the construct has none.
+constexpr const char *atomic_compare = "ferry_atomic_compare_";
+} // namespace marker
+
+enum class Comparison : std::uint8_t { equal, less, less_or_equal, greater, greater_or_equal };
+enum class AtomicOrder : std::uint8_t { relaxed, acquire, release, acq_rel, seq_cst };
+enum class Capture : std::uint8_t { none, before, after, on_failure };
+
+/// A note is a line that starts with this. The rest is words.
+constexpr const char *note_prefix = "! ferry: ";
+namespace note {
+/// The file has a `declare target indirect`.
+constexpr const char *indirect = "indirect";
+/// `variant BASE VARIANT DEVICE SCORE CONSTRUCT...`, where the device is `host`, `gpu` or `any`.
+constexpr const char *variant = "variant";
+} // namespace note
+
+} // namespace ferry::contract
