@@ -32,13 +32,6 @@ bool involves_users(omp::DeclareMapperOp mapper, llvm::SmallPtrSetImpl<mlir::Ope
                       [&seen](omp::MapInfoOp part) { return involves_users(find_mapper(part), seen); });
 }
 
-bool has_allocatables(mlir::Type type) {
-  auto record = llvm::dyn_cast<fir::RecordType>(fir::unwrapSequenceType(type));
-  return record && llvm::any_of(record.getTypeList(), [](const auto &component) {
-           return fir::isAllocatableType(component.second) || has_allocatables(component.second);
-         });
-}
-
 /// LLVM takes a function of this name, if there is one, for the mapper's code.
 void write_mapper_function(FirBuilder &builder, const std::string &name, mlir::Type record) {
   const mlir::Type pointer = LLVM::LLVMPointerType::get(builder.getContext());
@@ -95,6 +88,13 @@ bool has_size_only_in_descriptor(omp::MapInfoOp map) {
 
 } // namespace
 
+bool has_allocatables(mlir::Type type) {
+  auto record = llvm::dyn_cast<fir::RecordType>(fir::unwrapSequenceType(type));
+  return record && llvm::any_of(record.getTypeList(), [](const auto &component) {
+           return fir::isAllocatableType(component.second) || has_allocatables(component.second);
+         });
+}
+
 void map_components(omp::MapInfoOp map, mlir::Type element) {
   if (has_allocatables(element))
     use_runtimes_mapper(map, llvm::cast<fir::RecordType>(fir::unwrapSequenceType(element)));
@@ -112,7 +112,9 @@ void hide_components(mlir::ModuleOp module) {
   module.walk([&needless](omp::MapInfoOp map) {
     if (llvm::is_contained(needless, find_mapper(map)))
       map.removeMapperIdAttr();
-    if (!fir::isRecordWithAllocatableMember(fir::unwrapRefType(map.getVarPtr().getType())))
+    // Under unified shared memory, flang would pass a device pointer's one component as a further argument.
+    if (!fir::isRecordWithAllocatableMember(fir::unwrapRefType(map.getVarPtr().getType())) &&
+        !omp::bitEnumContainsAny(map.getMapType(), MapType::is_device_ptr))
       return;
     FirBuilder builder(map);
     auto disguise = builder.make<fir::ConvertOp>(builder.getRefType(builder.getI8Type()), map.getVarPtr());

@@ -9,6 +9,7 @@ Value call_library(FirBuilder &builder, llvm::StringRef name, mlir::ValueRange a
   const mlir::Type address = builder.getRefType(builder.getI8Type());
   const mlir::func::FuncOp routine =
       builder.createFunction(builder.place, name, builder.getFunctionType(arguments.getTypes(), address));
+  mark_for_device(routine);
   return builder.make<fir::CallOp>(routine, arguments).getResult(0);
 }
 
@@ -33,11 +34,6 @@ bool extends(fir::TypeInfoOp type, mlir::Type ancestor) {
   return type != nullptr;
 }
 
-bool is_device_code(mlir::Operation *operation) {
-  auto procedure = operation->getParentOfType<omp::DeclareTargetInterface>();
-  return operation->getParentOfType<omp::TargetOp>() || (procedure && procedure.isDeclareTarget());
-}
-
 void lower_dispatch(fir::DispatchOp call) {
   FirBuilder builder(call);
   const auto bindings =
@@ -55,7 +51,8 @@ void lower_dispatch(fir::DispatchOp call) {
       builder.cast(builder.getFunctionType(call.getArgs().getTypes(), call.getResultTypes()),
                    call_library(builder, "__ferry_find_binding", {as_address(builder, table), place}))};
   llvm::append_range(operands, call.getArgs());
-  auto direct = builder.make<fir::CallOp>(mlir::SymbolRefAttr(), call.getResultTypes(), operands);
+  auto direct =
+      builder.make<fir::CallOp>(mlir::SymbolRefAttr(), llvm::to_vector(call.getResultTypes()), operands);
   direct.setArgAttrsAttr(call.getArgAttrsAttr());
   direct.setResAttrsAttr(call.getResAttrsAttr());
   call->replaceAllUsesWith(direct);
@@ -87,13 +84,8 @@ bool mark_dispatched_procedures(mlir::ModuleOp module) {
         if (binding.getMethod() != call.getMethod() || !extends(type, element_of(call.getObject().getType())))
           continue;
         auto procedure = module.lookupSymbol<mlir::func::FuncOp>(binding.getProc());
-        if (!procedure || procedure.isDeclaration())
-          continue;
-        auto symbol = llvm::cast<omp::DeclareTargetInterface>(*procedure);
-        has_marked |= !symbol.isDeclareTarget();
-        if (!symbol.isDeclareTarget())
-          symbol.setDeclareTarget(omp::DeclareTargetDeviceType::any, omp::DeclareTargetCaptureClause::to,
-                                  /*automap=*/false);
+        if (procedure && !procedure.isDeclaration())
+          has_marked |= mark_for_device(procedure);
       }
   });
   return has_marked;

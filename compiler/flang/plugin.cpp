@@ -108,7 +108,8 @@ private:
     if (name == "omp-mark-declare-target" && gpu_ != nullptr) {
       do
         transform();
-      while (mark_dispatched_procedures(llvm::cast<mlir::ModuleOp>(subject)));
+      while (mark_callees_of_recipes(llvm::cast<mlir::ModuleOp>(subject)) ||
+             mark_dispatched_procedures(llvm::cast<mlir::ModuleOp>(subject)));
       lower_dispatches(llvm::cast<mlir::ModuleOp>(subject));
       return;
     }
@@ -142,11 +143,7 @@ private:
     if (gpu_ != nullptr)
       for (const char *name : {"omp-mark-declare-target", "fir-polymorphic-op", "target-rewrite"})
         require_pass(name);
-    // LLVM cannot translate `order`. The clause only permits more schedules, so it can be dropped.
-    mlirModule->walk([](omp::WsloopOp loop) {
-      loop.removeOrderAttr();
-      loop.removeOrderModAttr();
-    });
+    drop_untranslatable_clauses(*mlirModule);
     order_data_constructs(*mlirModule);
     export_saved_variables(*mlirModule);
     repair_sections(*mlirModule);

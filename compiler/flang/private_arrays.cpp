@@ -1,9 +1,10 @@
 // Flang has read the file as for the host, and so has put private arrays on the heap. A GPU's heap is slow
 // and small, so they are moved to the stack where possible.
 #include "compiler/flang/fir.h"
-#include "compiler/flang/steps.h"
+#include "compiler/flang/storage.h"
 #include "include/contract/pass_interface.h"
 
+#include <flang/Optimizer/Builder/Runtime/Derived.h>
 #include <flang/Optimizer/Dialect/FIROps.h>
 
 namespace ferry::fortran {
@@ -32,6 +33,26 @@ void move_to_stack(mlir::Operation *recipe) {
     release->erase();
 }
 
+/// Flang gives a private copy allocatable components of its own, and never frees them.
+void free_components(omp::PrivateClauseOp recipe) {
+  const mlir::Type type = recipe.getType();
+  if (!has_allocatables(element_of(type)) || fir::isPointerType(type))
+    return;
+  FirBuilder builder(recipe);
+  if (recipe.getDeallocRegion().empty()) {
+    mlir::Region &start = recipe.getInitRegion().empty() ? recipe.getCopyRegion() : recipe.getInitRegion();
+    if (start.empty())
+      return;
+    builder.createBlock(&recipe.getDeallocRegion(), {}, start.getArgument(0).getType(), builder.place);
+    builder.make<omp::YieldOp>();
+  }
+  builder.setInsertionPointToStart(&recipe.getDeallocRegion().front());
+  const Value copy = recipe.getDeallocMoldArg();
+  fir::runtime::genDerivedTypeDestroy(
+      builder, builder.place,
+      has_mutable_descriptor(copy.getType()) ? builder.load(copy) : builder.createBox(builder.place, copy));
+}
+
 } // namespace
 
 void move_private_arrays_to_stack(mlir::ModuleOp module) {
@@ -41,9 +62,11 @@ void move_private_arrays_to_stack(mlir::ModuleOp module) {
     if (!fir::isAllocatableType(recipe.getType()))
       move_to_stack(recipe);
   // The program may deallocate a private allocatable.
-  for (omp::PrivateClauseOp recipe : module.getOps<omp::PrivateClauseOp>())
+  for (omp::PrivateClauseOp recipe : llvm::to_vector(module.getOps<omp::PrivateClauseOp>())) {
     if (!fir::isAllocatableType(recipe.getType()))
       move_to_stack(recipe);
+    free_components(recipe);
+  }
 }
 
 void check_private_allocations(mlir::ModuleOp module) {

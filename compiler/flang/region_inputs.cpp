@@ -106,6 +106,7 @@ void drop_sections_of_addresses(omp::TargetOp target) {
 
 void complete_region_inputs(mlir::ModuleOp module) {
   module.walk([](omp::TargetOp target) {
+    pass_host_variables(target);
     copy_constants(target);
     pass_presence(target);
     drop_sections_of_addresses(target);

@@ -16,6 +16,7 @@ void note_subject(mlir::Operation *subject);
 /// `text` is the source that the wrapper has rewritten, or is empty.
 void finish_rewrites(mlir::ModuleOp module, llvm::StringRef text);
 void complete_region_inputs(mlir::ModuleOp module);
+void pass_host_variables(omp::TargetOp target);
 void restore_bounds_of_locals(mlir::ModuleOp module);
 void offer_only_enabled_kinds(mlir::ModuleOp module);
 /// Without `uses_device`, the loops run on the host's threads.
@@ -28,8 +29,11 @@ void state_strides(mlir::ModuleOp module);
 /// An attribute of the maps whose strides that has stated.
 constexpr const char *strides_mark = "ferry.strides";
 
-/// Gives GPU code to the procedures that device code may call through a binding. False if it has found no
-/// more.
+bool is_device_code(mlir::Operation *operation);
+/// These give GPU code to a procedure, to those that the recipes of device code's clauses call, and to those
+/// that it may call through a binding. They return whether any lacked it.
+bool mark_for_device(mlir::Operation *procedure);
+bool mark_callees_of_recipes(mlir::ModuleOp module);
 bool mark_dispatched_procedures(mlir::ModuleOp module);
 /// For the GPU, before flang drops the bindings that have no GPU code from its lists.
 void lower_dispatches(mlir::ModuleOp module);
@@ -60,6 +64,7 @@ void lower_loop(omp::LoopNestOp nest);
 bool ends_region(mlir::Operation *construct);
 
 // These run for both the host and the GPU, which must agree on each kernel's arguments.
+void drop_untranslatable_clauses(mlir::ModuleOp module);
 void order_data_constructs(mlir::ModuleOp module);
 void export_saved_variables(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);

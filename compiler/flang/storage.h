@@ -28,6 +28,8 @@ struct Storage {
 mlir::Type element_of(mlir::Type variable);
 /// Whether this is an allocatable or a pointer, whose descriptor the program can change.
 bool has_mutable_descriptor(mlir::Type variable);
+/// Whether it is a derived type with allocatable components, at any depth.
+bool has_allocatables(mlir::Type type);
 /// For a variable that has a descriptor.
 bool has_contiguous_elements(Value variable);
 /// Empty if only a descriptor knows it, and for a derived type that holds a descriptor.

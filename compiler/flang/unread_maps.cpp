@@ -1,7 +1,8 @@
 // Flang maps a variable both ways even if its only use in a target region is in an inner `private` clause,
-// which reads no more than its shape. Scratch arrays would then cross the bus twice at each launch.
+// which reads no more than its shape and those of its components. Scratch arrays would then cross the bus
+// twice at each launch.
 #include "compiler/flang/fir.h"
-#include "compiler/flang/steps.h"
+#include "compiler/flang/storage.h"
 
 namespace ferry::fortran {
 namespace {
@@ -68,7 +69,8 @@ void drop_copies_of_private_arrays(mlir::ModuleOp module) {
       auto map = value.getDefiningOp<omp::MapInfoOp>();
       if (!omp::bitEnumContainsAll(map.getMapType(), omp::ClauseMapFlags::implicit) ||
           map.getMapCaptureType() != omp::VariableCaptureKind::ByRef || !is_only_privatized(variable) ||
-          !has_private_clause(variable) || sources.contains(map.getVarPtr().getDefiningOp()))
+          !has_private_clause(variable) || has_allocatables(element_of(variable.getType())) ||
+          sources.contains(map.getVarPtr().getDefiningOp()))
         continue;
       // A descriptor's map has the data as its one member. The descriptor is still copied, for the shape.
       if (map.getMembers().empty())

@@ -78,6 +78,7 @@ bool widen_accesses(llvm::Module &module);
 bool align_static_variables(llvm::Module &module);
 bool drop_exported_vtables(llvm::Module &module);
 bool drop_simd_hints(llvm::Module &module);
+bool drop_teams_barriers(llvm::Module &module);
 bool drop_toolkit_version(llvm::Module &module);
 bool escape_symbol_names(llvm::Module &module);
 bool fence_ordered_atomics(llvm::Module &module);

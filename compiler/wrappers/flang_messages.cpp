@@ -26,8 +26,7 @@ constexpr std::array missing_features{
     MissingFeature{"ATOMIC COMPARE", "use one of the specification's forms, or `critical`"},
     MissingFeature{"DeclareVariant",
                    "select by constructs, `kind`, `arch` or `vendor`, or call the variant by its name"},
-    MissingFeature{"METADIRECTIVE",
-                   "write each directive under an `if` statement or the preprocessor's `#if`"},
+    MissingFeature{"declare reduction", "give the type scalar components only, or reduce each by itself"},
     MissingFeature{"iterator modifier", "name a section, or put the directive in a loop"},
     MissingFeature{"defaultmap", "name the variables in `map` or `firstprivate`"},
     MissingFeature{"allocate", "leave it out; private variables need no allocator"},
@@ -89,11 +88,13 @@ std::string explain_flang_messages(const std::string &messages, const std::strin
   std::istringstream lines(messages);
   for (std::string line; std::getline(lines, line);) {
     llvm::SmallVector<llvm::StringRef> parts;
-    if (is_needless_notice(line))
-      continue;
     // The error before a crash says more than the crash does.
     if (line.starts_with("PLEASE submit a bug report"))
       break;
+    // Flang does not end the line of an error at which it aborts.
+    line = llvm::StringRef(line).split("warning: OpenMP support").first.str();
+    if (line.empty() || is_needless_notice(line))
+      continue;
     if (!form.match(line, &parts) || (parts[1].empty() && parts[4].empty())) {
       explained += line + '\n';
       continue;

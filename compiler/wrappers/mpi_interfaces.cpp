@@ -51,7 +51,7 @@ std::string declare_routine(const std::string &routine, const std::vector<std::s
     if (parameter == "void" || parameter == "..." || parameter.ends_with("argc") ||
         parameter.contains("***argv"))
       continue;
-    std::string name = canonical(split(parameter.split('[').first, " *\t\n").back());
+    std::string name = canonical(ferry::split(parameter.split('[').first, " *\t\n").back());
     if (name.starts_with("mpi_") || !taken.insert(name).second)
       name = fmt::format("argument_{}", names.size());
     names += name + ", ";

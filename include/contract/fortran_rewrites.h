@@ -8,7 +8,8 @@ namespace ferry::contract {
 
 /// A marker's name ends in a number, so that each call may have its own types.
 namespace marker {
-/// `(variable)`, in a loop whose construct has made the variable private in place of lastprivate.
+/// `(variable, last, step, ...)`, in a nest whose construct has made the variable private in place of
+/// lastprivate. Each loop has its last value and its step there.
 constexpr const char *last_value = "ferry_last_value_";
 /// `(test, order, capture, x, e, d, v, r)` is `atomic compare`, with the specification's names. The first is
 /// a `Comparison` and the third a `Capture`. `v` and `r` are 0 if the construct has none.

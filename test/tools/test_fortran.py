@@ -47,7 +47,7 @@ end program
 
 REFUSED = {
     "!$omp target enter data map(to: a(1:9:2))": "the whole range",
-    "!$omp metadirective otherwise(simd)\ndo i = 1, 9; a(i) = n; end do": "under an `if`",
+    "!$omp metadirective when(construct={simd}: nothing) otherwise(simd)\ndo i = 1, 9; a(i) = n; end do": "under an `if`",
 }
 
 FIXED_FORM = """
@@ -178,7 +178,7 @@ class Fortran(ToolTest):
         self.assertEqual(objects[0], objects[1])
         self.succeed(FC, "legacy.o")
         result = self.attempt("./a.out", LIBOMPTARGET_INFO="16")
-        self.assertRegex(result.stdout, r"^9 ; +45\n$")
+        self.assertRegex(result.stdout, r"^9 ;45\n$")
         self.assertIn("legacy.f:15", result.stderr)
 
     def test_what_flang_lacks_has_its_line_and_a_rewrite(self) -> None:

@@ -43,11 +43,32 @@ Value find_outermost(hlfir::DeclareOp copy, omp::LoopNestOp nest) {
   return outer ? outer : original;
 }
 
-Value test_last_iteration(FirBuilder &builder, omp::LoopNestOp nest) {
+/// Only the nest itself may use a bound that the host has computed for the launch, so the marker repeats it.
+Value find_bound(FirBuilder &builder, Value bound, Value in_marker) {
+  const auto argument = llvm::dyn_cast<mlir::BlockArgument>(bound);
+  if (!argument || !llvm::isa<omp::TargetOp>(argument.getOwner()->getParentOp()))
+    return bound;
+  return builder.cast(bound.getType(), builder.load(in_marker));
+}
+
+struct Level {
+  Value counter;
+  Value last;
+  Value step;
+};
+
+llvm::SmallVector<Level> list_levels(FirBuilder &builder, omp::LoopNestOp nest, mlir::ValueRange in_marker) {
+  llvm::SmallVector<Level> levels;
+  for (const auto &[place, counter] : llvm::enumerate(nest.getIVs()))
+    levels.push_back({counter, find_bound(builder, nest.getLoopUpperBounds()[place], in_marker[2 * place]),
+                      find_bound(builder, nest.getLoopSteps()[place], in_marker[2 * place + 1])});
+  return levels;
+}
+
+Value test_last_iteration(FirBuilder &builder, llvm::ArrayRef<Level> levels) {
   using Test = arith::CmpIPredicate;
   Value is_last = builder.createBool(builder.place, true);
-  for (const auto &[counter, last, step] :
-       llvm::zip_equal(nest.getIVs(), nest.getLoopUpperBounds(), nest.getLoopSteps())) {
+  for (const auto &[counter, last, step] : levels) {
     const Value rounds_left = builder.make<arith::DivSIOp>(builder.make<arith::SubIOp>(last, counter), step);
     const Value zero = builder.createIntegerConstant(builder.place, step.getType(), 0);
     is_last = builder.make<arith::AndIOp>(is_last, builder.make<arith::CmpIOp>(Test::eq, rounds_left, zero));
@@ -56,12 +77,13 @@ Value test_last_iteration(FirBuilder &builder, omp::LoopNestOp nest) {
 }
 
 /// If the variable is one of the loop's counters, its value after the loop. Otherwise null.
-Value compute_final_counter(FirBuilder &builder, Value variable, omp::LoopNestOp nest) {
+Value compute_final_counter(FirBuilder &builder, Value variable, omp::LoopNestOp nest,
+                            llvm::ArrayRef<Level> levels) {
   for (mlir::Operation *user : variable.getUsers()) {
     auto assignment = llvm::dyn_cast<hlfir::AssignOp>(user);
     if (!assignment || assignment->getBlock() != &nest.getRegion().front())
       continue;
-    for (const auto &[counter, step] : llvm::zip_equal(nest.getIVs(), nest.getLoopSteps()))
+    for (const auto &[counter, last, step] : levels)
       if (without_conversions(assignment.getRhs()) == counter && assignment.getLhs() == variable)
         return builder.cast(assignment.getRhs().getType(), builder.make<arith::AddIOp>(counter, step));
   }
@@ -87,15 +109,18 @@ void store_last_value(fir::CallOp marker) {
   auto nest = marker->getParentOfType<omp::LoopNestOp>();
   hlfir::DeclareOp copy = find_declaration_of(marker.getArgOperands().front());
   const Value original = nest && copy ? find_outermost(copy, nest) : Value();
-  if (!original)
+  if (!original || marker->getBlock() != &nest.getRegion().front() ||
+      marker.getNumOperands() <= 2 * nest.getIVs().size())
     refuse(marker, "flang cannot compile this 'lastprivate' clause",
            "store the value in a mapped variable in the last iteration");
+  FirBuilder at_marker(marker);
+  const llvm::SmallVector<Level> levels = list_levels(at_marker, nest, marker.getArgOperands().drop_front());
   for (mlir::Block &block : nest.getRegion()) {
     if (!llvm::isa<omp::YieldOp>(block.getTerminator()))
       continue;
     FirBuilder builder(block.getTerminator());
-    builder.when(test_last_iteration(builder, nest), [&] {
-      if (const Value counter = compute_final_counter(builder, copy.getBase(), nest))
+    builder.when(test_last_iteration(builder, levels), [&] {
+      if (const Value counter = compute_final_counter(builder, copy.getBase(), nest, levels))
         builder.make<hlfir::AssignOp>(counter, original);
       else
         copy_out(builder, copy, original);

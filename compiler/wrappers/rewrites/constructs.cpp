@@ -30,21 +30,6 @@ bool has_step(llvm::StringRef item) {
   return false;
 }
 
-bool is_end_of_target(const Statement &statement) {
-  const std::optional<Directive> directive = Directive::read(statement);
-  return directive && directive->starts_with("end target") && !directive->has("data");
-}
-
-/// The construct's last statement, or the end of the source.
-Place find_target_end(Source &source, Place start, const Directive &directive) {
-  const auto body = std::next(start);
-  const auto last =
-      directive.has("simd") ? find_loop_end(body, source.end()) : find_block_end(body, source.end());
-  if (last == source.end())
-    return std::find_if(body, source.end(), is_end_of_target);
-  return std::next(last) != source.end() && is_end_of_target(*std::next(last)) ? std::next(last) : last;
-}
-
 /// The text up to the end of the loop's header, and its locality specifiers. Nothing if it is no such loop.
 std::optional<std::pair<std::string, std::vector<Clause>>> read_concurrent_loop(const Statement &statement) {
   const std::vector<std::string> parts =
@@ -57,7 +42,47 @@ std::optional<std::pair<std::string, std::vector<Clause>>> read_concurrent_loop(
   return rest.empty() ? std::optional(std::pair(header, specifiers)) : std::nullopt;
 }
 
+/// The largest number if the clause has no literal.
+std::size_t count_collapsed_loops(const Directive &directive) {
+  const auto clause = std::ranges::find(directive.clauses, "collapse", &Clause::name);
+  std::size_t depth = 1;
+  if (clause != directive.clauses.end() && !llvm::to_integer(canonical(clause->argument.value_or("")), depth))
+    return SIZE_MAX;
+  return depth;
+}
+
+bool mentions(llvm::StringRef text, const std::string &name) {
+  return !match("(^|[^a-z0-9_%])" + name + "($|[^a-z0-9_])", text).empty();
+}
+
+/// The nearest declaration of an intrinsic type before `use` that has the name, or else `use`.
+Place find_declaration(Source &source, Place use, const std::string &name) {
+  for (auto place = use; place != source.begin();)
+    if (--place; !match("^(integer|real|double *precision|complex|logical|character)", place->text).empty() &&
+                 mentions(place->text, name))
+      return place;
+  return use;
+}
+
 } // namespace
+
+/// Flang collapses only a perfect, rectangular nest. The loops beyond that run in sequence.
+void uncollapse_dependent_loops(Rewrite &rewrite, Place place, Directive &directive) {
+  const auto clause = std::ranges::find(directive.clauses, "collapse", &Clause::name);
+  const std::size_t depth = count_collapsed_loops(directive);
+  if (depth == 1 || depth == SIZE_MAX || directive.has("ordered") || directive.has("lastprivate"))
+    return;
+  std::vector<std::string> counters;
+  for (auto loop = std::next(place);
+       counters.size() < depth && loop != rewrite.source.end() && is_counted_loop(*loop); ++loop) {
+    const std::vector<std::string> parts = match("do *[0-9]* *,? *([a-z][a-z0-9_]*) *=(.*)", loop->text);
+    if (llvm::any_of(counters, [&parts](const std::string &counter) { return mentions(parts[2], counter); }))
+      break;
+    counters.push_back(parts[1]);
+  }
+  if (!counters.empty())
+    clause->argument = std::to_string(counters.size());
+}
 
 void mark_last_values(Rewrite &rewrite, Place place, Directive &directive) {
   if (!directive.has("distribute") && !directive.has("loop"))
@@ -68,10 +93,19 @@ void mark_last_values(Rewrite &rewrite, Place place, Directive &directive) {
       clause.name = "private";
       llvm::append_range(variables, list_items(clause));
     }
-  const auto body = std::find_if_not(std::next(place), rewrite.source.end(), is_counted_loop);
+  auto body = std::next(place);
+  for (std::size_t left = count_collapsed_loops(directive);
+       left != 0 && body != rewrite.source.end() && is_counted_loop(*body); --left)
+    ++body;
+  std::string limits;
+  for (const Statement &loop : llvm::make_range(std::next(place), body)) {
+    const std::vector<std::string> bounds =
+        split_outermost(llvm::StringRef(loop.text).split('=').second, ',');
+    limits += fmt::format(", int({}, 8), int({}, 8)", bounds[1], bounds.size() > 2 ? bounds[2] : "1");
+  }
   for (const std::string &variable : variables) {
     insert_statements(rewrite.source, body, *place,
-                      rewrite.call_marker(contract::marker::last_value, variable));
+                      rewrite.call_marker(contract::marker::last_value, variable + limits));
     if (directive.starts_with("target") && !is_mapped(directive, variable))
       directive.clauses.push_back({"map", "tofrom: " + variable});
   }
@@ -119,10 +153,10 @@ void hide_outer_sharing(Rewrite &rewrite, Place place, Directive &directive) {
 void repair_concurrent_loop(Rewrite &rewrite, Place place) {
   if (!read_concurrent_loop(*place))
     return;
-  // Flang does not know a block's scalar to be a variable until a statement has used it.
+  // Flang does not know a block's scalar to be a variable, unless it has an attribute that only those have.
   for (const std::string &name : rewrite.find_complaints(place, "may not appear in a locality-spec"))
-    insert_statements(rewrite.source, place, *place,
-                      {"associate (ferry_used => " + name + ")", "end associate"});
+    if (const auto declaration = find_declaration(rewrite.source, place, name); declaration != place)
+      insert_statements(rewrite.source, std::next(declaration), *declaration, {"target :: " + name});
   // It crashes at the reduction of an outer loop's local variable. An inner loop runs on one thread, where
   // the clause means nothing.
   const auto last = find_loop_end(place, rewrite.source.end());

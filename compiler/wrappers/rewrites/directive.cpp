@@ -4,6 +4,14 @@
 #include <llvm/ADT/StringExtras.h>
 
 namespace ferry::compiler {
+namespace {
+
+bool is_end_of_target(const Statement &statement) {
+  const std::optional<Directive> directive = Directive::read(statement);
+  return directive && directive->starts_with("end target") && !directive->has("data");
+}
+
+} // namespace
 
 std::vector<Clause> read_clauses(llvm::StringRef &text) {
   std::vector<Clause> clauses;
@@ -48,6 +56,20 @@ bool Directive::has(llvm::StringRef name) const {
 
 void Directive::remove(llvm::StringRef name) {
   std::erase_if(clauses, [name](const Clause &clause) { return clause.name == name; });
+}
+
+bool Directive::has_loop() const {
+  return llvm::any_of(std::array{"do", "loop", "distribute", "simd", "taskloop"},
+                      [this](const char *name) { return has(name); });
+}
+
+Place find_target_end(Source &source, Place start, const Directive &directive) {
+  const auto body = std::next(start);
+  const auto last =
+      directive.has_loop() ? find_loop_end(body, source.end()) : find_block_end(body, source.end());
+  if (last == source.end())
+    return std::find_if(body, source.end(), is_end_of_target);
+  return std::next(last) != source.end() && is_end_of_target(*std::next(last)) ? std::next(last) : last;
 }
 
 } // namespace ferry::compiler

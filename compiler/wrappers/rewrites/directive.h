@@ -24,9 +24,13 @@ struct Directive {
   /// Whether its first words are these, which are separated by blanks.
   bool starts_with(llvm::StringRef words) const;
   bool has(llvm::StringRef name) const;
+  bool has_loop() const;
   void remove(llvm::StringRef name);
 
   std::vector<Clause> clauses;
 };
+
+/// The last statement of the target construct at `start`, or the end of the source.
+Place find_target_end(Source &source, Place start, const Directive &directive);
 
 } // namespace ferry::compiler

@@ -22,11 +22,13 @@ struct Rewrite {
 };
 
 // A rule may change the directive, and add statements. To drop the directive, it clears the clauses.
+void resolve_metadirective(Rewrite &rewrite, Place place, Directive &directive);
 void drop_hints(Rewrite &rewrite, Place place, Directive &directive);
 void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive);
 void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive);
 void note_indirect(Rewrite &rewrite, Place place, Directive &directive);
 void note_variant(Rewrite &rewrite, Place place, Directive &directive);
+void uncollapse_dependent_loops(Rewrite &rewrite, Place place, Directive &directive);
 void mark_last_values(Rewrite &rewrite, Place place, Directive &directive);
 void mark_atomic_compare(Rewrite &rewrite, Place place, Directive &directive);
 void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive);

@@ -88,9 +88,9 @@ Complex logarithm(Complex z) {
 }
 
 Complex power(Complex z, Complex exponent) {
-  if (exponent.re == 0 && exponent.im == 0)
-    return {1, 0};
-  return z.re == 0 && z.im == 0 ? z : exponential(times(exponent, logarithm(z)));
+  if (z.re == 0 && z.im == 0 && exponent.re > 0)
+    return z;
+  return exponential(times(exponent, logarithm(z)));
 }
 
 Complex power(Complex z, i64 exponent) {

@@ -4,9 +4,7 @@ from fortran.kernels import Kernel
 
 # A kernel is left out if it and one of its variables together have all the words of one entry.
 FORMS_LEFT_OUT: list[set[str]] = [
-    # Flang refuses a scalar of an enclosing block in a locality specifier.
-    *({"concurrent", "block", "scalar", word} for word in ("shared", "local", "local_init", "reduce")),
-    # Flang takes `lbound` of such a local array to be 1.
+    # Flang takes `lbound` of such a local array to be 1, so the inquiry is refused.
     *({"concurrent", "jumps", "assumed", "own_bounds", role} for role in ("local", "local_init")),
 ]
 

@@ -29,6 +29,9 @@ program rewritten
   call steps()
   call outer_clauses()
   call concurrent_nests()
+  call dependent_loops()
+  call chosen_directives(.true.)
+  call chosen_directives(.false.)
   call chosen_variants()
 contains
   subroutine last_values(n)
@@ -157,6 +160,35 @@ contains
       end do
     end block
     if (any(sums /= [(55*j + j*j, j=1, 50)])) error stop 'nests'
+  end subroutine
+
+  subroutine dependent_loops()
+    integer :: pairs, i, j
+    pairs = 0
+    !$omp target teams distribute parallel do collapse(2) reduction(+: pairs) order(concurrent)
+    do j = 1, 40
+      do i = j, 40
+        pairs = pairs + 1
+      end do
+    end do
+    if (pairs /= 820) error stop 'triangle'
+  end subroutine
+
+  subroutine chosen_directives(offloads)
+    logical :: offloads, on_host(20)
+    integer :: i
+    !$omp metadirective when(user={condition(offloads)}: target parallel do map(from: on_host)) otherwise(parallel do)
+    do i = 1, 20
+      on_host(i) = omp_is_initial_device()
+    end do
+    if (any(on_host .neqv. (.not. offloads .or. omp_get_num_devices() == 0))) error stop 'a condition'
+    !$omp target map(on_host)
+    !$omp metadirective when(device={kind(host)}: nothing) when(device={arch("nvptx64")}: teams distribute parallel do)
+    do i = 1, 20
+      on_host(i) = mod(i, 2) == 0
+    end do
+    !$omp end target
+    if (count(on_host) /= 10) error stop 'a device'
   end subroutine
 
   subroutine chosen_variants()
