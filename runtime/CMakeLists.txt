@@ -13,6 +13,7 @@ add_library(ferry_core STATIC
   mapping/clauses.cpp
   mapping/copy_planner.cpp
   mapping/matcher.cpp
+  mapping/mirror.cpp
   mapping/permanent.cpp
   mapping/placement.cpp
   mapping/planner.cpp
@@ -54,6 +55,8 @@ add_library(ferry SHARED
   constructs/construct.cpp
   constructs/explanation.cpp
   constructs/failure.cpp
+  constructs/kernel_call.cpp
+  constructs/preloader.cpp
   constructs/queued_construct.cpp
   constructs/run_ahead.cpp
   devices/binding.cpp
@@ -61,6 +64,7 @@ add_library(ferry SHARED
   devices/fault_handlers.cpp
   devices/heap_client.cpp
   images/images.cpp
+  images/kernel_loader.cpp
   images/loaded_library.cpp
   tasks/dependences.cpp
   tasks/hand_over.cpp

@@ -216,6 +216,7 @@ private:
       drop_allocators(context, directive);
     if (is_for_ferrys_gpu_runtime()) {
       mark_concurrent_loops(context, directive);
+      mark_free_loops(context, directive);
       mark_object_reductions(context, directive);
     }
     if (is_for_device_) {

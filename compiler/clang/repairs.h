@@ -13,6 +13,7 @@ namespace ferry::front_end {
 
 void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &function);
 void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void mark_free_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void mark_object_reductions(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations);
 void drop_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive);

@@ -4,6 +4,7 @@
 #include "include/contract/attributes.h"
 #include "include/contract/pass_interface.h"
 #include "include/contract/specialization.h"
+#include "compiler/flang/lane_totals.h"
 
 #include <mlir/Transforms/RegionUtils.h>
 
@@ -30,6 +31,8 @@ public:
   void lower() {
     const bool needs_barrier =
         of_threads_ && !of_threads_.getNowait() && !of_teams_ && !ends_region(of_threads_);
+    const auto flags = nest_->getAttrOfType<mlir::IntegerAttr>(free_loop_mark);
+    const bool is_free = flags && suits_lanes() && totals_.find(nest_, wrappers_);
     llvm::SmallVector<DataClauses, 0> clauses;
     for (mlir::Operation *wrapper : wrappers_) {
       clauses.emplace_back(builder_, wrapper);
@@ -40,8 +43,12 @@ public:
     }
     if (of_threads_ && !linear_.empty())
       builder_.call("__ferry_team_barrier", {});
+    totals_.follow_clauses();
     count_iterations();
-    share();
+    if (is_free && linear_.empty())
+      share_among_lanes(flags.getInt());
+    else
+      share();
     for (DataClauses &own : llvm::reverse(clauses))
       own.finish();
     if (needs_barrier)
@@ -131,20 +138,49 @@ private:
     });
   }
 
-  /// Whether the nest is known to have fewer than 2^31 iterations, so that a 32-bit counter cannot wrap.
-  bool is_short() {
-    if (counts_.size() == 1 && is_plain(0) && nest_.getIVs()[0].getType().getIntOrFloatBitWidth() <= 32)
-      return true;
+  /// Infinite unless the bounds are constants.
+  double most_iterations() {
     double most = 1;
     for (const auto &[lower, upper] :
          llvm::zip_equal(nest_.getLoopLowerBounds(), nest_.getLoopUpperBounds())) {
       const auto first = constant_of(lower);
       const auto last = constant_of(upper);
       if (!first || !last)
-        return false;
+        return INFINITY;
       most *= std::abs(static_cast<double>(*last) - static_cast<double>(*first)) + 1;
     }
-    return most <= INT32_MAX;
+    return most;
+  }
+
+  /// Whether the nest is known to have fewer than 2^31 iterations, so that a 32-bit counter cannot wrap.
+  bool is_short() {
+    return (counts_.size() == 1 && is_plain(0) && nest_.getIVs()[0].getType().getIntOrFloatBitWidth() <= 32) ||
+           most_iterations() <= INT32_MAX;
+  }
+
+  bool suits_lanes() {
+    return most_iterations() >= contract::free_loop::least_count && !(of_threads_ && has_own_schedule());
+  }
+
+  void share_among_lanes(unsigned flags) {
+    namespace free_loop = contract::free_loop;
+    const mlir::Type word = builder_.getI32Type();
+    const auto widen = [this](Value number) -> Value { return builder_.make<LLVM::ZExtOp>(total_.getType(), number); };
+    totals_.begin(builder_);
+    const auto [thread, threads] = of_threads_ ? find_own_thread() : std::pair(builder_.number(0), builder_.number(1));
+    const Value lane = builder_.call(free_loop::enter, word, {total_, builder_.number(flags, 32)});
+    const Value step = builder_.call(free_loop::step, word, lane);
+    count(builder_.add(thread, widen(lane)), total_, builder_.multiply(threads, widen(step)));
+    totals_.combine(builder_);
+    builder_.call(free_loop::leave, {}, lane);
+    totals_.finish(builder_);
+  }
+
+  /// Its number, and the count of threads.
+  std::pair<Value, Value> find_own_thread() {
+    const auto ask = [this](const std::string &entry) { return builder_.resize(builder_.call(entry, builder_.getI32Type()), 64); };
+    const Value thread = ask(pass_interface::loop_thread_entry);
+    return {thread, ask(pass_interface::loop_thread_entry + std::string("_count"))};
   }
 
   void count(Value first, Value end, Value step) {
@@ -220,9 +256,10 @@ private:
     const mlir::Type word = builder_.getI32Type();
     const Value one = builder_.number(1);
     const Value chunk = of_threads_.getScheduleChunk();
-    if (!has_own_schedule())
-      return count(builder_.add(first, builder_.resize(builder_.call("omp_get_thread_num", word), 64)), end,
-                   builder_.call("omp_get_num_threads", word));
+    if (!has_own_schedule()) {
+      const auto [own, threads] = find_own_thread();
+      return count(builder_.add(first, own), end, threads);
+    }
     const unsigned schedule = choose_schedule() + (of_threads_.getOrdered() ? Schedule::ordered_offset : 0U);
     const Value place = builder_.null();
     const Value thread = builder_.number(0, 32);
@@ -298,6 +335,7 @@ private:
   omp::DistributeOp of_teams_;
   omp::WsloopOp of_threads_;
   llvm::SmallVector<Linear> linear_;
+  LaneTotals totals_;
   Values counts_;
   Value total_;
 };

@@ -29,6 +29,8 @@ public:
     compat::allow_private_clauses();
     compat::before_lowering([this](mlir::ModuleOp module) {
       note_lowering(module);
+      // The handler below has state, and MLIR would call it from several threads.
+      module.getContext()->disableMultithreading();
       module.getContext()->registerActionHandler(
           [this](llvm::function_ref<void()> transform, const mlir::tracing::Action &step) {
             const auto *running = llvm::dyn_cast<mlir::PassExecutionAction>(&step);
@@ -76,6 +78,7 @@ private:
     llvm::cast<omp::OffloadModuleInterface>(mlirModule->getOperation()).setIsGPU(true);
     move_private_arrays_to_stack(*mlirModule);
     serialize_workshare(*mlirModule);
+    find_free_loops(*mlirModule);
     return true;
   }
 

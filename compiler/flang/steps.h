@@ -46,11 +46,12 @@ void repair_type_tests(mlir::ModuleOp module);
 void warn_of_lost_value(mlir::Operation *declaration);
 void warn_of_openacc(llvm::StringRef file);
 
-// These four work on a module after those passes. The rest work on MLIR's LLVM dialect.
+// These five work on a module after those passes. The rest work on MLIR's LLVM dialect.
 void repair_implicit_maps(mlir::ModuleOp module);
 
 void drop_copies_of_private_arrays(mlir::ModuleOp module);
 void move_private_arrays_to_stack(mlir::ModuleOp module);
+void find_free_loops(mlir::ModuleOp module);
 void serialize_workshare(mlir::ModuleOp module);
 
 void locate_host_calls(mlir::ModuleOp module);
@@ -82,6 +83,8 @@ void attach_unit_text(mlir::ModuleOp module, const std::string &text);
 /// Whether the use is in a `private` clause, which reads no value.
 bool is_private_clause(mlir::OpOperand &use);
 bool is_for_device(mlir::ModuleOp module);
+/// An attribute of a free loop's nest, with its flags.
+constexpr const char *free_loop_mark = "ferry.free_loop";
 /// An attribute of the target constructs that come from `do concurrent`. Their maps need no repair.
 constexpr const char *concurrent_mark = "ferry.concurrent";
 /// Has a map of values of that type bring their allocatable components.

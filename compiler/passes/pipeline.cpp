@@ -44,6 +44,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(hoist_fixed_variables), compile_start | compile_end, is_fortran_for_gpu},
     Entry{FERRY_OPTIONAL(approximate_fast_maths), compile_start, is_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(delay_maths_inlining), compile_start, is_clang_for_ferrys_runtime},
+    Entry{FERRY_REQUIRED(mark_free_loops), compile_start, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(prepare_loops), compile_start, is_clang_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(flatten_interleaved_loops), compile_start, is_clang_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(lower_reductions), compile_start, is_clang_for_ferrys_runtime},
@@ -76,6 +77,8 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(link_runtime), lowering, is_for_ferrys_runtime,
           "function(sroa),cgscc(function-attrs)"},
     Entry{FERRY_REQUIRED(export_virtual_functions), lowering, is_for_ferrys_runtime, "globaldce"},
+    Entry{FERRY_OPTIONAL(map_free_loops), lowering, is_for_ferrys_runtime},
+    Entry{FERRY_REQUIRED(resolve_free_loops), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(inline_region_callers), lowering, is_for_ferrys_runtime, "function(sroa)"},
     Entry{FERRY_REQUIRED(choose_kernel_modes), lowering, is_for_ferrys_runtime},
     // Inlining turns the runtime's calls through pointers into direct ones, which can pass the state on.
@@ -90,12 +93,15 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(write_messages), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(link_runtime), lowering, is_for_ferrys_runtime},
 
+    Entry{FERRY_OPTIONAL(preload_arguments), lowering, is_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(specialize_kernels), lowering, is_for_ferrys_runtime},
     // LLVM's passes remove the loops that the specialized version no longer needs, so that
     // assume_argument_memory does not count loads which follow a store only through those loops.
     Entry{FERRY_REQUIRED(resolve_loop_queries), lowering, is_for_ferrys_runtime, nullptr,
           "instsimplify,simplifycfg,sccp,simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,adce,"
           "simplifycfg,loop(loop-rotate),simplifycfg"},
+    Entry{FERRY_OPTIONAL(flatten_free_loops), lowering, is_for_ferrys_runtime},
+    Entry{FERRY_REQUIRED(resolve_first_iterations), lowering, is_for_ferrys_runtime, nullptr, "simplifycfg,instsimplify,adce"},
     Entry{FERRY_OPTIONAL(remove_early_exits), lowering, is_for_ferrys_runtime, nullptr, "simplifycfg"},
     Entry{FERRY_OPTIONAL(assume_argument_memory), lowering, is_for_ferrys_runtime, nullptr,
           "infer-alignment,loop-mssa(licm),gvn"},

@@ -7,6 +7,7 @@
 #include "support/base/error.h"
 #include "support/base/kernel_name.h"
 #include "support/base/text.h"
+#include "include/contract/preloads.h"
 
 #include <algorithm>
 #include <array>
@@ -29,11 +30,33 @@ template <class Value> Value read_value(Bytes bytes, std::size_t index = 0) {
   return value;
 }
 
+const char *describe(contract::Lanes lanes) {
+  switch (lanes) {
+  case contract::Lanes::flat: return "solo mode, with its inner loops and its outer loop as one";
+  case contract::Lanes::inner: return "solo mode, with lanes for its inner loops";
+  case contract::Lanes::block: return "solo mode, with a block's threads for its inner loops";
+  case contract::Lanes::outer: return "solo mode, with lanes for its inner loops if the outer loop is short";
+  default: return "solo mode";
+  }
+}
+
+const char *describe(contract::LaneObstacle obstacle) {
+  using enum contract::LaneObstacle;
+  switch (obstacle) {
+  case needs_its_threads: return "it has no loop over teams, or its teams and threads have work of their own";
+  case is_contiguous_outside: return "memory is contiguous along the outer loop";
+  case carries_value: return "an iteration uses a value from another; name that in `reduction` or `private`";
+  case writes_common_place: return "their iterations may write the same variable; name that in `private`";
+  case is_minor_part: return "they are a small part of the work";
+  default: return "it has a call or an atomic that only one thread may run";
+  }
+}
+
 const char *describe(const contract::KernelFacts &facts) {
   switch (facts.mode) {
   case Mode::bare: return "bare mode";
   case Mode::generic: return "generic mode";
-  case Mode::solo: return "solo mode";
+  case Mode::solo: return describe(facts.lanes);
   case Mode::spmd: break;
   }
   return facts.max_threads == 1 ? "SPMD mode, one thread in each team" : "SPMD mode";
@@ -135,18 +158,24 @@ private:
     return found != variables_.end() ? found->second : Bytes();
   }
 
+  std::string describe_version(const std::string &model, const char *title) {
+    const auto version = resources_.find(model + contract::specialized_suffix);
+    if (version == resources_.end())
+      return {};
+    const auto gains = list_gains(variable(model + contract::specialization_suffix));
+    return fmt::format("  {}: {}\n", title, describe(version->second)) + (gains.empty() ? "" : fmt::format("    with {}\n", join(gains, ", ")));
+  }
+
   std::string describe_kernel(const std::string &kernel) {
     const auto facts = read_value<contract::KernelFacts>(variable(kernel + contract::kernel_facts_suffix));
-    const Bytes record = variable(kernel + contract::specialization_suffix);
     std::string text = fmt::format("{}\n  general: {}\n", describe(facts), describe(resources_.at(kernel)));
-    if (const auto specialized = resources_.find(kernel + contract::specialized_suffix);
-        specialized != resources_.end()) {
-      text += fmt::format("  specialized: {}\n", describe(specialized->second));
-      if (const auto gains = list_gains(record); !gains.empty())
-        text += fmt::format("    with {}\n", join(gains, ", "));
-    }
-    for (const char *note : list_notes(facts, read_value<Specialization>(record).obstacles))
+    const std::string preloaded = kernel + contract::preloaded_suffix;
+    text += describe_version(kernel, "specialized") + describe_version(preloaded, "preloaded");
+    const Bytes best = variable((resources_.contains(preloaded + contract::specialized_suffix) ? preloaded : kernel) + contract::specialization_suffix);
+    for (const char *note : list_notes(facts, read_value<Specialization>(best).obstacles))
       text += fmt::format("  note: {}\n", note);
+    if (facts.lane_obstacle != contract::LaneObstacle::none)
+      text += fmt::format("  note: its inner `loop`, `simd` and `do concurrent` loops are serial, as {}\n", describe(facts.lane_obstacle));
     return text;
   }
 

@@ -17,6 +17,17 @@ constexpr const char *specializable_chunk = "ferry-specializable-chunk";
 constexpr const char *flushes = "ferry-flushes";
 /// A kernel with a combined loop.
 constexpr const char *has_chunks = "ferry-has-chunks";
+/// A kernel whose free loops are shared among lanes, or have been left alone. The values are the three fields of
+/// its facts.
+constexpr const char *lanes = "ferry-lanes";
+constexpr const char *lane_obstacle = "ferry-lane-obstacle";
+constexpr const char *lane_share = "ferry-lane-share";
+/// The place of the kernel's parameter with the number of lanes.
+constexpr const char *lanes_parameter = "ferry-lanes-parameter";
+/// A kernel's preloaded version.
+constexpr const char *preloaded = "ferry-preloaded";
+/// A kernel that flang has compiled.
+constexpr const char *fortran = "ferry-fortran";
 /// A kernel's specialized version.
 constexpr const char *specialized = "ferry-specialized";
 /// A function that combines the teams' results. The value is the size of one team's results in bytes.
@@ -40,12 +51,18 @@ namespace query {
 constexpr const char *loop_form = "__ferry_loop_form";
 constexpr const char *loop_needs = "__ferry_loop_needs";
 constexpr const char *fixed_block_size = "__ferry_fixed_block_size";
+/// `(count, place, lane, first)` gives a lane's first iteration of a mapped free loop: `first`, unless
+/// flatten_free_loops spreads the lanes over all the loops of a nest. Place 0 is the most contiguous.
+constexpr const char *first_iteration = "__ferry_first_iteration";
 /// The Fortran plugin calls this in the loop that is to get `thread_loop_mark`.
 constexpr const char *thread_loop = "__ferry_thread_loop";
 } // namespace query
 
 /// A property of the loop in which a thread goes through its iterations of a combined loop.
 constexpr const char *thread_loop_mark = "ferry.loop.combined";
+
+/// A property of a free loop in a flat nest.
+constexpr const char *flat_loop_mark = "ferry.loop.flat";
 
 /// The GPU reserves a thread's stack for all the threads that it could run at once, so a larger variable is
 /// kept elsewhere where that is possible.

@@ -2,6 +2,8 @@
 // library.
 #pragma once
 
+#include "include/contract/free_loops.h"
+
 namespace ferry::contract {
 
 /// An image that defines this variable has code that flang compiled.
@@ -15,7 +17,7 @@ enum class Mode : unsigned {
   spmd,
   /// A team's main thread runs the sequential parts, and hands parallel regions to the other warps.
   generic,
-  /// Every thread is a team of its own.
+  /// Every thread, or every group of lanes, is a team of its own.
   solo,
 };
 
@@ -29,6 +31,10 @@ struct KernelFacts {
   unsigned reduction_size;
   /// What each team takes from the device heap for variables that do not fit in shared memory.
   unsigned team_heap_size;
+  Lanes lanes;
+  LaneObstacle lane_obstacle;
+  /// An estimate of the work in one iteration of the free loops, in sixteenths of the work outside them.
+  unsigned lane_share;
   /// This field and the rest are 0 or 1. The kernel has further heap variables, whose size is known only
   /// while it runs.
   unsigned has_heap_variables;
@@ -36,6 +42,9 @@ struct KernelFacts {
   unsigned has_combined_loop;
   /// Its teams run only `loop` constructs, so nothing in it depends on their number.
   unsigned has_only_concurrent_loops;
+  /// Nothing in it depends on the number or the size of its teams, so a request for them is a hint.
+  unsigned ignores_counts;
+  unsigned reads_team_number;
   /// A silent kernel prints nothing. A confined one touches only its own memory and its arguments' targets.
   unsigned is_silent;
   unsigned is_confined;
@@ -44,6 +53,9 @@ constexpr const char *kernel_facts_suffix = "_ferry_facts";
 /// A variable whose name is the kernel's followed by this suffix asks the link for a report on the kernel.
 /// The variable holds the name of the source file.
 constexpr const char *report_request_suffix = "_ferry_report";
+
+/// Where a team's size is a hint, one between 1 and this is ignored.
+constexpr unsigned least_useful_threads = 32;
 
 /// A team of a combined loop gets consecutive iterations if its threads have at most this many each.
 constexpr unsigned most_tile_rounds = 4;

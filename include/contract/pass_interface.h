@@ -11,7 +11,7 @@
 
 namespace ferry::pass_interface {
 
-constexpr unsigned thread_state_size = 176;
+constexpr unsigned thread_state_size = 224;
 /// The bytes in which a parallel region saves the state of the region around it.
 constexpr unsigned saved_region_size = 128;
 /// The bytes before the compiler's record of a task that are kept for the runtime's header.
@@ -34,6 +34,8 @@ enum Schedule : unsigned {
 
 /// The entry point that gives a thread its iterations of a combined loop in Fortran.
 constexpr const char *combined_loop_entry = "__ferry_share_combined_loop";
+/// Two entry points start with this. They give a Fortran worksharing loop its thread's number and their count.
+constexpr const char *loop_thread_entry = "__ferry_loop_thread";
 /// `malloc` for a private allocatable, which stops the kernel if there is no room.
 constexpr const char *private_allocation_entry = "__ferry_allocate_private";
 

@@ -39,7 +39,8 @@ struct Specialization {
   unsigned block_size;
   LoopForm loop_form;
   unsigned obstacles;
-  unsigned unused;
+  /// The place of the parameter with the number of lanes, or 0.
+  unsigned lanes_parameter;
 };
 
 /// One step of the *launch program*, whose inputs are the kernel's arguments and its grid. Every operation
@@ -96,6 +97,6 @@ struct Step {
   unsigned long constant;
 };
 
-constexpr unsigned most_steps = 512;
+constexpr unsigned most_steps = 1024;
 
 } // namespace ferry::contract

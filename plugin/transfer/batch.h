@@ -34,6 +34,8 @@ public:
   void clear(std::size_t least_direct_size = quickest_direct_size);
   /// Whether adding a copy of this size calls the driver.
   bool asks_driver(std::size_t size) const { return size >= least_direct_size_; }
+  /// Whether it is pinned or managed memory. This calls the driver.
+  bool is_known_to_driver(Address host) const { return context_.describe(host).has_value(); }
   bool empty() const { return pieces_.empty() && direct_.empty(); }
 
   void add(DeviceRange device, Address host, Joining joining = {});

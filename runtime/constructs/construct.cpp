@@ -3,7 +3,6 @@
 #include "include/contract/images.h"
 #include "runtime/constructs/run_ahead.h"
 #include "runtime/images/messages.h"
-#include "runtime/images/specialization.h"
 
 #include <unistd.h>
 
@@ -14,7 +13,7 @@ using Occasion = CopyPlanner::Occasion;
 Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead)
     : device_(device.device), device_number_(device.number), images_(images), run_ahead_(run_ahead),
       planner_(device.table, plan_), placement_(device_),
-      copy_planner_(device.table, device_.memory(), plan_), batch_(device_.context()), announcer_(device) {}
+      copy_planner_(device.table, device_.memory(), plan_), batch_(device_.context()), announcer_(device), call_(device_, device.table, images, plan_) {}
 
 void Construct::start(const Request &request, WorkStream &work_stream) {
   request_ = request;
@@ -29,7 +28,7 @@ void Construct::start(const Request &request, WorkStream &work_stream) {
     unified->prepare(device_number_, request.kind, plan_.clauses, moves_);
   switch (request.kind) {
   case ConstructKind::target:
-    enter();
+    enter_region();
     launch();
     break;
   case ConstructKind::enter_data: enter(); break;
@@ -43,7 +42,8 @@ void Construct::start(const Request &request, WorkStream &work_stream) {
     break;
   case ConstructKind::update:
     acquire(false);
-    upload(Occasion::update_to);
+    plan_upload(Occasion::update_to);
+    submit_upload();
     if (has_pending_predecessors())
       queue_download();
     else
@@ -121,7 +121,12 @@ void Construct::allocate() {
 
 void Construct::enter() {
   acquire(true);
-  upload(Occasion::entry);
+  plan_upload(Occasion::entry);
+  submit_upload();
+  publish_uploads();
+}
+
+void Construct::publish_uploads() {
   if (copy_planner_.promised_upload_ticket() ||
       std::ranges::any_of(plan_.uses, [](const Use &use) { return use.fresh && !use.firstprivate; }))
     work_stream_->publish_uploads();
@@ -132,13 +137,21 @@ void Construct::leave_data() {
   download(Occasion::exit);
 }
 
-/// A kernel can write pinned and managed memory. While predecessors are unfinished, such memory is therefore
-/// read in stream order, by a direct copy, however small the copy is.
-void Construct::upload(Occasion occasion) {
-  copy_planner_.collect(occasion, *work_stream_, batch_,
-                        has_pending_predecessors() ? 0 : Batch::quickest_direct_size);
-  if (has_pending_predecessors() && may_predecessors_write_source())
+/// Returns whether no unfinished work can write the host's bytes. A kernel can write pinned and managed memory.
+bool Construct::plan_upload(Occasion occasion) {
+  using enum CopyPlanner::HostBytes;
+  if (!has_pending_predecessors()) {
+    copy_planner_.collect(occasion, *work_stream_, batch_);
+    return true;
+  }
+  const bool may_write_any = images_.unified() || request_.predecessors->include_foreign_work();
+  copy_planner_.collect(occasion, *work_stream_, batch_, may_write_any ? unsettled : settled_unless_pinned);
+  if (may_predecessors_write_source())
     request_.predecessors->await();
+  return !has_pending_predecessors();
+}
+
+void Construct::submit_upload() {
   submitted_.direct_upload = !batch_.direct().empty();
   as_phase(Phase::Kind::upload, [this] {
     device_.transfers().host2dev(*work_stream_, batch_);
@@ -226,69 +239,27 @@ Address Construct::launch_environment(const Grid &grid) {
   return work_stream_->scratch(sizeof(Head) + traits.reduction_size * slots, initialize).begin;
 }
 
-std::optional<Range> Construct::find_allocation(Address address) const {
-  if (const std::optional<Allocation> holder = device_.memory().find(address)) {
-    // Other memory, such as a shared buffer, may have several addresses. All of it counts as one allocation.
-    constexpr Range aliased_memory{~Address{0} - 1, 1};
-    const bool has_one_address = holder->block != nullptr || holder->owner == Owner::image;
-    return has_one_address ? holder->range : aliased_memory;
-  }
-  UnifiedMemory *unified = unified_memory();
-  return unified != nullptr ? unified->find_allocation(address) : std::nullopt;
-}
-
-std::optional<Range> Construct::find_reach(std::size_t argument) const {
-  if (argument == 0)
-    return std::nullopt;
-  if (const std::uint32_t object = plan_.matches[argument_items_[argument - 1]].object;
-      object != Plan::none) {
-    const Entry &entry = *plan_.uses[object].entry;
-    // An association may show only a part of its allocation, whose rest the kernel may then reach too.
-    if (entry.origin != Entry::Origin::associated)
-      return Range{entry.device, entry.host.size};
-  }
-  const Address pointer = arguments_[argument];
-  if (pointer == 0)
-    return Range{};
-  const std::optional<Range> holder = find_allocation(pointer);
-  if (!holder)
-    return std::nullopt;
-  // The start of one allocation may be meant as the end of another.
-  const std::optional<Range> before = holder->begin == pointer ? find_allocation(pointer - 1) : std::nullopt;
-  return before ? holder->hull(*before) : holder;
-}
-
-/// Sets the grid, and adds the arguments that only the specialized version takes.
-const Kernel &Construct::choose_version(Grid &grid) {
-  const auto grid_for = [this](const Kernel &version) {
-    return choose_grid(version, request_.launch, device_.context(), device_.info(), settings());
-  };
-  const Kernel &general = *request_.kernel;
-  if (const SpecializedKernel *specialized = general.specialized) {
-    grid = grid_for(specialized->kernel);
-    if (specialized->assumptions.are_met(grid, arguments_,
-                                         [this](std::size_t argument) { return find_reach(argument); }))
-      return specialized->kernel;
-    // A reduction's bits depend on its grid, which must not depend on where its arrays happen to lie.
-    if (general.traits.reduction_size != 0 && grid.threads[0] <= general.function.max_threads)
-      return general;
-  }
-  grid = grid_for(general);
-  return general;
+void Construct::enter_region() {
+  acquire(true);
+  call_.begin(*request_.kernel, request_.launch);
+  // The checker and the recorder must see all that the kernel reads.
+  const bool may_preload = request_.kernel->preloaded != nullptr && !(announcer_.active() && announcer_.in_step());
+  if (may_preload && !has_pending_predecessors())
+    call_.preloader().learn(*work_stream_, request_.launch.trip_count);
+  const bool is_settled = plan_upload(Occasion::entry);
+  call_.choose(may_preload, is_settled || batch_.direct().empty());
+  const auto is_needless = [this](std::uint32_t use) { return call_.preloader().is_needless(use); };
+  const std::span moved = copy_planner_.moved_uses();
+  if (!call_.is_preloaded() || moved.empty() || !std::ranges::all_of(moved, is_needless) || !planner_.withdraw(moved))
+    submit_upload();
+  publish_uploads();
 }
 
 void Construct::launch() {
   const Kernel &kernel = *request_.kernel;
-  arguments_.assign(1, 0);
-  argument_items_.clear();
-  for (std::size_t index = 0; index < plan_.matches.size(); ++index)
-    if (plan_.clauses.items[index].flags.parameter) {
-      arguments_.push_back(plan_.device_base(index));
-      argument_items_.push_back(index);
-    }
-  Grid grid;
-  const Kernel &version = choose_version(grid);
-  arguments_[0] = launch_environment(grid);
+  const Kernel &version = call_.version();
+  const Grid &grid = call_.grid();
+  call_.arguments()[0] = launch_environment(grid);
 
   if (announcer_.active())
     announcer_.open_kernel(grid, version.function.registers, &version != &kernel);
@@ -296,7 +267,7 @@ void Construct::launch() {
   submitted_.kernel_segment = request_.is_queued ? work_stream_->enter_segment(kernel.function) : 0;
   kernel.messages->kernel_starts();
   set_state(State::kernel_running);
-  work_stream_->stream().launch(version.function, grid, arguments_);
+  work_stream_->stream().launch(version.function, grid, call_.arguments());
   if (announcer_.active())
     announcer_.close_phase();
   work_stream_->settle_if_synchronous();

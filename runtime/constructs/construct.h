@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/constructs/geometry.h"
+#include "runtime/constructs/kernel_call.h"
 #include "runtime/images/images.h"
 #include "runtime/mapping/copy_planner.h"
 #include "runtime/mapping/placement.h"
@@ -151,15 +151,15 @@ private:
   void allocate();
   void migrate();
   void enter();
+  void enter_region();
+  void publish_uploads();
   void leave_data();
   void queue_download();
   void launch();
-  const Kernel &choose_version(Grid &grid);
-  std::optional<Range> find_reach(std::size_t argument) const;
-  std::optional<Range> find_allocation(Address address) const;
   Address launch_environment(const Grid &grid);
   void leave_kernel();
-  void upload(CopyPlanner::Occasion occasion);
+  bool plan_upload(CopyPlanner::Occasion occasion);
+  void submit_upload();
   bool may_predecessors_write_source();
   void download(CopyPlanner::Occasion occasion);
   void submit_download();
@@ -176,10 +176,8 @@ private:
   CopyPlanner copy_planner_;
   Batch batch_;
   Announcer announcer_;
+  KernelCall call_;
   Migration::Moves moves_;
-  std::vector<std::uint64_t> arguments_;
-  /// For each argument after the hidden one, its place among the items.
-  std::vector<std::size_t> argument_items_;
 
   Request request_;
   WorkStream *work_stream_ = nullptr;

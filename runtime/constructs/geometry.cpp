@@ -2,6 +2,8 @@
 
 #include "include/contract/images.h"
 
+#include <bit>
+
 namespace ferry {
 namespace {
 
@@ -96,11 +98,63 @@ std::size_t teams_that_fit_heap(const KernelTraits &traits, const DeviceInfo &de
                                  1, most);
 }
 
+/// A request for one team or one thread stands, as programs use it to find a race.
+LaunchRequest without_poor_hints(const KernelTraits &traits, LaunchRequest request) {
+  if (!traits.ignores_counts || request.threads[0] == 1)
+    return request;
+  if (request.threads[0] < contract::least_useful_threads)
+    request.threads[0] = 0;
+  if (request.teams[0] > 1 && request.trip_count != 0)
+    request.teams[0] = 0;
+  return request;
+}
+
+std::size_t choose_lanes(const KernelTraits &traits, std::size_t teams, std::optional<std::uint64_t> iterations, const DeviceInfo &device) {
+  // Rows whose length only the device knows, as in a sparse matrix, are often short.
+  constexpr std::size_t lanes_for_unknown_count = 8;
+  constexpr std::size_t sixteenths = 16;
+  const std::size_t useful = std::min<std::size_t>(std::bit_ceil(iterations.value_or(contract::most_lanes)), contract::most_lanes);
+  // All the lanes repeat the work outside the free loops, which must not come to more than the work in them.
+  const std::size_t affordable = std::bit_floor(1 + traits.lane_share * iterations.value_or(device.warp_size) / sixteenths);
+  std::size_t lanes = std::min({useful, affordable, iterations ? device.warp_size : lanes_for_unknown_count});
+  if (traits.lanes == contract::Lanes::outer)
+    lanes = 1;
+  if (traits.lanes == contract::Lanes::block)
+    lanes = std::clamp<std::size_t>(std::min(useful, affordable), device.warp_size, default_threads);
+  while (lanes < useful && 2 * teams * lanes <= std::size_t{device.multiprocessors} * device.threads_per_multiprocessor)
+    lanes *= 2;
+  return lanes;
+}
+
 } // namespace
 
-Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &context,
+LaneGrid choose_lane_grid(const Kernel &kernel, const LaunchRequest &request, std::optional<std::uint64_t> iterations,
+                          Context &context, const DeviceInfo &device) {
+  const KernelTraits &traits = kernel.traits;
+  const bool is_flat = traits.lanes == contract::Lanes::flat;
+  // The one team of a `distribute` runs its iterations in order.
+  const bool has_one_team = request.teams[0] == 1 && !traits.has_only_concurrent_loops;
+  const std::size_t resident = std::size_t{device.multiprocessors} * device.threads_per_multiprocessor;
+  const std::size_t teams = has_one_team ? 1 : std::min<std::size_t>(request.trip_count != 0 ? request.trip_count : resident, most_teams);
+  std::size_t lanes = is_flat && iterations ? *iterations : choose_lanes(traits, teams, iterations, device);
+  if (has_one_team)
+    lanes = is_flat ? default_threads : std::max<std::size_t>(lanes, device.warp_size);
+  const bool is_block = has_one_team || (!is_flat && (lanes > device.warp_size || traits.lanes == contract::Lanes::block));
+  const std::size_t threads = is_block ? lanes : default_threads;
+  // A thread's number in the grid has 32 bits.
+  std::size_t blocks = divide_up(std::min(teams, most_teams / lanes) * lanes, threads);
+  if (traits.reduction_size != 0)
+    blocks = std::min(blocks, std::size_t{device.multiprocessors} * kernel.resident_blocks(context, threads, 0));
+  LaneGrid chosen{.lanes = static_cast<std::uint32_t>(lanes)};
+  chosen.grid.blocks[0] = blocks;
+  chosen.grid.threads[0] = threads;
+  return chosen;
+}
+
+Grid choose_grid(const Kernel &kernel, const LaunchRequest &given, Context &context,
                  const DeviceInfo &device, const Settings &settings) {
   const KernelTraits &traits = kernel.traits;
+  const LaunchRequest request = without_poor_hints(traits, given);
   Grid grid;
   grid.shared_bytes = std::max<std::size_t>(request.shared_bytes, std::min(settings.shared_memory_size, gib));
   if (traits.mode == Mode::bare) {
@@ -123,6 +177,10 @@ Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &co
       teams = std::min(teams, useful_reducing_teams(traits, teams, one_wave, device));
     else if (settings.reuse_blocks_for_high_trip_count && !traits.needs_thread_per_iteration)
       teams = std::min(teams, useful_teams(traits, teams, one_wave));
+    // Libraries keep a table by team number, and those of RAJA have this many places.
+    constexpr std::size_t most_numbered_teams = 1024;
+    if (traits.reads_team_number)
+      teams = std::min(teams, most_numbered_teams);
     teams =
         std::min({teams, teams_that_fit_heap(traits, device, settings), settings.num_teams.value_or(teams)});
   }

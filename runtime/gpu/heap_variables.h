@@ -1,5 +1,6 @@
-// Variables that are too large for a GPU thread's stack, or whose size is known only at run time. They are on
-// the device heap, and a thread frees its own in the reverse order of allocating them.
+// Variables that are too large for a GPU thread's frame, or whose size is known only at run time. They are on
+// a stack of the thread's or the team's while that has room, and then on the device heap. A thread frees its
+// own in the reverse order of allocating them.
 #pragma once
 
 #include "runtime/gpu/state.h"

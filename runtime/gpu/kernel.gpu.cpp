@@ -52,7 +52,12 @@ FERRY_UNIFORM_ENTRY void __ferry_begin_kernel(Mode kernel_mode, contract::Reduct
   own.mode = kernel_mode;
   own.team_stack_used = 0;
   own.reduction_scratch = scratch;
+  own.own_stack = {};
+  own.shared_stack = {};
   own.heap_top = nullptr;
+  own.heap_depth = 0;
+  own.can_wait_for_heap = false;
+  own.lanes = 1;
 }
 
 /// Returns true to the main thread at once, and false to the others when the team has finished.
@@ -107,8 +112,8 @@ FERRY_HOT_ENTRY bool __ferry_is_first_thread() { return thread_in_block() == 0; 
 
 /// Callers assume that the thread which runs the sequential parts has number 0.
 FERRY_HOT_ENTRY u32 __kmpc_get_hardware_thread_id_in_block() {
-  return is_generic_main() ? 0 : thread_in_block();
+  return is_generic_main() || mode() == Mode::solo ? 0 : thread_in_block();
 }
-FERRY_UNIFORM_ENTRY u32 __kmpc_get_hardware_num_threads_in_block() { return block_size(); }
+FERRY_UNIFORM_ENTRY u32 __kmpc_get_hardware_num_threads_in_block() { return mode() == Mode::solo ? 1 : block_size(); }
 
 } // namespace ferry::device

@@ -45,6 +45,8 @@ FERRY_HOT_ENTRY bool __ferry_begin_region(RegionState *outer, i32 condition, i32
 
 /// The same for a chunk of a combined loop, whose specialized forms count on all the threads of the block.
 FERRY_HOT_ENTRY bool __ferry_begin_chunk(RegionState *outer, i32 condition, i32 threads, i32 is_strict) {
+  if (mode() == Mode::solo)
+    return __ferry_begin_region(outer, condition, threads, is_strict);
   RegionState &inner = region();
   const u32 wanted = threads > 0 ? threads : icvs().threads;
   __ferry_loop_needs(pass_interface::Need::team_size, mode() == Mode::spmd && inner.level == 0);

@@ -95,19 +95,20 @@ struct PackedResults {
 
 /// Each step combines the upper half of the lanes into the lower. If their count is odd, the last lane's
 /// results move down next to the combined ones.
-FERRY_INLINE void combine_lanes(Team team, PackedResults results, u32 lane, u32 count) {
+FERRY_INLINE void combine_lanes(Team team, PackedResults results, u32 lane, u32 count, u32 copies = 1) {
 #pragma nounroll
-  for (; count > 1; count -= count / 2)
+  for (; count > copies; count -= count / 2)
     results.shuffle(lanes_of(team), lane, count / 2);
 }
 
-/// Called by the whole team. Leaves thread 0 with the combined results of the first `count` threads.
-FERRY_INLINE void combine_threads(Team team, PackedResults results, u32 count) {
+/// Called by the whole team. Leaves thread 0 with the combined results of the first `count` threads. Of
+/// `copies` consecutive threads with the same results one counts. If those are several, the warps are whole.
+FERRY_INLINE void combine_threads(Team team, PackedResults results, u32 count, u32 copies = 1) {
   if (team.size == 1)
     return;
   const u32 lane = thread_in_block() % warp_size;
   const u32 warp_start = thread_in_block() - lane;
-  combine_lanes(team, results, lane, count > warp_start ? min(count - warp_start, warp_size) : 0);
+  combine_lanes(team, results, lane, count > warp_start ? min(count - warp_start, warp_size) : 0, copies);
   if (count <= warp_size)
     return;
   const u32 warps = divide_up(count, warp_size);
@@ -208,8 +209,9 @@ FERRY_HOT_ENTRY bool __ferry_reduce_league(u32 *mine, u32 *other, u32 words,
   const PackedResults results{mine, other, words, combine};
   if (mode() != Mode::solo)
     return combine_blocks(block, results);
-  // In a solo kernel each thread of the block is a team with results of its own.
-  combine_threads(block, results, block.size);
+  // In a solo kernel a block has several teams, each with results of its own.
+  if (state().lanes < block.size)
+    combine_threads(block, results, block.size, state().lanes);
   return combine_blocks(block, results) && thread_in_block() == 0;
 }
 

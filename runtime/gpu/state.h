@@ -76,6 +76,13 @@ struct Iterations {
   u32 step;
 };
 
+/// Room for variables of run-time size.
+struct Stack {
+  u8 *bottom;
+  u32 size;
+  u32 used;
+};
+
 struct ThreadState {
   RegionState region;
   Mode mode;
@@ -83,8 +90,16 @@ struct ThreadState {
   u32 team_stack_used;
   /// Null unless the kernel has a teams reduction.
   contract::ReductionScratch *reduction_scratch;
-  /// The latest of the thread's variables on the device heap.
+  Stack own_stack;
+  /// For the variables of a team's sequential part, which its threads may share.
+  Stack shared_stack;
+  /// The latest of the thread's variables on the device heap, and their number.
   HeapVariable *heap_top;
+  u32 heap_depth;
+  /// Whether a team may wait until others have freed their heap variables.
+  bool can_wait_for_heap;
+  /// The consecutive threads that make one team of a solo kernel.
+  u32 lanes;
   Iterations iterations;
 };
 
@@ -117,10 +132,13 @@ FERRY_INLINE u32 max_team_size() {
   return mode() == Mode::generic ? max(worker_count(), 1U) : block_size();
 }
 
+FERRY_INLINE u32 thread_in_grid() { return block_in_grid() * block_size() + thread_in_block(); }
 FERRY_INLINE u32 team_number() {
-  return mode() == Mode::solo ? block_in_grid() * block_size() + thread_in_block() : block_in_grid();
+  return mode() == Mode::solo ? thread_in_grid() / state().lanes : block_in_grid();
 }
-FERRY_INLINE u32 team_count() { return mode() == Mode::solo ? grid_size() * block_size() : grid_size(); }
+FERRY_INLINE u32 team_count() {
+  return mode() == Mode::solo ? grid_size() * block_size() / state().lanes : grid_size();
+}
 
 /// Whether the innermost parallel region is the block's.
 FERRY_INLINE bool shares_region() { return region().level == 1 && region().in_team; }

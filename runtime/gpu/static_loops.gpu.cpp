@@ -85,6 +85,9 @@ FERRY_INLINE void share_among_threads(Bounds<Counter, Step> bounds, i32 flags, S
 
 /// Each chunk of a combined loop is a parallel region of its own, with its own reduction at the end.
 template <class Counter, class Step> FERRY_INLINE void share_combined_loop(Bounds<Counter, Step> bounds) {
+  // Neighbouring teams of a solo kernel are neighbouring threads.
+  if (mode() == Mode::solo)
+    return bounds.take_small_chunks(team_number(), team_count(), 1);
   const u32 threads = max_team_size();
   const u64 sweep = u64{grid_size()} * threads;
   const u64 span = bounds.span();
@@ -131,6 +134,11 @@ FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, i32 schedule, 
     *bounds.stride = 1;
 }
 
+/// Whether a team of a combined loop gets consecutive iterations, if each thread has this many.
+FERRY_INLINE bool takes_tiles(u64 rounds) {
+  return mode() != Mode::solo && (rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr);
+}
+
 } // namespace
 
 /// Gives each thread the same iterations as `share_combined_loop` and its chunks would, for the specialized
@@ -139,22 +147,23 @@ FERRY_SETTER_ENTRY void __ferry_begin_combined_loop(u64 span) {
   using contract::LoopForm;
   const LoopForm form = __ferry_loop_form();
   constexpr u64 limit = u64{1} << 31U;
-  const u64 wide_sweep = u64{grid_size()} * block_size();
+  const bool is_solo = mode() == Mode::solo;
+  const u32 threads = is_solo ? 1 : block_size();
+  const u64 wide_sweep = u64{team_count()} * threads;
   __ferry_loop_needs(pass_interface::Need::bounds, span < limit);
   __ferry_loop_needs(pass_interface::Need::bounds, span + wide_sweep < limit);
   __ferry_loop_needs(pass_interface::Need::bounds, span < (form == LoopForm::single ? wide_sweep : limit));
   if (form == LoopForm::general)
     return;
 
-  const u32 threads = block_size();
-  const u32 sweep = grid_size() * threads;
+  const u32 sweep = team_count() * threads;
   const u32 count = static_cast<u32>(span) + 1;
   const u32 rounds = form == LoopForm::single ? 1 : static_cast<u32>(span) / sweep + 1;
-  const bool has_tile = rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr;
+  const bool has_tile = takes_tiles(rounds);
   const u32 size = has_tile ? rounds * threads : threads;
   // Signed arithmetic tells the optimiser that these are below the limit.
-  const u32 start = static_cast<i32>(block_in_grid()) * static_cast<i32>(size);
-  state().iterations = {static_cast<u32>(static_cast<i32>(start) + static_cast<i32>(thread_in_block())),
+  const u32 start = static_cast<i32>(team_number()) * static_cast<i32>(size);
+  state().iterations = {static_cast<u32>(static_cast<i32>(start) + static_cast<i32>(is_solo ? 0 : thread_in_block())),
                         has_tile && form != LoopForm::single ? min(start + size, count) : count,
                         has_tile ? threads : sweep};
 }
@@ -169,13 +178,16 @@ FERRY_HOT_ENTRY void __ferry_share_combined_loop(u64 count, u64 *wide, Iteration
   const u64 threads = team_size();
   const u64 sweep = threads * team_count();
   const u64 rounds = (count + sweep - 1) / sweep;
-  const bool has_tile = rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr;
+  const bool has_tile = takes_tiles(rounds);
   const u64 size = has_tile ? rounds * threads : threads;
   const u64 start = team_number() * size;
   wide[0] = start + thread_number();
   wide[1] = has_tile ? min(start + size, count) : count;
   wide[2] = has_tile ? threads : sweep;
 }
+
+FERRY_UNIFORM_ENTRY u32 __ferry_loop_thread() { return thread_number(); }
+FERRY_UNIFORM_ENTRY u32 __ferry_loop_thread_count() { return team_size(); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_STATIC_INIT(suffix, Counter, Step)                                                             \

@@ -1,8 +1,11 @@
 #pragma once
 
+#include "include/contract/free_loops.h"
+#include "include/contract/preloads.h"
 #include "plugin/drivers/driver.h"
 
 #include <atomic>
+#include <vector>
 
 namespace ferry {
 
@@ -33,8 +36,12 @@ struct KernelTraits {
   bool ferry_runtime = false;
   /// As in `contract::KernelFacts`.
   std::uint32_t team_heap_size = 0;
+  contract::Lanes lanes = contract::Lanes::none;
+  std::uint32_t lane_share = 0;
   bool has_heap_variables = false;
   bool has_only_concurrent_loops = false;
+  bool ignores_counts = false;
+  bool reads_team_number = false;
   bool is_silent = false;
   bool is_confined = false;
   /// A specialized version may be for one size of block, or for a grid with a thread for each iteration.
@@ -49,6 +56,8 @@ KernelTraits read_kernel_environment(Bytes environment);
 KernelTraits read_kernel_facts(Bytes variable);
 
 class Messages;
+class Assumptions;
+struct Entry;
 struct SpecializedKernel;
 
 struct Kernel {
@@ -57,8 +66,15 @@ struct Kernel {
   KernelTraits traits;
   /// The messages of the kernel's image.
   Messages *messages = nullptr;
-  /// Null if the kernel has no specialized version.
+  /// Each is null if the kernel has no such version.
   const SpecializedKernel *specialized = nullptr;
+  const SpecializedKernel *preloaded = nullptr;
+  /// As in include/contract/preloads.h. A parameter beyond the uses counts as captured.
+  std::vector<contract::ParameterUse> parameter_uses;
+  std::vector<contract::Preload> preloads;
+  std::vector<Entry *> preloaded_variables;
+  /// Null unless a launch can compute how many iterations the lanes of this version share.
+  const Assumptions *lane_count = nullptr;
   /// Caches the latest result of `Context::resident_blocks`, in one word with its arguments.
   mutable std::atomic<std::uint64_t> occupancy{0};
 

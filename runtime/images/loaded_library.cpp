@@ -34,7 +34,7 @@ Address find_declared_variable(PresentTable &table, std::string_view name) {
   for (const auto &library : Program::instance().libraries())
     for (const Library::Symbol &variable : library->variables)
       if (variable.name == name)
-        return mapped_address(table, variable.host.begin);
+        return mapped_address(table, variable.host.begin, /*exposes=*/true);
   return 0;
 }
 
@@ -48,9 +48,8 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
   check_stamps(symbols);
   connect_messages(symbols);
   copy_vtables(symbols);
-  load_kernels(library, symbols);
   describe_device(library, identity);
-  load_variables(library, unified);
+  load_kernels(library, symbols, load_variables(library, unified));
   import_variables(symbols);
   finalizer_ = prepare_phase("fini", symbols);
   if (const auto initializer = prepare_phase("init", symbols))
@@ -76,57 +75,20 @@ void LoadedLibrary::finalize() {
 }
 
 // All kernels are loaded now, since loading one later could wait for kernels that are running.
-void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols) {
-  const auto list_by_kernel = [&symbols](std::string_view suffix) {
-    std::unordered_map<std::string_view, Bytes> variables;
-    for (const ElfFile::Symbol &symbol : symbols)
-      if (symbol.name.ends_with(suffix))
-        variables[symbol.name.substr(0, symbol.name.size() - suffix.size())] = symbol.data;
-    return variables;
-  };
-  auto environments = list_by_kernel("_kernel_environment");
-  auto facts = list_by_kernel(contract::kernel_facts_suffix);
-  auto specializations = list_by_kernel(contract::specialization_suffix);
-
+void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols, const KernelLoader::Variables &variables) {
+  KernelLoader loader(*module_, symbols, variables, versions_);
   const bool is_stamped = std::ranges::any_of(symbols, is_stamp);
   for (const Library::Symbol &symbol : library.kernels) {
-    const std::string name = name_in_image(symbol.name);
-    const auto function = module_->find_function(name);
-    if (!function)
-      continue;
-    if (is_stamped && !facts.contains(name))
-      throw Error(fmt::format("Ferry's passes have not seen its kernel {}", name) +
-                  help("rebuild that kernel's file with ferry-cc or ferry-c++"));
     Kernel &kernel = kernels_[symbol.host.begin];
     kernel.name = symbol.name;
-    kernel.function = *function;
     kernel.messages = &*messages_;
-    kernel.traits =
-        facts.contains(name) ? read_kernel_facts(facts[name]) : read_kernel_environment(environments[name]);
-    if (!facts.contains(name))
-      kernel.traits.is_silent = !function->prints;
-    if (specializations.contains(name))
-      load_specialized(kernel, name, specializations[name]);
+    if (!loader.load(name_in_image(symbol.name), is_stamped, kernel))
+      kernels_.erase(symbol.host.begin);
   }
 }
 
-void LoadedLibrary::load_specialized(Kernel &general, const std::string &name, Bytes record) {
-  auto specialized = std::make_unique<SpecializedKernel>(record);
-  const contract::Specialization &header = specialized->assumptions.header();
-  if (header.step_count == 0 || !settings().specialize)
-    return;
-  const auto function = module_->find_function(name + contract::specialized_suffix);
-  if (!function)
-    fail("the kernel {} lacks the specialized version that it describes", name);
-  Kernel &kernel = specialized->kernel;
-  kernel.function = *function;
-  kernel.traits = general.traits;
-  kernel.traits.has_fixed_block_size = header.block_size != 0;
-  kernel.traits.needs_thread_per_iteration = header.loop_form == contract::LoopForm::single;
-  general.specialized = specialized_kernels_.emplace_back(std::move(specialized)).get();
-}
-
-void LoadedLibrary::load_variables(const Library &library, bool unified) {
+KernelLoader::Variables LoadedLibrary::load_variables(const Library &library, bool unified) {
+  KernelLoader::Variables own;
   for (const auto &[host, name] : library.variables) {
     // The linker drops a variable that no device code uses.
     const auto variable = module_->find_variable(name_in_image(name));
@@ -144,7 +106,11 @@ void LoadedLibrary::load_variables(const Library &library, bool unified) {
     if (unified && std::string_view(name).ends_with("_decl_tgt_ref_ptr"))
       write(*variable, pointer_to(host.begin), host.size);
     list(host, variable->begin, name);
+    const PresentTable::Lock lock(table_, PresentTable::shard_of(host.begin));
+    if (Entry *entry = table_.find(host.begin); entry != nullptr && entry->host == host && entry->device == variable->begin)
+      own.emplace(name_in_image(name), entry);
   }
+  return own;
 }
 
 std::vector<Address> LoadedLibrary::load_indirect_functions(const Library &library) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "plugin/device.h"
-#include "runtime/images/kernel.h"
+#include "runtime/images/kernel_loader.h"
 #include "runtime/images/messages.h"
 #include "runtime/images/program.h"
 #include "runtime/images/specialization.h"
@@ -38,9 +38,8 @@ public:
 private:
   using Symbols = std::vector<ElfFile::Symbol>;
 
-  void load_kernels(const Library &library, const Symbols &symbols);
-  void load_specialized(Kernel &general, const std::string &name, Bytes record);
-  void load_variables(const Library &library, bool unified);
+  void load_kernels(const Library &library, const Symbols &symbols, const KernelLoader::Variables &variables);
+  KernelLoader::Variables load_variables(const Library &library, bool unified);
   /// Returns pairs of a host and a device address, sorted for the device's binary search.
   std::vector<Address> load_indirect_functions(const Library &library);
   void list(Range host, Address device, const char *name);
@@ -64,7 +63,7 @@ private:
   std::unique_ptr<Module> module_;
   std::optional<Messages> messages_;
   std::unordered_map<Address, Kernel> kernels_;
-  std::vector<std::unique_ptr<SpecializedKernel>> specialized_kernels_;
+  KernelVersions versions_;
   std::vector<Address> listed_variables_;
   std::vector<Address> device_variables_;
   std::vector<Address> tables_;

@@ -18,7 +18,7 @@ auto first_attachment_from(const Entry &entry, Address address) {
 } // namespace
 
 bool CopyPlanner::moves(const MapItem &item, const Use &use) const {
-  if (item.range.size == 0)
+  if (item.range.size == 0 || use.withdrawn)
     return false;
   switch (occasion_) {
   case Occasion::entry: return item.flags.to && (use.fresh || item.flags.always);
@@ -44,11 +44,14 @@ PresentTable::Shards CopyPlanner::shards_needed() const {
 }
 
 void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &batch,
-                          std::size_t least_direct_size) {
+                          HostBytes host_bytes) {
   occasion_ = occasion;
+  host_bytes_ = host_bytes;
+  work_stream_ = &work_stream;
+  moved_uses_.clear();
   uploading_ = occasion == Occasion::entry || occasion == Occasion::update_to;
   promised_upload_ticket_ = false;
-  batch.clear(least_direct_size);
+  batch.clear(host_bytes == HostBytes::settled ? Batch::quickest_direct_size : 0);
   strided_.clear();
   transfers_.clear();
   const PresentTable::Shards shards = shards_needed();
@@ -125,6 +128,9 @@ void CopyPlanner::add_strided(std::uint32_t use, const MapItem &item, const Stri
                  [&](Address row, Address, std::size_t size) { add_move(use, {row, size}); });
     return;
   }
+  if (Mirror *mirror = entry.mirror; mirror != nullptr && uploading_)
+    mirror->forget();
+  moved_uses_.push_back(use);
   sections_.push_back({&entry, item.range, &shape});
 }
 
@@ -148,6 +154,10 @@ void CopyPlanner::attach(std::size_t index, WorkStream &work_stream) {
     changed = entry.attachments.erase(pointer) != 0 || use.fresh;
   } else {
     const Address value = plan_.device_base(index);
+    Entry &target = *plan_.uses[object].entry;
+    target.note_pointer();
+    if (value - target.device >= target.host.size && !table_.has_displaced_pointers)
+      table_.has_displaced_pointers = true;
     const std::size_t known = entry.attachments.size();
     Address &attached = entry.attachments.try_emplace(entry.attachments.end(), pointer, value)->second;
     changed = entry.attachments.size() != known || std::exchange(attached, value) != value;
@@ -206,8 +216,26 @@ void CopyPlanner::add_or_postpone(const Piece &piece, Batch &batch) {
     postponed_.push_back(piece);
 }
 
+/// Returns false if the device is known to have these bytes already.
+bool CopyPlanner::update_mirror(const Piece &piece, const Entry &entry, Batch &batch) const {
+  Mirror *mirror = entry.trusted_mirror();
+  if (mirror == nullptr)
+    return true;
+  const std::size_t offset = piece.host.begin - entry.host.begin;
+  if (piece.attached)
+    return mirror->update(offset, std::as_bytes(std::span(&*piece.attached, 1)), *work_stream_) || listing_;
+  if (host_bytes_ == HostBytes::settled || (host_bytes_ == HostBytes::settled_unless_pinned && !batch.is_known_to_driver(piece.host.begin)))
+    return mirror->update(offset, {static_cast<const std::byte *>(pointer_to(piece.host.begin)), piece.host.size}, *work_stream_) || listing_;
+  mirror->forget();
+  return true;
+}
+
 void CopyPlanner::add(const Piece &piece, Batch &batch) {
   const Use &use = plan_.uses[piece.use];
+  if (uploading_ && !update_mirror(piece, *use.entry, batch))
+    return;
+  if (moved_uses_.empty() || moved_uses_.back() != piece.use)
+    moved_uses_.push_back(piece.use);
   // A fresh block holds nothing yet that an upload could spoil.
   const Batch::Joining joining{use.entry->block, !uploading_ || use.fresh};
   const DeviceRange device = device_range(*use.entry, piece.host);

@@ -29,13 +29,19 @@ public:
     update_from,
   };
 
+  /// Whether unfinished work could still write what an upload is to read. If so, pinned and managed memory
+  /// is read in stream order, by a direct copy, however small the copy is.
+  enum class HostBytes : std::uint8_t { settled, settled_unless_pinned, unsettled };
+
   CopyPlanner(PresentTable &table, Memory &memory, const Plan &plan)
       : table_(table), memory_(memory), plan_(plan) {}
 
   /// Fills `batch` with the copies of the occasion. The plan's entries have their device memory, and
   /// `work_stream` has awaited their uploads.
   void collect(Occasion occasion, WorkStream &work_stream, Batch &batch,
-               std::size_t least_direct_size = Batch::quickest_direct_size);
+               HostBytes host_bytes = HostBytes::settled);
+  /// The uses that have bytes in the latest `collect`'s copies. One may be listed several times.
+  std::span<const std::uint32_t> moved_uses() const { return moved_uses_; }
 
   /// The copies of the latest `collect` that are not in its batch.
   std::span<const Strided> strided() const { return strided_; }
@@ -76,6 +82,7 @@ private:
   void emit_all(Batch &batch);
   void emit(const Move &move, Batch &batch);
   void add_or_postpone(const Piece &piece, Batch &batch);
+  bool update_mirror(const Piece &piece, const Entry &entry, Batch &batch) const;
   void add(const Piece &piece, Batch &batch);
   DeviceRange device_range(const Entry &entry, Range host);
 
@@ -83,9 +90,12 @@ private:
   Memory &memory_;
   const Plan &plan_;
   Occasion occasion_ = Occasion::entry;
+  HostBytes host_bytes_ = HostBytes::settled;
+  const WorkStream *work_stream_ = nullptr;
   bool uploading_ = true;
   bool promised_upload_ticket_ = false;
   std::vector<Move> moves_;
+  std::vector<std::uint32_t> moved_uses_;
   /// For each use, its latest move.
   std::vector<std::uint32_t> last_move_;
   /// Adding these pieces may call the driver, so they wait until the table's lock has been released.

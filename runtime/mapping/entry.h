@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/streams/work_stream.h"
+#include "runtime/mapping/mirror.h"
 
 #include <absl/container/btree_map.h>
 
@@ -11,6 +12,8 @@ namespace ferry {
 /// The table lists an entry while OpenMP calls it present. The entry itself, and its device memory, last
 /// until its last reference is dropped, so a construct in flight is safe from a `delete` by another thread.
 struct Entry {
+  ~Entry() { delete mirror.load(); }
+
   enum class Origin : std::uint8_t {
     mapped,
     firstprivate,
@@ -59,7 +62,21 @@ struct Entry {
   std::atomic<std::uint32_t> references{0};
   /// The program has been told its device address.
   std::atomic<bool> exposed{false};
+  /// Device memory may hold a pointer to it.
+  std::atomic<bool> is_pointed_at{false};
+  /// Owned. It is made once, under the lock of the entry's shard.
+  std::atomic<Mirror *> mirror{nullptr};
 
+  /// Whether only uploads, and the kernels that get it as an argument, can change its device memory.
+  bool is_isolated() const { return !exposed && !is_pointed_at && origin != Origin::associated; }
+  Mirror *trusted_mirror() const {
+    Mirror *own = mirror.load(std::memory_order_acquire);
+    return own != nullptr && is_isolated() ? own : nullptr;
+  }
+  void note_pointer() {
+    if (!is_pointed_at.load(std::memory_order_relaxed))
+      is_pointed_at = true;
+  }
   bool permanent() const { return origin == Origin::declare_target || origin == Origin::associated; }
   /// Whether it stays when the regions in flight have ended. The caller holds its shard.
   bool lasting() const { return permanent() || count + holds > region_counts; }

@@ -36,6 +36,8 @@ struct Use {
   bool downloads = false;
   /// This construct has lowered the entry's counts to 0.
   bool gone = false;
+  /// The kernel does not need the entry, which this construct has created. So nothing is copied either way.
+  bool withdrawn = false;
 };
 
 /// A construct's items, matched with entries. It keeps its storage from one construct to the next.

@@ -29,6 +29,10 @@ public:
   /// nothing, if a fresh entry would stay mapped or any other entry would be removed.
   bool release_early(bool all);
 
+  /// Removes entries that this construct has created and not yet uploaded. Returns false, and changes nothing,
+  /// if another construct has found one.
+  bool withdraw(std::span<const std::uint32_t> uses);
+
   /// Unlists the retiring entries and drops its references. Returns the entries that nobody references any
   /// more. The caller frees their device memory before it next uses the planner.
   std::span<Entry *const> retire();

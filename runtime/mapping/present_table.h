@@ -61,6 +61,9 @@ public:
   /// Every entry, in address order. The caller holds all shards.
   std::vector<Entry *> entries() const;
 
+  /// Whether an attached pointer has ever lain outside its target, as that of `p[5:10]` does.
+  std::atomic<bool> has_displaced_pointers{false};
+
   /// A prime, since threads' stacks and heaps lie at multiples of large powers of 2.
   static constexpr unsigned shard_count = 61;
   static constexpr Shards all_shards = (Shards{1} << shard_count) - 1;

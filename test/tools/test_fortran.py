@@ -186,7 +186,7 @@ class Fortran(ToolTest):
             self.write("gap.f90", f"subroutine gap(a, n)\ninteger :: a(9), n, i\n{statements}\nend\n")
             self.assertRegex(
                 self.refuse(FC, "-c", "gap.f90"),
-                rf"^ferry: error: \S*gap.f90:[34]: .*\n  help: .*{rewrite}.*\n$",
+                rf"^ferry(-fortran)?: error: \S*gap.f90:[34]: .*\n  help: .*{rewrite}.*\n$",
             )
             self.assertFalse((self.folder / "gap.o").exists())
 

@@ -72,7 +72,7 @@ mlir::func::FuncOp outline_loop(fir::DoConcurrentOp loop, const LoopInputs &inpu
   FirBuilder builder(loop);
   builder.clearInsertionPoint();
   auto function =
-      builder.make<mlir::func::FuncOp>(("_QQdo_concurrent" + parent.getName()).str(),
+      builder.make<mlir::func::FuncOp>((outlined_prefix + parent.getName()).str(),
                                        builder.getFunctionType(mlir::ValueRange(outside).getTypes(), {}));
   mlir::SymbolTable(parent->getParentOp()).insert(function);
   function.setPrivate();

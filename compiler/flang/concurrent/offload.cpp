@@ -105,15 +105,8 @@ private:
     }
   }
 
-  /// Flang's bounds have 64 bits, which would make each kernel count in as many.
   Values narrow_to_index_types() {
-    fir::DoConcurrentLoopOp nest = nest_of(loop_);
-    unsigned bits = 32;
-    for (const Value index : nest.getInductionVars())
-      for (mlir::Operation *conversion : index.getUsers())
-        bits = std::max(bits, llvm::isa<fir::ConvertOp>(conversion)
-                                  ? conversion->getResult(0).getType().getIntOrFloatBitWidth()
-                                  : 64);
+    const unsigned bits = count_index_bits(nest_of(loop_));
     return llvm::map_to_vector(
         bounds_, [&](Value bound) { return builder_.cast(builder_.getIntegerType(bits), bound); });
   }
@@ -308,6 +301,8 @@ void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device) {
   module.walk(drop_reduce_clauses);
   for (fir::DeclareReductionOp recipe : llvm::to_vector(module.getOps<fir::DeclareReductionOp>()))
     recipe.erase();
+  if (is_for_device(module))
+    share_inner_loops(module);
 }
 
 } // namespace ferry::fortran

@@ -17,6 +17,9 @@ void restore_concurrent_loops(mlir::func::FuncOp function);
 /// An attribute of such a loop. Flang has dropped its `reduce` clauses.
 constexpr const char *restored_mark = "ferry.restored";
 
+/// Starts the name of the function that a kernel calls for each of its iterations.
+constexpr const char *outlined_prefix = "_QQdo_concurrent";
+
 /// What a loop uses from outside.
 struct LoopInputs {
   /// Numbers and variables. Each variable is there once, and each component that is used by itself is a
@@ -31,6 +34,11 @@ struct LoopInputs {
 
 /// The loop then reduces into the variables themselves, as suits one thread.
 void drop_reduce_clauses(fir::DoConcurrentLoopOp nest);
+
+/// Flang's bounds have 64 bits, which would make each kernel count in as many.
+unsigned count_index_bits(fir::DoConcurrentLoopOp nest);
+/// For the GPU, once the outer loops are kernels and no loop has a `reduce` clause.
+void share_inner_loops(mlir::ModuleOp module);
 
 /// Moves operations into and out of the loop until it uses only such inputs.
 LoopInputs isolate_loop(fir::DoConcurrentOp loop);

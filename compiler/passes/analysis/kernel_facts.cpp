@@ -4,6 +4,7 @@
 #include "compiler/passes/ir.h"
 
 #include <bit>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace ferry::passes {
 namespace {
@@ -41,6 +42,13 @@ void write_kernel_facts(llvm::Function &kernel, const contract::KernelFacts &fac
   if (llvm::GlobalVariable *known = module.getNamedGlobal(facts_name(kernel)))
     return known->setInitializer(value);
   add_host_visible(module, facts_name(kernel), value);
+}
+
+void erase_kernel_facts(llvm::Function &kernel) {
+  llvm::Module &module = *kernel.getParent();
+  llvm::GlobalVariable *facts = module.getNamedGlobal(facts_name(kernel));
+  llvm::removeFromUsedLists(module, [facts](const llvm::Constant *kept) { return kept == facts; });
+  erase_if_unused(facts);
 }
 
 bool has_kernel_facts(const llvm::Function &kernel) {

@@ -22,6 +22,7 @@ struct KernelEnvironment {
 /// Also sets the kernel's launch bounds to `max_threads`.
 void write_kernel_facts(llvm::Function &kernel, const contract::KernelFacts &facts);
 /// A specialized version has no facts of its own.
+void erase_kernel_facts(llvm::Function &kernel);
 bool has_kernel_facts(const llvm::Function &kernel);
 contract::KernelFacts read_kernel_facts(const llvm::Function &kernel);
 

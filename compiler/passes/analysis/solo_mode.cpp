@@ -3,6 +3,7 @@
 #include "compiler/passes/analysis/known_calls.h"
 #include "compiler/passes/ir.h"
 #include "include/contract/pass_interface.h"
+#include "compiler/passes/analysis/thread_use.h"
 
 namespace ferry::passes {
 namespace {
@@ -35,22 +36,11 @@ bool is_written_for_solo_mode(const llvm::Function &function) {
                                          "__ferry_end_thread_turn"};
   static constexpr std::array output{"__ferry_begin_message", "__ferry_end_message", "__ferry_print_message",
                                      "__ferry_stop_kernel", "_FortranAio"};
+  static constexpr std::array stacks{stack_entry, "__ferry_lane", "__ferry_combine_lanes"};
   return function.hasFnAttribute(attribute::runtime) &&
-         (name_starts_with_any(function, loops) || name_starts_with_any(function, threads) ||
+         (is_loop_entry(function) || name_starts_with_any(function, stacks) || name_starts_with_any(function, loops) || name_starts_with_any(function, threads) ||
           name_starts_with_any(function, synchronization) || name_starts_with_any(function, reductions) ||
           name_starts_with_any(function, output));
-}
-
-/// Looks at the function alone, and not at its callees.
-bool ignores_block(llvm::Function &function) {
-  if (!function.isDeclaration())
-    return all_assembly_in(function, is_arithmetic_assembly) && list_shared_variables(function).empty();
-  static constexpr std::array accesses{"llvm.nvvm.membar.", "llvm.nvvm.atomic.", "llvm.nvvm.ldg."};
-  static constexpr std::array others{"malloc",         "free",         "vprintf",
-                                     "__nvvm_reflect", "__ferry_fail", "__ferry_thread_state",
-                                     query::loop_form, kernel_start};
-  return is_portable_intrinsic(function) || name_starts_with_any(function, accesses) ||
-         llvm::is_contained(others, function.getName());
 }
 
 /// The heap, or the stacks, would have to serve about a hundred times as many teams at once.
@@ -65,9 +55,19 @@ bool needs_much_memory(llvm::Function &function) {
 
 } // namespace
 
+bool ignores_block(llvm::Function &function) {
+  if (!function.isDeclaration())
+    return all_assembly_in(function, is_arithmetic_assembly) && list_shared_variables(function).empty();
+  static constexpr std::array accesses{"llvm.nvvm.membar.", "llvm.nvvm.atomic.", "llvm.nvvm.ldg."};
+  static constexpr std::array others{"malloc",         "free",         "vprintf",
+                                     "__nvvm_reflect", "__ferry_fail", "__ferry_thread_state",
+                                     query::loop_form, query::first_iteration, kernel_start};
+  return is_portable_intrinsic(function) || name_starts_with_any(function, accesses) ||
+         llvm::is_contained(others, function.getName());
+}
+
 bool takes_heap_variables(const llvm::Function &function) {
-  return function.getName() == "__ferry_push_variable" ||
-         function.getName() == "__ferry_push_thread_copies" ||
+  return function.getName() == "__ferry_push_thread_copies" ||
          function.getName() == pass_interface::private_allocation_entry;
 }
 
@@ -75,11 +75,15 @@ bool allows_solo_mode(llvm::Function &kernel, const CallGraph &graph) {
   const auto is_of_runtime = [](const llvm::Function &function) {
     return function.hasFnAttribute(attribute::runtime);
   };
-  for (llvm::Function *function : graph.reachable_from(kernel, is_of_runtime))
-    if (needs_much_memory(*function))
-      return false;
+  const Functions reached = graph.reachable_from(kernel, is_of_runtime);
+  const auto reaches = [&reached](llvm::StringRef start) {
+    return llvm::any_of(reached, [start](const llvm::Function *function) { return function->getName().starts_with(start); });
+  };
+  // A thread may hold room on the heap while it waits for the others of its block, which wait for room.
+  if (llvm::any_of(llvm::make_pointee_range(reached), needs_much_memory) || (reaches(stack_entry) && reaches("__ferry_reduce_league")))
+    return false;
   return llvm::all_of(graph.reachable_from(kernel, is_written_for_solo_mode), [](llvm::Function *function) {
-    return is_written_for_solo_mode(*function) || ignores_block(*function);
+    return is_written_for_solo_mode(*function) || is_loop_entry(*function) || ignores_block(*function);
   });
 }
 

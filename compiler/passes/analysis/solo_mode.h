@@ -12,4 +12,10 @@ bool takes_heap_variables(const llvm::Function &function);
 /// Whether all that the kernel may call is known to work in solo mode.
 bool allows_solo_mode(llvm::Function &kernel, const CallGraph &graph);
 
+/// The entry point that makes a variable of run-time size.
+constexpr const char *stack_entry = "__ferry_push_variable";
+
+/// Whether the function itself is known to do the same in any block. This does not look at its callees.
+bool ignores_block(llvm::Function &function);
+
 } // namespace ferry::passes

@@ -5,10 +5,14 @@
 #include "compiler/passes/ir.h"
 #include "compiler/passes/lowering/generic_mode.h"
 #include "compiler/passes/lowering/spmdization.h"
-#include "compiler/passes/lowering/team_variables.h"
+#include "compiler/passes/analysis/team_variables.h"
 #include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"
 #include "include/contract/pass_interface.h"
+#include "compiler/passes/analysis/thread_use.h"
+#include "compiler/passes/lowering/stacks.h"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace ferry::passes {
 namespace {
@@ -44,12 +48,18 @@ public:
     facts_.min_threads = environment.min_threads;
     facts_.max_threads = environment.max_threads;
     facts_.reduction_size = find_reduction_size();
-    facts_.has_heap_variables = llvm::any_of(
-        reached_, [](const llvm::Function *function) { return takes_heap_variables(*function); });
+    facts_.has_heap_variables = llvm::any_of(llvm::make_pointee_range(reached_), takes_heap_variables) ||
+                                (reaches(stack_entry) && reaches("__ferry_begin_team_turn"));
+    facts_.reads_team_number = reaches("omp_get_team_num");
+    facts_.lanes = static_cast<contract::Lanes>(kernel.getFnAttributeAsParsedInteger(attribute::lanes));
+    facts_.lane_obstacle = static_cast<contract::LaneObstacle>(kernel.getFnAttributeAsParsedInteger(attribute::lane_obstacle));
+    facts_.lane_share = kernel.getFnAttributeAsParsedInteger(attribute::lane_share);
   }
 
   contract::KernelFacts lower() {
-    if (!calls_.may_start_region(kernel_))
+    if (facts_.lanes != contract::Lanes::none)
+      run_with_lanes();
+    else if (!calls_.may_start_region(kernel_))
       run_without_regions();
     else if (llvm::any_of(list_all<llvm::CallBase>(kernel_), [this](const llvm::CallBase *call) {
                return calls_.hides_call_for_all_threads(*call);
@@ -67,6 +77,39 @@ private:
   }
   bool has_loop_with(unsigned flag) const {
     return llvm::any_of(loops_, [flag](unsigned flags) { return (flags & flag) != 0; });
+  }
+
+  bool reaches(llvm::StringRef start) const {
+    return llvm::any_of(reached_, [start](const llvm::Function *function) { return function->getName().starts_with(start); });
+  }
+
+  void run_with_lanes() {
+    facts_.mode = Mode::solo;
+    facts_.min_threads = 1;
+    facts_.max_threads = facts_.lanes == contract::Lanes::flat ? solo_threads : contract::most_lanes;
+    facts_.has_combined_loop = has_loop_with(pass_interface::combined_loop);
+    facts_.has_only_concurrent_loops = has_loop_with(pass_interface::concurrent_loop);
+    facts_.ignores_counts = 1;
+  }
+
+  /// The kernel is one combined loop, whose iterations the runtime shares out as it likes.
+  void take_counts_as_hints() {
+    const auto is_region = [](const llvm::Function *function) { return function->hasFnAttribute(attribute::region); };
+    const auto regions = llvm::to_vector(llvm::make_filter_range(reached_, is_region));
+    if (loops_.size() != 1 || regions.size() != 1 || !regions[0]->hasFnAttribute(attribute::specializable_chunk) ||
+        reaches(stack_entry) || !ignores_threads(kernel_, calls_.graph(), /*allows_loops=*/true))
+      return;
+    facts_.ignores_counts = 1;
+    if (facts_.max_threads > 1 && facts_.max_threads < contract::least_useful_threads)
+      facts_.max_threads = solo_threads;
+    constexpr unsigned threads_argument = 2;
+    for (llvm::CallInst *start : calls_in(*regions[0], "__ferry_begin_chunk")) {
+      llvm::IRBuilder<> builder(start);
+      llvm::Value *threads = start->getArgOperand(threads_argument);
+      llvm::Value *is_few = builder.CreateICmpULT(builder.CreateSub(threads, builder.getInt32(2)),
+                                                  builder.getInt32(contract::least_useful_threads - 2));
+      start->setArgOperand(threads_argument, builder.CreateSelect(is_few, builder.getInt32(-1), threads));
+    }
   }
 
   unsigned find_reduction_size() const {
@@ -109,6 +152,7 @@ private:
     // firstprivate variables are an exception: the optimiser replaces their copies with the originals.
     constexpr std::uint64_t few_words = 256;
     facts_.mode = Mode::spmd;
+    take_counts_as_hints();
     if (has_loop_with(pass_interface::combined_loop))
       kernel_.addFnAttr(attribute::has_chunks);
     facts_.has_combined_loop = has_loop_with(pass_interface::combined_loop) ||
@@ -145,14 +189,23 @@ Functions list_main_threads_functions(llvm::Module &module, llvm::ArrayRef<llvm:
   return functions;
 }
 
-void begin_state(llvm::Function &function, Mode mode, llvm::Value *scratch) {
+/// Returns the call.
+llvm::CallInst *begin_state(llvm::Function &function, Mode mode, llvm::Value *scratch) {
   llvm::IRBuilder<> builder(function.getContext());
   move_to_start(builder, function);
-  call_runtime(builder, "__ferry_begin_kernel", nullptr,
-               {builder.getInt32(static_cast<unsigned>(mode)),
-                scratch != nullptr ? scratch : llvm::ConstantPointerNull::get(builder.getPtrTy())});
   function.addFnAttr(attribute::owns_state);
   function.removeFnAttr(llvm::Attribute::Memory);
+  return call_runtime(builder, "__ferry_begin_kernel", nullptr,
+               {builder.getInt32(static_cast<unsigned>(mode)),
+                scratch != nullptr ? scratch : llvm::ConstantPointerNull::get(builder.getPtrTy())});
+}
+
+void begin_lanes(llvm::Function &kernel, llvm::Instruction &place, contract::Lanes lanes) {
+  llvm::IRBuilder<> builder(&place);
+  llvm::Value *has_team = call_runtime(builder, "__ferry_begin_lanes", builder.getInt1Ty(), kernel.getArg(kernel.arg_size() - 1));
+  if (lanes == contract::Lanes::flat)
+    llvm::ReplaceInstWithInst(llvm::SplitBlockAndInsertIfThen(builder.CreateNot(has_team), &place, /*Unreachable=*/true),
+                              llvm::ReturnInst::Create(kernel.getContext()));
 }
 
 /// The back end calls global constructors and destructors from kernels of its own.
@@ -203,7 +256,10 @@ bool choose_kernel_modes(llvm::Module &module) {
   for (llvm::Function *kernel : generic_kernels)
     start_generic_team(*kernel);
   for (const auto &[kernel, hidden_argument, facts] : lowered) {
-    begin_state(*kernel, facts.mode, facts.reduction_size != 0 ? hidden_argument : nullptr);
+    llvm::Instruction &next = *begin_state(*kernel, facts.mode, facts.reduction_size != 0 ? hidden_argument : nullptr)->getNextNode();
+    add_stacks(next, facts, calls.graph());
+    if (facts.lanes != contract::Lanes::none)
+      begin_lanes(*kernel, next, facts.lanes);
     write_kernel_facts(*kernel, facts);
     for (const char *suffix : {"_kernel_environment", "_dynamic_environment"})
       erase_if_unused(module.getNamedGlobal(kernel->getName().str() + suffix));

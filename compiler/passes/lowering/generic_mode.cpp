@@ -4,7 +4,7 @@
 #include "compiler/passes/lowering/generic_mode.h"
 #include "compiler/passes/analysis/escapes.h"
 #include "compiler/passes/ir.h"
-#include "compiler/passes/lowering/team_variables.h"
+#include "compiler/passes/analysis/team_variables.h"
 #include "include/contract/pass_interface.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>

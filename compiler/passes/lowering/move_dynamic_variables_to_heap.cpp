@@ -1,4 +1,4 @@
-// A GPU thread's stack cannot grow, so arrays of run-time size are on the device heap.
+// A GPU thread's stack cannot grow, so arrays of run-time size come from the runtime (runtime/gpu/heap_variables.h).
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 

@@ -35,6 +35,8 @@ bool prepare_fortran_calls(llvm::Module &module) {
   mark_thread_loops(module);
   for (llvm::Function &function : module) {
     const llvm::StringRef name = function.getName();
+    if (is_kernel(function))
+      function.addFnAttr(attribute::fortran);
     if (function.isDeclaration() && is_complex_function(name)) {
       function.setName("__ferry_fortran_" + name.str());
     } else if (name == query::loop_form) {

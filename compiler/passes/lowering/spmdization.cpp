@@ -9,7 +9,7 @@
 #include "compiler/passes/lowering/spmdization.h"
 #include "compiler/passes/analysis/escapes.h"
 #include "compiler/passes/ir.h"
-#include "compiler/passes/lowering/team_variables.h"
+#include "compiler/passes/analysis/team_variables.h"
 #include "include/contract/pass_interface.h"
 
 #include <llvm/ADT/PostOrderIterator.h>

@@ -1,6 +1,7 @@
 #include "compiler/passes/optimize/launch_parameters.h"
 
 #include "compiler/passes/ir.h"
+#include "compiler/passes/optimize/kernel_copies.h"
 
 namespace ferry::passes {
 
@@ -41,17 +42,8 @@ bool LaunchParameters::finish() {
   program_.store();
   llvm::Function *kernel = &kernel_;
   const unsigned count = 1 + llvm::max_element(placeholders_, llvm::less_first())->first;
-  if (count > kernel_.arg_size()) {
-    const auto linkage = kernel_.getLinkage();
-    const auto visibility = kernel_.getVisibility();
-    kernel = append_parameters(kernel_,
-                               llvm::SmallVector<llvm::Type *>(count - kernel_.arg_size(),
-                                                               llvm::Type::getInt64Ty(kernel_.getContext())));
-    kernel->setLinkage(linkage);
-    kernel->setVisibility(visibility);
-    kernel_.replaceAllUsesWith(kernel);
-    kernel_.eraseFromParent();
-  }
+  if (count > kernel_.arg_size())
+    kernel = &replace_with_wider_kernel(kernel_, llvm::SmallVector<llvm::Type *>(count - kernel_.arg_size(), llvm::Type::getInt64Ty(kernel_.getContext())));
   for (const auto &[number, placeholder] : placeholders_)
     replace_instruction(*placeholder, kernel->getArg(number));
   return true;

@@ -69,11 +69,11 @@ bool LaunchInvariance::operator()(const llvm::Value *value) {
   return known_[value] = result;
 }
 
-LaunchProgram::LaunchProgram(llvm::Function &kernel) : module_(*kernel.getParent()) {
+LaunchProgram::LaunchProgram(llvm::Function &kernel, llvm::StringRef suffix) : module_(*kernel.getParent()) {
   llvm::StringRef general = kernel.getName();
   if (kernel.hasFnAttribute(attribute::specialized))
     general.consume_back(contract::specialized_suffix);
-  name_ = general.str() + contract::specialization_suffix;
+  name_ = (general + suffix).str();
   header_.parameters = kernel.arg_size();
   const llvm::GlobalVariable *variable = module_.getNamedGlobal(name_);
   if (variable == nullptr)

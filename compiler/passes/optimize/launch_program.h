@@ -29,7 +29,7 @@ public:
   using Result = unsigned short;
 
   /// The program is empty if the kernel has none yet. `kernel` may be the general or the specialized version.
-  explicit LaunchProgram(llvm::Function &kernel);
+  explicit LaunchProgram(llvm::Function &kernel, llvm::StringRef suffix = contract::specialization_suffix);
 
   contract::Specialization &header() { return header_; }
   llvm::ArrayRef<Step> steps() const { return steps_; }

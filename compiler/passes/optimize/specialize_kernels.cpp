@@ -5,6 +5,7 @@
 #include "compiler/passes/analysis/kernel_facts.h"
 #include "compiler/passes/analysis/thread_loops.h"
 #include "compiler/passes/ir.h"
+#include "compiler/passes/optimize/kernel_copies.h"
 #include "compiler/passes/optimize/launch_program.h"
 #include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"
@@ -13,43 +14,11 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace ferry::passes {
 namespace {
 
 using contract::LoopForm;
-
-/// The linker must give a variable that two kernels name the same address in both, and may then run out of
-/// shared memory. So the specialized version gets copies of the kernel's own variables.
-void copy_shared_variables(llvm::Function &kernel, const CallGraph &graph, llvm::ValueToValueMapTy &copies) {
-  SharedVariables own = list_shared_variables(kernel);
-  for (llvm::Function *function : graph.reachable_from(kernel))
-    if (function != &kernel)
-      own.set_subtract(list_shared_variables(*function));
-  for (llvm::GlobalVariable *variable : own) {
-    if (!variable->hasLocalLinkage())
-      continue;
-    auto *copy = new llvm::GlobalVariable(*kernel.getParent(), variable->getValueType(), /*isConstant=*/false,
-                                          variable->getLinkage(), variable->getInitializer(),
-                                          variable->getName() + contract::specialized_suffix, variable,
-                                          variable->getThreadLocalMode(), shared_space);
-    copy->copyAttributesFrom(variable);
-    copies[variable] = copy;
-  }
-}
-
-llvm::Function &copy_kernel(llvm::Function &kernel, const CallGraph &graph) {
-  llvm::ValueToValueMapTy copies;
-  copy_shared_variables(kernel, graph, copies);
-  llvm::Function &copy = *llvm::CloneFunction(&kernel, copies);
-  copy.setName(kernel.getName() + contract::specialized_suffix);
-  copy.setComdat(nullptr);
-  copy.setLinkage(llvm::GlobalValue::WeakODRLinkage);
-  copy.addFnAttr(attribute::specialized);
-  compat::copy_kernel_properties(kernel, copy);
-  return copy;
-}
 
 /// Why the kernel's combined loop, if it has one, must keep its general form.
 unsigned find_loop_obstacles(llvm::Function &kernel, const CallGraph &graph,
@@ -83,8 +52,10 @@ LoopForm choose_loop_form(llvm::Function &kernel, const contract::KernelFacts &f
   const llvm::DominatorTree tree(kernel);
   const llvm::LoopInfo loops(tree);
   const auto own = list_thread_loops(loops);
-  // The host sizes the grid for one loop, and gives a reduction few teams.
-  return facts.reduction_size != 0 || own.size() != 1 || has_small_body(*own.front()) ? LoopForm::strided
+  if (facts.lanes != contract::Lanes::none)
+    return LoopForm::single;
+  // The host sizes the grid for one loop, and gives few teams to a reduction and to a kernel that reads their numbers.
+  return facts.reduction_size != 0 || facts.reads_team_number != 0 || own.size() != 1 || has_small_body(*own.front()) ? LoopForm::strided
                                                                                       : LoopForm::single;
 }
 
@@ -107,9 +78,13 @@ void specialize(llvm::Function &general, const CallGraph &graph, LaunchProgram &
   const contract::KernelFacts facts = read_kernel_facts(general);
   contract::Specialization &header = program.header();
   header.obstacles = find_loop_obstacles(general, graph, facts);
-  if (header.obstacles == 0 && !calls_in(general, query::loop_needs).empty())
+  const bool has_lanes = facts.lanes != contract::Lanes::none;
+  header.lanes_parameter = general.getFnAttributeAsParsedInteger(attribute::lanes_parameter);
+  // With lanes, the forms would combine a reduction's values in different orders.
+  if (header.obstacles == 0 && !calls_in(general, query::loop_needs).empty() && !(has_lanes && facts.reduction_size != 0))
     header.loop_form = choose_loop_form(general, facts);
-  llvm::Function &kernel = copy_kernel(general, graph);
+  llvm::Function &kernel = copy_kernel(general, contract::specialized_suffix, graph);
+  kernel.addFnAttr(attribute::specialized);
   if (header.loop_form != LoopForm::general)
     for (const llvm::CallInst *need : calls_in(kernel, query::loop_needs))
       if (!llvm::isa<llvm::Constant>(need->getArgOperand(1)))
@@ -131,6 +106,9 @@ void specialize(llvm::Function &general, const CallGraph &graph, LaunchProgram &
     if (facts.reduction_size != 0)
       allow_registers_for_inner_loops(kernel);
   }
+  // A program without steps stands for no version.
+  if (general.hasFnAttribute(attribute::preloaded))
+    program.number(0);
   replace_calls(calls_in(kernel, query::loop_form), static_cast<unsigned>(header.loop_form));
   replace_calls(calls_in(kernel, query::fixed_block_size), header.block_size);
 }

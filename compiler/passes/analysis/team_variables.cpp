@@ -1,4 +1,4 @@
-#include "compiler/passes/lowering/team_variables.h"
+#include "compiler/passes/analysis/team_variables.h"
 
 #include "compiler/passes/ir.h"
 
