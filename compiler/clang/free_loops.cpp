@@ -1,7 +1,7 @@
 // Tells the passes which inner loops may run in any order. See include/contract/free_loops.h.
+#include "include/contract/free_loops.h"
 #include "compiler/clang/repairs.h"
 #include "include/contract/annotations.h"
-#include "include/contract/free_loops.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -33,17 +33,21 @@ std::optional<NumberKind> find_kind(const clang::ASTContext &context, clang::Qua
     return NumberKind::single_precision;
   if (type->isSpecificBuiltinType(clang::BuiltinType::Double))
     return NumberKind::double_precision;
-  if (!type->isBuiltinType() || !type->isIntegerType() || type->isBooleanType() || context.getTypeSize(type) > 64)
+  if (!type->isBuiltinType() || !type->isIntegerType() || type->isBooleanType() ||
+      context.getTypeSize(type) > 64)
     return std::nullopt;
   return type->isSignedIntegerType() ? NumberKind::signed_integer : NumberKind::unsigned_integer;
 }
 
 bool can_total(const clang::ASTContext &context, const clang::OMPReductionClause &clause) {
   // A combiner that the program has declared is a call.
-  const auto is_built_in = [](const clang::Expr *combiner) { return !llvm::isa<clang::CallExpr>(combiner->IgnoreImplicit()); };
+  const auto is_built_in = [](const clang::Expr *combiner) {
+    return !llvm::isa<clang::CallExpr>(combiner->IgnoreImplicit());
+  };
   return clause.getModifier() == clang::OMPC_REDUCTION_unknown && find_operator(clause) &&
          llvm::all_of(clause.reduction_ops(), is_built_in) &&
-         llvm::all_of(clause.privates(), [&](const clang::Expr *copy) { return find_kind(context, copy->getType()); });
+         llvm::all_of(clause.privates(),
+                      [&](const clang::Expr *copy) { return find_kind(context, copy->getType()); });
 }
 
 bool allows_any_order(const clang::OMPExecutableDirective &directive) {
@@ -55,33 +59,36 @@ bool suits_lanes(const clang::ASTContext &context, const clang::OMPLoopDirective
     if (const auto *reduction = llvm::dyn_cast<clang::OMPReductionClause>(clause))
       return can_total(context, *reduction);
     return llvm::isa<clang::OMPCollapseClause, clang::OMPPrivateClause, clang::OMPFirstprivateClause,
-                     clang::OMPSharedClause, clang::OMPDefaultClause, clang::OMPBindClause, clang::OMPOrderClause,
-                     clang::OMPSimdlenClause, clang::OMPAlignedClause, clang::OMPNontemporalClause,
-                     clang::OMPNowaitClause>(clause);
+                     clang::OMPSharedClause, clang::OMPDefaultClause, clang::OMPBindClause,
+                     clang::OMPOrderClause, clang::OMPSimdlenClause, clang::OMPAlignedClause,
+                     clang::OMPNontemporalClause, clang::OMPNowaitClause>(clause);
   };
-  if (loop.getIterationVariable() == nullptr || loop.getNumIterations() == nullptr)
+  if (loop.getIterationVariable() == nullptr || loop.getLastIteration() == nullptr)
     return false;
-  const std::optional<llvm::APSInt> count = loop.getNumIterations()->getIntegerConstantExpr(context);
-  return (!count || *count >= free_loop::least_count) && llvm::all_of(loop.clauses(), is_known);
+  const std::optional<llvm::APSInt> last = loop.getLastIteration()->getIntegerConstantExpr(context);
+  return (!last || *last >= free_loop::least_count - 1) && llvm::all_of(loop.clauses(), is_known);
 }
 
 bool is_inner_loop(clang::OpenMPDirectiveKind kind) {
-  return llvm::is_contained({llvm::omp::OMPD_simd, llvm::omp::OMPD_loop, llvm::omp::OMPD_for, llvm::omp::OMPD_for_simd,
-                             llvm::omp::OMPD_parallel_for, llvm::omp::OMPD_parallel_for_simd, llvm::omp::OMPD_parallel_loop},
+  return llvm::is_contained({llvm::omp::OMPD_simd, llvm::omp::OMPD_loop, llvm::omp::OMPD_for,
+                             llvm::omp::OMPD_for_simd, llvm::omp::OMPD_parallel_for,
+                             llvm::omp::OMPD_parallel_for_simd, llvm::omp::OMPD_parallel_loop},
                             kind);
 }
 
 bool needs_no_region(const clang::OMPExecutableDirective &directive) {
   return directive.getDirectiveKind() == llvm::omp::OMPD_simd ||
-         (compat::is_loop_construct(directive) && !clang::isOpenMPParallelDirective(directive.getDirectiveKind()));
+         (compat::is_loop_construct(directive) &&
+          !clang::isOpenMPParallelDirective(directive.getDirectiveKind()));
 }
 
-/// A later annotation of a loop takes the place of an earlier one.
+/// A loop may get a second annotation, with further flags.
 void annotate_loop(clang::ASTContext &context, const clang::OMPLoopDirective &loop, unsigned flags) {
   if (!is_inner_loop(loop.getDirectiveKind()) || !suits_lanes(context, loop))
     return;
   const auto number = static_cast<std::uint64_t>(loop.getID(context));
-  annotate(context, loop.getIterationVariable(), llvm::formatv("{0} {1} {2}", annotation::free_loop, number, flags).str());
+  annotate(context, loop.getIterationVariable(),
+           llvm::formatv("{0} {1} {2}", annotation::free_loop, number, flags).str());
   for (const auto *clause : loop.getClausesOfKind<clang::OMPReductionClause>())
     for (const clang::Expr *copy : clause->privates())
       annotate(context, copy,
@@ -98,12 +105,16 @@ void mark_nest(clang::ASTContext &context, clang::Stmt *statement) {
       return;
     // A parallel region with a reduction keeps its threads.
     if (needs_no_region(*loop) || !loop->hasClausesOfKind<clang::OMPReductionClause>())
-      annotate_loop(context, *loop, free_loop::is_in_free_nest | (needs_no_region(*loop) ? 0U : free_loop::has_region));
+      annotate_loop(context, *loop,
+                    free_loop::is_in_free_nest | (needs_no_region(*loop) ? 0U : free_loop::has_region));
     mark_nest(context, loop->getBody());
-  } else if (llvm::isa_and_present<clang::OMPParallelDirective, clang::OMPTeamsDirective, clang::OMPTargetTeamsDirective>(statement)) {
+  } else if (llvm::isa_and_present<clang::OMPParallelDirective, clang::OMPTeamsDirective,
+                                   clang::OMPTargetTeamsDirective>(statement)) {
     mark_nest(context, llvm::cast<clang::OMPExecutableDirective>(statement)->getRawStmt());
   } else if (llvm::isa_and_present<clang::CompoundStmt, clang::IfStmt>(statement) &&
-             llvm::none_of(statement->children(), [](const clang::Stmt *part) { return llvm::isa_and_present<clang::LabelStmt>(part); })) {
+             llvm::none_of(statement->children(), [](const clang::Stmt *part) {
+               return llvm::isa_and_present<clang::LabelStmt>(part);
+             })) {
     for (clang::Stmt *part : statement->children())
       mark_nest(context, part);
   }
@@ -114,7 +125,8 @@ void mark_nest(clang::ASTContext &context, clang::Stmt *statement) {
 void mark_free_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   if (clang::isOpenMPTeamsDirective(directive.getDirectiveKind()))
     mark_nest(context, &directive);
-  else if (const auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(&directive); loop != nullptr && needs_no_region(*loop))
+  else if (const auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(&directive);
+           loop != nullptr && needs_no_region(*loop))
     annotate_loop(context, *loop, 0);
 }
 

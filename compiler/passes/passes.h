@@ -68,6 +68,7 @@ bool delay_maths_inlining(llvm::Module &module);
 bool flatten_free_loops(llvm::Module &module);
 bool flatten_interleaved_loops(llvm::Module &module);
 bool hoist_launch_invariants(llvm::Module &module);
+bool inline_stack_users(llvm::Module &module);
 bool map_free_loops(llvm::Module &module);
 bool mark_whole_program(llvm::Module &module);
 bool multiply_by_reciprocals(llvm::Module &module);

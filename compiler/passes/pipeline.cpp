@@ -81,6 +81,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(resolve_free_loops), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(inline_region_callers), lowering, is_for_ferrys_runtime, "function(sroa)"},
     Entry{FERRY_REQUIRED(choose_kernel_modes), lowering, is_for_ferrys_runtime},
+    Entry{FERRY_OPTIONAL(inline_stack_users), lowering, is_for_ferrys_runtime},
     // Inlining turns the runtime's calls through pointers into direct ones, which can pass the state on.
     Entry{FERRY_REQUIRED(link_runtime), lowering, is_for_ferrys_runtime, "always-inline,globaldce"},
     Entry{FERRY_REQUIRED(pass_thread_state), lowering, is_for_ferrys_runtime},
@@ -101,7 +102,8 @@ constexpr std::array entries{
           "instsimplify,simplifycfg,sccp,simplifycfg,sroa,early-cse,instcombine<no-verify-fixpoint>,adce,"
           "simplifycfg,loop(loop-rotate),simplifycfg"},
     Entry{FERRY_OPTIONAL(flatten_free_loops), lowering, is_for_ferrys_runtime},
-    Entry{FERRY_REQUIRED(resolve_first_iterations), lowering, is_for_ferrys_runtime, nullptr, "simplifycfg,instsimplify,adce"},
+    Entry{FERRY_REQUIRED(resolve_first_iterations), lowering, is_for_ferrys_runtime, nullptr,
+          "simplifycfg,instsimplify,adce"},
     Entry{FERRY_OPTIONAL(remove_early_exits), lowering, is_for_ferrys_runtime, nullptr, "simplifycfg"},
     Entry{FERRY_OPTIONAL(assume_argument_memory), lowering, is_for_ferrys_runtime, nullptr,
           "infer-alignment,loop-mssa(licm),gvn"},

@@ -17,7 +17,7 @@ namespace {
 
 namespace free_loop = contract::free_loop;
 
-/// By their variables, the numbers that follow an annotation's name.
+/// By their variables, the numbers that follow an annotation's name. Of several lists, the greatest counts.
 using Annotated = llvm::MapVector<llvm::AllocaInst *, llvm::SmallVector<std::uint64_t, 3>>;
 
 Annotated take_with_numbers(llvm::Module &module, llvm::StringRef annotation) {
@@ -26,10 +26,11 @@ Annotated take_with_numbers(llvm::Module &module, llvm::StringRef annotation) {
     llvm::StringRef text;
     if (!llvm::getConstantStringInfo(call->getArgOperand(1), text) || !text.consume_front(annotation))
       continue;
-    auto &numbers = variables[expect<llvm::AllocaInst>(call->getArgOperand(0)->stripPointerCasts())];
-    numbers.clear();
+    llvm::SmallVector<std::uint64_t, 3> numbers;
     while (text.consume_front(" "))
       require(!text.consumeInteger(10, numbers.emplace_back()));
+    auto &known = variables[expect<llvm::AllocaInst>(call->getArgOperand(0)->stripPointerCasts())];
+    known = std::max(known, numbers);
     call->eraseFromParent();
   }
   return variables;
@@ -54,7 +55,8 @@ public:
 
   void mark() {
     for (llvm::CallInst *call : list_all<llvm::CallInst>(*counter_.getFunction()))
-      if (call->getCalledOperand()->getName().starts_with("__kmpc_for_static_init_") && starts_from(StaticLoop(*call).lower))
+      if (call->getCalledOperand()->getName().starts_with("__kmpc_for_static_init_") &&
+          starts_from(StaticLoop(*call).lower))
         return mark_worksharing(StaticLoop(*call));
     mark_simd();
   }
@@ -82,9 +84,10 @@ private:
         continue;
       llvm::Type *type = variable->getAllocatedType();
       llvm::Type *bits = builder.getIntNTy(type->getPrimitiveSizeInBits());
-      const bool is_signed = static_cast<contract::NumberKind>(numbers[2]) == contract::NumberKind::signed_integer;
-      llvm::Value *own = builder.CreateIntCast(builder.CreateBitCast(builder.CreateLoad(type, variable), bits),
-                                               builder.getInt64Ty(), is_signed);
+      const bool is_signed =
+          static_cast<contract::NumberKind>(numbers[2]) == contract::NumberKind::signed_integer;
+      llvm::Value *own = builder.CreateIntCast(
+          builder.CreateBitCast(builder.CreateLoad(type, variable), bits), builder.getInt64Ty(), is_signed);
       llvm::Value *total = call_runtime(builder, free_loop::total, builder.getInt64Ty(),
                                         {own, builder.getInt32(numbers[1]), builder.getInt32(numbers[2])});
       builder.CreateStore(builder.CreateBitCast(builder.CreateTrunc(total, bits), type), variable);
@@ -127,11 +130,15 @@ private:
     const llvm::DominatorTree tree(*counter_.getFunction());
     const llvm::LoopInfo loops(tree);
     const llvm::Loop *loop = loops.getLoopFor(stores[1]->getParent());
-    if (loop == nullptr || loop->getLoopLatch() != stores[1]->getParent() || loop->getLoopPreheader() == nullptr)
+    if (loop == nullptr || loop->getLoopLatch() != stores[1]->getParent() ||
+        loop->getLoopPreheader() == nullptr)
       return;
     auto *branch = llvm::dyn_cast<llvm::BranchInst>(loop->getHeader()->getTerminator());
-    auto *test = branch != nullptr && branch->isConditional() ? llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition()) : nullptr;
-    if (test == nullptr || !llvm::ICmpInst::isLT(test->getPredicate()) || !match(test->getOperand(0), m_Load(m_Specific(&counter_))) ||
+    auto *test = branch != nullptr && branch->isConditional()
+                     ? llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition())
+                     : nullptr;
+    if (test == nullptr || !llvm::ICmpInst::isLT(test->getPredicate()) ||
+        !match(test->getOperand(0), m_Load(m_Specific(&counter_))) ||
         branch->getSuccessor(1)->getSinglePredecessor() == nullptr)
       return;
 
@@ -143,8 +150,9 @@ private:
     sum->setOperand(1, step);
     llvm::Instruction *way_back = loop->getLoopLatch()->getTerminator();
     builder.SetInsertPoint(way_back);
-    builder.CreateCondBr(builder.CreateICmpULE(builder.CreateNUWSub(count, sum->getOperand(0)), step),
-                         branch->getSuccessor(1), branch->getSuccessor(0))
+    builder
+        .CreateCondBr(builder.CreateICmpULE(builder.CreateNUWSub(count, sum->getOperand(0)), step),
+                      branch->getSuccessor(1), branch->getSuccessor(0))
         ->copyMetadata(*way_back);
     way_back->eraseFromParent();
     leave(*branch->getSuccessor(1)->getFirstInsertionPt());

@@ -11,10 +11,10 @@
 #include "compiler/passes/passes.h"
 #include "include/contract/pass_interface.h"
 
+#include <cmath>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
-#include <cmath>
 
 namespace ferry::passes {
 namespace {
@@ -70,13 +70,15 @@ private:
 
 class NestMapping {
 public:
-  NestMapping(llvm::Function &kernel, LocalOptimizer &optimizer) : kernel_(kernel), optimizer_(optimizer), graph_(*kernel.getParent()) {}
+  NestMapping(llvm::Function &kernel, LocalOptimizer &optimizer)
+      : kernel_(kernel), optimizer_(optimizer), graph_(*kernel.getParent()) {}
 
   /// If there is an obstacle, the kernel is of no further use.
   LaneObstacle run() {
     if (!find_loops())
       return LaneObstacle::carries_value;
-    if (!has_teams_loop() || !ignores_threads(kernel_, graph_, /*allows_loops=*/true) || !allows_solo_mode(kernel_, graph_))
+    if (!has_teams_loop() || !ignores_threads(kernel_, graph_, /*allows_loops=*/true) ||
+        !allows_solo_mode(kernel_, graph_))
       return LaneObstacle::needs_its_threads;
     const llvm::DominatorTree tree(kernel_);
     natural_.analyze(tree);
@@ -98,7 +100,8 @@ private:
     auto calls = list_all<llvm::CallInst>(kernel_);
     llvm::erase_if(calls, [](const llvm::CallInst *call) {
       const llvm::StringRef name = call->getCalledOperand()->getName();
-      return !name.starts_with("__kmpc_distribute_static_init_") && name != pass_interface::combined_loop_entry;
+      return !name.starts_with("__kmpc_distribute_static_init_") &&
+             name != pass_interface::combined_loop_entry;
     });
     return calls;
   }
@@ -123,9 +126,11 @@ private:
       const auto is_around = [load](const LaneLoop &loop) { return loop.contains(load); };
       const auto is_filled_by = [](const llvm::User *user) {
         const auto *call = llvm::dyn_cast<llvm::CallBase>(user);
-        return call != nullptr && call->getCalledFunction() != nullptr && is_loop_entry(*call->getCalledFunction());
+        return call != nullptr && call->getCalledFunction() != nullptr &&
+               is_loop_entry(*call->getCalledFunction());
       };
-      if (llvm::isa<llvm::AllocaInst>(variable) && llvm::none_of(loops_, is_around) && llvm::any_of(variable->users(), is_filled_by))
+      if (llvm::isa<llvm::AllocaInst>(variable) && llvm::none_of(loops_, is_around) &&
+          llvm::any_of(variable->users(), is_filled_by))
         counters.push_back(load);
     }
     const unsigned outside = count_contiguous_accesses(counters);
@@ -139,8 +144,12 @@ private:
   /// From the most contiguous. Among equals, the inner ones come first.
   llvm::SmallVector<const LaneLoop *> sort_loops() const {
     llvm::SmallVector<const LaneLoop *> sorted(llvm::make_pointer_range(loops_));
-    llvm::stable_sort(sorted, [](const LaneLoop *one, const LaneLoop *other) { return one->blocks.size() < other->blocks.size(); });
-    llvm::stable_sort(sorted, [](const LaneLoop *one, const LaneLoop *other) { return rate_contiguity(*one) > rate_contiguity(*other); });
+    llvm::stable_sort(sorted, [](const LaneLoop *one, const LaneLoop *other) {
+      return one->blocks.size() < other->blocks.size();
+    });
+    llvm::stable_sort(sorted, [](const LaneLoop *one, const LaneLoop *other) {
+      return rate_contiguity(*one) > rate_contiguity(*other);
+    });
     return sorted;
   }
 
@@ -150,11 +159,12 @@ private:
       return one->blocks.size() < other->blocks.size();
     });
     const auto is_level = [&](const LaneLoop *loop) {
-      return loop->has_flag(free_loop::is_in_free_nest) && loop->contains(innermost->enter) && loop->totals().empty() &&
-             !loop->carries_value(natural_);
+      return loop->has_flag(free_loop::is_in_free_nest) && loop->contains(innermost->enter) &&
+             loop->totals().empty() && !loop->carries_value(natural_);
     };
     LaneMemory memory(kernel_, sorted, graph_);
-    if (list_teams_loops().size() != 1 || !llvm::all_of(sorted, is_level) || memory.find_obstacle() != LaneObstacle::none ||
+    if (list_teams_loops().size() != 1 || !llvm::all_of(sorted, is_level) ||
+        memory.find_obstacle() != LaneObstacle::none ||
         !memory.needs_no_barrier(*innermost, optimizer_.aliases(kernel_)))
       return false;
     // Each lane repeats the work outside the nest, for a single iteration.
@@ -177,7 +187,9 @@ private:
       return LaneObstacle::needs_its_threads;
     llvm::SmallVector<const LaneLoop *> chosen;
     for (const LaneLoop *loop : sort_loops())
-      if (llvm::none_of(chosen, [loop](const LaneLoop *other) { return other->contains(loop->enter) || loop->contains(other->enter); }))
+      if (llvm::none_of(chosen, [loop](const LaneLoop *other) {
+            return other->contains(loop->enter) || loop->contains(other->enter);
+          }))
         chosen.push_back(loop);
     const bool is_outer = is_contiguous_outside();
     if (is_outer && llvm::all_of(chosen, [](const LaneLoop *loop) { return loop->totals().empty(); }))
@@ -209,7 +221,8 @@ private:
     double outside = 1;
     for (const llvm::Instruction &instruction : llvm::instructions(kernel_)) {
       const unsigned depth = natural_.getLoopDepth(instruction.getParent());
-      const bool is_inside = llvm::any_of(chosen, [&](const LaneLoop *loop) { return loop->contains(&instruction); });
+      const bool is_inside =
+          llvm::any_of(chosen, [&](const LaneLoop *loop) { return loop->contains(&instruction); });
       if (is_inside && depth > base)
         inside += work.of(instruction, depth - base - 1);
       else if (depth >= base)
@@ -233,7 +246,9 @@ private:
                                          {loop.enter->getArgOperand(0), builder.getInt32(place), lane,
                                           place == 0 ? lane : builder.getInt32(0)});
     first->getCalledFunction()->setOnlyAccessesInaccessibleMemory();
-    loop.resolve(first, place == 0 ? static_cast<llvm::Value *>(call_runtime(builder, "__ferry_lane_count", word)) : builder.getInt32(1));
+    loop.resolve(first, place == 0
+                            ? static_cast<llvm::Value *>(call_runtime(builder, "__ferry_lane_count", word))
+                            : builder.getInt32(1));
   }
 
   void note(Lanes lanes, unsigned share) {
@@ -265,9 +280,8 @@ void replace_kernel(llvm::Function &kernel, llvm::Function &trial) {
 bool map_free_loops(llvm::Module &module) {
   if (module.getFunction(free_loop::enter) == nullptr || is_built_without_lto())
     return false;
-  const Functions with_free_loops = CallGraph(module).reaching([](const llvm::Function &function) {
-    return function.getName() == free_loop::enter;
-  });
+  const Functions with_free_loops = CallGraph(module).reaching(
+      [](const llvm::Function &function) { return function.getName() == free_loop::enter; });
   LocalOptimizer optimizer("sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,sroa,adce");
   for (llvm::Function *kernel : list_kernels(module)) {
     if (!with_free_loops.contains(kernel) || kernel->hasOptNone() || find_kernel_start(*kernel) == nullptr)
@@ -275,14 +289,18 @@ bool map_free_loops(llvm::Module &module) {
     llvm::ValueToValueMapTy copies;
     llvm::Function &trial = *llvm::CloneFunction(kernel, copies);
     LaneObstacle obstacle = LaneObstacle::has_unknown_call;
+    bool has_serial_loop = true;
     if (inline_structure(trial, with_free_loops)) {
       optimizer.run(trial);
+      has_serial_loop = llvm::any_of(calls_in(trial, free_loop::enter), [](llvm::CallInst *enter) {
+        return !LaneLoop{.enter = enter}.has_flag(free_loop::has_region);
+      });
       obstacle = NestMapping(trial, optimizer).run();
     }
     optimizer.forget();
     if (obstacle == LaneObstacle::none)
       replace_kernel(*kernel, trial);
-    else
+    else if (has_serial_loop)
       kernel->addFnAttr(attribute::lane_obstacle, std::to_string(static_cast<unsigned>(obstacle)));
     trial.eraseFromParent();
   }
