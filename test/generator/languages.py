@@ -12,6 +12,11 @@ import choices
 import fortran.building
 import fortran.choices
 import fortran.shrinking
+import nests.building
+import nests.c_program
+import nests.choices
+import nests.fortran_program
+import nests.shrinking
 import program
 import shrinking
 
@@ -26,8 +31,29 @@ class Language:
     simpler: Callable[[Any], Iterator[Any]]
 
 
+def located(wrapper: str) -> str:
+    return str(Path(shutil.which(wrapper) or wrapper).absolute())
+
+
+def nests_in(options: argparse.Namespace, flags: list[str]) -> Language:
+    if options.language == "c":
+        write_program = nests.c_program.write_program
+        command = [located(options.cc), *flags, "--no-cpu-image", "-w", "-fno-crash-diagnostics", "kernels.c"]
+    else:
+        write_program = nests.fortran_program.write_program
+        command = [located(options.fc), *flags, "-fdo-concurrent-to-openmp=device", "kernels.f90"]
+    return Language(
+        lambda number: nests.choices.draw_kernel(number, options.language, options.all_forms),
+        write_program,
+        lambda kernels, path: nests.building.build(kernels, path, write_program, command),
+        nests.shrinking.simpler_kernels,
+    )
+
+
 def chosen_language(options: argparse.Namespace) -> Language:
     flags = [f"-O{options.optimisation}", "--offload-arch=sm_90"]
+    if options.family == "nests":
+        return nests_in(options, flags)
     if options.language == "c":
         return Language(
             choices.draw_kernel,
@@ -35,8 +61,7 @@ def chosen_language(options: argparse.Namespace) -> Language:
             lambda kernels, path: batches.build(kernels, path, [options.cc, *flags, "--no-cpu-image"]),
             shrinking.simpler_kernels,
         )
-    wrapper = Path(shutil.which(options.fc) or options.fc).absolute()
-    compiler = [str(wrapper), *flags, "-fdo-concurrent-to-openmp=device"]
+    compiler = [located(options.fc), *flags, "-fdo-concurrent-to-openmp=device"]
     return Language(
         lambda number: fortran.choices.draw_kernel(number, options.all_forms),
         fortran.building.source_of,

@@ -4,6 +4,10 @@ import unittest
 
 import fortran.choices
 import fortran.program
+import nests.c_program
+import nests.choices
+import nests.fortran_program
+import nests.shrinking
 from choices import draw_kernel
 from kernels import Effect, Kernel, Level, Loop
 from program import write_program
@@ -57,6 +61,28 @@ class FortranGenerator(unittest.TestCase):
         )
         kernels = source.partition("program main")[0]
         self.assertFalse("!$omp target" in kernels or "do concurrent" in kernels)
+
+
+class NestGenerator(unittest.TestCase):
+    def test_a_number_always_gives_the_same_kernel(self) -> None:
+        kernels = [nests.choices.draw_kernel(number, "c") for number in range(100)]
+        self.assertEqual(kernels[7], nests.choices.draw_kernel(7, "c"))
+        self.assertEqual(len(set(kernels)), len(kernels))
+
+    def test_the_serial_versions_have_no_directive(self) -> None:
+        for number in range(50):
+            in_c = nests.c_program.CWriter(nests.choices.draw_kernel(number, "c"), 0, False)
+            self.assertNotIn("#pragma", "".join(in_c.function()))
+            in_fortran = nests.fortran_program.FortranWriter(
+                nests.choices.draw_kernel(number, "fortran"), 0, False
+            )
+            self.assertNotRegex("".join(in_fortran.module()), r"!\$omp|concurrent")
+
+    def test_simpler_kernels_can_be_written(self) -> None:
+        for language, writer in (("c", nests.c_program), ("fortran", nests.fortran_program)):
+            for number in range(5):
+                simpler = nests.shrinking.simpler_kernels(nests.choices.draw_kernel(number, language))
+                self.assertTrue(writer.write_program([kernel for kernel in simpler if kernel.is_valid()]))
 
 
 if __name__ == "__main__":
