@@ -30,14 +30,21 @@ void make_copies_ordinary(clang::ASTContext &context, clang::OMPExecutableDirect
 
 } // namespace
 
-void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations) {
-  for (clang::Decl *declaration : declarations.decls())
-    if (auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-        variable != nullptr && variable->hasLocalStorage())
-      if (const auto *allocation = variable->getAttr<clang::OMPAllocateDeclAttr>();
-          allocation != nullptr &&
-          allocation->getAllocatorType() != clang::OMPAllocateDeclAttr::OMPPTeamMemAlloc)
-        make_ordinary(context, *variable);
+// On a CPU, libomp has no memory for the allocators of a team, and returns null.
+void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations, bool is_for_gpu) {
+  using Allocation = clang::OMPAllocateDeclAttr;
+  for (clang::Decl *declaration : declarations.decls()) {
+    auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+    const auto *allocation =
+        variable != nullptr && variable->hasLocalStorage() ? variable->getAttr<Allocation>() : nullptr;
+    if (allocation == nullptr)
+      continue;
+    const bool is_of_team = allocation->getAllocatorType() == Allocation::OMPPTeamMemAlloc;
+    if (is_for_gpu ? !is_of_team
+                   : is_of_team || allocation->getAllocatorType() == Allocation::OMPCGroupMemAlloc ||
+                         allocation->getAllocatorType() == Allocation::OMPThreadMemAlloc)
+      make_ordinary(context, *variable);
+  }
 }
 
 // Clang creates the allocators of `uses_allocators` only for CPUs, and passes them to no region of a combined

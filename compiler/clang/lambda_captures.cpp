@@ -73,17 +73,9 @@ public:
     }
   }
 
-  void add_clauses(llvm::SmallVectorImpl<clang::OMPClause *> &clauses) const {
-    const llvm::SmallVector<clang::OpenMPMapModifierKind> modifiers(clang::NumberOfOMPMapClauseModifiers,
-                                                                    clang::OMPC_MAP_MODIFIER_unknown);
-    const llvm::SmallVector<clang::SourceLocation> places(modifiers.size());
-    // A clause without a source location is implicit, and so may name more than is mapped.
-    for (const auto &[items, type] :
-         {std::pair(&read_, clang::OMPC_MAP_to), std::pair(&changed_, clang::OMPC_MAP_tofrom)})
-      if (!items->texts.empty())
-        clauses.push_back(clang::OMPMapClause::Create(context_, {}, items->texts, items->variables,
-                                                      items->components, items->mappers, nullptr, modifiers,
-                                                      places, {}, {}, type, /*TypeIsImplicit=*/true, {}));
+  void add_clauses(clang::OMPExecutableDirective &directive) const {
+    add_implicit_map(context_, directive, read_, clang::OMPC_MAP_to);
+    add_implicit_map(context_, directive, changed_, clang::OMPC_MAP_tofrom);
   }
 
 private:
@@ -151,9 +143,7 @@ void map_captured_variables(clang::ASTContext &context, clang::OMPExecutableDire
   for (clang::Expr *lambda : lambdas)
     maps.add(*closure_of(lambda->getType()), builder.address_of(lambda), /*attaches=*/false,
              list_named_variables(directive));
-  llvm::SmallVector<clang::OMPClause *> clauses(directive.clauses());
-  maps.add_clauses(clauses);
-  compat::set_clauses(context, directive, clauses);
+  maps.add_clauses(directive);
 }
 
 } // namespace ferry::front_end

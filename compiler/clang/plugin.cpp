@@ -1,6 +1,8 @@
 // The plugin's entry. Clang hands each function to the plugin before it generates the function's code.
 #include "compiler/clang/cuda_names.h"
+#include "compiler/clang/dependencies.h"
 #include "compiler/clang/host_agreement.h"
+#include "compiler/clang/member_mappers.h"
 #include "compiler/clang/processor_macros.h"
 #include "compiler/clang/repairs.h"
 #include "compiler/clang/unit_record.h"
@@ -42,6 +44,7 @@ public:
     if (compiler_.getLangOpts().OpenMPForceUSM)
       allow_any_mapped_type();
     if (is_for_device_) {
+      keep_earlier_dependencies(compiler_);
       impose_host_layouts(sema.getASTContext(), host_, identities_, unit_);
       return;
     }
@@ -113,24 +116,34 @@ private:
   void visit(clang::Decl &declaration) {
     if (declaration.isTemplated() || compiler_.getDiagnostics().hasErrorOccurred())
       return;
+    refuse_groupprivate(compiler_.getASTContext(), declaration);
     if (auto *record = llvm::dyn_cast<clang::CXXRecordDecl>(&declaration))
       unnamed_types_.give_name(*record, identities_);
     if (auto *function = llvm::dyn_cast<clang::FunctionDecl>(&declaration))
       visit_function(*function);
     else if (auto *variable = llvm::dyn_cast<clang::VarDecl>(&declaration))
       visit_variable(*variable);
-    else if (const auto *mapper = llvm::dyn_cast<clang::OMPDeclareMapperDecl>(&declaration))
-      refuse_miscompiled(compiler_.getASTContext(), *mapper);
-    else if (const auto *requirements = llvm::dyn_cast<clang::OMPRequiresDecl>(&declaration);
-             requirements != nullptr &&
-             llvm::any_of(requirements->clauselists(), llvm::IsaPred<clang::OMPUnifiedSharedMemoryClause>))
-      allow_any_mapped_type();
+    else if (auto *mapper = llvm::dyn_cast<clang::OMPDeclareMapperDecl>(&declaration))
+      visit_mapper(*mapper);
+    else if (auto *requirements = llvm::dyn_cast<clang::OMPRequiresDecl>(&declaration))
+      visit_requirements(*requirements);
     else if (const auto *with_friend = llvm::dyn_cast<clang::FriendDecl>(&declaration);
              with_friend != nullptr && with_friend->getFriendDecl() != nullptr)
       visit(*with_friend->getFriendDecl());
     else if (const auto *scope = llvm::dyn_cast<clang::DeclContext>(&declaration))
       for (clang::Decl *member : llvm::to_vector(scope->decls()))
         visit(*member);
+  }
+
+  void visit_mapper(clang::OMPDeclareMapperDecl &mapper) {
+    refuse_miscompiled(compiler_.getASTContext(), mapper);
+    member_mappers_.note(mapper);
+  }
+
+  void visit_requirements(clang::OMPRequiresDecl &requirements) {
+    implement_self_maps(compiler_.getASTContext(), requirements);
+    if (llvm::any_of(requirements.clauselists(), llvm::IsaPred<clang::OMPUnifiedSharedMemoryClause>))
+      allow_any_mapped_type();
   }
 
   void visit_variable(clang::VarDecl &variable) {
@@ -153,9 +166,11 @@ private:
       visit(*lambda->getCallOperator());
     }
     if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(&statement))
-      for (clang::Decl *local : declarations->decls())
+      for (clang::Decl *local : declarations->decls()) {
+        refuse_groupprivate(compiler_.getASTContext(), *local);
         if (llvm::isa<clang::CXXRecordDecl, clang::OMPDeclareMapperDecl>(local))
           visit(*local);
+      }
   }
 
   void visit_function(clang::FunctionDecl &function) {
@@ -174,12 +189,14 @@ private:
     clang::Stmt *body = function.getBody();
     walk(body, [&](clang::Stmt *&statement) {
       visit_local_class(*statement);
-      if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(statement);
-          declarations != nullptr && is_for_gpu_)
-        drop_allocators(compiler_.getASTContext(), *declarations);
+      if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(statement))
+        drop_allocators(compiler_.getASTContext(), *declarations, is_for_gpu_);
       auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(statement);
-      if (directive != nullptr && seen_.insert(directive).second)
-        statement = repair(*directive, function);
+      if (directive == nullptr || !seen_.insert(directive).second)
+        return;
+      statement = repair(*directive, function);
+      if (clang::isOpenMPTargetExecutionDirective(directive->getDirectiveKind()))
+        locate_at_functor(compiler_.getASTContext(), *directive, function);
     });
     if (!is_for_device_ && clang::isLambdaCallOperator(&function))
       repair_lambda(llvm::cast<clang::CXXMethodDecl>(function));
@@ -208,6 +225,10 @@ private:
   /// Returns what takes the directive's place.
   clang::Stmt *repair(clang::OMPExecutableDirective &directive, clang::FunctionDecl &function) {
     clang::ASTContext &context = compiler_.getASTContext();
+    if (clang::Stmt *group = implement_taskgraph(context, directive))
+      return group;
+    mark_element_reductions(context, directive);
+    repair_dependent_loops(context, directive);
     map_scalars(context, directive);
     share_captured_variables(context, directive);
     if (clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
@@ -228,6 +249,7 @@ private:
     refuse_miscompiled(context, directive);
     warn_of_lost_values(context, directive, function);
     refuse_nested_mappers(context, directive);
+    member_mappers_.check(context, directive);
     refuse_own_allocators(context, directive);
     Builder builder(context, function, directive.getBeginLoc());
     if (has_ferrys_runtime_)
@@ -235,6 +257,8 @@ private:
     else
       refuse_misdescribed_sections(context, directive);
     map_captured_variables(context, directive, builder);
+    if (has_ferrys_runtime_)
+      attach_member_pointers(context, directive, builder);
     return builder.declare_before(&directive);
   }
 
@@ -250,6 +274,7 @@ private:
   const llvm::IntrusiveRefCntPtr<CudaNames> cuda_names_ = new CudaNames;
   IgnoredSelectors ignored_selectors_;
   IgnoredOpenAcc ignored_openacc_;
+  MemberMappers member_mappers_;
   DeviceCode device_code_;
   Identities identities_;
   UnnamedTypes unnamed_types_;

@@ -1,6 +1,7 @@
 // Valid programs that clang would get wrong, and that Ferry does not repair.
 #include "compiler/clang/repairs.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprOpenMP.h>
 
 namespace ferry::front_end {
@@ -79,6 +80,35 @@ void refuse_shared_firstprivate(clang::ASTContext &context, clang::OMPExecutable
     }
 }
 
+/// A region would get the device's own variable in place of the private copy around it.
+void refuse_private_globals(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  auto copies = variables_in<clang::OMPPrivateClause>(directive);
+  for (const auto &more : {variables_in<clang::OMPFirstprivateClause>(directive),
+                           variables_in<clang::OMPLastprivateClause>(directive),
+                           variables_in<clang::OMPReductionClause>(directive)})
+    copies.append(more);
+  llvm::erase_if(copies, [](const clang::ValueDecl *variable) {
+    return variable == nullptr || !clang::OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(variable);
+  });
+  if (copies.empty() || !directive.hasAssociatedStmt())
+    return;
+  inspect(directive.getRawStmt(), [&](clang::Stmt &statement) {
+    auto *target = llvm::dyn_cast<clang::OMPExecutableDirective>(&statement);
+    if (target == nullptr || !clang::isOpenMPTargetExecutionDirective(target->getDirectiveKind()))
+      return;
+    inspect(target->getRawStmt(), [&](clang::Stmt &part) {
+      const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part);
+      if (name == nullptr || !llvm::is_contained(copies, name->getDecl()) ||
+          llvm::is_contained(variables_in<clang::OMPPrivateClause>(*target), name->getDecl()))
+        return;
+      llvm::erase(copies, name->getDecl());
+      refuse(context, name->getLocation(),
+             "clang would give this region the 'declare target' variable '" + name->getDecl()->getName() +
+                 "', and not the thread's private copy; use a local variable for that copy");
+    });
+  });
+}
+
 /// Clang accepts the `iterator` modifier, but then moves only one item, with no value for the iterator.
 template <class Clause> void refuse_iterator(clang::ASTContext &context, const clang::OMPClause *any) {
   if constexpr (requires(Clause &clause) { clause.getIteratorModifier(); })
@@ -119,7 +149,8 @@ void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirectiv
     refuse_iterator<clang::OMPFromClause>(context, clause);
   }
   if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
-    return;
+    return refuse_private_globals(context, directive);
+  refuse_large_groupprivate(context, directive);
   refuse_first_and_lastprivate(context, directive);
   refuse_shared_firstprivate(context, directive);
   inspect(&directive, [&](clang::Stmt &statement) {

@@ -15,9 +15,20 @@ void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &funct
 void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void mark_free_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void mark_object_reductions(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
-void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations);
+void drop_allocators(clang::ASTContext &context, clang::DeclStmt &declarations, bool is_for_gpu);
 void drop_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_own_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void mark_element_reductions(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void repair_dependent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void attach_member_pointers(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                            Builder &builder);
+void locate_at_functor(clang::ASTContext &context, clang::OMPExecutableDirective &target,
+                       const clang::FunctionDecl &function);
+void implement_self_maps(clang::ASTContext &context, clang::OMPRequiresDecl &requirements);
+/// Returns what takes the directive's place, or null for any other directive.
+clang::Stmt *implement_taskgraph(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_groupprivate(clang::ASTContext &context, const clang::Decl &declaration);
+void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
 void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive);

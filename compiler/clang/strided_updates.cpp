@@ -145,6 +145,7 @@ void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDire
                             Builder &builder) {
   if (!llvm::isa<clang::OMPTargetUpdateDirective>(directive))
     return;
+  builder.obey_condition(directive);
   for (clang::OMPClause *&clause : compat::clauses_of(directive))
     if (auto *to = llvm::dyn_cast<clang::OMPToClause>(clause))
       clause = describe_items(context, *to, builder);

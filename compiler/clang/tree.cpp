@@ -1,6 +1,7 @@
 #include "compiler/clang/tree.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclOpenMP.h>
 #include <clang/AST/ExprOpenMP.h>
 
 namespace ferry::front_end {
@@ -59,6 +60,21 @@ void MapItems::add(clang::Expr *text, clang::ValueDecl *variable, Components par
   mappers.push_back(mapper);
 }
 
+void add_implicit_map(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                      const MapItems &items, clang::OpenMPMapClauseKind type) {
+  if (items.texts.empty())
+    return;
+  const llvm::SmallVector<clang::OpenMPMapModifierKind> modifiers(clang::NumberOfOMPMapClauseModifiers,
+                                                                  clang::OMPC_MAP_MODIFIER_unknown);
+  const llvm::SmallVector<clang::SourceLocation> places(modifiers.size());
+  llvm::SmallVector<clang::OMPClause *> clauses(directive.clauses());
+  // A clause without a source location is implicit.
+  clauses.push_back(clang::OMPMapClause::Create(context, {}, items.texts, items.variables, items.components,
+                                                items.mappers, nullptr, modifiers, places, {}, {}, type,
+                                                /*TypeIsImplicit=*/true, {}));
+  compat::set_clauses(context, directive, clauses);
+}
+
 clang::Expr *Builder::cast(clang::Expr *value, clang::QualType type, clang::CastKind kind) const {
   return clang::ImplicitCastExpr::Create(context_, type, kind, value, nullptr, clang::VK_PRValue, {});
 }
@@ -104,7 +120,27 @@ clang::Expr *Builder::load_address(clang::Expr *address) const {
                                              /*CanOverflow=*/false, {}));
 }
 
+clang::Expr *Builder::guard(clang::Expr *value) {
+  if (clang::OMPExecutableDirective *directive = std::exchange(guarded_, nullptr))
+    for (const auto *clause : directive->getClausesOfKind<clang::OMPIfClause>()) {
+      // The clause takes its value from the new variable, so that it is evaluated once.
+      auto *captured = llvm::dyn_cast_if_present<clang::OMPCapturedExprDecl>(
+          const_cast<clang::ValueDecl *>(named_variable(clause->getCondition())));
+      condition_ = keep(read(captured != nullptr ? captured->getInit() : clause->getCondition()));
+      if (captured != nullptr)
+        captured->setInit(condition_);
+      else
+        *const_cast<clang::OMPIfClause *>(clause)->children().begin() = condition_;
+    }
+  if (condition_ == nullptr)
+    return value;
+  clang::Expr *nothing = new (context_) clang::ImplicitValueInitExpr(value->getType());
+  return new (context_) clang::ConditionalOperator(condition_, place_, value, place_, nothing,
+                                                   value->getType(), clang::VK_PRValue, clang::OK_Ordinary);
+}
+
 clang::DeclRefExpr *Builder::declare(clang::Expr *value) {
+  value = guard(value);
   const clang::QualType type = value->getType();
   auto *variable =
       clang::VarDecl::Create(context_, &function_, place_, place_, &context_.Idents.get(".ferry"), type,

@@ -48,6 +48,10 @@ struct MapItems {
   llvm::SmallVector<Components, 4> components;
 };
 
+/// Does nothing without items. An implicit map may name more than is mapped.
+void add_implicit_map(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                      const MapItems &items, clang::OpenMPMapClauseKind type);
+
 /// Builds expressions for a directive's clauses, and the variables that they need, which go just before it.
 class Builder {
 public:
@@ -71,6 +75,9 @@ public:
   /// Adds an item for what the pointer at `place` points at. The runtime attaches the pointer to that item.
   void add_pointee(MapItems &items, clang::Expr *text, clang::Expr *place, clang::Expr *size);
 
+  /// From now on, values are computed only if the directive's `if` clause holds.
+  void obey_condition(clang::OMPExecutableDirective &directive) { guarded_ = &directive; }
+
   /// A block with the new variables and then `directive`.
   clang::Stmt *declare_before(clang::Stmt *directive);
 
@@ -78,12 +85,16 @@ private:
   clang::Expr *cast(clang::Expr *value, clang::QualType type, clang::CastKind kind) const;
   clang::Expr *read(clang::Expr *object) const;
   clang::DeclRefExpr *declare(clang::Expr *value);
+  clang::Expr *guard(clang::Expr *value);
   clang::Expr *section(clang::Expr *pointer, clang::Expr *length) const;
 
   clang::ASTContext &context_;
   clang::FunctionDecl &function_;
   const clang::SourceLocation place_;
   llvm::SmallVector<clang::Stmt *> declarations_;
+  /// The directive whose condition has yet to be evaluated, and then its value.
+  clang::OMPExecutableDirective *guarded_ = nullptr;
+  clang::Expr *condition_ = nullptr;
 };
 
 } // namespace ferry::front_end

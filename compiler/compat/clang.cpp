@@ -13,6 +13,7 @@ using CreateFunction = clang::OMPChildren *(*)(void *, llvm::ArrayRef<clang::OMP
                                                unsigned);
 using BodySetter = void (clang::CapturedStmt::*)(clang::Stmt *);
 using FinalsGetter = llvm::MutableArrayRef<clang::Expr *> (clang::OMPLoopDirective::*)();
+using ConditionSetter = void (clang::OMPLoopDirective::*)(clang::Expr *);
 using TargetFlag = bool clang::TargetInfo::*;
 
 FERRY_EXPOSE(children_field, ChildrenField, clang::OMPExecutableDirective::Data)
@@ -20,6 +21,7 @@ FERRY_EXPOSE(size_of_children, SizeFunction, clang::OMPChildren::size)
 FERRY_EXPOSE(create_children, CreateFunction, clang::OMPChildren::Create)
 FERRY_EXPOSE(body_setter, BodySetter, clang::CapturedStmt::setCapturedStmt)
 FERRY_EXPOSE(finals_getter, FinalsGetter, clang::OMPLoopDirective::getFinals)
+FERRY_EXPOSE(precondition_setter, ConditionSetter, clang::OMPLoopDirective::setPreCond)
 FERRY_EXPOSE(variable_length_flag, TargetFlag, clang::TargetInfo::VLASupported)
 
 } // namespace
@@ -50,6 +52,10 @@ void set_body(clang::CapturedStmt &region, clang::Stmt *body) {
 
 llvm::MutableArrayRef<clang::Expr *> final_values_of(clang::OMPLoopDirective &nest) {
   return (nest.*finals_getter())();
+}
+
+void set_precondition(clang::OMPLoopDirective &nest, clang::Expr *condition) {
+  (nest.*precondition_setter())(condition);
 }
 
 void allow_variable_length_arrays(clang::TargetInfo &target) { target.*variable_length_flag() = true; }

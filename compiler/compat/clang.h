@@ -15,6 +15,20 @@ void set_body(clang::CapturedStmt &region, clang::Stmt *body);
 /// The expressions that give the loops' counters their values after the nest.
 llvm::MutableArrayRef<clang::Expr *> final_values_of(clang::OMPLoopDirective &nest);
 
+/// The test of whether the nest has any iteration.
+void set_precondition(clang::OMPLoopDirective &nest, clang::Expr *condition);
+
+/// For what the OpenMP 6.0 of later versions adds: the clause's or directive's name, as the source has it.
+inline llvm::StringRef name_of(const clang::OMPClause &clause) {
+  return llvm::omp::getOpenMPClauseName(clause.getClauseKind());
+}
+inline llvm::StringRef name_of(const clang::OMPExecutableDirective &directive) {
+  return llvm::omp::getOpenMPDirectiveName(directive.getDirectiveKind());
+}
+
+/// Whether the elements of a mapped array use the default mappers of their members.
+constexpr bool applies_mappers_in_elements = LLVM_VERSION_MAJOR >= 20;
+
 void allow_variable_length_arrays(clang::TargetInfo &target);
 
 /// Clang 19 replaces a `loop` construct with the one that it binds like.

@@ -90,6 +90,8 @@ bool drop_toolkit_version(llvm::Module &module);
 bool escape_symbol_names(llvm::Module &module);
 bool fence_ordered_atomics(llvm::Module &module);
 bool fork_serial_teams(llvm::Module &module);
+bool isolate_host_regions(llvm::Module &module);
+bool join_reduction_items(llvm::Module &module);
 bool relax_spin_loops(llvm::Module &module);
 bool repair_stack_atomics(llvm::Module &module);
 bool separate_waiting_calls(llvm::Module &module);

@@ -61,9 +61,27 @@ void Build::add_libraries() {
   // and pkg-config files add heap.ld.
   if (!line.makes_shared_library && line.clang_config == CommandLine::ClangConfig::none)
     append(trailing, {"-Xlinker", folder + "/ferry/heap.ld"});
+  // LLD would collect the offload entries, which only their section's bounds refer to.
+  if (line.uses_lld)
+    trailing.emplace_back("-Wl,-z,nostart-stop-gc");
+  add_toolkit_libraries();
   // See runtime/exports.map.
   if (!line.llvm_device_runtime)
     trailing.push_back(std::string("-Wl,--undefined=") + contract::version_function);
+}
+
+void Build::add_toolkit_libraries() {
+  for (const char *name : {"lib64", "lib"}) {
+    const std::filesystem::path folder = installation.cuda_root / name;
+    const auto is_there = [&folder](const CommandLine::Input &input) {
+      const std::string stem = "lib" + input.word.substr(std::min<std::size_t>(2, input.word.size()));
+      return (input.word.starts_with("-lcu") || input.word.starts_with("-lnv") ||
+              input.word.starts_with("-lnpp")) &&
+             (exists(folder / (stem + ".so")) || exists(folder / (stem + ".a")));
+    };
+    if (installation.has_toolkit() && std::ranges::any_of(line.inputs, is_there))
+      return append(trailing, {"-L" + folder.string(), "-Xlinker", "-rpath", "-Xlinker", folder});
+  }
 }
 
 void Build::add_fortran_link() {

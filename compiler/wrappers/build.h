@@ -36,6 +36,7 @@ struct Build {
   Command trailing;
 
 private:
+  void add_toolkit_libraries();
   void add_device_linker_flag(const std::string &flag);
   void add_lto_option(const std::string &option);
 };

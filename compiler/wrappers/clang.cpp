@@ -1,5 +1,6 @@
 // Runs clang with all that an offload program needs to build for Ferry.
 #include "compiler/wrappers/build.h"
+#include "compiler/wrappers/build_tools.h"
 #include "compiler/wrappers/link_checks.h"
 #include "compiler/wrappers/response_files.h"
 #include "compiler/wrappers/tools.h"
@@ -120,6 +121,8 @@ void add_offload_flags(Build &build, const LinkInputs &inputs) {
     append(build.leading, {"-Xarch_host", "-Rpass=^$"});
   if (build.line.links())
     build.add_libraries();
+  if (build.installation.has_toolkit())
+    append(build.trailing, {"-idirafter", build.installation.cuda_root / "include"});
   if (inputs.has(contract::ObjectStamp::fortran))
     build.add_fortran_link();
   append(build.trailing, {"-idirafter", build.installation.libraries / "ferry/libomp", "-idirafter",
@@ -138,10 +141,10 @@ void print_clang_config(const Build &build) {
     }
 }
 
-int link_with_clang19_objects(const Command &command) {
+int link_with_filtered_messages(const Command &command) {
   std::string messages;
   const int status = run_tool(command, &messages);
-  std::cerr << without_layout_warnings(messages);
+  std::cerr << keep_host_link(without_layout_warnings(messages));
   return status;
 }
 
@@ -156,11 +159,15 @@ int run_clang(const Installation &installation, const char *mode, const Command 
   if (line.mpi)
     fail("--mpi is for ferry-fortran; for C, run mpicc with OMPI_CC=ferry-cc");
   Command command{compiler.path, mode};
-  if (!line.openmp) {
+  if (line.asks_for_help)
+    print_own_options(CommandLine::Driver::clang);
+  // A build system that gives the linker only options wants to learn which linker it is.
+  if (!line.openmp || (line.links() && line.inputs.empty() && line.clang_config == ClangConfig::none)) {
     append(command, line.arguments);
     exec_compiler(command);
   }
 
+  refuse_preprocessed_sources(line);
   Build build(installation, compiler, line, inputs);
   if (line.print_offload_config) {
     build.print_config("clang");
@@ -179,12 +186,19 @@ int run_clang(const Installation &installation, const char *mode, const Command 
     command.emplace_back("--end-no-unused-arguments");
   };
   add_quietly(build.leading);
-  append(command, build.arguments());
+  append(command, with_headers_as_text(build.arguments()));
   add_quietly(build.trailing);
-  if (line.only_prints_jobs || !line.links())
+  if (line.only_prints_jobs)
+    exec_compiler(command);
+  if (writes_precompiled_header(line))
+    return write_precompiled_header(command, line);
+  if (line.preprocesses && line.inputs.size() == 1 && build.images.gpu())
+    return preprocess_for_all_targets(command, line);
+  if (!line.links())
     exec_compiler(command);
   const bool mixes_versions = compiler.has_device_linker_lto() && !inputs.list_from_llvm(19).empty();
-  const int status = mixes_versions ? link_with_clang19_objects(command) : run_tool(command);
+  const int status =
+      mixes_versions || line.is_verbose ? link_with_filtered_messages(command) : run_tool(command);
   if (status == 0)
     refuse_unregistered_objects(line, compiler);
   return status;

@@ -97,6 +97,8 @@ bool CommandLine::take_own_option(std::string_view word) {
     gpu_image = false;
   } else if (word == "--llvm-device-runtime") {
     llvm_device_runtime = true;
+  } else if (word == "-stdpar" || word == "-stdpar=gpu") {
+    append(arguments, {"-fdo-concurrent-to-openmp=device", "-fopenmp-force-usm"});
   } else if (word == "--mpi") {
     mpi = true;
   } else if (word == "--report-kernels") {
@@ -154,6 +156,11 @@ void CommandLine::observe(const llvm::opt::Arg &argument) {
   const std::string value = argument.getNumValues() != 0 ? argument.getValue() : "";
   has_input |= is_one_of(argument, options::OPT_INPUT, options::OPT_l, options::OPT_Wl_COMMA);
   makes_shared_library |= is_one_of(argument, options::OPT_shared);
+  preprocesses |= is_one_of(argument, options::OPT_E);
+  precompiles_header |= is_one_of(argument, options::OPT_x) && value.ends_with("-header");
+  uses_lld |= is_one_of(argument, options::OPT_fuse_ld_EQ, options::OPT_ld_path_EQ) &&
+              value.find("lld") != std::string::npos;
+  asks_for_help |= is_one_of(argument, options::OPT_help);
   is_verbose |= is_one_of(argument, options::OPT_v);
   only_prints_jobs |= is_one_of(argument, options::OPT__HASH_HASH_HASH);
   saves_temporaries |= is_one_of(argument, options::OPT_save_temps_EQ);
@@ -164,6 +171,8 @@ void CommandLine::observe(const llvm::opt::Arg &argument) {
 
   if (is_one_of(argument, options::OPT_INPUT)) {
     inputs.push_back({value, arguments.size()});
+    precompiles_header |=
+        value.ends_with(".h") || value.ends_with(".hpp") || value.ends_with(".hxx") || value.ends_with(".hh");
   } else if (is_one_of(argument, options::OPT_l)) {
     inputs.push_back({"-l" + value, arguments.size()});
   } else if (is_one_of(argument, options::OPT_L)) {

@@ -43,6 +43,10 @@ struct CommandLine {
   bool has_input = false;
   bool stops_before_link = false;
   bool makes_shared_library = false;
+  bool preprocesses = false;
+  bool precompiles_header = false;
+  bool uses_lld = false;
+  bool asks_for_help = false;
 
   /// Each may be a list with commas.
   std::vector<std::string> architectures;

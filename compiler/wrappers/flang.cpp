@@ -1,4 +1,5 @@
 // Runs flang with all that an offload program needs to build for Ferry.
+#include "compiler/wrappers/build_tools.h"
 #include "compiler/wrappers/flang_jobs.h"
 #include "compiler/wrappers/mpi_module.h"
 #include "compiler/wrappers/tools.h"
@@ -14,6 +15,8 @@ int run_fortran(const Installation &installation, const Command &arguments) {
   Command command{compiler.path};
   if (line.mpi && !line.openmp)
     fail("--mpi cannot be combined with -fno-openmp");
+  if (line.asks_for_help)
+    print_own_options(CommandLine::Driver::flang);
   if (!line.openmp || !(line.has_input || line.print_offload_config)) {
     append(command, line.arguments);
     exec_compiler(command);

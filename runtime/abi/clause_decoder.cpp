@@ -76,11 +76,13 @@ void Decoder::add_attachment(const void *pointer, const void *pointee, std::int6
     return;
   if (size != sizeof(Address) || (type & (map_private | map_parameter)) != 0)
     fail("an attach map of {} bytes with the type {:#x} is not supported", size, type);
+  const bool is_member = !clauses.items.empty() && clauses.items.back().flags.attach_if_new &&
+                         clauses.items.back().range.begin == address_of(pointee);
   clauses.items.push_back({.range = {address_of(pointee), 0},
                            .base = *static_cast<const Address *>(pointer),
                            .pointer = address_of(pointer),
                            .name = name,
-                           .flags = {.uncounted = true, .attach_only = true}});
+                           .flags = {.uncounted = true, .attach_only = true, .attach_if_new = is_member}});
 }
 
 void Decoder::run_mapper(Mapper mapper, const MapItem &item, void *base, Range range, std::uint64_t type) {
@@ -116,6 +118,11 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
   // Flang maps an optional argument even if it is absent.
   if (maps.is_from_fortran && maps.bases[index] == nullptr)
     item.range = {};
+  // See compiler/clang/member_pointers.cpp. Clang 22 follows the item with one that attaches the pointer.
+  if (!maps.is_from_fortran && (type & ~map_pointer_and_object) == map_implicit && item.range.size == 0) {
+    item.flags = {
+        .implicit = true, .uncounted = true, .attach_only = item.pointer != 0, .attach_if_new = true};
+  }
 
   if ((type & map_strided) != 0) {
     if (mapper != nullptr)

@@ -40,6 +40,8 @@ struct MapFlags {
   bool maps_pointer : 1 = false;
   /// The item only attaches `pointer`, and only if both that and the start of `range` are mapped.
   bool attach_only : 1 = false;
+  /// It attaches `pointer` only if this construct maps that anew.
+  bool attach_if_new : 1 = false;
   /// `pointer` is a lambda's capture, so it may lie in a firstprivate item.
   bool captured : 1 = false;
   /// Only part of `range` moves: the next of the clauses' shapes says which.

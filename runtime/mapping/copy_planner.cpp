@@ -43,8 +43,7 @@ PresentTable::Shards CopyPlanner::shards_needed() const {
   return shards;
 }
 
-void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &batch,
-                          HostBytes host_bytes) {
+void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &batch, HostBytes host_bytes) {
   occasion_ = occasion;
   host_bytes_ = host_bytes;
   work_stream_ = &work_stream;
@@ -138,9 +137,9 @@ void CopyPlanner::attach(std::size_t index, WorkStream &work_stream) {
   const MapItem &item = plan_.clauses.items[index];
   const Address pointer = item.pointer;
   const auto [object, holder] = plan_.matches[index];
-  if (object == Plan::none && item.flags.attach_only)
-    return;
   const Use &use = plan_.uses[holder];
+  if ((object == Plan::none && item.flags.attach_only) || (item.flags.attach_if_new && !use.fresh))
+    return;
   Entry &entry = *use.entry;
 
   // Another construct may have attached this pointer since the plan was made, and still be writing it.
@@ -224,8 +223,12 @@ bool CopyPlanner::update_mirror(const Piece &piece, const Entry &entry, Batch &b
   const std::size_t offset = piece.host.begin - entry.host.begin;
   if (piece.attached)
     return mirror->update(offset, std::as_bytes(std::span(&*piece.attached, 1)), *work_stream_) || listing_;
-  if (host_bytes_ == HostBytes::settled || (host_bytes_ == HostBytes::settled_unless_pinned && !batch.is_known_to_driver(piece.host.begin)))
-    return mirror->update(offset, {static_cast<const std::byte *>(pointer_to(piece.host.begin)), piece.host.size}, *work_stream_) || listing_;
+  if (host_bytes_ == HostBytes::settled ||
+      (host_bytes_ == HostBytes::settled_unless_pinned && !batch.is_known_to_driver(piece.host.begin)))
+    return mirror->update(offset,
+                          {static_cast<const std::byte *>(pointer_to(piece.host.begin)), piece.host.size},
+                          *work_stream_) ||
+           listing_;
   mirror->forget();
   return true;
 }

@@ -5,6 +5,29 @@
 #include <charconv>
 
 namespace ferry {
+namespace {
+
+/// A template's arguments and a function's parameters can run to pages. A long name loses the deepest of
+/// them.
+std::string shorten(const std::string &name) {
+  constexpr std::size_t longest = 120;
+  constexpr int deepest = 3;
+  std::string text = name;
+  for (int kept = deepest; kept >= 0 && text.size() > longest; --kept) {
+    text.clear();
+    int depth = 0;
+    for (const char letter : name) {
+      depth -= (letter == '>' || letter == ')') && depth > 0 ? 1 : 0;
+      if (depth <= kept)
+        text += letter;
+      if ((letter == '<' || letter == '(') && depth++ == kept)
+        text += "...";
+    }
+  }
+  return text;
+}
+
+} // namespace
 
 // __omp_offloading_<device>_<file>_<function>_l<line>, and perhaps a count.
 KernelName read_kernel_name(std::string_view symbol) {
@@ -17,7 +40,7 @@ KernelName read_kernel_name(std::string_view symbol) {
   const std::size_t mark = text.rfind("_l");
   if (mark == std::string_view::npos)
     return {std::string(symbol)};
-  KernelName name{demangle(text.substr(0, mark))};
+  KernelName name{shorten(demangle(text.substr(0, mark)))};
   std::from_chars(text.data() + mark + 2, text.data() + text.size(), name.line);
   return name;
 }

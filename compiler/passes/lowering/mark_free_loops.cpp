@@ -1,4 +1,5 @@
 // Gives clang's free loops the form of include/contract/free_loops.h.
+#include "compiler/passes/analysis/annotations.h"
 #include "compiler/passes/analysis/static_loop.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
@@ -8,7 +9,6 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -18,17 +18,14 @@ namespace {
 namespace free_loop = contract::free_loop;
 
 /// By their variables, the numbers that follow an annotation's name. Of several lists, the greatest counts.
-using Annotated = llvm::MapVector<llvm::AllocaInst *, llvm::SmallVector<std::uint64_t, 3>>;
+using Annotated = llvm::MapVector<llvm::AllocaInst *, AnnotationNumbers>;
 
 Annotated take_with_numbers(llvm::Module &module, llvm::StringRef annotation) {
   Annotated variables;
   for (llvm::CallInst *call : calls_to(module, "llvm.var.annotation")) {
-    llvm::StringRef text;
-    if (!llvm::getConstantStringInfo(call->getArgOperand(1), text) || !text.consume_front(annotation))
+    const AnnotationNumbers numbers = read_annotation(*call, annotation);
+    if (numbers.empty())
       continue;
-    llvm::SmallVector<std::uint64_t, 3> numbers;
-    while (text.consume_front(" "))
-      require(!text.consumeInteger(10, numbers.emplace_back()));
     auto &known = variables[expect<llvm::AllocaInst>(call->getArgOperand(0)->stripPointerCasts())];
     known = std::max(known, numbers);
     call->eraseFromParent();

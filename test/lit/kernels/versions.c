@@ -68,7 +68,7 @@ int main(void) {
   // CHECK-NEXT: {{.*}}, specialized
   count_in_teams(opaque(count));
   // CHECK-NEXT: {{.*}} registers each
-  count_in_teams(opaque(2));
+  count_in_teams(opaque(1));
   // CHECK-NEXT: {{.*}}, specialized
   count_to_top(-1UL - opaque(count), -1UL);
   return failures != 0;

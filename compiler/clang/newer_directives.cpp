@@ -1,0 +1,41 @@
+// Clang 22 accepts parts of OpenMP 6.0 for which it generates nothing, or crashes.
+#include "compiler/clang/repairs.h"
+
+namespace ferry::front_end {
+
+// All memory is then the host's, which unified shared memory provides.
+void implement_self_maps(clang::ASTContext &context, clang::OMPRequiresDecl &requirements) {
+  for (clang::OMPClause *&clause : requirements.clauselists())
+    if (compat::name_of(*clause) == "self_maps")
+      clause = new (context) clang::OMPUnifiedSharedMemoryClause(clause->getBeginLoc(), clause->getEndLoc());
+}
+
+void refuse_groupprivate(clang::ASTContext &context, const clang::Decl &declaration) {
+  if (llvm::StringRef(declaration.getDeclKindName()) == "OMPGroupPrivate")
+    refuse(context, declaration.getLocation(),
+           "clang does not carry out 'groupprivate'; declare the variable in the teams region, and pass it "
+           "to functions");
+}
+
+void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) {
+  constexpr std::int64_t shared_memory = 48 * 1024;
+  for (const clang::OMPClause *clause : directive.clauses()) {
+    if (compat::name_of(*clause) != "dyn_groupprivate")
+      continue;
+    const auto size = llvm::cast<clang::Expr>(*clause->children().begin())->getIntegerConstantExpr(context);
+    if (size && *size > shared_memory)
+      refuse(context, clause->getBeginLoc(),
+             "clang has no fallback for 'dyn_groupprivate' beyond the 48 KiB of shared memory; use a "
+             "variable of the teams region");
+  }
+}
+
+// Replaying the tasks is optional, and what remains is the construct's implicit taskgroup.
+clang::Stmt *implement_taskgraph(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  if (compat::name_of(directive) != "taskgraph")
+    return nullptr;
+  return clang::OMPTaskgroupDirective::Create(context, directive.getBeginLoc(), directive.getEndLoc(), {},
+                                              directive.getAssociatedStmt(), nullptr);
+}
+
+} // namespace ferry::front_end
