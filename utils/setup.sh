@@ -11,7 +11,7 @@ readonly build_packages=(cmake ninja-build g++ clang-19 clang-tools-19 libomp-19
   nlohmann-json3-dev llvm-19-dev libclang-19-dev libzstd-dev zlib1g-dev)
 readonly test_packages=(libgtest-dev libgmock-dev librapidcheck-dev llvm-19 llvm-19-tools python3 make git
   clang-22 clang-tools-22 llvm-22-dev libclang-22-dev flang-22 libflang-22-dev libmlir-22-dev libopenmpi-dev openmpi-bin libclang-rt-19-dev pkgconf clang-format-19 clang-tidy-19 clang-tidy-22 shellcheck
-  openssh-server openssh-client libeigen3-dev gfortran)
+  openssh-server openssh-client libeigen3-dev gfortran ccache meson lld autoconf automake libtool)
 
 say() { printf '\n== %s\n' "$*"; }
 

@@ -42,14 +42,20 @@ bool clamp_span(clang::ASTContext &context, clang::Expr *count) {
   return true;
 }
 
+/// Clang keeps the value in a variable, unless it is a constant.
+clang::Expr *find_last_iteration(const clang::OMPLoopDirective &nest) {
+  const auto *variable = llvm::dyn_cast_if_present<clang::VarDecl>(named_variable(nest.getLastIteration()));
+  return variable != nullptr ? const_cast<clang::Expr *>(variable->getInit()) : nest.getLastIteration();
+}
+
 } // namespace
 
 void repair_dependent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   auto *nest = llvm::dyn_cast<clang::OMPLoopDirective>(&directive);
-  if (nest == nullptr || nest->getCalcLastIteration() == nullptr)
+  if (nest == nullptr || find_last_iteration(*nest) == nullptr)
     return;
   // The last iteration is the product of the loops' counts, from the outermost, less 1.
-  const clang::BinaryOperator *product = as_operation(nest->getCalcLastIteration(), clang::BO_Sub);
+  const clang::BinaryOperator *product = as_operation(find_last_iteration(*nest), clang::BO_Sub);
   bool has_clamped = false;
   for (unsigned depth = nest->getLoopsNumber() - 1; depth != 0 && product != nullptr; --depth) {
     product = as_operation(product->getLHS(), clang::BO_Mul);

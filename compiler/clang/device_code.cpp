@@ -11,6 +11,11 @@ bool is_declared_for_device(const clang::ValueDecl &declaration) {
   return type && *type != clang::OMPDeclareTargetDeclAttr::DT_Host;
 }
 
+bool is_indirect(const clang::FunctionDecl &function) {
+  const auto attribute = clang::OMPDeclareTargetDeclAttr::getActiveAttr(&function);
+  return attribute && (*attribute)->getIndirect();
+}
+
 /// The intrinsics' headers define them as functions for a part of the instruction set.
 bool needs_target_instructions(const clang::FunctionDecl &function) {
   return function.getBuiltinID() >= clang::Builtin::FirstTSBuiltin || function.hasAttr<clang::TargetAttr>();
@@ -28,6 +33,8 @@ void DeviceCode::complete() {
   for (clang::FunctionDecl *function : functions_) {
     if (is_declared_for_device(*function))
       reach(function);
+    if (is_indirect(*function) && (function->isInlined() || function->isTemplateInstantiation()))
+      indirect_functions_.push_back(function);
     if (is_declared_for_device(*function) && function->hasExternalFormalLinkage() && !function->isInlined() &&
         !function->isTemplateInstantiation()) {
       for (const clang::ParmVarDecl *parameter : function->parameters())

@@ -23,6 +23,8 @@ public:
   /// Those that are declared for the device.
   llvm::ArrayRef<clang::VarDecl *> variables() const { return variables_; }
   llvm::ArrayRef<clang::CXXMethodDecl *> virtual_functions() const { return virtual_functions_; }
+  /// The inline functions and templates' instances that are declared `indirect`.
+  llvm::ArrayRef<clang::FunctionDecl *> indirect_functions() const { return indirect_functions_; }
   /// The definitions of the classes whose layout the code depends on.
   const llvm::SetVector<const clang::RecordDecl *> &records() const { return records_; }
   bool uses(const clang::FieldDecl &field) const {
@@ -46,6 +48,7 @@ private:
   llvm::SmallVector<clang::VarDecl *> variables_;
   llvm::SmallVector<clang::OMPExecutableDirective *> regions_;
   llvm::SmallVector<clang::CXXMethodDecl *> virtual_functions_;
+  llvm::SmallVector<clang::FunctionDecl *> indirect_functions_;
   /// Code whose calls have not been followed yet.
   llvm::SmallVector<clang::Stmt *> pending_;
   llvm::DenseSet<const clang::FunctionDecl *> reached_;

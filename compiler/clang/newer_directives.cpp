@@ -30,12 +30,10 @@ void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecu
   }
 }
 
-// Replaying the tasks is optional, and what remains is the construct's implicit taskgroup.
-clang::Stmt *implement_taskgraph(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
-  if (compat::name_of(directive) != "taskgraph")
-    return nullptr;
-  return clang::OMPTaskgroupDirective::Create(context, directive.getBeginLoc(), directive.getEndLoc(), {},
-                                              directive.getAssociatedStmt(), nullptr);
+void refuse_taskgraph(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) {
+  if (compat::name_of(directive) == "taskgraph")
+    refuse(context, directive.getBeginLoc(),
+           "clang does not carry out 'taskgraph'; write 'taskgroup', which runs the same tasks");
 }
 
 } // namespace ferry::front_end

@@ -80,6 +80,9 @@ public:
         ignored_openacc_.report(context.getDiagnostics());
     }
     unit_.uses_llvm_runtime = !has_ferrys_runtime_;
+    // Clang compiles these only where they are named, and a device may know them only by a host's pointer.
+    for (clang::FunctionDecl *function : device_code_.indirect_functions())
+      compile_function(*function, compiler_.getASTConsumer());
     if (is_for_ferrys_gpu_runtime())
       compile_virtual_functions(context, device_code_, compiler_.getASTConsumer());
     emit_unit_record(context, unit_.format(signatures), compiler_.getASTConsumer());
@@ -225,8 +228,7 @@ private:
   /// Returns what takes the directive's place.
   clang::Stmt *repair(clang::OMPExecutableDirective &directive, clang::FunctionDecl &function) {
     clang::ASTContext &context = compiler_.getASTContext();
-    if (clang::Stmt *group = implement_taskgraph(context, directive))
-      return group;
+    refuse_taskgraph(context, directive);
     mark_element_reductions(context, directive);
     repair_dependent_loops(context, directive);
     map_scalars(context, directive);

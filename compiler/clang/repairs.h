@@ -25,8 +25,7 @@ void attach_member_pointers(clang::ASTContext &context, clang::OMPExecutableDire
 void locate_at_functor(clang::ASTContext &context, clang::OMPExecutableDirective &target,
                        const clang::FunctionDecl &function);
 void implement_self_maps(clang::ASTContext &context, clang::OMPRequiresDecl &requirements);
-/// Returns what takes the directive's place, or null for any other directive.
-clang::Stmt *implement_taskgraph(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void refuse_taskgraph(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
 void refuse_groupprivate(clang::ASTContext &context, const clang::Decl &declaration);
 void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
 void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirective &directive);

@@ -92,6 +92,7 @@ bool fence_ordered_atomics(llvm::Module &module);
 bool fork_serial_teams(llvm::Module &module);
 bool isolate_host_regions(llvm::Module &module);
 bool join_reduction_items(llvm::Module &module);
+bool keep_subnormal_sums(llvm::Module &module);
 bool relax_spin_loops(llvm::Module &module);
 bool repair_stack_atomics(llvm::Module &module);
 bool separate_waiting_calls(llvm::Module &module);

@@ -125,6 +125,8 @@ constexpr std::array entries{
     Entry{FERRY_OPTIONAL(mark_whole_program), last, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(repair_stack_atomics), last, is_for_gpu},
     Entry{FERRY_REQUIRED(relax_spin_loops), last, is_for_gpu},
+    // After the spin loops, since its own loops wait for no other thread.
+    Entry{FERRY_REQUIRED(keep_subnormal_sums), last, is_for_gpu},
     Entry{FERRY_REQUIRED(separate_waiting_calls), last, is_for_gpu},
     Entry{FERRY_REQUIRED(fence_ordered_atomics), last, is_for_gpu},
     Entry{FERRY_REQUIRED(repair_line_scopes), compile_end | last, is_for_gpu},

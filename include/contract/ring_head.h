@@ -13,6 +13,8 @@ struct alignas(64) RingHead {
   unsigned long lost;
   /// Written by the host: the words that it has read and cleared.
   unsigned long consumed;
+  /// Written by the host: it reads the ring while kernels run, so a message may wait for room.
+  unsigned long is_drained;
 };
 
 /// Added to a message's length once all its words are there.

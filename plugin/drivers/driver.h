@@ -126,6 +126,10 @@ public:
   /// Returns the messages in order, without their length words: at least those of the kernels that are known
   /// to have finished. An incomplete message is waited for or, if `device_has_failed`, skipped.
   virtual std::vector<Words> take(bool device_has_failed) = 0;
+  /// From now on, kernels wait for room, and the caller takes the messages whenever the ring is half full.
+  /// False if they cannot be taken while a kernel runs.
+  virtual bool let_kernels_wait() { return false; }
+  virtual bool is_half_full() { return false; }
   virtual bool has_overflowed() = 0;
   /// Call this only while no kernel can use the ring. Returns how many messages have found no room.
   virtual std::size_t recover_from_overflow() = 0;

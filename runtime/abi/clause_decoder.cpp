@@ -118,6 +118,7 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
   // Flang maps an optional argument even if it is absent.
   if (maps.is_from_fortran && maps.bases[index] == nullptr)
     item.range = {};
+  item.flags.descriptor = kind == ConstructKind::target && item.flags.always && is_in_descriptor(maps, index);
   // See compiler/clang/member_pointers.cpp. Clang 22 follows the item with one that attaches the pointer.
   if (!maps.is_from_fortran && (type & ~map_pointer_and_object) == map_implicit && item.range.size == 0) {
     item.flags = {

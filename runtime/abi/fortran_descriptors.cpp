@@ -46,11 +46,8 @@ bool is_descriptor(const FortranDescriptor &head, std::size_t size) {
   return head.version == FortranDescriptor::flang_version && size >= plain_size;
 }
 
-} // namespace
-
-Range returned_descriptor(const MapArrays &maps, std::size_t index) {
-  if (!maps.is_from_fortran || !has_descriptor_type(maps.types[index]))
-    return {};
+/// The descriptor that the item is, or is a piece of. Empty if there is none.
+Range find_descriptor(const MapArrays &maps, std::size_t index) {
   const Address base = address_of(maps.bases[index]);
   const std::size_t member_of = (maps.types[index] & map_member_of) >> member_of_shift;
   const std::size_t whole = member_of != 0 ? member_of - 1 : index;
@@ -62,6 +59,19 @@ Range returned_descriptor(const MapArrays &maps, std::size_t index) {
   FortranDescriptor head{};
   std::memcpy(&head, maps.bases[index], sizeof head);
   return is_descriptor(head, size) ? Range{base, size} : Range{};
+}
+
+} // namespace
+
+Range returned_descriptor(const MapArrays &maps, std::size_t index) {
+  return maps.is_from_fortran && has_descriptor_type(maps.types[index]) ? find_descriptor(maps, index)
+                                                                        : Range{};
+}
+
+bool is_in_descriptor(const MapArrays &maps, std::size_t index) {
+  return maps.is_from_fortran &&
+         (maps.types[index] & (map_pointer_and_object | map_literal | map_from)) == 0 &&
+         find_descriptor(maps, index).size != 0;
 }
 
 Address described_data(Range descriptor) {

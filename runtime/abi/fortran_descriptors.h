@@ -15,6 +15,7 @@ namespace ferry::abi {
 Range returned_descriptor(const MapArrays &maps, std::size_t index);
 
 /// The address of the array's first element.
+bool is_in_descriptor(const MapArrays &maps, std::size_t index);
 Address described_data(Range descriptor);
 
 /// The stand-in lasts until the data region's end hands it to `drop_stand_ins`.

@@ -95,13 +95,20 @@ std::string explain_fault(const Target &target, const Suspects &suspects, std::s
                         note_likely_causes(construct, target.device.info()));
 }
 
-/// Ends the process with the status that a kernel has given to `exit` or `stop`.
-[[noreturn]] void exit_for_kernel(const Message &reason) {
-  // The program's exit handlers might use the device, which has gone with the kernel.
+/// Ends the process with the status that a kernel has given to `exit` or `stop`. The device has gone with the
+/// kernel, so an exit handler that uses it comes back here, and ends the process at once.
+[[noreturn]] void exit_for_kernel(const Message &reason, bool is_on_programs_thread) {
+  static std::atomic_flag is_exiting;
+  const auto status = static_cast<std::int32_t>(reason.destination);
+  const bool is_first = !is_exiting.test_and_set();
   std::fflush(nullptr);
-  std::fputs(reason.text.c_str(), stderr);
+  if (is_first)
+    std::fputs(reason.text.c_str(), stderr);
+  // Ferry's own threads cannot run the handlers, which wait for those threads.
+  if (is_first && is_on_programs_thread)
+    std::exit(status);
   flush_fortran_units();
-  std::_Exit(static_cast<std::int32_t>(reason.destination));
+  std::_Exit(status);
 }
 
 /// A kernel has stopped itself with an error.
@@ -134,7 +141,8 @@ std::string explain_failure(Target &target, const Construct &construct, const st
     for (const Construct *suspect : suspects)
       if (const std::optional<Message> reason = suspect->running_kernel()->messages->kernel_failed()) {
         if ((reason->destination & contract::stops_with_exit) != 0)
-          exit_for_kernel(*reason);
+          exit_for_kernel(*reason, suspects.size() == 1 && !construct.request().is_queued &&
+                                       !construct.request().nowait);
         return explain_stop(suspects, *suspect, *reason);
       }
     if (!suspects.empty())

@@ -44,9 +44,13 @@ FERRY_HOT_ENTRY u64 __ferry_measure_string(const char *text, u64 most, bool is_w
 /// `length` counts all the message's words. Returns its start, or `no_room`.
 FERRY_HOT_ENTRY u64 __ferry_begin_message(RingHead *ring, u64 capacity, u64 length) {
   const u64 start = fetch_add(&ring->reserved, length);
-  if (start + length - peek(&ring->consumed) > capacity) {
-    fetch_add(&ring->lost, u64{1});
-    return no_room;
+  while (start + length - peek(&ring->consumed) > capacity) {
+    // The host cannot read past a message that was lost.
+    if (length > capacity || peek(&ring->is_drained) == 0 || peek(&ring->lost) != 0) {
+      fetch_add(&ring->lost, u64{1});
+      return no_room;
+    }
+    relax();
   }
   poke(word_at(ring, capacity, start), length);
   return start;

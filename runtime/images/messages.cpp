@@ -4,6 +4,7 @@
 #include "support/base/error.h"
 #include "support/base/values.h"
 #include "support/os/fortran_units.h"
+#include "support/sync/threads.h"
 
 #include <charconv>
 
@@ -45,8 +46,29 @@ Messages::Messages(Context &context, std::span<const ElfFile::Symbol> symbols) :
   }
 }
 
+Messages::~Messages() {
+  is_ending_ = true;
+  if (drainer_.joinable() && getpid() == process_)
+    drainer_.join();
+  else if (drainer_.joinable())
+    drainer_.detach();
+}
+
+// It polls, since waking it would cost each launch a system call.
+void Messages::drain() {
+  constexpr std::chrono::milliseconds interval{5};
+  while (!is_ending_) {
+    std::this_thread::sleep_for(interval);
+    const std::lock_guard lock(mutex_);
+    if (running_kernels_ != 0 && printed_->is_half_full())
+      write_messages(/*device_has_failed=*/false);
+  }
+}
+
 Address Messages::add_print_ring() {
   printed_ = context_.create_message_ring(contract::print_ring_words);
+  if (printed_->let_kernels_wait())
+    drainer_ = start_thread("ferry-output", [this] { drain(); });
   return printed_->address();
 }
 
@@ -60,8 +82,8 @@ void Messages::count_kernel() {
   ++running_kernels_;
 }
 
-void Messages::print(bool device_has_failed) {
-  const std::lock_guard lock(mutex_);
+/// The caller holds the mutex.
+void Messages::write_messages(bool device_has_failed) {
   const std::vector<MessageRing::Words> messages = printed_->take(device_has_failed);
   if (!messages.empty())
     flush_fortran_units();
@@ -69,6 +91,11 @@ void Messages::print(bool device_has_failed) {
     write_out(read_message(words, constants_));
   if (!messages.empty())
     std::fflush(stdout);
+}
+
+void Messages::print(bool device_has_failed) {
+  const std::lock_guard lock(mutex_);
+  write_messages(device_has_failed);
   if (!device_has_failed && --running_kernels_ != 0)
     return;
   if (const std::size_t lost = printed_->recover_from_overflow())

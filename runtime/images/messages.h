@@ -5,7 +5,11 @@
 #include "plugin/drivers/driver.h"
 #include "runtime/images/message_text.h"
 
+#include <unistd.h>
+
+#include <atomic>
 #include <mutex>
+#include <thread>
 
 namespace ferry {
 
@@ -13,6 +17,8 @@ namespace ferry {
 class Messages {
 public:
   Messages(Context &context, std::span<const ElfFile::Symbol> symbols);
+  FERRY_NO_COPY(Messages);
+  ~Messages();
   /// These create a ring and return its address. Each is called only if the image has a variable for it.
   Address add_print_ring();
   Address add_stop_ring();
@@ -33,6 +39,8 @@ public:
 private:
   void count_kernel();
   void print(bool device_has_failed);
+  void write_messages(bool device_has_failed);
+  void drain();
 
   Context &context_;
   ConstantStrings constants_;
@@ -42,6 +50,10 @@ private:
   std::unique_ptr<MessageRing> stopped_;
   std::size_t running_kernels_ = 0;    // guarded by mutex_
   std::optional<Message> stop_reason_; // guarded by mutex_
+  /// Makes room while a kernel prints more than the ring holds. A forked child does not have this thread.
+  std::thread drainer_;
+  const pid_t process_ = getpid();
+  std::atomic<bool> is_ending_{false};
 };
 
 } // namespace ferry

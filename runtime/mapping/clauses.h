@@ -44,6 +44,8 @@ struct MapFlags {
   bool attach_if_new : 1 = false;
   /// `pointer` is a lambda's capture, so it may lie in a firstprivate item.
   bool captured : 1 = false;
+  /// Part of a Fortran descriptor, which the compiler has made `always`.
+  bool descriptor : 1 = false;
   /// Only part of `range` moves: the next of the clauses' shapes says which.
   bool strided : 1 = false;
 };

@@ -68,9 +68,13 @@ void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &bat
     for (std::size_t index = 0; index < plan_.matches.size(); ++index) {
       const MapItem &item = plan_.clauses.items[index];
       const auto [object, holder] = plan_.matches[index];
-      if (object != Plan::none && moves(item, plan_.uses[object])) {
+      if (object != Plan::none && is_declared_descriptor(item, plan_.uses[object])) {
+        refresh_descriptor(object, item, work_stream);
+      } else if (object != Plan::none && moves(item, plan_.uses[object])) {
         if (listing_)
           list(item, plan_.uses[object], item.flags.strided ? &*shape : nullptr);
+        if (uploading_)
+          plan_.uses[object].entry->forget_descriptor();
         if (item.flags.strided)
           add_strided(object, item, *shape);
         else
@@ -91,6 +95,32 @@ void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &bat
   }
   for (const UploadTicket ticket : foreign_uploads_)
     work_stream.await(ticket);
+}
+
+bool CopyPlanner::is_declared_descriptor(const MapItem &item, const Use &use) const {
+  return item.flags.descriptor && occasion_ == Occasion::entry &&
+         use.entry->origin == Entry::Origin::declare_target;
+}
+
+/// A kernel may have associated or allocated the variable. That stands until the host changes its own.
+void CopyPlanner::refresh_descriptor(std::uint32_t use, const MapItem &item, WorkStream &work_stream) {
+  Entry &entry = *plan_.uses[use].entry;
+  const std::string_view bytes(static_cast<const char *>(pointer_to(entry.host.begin)), entry.host.size);
+  if (entry.host_descriptor == bytes) {
+    if (entry.upload_ticket != plan_.uses[use].upload_ticket && !promised_upload_ticket_)
+      foreign_uploads_.push_back(entry.upload_ticket);
+    return;
+  }
+  entry.host_descriptor = bytes;
+  const bool has_data = bytes.substr(0, pointer_size).find_first_not_of('\0') != std::string_view::npos;
+  if (!has_data && !entry.has_been_uploaded)
+    return;
+  entry.has_been_uploaded = true;
+  if (listing_)
+    list({.range = entry.host, .name = item.name}, plan_.uses[use], nullptr);
+  add_move(use, entry.host);
+  entry.upload_ticket = work_stream.next_upload_ticket();
+  promised_upload_ticket_ = true;
 }
 
 void CopyPlanner::list(const MapItem &item, const Use &use, const StridedCopy *shape) {

@@ -75,6 +75,8 @@ private:
 
   bool moves(const MapItem &item, const Use &use) const;
   PresentTable::Shards shards_needed() const;
+  bool is_declared_descriptor(const MapItem &item, const Use &use) const;
+  void refresh_descriptor(std::uint32_t use, const MapItem &item, WorkStream &work_stream);
   void list(const MapItem &item, const Use &use, const StridedCopy *shape);
   void add_move(std::uint32_t use, Range host);
   void add_strided(std::uint32_t use, const MapItem &item, const StridedCopy &shape);

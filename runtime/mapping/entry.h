@@ -55,6 +55,10 @@ struct Entry {
   UploadTicket upload_ticket;
   /// The device value of each attached pointer, by the pointer's host address. Copies leave these alone.
   absl::btree_map<Address, Address> attachments;
+  /// For a `declare target` descriptor: the host's bytes when a target construct last looked at them. Empty
+  /// if none has, and cleared by any other upload.
+  std::string host_descriptor;
+  bool has_been_uploaded = false;
   /// The entry's index in `Plan::uses`. It is meaningful only to the planner that holds the lock.
   std::uint32_t use = 0;
 
@@ -72,6 +76,10 @@ struct Entry {
   Mirror *trusted_mirror() const {
     Mirror *own = mirror.load(std::memory_order_acquire);
     return own != nullptr && is_isolated() ? own : nullptr;
+  }
+  void forget_descriptor() {
+    host_descriptor.clear();
+    has_been_uploaded = true;
   }
   void note_pointer() {
     if (!is_pointed_at.load(std::memory_order_relaxed))

@@ -22,13 +22,6 @@ std::uint16_t alignment_of(Range range, Address base) {
        help("map it first, with 'target enter data' or 'target data'"));
 }
 
-void warn_of_partial(const std::string &conflict, const std::string &notes) {
-  static std::atomic_flag warned;
-  if (!warned.test_and_set())
-    print_warning(conflict + ", so it is left out of the update or exit" + notes +
-                  note("only the first such item is reported"));
-}
-
 } // namespace
 
 PresentTable::Shards Matcher::first_shards() const {
@@ -151,18 +144,32 @@ Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
     outcome = miss(range, item.base, borrows_name ? plan_.uses[last_holder_].name : item.name, use);
   } else if (entry->host.contains(range) || item.flags.implicit) {
     outcome = adopt(*entry, use);
-  } else if (outcome = lock_and_check(*entry); outcome == Outcome::matched) {
-    const std::string conflict =
-        fmt::format("{} overlaps a mapping without lying inside it", item.describe());
-    const std::string other = note("the mapping is " + describe_entry(*entry));
-    if (rules_.create || item.flags.present || item.flags.strided)
-      fail("{}{}{}", conflict, other,
-           help("a mapping cannot be extended; map the whole range first, or release the other"));
-    warn_of_partial(conflict, other);
+  } else {
+    outcome = match_part(item, *entry, use);
   }
   if (use != Plan::none)
     last_object_ = use;
   return outcome;
+}
+
+/// An update or exit acts on the part that is mapped, as it does for a structure that is mapped in part.
+Matcher::Outcome Matcher::match_part(const MapItem &item, Entry &entry, std::uint32_t &use) {
+  if (!lock_->extend(PresentTable::shards_of(item.range)))
+    return Outcome::stale;
+  if (const Outcome outcome = lock_and_check(entry); outcome != Outcome::matched)
+    return outcome;
+  const std::string conflict = fmt::format("{} overlaps a mapping without lying inside it{}", item.describe(),
+                                           note("the mapping is " + describe_entry(entry)));
+  if (rules_.create || item.flags.present || item.flags.strided)
+    fail("{}{}", conflict,
+         help("a mapping cannot be extended; map the whole range first, or release the other"));
+  const Range mapped = item.range.intersection(entry.host);
+  for (const Range rest :
+       {Range::between(item.range.begin, mapped.begin), Range::between(mapped.end(), item.range.end())})
+    if (const Entry *other = rest.size != 0 ? table_.find_overlap(rest) : nullptr)
+      fail("{}{}{}", conflict, note("it also overlaps " + describe_entry(*other)),
+           help("name each mapping's part as an item of its own"));
+  return adopt(entry, use);
 }
 
 bool Matcher::matches_recent(Range range, std::uint32_t &use) const {

@@ -46,6 +46,7 @@ private:
   Outcome adopt(Entry &entry, std::uint32_t &use);
   Outcome miss(Range range, Address base, const char *name, std::uint32_t &use);
   Outcome lock_and_check(const Entry &entry);
+  Outcome match_part(const MapItem &item, Entry &entry, std::uint32_t &use);
   bool matches_recent(Range range, std::uint32_t &use) const;
   std::uint32_t use_of(Entry &entry);
   std::uint32_t add_fresh_use(Range range, Address base, const char *name);

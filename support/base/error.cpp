@@ -30,11 +30,9 @@ void die(std::string_view message) noexcept {
   static std::atomic<pid_t> dying{0};
   if (const pid_t self = getpid(); dying.exchange(self) == self)
     sleep(5);
-  // What the program has printed so far often explains the failure, and abort would drop it.
-  if (ftrylockfile(stdout) == 0) {
-    std::fflush(stdout);
-    funlockfile(stdout);
-  }
+  // Abort would drop what the program has written. The C library's `fcloseall` only flushes, and unlike
+  // `fflush` it does not wait for a stream that another thread has locked.
+  fcloseall();
   print_error(message);
   // This comes last, since flushing ends the program if this thread is within a Fortran `print`.
   flush_fortran_units();

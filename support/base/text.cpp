@@ -16,6 +16,14 @@ std::size_t characters(std::string_view text) {
   return text.size() - std::ranges::count_if(text, continues_character);
 }
 
+/// The length of a function's own template argument, with its brackets, if it is one short name, such as a
+/// functor's. Otherwise 0.
+std::size_t measure_plain_arguments(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  const std::size_t end = text.find_first_of("<>(), ", 1);
+  return text.starts_with('<') && end < longest && text.substr(end).starts_with(">(") ? end + 1 : 0;
+}
+
 } // namespace
 
 std::string format_seconds(double seconds) {
@@ -95,6 +103,9 @@ std::string short_function_name(std::string_view signature) {
                (signature.starts_with("()") || symbols.find(next) != std::string_view::npos)) {
       taken =
           signature.starts_with("()") ? 2 : std::min(signature.find_first_not_of(symbols), signature.size());
+      name += signature.substr(0, taken);
+    } else if (const std::size_t length = depth == 0 ? measure_plain_arguments(signature) : 0; length != 0) {
+      taken = length;
       name += signature.substr(0, taken);
     } else if (next == '<' || next == '(') {
       has_parameters = has_parameters || (depth == 0 && next == '(');

@@ -50,9 +50,9 @@ TEST(Text, AFunctionsShortNameIsItsScopeAndItsOwn) {
        {std::pair{"main", "main"},
         {"the main program", "the main program"},
         {"solver+0x12ab", "solver+0x12ab"},
-        {"void a::Grid<std::complex<float>, 3>::sweep<int>(int (*)(int), bool) const", "a::Grid::sweep"},
+        {"void a::Grid<std::complex<float>, 3>::sweep<int>(int (*)(int), bool) const", "a::Grid::sweep<int>"},
         {"(anonymous namespace)::step(double*)", "step"},
-        {"std::vector<int> const* f<2>()", "f"},
+        {"std::vector<int> const* f<2, 3>()", "f"},
         {"Less::operator<(Less const&) const", "Less::operator<"},
         {"Box::operator bool() const", "Box::operator bool"},
         {"run(int)::$_0::operator()(int) const", "run::$_0::operator()"}})

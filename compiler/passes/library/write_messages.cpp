@@ -31,8 +31,23 @@ std::optional<Values> unpack_arguments(llvm::CallInst &call) {
   return arguments;
 }
 
-/// Returns the value that replaces the call's result, or null if the call does not print. That value is not a
-/// count of characters, which the GPU does not know.
+/// The host formats the text, so the GPU does not know the count of characters. It does know that there is
+/// no error, which is all that a test of the sign asks.
+llvm::Value *make_count(llvm::CallInst &call) {
+  const auto tests_sign = [](const llvm::User *user) {
+    const auto *test = llvm::dyn_cast<llvm::ICmpInst>(user);
+    const auto *limit = test != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(test->getOperand(1)) : nullptr;
+    bool is_true_if_negative = false;
+    return limit != nullptr &&
+           llvm::isSignBitCheck(test->getPredicate(), limit->getValue(), is_true_if_negative);
+  };
+  if (!llvm::all_of(call.users(), tests_sign))
+    refuse(call, "GPU code cannot use the count of characters that 'printf' returns, since the host formats "
+                 "the text; leave the result unused, or only test it with '< 0'");
+  return llvm::IRBuilder<>(&call).getInt32(0);
+}
+
+/// Returns the value that replaces the call's result, or null if the call does not print.
 llvm::Value *rewrite_output(llvm::CallInst &call, llvm::StringRef name) {
   llvm::IRBuilder<> builder(&call);
   MessageWriter writer(call);
@@ -43,16 +58,18 @@ llvm::Value *rewrite_output(llvm::CallInst &call, llvm::StringRef name) {
   const unsigned flags = name.ends_with("_chk") ? 1 : 0;
   if (name == "vprintf" || name == "__llvm_omp_vprintf") {
     const std::optional<Values> arguments = unpack_arguments(call);
-    return arguments ? (writer.print(standard, all[0], *arguments), builder.getInt32(arguments->size()))
-                     : nullptr;
+    if (!arguments)
+      return nullptr;
+    writer.print(standard, all[0], *arguments);
+    return make_count(call);
   }
   if (name == "printf" || name == "__printf_chk") {
     writer.print(standard, all[flags], all.drop_front(flags + 1));
-    return builder.getInt32(all.size() - flags - 1);
+    return make_count(call);
   }
   if (name == "fprintf" || name == "__fprintf_chk") {
     writer.print(all[0], all[flags + 1], all.drop_front(flags + 2));
-    return builder.getInt32(all.size() - flags - 2);
+    return make_count(call);
   }
   if (name == "puts") {
     writer.print(standard, "%s\n", all[0]);

@@ -204,6 +204,8 @@ private:
     const unsigned share = estimate_share(chosen);
     if (share == 0)
       return LaneObstacle::is_minor_part;
+    for (const LaneLoop *loop : chosen)
+      ask_for_unrolling(*loop);
     memory.share();
     for (const LaneLoop *loop : chosen)
       give_to_lanes(*loop, 0);
@@ -231,6 +233,19 @@ private:
     constexpr double sixteenths = 16;
     constexpr double largest = 1U << 20U;
     return static_cast<unsigned>(std::min(sixteenths * inside / outside, largest));
+  }
+
+  /// A lane then has several loads in flight. LLVM does not unroll a loop of an unknown step by itself.
+  void ask_for_unrolling(const LaneLoop &loop) const {
+    constexpr std::size_t largest_body = 60;
+    constexpr unsigned copies = 4;
+    for (llvm::Loop *natural : loop.natural_loops(natural_)) {
+      std::size_t size = 0;
+      for (const llvm::BasicBlock *block : natural->blocks())
+        size += block->size();
+      if (natural->isInnermost() && size <= largest_body)
+        llvm::addStringMetadataToLoop(natural, "llvm.loop.unroll.count", copies);
+    }
   }
 
   static void give_to_lanes(const LaneLoop &loop, unsigned place) {

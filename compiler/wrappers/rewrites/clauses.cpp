@@ -41,6 +41,14 @@ void drop_hints(Rewrite & /*rewrite*/, Place /*place*/, Directive &directive) {
       directive.remove(name);
 }
 
+/// Flang cannot parse this construct, and `parallel do` is one way to run it.
+void replace_parallel_loop(Rewrite & /*rewrite*/, Place /*place*/, Directive &directive) {
+  if (!directive.starts_with("parallel loop") && !directive.starts_with("end parallel loop"))
+    return;
+  std::ranges::find(directive.clauses, "loop", &Clause::name)->name = "do";
+  directive.remove("bind");
+}
+
 /// Flang refuses what OpenMP 5.2 has only deprecated.
 void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive) {
   const std::set<std::string> arrays =

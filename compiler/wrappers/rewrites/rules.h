@@ -24,6 +24,7 @@ struct Rewrite {
 // A rule may change the directive, and add statements. To drop the directive, it clears the clauses.
 void resolve_metadirective(Rewrite &rewrite, Place place, Directive &directive);
 void drop_hints(Rewrite &rewrite, Place place, Directive &directive);
+void replace_parallel_loop(Rewrite &rewrite, Place place, Directive &directive);
 void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive);
 void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive);
 void note_indirect(Rewrite &rewrite, Place place, Directive &directive);

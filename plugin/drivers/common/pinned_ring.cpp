@@ -52,6 +52,15 @@ std::vector<MessageRing::Words> PinnedRing::take(bool device_has_failed) {
   return messages;
 }
 
+bool PinnedRing::let_kernels_wait() {
+  head_.is_drained = 1;
+  return true;
+}
+
+bool PinnedRing::is_half_full() {
+  return !has_overflowed() && read_shared(head_.reserved) - head_.consumed > capacity_ / 2;
+}
+
 bool PinnedRing::has_overflowed() { return read_shared(head_.lost) != 0; }
 
 std::size_t PinnedRing::recover_from_overflow() {
@@ -61,7 +70,7 @@ std::size_t PinnedRing::recover_from_overflow() {
   std::size_t lost = head_.lost;
   for (std::uint64_t place = 0; place < capacity_; ++place)
     word(place) = 0;
-  head_ = {};
+  head_ = {.is_drained = head_.is_drained};
   return lost;
 }
 

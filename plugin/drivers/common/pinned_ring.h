@@ -13,6 +13,8 @@ public:
 
   Address address() const override { return address_of(&head_); }
   std::vector<Words> take(bool device_has_failed) override;
+  bool let_kernels_wait() override;
+  bool is_half_full() override;
   bool has_overflowed() override;
   std::size_t recover_from_overflow() override;
 

@@ -6,7 +6,7 @@ from nests.kernels import CONCURRENT, Kernel, Nest, walk
 def is_refused(directive: str, around: tuple[str, ...], language: str) -> bool:
     """Whether the front end refuses this directive inside those."""
     if language == "fortran":
-        return directive == "parallel loop"
+        return False
     if directive == "loop bind(parallel)":
         return around[0] == "teams loop"
     return directive.startswith("loop") and any("simd" in each for each in around)
@@ -17,9 +17,6 @@ def concurrent_loops(around: Nest) -> list[Nest]:
 
 
 def is_left_out(kernel: Kernel) -> bool:
-    # Each launch overwrites the bounds of a `declare target` pointer with the host's.
-    if kernel.storage == "pointer" and kernel.change == "kernel":
-        return True
     # In a target construct, flang cannot reduce into what is local to an enclosing `do concurrent`.
     if kernel.calls or kernel.outer.directive == CONCURRENT:
         return False

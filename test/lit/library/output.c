@@ -4,7 +4,7 @@
 // RUN: %run 2> %t.%DEVICE.device-errors | diff - %t.%DEVICE.out
 // RUN: diff %t.%DEVICE.device-errors %t.%DEVICE.errors
 // RUN: grep -x 'sizes 6000000000 -17 123456789012 -1 255 ffff 1' %t.%DEVICE.out
-// RUN: %if gpu %{ %run flood 2>&1 > /dev/null | %check %}
+// RUN: %if gpu && !remote %{ %run flood 2> /dev/null | grep -c '^line ' | %check %}
 #include "expect.h"
 
 #include <stddef.h>
@@ -42,5 +42,4 @@ int main(int argc, char **argv) {
         fprintf(lines > 1 ? stdout : stderr, "line %d\n", i);
     }
 }
-// CHECK: ferry: warning: GPU code printed more than the 4 MiB that can wait for the host, so at least {{[0-9]+}} lines of its output are lost
-// CHECK-NEXT: line 0
+// CHECK: 200000
