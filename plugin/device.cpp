@@ -1,5 +1,6 @@
 #include "plugin/device.h"
 
+#include "include/contract/block_pool.h"
 #include "support/os/job.h"
 #include "support/settings/settings.h"
 
@@ -31,6 +32,26 @@ Device::Device(Driver &driver, int ordinal, CopyThreads &copy_threads)
       collector_(Queues::most_queues), queues_([this] { return make_work_stream(); }, events_, collector_),
       reclaimer_(memory_, queues_, collector_), work_streams_([this] { return make_work_stream(); }),
       batches_([this] { return std::make_unique<Batch>(*context_); }) {}
+
+void Device::make_block_pool() {
+  // A block's place has 32 bits, in units of 16 bytes.
+  const std::size_t size = std::min(settings().heap_size.value_or(default_heap_size), 64 * gib);
+  // The pool only saves time, so it does not take memory that is scarce.
+  if (size <= 2 * sizeof(contract::BlockPool) || context_->free_memory() < 8 * size)
+    return;
+  const Range pool{context_->allocate(MemoryKind::device, size), size};
+  if (pool.begin == 0)
+    return;
+  const auto head = std::make_unique<contract::BlockPool>();
+  head->size = size;
+  copy(Direction::to_device, {pool, {pool.begin, sizeof *head}}, address_of(head.get()));
+  block_pool_ = pool.begin;
+}
+
+Address Device::block_pool() {
+  std::call_once(has_block_pool_, [this] { make_block_pool(); });
+  return block_pool_;
+}
 
 void Device::copy(Direction direction, DeviceRange device, Address host) {
   WorkStream &work_stream = work_streams_.mine();

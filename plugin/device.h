@@ -28,8 +28,11 @@ public:
 
   /// Makes one copy on the calling thread's work stream, and waits for it.
   void copy(Direction direction, DeviceRange device, Address host);
+  /// The pool from which all images' kernels allocate, made at the first call. 0 if the device has none.
+  Address block_pool();
 
 private:
+  void make_block_pool();
   std::unique_ptr<WorkStream> make_work_stream() {
     return std::make_unique<WorkStream>(*context_, memory_, work_streams_made_++);
   }
@@ -47,6 +50,8 @@ private:
   Reclaimer reclaimer_;
   PerThread<WorkStream> work_streams_;
   PerThread<Batch> batches_;
+  std::once_flag has_block_pool_;
+  Address block_pool_ = 0; // written under has_block_pool_
 };
 
 } // namespace ferry

@@ -48,6 +48,7 @@ bool export_virtual_functions(llvm::Module &module);
 bool lock_wide_atomics(llvm::Module &module);
 bool mark_virtual_functions(llvm::Module &module);
 bool narrow_library_long_doubles(llvm::Module &module);
+bool pool_heap_blocks(llvm::Module &module);
 bool refuse_long_doubles(llvm::Module &module);
 bool replace_type_tables(llvm::Module &module);
 bool translate_vtable_loads(llvm::Module &module);

@@ -3,7 +3,7 @@
 #   runtime.bc  which the passes link into a program, or without LTO into every translation unit
 #   device.bc and an archive  the placeholder, under the names that clang is given or asks for
 # It is the same for every GPU from sm_70 on.
-set(parts allocators doacross dynamic_loops extensions heap_variables kernel lanes locks messages parallel
+set(parts allocators block_pool doacross dynamic_loops extensions heap_variables kernel lanes locks messages parallel
   reductions reductions_in_place routines static_loops synchronization tasks vtables
   library/characters library/cxx library/heap library/maths library/strings
   fortran/assignment fortran/complex fortran/derived_values fortran/dynamic_types fortran/output

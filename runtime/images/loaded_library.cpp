@@ -1,5 +1,6 @@
 #include "runtime/images/loaded_library.h"
 
+#include "include/contract/block_pool.h"
 #include "include/contract/images.h"
 #include "include/contract/ptx_names.h"
 #include "include/contract/stamps.h"
@@ -47,6 +48,7 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
   const Symbols symbols = device.info().is_gpu() ? ElfFile(image).symbols() : Symbols{};
   check_stamps(symbols);
   connect_messages(symbols);
+  connect_block_pool(symbols);
   copy_vtables(symbols);
   describe_device(library, identity);
   load_kernels(library, symbols, load_variables(library, unified));
@@ -75,7 +77,8 @@ void LoadedLibrary::finalize() {
 }
 
 // All kernels are loaded now, since loading one later could wait for kernels that are running.
-void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols, const KernelLoader::Variables &variables) {
+void LoadedLibrary::load_kernels(const Library &library, const Symbols &symbols,
+                                 const KernelLoader::Variables &variables) {
   KernelLoader loader(*module_, symbols, variables, versions_);
   const bool is_stamped = std::ranges::any_of(symbols, is_stamp);
   for (const Library::Symbol &symbol : library.kernels) {
@@ -107,7 +110,8 @@ KernelLoader::Variables LoadedLibrary::load_variables(const Library &library, bo
       write(*variable, pointer_to(host.begin), host.size);
     list(host, variable->begin, name);
     const PresentTable::Lock lock(table_, PresentTable::shard_of(host.begin));
-    if (Entry *entry = table_.find(host.begin); entry != nullptr && entry->host == host && entry->device == variable->begin)
+    if (Entry *entry = table_.find(host.begin);
+        entry != nullptr && entry->host == host && entry->device == variable->begin)
       own.emplace(name_in_image(name), entry);
   }
   return own;
@@ -165,6 +169,16 @@ void LoadedLibrary::connect_messages(const Symbols &symbols) {
       const Address ring = (*messages_.*add_ring)();
       write(*variable, &ring, sizeof ring);
     }
+}
+
+void LoadedLibrary::connect_block_pool(const Symbols &symbols) {
+  // A check needs the exact bounds of CUDA's blocks, and a recording would hold the whole pool.
+  if (!has_symbol(symbols, contract::block_pool_name) || settings().check || settings().record_line)
+    return;
+  if (const auto variable = module_->find_variable(contract::block_pool_name)) {
+    const Address pool = device_.block_pool();
+    write(*variable, &pool, sizeof pool);
+  }
 }
 
 void LoadedLibrary::copy_vtables(const Symbols &symbols) {

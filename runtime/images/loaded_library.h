@@ -45,6 +45,7 @@ private:
   void list(Range host, Address device, const char *name);
   void describe_device(const Library &library, DeviceIdentity identity);
   void connect_messages(const Symbols &symbols);
+  void connect_block_pool(const Symbols &symbols);
   void copy_vtables(const Symbols &symbols);
   void import_variables(const Symbols &symbols);
   /// Prepares the kernel that calls the `phase` ("init" or "fini") functions, if the image has any.

@@ -49,6 +49,22 @@ class Refusals(ToolTest):
             r"a\.c:3:.*target map\(x\)",
         )
 
+    def test_the_count_that_printf_returns(self) -> None:
+        start = "extern int printf(const char *, ...);\n#pragma omp target map(x)\n"
+        self.assertRegex(self.refusal(start + 'x = printf("%d", n);'), r"a\.c:5:.*count of characters")
+
+    def test_a_dependent_loop_that_clang_miscounts(self) -> None:
+        nest = "for (int j = 0; j < n; ++j) for (int i = 0; i != j; ++i) out[i] = 1;"
+        self.assertRegex(
+            self.refusal("#pragma omp target parallel for collapse(2)\n" + nest), r"a\.c:4:.*compare with"
+        )
+
+    @unittest.skipUnless(shutil.which("clang-22"), "needs clang 22")
+    def test_a_task_graph(self) -> None:
+        self.write("a.c", "void f(void) {\n#pragma omp taskgraph\n{}\n}\n")
+        errors = self.refuse(CC, "-fopenmp-version=60", "-c", "a.c", FERRY_CLANG="clang-22")
+        self.assertRegex(errors, r"a\.c:2:.*write 'taskgroup'")
+
     @unittest.skipUnless(shutil.which("clang-22"), "needs clang 22")
     def test_an_iterator(self) -> None:
         self.env["FERRY_CLANG"] = "clang-22"

@@ -111,6 +111,10 @@ std::vector<std::pair<std::string, std::string>> word_advice(const Profile &prof
       texts.emplace_back(
           start + " of waiting for short constructs, most of it here",
           "The host cannot see their effects. Set FERRY_RUN_AHEAD=on, and they return once queued.");
+    else if (advice.kind == Advice::few_threads)
+      texts.emplace_back(start + " in a kernel that leaves most of the GPU idle",
+                         "Give it more threads, by 'collapse' or an inner 'loop', or without 'num_teams'. "
+                         "--report-kernels says why an inner loop is serial.");
     else
       texts.emplace_back(fmt::format("{} ({} in {} copies) on {}", start, format_size(advice.saving.bytes),
                                      advice.copies, join(advice.variables, ", ")),

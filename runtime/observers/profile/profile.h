@@ -36,7 +36,8 @@ struct SiteProfile {
   unsigned registers = 0;
 };
 
-/// Copies at one place that the program could do without, or its waits for short constructs.
+/// Copies at one place that the program could do without, its waits for short constructs, or the time
+/// for which a kernel leaves the GPU idle.
 struct Advice {
   /// One of the names below.
   std::string kind;
@@ -50,6 +51,7 @@ struct Advice {
   static constexpr const char *round_trip = "round_trip";
   static constexpr const char *unchanged_download = "unchanged_download";
   static constexpr const char *launch_bound = "launch_bound";
+  static constexpr const char *few_threads = "few_threads";
 };
 
 struct Profile {

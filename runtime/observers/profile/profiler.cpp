@@ -40,6 +40,20 @@ Clock::duration needless_wait(const Operation &operation) {
              : std::min<Clock::duration>(operation.ended - operation.phases.back().start, round_trip);
 }
 
+/// The part of a kernel's time that it could save with threads for a quarter of the GPU, which is enough to
+/// keep that busy. A short kernel has little work to share, and the simulator's times say nothing.
+double estimate_idle_seconds(const Operation &operation, const Phase &kernel) {
+  constexpr std::chrono::microseconds shortest(100);
+  constexpr double largest_share = 0.25;
+  const DeviceInfo &info = operation.device->device.info();
+  const auto &[blocks, threads, shared_bytes] = operation.grid;
+  const double used = 1.0 * blocks[0] * blocks[1] * blocks[2] * threads[0] * threads[1] * threads[2];
+  const double share = 4 * used / (1.0 * info.multiprocessors * info.threads_per_multiprocessor);
+  if (info.code != DeviceCode::cubin || kernel.duration < shortest || share > largest_share)
+    return 0;
+  return seconds(kernel.duration) * (1 - share);
+}
+
 class Profiler final : public Observer {
 public:
   explicit Profiler(const Settings &settings)
@@ -108,6 +122,9 @@ private:
                            totals.migrated.seconds + seconds(phase.duration)};
       else
         totals.device_seconds += seconds(phase.duration);
+      if (const double idle = phase.kind == Phase::Kind::kernel ? estimate_idle_seconds(operation, phase) : 0;
+          idle > 0)
+        site.advice[Advice::few_threads].saving.seconds += idle;
     }
     const auto &[blocks, threads, shared_bytes] = operation.grid;
     // The CPU device has no grid, and counts no registers.
