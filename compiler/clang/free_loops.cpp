@@ -82,25 +82,10 @@ bool needs_no_region(const clang::OMPExecutableDirective &directive) {
           !clang::isOpenMPParallelDirective(directive.getDirectiveKind()));
 }
 
-/// Clang 22 compiles a `loop` that binds to nothing else as a plain loop, which has no iteration variable.
-void bind_to_thread(clang::ASTContext &context, clang::OMPLoopDirective &loop) {
-  const auto *binding = loop.getSingleClause<clang::OMPBindClause>();
-  if (loop.getDirectiveKind() != llvm::omp::OMPD_loop ||
-      (binding != nullptr && binding->getBindKind() != clang::OMPC_BIND_unknown))
-    return;
-  llvm::SmallVector<clang::OMPClause *> clauses(loop.clauses());
-  llvm::erase(clauses, binding);
-  const clang::SourceLocation place = loop.getBeginLoc();
-  clauses.push_back(
-      clang::OMPBindClause::Create(context, clang::OMPC_BIND_thread, place, place, place, place));
-  compat::set_clauses(context, loop, clauses);
-}
-
 /// A loop may get a second annotation, with further flags.
-void annotate_loop(clang::ASTContext &context, clang::OMPLoopDirective &loop, unsigned flags) {
+void annotate_loop(clang::ASTContext &context, const clang::OMPLoopDirective &loop, unsigned flags) {
   if (!is_inner_loop(loop.getDirectiveKind()) || !suits_lanes(context, loop))
     return;
-  bind_to_thread(context, loop);
   const auto number = static_cast<std::uint64_t>(loop.getID(context));
   annotate(context, loop.getIterationVariable(),
            llvm::formatv("{0} {1} {2}", annotation::free_loop, number, flags).str());
@@ -140,7 +125,7 @@ void mark_nest(clang::ASTContext &context, clang::Stmt *statement) {
 void mark_free_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   if (clang::isOpenMPTeamsDirective(directive.getDirectiveKind()))
     mark_nest(context, &directive);
-  else if (auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(&directive);
+  else if (const auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(&directive);
            loop != nullptr && needs_no_region(*loop))
     annotate_loop(context, *loop, 0);
 }

@@ -30,10 +30,15 @@ void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecu
   }
 }
 
-void refuse_taskgraph(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) {
-  if (compat::name_of(directive) == "taskgraph")
-    refuse(context, directive.getBeginLoc(),
-           "clang does not carry out 'taskgraph'; write 'taskgroup', which runs the same tasks");
+// The parser crashes at a taskgraph. Replaying its tasks is optional, and what remains is a taskgroup.
+void TaskGraphs::watch(clang::Preprocessor &preprocessor, const clang::Token &token) {
+  if (starts_directive_ && token.is(clang::tok::identifier) &&
+      token.getIdentifierInfo()->isStr("taskgraph")) {
+    auto &name = const_cast<clang::Token &>(token);
+    preprocessor.CreateString("taskgroup", name, name.getLocation(), name.getLocation());
+    name.setIdentifierInfo(preprocessor.getIdentifierInfo("taskgroup"));
+  }
+  starts_directive_ = token.isOneOf(clang::tok::annot_pragma_openmp, clang::tok::annot_attr_openmp);
 }
 
 } // namespace ferry::front_end

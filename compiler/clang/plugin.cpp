@@ -43,6 +43,7 @@ public:
       sema.addExternalSource(cuda_names_.get());
     if (compiler_.getLangOpts().OpenMPForceUSM)
       allow_any_mapped_type();
+    sema.getPreprocessor().setTokenWatcher([this](const clang::Token &token) { watch(token); });
     if (is_for_device_) {
       keep_earlier_dependencies(compiler_);
       impose_host_layouts(sema.getASTContext(), host_, identities_, unit_);
@@ -50,10 +51,6 @@ public:
     }
     ignored_openacc_.watch(sema.getPreprocessor());
     processor_macros_.watch(sema.getPreprocessor());
-    sema.getPreprocessor().setTokenWatcher([this](const clang::Token &token) {
-      ignored_selectors_.watch(compiler_.getASTContext(), token);
-      unit_hash_.add(token);
-    });
   }
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
@@ -90,6 +87,14 @@ public:
 
 private:
   bool is_for_ferrys_gpu_runtime() const { return is_for_gpu_ && has_ferrys_runtime_; }
+
+  void watch(const clang::Token &token) {
+    task_graphs_.watch(compiler_.getPreprocessor(), token);
+    if (is_for_device_)
+      return;
+    ignored_selectors_.watch(compiler_.getASTContext(), token);
+    unit_hash_.add(token);
+  }
 
   void read_host() {
     const std::optional<HostUnit> host = read_host_unit(compiler_.getLangOpts().OMPHostIRFile);
@@ -228,7 +233,6 @@ private:
   /// Returns what takes the directive's place.
   clang::Stmt *repair(clang::OMPExecutableDirective &directive, clang::FunctionDecl &function) {
     clang::ASTContext &context = compiler_.getASTContext();
-    refuse_taskgraph(context, directive);
     mark_element_reductions(context, directive);
     repair_dependent_loops(context, directive);
     map_scalars(context, directive);
@@ -275,6 +279,7 @@ private:
   llvm::DenseSet<const void *> seen_;
   const llvm::IntrusiveRefCntPtr<CudaNames> cuda_names_ = new CudaNames;
   IgnoredSelectors ignored_selectors_;
+  TaskGraphs task_graphs_;
   IgnoredOpenAcc ignored_openacc_;
   MemberMappers member_mappers_;
   DeviceCode device_code_;

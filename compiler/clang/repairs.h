@@ -25,7 +25,6 @@ void attach_member_pointers(clang::ASTContext &context, clang::OMPExecutableDire
 void locate_at_functor(clang::ASTContext &context, clang::OMPExecutableDirective &target,
                        const clang::FunctionDecl &function);
 void implement_self_maps(clang::ASTContext &context, clang::OMPRequiresDecl &requirements);
-void refuse_taskgraph(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
 void refuse_groupprivate(clang::ASTContext &context, const clang::Decl &declaration);
 void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
 void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
@@ -57,6 +56,15 @@ public:
 private:
   bool in_metadirective_ = false;
   clang::Token previous_{};
+};
+
+class TaskGraphs {
+public:
+  /// Gets each token just before the parser does, and may change it.
+  void watch(clang::Preprocessor &preprocessor, const clang::Token &token);
+
+private:
+  bool starts_directive_ = false;
 };
 
 /// Clang compiles a virtual function for the GPU only where GPU code constructs an object of its class. An

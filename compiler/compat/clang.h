@@ -18,12 +18,9 @@ llvm::MutableArrayRef<clang::Expr *> final_values_of(clang::OMPLoopDirective &ne
 /// The test of whether the nest has any iteration.
 void set_precondition(clang::OMPLoopDirective &nest, clang::Expr *condition);
 
-/// For what the OpenMP 6.0 of later versions adds: the clause's or directive's name, as the source has it.
+/// For what the OpenMP 6.0 of later versions adds: the clause's name, as the source has it.
 inline llvm::StringRef name_of(const clang::OMPClause &clause) {
   return llvm::omp::getOpenMPClauseName(clause.getClauseKind());
-}
-inline llvm::StringRef name_of(const clang::OMPExecutableDirective &directive) {
-  return llvm::omp::getOpenMPDirectiveName(directive.getDirectiveKind());
 }
 
 /// Whether the elements of a mapped array use the default mappers of their members.

@@ -14,6 +14,7 @@ bool is_for_ferrys_runtime(const llvm::Module &module) { return is_for_gpu(modul
 bool is_clang_for_ferrys_runtime(const llvm::Module &module) {
   return is_for_ferrys_runtime(module) && !is_from_flang(module);
 }
+bool is_clang_for_host(const llvm::Module &module) { return is_for_host(module) && !is_from_flang(module); }
 bool is_fortran_for_gpu(const llvm::Module &module) { return is_for_gpu(module) && is_from_flang(module); }
 bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module) && is_from_flang(module); }
 
@@ -27,6 +28,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(name_kernels), compile_start, is_any},
     Entry{FERRY_REQUIRED(drop_toolkit_version), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(locate_fortran_constructs), compile_start, is_fortran_for_host},
+    Entry{FERRY_REQUIRED(use_task_copies), compile_start, is_clang_for_host},
     Entry{FERRY_REQUIRED(hand_over_tasks), compile_start, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(request_unified_heap), compile_start, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(fork_serial_teams), compile_start, is_fortran_for_host},

@@ -27,7 +27,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/ferry/compilers.json CONTENT "@c
 set(llvm ferry_llvm_${FERRY_NEWEST_MAJOR})
 add_library(ferry_wrapper_parts STATIC build.cpp build_tools.cpp clang.cpp command_line.cpp image_checks.cpp images.cpp
   installation.cpp kernel_report.cpp link_checks.cpp link_inputs.cpp missing_symbols.cpp processes.cpp
-  register_budgets.cpp response_files.cpp toolkit_tools.cpp)
+  response_files.cpp toolkit_tools.cpp)
 target_link_libraries(ferry_wrapper_parts PUBLIC ferry_ptx ferry_images ${llvm}_headers)
 target_compile_options(ferry_wrapper_parts PUBLIC -O1)
 

@@ -1,7 +1,6 @@
 #include "compiler/wrappers/image_checks.h"
 #include "compiler/wrappers/kernel_report.h"
 #include "compiler/wrappers/missing_symbols.h"
-#include "compiler/wrappers/register_budgets.h"
 #include "compiler/wrappers/tools.h"
 #include "include/contract/jobs.h"
 #include "support/base/error.h"
@@ -96,26 +95,6 @@ int link(const Installation &installation, const Command &arguments, const ToolF
   return status;
 }
 
-/// `command` has assembled the whole program in `files`.
-void lower_register_counts(Command command, const std::string &input, const ToolFiles &files) {
-  const ScratchFolder scratch;
-  const std::string &ptx = files.inputs.begin()->second;
-  const std::filesystem::path output = scratch.path() / "trial.cubin";
-  const std::filesystem::path source = scratch.path() / "trial.ptx";
-  std::ranges::replace(command, files.output, output.string());
-  std::ranges::replace(command, input, source.string());
-  const auto assemble = [&](const std::string &text) -> std::optional<std::string> {
-    std::filesystem::remove(source);
-    append_to_file(source, text);
-    return query_tool(command).succeeded ? std::optional(read_file(output)) : std::nullopt;
-  };
-  if (const auto cubin =
-          fit_register_budgets(with_plain_file_names(ptx), read_file(files.output), assemble)) {
-    std::filesystem::remove(files.output);
-    append_to_file(files.output, *cubin);
-  }
-}
-
 } // namespace
 
 int run_ptxas(const Installation &installation, const Command &arguments) {
@@ -131,12 +110,8 @@ int run_ptxas(const Installation &installation, const Command &arguments) {
   const auto keeps_linkable = [](const std::string &word) {
     return word == "-c" || word == "--compile-only";
   };
-  const std::string input = files.inputs.empty() ? "" : passed[files.inputs.begin()->first];
   const bool skips_linker = is_whole_program(modules) && std::erase_if(passed, keeps_linkable) != 0;
-  const Command command = toolkit_command(installation, "ptxas", passed);
-  const int status = run_tool(command);
-  if (status == 0 && skips_linker)
-    lower_register_counts(command, input, files);
+  const int status = run_tool(toolkit_command(installation, "ptxas", passed));
   if (status == 0)
     files.attach(modules);
   if (status == 0 && skips_linker)

@@ -160,7 +160,9 @@ class Fortran(ToolTest):
         self.assertEqual(self.succeed("build/kinds"), " T\n")
 
     def test_a_shared_librarys_variable_reaches_a_device_routine(self) -> None:
-        self.write("constants.f90", "module constants\nreal :: gravity(2)\n!$omp declare target(gravity)\nend\n")
+        self.write(
+            "constants.f90", "module constants\nreal :: gravity(2)\n!$omp declare target(gravity)\nend\n"
+        )
         self.write("weight.f90", SHARED_VARIABLE)
         # This is how libtool links with a compiler that it does not know.
         self.succeed(FC, "-c", "constants.f90")
@@ -219,7 +221,9 @@ class Fortran(ToolTest):
         )
 
     def test_a_crash_of_flangs_has_its_line(self) -> None:
-        self.write("crash.f90", "subroutine run(f)\nexternal f\n!$omp target\ncall f()\n!$omp end target\nend\n")
+        self.write(
+            "crash.f90", "subroutine run(f)\nexternal f\n!$omp target\ncall f()\n!$omp end target\nend\n"
+        )
         self.assertRegex(
             self.refuse(FC, "-c", "crash.f90"),
             r"^ferry: error: \S*crash.f90:[1-3]: flang has crashed.*\n  help: .*\n$",

@@ -60,12 +60,6 @@ class Refusals(ToolTest):
         )
 
     @unittest.skipUnless(shutil.which("clang-22"), "needs clang 22")
-    def test_a_task_graph(self) -> None:
-        self.write("a.c", "void f(void) {\n#pragma omp taskgraph\n{}\n}\n")
-        errors = self.refuse(CC, "-fopenmp-version=60", "-c", "a.c", FERRY_CLANG="clang-22")
-        self.assertRegex(errors, r"a\.c:2:.*write 'taskgroup'")
-
-    @unittest.skipUnless(shutil.which("clang-22"), "needs clang 22")
     def test_an_iterator(self) -> None:
         self.env["FERRY_CLANG"] = "clang-22"
         self.assertRegex(

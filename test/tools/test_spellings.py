@@ -1,6 +1,7 @@
 """Each spelling of a nest gets a grid that covers the nest, and keeps its arrays off the heap."""
 
 import re
+import shutil
 import unittest
 
 from harness import CC, ToolTest, needs_toolkit
@@ -38,6 +39,11 @@ class Spellings(ToolTest):
         result = self.attempt("./main", FERRY_DEVICE="sim", LIBOMPTARGET_INFO="16", **env)
         self.assertEqual(result.returncode, 0, result.stderr)
         return result.stderr
+
+    @unittest.skipUnless(shutil.which("clang-22"), "needs clang 22")
+    def test_with_clang_22(self):
+        self.env["FERRY_CLANG"] = "clang-22"
+        self.test_the_inner_loop_has_threads_too()
 
     def test_the_inner_loop_has_threads_too(self):
         nests = [

@@ -34,7 +34,10 @@ bool have_same_layout(const llvm::Type *left, const llvm::Type *right) {
 void check_call_types(llvm::Module &module, const llvm::Module &runtime) {
   for (const llvm::CallInst *call : calls_to(module, "__ferry_")) {
     const llvm::Function *entry = runtime.getFunction(call->getCalledOperand()->getName());
-    if (entry != nullptr && !have_same_layout(entry->getFunctionType(), call->getFunctionType()))
+    // The optimiser may have changed the type of one that has been linked before.
+    const bool is_linked = !expect<llvm::Function>(call->getCalledOperand())->isDeclaration();
+    if (entry != nullptr && !is_linked &&
+        !have_same_layout(entry->getFunctionType(), call->getFunctionType()))
       fail("a call of {} does not have that function's type", entry->getName().str());
   }
 }

@@ -45,6 +45,21 @@ llvm::Value *repeat_at(llvm::IRBuilder<> &builder, llvm::Value *value, const llv
   return builder.Insert(copy);
 }
 
+/// A constant, or a load from a variable that only ever holds it.
+bool is_zero(const llvm::Value *value) {
+  const auto *load = llvm::dyn_cast<llvm::LoadInst>(value);
+  if (load == nullptr)
+    return llvm::PatternMatch::match(value, llvm::PatternMatch::m_Zero());
+  const auto keeps_zero = [](const llvm::User *user) {
+    const auto *store = llvm::dyn_cast<llvm::StoreInst>(user);
+    return store != nullptr
+               ? llvm::PatternMatch::match(store->getValueOperand(), llvm::PatternMatch::m_Zero())
+               : llvm::isa<llvm::LoadInst, llvm::LifetimeIntrinsic>(user);
+  };
+  return llvm::isa<llvm::AllocaInst>(load->getPointerOperand()) &&
+         llvm::all_of(load->getPointerOperand()->users(), keeps_zero);
+}
+
 class FreeLoop {
 public:
   FreeLoop(llvm::AllocaInst &counter, llvm::ArrayRef<std::uint64_t> numbers, const Annotated &totals)
@@ -113,15 +128,15 @@ private:
     leave(*end);
   }
 
-  /// `for (counter = 0; counter < count; counter += 1)`. The new test comes before the step, so that the
-  /// counter cannot wrap.
+  /// `for (counter = 0; counter < count; counter += 1)`, or for clang 22's `loop` the same with `<=`. The new
+  /// test comes before the step, so that the counter cannot wrap.
   void mark_simd() {
     using namespace llvm::PatternMatch;
     llvm::SmallVector<llvm::StoreInst *> stores;
     for (llvm::StoreInst *store : list_all<llvm::StoreInst>(*counter_.getFunction()))
       if (store->getPointerOperand() == &counter_)
         stores.push_back(store);
-    if (stores.size() != 2 || !match(stores[0]->getValueOperand(), m_Zero()) ||
+    if (stores.size() != 2 || !is_zero(stores[0]->getValueOperand()) ||
         !match(stores[1]->getValueOperand(), m_Add(m_Load(m_Specific(&counter_)), m_One())))
       return;
     const llvm::DominatorTree tree(*counter_.getFunction());
@@ -134,13 +149,16 @@ private:
     auto *test = branch != nullptr && branch->isConditional()
                      ? llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition())
                      : nullptr;
-    if (test == nullptr || !llvm::ICmpInst::isLT(test->getPredicate()) ||
+    if (test == nullptr ||
+        !(llvm::ICmpInst::isLT(test->getPredicate()) || llvm::ICmpInst::isLE(test->getPredicate())) ||
         !match(test->getOperand(0), m_Load(m_Specific(&counter_))) ||
         branch->getSuccessor(1)->getSinglePredecessor() == nullptr)
       return;
 
     llvm::IRBuilder<> builder(loop->getLoopPreheader()->getTerminator());
     llvm::Value *count = repeat_at(builder, test->getOperand(1), *loop->getHeader());
+    if (llvm::ICmpInst::isLE(test->getPredicate()))
+      count = builder.CreateAdd(count, llvm::ConstantInt::get(count->getType(), 1));
     const auto [first, step] = enter(builder, count);
     builder.CreateStore(first, &counter_);
     auto *sum = expect<llvm::BinaryOperator>(stores[1]->getValueOperand());

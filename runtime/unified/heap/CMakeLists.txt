@@ -14,7 +14,7 @@ set_target_properties(ferry_heap_stub PROPERTIES NO_SONAME ON PREFIX "" OUTPUT_N
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ferry)
 # Clang passes every shared library of a link on to the CPU image's link too, without `--as-needed`. It does
 # not pass on a linker script, so the stub is named through one.
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lib/ferry/heap.ld CONTENT "INPUT(AS_NEEDED(ferry/heap-stub.so))\n")
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lib/ferry/heap.ld CONTENT "INPUT(AS_NEEDED(-l:ferry/heap-stub.so))\n")
 
 foreach(target ferry_heap ferry_heap_stub)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})

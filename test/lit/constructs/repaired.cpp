@@ -2,6 +2,13 @@
 // RUN: %run
 #include "expect.h"
 
+// clang-tidy does not know the directive.
+#ifdef __clang_analyzer__
+#define TASK_GRAPH
+#else
+#define TASK_GRAPH _Pragma("omp taskgraph")
+#endif
+
 #pragma omp begin declare target indirect
 template <int factor> int times(int value) { return factor * value; }
 #pragma omp end declare target
@@ -67,11 +74,22 @@ static void keep_subnormal_sums() {
   EXPECT(sum, 128 * tiny);
 }
 
+static void run_task_graph() {
+  int count = 0;
+  for (int round = 0; round < 3; ++round)
+    TASK_GRAPH {
+#pragma omp target nowait map(count)
+      ++count;
+    }
+  EXPECT(count, 3);
+}
+
 int main() {
   EXPECT(call(&times<2>), 42);
   reduce_elements();
   run_on_host_in_a_team();
   use_member_pointer();
   keep_subnormal_sums();
+  run_task_graph();
   return failures != 0;
 }

@@ -6,7 +6,7 @@ target triple = "nvptx64-nvidia-cuda"
 ; CHECK-NOT: @large =
 @small = internal addrspace(3) global [1000 x i8] undef
 @large = internal addrspace(3) global [49000 x i8] undef
-@kernel_ferry_facts = constant [10 x i32] zeroinitializer
+@kernel_ferry_facts = constant [15 x i32] zeroinitializer
 
 ; CHECK: call ptr @__ferry_allocate_spilled(ptr {{.*}}, i64 49000,
 ; CHECK: store i8 1, ptr addrspace(3) @small

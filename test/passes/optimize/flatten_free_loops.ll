@@ -2,8 +2,8 @@
 ; RUN: %opt -passes=ferry-specialize-kernels,ferry-flatten-free-loops %s | %check --implicit-check-not=hidden_specialized_ferry_lane_count
 target triple = "nvptx64-nvidia-cuda"
 
-@rows_ferry_facts = constant [14 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0, i32 0]
-@hidden_ferry_facts = constant [14 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0]
+@rows_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0]
+@hidden_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0]
 
 ; CHECK: @rows{{.*}}_ferry_lane_count =
 define void @rows(ptr %hidden, ptr %out, i64 %count) "kernel" "ferry-has-chunks" "ferry-lanes"="2" {

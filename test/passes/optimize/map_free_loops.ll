@@ -4,12 +4,12 @@
 ; RUN: %check --check-prefix=CARRIED < %t
 target triple = "nvptx64-nvidia-cuda"
 
-; CHECK-LABEL: @independent(ptr %hidden, ptr %out, i64 %count, i64
+; CHECK-LABEL: @independent({{.*}}, i64 %2, i64 %3)
 ; CHECK: call i32 @__ferry_lane()
 ; CHECK: call i32 @__ferry_lane_count()
 define void @independent(ptr %hidden, ptr %out, i64 %count) "kernel" {
   %lower = alloca i32
-  %mode = call i32 @__kmpc_target_init(ptr null, ptr %hidden)
+  call void @__ferry_kernel_start()
   call void @__kmpc_distribute_static_init_4(ptr %lower)
   %team = load i32, ptr %lower
   %row = mul i32 %team, 4096
@@ -34,7 +34,7 @@ end:
 ; CARRIED: "ferry-lane-obstacle"="3"
 define void @carried(ptr %hidden, ptr %out, i64 %count) "kernel" {
   %lower = alloca i32
-  %mode = call i32 @__kmpc_target_init(ptr null, ptr %hidden)
+  call void @__ferry_kernel_start()
   call void @__kmpc_distribute_static_init_4(ptr %lower)
   %team = load i32, ptr %lower
   %row = mul i32 %team, 4096
@@ -56,10 +56,6 @@ end:
   ret void
 }
 
-define i32 @__kmpc_target_init(ptr %environment, ptr %hidden) "ferry-runtime" {
-  ret i32 -1
-}
-
 define void @__kmpc_distribute_static_init_4(ptr nocapture %lower) "ferry-runtime" {
   store i32 0, ptr %lower
   ret void
@@ -69,3 +65,4 @@ declare i32 @__ferry_enter_free_loop(i64, i32)
 declare i32 @__ferry_free_loop_step(i32)
 declare i64 @__ferry_free_loop_total(i64, i32, i32)
 declare void @__ferry_leave_free_loop(i32)
+declare void @__ferry_kernel_start()

@@ -6,10 +6,10 @@ target triple = "nvptx64-nvidia-cuda"
 ; CHECK: @follows_ferry_facts = {{.*}} i32 0, i32 1, i32 0]
 ; CHECK: @names_variable_ferry_facts = {{.*}} i32 0, i32 1, i32 0]
 ; CHECK: @prints_ferry_facts = {{.*}} zeroinitializer
-@plain_ferry_facts = constant [10 x i32] zeroinitializer
-@follows_ferry_facts = constant [10 x i32] zeroinitializer
-@names_variable_ferry_facts = constant [10 x i32] zeroinitializer
-@prints_ferry_facts = constant [10 x i32] zeroinitializer
+@plain_ferry_facts = constant [15 x i32] zeroinitializer
+@follows_ferry_facts = constant [15 x i32] zeroinitializer
+@names_variable_ferry_facts = constant [15 x i32] zeroinitializer
+@prints_ferry_facts = constant [15 x i32] zeroinitializer
 @__ferry_print_ring = addrspace(1) global ptr null
 @variable = addrspace(1) global i32 0
 

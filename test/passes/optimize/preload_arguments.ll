@@ -2,9 +2,9 @@
 ; RUN: %opt -passes=ferry-preload-arguments %s | %check --implicit-check-not=writer_preloaded --implicit-check-not=watcher_preloaded
 target triple = "nvptx64-nvidia-cuda"
 
-@reader_ferry_facts = constant [14 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0]
-@writer_ferry_facts = constant [14 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0]
-@watcher_ferry_facts = constant [14 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0]
+@reader_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0]
+@writer_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0]
+@watcher_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0]
 
 ; The parameter, the offset and the size.
 ; CHECK: @reader_ferry_preloads = {{.*}} [i32 1, i32 8, i32 8]
@@ -31,5 +31,5 @@ define void @watcher(ptr %hidden, ptr %object, ptr %flag) "kernel" {
   ret void
 }
 
-; CHECK: define {{.*}} @reader_preloaded(ptr %hidden, ptr %object, ptr [[DATA:%[^)]*]])
-; CHECK-NEXT: store i32 1, ptr [[DATA]]
+; CHECK: define {{.*}} @reader_preloaded(ptr %0, ptr %1, ptr %2)
+; CHECK-NEXT: store i32 1, ptr %2

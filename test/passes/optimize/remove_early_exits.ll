@@ -2,7 +2,7 @@
 ; RUN: %opt -passes=ferry-specialize-kernels,ferry-remove-early-exits %s | %check
 target triple = "nvptx64-nvidia-cuda"
 
-@sweep_ferry_facts = constant [10 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0]
+@sweep_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0]
 
 ; CHECK-LABEL: @sweep(
 ; CHECK: br i1 %is_empty,

@@ -3,9 +3,9 @@
 target triple = "nvptx64-nvidia-cuda"
 
 ; SPMD, with teams of at most 128 threads and a combined loop.
-@small_ferry_facts = constant [10 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0]
-@large_ferry_facts = constant [10 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0]
-@unknown_ferry_facts = constant [10 x i32] [i32 1, i32 1, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0]
+@small_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0]
+@large_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0]
+@unknown_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0]
 
 ; CHECK-LABEL: @small(
 ; CHECK: store i32 0, ptr %out

@@ -2,7 +2,7 @@
 ; RUN: %opt -passes=ferry-specialize-kernels,ferry-unroll-thread-loops %s | %check
 target triple = "nvptx64-nvidia-cuda"
 
-@fill_ferry_facts = constant [10 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0]
+@fill_ferry_facts = constant [15 x i32] [i32 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0]
 
 ; CHECK-LABEL: @fill(
 ; CHECK: store
