@@ -1,8 +1,8 @@
 // Finds the inner loops whose iterations may run in any order, and notes their flags for loops.cpp. See
 // include/contract/free_loops.h.
+#include "include/contract/free_loops.h"
 #include "compiler/flang/accesses.h"
 #include "compiler/flang/concurrent/steps.h"
-#include "include/contract/free_loops.h"
 
 namespace ferry::fortran {
 namespace {
@@ -14,13 +14,14 @@ bool allows_any_order(mlir::Operation *construct) {
     return !simd.getSafelen();
   if (auto shared = llvm::dyn_cast<omp::WsloopOp>(construct))
     return !shared.getOrdered();
-  return llvm::isa<omp::LoopNestOp, omp::DistributeOp, omp::LoopOp, omp::ParallelOp, fir::IfOp, fir::DoConcurrentOp,
-                   fir::DoConcurrentLoopOp>(construct);
+  return llvm::isa<omp::LoopNestOp, omp::DistributeOp, omp::LoopOp, omp::ParallelOp, fir::IfOp,
+                   fir::DoConcurrentOp, fir::DoConcurrentLoopOp>(construct);
 }
 
 /// A region with several blocks may hide a loop.
 bool is_in_free_nest(omp::LoopNestOp nest) {
-  for (mlir::Region *region = nest->getParentRegion(); region->hasOneBlock(); region = region->getParentRegion()) {
+  for (mlir::Region *region = nest->getParentRegion(); region->hasOneBlock();
+       region = region->getParentRegion()) {
     mlir::Operation *parent = region->getParentOp();
     if (auto function = llvm::dyn_cast<mlir::func::FuncOp>(parent))
       return function.getName().starts_with(outlined_prefix);
@@ -67,8 +68,10 @@ void note_flags(omp::LoopNestOp nest) {
   if (!llvm::all_of(wrappers, allows_any_order) ||
       llvm::any_of(wrappers, [](mlir::Operation *wrapper) { return llvm::isa<omp::DistributeOp>(wrapper); }))
     return;
-  const bool has_region = llvm::isa<omp::WsloopOp>(wrappers.back()) && nest->getParentOfType<omp::ParallelOp>();
-  const unsigned flags = (is_in_free_nest(nest) ? free_loop::is_in_free_nest : 0U) | (has_region ? free_loop::has_region : 0U) |
+  const bool has_region =
+      llvm::isa<omp::WsloopOp>(wrappers.back()) && nest->getParentOfType<omp::ParallelOp>();
+  const unsigned flags = (is_in_free_nest(nest) ? free_loop::is_in_free_nest : 0U) |
+                         (has_region ? free_loop::has_region : 0U) |
                          (is_strided(nest) ? free_loop::is_strided : 0U);
   if (!has_region || (flags & free_loop::is_in_free_nest) != 0)
     nest->setDiscardableAttr(free_loop_mark, mlir::Builder(nest).getI32IntegerAttr(flags));

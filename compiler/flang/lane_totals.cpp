@@ -35,8 +35,9 @@ bool LaneTotals::find(omp::LoopNestOp nest, llvm::ArrayRef<omp::LoopWrapperInter
   if (!names)
     return true;
   Builder builder(&nest.getRegion().front().front());
-  for (const auto &[name, variable] : llvm::zip_equal(names.getAsRange<mlir::SymbolRefAttr>(),
-                                                      llvm::cast<omp::BlockArgOpenMPOpInterface>(construct).getReductionBlockArgs())) {
+  for (const auto &[name, variable] :
+       llvm::zip_equal(names.getAsRange<mlir::SymbolRefAttr>(),
+                       llvm::cast<omp::BlockArgOpenMPOpInterface>(construct).getReductionBlockArgs())) {
     const auto recipe = mlir::SymbolTable::lookupNearestSymbolFrom<omp::DeclareReductionOp>(construct, name);
     const std::optional<LaneOperator> operation = find_operator(recipe);
     if (!operation)
@@ -64,20 +65,23 @@ void LaneTotals::combine(Builder &builder) {
   for (Item &item : items_) {
     const mlir::Type type = item.recipe.getType();
     const unsigned width = type.getIntOrFloatBitWidth();
-    const NumberKind kind = type.isF32() ? NumberKind::single_precision
+    const NumberKind kind = type.isF32()   ? NumberKind::single_precision
                             : type.isF64() ? NumberKind::double_precision
                                            : NumberKind::signed_integer;
-    const Value bits = builder.make<LLVM::BitcastOp>(builder.getIntegerType(width), builder.load(type, item.variable));
-    const Value total = builder.call(contract::free_loop::total, builder.getI64Type(),
-                                     {builder.resize(bits, 64), builder.number(static_cast<int>(item.operation), 32),
-                                      builder.number(static_cast<int>(kind), 32)});
+    const Value bits =
+        builder.make<LLVM::BitcastOp>(builder.getIntegerType(width), builder.load(type, item.variable));
+    const Value total =
+        builder.call(contract::free_loop::total, builder.getI64Type(),
+                     {builder.resize(bits, 64), builder.number(static_cast<int>(item.operation), 32),
+                      builder.number(static_cast<int>(kind), 32)});
     item.total = builder.make<LLVM::BitcastOp>(type, builder.resize(total, width));
   }
 }
 
 void LaneTotals::finish(Builder &builder) {
   for (Item &item : items_)
-    builder.store(builder.copy_here(item.recipe.getReductionRegion(), {item.before, item.total}).front(), item.variable);
+    builder.store(builder.copy_here(item.recipe.getReductionRegion(), {item.before, item.total}).front(),
+                  item.variable);
 }
 
 } // namespace ferry::fortran

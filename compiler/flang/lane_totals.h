@@ -9,7 +9,8 @@ namespace ferry::fortran {
 
 class LaneTotals {
 public:
-  /// Call this before the constructs' clauses are lowered. False if lanes cannot combine one of the variables.
+  /// Call this before the constructs' clauses are lowered. False if lanes cannot combine one of the
+  /// variables.
   bool find(omp::LoopNestOp nest, llvm::ArrayRef<omp::LoopWrapperInterface> wrappers);
   /// Call this once they have been, whatever the result of `find`.
   void follow_clauses();

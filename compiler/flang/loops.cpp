@@ -1,10 +1,10 @@
 // A nest of loops becomes one loop over the numbers of its iterations, shared as C's loops are.
 #include "compiler/flang/data_clauses.h"
+#include "compiler/flang/lane_totals.h"
 #include "compiler/flang/steps.h"
 #include "include/contract/attributes.h"
 #include "include/contract/pass_interface.h"
 #include "include/contract/specialization.h"
-#include "compiler/flang/lane_totals.h"
 
 #include <mlir/Transforms/RegionUtils.h>
 
@@ -154,7 +154,8 @@ private:
 
   /// Whether the nest is known to have fewer than 2^31 iterations, so that a 32-bit counter cannot wrap.
   bool is_short() {
-    return (counts_.size() == 1 && is_plain(0) && nest_.getIVs()[0].getType().getIntOrFloatBitWidth() <= 32) ||
+    return (counts_.size() == 1 && is_plain(0) &&
+            nest_.getIVs()[0].getType().getIntOrFloatBitWidth() <= 32) ||
            most_iterations() <= INT32_MAX;
   }
 
@@ -165,9 +166,12 @@ private:
   void share_among_lanes(unsigned flags) {
     namespace free_loop = contract::free_loop;
     const mlir::Type word = builder_.getI32Type();
-    const auto widen = [this](Value number) -> Value { return builder_.make<LLVM::ZExtOp>(total_.getType(), number); };
+    const auto widen = [this](Value number) -> Value {
+      return builder_.make<LLVM::ZExtOp>(total_.getType(), number);
+    };
     totals_.begin(builder_);
-    const auto [thread, threads] = of_threads_ ? find_own_thread() : std::pair(builder_.number(0), builder_.number(1));
+    const auto [thread, threads] =
+        of_threads_ ? find_own_thread() : std::pair(builder_.number(0), builder_.number(1));
     const Value lane = builder_.call(free_loop::enter, word, {total_, builder_.number(flags, 32)});
     const Value step = builder_.call(free_loop::step, word, lane);
     count(builder_.add(thread, widen(lane)), total_, builder_.multiply(threads, widen(step)));
@@ -178,7 +182,9 @@ private:
 
   /// Its number, and the count of threads.
   std::pair<Value, Value> find_own_thread() {
-    const auto ask = [this](const std::string &entry) { return builder_.resize(builder_.call(entry, builder_.getI32Type()), 64); };
+    const auto ask = [this](const std::string &entry) {
+      return builder_.resize(builder_.call(entry, builder_.getI32Type()), 64);
+    };
     const Value thread = ask(pass_interface::loop_thread_entry);
     return {thread, ask(pass_interface::loop_thread_entry + std::string("_count"))};
   }

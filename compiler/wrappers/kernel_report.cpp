@@ -1,13 +1,13 @@
 #include "compiler/wrappers/kernel_report.h"
 
 #include "include/contract/images.h"
+#include "include/contract/preloads.h"
 #include "include/contract/specialization.h"
 #include "plugin/images/cubin.h"
 #include "plugin/images/image_format.h"
 #include "support/base/error.h"
 #include "support/base/kernel_name.h"
 #include "support/base/text.h"
-#include "include/contract/preloads.h"
 
 #include <algorithm>
 #include <array>
@@ -163,7 +163,8 @@ private:
     if (version == resources_.end())
       return {};
     const auto gains = list_gains(variable(model + contract::specialization_suffix));
-    return fmt::format("  {}: {}\n", title, describe(version->second)) + (gains.empty() ? "" : fmt::format("    with {}\n", join(gains, ", ")));
+    return fmt::format("  {}: {}\n", title, describe(version->second)) +
+           (gains.empty() ? "" : fmt::format("    with {}\n", join(gains, ", ")));
   }
 
   std::string describe_kernel(const std::string &kernel) {
@@ -171,11 +172,14 @@ private:
     std::string text = fmt::format("{}\n  general: {}\n", describe(facts), describe(resources_.at(kernel)));
     const std::string preloaded = kernel + contract::preloaded_suffix;
     text += describe_version(kernel, "specialized") + describe_version(preloaded, "preloaded");
-    const Bytes best = variable((resources_.contains(preloaded + contract::specialized_suffix) ? preloaded : kernel) + contract::specialization_suffix);
+    const Bytes best =
+        variable((resources_.contains(preloaded + contract::specialized_suffix) ? preloaded : kernel) +
+                 contract::specialization_suffix);
     for (const char *note : list_notes(facts, read_value<Specialization>(best).obstacles))
       text += fmt::format("  note: {}\n", note);
     if (facts.lane_obstacle != contract::LaneObstacle::none)
-      text += fmt::format("  note: its inner `loop`, `simd` and `do concurrent` loops are serial, as {}\n", describe(facts.lane_obstacle));
+      text += fmt::format("  note: its inner `loop`, `simd` and `do concurrent` loops are serial, as {}\n",
+                          describe(facts.lane_obstacle));
     return text;
   }
 

@@ -17,8 +17,8 @@ constexpr const char *specializable_chunk = "ferry-specializable-chunk";
 constexpr const char *flushes = "ferry-flushes";
 /// A kernel with a combined loop.
 constexpr const char *has_chunks = "ferry-has-chunks";
-/// A kernel whose free loops are shared among lanes, or have been left alone. The values are the three fields of
-/// its facts.
+/// A kernel whose free loops are shared among lanes, or have been left alone. The values are the three fields
+/// of its facts.
 constexpr const char *lanes = "ferry-lanes";
 constexpr const char *lane_obstacle = "ferry-lane-obstacle";
 constexpr const char *lane_share = "ferry-lane-share";

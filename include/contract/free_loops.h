@@ -1,5 +1,6 @@
-// A *free loop* is an inner loop whose iterations may run in any order: a `loop`, a `simd`, a `do concurrent`.
-// The front ends write it so that the *lanes* of a team could share it, and the link decides whether they do:
+// A *free loop* is an inner loop whose iterations may run in any order: a `loop`, a `simd`, a `do
+// concurrent`. The front ends write it so that the *lanes* of a team could share it, and the link decides
+// whether they do:
 //
 //   first = enter(count, flags);
 //   for (i = first; i < count; i += step(first)) ...

@@ -34,7 +34,8 @@ enum Schedule : unsigned {
 
 /// The entry point that gives a thread its iterations of a combined loop in Fortran.
 constexpr const char *combined_loop_entry = "__ferry_share_combined_loop";
-/// Two entry points start with this. They give a Fortran worksharing loop its thread's number and their count.
+/// Two entry points start with this. They give a Fortran worksharing loop its thread's number and their
+/// count.
 constexpr const char *loop_thread_entry = "__ferry_loop_thread";
 /// `malloc` for a private allocatable, which stops the kernel if there is no room.
 constexpr const char *private_allocation_entry = "__ferry_allocate_private";

@@ -1,6 +1,6 @@
 // A kernel that finds its arrays or its bounds in descriptors, closures, objects or variables has a
-// *preloaded* version, which takes those values as further parameters. It exists only in specialized form, and
-// runs if the host knows what the device's memory holds.
+// *preloaded* version, which takes those values as further parameters. It exists only in specialized form,
+// and runs if the host knows what the device's memory holds.
 #pragma once
 
 namespace ferry::contract {

@@ -13,7 +13,8 @@ using Occasion = CopyPlanner::Occasion;
 Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead)
     : device_(device.device), device_number_(device.number), images_(images), run_ahead_(run_ahead),
       planner_(device.table, plan_), placement_(device_),
-      copy_planner_(device.table, device_.memory(), plan_), batch_(device_.context()), announcer_(device), call_(device_, device.table, images, plan_) {}
+      copy_planner_(device.table, device_.memory(), plan_), batch_(device_.context()), announcer_(device),
+      call_(device_, device.table, images, plan_) {}
 
 void Construct::start(const Request &request, WorkStream &work_stream) {
   request_ = request;
@@ -137,7 +138,8 @@ void Construct::leave_data() {
   download(Occasion::exit);
 }
 
-/// Returns whether no unfinished work can write the host's bytes. A kernel can write pinned and managed memory.
+/// Returns whether no unfinished work can write the host's bytes. A kernel can write pinned and managed
+/// memory.
 bool Construct::plan_upload(Occasion occasion) {
   using enum CopyPlanner::HostBytes;
   if (!has_pending_predecessors()) {
@@ -243,14 +245,16 @@ void Construct::enter_region() {
   acquire(true);
   call_.begin(*request_.kernel, request_.launch);
   // The checker and the recorder must see all that the kernel reads.
-  const bool may_preload = request_.kernel->preloaded != nullptr && !(announcer_.active() && announcer_.in_step());
+  const bool may_preload =
+      request_.kernel->preloaded != nullptr && !(announcer_.active() && announcer_.in_step());
   if (may_preload && !has_pending_predecessors())
     call_.preloader().learn(*work_stream_, request_.launch.trip_count);
   const bool is_settled = plan_upload(Occasion::entry);
   call_.choose(may_preload, is_settled || batch_.direct().empty());
   const auto is_needless = [this](std::uint32_t use) { return call_.preloader().is_needless(use); };
   const std::span moved = copy_planner_.moved_uses();
-  if (!call_.is_preloaded() || moved.empty() || !std::ranges::all_of(moved, is_needless) || !planner_.withdraw(moved))
+  if (!call_.is_preloaded() || moved.empty() || !std::ranges::all_of(moved, is_needless) ||
+      !planner_.withdraw(moved))
     submit_upload();
   publish_uploads();
 }

@@ -109,50 +109,60 @@ LaunchRequest without_poor_hints(const KernelTraits &traits, LaunchRequest reque
   return request;
 }
 
-std::size_t choose_lanes(const KernelTraits &traits, std::size_t teams, std::optional<std::uint64_t> iterations, const DeviceInfo &device) {
+std::size_t choose_lanes(const KernelTraits &traits, std::size_t teams,
+                         std::optional<std::uint64_t> iterations, const DeviceInfo &device) {
   // Rows whose length only the device knows, as in a sparse matrix, are often short.
   constexpr std::size_t lanes_for_unknown_count = 8;
   constexpr std::size_t sixteenths = 16;
-  const std::size_t useful = std::min<std::size_t>(std::bit_ceil(iterations.value_or(contract::most_lanes)), contract::most_lanes);
+  const std::size_t useful =
+      std::min<std::size_t>(std::bit_ceil(iterations.value_or(contract::most_lanes)), contract::most_lanes);
   // All the lanes repeat the work outside the free loops, which must not come to more than the work in them.
-  const std::size_t affordable = std::bit_floor(1 + traits.lane_share * iterations.value_or(device.warp_size) / sixteenths);
+  const std::size_t affordable =
+      std::bit_floor(1 + traits.lane_share * iterations.value_or(device.warp_size) / sixteenths);
   std::size_t lanes = std::min({useful, affordable, iterations ? device.warp_size : lanes_for_unknown_count});
   if (traits.lanes == contract::Lanes::outer)
     lanes = 1;
   if (traits.lanes == contract::Lanes::block)
     lanes = std::clamp<std::size_t>(std::min(useful, affordable), device.warp_size, default_threads);
-  while (lanes < useful && 2 * teams * lanes <= std::size_t{device.multiprocessors} * device.threads_per_multiprocessor)
+  while (lanes < useful &&
+         2 * teams * lanes <= std::size_t{device.multiprocessors} * device.threads_per_multiprocessor)
     lanes *= 2;
   return lanes;
 }
 
 } // namespace
 
-LaneGrid choose_lane_grid(const Kernel &kernel, const LaunchRequest &request, std::optional<std::uint64_t> iterations,
-                          Context &context, const DeviceInfo &device) {
+LaneGrid choose_lane_grid(const Kernel &kernel, const LaunchRequest &request,
+                          std::optional<std::uint64_t> iterations, Context &context,
+                          const DeviceInfo &device) {
   const KernelTraits &traits = kernel.traits;
   const bool is_flat = traits.lanes == contract::Lanes::flat;
   // The one team of a `distribute` runs its iterations in order.
   const bool has_one_team = request.teams[0] == 1 && !traits.has_only_concurrent_loops;
   const std::size_t resident = std::size_t{device.multiprocessors} * device.threads_per_multiprocessor;
-  const std::size_t teams = has_one_team ? 1 : std::min<std::size_t>(request.trip_count != 0 ? request.trip_count : resident, most_teams);
+  const std::size_t teams =
+      has_one_team
+          ? 1
+          : std::min<std::size_t>(request.trip_count != 0 ? request.trip_count : resident, most_teams);
   std::size_t lanes = is_flat && iterations ? *iterations : choose_lanes(traits, teams, iterations, device);
   if (has_one_team)
     lanes = is_flat ? default_threads : std::max<std::size_t>(lanes, device.warp_size);
-  const bool is_block = has_one_team || (!is_flat && (lanes > device.warp_size || traits.lanes == contract::Lanes::block));
+  const bool is_block =
+      has_one_team || (!is_flat && (lanes > device.warp_size || traits.lanes == contract::Lanes::block));
   const std::size_t threads = is_block ? lanes : default_threads;
   // A thread's number in the grid has 32 bits.
   std::size_t blocks = divide_up(std::min(teams, most_teams / lanes) * lanes, threads);
   if (traits.reduction_size != 0)
-    blocks = std::min(blocks, std::size_t{device.multiprocessors} * kernel.resident_blocks(context, threads, 0));
+    blocks =
+        std::min(blocks, std::size_t{device.multiprocessors} * kernel.resident_blocks(context, threads, 0));
   LaneGrid chosen{.lanes = static_cast<std::uint32_t>(lanes)};
   chosen.grid.blocks[0] = blocks;
   chosen.grid.threads[0] = threads;
   return chosen;
 }
 
-Grid choose_grid(const Kernel &kernel, const LaunchRequest &given, Context &context,
-                 const DeviceInfo &device, const Settings &settings) {
+Grid choose_grid(const Kernel &kernel, const LaunchRequest &given, Context &context, const DeviceInfo &device,
+                 const Settings &settings) {
   const KernelTraits &traits = kernel.traits;
   const LaunchRequest request = without_poor_hints(traits, given);
   Grid grid;

@@ -15,9 +15,10 @@ struct LaneGrid {
   std::uint32_t lanes;
 };
 
-/// For a kernel with lanes, which share this many iterations in each team. In a flat nest, that count is given
-/// only for a version that needs a lane for each.
-LaneGrid choose_lane_grid(const Kernel &kernel, const LaunchRequest &request, std::optional<std::uint64_t> iterations,
-                          Context &context, const DeviceInfo &device);
+/// For a kernel with lanes, which share this many iterations in each team. In a flat nest, that count is
+/// given only for a version that needs a lane for each.
+LaneGrid choose_lane_grid(const Kernel &kernel, const LaunchRequest &request,
+                          std::optional<std::uint64_t> iterations, Context &context,
+                          const DeviceInfo &device);
 
 } // namespace ferry

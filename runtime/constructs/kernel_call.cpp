@@ -52,7 +52,8 @@ std::optional<Range> KernelCall::find_reach(std::size_t argument) const {
 }
 
 std::optional<std::uint64_t> KernelCall::count_lane_iterations(const Kernel &version) {
-  if (version.lane_count == nullptr || !version.lane_count->are_met({}, arguments_, [](std::size_t) { return std::nullopt; }))
+  if (version.lane_count == nullptr ||
+      !version.lane_count->are_met({}, arguments_, [](std::size_t) { return std::nullopt; }))
     return std::nullopt;
   const std::uint64_t count = arguments_.back();
   arguments_.pop_back();
@@ -70,7 +71,9 @@ void KernelCall::choose_grid_for(const Kernel &version) {
     return;
   }
   const bool is_flat = version.traits.lanes == contract::Lanes::flat;
-  const LaneGrid chosen = choose_lane_grid(model, request_, is_flat ? count_lane_iterations(version) : lane_iterations_, device_.context(), device_.info());
+  const LaneGrid chosen =
+      choose_lane_grid(model, request_, is_flat ? count_lane_iterations(version) : lane_iterations_,
+                       device_.context(), device_.info());
   grid_ = chosen.grid;
   arguments_[own_count_ - 1] = chosen.lanes;
 }
@@ -78,13 +81,15 @@ void KernelCall::choose_grid_for(const Kernel &version) {
 bool KernelCall::try_version(const SpecializedKernel &specialized) {
   version_ = &specialized.kernel;
   choose_grid_for(specialized.kernel);
-  return specialized.assumptions.are_met(grid_, arguments_, [this](std::size_t argument) { return find_reach(argument); });
+  return specialized.assumptions.are_met(grid_, arguments_,
+                                         [this](std::size_t argument) { return find_reach(argument); });
 }
 
 void KernelCall::choose(bool may_preload, bool trusts_host) {
   preloader_.note_writes();
   lane_iterations_ = count_lane_iterations(*kernel_);
-  if (may_preload && kernel_->preloaded != nullptr && preloader_.append_values(arguments_, trusts_host) && try_version(*kernel_->preloaded))
+  if (may_preload && kernel_->preloaded != nullptr && preloader_.append_values(arguments_, trusts_host) &&
+      try_version(*kernel_->preloaded))
     return;
   arguments_.resize(own_count_);
   if (kernel_->specialized != nullptr && try_version(*kernel_->specialized))

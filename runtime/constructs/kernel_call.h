@@ -19,7 +19,9 @@ public:
   void choose(bool may_preload, bool trusts_host);
 
   const Kernel &version() const { return *version_; }
-  bool is_preloaded() const { return kernel_->preloaded != nullptr && version_ == &kernel_->preloaded->kernel; }
+  bool is_preloaded() const {
+    return kernel_->preloaded != nullptr && version_ == &kernel_->preloaded->kernel;
+  }
   const Grid &grid() const { return grid_; }
   /// The caller fills in the first.
   std::span<std::uint64_t> arguments() { return arguments_; }

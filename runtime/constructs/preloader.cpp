@@ -12,14 +12,16 @@ void Preloader::begin(const Kernel &kernel, std::span<const std::size_t> items) 
 }
 
 ParameterUse Preloader::use_of(std::size_t parameter) const {
-  return parameter < kernel_->parameter_uses.size() ? kernel_->parameter_uses[parameter] : ParameterUse::captured;
+  return parameter < kernel_->parameter_uses.size() ? kernel_->parameter_uses[parameter]
+                                                    : ParameterUse::captured;
 }
 
 Preloader::Source Preloader::find_source(unsigned number) const {
   if (number >= kernel_->parameter_uses.size()) {
     Entry *variable = kernel_->preloaded_variables[number - kernel_->parameter_uses.size()];
     const auto use = std::ranges::find(plan_.uses, variable, &Use::entry);
-    return {variable, variable->host.begin, use != plan_.uses.end() ? static_cast<std::uint32_t>(use - plan_.uses.begin()) : Plan::none};
+    return {variable, variable->host.begin,
+            use != plan_.uses.end() ? static_cast<std::uint32_t>(use - plan_.uses.begin()) : Plan::none};
   }
   if (number > items_.size())
     return {.base = ~Address{0}};
@@ -88,20 +90,24 @@ void Preloader::note_writes() {
   }
 }
 
-bool Preloader::read(const Source &source, const contract::Preload &preload, bool trusts_host, std::uint64_t &value) const {
+bool Preloader::read(const Source &source, const contract::Preload &preload, bool trusts_host,
+                     std::uint64_t &value) const {
   value = 0;
   // The kernel can only be right if it never makes a load through a null pointer.
   if (source.entry == nullptr)
     return source.base == 0;
   const Entry &entry = *source.entry;
   const Range place{source.base + preload.offset, preload.size};
-  if (!entry.host.contains(place) || !entry.is_isolated() || (source.use != Plan::none && by_use_[source.use] >= ParameterUse::written))
+  if (!entry.host.contains(place) || !entry.is_isolated() ||
+      (source.use != Plan::none && by_use_[source.use] >= ParameterUse::written))
     return false;
   if (source.use == Plan::none || !plan_.uses[source.use].fresh) {
     const Mirror *mirror = entry.trusted_mirror();
-    return mirror != nullptr && mirror->read(place.begin - entry.host.begin, std::as_writable_bytes(std::span(&value, 1)).first(place.size));
+    return mirror != nullptr && mirror->read(place.begin - entry.host.begin,
+                                             std::as_writable_bytes(std::span(&value, 1)).first(place.size));
   }
-  const PresentTable::Lock lock(table_, plan_.uses[source.use].firstprivate ? 0 : PresentTable::shard_of(entry.host.begin));
+  const PresentTable::Lock lock(
+      table_, plan_.uses[source.use].firstprivate ? 0 : PresentTable::shard_of(entry.host.begin));
   const auto attached = entry.attachments.lower_bound(place.begin - (sizeof(Address) - 1));
   if (attached != entry.attachments.end() && attached->first < place.end()) {
     value = attached->second;
@@ -136,13 +142,15 @@ const Entry *Preloader::find_target(std::size_t preload) const {
     return nullptr;
   const Address pointer = source.base + kernel_->preloads[preload].offset;
   for (std::size_t item = attached_items_[source.use] + 1; item-- > 0;)
-    if (const auto [object, holder] = plan_.matches[item]; holder == source.use && plan_.clauses.items[item].pointer == pointer)
+    if (const auto [object, holder] = plan_.matches[item];
+        holder == source.use && plan_.clauses.items[item].pointer == pointer)
       return object != Plan::none ? plan_.uses[object].entry : nullptr;
   return nullptr;
 }
 
 bool Preloader::is_needless(std::uint32_t use) const {
-  return by_use_[use] == ParameterUse::preloaded && plan_.uses[use].fresh && plan_.uses[use].entry->is_isolated();
+  return by_use_[use] == ParameterUse::preloaded && plan_.uses[use].fresh &&
+         plan_.uses[use].entry->is_isolated();
 }
 
 } // namespace ferry

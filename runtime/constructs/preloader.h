@@ -12,7 +12,8 @@ namespace ferry {
 /// it reads from the device once. Call the members in their order.
 class Preloader {
 public:
-  Preloader(Device &device, PresentTable &table, const Plan &plan) : device_(device), table_(table), plan_(plan) {}
+  Preloader(Device &device, PresentTable &table, const Plan &plan)
+      : device_(device), table_(table), plan_(plan) {}
 
   /// `items` has the place among the plan's items of each argument after the hidden one.
   void begin(const Kernel &kernel, std::span<const std::size_t> items);
@@ -42,7 +43,8 @@ private:
   Source find_source(unsigned number) const;
   contract::ParameterUse use_of(std::size_t parameter) const;
   Mirror *claim_mirror(Entry &entry, std::uint64_t &ticket) const;
-  bool read(const Source &source, const contract::Preload &preload, bool trusts_host, std::uint64_t &value) const;
+  bool read(const Source &source, const contract::Preload &preload, bool trusts_host,
+            std::uint64_t &value) const;
 
   Device &device_;
   PresentTable &table_;

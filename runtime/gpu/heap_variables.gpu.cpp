@@ -162,7 +162,8 @@ u64 distance_between_copies(const void *copy) {
 }
 
 FERRY_HOT_ENTRY void *__ferry_heap_mark() {
-  return reinterpret_cast<void *>((u64{state().heap_depth} << mark_bits | state().shared_stack.used) << mark_bits |
+  return reinterpret_cast<void *>((u64{state().heap_depth} << mark_bits | state().shared_stack.used)
+                                      << mark_bits |
                                   state().own_stack.used);
 }
 
@@ -170,7 +171,8 @@ FERRY_HOT_ENTRY void __ferry_pop_variables(void *mark) {
   const auto bits = reinterpret_cast<u64>(mark);
   state().own_stack.used = static_cast<u16>(bits);
   state().shared_stack.used = static_cast<u16>(bits >> mark_bits);
-  for (HeapVariable *&top = state().heap_top; state().heap_depth != bits >> 2 * mark_bits; --state().heap_depth) {
+  for (HeapVariable *&top = state().heap_top; state().heap_depth != bits >> 2 * mark_bits;
+       --state().heap_depth) {
     HeapBlock *block = top->block;
     top = top->below;
     release(block);

@@ -114,6 +114,8 @@ FERRY_HOT_ENTRY bool __ferry_is_first_thread() { return thread_in_block() == 0; 
 FERRY_HOT_ENTRY u32 __kmpc_get_hardware_thread_id_in_block() {
   return is_generic_main() || mode() == Mode::solo ? 0 : thread_in_block();
 }
-FERRY_UNIFORM_ENTRY u32 __kmpc_get_hardware_num_threads_in_block() { return mode() == Mode::solo ? 1 : block_size(); }
+FERRY_UNIFORM_ENTRY u32 __kmpc_get_hardware_num_threads_in_block() {
+  return mode() == Mode::solo ? 1 : block_size();
+}
 
 } // namespace ferry::device

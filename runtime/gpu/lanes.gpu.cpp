@@ -32,7 +32,8 @@ FERRY_INLINE u64 combine(LaneOperator operation, NumberKind kind, u64 left, u64 
   if (kind == NumberKind::single_precision)
     return __builtin_bit_cast(u32, apply(operation, as_float(left), as_float(right)));
   if (kind == NumberKind::double_precision)
-    return __builtin_bit_cast(u64, apply(operation, __builtin_bit_cast(double, left), __builtin_bit_cast(double, right)));
+    return __builtin_bit_cast(
+        u64, apply(operation, __builtin_bit_cast(double, left), __builtin_bit_cast(double, right)));
   switch (operation) {
   case LaneOperator::bit_and: return left & right;
   case LaneOperator::bit_or: return left | right;

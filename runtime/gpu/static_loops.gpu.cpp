@@ -136,7 +136,8 @@ FERRY_INLINE void share_among_teams(Bounds<Counter, Step> bounds, i32 schedule, 
 
 /// Whether a team of a combined loop gets consecutive iterations, if each thread has this many.
 FERRY_INLINE bool takes_tiles(u64 rounds) {
-  return mode() != Mode::solo && (rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr);
+  return mode() != Mode::solo &&
+         (rounds <= contract::most_tile_rounds || state().reduction_scratch != nullptr);
 }
 
 } // namespace
@@ -163,9 +164,9 @@ FERRY_SETTER_ENTRY void __ferry_begin_combined_loop(u64 span) {
   const u32 size = has_tile ? rounds * threads : threads;
   // Signed arithmetic tells the optimiser that these are below the limit.
   const u32 start = static_cast<i32>(team_number()) * static_cast<i32>(size);
-  state().iterations = {static_cast<u32>(static_cast<i32>(start) + static_cast<i32>(is_solo ? 0 : thread_in_block())),
-                        has_tile && form != LoopForm::single ? min(start + size, count) : count,
-                        has_tile ? threads : sweep};
+  state().iterations = {
+      static_cast<u32>(static_cast<i32>(start) + static_cast<i32>(is_solo ? 0 : thread_in_block())),
+      has_tile && form != LoopForm::single ? min(start + size, count) : count, has_tile ? threads : sweep};
 }
 
 /// The same for any form, called in the loop's parallel region. The result is three numbers: a thread's first

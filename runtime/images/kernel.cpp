@@ -52,7 +52,8 @@ KernelTraits read_kernel_facts(Bytes variable) {
           .lanes = facts.lanes,
           .lane_share = facts.lane_share,
           .has_heap_variables = facts.has_heap_variables != 0,
-          .has_only_concurrent_loops = facts.has_only_concurrent_loops != 0 || (facts.lanes != contract::Lanes::none && facts.has_combined_loop != 0),
+          .has_only_concurrent_loops = facts.has_only_concurrent_loops != 0 ||
+                                       (facts.lanes != contract::Lanes::none && facts.has_combined_loop != 0),
           .ignores_counts = facts.ignores_counts != 0,
           .reads_team_number = facts.reads_team_number != 0,
           .is_silent = facts.is_silent != 0,

@@ -17,7 +17,8 @@ template <class Element> std::vector<Element> read_array(Bytes record) {
 
 } // namespace
 
-KernelLoader::KernelLoader(Module &module, std::span<const ElfFile::Symbol> symbols, const Variables &variables, KernelVersions &storage)
+KernelLoader::KernelLoader(Module &module, std::span<const ElfFile::Symbol> symbols,
+                           const Variables &variables, KernelVersions &storage)
     : module_(module), variables_(variables), storage_(storage) {
   for (const ElfFile::Symbol &symbol : symbols)
     records_.emplace(symbol.name, symbol.data);
@@ -86,7 +87,8 @@ void KernelLoader::load_preloads(Kernel &kernel, const std::string &name) {
   }
   kernel.preloads = read_array<contract::Preload>(record(name + contract::preloads_suffix));
   for (const auto &[source, offset, size] : kernel.preloads)
-    if (source == 0 || source >= kernel.parameter_uses.size() + kernel.preloaded_variables.size() || size > sizeof(std::uint64_t))
+    if (source == 0 || source >= kernel.parameter_uses.size() + kernel.preloaded_variables.size() ||
+        size > sizeof(std::uint64_t))
       fail("the kernel {} describes a value that it cannot be given", name);
   if (!kernel.preloads.empty())
     kernel.preloaded = load_specialized(kernel, name + contract::preloaded_suffix);

@@ -20,7 +20,8 @@ public:
   /// The `declare target` variables that this image has on the device, by their names in it.
   using Variables = std::unordered_map<std::string, Entry *>;
 
-  KernelLoader(Module &module, std::span<const ElfFile::Symbol> symbols, const Variables &variables, KernelVersions &storage);
+  KernelLoader(Module &module, std::span<const ElfFile::Symbol> symbols, const Variables &variables,
+               KernelVersions &storage);
 
   /// False if the image lacks it. `is_stamped` says that Ferry's passes have made the image.
   bool load(const std::string &name, bool is_stamped, Kernel &kernel);

@@ -10,7 +10,8 @@ namespace ferry {
 
 class WorkStream;
 
-/// It is right only while each change to the device's bytes is reported to it. `Entry::trusted_mirror` says when.
+/// It is right only while each change to the device's bytes is reported to it. `Entry::trusted_mirror` says
+/// when.
 class Mirror {
 public:
   /// False if the bytes are not known.
@@ -21,7 +22,8 @@ public:
   /// Notes an upload on this work stream. Returns false if that would change nothing.
   bool update(std::size_t offset, Bytes bytes, const WorkStream &work_stream);
 
-  /// A download from the device lies between these two. The second does nothing if the bytes may have changed.
+  /// A download from the device lies between these two. The second does nothing if the bytes may have
+  /// changed.
   std::uint64_t begin_learning();
   void learn(std::uint64_t ticket, std::vector<std::byte> bytes);
   unsigned times_learnt() const;

@@ -29,8 +29,8 @@ public:
   /// nothing, if a fresh entry would stay mapped or any other entry would be removed.
   bool release_early(bool all);
 
-  /// Removes entries that this construct has created and not yet uploaded. Returns false, and changes nothing,
-  /// if another construct has found one.
+  /// Removes entries that this construct has created and not yet uploaded. Returns false, and changes
+  /// nothing, if another construct has found one.
   bool withdraw(std::span<const std::uint32_t> uses);
 
   /// Unlists the retiring entries and drops its references. Returns the entries that nobody references any

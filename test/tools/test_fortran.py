@@ -47,7 +47,8 @@ end program
 
 REFUSED = {
     "!$omp target enter data map(to: a(1:9:2))": "the whole range",
-    "!$omp metadirective when(construct={simd}: nothing) otherwise(simd)\ndo i = 1, 9; a(i) = n; end do": "under an `if`",
+    "!$omp metadirective when(construct={simd}: nothing) otherwise(simd)\n"
+    "do i = 1, 9; a(i) = n; end do": "under an `if`",
 }
 
 FIXED_FORM = """

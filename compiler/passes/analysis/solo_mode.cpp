@@ -1,9 +1,9 @@
 #include "compiler/passes/analysis/solo_mode.h"
 
 #include "compiler/passes/analysis/known_calls.h"
+#include "compiler/passes/analysis/thread_use.h"
 #include "compiler/passes/ir.h"
 #include "include/contract/pass_interface.h"
-#include "compiler/passes/analysis/thread_use.h"
 
 namespace ferry::passes {
 namespace {
@@ -38,7 +38,8 @@ bool is_written_for_solo_mode(const llvm::Function &function) {
                                      "__ferry_stop_kernel", "_FortranAio"};
   static constexpr std::array stacks{stack_entry, "__ferry_lane", "__ferry_combine_lanes"};
   return function.hasFnAttribute(attribute::runtime) &&
-         (is_loop_entry(function) || name_starts_with_any(function, stacks) || name_starts_with_any(function, loops) || name_starts_with_any(function, threads) ||
+         (is_loop_entry(function) || name_starts_with_any(function, stacks) ||
+          name_starts_with_any(function, loops) || name_starts_with_any(function, threads) ||
           name_starts_with_any(function, synchronization) || name_starts_with_any(function, reductions) ||
           name_starts_with_any(function, output));
 }
@@ -59,9 +60,11 @@ bool ignores_block(llvm::Function &function) {
   if (!function.isDeclaration())
     return all_assembly_in(function, is_arithmetic_assembly) && list_shared_variables(function).empty();
   static constexpr std::array accesses{"llvm.nvvm.membar.", "llvm.nvvm.atomic.", "llvm.nvvm.ldg."};
-  static constexpr std::array others{"malloc",         "free",         "vprintf",
-                                     "__nvvm_reflect", "__ferry_fail", "__ferry_thread_state",
-                                     query::loop_form, query::first_iteration, kernel_start};
+  static constexpr std::array others{"malloc",         "free",
+                                     "vprintf",        "__nvvm_reflect",
+                                     "__ferry_fail",   "__ferry_thread_state",
+                                     query::loop_form, query::first_iteration,
+                                     kernel_start};
   return is_portable_intrinsic(function) || name_starts_with_any(function, accesses) ||
          llvm::is_contained(others, function.getName());
 }
@@ -77,10 +80,12 @@ bool allows_solo_mode(llvm::Function &kernel, const CallGraph &graph) {
   };
   const Functions reached = graph.reachable_from(kernel, is_of_runtime);
   const auto reaches = [&reached](llvm::StringRef start) {
-    return llvm::any_of(reached, [start](const llvm::Function *function) { return function->getName().starts_with(start); });
+    return llvm::any_of(
+        reached, [start](const llvm::Function *function) { return function->getName().starts_with(start); });
   };
   // A thread may hold room on the heap while it waits for the others of its block, which wait for room.
-  if (llvm::any_of(llvm::make_pointee_range(reached), needs_much_memory) || (reaches(stack_entry) && reaches("__ferry_reduce_league")))
+  if (llvm::any_of(llvm::make_pointee_range(reached), needs_much_memory) ||
+      (reaches(stack_entry) && reaches("__ferry_reduce_league")))
     return false;
   return llvm::all_of(graph.reachable_from(kernel, is_written_for_solo_mode), [](llvm::Function *function) {
     return is_written_for_solo_mode(*function) || is_loop_entry(*function) || ignores_block(*function);

@@ -11,8 +11,8 @@ namespace {
 
 /// These use the thread's state, but give every thread the same service.
 bool is_service(const llvm::Function &function) {
-  static constexpr std::array names{"__ferry_begin_message", "__ferry_end_message", "__ferry_print_message",
-                                    "__ferry_stop_kernel",   "_FortranAio",         "__ferry_push_variable",
+  static constexpr std::array names{"__ferry_begin_message", "__ferry_end_message",  "__ferry_print_message",
+                                    "__ferry_stop_kernel",   "_FortranAio",          "__ferry_push_variable",
                                     "__ferry_heap_mark",     "__ferry_pop_variables"};
   return function.hasFnAttribute(attribute::runtime) && name_starts_with_any(function, names);
 }
@@ -49,11 +49,14 @@ bool is_loop_entry(const llvm::Function &function) {
 }
 
 bool ignores_threads(llvm::Function &function, const CallGraph &graph, bool allows_loops) {
-  const auto is_known = [](const llvm::Function &callee) { return is_service(callee) || is_loop_entry(callee); };
+  const auto is_known = [](const llvm::Function &callee) {
+    return is_service(callee) || is_loop_entry(callee);
+  };
   return llvm::all_of(graph.reachable_from(function, is_known), [&](llvm::Function *callee) {
     if (is_known(*callee))
       return allows_loops || is_service(*callee);
-    return callee->getName() != "__ferry_thread_state" && !graph.makes_foreign_call(*callee) && ignores_block(*callee);
+    return callee->getName() != "__ferry_thread_state" && !graph.makes_foreign_call(*callee) &&
+           ignores_block(*callee);
   });
 }
 

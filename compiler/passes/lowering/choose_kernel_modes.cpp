@@ -2,15 +2,15 @@
 #include "compiler/passes/analysis/kernel_facts.h"
 #include "compiler/passes/analysis/sequential_calls.h"
 #include "compiler/passes/analysis/solo_mode.h"
+#include "compiler/passes/analysis/team_variables.h"
+#include "compiler/passes/analysis/thread_use.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/lowering/generic_mode.h"
 #include "compiler/passes/lowering/spmdization.h"
-#include "compiler/passes/analysis/team_variables.h"
+#include "compiler/passes/lowering/stacks.h"
 #include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"
 #include "include/contract/pass_interface.h"
-#include "compiler/passes/analysis/thread_use.h"
-#include "compiler/passes/lowering/stacks.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -52,7 +52,8 @@ public:
                                 (reaches(stack_entry) && reaches("__ferry_begin_team_turn"));
     facts_.reads_team_number = reaches("omp_get_team_num");
     facts_.lanes = static_cast<contract::Lanes>(kernel.getFnAttributeAsParsedInteger(attribute::lanes));
-    facts_.lane_obstacle = static_cast<contract::LaneObstacle>(kernel.getFnAttributeAsParsedInteger(attribute::lane_obstacle));
+    facts_.lane_obstacle =
+        static_cast<contract::LaneObstacle>(kernel.getFnAttributeAsParsedInteger(attribute::lane_obstacle));
     facts_.lane_share = kernel.getFnAttributeAsParsedInteger(attribute::lane_share);
   }
 
@@ -80,7 +81,8 @@ private:
   }
 
   bool reaches(llvm::StringRef start) const {
-    return llvm::any_of(reached_, [start](const llvm::Function *function) { return function->getName().starts_with(start); });
+    return llvm::any_of(
+        reached_, [start](const llvm::Function *function) { return function->getName().starts_with(start); });
   }
 
   void run_with_lanes() {
@@ -94,10 +96,13 @@ private:
 
   /// The kernel is one combined loop, whose iterations the runtime shares out as it likes.
   void take_counts_as_hints() {
-    const auto is_region = [](const llvm::Function *function) { return function->hasFnAttribute(attribute::region); };
+    const auto is_region = [](const llvm::Function *function) {
+      return function->hasFnAttribute(attribute::region);
+    };
     const auto regions = llvm::to_vector(llvm::make_filter_range(reached_, is_region));
-    if (loops_.size() != 1 || regions.size() != 1 || !regions[0]->hasFnAttribute(attribute::specializable_chunk) ||
-        reaches(stack_entry) || !ignores_threads(kernel_, calls_.graph(), /*allows_loops=*/true))
+    if (loops_.size() != 1 || regions.size() != 1 ||
+        !regions[0]->hasFnAttribute(attribute::specializable_chunk) || reaches(stack_entry) ||
+        !ignores_threads(kernel_, calls_.graph(), /*allows_loops=*/true))
       return;
     facts_.ignores_counts = 1;
     if (facts_.max_threads > 1 && facts_.max_threads < contract::least_useful_threads)
@@ -196,16 +201,18 @@ llvm::CallInst *begin_state(llvm::Function &function, Mode mode, llvm::Value *sc
   function.addFnAttr(attribute::owns_state);
   function.removeFnAttr(llvm::Attribute::Memory);
   return call_runtime(builder, "__ferry_begin_kernel", nullptr,
-               {builder.getInt32(static_cast<unsigned>(mode)),
-                scratch != nullptr ? scratch : llvm::ConstantPointerNull::get(builder.getPtrTy())});
+                      {builder.getInt32(static_cast<unsigned>(mode)),
+                       scratch != nullptr ? scratch : llvm::ConstantPointerNull::get(builder.getPtrTy())});
 }
 
 void begin_lanes(llvm::Function &kernel, llvm::Instruction &place, contract::Lanes lanes) {
   llvm::IRBuilder<> builder(&place);
-  llvm::Value *has_team = call_runtime(builder, "__ferry_begin_lanes", builder.getInt1Ty(), kernel.getArg(kernel.arg_size() - 1));
+  llvm::Value *has_team =
+      call_runtime(builder, "__ferry_begin_lanes", builder.getInt1Ty(), kernel.getArg(kernel.arg_size() - 1));
   if (lanes == contract::Lanes::flat)
-    llvm::ReplaceInstWithInst(llvm::SplitBlockAndInsertIfThen(builder.CreateNot(has_team), &place, /*Unreachable=*/true),
-                              llvm::ReturnInst::Create(kernel.getContext()));
+    llvm::ReplaceInstWithInst(
+        llvm::SplitBlockAndInsertIfThen(builder.CreateNot(has_team), &place, /*Unreachable=*/true),
+        llvm::ReturnInst::Create(kernel.getContext()));
 }
 
 /// The back end calls global constructors and destructors from kernels of its own.
@@ -256,7 +263,9 @@ bool choose_kernel_modes(llvm::Module &module) {
   for (llvm::Function *kernel : generic_kernels)
     start_generic_team(*kernel);
   for (const auto &[kernel, hidden_argument, facts] : lowered) {
-    llvm::Instruction &next = *begin_state(*kernel, facts.mode, facts.reduction_size != 0 ? hidden_argument : nullptr)->getNextNode();
+    llvm::Instruction &next =
+        *begin_state(*kernel, facts.mode, facts.reduction_size != 0 ? hidden_argument : nullptr)
+             ->getNextNode();
     add_stacks(next, facts, calls.graph());
     if (facts.lanes != contract::Lanes::none)
       begin_lanes(*kernel, next, facts.lanes);

@@ -3,8 +3,8 @@
 // allocations stay in shared memory.
 #include "compiler/passes/analysis/call_graph.h"
 #include "compiler/passes/analysis/kernel_facts.h"
-#include "compiler/passes/ir.h"
 #include "compiler/passes/analysis/team_variables.h"
+#include "compiler/passes/ir.h"
 #include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"
 

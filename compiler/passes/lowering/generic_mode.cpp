@@ -3,8 +3,8 @@
 // start of a region asks at run time whether there are workers.
 #include "compiler/passes/lowering/generic_mode.h"
 #include "compiler/passes/analysis/escapes.h"
-#include "compiler/passes/ir.h"
 #include "compiler/passes/analysis/team_variables.h"
+#include "compiler/passes/ir.h"
 #include "include/contract/pass_interface.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>

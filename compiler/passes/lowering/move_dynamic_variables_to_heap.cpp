@@ -1,4 +1,5 @@
-// A GPU thread's stack cannot grow, so arrays of run-time size come from the runtime (runtime/gpu/heap_variables.h).
+// A GPU thread's stack cannot grow, so arrays of run-time size come from the runtime
+// (runtime/gpu/heap_variables.h).
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 

@@ -8,8 +8,8 @@
 // - A barrier separates two accesses of different threads, unless both read.
 #include "compiler/passes/lowering/spmdization.h"
 #include "compiler/passes/analysis/escapes.h"
-#include "compiler/passes/ir.h"
 #include "compiler/passes/analysis/team_variables.h"
+#include "compiler/passes/ir.h"
 #include "include/contract/pass_interface.h"
 
 #include <llvm/ADT/PostOrderIterator.h>

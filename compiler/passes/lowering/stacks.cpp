@@ -29,14 +29,17 @@ void add_stacks(llvm::Instruction &place, const contract::KernelFacts &facts, co
   constexpr unsigned largest_own = 16 * 1024;
   constexpr unsigned largest_shared = 8 * 1024;
   llvm::Function &kernel = *place.getFunction();
-  const auto is_region = [](const llvm::Function &function) { return function.hasFnAttribute(attribute::region); };
+  const auto is_region = [](const llvm::Function &function) {
+    return function.hasFnAttribute(attribute::region);
+  };
   Functions sequential;
   Functions parallel;
   for (llvm::Function *function : graph.reachable_from(kernel, is_region))
     if (is_region(*function))
       parallel.set_union(graph.reachable_from(*function));
     else
-      (facts.mode == contract::Mode::solo || facts.mode == contract::Mode::bare ? parallel : sequential).insert(function);
+      (facts.mode == contract::Mode::solo || facts.mode == contract::Mode::bare ? parallel : sequential)
+          .insert(function);
   const unsigned own = choose_size(count_variables(parallel), largest_own);
   const unsigned shared = choose_size(count_variables(sequential), largest_shared);
   if (own == 0 && shared == 0)
@@ -47,8 +50,11 @@ void add_stacks(llvm::Instruction &place, const contract::KernelFacts &facts, co
   llvm::Value *none = llvm::ConstantPointerNull::get(builder.getPtrTy());
   call_runtime(builder, "__ferry_begin_stacks", nullptr,
                {own != 0 ? add_bytes(kernel, own, alignment) : none, builder.getInt32(own),
-                shared != 0 ? add_team_variable(kernel, llvm::ArrayType::get(builder.getInt8Ty(), shared), alignment) : none,
-                builder.getInt32(shared), builder.getInt1(facts.has_heap_variables == 0 && facts.mode != contract::Mode::bare)});
+                shared != 0
+                    ? add_team_variable(kernel, llvm::ArrayType::get(builder.getInt8Ty(), shared), alignment)
+                    : none,
+                builder.getInt32(shared),
+                builder.getInt1(facts.has_heap_variables == 0 && facts.mode != contract::Mode::bare)});
 }
 
 } // namespace ferry::passes

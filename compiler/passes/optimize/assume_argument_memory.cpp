@@ -211,7 +211,8 @@ bool assume_argument_memory(llvm::Module &module) {
   for (llvm::Function *kernel : kernels) {
     LaunchProgram program(*kernel);
     constexpr std::size_t steps_for_each_parameter = 6;
-    const auto pointers = llvm::count_if(kernel->args(), [](const llvm::Argument &parameter) { return parameter.getType()->isPointerTy(); });
+    const auto pointers = llvm::count_if(
+        kernel->args(), [](const llvm::Argument &parameter) { return parameter.getType()->isPointerTy(); });
     if (program.room() < steps_for_each_parameter * pointers)
       continue;
     const ArgumentAccesses accesses(*kernel);

@@ -21,7 +21,9 @@ enum Argument : unsigned { count_argument, place_argument, lane_argument };
 Levels list_levels(llvm::Function &kernel) {
   Levels levels = calls_in(kernel, query::first_iteration);
   LaunchInvariance is_invariant;
-  if (!llvm::all_of(levels, [&](const llvm::CallInst *level) { return is_invariant(level->getArgOperand(count_argument)); }))
+  if (!llvm::all_of(levels, [&](const llvm::CallInst *level) {
+        return is_invariant(level->getArgOperand(count_argument));
+      }))
     return {};
   llvm::stable_sort(levels, [](const llvm::CallInst *one, const llvm::CallInst *other) {
     return expect<llvm::ConstantInt>(one->getArgOperand(place_argument))->getZExtValue() <
@@ -33,13 +35,15 @@ Levels list_levels(llvm::Function &kernel) {
 /// An empty loop has one lane, which finds nothing to do. The limit keeps products from wrapping.
 LaunchProgram::Result compute_lanes(LaunchProgram &program, const llvm::CallInst &level) {
   const auto count = program.compute(level.getArgOperand(count_argument));
-  return program.minimum(program.add(Step::select, 64, {count, count, program.number(1)}), program.number(INT32_MAX));
+  return program.minimum(program.add(Step::select, 64, {count, count, program.number(1)}),
+                         program.number(INT32_MAX));
 }
 
 LaunchProgram::Result multiply_lanes(LaunchProgram &program, const Levels &levels) {
   auto product = program.number(1);
   for (const llvm::CallInst *level : levels)
-    product = program.minimum(program.add(Step::multiply, 64, {product, compute_lanes(program, *level)}), program.number(INT32_MAX));
+    product = program.minimum(program.add(Step::multiply, 64, {product, compute_lanes(program, *level)}),
+                              program.number(INT32_MAX));
   return product;
 }
 
@@ -62,7 +66,8 @@ void cut_back_edges(llvm::Function &kernel) {
 bool has_plain_loops(llvm::Function &kernel, std::size_t count) {
   const llvm::DominatorTree tree(kernel);
   const llvm::LoopInfo loops(tree);
-  return count == static_cast<std::size_t>(llvm::count_if(loops.getLoopsInPreorder(), [](const llvm::Loop *loop) {
+  return count ==
+         static_cast<std::size_t>(llvm::count_if(loops.getLoopsInPreorder(), [](const llvm::Loop *loop) {
            return llvm::findOptionMDForLoop(loop, flat_loop_mark) != nullptr && loop->isRotatedForm() &&
                   llvm::isa<llvm::BranchInst>(loop->getLoopLatch()->getTerminator());
          }));
@@ -100,7 +105,8 @@ void describe_longest(llvm::Function &kernel, const Levels &levels) {
   auto longest = program.number(1);
   for (const llvm::CallInst *level : levels) {
     const auto count = compute_lanes(program, *level);
-    longest = program.add(Step::select, 64, {program.add(Step::is_less, 1, {longest, count}), count, longest});
+    longest =
+        program.add(Step::select, 64, {program.add(Step::is_less, 1, {longest, count}), count, longest});
   }
   program.pass(longest);
   if (program.room() != 0)
@@ -115,7 +121,8 @@ bool flatten_free_loops(llvm::Module &module) {
     const Levels levels = list_levels(*kernel);
     if (levels.empty())
       continue;
-    if (kernel->getFnAttributeAsParsedInteger(attribute::lanes) == static_cast<unsigned>(contract::Lanes::flat))
+    if (kernel->getFnAttributeAsParsedInteger(attribute::lanes) ==
+        static_cast<unsigned>(contract::Lanes::flat))
       flatten(*kernel, levels);
     else
       describe_longest(*kernel, levels);

@@ -10,7 +10,8 @@ namespace {
 
 /// The linker must give a variable that two kernels name the same address in both, and may then run out of
 /// shared memory. So another version gets copies of the kernel's own variables.
-void copy_shared_variables(llvm::Function &kernel, llvm::StringRef suffix, const CallGraph &graph, llvm::ValueToValueMapTy &copies) {
+void copy_shared_variables(llvm::Function &kernel, llvm::StringRef suffix, const CallGraph &graph,
+                           llvm::ValueToValueMapTy &copies) {
   SharedVariables own = list_shared_variables(kernel);
   for (llvm::Function *function : graph.reachable_from(kernel))
     if (function != &kernel)

@@ -15,7 +15,8 @@ bool is_call_of(const llvm::Value *value, llvm::StringRef name) {
 }
 
 /// Whether the value, or any from which the loop computes it, passes the test.
-bool depends_on(const LaneLoop &loop, const llvm::Value *value, llvm::function_ref<bool(const llvm::Value *)> test) {
+bool depends_on(const LaneLoop &loop, const llvm::Value *value,
+                llvm::function_ref<bool(const llvm::Value *)> test) {
   llvm::SetVector<const llvm::Value *> sources;
   sources.insert(value);
   for (std::size_t next = 0; next < sources.size(); ++next) {
@@ -30,14 +31,19 @@ bool depends_on(const LaneLoop &loop, const llvm::Value *value, llvm::function_r
 
 bool is_counter(const LaneLoop &loop, const llvm::PHINode &phi, const llvm::Loop &natural) {
   const auto is_step = [&loop](const llvm::Value *value) {
-    return is_call_of(value, free_loop::step) && expect<llvm::CallInst>(value)->getArgOperand(0) == loop.enter;
+    return is_call_of(value, free_loop::step) &&
+           expect<llvm::CallInst>(value)->getArgOperand(0) == loop.enter;
   };
   return llvm::all_of(phi.blocks(), [&](const llvm::BasicBlock *from) {
     const auto *sum = llvm::dyn_cast<llvm::Instruction>(phi.getIncomingValueForBlock(from));
     return !natural.contains(from) ||
-           (sum != nullptr && (sum->getOpcode() == llvm::Instruction::Add || llvm::isa<llvm::GetElementPtrInst>(sum)) &&
-            llvm::is_contained(sum->operands(), &phi) && llvm::any_of(sum->operands(), [&](const llvm::Value *part) {
-              const auto is_outside = [&natural](const llvm::Value *source) { return natural.isLoopInvariant(source); };
+           (sum != nullptr &&
+            (sum->getOpcode() == llvm::Instruction::Add || llvm::isa<llvm::GetElementPtrInst>(sum)) &&
+            llvm::is_contained(sum->operands(), &phi) &&
+            llvm::any_of(sum->operands(), [&](const llvm::Value *part) {
+              const auto is_outside = [&natural](const llvm::Value *source) {
+                return natural.isLoopInvariant(source);
+              };
               const auto *computed = llvm::dyn_cast<llvm::Instruction>(part);
               return part != &phi && depends_on(loop, part, is_step) &&
                      (is_outside(part) || llvm::all_of(computed->operands(), is_outside));
@@ -52,21 +58,26 @@ bool keeps_neighbours(const llvm::Use &use) {
   if (const auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(user)) {
     if (use.getOperandNo() == 0)
       return true;
-    const llvm::SmallVector<llvm::Value *> indices(address->idx_begin(), address->idx_begin() + use.getOperandNo());
+    const llvm::SmallVector<llvm::Value *> indices(address->idx_begin(),
+                                                   address->idx_begin() + use.getOperandNo());
     llvm::Type *element = llvm::GetElementPtrInst::getIndexedType(address->getSourceElementType(), indices);
     return !element->isArrayTy() || user->getDataLayout().getTypeAllocSize(element) <= widest_element;
   }
-  const auto *factor = user->getNumOperands() == 2 ? llvm::dyn_cast<llvm::ConstantInt>(user->getOperand(1)) : nullptr;
+  const auto *factor =
+      user->getNumOperands() == 2 ? llvm::dyn_cast<llvm::ConstantInt>(user->getOperand(1)) : nullptr;
   switch (user->getOpcode()) {
   case llvm::Instruction::Mul: return factor != nullptr && factor->getValue().abs().ule(widest_element);
-  case llvm::Instruction::Shl: return factor != nullptr && factor->getValue().ule(llvm::Log2_64(widest_element));
+  case llvm::Instruction::Shl:
+    return factor != nullptr && factor->getValue().ule(llvm::Log2_64(widest_element));
   case llvm::Instruction::URem:
   case llvm::Instruction::SRem: return use.getOperandNo() == 0;
   case llvm::Instruction::Add:
   case llvm::Instruction::Sub:
   case llvm::Instruction::And:
   case llvm::Instruction::Or: return true;
-  default: return llvm::isa<llvm::CastInst, llvm::PHINode, llvm::SelectInst, llvm::FreezeInst, llvm::MinMaxIntrinsic>(user);
+  default:
+    return llvm::isa<llvm::CastInst, llvm::PHINode, llvm::SelectInst, llvm::FreezeInst,
+                     llvm::MinMaxIntrinsic>(user);
   }
 }
 
@@ -123,7 +134,8 @@ llvm::SmallVector<llvm::CallInst *> LaneLoop::totals() const {
 llvm::SmallVector<llvm::Loop *> LaneLoop::natural_loops(const llvm::LoopInfo &loops) const {
   llvm::SmallVector<llvm::Loop *> found;
   for (const llvm::BasicBlock *block : blocks)
-    if (loops.isLoopHeader(block) && loops.getLoopFor(block)->getParentLoop() == loops.getLoopFor(enter->getParent()))
+    if (loops.isLoopHeader(block) &&
+        loops.getLoopFor(block)->getParentLoop() == loops.getLoopFor(enter->getParent()))
       found.push_back(loops.getLoopFor(block));
   return found;
 }
@@ -162,9 +174,11 @@ bool LaneLoop::varies(const llvm::Value *value) const {
   // A counter that is passed by reference lies in a variable.
   const auto is_counter_in_memory = [this](const llvm::LoadInst &load) {
     const llvm::Value *variable = load.getPointerOperand();
-    return llvm::isa<llvm::AllocaInst>(variable) && llvm::any_of(variable->users(), [this](const llvm::User *user) {
+    return llvm::isa<llvm::AllocaInst>(variable) &&
+           llvm::any_of(variable->users(), [this](const llvm::User *user) {
              return llvm::isa<llvm::StoreInst>(user) && contains(user) &&
-                    depends_on(*this, user->getOperand(0), [this](const llvm::Value *source) { return source == enter; });
+                    depends_on(*this, user->getOperand(0),
+                               [this](const llvm::Value *source) { return source == enter; });
            });
   };
   return depends_on(*this, value, [&](const llvm::Value *source) {
@@ -187,7 +201,8 @@ unsigned count_contiguous_accesses(llvm::ArrayRef<const llvm::Value *> counters)
   for (std::size_t next = 0; next < near.size(); ++next)
     for (const llvm::Use &use : near[next]->uses()) {
       const llvm::Value *address = llvm::getLoadStorePointerOperand(use.getUser());
-      if (address == use.get() && !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address, /*MaxLookup=*/0)))
+      if (address == use.get() &&
+          !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address, /*MaxLookup=*/0)))
         ++count;
       else if (keeps_neighbours(use))
         near.insert(use.getUser());

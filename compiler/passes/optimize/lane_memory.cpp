@@ -1,10 +1,10 @@
 #include "compiler/passes/optimize/lane_memory.h"
 
 #include "compiler/passes/analysis/escapes.h"
+#include "compiler/passes/analysis/team_variables.h"
 #include "compiler/passes/analysis/thread_use.h"
 #include "compiler/passes/ir.h"
 #include "include/contract/pass_interface.h"
-#include "compiler/passes/analysis/team_variables.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -28,9 +28,9 @@ bool is_bookkeeping(const llvm::Instruction &instruction) {
   const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   const llvm::Function *callee = call != nullptr ? call->getCalledFunction() : nullptr;
   return callee != nullptr &&
-         (is_loop_entry(*callee) || ends_league(*call) || call->isLifetimeStartOrEnd() || call->doesNotReturn() ||
-          llvm::isa<llvm::AssumeInst, llvm::NoAliasScopeDeclInst>(call) || callee->getName() == "__ferry_heap_mark" ||
-          callee->getName() == "__ferry_pop_variables");
+         (is_loop_entry(*callee) || ends_league(*call) || call->isLifetimeStartOrEnd() ||
+          call->doesNotReturn() || llvm::isa<llvm::AssumeInst, llvm::NoAliasScopeDeclInst>(call) ||
+          callee->getName() == "__ferry_heap_mark" || callee->getName() == "__ferry_pop_variables");
 }
 
 /// Null unless it is a store, or an intrinsic that copies or fills.
@@ -72,7 +72,8 @@ bool holds_bounds(const llvm::AllocaInst &variable) {
 } // namespace
 
 const LaneLoop *LaneMemory::loop_around(const llvm::Value *instruction) const {
-  const auto *found = llvm::find_if(loops_, [instruction](const LaneLoop *loop) { return loop->contains(instruction); });
+  const auto *found =
+      llvm::find_if(loops_, [instruction](const LaneLoop *loop) { return loop->contains(instruction); });
   return found != loops_.end() ? *found : nullptr;
 }
 
@@ -92,7 +93,8 @@ bool LaneMemory::writes_team_memory(const llvm::Instruction &instruction) const 
   if (const llvm::Value *destination = find_destination(instruction))
     return !is_own(destination);
   const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-  return call == nullptr || !call->onlyAccessesArgMemory() || llvm::any_of(call->args(), [this](const llvm::Use &argument) {
+  return call == nullptr || !call->onlyAccessesArgMemory() ||
+         llvm::any_of(call->args(), [this](const llvm::Use &argument) {
            return argument->getType()->isPointerTy() && may_write_through(argument) && !is_own(argument);
          });
 }
@@ -101,7 +103,8 @@ bool LaneMemory::reads_team_memory(const llvm::Instruction &instruction) const {
   if (const auto *copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction))
     return !is_own(copy->getSource());
   const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
-  return load != nullptr ? !is_own(load->getPointerOperand()) : instruction.mayReadFromMemory() && !is_bookkeeping(instruction);
+  return load != nullptr ? !is_own(load->getPointerOperand())
+                         : instruction.mayReadFromMemory() && !is_bookkeeping(instruction);
 }
 
 LaneObstacle LaneMemory::place_variable(llvm::AllocaInst &variable, const LaneLoop &loop) {
@@ -157,13 +160,14 @@ LaneObstacle LaneMemory::find_obstacle() {
 
   for (const llvm::Instruction &instruction : llvm::instructions(kernel_)) {
     const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-    if (loop_around(&instruction) != nullptr ? call != nullptr && !suits_loop(*call) : !suits_all_lanes(instruction))
+    if (loop_around(&instruction) != nullptr ? call != nullptr && !suits_loop(*call)
+                                             : !suits_all_lanes(instruction))
       return LaneObstacle::has_unknown_call;
     // A program may count on one thread to run a loop whose iterations all use one element as scratch.
     const llvm::Value *destination = find_destination(instruction);
     for (const LaneLoop *loop : loops_)
-      if (destination != nullptr && loop->contains(&instruction) && !instruction.isAtomic() && !is_own(destination) &&
-          !loop->varies(destination))
+      if (destination != nullptr && loop->contains(&instruction) && !instruction.isAtomic() &&
+          !is_own(destination) && !loop->varies(destination))
         return LaneObstacle::writes_common_place;
   }
   return LaneObstacle::none;
@@ -171,7 +175,8 @@ LaneObstacle LaneMemory::find_obstacle() {
 
 bool LaneMemory::needs_no_barrier(const LaneLoop &innermost, llvm::AAResults &aliases) const {
   llvm::SmallVector<llvm::Instruction *> writes = innermost.instructions();
-  llvm::erase_if(writes, [this](const llvm::Instruction *instruction) { return !writes_team_memory(*instruction); });
+  llvm::erase_if(writes,
+                 [this](const llvm::Instruction *instruction) { return !writes_team_memory(*instruction); });
   const auto is_independent = [&](const llvm::Instruction &instruction) {
     if (ends_league(instruction) || writes_team_memory(instruction))
       return false;
@@ -180,12 +185,14 @@ bool LaneMemory::needs_no_barrier(const LaneLoop &innermost, llvm::AAResults &al
            (load != nullptr && llvm::none_of(writes, [&](const llvm::Instruction *write) {
               // The place may be that of another iteration.
               return llvm::isModSet(aliases.getModRefInfo(
-                  write, llvm::MemoryLocation::getBeforeOrAfter(load->getPointerOperand(), load->getAAMetadata())));
+                  write,
+                  llvm::MemoryLocation::getBeforeOrAfter(load->getPointerOperand(), load->getAAMetadata())));
             }));
   };
-  return !has_team_variables() && llvm::all_of(llvm::instructions(kernel_), [&](const llvm::Instruction &instruction) {
-    return innermost.contains(&instruction) || is_independent(instruction);
-  });
+  return !has_team_variables() &&
+         llvm::all_of(llvm::instructions(kernel_), [&](const llvm::Instruction &instruction) {
+           return innermost.contains(&instruction) || is_independent(instruction);
+         });
 }
 
 void LaneMemory::place_barriers() {
@@ -196,10 +203,13 @@ void LaneMemory::place_barriers() {
     if (loop != nullptr && loop->enter != &instruction)
       return 0U;
     if (loop == nullptr)
-      return writes_team_memory(instruction) ? unsigned{written_by_first} : reads_team_memory(instruction) ? unsigned{read} : 0U;
+      return writes_team_memory(instruction)  ? unsigned{written_by_first}
+             : reads_team_memory(instruction) ? unsigned{read}
+                                              : 0U;
     unsigned all = 0;
     for (const llvm::Instruction *inner : loop->instructions())
-      all |= (reads_team_memory(*inner) ? unsigned{read} : 0U) | (writes_team_memory(*inner) ? unsigned{written} : 0U);
+      all |= (reads_team_memory(*inner) ? unsigned{read} : 0U) |
+             (writes_team_memory(*inner) ? unsigned{written} : 0U);
     return all;
   };
   const auto conflicts = [](unsigned one, unsigned other) {

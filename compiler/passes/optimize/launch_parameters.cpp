@@ -43,7 +43,9 @@ bool LaunchParameters::finish() {
   llvm::Function *kernel = &kernel_;
   const unsigned count = 1 + llvm::max_element(placeholders_, llvm::less_first())->first;
   if (count > kernel_.arg_size())
-    kernel = &replace_with_wider_kernel(kernel_, llvm::SmallVector<llvm::Type *>(count - kernel_.arg_size(), llvm::Type::getInt64Ty(kernel_.getContext())));
+    kernel = &replace_with_wider_kernel(
+        kernel_, llvm::SmallVector<llvm::Type *>(count - kernel_.arg_size(),
+                                                 llvm::Type::getInt64Ty(kernel_.getContext())));
   for (const auto &[number, placeholder] : placeholders_)
     replace_instruction(*placeholder, kernel->getArg(number));
   return true;

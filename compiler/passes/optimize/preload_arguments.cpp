@@ -18,7 +18,8 @@ namespace {
 using contract::ParameterUse;
 
 bool only_keeps_alive(const llvm::User &list) {
-  return llvm::all_of(list.users(), [](const llvm::User *user) { return user->getName().starts_with("llvm."); });
+  return llvm::all_of(list.users(),
+                      [](const llvm::User *user) { return user->getName().starts_with("llvm."); });
 }
 
 ParameterUse classify(const llvm::Use &use) {
@@ -26,14 +27,17 @@ ParameterUse classify(const llvm::Use &use) {
   if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(user))
     return load->isSimple() ? ParameterUse::read : ParameterUse::written;
   if (llvm::isa<llvm::StoreInst>(user))
-    return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex() ? ParameterUse::written : ParameterUse::captured;
+    return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex() ? ParameterUse::written
+                                                                           : ParameterUse::captured;
   if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(user))
     return use.getOperandNo() == 0 ? ParameterUse::written : ParameterUse::captured;
-  if (const auto *call = llvm::dyn_cast<llvm::CallBase>(user); call != nullptr && call->isArgOperand(&use) && call->doesNotCapture(use.getOperandNo()))
+  if (const auto *call = llvm::dyn_cast<llvm::CallBase>(user);
+      call != nullptr && call->isArgOperand(&use) && call->doesNotCapture(use.getOperandNo()))
     return call->onlyReadsMemory(use.getOperandNo()) ? ParameterUse::read : ParameterUse::written;
-  const bool is_harmless = llvm::isa<llvm::ICmpInst>(user) ||
-                           (llvm::isa<llvm::PtrToIntInst>(user) && llvm::all_of(user->users(), llvm::IsaPred<llvm::ICmpInst>)) ||
-                           (llvm::isa<llvm::ConstantArray>(user) && only_keeps_alive(*user));
+  const bool is_harmless =
+      llvm::isa<llvm::ICmpInst>(user) ||
+      (llvm::isa<llvm::PtrToIntInst>(user) && llvm::all_of(user->users(), llvm::IsaPred<llvm::ICmpInst>)) ||
+      (llvm::isa<llvm::ConstantArray>(user) && only_keeps_alive(*user));
   return is_harmless ? ParameterUse::read : ParameterUse::captured;
 }
 
@@ -44,7 +48,8 @@ ParameterUse find_use(const llvm::Value &object) {
   addresses.insert(&object);
   for (std::size_t next = 0; next < addresses.size(); ++next)
     for (const llvm::Use &use : addresses[next]->uses())
-      if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::PHINode, llvm::SelectInst>(use.getUser()))
+      if (llvm::isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::PHINode, llvm::SelectInst>(
+              use.getUser()))
         addresses.insert(use.getUser());
       else
         most = std::max(most, classify(use));
@@ -59,8 +64,10 @@ bool may_see_changes(const llvm::Function &function) {
              return false;
            const llvm::Value *object = llvm::getUnderlyingObject(instruction.getOperand(0), /*MaxLookup=*/0);
            const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(object);
-           const bool is_runtimes = variable != nullptr ? variable->hasAttribute(attribute::runtime) || variable->getAddressSpace() == shared_space
-                                                        : is_kernel(*instruction.getFunction()) && object == instruction.getFunction()->getArg(0);
+           const bool is_runtimes =
+               variable != nullptr
+                   ? variable->hasAttribute(attribute::runtime) || variable->getAddressSpace() == shared_space
+                   : is_kernel(*instruction.getFunction()) && object == instruction.getFunction()->getArg(0);
            return !is_runtimes;
          });
 }
@@ -77,7 +84,8 @@ public:
     llvm::SmallVector<ParameterUse> uses;
     for (const llvm::Argument &parameter : kernel.args())
       uses.push_back(parameter.getType()->isPointerTy() ? find_use(parameter) : ParameterUse::captured);
-    if (!seeing_changes_.contains(&kernel) && !kernel.hasFnAttribute(attribute::flushes) && !list_loads(kernel).empty())
+    if (!seeing_changes_.contains(&kernel) && !kernel.hasFnAttribute(attribute::flushes) &&
+        !list_loads(kernel).empty())
       write_version(kernel, uses);
     const llvm::ArrayRef bytes(reinterpret_cast<const std::uint8_t *>(uses.data()), uses.size());
     add_host_visible(*kernel.getParent(), kernel.getName() + contract::parameter_uses_suffix,
@@ -95,10 +103,12 @@ private:
   bool is_source(llvm::Value &object) {
     const auto *parameter = llvm::dyn_cast<llvm::Argument>(&object);
     const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&object);
-    const bool is_known = parameter != nullptr ? parameter->getArgNo() != 0
-                                               : variable != nullptr && !has_unseen_code() && !variable->hasLocalLinkage() &&
-                                                     !variable->isDeclaration() && !variable->isConstant() &&
-                                                     variable->getAddressSpace() != shared_space && !variable->getName().starts_with("__");
+    const bool is_known = parameter != nullptr
+                              ? parameter->getArgNo() != 0
+                              : variable != nullptr && !has_unseen_code() && !variable->hasLocalLinkage() &&
+                                    !variable->isDeclaration() && !variable->isConstant() &&
+                                    variable->getAddressSpace() != shared_space &&
+                                    !variable->getName().starts_with("__");
     if (!is_known)
       return false;
     const auto [known, is_new] = is_only_read_.try_emplace(&object);
@@ -115,7 +125,8 @@ private:
     for (const llvm::CallInst *level : calls_in(kernel, query::first_iteration))
       sources.insert(level->getArgOperand(0));
     for (std::size_t next = 0; next < sources.size(); ++next)
-      if (const auto *step = llvm::dyn_cast<llvm::Instruction>(sources[next]); step != nullptr && !llvm::isa<llvm::LoadInst>(step))
+      if (const auto *step = llvm::dyn_cast<llvm::Instruction>(sources[next]);
+          step != nullptr && !llvm::isa<llvm::LoadInst>(step))
         sources.insert(step->value_op_begin(), step->value_op_end());
     return sources;
   }
@@ -127,10 +138,13 @@ private:
     for (llvm::LoadInst *load : list_all<llvm::LoadInst>(kernel)) {
       llvm::Type *type = load->getType();
       llvm::APInt offset(64, 0);
-      llvm::Value *source = load->getPointerOperand()->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true);
+      llvm::Value *source = load->getPointerOperand()->stripAndAccumulateConstantOffsets(
+          layout, offset, /*AllowNonInbounds=*/true);
       const bool fits = type == llvm::PointerType::get(type->getContext(), 0) ||
-                        ((type->isIntegerTy() || type->isFloatingPointTy()) && layout.getTypeStoreSize(type) <= sizeof(std::uint64_t));
-      if (fits && offset.ult(contract::largest_preloaded_object - sizeof(std::uint64_t)) && is_source(*source))
+                        ((type->isIntegerTy() || type->isFloatingPointTy()) &&
+                         layout.getTypeStoreSize(type) <= sizeof(std::uint64_t));
+      if (fits && offset.ult(contract::largest_preloaded_object - sizeof(std::uint64_t)) &&
+          is_source(*source))
         loads[source].push_back({load, static_cast<unsigned>(offset.getZExtValue())});
     }
     const auto bounds = list_sources_of_bounds(kernel);
@@ -169,7 +183,8 @@ private:
         if (!places.contains({offset, type}) && place < most_parameters) {
           places[{offset, type}] = place;
           types.push_back(type->isPointerTy() ? type : llvm::Type::getInt64Ty(kernel.getContext()));
-          record.append({number, offset, static_cast<unsigned>(kernel.getDataLayout().getTypeStoreSize(type))});
+          record.append(
+              {number, offset, static_cast<unsigned>(kernel.getDataLayout().getTypeStoreSize(type))});
         }
         if (places.contains({offset, type}))
           replaced.emplace_back(load, places[{offset, type}]);
@@ -187,7 +202,8 @@ private:
       if (use == ParameterUse::read && version.getArg(place)->use_empty())
         use = ParameterUse::preloaded;
     llvm::Module &module = *kernel.getParent();
-    add_host_visible(module, kernel.getName() + contract::preloads_suffix, llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef(record)));
+    add_host_visible(module, kernel.getName() + contract::preloads_suffix,
+                     llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef(record)));
     if (!names.empty())
       add_host_visible(module, kernel.getName() + contract::preloaded_variables_suffix,
                        llvm::ConstantDataArray::getString(module.getContext(), names, /*AddNull=*/false));
@@ -197,7 +213,9 @@ private:
     llvm::IRBuilder<> builder(&load);
     llvm::Value *value = &parameter;
     if (!load.getType()->isPointerTy())
-      value = builder.CreateBitCast(builder.CreateTrunc(value, builder.getIntNTy(load.getType()->getPrimitiveSizeInBits())), load.getType());
+      value = builder.CreateBitCast(
+          builder.CreateTrunc(value, builder.getIntNTy(load.getType()->getPrimitiveSizeInBits())),
+          load.getType());
     load.replaceAllUsesWith(value);
     llvm::RecursivelyDeleteTriviallyDeadInstructions(&load);
   }

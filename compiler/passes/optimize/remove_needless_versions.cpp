@@ -1,10 +1,10 @@
 // A specialized version that assumes nothing is the same as the general one, and a preloaded version is only
 // the model of its specialized one.
+#include "compiler/passes/analysis/kernel_facts.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/optimize/launch_program.h"
 #include "compiler/passes/passes.h"
 #include "include/contract/preloads.h"
-#include "compiler/passes/analysis/kernel_facts.h"
 
 namespace ferry::passes {
 namespace {

@@ -54,9 +54,12 @@ LoopForm choose_loop_form(llvm::Function &kernel, const contract::KernelFacts &f
   const auto own = list_thread_loops(loops);
   if (facts.lanes != contract::Lanes::none)
     return LoopForm::single;
-  // The host sizes the grid for one loop, and gives few teams to a reduction and to a kernel that reads their numbers.
-  return facts.reduction_size != 0 || facts.reads_team_number != 0 || own.size() != 1 || has_small_body(*own.front()) ? LoopForm::strided
-                                                                                      : LoopForm::single;
+  // The host sizes the grid for one loop, and gives few teams to a reduction and to a kernel that reads their
+  // numbers.
+  return facts.reduction_size != 0 || facts.reads_team_number != 0 || own.size() != 1 ||
+                 has_small_body(*own.front())
+             ? LoopForm::strided
+             : LoopForm::single;
 }
 
 void fix_block_size(llvm::Function &kernel, unsigned size) {
@@ -81,7 +84,8 @@ void specialize(llvm::Function &general, const CallGraph &graph, LaunchProgram &
   const bool has_lanes = facts.lanes != contract::Lanes::none;
   header.lanes_parameter = general.getFnAttributeAsParsedInteger(attribute::lanes_parameter);
   // With lanes, the forms would combine a reduction's values in different orders.
-  if (header.obstacles == 0 && !calls_in(general, query::loop_needs).empty() && !(has_lanes && facts.reduction_size != 0))
+  if (header.obstacles == 0 && !calls_in(general, query::loop_needs).empty() &&
+      !(has_lanes && facts.reduction_size != 0))
     header.loop_form = choose_loop_form(general, facts);
   llvm::Function &kernel = copy_kernel(general, contract::specialized_suffix, graph);
   kernel.addFnAttr(attribute::specialized);

@@ -13,8 +13,8 @@ target_link_options(ferry_heap_stub PRIVATE LINKER:-soname,$<TARGET_SONAME_FILE_
 set_target_properties(ferry_heap_stub PROPERTIES NO_SONAME ON PREFIX "" OUTPUT_NAME heap-stub
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ferry)
 # Clang passes every shared library of a link on to the CPU image's link too, without `--as-needed`. It does
-# not pass on a linker script, so the stub is named through one.
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lib/ferry/heap.ld CONTENT "INPUT(AS_NEEDED(-l:ferry/heap-stub.so))\n")
+# not pass on a linker script, so the stub is named through one. Each linker looks for it beside the script.
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/lib/ferry/heap.ld CONTENT "INPUT(AS_NEEDED(heap-stub.so))\n")
 
 foreach(target ferry_heap ferry_heap_stub)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})

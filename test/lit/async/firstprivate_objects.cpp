@@ -24,7 +24,8 @@ int main() {
   {
     omp_event_handle_t all_created{};
 #pragma omp task detach(all_created) depend(out : gate)
-    {}
+    {
+    }
     for (int task = 0; task < 4; ++task)
       start(task, Pair{0, 10 + task});
     omp_fulfill_event(all_created);

@@ -39,7 +39,8 @@ int main() {
   const int device = omp_get_default_device();
   const int shorter = 70;
   void *copy = omp_get_mapped_ptr(&view, device);
-  omp_target_memcpy(copy, &shorter, sizeof shorter, offsetof(View, length), 0, device, omp_get_initial_device());
+  omp_target_memcpy(copy, &shorter, sizeof shorter, offsetof(View, length), 0, device,
+                    omp_get_initial_device());
   expect_sum(view, 70);
 #pragma omp target is_device_ptr(copy)
   static_cast<View *>(copy)->length = 60;
