@@ -25,6 +25,13 @@ Target &require_device(int device) {
   return *target;
 }
 
+bool is_memory_of_another_device(Address address, const Target *own) {
+  return std::ranges::any_of(open_targets(), [=](const std::pair<int, Target *> &open) {
+    const std::optional<Allocation> allocation = open.second->device.memory().find(address);
+    return open.second != own && allocation && allocation->kind == MemoryKind::device;
+  });
+}
+
 } // namespace
 
 FERRY_EXPORT int omp_target_is_present(const void *pointer, int device) noexcept {
@@ -44,7 +51,7 @@ FERRY_EXPORT void *omp_get_mapped_ptr(const void *pointer, int device) noexcept 
 FERRY_EXPORT int omp_target_is_accessible(const void *pointer, std::size_t size, int device) noexcept {
   return routine(__func__, 0, [&] {
     Target *target = target_for_routine(device);
-    if (pointer == nullptr)
+    if (pointer == nullptr || is_memory_of_another_device(address_of(pointer), target))
       return 0;
     if (target == nullptr || target->device.info().reaches_host_memory)
       return 1;

@@ -156,7 +156,8 @@ void HostMemory::add(Range range, const std::optional<heap::Area> &area) {
       return add_area_part(area->range.hull(pages));
     if (range.size != 0)
       add_area_part(pages);
-  } else if (context_.describe(range.begin)) {
+  } else if (registrations_.state_of({range.begin, 1}) == Registrations::State::absent &&
+             context_.describe(range.begin)) {
     // The driver already knows this memory: another library has allocated it on the device, or pinned it.
   } else if (const std::optional<LoadedObject> object = object_holding(range.begin)) {
     add_object(*object, /*with_code=*/true);

@@ -127,6 +127,13 @@ class Transports(RemoteTest):
         result = self.run_client(f"echo Welcome; printf 'no line end'; {SERVE}")
         self.assertEqual((result.returncode, result.stdout, result.stderr), (0, "map 3\n", ""))
 
+    def test_an_interrupt_is_not_for_the_command(self):
+        client = self.start_client(SERVE)
+        (command,) = children_of(client.pid)
+        for process in (command, *children_of(command)):
+            os.kill(process, signal.SIGINT)
+        self.assertEqual(self.tell(client, "map 1"), "map 2")
+
     def test_pipes_will_do(self):
         for remote in f"cat | {SERVE} | cat", f"cat | {SERVE}":
             self.assertEqual(self.run_client(remote).stdout, "map 3\n")

@@ -46,7 +46,9 @@ Transport::Transport(const std::string &address) {
     fail_with_errno("making a socket");
   socket_ = Descriptor(ends[0], "making a socket");
   const Descriptor far_end(ends[1], "making a socket");
-  command_ = start_process({"/bin/sh", "-c", address}, {.input = far_end.get(), .output = far_end.get()});
+  // A terminal's signals are for the program, which may handle them. The command ends with its input.
+  command_ = start_process({"/bin/sh", "-c", "trap '' INT QUIT; " + address},
+                           {.input = far_end.get(), .output = far_end.get()});
 }
 
 Transport::~Transport() {

@@ -4,8 +4,10 @@
 #include "runtime/unified/heap/small_allocations.h"
 #include "runtime/unified/heap/state.h"
 #include "support/base/export.h"
+#include "support/base/range.h"
 
 #include <pthread.h>
+#include <threads.h>
 
 #include <cerrno>
 #include <memory>
@@ -61,6 +63,17 @@ void *run_thread(void *data) {
   return start.body(start.argument);
 }
 
+struct C11Start {
+  thrd_start_t body;
+  void *argument;
+};
+
+/// `thrd_join` finds the result in the pointer's value.
+void *run_c11_thread(void *data) {
+  const C11Start start = *std::unique_ptr<C11Start>(static_cast<C11Start *>(data));
+  return pointer_to(static_cast<Address>(start.body(start.argument)));
+}
+
 } // namespace
 
 } // namespace ferry::heap
@@ -78,4 +91,15 @@ FERRY_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribu
   if (error != 0)
     delete start;
   return error;
+}
+
+// The C library's own version starts the thread by an internal call.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+FERRY_EXPORT int thrd_create(thrd_t *thread, thrd_start_t body, void *argument) {
+  auto *start = new (std::nothrow) C11Start{body, argument};
+  const int error = start != nullptr ? pthread_create(thread, nullptr, run_c11_thread, start) : ENOMEM;
+  if (error == 0)
+    return thrd_success;
+  delete start;
+  return error == ENOMEM ? thrd_nomem : thrd_error;
 }
