@@ -51,21 +51,22 @@ Value find_bound(FirBuilder &builder, Value bound, Value in_marker) {
   return builder.cast(bound.getType(), builder.load(in_marker));
 }
 
-struct Level {
+struct LoopLevel {
   Value counter;
   Value last;
   Value step;
 };
 
-llvm::SmallVector<Level> list_levels(FirBuilder &builder, omp::LoopNestOp nest, mlir::ValueRange in_marker) {
-  llvm::SmallVector<Level> levels;
+llvm::SmallVector<LoopLevel> list_levels(FirBuilder &builder, omp::LoopNestOp nest,
+                                         mlir::ValueRange in_marker) {
+  llvm::SmallVector<LoopLevel> levels;
   for (const auto &[place, counter] : llvm::enumerate(nest.getIVs()))
     levels.push_back({counter, find_bound(builder, nest.getLoopUpperBounds()[place], in_marker[2 * place]),
                       find_bound(builder, nest.getLoopSteps()[place], in_marker[2 * place + 1])});
   return levels;
 }
 
-Value test_last_iteration(FirBuilder &builder, llvm::ArrayRef<Level> levels) {
+Value test_last_iteration(FirBuilder &builder, llvm::ArrayRef<LoopLevel> levels) {
   using Test = arith::CmpIPredicate;
   Value is_last = builder.createBool(builder.place, true);
   for (const auto &[counter, last, step] : levels) {
@@ -78,7 +79,7 @@ Value test_last_iteration(FirBuilder &builder, llvm::ArrayRef<Level> levels) {
 
 /// If the variable is one of the loop's counters, its value after the loop. Otherwise null.
 Value compute_final_counter(FirBuilder &builder, Value variable, omp::LoopNestOp nest,
-                            llvm::ArrayRef<Level> levels) {
+                            llvm::ArrayRef<LoopLevel> levels) {
   for (mlir::Operation *user : variable.getUsers()) {
     auto assignment = llvm::dyn_cast<hlfir::AssignOp>(user);
     if (!assignment || assignment->getBlock() != &nest.getRegion().front())
@@ -114,7 +115,8 @@ void store_last_value(fir::CallOp marker) {
     refuse(marker, "flang cannot compile this 'lastprivate' clause",
            "store the value in a mapped variable in the last iteration");
   FirBuilder at_marker(marker);
-  const llvm::SmallVector<Level> levels = list_levels(at_marker, nest, marker.getArgOperands().drop_front());
+  const llvm::SmallVector<LoopLevel> levels =
+      list_levels(at_marker, nest, marker.getArgOperands().drop_front());
   for (mlir::Block &block : nest.getRegion()) {
     if (!llvm::isa<omp::YieldOp>(block.getTerminator()))
       continue;
