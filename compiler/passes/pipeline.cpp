@@ -124,7 +124,7 @@ constexpr std::array entries{
     Entry{FERRY_OPTIONAL(note_kernel_effects), last, is_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(use_native_atomics), last, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(pool_heap_blocks), last, is_for_ferrys_runtime, "globaldce"},
-    Entry{FERRY_REQUIRED(link_runtime), last, is_for_ferrys_runtime},
+    Entry{FERRY_REQUIRED(link_runtime), last, is_for_ferrys_runtime, "always-inline"},
     Entry{FERRY_REQUIRED(request_kernel_reports), compile_end | last, is_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(mark_whole_program), last, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(repair_stack_atomics), last, is_for_gpu},

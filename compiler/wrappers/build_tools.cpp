@@ -53,7 +53,7 @@ void print_own_options(CommandLine::Driver driver) {
                  "  --no-gpu-image          Build for the CPU device alone\n"
                  "  --llvm-device-runtime   Use LLVM's GPU-side runtime in place of Ferry's\n"
                  "  --print-clang-config    Print the flags as a configuration file for plain clang\n";
-  std::cout << std::endl;
+  std::cout << '\n' << std::flush;
 }
 
 void refuse_preprocessed_sources(const CommandLine &line) {

@@ -7,8 +7,8 @@
 
 namespace ferry {
 
-Grid choose_grid(const Kernel &kernel, const LaunchRequest &request, Context &context,
-                 const DeviceInfo &device, const Settings &settings);
+Grid choose_grid(const Kernel &kernel, const LaunchRequest &given, Context &context, const DeviceInfo &device,
+                 const Settings &settings);
 
 struct LaneGrid {
   Grid grid;

@@ -57,7 +57,7 @@ FERRY_INLINE void *add_block(BlockPool &pool, u32 *list, u32 size) {
   return block + 1;
 }
 
-FERRY_INLINE void *take_pooled(BlockPool &pool, u32 size) {
+[[gnu::noinline]] void *take_pooled(BlockPool &pool, u32 size) {
   u32 *list = own_list(pool);
   u32 length = 0;
   for (u32 place = peek(list); place != 0; ++length) {
@@ -69,9 +69,20 @@ FERRY_INLINE void *take_pooled(BlockPool &pool, u32 size) {
   return length < longest_list ? add_block(pool, list, size) : nullptr;
 }
 
+/// False if the block is not the pool's, or is free already.
+[[gnu::noinline]] bool return_pooled(BlockPool &pool, void *memory) {
+  if (reinterpret_cast<u64>(memory) - reinterpret_cast<u64>(&pool) >= pool.size)
+    return false;
+  // What this thread has written must not arrive after the next one's writes.
+  device_fence();
+  return replace_if(&static_cast<PooledBlock *>(memory)[-1].is_taken, 1U, 0U);
+}
+
 } // namespace
 
-FERRY_ENTRY [[gnu::noinline]] void *__ferry_take_block(u64 size) {
+// These are inlined, so that an error of CUDA's heap has the program's line.
+
+FERRY_HOT_ENTRY void *__ferry_take_block(u64 size) {
   BlockPool *pool = __ferry_block_pool;
   void *memory = pool != nullptr && size != 0 && size <= largest_pooled_block
                      ? take_pooled(*pool, static_cast<u32>(round_up(size, block_unit)))
@@ -79,15 +90,10 @@ FERRY_ENTRY [[gnu::noinline]] void *__ferry_take_block(u64 size) {
   return memory != nullptr ? memory : malloc(size);
 }
 
-FERRY_ENTRY [[gnu::noinline]] void __ferry_return_block(void *memory) {
+FERRY_HOT_ENTRY void __ferry_return_block(void *memory) {
   BlockPool *pool = __ferry_block_pool;
-  if (pool == nullptr || reinterpret_cast<u64>(memory) - reinterpret_cast<u64>(pool) >= pool->size) {
+  if (pool == nullptr || !return_pooled(*pool, memory))
     free(memory);
-    return;
-  }
-  // What this thread has written must not arrive after the next one's writes.
-  device_fence();
-  poke(&static_cast<PooledBlock *>(memory)[-1].is_taken, 0U);
 }
 
 } // namespace ferry::device

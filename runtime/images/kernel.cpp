@@ -8,6 +8,32 @@
 #include <cstring>
 
 namespace ferry {
+namespace {
+
+/// The image in a recording of format 1 has only the ten facts that kernels had then.
+contract::KernelFacts decode_facts(Bytes variable) {
+  contract::KernelFacts facts{};
+  std::array<unsigned, 10> recorded{};
+  if (variable.size() == sizeof facts) {
+    std::memcpy(&facts, variable.data(), sizeof facts);
+    return facts;
+  }
+  if (variable.size() != sizeof recorded)
+    fail("the kernel's facts have {} bytes, and not {}", variable.size(), sizeof facts);
+  std::memcpy(recorded.data(), variable.data(), sizeof recorded);
+  return {.mode = static_cast<contract::Mode>(recorded[0]),
+          .min_threads = recorded[1],
+          .max_threads = recorded[2],
+          .reduction_size = recorded[3],
+          .team_heap_size = recorded[4],
+          .has_heap_variables = recorded[5],
+          .has_combined_loop = recorded[6],
+          .has_only_concurrent_loops = recorded[7],
+          .is_silent = recorded[8],
+          .is_confined = recorded[9]};
+}
+
+} // namespace
 
 KernelTraits read_kernel_environment(Bytes environment) {
   if (environment.empty())
@@ -34,10 +60,7 @@ KernelTraits read_kernel_environment(Bytes environment) {
 }
 
 KernelTraits read_kernel_facts(Bytes variable) {
-  contract::KernelFacts facts{};
-  if (variable.size() != sizeof facts)
-    fail("the kernel's facts have {} bytes, and not {}", variable.size(), sizeof facts);
-  std::memcpy(&facts, variable.data(), sizeof facts);
+  const contract::KernelFacts facts = decode_facts(variable);
   using Mode = KernelTraits::Mode;
   const std::array modes{Mode::bare, facts.has_combined_loop != 0 ? Mode::spmd : Mode::spmd_over_teams,
                          Mode::generic, Mode::solo};

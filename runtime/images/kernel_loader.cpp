@@ -79,7 +79,7 @@ const SpecializedKernel *KernelLoader::load_specialized(const Kernel &general, c
 
 void KernelLoader::load_preloads(Kernel &kernel, const std::string &name) {
   const std::string_view names = as_text(record(name + contract::preloaded_variables_suffix));
-  for (const std::string &variable : split(names, std::string_view("", 1))) {
+  for (const std::string &variable : split(names, std::string(1, '\0'))) {
     const auto found = variables_.find(variable);
     if (found == variables_.end())
       return;

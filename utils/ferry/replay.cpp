@@ -79,7 +79,7 @@ private:
 };
 
 /// A recording holds its kernel's image, which cannot be rebuilt. Version 3 of the contract has changed how
-/// objects are built, but nothing that a finished image and the host expect of each other. So an image of
+/// objects are built, and has added facts about kernels, which the loader can do without. So an image of
 /// version 2 only needs the new stamp. The copy is never freed.
 Bytes migrate_image(Bytes image) {
   static_assert(contract::version == 3, "decide how the images of earlier recordings are to run");

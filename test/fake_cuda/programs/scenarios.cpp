@@ -56,7 +56,7 @@ void geometry() {
   probe::start();
 #pragma omp target teams distribute parallel for num_teams(7) thread_limit(96) ompx_dyn_cgroup_mem(60000)
   for (int i = 0; i < 1000; ++i)
-    section[i] = scalar;
+    section[i] = scalar + omp_get_team_num();
 #pragma omp target
   array[0] = 1;
 #pragma omp target teams ompx_bare num_teams(5) thread_limit(33)

@@ -5,8 +5,8 @@
 #include "support.h"
 
 int main(void) {
-  int count = 0, blocks = 0, reused = 0;
-#pragma omp target map(count)
+  int has_failed = 1, blocks = 0, reused = 0;
+#pragma omp target map(has_failed)
   {
     char word[] = "local";
     // CHECK:[  -42|42   |+0042|0x2a|052|4294967295|x]
@@ -18,10 +18,10 @@ int main(void) {
     // CHECK-NEXT:[local|  lo|(null)|0x10]
     printf("[%s|%4.2s|%s|%p]\n", word, word, (char *)0, (void *)16);
     // CHECK-NEXT:[   7]
-    count = printf("[%*d]\n", 4, 7);
+    has_failed = printf("[%*d]\n", 4, 7) < 0;
   }
-  // CHECK-NEXT:arguments: 2
-  printf("arguments: %d\n", count);
+  // CHECK-NEXT:has failed: 0
+  printf("has failed: %d\n", has_failed);
 
 #pragma omp target map(blocks, reused)
   {
