@@ -162,7 +162,8 @@ class Resources(ToolTest):
         self.assertEqual(self.build(CC, "-O2", "--report-kernels", "-c", "slow é.c", "-o", "slow.o"), "")
         self.assertRegex(
             self.build(CC, "-O2", "slow.o"),
-            r"(?sm)^slow é.c:7: in 'kernels', for sm_90: SPMD mode\n.*preloaded: [^\n]*\n *with a 32-bit loop.*"
+            r"(?sm)^slow é.c:7: in 'kernels', for sm_90: SPMD mode\n"
+            r".*preloaded: [^\n]*\n *with a 32-bit loop.*"
             r"\nslow é.c:9: .*for a schedule.*"
             r"\nslow é.c:11: [^\n]*generic mode.*unbounded local memory.*main thread",
         )
