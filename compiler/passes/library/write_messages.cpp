@@ -8,6 +8,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace ferry::passes {
@@ -35,6 +36,9 @@ std::optional<Values> unpack_arguments(llvm::CallInst &call) {
 /// no error, which is all that a test of the sign asks.
 llvm::Value *make_count(llvm::CallInst &call) {
   const auto tests_sign = [](const llvm::User *user) {
+    using namespace llvm::PatternMatch;
+    if (match(user, m_Shr(m_Value(), m_SpecificInt(31))))
+      return true;
     const auto *test = llvm::dyn_cast<llvm::ICmpInst>(user);
     const auto *limit = test != nullptr ? llvm::dyn_cast<llvm::ConstantInt>(test->getOperand(1)) : nullptr;
     bool is_true_if_negative = false;
