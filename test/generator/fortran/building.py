@@ -51,6 +51,22 @@ def suspect(source: str, messages: str) -> int | None:
     return int(numbers[-1]) if numbers else None
 
 
+def refused_batch(messages: str) -> Batch:
+    """For a single kernel that the compiler has failed on."""
+    reason = first_error(messages.replace("error: Semantic errors", ""))
+    return Batch(1, refusal=f"does not build: {reason}")
+
+
+def split_batch(count: int, named: int | None, program: Path) -> list[tuple[slice, Path]]:
+    """The parts around the kernel that an error names, or else the halves, each with its program's name."""
+    cuts = [0, count // 2, count] if named is None else [0, named, named + 1, count]
+    return [
+        (slice(first, end), program.with_name(program.name + suffix))
+        for suffix, first, end in zip("abc", cuts, cuts[1:], strict=False)
+        if first < end
+    ]
+
+
 def build_parts(
     kernels: list[Kernel], sums: list[list[int]], program: Path, compiler: list[str]
 ) -> list[Batch]:
@@ -60,15 +76,10 @@ def build_parts(
     if result.returncode == 0:
         return [Batch(len(kernels), program.name, jitter=1 + sums[0][0])]
     if len(kernels) == 1:
-        messages = result.stderr.replace("error: Semantic errors", "")
-        return [Batch(1, refusal=f"does not build: {first_error(messages)}")]
-    named = suspect(source, result.stderr)
-    cuts = [0, len(kernels) // 2, len(kernels)] if named is None else [0, named, named + 1, len(kernels)]
+        return [refused_batch(result.stderr)]
     built = []
-    for suffix, first, end in zip("abc", cuts, cuts[1:], strict=False):
-        if first < end:
-            part = program.with_name(program.name + suffix)
-            built += build_parts(kernels[first:end], sums[first:end], part, compiler)
+    for part, name in split_batch(len(kernels), suspect(source, result.stderr), program):
+        built += build_parts(kernels[part], sums[part], name, compiler)
     return built
 
 

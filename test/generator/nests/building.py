@@ -5,8 +5,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from batches import Batch, first_error
-from fortran.building import execute
+from batches import Batch
+from fortran.building import execute, refused_batch, split_batch
 
 from nests.kernels import Kernel
 
@@ -30,14 +30,8 @@ def build(
     if result.returncode == 0:
         return [Batch(len(kernels), program.name, jitter=1)]
     if len(kernels) == 1:
-        messages = result.stderr.replace("error: Semantic errors", "")
-        return [Batch(1, refusal=f"does not build: {first_error(messages)}")]
-    named = suspect(source, result.stderr)
-    cuts = [0, len(kernels) // 2, len(kernels)] if named is None else [0, named, named + 1, len(kernels)]
+        return [refused_batch(result.stderr)]
     built = []
-    for suffix, first, end in zip("abc", cuts, cuts[1:], strict=False):
-        if first < end:
-            built += build(
-                kernels[first:end], program.with_name(program.name + suffix), write_program, command
-            )
+    for part, name in split_batch(len(kernels), suspect(source, result.stderr), program):
+        built += build(kernels[part], name, write_program, command)
     return built
