@@ -14,8 +14,10 @@ namespace ferry::abi {
 /// The descriptor whose device address item `index` asks for; empty if it is any other item.
 Range returned_descriptor(const MapArrays &maps, std::size_t index);
 
-/// The address of the array's first element.
+/// Whether the item is a descriptor, or a piece of one, that is not copied back.
 bool is_in_descriptor(const MapArrays &maps, std::size_t index);
+
+/// The address of the array's first element.
 Address described_data(Range descriptor);
 
 /// The stand-in lasts until the data region's end hands it to `drop_stand_ins`.

@@ -97,6 +97,15 @@ void CopyPlanner::collect(Occasion occasion, WorkStream &work_stream, Batch &bat
     work_stream.await(ticket);
 }
 
+/// Since the plan was made, another construct may have attached a pointer in the entry or sent it a
+/// descriptor, and may still be writing that.
+void CopyPlanner::note_foreign_upload(const Use &use) {
+  const UploadTicket &ticket = use.entry->upload_ticket;
+  if (!use.fresh && ticket != use.upload_ticket &&
+      (foreign_uploads_.empty() || foreign_uploads_.back() != ticket))
+    foreign_uploads_.push_back(ticket);
+}
+
 bool CopyPlanner::is_declared_descriptor(const MapItem &item, const Use &use) const {
   return item.flags.descriptor && occasion_ == Occasion::entry &&
          use.entry->origin == Entry::Origin::declare_target;
@@ -107,8 +116,7 @@ void CopyPlanner::refresh_descriptor(std::uint32_t use, const MapItem &item, Wor
   Entry &entry = *plan_.uses[use].entry;
   const std::string_view bytes(static_cast<const char *>(pointer_to(entry.host.begin)), entry.host.size);
   if (entry.host_descriptor == bytes) {
-    if (entry.upload_ticket != plan_.uses[use].upload_ticket && !promised_upload_ticket_)
-      foreign_uploads_.push_back(entry.upload_ticket);
+    note_foreign_upload(plan_.uses[use]);
     return;
   }
   entry.host_descriptor = bytes;
@@ -172,10 +180,7 @@ void CopyPlanner::attach(std::size_t index, WorkStream &work_stream) {
     return;
   Entry &entry = *use.entry;
 
-  // Another construct may have attached this pointer since the plan was made, and still be writing it.
-  if (!use.fresh && entry.upload_ticket != use.upload_ticket &&
-      (foreign_uploads_.empty() || foreign_uploads_.back() != entry.upload_ticket))
-    foreign_uploads_.push_back(entry.upload_ticket);
+  note_foreign_upload(use);
 
   bool changed = false;
   if (object == Plan::none) {

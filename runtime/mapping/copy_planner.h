@@ -75,6 +75,7 @@ private:
 
   bool moves(const MapItem &item, const Use &use) const;
   PresentTable::Shards shards_needed() const;
+  void note_foreign_upload(const Use &use);
   bool is_declared_descriptor(const MapItem &item, const Use &use) const;
   void refresh_descriptor(std::uint32_t use, const MapItem &item, WorkStream &work_stream);
   void list(const MapItem &item, const Use &use, const StridedCopy *shape);
