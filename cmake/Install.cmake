@@ -16,6 +16,12 @@ foreach(command ferry ferry-cc ferry-c++ ferry-fortran)
   install(FILES ${built}/links/${command} DESTINATION bin)
 endforeach()
 
+install(FILES ${built}/bin/ferry.cfg DESTINATION ${home}/bin)
+file(READ ${built}/bin/ferry.cfg tool_flags)
+string(REPLACE "/../" "/../${home}/" tool_flags "${tool_flags}")
+file(WRITE ${built}/links/ferry.cfg "${tool_flags}")
+install(FILES ${built}/links/ferry.cfg DESTINATION bin)
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${built}/FerryConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/FerryConfig.cmake ${built}/FerryConfigVersion.cmake DESTINATION lib/cmake/Ferry)

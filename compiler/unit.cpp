@@ -34,6 +34,7 @@ std::string Unit::format(llvm::StringRef signatures) const {
                                                     {"id", id},
                                                     {"fortran", is_fortran},
                                                     {"device_code", has_device_code},
+                                                    {"host_alone", is_for_host_alone},
                                                     {"llvm_runtime", uses_llvm_runtime},
                                                     {"static_variables", static_variables},
                                                     {"host_layouts", host_layouts},
@@ -54,6 +55,7 @@ std::optional<Unit> read_unit(const llvm::Module &module) {
   const bool is_read = fields && fields.map("version", version) && version == contract::version &&
                        fields.map("id", unit.id) && fields.mapOptional("fortran", unit.is_fortran) &&
                        fields.mapOptional("device_code", unit.has_device_code) &&
+                       fields.mapOptional("host_alone", unit.is_for_host_alone) &&
                        fields.mapOptional("llvm_runtime", unit.uses_llvm_runtime) &&
                        fields.mapOptional("static_variables", unit.static_variables) &&
                        fields.mapOptional("host_layouts", unit.host_layouts) &&

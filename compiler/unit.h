@@ -25,8 +25,10 @@ struct Unit {
   bool is_fortran = false;
   /// It has a target region, or defines something for the device.
   bool has_device_code = false;
+  /// Nor could a device find any such code in it, so a device's compilation need not read the source.
+  bool is_for_host_alone = false;
   bool uses_llvm_runtime = false;
-  /// The symbols of the `declare target` variables that are private to the unit.
+  /// The symbols of the `declare target` variables that are private to the unit, or hidden in their library.
   std::vector<std::string> static_variables;
 
   /// The lines of the target regions that clang's plugin has seen.

@@ -14,6 +14,7 @@ add_library(ferry_plugin STATIC
   drivers/driver.cpp
   drivers/platforms.cpp
   memory/budget.cpp
+  memory/claims.cpp
   memory/memory.cpp
   memory/pins.cpp
   memory/pool.cpp
@@ -45,7 +46,8 @@ if(FERRY_HAVE_CUDA)
     drivers/cuda/cuda_module.cpp
     drivers/cuda/cuda_shared_memory.cpp
     drivers/cuda/cuda_stream.cpp
-    drivers/cuda/late_teardown.cpp)
+    drivers/cuda/late_teardown.cpp
+    drivers/cuda/launch_series.cpp)
   target_include_directories(ferry_plugin SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
   include(drivers/common/copy_kernels/CopyImages.cmake)
   ferry_embed_copy_kernels(ferry_plugin)

@@ -20,12 +20,17 @@ Pool::Limits pool_limits(const DeviceInfo &info, std::size_t sharers) {
           .low_memory = info.memory / 8};
 }
 
+/// Each process has a simulator of its own. Only ranks treat theirs as one, as they would a GPU.
+Budget::Limits budget_limits(const DeviceInfo &info) {
+  const bool may_be_shared = !info.uuid.empty() || job_place().local_ranks > 1;
+  return {settings().managed_limit, info.memory, may_be_shared ? info.identity : ""};
+}
+
 } // namespace
 
 Device::Device(Driver &driver, int ordinal, CopyThreads &copy_threads)
     : info_(driver.devices().at(ordinal)), context_(driver.open(ordinal)),
-      memory_(*context_, ordinal, pool_limits(info_, count_sharers(driver)), settings().managed_limit,
-              count_sharers(driver)),
+      memory_(*context_, ordinal, pool_limits(info_, count_sharers(driver)), budget_limits(info_)),
       pins_(*context_), events_(*context_), clock_(*context_),
       transfers_(*context_, memory_, events_, copy_threads,
                  settings().staging_size / driver.devices().size()),

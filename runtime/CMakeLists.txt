@@ -1,6 +1,7 @@
 # The parts that unit tests reach without libomp.
 add_library(ferry_core STATIC
   constructs/geometry.cpp
+  devices/available_devices.cpp
   devices/selection.cpp
   images/kernel.cpp
   images/fortran_records.cpp
@@ -12,6 +13,7 @@ add_library(ferry_core STATIC
   images/vtables.cpp
   mapping/clauses.cpp
   mapping/copy_planner.cpp
+  mapping/loose_pointers.cpp
   mapping/matcher.cpp
   mapping/mirror.cpp
   mapping/permanent.cpp
@@ -30,6 +32,7 @@ target_link_libraries(ferry_core PUBLIC ferry_plugin)
 add_subdirectory(observers)
 
 add_library(ferry SHARED
+  ../support/hooks/last_thread.cpp
   ../support/hooks/loader_lock.cpp
   abi/clause_decoder.cpp
   abi/constructs.cpp
@@ -52,21 +55,25 @@ add_library(ferry SHARED
   api/presence.cpp
   api/routine_task.cpp
   api/sharing.cpp
+  constructs/backlog.cpp
   constructs/construct.cpp
   constructs/explanation.cpp
   constructs/failure.cpp
   constructs/kernel_call.cpp
+  constructs/moved_waits.cpp
   constructs/preloader.cpp
   constructs/queued_construct.cpp
   constructs/run_ahead.cpp
   devices/binding.cpp
   devices/devices.cpp
+  devices/early_start.cpp
   devices/fault_handlers.cpp
   devices/heap_client.cpp
   images/images.cpp
   images/kernel_loader.cpp
   images/loaded_library.cpp
   tasks/dependences.cpp
+  tasks/descendants.cpp
   tasks/hand_over.cpp
   tasks/polled_task.cpp
   tasks/known_libomp.cpp

@@ -20,6 +20,7 @@ add_library(ferry_support STATIC
   os/output_file.cpp
   os/process.cpp
   ptx/attached_ptx.cpp
+  settings/device_variables.cpp
   settings/settings.cpp
   sync/threads.cpp
   sync/waiting.cpp

@@ -48,6 +48,18 @@ clang::Expr *find_last_iteration(const clang::OMPLoopDirective &nest) {
   return variable != nullptr ? const_cast<clang::Expr *>(variable->getInit()) : nest.getLastIteration();
 }
 
+/// Clang runs the loop for the most iterations that it can have, and tests its condition in each. `!=` would
+/// leave out only one. False if the loop has another form.
+bool order_comparison(clang::BinaryOperator &condition, const clang::Expr &counter, clang::Expr &update) {
+  const clang::BinaryOperator *assignment = as_operation(&update, clang::BO_Assign);
+  if (assignment == nullptr)
+    return false;
+  const bool ascends = as_operation(assignment->getRHS(), clang::BO_Add) != nullptr;
+  const bool has_counter_left = named_variable(condition.getLHS()) == named_variable(&counter);
+  condition.setOpcode(ascends == has_counter_left ? clang::BO_LT : clang::BO_GT);
+  return ascends || as_operation(assignment->getRHS(), clang::BO_Sub) != nullptr;
+}
+
 } // namespace
 
 void repair_dependent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
@@ -62,7 +74,9 @@ void repair_dependent_loops(clang::ASTContext &context, clang::OMPExecutableDire
     const clang::Expr *condition = nest->finals_conditions()[depth];
     if (condition == nullptr || product == nullptr)
       continue;
-    if (as_operation(const_cast<clang::Expr *>(condition), clang::BO_NE) != nullptr)
+    clang::BinaryOperator *inequality = as_operation(const_cast<clang::Expr *>(condition), clang::BO_NE);
+    if (inequality != nullptr &&
+        !order_comparison(*inequality, *nest->counters()[depth], *nest->updates()[depth]))
       refuse(context, condition->getBeginLoc(),
              "clang miscounts a collapsed loop with '!=' whose bounds depend on an outer loop; compare with "
              "'<' or '>'");

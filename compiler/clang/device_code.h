@@ -7,6 +7,11 @@
 
 namespace ferry::front_end {
 
+/// Clang does not tell the runtime of such a `declare target` variable.
+inline bool lacks_offload_entry(const clang::VarDecl &variable) {
+  return !variable.isExternallyVisible() || variable.getVisibility() == clang::HiddenVisibility;
+}
+
 class DeviceCode {
 public:
   // These collect, while the unit is read. A directive may declare something for the device after its
@@ -14,6 +19,7 @@ public:
   void note_function(clang::FunctionDecl &definition) { functions_.push_back(&definition); }
   void note_variable(clang::VarDecl &global) { variables_.push_back(&global); }
   void note_region(clang::OMPExecutableDirective &target) { regions_.push_back(&target); }
+  llvm::ArrayRef<clang::VarDecl *> globals_so_far() const { return variables_; }
 
   /// Follows the calls, at the end of the unit. The rest is for afterwards.
   void complete();

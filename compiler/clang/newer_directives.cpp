@@ -1,4 +1,5 @@
 // Clang 22 accepts parts of OpenMP 6.0 for which it generates nothing, or crashes.
+#include "compiler/clang/directive_tokens.h"
 #include "compiler/clang/repairs.h"
 
 namespace ferry::front_end {
@@ -31,14 +32,12 @@ void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecu
 }
 
 // The parser crashes at a taskgraph. Replaying its tasks is optional, and what remains is a taskgroup.
-void TaskGraphs::watch(clang::Preprocessor &preprocessor, const clang::Token &token) {
-  if (starts_directive_ && token.is(clang::tok::identifier) &&
-      token.getIdentifierInfo()->isStr("taskgraph")) {
-    auto &name = const_cast<clang::Token &>(token);
-    preprocessor.CreateString("taskgroup", name, name.getLocation(), name.getLocation());
-    name.setIdentifierInfo(preprocessor.getIdentifierInfo("taskgroup"));
-  }
-  starts_directive_ = token.isOneOf(clang::tok::annot_pragma_openmp, clang::tok::annot_attr_openmp);
+void replace_taskgraph(clang::Preprocessor &preprocessor, const DirectivePosition &position,
+                       clang::Token &token) {
+  if (!position.has_reached({"taskgraph"}))
+    return;
+  preprocessor.CreateString("taskgroup", token, token.getLocation(), token.getLocation());
+  token.setIdentifierInfo(preprocessor.getIdentifierInfo("taskgroup"));
 }
 
 } // namespace ferry::front_end

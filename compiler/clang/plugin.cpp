@@ -1,6 +1,7 @@
 // The plugin's entry. Clang hands each function to the plugin before it generates the function's code.
 #include "compiler/clang/cuda_names.h"
 #include "compiler/clang/dependencies.h"
+#include "compiler/clang/directive_tokens.h"
 #include "compiler/clang/host_agreement.h"
 #include "compiler/clang/member_mappers.h"
 #include "compiler/clang/processor_macros.h"
@@ -43,7 +44,9 @@ public:
       sema.addExternalSource(cuda_names_.get());
     if (compiler_.getLangOpts().OpenMPForceUSM)
       allow_any_mapped_type();
-    sema.getPreprocessor().setTokenWatcher([this](const clang::Token &token) { watch(token); });
+    // The token is the one that the parser is about to get.
+    sema.getPreprocessor().setTokenWatcher(
+        [this](const clang::Token &token) { watch(const_cast<clang::Token &>(token)); });
     if (is_for_device_) {
       keep_earlier_dependencies(compiler_);
       impose_host_layouts(sema.getASTContext(), host_, identities_, unit_);
@@ -82,18 +85,28 @@ public:
       compile_function(*function, compiler_.getASTConsumer());
     if (is_for_ferrys_gpu_runtime())
       compile_virtual_functions(context, device_code_, compiler_.getASTConsumer());
-    emit_unit_record(context, unit_.format(signatures), compiler_.getASTConsumer());
+    emit_unit_record(context, unit_.format(signatures), device_code_, compiler_.getASTConsumer());
   }
 
 private:
   bool is_for_ferrys_gpu_runtime() const { return is_for_gpu_ && has_ferrys_runtime_; }
 
-  void watch(const clang::Token &token) {
-    task_graphs_.watch(compiler_.getPreprocessor(), token);
-    if (is_for_device_)
-      return;
-    ignored_selectors_.watch(compiler_.getASTContext(), token);
-    unit_hash_.add(token);
+  void watch(clang::Token &token) {
+    clang::Sema &sema = compiler_.getSema();
+    if (!bindings_.is_writing()) {
+      position_.advance(token);
+      replace_taskgraph(compiler_.getPreprocessor(), position_, token);
+      declared_variables_.watch(sema, position_, device_code_.globals_so_far());
+      members_of_results_.watch(compiler_.getDiagnostics(), position_, token);
+      if (is_for_device_) {
+        metadirectives_.watch(sema, position_);
+      } else {
+        refuse_ignored_selector(compiler_.getASTContext(), position_, token);
+        unit_hash_.add(token);
+      }
+    }
+    replace_whole_this(compiler_.getPreprocessor(), position_, token);
+    bindings_.watch(sema, token);
   }
 
   void read_host() {
@@ -107,6 +120,8 @@ private:
     unit_ = host->unit;
     host_ = std::move(*signatures);
     define_processor_macros(compiler_.getPreprocessor(), host_, is_for_gpu_);
+    if (unit_.is_for_host_alone)
+      skip_source(compiler_.getPreprocessor());
   }
 
   void swap_cuda_mode() {
@@ -252,6 +267,7 @@ private:
       return &directive;
     }
 
+    bound_trip_count(context, directive);
     refuse_miscompiled(context, directive);
     warn_of_lost_values(context, directive, function);
     refuse_nested_mappers(context, directive);
@@ -263,8 +279,12 @@ private:
     else
       refuse_misdescribed_sections(context, directive);
     map_captured_variables(context, directive, builder);
-    if (has_ferrys_runtime_)
+    if (has_ferrys_runtime_) {
       attach_member_pointers(context, directive, builder);
+      separate_overlapping_items(context, directive, builder);
+      locate_reference_members(context, directive, builder);
+      mark_named_device(directive, builder);
+    }
     return builder.declare_before(&directive);
   }
 
@@ -278,8 +298,11 @@ private:
   /// the function around it.
   llvm::DenseSet<const void *> seen_;
   const llvm::IntrusiveRefCntPtr<CudaNames> cuda_names_ = new CudaNames;
-  IgnoredSelectors ignored_selectors_;
-  TaskGraphs task_graphs_;
+  DirectivePosition position_;
+  DeclaredVariables declared_variables_;
+  MembersOfResults members_of_results_;
+  HostMetadirectives metadirectives_;
+  StructuredBindings bindings_;
   IgnoredOpenAcc ignored_openacc_;
   MemberMappers member_mappers_;
   DeviceCode device_code_;

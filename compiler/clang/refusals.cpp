@@ -1,4 +1,5 @@
 // Valid programs that clang would get wrong, and that Ferry does not repair.
+#include "compiler/clang/directive_tokens.h"
 #include "compiler/clang/repairs.h"
 
 #include <clang/AST/Attr.h>
@@ -81,6 +82,7 @@ void refuse_shared_firstprivate(clang::ASTContext &context, clang::OMPExecutable
 }
 
 /// A region would get the device's own variable in place of the private copy around it.
+/// declared_variables.cpp repairs that, but not in a template or within a class's definition.
 void refuse_private_globals(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
   auto copies = variables_in<clang::OMPPrivateClause>(directive);
   for (const auto &more : {variables_in<clang::OMPFirstprivateClause>(directive),
@@ -99,6 +101,7 @@ void refuse_private_globals(clang::ASTContext &context, clang::OMPExecutableDire
     inspect(target->getRawStmt(), [&](clang::Stmt &part) {
       const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part);
       if (name == nullptr || !llvm::is_contained(copies, name->getDecl()) ||
+          name->refersToEnclosingVariableOrCapture() ||
           llvm::is_contained(variables_in<clang::OMPPrivateClause>(*target), name->getDecl()))
         return;
       llvm::erase(copies, name->getDecl());
@@ -127,19 +130,13 @@ void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMappe
 
 /// Clang reads `target_device` in a metadirective, and matches it against the compilation's own device. The
 /// syntax tree has only the chosen variant, so this looks at the tokens.
-void IgnoredSelectors::watch(clang::ASTContext &context, const clang::Token &token) {
-  const auto is_word = [](const clang::Token &word, llvm::StringRef text) {
-    return word.is(clang::tok::identifier) && word.getIdentifierInfo()->getName() == text;
-  };
-  if (previous_.is(clang::tok::annot_pragma_openmp) || previous_.is(clang::tok::annot_attr_openmp))
-    in_metadirective_ = is_word(token, "metadirective");
-  if (token.is(clang::tok::annot_pragma_openmp_end))
-    in_metadirective_ = false;
-  if (in_metadirective_ && token.is(clang::tok::equal) && is_word(previous_, "target_device"))
-    refuse(context, previous_.getLocation(),
+void refuse_ignored_selector(clang::ASTContext &context, const DirectivePosition &position,
+                             const clang::Token &token) {
+  if (position.is_inside() && position.begins_with({"metadirective"}) && token.is(clang::tok::equal) &&
+      position.word(1) == "target_device")
+    refuse(context, token.getLocation(),
            "clang does not carry out 'target_device' in a metadirective; choose with an if statement, or "
            "with 'device' inside the target region");
-  previous_ = token;
 }
 
 void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {

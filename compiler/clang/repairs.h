@@ -22,11 +22,17 @@ void mark_element_reductions(clang::ASTContext &context, clang::OMPExecutableDir
 void repair_dependent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void attach_member_pointers(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                             Builder &builder);
+void locate_reference_members(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                              Builder &builder);
+void separate_overlapping_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                                Builder &builder);
+void bound_trip_count(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void locate_at_functor(clang::ASTContext &context, clang::OMPExecutableDirective &target,
                        const clang::FunctionDecl &function);
 void implement_self_maps(clang::ASTContext &context, clang::OMPRequiresDecl &requirements);
 void refuse_groupprivate(clang::ASTContext &context, const clang::Decl &declaration);
 void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
+void mark_named_device(clang::OMPExecutableDirective &directive, const Builder &builder);
 void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
@@ -46,25 +52,6 @@ public:
 
 private:
   clang::SourceLocation first_;
-};
-
-class IgnoredSelectors {
-public:
-  /// Gets each token that the parser gets.
-  void watch(clang::ASTContext &context, const clang::Token &token);
-
-private:
-  bool in_metadirective_ = false;
-  clang::Token previous_{};
-};
-
-class TaskGraphs {
-public:
-  /// Gets each token just before the parser does, and may change it.
-  void watch(clang::Preprocessor &preprocessor, const clang::Token &token);
-
-private:
-  bool starts_directive_ = false;
 };
 
 /// Clang compiles a virtual function for the GPU only where GPU code constructs an object of its class. An

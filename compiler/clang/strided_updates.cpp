@@ -76,13 +76,7 @@ clang::OMPClause *describe_items(clang::ASTContext &context, Clause &clause, Bui
       changed = true;
       continue;
     }
-    const std::size_t count = items.texts.size();
-    for (const auto &[variable, parts, ignored] : clause.component_lists())
-      if (parts.front().getAssociatedExpression() == item->IgnoreParenImpCasts()) {
-        items.add(item, const_cast<clang::ValueDecl *>(variable), MapItems::Components(parts), mapper);
-        break;
-      }
-    if (items.texts.size() == count)
+    if (!items.copy(clause, item, mapper))
       lost_item = item;
   }
   if (!changed)

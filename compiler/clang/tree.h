@@ -41,6 +41,15 @@ struct MapItems {
 
   /// Messages name the item by `text`. The components go from the whole expression to its variable.
   void add(clang::Expr *text, clang::ValueDecl *variable, Components parts, clang::Expr *mapper = nullptr);
+  /// Adds one of a clause's items as it is. False if the clause has no components for it.
+  template <class Clause> bool copy(Clause &clause, clang::Expr *item, clang::Expr *mapper) {
+    for (const auto &[variable, parts, ignored] : clause.component_lists())
+      if (parts.front().getAssociatedExpression() == item->IgnoreParenImpCasts()) {
+        add(item, const_cast<clang::ValueDecl *>(variable), Components(parts), mapper);
+        return true;
+      }
+    return false;
+  }
 
   llvm::SmallVector<clang::Expr *> texts;
   llvm::SmallVector<clang::Expr *> mappers;

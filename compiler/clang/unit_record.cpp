@@ -3,6 +3,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
 namespace ferry::front_end {
@@ -28,9 +29,50 @@ std::uint64_t UnitHash::finish(const clang::ASTContext &context) {
   return hash_;
 }
 
+namespace {
+
+/// The host does not read all of the text: not the branches for a GPU, nor variants for it.
+bool may_hide_device_code(const clang::SourceManager &sources) {
+  const llvm::Regex directive("declare[[:space:]_\\]+target");
+  for (unsigned index = 0; index < sources.local_sloc_entry_size(); ++index) {
+    const clang::SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index);
+    if (!entry.isFile() || clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic()))
+      continue;
+    const llvm::StringRef text = entry.getFile().getContentCache().getBufferDataIfLoaded().value_or("");
+    if (text.contains("__NVPTX__") || text.contains("__CUDA_ARCH__") || directive.match(text))
+      return true;
+  }
+  return false;
+}
+
+/// Clang loses the offload entry of a variable whose initial value gives it another type, as `int a[9] = {1}`
+/// does, unless some code has used the variable by then.
+void use_listed_variables(clang::ASTContext &context, const DeviceCode &code, Builder &builder) {
+  using Declared = clang::OMPDeclareTargetDeclAttr;
+  for (clang::VarDecl *variable : code.variables())
+    if (llvm::isa_and_present<clang::InitListExpr>(variable->getInit()) && variable->isExternallyVisible() &&
+        !variable->isInline() && !variable->getType()->isReferenceType() &&
+        Declared::getDeviceType(variable) == Declared::DT_Any &&
+        Declared::isDeclareTargetDeclaration(variable) != Declared::MT_Link)
+      builder.keep(builder.address_of(
+          clang::DeclRefExpr::Create(context, {}, {}, variable, /*RefersToEnclosingVariableOrCapture=*/false,
+                                     variable->getLocation(), variable->getType(), clang::VK_LValue)));
+}
+
+} // namespace
+
+void skip_source(clang::Preprocessor &preprocessor) {
+  const clang::SourceManager &sources = preprocessor.getSourceManager();
+  preprocessor.setPredefines("");
+  preprocessor.setSkipMainFilePreamble(sources.getBufferData(sources.getMainFileID()).size(),
+                                       /*StartOfLine=*/true);
+  preprocessor.getDiagnostics().setIgnoreAllWarnings(true);
+}
+
 void describe_device_code(clang::ASTContext &context, const DeviceCode &code, Unit &unit) {
-  unit.has_device_code = !code.is_empty();
   const clang::SourceManager &sources = context.getSourceManager();
+  unit.has_device_code = !code.is_empty();
+  unit.is_for_host_alone = code.is_empty() && !may_hide_device_code(sources);
   for (const clang::OMPExecutableDirective *region : code.regions()) {
     // Clang follows a `#line` only if the file that it names exists.
     unit.region_lines.insert(sources.getPresumedLineNumber(region->getBeginLoc()));
@@ -38,11 +80,11 @@ void describe_device_code(clang::ASTContext &context, const DeviceCode &code, Un
   }
   clang::ASTNameGenerator symbols(context);
   for (const clang::VarDecl *variable : code.variables())
-    if (!variable->isExternallyVisible())
+    if (lacks_offload_entry(*variable))
       unit.static_variables.push_back(symbols.getName(variable));
 }
 
-void emit_unit_record(clang::ASTContext &context, const std::string &text,
+void emit_unit_record(clang::ASTContext &context, const std::string &text, const DeviceCode &code,
                       clang::ASTConsumer &code_generator) {
   const clang::SourceManager &sources = context.getSourceManager();
   const clang::SourceLocation place = sources.getLocForStartOfFile(sources.getMainFileID());
@@ -51,7 +93,9 @@ void emit_unit_record(clang::ASTContext &context, const std::string &text,
                                               &context.Idents.get(Unit::carrier_name), type,
                                               context.getTrivialTypeSourceInfo(type), clang::SC_Static);
   carrier->setImplicit();
-  carrier->setBody(clang::CompoundStmt::Create(context, {}, {}, place, place));
+  Builder builder(context, *carrier, place);
+  use_listed_variables(context, code, builder);
+  carrier->setBody(builder.declare_before(clang::CompoundStmt::Create(context, {}, {}, place, place)));
   carrier->addAttr(clang::AsmLabelAttr::CreateImplicit(context, Unit::carrier_name));
   carrier->addAttr(clang::ErrorAttr::CreateImplicit(context, text));
   carrier->addAttr(clang::NoDebugAttr::CreateImplicit(context));

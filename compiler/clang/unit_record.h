@@ -4,6 +4,7 @@
 #include "compiler/clang/device_code.h"
 #include "compiler/unit.h"
 
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/Token.h>
 
 namespace ferry::front_end {
@@ -25,7 +26,10 @@ private:
 void describe_device_code(clang::ASTContext &context, const DeviceCode &code, Unit &unit);
 
 /// Hands the code generator the function that carries the record's text to the passes.
-void emit_unit_record(clang::ASTContext &context, const std::string &text,
+void emit_unit_record(clang::ASTContext &context, const std::string &text, const DeviceCode &code,
                       clang::ASTConsumer &code_generator);
+
+/// Makes the compilation see an empty file.
+void skip_source(clang::Preprocessor &preprocessor);
 
 } // namespace ferry::front_end

@@ -13,7 +13,7 @@ using CreateFunction = clang::OMPChildren *(*)(void *, llvm::ArrayRef<clang::OMP
                                                unsigned);
 using BodySetter = void (clang::CapturedStmt::*)(clang::Stmt *);
 using FinalsGetter = llvm::MutableArrayRef<clang::Expr *> (clang::OMPLoopDirective::*)();
-using ConditionSetter = void (clang::OMPLoopDirective::*)(clang::Expr *);
+using ExpressionSetter = void (clang::OMPLoopDirective::*)(clang::Expr *);
 using TargetFlag = bool clang::TargetInfo::*;
 
 FERRY_EXPOSE(children_field, ChildrenField, clang::OMPExecutableDirective::Data)
@@ -21,7 +21,8 @@ FERRY_EXPOSE(size_of_children, SizeFunction, clang::OMPChildren::size)
 FERRY_EXPOSE(create_children, CreateFunction, clang::OMPChildren::Create)
 FERRY_EXPOSE(body_setter, BodySetter, clang::CapturedStmt::setCapturedStmt)
 FERRY_EXPOSE(finals_getter, FinalsGetter, clang::OMPLoopDirective::getFinals)
-FERRY_EXPOSE(precondition_setter, ConditionSetter, clang::OMPLoopDirective::setPreCond)
+FERRY_EXPOSE(precondition_setter, ExpressionSetter, clang::OMPLoopDirective::setPreCond)
+FERRY_EXPOSE(iteration_count_setter, ExpressionSetter, clang::OMPLoopDirective::setNumIterations)
 FERRY_EXPOSE(variable_length_flag, TargetFlag, clang::TargetInfo::VLASupported)
 
 } // namespace
@@ -56,6 +57,10 @@ llvm::MutableArrayRef<clang::Expr *> final_values_of(clang::OMPLoopDirective &ne
 
 void set_precondition(clang::OMPLoopDirective &nest, clang::Expr *condition) {
   (nest.*precondition_setter())(condition);
+}
+
+void set_iteration_count(clang::OMPLoopDirective &nest, clang::Expr *count) {
+  (nest.*iteration_count_setter())(count);
 }
 
 void allow_variable_length_arrays(clang::TargetInfo &target) { target.*variable_length_flag() = true; }

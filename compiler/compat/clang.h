@@ -17,6 +17,7 @@ llvm::MutableArrayRef<clang::Expr *> final_values_of(clang::OMPLoopDirective &ne
 
 /// The test of whether the nest has any iteration.
 void set_precondition(clang::OMPLoopDirective &nest, clang::Expr *condition);
+void set_iteration_count(clang::OMPLoopDirective &nest, clang::Expr *count);
 
 /// For what the OpenMP 6.0 of later versions adds: the clause's name, as the source has it.
 inline llvm::StringRef name_of(const clang::OMPClause &clause) {

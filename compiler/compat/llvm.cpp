@@ -1,5 +1,7 @@
 #include "compiler/compat/llvm.h"
 
+#include <llvm/Frontend/Offloading/Utility.h>
+
 #include <llvm/IR/AutoUpgrade.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
@@ -74,6 +76,18 @@ llvm::Value *approximate_exp2(llvm::IRBuilderBase &builder, llvm::Value *exponen
   return builder.CreateIntrinsic(llvm::Intrinsic::nvvm_ex2_approx_f, {}, exponent);
 #else
   return builder.CreateUnaryIntrinsic(llvm::Intrinsic::nvvm_ex2_approx, exponent);
+#endif
+}
+
+void add_offload_entry(llvm::GlobalVariable &variable, llvm::StringRef name) {
+  llvm::Module &module = *variable.getParent();
+  const std::uint64_t size = module.getDataLayout().getTypeAllocSize(variable.getValueType());
+#if LLVM_VERSION_MAJOR >= 20
+  llvm::offloading::emitOffloadingEntry(module, llvm::object::OFK_OpenMP, &variable, name, size, /*Flags=*/0,
+                                        /*Data=*/0);
+#else
+  llvm::offloading::emitOffloadingEntry(module, &variable, name, size, /*Flags=*/0, /*Data=*/0,
+                                        offload_entries.section);
 #endif
 }
 

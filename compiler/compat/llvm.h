@@ -28,6 +28,9 @@ constexpr OffloadEntries offload_entries = llvm_version >= 20
                                                ? OffloadEntries{"llvm_offload_entries", 3, 7}
                                                : OffloadEntries{"omp_offloading_entries", 3, 4};
 
+/// Tells the runtime that the device's symbol `name` stands for the variable.
+void add_offload_entry(llvm::GlobalVariable &variable, llvm::StringRef name);
+
 void set_launch_bounds(llvm::Function &kernel, unsigned threads);
 /// Lets the assembler use as many registers as still leave a multiprocessor room for `blocks` blocks.
 void set_resident_blocks(llvm::Function &kernel, unsigned blocks);

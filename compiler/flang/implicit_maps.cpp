@@ -139,6 +139,9 @@ void repair_scalar(mlir::SymbolTable &symbols, omp::TargetOp target, unsigned po
       pass_copy_by_address(map);
     return;
   }
+  // Flang gives these two derived types no direction.
+  if (map.getMapType() == MapFlags::implicit && fir::isa_builtin_cptr_type(type))
+    map.setMapType(implicit_to | MapFlags::from);
   // To OpenMP a string is no scalar. One that cannot change is not copied back, as it may be a constant.
   if (is_default && fir::isa_char(type))
     map.setMapType(is_only_read(*declaration) ? implicit_to : implicit_to | MapFlags::from);

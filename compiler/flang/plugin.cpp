@@ -57,6 +57,10 @@ public:
 private:
   bool read(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
     const char *rewritten = std::getenv(contract::flang_text_variable);
+    const Descriptor empty = anonymous_file("empty");
+    const std::string empty_path = "/proc/self/fd/" + std::to_string(empty.get());
+    if (host_.unit.is_for_host_alone)
+      rewritten = empty_path.c_str();
     if (rewritten == nullptr)
       return beginSourceFile(compiler, input);
     rewritten_text_ = read_file(rewritten);
@@ -69,6 +73,7 @@ private:
   }
 
   bool read_as_for_host(flang::CompilerInstance &compiler, const flang::FrontendInputFile &input) {
+    host_ = require_host_unit(file_);
     const llvm::Triple own = compat::exchange_triple(*gpu_, llvm::Triple(llvm::sys::getProcessTriple()));
     const bool is_read = read(compiler, input);
     compat::exchange_triple(*gpu_, own);
@@ -95,6 +100,7 @@ private:
     passes_.insert(name);
     if (is_first) {
       finish_rewrites(llvm::cast<mlir::ModuleOp>(subject), rewritten_text_);
+      repair_device_addresses(llvm::cast<mlir::ModuleOp>(subject));
       complete_region_inputs(llvm::cast<mlir::ModuleOp>(subject));
       restore_bounds_of_locals(llvm::cast<mlir::ModuleOp>(subject));
       offer_only_enabled_kinds(llvm::cast<mlir::ModuleOp>(subject));
@@ -153,6 +159,7 @@ private:
     mark_indirect_procedures(*mlirModule, rewritten_text_);
     store_last_counters(*mlirModule);
     if (gpu_ == nullptr) {
+      mark_named_devices(*mlirModule);
       locate_host_calls(*mlirModule);
       give_up_unknown_trip_counts(*mlirModule);
       stamp_host_module(*mlirModule, file_);
@@ -160,12 +167,14 @@ private:
     }
     check_private_allocations(*mlirModule);
     lower_constructs(*mlirModule);
-    stamp_gpu_module(*mlirModule, file_);
+    stamp_gpu_module(*mlirModule, host_);
   }
 
   /// Null in the host's job.
   llvm::TargetMachine *const gpu_ = compat::gpu_machine();
   std::string file_;
+  /// Empty in the host's job.
+  HostUnit host_;
   std::string rewritten_text_;
   /// Those that have begun.
   llvm::StringSet<> passes_;

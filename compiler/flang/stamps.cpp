@@ -50,18 +50,24 @@ void stamp_host_module(mlir::ModuleOp module, llvm::StringRef file) {
   });
   for (omp::DeclareTargetInterface symbol : module.getOps<omp::DeclareTargetInterface>())
     unit.has_device_code |= symbol.isDeclareTarget();
+  // The GPU's job reads the file with the host's macros.
+  unit.is_for_host_alone = !unit.has_device_code;
   if (!unit.has_device_code)
     warn_of_openacc(file);
   attach_unit_text(module, unit.format(signatures));
 }
 
-void stamp_gpu_module(mlir::ModuleOp module, llvm::StringRef file) {
+HostUnit require_host_unit(llvm::StringRef file) {
   const char *bitcode = std::getenv(contract::flang_host_variable);
   const std::optional<HostUnit> host = read_host_unit(bitcode != nullptr ? bitcode : "");
   if (!host)
     stop_compilation(file + ": Ferry's plugin has not run on the host's version of this file");
+  return *host;
+}
+
+void stamp_gpu_module(mlir::ModuleOp module, const HostUnit &host) {
   llvm::StringSet<> of_host;
-  of_host.insert_range(llvm::split(host->signatures, '\n'));
+  of_host.insert_range(llvm::split(host.signatures, '\n'));
   module.walk([&](omp::TargetOp target) {
     const std::string arguments = describe_arguments(target);
     if (of_host.contains(describe_place(target) + arguments))
@@ -71,7 +77,7 @@ void stamp_gpu_module(mlir::ModuleOp module, llvm::StringRef file) {
                         arguments + " check that the file and its modules are the same for both");
     stop_compilation();
   });
-  attach_unit_text(module, host->unit.format(""));
+  attach_unit_text(module, host.unit.format(""));
 }
 
 } // namespace ferry::fortran

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/flang/builder.h"
+#include "compiler/unit.h"
 
 namespace ferry::fortran {
 
@@ -66,6 +67,8 @@ bool ends_region(mlir::Operation *construct);
 
 // These run for both the host and the GPU, which must agree on each kernel's arguments.
 void drop_untranslatable_clauses(mlir::ModuleOp module);
+void mark_named_devices(mlir::ModuleOp module);
+void repair_device_addresses(mlir::ModuleOp module);
 void order_data_constructs(mlir::ModuleOp module);
 void export_saved_variables(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);
@@ -76,7 +79,9 @@ void store_last_counters(mlir::ModuleOp module);
 /// These write the record of compiler/unit.h. The GPU's first compares its kernels' arguments with the
 /// host's.
 void stamp_host_module(mlir::ModuleOp module, llvm::StringRef file);
-void stamp_gpu_module(mlir::ModuleOp module, llvm::StringRef file);
+void stamp_gpu_module(mlir::ModuleOp module, const HostUnit &host);
+/// What the host's job has recorded of the file.
+HostUnit require_host_unit(llvm::StringRef file);
 /// Has the translation from MLIR give the LLVM module that record.
 void attach_unit_text(mlir::ModuleOp module, const std::string &text);
 

@@ -15,6 +15,7 @@ bool stamp_object(llvm::Module &module);
 
 // lowering/: from the front ends' code to kernels that call the GPU-side runtime.
 bool add_copyprivate_sizes(llvm::Module &module);
+bool announce_kernel_starts(llvm::Module &module);
 bool check_compiled_stamps(llvm::Module &module);
 bool check_front_end(llvm::Module &module);
 bool choose_kernel_modes(llvm::Module &module);
@@ -72,6 +73,7 @@ bool hoist_launch_invariants(llvm::Module &module);
 bool inline_stack_users(llvm::Module &module);
 bool map_free_loops(llvm::Module &module);
 bool mark_whole_program(llvm::Module &module);
+bool move_waits(llvm::Module &module);
 bool multiply_by_reciprocals(llvm::Module &module);
 bool note_kernel_effects(llvm::Module &module);
 bool preload_arguments(llvm::Module &module);
@@ -89,6 +91,7 @@ bool drop_simd_hints(llvm::Module &module);
 bool drop_teams_barriers(llvm::Module &module);
 bool drop_toolkit_version(llvm::Module &module);
 bool escape_symbol_names(llvm::Module &module);
+bool export_private_variables(llvm::Module &module);
 bool fence_ordered_atomics(llvm::Module &module);
 bool fork_serial_teams(llvm::Module &module);
 bool isolate_host_regions(llvm::Module &module);

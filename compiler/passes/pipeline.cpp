@@ -26,6 +26,7 @@ bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module
 constexpr std::array entries{
     Entry{FERRY_REQUIRED(check_front_end), compile_start, is_any},
     Entry{FERRY_REQUIRED(name_kernels), compile_start, is_any},
+    Entry{FERRY_REQUIRED(export_private_variables), compile_start, is_any},
     Entry{FERRY_REQUIRED(drop_toolkit_version), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(locate_fortran_constructs), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(use_task_copies), compile_start, is_clang_for_host},
@@ -59,6 +60,8 @@ constexpr std::array entries{
     Entry{FERRY_OPTIONAL(align_arrays), compile_start, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(move_dynamic_variables_to_heap), compile_start, is_clang_for_ferrys_runtime},
 
+    // After inlining, which brings constructs together.
+    Entry{FERRY_OPTIONAL(move_waits), compile_end, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(register_vtables), compile_end, is_for_ferrys_library},
     // Only the optimiser finds which of Fortran's variables have a fixed size.
     Entry{FERRY_REQUIRED(move_dynamic_variables_to_heap), compile_end, is_fortran_for_gpu},
@@ -123,6 +126,8 @@ constexpr std::array entries{
     // Before any access becomes assembly, which hides its address.
     Entry{FERRY_OPTIONAL(note_kernel_effects), last, is_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(use_native_atomics), last, is_for_ferrys_runtime},
+    // After the effects have been noted, since its store is none of the program's.
+    Entry{FERRY_REQUIRED(announce_kernel_starts), last, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(pool_heap_blocks), last, is_for_ferrys_runtime, "globaldce"},
     Entry{FERRY_REQUIRED(link_runtime), last, is_for_ferrys_runtime, "always-inline"},
     Entry{FERRY_REQUIRED(request_kernel_reports), compile_end | last, is_for_ferrys_runtime},

@@ -149,12 +149,12 @@ bool add_named_pass(llvm::StringRef name, llvm::ModulePassManager &manager,
 }
 
 void register_passes(llvm::PassBuilder &builder) {
+  // This comes first, as it must see a module before any stage has stamped it.
+  disable_llvm_passes(builder);
   builder.registerPipelineStartEPCallback(add_stages(builder, compile_start, compile_start | lowering));
   builder.registerOptimizerLastEPCallback(add_stages(builder, compile_end, compile_end | last));
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(add_stages(builder, lowering, lowering));
   builder.registerFullLinkTimeOptimizationLastEPCallback(add_stages(builder, last, last));
-  if (llvm::PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks())
-    disable_llvm_passes(*callbacks);
   builder.registerPipelineParsingCallback(add_named_pass);
 }
 

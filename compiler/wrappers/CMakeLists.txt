@@ -63,6 +63,10 @@ else()
   ferry_compiler_tool(ferry_fortran run_fortran bin/ferry-fortran ${llvm}_static no_flang.cpp)
 endif()
 
+# Clang's tools, such as clangd, read this file when a command of compile_commands.json starts with "ferry-".
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/bin/ferry.cfg CONTENT
+  "-fopenmp\n-idirafter <CFGDIR>/../lib/ferry/libomp\n-idirafter <CFGDIR>/../include\n")
+
 if(FERRY_HAVE_CUDA)
   set(toolkit lib/ferry/toolkit)
   ferry_compiler_tool(ferry_ptxas run_ptxas ${toolkit}/bin/ptxas ${llvm}_static)

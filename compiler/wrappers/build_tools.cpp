@@ -131,8 +131,9 @@ std::string keep_host_link(const std::string &messages) {
   for (const llvm::StringRef line : llvm::split(messages, '\n')) {
     const llvm::StringRef link = line.split("--linker-path=").second;
     if (!link.empty())
-      kept += " " + link.str() + '\n';
-    else if (!line.empty() && !(line.ltrim().starts_with("\"") && line.contains(" -L")))
+      kept += " " + llvm::Regex(" -lomptarget\\.devicertl").sub("", link) + '\n';
+    else if (!line.empty() && !line.contains(": mode ") &&
+             !(line.ltrim().starts_with("\"") && line.contains(" -L")))
       kept += line.str() + '\n';
   }
   return kept;

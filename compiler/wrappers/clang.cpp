@@ -85,10 +85,6 @@ void add_cpu_image(Build &build) {
   // Other objects may have been compiled with LTO, and their part of the image is then bitcode.
   if (build.line.lto == false && build.compiler.has_device_linker_lto())
     build.trailing.push_back(fmt::format("-Wl,--device-compiler={}=-flto=full", cpu_triple));
-  // On a GPU, maths and wide atomics need no library; the same source must link for the CPU. But CMake's
-  // probes get neither library, since their answer must also hold for other linkers.
-  if (!build.line.probes_for_function)
-    append(build.trailing, {"-Wl,--push-state,--as-needed", "-lm", "-latomic", "-Wl,--pop-state"});
   if (!build.line.sanitizers.empty())
     add_shared_sanitizer(build);
 }
@@ -121,6 +117,10 @@ void add_offload_flags(Build &build, const LinkInputs &inputs) {
     append(build.leading, {"-Xarch_host", "-Rpass=^$"});
   if (build.line.links())
     build.add_libraries();
+  // On a GPU, maths and wide atomics need no library; the same source must link for the host. But CMake's
+  // probes get neither library, since their answer must also hold for other linkers.
+  if (build.line.links() && !build.line.probes_for_function)
+    append(build.trailing, {"-Wl,--push-state,--as-needed", "-lm", "-latomic", "-Wl,--pop-state"});
   if (build.installation.has_toolkit())
     append(build.trailing, {"-idirafter", build.installation.cuda_root / "include"});
   if (inputs.has(contract::ObjectStamp::fortran))
@@ -141,11 +141,16 @@ void print_clang_config(const Build &build) {
     }
 }
 
-int link_with_filtered_messages(const Command &command) {
-  std::string messages;
-  const int status = run_tool(command, &messages);
-  std::cerr << keep_host_link(without_layout_warnings(messages));
-  return status;
+int link_with_filtered_messages(const Command &command, bool is_verbose) {
+  if (!is_verbose) {
+    std::string messages;
+    const int status = run_tool(command, &messages);
+    std::cerr << without_layout_warnings(messages);
+    return status;
+  }
+  const Answer answer = query_tool(command);
+  std::cerr << keep_host_link(without_layout_warnings(answer.text));
+  return answer.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int run_clang(const Installation &installation, const char *mode, const Command &arguments) {
@@ -197,8 +202,8 @@ int run_clang(const Installation &installation, const char *mode, const Command 
   if (!line.links())
     exec_compiler(command);
   const bool mixes_versions = compiler.has_device_linker_lto() && !inputs.list_from_llvm(19).empty();
-  const int status =
-      mixes_versions || line.is_verbose ? link_with_filtered_messages(command) : run_tool(command);
+  const int status = mixes_versions || line.is_verbose ? link_with_filtered_messages(command, line.is_verbose)
+                                                       : run_tool(command);
   if (status == 0)
     refuse_unregistered_objects(line, compiler);
   return status;

@@ -114,12 +114,16 @@ public:
   JobRunner(const Build &build, std::filesystem::path folder) : build_(build), folder_(std::move(folder)) {}
 
   int run(const Job &job) {
-    const Command words = words_of(job);
+    Command words = words_of(job);
     const bool is_for_gpu = job.getSource().isDeviceOffloading(clang::driver::Action::OFK_OpenMP);
     if (reads_fortran(job) && is_for_gpu && contains(words, "-S"))
       return report(without_repetition(compile_for_gpu(build_, with_rewritten_source(words))));
     if (reads_fortran(job) && contains(words, "-emit-llvm-bc"))
       return report(compile_for_host(words));
+    // The pass plugin spares the host's module a second optimisation.
+    if (llvm::isa<clang::driver::BackendJobAction, clang::driver::AssembleJobAction>(job.getSource()) &&
+        words[1] == "-fc1")
+      words.insert(words.begin() + 2, "-fpass-plugin=" + build_.compiler.plugin);
     if (!is_for_gpu || !llvm::isa<clang::driver::AssembleJobAction>(job.getSource()))
       return report(run_and_explain(words));
     // The bitcode takes the place of the assembler's output, and so reaches the link.

@@ -61,6 +61,9 @@ Compiler::Compiler(const Installation &installation, const std::string &command)
   for (const auto &[number, version] : installation.versions)
     if (version.clang == path)
       major = number;
+  // Ferry is configured with a flang only if it is of the newest version.
+  if (path == installation.flang)
+    major = installation.versions.rbegin()->first;
   if (major == 0)
     major = ask_major_version(path);
 

@@ -45,9 +45,15 @@ struct KernelFacts {
   /// Nothing in it depends on the number or the size of its teams, so a request for them is a hint.
   unsigned ignores_counts;
   unsigned reads_team_number;
-  /// A silent kernel prints nothing. A confined one touches only its own memory and its arguments' targets.
+  /// A silent kernel prints nothing.
   unsigned is_silent;
-  unsigned is_confined;
+  /// Bits that bound the memory which the kernel touches, beside its own and its arguments' targets.
+  unsigned confinement;
+
+  static constexpr unsigned only_arguments = 1;
+  /// It may also name `declare target` variables, but follows no pointer that it loads.
+  static constexpr unsigned no_stored_pointers = 2;
+  static constexpr unsigned no_stored_pointers_if_preloaded = 4;
 };
 constexpr const char *kernel_facts_suffix = "_ferry_facts";
 /// A variable whose name is the kernel's followed by this suffix asks the link for a report on the kernel.
@@ -116,6 +122,14 @@ struct DeviceEnvironment {
   unsigned long indirect_table;
   unsigned long indirect_table_size;
   unsigned long resident_warps;
+};
+
+/// The hidden argument of a kernel that has no teams reduction may be a number above an address. The first
+/// thread then stores the number there, in 32 bits.
+struct StartMark {
+  static constexpr unsigned address_bits = 48;
+  /// They start at 1.
+  static constexpr unsigned last_number = 0xfffe;
 };
 
 } // namespace ferry::contract

@@ -1,7 +1,7 @@
 // The structures that compiled programs pass to the runtime.
 #pragma once
 
-#include "include/contract/languages.h"
+#include "include/contract/construct_arguments.h"
 #include "support/base/export.h"
 
 #include <array>

@@ -212,6 +212,12 @@ public:
   virtual void migrate(Direction /*direction*/, Range /*range*/) {}
   virtual void launch(const Function &function, const Grid &grid,
                       std::span<const std::uint64_t> arguments) = 0;
+  /// Like `launch`, but the caller will soon add other work, record an event or wait. Until then the driver
+  /// may hold the launch back, to submit several as one.
+  virtual void launch_in_series(const Function &function, const Grid &grid,
+                                std::span<const std::uint64_t> arguments) {
+    launch(function, grid, arguments);
+  }
   virtual void record(Event &event) = 0;
   virtual void record(Timer &timer) = 0;
   /// Later work waits on the device for the event's latest record.

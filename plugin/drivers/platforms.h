@@ -48,6 +48,9 @@ std::unique_ptr<Machine> chosen_machine(const std::filesystem::path &libraries);
 /// Loads and initialises libcuda. Throws an Error that says why there is no GPU: no driver, no device, or
 /// a Ferry built without CUDA.
 std::unique_ptr<Driver> open_cuda_driver();
+/// Does the slow part of that ahead of time, and opens the GPU if there is only one. Failures are left for
+/// later.
+void warm_up_cuda_driver() noexcept;
 
 std::unique_ptr<Driver> open_cpu_driver(std::size_t device_count);
 

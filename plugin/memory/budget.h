@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugin/drivers/driver.h"
+#include "plugin/memory/claims.h"
 
 #include <mutex>
 
@@ -10,9 +11,14 @@ namespace ferry {
 /// more than it holds. The driver itself would promise any amount. Thread-safe.
 class Budget {
 public:
-  /// Without a `limit`, the free memory is split equally among the `sharers`, and the heap gets one part.
-  Budget(Context &context, std::optional<std::size_t> limit, std::size_t sharers)
-      : context_(context), limit_(limit), sharers_(sharers) {}
+  struct Limits {
+    std::optional<std::size_t> managed_bytes;
+    /// The device's memory, and its identity if other processes may use it too.
+    std::size_t total_bytes = SIZE_MAX;
+    std::string shared_identity;
+  };
+
+  Budget(Context &context, Limits limits) : context_(context), limits_(std::move(limits)) {}
 
   /// For device or managed memory. False if there is no room.
   bool take(MemoryKind kind, std::size_t size);
@@ -21,9 +27,10 @@ public:
   std::size_t managed_bytes();
 
 private:
+  bool claim(std::size_t bytes);
+
   Context &context_;
-  const std::optional<std::size_t> limit_;
-  const std::size_t sharers_;
+  const Limits limits_;
 
   /// Guards everything below. Never held across a driver call.
   std::mutex mutex_;
@@ -32,6 +39,8 @@ private:
   /// The most room that has been seen for device and managed memory together. The driver's current free
   /// memory cannot serve instead, since managed pages that are on the device would then count twice.
   std::size_t capacity_ = 0;
+  /// Made with the first managed memory.
+  std::optional<Claims> claims_;
 };
 
 } // namespace ferry

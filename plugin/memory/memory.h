@@ -38,10 +38,8 @@ private:
 /// All the memory that Ferry knows of on one device: it allocates, frees and validates. Thread-safe.
 class Memory {
 public:
-  /// `managed_limit` and `sharers` are passed on to the Budget.
-  Memory(Context &context, int ordinal, Pool::Limits limits, std::optional<std::size_t> managed_limit = {},
-         std::size_t sharers = 1)
-      : context_(context), ordinal_(ordinal), budget_(context, managed_limit, sharers),
+  Memory(Context &context, int ordinal, Pool::Limits limits, Budget::Limits budget = Budget::Limits())
+      : context_(context), ordinal_(ordinal), budget_(context, std::move(budget)),
         pool_(context, limits, MemoryKind::device, &budget_),
         managed_pool_(context, {.idle_bytes = limits.idle_bytes}, MemoryKind::managed, &budget_) {}
 

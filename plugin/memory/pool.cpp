@@ -62,6 +62,7 @@ Pool::Block *Pool::reuse(std::size_t size, Slab::Use use) {
     return nullptr;
   Block *block = best->block;
   unlist_gap(block);
+  block->is_untouched = false;
   if (fills_slab(*block)) {
     busy_slabs_.splice(busy_slabs_.end(), idle_slabs_, block->slab->position);
     usage_.idle -= block->range.size;
@@ -83,7 +84,8 @@ Pool::Block *Pool::grow(std::size_t size, Slab::Use use) {
   const std::lock_guard lock(lock_);
   Slab &slab = busy_slabs_.emplace_back(Slab{{memory, slab_size}, use, this});
   slab.position = std::prev(busy_slabs_.end());
-  slab.first = nodes_.new_object<Block>(Block{.range = slab.range, .slab = &slab});
+  slab.first = nodes_.new_object<Block>(Block{
+      .range = slab.range, .is_untouched = use == Slab::Use::single && size >= 32 * mib, .slab = &slab});
   slab_ranges_.insert(slab.range);
   usage_.reserved += slab_size;
   return claim(slab.first, size);

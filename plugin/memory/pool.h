@@ -43,6 +43,8 @@ public:
     Range range;
     /// The number of live allocations in the block. The registry keeps it, under the registry's lock.
     std::size_t users = 0;
+    /// Its slab has come straight from the driver, and is so large that its pages are new, and zero.
+    bool is_untouched = false;
 
     Slab *slab = nullptr;
     // The next three are guarded by the pool's lock_.

@@ -1,5 +1,6 @@
 #include "plugin/streams/work_stream.h"
 
+#include "include/contract/images.h"
 #include "support/settings/settings.h"
 
 namespace ferry {
@@ -54,21 +55,26 @@ Address WorkStream::take_staging(std::size_t size) {
   return staging_->address + begin % staging_size;
 }
 
-std::uint32_t WorkStream::enter_segment(const Function &kernel) {
+WorkStream::Segment WorkStream::enter_segment(const Function &kernel, bool can_announce) {
+  using contract::StartMark;
   if (std::exchange(segment_kernel_, &kernel) == &kernel)
-    return segment_;
+    return {segment_};
   if (segment_count_ == 0) {
     count_memory_ = context_.allocate_staging(sizeof(std::uint32_t));
     if (!count_memory_)
-      return segment_;
+      return {segment_};
     new (pointer_to(count_memory_->address)) std::atomic<std::uint32_t>(segment_);
     segment_count_ = count_memory_->address;
   }
+  segment_ =
+      kernel_numbers_.try_emplace(&kernel, 1 + kernel_numbers_.size() % StartMark::last_number).first->second;
+  if (busy_ && can_announce)
+    return {segment_, std::uint64_t{segment_} << StartMark::address_bits | segment_count_};
   if (busy_)
-    stream_->write_count(segment_count_, ++segment_);
+    stream_->write_count(segment_count_, segment_);
   else
-    *pointer_to<std::atomic<std::uint32_t>>(segment_count_) = ++segment_;
-  return segment_;
+    *pointer_to<std::atomic<std::uint32_t>>(segment_count_) = segment_;
+  return {segment_};
 }
 
 std::uint32_t WorkStream::reached_segment() const {

@@ -4,6 +4,8 @@
 #include "plugin/streams/event_pool.h"
 #include "support/base/no_copy.h"
 
+#include <unordered_map>
+
 namespace ferry {
 
 class WorkStream;
@@ -59,10 +61,16 @@ public:
   EventPool::Loan record_end(EventPool &events) { return events.record(*stream_); }
   void mark_passed(Point point);
 
+  struct Segment {
+    std::uint32_t number = 0;
+    /// Unless it is 0, the kernel is to get this `contract::StartMark`.
+    std::uint64_t start_mark = 0;
+  };
   /// A fault fails every event alike, so only the stream itself can tell how far it came. Its work is cut
-  /// into numbered segments that each launch only one kernel, and the stream writes each number as it gets
-  /// there. Returns the segment of the launch of `kernel` that the caller is about to submit.
-  std::uint32_t enter_segment(const Function &kernel);
+  /// into segments that each launch only one kernel. The kernel's number is written at the start of each, by
+  /// the stream or, which is cheaper, by a kernel that `can_announce`. Returns the segment of the launch that
+  /// comes next.
+  Segment enter_segment(const Function &kernel, bool can_announce = false);
   /// Makes the next launch start a new segment, even if it is of the same kernel.
   void end_segment() { segment_kernel_ = nullptr; }
   /// For any thread.
@@ -113,6 +121,8 @@ private:
   std::uint64_t staging_taken_ = 0;
   std::uint32_t segment_ = 0;
   const Function *segment_kernel_ = nullptr;
+  /// A kernel keeps its number, so that a repeated series of launches has the same arguments.
+  std::unordered_map<const Function *, std::uint32_t> kernel_numbers_;
   Range scratch_;
   /// 0 until `scratch_` has been initialised.
   std::size_t usable_scratch_ = 0;

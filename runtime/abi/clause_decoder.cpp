@@ -20,6 +20,10 @@ struct Decoder {
   MapFlags outer{};
   Range outer_range{};
   std::int64_t components = 0;
+  /// The latest item that `spans_only_pointers`.
+  PointerSpan span{};
+  /// The place and the value of each member that is a reference.
+  std::vector<std::pair<Address, Address>> references{};
 
   MapItem decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                  const char *name) const;
@@ -31,6 +35,41 @@ struct Decoder {
   void add_component(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                      const char *name);
 };
+
+/// For `map(s.p[0:n])`, clang 19 adds an item for the part of `s` that has the pointers, which OpenMP does
+/// not map.
+bool spans_only_pointers(const MapArrays &maps, std::size_t index) {
+  if (maps.is_from_fortran ||
+      (maps.types[index] & (map_to | map_from | map_member_of | map_pointer_and_object | map_literal)) != 0)
+    return false;
+  bool has_members = false;
+  for (std::size_t next = index + 1; next < maps.count; ++next) {
+    const std::size_t parent = (maps.types[next] & map_member_of) >> member_of_shift;
+    const bool is_pointer = (maps.types[next] & map_pointer_and_object) != 0;
+    if (parent == index + 1 && !is_pointer)
+      return false;
+    if (parent != index + 1 && (parent != 0 || !is_pointer))
+      break;
+    has_members |= parent != 0;
+  }
+  return has_members;
+}
+
+/// Clang 19 orders the members of a class and of its bases by their indices, so the item for the part that
+/// spans the named ones may lack some, or even end before it starts.
+Range span_all_members(const MapArrays &maps, std::size_t index, Range given) {
+  Range span = given.size <= PTRDIFF_MAX ? given : Range{};
+  for (std::size_t next = index + 1; next < maps.count && maps.types[next] >> member_of_shift == index + 1;
+       ++next) {
+    const Range member =
+        (maps.types[next] & map_pointer_and_object) != 0
+            ? Range{address_of(maps.bases[next]), sizeof(Address)}
+            : Range{address_of(maps.begins[next]), static_cast<std::size_t>(maps.sizes[next])};
+    if (member.size != 0 && (maps.types[next] & (map_literal | map_strided)) == 0)
+      span = span.size != 0 ? span.hull(member) : member;
+  }
+  return span.size != 0 ? span : given;
+}
 
 MapItem Decoder::decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                         const char *name) const {
@@ -125,6 +164,24 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
         .implicit = true, .uncounted = true, .attach_only = item.pointer != 0, .attach_if_new = true};
   }
 
+  // See compiler/clang/reference_members.cpp. Clang 22 gives the reference's place in the item that follows.
+  if (!maps.is_from_fortran && (type & ~map_pointer_and_object) == (map_implicit | map_from) &&
+      item.range.size == 0) {
+    const bool has_place = item.pointer != 0 || index + 1 == maps.count;
+    references.emplace_back(has_place ? item.pointer : address_of(maps.bases[index + 1]), item.range.begin);
+    item = {.flags = {.literal = true}};
+  }
+  if (!maps.is_from_fortran && (type & (map_to | map_from | map_literal | map_pointer_and_object)) == 0 &&
+      item.range.size != 0)
+    item.range = span_all_members(maps, index, item.range);
+  if (spans_only_pointers(maps, index)) {
+    span = {.range = item.range, .base = item.base};
+    item.flags.present = false;
+    // A kernel needs a place for the pointers. Any other construct must leave the struct's count alone.
+    if (kind != ConstructKind::target && !item.flags.returned)
+      return;
+  }
+
   if ((type & map_strided) != 0) {
     if (mapper != nullptr)
       fail("a strided update with a user-defined mapper needs ferry-cc or ferry-c++");
@@ -145,6 +202,8 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
       item = {.range = {data, 0}, .base = data, .name = name, .flags = {.returned = true, .uncounted = true}};
     }
   }
+  if (kind == ConstructKind::enter_data && span.range.contains(item.pointer))
+    clauses.pointer_spans.push_back({clauses.items.size(), span.range, span.base});
   clauses.items.push_back(item);
 }
 
@@ -180,6 +239,12 @@ void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses)
       decoder.add(maps, index);
     index += following;
   }
+  for (const auto &[place, value] : decoder.references)
+    for (MapItem &item : clauses.items)
+      if (item.pointer != 0 && item.pointer < place && item.range.begin == value && item.base != value) {
+        item.pointer = place;
+        item.base = value;
+      }
 }
 
 void drop_stale_attachments(Clauses &clauses) {

@@ -68,6 +68,7 @@ public:
         submit();
         return ran_on_device;
       }
+      MovedWaits::wait();
     } catch (const std::exception &error) {
       if (started_ != nullptr)
         fail_construct(*target_, *started_, error);
@@ -97,8 +98,28 @@ private:
     return request_.kernel != nullptr;
   }
 
+  /// Whether the host is about to read memory that a pending kernel may write.
+  bool reads_shared_memory() const {
+    const MapArrays &maps = call_.maps;
+    for (std::size_t index = 0; index < maps.count; ++index) {
+      const bool is_source = (maps.types[index] & (map_to | map_literal)) == map_to && maps.sizes[index] != 0;
+      if (maps.mapper(index) != nullptr ||
+          (is_source && target_->device.context().describe(address_of(maps.begins[index]))))
+        return true;
+    }
+    return false;
+  }
+
   void submit() {
-    if (task_ != nullptr) {
+    MovedWaits &moved_waits = target_->moved_waits;
+    const bool joins_backlog = task_ == nullptr && !call_.nowait && moved_waits.takes(may_return_early_);
+    if (!joins_backlog || (MovedWaits::may_reach_host() && reads_shared_memory()))
+      MovedWaits::wait();
+    request_.is_in_series = joins_backlog || task_ != nullptr;
+    if (joins_backlog) {
+      start(queued_.emplace(*target_, moved_waits.claim()));
+      moved_waits.complete(*queued_, may_return_early_);
+    } else if (task_ != nullptr) {
       request_.predecessors = task_;
       // A mapper reads the program's memory, which a predecessor may be writing.
       if (call_.maps.mappers != nullptr)
@@ -140,6 +161,7 @@ private:
   const Call &call_;
   Construct::Request request_;
   TargetTask *const task_;
+  const bool may_return_early_ = MovedWaits::take_permission();
   Target *target_ = nullptr;
   Construct *started_ = nullptr;
   // These are members so that they are still held while `run` reports a failure.
@@ -183,6 +205,14 @@ FERRY_EXPORT int __tgt_target_kernel_nowait(const Location *location, std::int64
                                             std::int32_t threads, const void *region,
                                             const KernelArguments *arguments) noexcept {
   return __tgt_target_kernel(location, device, teams, threads, region, arguments);
+}
+
+// See compiler/passes/optimize/move_waits.cpp.
+FERRY_EXPORT void __ferry_may_return_early() noexcept { MovedWaits::permit(); }
+FERRY_EXPORT void __ferry_wait() noexcept { MovedWaits::wait(); }
+FERRY_EXPORT void __ferry_before_access() noexcept {
+  if (MovedWaits::may_reach_host())
+    MovedWaits::wait();
 }
 
 FERRY_EXPORT void __tgt_target_nowait_query(void **handle) noexcept { poll_task(handle); }

@@ -14,12 +14,13 @@ struct Task {
   void *shared_variables;
   TaskRoutine routine;
   std::int32_t part;
-  void *destructors;
-  void *priority;
+  TaskRoutine destructors;
+  /// libomp reads this only in a task that has a priority. Ferry's have none, and keep their own data here.
+  void *data;
 };
 
 /// Flags of `__kmpc_omp_task_alloc`. An undeferred task runs as soon as its dependences are complete.
-enum TaskFlags : std::int32_t { tied = 0x1, undeferred = 0x4, detachable = 0x40 };
+enum TaskFlags : std::int32_t { tied = 0x1, undeferred = 0x4, has_destructors = 0x8, detachable = 0x40 };
 
 /// What an `omp_event_handle_t` points at.
 struct Event;
@@ -44,7 +45,9 @@ extern "C" {
 int omp_get_default_device();
 void omp_set_default_device(int device);
 int omp_get_cancellation();
+int omp_get_level();
 int omp_get_num_threads();
+int omp_in_explicit_task();
 int omp_in_final();
 int omp_in_parallel();
 void omp_fulfill_event(ferry::libomp::Event *event);

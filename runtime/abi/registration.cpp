@@ -3,6 +3,7 @@
 #include "runtime/abi/entry_decoder.h"
 #include "runtime/devices/binding.h"
 #include "runtime/devices/devices.h"
+#include "runtime/devices/early_start.h"
 #include "runtime/devices/heap_client.h"
 #include "runtime/images/vtables.h"
 #include "support/elf/loaded_objects.h"
@@ -45,8 +46,10 @@ std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
 FERRY_EXPORT void FERRY_CONTRACT_FUNCTION() noexcept {}
 
 FERRY_EXPORT void __tgt_register_lib(const BinaryDescriptor *descriptor) noexcept try {
-  Program::instance().add(decode_library(*descriptor));
+  const std::shared_ptr<Library> library = decode_library(*descriptor);
+  Program::instance().add(library);
   bind_rank_to_device();
+  start_driver_early(*library);
   if (Program::instance().requirements().unified_shared_memory)
     connect_heap();
 } catch (const std::exception &error) {

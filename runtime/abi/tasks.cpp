@@ -1,6 +1,7 @@
 // The entry points that the wrappers put in place of libomp's, so that Ferry sees the program's tasks. Each
 // has the parameters of the one that it replaces.
 #include "runtime/devices/devices.h"
+#include "runtime/tasks/descendants.h"
 #include "runtime/tasks/hand_over.h"
 #include "support/base/export.h"
 
@@ -12,7 +13,8 @@ constexpr std::chrono::milliseconds longest_sleep(1);
 /// A task whose body the compiler has generated. The body calls the entry point of one construct.
 class CompiledTask final : public TargetTask {
 public:
-  CompiledTask(Target &target, libomp::TaskRoutine body) : TargetTask(target), body_(body) {}
+  CompiledTask(Target &target, libomp::TaskRoutine body, bool has_destructors)
+      : TargetTask(target), body_(body), has_destructors_(has_destructors) {}
 
   libomp::Task *data = nullptr;
 
@@ -24,8 +26,13 @@ private:
     return true;
   }
   void report(const std::exception_ptr & /*failure*/) noexcept override {}
+  void destroy_private_copies() noexcept override {
+    if (has_destructors_)
+      data->destructors(/*thread=*/-1, data);
+  }
 
   const libomp::TaskRoutine body_;
+  const bool has_destructors_;
 };
 
 /// Null if the construct runs on the host, or will fail and say why.
@@ -49,13 +56,13 @@ FERRY_EXPORT libomp::Task *__ferry_target_task_alloc(const void *location, std::
                                                      std::int32_t flags, std::size_t size,
                                                      std::size_t shared_size, libomp::TaskRoutine body,
                                                      std::int64_t device) noexcept {
-  // A task with other flags has destructors, which libomp would run as soon as it had released the task.
-  Target *target =
-      (flags & ~libomp::tied) == 0 && can_hand_over_child() ? find_loaded_target(device) : nullptr;
+  const bool has_known_flags = (flags & ~(libomp::tied | libomp::has_destructors)) == 0;
+  Target *target = has_known_flags && can_hand_over_child() ? find_loaded_target(device) : nullptr;
+  // See `make_plain_task` in compiler/passes/host/hand_over_tasks.cpp.
   if (target == nullptr)
-    return __kmpc_omp_target_task_alloc(location, thread, flags, size, shared_size, body, device);
+    return __kmpc_omp_task_alloc(location, thread, flags, size, shared_size, body);
   note_translated_dependences();
-  auto task = std::make_unique<CompiledTask>(*target, body);
+  auto task = std::make_unique<CompiledTask>(*target, body, (flags & libomp::has_destructors) != 0);
   CompiledTask &made = *task;
   return made.data = make_libomp_task(std::move(task), location, thread, size, shared_size);
 }
@@ -67,6 +74,7 @@ FERRY_EXPORT std::int32_t __ferry_task_with_deps(const void *location, std::int3
   if (!can_hand_over())
     return __kmpc_omp_task_with_deps(location, thread, task, count, list, second_count, second_list);
   note_translated_dependences();
+  const SchedulingPoint point;
   const Dependences first(list, count);
   const Dependences second(second_list, second_count);
   if (find_target_task(*task) != nullptr)
@@ -78,6 +86,7 @@ FERRY_EXPORT std::int32_t __ferry_task_with_deps(const void *location, std::int3
 
 FERRY_EXPORT std::int32_t __ferry_task(const void *location, std::int32_t thread,
                                        libomp::Task *task) noexcept {
+  const SchedulingPoint point;
   if (find_target_task(*task) == nullptr)
     return __kmpc_omp_task(location, thread, task);
   submit_target_task(*task, location, thread, {});
@@ -89,6 +98,7 @@ FERRY_EXPORT void __ferry_taskwait_deps(const void *location, std::int32_t threa
                                         libomp::Dependence *second_list, std::int32_t nowait) noexcept {
   if (!can_hand_over())
     return __kmpc_omp_taskwait_deps_51(location, thread, count, list, second_count, second_list, nowait);
+  const SchedulingPoint point;
   translate_for_host(Dependences(list, count), Dependences(second_list, second_count)).wait(location, thread);
 }
 
@@ -100,19 +110,12 @@ FERRY_EXPORT std::int32_t __ferry_taskwait(const void *location, std::int32_t th
     if (graph.children_of(parent).held == 0)
       graph.await_children(parent, Clock::now() + longest_sleep);
   }
+  const SchedulingPoint point;
   return __kmpc_omp_taskwait(location, thread);
 }
 
-/// Called at the end of each explicit task. libomp's barrier would not wait for the detached children of a
-/// task that has ended.
-FERRY_EXPORT void __ferry_end_task(std::int32_t thread) noexcept {
-  TaskGraph &graph = task_graph();
-  if (graph.is_empty())
-    return;
-  const void *parent = current_parent(thread);
-  if (graph.children_of(parent).held != 0)
-    __kmpc_omp_taskwait(nullptr, thread);
-  graph.await_children(parent);
-}
+FERRY_EXPORT void __ferry_end_task() noexcept { keep_descendants_after_task(); }
+
+FERRY_EXPORT void __ferry_before_barrier() noexcept { await_descendants_at_barrier(); }
 
 } // namespace ferry::abi

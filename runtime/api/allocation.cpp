@@ -148,6 +148,27 @@ FERRY_EXPORT void llvm_omp_target_free_shared(void *pointer, int device) noexcep
   release(__func__, FERRY_CALLER, pointer, device);
 }
 
+// libomp 21 and later call these three for OpenMP 6.0's allocators of devices. Managed memory serves any set
+// of devices, and the host too, so it is the one resource.
+FERRY_EXPORT int __tgt_get_mem_resources(int count, const int *devices, int /*with_host*/, Address /*space*/,
+                                         int *resources) noexcept {
+  const auto has_managed_memory = [](int device) {
+    const DeviceInfo *info = describe_device(device);
+    return info != nullptr && info->is_in_process;
+  };
+  if (count <= 0 || !std::all_of(devices, devices + count, has_managed_memory))
+    return 0;
+  if (resources != nullptr)
+    *resources = 0;
+  return 1;
+}
+FERRY_EXPORT void *__tgt_omp_alloc(std::size_t size, Address /*allocator*/) noexcept {
+  return allocate("omp_alloc", FERRY_CALLER, MemoryKind::managed, size, /*device=*/0);
+}
+FERRY_EXPORT void __tgt_omp_free(void *pointer, Address /*allocator*/) noexcept {
+  release("omp_free", FERRY_CALLER, pointer, /*device=*/0);
+}
+
 /// Returns the address by which the device reaches the memory, which on most systems is the host's own.
 FERRY_EXPORT void *llvm_omp_target_lock_mem(void *pointer, std::size_t size, int device) noexcept {
   return routine(__func__, static_cast<void *>(nullptr), [&] {

@@ -1,6 +1,7 @@
 #include "runtime/constructs/construct.h"
 
 #include "include/contract/images.h"
+#include "runtime/constructs/moved_waits.h"
 #include "runtime/constructs/run_ahead.h"
 #include "runtime/images/messages.h"
 
@@ -10,11 +11,12 @@ namespace ferry {
 
 using Occasion = CopyPlanner::Occasion;
 
-Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead)
+Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead,
+                     MovedWaits &moved_waits)
     : device_(device.device), device_number_(device.number), images_(images), run_ahead_(run_ahead),
-      planner_(device.table, plan_), placement_(device_),
+      moved_waits_(moved_waits), table_(device.table), planner_(device.table, plan_), placement_(device_),
       copy_planner_(device.table, device_.memory(), plan_), batch_(device_.context()), announcer_(device),
-      call_(device_, device.table, images, plan_) {}
+      call_(device_, device.table, images, plan_, settings_for_device(device.number)) {}
 
 void Construct::start(const Request &request, WorkStream &work_stream) {
   request_ = request;
@@ -27,6 +29,8 @@ void Construct::start(const Request &request, WorkStream &work_stream) {
   run_ahead_.precede(work_stream);
   if (UnifiedMemory *unified = unified_memory()) [[unlikely]]
     unified->prepare(device_number_, request.kind, plan_.clauses, moves_);
+  if (request.kind == ConstructKind::target || request.kind == ConstructKind::enter_data)
+    table_.loose_pointers.add_items(table_, request.kind, plan_.clauses);
   switch (request.kind) {
   case ConstructKind::target:
     enter_region();
@@ -122,6 +126,7 @@ void Construct::allocate() {
 
 void Construct::enter() {
   acquire(true);
+  table_.loose_pointers.note(plan_);
   plan_upload(Occasion::entry);
   submit_upload();
   publish_uploads();
@@ -182,6 +187,10 @@ void Construct::submit_download() {
   submitted_.download = true;
   // A construct that has run ahead since this one began has lowered its counts, but may still write the data.
   run_ahead_.precede(*work_stream_);
+  // So may another thread's, which then has a reference beside this construct's and the table's.
+  if (std::ranges::any_of(
+          plan_.uses, [](const Use &use) { return use.gone && use.downloads && use.entry->references > 2; }))
+    moved_waits_.precede(*work_stream_);
   as_phase(Phase::Kind::download, [this] {
     device_.transfers().dev2host(*work_stream_, batch_);
     for (const auto &[copy, device] : copy_planner_.strided())
@@ -268,10 +277,22 @@ void Construct::launch() {
   if (announcer_.active())
     announcer_.open_kernel(grid, version.function.registers, &version != &kernel);
   submitted_.kernel_work_stream = work_stream_;
-  submitted_.kernel_segment = request_.is_queued ? work_stream_->enter_segment(kernel.function) : 0;
+  if (request_.is_queued) {
+    // The simulator's first thread may be the last to run.
+    const bool can_announce = kernel.traits.ferry_runtime && kernel.traits.reduction_size == 0 &&
+                              device_.info().code == DeviceCode::cubin && device_.info().is_in_process;
+    const WorkStream::Segment segment = work_stream_->enter_segment(kernel.function, can_announce);
+    submitted_.kernel_segment = segment.number;
+    if (segment.start_mark != 0)
+      call_.arguments()[0] = segment.start_mark;
+  }
   kernel.messages->kernel_starts();
   set_state(State::kernel_running);
-  work_stream_->stream().launch(version.function, grid, call_.arguments());
+  // An idle device is not kept waiting for a series.
+  if (request_.is_in_series && work_stream_->busy())
+    work_stream_->stream().launch_in_series(version.function, grid, call_.arguments());
+  else
+    work_stream_->stream().launch(version.function, grid, call_.arguments());
   if (announcer_.active())
     announcer_.close_phase();
   work_stream_->settle_if_synchronous();

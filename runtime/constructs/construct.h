@@ -9,6 +9,7 @@
 
 namespace ferry {
 
+class MovedWaits;
 class RunAhead;
 
 /// Earlier work that a construct depends on, and that its work stream follows on the device.
@@ -44,11 +45,13 @@ public:
     Address caller = 0;
     /// The work stream is a queue's.
     bool is_queued = false;
+    /// A mark or a wait is sure to follow soon. See `Stream::launch_in_series`.
+    bool is_in_series = false;
     /// May be null.
     Predecessors *predecessors = nullptr;
   };
 
-  Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead);
+  Construct(const ObservedDevice &device, Images &images, RunAhead &run_ahead, MovedWaits &moved_waits);
 
   /// For the caller to fill before `start`.
   Clauses &clauses() { return plan_.clauses; }
@@ -97,6 +100,7 @@ public:
 
   const Request &request() const { return request_; }
   const Plan &plan() const { return plan_; }
+  const KernelCall &call() const { return call_; }
   /// True from `start` until the construct is over. Any thread may call this.
   bool is_active() const { return state() != State::idle; }
   /// The kernel, from its launch until it is known to have finished; otherwise null.
@@ -170,6 +174,8 @@ private:
   const int device_number_;
   Images &images_;
   RunAhead &run_ahead_;
+  MovedWaits &moved_waits_;
+  PresentTable &table_;
   Plan plan_;
   Planner planner_;
   Placement placement_;

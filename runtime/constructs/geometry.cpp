@@ -43,8 +43,12 @@ std::size_t choose_threads(const Kernel &kernel, const LaunchRequest &request, c
     return choose_solo_threads(kernel, request, device, settings);
   if (settings.teams_thread_limit)
     limit = std::min(limit, *settings.teams_thread_limit + main_warp);
+  if (settings.thread_limit)
+    limit = std::min(limit, *settings.thread_limit + main_warp);
   if (request.threads[0] != 0)
     return std::min(request.threads[0] + main_warp, limit);
+  if (settings.num_threads)
+    return std::min(*settings.num_threads + main_warp, limit);
 
   std::size_t threads = std::max<std::size_t>(default_threads, traits.min_threads);
   // A short loop is spread over more multiprocessors in smaller teams.

@@ -65,9 +65,9 @@ void KernelCall::choose_grid_for(const Kernel &version) {
   const SpecializedKernel *best = kernel_->preloaded != nullptr ? kernel_->preloaded : kernel_->specialized;
   const Kernel &model = version.traits.reduction_size != 0 && best != nullptr ? best->kernel : version;
   if (version.traits.lanes == contract::Lanes::none) {
-    grid_ = choose_grid(model, request_, device_.context(), device_.info(), settings());
+    grid_ = choose_grid(model, request_, device_.context(), device_.info(), settings_);
     if (grid_.threads[0] > version.function.max_threads)
-      grid_ = choose_grid(version, request_, device_.context(), device_.info(), settings());
+      grid_ = choose_grid(version, request_, device_.context(), device_.info(), settings_);
     return;
   }
   const bool is_flat = version.traits.lanes == contract::Lanes::flat;

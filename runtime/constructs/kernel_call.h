@@ -9,8 +9,8 @@ namespace ferry {
 
 class KernelCall {
 public:
-  KernelCall(Device &device, PresentTable &table, Images &images, const Plan &plan)
-      : device_(device), images_(images), plan_(plan), preloader_(device, table, plan) {}
+  KernelCall(Device &device, PresentTable &table, Images &images, const Plan &plan, const Settings &settings)
+      : device_(device), images_(images), plan_(plan), settings_(settings), preloader_(device, table, plan) {}
 
   /// The plan's entries have their device memory.
   void begin(const Kernel &kernel, const LaunchRequest &request);
@@ -21,6 +21,9 @@ public:
   const Kernel &version() const { return *version_; }
   bool is_preloaded() const {
     return kernel_->preloaded != nullptr && version_ == &kernel_->preloaded->kernel;
+  }
+  std::span<const std::uint64_t> preloaded_values() const {
+    return std::span(arguments_).subspan(own_count_, is_preloaded() ? kernel_->preloads.size() : 0);
   }
   const Grid &grid() const { return grid_; }
   /// The caller fills in the first.
@@ -36,6 +39,7 @@ private:
   Device &device_;
   Images &images_;
   const Plan &plan_;
+  const Settings &settings_;
   Preloader preloader_;
   const Kernel *kernel_ = nullptr;
   LaunchRequest request_;

@@ -1,5 +1,7 @@
 #include "runtime/constructs/run_ahead.h"
 
+#include "include/contract/images.h"
+
 namespace ferry {
 namespace {
 
@@ -36,24 +38,10 @@ bool passes_exposed_address(Device &device, const Plan &plan) {
 
 } // namespace
 
-class RunAhead::Step final : public FinishStep {
-public:
-  Step(RunAhead &owner, QueuedConstruct queued) : owner_(owner), queued_(std::move(queued)) {}
-
-  void finish(std::exception_ptr failure) noexcept override {
-    queued_.finish(failure);
-    --owner_.in_flight_;
-    delete this;
-  }
-
-private:
-  RunAhead &owner_;
-  QueuedConstruct queued_;
-};
-
 RunAhead::RunAhead(Device &device)
     : device_(device),
-      is_on_(settings().run_ahead && can_share_queues() && !device.info().locks_managed_memory()) {
+      is_on_(settings().run_ahead && can_share_queues() && !device.info().locks_managed_memory()),
+      backlog_(device) {
   if (settings().run_ahead && device.info().locks_managed_memory())
     print_warning("FERRY_RUN_AHEAD is ignored: on this system the host must not touch managed memory while a "
                   "kernel runs");
@@ -67,58 +55,20 @@ bool RunAhead::suits(Device &device, const Construct &construct) {
     return false;
   const Kernel *kernel = construct.request().kernel;
   return kernel == nullptr || (kernel->traits.is_silent && !construct.is_unified() &&
-                               (kernel->traits.is_confined || !has_exposed_addresses));
-}
-
-Queue::Claim RunAhead::claim() {
-  Queue::Claim claim = last_.queue != nullptr ? last_.queue->claim_after(last_) : nullptr;
-  // Other work can have taken the queue only while it was idle, so changing queues keeps the order.
-  if (!claim) {
-    claim = device_.queues().claim();
-    queue_ = claim.get();
-    last_ = claim->last();
-  }
-  claim->make_room();
-  return claim;
+                               ((kernel->traits.confinement & contract::KernelFacts::only_arguments) != 0 ||
+                                !has_exposed_addresses));
 }
 
 void RunAhead::complete(QueuedConstruct &queued) {
-  Construct &construct = queued.construct();
-  Queue &queue = queued.queue();
-  if (queue.work_stream().busy() && suits(device_, construct)) {
-    ++in_flight_;
-    if (construct.release_early(/*all=*/true)) {
-      construct.note_deferral();
-      const Queue::Claim claim = queued.take_claim();
-      last_ = queue.push(*new Step(*this, std::move(queued)));
-      constexpr std::size_t steps_per_mark = 32;
-      if (queue.unmarked() < steps_per_mark)
-        return;
-      while (device_.collector().reap_one()) {
-      }
-      return queue.mark(last_);
-    }
-    --in_flight_;
-  }
-  queue.work_stream().synchronize();
-  queue.finish_all();
-  construct.finish();
-}
-
-void RunAhead::make_wait(WorkStream &work_stream) {
-  WorkStream &own = queue_.load()->work_stream();
-  if (&own == &work_stream)
-    return;
-  work_stream.stream().wait(*own.record_end(device_.events()));
-  work_stream.end_segment();
+  if (!queued.queue().work_stream().busy() || !suits(device_, queued.construct()) || !backlog_.add(queued))
+    Backlog::finish_with(queued);
 }
 
 void RunAhead::drain() {
-  if (in_flight_ == 0)
+  if (backlog_.is_empty())
     return;
   const std::lock_guard lock(mutex_);
-  last_.queue->mark(last_);
-  device_.collector().reap_until([this] { return last_.is_finished(); });
+  backlog_.drain();
 }
 
 } // namespace ferry

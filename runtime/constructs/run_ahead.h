@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/constructs/queued_construct.h"
+#include "runtime/constructs/backlog.h"
 
 namespace ferry {
 
@@ -16,15 +16,12 @@ public:
 
   /// The caller holds this from `claim` to the end of `complete`.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
-  Queue::Claim claim();
+  Queue::Claim claim() { return backlog_.claim(); }
   /// Finishes a construct that has been started on the claimed queue, or takes it over and lets it run ahead.
   void complete(QueuedConstruct &queued);
 
   /// Makes a work stream's later work wait, on the device, for the constructs that have run ahead.
-  void precede(WorkStream &work_stream) {
-    if (in_flight_.load() != 0) [[unlikely]]
-      make_wait(work_stream);
-  }
+  void precede(WorkStream &work_stream) { backlog_.precede(work_stream); }
   /// Waits on the host for the constructs that have run ahead.
   void drain();
 
@@ -34,17 +31,10 @@ public:
   static bool suits(Device &device, const Construct &construct);
 
 private:
-  class Step;
-
-  void make_wait(WorkStream &work_stream);
-
   Device &device_;
   const bool is_on_;
-  /// How many constructs are running ahead. It is raised before a construct lowers its counts.
-  std::atomic<std::size_t> in_flight_{0};
   std::mutex mutex_;
-  Queue::Ticket last_;                  // guarded by mutex_
-  std::atomic<Queue *> queue_{nullptr}; // changed under mutex_, and only while nothing is in flight
+  Backlog backlog_; // guarded by mutex_
 };
 
 } // namespace ferry

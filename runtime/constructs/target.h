@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/constructs/construct.h"
+#include "runtime/constructs/moved_waits.h"
 #include "runtime/constructs/run_ahead.h"
 #include "runtime/images/images.h"
 
@@ -10,8 +11,8 @@ namespace ferry {
 struct Target {
   Target(Driver &driver, int ordinal, DeviceIdentity identity)
       : device(driver, ordinal), images(device, table, identity),
-        observed{identity.number, identity.count, device, table}, run_ahead(device),
-        constructs([this] { return std::make_unique<Construct>(observed, images, run_ahead); }),
+        observed{identity.number, identity.count, device, table}, run_ahead(device), moved_waits(device),
+        constructs([this] { return std::make_unique<Construct>(observed, images, run_ahead, moved_waits); }),
         announcers([this] { return std::make_unique<Announcer>(observed); }) {}
 
   Device device;
@@ -19,6 +20,7 @@ struct Target {
   Images images;
   const ObservedDevice observed;
   RunAhead run_ahead;
+  MovedWaits moved_waits;
   PerThread<Construct> constructs;
   /// For routines; a construct has its own.
   PerThread<Announcer> announcers;

@@ -1,6 +1,8 @@
 #include "runtime/devices/devices.h"
 
+#include "include/contract/construct_arguments.h"
 #include "runtime/abi/libomp.h"
+#include "runtime/devices/early_start.h"
 #include "runtime/devices/fault_handlers.h"
 #include "runtime/devices/selection.h"
 #include "support/base/text.h"
@@ -14,9 +16,27 @@ namespace {
 /// OMP_TARGET_OFFLOAD, in libomp's numbers.
 enum class Policy : std::uint8_t { disabled, optional, mandatory };
 
-/// Neither a GPU context nor the CPU device's threads survive a fork.
+class Devices;
+
+/// Set once in each process, under the loader's lock.
+std::atomic<Devices *> chosen{nullptr};
+
+/// Neither a GPU context nor the CPU device's threads survive a fork. A child starts afresh, unless its
+/// parent has had data or a connection that it would miss.
 std::atomic<bool> has_device_state{false};
 std::atomic<bool> lost_in_fork{false};
+
+void resume_after_fork() {
+  lost_in_fork = has_device_state.load();
+  if (!lost_in_fork)
+    chosen = nullptr;
+}
+
+Target *note_use(Target *target) {
+  if (target != nullptr && !has_device_state.load(std::memory_order_relaxed))
+    has_device_state = true;
+  return target;
+}
 
 /// Runs at exit, so that a kernel's fault is reported even if the program never looks at the results.
 void drain_all() {
@@ -31,8 +51,8 @@ public:
       return;
     selection_ = select_devices(Program::instance().libraries(), Program::instance().requirements());
     slots_ = std::vector<Slot>(selection_.ordinals.size());
-    has_device_state = count() != 0 && (selection_.kind == DriverKind::gpu || !describe(0).is_in_process);
-    pthread_atfork(nullptr, nullptr, [] { lost_in_fork = has_device_state.load(); });
+    has_device_state = count() != 0 && !describe(0).is_in_process;
+    pthread_atfork(nullptr, nullptr, resume_after_fork);
     // With no device, a mandatory construct reports the reason as its error.
     if (!selection_.complaint.empty() && (count() != 0 || policy_ != Policy::mandatory))
       print_warning(fmt::format("running on the {}: {}",
@@ -48,6 +68,11 @@ public:
   }
 
   Target *for_construct(std::int64_t number, const int *known_default) {
+    if (number > abi::named_device_offset / 2) {
+      number -= abi::named_device_offset;
+      if (number == -1)
+        return nullptr;
+    }
     if (count() == 0 && policy_ == Policy::mandatory && number != 0)
       fail("OMP_TARGET_OFFLOAD is mandatory, but there is no device: {}", selection_.complaint);
     if (count() == 0)
@@ -85,7 +110,6 @@ private:
 
   Target *open(int number) {
     Slot &slot = slots_[number];
-    has_device_state = true;
     if (slot.target != nullptr)
       return slot.target;
     if (slot.opening != nullptr)
@@ -108,14 +132,12 @@ private:
   std::vector<Slot> slots_;
 };
 
-/// Set once, under the loader's lock.
-std::atomic<Devices *> chosen{nullptr};
-
 Devices &devices() {
   if (Devices *all = chosen.load(std::memory_order_acquire)) [[likely]]
     return *all;
   // This starts libomp, and so any OMPT tool, which may come back here to count the devices.
   __kmpc_get_target_offload();
+  await_early_start();
   with_loader_lock([] {
     if (chosen == nullptr)
       chosen = new Devices;
@@ -132,13 +154,19 @@ const DeviceInfo *describe_device(int number) {
 }
 
 Target *target_for_construct(std::int64_t number, const int *default_device) {
-  Target *target = devices().for_construct(number, default_device);
+  Target *target = note_use(devices().for_construct(number, default_device));
   if (target != nullptr)
     target->device.context().make_current();
   return target;
 }
 
-Target *target_for_routine(int number) { return number == -1 ? nullptr : devices().find(number, "device"); }
+Target *target_for_routine(int number) {
+  return number == -1 ? nullptr : note_use(devices().find(number, "device"));
+}
+
+Target *target_for_heap(std::optional<int> number) {
+  return number ? devices().find(*number, "device") : devices().for_construct(-1, nullptr);
+}
 
 std::vector<std::pair<int, Target *>> open_targets() {
   std::vector<std::pair<int, Target *>> targets;

@@ -33,7 +33,7 @@ public:
       return std::nullopt;
     const UnifiedMemory *unified = UnifiedMemory::if_started();
     Target *target =
-        unified != nullptr ? target_for_routine(unified->latest_device()) : target_for_construct(-1);
+        target_for_heap(unified != nullptr ? std::optional(unified->latest_device()) : std::nullopt);
     if (target == nullptr)
       return std::nullopt;
     Pool &pool = target->device.memory().managed_pool();
@@ -46,7 +46,8 @@ public:
       pool.release(block);
       return std::nullopt;
     }
-    return heap::Area{{block->range.begin, size}, heap::Area::Kind::managed_allocation, block};
+    return heap::Area{
+        {block->range.begin, size}, heap::Area::Kind::managed_allocation, block, block->is_untouched};
   } catch (const std::exception &) {
     // Host memory will do. The next construct reports what is wrong with the device.
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include "runtime/devices/selection.h"
 
 #include "include/contract/images.h"
+#include "runtime/devices/available_devices.h"
 #include "runtime/images/requirements.h"
 #include "support/base/error.h"
 #include "support/elf/loaded_objects.h"
@@ -35,6 +36,23 @@ Machine &machine() try {
   die(error.what());
 }
 
+void keep_available_devices(const Driver &driver, std::vector<int> &ordinals) {
+  if (settings().available_devices.empty())
+    return;
+  std::vector<const DeviceInfo *> usable;
+  for (const int ordinal : std::exchange(ordinals, {}))
+    usable.push_back(&driver.devices().at(ordinal));
+  try {
+    for (const int place : choose_available_devices(settings().available_devices, usable))
+      ordinals.push_back(static_cast<int>(usable[place] - driver.devices().data()));
+  } catch (const Error &error) {
+    // To go on with other devices could disturb another job.
+    die(error.what());
+  }
+  if (ordinals.empty())
+    fail("OMP_AVAILABLE_DEVICES leaves out {}", usable.front()->name);
+}
+
 /// Keeps the driver's devices that can run the program. Throws, with the reason, if there is none.
 Selection usable_devices(DriverKind kind, const Program::Libraries &libraries, Requirements requirements) {
   std::unique_ptr<Driver> driver = machine().open(kind, settings().cpu_devices);
@@ -58,6 +76,7 @@ Selection usable_devices(DriverKind kind, const Program::Libraries &libraries, R
   }
   if (selection.ordinals.empty())
     throw Error(reason);
+  keep_available_devices(*driver, selection.ordinals);
   selection.driver = std::move(driver);
   return selection;
 }

@@ -30,7 +30,7 @@ contract::KernelFacts decode_facts(Bytes variable) {
           .has_combined_loop = recorded[6],
           .has_only_concurrent_loops = recorded[7],
           .is_silent = recorded[8],
-          .is_confined = recorded[9]};
+          .confinement = recorded[9]};
 }
 
 } // namespace
@@ -80,7 +80,7 @@ KernelTraits read_kernel_facts(Bytes variable) {
           .ignores_counts = facts.ignores_counts != 0,
           .reads_team_number = facts.reads_team_number != 0,
           .is_silent = facts.is_silent != 0,
-          .is_confined = facts.is_confined != 0};
+          .confinement = facts.confinement};
 }
 
 unsigned Kernel::resident_blocks(Context &context, unsigned threads, std::uint32_t shared_bytes) const {

@@ -43,7 +43,7 @@ struct KernelTraits {
   bool ignores_counts = false;
   bool reads_team_number = false;
   bool is_silent = false;
-  bool is_confined = false;
+  unsigned confinement = 0;
   /// A specialized version may be for one size of block, or for a grid with a thread for each iteration.
   bool has_fixed_block_size = false;
   bool needs_thread_per_iteration = false;

@@ -64,14 +64,24 @@ struct MapItem {
   std::string describe() const { return describe_variable(name, range); }
 };
 
+/// The part of a struct that holds the pointer of `items[item]`, which the construct does not map.
+struct PointerSpan {
+  std::size_t item = 0;
+  Range range;
+  /// The struct's address.
+  Address base = 0;
+};
+
 struct Clauses {
   std::vector<MapItem> items;
   /// For the strided items, in order. Both sides of a shape are the host's.
   std::vector<StridedCopy> shapes;
+  std::vector<PointerSpan> pointer_spans;
 
   void clear() {
     items.clear();
     shapes.clear();
+    pointer_spans.clear();
   }
 };
 

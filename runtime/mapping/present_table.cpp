@@ -95,6 +95,7 @@ void PresentTable::insert(Entry &entry) {
 void PresentTable::erase(Entry &entry) {
   for_each_index(shards_of(entry), [&](int index) { shards_[index].entries.erase(entry.host.begin); });
   entry.listed = false;
+  loose_pointers.forget(entry);
 }
 
 std::vector<Entry *> PresentTable::entries() const {

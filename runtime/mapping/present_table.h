@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/mapping/entry.h"
+#include "runtime/mapping/loose_pointers.h"
 #include "support/base/no_copy.h"
 #include "support/base/pooled_range_map.h"
 
@@ -61,6 +62,7 @@ public:
   /// Every entry, in address order. The caller holds all shards.
   std::vector<Entry *> entries() const;
 
+  LoosePointers loose_pointers;
   /// Whether an attached pointer has ever lain outside its target, as that of `p[5:10]` does.
   std::atomic<bool> has_displaced_pointers{false};
 

@@ -1,5 +1,8 @@
 #include "runtime/tasks/dependences.h"
 
+#include "runtime/tasks/descendants.h"
+#include "runtime/tasks/hand_over.h"
+
 namespace ferry {
 namespace {
 
@@ -51,6 +54,54 @@ libomp::Task *make_empty_task(std::int32_t thread) {
                                [](std::int32_t, libomp::Task *) { return 0; });
 }
 
+libomp::Task *make_completion_task(std::int32_t thread) {
+  std::shared_ptr<Descendants> count = count_descendant();
+  if (count == nullptr)
+    return make_empty_task(thread);
+  const libomp::TaskRoutine body = [](std::int32_t, libomp::Task *task) {
+    const std::unique_ptr<std::shared_ptr<Descendants>> own(
+        static_cast<std::shared_ptr<Descendants> *>(task->data));
+    count_off(**own);
+    return 0;
+  };
+  libomp::Task *task = __kmpc_omp_task_alloc(nullptr, thread, libomp::tied | libomp::undeferred,
+                                             sizeof(libomp::Task), 0, body);
+  task->data = new std::shared_ptr(std::move(count));
+  return task;
+}
+
+/// libomp links each task of a group to each of the group before. Returns whether the dependence ends a group
+/// so large that an empty task should stand between the two.
+bool ends_large_group(const void *parent, const Dependence &dependence) {
+  constexpr std::size_t largest_unjoined = 4;
+  // A group that is forgotten only goes without that task.
+  constexpr std::size_t most_remembered = 65536;
+  struct Group {
+    std::uint8_t kind = 0;
+    std::size_t size = 0;
+  };
+  static SpinLock lock;
+  static auto &groups =
+      *new absl::btree_map<std::pair<const void *, std::intptr_t>, Group>; // guarded by lock
+  const std::lock_guard guard(lock);
+  if (dependence.flags == Dependence::out) {
+    groups.erase({parent, dependence.address});
+    return false;
+  }
+  if (groups.size() == most_remembered)
+    groups.clear();
+  Group &group = groups[{parent, dependence.address}];
+  const std::size_t ended =
+      group.kind != dependence.flags ? std::exchange(group, {dependence.flags}).size : 0;
+  ++group.size;
+  return ended > largest_unjoined;
+}
+
+void join_group(std::intptr_t address, std::int32_t thread) {
+  Dependence all{address, 1, Dependence::out};
+  __kmpc_omp_task_with_deps(nullptr, thread, make_empty_task(thread), 1, &all, 0, nullptr);
+}
+
 /// libomp keeps all the tasks of a set until a task of another kind follows. So this adds one.
 void release_history(std::intptr_t address, std::int32_t thread) {
   LibompDependences{{{target_tasks_key(address), 1, Dependence::out}}, {}}.wait(nullptr, thread);
@@ -62,6 +113,11 @@ void release_history(std::intptr_t address, std::int32_t thread) {
 } // namespace
 
 void LibompDependences::submit(const void *location, std::int32_t thread, libomp::Task *task) {
+  const void *parent = current_parent(thread);
+  for (const auto *list : {&checked, &unaliased})
+    for (const Dependence &dependence : *list)
+      if (!names_all_memory(dependence) && ends_large_group(parent, dependence))
+        join_group(dependence.address, thread);
   __kmpc_omp_task_with_deps(location, thread, task, static_cast<std::int32_t>(checked.size()), checked.data(),
                             static_cast<std::int32_t>(unaliased.size()), unaliased.data());
 }
@@ -72,7 +128,7 @@ void LibompDependences::submit(const void *location, std::int32_t thread, libomp
 // count of incomplete tasks above zero until the successors have been released.
 void LibompDependences::submit_detachable(const void *location, std::int32_t thread, libomp::Task *task) {
   const libomp::Dependence completion{completion_key(task), 1, Dependence::out};
-  libomp::Task *successor = make_empty_task(thread);
+  libomp::Task *successor = make_completion_task(thread);
   unaliased.push_back(completion);
   submit(location, thread, task);
   LibompDependences{{}, {completion}}.submit(nullptr, thread, successor);

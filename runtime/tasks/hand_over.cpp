@@ -7,8 +7,7 @@ namespace {
 
 std::atomic<bool> is_translating{false};
 
-/// The pointer is kept in `destructors`, which libomp does not use in a task that has none.
-TargetTask &task_of(libomp::Task &task) { return *static_cast<TargetTask *>(task.destructors); }
+TargetTask &task_of(libomp::Task &task) { return *static_cast<TargetTask *>(task.data); }
 
 std::int32_t release_task(std::int32_t /*thread*/, libomp::Task *task) noexcept try {
   task_of(*task).release();
@@ -45,7 +44,7 @@ libomp::Task *make_libomp_task(std::unique_ptr<TargetTask> task, const void *loc
   task->parent = current_parent(thread);
   task->default_device = omp_get_default_device();
   task->completion = __kmpc_task_allow_completion_event(location, thread, made);
-  made->destructors = task.release();
+  made->data = task.release();
   return made;
 }
 

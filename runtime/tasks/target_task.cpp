@@ -232,6 +232,7 @@ void TargetTask::complete() noexcept {
     else if (task->failure_)
       task->report(task->failure_);
     task->claim_.reset();
+    task->destroy_private_copies();
     omp_fulfill_event(task->completion);
     task_graph().remove(*task, ready, finished);
     for (TaskGraph::Node *node : ready) {

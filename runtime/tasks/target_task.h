@@ -50,6 +50,8 @@ protected:
   virtual bool run() noexcept = 0;
   /// Reports a failure of the work from `begin_work`. A construct reports its own.
   virtual void report(const std::exception_ptr &failure) noexcept = 0;
+  /// Called once the work is over. libomp would run the destructors as soon as it had released the task.
+  virtual void destroy_private_copies() noexcept {}
 
 private:
   class Runner;

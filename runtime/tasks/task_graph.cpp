@@ -22,8 +22,12 @@ void TaskGraph::add(Node &node) {
   Children &siblings = children_[node.parent];
   ++siblings.open;
   ++siblings.held;
-  for (const auto [address, access] : node.dependences) {
+  for (auto [address, access] : node.dependences) {
     Record &record = records_[{node.parent, address}];
+    // Each task of a group is linked to each of the group before. After a large one, the first stands for it.
+    constexpr std::size_t largest_unjoined = 16;
+    if (access != record.access && record.latest.size() > largest_unjoined)
+      access = Access::write;
     if (access == Access::write || access != record.access) {
       record.access = access;
       std::swap(record.earlier, record.latest);
@@ -31,7 +35,7 @@ void TaskGraph::add(Node &node) {
     }
     for (Node *predecessor : record.earlier)
       link(*predecessor, node);
-    record.latest.push_back(&node);
+    record.latest.insert(&node);
   }
 }
 
@@ -91,8 +95,8 @@ void TaskGraph::remove(Node &node, Nodes &ready, Nodes &finished) {
   for (const Dependence &dependence : node.dependences) {
     const auto found = records_.find({node.parent, dependence.address});
     Record &record = found->second;
-    std::erase(record.earlier, &node);
-    std::erase(record.latest, &node);
+    record.earlier.erase(&node);
+    record.latest.erase(&node);
     // A group completes only after the one before it.
     if (record.latest.empty())
       records_.erase(found);

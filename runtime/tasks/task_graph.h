@@ -95,8 +95,8 @@ private:
   /// tasks with the same access, which do not depend on one another.
   struct Record {
     Access access = Access::write;
-    std::vector<Node *> latest;
-    std::vector<Node *> earlier;
+    absl::btree_set<Node *> latest;
+    absl::btree_set<Node *> earlier;
   };
 
   void link(Node &from, Node &to);

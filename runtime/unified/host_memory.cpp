@@ -72,8 +72,11 @@ void HostMemory::catch_up() {
     add_lost();
   // The callers' frames lie above this one.
   if (const Range frame{address_of(__builtin_frame_address(0)), 1};
-      state_of(frame) == Registrations::State::absent) [[unlikely]]
+      state_of(frame) == Registrations::State::absent) [[unlikely]] {
+    // The C library starts some threads by internal calls, as for timers.
+    heap_.note_own_stack();
     add(frame, heap_.find(frame.begin));
+  }
   if (const std::uint64_t generation = heap_.generation;
       generation != heap_generation_.load(std::memory_order_acquire)) [[unlikely]] {
     add_heap();
@@ -82,7 +85,7 @@ void HostMemory::catch_up() {
 }
 
 void HostMemory::add_heap() {
-  for (const Range range : heap_.host_memory()) {
+  for (const Range range : heap_.host_memory(heap_generation_)) {
     if (registrations_.state_of(range) != Registrations::State::absent)
       continue;
     const auto if_live = [&] {
@@ -103,7 +106,7 @@ void HostMemory::add_heap() {
 
 void HostMemory::add_objects() {
   for (const LoadedObject &object : loaded_objects())
-    if (!heap_.is_runtime_library(object.path) &&
+    if (!heap_.is_in_runtime_library(object.extent.begin) &&
         (object.path.empty() || object.extent.size <= largest_unnamed_library))
       add_object(object, /*with_code=*/object.path.empty());
 }

@@ -173,7 +173,8 @@ std::vector<SettingSpec> make_specs() {
               "a shell command that runs 'ferry serve', or the path of its socket",
               "Use the devices of another machine, container or VM."),
       count("FERRY_REMOTE_TIMEOUT", &S::remote_timeout, 0, any_int,
-            "Seconds of silence after which either side of that connection gives up; 0: never."),
+            "Seconds of silence after which either side of that connection gives up; 0: never. auto: 10 for "
+            "the program, and never for the server."),
       count("FERRY_CPU_DEVICES", &S::cpu_devices, 1, most_cpu_devices,
             "How many CPU devices or simulated GPUs there are."),
       count("FERRY_CPU_JITTER", &S::cpu_jitter, 0, any_int,
@@ -189,7 +190,7 @@ std::vector<SettingSpec> make_specs() {
       size("FERRY_MANAGED_LIMIT", &S::managed_limit, 0,
            "Under unified shared memory: how much of the heap may move to a device, at most what is free "
            "there. "
-           "auto: all that is free, split among its ranks."),
+           "auto: all that is free, and that no other process has been promised."),
       size("FERRY_STAGING_SIZE", &S::staging_size, mib,
            "Pinned host memory for large copies, over all devices. It is pinned as needed."),
       count("FERRY_COPY_THREADS", &S::copy_threads, 0, 63,
@@ -207,6 +208,9 @@ std::vector<SettingSpec> make_specs() {
       toggle(
           "FERRY_LATE_TEARDOWN", &S::late_teardown,
           "Patch libcuda so that it shuts down after static destructors, which can then still use the GPU."),
+      toggle("FERRY_EARLY_START", &S::early_start,
+             "Start the NVIDIA driver beside the program's own set-up, unless the program could fork, load a "
+             "library or change its environment."),
       choice("FERRY_PROFILE", &S::profile, {"off", "on", "content"},
              "Print a profile at exit. content: also compare the bytes of copies."),
       file("FERRY_PROFILE_JSON", &S::profile_json, "Write the profile to this file as JSON."),
@@ -243,6 +247,9 @@ std::vector<SettingSpec> make_specs() {
             "The most teams, where there is no num_teams clause."),
       count("OMP_TEAMS_THREAD_LIMIT", &S::teams_thread_limit, 1, any_int,
             "The most threads in a team. It also caps a thread_limit clause."),
+      verbatim("OMP_AVAILABLE_DEVICES", &S::available_devices,
+               "a list such as 1,0 or kind(gpu)[0:2] or uid(GPU-...),*",
+               "The devices that the program gets, in this order. auto: all."),
       verbatim(
           "FERRY_CLANG", &S::wrapper_clang, "a command or a path, such as clang-22",
           "For ferry-cc and ferry-c++: the compiler to run. auto: the one that Ferry was configured with."),

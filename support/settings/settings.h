@@ -37,7 +37,7 @@ struct Settings {
   DeviceChoice device = DeviceChoice::automatic;
   /// Empty for this machine's devices.
   std::string remote;
-  std::size_t remote_timeout = 10;
+  std::optional<std::size_t> remote_timeout;
   std::size_t cpu_devices = 1;
   std::size_t cpu_jitter = 0;
   /// Empty for no cache.
@@ -52,6 +52,7 @@ struct Settings {
   bool run_ahead = false;
   bool specialize = true;
   bool late_teardown = true;
+  bool early_start = true;
 
   ProfileLevel profile = ProfileLevel::off;
   /// Patterns for `expand_file_name`; empty for no file.
@@ -79,6 +80,11 @@ struct Settings {
 
   std::optional<std::size_t> num_teams;
   std::optional<std::size_t> teams_thread_limit;
+  /// Only the variables for devices set these two.
+  std::optional<std::size_t> num_threads;
+  std::optional<std::size_t> thread_limit;
+  /// Empty for all.
+  std::string available_devices;
 
   std::string wrapper_clang;
   std::string wrapper_arch;
@@ -111,5 +117,11 @@ ParsedSettings parse_settings(const char *const *environment);
 
 /// This process's settings. The first call reads the environment and prints the complaints.
 const Settings &settings();
+
+/// `values`, changed by OpenMP's variables for the device: those that end in _ALL, _DEV and _DEV_n, in that
+/// order.
+ParsedSettings apply_device_variables(const Settings &values, const char *const *environment, int device);
+/// The same for this process.
+const Settings &settings_for_device(int device);
 
 } // namespace ferry

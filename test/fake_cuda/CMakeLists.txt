@@ -3,7 +3,7 @@ if(NOT FERRY_HAVE_CUDA)
 endif()
 
 # In a folder of its own, where only a test that names it in LD_LIBRARY_PATH finds it.
-add_library(fake_cuda SHARED copy_kernels.cpp devices.cpp image.cpp machine.cpp memory.cpp modules.cpp sharing.cpp
+add_library(fake_cuda SHARED copy_kernels.cpp devices.cpp graphs.cpp image.cpp machine.cpp memory.cpp modules.cpp sharing.cpp
   streams.cpp)
 target_include_directories(fake_cuda PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(fake_cuda SYSTEM PRIVATE ${FERRY_CUDA_INCLUDE})
@@ -35,9 +35,10 @@ endfunction()
 set(own_malloc $<TARGET_OBJECTS:fake_cuda_counting_malloc>)
 add_program(scenarios scenarios ${own_malloc})
 add_program(shortages shortages ${own_malloc})
+add_program(time_steps time_steps)
 add_program(unified_memory unified_memory)
 add_program(unified_memory_with_own_malloc unified_memory ${own_malloc})
-add_custom_target(fake_cuda_programs ALL DEPENDS scenarios shortages unified_memory unified_memory_with_own_malloc)
+add_custom_target(fake_cuda_programs ALL DEPENDS scenarios shortages time_steps unified_memory unified_memory_with_own_malloc)
 add_dependencies(fake_cuda_programs fake_cuda fake_cuda_probe fake_cuda_counting_malloc ferry ferry_device_runtime
   ferry_wrappers)
 

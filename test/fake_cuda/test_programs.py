@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -318,6 +319,24 @@ class CallCounts(ProgramTest):
         calls = work_of(self.reports("running_ahead", FERRY_RUN_AHEAD="on")["steps"])
         self.assertEqual(calls.pop("cuLaunchKernel"), 200)
         self.assertLessEqual(calls.total(), 20, calls)
+
+    def test_a_time_step_waits_only_where_the_host_could_tell(self):
+        def waits(**variables):
+            reports = reports_of(run(program="time_steps", **variables))
+            return {
+                name: report["calls"].get("cuEventRecord", 0) // 100 * 100
+                + report["calls"].get("cuStreamWriteValue32", 0)
+                for name, report in reports.items()
+            }
+
+        self.assertEqual(waits(), {"calls": 1, "device_address": 1, "reduction": 200, "timer": 200, "pinned": 200})
+        self.assertGreaterEqual(waits(FERRY_SYNC="on")["calls"], 400)
+
+    def test_a_repeated_series_is_a_graph_that_gets_its_new_arguments(self):
+        report = reports_of(run(program="time_steps"))["calls"]
+        self.assertGreaterEqual(report["calls"]["cuGraphLaunch"], 10)
+        factors = [struct.unpack("d", struct.pack("Q", launch["words"][-1]))[0] for launch in report["launches"][1::2]]
+        self.assertEqual(factors, [step / 2 for step in range(200, 400)])
 
     def test_the_profile_advises_running_ahead_unless_it_is_on(self):
         for setting, is_advised in (("off", True), ("on", False)):

@@ -7,8 +7,10 @@ foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
     --cc $<TARGET_FILE:ferry_cc> --first ${major}000 --count 60 --seconds 60)
   add_test(NAME generator.nests.clang-${major} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate check
     --family nests --cc $<TARGET_FILE:ferry_cc> --first ${major}000 --count 25 --jobs 1 --seconds 60)
-  set_tests_properties(generator.clang-${major} generator.nests.clang-${major} PROPERTIES TIMEOUT 1200 LABELS generator
-    ENVIRONMENT "FERRY_CLANG=${clang};FERRY_SIM_CACHE=off")
+  add_test(NAME generator.objects.clang-${major} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate check
+    --family objects --cxx $<TARGET_FILE_DIR:ferry_cc>/ferry-c++ --first ${major}000 --count 25 --jobs 1 --seconds 60)
+  set_tests_properties(generator.clang-${major} generator.nests.clang-${major} generator.objects.clang-${major}
+    PROPERTIES TIMEOUT 1200 LABELS generator ENVIRONMENT "FERRY_CLANG=${clang};FERRY_SIM_CACHE=off")
 endforeach()
 
 find_program(FERRY_GFORTRAN gfortran)

@@ -17,6 +17,9 @@ import nests.c_program
 import nests.choices
 import nests.fortran_program
 import nests.shrinking
+import objects.building
+import objects.choices
+import objects.shrinking
 import program
 import shrinking
 
@@ -50,10 +53,22 @@ def nests_in(options: argparse.Namespace, flags: list[str]) -> Language:
     )
 
 
+def objects_in_cxx(options: argparse.Namespace, flags: list[str]) -> Language:
+    flags = [*flags, "--no-cpu-image", "-w", "-fno-crash-diagnostics"]
+    return Language(
+        lambda number: objects.choices.draw_case(number, options.all_forms),
+        lambda cases: objects.building.source_of(cases, [options.cxx, *flags]),
+        lambda cases, path: objects.building.build(cases, path, [located(options.cxx), *flags]),
+        objects.shrinking.simpler_cases,
+    )
+
+
 def chosen_language(options: argparse.Namespace) -> Language:
     flags = [f"-O{options.optimisation}", "--offload-arch=sm_90"]
     if options.family == "nests":
         return nests_in(options, flags)
+    if options.family == "objects":
+        return objects_in_cxx(options, flags)
     if options.language == "c":
         return Language(
             choices.draw_kernel,

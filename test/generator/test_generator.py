@@ -8,8 +8,16 @@ import nests.c_program
 import nests.choices
 import nests.fortran_program
 import nests.shrinking
+import objects.actions
+import objects.choices
+import objects.planning
+import objects.program
+import objects.shrinking
 from choices import draw_kernel
 from kernels import Effect, Kernel, Level, Loop
+from objects.cases import Case, Mapping
+from objects.cases import Kernel as ObjectKernel
+from objects.data import OBJECT, Member, Struct
 from program import write_program
 from shrinking import shrink, simpler_kernels
 
@@ -83,6 +91,34 @@ class NestGenerator(unittest.TestCase):
             for number in range(5):
                 simpler = nests.shrinking.simpler_kernels(nests.choices.draw_kernel(number, language))
                 self.assertTrue(writer.write_program([kernel for kernel in simpler if kernel.is_valid()]))
+
+
+class ObjectGenerator(unittest.TestCase):
+    def test_a_number_always_gives_the_same_valid_case(self) -> None:
+        cases = [objects.choices.draw_case(number) for number in range(100)]
+        self.assertEqual(cases[7], objects.choices.draw_case(7))
+        self.assertTrue(all(case.is_valid() for case in cases))
+        self.assertEqual(len(set(cases)), len(cases))
+
+    def test_the_serial_version_has_no_directive(self) -> None:
+        for number in range(50):
+            case = objects.choices.draw_case(number, all_forms=True)
+            files = objects.actions.CaseWriter(case, False).lines_by_file(objects.planning.plan_of(case))
+            self.assertNotRegex(str(files), "#pragma|on_device")
+
+    def test_an_array_that_enters_before_its_object_is_not_attached(self) -> None:
+        def case(*entries: tuple[str, ...]) -> Case:
+            struct = Struct("outer", (Member("x"), Member("p", "pointer")))
+            return Case(struct, (Mapping(entries, entries, (ObjectKernel("p", "x"),)),))
+
+        self.assertTrue(case((OBJECT,), ("p",)).is_valid())
+        self.assertTrue(case(("p", OBJECT)).is_valid())
+        self.assertFalse(case(("p",), (OBJECT,)).is_valid())
+
+    def test_simpler_cases_can_be_written(self) -> None:
+        for number in range(10):
+            simpler = objects.shrinking.simpler_cases(objects.choices.draw_case(number, all_forms=True))
+            self.assertTrue(objects.program.write_files([case for case in simpler if case.is_valid()]))
 
 
 if __name__ == "__main__":

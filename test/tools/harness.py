@@ -43,7 +43,10 @@ class ToolTest(unittest.TestCase):
         return path
 
     def attempt(self, *command: str | Path, **env: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(command, cwd=self.folder, env=self.env | env, capture_output=True, text=True)
+        result = subprocess.run(command, cwd=self.folder, env=self.env | env, capture_output=True, text=True)
+        # This note depends on how busy the machine is.
+        result.stderr = re.sub("ferry: note: the simulator is translating .*\n", "", result.stderr)
+        return result
 
     def succeed(self, *command: str | Path, **env: str) -> str:
         """Returns the standard output."""

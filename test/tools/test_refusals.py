@@ -53,11 +53,9 @@ class Refusals(ToolTest):
         start = "extern int printf(const char *, ...);\n#pragma omp target map(x)\n"
         self.assertRegex(self.refusal(start + 'x = printf("%d", n);'), r"a\.c:5:.*count of characters")
 
-    def test_a_dependent_loop_that_clang_miscounts(self) -> None:
-        nest = "for (int j = 0; j < n; ++j) for (int i = 0; i != j; ++i) out[i] = 1;"
-        self.assertRegex(
-            self.refusal("#pragma omp target parallel for collapse(2)\n" + nest), r"a\.c:4:.*compare with"
-        )
+    def test_a_call_in_a_map_clause(self) -> None:
+        start = "extern int *get(void);\n#pragma omp target\nx = 1;\n#pragma omp target map(get())\n"
+        self.assertRegex(self.refusal(start + "x = 2;"), r"a\.c:6:.*expected addressable lvalue")
 
     @unittest.skipUnless(shutil.which("clang-22"), "needs clang 22")
     def test_an_iterator(self) -> None:

@@ -31,6 +31,11 @@ def wait_for(condition):
         time.sleep(0.01)
 
 
+def processes_in(folder):
+    """Those that have it as their working folder."""
+    return {int(link.parent.name) for link in Path("/proc").glob("[0-9]*/cwd") if os.path.realpath(link) == str(folder)}
+
+
 def children_of(process):
     return [int(word) for word in Path(f"/proc/{process}/task/{process}/children").read_text().split()]
 
@@ -127,11 +132,12 @@ class Transports(RemoteTest):
         result = self.run_client(f"echo Welcome; printf 'no line end'; {SERVE}")
         self.assertEqual((result.returncode, result.stdout, result.stderr), (0, "map 3\n", ""))
 
-    def test_an_interrupt_is_not_for_the_command(self):
+    def test_the_command_is_no_child_and_ignores_the_terminals_signals(self):
         client = self.start_client(SERVE)
-        (command,) = children_of(client.pid)
-        for process in (command, *children_of(command)):
+        self.assertEqual(children_of(client.pid), [])
+        for process in processes_in(self.folder) - {client.pid}:
             os.kill(process, signal.SIGINT)
+            os.kill(process, signal.SIGTSTP)
         self.assertEqual(self.tell(client, "map 1"), "map 2")
 
     def test_pipes_will_do(self):

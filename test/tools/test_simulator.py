@@ -15,6 +15,21 @@ program where
   print '(a)', trim(merge('host  ', 'device', on_host))
 end program
 """
+LARGE_KERNELS = """
+#define TEN(step) step step step step step step step step step step
+#pragma omp begin declare target
+int increment = 1;
+__attribute__((noinline)) int next(int x) { return x + increment; }
+#pragma omp end declare target
+int main(int argc, char **argv) {
+  int x = 0;
+#pragma omp target map(x)
+  x = next(x);
+#pragma omp target map(x) if (argc > 1)
+  { TEN(TEN(TEN(x = next(x) + increment; x = next(x);))) }
+  return x != 3001;
+}
+"""
 
 
 @needs_toolkit
@@ -53,6 +68,13 @@ class Simulator(ToolTest):
         for setting in ("OFF", "main.c", "open to all", "open to the group"):
             self.assertEqual(self.succeed("./main", FERRY_SIM_CACHE=setting), "device\n")
             self.assertEqual(self.entries(setting), [])
+
+    def test_a_large_kernel_is_translated_when_it_is_first_launched(self) -> None:
+        self.write("large.c", LARGE_KERNELS)
+        self.succeed(CC, "-O1", "--offload-arch=sm_90", "--no-cpu-image", "large.c", "-o", "large")
+        for arguments, translations in (((), 1), (("both",), 2)):
+            self.succeed("./large", *arguments)
+            self.assertEqual(len(self.entries("cache/ferry")), translations)
 
     def test_the_heat_example_is_correct_and_clean(self) -> None:
         self.succeed(CC, "-O2", "--offload-arch=sm_90", SOURCE_DIR / "examples/heat/heat.c", "-o", "heat")

@@ -78,7 +78,7 @@ TEST(Pool, GivesUpItsCacheWhenTheDeviceRunsLow) {
 TEST(Budget, ManagedAndDeviceMemoryTogetherFitTheDevice) {
   ScriptedContext context;
   context.capacity = 160 * mib;
-  Budget budget(context, std::nullopt, 1);
+  Budget budget(context, {});
   EXPECT_TRUE(budget.take(MemoryKind::managed, 100 * mib));
   EXPECT_FALSE(budget.take(MemoryKind::managed, 60 * mib));
   EXPECT_FALSE(budget.take(MemoryKind::device, 60 * mib));
@@ -87,13 +87,33 @@ TEST(Budget, ManagedAndDeviceMemoryTogetherFitTheDevice) {
   EXPECT_TRUE(budget.take(MemoryKind::device, 120 * mib));
 }
 
-TEST(Budget, RanksShareTheDeviceAndNoLimitExceedsIt) {
+TEST(Budget, PagesThatHaveMovedToTheDeviceCountOnce) {
   ScriptedContext context;
   context.capacity = 160 * mib;
-  EXPECT_TRUE(Budget(context, std::nullopt, 4).take(MemoryKind::managed, 30 * mib));
-  EXPECT_FALSE(Budget(context, std::nullopt, 4).take(MemoryKind::managed, 40 * mib));
-  EXPECT_TRUE(Budget(context, 50 * mib, 4).take(MemoryKind::managed, 40 * mib));
-  EXPECT_FALSE(Budget(context, gib, 1).take(MemoryKind::managed, 160 * mib));
+  Budget budget(context, {});
+  for (int array = 0; array < 5; ++array) {
+    EXPECT_TRUE(budget.take(MemoryKind::managed, 25 * mib));
+    context.capacity -= 25 * mib;
+  }
+  EXPECT_FALSE(budget.take(MemoryKind::managed, 30 * mib));
+}
+
+TEST(Budget, OnlyUsersOfOneDeviceShareItAndNoLimitExceedsIt) {
+  ScriptedContext context;
+  context.capacity = 160 * mib;
+  const auto on_device = [](const char *name) {
+    return Budget::Limits{{}, 160 * mib, name + std::to_string(getpid())};
+  };
+  Budget second(context, on_device("one"));
+  {
+    Budget first(context, on_device("one"));
+    EXPECT_TRUE(first.take(MemoryKind::managed, 100 * mib));
+    EXPECT_FALSE(second.take(MemoryKind::managed, 100 * mib));
+    EXPECT_TRUE(Budget(context, on_device("other")).take(MemoryKind::managed, 100 * mib));
+  }
+  EXPECT_TRUE(second.take(MemoryKind::managed, 100 * mib));
+  EXPECT_FALSE(Budget(context, {.managed_bytes = 50 * mib}).take(MemoryKind::managed, 60 * mib));
+  EXPECT_FALSE(Budget(context, {.managed_bytes = gib}).take(MemoryKind::managed, 160 * mib));
 }
 
 template <class Map> void compare_with_a_table_of_every_address(Map map) {

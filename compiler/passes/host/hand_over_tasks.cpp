@@ -10,6 +10,7 @@ namespace {
 
 /// The position of the body among the arguments of libomp's two routines that allocate a task.
 constexpr unsigned task_body_argument = 5;
+constexpr unsigned microtask_argument = 2;
 
 /// The function's address is null in a program that is linked without Ferry.
 llvm::Function *declare_weak(llvm::Module &module, llvm::StringRef name, llvm::FunctionType *type) {
@@ -74,17 +75,48 @@ bool prepare_to_leave_thread(llvm::Function &body) {
   return true;
 }
 
-void announce_end(llvm::Function &body) {
-  llvm::IRBuilder<> builder(body.getContext());
-  llvm::Function *end =
-      declare_weak(*body.getParent(), "__ferry_end_task",
-                   llvm::FunctionType::get(builder.getVoidTy(), {builder.getInt32Ty()}, /*isVarArg=*/false));
-  for (llvm::ReturnInst *exit : list_all<llvm::ReturnInst>(body)) {
-    builder.SetInsertPoint(exit);
-    builder.SetInsertPoint(
-        llvm::SplitBlockAndInsertIfThen(builder.CreateIsNotNull(end), exit, /*Unreachable=*/false));
-    builder.CreateCall(end, {body.getArg(0)});
-  }
+void call_if_linked(llvm::Instruction &before, llvm::StringRef name) {
+  llvm::IRBuilder<> builder(&before);
+  llvm::Function *own = declare_weak(*before.getModule(), name,
+                                     llvm::FunctionType::get(builder.getVoidTy(), /*isVarArg=*/false));
+  builder.SetInsertPoint(
+      llvm::SplitBlockAndInsertIfThen(builder.CreateIsNotNull(own), &before, /*Unreachable=*/false));
+  builder.CreateCall(own);
+}
+
+/// For the functions that the calls of `starter` pass as an argument.
+bool call_at_returns(llvm::Module &module, llvm::StringRef starter, unsigned argument, llvm::StringRef name) {
+  llvm::SetVector<llvm::Function *> bodies;
+  for (const llvm::CallInst *call : calls_to(module, starter))
+    if (auto *body = llvm::dyn_cast<llvm::Function>(call->getArgOperand(argument)))
+      bodies.insert(body);
+  for (llvm::Function *body : bodies)
+    for (llvm::ReturnInst *exit : list_all<llvm::ReturnInst>(*body))
+      call_if_linked(*exit, name);
+  return !bodies.empty();
+}
+
+/// See runtime/tasks/descendants.h.
+bool announce_ends(llvm::Module &module) {
+  bool changed = call_at_returns(module, "__kmpc_omp_task_alloc", task_body_argument, "__ferry_end_task");
+  changed |= call_at_returns(module, "__kmpc_fork_call", microtask_argument, "__ferry_before_barrier");
+  for (const char *barrier : {"__kmpc_barrier", "__kmpc_cancel_barrier", "__kmpc_copyprivate",
+                              "__kmpc_reduce", "__kmpc_end_serialized_parallel"})
+    for (llvm::CallInst *call : calls_to(module, barrier))
+      if (calls(call, barrier)) {
+        call_if_linked(*call, "__ferry_before_barrier");
+        changed = true;
+      }
+  return changed;
+}
+
+/// libomp would give the task to a hidden helper thread. Its barriers miss those, and it crashes after a
+/// thread that has met one has ended.
+void make_plain_task(llvm::CallInst &allocation) {
+  llvm::IRBuilder<> builder(&allocation);
+  const llvm::SmallVector<llvm::Value *> arguments(llvm::drop_end(allocation.args()));
+  replace_instruction(allocation,
+                      call_runtime(builder, "__kmpc_omp_task_alloc", allocation.getType(), arguments));
 }
 
 llvm::Function *body_of(const llvm::CallInst &allocation) {
@@ -95,28 +127,20 @@ llvm::Function *body_of(const llvm::CallInst &allocation) {
 } // namespace
 
 bool hand_over_tasks(llvm::Module &module) {
-  llvm::SetVector<llvm::Function *> host_bodies;
-  for (const llvm::CallInst *call : calls_to(module, "__kmpc_omp_task_alloc"))
-    if (llvm::Function *body = body_of(*call))
-      host_bodies.insert(body);
-  for (llvm::Function *body : host_bodies)
-    announce_end(*body);
-
-  bool changed = !host_bodies.empty();
+  bool changed = announce_ends(module);
   for (llvm::CallInst *call : calls_to(module, "__kmpc_omp_target_task_alloc")) {
     llvm::Function *body = body_of(*call);
-    const auto users = llvm::to_vector(call->users());
-    const auto *start = llvm::find_if(users, [](const llvm::User *user) {
+    const bool is_deferred = llvm::any_of(call->users(), [](const llvm::User *user) {
       return calls(user, "__kmpc_omp_task") || calls(user, "__kmpc_omp_task_with_deps");
     });
-    if (body == nullptr || start == users.end() || !prepare_to_leave_thread(*body))
-      continue;
-    redirect_if_linked(*call, "__ferry_target_task_alloc");
-    if (calls(*start, "__kmpc_omp_task"))
-      redirect_if_linked(*expect<llvm::CallInst>(*start), "__ferry_task");
+    if (body != nullptr && is_deferred && prepare_to_leave_thread(*body))
+      redirect_if_linked(*call, "__ferry_target_task_alloc");
+    else
+      make_plain_task(*call);
     changed = true;
   }
-  for (const auto &[libomps, own] : {std::pair("__kmpc_omp_task_with_deps", "__ferry_task_with_deps"),
+  for (const auto &[libomps, own] : {std::pair("__kmpc_omp_task", "__ferry_task"),
+                                     std::pair("__kmpc_omp_task_with_deps", "__ferry_task_with_deps"),
                                      std::pair("__kmpc_omp_taskwait", "__ferry_taskwait"),
                                      std::pair("__kmpc_omp_taskwait_deps_51", "__ferry_taskwait_deps")})
     for (llvm::CallInst *call : calls_to(module, libomps)) {

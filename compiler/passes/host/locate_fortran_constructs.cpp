@@ -3,7 +3,7 @@
 // place of a file with the other constructs.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
-#include "include/contract/languages.h"
+#include "include/contract/construct_arguments.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>

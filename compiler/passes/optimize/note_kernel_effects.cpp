@@ -6,6 +6,8 @@
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 #include "include/contract/messages.h"
+#include "include/contract/preloads.h"
+#include "include/contract/specialization.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 
@@ -27,21 +29,21 @@ bool may_print(const llvm::Function &function) {
 }
 
 /// The first parameter is the runtime's scratch, whose pointers lead only into itself.
-bool is_own_or_argument_memory(const llvm::Value *address) {
+bool is_own_or_argument_memory(const llvm::Value *address, bool allows_variables) {
   llvm::SmallVector<const llvm::Value *> objects;
   llvm::getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
-  return llvm::all_of(objects, [](const llvm::Value *object) {
+  return llvm::all_of(objects, [allows_variables](const llvm::Value *object) {
     if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(object))
       return llvm::getUnderlyingObject(load->getPointerOperand(), /*MaxLookup=*/0) ==
              load->getFunction()->getArg(0);
     const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(object);
     return llvm::isa<llvm::Argument, llvm::AllocaInst>(object) ||
            object->getType()->getPointerAddressSpace() == shared_space ||
-           (variable != nullptr && variable->isConstant());
+           (variable != nullptr && (allows_variables || variable->isConstant()));
   });
 }
 
-bool is_confined(const llvm::Instruction &instruction) {
+bool is_confined(const llvm::Instruction &instruction, bool allows_variables) {
   // Assembly need not say that it accesses memory.
   if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction); call != nullptr && call->isInlineAsm())
     return is_register_assembly(*call);
@@ -49,12 +51,21 @@ bool is_confined(const llvm::Instruction &instruction) {
     return true;
   if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
     return (llvm::isa<llvm::IntrinsicInst>(call) || call->onlyAccessesInaccessibleMemOrArgMem()) &&
-           llvm::all_of(call->args(), [](const llvm::Value *argument) {
-             return !argument->getType()->isPointerTy() || is_own_or_argument_memory(argument);
+           llvm::all_of(call->args(), [allows_variables](const llvm::Value *argument) {
+             return !argument->getType()->isPointerTy() ||
+                    is_own_or_argument_memory(argument, allows_variables);
            });
   return llvm::isa<llvm::LoadInst, llvm::StoreInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(
              instruction) &&
-         is_own_or_argument_memory(instruction.getOperand(llvm::isa<llvm::StoreInst>(instruction) ? 1 : 0));
+         is_own_or_argument_memory(instruction.getOperand(llvm::isa<llvm::StoreInst>(instruction) ? 1 : 0),
+                                   allows_variables);
+}
+
+bool is_confined(const llvm::Function *kernel, bool allows_variables) {
+  return kernel != nullptr &&
+         llvm::all_of(llvm::instructions(*kernel), [=](const llvm::Instruction &instruction) {
+           return is_confined(instruction, allows_variables);
+         });
 }
 
 } // namespace
@@ -70,7 +81,15 @@ bool note_kernel_effects(llvm::Module &module) {
       continue;
     contract::KernelFacts facts = read_kernel_facts(*kernel);
     facts.is_silent = printing.contains(kernel) ? 0 : 1;
-    facts.is_confined = llvm::all_of(llvm::instructions(*kernel), is_confined) ? 1 : 0;
+    const llvm::Function *preloaded = module.getFunction(
+        (kernel->getName() + contract::preloaded_suffix + contract::specialized_suffix).str());
+    facts.confinement = 0;
+    if (is_confined(kernel, /*allows_variables=*/false))
+      facts.confinement |= contract::KernelFacts::only_arguments;
+    if (is_confined(kernel, /*allows_variables=*/true))
+      facts.confinement |= contract::KernelFacts::no_stored_pointers;
+    if (is_confined(preloaded, /*allows_variables=*/true))
+      facts.confinement |= contract::KernelFacts::no_stored_pointers_if_preloaded;
     write_kernel_facts(*kernel, facts);
     changed = true;
   }

@@ -2,6 +2,7 @@
 
 #include "compiler/passes/ir.h"
 #include "compiler/passes/options.h"
+#include "include/contract/stamps.h"
 
 #include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Transforms/IPO/OpenMPOpt.h>
@@ -29,10 +30,29 @@ bool lets_pass_run(llvm::StringRef pass, llvm::Any unit) {
   return true;
 }
 
+struct NoteEarlierRun : llvm::PassInfoMixin<NoteEarlierRun> {
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager & /*analyses*/) const {
+    *is_optimised = !is_for_device(module) && module.getModuleFlag(contract::compiled_stamp) != nullptr;
+    return llvm::PreservedAnalyses::all();
+  }
+
+  std::shared_ptr<bool> is_optimised;
+};
+
 } // namespace
 
-void disable_llvm_passes(llvm::PassInstrumentationCallbacks &callbacks) {
-  callbacks.registerShouldRunOptionalPassCallback(lets_pass_run);
+void disable_llvm_passes(llvm::PassBuilder &builder) {
+  llvm::PassInstrumentationCallbacks *callbacks = builder.getPassInstrumentationCallbacks();
+  if (callbacks == nullptr)
+    return;
+  // The link's pipelines have no such start, so they optimise what has been compiled.
+  const auto is_optimised = std::make_shared<bool>(false);
+  builder.registerPipelineStartEPCallback([is_optimised](llvm::ModulePassManager &manager, auto...) {
+    manager.addPass(NoteEarlierRun{{}, is_optimised});
+  });
+  callbacks->registerShouldRunOptionalPassCallback([is_optimised](llvm::StringRef pass, llvm::Any unit) {
+    return !*is_optimised && lets_pass_run(pass, std::move(unit));
+  });
 }
 
 } // namespace ferry::passes

@@ -4,12 +4,15 @@
 // - Speculative execution moves a call out of its condition together with the promise of a defined result,
 //   which later passes then take as proof of the condition.
 // - The loop vectoriser packs bytes into words that the GPU can only unpack again.
+//
+// Their drivers also optimise the host's module a second time when they embed the images, which only costs
+// time.
 #pragma once
 
-#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Passes/PassBuilder.h>
 
 namespace ferry::passes {
 
-void disable_llvm_passes(llvm::PassInstrumentationCallbacks &callbacks);
+void disable_llvm_passes(llvm::PassBuilder &builder);
 
 } // namespace ferry::passes

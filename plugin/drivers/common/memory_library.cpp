@@ -3,9 +3,7 @@
 #include <dlfcn.h>
 
 #include <array>
-#include <functional>
-#include <list>
-#include <mutex>
+#include <atomic>
 
 namespace ferry {
 namespace {
@@ -17,32 +15,14 @@ std::string process_name() {
   return readlink("/proc/self", name.data(), name.size() - 1) > 0 ? name.data() : "self";
 }
 
+/// The loader knows a library by its path, and may keep it after `dlclose`, when the descriptor's number
+/// means another file. So each path spells a serial number, in steps that lead nowhere.
 std::string path_of(const Descriptor &file) {
-  return fmt::format("/proc/{}/fd/{}", process_name(), file.get());
-}
-
-bool is_loaded(const Descriptor &file) {
-  void *handle = dlopen(path_of(file).c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  if (handle != nullptr)
-    dlclose(handle);
-  return handle != nullptr;
-}
-
-/// The loader knows a library by its path, so a descriptor's number must not come to mean another image while
-/// the library is loaded. It may be so after `dlclose`: until a `dlclose` around that one has ended, and for
-/// good with some C++ code. This closes `file` and the earlier ones as far as it can.
-void close_when_unloaded(Descriptor file) {
-  static std::mutex mutex;
-  static auto &kept = *new std::list<Descriptor>; // guarded by mutex
-  std::list<Descriptor> files;
-  files.push_back(std::move(file));
-  // The loader's lock comes before the mutex.
-  std::unique_lock lock(mutex);
-  files.splice(files.end(), kept);
-  lock.unlock();
-  files.remove_if(std::not_fn(is_loaded));
-  lock.lock();
-  kept.splice(kept.end(), files);
+  static std::atomic<std::uint64_t> count{0};
+  std::string steps;
+  for (std::uint64_t bits = count++; bits != 0; bits /= 2)
+    steps += bits % 2 != 0 ? "./" : "/";
+  return fmt::format("/proc/{}/fd/{}{}", process_name(), steps, file.get());
 }
 
 } // namespace
@@ -53,9 +33,6 @@ MemoryLibrary::MemoryLibrary(Descriptor file)
     fail("{}", dlerror());
 }
 
-MemoryLibrary::~MemoryLibrary() {
-  dlclose(handle_);
-  close_when_unloaded(std::move(file_));
-}
+MemoryLibrary::~MemoryLibrary() { dlclose(handle_); }
 
 } // namespace ferry

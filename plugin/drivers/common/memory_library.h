@@ -20,6 +20,8 @@ public:
   void *handle() const { return handle_; }
   /// The path by which the dynamic loader knows the library.
   const std::string &path() const { return path_; }
+  /// The library stays loaded, but a debugger can no longer read its symbols.
+  void close_file() { file_ = Descriptor(); }
   static bool is_path_of_one(std::string_view path) { return path.starts_with("/proc/"); }
 
 private:

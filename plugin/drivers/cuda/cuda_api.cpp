@@ -1,9 +1,12 @@
 #include "plugin/drivers/cuda/cuda_api.h"
 
+#include "plugin/drivers/common/memory_library.h"
 #include "plugin/drivers/cuda/late_teardown.h"
 #include "support/base/error.h"
+#include "support/os/files.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 namespace ferry::cuda {
 namespace {
@@ -23,12 +26,26 @@ bool is_kernel_fault(CUresult result) {
   return std::ranges::find(faults, result) != faults.end();
 }
 
-} // namespace
-
-Api::Api() {
+/// The driver refuses to work in the child of a process that has started it. A second copy of it does not
+/// know.
+void *load_driver() {
+  static pid_t starter = getpid();
+  static void *copy = nullptr;
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   if (library == nullptr)
     fail("there is no NVIDIA driver ({})", dlerror());
+  if (std::exchange(starter, getpid()) != getpid()) {
+    const link_map *object = nullptr;
+    dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&object));
+    copy = (new MemoryLibrary(anonymous_file("libcuda", read_file(object->l_name))))->handle();
+  }
+  return copy != nullptr ? copy : library;
+}
+
+} // namespace
+
+Api::Api() {
+  void *library = load_driver();
 #define FERRY_QUOTE(symbol) #symbol
 #define FERRY_RESOLVE(name) resolve(library, FERRY_QUOTE(name), name);
   FERRY_CUDA_FUNCTIONS(FERRY_RESOLVE)

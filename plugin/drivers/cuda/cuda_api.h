@@ -13,6 +13,14 @@ extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
 #undef cuMemPrefetchAsync
 extern "C" CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstream); // NOLINT
 
+// These two have newer versions with a larger structure.
+#undef cuGraphAddKernelNode
+extern "C" CUresult cuGraphAddKernelNode(CUgraphNode *, CUgraph, const CUgraphNode *, std::size_t, // NOLINT
+                                         const CUDA_KERNEL_NODE_PARAMS_v1 *);
+#undef cuGraphExecKernelNodeSetParams
+extern "C" CUresult cuGraphExecKernelNodeSetParams(CUgraphExec, CUgraphNode,
+                                                   const CUDA_KERNEL_NODE_PARAMS_v1 *); // NOLINT
+
 // cuda.h defines many of these names as macros for a versioned symbol, such as cuMemAlloc_v2, so the
 // members, their types and the names that are looked up all follow the header.
 #define FERRY_CUDA_FUNCTIONS(X)                                                                              \
@@ -83,6 +91,13 @@ extern "C" CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstr
   X(cuFuncGetAttribute)                                                                                      \
   X(cuFuncSetAttribute)                                                                                      \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                                                             \
+  X(cuGraphCreate)                                                                                           \
+  X(cuGraphAddKernelNode)                                                                                    \
+  X(cuGraphInstantiateWithFlags)                                                                             \
+  X(cuGraphExecKernelNodeSetParams)                                                                          \
+  X(cuGraphLaunch)                                                                                           \
+  X(cuGraphExecDestroy)                                                                                      \
+  X(cuGraphDestroy)                                                                                          \
   X(cuLaunchKernel)
 
 namespace ferry::cuda {

@@ -42,6 +42,13 @@ public:
     return cuda::open_context(api_, handle(ordinal), devices_.at(ordinal));
   }
 
+  /// The context stays for the life of the process.
+  void retain_only_gpu() const {
+    CUcontext context = nullptr;
+    if (devices_.size() == 1)
+      api_.cuDevicePrimaryCtxRetain(&context, handle(0));
+  }
+
 private:
   CUdevice handle(int ordinal) const {
     CUdevice device = 0;
@@ -95,5 +102,10 @@ private:
 } // namespace
 
 std::unique_ptr<Driver> open_cuda_driver() { return std::make_unique<CudaDriver>(); }
+
+void warm_up_cuda_driver() noexcept try {
+  CudaDriver().retain_only_gpu();
+} catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the first construct meets it again
+}
 
 } // namespace ferry

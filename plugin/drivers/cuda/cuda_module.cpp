@@ -5,10 +5,13 @@
 #include "support/ptx/attached_ptx.h"
 #include "support/settings/settings.h"
 
+#include <atomic>
 #include <set>
 
 namespace ferry::cuda {
 namespace {
+
+std::atomic<std::uint64_t> unloaded_modules{0};
 
 bool imports(Bytes image, std::string_view function) {
   return ElfFile::has_magic(image) && ElfFile(image).imports_any({function});
@@ -75,6 +78,7 @@ public:
   }
   ~CudaModule() override {
     const Current current(gpu_);
+    ++unloaded_modules;
     api_.cuModuleUnload(module_);
   }
 
@@ -124,6 +128,8 @@ private:
 std::unique_ptr<Module> load_module(const Gpu &gpu, Bytes image) {
   return std::make_unique<CudaModule>(gpu, image);
 }
+
+std::uint64_t count_unloaded_modules() { return unloaded_modules; }
 
 void launch_function(const Gpu &gpu, CUstream stream, const Function &function, const Grid &grid,
                      Bytes arguments) {

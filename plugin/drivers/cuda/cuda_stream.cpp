@@ -3,6 +3,7 @@
 #include "plugin/drivers/common/copy_kernels/kernel_arguments.h"
 #include "plugin/drivers/cuda/cuda_events.h"
 #include "plugin/drivers/cuda/cuda_module.h"
+#include "plugin/drivers/cuda/launch_series.h"
 #include "support/sync/threads.h"
 #include "support/sync/waiting.h"
 
@@ -19,6 +20,7 @@ public:
         blocking_event_(gpu, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING) {
     const Current current(gpu_);
     api_.check(api_.cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "creating a stream");
+    series_.emplace(gpu_, stream_);
     void *flag = nullptr;
     if (api_.cuMemHostAlloc(&flag, cache_line, CU_MEMHOSTALLOC_DEVICEMAP) == CUDA_SUCCESS)
       flag_ = new (flag) std::atomic<std::uint32_t>(0);
@@ -26,19 +28,20 @@ public:
   ~CudaStream() override {
     const Current current(gpu_);
     api_.cuStreamSynchronize(stream_);
+    series_.reset();
     api_.cuStreamDestroy(stream_);
     if (flag_ != nullptr)
       api_.cuMemFreeHost(flag_);
   }
 
   void copy(const CopyRun &run) override {
-    const Current current(gpu_);
+    const Access access(*this);
     api_.check(api_.cuMemcpyAsync(run.to, run.from, run.size, stream_), "a copy");
     last_ = Last::other;
   }
 
   void copy_staged(Direction direction, std::span<const CopyRun> runs) override {
-    const Current current(gpu_);
+    const Access access(*this);
     const bool scattered = runs.size() > CopyKernels::most_runs_for_engine;
     // Handing a download over from a running kernel to a copy engine adds 5 to 10 us.
     const bool trails_kernel = last_ == Last::kernel && direction == Direction::to_host;
@@ -67,19 +70,19 @@ public:
   }
 
   void copy_strided(const StridedCopy &copy, Range window) override {
-    const Current current(gpu_);
+    const Access access(*this);
     kernels_.copy_strided(*this, copy, window);
     last_ = Last::other;
   }
 
   void fill(Range range, std::uint8_t value) override {
-    const Current current(gpu_);
+    const Access access(*this);
     api_.check(api_.cuMemsetD8Async(range.begin, value, range.size, stream_), "filling GPU memory");
     last_ = Last::other;
   }
 
   void migrate(Direction direction, Range range) override {
-    const Current current(gpu_);
+    const Access access(*this);
     api_.check(api_.cuMemPrefetchAsync(range.begin, range.size,
                                        direction == Direction::to_device ? gpu_.device : CU_DEVICE_CPU,
                                        stream_),
@@ -88,7 +91,7 @@ public:
   }
 
   void launch(const Function &function, const Grid &grid, std::span<const std::uint64_t> arguments) override {
-    const Current current(gpu_);
+    const Access access(*this);
     if (function.allocates && heap_users_.insert(function.handle).second) [[unlikely]]
       launch_from_new_thread(function, grid, std::as_bytes(arguments));
     else
@@ -98,37 +101,48 @@ public:
       unflushed_printf_ = true;
   }
 
+  void launch_in_series(const Function &function, const Grid &grid,
+                        std::span<const std::uint64_t> arguments) override {
+    const bool needs_care = function.prints || (function.allocates && !heap_users_.contains(function.handle));
+    if (needs_care || !series_->hold(function, grid, arguments))
+      launch(function, grid, arguments);
+    last_ = Last::kernel;
+  }
+
   void record(Event &event) override {
-    const Current current(gpu_);
+    const Access access(*this);
     static_cast<CudaEvent &>(event).record(stream_, unflushed_printf_);
   }
 
   void record(Timer &timer) override {
-    const Current current(gpu_);
+    const Access access(*this);
     static_cast<CudaTimer &>(timer).record(stream_);
   }
 
   void wait(Event &event) override {
-    const Current current(gpu_);
+    const Access access(*this);
     api_.check(api_.cuStreamWaitEvent(stream_, static_cast<CudaEvent &>(event).handle(), 0),
                "waiting for an event");
     last_ = Last::other;
   }
 
   void write_count(Address count, std::uint32_t value) override {
-    const Current current(gpu_);
+    const Access access(*this);
     api_.check(api_.cuStreamWriteValue32(stream_, count, value, 0), "signalling from a stream");
     last_ = Last::other;
   }
 
   void wait_for_count(Address count, std::uint32_t value) override {
-    const Current current(gpu_);
+    const Access access(*this);
     api_.check(api_.cuStreamWaitValue32(stream_, count, value, CU_STREAM_WAIT_VALUE_GEQ),
                "making a stream wait");
     last_ = Last::other;
   }
 
-  void *native() override { return stream_; }
+  void *native() override {
+    const Access access(*this);
+    return stream_;
+  }
 
   void synchronize() override {
     // The flag never shows a failure, so even FERRY_WAIT=spin moves on to an event in the end.
@@ -136,7 +150,7 @@ public:
     const Clock::duration patience = spin_time();
     if (finishes_within(std::min<Clock::duration>(patience, longest_blind_spin)))
       return;
-    const Current current(gpu_);
+    const Access access(*this);
     blocking_event_.record(stream_, false);
     if (patience > longest_blind_spin)
       wait_until([this] { return blocking_event_.passed(); });
@@ -148,7 +162,7 @@ public:
   /// Has the stream write a number to host memory and watches for it. That is quicker than the driver's
   /// wait, and takes none of its locks.
   bool finishes_within(std::chrono::nanoseconds patience) override {
-    const Current current(gpu_);
+    const Access access(*this);
     if (last_ != Last::signal &&
         (flag_ == nullptr ||
          api_.cuStreamWriteValue32(stream_, address_of(flag_), ++serial_, 0) != CUDA_SUCCESS))
@@ -165,6 +179,12 @@ public:
   }
 
 private:
+  /// For adding work to the stream, which must follow the launches that have been held back.
+  struct Access {
+    explicit Access(CudaStream &stream) : current(stream.gpu_) { stream.series_->submit(); }
+    Current current;
+  };
+
   /// The latest work in the stream. A signal is the write of `serial_` to `flag_`.
   enum class Last : std::uint8_t { kernel, signal, other };
 
@@ -205,6 +225,7 @@ private:
   /// Wakes a sleeping wait.
   CudaEvent blocking_event_;
   CUstream stream_ = nullptr;
+  std::optional<LaunchSeries> series_;
   /// In pinned memory; null if there was none to be had.
   std::atomic<std::uint32_t> *flag_ = nullptr;
   std::uint32_t serial_ = 0;

@@ -8,6 +8,8 @@ std::unique_ptr<Driver> open_cuda_driver() {
   fail("this Ferry was built without a CUDA toolkit, so it has no driver for GPUs");
 }
 
+void warm_up_cuda_driver() noexcept {}
+
 void end_cuda_driver() {}
 
 std::unique_ptr<Driver> open_simulator(std::size_t /*device_count*/,

@@ -1,6 +1,5 @@
 #include "plugin/drivers/remote/connection.h"
 
-#include "support/os/files.h"
 #include "support/settings/settings.h"
 
 #include <fmt/format.h>
@@ -13,12 +12,6 @@ namespace {
 std::exception_ptr to_exception(const wire::Failure &failure) {
   return failure.is_device_fault() ? std::make_exception_ptr(DeviceFault(failure.text()->str()))
                                    : std::make_exception_ptr(Error(failure.text()->str()));
-}
-
-bool is_debugged() try {
-  return read_file("/proc/self/status").find("\nTracerPid:\t0\n") == std::string::npos;
-} catch (const Error &) {
-  return false;
 }
 
 /// The start of the text, quoted on one line.
@@ -38,7 +31,7 @@ Connection::Connection(const std::string &address, Machine::LossHandler on_loss)
     lose(broken.what());
   }
   on_loss_ = on_loss;
-  const std::size_t seconds = settings().remote_timeout;
+  const std::size_t seconds = settings().remote_timeout.value_or(10);
   // Heartbeats that nobody reads would fill the socket, and look like a live server for ever.
   const auto take_in = [this] {
     if (const std::unique_lock lock(receive_mutex_, std::try_to_lock); lock)
@@ -78,8 +71,8 @@ void Connection::shake_hands() {
   for (const char *name : forwarded_settings)
     if (const char *value = std::getenv(name))
       assignments.push_back(fmt::format("{}={}", name, value));
-  // A breakpoint stops the heartbeats too, so a client under a debugger asks for no timeout.
-  const auto seconds = static_cast<std::uint32_t>(is_debugged() ? 0 : settings().remote_timeout);
+  // Ctrl-Z and debuggers stop the heartbeats too, so the server has a timeout only on request.
+  const auto seconds = static_cast<std::uint32_t>(settings().remote_timeout.value_or(0));
   const Reply reply = call([&](Builder &builder) {
     return wire::CreateHello(builder, builder.CreateVectorOfStrings(assignments), seconds);
   });

@@ -6,6 +6,7 @@
 
 #include <sys/un.h>
 
+#include <optional>
 #include <string>
 
 namespace ferry::remote {
@@ -26,9 +27,14 @@ public:
   std::string describe_end();
 
 private:
+  std::optional<int> read_report();
+
   Descriptor socket_;
-  /// The command's process; 0 if there is no command, or it has been waited for.
-  pid_t command_ = 0;
+  /// A shell that is not this process's child runs the command. It writes its process id here, and at the end
+  /// the command's status.
+  Descriptor reports_;
+  /// 0 if there is no command, or its end has been seen.
+  pid_t shell_ = 0;
 };
 
 } // namespace ferry::remote

@@ -113,7 +113,7 @@ void Block::release_threads() {
 }
 
 void Block::run_threads(GpuThread &thread) {
-  const Routine kernel = launch_->kernel.entry;
+  const Routine kernel = launch_->entry;
   const char *arguments = launch_->arguments.data();
   // Without a monitor or jitter, nothing can come between the threads of a kernel that never waits.
   const bool in_rows =

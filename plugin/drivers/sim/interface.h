@@ -155,6 +155,10 @@ struct Description {
     u64 gpu_registers;
     u64 gpu_stack_bytes;
     u64 gpu_shared_bytes;
+    /// A *deferred* kernel is compiled when it is first launched, from this bitcode in `strings`. Its routine
+    /// is null.
+    u64 bitcode;
+    u64 bitcode_size;
   };
   /// All the variables lie in one block of device memory. `initial` is an offset into `strings`.
   struct Variable {
@@ -184,6 +188,14 @@ struct Description {
   u64 allocates;
   /// Where the loader writes the device address of the variables' block.
   u64 *variable_base;
+};
+
+/// A deferred kernel once it is compiled, under the same symbol.
+struct KernelDescription {
+  Routine entry;
+  /// Where the loader writes what the kernel needs of its image.
+  u64 *variable_base;
+  const Routine **routines;
 };
 
 constexpr const char *description_symbol = "ferry_sim_description";

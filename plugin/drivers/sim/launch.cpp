@@ -30,9 +30,10 @@ u64 next_jitter_seed() {
 } // namespace
 
 Launch::Launch(SimDevice &on, const Function &function, const Grid &shape, Bytes packed, bool monitored)
-    : device(on), kernel(*static_cast<const SimKernel *>(function.handle)), grid(shape),
-      arguments(as_text(packed)), monitor(monitored ? on.monitor.load() : nullptr),
-      jitter_seed(next_jitter_seed()), block_count(volume(grid.blocks)), block_threads(volume(grid.threads)) {
+    : device(on), kernel(*static_cast<const SimKernel *>(function.handle)),
+      entry(kernel.module->entry_of(kernel)), grid(shape), arguments(as_text(packed)),
+      monitor(monitored ? on.monitor.load() : nullptr), jitter_seed(next_jitter_seed()),
+      block_count(volume(grid.blocks)), block_threads(volume(grid.threads)) {
   try {
     require_gpu_limits();
   } catch (const Error &error) {

@@ -38,6 +38,7 @@ public:
 
   SimDevice &device;
   const SimKernel &kernel;
+  const Routine entry;
   const Grid grid;
   const std::string arguments;
   AccessMonitor *const monitor;

@@ -1,10 +1,9 @@
 #include "plugin/drivers/sim/sim_module.h"
 
 #include "plugin/drivers/sim/limits.h"
+#include "plugin/drivers/sim/translation.h"
 #include "plugin/images/cubin.h"
-#include "support/os/files.h"
-#include "support/os/process.h"
-#include "support/settings/settings.h"
+#include "support/base/kernel_name.h"
 
 #include <dlfcn.h>
 
@@ -12,31 +11,6 @@
 
 namespace ferry::sim {
 namespace {
-
-/// Empty for no cache.
-std::string cache_folder() {
-  if (settings().sim_cache)
-    return *settings().sim_cache;
-  const char *caches = std::getenv("XDG_CACHE_HOME");
-  const char *home = std::getenv("HOME");
-  if (caches != nullptr && *caches == '/')
-    return std::string(caches) + "/ferry";
-  return home != nullptr && *home == '/' ? std::string(home) + "/.cache/ferry" : "";
-}
-
-Descriptor run_translator(const std::filesystem::path &translator, Bytes image) {
-  const Descriptor input = anonymous_file("ferry-ptx", as_text(image));
-  const Descriptor errors = anonymous_file("ferry-errors");
-  Descriptor output = anonymous_file("ferry-translation");
-  const int status = run_process({translator, cache_folder()}, {input.get(), output.get(), errors.get()});
-  // A program that reaps all its children takes the exit status away, so empty output also counts as failure.
-  if (status > 0 || lseek(output.get(), 0, SEEK_END) == 0) {
-    const std::string message = read_all(errors.get());
-    fail("the simulator cannot translate the image: {}",
-         message.empty() ? fmt::format("{} ended with status {}", translator.string(), status) : message);
-  }
-  return output;
-}
 
 /// Warps that the registers of one multiprocessor hold.
 unsigned warps_by_registers(u64 registers) {
@@ -64,7 +38,7 @@ unsigned SimKernel::resident_blocks(unsigned threads, std::size_t dynamic_shared
 }
 
 SimModule::SimModule(SimDevice &device, const std::filesystem::path &translator, Bytes image)
-    : device_(device), library_(run_translator(translator, image)),
+    : device_(device), translator_(translator), library_(run_translator(translator, image, "the image")),
       description_(*static_cast<const Description *>(dlsym(library_.handle(), description_symbol))),
       variables_(device.memory.allocate(device.ordinal, description_.variable_bytes)),
       unbounded_stack_(std::min<std::size_t>(choose_unbounded_stack(read_function_resources(image)),
@@ -73,10 +47,10 @@ SimModule::SimModule(SimDevice &device, const std::filesystem::path &translator,
     fail("there is not enough device memory for the image's variables");
   initialize_variables();
   for (const Description::Kernel &kernel : description_.kernels)
-    kernels_.emplace(string_at(kernel.name),
-                     SimKernel{kernel, this, description_.routines.data[kernel.routine]});
+    kernels_.emplace(string_at(kernel.name), SimKernel{kernel, this});
   for (const Routine routine : description_.routines)
-    routines_.push_back(reinterpret_cast<Address>(routine));
+    if (routine != nullptr)
+      routines_.push_back(reinterpret_cast<Address>(routine));
   std::ranges::sort(routines_);
 }
 
@@ -93,6 +67,30 @@ void SimModule::initialize_variables() {
     const u64 part = address >> shift;
     std::memcpy(bytes + offset, &part, size);
   }
+}
+
+Routine SimModule::entry_of(const SimKernel &kernel) const {
+  if (kernel.bitcode_size == 0)
+    return description_.routines.data[kernel.routine];
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = compiled_.find(&kernel); found != compiled_.end())
+      return found->second.entry;
+  }
+  // Loading takes the loader's lock, which a constructor that offloads may hold. So no other lock is held,
+  // and two threads may both compile the kernel.
+  const std::string_view bitcode(string_at(kernel.bitcode), kernel.bitcode_size);
+  const KernelName name = read_kernel_name(string_at(kernel.name));
+  const std::string subject = fmt::format("the kernel of {} at line {}", name.function, name.line);
+  auto library = std::make_unique<MemoryLibrary>(run_translator(translator_, as_bytes(bitcode), subject));
+  // A program may have more kernels than it may have descriptors.
+  library->close_file();
+  const auto &description =
+      *static_cast<const KernelDescription *>(dlsym(library->handle(), description_symbol));
+  *description.variable_base = variables_;
+  *description.routines = description_.routines.data;
+  const std::scoped_lock lock(mutex_);
+  return compiled_.try_emplace(&kernel, std::move(library), description.entry).first->second.entry;
 }
 
 std::optional<Function> SimModule::find_function(const std::string &name) {

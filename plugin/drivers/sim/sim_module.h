@@ -4,6 +4,7 @@
 #include "plugin/drivers/sim/sim_device.h"
 
 #include <filesystem>
+#include <mutex>
 #include <unordered_map>
 
 namespace ferry::sim {
@@ -13,7 +14,6 @@ class SimModule;
 /// What a `Function` of the simulator points at.
 struct SimKernel : Description::Kernel {
   const SimModule *module;
-  Routine entry;
 
   /// The largest block that the GPU's registers and the kernel's own bounds allow.
   unsigned most_threads() const;
@@ -30,6 +30,8 @@ public:
   std::optional<Function> find_function(const std::string &name) override;
   std::optional<Range> find_variable(const std::string &name) override;
 
+  /// Compiles a deferred kernel the first time.
+  Routine entry_of(const SimKernel &kernel) const;
   u32 unbounded_stack() const { return unbounded_stack_; }
   std::string_view line_of(u64 site) const { return string_at(description_.sites.data[site]); }
   bool has_function_at(Address address) const { return std::ranges::binary_search(routines_, address); }
@@ -38,6 +40,11 @@ public:
   std::optional<std::pair<Range, std::string_view>> nearest_variable(Address address) const;
 
 private:
+  struct CompiledKernel {
+    std::unique_ptr<MemoryLibrary> library;
+    Routine entry;
+  };
+
   const char *string_at(u64 offset) const { return description_.strings.data + offset; }
   Range range_of(const Description::Variable &variable) const {
     return {variables_ + variable.offset, variable.size};
@@ -45,6 +52,7 @@ private:
   void initialize_variables();
 
   SimDevice &device_;
+  const std::filesystem::path translator_;
   MemoryLibrary library_;
   const Description &description_;
   Address variables_;
@@ -53,6 +61,8 @@ private:
   std::unordered_map<std::string_view, Range> variables_by_name_;
   /// Sorted.
   std::vector<Address> routines_;
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<const SimKernel *, CompiledKernel> compiled_; // guarded by mutex_
 };
 
 } // namespace ferry::sim

@@ -1,5 +1,5 @@
-add_library(ferry_heap SHARED areas.cpp callers.cpp heap.cpp large_allocations.cpp malloc.cpp mappings.cpp
-  requirement.cpp small_allocations.cpp stacks.cpp)
+add_library(ferry_heap SHARED areas.cpp callers.cpp futexes.cpp heap.cpp large_allocations.cpp malloc.cpp mappings.cpp
+  requirement.cpp small_allocations.cpp stacks.cpp system_calls.cpp)
 # Any other model of thread-local storage may call malloc. A compiler that treats malloc and calloc as
 # built-ins may make them call themselves.
 target_compile_options(ferry_heap PRIVATE -ftls-model=initial-exec -fno-builtin-malloc -fno-builtin-calloc -fno-plt)

@@ -1,65 +1,102 @@
+// A library is known by a function that it defines. Most libraries work for whoever has called them, so the
+// search goes up the stack until it meets one that decides.
 #include "runtime/unified/heap/callers.h"
 
-#include <link.h>
+#include "support/elf/dynamic_section.h"
 
-#include <array>
-#include <atomic>
-#include <span>
+#include <dlfcn.h>
+#include <link.h>
+#include <unwind.h>
+
+#include <optional>
 #include <string_view>
 
 namespace ferry::heap {
 namespace {
 
-constexpr std::array<std::string_view, 7> runtime_libraries{
-    "libcuda.",      "libcudadebugger.", "libnvidia-",  "libcupti.",
-    "libomptarget.", "libferry_heap.",   "libmimalloc."};
-constexpr std::array<std::string_view, 14> system_libraries{
-    "ld-linux",  "libc.",  "libomp.", "libmpi",  "libopen-", "mca_",       "libmca_",
-    "libhwloc.", "libpmi", "libucp.", "libucs.", "libuct",   "libfabric.", "libibverbs."};
+const link_map *find_object(Address address) {
+  dl_find_object found{};
+  return _dl_find_object(pointer_to(address), &found) == 0 ? found.dlfo_link_map : nullptr;
+}
 
-struct Search {
-  Address address = 0;
-  /// The loaded segment that holds `address`.
-  Range code;
-  Caller caller = Caller::program;
+/// `dlsym` would take the loader's lock, so this reads the object's GNU hash table.
+bool defines(const link_map &object, std::string_view name) {
+  const DynamicSection dynamic = read_dynamic_section(object);
+  const auto *table = pointer_to<const std::uint32_t>(dynamic[gnu_hash_slot]);
+  // The kernel's own object has offsets in place of addresses.
+  if (table == nullptr || address_of(table) < object.l_addr)
+    return false;
+  std::uint32_t hash = 5381;
+  for (const unsigned char letter : name)
+    hash = hash * 33 + letter;
+  const std::uint32_t bucket_count = table[0];
+  const std::uint32_t first_symbol = table[1];
+  const std::uint32_t *buckets = table + 4 + table[2] * sizeof(Address) / sizeof(std::uint32_t);
+  const std::uint32_t *chains = buckets + bucket_count;
+  for (std::uint32_t index = buckets[hash % bucket_count]; index >= first_symbol && index != 0; ++index) {
+    const ElfW(Sym) &symbol = pointer_to<const ElfW(Sym)>(dynamic[DT_SYMTAB])[index];
+    if (symbol.st_shndx != SHN_UNDEF && name == pointer_to<const char>(dynamic[DT_STRTAB] + symbol.st_name))
+      return true;
+    if ((chains[index - first_symbol] & 1U) != 0)
+      break;
+  }
+  return false;
+}
+
+bool is_executable(const link_map &object) { return *object.l_name == '\0'; }
+
+bool is_runtime(const link_map &object) {
+  return !is_executable(object) && (defines(object, "cuInit") || defines(object, "__tgt_target_kernel") ||
+                                    defines(object, "mi_malloc"));
+}
+
+struct StackSearch {
+  Address first_frame = 0;
+  bool has_begun = false;
+  /// A thread that the program has no part in belongs to a library.
+  Caller caller = Caller::system;
+  /// The direct caller is the C library, the loader or libomp.
+  bool is_for_system = false;
 };
 
-constinit std::atomic<unsigned> unloads{0};
-
-int search_object(dl_phdr_info *object, std::size_t /*size*/, void *data) {
-  Search &search = *static_cast<Search *>(data);
-  for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-    const Range code{object->dlpi_addr + segment.p_vaddr, segment.p_memsz};
-    if (segment.p_type != PT_LOAD || !code.contains(search.address))
-      continue;
-    search.code = code;
-    search.caller = classify_library(object->dlpi_name);
-    return 1;
+_Unwind_Reason_Code visit_frame(_Unwind_Context *frame, void *data) {
+  StackSearch &search = *static_cast<StackSearch *>(data);
+  const Address address = _Unwind_GetIP(frame);
+  const bool is_first = !search.has_begun && address == search.first_frame;
+  search.has_begun |= is_first;
+  const link_map *object = search.has_begun ? find_object(address) : nullptr;
+  if (object == nullptr)
+    return _URC_NO_REASON;
+  const bool is_libomp = defines(*object, "__kmpc_fork_call");
+  const bool is_loader = defines(*object, "_r_debug");
+  search.is_for_system |= is_first && (is_libomp || is_loader || defines(*object, "__libc_start_main"));
+  if (is_runtime(*object) || (!is_executable(*object) && defines(*object, "PMPI_Init"))) {
+    search.caller = is_runtime(*object) ? Caller::runtime : Caller::system;
+    return _URC_NORMAL_STOP;
   }
-  return 0;
+  // libomp's threads work for the program, and so do the constructors that the loader runs.
+  if (is_executable(*object) || is_libomp || is_loader)
+    search.caller = search.is_for_system ? Caller::system : Caller::program;
+  return is_executable(*object) ? _URC_NORMAL_STOP : _URC_NO_REASON;
 }
 
 } // namespace
 
-Caller classify_library(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('/') + 1);
-  const auto matches = [name](std::string_view start) { return name.starts_with(start); };
-  return std::ranges::any_of(runtime_libraries, matches)  ? Caller::runtime
-         : std::ranges::any_of(system_libraries, matches) ? Caller::system
-                                                          : Caller::program;
+bool is_runtime_code(Address address) {
+  const link_map *object = find_object(address);
+  return object != nullptr &&
+         (is_runtime(*object) || object == find_object(reinterpret_cast<Address>(&find_object)));
 }
 
 Caller classify_caller(Address return_address) {
-  constinit static thread_local Search last;
-  constinit static thread_local unsigned unloads_seen = 0;
-  if (const unsigned now = unloads.load(std::memory_order_relaxed);
-      now != unloads_seen || !last.code.contains(return_address)) {
-    unloads_seen = now;
-    dl_iterate_phdr(search_object, &(last = {return_address}));
-  }
-  return last.caller;
+  const link_map *direct = find_object(return_address);
+  if (direct != nullptr && is_executable(*direct))
+    return Caller::program;
+  if (direct != nullptr && is_runtime(*direct))
+    return Caller::runtime;
+  StackSearch search{return_address};
+  _Unwind_Backtrace(visit_frame, &search);
+  return search.caller;
 }
-
-void forget_callers() { ++unloads; }
 
 } // namespace ferry::heap

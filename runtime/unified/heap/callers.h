@@ -2,26 +2,22 @@
 
 #include "support/base/range.h"
 
-#include <string_view>
-
 namespace ferry::heap {
 
-/// The kind of library that a call comes from.
+/// On whose behalf a call is made.
 enum class Caller : std::uint8_t {
   /// The GPU's driver, Ferry or mimalloc. Kernels never reach their memory.
   runtime,
-  /// The C library, libomp or MPI. Their memory may go to the program, but they may be in a state in which
-  /// the driver must not be started.
+  /// The C library, libomp or MPI, or a thread of another library's. Their memory may go to the program, but
+  /// they
+  /// may be in a state in which the driver must not be started.
   system,
   program,
 };
 
-Caller classify_library(std::string_view path);
+bool is_runtime_code(Address address);
 
 /// It allocates nothing, and never waits for a library's constructors.
 Caller classify_caller(Address return_address);
-
-/// For after a library has been unloaded, since another may get its addresses.
-void forget_callers();
 
 } // namespace ferry::heap

@@ -6,14 +6,13 @@
 
 #include <atomic>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 namespace ferry::heap {
 
 constexpr const char *library_name = "libferry_heap.so.1";
 /// The exported function that returns the `Heap *`. Its number must change with any change to this interface.
-constexpr const char *entry_name = "__ferry_heap_1";
+constexpr const char *entry_name = "__ferry_heap_2";
 
 /// Smaller allocations stay in host memory. Moving one would take longer than reading it across the bus.
 constexpr std::size_t least_large_size = 256 * kib;
@@ -26,6 +25,10 @@ struct Area {
   Kind kind = Kind::host_allocation;
   /// The client's record of a managed allocation.
   void *handle = nullptr;
+  /// Its pages have never been used, and so hold zeros.
+  bool is_untouched = false;
+  /// For a host allocation, the heap's generation that it has begun.
+  std::uint64_t generation = 0;
 
   bool is_allocation() const { return kind == Kind::managed_allocation || kind == Kind::host_allocation; }
 };
@@ -57,14 +60,17 @@ public:
 
   /// The addresses of all small allocations, now and later.
   virtual Range small_addresses() = 0;
-  /// The host memory that allocations lie in. No allocation spans two of the ranges.
-  virtual std::vector<Range> host_memory() = 0;
+  /// The host memory that allocations lie in, as far as it has come after that generation. No allocation
+  /// spans two of the ranges.
+  virtual std::vector<Range> host_memory(std::uint64_t known_generation) = 0;
+  /// Makes the calling thread's stack an area until the thread ends, unless it is in one.
+  virtual void note_own_stack() = 0;
   /// The area that holds the address. Small allocations are in no area.
   virtual std::optional<Area> find(Address address) = 0;
   /// The areas that overlap the range.
   virtual std::vector<Area> find_all(Range range) = 0;
-  /// Whether the library belongs to the driver, Ferry or mimalloc, whose own memory kernels never reach.
-  virtual bool is_runtime_library(std::string_view path) = 0;
+  /// Whether the address is in the driver, Ferry or mimalloc, whose own memory kernels never reach.
+  virtual bool is_in_runtime_library(Address address) = 0;
 
   /// Grows once `host_memory` has a new range.
   std::atomic<std::uint64_t> generation{1};

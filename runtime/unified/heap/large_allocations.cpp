@@ -54,7 +54,7 @@ void *allocate(std::size_t size, std::size_t alignment, bool is_zeroed, Caller c
     area = allocate_managed(whole + std::max(alignment, page_size()));
     if (area)
       area->range = {round_up(area->range.begin, alignment), whole};
-    if (area && is_zeroed)
+    if (area && is_zeroed && !area->is_untouched)
       std::memset(pointer_to(area->range.begin), 0, size);
   }
   if (!area)
@@ -64,8 +64,6 @@ void *allocate(std::size_t size, std::size_t alignment, bool is_zeroed, Caller c
     return nullptr;
   }
   add_area(*area);
-  if (area->kind == Area::Kind::host_allocation)
-    note_host_memory();
   return pointer_to(area->range.begin);
 }
 

@@ -1,4 +1,5 @@
-// The allocation functions of C and C++. A block's address tells which allocator it must go back to.
+// The allocation functions of C, which those of C++ call. A block's address tells which allocator it must go
+// back to.
 #include "runtime/unified/heap/large_allocations.h"
 #include "runtime/unified/heap/small_allocations.h"
 #include "runtime/unified/heap/state.h"
@@ -10,8 +11,6 @@
 #include <bit>
 #include <cerrno>
 #include <cstring>
-#include <new>
-#include <utility>
 
 namespace ferry::heap {
 namespace {
@@ -22,8 +21,10 @@ constinit Replaced<void *(std::size_t, std::size_t)> replaced_memalign("memalign
 constinit Replaced<void *(void *, std::size_t)> replaced_realloc("realloc");
 constinit Replaced<void(void *)> replaced_free("free");
 constinit Replaced<std::size_t(void *)> replaced_usable_size("malloc_usable_size");
+constinit Replaced<int(std::size_t)> replaced_trim("malloc_trim");
 
 [[gnu::constructor]] void find_replaced_allocator() {
+  replaced_trim.find();
   replaced_malloc.find();
   replaced_calloc.find();
   replaced_memalign.find();
@@ -32,9 +33,6 @@ constinit Replaced<std::size_t(void *)> replaced_usable_size("malloc_usable_size
   replaced_usable_size.find();
 }
 
-/// Set while `operator new` calls malloc for a large block.
-constinit thread_local Address caller_of_new = 0;
-
 bool is_for_small_heap(std::size_t size) {
   return size < least_large_size && !has_stepped_aside.load(std::memory_order_relaxed);
 }
@@ -42,7 +40,7 @@ bool is_for_small_heap(std::size_t size) {
 [[gnu::noinline]] void *allocate_elsewhere(std::size_t size, std::size_t alignment, bool is_zeroed,
                                            Address call) {
   if (!has_stepped_aside) {
-    const Caller caller = classify_caller(caller_of_new != 0 ? std::exchange(caller_of_new, 0) : call);
+    const Caller caller = classify_caller(call);
     if (caller != Caller::runtime)
       return large::allocate(size, alignment, is_zeroed, caller);
   }
@@ -100,23 +98,6 @@ void *reallocate(void *block, std::size_t size, Address call) {
   std::memcpy(moved, block, std::min(size, old_size));
   release(block);
   return moved;
-}
-
-/// `operator new` must use the process's malloc, whichever that is, since `operator delete` calls `free`.
-void *allocate_object(std::size_t size, Address call) {
-  for (;;) {
-    if (size >= least_large_size)
-      caller_of_new = call;
-    void *block = std::malloc(size);
-    if (size >= least_large_size)
-      caller_of_new = 0;
-    if (block != nullptr) [[likely]]
-      return block;
-    const std::new_handler handler = std::get_new_handler();
-    if (handler == nullptr)
-      throw std::bad_alloc();
-    handler();
-  }
 }
 
 } // namespace
@@ -181,14 +162,14 @@ FERRY_EXPORT void *pvalloc(std::size_t size) noexcept {
   return allocate_aligned(std::max(size, round_up(size, page_size())), page_size(), FERRY_CALLER);
 }
 
+FERRY_EXPORT int malloc_trim(std::size_t spare) noexcept {
+  const bool has_released = small::release_free_chunks();
+  return replaced_trim(spare) != 0 || has_released ? 1 : 0;
+}
+
 FERRY_EXPORT std::size_t malloc_usable_size(void *block) noexcept {
   const std::size_t size = own_size(block);
   return size != 0 ? size : replaced_usable_size(block);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
-// NOLINTBEGIN(misc-new-delete-overloads): libstdc++'s `operator delete` calls free
-void *operator new(std::size_t size) { return allocate_object(size, FERRY_CALLER); }
-void *operator new[](std::size_t size) { return allocate_object(size, FERRY_CALLER); }
-// NOLINTEND(misc-new-delete-overloads)

@@ -14,6 +14,7 @@
 
 #include <cerrno>
 #include <cstdarg>
+#include <cstring>
 
 namespace ferry::heap {
 namespace {
@@ -53,7 +54,7 @@ void note_new_pages(Range range) {
 }
 
 void note_mapping(Range range, Address call) {
-  if (!is_watching() || classify_caller(call) == Caller::runtime || small::addresses.overlaps(range))
+  if (!is_watching() || small::addresses.overlaps(range) || classify_caller(call) == Caller::runtime)
     return;
   const std::optional<Area> area = find_area(range.begin);
   if (!area || !area->range.contains(range))
@@ -82,6 +83,12 @@ void *map(void *wanted, std::size_t size, int protection, int flags, int file, o
 
 Address map_pages(std::size_t size) {
   void *begin = replaced_mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return begin != MAP_FAILED ? address_of(begin) : 0;
+}
+
+Address reserve_pages(std::size_t size) {
+  void *begin = replaced_mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return begin != MAP_FAILED ? address_of(begin) : 0;
 }
 
@@ -135,6 +142,13 @@ FERRY_EXPORT void *mremap(void *begin, std::size_t size, std::size_t new_size, i
 }
 
 FERRY_EXPORT int madvise(void *begin, std::size_t size, int advice) noexcept {
+  // The driver keeps managed pages whatever Linux is told.
+  if (advice == MADV_DONTNEED && address_of(begin) % page_size() == 0 && is_managed(begin)) {
+    std::memset(begin, 0, pages_at(begin, size).intersection(find_area(address_of(begin))->range).size);
+    return 0;
+  }
+  if (advice == MADV_FREE && is_managed(begin))
+    return 0;
   const int result = replaced_madvise(begin, size, advice);
   if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE)
     note_new_pages(pages_at(begin, size));
@@ -143,7 +157,9 @@ FERRY_EXPORT int madvise(void *begin, std::size_t size, int advice) noexcept {
 
 FERRY_EXPORT int mprotect(void *begin, std::size_t size, int protection) noexcept {
   const int result = replaced_mprotect(begin, size, protection);
-  if (result == 0)
+  if (result == 0 && is_managed(begin))
+    note_protection(pages_at(begin, size), protection);
+  else if (result == 0)
     note_new_pages(pages_at(begin, size));
   return result;
 }
@@ -165,7 +181,6 @@ FERRY_EXPORT int shmdt(const void *begin) noexcept {
 
 FERRY_EXPORT int dlclose(void *library) noexcept {
   const int result = replaced_dlclose(library);
-  forget_callers();
   if (Client *runtime = client.load())
     runtime->note_dlclose();
   return result;

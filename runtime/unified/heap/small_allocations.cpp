@@ -1,13 +1,13 @@
 #include "runtime/unified/heap/small_allocations.h"
 
+#include "runtime/unified/heap/mappings.h"
 #include "runtime/unified/heap/state.h"
 #include "support/os/pages.h"
 
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <cerrno>
+#include <list>
 
 namespace ferry::heap::small {
 namespace {
@@ -25,9 +25,8 @@ void reserve() {
   for (std::size_t size = std::min(2 * physical_memory() + for_threads, most_bytes); size >= reservation_step;
        size /= 2) {
     size = round_up(size, reservation_step);
-    const long begin = syscall(SYS_mmap, nullptr, size + reservation_step, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (begin == -1)
+    const Address begin = reserve_pages(size + reservation_step);
+    if (begin == 0)
       continue;
     addresses = {round_up(begin, reservation_step), size};
     mi_option_enable(mi_option_limit_os_alloc);
@@ -41,37 +40,57 @@ void reserve() {
   }
 }
 
-/// The chunks that `used_chunks` returns. A chunk is listed here, and the runtime told, before `is_used`
-/// marks it, so a thread that finds that mark knows that the runtime has been told.
-ChunkMarks is_listed;
+/// The generation with which each chunk has come into use, or 0. A chunk is listed here, and the runtime
+/// told, before `is_used` marks it, so a thread that finds that mark knows that the runtime has been told.
+ChunkMarks<std::uint64_t> generations;
+
+/// Mimalloc 2.0 wrongly takes any block to be aligned whose size is a multiple of the alignment.
+void *take_aligned(std::size_t size, std::size_t alignment) {
+  const bool is_multiple = alignment > alignof(std::max_align_t) && size % alignment == 0;
+  return mi_malloc_aligned(is_multiple ? size + 1 : size, alignment);
+}
+
+bool release_chunks_within(Range block) {
+  bool has_released = false;
+  for (Address begin = round_up(block.begin, chunk_size); begin + chunk_size <= block.end();
+       begin += chunk_size) {
+    const std::size_t chunk = (begin - addresses.begin) / chunk_size;
+    if (!is_used[chunk].exchange(false))
+      continue;
+    generations[chunk] = 0;
+    madvise(pointer_to(begin), chunk_size, MADV_DONTNEED);
+    has_released = true;
+  }
+  return has_released;
+}
 
 void use_chunk(std::size_t chunk) {
   if (is_used[chunk])
     return;
-  is_listed[chunk] = true;
+  generations[chunk] = UINT64_MAX;
   for (std::size_t limit = chunk_limit;
        limit <= chunk && !chunk_limit.compare_exchange_weak(limit, chunk + 1);) {
   }
-  note_host_memory();
+  generations[chunk] = note_host_memory();
   is_used[chunk] = true;
 }
 
 } // namespace
 
 constinit Range addresses;
-ChunkMarks is_used;
+ChunkMarks<bool> is_used;
 
 void *allocate_aligned(std::size_t size, std::size_t alignment) {
   if (addresses.size == 0)
     reserve();
-  return accept(mi_malloc_aligned(size, alignment), size, alignment);
+  return accept(take_aligned(size, alignment), size, alignment);
 }
 
 void *accept(void *block, std::size_t size, std::size_t alignment) {
   // CUDA refuses to copy across two registrations. A block that lies in two chunks is therefore kept from the
   // program for good, which wastes at most one for each chunk.
   while (holds(block) && address_of(block) % chunk_size + size > chunk_size)
-    block = mi_malloc_aligned(size, alignment);
+    block = take_aligned(size, alignment);
   if (!holds(block)) {
     errno = ENOMEM;
     return nullptr;
@@ -80,10 +99,28 @@ void *accept(void *block, std::size_t size, std::size_t alignment) {
   return block;
 }
 
-std::vector<Range> used_chunks() {
+// Only the owner of all of a chunk may end its registration. So this takes large blocks until mimalloc, which
+// prefers memory that it has used before, has none left among the used chunks.
+bool release_free_chunks() {
+  if (addresses.size == 0)
+    return false;
+  mi_collect(/*force=*/true);
+  constexpr std::size_t block_size = 30 * chunk_size;
+  std::list<void *> blocks;
+  bool has_released = false;
+  const Range used{addresses.begin, chunk_limit * chunk_size};
+  for (const std::size_t size : {block_size, block_size / 2, block_size / 10})
+    while (used.contains(address_of(blocks.emplace_back(mi_malloc(size)))))
+      has_released |= release_chunks_within({address_of(blocks.back()), size});
+  for (void *block : blocks)
+    mi_free(block);
+  return has_released;
+}
+
+std::vector<Range> used_chunks(std::uint64_t known_generation) {
   std::vector<Range> chunks;
   for (std::size_t chunk = 0; chunk < chunk_limit; ++chunk)
-    if (is_listed[chunk])
+    if (generations[chunk] > known_generation)
       chunks.push_back({addresses.begin + chunk * chunk_size, chunk_size});
   return chunks;
 }

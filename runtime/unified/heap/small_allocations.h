@@ -1,4 +1,4 @@
-// Small allocations: mimalloc, over one reservation that never gives a page back.
+// Small allocations: mimalloc, over one reservation whose pages go back only on request.
 #pragma once
 
 #include "runtime/unified/heap/heap.h"
@@ -15,15 +15,15 @@ constexpr std::size_t most_bytes = 2048 * gib;
 
 /// Set by the first allocation, which precedes any second thread.
 extern constinit Range addresses;
-class ChunkMarks {
+template <class Mark> class ChunkMarks {
 public:
-  std::atomic_ref<bool> operator[](std::size_t chunk) { return std::atomic_ref(marks_[chunk]); }
+  std::atomic_ref<Mark> operator[](std::size_t chunk) { return std::atomic_ref(marks_[chunk]); }
 
 private:
   /// A static array of atomics this long might be initialised by code, after the first allocations.
-  std::array<bool, most_bytes / chunk_size> marks_;
+  std::array<Mark, most_bytes / chunk_size> marks_;
 };
-extern ChunkMarks is_used;
+extern ChunkMarks<bool> is_used;
 
 inline bool holds(const void *pointer) { return addresses.contains(address_of(pointer)); }
 
@@ -50,6 +50,9 @@ inline std::size_t usable_size(const void *block) {
   return std::min(mi_usable_size(block), chunk_size - address_of(block) % chunk_size);
 }
 
-std::vector<Range> used_chunks();
+/// Those that have come into use after that generation of the heap.
+std::vector<Range> used_chunks(std::uint64_t known_generation);
+/// Gives back the pages of the long runs of chunks that hold no block. Returns whether there were any.
+bool release_free_chunks();
 
 } // namespace ferry::heap::small

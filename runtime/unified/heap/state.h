@@ -10,8 +10,8 @@ namespace ferry::heap {
 extern constinit std::atomic<Client *> client;
 extern constinit std::atomic<bool> has_stepped_aside;
 
-/// Makes the runtime look at the heap's host memory again.
-void note_host_memory();
+/// Makes the runtime look at the heap's host memory again. Returns the new generation.
+std::uint64_t note_host_memory();
 
 /// Tells the client, if there is one.
 void invalidate(Range range);

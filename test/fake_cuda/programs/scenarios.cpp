@@ -257,11 +257,13 @@ void queued_chain() {
 #pragma omp taskwait
 }
 
+/// The clock keeps the compiler from moving the waits.
 void blocking_steps(int number) {
   for (int done = 0; done < number; ++done) {
 #pragma omp target teams distribute parallel for
     for (int i = 0; i < count; ++i)
       array[i] += done;
+    omp_get_wtime();
   }
 }
 

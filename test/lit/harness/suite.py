@@ -145,7 +145,7 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
         ("%ferry", quote(str(site.tools / "ferry"))),
         ("%python", quote(sys.executable)),
         # Any diagnostic that a test does not ask for fails it.
-        ("%check", f"{site.filecheck} %s --match-full-lines --implicit-check-not=ferry:"),
+        ("%check", f"{quote(str(HARNESS / 'check-output'))} {site.filecheck} %s --match-full-lines --implicit-check-not=ferry:"),
         # Lit fills these in afterwards, and the folders may have spaces in their names.
         (r"%([stS])\b", r"'%\1'"),
     ]

@@ -1,11 +1,10 @@
-// The heap knows MPI and the driver by their libraries' names. A program's library with a name like MPI's
-// still gets memory that kernels reach. With a name like the driver's, the kernel's fault is reported.
+// A library gets memory that kernels reach, also if its name is like that of MPI or the driver.
 // REQUIRES: gpu
 // BUILD: mkdir -p %t.libraries && %cc %s -DLIBRARY -shared -fPIC -o %t.libraries/libmpi_mesh.so
 // BUILD: cp %t.libraries/libmpi_mesh.so %t.libraries/libnvidia-mesh.so && %cc %s -o %t
 // UNSUPPORTED: remote
 // RUN: %run %t.libraries/libmpi_mesh.so
-// RUN: %if sim %{ %aborts %t.libraries/libnvidia-mesh.so 2>&1 | grep "read 1 byte outside the device.s memory" %}
+// RUN: %run %t.libraries/libnvidia-mesh.so
 #include "expect.h"
 
 #include <dlfcn.h>

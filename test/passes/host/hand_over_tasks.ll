@@ -26,7 +26,7 @@ define internal i32 @reduction(i32 %thread, ptr %task) {
 }
 
 ; CHECK-LABEL: @host(
-; CHECK: call void @__ferry_end_task(i32 %thread)
+; CHECK: call void @__ferry_end_task()
 define internal i32 @host(i32 %thread, ptr %task) {
   ret i32 0
 }
@@ -34,8 +34,7 @@ define internal i32 @host(i32 %thread, ptr %task) {
 ; CHECK-LABEL: @creator(
 ; CHECK: select {{.*}} @__ferry_target_task_alloc, ptr @__kmpc_omp_target_task_alloc
 ; CHECK: select {{.*}} @__ferry_task, ptr @__kmpc_omp_task
-; CHECK: %second = call ptr @__kmpc_omp_target_task_alloc
-; CHECK-NEXT: call i32 @__kmpc_omp_task(
+; CHECK: call ptr @__kmpc_omp_task_alloc({{.*}} @reduction)
 ; CHECK: select {{.*}} @__ferry_task_with_deps, ptr @__kmpc_omp_task_with_deps
 define void @creator(ptr %list) {
   %first = call ptr @__kmpc_omp_target_task_alloc(ptr null, i32 0, i32 1, i64 40, i64 0, ptr @construct, i64 -1)
@@ -46,5 +45,22 @@ define void @creator(ptr %list) {
   call i32 @__kmpc_omp_task_with_deps(ptr null, i32 0, ptr %third, i32 1, ptr %list, i32 0, ptr null)
   ret void
 }
+
+; CHECK-LABEL: @region(
+; CHECK: call void @__ferry_before_barrier()
+; CHECK: call void @__kmpc_barrier(
+; CHECK: call void @__ferry_before_barrier()
+define internal void @region() {
+  call void @__kmpc_barrier(ptr null, i32 0)
+  ret void
+}
+
+define void @forks() {
+  call void (ptr, i32, ptr, ...) @__kmpc_fork_call(ptr null, i32 0, ptr @region)
+  ret void
+}
+
+declare void @__kmpc_barrier(ptr, i32)
+declare void @__kmpc_fork_call(ptr, i32, ptr, ...)
 
 ; CHECK: declare extern_weak void @__ferry_end_task

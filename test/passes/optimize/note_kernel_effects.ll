@@ -1,10 +1,10 @@
-; The last two facts of a kernel: whether it is silent, and whether it is confined to its arguments.
+; The last two facts of a kernel: whether it is silent, and what memory it is confined to.
 ; RUN: %opt -passes=ferry-note-kernel-effects %s | %check
 target triple = "nvptx64-nvidia-cuda"
 
-; CHECK: @plain_ferry_facts = {{.*}} i32 0, i32 1, i32 1]
+; CHECK: @plain_ferry_facts = {{.*}} i32 0, i32 1, i32 3]
 ; CHECK: @follows_ferry_facts = {{.*}} i32 0, i32 1, i32 0]
-; CHECK: @names_variable_ferry_facts = {{.*}} i32 0, i32 1, i32 0]
+; CHECK: @names_variable_ferry_facts = {{.*}} i32 0, i32 1, i32 2]
 ; CHECK: @prints_ferry_facts = {{.*}} zeroinitializer
 @plain_ferry_facts = constant [15 x i32] zeroinitializer
 @follows_ferry_facts = constant [15 x i32] zeroinitializer

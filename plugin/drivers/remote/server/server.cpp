@@ -76,6 +76,10 @@ void Server::run() {
     } else if (!backoff.spin()) {
       if (output_ != nullptr)
         output_->forward(channel_);
+      for (const Handle handle : rings_)
+        if (const auto &ring = objects_.get<Owned<MessageRing>>(handle, "a ring");
+            ring.object->is_half_full())
+          forward_messages(*ring.device);
       channel_.flush();
       if (!channel_.has_buffered_frame())
         channel_.await_input(busy_streams_.empty() ? std::nullopt : std::optional(backoff.nap_time()));
@@ -201,6 +205,7 @@ Server::Reply Server::create_ring(const wire::CreateRing &request) {
     violate("a ring cannot have {} words", request.capacity());
   std::unique_ptr<MessageRing> ring = device->context->create_message_ring(request.capacity());
   const wire::Span span(ring->address(), 0);
+  ring->let_kernels_wait();
   return {*rings_.insert(objects_.add(Owned<MessageRing>{device, std::move(ring)})).first, span};
 }
 

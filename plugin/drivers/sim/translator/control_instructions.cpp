@@ -73,7 +73,8 @@ Value *find_callee(FunctionTranslator &t, const ptx::Operand &callee) {
     return t.CreateIntToPtr(address, t.getPtrTy());
   }
   const ptx::Symbol symbol = t.program.program.find(t.home, callee.name);
-  return symbol.function != nullptr ? t.program.routine_of(*symbol.function) : cuda_function(t, callee.name);
+  return symbol.function != nullptr ? t.program.address_of(t, *symbol.function)
+                                    : cuda_function(t, callee.name);
 }
 
 /// `call (results), callee, (parameters), prototype`, of which only the callee is always there.

@@ -92,7 +92,8 @@ void call_maths_library(FunctionTranslator &t) {
   const std::string name(t.op.name == "ex2" ? "exp2" : t.op.name == "lg2" ? "log2" : t.op.name);
   llvm::Type *type = a->getType();
   f.finish(t.CreateCall(
-      t.program.module.getOrInsertFunction(type->isFloatTy() ? name + 'f' : name, type, type), a));
+      t.GetInsertBlock()->getModule()->getOrInsertFunction(type->isFloatTy() ? name + 'f' : name, type, type),
+      a));
 }
 
 /// For `min` and `max`: a NaN operand is ignored, unless the instruction has `.NaN`, and -0 is less than +0.

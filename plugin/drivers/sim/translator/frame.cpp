@@ -180,8 +180,7 @@ Value *FunctionTranslator::address_of(const ptx::Variable &variable) {
                             getInt64Ty());
   if (own_variable(variable.name) == &variable)
     throw Unsupported(fmt::format("the simulator cannot take the address of '{}'", variable.name));
-  return CreateAdd(never_changes(CreateLoad(getInt64Ty(), program.variable_base)),
-                   getInt64(program.layout.offset_of(variable)));
+  return CreateAdd(ProgramTranslator::variable_base(*this), getInt64(program.layout.offset_of(variable)));
 }
 
 } // namespace ferry::sim

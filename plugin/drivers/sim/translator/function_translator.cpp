@@ -72,9 +72,9 @@ llvm::FunctionType *routine_type(llvm::LLVMContext &context) {
   return llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer, pointer}, false);
 }
 
-FunctionTranslator::FunctionTranslator(ProgramTranslator &owner, ptx::Symbol symbol)
-    : IRBuilder(owner.module.getContext()), program(owner), home(*symbol.module), function(*symbol.function),
-      routine_(owner.routine_of(function)), is_hot_(find_hot_instructions(function)) {}
+FunctionTranslator::FunctionTranslator(ProgramTranslator &owner, ptx::Symbol symbol, llvm::Function &routine)
+    : IRBuilder(routine.getContext()), program(owner), home(*symbol.module), function(*symbol.function),
+      routine_(&routine), is_hot_(find_hot_instructions(function)) {}
 
 void FunctionTranslator::translate() {
   SetInsertPoint(new_block());

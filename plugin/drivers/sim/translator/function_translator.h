@@ -21,7 +21,7 @@ bool can_run_rows(const ptx::Function &function);
 
 class FunctionTranslator : public llvm::IRBuilder<> {
 public:
-  FunctionTranslator(ProgramTranslator &owner, ptx::Symbol symbol);
+  FunctionTranslator(ProgramTranslator &owner, ptx::Symbol symbol, llvm::Function &routine);
   void translate();
 
   ProgramTranslator &program;

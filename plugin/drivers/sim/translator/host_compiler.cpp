@@ -10,6 +10,8 @@
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Module.h>
 
 namespace ferry::sim {
@@ -54,29 +56,14 @@ void optimise(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     fail("{}", LLVMGetErrorMessage(error));
 }
 
-} // namespace
-
-std::string describe_host() {
-  return take_message(LLVMGetHostCPUName()) + take_message(LLVMGetHostCPUFeatures());
-}
-
-std::string translate_image(Bytes image) {
-  llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
-  llvm::Module module("gpu", context);
-  const std::string triple = take_message(LLVMGetDefaultTargetTriple());
-  const auto machine = make_host_machine(triple);
-  LLVMSetTarget(wrap(&module), triple.c_str());
-  LLVMSetModuleDataLayout(wrap(&module),
-                          owned(LLVMCreateTargetDataLayout(machine.get()), LLVMDisposeTargetData).get());
-  ProgramTranslator(image, module).translate();
-  optimise(wrap(&module), machine.get());
+std::string compile_library(llvm::Module &module, LLVMTargetMachineRef machine) {
+  optimise(wrap(&module), machine);
 
   const ScratchFolder scratch;
   const std::string object = scratch.path() / "gpu.o";
   const std::string library = scratch.path() / "gpu.so";
   if (char *error = nullptr;
-      LLVMTargetMachineEmitToFile(machine.get(), wrap(&module), object.c_str(), LLVMObjectFile, &error) != 0)
+      LLVMTargetMachineEmitToFile(machine, wrap(&module), object.c_str(), LLVMObjectFile, &error) != 0)
     fail("{}", take_message(error));
   const char *linker = access(FERRY_LINKER, X_OK) == 0 ? FERRY_LINKER : "ld";
   if (const Outcome linked =
@@ -84,6 +71,29 @@ std::string translate_image(Bytes image) {
       !linked.succeeded)
     fail("{}", linked.output);
   return read_file(library);
+}
+
+} // namespace
+
+std::string describe_host() {
+  return take_message(LLVMGetHostCPUName()) + take_message(LLVMGetHostCPUFeatures());
+}
+
+std::string translate(Bytes input) {
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  const std::string triple = take_message(LLVMGetDefaultTargetTriple());
+  const auto machine = make_host_machine(triple);
+  if (llvm::identify_magic(as_text(input)) == llvm::file_magic::bitcode) {
+    const auto kernel = llvm::cantFail(llvm::parseBitcodeFile({as_text(input), "kernel"}, context));
+    return compile_library(*kernel, machine.get());
+  }
+  llvm::Module module("gpu", context);
+  LLVMSetTarget(wrap(&module), triple.c_str());
+  LLVMSetModuleDataLayout(wrap(&module),
+                          owned(LLVMCreateTargetDataLayout(machine.get()), LLVMDisposeTargetData).get());
+  ProgramTranslator(input, module).translate();
+  return compile_library(module, machine.get());
 }
 
 } // namespace ferry::sim

@@ -56,8 +56,9 @@ Value *FunctionTranslator::read_name(std::string_view name) {
     return CreateLoad(slot->getAllocatedType(), slot);
   }
   if (const ptx::Symbol symbol = program.program.find(home, name))
-    return symbol.variable != nullptr ? address_of(*symbol.variable)
-                                      : CreatePtrToInt(program.routine_of(*symbol.function), getInt64Ty());
+    return symbol.variable != nullptr
+               ? address_of(*symbol.variable)
+               : CreatePtrToInt(program.address_of(*this, *symbol.function), getInt64Ty());
   if (Value *value = read_special_register(*this, name))
     return value;
   throw Unsupported(name.starts_with('%') ? fmt::format("the simulator lacks the register '{}'", name)

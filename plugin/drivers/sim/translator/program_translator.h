@@ -3,15 +3,13 @@
 
 #include "plugin/drivers/sim/translator/layout.h"
 #include "plugin/images/cubin.h"
+#include "support/base/range.h"
 
-namespace llvm {
-class Constant;
-class Function;
-class GlobalVariable;
-class Module;
-} // namespace llvm
+#include <llvm/IR/Module.h>
 
 namespace ferry::sim {
+
+class FunctionTranslator;
 
 class ProgramTranslator {
 public:
@@ -22,19 +20,18 @@ public:
   // The rest is for the translation of each function.
   const ptx::LinkedProgram program;
   const Layout layout;
-  llvm::Module &module;
-  llvm::GlobalVariable *variable_base;
   bool prints = false;
   bool allocates = false;
 
-  llvm::Function *routine_of(const ptx::Function &function) const {
-    return routines_.at(indices_.at(&function));
-  }
+  static llvm::Value *variable_base(FunctionTranslator &user);
+  llvm::Value *address_of(FunctionTranslator &user, const ptx::Function &function) const;
   FunctionResources resources_of(const ptx::Function &function) const;
   /// 0 for a line that is not the user's.
   u64 site_of(const ptx::Module &home, ptx::Line line);
 
 private:
+  std::set<const ptx::Function *> choose_deferred_kernels() const;
+  void defer(ptx::Symbol kernel);
   u64 add_string(std::string_view text);
   template <class T> llvm::Constant *table_of(std::span<const T> rows);
   llvm::Constant *table_at(llvm::Constant *array, u64 size);
@@ -43,9 +40,12 @@ private:
   std::vector<Description::Relocation> describe_relocations() const;
   void describe();
 
+  llvm::Module &module_;
   ResourcesByName resources_;
   /// In the order of `layout.functions`.
-  std::vector<llvm::Function *> routines_;
+  std::vector<llvm::Constant *> routines_;
+  /// Where the deferred kernels' bitcode is in `strings_`.
+  std::unordered_map<const ptx::Function *, Range> bitcode_;
   std::unordered_map<const ptx::Function *, u64> indices_;
   std::string strings_;
   std::vector<u64> sites_;

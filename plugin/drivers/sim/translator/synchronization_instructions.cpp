@@ -86,7 +86,7 @@ void reduce_in_warp(FunctionTranslator &t) {
 void read_active_mask(FunctionTranslator &t) {
   // Lanes are active together only if they are at the same instruction. Each `activemask` gets a byte of its
   // own, whose address identifies it.
-  auto *mark = new llvm::GlobalVariable(t.program.module, t.getInt8Ty(), /*isConstant=*/false,
+  auto *mark = new llvm::GlobalVariable(*t.GetInsertBlock()->getModule(), t.getInt8Ty(), /*isConstant=*/false,
                                         llvm::GlobalValue::PrivateLinkage, t.getInt8(0));
   t.result(
       t.call_service(offsetof(Services, active_mask), {t.CreatePtrToInt(mark, t.getInt64Ty()), t.site()}));

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/unified/heap/state.h"
+
+namespace ferry::heap {
+
+/// The C library's `syscall`, whose changes the heap does not follow.
+extern constinit Replaced<long(long, ...)> system_call;
+
+} // namespace ferry::heap

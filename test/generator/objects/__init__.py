@@ -1,0 +1,1 @@
+"""C++ cases that map objects and `declare target` variables, from several files and libraries."""
