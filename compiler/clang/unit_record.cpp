@@ -101,6 +101,10 @@ void emit_unit_record(clang::ASTContext &context, const std::string &text, const
   carrier->addAttr(clang::NoDebugAttr::CreateImplicit(context));
   carrier->addAttr(clang::NoProfileFunctionAttr::CreateImplicit(context));
   carrier->addAttr(clang::NoInstrumentFunctionAttr::CreateImplicit(context));
+  // At this level clang generates it at once, and so before those variables.
+  using Declared = clang::OMPDeclareTargetDeclAttr;
+  carrier->addAttr(Declared::CreateImplicit(context, Declared::MT_To, Declared::DT_Any, nullptr,
+                                            /*Indirect=*/false, /*Level=*/-1U));
   compile_function(*carrier, code_generator);
 }
 

@@ -100,7 +100,7 @@ private:
     passes_.insert(name);
     if (is_first) {
       finish_rewrites(llvm::cast<mlir::ModuleOp>(subject), rewritten_text_);
-      repair_device_addresses(llvm::cast<mlir::ModuleOp>(subject));
+      repair_data_constructs(llvm::cast<mlir::ModuleOp>(subject));
       complete_region_inputs(llvm::cast<mlir::ModuleOp>(subject));
       restore_bounds_of_locals(llvm::cast<mlir::ModuleOp>(subject));
       offer_only_enabled_kinds(llvm::cast<mlir::ModuleOp>(subject));

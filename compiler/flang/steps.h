@@ -68,7 +68,7 @@ bool ends_region(mlir::Operation *construct);
 // These run for both the host and the GPU, which must agree on each kernel's arguments.
 void drop_untranslatable_clauses(mlir::ModuleOp module);
 void mark_named_devices(mlir::ModuleOp module);
-void repair_device_addresses(mlir::ModuleOp module);
+void repair_data_constructs(mlir::ModuleOp module);
 void order_data_constructs(mlir::ModuleOp module);
 void export_saved_variables(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);

@@ -70,6 +70,8 @@ public:
       }
       MovedWaits::wait();
     } catch (const std::exception &error) {
+      // An earlier kernel may have stopped the program first.
+      MovedWaits::wait();
       if (started_ != nullptr)
         fail_construct(*target_, *started_, error);
       else if (!call_.nowait || dynamic_cast<const DriverGone *>(&error) == nullptr)

@@ -60,7 +60,7 @@ FERRY_EXPORT libomp::Task *__ferry_target_task_alloc(const void *location, std::
   Target *target = has_known_flags && can_hand_over_child() ? find_loaded_target(device) : nullptr;
   // See `make_plain_task` in compiler/passes/host/hand_over_tasks.cpp.
   if (target == nullptr)
-    return __kmpc_omp_task_alloc(location, thread, flags, size, shared_size, body);
+    return __kmpc_omp_task_alloc(location, thread, flags & ~libomp::tied, size, shared_size, body);
   note_translated_dependences();
   auto task = std::make_unique<CompiledTask>(*target, body, (flags & libomp::has_destructors) != 0);
   CompiledTask &made = *task;

@@ -66,15 +66,15 @@ void Backlog::make_wait(WorkStream &work_stream) {
 void Backlog::drain() {
   if (is_empty())
     return;
-  // The stream's own wait is quicker than that for a mark, which remains for handing a failure to the steps.
+  // The stream's own wait is quicker than that for a mark.
   if (const Queue::Claim claim = last_.queue->claim_after(last_)) {
     try {
       claim->work_stream().synchronize();
       claim->finish_all();
-    } catch (const Error &) {
-      claim->mark(last_);
+    } catch (const Error &) { // NOLINT(bugprone-empty-catch): the mark hands the failure to the steps
     }
   }
+  last_.queue->mark(last_);
   device_.collector().reap_until([this] { return last_.is_finished(); });
 }
 

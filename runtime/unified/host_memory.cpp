@@ -86,7 +86,7 @@ void HostMemory::catch_up() {
 
 void HostMemory::add_heap() {
   for (const Range range : heap_.host_memory(heap_generation_)) {
-    if (registrations_.state_of(range) != Registrations::State::absent)
+    if (!registrations_.has_gap(range))
       continue;
     const auto if_live = [&] {
       const std::optional<heap::Area> area = heap_.find(range.begin);

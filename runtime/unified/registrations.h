@@ -18,6 +18,8 @@ public:
 
   /// The state of the first byte that is not registered.
   State state_of(Range range);
+  /// Whether any byte is absent.
+  bool has_gap(Range range) { return first_gap(range).size != 0; }
 
   struct Pages {
     Range range;

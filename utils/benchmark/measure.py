@@ -19,8 +19,6 @@ class Contender:
     flavour: str
     libraries: Path | None = None
     variables: dict[str, str] = field(default_factory=dict)
-    # If there are any, it runs only these rows of the yardstick.
-    rows: tuple[str, ...] = ()
 
 
 def contenders(ferry: Path, llvm: Path | None, gcc: Path | None) -> list[Contender]:
@@ -28,8 +26,6 @@ def contenders(ferry: Path, llvm: Path | None, gcc: Path | None) -> list[Contend
     found = [
         Contender("ferry", "lto", ferry),
         Contender("ferry-c++", "ferry", ferry),
-        # The other rows' timers would stop before their kernels have run.
-        Contender("ferry-run-ahead", "ferry", ferry, {"FERRY_RUN_AHEAD": "on"}, ("blocking_chain",)),
     ]
     if llvm is not None:
         pooled = {"LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD": str(1 << 30)}
@@ -73,10 +69,6 @@ def run_suite(suite: str, folder: Path, field_of: list[Contender], rows: list[st
         if not program.exists() or (suite != "yardstick" and contender.name == "llvm-pooled"):
             continue
         arguments = rows
-        if contender.rows:
-            arguments = [row for row in contender.rows if not rows or row in rows]
-            if suite != "yardstick" or not arguments:
-                continue
         if first := results.get("llvm-pooled") if contender.name.startswith("llvm") else None:
             arguments = [row for row, time in first.items() if time is None or time < SLOW_ROW]
             if not arguments:

@@ -13,7 +13,7 @@ ROWS = {
     **dict.fromkeys(("launch_empty", "launch_present", "map_3x4KiB", "map_3x1MiB", "map_3x128MiB"), "ferry"),
     **dict.fromkeys(("update_to_256MiB", "update_from_256MiB", "rect_face", "update_column"), "ferry"),
     **dict.fromkeys(("deep_copy", "host_threads"), "ferry"),
-    "blocking_chain": "ferry-run-ahead",
+    "blocking_chain": "ferry-c++",
     **dict.fromkeys(("nowait_chain", "nowait_pipeline", "dot_4Ki", "dot_1Mi", "dot_64Mi"), "ferry-c++"),
     **dict.fromkeys(("triad_64Mi", "gemv_8000"), "ferry-c++"),
 }

@@ -261,7 +261,7 @@ double nowaitChain() {
   return checked(time, isRampPlus(va, 500.0 * timesCalled(1)));
 }
 
-// The same chain of blocking kernels. The download makes a runtime that runs ahead finish inside the timer.
+// The same chain of blocking kernels.
 double blockingChain() {
   const long n = 1024;
   auto va = ramp(n);

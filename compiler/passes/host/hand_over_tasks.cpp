@@ -114,7 +114,10 @@ bool announce_ends(llvm::Module &module) {
 /// thread that has met one has ended.
 void make_plain_task(llvm::CallInst &allocation) {
   llvm::IRBuilder<> builder(&allocation);
-  const llvm::SmallVector<llvm::Value *> arguments(llvm::drop_end(allocation.args()));
+  llvm::SmallVector<llvm::Value *> arguments(llvm::drop_end(allocation.args()));
+  // Only an untied task can be queued again, which libomp does to poll it.
+  constexpr std::uint32_t tied = 1;
+  arguments[2] = builder.CreateAnd(arguments[2], ~tied);
   replace_instruction(allocation,
                       call_runtime(builder, "__kmpc_omp_task_alloc", allocation.getType(), arguments));
 }

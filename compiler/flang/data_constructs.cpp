@@ -1,8 +1,35 @@
-// Repairs `use_device_addr` and `use_device_ptr`.
+// Repairs the constructs that only move data, or ask for its device address.
 #include "compiler/flang/kernel_arguments.h"
+
+#include <flang/Optimizer/Builder/MutableBox.h>
 
 namespace ferry::fortran {
 namespace {
+
+/// The optional argument that the item is, or null.
+hlfir::DeclareOp find_optional(omp::MapInfoOp map) {
+  auto address = map.getVarPtr().getDefiningOp<fir::BoxAddrOp>();
+  auto declaration = (address ? address.getVal() : map.getVarPtr()).getDefiningOp<hlfir::DeclareOp>();
+  return declaration && as_variable(declaration).isOptional() ? declaration : nullptr;
+}
+
+/// Flang would read the descriptor of an absent assumed-shape array. It gets that of an empty one.
+void replace_absent_array(omp::MapInfoOp map) {
+  auto address = map.getVarPtr().getDefiningOp<fir::BoxAddrOp>();
+  hlfir::DeclareOp declaration = find_optional(map);
+  if (!address || !declaration || llvm::any_of(map->getUsers(), llvm::IsaPred<omp::TargetOp>))
+    return;
+  FirBuilder builder(declaration->getNextNode());
+  for (Value array : declaration->getResults()) {
+    const Value empty = fir::factory::createUnallocatedBox(builder, builder.place, array.getType(), {});
+    const Value readable = builder.make<arith::SelectOp>(
+        builder.make<fir::IsPresentOp>(builder.getI1Type(), array), array, empty);
+    // This also covers the bounds that the program asks for, which it may do only if the array is present.
+    array.replaceUsesWithIf(readable, [address](mlir::OpOperand &use) {
+      return use.getOwner() == address || llvm::isa<fir::BoxDimsOp>(use.getOwner());
+    });
+  }
+}
 
 /// LLVM merges the two items of a global that a construct both maps and asks the address of, and then gives
 /// the host's address. So the maps get a construct of their own, around the other.
@@ -26,9 +53,8 @@ void keep_absence(omp::TargetDataOp construct) {
   llvm::SmallVector<std::pair<Value, mlir::BlockArgument>> items;
   arguments.getBlockArgsPairs(items);
   for (const auto &[item, stand_in] : items) {
-    const Value variable = item.getDefiningOp<omp::MapInfoOp>().getVarPtr();
-    auto original = variable.getDefiningOp<hlfir::DeclareOp>();
-    if (!original || !as_variable(original).isOptional())
+    hlfir::DeclareOp original = find_optional(item.getDefiningOp<omp::MapInfoOp>());
+    if (!original)
       continue;
     for (mlir::Operation *user : llvm::to_vector(stand_in.getUsers())) {
       auto own = llvm::dyn_cast<hlfir::DeclareOp>(user);
@@ -45,8 +71,9 @@ void keep_absence(omp::TargetDataOp construct) {
 
 } // namespace
 
-void repair_device_addresses(mlir::ModuleOp module) {
+void repair_data_constructs(mlir::ModuleOp module) {
   module.walk(keep_absence);
+  module.walk(replace_absent_array);
   module.walk(separate_maps);
 }
 
