@@ -17,7 +17,7 @@ function(_ferry_find)
     endif()
   endforeach()
   if(NOT compiler)
-    set(_ferry_failure "Ferry needs clang. Configure a new build folder with CC=clang-19 CXX=clang++-19." PARENT_SCOPE)
+    set(_ferry_failure "Ferry needs clang 22 or 19. Configure a new build folder with CC and CXX set to it." PARENT_SCOPE)
     return()
   endif()
 

@@ -30,7 +30,6 @@ add_library(ferry_plugin STATIC
   streams/work_stream.cpp
   transfer/batch.cpp
   transfer/copy_threads.cpp
-  transfer/host_copy.cpp
   transfer/pipeline.cpp
   transfer/staging_ring.cpp
   transfer/transfers.cpp)

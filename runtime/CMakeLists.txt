@@ -85,7 +85,7 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(ferry PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs LINKER:-z,nodelete
   LINKER:-Bsymbolic-functions)
 set_target_properties(ferry PROPERTIES OUTPUT_NAME omptarget SOVERSION 19.1 LINK_DEPENDS ${exports}
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib SKIP_BUILD_RPATH ON)
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib BUILD_WITH_INSTALL_RPATH ON)
 # A program that was linked with LLVM 22's library asks for it by this name. The loader knows a file that it has
 # loaded already, so a process that uses both names has one Ferry.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -1,17 +1,30 @@
 # shellcheck shell=bash
-# What utils/quickstart and utils/check share: their options, installing what is missing, and the build.
+# What the scripts of this folder share: their options, installing what is missing, and the build.
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 readonly root deps=$root/.deps
 build_dir=$root/build
 cmake_options=()
 
-readonly build_packages=(cmake ninja-build g++ clang-19 clang-tools-19 libomp-19-dev libfmt-dev libabsl-dev
-  libcli11-dev libmimalloc-dev libflatbuffers-dev flatbuffers-compiler
-  nlohmann-json3-dev llvm-19-dev libclang-19-dev libzstd-dev zlib1g-dev)
+# What Debian has of these is installed. Each group is of use only as a whole.
+readonly library_packages=(cmake ninja-build g++ libfmt-dev libabsl-dev libcli11-dev libmimalloc-dev libflatbuffers-dev
+  flatbuffers-compiler nlohmann-json3-dev libzstd-dev zlib1g-dev libomp-19-dev)
+readonly clang_19_packages=(clang-19 clang-tools-19 llvm-19-dev libclang-19-dev)
+readonly clang_22_packages=(clang-22 clang-tools-22 llvm-22-dev libclang-22-dev)
+readonly fortran_packages=(flang-22 libflang-22-dev libmlir-22-dev)
 readonly test_packages=(libgtest-dev libgmock-dev librapidcheck-dev llvm-19 llvm-19-tools python3 make git
-  clang-22 clang-tools-22 llvm-22-dev libclang-22-dev flang-22 libflang-22-dev libmlir-22-dev libopenmpi-dev openmpi-bin libclang-rt-19-dev pkgconf clang-format-19 clang-tidy-19 clang-tidy-22 shellcheck
-  openssh-server openssh-client libeigen3-dev gfortran ccache meson lld autoconf automake libtool)
+  libopenmpi-dev openmpi-bin libclang-rt-19-dev pkgconf clang-format-19 clang-tidy-19 shellcheck openssh-server
+  openssh-client libeigen3-dev gfortran ccache meson lld autoconf automake libtool dpkg-dev file)
+readonly clang_22_test_packages=(clang-tidy-22 libclang-rt-22-dev)
+
+case $(uname -m) in
+  aarch64) readonly conda_platform=linux-aarch64 cuda_target=sbsa-linux ;;
+  *) readonly conda_platform=linux-64 cuda_target=x86_64-linux ;;
+esac
+# With this C library, what is built runs wherever conda-forge's own programs do.
+readonly conda_packages=(cmake ninja "gxx_$conda_platform=14" "sysroot_$conda_platform=2.28" clangdev=22 clangxx=22 llvmdev=22
+  lld=22 llvm-openmp=22 cli11 flatbuffers fmt libabseil libxml2-devel mimalloc nlohmann_json zlib zstd)
+readonly conda_fortran_packages=(flang=22 "flang-rt_$conda_platform=22" mlir=22)
 
 say() { printf '\n== %s\n' "$*"; }
 
@@ -42,58 +55,92 @@ read_options() {
 
 is_installed() { dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null; }
 
-install_packages() {
-  if ! command -v dpkg-query >/dev/null; then
-    say "This is not a Debian system, so these or their equivalents must be installed already: $*"
-    return
-  fi
-  local package missing=() as_root=()
+list_missing() {
+  local package
   for package; do
     # The two conflict, and either will do.
     if [[ $package == libomp-19-dev ]] && is_installed libomp-22-dev; then continue; fi
-    is_installed "$package" || missing+=("$package")
+    is_installed "$package" || echo "$package"
   done
-  ((${#missing[@]})) || return 0
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
-    as_root=(sudo)
+}
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+# Asks for a password at most once, and then brings apt's lists up to date.
+apt_state=unknown
+can_use_apt() {
+  if [[ $apt_state == unknown ]]; then
+    apt_state=unusable
+    if command -v apt-get >/dev/null && as_root true 2>/dev/null; then
+      apt_state=usable
+      # One unreachable source fails the update, though the others may have all that is needed.
+      as_root apt-get -qq update || true
+    fi
   fi
+  [[ $apt_state == usable ]]
+}
+
+# Installs all of the packages or, if apt cannot be used or lacks one, none.
+install_packages() {
+  local missing
+  mapfile -t missing < <(list_missing "$@")
+  ((${#missing[@]})) || return 0
+  can_use_apt && apt-get -qq --simulate install "${missing[@]}" &>/dev/null || return
   say "Installing ${missing[*]}"
-  # One unreachable source fails the update, though the others may have all that is needed.
-  "${as_root[@]}" apt-get -qq update || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" ||
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null ||
     die "apt could not install ${missing[*]}"
 }
 
-# A clang 22 that is there already needs its headers and its LLVM's, for the plugins.
+# CMake reports what is left out.
 install_build_packages() {
-  local more=()
-  if command -v clang-22 >/dev/null; then more=(llvm-22-dev libclang-22-dev); fi
-  install_packages "${build_packages[@]}" "${more[@]}"
+  install_packages "${library_packages[@]}" "${clang_19_packages[@]}" || return
+  if install_packages "${clang_22_packages[@]}"; then install_packages "${fortran_packages[@]}" || true; fi
 }
 
-install_test_packages() { install_packages "${build_packages[@]}" "${test_packages[@]}"; }
+install_test_packages() {
+  if ! install_build_packages || ! install_packages "${test_packages[@]}"; then
+    die "the tests need Debian 12 or 13, and root to install:" \
+      "$(list_missing "${library_packages[@]}" "${clang_19_packages[@]}" "${test_packages[@]}" | xargs)"
+  fi
+  if is_installed clang-22; then install_packages "${clang_22_test_packages[@]}"; fi
+}
+
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
 
 # install_from_conda_forge FOLDER PACKAGE...: fails, leaving nothing behind, if it cannot.
 install_from_conda_forge() {
-  local prefix=$deps/$1
+  local prefix=$deps/$1 conda
   shift
-  if ! command -v micromamba >/dev/null; then
-    say "There is no micromamba to get $* from conda-forge"
+  if ! conda=$(find_conda); then
+    say "There is no micromamba, mamba or conda to get $* from conda-forge"
     return 1
   fi
   say "Getting $* from conda-forge, into $prefix"
   rm -rf "$prefix"
-  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" && return
+  "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" && return
   rm -rf "$prefix"
   return 1
 }
 
+install_conda_compilers() {
+  local conda fortran=("${conda_fortran_packages[@]}")
+  conda=$(find_conda) || die "without root, what is missing comes from conda-forge; put micromamba, mamba or conda on PATH"
+  if ! "$conda" create --dry-run --yes --prefix "$deps/llvm" --override-channels --channel conda-forge \
+    "${conda_packages[@]}" "${fortran[@]}" &>/dev/null; then
+    say "conda-forge cannot supply ${fortran[*]} here, so Ferry is built for C and C++"
+    fortran=()
+  fi
+  install_from_conda_forge llvm "${conda_packages[@]}" "${fortran[@]}" || die "conda-forge could not supply the compilers"
+}
+
+# install_cuda_parts MAJOR
 install_cuda_parts() {
-  install_from_conda_forge cuda cuda-version=13.0 cuda-nvcc-tools cuda-cudart-dev_linux-64 \
-    cuda-crt-dev_linux-64 cuda-nvtx-dev || return
+  local version=13.0
+  if (($1 == 12)); then version=12.4; fi
+  install_from_conda_forge cuda "cuda-version=$version" cuda-nvcc-tools "cuda-cudart-dev_$conda_platform" \
+    "cuda-crt-dev_$conda_platform" cuda-nvtx-dev || return
   # Clang expects the headers where NVIDIA's installer links them.
-  ln -s targets/x86_64-linux/include "$deps/cuda/include"
+  ln -s "targets/$cuda_target/include" "$deps/cuda/include"
 }
 
 # utils/lint reports the ones that are still missing.
@@ -101,21 +148,48 @@ install_python_linters() {
   PATH=$PATH:$deps/lint/bin type ruff mypy &>/dev/null || install_from_conda_forge lint ruff mypy || true
 }
 
-is_cached() { grep -qx "$1" "$build_dir/CMakeCache.txt"; }
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt"; }
+
+# The log keeps what CMake has said, for the summary.
+run_cmake() {
+  local generator=()
+  if [[ ! -e $build_dir/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  mkdir -p "$build_dir"
+  cmake -S "$root" -B "$build_dir" "${generator[@]}" "$@" "${cmake_options[@]}" &>"$build_dir/configure.log"
+}
 
 # CMake does the search for a toolkit, so that a plain build finds the same one.
 configure() {
-  local generator=()
-  [[ -e $build_dir/CMakeCache.txt ]] || generator=(-G Ninja)
   say "Configuring $build_dir"
-  cmake -S "$root" -B "$build_dir" "${generator[@]}" "$@" "${cmake_options[@]}"
-  if is_cached FERRY_CUDA:BOOL=ON && is_cached 'FERRY_CUDA_ROOT:PATH=.*-NOTFOUND'; then
-    if install_cuda_parts; then
-      cmake -S "$root" -B "$build_dir"
-    else
-      say "No CUDA toolkit: building for the CPU device alone. To use a GPU, install one and run this again"
-    fi
+  run_cmake "$@" || return
+  local wanted
+  wanted=$(cached FERRY_WANTED_CUDA)
+  if [[ -n $wanted ]] && install_cuda_parts "$wanted"; then run_cmake || return; fi
+  sed -n 's/^-- Ferry:\? //p' "$build_dir/configure.log"
+}
+
+fail_to_configure() {
+  sed -n '/^-- /!p' "$build_dir/configure.log" >&2
+  die "could not configure $build_dir"
+}
+
+# Whether other tools or libraries could mend the failure of `configure`.
+lacks_dependency() {
+  grep -qE 'Ferry needs|command not found|or higher is required|CMAKE_(C|CXX)_COMPILER|CMAKE_MAKE_PROGRAM' "$build_dir/configure.log"
+}
+
+configure_with_conda() {
+  local prefix=$deps/llvm
+  [[ -x $prefix/bin/clang-22 ]] || install_conda_compilers
+  # CMake cannot change the compiler of a folder.
+  if [[ -e $build_dir/CMakeCache.txt && $(cached CMAKE_PREFIX_PATH) != "$prefix" ]]; then
+    rm -r "$build_dir/CMakeCache.txt" "$build_dir/CMakeFiles"
   fi
+  PATH=$prefix/bin:$PATH
+  local compiler
+  compiler=$prefix/bin/$(uname -m)-conda-linux-gnu
+  configure "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_C_COMPILER=$compiler-gcc" "-DCMAKE_CXX_COMPILER=$compiler-g++" \
+    -DFERRY_SUPPORTED_MAJORS=22 "$@"
 }
 
 build() {

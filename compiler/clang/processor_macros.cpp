@@ -100,10 +100,10 @@ void define_processor_macros(clang::Preprocessor &preprocessor, const Signatures
       changes += llvm::formatv("#define {0} {1}\n", name, value);
       would_choose_code |= host.macros_that_choose_code.contains(name);
     }
-  // Clang gives the GPU the macros of the plainest x86-64.
+  // Clang gives the GPU the macros of the plainest model of the host's processor.
   if (would_choose_code)
     changes = is_for_gpu && host.uses_target_instructions
-                  ? "#undef __MMX__\n#undef __SSE__\n#undef __SSE2__\n"
+                  ? "#undef __MMX__\n#undef __SSE__\n#undef __SSE2__\n#undef __ARM_NEON\n"
                   : "";
   // The user's -D and -U follow, and so win.
   text.insert(std::min(text.find("# 1 \"<command line>\""), text.size()), changes);

@@ -17,9 +17,11 @@ while(paths)
   string(JSON config SET "${config}" ${key} "${path}")
 endwhile()
 foreach(clang major IN ZIP_LISTS FERRY_CLANGS FERRY_CLANG_MAJORS)
+  execute_process(COMMAND ${clang} -dumpmachine OUTPUT_VARIABLE triple OUTPUT_STRIP_TRAILING_WHITESPACE)
   json_string(clang "${clang}")
   list(JOIN FERRY_GPU_ARCHS_${major} "," archs)
-  string(JSON config SET "${config}" versions ${major} "{\"clang\": ${clang}, \"architectures\": \"${archs}\"}")
+  string(JSON config SET "${config}" versions ${major}
+    "{\"clang\": ${clang}, \"triple\": \"${triple}\", \"architectures\": \"${archs}\"}")
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/ferry/compilers.json CONTENT "@config@\n" @ONLY)
 
@@ -27,7 +29,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/ferry/compilers.json CONTENT "@c
 set(llvm ferry_llvm_${FERRY_NEWEST_MAJOR})
 add_library(ferry_wrapper_parts STATIC build.cpp build_tools.cpp clang.cpp command_line.cpp image_checks.cpp images.cpp
   installation.cpp kernel_report.cpp link_checks.cpp link_inputs.cpp missing_symbols.cpp processes.cpp
-  response_files.cpp toolkit_tools.cpp)
+  response_files.cpp toolkit.cpp toolkit_tools.cpp)
 target_link_libraries(ferry_wrapper_parts PUBLIC ferry_ptx ferry_images ${llvm}_headers)
 target_compile_options(ferry_wrapper_parts PUBLIC -O1)
 
@@ -63,9 +65,11 @@ else()
   ferry_compiler_tool(ferry_fortran run_fortran bin/ferry-fortran ${llvm}_static no_flang.cpp)
 endif()
 
-# Clang's tools, such as clangd, read this file when a command of compile_commands.json starts with "ferry-".
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/bin/ferry.cfg CONTENT
-  "-fopenmp\n-idirafter <CFGDIR>/../lib/ferry/libomp\n-idirafter <CFGDIR>/../include\n")
+# Clang's tools, such as clangd, read these files from the folder of the compiler that compile_commands.json names.
+foreach(mode clang clang++)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/bin/${mode}.cfg CONTENT
+    "-fopenmp\n-idirafter <CFGDIR>/../lib/ferry/libomp\n-idirafter <CFGDIR>/../include\n")
+endforeach()
 
 if(FERRY_HAVE_CUDA)
   set(toolkit lib/ferry/toolkit)

@@ -1,18 +1,34 @@
 #include "compiler/wrappers/build.h"
 
 #include "compiler/wrappers/link_checks.h"
+#include "compiler/wrappers/toolkit.h"
 #include "include/contract/jobs.h"
 #include "support/base/error.h"
 #include "support/base/text.h"
 #include "support/os/fortran_units.h"
+#include "support/ptx/version.h"
+
+#include <llvm/TargetParser/Triple.h>
 
 #include <iostream>
 
 namespace ferry::compiler {
+namespace {
+
+const Processor &processor_of(const std::string &triple) {
+  const Processor *processor = find_processor(triple);
+  if (processor == nullptr)
+    fail("Ferry cannot build for '{}'; its hosts are x86-64 and AArch64", triple);
+  return *processor;
+}
+
+} // namespace
 
 Build::Build(const Installation &ferry, const Compiler &chosen, const CommandLine &asked,
              const LinkInputs &inputs)
-    : installation(ferry), compiler(chosen), line(asked), images(choose_images(ferry, chosen, asked)) {
+    : installation(ferry), compiler(chosen), line(asked), images(choose_images(ferry, chosen, asked)),
+      host_triple(asked.target.empty() ? chosen.triple : llvm::Triple::normalize(asked.target)),
+      processor(processor_of(host_triple)) {
   if (!line.cuda_path.empty())
     setenv(toolkit_variable, line.cuda_path.c_str(), 1);
   if (line.report_kernels && line.llvm_device_runtime)
@@ -28,10 +44,8 @@ Build::Build(const Installation &ferry, const Compiler &chosen, const CommandLin
 void Build::print_config(const char *kind) const {
   std::cout << fmt::format("{}: {} ({})\n", kind, compiler.path, ask({compiler.path, "-dumpversion"}));
   if (installation.has_toolkit()) {
-    const Command words = split(query_tool({installation.cuda_root / "bin/ptxas", "--version"}).text, " ,\n");
-    const auto label = std::ranges::find(words, "release");
     std::cout << fmt::format("CUDA toolkit: {} ({})\ndevice runtime: {}\n", installation.cuda_root.string(),
-                             words.end() - label > 1 ? label[1] : "unknown",
+                             format_cuda_version(toolkit_version(installation.cuda_root)),
                              compiler.runtime_folder.string());
   } else {
     std::cout << "CUDA toolkit: none\n";
@@ -47,13 +61,14 @@ Command Build::arguments() const {
 }
 
 // Ferry's folder comes before the user's, which may well include LLVM's with its own libomptarget. The second
-// folder has libomp, for the compilers whose libomp-dev package is not the one that is installed.
+// folder has libomp, which need not be where the linker and the loader look.
 void Build::add_libraries() {
   const std::string folder = installation.libraries;
   if (!exists(installation.libraries / "libomptarget.so"))
     fail("{}/libomptarget.so is missing; build Ferry first", folder);
   append(leading, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
-  trailing.push_back("-L" + folder + "/ferry/libomp");
+  append(trailing,
+         {"-L" + folder + "/ferry/libomp", "-Xlinker", "-rpath", "-Xlinker", folder + "/ferry/libomp"});
   if (compiler.major >= 20)
     append(trailing, {"-Xlinker", folder + "/ferry/clang19-entries.o"});
   // The heap can replace malloc only if the executable itself depends on it; see
@@ -87,7 +102,7 @@ void Build::add_toolkit_libraries() {
 void Build::add_fortran_link() {
   // A CPU image of the C objects alone would lack Fortran's kernels. With its linker replaced, that image is
   // an empty file, which no device accepts.
-  trailing.push_back(fmt::format("-Wl,--device-compiler={}=--ld-path=/bin/true", cpu_triple));
+  trailing.push_back(fmt::format("-Wl,--device-compiler={}=--ld-path=/bin/true", host_triple));
   // With these the runtime writes out what Fortran has printed before its own output, and formats that of
   // kernels.
   for (const char *function : fortran_exports)
@@ -106,6 +121,8 @@ void Build::add_lto_option(const std::string &option) {
 
 void Build::add_device_link_tools() {
   add_device_linker_flag("--cuda-path=" + installation.link_toolkit().string());
+  if (images.needs_ptx_9())
+    trailing.push_back(fmt::format("-Wl,--device-compiler={}=--cuda-feature=+ptx90", gpu_triple));
   // After version 19, the linker cannot pass the plugin the option that leaves OpenMP to LLVM.
   if (line.llvm_device_runtime && compiler.has_device_linker_lto())
     return;

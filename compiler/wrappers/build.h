@@ -3,6 +3,7 @@
 
 #include "compiler/wrappers/images.h"
 #include "compiler/wrappers/link_inputs.h"
+#include "support/processor/processor.h"
 
 namespace ferry::compiler {
 
@@ -31,6 +32,9 @@ struct Build {
   const Compiler &compiler;
   const CommandLine &line;
   const Images images;
+  /// What the host's code and the CPU image are built for.
+  const std::string host_triple;
+  const Processor &processor;
   /// The flags to add before and after the user's.
   Command leading;
   Command trailing;

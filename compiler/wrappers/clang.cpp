@@ -20,8 +20,7 @@ void add_pass_option(Build &build, const std::string &option) {
 }
 
 void add_llvm_device_runtime(Build &build) {
-  const auto llvm = std::filesystem::canonical(build.compiler.path).parent_path().parent_path();
-  build.leading.push_back("--libomptarget-nvptx-bc-path=" + (llvm / "lib").string());
+  build.leading.push_back("--libomptarget-nvptx-bc-path=" + (build.compiler.root() / "lib").string());
   if (build.line.lto != true)
     return;
   build.leading.emplace_back("-foffload-lto");
@@ -50,6 +49,8 @@ void add_gpu_image(Build &build) {
   append(build.leading, {"-isystem", build.installation.libraries / "ferry/include"});
   if (line.clang_config != ClangConfig::movable)
     append(build.leading, {for_gpu, "--offload-arch=" + join(build.images.architectures, ",")});
+  if (build.images.needs_ptx_9())
+    build.leading.emplace_back("--cuda-feature=+ptx90");
   // Messages about GPU code need its source lines. Even under -g it gets only those, as ptxas rejects the
   // names in clang's full debug data.
   if (line.names)
@@ -66,7 +67,8 @@ void add_gpu_image(Build &build) {
 /// static sanitizer runtime nor the start-up archive that clang adds to the shared AddressSanitizer.
 void add_shared_sanitizer(Build &build) {
   const Compiler &compiler = build.compiler;
-  const std::filesystem::path asan = ask({compiler.path, "-print-file-name=libclang_rt.asan-x86_64.so"});
+  const std::filesystem::path asan = ask(
+      {compiler.path, fmt::format("-print-file-name=libclang_rt.asan-{}.so", build.processor.architecture)});
   if (!exists(asan))
     fail("{} has no sanitizer runtimes; Debian has them in libclang-rt-{}-dev", compiler.path,
          compiler.major);
@@ -76,15 +78,18 @@ void add_shared_sanitizer(Build &build) {
 }
 
 void add_cpu_image(Build &build) {
-
   // Without an architecture the image is named after -march, and objects whose images have different names do
   // not link together.
-  append(build.leading, {std::string("-Xopenmp-target=") + cpu_triple, "--offload-arch=x86-64"});
+  append(build.leading,
+         {"-Xopenmp-target=" + build.host_triple, std::string("--offload-arch=") + build.processor.baseline});
   if (!build.line.links())
     return;
   // Other objects may have been compiled with LTO, and their part of the image is then bitcode.
   if (build.line.lto == false && build.compiler.has_device_linker_lto())
-    build.trailing.push_back(fmt::format("-Wl,--device-compiler={}=-flto=full", cpu_triple));
+    build.trailing.push_back(fmt::format("-Wl,--device-compiler={}=-flto=full", build.host_triple));
+  // GNU's linkers need that plugin for LTO, and many builds of LLVM leave it out.
+  if (build.compiler.has_device_linker_lto() && !exists(build.compiler.root() / "lib/LLVMgold.so"))
+    build.trailing.push_back(fmt::format("-Wl,--device-compiler={}=-fuse-ld=lld", build.host_triple));
   if (!build.line.sanitizers.empty())
     add_shared_sanitizer(build);
 }
@@ -105,7 +110,7 @@ void add_offload_flags(Build &build, const LinkInputs &inputs) {
   if (build.images.gpu())
     targets.emplace_back(gpu_triple);
   if (build.images.cpu)
-    targets.emplace_back(cpu_triple);
+    targets.push_back(build.host_triple);
   build.leading = {"-fopenmp", "-fopenmp-targets=" + join(targets, ",")};
   add_plugins(build);
   if (build.images.gpu())

@@ -4,6 +4,7 @@
 #include "compiler/wrappers/installation.h"
 #include "compiler/wrappers/response_files.h"
 #include "support/base/error.h"
+#include "support/processor/processor.h"
 
 #include <llvm/Option/Arg.h>
 #include <llvm/Option/ArgList.h>
@@ -147,8 +148,8 @@ void CommandLine::read_targets(const llvm::opt::Arg &argument) {
   for (const std::string_view triple : argument.getValues()) {
     if (triple.starts_with("nvptx64"))
       gpu_image = true;
-    else if (!triple.starts_with("x86_64"))
-      fail("Ferry cannot run code for '{}'; its targets are {} and {}", triple, gpu_triple, cpu_triple);
+    else if (find_processor(triple) == nullptr)
+      fail("Ferry cannot run code for '{}'; its targets are {} and the host's own", triple, gpu_triple);
   }
 }
 
@@ -192,6 +193,8 @@ void CommandLine::observe(const llvm::opt::Arg &argument) {
     openmp = !is_one_of(argument, options::OPT_fno_openmp);
   } else if (is_one_of(argument, options::OPT_cuda_path_EQ)) {
     cuda_path = value;
+  } else if (is_one_of(argument, options::OPT_target)) {
+    target = value;
   }
 }
 

@@ -55,6 +55,8 @@ struct CommandLine {
   std::optional<bool> lto;
   bool llvm_device_runtime = false;
   std::string cuda_path;
+  /// The triple of --target.
+  std::string target;
 
   bool openmp = true;
   bool mpi = false;

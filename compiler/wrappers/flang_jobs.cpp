@@ -96,12 +96,14 @@ Outcome compile_for_gpu(const Build &build, const Command &job) {
     if (*word == "-fopenmp-host-ir-file-path")
       setenv(contract::flang_host_variable, word[1].c_str(), 1);
     if (*word == "-triple")
-      append(compile, {*word++, cpu_triple});
+      append(compile, {*word++, build.host_triple});
     else if (*word == "-target-cpu" || *word == "-target-feature")
       gpu.push_back(*++word);
     else if (*word != "-O0" && *word != "-O1" && !word->starts_with("-debug-info-kind="))
       compile.push_back(*word);
   }
+  if (build.images.needs_ptx_9())
+    gpu.emplace_back("+ptx90");
   setenv(contract::flang_gpu_variable, join(gpu, ",").c_str(), 1);
   Outcome outcome = run_and_explain(with_plugin(build, compile));
   unsetenv(contract::flang_gpu_variable);

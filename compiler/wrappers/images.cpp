@@ -1,5 +1,6 @@
 #include "compiler/wrappers/images.h"
 
+#include "compiler/wrappers/toolkit.h"
 #include "support/base/error.h"
 #include "support/base/text.h"
 #include "support/base/values.h"
@@ -47,44 +48,47 @@ Names present_architectures(const Compiler &compiler) {
 }
 
 /// `list` is as the user wrote it.
-void add_architectures(Images &images, const Compiler &compiler, const std::string &list) {
+void add_architectures(Images &images, const Compiler &compiler, const Names &offered,
+                       const std::string &list) {
   for (const std::string &name : split(normalized(list), ", ")) {
     if (name == "native") {
       const Names present = present_architectures(compiler);
       if (present.empty())
         fail("{} asks for 'native', but no NVIDIA GPU was found", images.source);
-      add_architectures(images, compiler, join(present, ","));
-    } else if (!contains(compiler.architectures, name)) {
+      add_architectures(images, compiler, offered, join(present, ","));
+    } else if (!contains(offered, name)) {
       fail("cannot build for '{}' (from {}); this compiler and toolkit have {}", name, images.source,
-           join(compiler.architectures, ", "));
+           join(offered, ", "));
     } else if (!contains(images.architectures, name)) {
       images.architectures.push_back(name);
     }
   }
 }
 
-void choose_architectures(Images &images, const Compiler &compiler, const CommandLine &line) {
+void choose_architectures(Images &images, const Compiler &compiler, const Names &offered,
+                          const CommandLine &line) {
   const bool by_option = !line.architectures.empty();
   if (by_option || !variable("FERRY_ARCH").empty()) {
     images.source = by_option ? "--offload-arch" : "FERRY_ARCH";
-    add_architectures(images, compiler, by_option ? join(line.architectures, ",") : variable("FERRY_ARCH"));
+    add_architectures(images, compiler, offered,
+                      by_option ? join(line.architectures, ",") : variable("FERRY_ARCH"));
     if (!images.gpu())
       fail("{} names no architecture", images.source);
     return;
   }
   images.source = "the GPU present";
   for (const std::string &name : present_architectures(compiler)) {
-    if (contains(compiler.architectures, name))
-      add_architectures(images, compiler, name);
+    if (contains(offered, name))
+      add_architectures(images, compiler, offered, name);
     else
       print_diagnostic(
           "warning", fmt::format("cannot build for this machine's {} GPU; this compiler and toolkit have {}",
-                                 name, join(compiler.architectures, ", ")));
+                                 name, join(offered, ", ")));
   }
   if (images.gpu())
     return;
   images.source = "the default";
-  add_architectures(images, compiler, default_architectures);
+  add_architectures(images, compiler, offered, default_architectures);
 }
 
 void require_toolkit(const Installation &installation) {
@@ -94,6 +98,11 @@ void require_toolkit(const Installation &installation) {
 }
 
 } // namespace
+
+bool Images::needs_ptx_9() const {
+  return std::ranges::any_of(
+      architectures, [](const std::string &name) { return name == "sm_88" || name.starts_with("sm_110"); });
+}
 
 Images choose_images(const Installation &installation, const Compiler &compiler, const CommandLine &line) {
   Images images{.cpu = wants_cpu_image(line)};
@@ -105,7 +114,9 @@ Images choose_images(const Installation &installation, const Compiler &compiler,
                                               join(line.architectures, ","), reason));
   } else if (line.gpu_image) {
     require_toolkit(installation);
-    choose_architectures(images, compiler, line);
+    const std::filesystem::path toolkit =
+        is_toolkit(line.cuda_path) ? line.cuda_path : installation.cuda_root.string();
+    choose_architectures(images, compiler, toolkit_architectures(toolkit, compiler.architectures), line);
   }
   if (!images.gpu() && !images.cpu)
     fail("no image is left: the CPU image is switched off, and {}", reason);

@@ -13,6 +13,8 @@ struct Images {
   std::string source;
   bool cpu = false;
 
+  /// Clang 22 knows GPUs that are newer than the PTX that it writes by default.
+  bool needs_ptx_9() const;
   bool gpu() const { return !architectures.empty(); }
 };
 

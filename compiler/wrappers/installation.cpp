@@ -1,6 +1,7 @@
 #include "compiler/wrappers/installation.h"
 
 #include "compiler/wrappers/processes.h"
+#include "compiler/wrappers/toolkit.h"
 #include "support/base/text.h"
 #include "support/os/files.h"
 
@@ -10,7 +11,6 @@ namespace ferry::compiler {
 namespace {
 
 bool is_program(const std::filesystem::path &path) { return access(path.c_str(), X_OK) == 0; }
-bool is_toolkit(const std::filesystem::path &root) { return !root.empty() && is_program(root / "bin/ptxas"); }
 
 std::string text_at(const llvm::json::Value &object, llvm::StringRef key) {
   return object.getAsObject()->getString(key).value_or("").str();
@@ -38,7 +38,7 @@ Installation::Installation(std::filesystem::path library_folder) : libraries(std
   flang = text_at(config, "flang");
   cuda_root = text_at(config, "cuda");
   for (const auto &[major, version] : *config.getAsObject()->getObject("versions"))
-    versions[std::stoi(major.str())] = {text_at(version, "clang"),
+    versions[std::stoi(major.str())] = {text_at(version, "clang"), text_at(version, "triple"),
                                         split(text_at(version, "architectures"), ",")};
 
   if (cuda_root.empty())
@@ -72,6 +72,8 @@ Compiler::Compiler(const Installation &installation, const std::string &command)
     fail("Ferry has no plugins for version {} of LLVM, which {} is; use version 19 or 22, and configure "
          "Ferry where that is installed",
          major, path);
+  const bool is_configured = path == version->second.clang || path == installation.flang;
+  triple = is_configured ? version->second.triple : ask({path, "-dumpmachine"});
   architectures = version->second.architectures;
   runtime_folder = installation.libraries / "ferry" / std::to_string(major);
   plugin = runtime_folder / "passes.so";

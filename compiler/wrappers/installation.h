@@ -9,7 +9,6 @@
 namespace ferry::compiler {
 
 constexpr const char *gpu_triple = "nvptx64-nvidia-cuda";
-constexpr const char *cpu_triple = "x86_64-pc-linux-gnu";
 
 /// Passes the toolkit that the user has named with --cuda-path to the tools that a wrapper starts.
 constexpr const char *toolkit_variable = "_FERRY_CUDA_PATH";
@@ -18,7 +17,9 @@ struct Installation {
   /// A version of LLVM that Ferry has plugins for.
   struct Version {
     std::string clang;
-    /// The GPUs that both it and the toolkit can build for.
+    /// What it builds for unless it is told otherwise.
+    std::string triple;
+    /// The GPUs that its back end knows.
     std::vector<std::string> architectures;
   };
 
@@ -46,9 +47,14 @@ struct Compiler {
   /// Clang 19 optimises GPU code in its linker wrapper. Later ones leave that to the device linker.
   bool has_device_linker_lto() const { return major >= 20; }
 
+  /// The folder of its bin, lib and include.
+  std::filesystem::path root() const { return std::filesystem::canonical(path).parent_path().parent_path(); }
+
   std::string path;
   int major = 0;
-  /// Empty if Ferry was built without a toolkit.
+  /// What it builds for unless it is told otherwise.
+  std::string triple;
+  /// The GPUs that its back end knows.
   std::vector<std::string> architectures;
   std::filesystem::path runtime_folder;
   /// The pass plugin.

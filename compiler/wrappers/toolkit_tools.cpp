@@ -1,12 +1,14 @@
 #include "compiler/wrappers/image_checks.h"
 #include "compiler/wrappers/kernel_report.h"
 #include "compiler/wrappers/missing_symbols.h"
+#include "compiler/wrappers/toolkit.h"
 #include "compiler/wrappers/tools.h"
 #include "include/contract/jobs.h"
 #include "support/base/error.h"
 #include "support/os/files.h"
 #include "support/os/scratch_folder.h"
 #include "support/ptx/attached_ptx.h"
+#include "support/ptx/version.h"
 
 #include <algorithm>
 #include <fstream>
@@ -42,6 +44,11 @@ Command toolkit_command(const Installation &installation, const char *tool, Comm
   return arguments;
 }
 
+/// The toolkit may be older than the one that clang has been told of.
+std::string for_assembler(const Installation &installation, std::string ptx) {
+  return for_cuda_version(with_plain_file_names(std::move(ptx)), toolkit_version(installation.cuda_root));
+}
+
 bool is_whole_program(std::span<const std::string_view> modules) {
   return modules.size() == 1 && modules[0].find(contract::whole_program_mark) != std::string_view::npos;
 }
@@ -62,7 +69,7 @@ int assemble_for_linker(const Installation &installation, const Command &link_ar
   if (architecture == link_arguments.end())
     fail("the device link names no architecture");
   const std::string source = output.string() + ".ptx";
-  append_to_file(source, with_plain_file_names(std::string(attached_ptx(as_bytes(cubin)).at(0))));
+  append_to_file(source, for_assembler(installation, std::string(attached_ptx(as_bytes(cubin)).at(0))));
   return run_tool(
       toolkit_command(installation, "ptxas", {"-c", "-arch", *architecture, source, "-o", output}));
 }
@@ -104,7 +111,7 @@ int run_ptxas(const Installation &installation, const Command &arguments) {
   std::vector<std::string_view> modules;
   for (const auto &[place, ptx] : files.inputs) {
     modules.push_back(ptx);
-    if (const std::string plain = with_plain_file_names(ptx); plain != ptx)
+    if (const std::string plain = for_assembler(installation, ptx); plain != ptx)
       append_to_file(passed[place] = scratch.path() / fmt::format("{}.ptx", place), plain);
   }
   const auto keeps_linkable = [](const std::string &word) {

@@ -20,13 +20,13 @@
 namespace ferry {
 
 /// The part of an image that a device runs. A device that runs attached PTX takes that of any GPU.
-enum class DeviceCode : std::uint8_t { x86_64, cubin, attached_ptx };
+enum class DeviceCode : std::uint8_t { cpu, cubin, attached_ptx };
 
 struct DeviceInfo {
   std::string name;
   /// "sm_90" or "x86-64".
   std::string architecture;
-  DeviceCode code = DeviceCode::x86_64;
+  DeviceCode code = DeviceCode::cpu;
   /// A GPU's compute capability: 90 for sm_90.
   unsigned compute_capability = 0;
   std::size_t memory = 0;
@@ -47,7 +47,7 @@ struct DeviceInfo {
   /// As nvidia-smi shows it; empty unless it is a real GPU.
   std::string uuid;
 
-  bool is_gpu() const { return code != DeviceCode::x86_64; }
+  bool is_gpu() const { return code != DeviceCode::cpu; }
   /// The host faults if it touches any managed memory before it has waited for all kernels.
   bool locks_managed_memory() const { return is_gpu() && is_in_process && !migrates_on_demand; }
 };
@@ -246,7 +246,7 @@ public:
   virtual std::optional<Function> find_function(const std::string &name) = 0;
   virtual std::optional<Range> find_variable(const std::string &name) = 0;
   /// Makes the module's calls to the host library function `name` return `value`, which is a device number.
-  /// Only x86-64 code calls host libraries.
+  /// Only the CPU device's code calls host libraries.
   virtual void define_constant(const std::string & /*name*/, int /*value*/) {}
 };
 

@@ -1,6 +1,7 @@
 #include "plugin/images/image_format.h"
 
 #include "support/base/error.h"
+#include "support/processor/processor.h"
 #include "support/ptx/attached_ptx.h"
 
 #include <cstring>
@@ -60,10 +61,12 @@ ImageFormat identify_cubin(const ElfFile &file, std::span<const std::string_view
 } // namespace
 
 bool ImageFormat::runs_on(const DeviceInfo &device) const {
-  if (kind != (device.is_gpu() ? Kind::cubin : Kind::x86_64))
+  if (kind != (device.is_gpu() ? Kind::cubin : Kind::cpu))
     return false;
-  if (device.code != DeviceCode::cubin)
-    return device.code == DeviceCode::x86_64 || has_ptx;
+  if (device.code == DeviceCode::cpu)
+    return description == device.architecture;
+  if (device.code == DeviceCode::attached_ptx)
+    return has_ptx;
   if (successors == Successors::none)
     return compute_capability == device.compute_capability;
   return compute_capability <= device.compute_capability &&
@@ -76,9 +79,11 @@ ImageFormat identify_image(Bytes image) {
     return unsupported("LLVM bitcode, and JIT images are not supported (build without -fopenmp-target-jit)");
   try {
     const ElfFile file(image);
+    for (const Processor &processor : processors)
+      if (processor.elf_machine == file.header().e_machine)
+        return {ImageFormat::Kind::cpu, processor.name};
     switch (file.header().e_machine) {
     case EM_CUDA: return identify_cubin(file, attached_ptx(image));
-    case EM_X86_64: return {ImageFormat::Kind::x86_64, "x86-64"};
     case EM_AMDGPU: return unsupported("AMD GPU code, which is not supported");
     default:
       return unsupported(

@@ -6,7 +6,7 @@ namespace ferry {
 
 /// What kind of code an image holds, as read from its header.
 struct ImageFormat {
-  enum class Kind : std::uint8_t { cubin, x86_64, unsupported };
+  enum class Kind : std::uint8_t { cubin, cpu, unsupported };
 
   Kind kind = Kind::unsupported;
   /// "sm_90", "x86-64", or what the image is and why it cannot run.

@@ -1,15 +1,15 @@
 #include "plugin/sharing/shared_event.h"
+#include "support/os/pages.h"
 
 namespace ferry {
 namespace {
 
 constexpr const char *event_names = "event";
-constexpr std::size_t counts_size = 4 * kib;
 
 } // namespace
 
 SharedEvent::SharedEvent(Device &device, std::unique_ptr<SharedName> name)
-    : device_(device), pages_(Descriptor::copy_of(name->contents.memory.get()), counts_size),
+    : device_(device), pages_(Descriptor::copy_of(name->contents.memory.get()), page_size()),
       counts_(*pointer_to<Counts>(pages_.range.begin)), name_(std::move(name)) {
   name_->serve([this] { release_waiters(); });
   device_.pins().pin(pages_.range);
@@ -28,7 +28,7 @@ std::unique_ptr<SharedEvent> SharedEvent::create(Device &device, std::string_vie
   std::unique_ptr<SharedName> claimed = SharedName::claim(event_names, name);
   if (!claimed)
     return nullptr;
-  claimed->contents.memory = std::move(SharedPages(counts_size).descriptor);
+  claimed->contents.memory = std::move(SharedPages(page_size()).descriptor);
   return std::unique_ptr<SharedEvent>(new SharedEvent(device, std::move(claimed)));
 }
 

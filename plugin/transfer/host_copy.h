@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/base/range.h"
+#include "support/processor/stream_copy.h"
 
 #include <cstring>
 
@@ -11,8 +11,6 @@ enum class Stores : std::uint8_t {
   /// Past the caches: for data too large to stay in them, this saves reading the destination first.
   streaming,
 };
-
-void stream_copy(Address to, Address from, std::size_t size);
 
 /// Copies between disjoint host ranges.
 inline void host_copy(Address to, Address from, std::size_t size, Stores stores) {

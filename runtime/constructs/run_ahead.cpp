@@ -9,7 +9,7 @@ namespace {
 std::atomic<bool> has_exposed_addresses{false};
 
 /// A value that is passed as it is may be a number or, with `is_device_ptr`, an address. Only the program's
-/// own memory lies in the first 4 GiB, and x86-64 gives programs no address beyond 56 bits.
+/// own memory lies in the first 4 GiB, and no address has more than 56 bits.
 bool may_be_address(Device &device, Address value) {
   if (value >> 32U != 0)
     return value >> 56U == 0;

@@ -7,6 +7,7 @@
 
 #include "support/base/error.h"
 #include "support/base/values.h"
+#include "support/processor/processor.h"
 
 #include <set>
 #include <utility>
@@ -20,8 +21,8 @@ bool has_trait(const DeviceInfo &device, const std::string &trait, const std::st
   if (trait == "vendor")
     return name == (device.is_gpu() ? "nvidia" : "unknown");
   if (trait == "arch" || trait == "isa")
-    return name == device.architecture ||
-           (device.is_gpu() ? name == "nvptx" || name == "nvptx64" : name == "x86_64");
+    return name == normalized(device.architecture) ||
+           (device.is_gpu() ? name == "nvptx" || name == "nvptx64" : name == host_processor.architecture);
   if (trait == "uid")
     return name == normalized(device.uuid.empty() ? device.identity : device.uuid);
   fail("it has '{}', which is none of kind, vendor, arch, isa and uid", trait);

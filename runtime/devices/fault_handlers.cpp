@@ -5,6 +5,7 @@
 #include "runtime/devices/devices.h"
 #include "support/elf/loaded_objects.h"
 #include "support/hooks/memory_faults.h"
+#include "support/processor/signal_context.h"
 
 #include <ucontext.h>
 #include <unistd.h>
@@ -44,8 +45,7 @@ bool explain_kernel_access(const MemoryFault &fault) {
 
 void on_other_fault(int signal, siginfo_t *info, void *context) noexcept {
   alarm(10);
-  const auto instruction =
-      static_cast<Address>(static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP]);
+  const Address instruction = faulting_instruction(*static_cast<ucontext_t *>(context));
   if (info->si_code > 0)
     explain_kernel_crash(signal, instruction, address_of(info->si_addr));
   std::signal(signal, SIG_DFL);

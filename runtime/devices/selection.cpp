@@ -109,7 +109,7 @@ Selection select_devices(const Program::Libraries &libraries, Requirements requi
   // A program with no offload code yet can still use the memory routines, or load some later.
   const bool any_will_do = libraries.empty();
   const bool has_gpu_image = !describe(libraries, Kind::cubin).empty();
-  const bool has_cpu_image = !describe(libraries, Kind::x86_64).empty();
+  const bool has_cpu_image = !describe(libraries, Kind::cpu).empty();
 
   std::string complaint;
   if (choice != DeviceChoice::cpu && (has_gpu_image || any_will_do)) {
@@ -146,7 +146,7 @@ Selection select_devices(const Program::Libraries &libraries, Requirements requi
     }
   }
   if (complaint.empty())
-    complaint = choice == DeviceChoice::cpu ? "FERRY_DEVICE is cpu, but the program has no x86-64 image"
+    complaint = choice == DeviceChoice::cpu ? "FERRY_DEVICE is cpu, but the program has no CPU image"
                                             : "the program has no device image";
   return {.complaint = complaint};
 }

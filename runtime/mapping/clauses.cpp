@@ -2,7 +2,7 @@
 
 #include "runtime/mapping/source_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace ferry {
 

@@ -4,6 +4,7 @@
 #include "support/base/words.h"
 #include "support/os/memory_map.h"
 #include "support/os/pages.h"
+#include "support/processor/processor.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -16,7 +17,9 @@ namespace {
 std::atomic<UnifiedMemory *> started{nullptr};
 
 /// Linux maps nothing below 64 KiB, and nothing beyond 47 bits unless the program asks for that.
-bool may_be_host_address(Address value) { return value >= 64 * kib && value < Address{1} << 47U; }
+bool may_be_host_address(Address value) {
+  return value >= 64 * kib && value < Address{1} << host_processor.address_bits;
+}
 
 /// Only small objects are searched: containers, descriptors and closures, which hold their data's addresses.
 template <class Visit> void for_each_stored_address(Range object, Visit visit) {

@@ -1,5 +1,4 @@
-// Compiles fmt's implementation into Ferry once, so that there is no libfmt to load at run time and
-// every other file needs only the light <fmt/core.h>.
+// Compiles fmt's implementation into Ferry once, so that there is no libfmt to load at run time.
 #define FMT_HEADER_ONLY
 #include <fmt/format.h>
 

@@ -9,7 +9,8 @@ namespace ferry {
 constexpr bool is_library_source(std::string_view path) {
   constexpr auto nowhere = std::string_view::npos;
   return path.starts_with("/usr/include/") || path.find("/include/c++/") != nowhere ||
-         path.find("/lib/clang/") != nowhere || path.find("/targets/x86_64-linux/include/") != nowhere;
+         path.find("/lib/clang/") != nowhere || path.find("-linux/include/") != nowhere ||
+         path.find("/sysroot/usr/include/") != nowhere;
 }
 
 } // namespace ferry

@@ -2,7 +2,7 @@
 
 #include "support/base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,10 +2,11 @@
 
 #include "support/base/text.h"
 #include "support/elf/dynamic_section.h"
+#include "support/elf/find_object.h"
 #include "support/os/memory_map.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 
 #include <cerrno>
@@ -50,10 +51,10 @@ std::optional<LoadedObject> object_holding(Address address) {
 }
 
 std::vector<std::string> dynamic_names_of(Address address) {
-  dl_find_object object{};
-  if (_dl_find_object(pointer_to(address), &object) != 0)
+  const link_map *object = find_object(address);
+  if (object == nullptr)
     return {};
-  const DynamicSection dynamic = read_dynamic_section(*object.dlfo_link_map);
+  const DynamicSection dynamic = read_dynamic_section(*object);
   return split({pointer_to<const char>(dynamic[DT_STRTAB]), dynamic[DT_STRSZ]}, {"\0", 1});
 }
 

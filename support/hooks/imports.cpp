@@ -2,6 +2,9 @@
 
 #include "support/base/range.h"
 #include "support/elf/dynamic_section.h"
+#include "support/elf/find_object.h"
+#include "support/os/memory_map.h"
+#include "support/processor/processor.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -38,10 +41,14 @@ Range sealed_pages(const link_map &library) {
   return search.pages;
 }
 
-/// Another thread's `dlopen` lists a library before it relocates it, but this finds it only afterwards.
+/// Another thread's `dlopen` lists a library before it relocates it, and seals its pages only afterwards.
 bool is_relocated(const link_map &library) {
-  dl_find_object found{};
-  return _dl_find_object(library.l_ld, &found) == 0;
+  if constexpr (finds_only_relocated_objects)
+    return find_object(address_of(library.l_ld)) != nullptr;
+  const Range sealed = sealed_pages(library);
+  return sealed.size == 0 || std::ranges::any_of(read_memory_map(), [sealed](const MemoryArea &area) {
+           return area.range.contains(sealed.begin) && !area.is_writable;
+         });
 }
 
 void *exchange_slot(const link_map &library, Address slot, void *replacement) {
@@ -61,8 +68,7 @@ void *redirect_in(const link_map *map, std::string_view name, void *replacement)
     const std::span relocations(pointer_to<const Elf64_Rela>(dynamic.at(table)),
                                 dynamic.at(size) / sizeof(Elf64_Rela));
     for (const Elf64_Rela &relocation : relocations) {
-      const auto type = ELF64_R_TYPE(relocation.r_info);
-      if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT)
+      if (std::ranges::count(host_processor.import_relocations, ELF64_R_TYPE(relocation.r_info)) == 0)
         continue;
       const Elf64_Sym &symbol =
           pointer_to<const Elf64_Sym>(dynamic[DT_SYMTAB])[ELF64_R_SYM(relocation.r_info)];

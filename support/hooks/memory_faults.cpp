@@ -1,6 +1,6 @@
 #include "support/hooks/memory_faults.h"
 
-#include <ucontext.h>
+#include "support/processor/signal_context.h"
 
 #include <array>
 #include <atomic>
@@ -18,10 +18,9 @@ std::array<std::atomic<FaultFilter>, 4> fault_filters; // written under `install
 struct sigaction programs_action;                      // written under `installing`
 
 void on_memory_fault(int signal, siginfo_t *info, void *context) {
-  constexpr greg_t write_bit = 2;
-  const auto &registers = static_cast<ucontext_t *>(context)->uc_mcontext.gregs;
-  const MemoryFault fault{address_of(info->si_addr), static_cast<Address>(registers[REG_RIP]),
-                          (registers[REG_ERR] & write_bit) != 0};
+  auto *own_context = static_cast<ucontext_t *>(context);
+  const MemoryFault fault{address_of(info->si_addr), faulting_instruction(*own_context),
+                          is_write_fault(*own_context)};
   const int saved_errno = errno;
   for (const FaultFilter filter : fault_filters | std::views::reverse)
     if (filter != nullptr && info->si_code > 0 && filter(fault))
@@ -30,7 +29,6 @@ void on_memory_fault(int signal, siginfo_t *info, void *context) {
   // The program's handler may pass the fault back to the handler that it replaced, which is this function.
   // The mark is in the fault's own context, since that handler may also jump away. Linux sets this link to
   // null for each signal, and never reads it.
-  auto *own_context = static_cast<ucontext_t *>(context);
   if (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN ||
       std::exchange(own_context->uc_link, own_context) == own_context) {
     std::signal(signal, SIG_DFL);

@@ -4,7 +4,7 @@
 #include "support/base/text.h"
 #include "support/base/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

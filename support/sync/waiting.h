@@ -1,7 +1,7 @@
 // Ways to wait that cost nothing when the wait is short and no core when it is long.
 #pragma once
 
-#include <immintrin.h>
+#include "support/processor/processor.h"
 
 #include <atomic>
 #include <chrono>
@@ -32,7 +32,7 @@ public:
   /// Pauses without sleeping. Once the time for spinning is over it returns false instead.
   bool spin() {
     if (++looks_ % looks_per_clock_read != 0 && !slow_) {
-      _mm_pause();
+      relax_processor();
       return true;
     }
     return spin_slowly();

@@ -47,9 +47,9 @@ using Emulation = std::function<bool(const Launch &)>;
 /// Thread-safe. Functions are named as in cuda.h, without a version suffix.
 ///
 /// A process that cannot call this before its first CUDA call is set up by the environment instead:
-/// FAKE_CUDA_DEVICES=90,80 (default 90) and FAKE_CUDA_FAIL=function,nth,result. FAKE_CUDA_TOGGLE gives the
-/// devices `pageable` access, or takes `host_pointers` for registered memory or `concurrent_managed` access
-/// from them.
+/// FAKE_CUDA_DEVICES=90,80 (default 90), FAKE_CUDA_VERSION=12020 and FAKE_CUDA_FAIL=function,nth,result.
+/// FAKE_CUDA_TOGGLE gives the devices `pageable` access, or takes `host_pointers` for registered memory or
+/// `concurrent_managed` access from them.
 class Control {
 public:
   /// Becomes a fresh, uninitialised driver with one device for each compute capability.

@@ -71,6 +71,11 @@ int has_feature(const char *name, bool is_usual) {
   return is_usual != (unusual != nullptr && std::strstr(unusual, name) != nullptr) ? 1 : 0;
 }
 
+int driver_version() {
+  const char *chosen = std::getenv("FAKE_CUDA_VERSION");
+  return chosen != nullptr ? std::atoi(chosen) : CUDA_VERSION;
+}
+
 Device &current_device() {
   require(current != nullptr, CUDA_ERROR_INVALID_CONTEXT);
   require(current->retains != 0, CUDA_ERROR_CONTEXT_IS_DESTROYED);
@@ -101,7 +106,7 @@ CUresult cuInit(unsigned flags) {
 }
 
 CUresult cuDriverGetVersion(int *version) {
-  return call(__func__, [&] { *version = 13000; });
+  return call(__func__, [&] { *version = driver_version(); });
 }
 
 CUresult cuDeviceGetCount(int *count) {
@@ -113,7 +118,10 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal) {
 }
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
-  return call(__func__, [&] { std::snprintf(name, size, "Stand-in %d", device_at(device).ordinal); });
+  return call(__func__, [&] {
+    std::snprintf(name, size, has_feature("mig", false) != 0 ? "Stand-in %d MIG 1g.10gb" : "Stand-in %d",
+                  device_at(device).ordinal);
+  });
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {

@@ -118,5 +118,7 @@ std::map<std::string, Emulation> copy_kernel_emulations();
 
 /// 1 or 0, by FAKE_CUDA_TOGGLE.
 int has_feature(const char *name, bool is_usual);
+/// By FAKE_CUDA_VERSION, and otherwise that of the toolkit.
+int driver_version();
 
 } // namespace fake_cuda

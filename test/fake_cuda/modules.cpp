@@ -71,6 +71,9 @@ CUresult cuModuleLoadData(CUmodule *loaded, const void *data) {
     const Device &device = current_device();
     const std::optional<Image> image = read_image(data);
     require(image.has_value(), CUDA_ERROR_INVALID_IMAGE);
+    // A driver takes the cubins of all toolkits that have its major version.
+    require(image->capability == 0 || driver_version() / 1000 >= CUDA_VERSION / 1000,
+            CUDA_ERROR_INVALID_IMAGE);
     require(image->capability == 0 ||
                 (image->capability / 10 == device.capability / 10 && image->capability <= device.capability),
             CUDA_ERROR_NO_BINARY_FOR_GPU);
@@ -99,6 +102,11 @@ CUresult cuLinkAddData(CUlinkState link, CUjitInputType type, void *data, std::s
   return call(__func__, [&] {
     const std::string_view text(static_cast<const char *>(data), size);
     require(type == CU_JIT_INPUT_PTX && text.ends_with('\0'), CUDA_ERROR_INVALID_PTX);
+    // CUDA 11.7 has PTX 7.7, and 12.0 has 8.0.
+    constexpr std::string_view directive = "\n.version ";
+    const std::string_view version = text.substr(text.find(directive) + directive.size());
+    require(1000 * (version[0] - '0' + 4) + 10 * (version[2] - '0') <= driver_version(),
+            CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
     reinterpret_cast<std::string *>(link)->append(text.substr(0, size - 1));
   });
 }

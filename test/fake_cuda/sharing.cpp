@@ -7,7 +7,7 @@ using namespace fake_cuda;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): cuda.h has its own style
 
-CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device) {
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {
   return call(__func__, [&] { *uuid = {{static_cast<char>(device)}}; });
 }
 

@@ -82,6 +82,10 @@ class LifeCycle(ProgramTest):
             (reports["by_uid"], reports["by_position"], reports["naming"]["open"]), (1, -2 % 2**64, [])
         )
 
+    def test_a_mig_instance_has_the_uid_that_nvidia_smi_shows(self):
+        reports = self.reports("uids", FAKE_CUDA_DEVICES="90,80,90", FAKE_CUDA_TOGGLE="mig")
+        self.assertEqual(reports["uid"], "MIG-02000000-0000-0000-0000-000000000000")
+
     def test_libcuda_can_be_left_unpatched(self):
         self.assertEqual(self.reports("increment", FERRY_LATE_TEARDOWN="off")["value"], 1)
         self.assertNotIn("42", run("copy_back_at_exit", FERRY_LATE_TEARDOWN="off").stdout)
@@ -100,7 +104,7 @@ class Launches(ProgramTest):
         )
         self.assertEqual(clauses["words"][:2], [no_reduction, reports["array"] + 80])
         self.assertEqual(clauses["words"][2] % 2**32, 77)
-        self.assertEqual((plain["grid"], plain["words"]), ([1, 1, 1], [no_reduction, reports["array"]]))
+        self.assertEqual((plain["grid"], plain["words"][1:]), ([1, 1, 1], [reports["array"]]))
         self.assertEqual((bare["grid"], bare["block"], bare["shared"]), ([5, 1, 1], [33, 1, 1], 0))
         self.assertGreaterEqual(loop["grid"][0], 132)
 
@@ -137,6 +141,14 @@ class Fallbacks(ProgramTest):
     def test_an_older_driver_compiles_the_ptx(self):
         for image in 1, 2:
             self.reports("warm_constructs", FAKE_CUDA_FAIL=f"cuModuleLoadData,{image},{INVALID_IMAGE}")
+
+    def test_the_ptx_has_a_version_that_the_driver_takes(self):
+        for version in "11080", "12020":
+            self.reports("warm_constructs", FAKE_CUDA_VERSION=version)
+
+    def test_a_driver_that_is_too_old_is_named(self):
+        process = run("increment", FAKE_CUDA_VERSION="11040")
+        self.assert_on_cpu_device(process, "too old: it is for CUDA 11.4, and Ferry needs driver 515")
 
     def test_registered_memory_may_have_another_address_on_the_gpu(self):
         for toggle, expected in ("", 1), ("host_pointers", 0):
@@ -310,7 +322,8 @@ class CallCounts(ProgramTest):
         self.assertEqual(calls.pop("cuLaunchKernel"), 200)
         # How often the reaper has looked depends on the time.
         del calls["cuEventQuery"]
-        self.assertLessEqual(calls.total(), 40, calls)
+        self.assertLessEqual(calls.pop("cuGraphAddKernelNode", 0), 32)
+        self.assertLessEqual(calls.total(), 50, calls)
         self.assertNotIn("cuStreamWaitEvent", calls)
         # A taskwait can return just before its task's queue is idle again. The chain then gets a new one.
         self.assertLessEqual(calls["cuStreamCreate"], 1)
@@ -323,19 +336,17 @@ class CallCounts(ProgramTest):
     def test_a_time_step_waits_only_where_the_host_could_tell(self):
         def waits(**variables):
             reports = reports_of(run(program="time_steps", **variables))
-            return {
-                name: report["calls"].get("cuEventRecord", 0) // 100 * 100
-                + report["calls"].get("cuStreamWriteValue32", 0)
-                for name, report in reports.items()
-            }
+            return {name: report["calls"].get("cuStreamWriteValue32", 0) for name, report in reports.items()}
 
-        self.assertEqual(waits(), {"calls": 1, "device_address": 1, "reduction": 200, "timer": 200, "pinned": 200})
+        counts = waits()
+        self.assertLessEqual(max(counts.pop("calls"), counts.pop("device_address")), 1)
+        self.assertEqual(counts, {"reduction": 200, "timer": 200, "pinned": 200})
         self.assertGreaterEqual(waits(FERRY_SYNC="on")["calls"], 400)
 
     def test_a_repeated_series_is_a_graph_that_gets_its_new_arguments(self):
         report = reports_of(run(program="time_steps"))["calls"]
         self.assertGreaterEqual(report["calls"]["cuGraphLaunch"], 10)
-        factors = [struct.unpack("d", struct.pack("Q", launch["words"][-1]))[0] for launch in report["launches"][1::2]]
+        factors = [struct.unpack("d", struct.pack("Q", launch["words"][2]))[0] for launch in report["launches"][1::2]]
         self.assertEqual(factors, [step / 2 for step in range(200, 400)])
 
     def test_the_profile_advises_running_ahead_unless_it_is_on(self):

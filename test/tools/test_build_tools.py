@@ -101,9 +101,9 @@ class HeadersOfTheGpu(ToolTest):
         self.assertIn("gpu.h", (self.folder / "main.d").read_text())
 
     def test_a_file_that_has_device_code_only_for_the_gpu_is_compiled_for_it(self):
-        self.write("gpu.h", "#pragma omp begin declare target\nint answer(void) { return 4; }\n#pragma omp end declare target\n")
+        self.write("gpu.h", "#pragma omp begin declare target\nint four(void) { return 4; }\n#pragma omp end declare target\n")
         self.write("answer.c", '#ifdef __NVPTX__\n#include "gpu.h"\n#endif\n')
-        self.write("main.c", "int answer(void);\n" + FOR_THE_GPU_ALONE.replace('#include "gpu.h"', "#define ANSWER answer()"))
+        self.write("main.c", "int four(void);\n" + FOR_THE_GPU_ALONE.replace('#include "gpu.h"', "#define ANSWER four()"))
         self.succeed(CC, "--no-cpu-image", "main.c", "answer.c", "-o", "main")
         self.assertEqual(self.attempt("./main", FERRY_DEVICE="sim").returncode, 4)
 

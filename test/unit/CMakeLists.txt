@@ -18,7 +18,9 @@ if(FERRY_HAVE_CUDA)
   if(FERRY_SANITIZE)
     set(ptxas ${FERRY_CUDA_ROOT}/bin/ptxas)
   endif()
-  foreach(arch IN LISTS FERRY_GPU_ARCHS)
+  set(architectures ${FERRY_PTXAS_ARCHS})
+  list(FILTER architectures EXCLUDE REGEX "^sm_[2-6].$")
+  foreach(arch IN LISTS architectures)
     add_custom_command(OUTPUT ${stem}.${arch}.cubin
       COMMAND ${ptxas} -arch=${arch} ${stem}.ptx -o ${stem}.${arch}.cubin
       DEPENDS ${stem}.ptx ${ptxas} VERBATIM)

@@ -15,8 +15,9 @@ ImageFormat identify_header(std::uint16_t machine, std::uint8_t abi_version, std
 }
 
 bool runs_on(const ImageFormat &format, unsigned capability) {
-  return format.runs_on(
-      {.code = capability != 0 ? DeviceCode::cubin : DeviceCode::x86_64, .compute_capability = capability});
+  return format.runs_on({.architecture = "x86-64",
+                         .code = capability != 0 ? DeviceCode::cubin : DeviceCode::cpu,
+                         .compute_capability = capability});
 }
 
 TEST(ImageFormat, ReadsBothCubinHeaders) {
@@ -61,7 +62,7 @@ TEST(ImageFormat, HostCodeRunsOnTheCpuDeviceAlone) {
 TEST(ImageFormat, SaysWhatAnUnsupportedImageIs) {
   for (const auto &[format, word] : {std::pair{identify_image(std::as_bytes(std::span("BC\xc0\xde"))), "JIT"},
                                      {identify_header(EM_AMDGPU, 0, 0), "AMD"},
-                                     {identify_header(EM_AARCH64, 0, 0), "machine 183"},
+                                     {identify_header(EM_RISCV, 0, 0), "machine 243"},
                                      {identify_header(EM_CUDA, 9, 0x5a00), "version 9"},
                                      {identify_image({}), "not an ELF file"}}) {
     EXPECT_NE(format.description.find(word), std::string::npos) << format.description;

@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-
 add_executable(ferry_command main.cpp binary_report.cpp doctor.cpp info.cpp mapped_file.cpp replay.cpp report.cpp
   report_page.cpp run.cpp serve.cpp settings_table.cpp)
 set_target_properties(ferry_command PROPERTIES OUTPUT_NAME ferry)

@@ -101,7 +101,7 @@ int examine_binary(const std::string &name) {
   bool on_cpu = false;
   for (const ImageFormat &format : formats) {
     const auto gpu = std::ranges::find_if(gpus, [&](const DeviceInfo &info) { return format.runs_on(info); });
-    const bool for_cpu = format.kind == ImageFormat::Kind::x86_64;
+    const bool for_cpu = format.kind == ImageFormat::Kind::cpu;
     on_gpu |= gpu != gpus.end();
     on_cpu |= for_cpu;
     std::cout << "  " << format.description << ": "

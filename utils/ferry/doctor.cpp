@@ -15,12 +15,17 @@
 namespace ferry {
 namespace {
 
-bool report(bool works, const char *part, const std::string &finding, const std::string &fix = "") {
-  std::cout << fmt::format("{:<8}{:<10}{}", works ? "ok" : "FAILED", part,
+void print_finding(const char *verdict, const char *part, const std::string &finding,
+                   const std::string &fix) {
+  std::cout << fmt::format("{:<8}{:<10}{}", verdict, part,
                            indented(finding, std::string(18, ' ')).substr(18));
-  if (!works)
+  if (!fix.empty())
     std::cout << fmt::format("{:18}fix: {}\n", "", fix);
   std::cout.flush();
+}
+
+bool report(bool works, const char *part, const std::string &finding, const std::string &fix = "") {
+  print_finding(works ? "ok" : "FAILED", part, finding, works ? "" : fix);
   return works;
 }
 
@@ -75,7 +80,25 @@ std::unique_ptr<Machine> examine_connection() try {
   return nullptr;
 }
 
-bool examine_gpus(Machine &machine) {
+/// Both texts end in a version of CUDA. A driver takes the cubins of all toolkits that have its major
+/// version.
+void compare_versions(const std::string &driver, const std::string &toolkit) {
+  const int of_driver = std::atoi(driver.c_str() + driver.rfind(' ') + 1);
+  const int of_toolkit = std::atoi(toolkit.c_str() + toolkit.rfind('(') + 1);
+  if (of_driver >= of_toolkit)
+    report(true, "versions", "the driver runs what the toolkit assembles");
+  else
+    print_finding(
+        "slow", "versions",
+        fmt::format("the toolkit is CUDA {}, and the driver is for CUDA {}, so it compiles each program "
+                    "again at its first run",
+                    of_toolkit, of_driver),
+        fmt::format("build Ferry with -DFERRY_CUDA_ROOT= a toolkit of CUDA {}, or update the driver",
+                    of_driver));
+}
+
+/// `toolkit` is empty if there is none.
+bool examine_gpus(Machine &machine, const std::string &toolkit) {
   std::unique_ptr<Driver> driver;
   try {
     driver = machine.open(DriverKind::gpu, 1);
@@ -84,10 +107,13 @@ bool examine_gpus(Machine &machine) {
     const std::string_view cause = error.what();
     return report(false, "driver", error.what(),
                   cause.find("toolkit, so") != std::string::npos ? "build Ferry again with a CUDA toolkit"
+                  : cause.find("too old") != std::string::npos   ? "update NVIDIA's driver"
                   : cause.find("no device") != std::string::npos
                       ? "check nvidia-smi and CUDA_VISIBLE_DEVICES; in a batch job, ask for a GPU"
                       : "install NVIDIA's driver (Debian: nvidia-driver), or give the container the GPU");
   }
+  if (!toolkit.empty())
+    compare_versions(driver->description(), toolkit);
   bool all_work = true;
   for (int ordinal = 0; const DeviceInfo &info : driver->devices()) {
     const std::string name = fmt::format("{} ({})", info.name, info.architecture);
@@ -125,7 +151,7 @@ bool try_program(bool on_gpu) {
   const std::string place = on_gpu ? "the GPU" : "the CPU device";
   return report(ran.succeeded, "program",
                 ran.succeeded ? "built, and ran on " + place : "it fails on " + place + ":\n" + ran.output,
-                "keep LLVM's lib folder out of LD_LIBRARY_PATH, and use a driver as new as the toolkit");
+                "keep LLVM's lib folder out of LD_LIBRARY_PATH, and use a toolkit that has this GPU");
 }
 
 } // namespace
@@ -135,11 +161,12 @@ int examine_machine() {
   const Outcome host = capture({wrapper, "--print-offload-config", "--no-gpu-image", "--cpu-image"});
   const bool has_compiler =
       report(host.succeeded, "compiler", host.succeeded ? line_after(host.output, "clang: ") : host.output,
-             "apt install clang-19 clang-tools-19 libomp-19-dev, or set FERRY_CLANG");
+             "run utils/quickstart again, or set FERRY_CLANG to a clang 19 or 22");
   bool has_toolkit = false;
+  std::string toolkit;
   if (has_compiler) {
     const Outcome gpu = capture({wrapper, "--print-offload-config", "--cpu-image"});
-    const std::string toolkit = line_after(gpu.output, "CUDA toolkit: ");
+    toolkit = line_after(gpu.output, "CUDA toolkit: ");
     has_toolkit =
         report(gpu.succeeded && toolkit != "none", "toolkit", gpu.succeeded ? toolkit : gpu.output,
                "install a CUDA toolkit and set CUDA_HOME; if Ferry was built without one, build it again");
@@ -147,7 +174,7 @@ int examine_machine() {
   const std::unique_ptr<Machine> machine = examine_connection();
   if (!machine)
     return 1;
-  const bool has_gpu = examine_gpus(*machine);
+  const bool has_gpu = examine_gpus(*machine, has_toolkit ? toolkit : "");
   const bool buildable =
       has_compiler && (has_toolkit || capture({wrapper, "--print-offload-config"}).succeeded);
   return buildable && try_program(has_toolkit && has_gpu) && has_toolkit && has_gpu ? 0 : 1;

@@ -3,7 +3,8 @@
 namespace ferry::passes {
 
 bool is_long(const llvm::Type *type) {
-  return type->isX86_FP80Ty() || (type->isStructTy() && llvm::any_of(type->subtypes(), is_long));
+  return type->isX86_FP80Ty() || type->isFP128Ty() ||
+         (type->isStructTy() && llvm::any_of(type->subtypes(), is_long));
 }
 
 bool uses_long(const llvm::Instruction &instruction) {

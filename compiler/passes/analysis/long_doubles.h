@@ -5,7 +5,7 @@
 
 namespace ferry::passes {
 
-/// Also a struct that has one.
+/// The type of x86-64 or that of AArch64, or a struct that has one.
 bool is_long(const llvm::Type *type);
 bool uses_long(const llvm::Instruction &instruction);
 bool passes_long(const llvm::Function &function);

@@ -36,8 +36,8 @@ bool can_narrow(const llvm::Instruction &instruction) {
     });
   if (const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
     const llvm::Function *callee = call->getCalledFunction();
-    return callee != nullptr && callee->isDeclaration() && call->getType()->isX86_FP80Ty() &&
-           (callee->isIntrinsic() || callee->getName().ends_with("l"));
+    return callee != nullptr && callee->isDeclaration() && call->getType()->isFloatingPointTy() &&
+           is_long(call->getType()) && (callee->isIntrinsic() || callee->getName().ends_with("l"));
   }
   return llvm::isa<llvm::BinaryOperator, llvm::UnaryOperator, llvm::FCmpInst, llvm::PHINode, llvm::SelectInst,
                    llvm::CastInst>(instruction) &&

@@ -1,4 +1,5 @@
 #include "compiler/wrappers/rewrites/selector.h"
+#include "support/processor/processor.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -26,7 +27,7 @@ bool add_trait(Selector &selector, llvm::StringRef set, const Clause &trait) {
   if (set == "device" && trait.name == "kind")
     return restrict_to("^(any|host|cpu)$", "^(any|nohost|gpu)$");
   if (set == "device" && trait.name == "arch")
-    return restrict_to("^x86_64$", "^nvptx(64)?$");
+    return restrict_to((std::string("^") + host_processor.architecture + "$").c_str(), "^nvptx(64)?$");
   if (set == "implementation" && trait.name == "vendor")
     return restrict_to("^llvm$", "^llvm$");
   if (set == "user" && (property == ".true." || property == ".false."))

@@ -1,8 +1,9 @@
-// The CPU device: x86-64 images, run on threads of their own with memory of their own.
+// The CPU device: images for the host's processor, run on threads of their own with memory of their own.
 #include "plugin/drivers/common/host_context.h"
 #include "plugin/drivers/common/strided.h"
 #include "plugin/drivers/cpu/cpu_module.h"
 #include "plugin/drivers/platforms.h"
+#include "support/processor/processor.h"
 #include "support/sync/threads.h"
 
 #include <cstring>
@@ -50,7 +51,7 @@ class CpuDriver final : public Driver {
 public:
   explicit CpuDriver(std::size_t device_count)
       : devices_(device_count, {.name = "CPU device",
-                                .architecture = "x86-64",
+                                .architecture = host_processor.name,
                                 .memory = physical_memory(),
                                 .multiprocessors = static_cast<unsigned>(usable_cores()),
                                 .reaches_host_memory = true}) {

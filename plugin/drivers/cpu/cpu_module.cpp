@@ -33,7 +33,7 @@ public:
   explicit CpuModule(Bytes image) try
       : library_(anonymous_file("ferry-image", as_text(image))), prints_(imports_output(image)) {
   } catch (const Error &error) {
-    fail("cannot load the x86-64 image: {}", error.what());
+    fail("cannot load the CPU image: {}", error.what());
   }
 
   std::optional<Function> find_function(const std::string &name) override {
@@ -65,19 +65,17 @@ private:
   const bool prints_;
 };
 
-/// On x86-64 the first six words travel in registers and the rest on the stack, which is also where a
-/// large struct goes. The caller cleans the stack, so surplus words are harmless.
-constexpr std::size_t register_words = 6;
-
-template <std::size_t StackWords> std::function<void()> bind(void *kernel, std::span<const Word> arguments) {
-  struct Stack {
-    std::array<Word, StackWords> words{};
-  } stack;
-  std::array<Word, register_words> first{};
-  for (std::size_t i = 0; i < arguments.size(); ++i)
-    (i < register_words ? first.at(i) : stack.words.at(i - register_words)) = arguments[i];
-  const auto call = reinterpret_cast<void (*)(Word, Word, Word, Word, Word, Word, Stack)>(kernel);
-  return [=] { call(first[0], first[1], first[2], first[3], first[4], first[5], stack); };
+/// The caller cleans the stack, so surplus words are harmless.
+template <std::size_t... Places>
+std::function<void()> bind(void *kernel, std::span<const Word> arguments,
+                           std::index_sequence<Places...> /*all*/) {
+  std::array<Word, sizeof...(Places)> words{};
+  std::ranges::copy(arguments, words.begin());
+  const auto call = reinterpret_cast<void (*)(decltype(Word{Places})...)>(kernel);
+  return [call, words] {
+    const Word *word = words.data();
+    call(word[Places]...);
+  };
 }
 
 } // namespace
@@ -94,8 +92,8 @@ std::function<void()> bind_kernel(const Function &function, std::span<const Word
   constexpr std::size_t most = 4096;
   if (arguments.size() > most)
     fail("the kernel has {} arguments; the limit is {}", arguments.size(), most);
-  return arguments.size() <= few ? bind<few>(function.handle, arguments)
-                                 : bind<most>(function.handle, arguments);
+  return arguments.size() <= few ? bind(function.handle, arguments, std::make_index_sequence<few>())
+                                 : bind(function.handle, arguments, std::make_index_sequence<most>());
 }
 
 } // namespace ferry::cpu

@@ -6,7 +6,7 @@
 
 namespace ferry::cpu {
 
-/// Loads an x86-64 shared object from memory. Each load has its own copy of the variables.
+/// Loads a shared object from memory. Each load has its own copy of the variables.
 std::unique_ptr<Module> load_module(Bytes image);
 
 bool is_image_code(Address instruction);

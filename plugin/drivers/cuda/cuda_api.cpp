@@ -4,6 +4,7 @@
 #include "plugin/drivers/cuda/late_teardown.h"
 #include "support/base/error.h"
 #include "support/os/files.h"
+#include "support/ptx/version.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -46,6 +47,10 @@ void *load_driver() {
 
 Api::Api() {
   void *library = load_driver();
+  resolve(library, "cuDriverGetVersion", cuDriverGetVersion);
+  if (cuDriverGetVersion(&version) == CUDA_SUCCESS && version < oldest_cuda_driver)
+    fail("the NVIDIA driver is too old: it is for CUDA {}, and Ferry needs driver 515, for CUDA {}",
+         format_cuda_version(version), format_cuda_version(oldest_cuda_driver));
 #define FERRY_QUOTE(symbol) #symbol
 #define FERRY_RESOLVE(name) resolve(library, FERRY_QUOTE(name), name);
   FERRY_CUDA_FUNCTIONS(FERRY_RESOLVE)

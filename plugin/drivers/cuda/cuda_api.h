@@ -13,6 +13,10 @@ extern "C" CUresult cuEventElapsedTime(float *, CUevent, CUevent); // NOLINT
 #undef cuMemPrefetchAsync
 extern "C" CUresult cuMemPrefetchAsync(CUdeviceptr, std::size_t, CUdevice, CUstream); // NOLINT
 
+// Only this version tells the instances of a GPU with MIG apart, and CUDA 12 does not map the name to it.
+#undef cuDeviceGetUuid
+#define cuDeviceGetUuid cuDeviceGetUuid_v2 // NOLINT
+
 // These two have newer versions with a larger structure.
 #undef cuGraphAddKernelNode
 extern "C" CUresult cuGraphAddKernelNode(CUgraphNode *, CUgraph, const CUgraphNode *, std::size_t, // NOLINT
@@ -107,6 +111,9 @@ struct Api {
 #define FERRY_DECLARE(name) decltype(&::name) name = nullptr;
   FERRY_CUDA_FUNCTIONS(FERRY_DECLARE)
 #undef FERRY_DECLARE
+
+  /// The newest CUDA that the driver is for, as in `CUDA_VERSION`.
+  int version = 0;
 
   /// Loads libcuda.so.1, for good. Throws if it is missing or too old.
   Api();

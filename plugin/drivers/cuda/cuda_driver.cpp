@@ -3,6 +3,7 @@
 #include "plugin/drivers/cuda/late_teardown.h"
 #include "plugin/drivers/platforms.h"
 #include "support/base/error.h"
+#include "support/ptx/version.h"
 
 #include <cstdlib>
 
@@ -33,9 +34,7 @@ public:
   }
 
   std::string description() const override {
-    int version = 0;
-    api_.check(api_.cuDriverGetVersion(&version), "asking for the driver's version");
-    return fmt::format("NVIDIA driver for CUDA {}.{}", version / 1000, version % 1000 / 10);
+    return "NVIDIA driver for CUDA " + format_cuda_version(api_.version);
   }
   const std::vector<DeviceInfo> &devices() const override { return devices_; }
   std::unique_ptr<Context> open(int ordinal) override {
@@ -69,6 +68,8 @@ private:
     const unsigned capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                                 attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     const std::string digits = uuid_digits(device);
+    // The driver names an instance after its GPU and its profile, as in "NVIDIA H100 MIG 1g.10gb".
+    const bool is_mig_instance = std::string_view(name.data()).find(" MIG ") != std::string_view::npos;
     return {.name = name.data(),
             .architecture = fmt::format("sm_{}", capability),
             .code = DeviceCode::cubin,
@@ -82,8 +83,9 @@ private:
                 attribute(CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) != 0,
             .migrates_on_demand = attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0,
             .identity = "GPU " + digits,
-            .uuid = fmt::format("GPU-{}-{}-{}-{}-{}", digits.substr(0, 8), digits.substr(8, 4),
-                                digits.substr(12, 4), digits.substr(16, 4), digits.substr(20))};
+            .uuid = fmt::format("{}-{}-{}-{}-{}-{}", is_mig_instance ? "MIG" : "GPU", digits.substr(0, 8),
+                                digits.substr(8, 4), digits.substr(12, 4), digits.substr(16, 4),
+                                digits.substr(20))};
   }
 
   std::string uuid_digits(CUdevice device) const {

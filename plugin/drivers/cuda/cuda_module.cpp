@@ -3,6 +3,7 @@
 #include "plugin/images/cubin.h"
 #include "support/base/error.h"
 #include "support/ptx/attached_ptx.h"
+#include "support/ptx/version.h"
 #include "support/settings/settings.h"
 
 #include <atomic>
@@ -33,14 +34,15 @@ CUmodule compile_and_load(const Api &api, std::span<const std::string_view> modu
   std::array<void *, 2> values{log.data(), pointer_to(log.size() - 1)};
   const auto check = [&](CUresult result) {
     if (result != CUDA_SUCCESS)
-      fail("the NVIDIA driver cannot compile its PTX for this GPU: {}{}", api.explain(result),
-           log[0] != '\0' ? note(log.data()) : "");
+      fail("the NVIDIA driver, which is for CUDA {}, cannot compile the program's PTX for this GPU: {}{}{}",
+           format_cuda_version(api.version), api.explain(result), log[0] != '\0' ? note(log.data()) : "",
+           help("build for this GPU, with a toolkit that is no newer than the driver"));
   };
   CUlinkState created = nullptr;
   check(api.cuLinkCreate(options.size(), options.data(), values.data(), &created));
   const std::unique_ptr<CUlinkState_st, decltype(api.cuLinkDestroy)> link(created, api.cuLinkDestroy);
   for (const std::string_view ptx : modules) {
-    std::string text = with_plain_file_names(std::string(ptx));
+    std::string text = for_cuda_version(with_plain_file_names(std::string(ptx)), api.version);
     check(api.cuLinkAddData(link.get(), CU_JIT_INPUT_PTX, text.data(), text.size() + 1, "PTX", 0, nullptr,
                             nullptr));
   }

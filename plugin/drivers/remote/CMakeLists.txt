@@ -1,5 +1,5 @@
 set(schema ${CMAKE_CURRENT_SOURCE_DIR}/messages.fbs)
-add_custom_command(OUTPUT messages_generated.h COMMAND flatbuffers::flatc --cpp --scoped-enums ${schema} DEPENDS ${schema} VERBATIM)
+add_custom_command(OUTPUT messages_generated.h COMMAND ${FERRY_FLATC} --cpp --scoped-enums ${schema} DEPENDS ${schema} VERBATIM)
 add_custom_target(ferry_schema DEPENDS messages_generated.h)
 add_library(ferry_messages INTERFACE)
 target_include_directories(ferry_messages SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "plugin/drivers/sim/fiber.h"
 #include "plugin/drivers/sim/interface.h"
 #include "support/base/no_copy.h"
+#include "support/processor/fiber.h"
 
 #include <string>
 

@@ -3,7 +3,7 @@
 #include "support/base/text.h"
 #include "support/base/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -7,6 +7,7 @@
 #include "runtime/mapping/launch_request.h"
 #include "support/base/range.h"
 #include "support/elf/elf_file.h"
+#include "support/processor/processor.h"
 
 #include <optional>
 #include <string>
@@ -60,7 +61,9 @@ struct Recording {
 };
 
 /// Whether a word of memory is large enough to be an address, and within user space.
-constexpr bool may_be_pointer(Address word) { return word >> 32U != 0 && word >> 47U == 0; }
+constexpr bool may_be_pointer(Address word) {
+  return word >> 32U != 0 && word >> host_processor.address_bits == 0;
+}
 
 /// The file up to the first area's bytes.
 std::string format_recording_start(const Recording &recording);

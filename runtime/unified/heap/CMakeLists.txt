@@ -6,7 +6,7 @@ target_compile_options(ferry_heap PRIVATE -ftls-model=initial-exec -fno-builtin-
 # Mimalloc defines malloc and `operator new` too, so the loader must search libc and libstdc++ before it.
 target_link_libraries(ferry_heap PRIVATE -Wl,--no-as-needed stdc++ c mimalloc ${CMAKE_DL_LIBS})
 set_target_properties(ferry_heap PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-  SKIP_BUILD_RPATH ON)
+  BUILD_WITH_INSTALL_RPATH ON)
 
 add_library(ferry_heap_stub SHARED requirement.cpp)
 target_link_options(ferry_heap_stub PRIVATE LINKER:-soname,$<TARGET_SONAME_FILE_NAME:ferry_heap>)

@@ -3,6 +3,7 @@
 #include "runtime/unified/heap/callers.h"
 
 #include "support/elf/dynamic_section.h"
+#include "support/elf/find_object.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -13,11 +14,6 @@
 
 namespace ferry::heap {
 namespace {
-
-const link_map *find_object(Address address) {
-  dl_find_object found{};
-  return _dl_find_object(pointer_to(address), &found) == 0 ? found.dlfo_link_map : nullptr;
-}
 
 /// `dlsym` would take the loader's lock, so this reads the object's GNU hash table.
 bool defines(const link_map &object, std::string_view name) {
@@ -85,7 +81,7 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context *frame, void *data) {
 bool is_runtime_code(Address address) {
   const link_map *object = find_object(address);
   return object != nullptr &&
-         (is_runtime(*object) || object == find_object(reinterpret_cast<Address>(&find_object)));
+         (is_runtime(*object) || object == find_object(reinterpret_cast<Address>(&is_runtime)));
 }
 
 Caller classify_caller(Address return_address) {

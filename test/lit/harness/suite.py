@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from shlex import quote
 
@@ -90,6 +90,10 @@ def choose_compiler(wrappers: Path, arch: str | None, params: dict[str, str]) ->
 
 def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConfig, site: Site) -> None:
     params = lit_config.params
+    if "prefix" in params:
+        prefix = Path(params["prefix"])
+        libraries = [prefix / "lib", prefix / "lib/ferry/libomp"]
+        site = replace(site, programs=prefix, libraries=libraries, wrappers=prefix / "bin", tools=prefix / "bin")
     gpu_arch = params.get("arch") or (installed_gpu_arch() if site.has_cuda else None)
     arch = gpu_arch or (SIMULATED_ARCH if site.has_cuda else None)
     usual = "cpu,sim,gpu" if gpu_arch else "cpu,sim" if arch else "cpu"
@@ -121,8 +125,8 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     if version := re.search(r"clang-\d+", params.get("clang", site.default_clang)):
         config.available_features.add(version[0])
 
-    libraries = [params.get("runtime"), *map(str, site.libraries), os.environ.get("LD_LIBRARY_PATH")]
-    config.environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, libraries))
+    folders = [params.get("runtime"), *map(str, site.libraries), os.environ.get("LD_LIBRARY_PATH")]
+    config.environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
     config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
     config.environment["FERRY_SIM_CACHE"] = str(site.programs / "translations")
     if "CUDA_VISIBLE_DEVICES" in os.environ:
@@ -134,6 +138,9 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
         config.environment["FERRY_CPU_JITTER"] = params["jitter"]
 
     limited = f"timeout --kill-after=5 {int(params.get('seconds', DEFAULT_SECONDS))}"
+    if "emulator" in params:
+        limited += f" {params['emulator']}"
+        config.available_features.add("emulated")
     if "preload" in params:
         limited += f" env LD_PRELOAD={quote(params['preload'])}"
         config.available_features.add("sanitizer")

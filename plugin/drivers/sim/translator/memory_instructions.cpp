@@ -115,6 +115,7 @@ void poll(FunctionTranslator &t, Value *changed_memory) {
   t.call_service(offsetof(Services, poll), {changed_memory});
 }
 
+// Every ordered load acquires, and every ordered store releases. On x86-64 those fences cost nothing.
 void load(FunctionTranslator &t) {
   const ptx::Type type = t.op.type();
   const auto elements = elements_of(t, 0);
@@ -128,8 +129,10 @@ void load(FunctionTranslator &t) {
         t.type_of(type), t.CreateConstGEP1_64(t.type_of(type), pointer, index), llvm::Align(1), is_ordered);
     t.write(elements[index], is_fixed ? t.never_changes(value) : value, type.is_signed());
   }
-  if (is_ordered)
-    poll(t, t.getFalse());
+  if (!is_ordered)
+    return;
+  t.CreateFence(llvm::AtomicOrdering::Acquire);
+  poll(t, t.getFalse());
 }
 
 void store(FunctionTranslator &t) {
@@ -137,6 +140,8 @@ void store(FunctionTranslator &t) {
   const auto elements = elements_of(t, 1);
   const bool is_ordered = take_ordering(t.op);
   Value *pointer = host_pointer(t, t.operand(0), t.op.take_space(), elements.size() * type.bytes(), writes);
+  if (is_ordered)
+    t.CreateFence(llvm::AtomicOrdering::Release);
   for (std::size_t index = 0; index < elements.size(); ++index)
     t.CreateAlignedStore(t.read(elements[index], type), t.CreateConstGEP1_64(t.type_of(type), pointer, index),
                          llvm::Align(), is_ordered);

@@ -1,4 +1,8 @@
-#include "plugin/transfer/host_copy.h"
+#include "support/processor/stream_copy.h"
+
+#include <cstring>
+
+#if defined(__x86_64__)
 
 #include <immintrin.h>
 
@@ -67,3 +71,12 @@ void stream_copy(Address to, Address from, std::size_t size) {
 }
 
 } // namespace ferry
+
+#elif defined(__aarch64__)
+
+// Arm's server cores see by themselves that whole lines are being written, and then pass their caches by.
+void ferry::stream_copy(Address to, Address from, std::size_t size) {
+  std::memcpy(pointer_to(to), pointer_to(from), size);
+}
+
+#endif

@@ -1,0 +1,82 @@
+# Finds a CUDA toolkit, if there is one, and sets FERRY_HAVE_CUDA.
+option(FERRY_CUDA "Build the CUDA driver when a toolkit is found" ON)
+set(FERRY_CUDA_ROOT "" CACHE PATH "The CUDA toolkit; if empty, the first that the driver can run")
+
+# Sets `cuda_version`, and `lack` to why Ferry cannot use this toolkit. Clang needs all of these parts in one tree, which
+# rules out toolkits that are spread over /usr. CMake's CUDAToolkit package would accept those, and would demand nvcc and
+# the CUDA runtime library, which Ferry does not use.
+function(ferry_examine_toolkit root)
+  foreach(part bin/ptxas bin/nvlink include/cuda.h nvvm/libdevice/libdevice.10.bc)
+    if(NOT EXISTS ${root}/${part})
+      set(lack "it lacks ${part}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  execute_process(COMMAND ${root}/bin/ptxas --version OUTPUT_VARIABLE text)
+  string(REGEX MATCH "release ([0-9.]+)" text "${text}")
+  set(cuda_version ${CMAKE_MATCH_1} PARENT_SCOPE)
+  set(lack "" PARENT_SCOPE)
+  if(NOT CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12)
+    set(lack "it is CUDA ${CMAKE_MATCH_1}, and Ferry needs 12 or later" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# The newest major version that this machine can use: the driver's own, or 12 for a GPU that 13 has dropped.
+set(FERRY_NEWEST_CUDA 13)
+execute_process(COMMAND nvidia-smi OUTPUT_VARIABLE driver ERROR_QUIET)
+execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE capabilities ERROR_QUIET)
+if(driver MATCHES "CUDA Version: 1[12]\\." OR capabilities MATCHES "(^|\n)7\\.[02]")
+  set(FERRY_NEWEST_CUDA 12)
+endif()
+
+set(toolkit ${FERRY_CUDA_ROOT})
+if(FERRY_CUDA AND NOT toolkit)
+  cmake_path(CONVERT "$ENV{CMAKE_PREFIX_PATH}:$ENV{PATH}" TO_CMAKE_PATH_LIST roots)
+  list(TRANSFORM roots REPLACE "/bin/?$" "")
+  file(GLOB installed /usr/local/cuda-*)
+  list(SORT installed COMPARE NATURAL ORDER DESCENDING)
+  foreach(root $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${CMAKE_PREFIX_PATH} ${roots} /usr/local/cuda /opt/cuda ${installed}
+      ${PROJECT_SOURCE_DIR}/.deps/cuda)
+    ferry_examine_toolkit(${root})
+    string(REGEX MATCH "^[0-9]+" cuda_major "${cuda_version}")
+    if(NOT lack AND cuda_major LESS_EQUAL FERRY_NEWEST_CUDA)
+      set(toolkit ${root})
+      break()
+    elseif(NOT lack AND NOT toolkit)
+      set(toolkit ${root})
+    endif()
+  endforeach()
+endif()
+
+# For utils/quickstart: the major version that it should fetch, if any.
+set(FERRY_WANTED_CUDA "" CACHE INTERNAL "")
+set(FERRY_HAVE_CUDA OFF)
+if(FERRY_CUDA AND toolkit)
+  ferry_examine_toolkit(${toolkit})
+  if(lack)
+    message(FATAL_ERROR "Ferry cannot use the toolkit at ${toolkit}: ${lack}. Name another with -DFERRY_CUDA_ROOT=, "
+      "or pass -UFERRY_CUDA_ROOT to search again.")
+  endif()
+  if(FERRY_NEWEST_CUDA EQUAL 12 AND cuda_version VERSION_GREATER_EQUAL 13 AND NOT FERRY_CUDA_ROOT)
+    set(FERRY_WANTED_CUDA 12 CACHE INTERNAL "")
+  endif()
+  set(FERRY_HAVE_CUDA ON)
+  set(FERRY_CUDA_ROOT ${toolkit})
+  set(FERRY_CUDA_INCLUDE ${toolkit}/include)
+  message(STATUS "Ferry: CUDA ${cuda_version} at ${toolkit}")
+
+  # Allowed values are quoted; the prose around them also names architectures that are gone.
+  execute_process(COMMAND ${toolkit}/bin/ptxas --help OUTPUT_VARIABLE ptxas_help COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "'sm_[0-9]+'" FERRY_PTXAS_ARCHS "${ptxas_help}")
+  string(REPLACE "'" "" FERRY_PTXAS_ARCHS "${FERRY_PTXAS_ARCHS}")
+  list(REMOVE_DUPLICATES FERRY_PTXAS_ARCHS)
+  list(SORT FERRY_PTXAS_ARCHS COMPARE NATURAL)
+elseif(FERRY_CUDA)
+  set(FERRY_WANTED_CUDA ${FERRY_NEWEST_CUDA} CACHE INTERNAL "")
+  list(APPEND FERRY_LEFT_OUT "GPUs, the simulator and Fortran: they need a toolkit of CUDA 12 or later")
+endif()
+set(FERRY_FOUND_CUDA ${toolkit} CACHE INTERNAL "For scripts")
+
+foreach(part IN LISTS FERRY_LEFT_OUT)
+  message(STATUS "Ferry leaves out ${part}")
+endforeach()
