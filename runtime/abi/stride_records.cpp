@@ -76,7 +76,8 @@ bool RecordReader::fits_more_dimensions(std::size_t count) const {
   const StrideRecord &last = first_[count - 1];
   const StrideRecord &before = first_[count - 2];
   const bool could_be_part = size_ < last.stride || (size_ == last.stride && before.offset != 0);
-  const bool could_count_more = size_ > count && size_ - count <= std::bit_width(last.stride);
+  const bool could_count_more =
+      size_ > count && std::cmp_less_equal(size_ - count, std::bit_width(last.stride));
   return before.stride > last.stride && (could_be_part || could_count_more);
 }
 

@@ -1,4 +1,5 @@
 #include "runtime/observers/announcer.h"
+#include "support/os/thread_id.h"
 
 #include <unistd.h>
 
@@ -6,7 +7,7 @@ namespace ferry {
 
 Operation &Announcer::reset(WorkStream &work_stream) {
   static std::atomic<std::uint64_t> operations{0};
-  thread_local const pid_t thread = gettid();
+  thread_local const pid_t thread = thread_id();
   needs_ = {};
   for (const Observer *observer : *observers_) {
     const Needs needs = observer->needs();

@@ -2,6 +2,7 @@
 // thread has called `pthread_exit`, another watches for the moment at which only those are left.
 #include "support/base/error.h"
 #include "support/os/files.h"
+#include "support/os/thread_id.h"
 #include "support/sync/threads.h"
 
 #include <pthread.h>
@@ -46,9 +47,9 @@ void exit_after_last_thread() {
 /// The destructor of the main thread's key runs at `pthread_exit`, and not at `exit`.
 [[gnu::constructor]] void watch_main_thread() {
   pthread_key_t key = 0;
-  if (gettid() == getpid() && pthread_key_create(&key, [](void *) {
-                                start_thread("ferry-exit", exit_after_last_thread).detach();
-                              }) == 0)
+  if (thread_id() == getpid() && pthread_key_create(&key, [](void *) {
+                                   start_thread("ferry-exit", exit_after_last_thread).detach();
+                                 }) == 0)
     pthread_setspecific(key, &environ);
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/observers/ompt/device_trace.h"
 #include "runtime/observers/ompt/tool.h"
+#include "support/os/thread_id.h"
 
 #include <unistd.h>
 
@@ -208,7 +209,7 @@ private:
   static Record &add_record(OpenOperation &open, ompt_callbacks_t type,
                             Clock::time_point time = Clock::now()) {
     return open.records.emplace_back(
-        Record{type, DeviceTrace::time_of(time), static_cast<ompt_id_t>(gettid()), open.region.id, {}});
+        Record{type, DeviceTrace::time_of(time), static_cast<ompt_id_t>(thread_id()), open.region.id, {}});
   }
 
   void pass_target(OpenOperation &open, ompt_scope_endpoint_t endpoint, Clock::time_point time) const {

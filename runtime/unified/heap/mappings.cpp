@@ -122,7 +122,8 @@ FERRY_EXPORT int munmap(void *begin, std::size_t size) noexcept {
 FERRY_EXPORT void *mremap(void *begin, std::size_t size, std::size_t new_size, int flags, ...) noexcept {
   std::va_list more;
   va_start(more, flags);
-  void *wanted = (flags & (MREMAP_FIXED | MREMAP_DONTUNMAP)) != 0 ? va_arg(more, void *) : nullptr;
+  // Every flag but this one comes with an address.
+  void *wanted = (flags & ~MREMAP_MAYMOVE) != 0 ? va_arg(more, void *) : nullptr;
   va_end(more);
   const Range pages = pages_at(begin, size);
   const std::optional<Area> before = is_watching() ? find_area(pages.begin) : std::nullopt;

@@ -31,9 +31,11 @@ void reserve() {
     addresses = {round_up(begin, reservation_step), size};
     mi_option_enable(mi_option_limit_os_alloc);
     // If a page went back to the system, the host would get a new one while the GPU still saw the old. So the
-    // range is declared to be large pages, which mimalloc never gives back. With a commit delay, mimalloc
-    // would refuse such memory to a new thread.
+    // range is declared to be large pages, which mimalloc never gives back.
+#if MI_MALLOC_VERSION < 300
+    // With a commit delay, mimalloc would refuse such memory to a new thread.
     mi_option_set(mi_option_eager_commit_delay, 0);
+#endif
     mi_manage_os_memory(pointer_to(addresses.begin), size, /*is_committed=*/true, /*is_large=*/true,
                         /*is_zero=*/true, /*numa_node=*/-1);
     return;

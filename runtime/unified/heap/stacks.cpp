@@ -7,6 +7,7 @@
 #include "runtime/unified/heap/state.h"
 #include "support/base/export.h"
 #include "support/base/range.h"
+#include "support/os/thread_id.h"
 
 #include <pthread.h>
 #include <threads.h>
@@ -103,7 +104,7 @@ void note_own_stack() {
   pthread_attr_getstack(&attributes, &bottom, &size);
   pthread_attr_destroy(&attributes);
   // The program may have given the thread memory of its own.
-  if (gettid() == getpid() || small::holds(bottom) || find_area(address_of(bottom)))
+  if (thread_id() == getpid() || small::holds(bottom) || find_area(address_of(bottom)))
     return;
   const Range stack{address_of(bottom), size};
   add_area({stack, Area::Kind::stack});
