@@ -4,7 +4,7 @@ add_library(ferry_heap SHARED areas.cpp callers.cpp futexes.cpp heap.cpp large_a
 # built-ins may make them call themselves.
 target_compile_options(ferry_heap PRIVATE -ftls-model=initial-exec -fno-builtin-malloc -fno-builtin-calloc -fno-plt)
 # Mimalloc defines malloc and `operator new` too, so the loader must search libc and libstdc++ before it.
-target_link_libraries(ferry_heap PRIVATE -Wl,--no-as-needed stdc++ c mimalloc ${CMAKE_DL_LIBS})
+target_link_libraries(ferry_heap PRIVATE -Wl,--no-as-needed stdc++ c Threads::Threads mimalloc ${CMAKE_DL_LIBS})
 set_target_properties(ferry_heap PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   BUILD_WITH_INSTALL_RPATH ON)
 
