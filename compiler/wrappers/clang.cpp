@@ -77,6 +77,16 @@ void add_shared_sanitizer(Build &build) {
     append(build.leading, {"-fno-sanitize-link-runtime", "-Xlinker", asan});
 }
 
+/// GNU's linkers need a plugin for LTO, which many builds of LLVM leave out.
+void link_cpu_image_with_lld(Build &build) {
+  const std::string for_image = fmt::format("-Wl,--device-compiler={}=", build.host_triple);
+  build.trailing.push_back(for_image + "-fuse-ld=lld");
+  // The clang that links the image reads no configuration file.
+  if (const std::string &sysroot = build.installation.versions.at(build.compiler.major).sysroot;
+      !sysroot.empty())
+    build.trailing.push_back(for_image + "--sysroot=" + sysroot);
+}
+
 void add_cpu_image(Build &build) {
   // Without an architecture the image is named after -march, and objects whose images have different names do
   // not link together.
@@ -87,9 +97,8 @@ void add_cpu_image(Build &build) {
   // Other objects may have been compiled with LTO, and their part of the image is then bitcode.
   if (build.line.lto == false && build.compiler.has_device_linker_lto())
     build.trailing.push_back(fmt::format("-Wl,--device-compiler={}=-flto=full", build.host_triple));
-  // GNU's linkers need that plugin for LTO, and many builds of LLVM leave it out.
   if (build.compiler.has_device_linker_lto() && !exists(build.compiler.root() / "lib/LLVMgold.so"))
-    build.trailing.push_back(fmt::format("-Wl,--device-compiler={}=-fuse-ld=lld", build.host_triple));
+    link_cpu_image_with_lld(build);
   if (!build.line.sanitizers.empty())
     add_shared_sanitizer(build);
 }

@@ -39,6 +39,7 @@ Installation::Installation(std::filesystem::path library_folder) : libraries(std
   cuda_root = text_at(config, "cuda");
   for (const auto &[major, version] : *config.getAsObject()->getObject("versions"))
     versions[std::stoi(major.str())] = {text_at(version, "clang"), text_at(version, "triple"),
+                                        text_at(version, "sysroot"),
                                         split(text_at(version, "architectures"), ",")};
 
   if (cuda_root.empty())

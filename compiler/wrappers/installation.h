@@ -19,6 +19,8 @@ struct Installation {
     std::string clang;
     /// What it builds for unless it is told otherwise.
     std::string triple;
+    /// From its configuration file, as conda's clang has one.
+    std::string sysroot;
     /// The GPUs that its back end knows.
     std::vector<std::string> architectures;
   };

@@ -89,8 +89,13 @@ void KernelCall::choose(bool may_preload, bool trusts_host) {
   preloader_.note_writes();
   lane_iterations_ = count_lane_iterations(*kernel_);
   if (may_preload && kernel_->preloaded != nullptr && preloader_.append_values(arguments_, trusts_host) &&
-      try_version(*kernel_->preloaded))
+      try_version(*kernel_->preloaded)) {
+    // Such an object may be somewhere else at each launch, and a graph would need a call for each change.
+    for (std::size_t argument = 1; argument <= items_.size(); ++argument)
+      if (preloader_.use_of(argument) == contract::ParameterUse::preloaded)
+        arguments_[argument] = 0;
     return;
+  }
   arguments_.resize(own_count_);
   if (kernel_->specialized != nullptr && try_version(*kernel_->specialized))
     return;

@@ -24,6 +24,7 @@ public:
   /// False if a value is unknown. `trusts_host` says that the uploads get the bytes that the host has now.
   bool append_values(std::vector<std::uint64_t> &arguments, bool trusts_host);
 
+  contract::ParameterUse use_of(std::size_t parameter) const;
   /// The entry that the construct attaches a preloaded pointer to, or null.
   const Entry *find_target(std::size_t preload) const;
   /// Whether the pointer may have been attached to memory that it does not point into.
@@ -41,7 +42,6 @@ private:
   };
 
   Source find_source(unsigned number) const;
-  contract::ParameterUse use_of(std::size_t parameter) const;
   Mirror *claim_mirror(Entry &entry, std::uint64_t &ticket) const;
   bool read(const Source &source, const contract::Preload &preload, bool trusts_host,
             std::uint64_t &value) const;

@@ -214,8 +214,12 @@ void report_waits(llvm::Function &function, const WaitSummaries &summaries) {
     }
     const KernelName name =
         read_kernel_name(launch->getArgOperand(region_id_argument)->getName().ltrim('.').split('.').first);
+    // Flang's modules are not named after their files.
+    const llvm::DISubprogram *lines = function.getSubprogram();
+    const llvm::StringRef file =
+        lines != nullptr ? lines->getFilename() : llvm::StringRef(function.getParent()->getSourceFileName());
     if (!is_moved)
-      llvm::errs() << "ferry: note: " << function.getParent()->getSourceFileName() << ':' << name.line
+      llvm::errs() << "ferry: note: " << file << ':' << name.line
                    << ": the host waits for this kernel, as it then " << describe_obstacle(obstacle) << '\n';
   }
 }
