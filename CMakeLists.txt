@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Ferry VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(Ferry VERSION 0.2.0 LANGUAGES C CXX ASM)
 
 option(FERRY_WERROR "Treat compiler warnings as errors" OFF)
 option(FERRY_TESTS "Build the tests" OFF)

@@ -2,11 +2,17 @@
 option(FERRY_CUDA "Build the CUDA driver when a toolkit is found" ON)
 set(FERRY_CUDA_ROOT "" CACHE PATH "The CUDA toolkit; if empty, the first that the driver can run")
 
-# Sets `cuda_version`, and `lack` to why Ferry cannot use this toolkit. Clang needs all of these parts in one tree, which
+# Sets `cuda_version`, `cuda_headers`, and `lack` to why Ferry cannot use this toolkit. Clang needs all of these parts in one tree, which
 # rules out toolkits that are spread over /usr. CMake's CUDAToolkit package would accept those, and would demand nvcc and
 # the CUDA runtime library, which Ferry does not use.
 function(ferry_examine_toolkit root)
-  foreach(part bin/ptxas bin/nvlink include/cuda.h nvvm/libdevice/libdevice.10.bc)
+  # Conda does not link the headers into include.
+  file(GLOB header RELATIVE ${root} ${root}/include/cuda.h ${root}/targets/*-linux/include/cuda.h)
+  list(APPEND header include/cuda.h)
+  list(GET header 0 header)
+  cmake_path(GET header PARENT_PATH headers)
+  set(cuda_headers ${root}/${headers} PARENT_SCOPE)
+  foreach(part bin/ptxas bin/nvlink ${header} nvvm/libdevice/libdevice.10.bc)
     if(NOT EXISTS ${root}/${part})
       set(lack "it lacks ${part}" PARENT_SCOPE)
       return()
@@ -62,7 +68,7 @@ if(FERRY_CUDA AND toolkit)
   endif()
   set(FERRY_HAVE_CUDA ON)
   set(FERRY_CUDA_ROOT ${toolkit})
-  set(FERRY_CUDA_INCLUDE ${toolkit}/include)
+  set(FERRY_CUDA_INCLUDE ${cuda_headers})
   message(STATUS "Ferry: CUDA ${cuda_version} at ${toolkit}")
 
   # Allowed values are quoted; the prose around them also names architectures that are gone.

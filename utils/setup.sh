@@ -17,12 +17,9 @@ readonly test_packages=(libgtest-dev libgmock-dev librapidcheck-dev llvm-19 llvm
   openssh-client libeigen3-dev gfortran ccache meson lld autoconf automake libtool dpkg-dev file)
 readonly clang_22_test_packages=(clang-tidy-22 libclang-rt-22-dev)
 
-case $(uname -m) in
-  aarch64) readonly conda_platform=linux-aarch64 cuda_target=sbsa-linux ;;
-  *) readonly conda_platform=linux-64 cuda_target=x86_64-linux ;;
-esac
-# With this C library, what is built runs wherever conda-forge's own programs do.
-readonly conda_packages=(cmake ninja "gxx_$conda_platform=14" "sysroot_$conda_platform=2.28" clangdev=22 clangxx=22 llvmdev=22
+conda_platform=linux-$(uname -m)
+readonly conda_platform=${conda_platform/x86_64/64}
+readonly conda_packages=(cmake ninja "gxx_$conda_platform=14" "sysroot_$conda_platform>=2.28" clangdev=22 clangxx=22 llvmdev=22
   lld=22 llvm-openmp=22 cli11 flatbuffers fmt libabseil libxml2-devel mimalloc nlohmann_json zlib zstd)
 readonly conda_fortran_packages=(flang=22 "flang-rt_$conda_platform=22" mlir=22)
 
@@ -139,8 +136,8 @@ install_cuda_parts() {
   if (($1 == 12)); then version=12.4; fi
   install_from_conda_forge cuda "cuda-version=$version" cuda-nvcc-tools "cuda-cudart-dev_$conda_platform" \
     "cuda-crt-dev_$conda_platform" cuda-nvtx-dev || return
-  # Clang expects the headers where NVIDIA's installer links them.
-  ln -s "targets/$cuda_target/include" "$deps/cuda/include"
+  # Clang takes only a toolkit that has this folder.
+  ln -sr "$deps"/cuda/targets/*/include "$deps/cuda/include"
 }
 
 # utils/lint reports the ones that are still missing.

@@ -136,7 +136,9 @@ void add_offload_flags(Build &build, const LinkInputs &inputs) {
   if (build.line.links() && !build.line.probes_for_function)
     append(build.trailing, {"-Wl,--push-state,--as-needed", "-lm", "-latomic", "-Wl,--pop-state"});
   if (build.installation.has_toolkit())
-    append(build.trailing, {"-idirafter", build.installation.cuda_root / "include"});
+    append(build.trailing,
+           {"-idirafter", build.installation.cuda_root / "include", "-idirafter",
+            build.installation.cuda_root / "targets" / build.processor.cuda_target / "include"});
   if (inputs.has(contract::ObjectStamp::fortran))
     build.add_fortran_link();
   append(build.trailing, {"-idirafter", build.installation.libraries / "ferry/libomp", "-idirafter",

@@ -114,7 +114,10 @@ private:
 
   void submit() {
     MovedWaits &moved_waits = target_->moved_waits;
-    const bool joins_backlog = task_ == nullptr && !call_.nowait && moved_waits.takes(may_return_early_);
+    // A kernel that may print or exit is its own thread's business, which also runs the exit handlers.
+    const bool is_silent = request_.kernel == nullptr || request_.kernel->traits.is_silent;
+    const bool joins_backlog =
+        task_ == nullptr && !call_.nowait && is_silent && moved_waits.takes(may_return_early_);
     if (!joins_backlog || (MovedWaits::may_reach_host() && reads_shared_memory()))
       MovedWaits::wait();
     request_.is_in_series = joins_backlog || task_ != nullptr;

@@ -41,8 +41,6 @@ Reach reach_of(Device &device, const Construct &construct) {
   const Kernel *kernel = construct.request().kernel;
   if (kernel == nullptr)
     return reach;
-  if (!kernel->traits.is_silent)
-    return Reach::host;
   for (std::size_t index = 0; index < plan.matches.size(); ++index)
     if (plan.clauses.items[index].flags.parameter && plan.matches[index].object == Plan::none)
       reach = std::max(reach, reach_of(device, plan.clauses.items[index].base));

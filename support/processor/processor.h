@@ -16,6 +16,8 @@ struct Processor {
   const char *architecture;
   /// Clang's name for the model that has no extensions.
   const char *baseline;
+  /// Its folder among the `targets` of a CUDA toolkit.
+  const char *cuda_target;
   Elf64_Half elf_machine;
   /// The relocations that fill a slot with the address of an imported function.
   std::array<Elf64_Word, 2> import_relocations;
@@ -24,8 +26,15 @@ struct Processor {
 };
 
 constexpr std::array processors{
-    Processor{"x86-64", "x86_64", "x86-64", EM_X86_64, {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT}, 47},
-    Processor{"AArch64", "aarch64", "generic", EM_AARCH64, {R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT}, 48}};
+    Processor{
+        "x86-64", "x86_64", "x86-64", "x86_64-linux", EM_X86_64, {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT}, 47},
+    Processor{"AArch64",
+              "aarch64",
+              "generic",
+              "sbsa-linux",
+              EM_AARCH64,
+              {R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT},
+              48}};
 
 /// Null if the triple is for another processor.
 inline const Processor *find_processor(std::string_view triple) {

@@ -250,9 +250,8 @@ std::vector<SettingSpec> make_specs() {
       verbatim("OMP_AVAILABLE_DEVICES", &S::available_devices,
                "a list such as 1,0 or kind(gpu)[0:2] or uid(GPU-...),*",
                "The devices that the program gets, in this order. auto: all."),
-      verbatim(
-          "FERRY_CLANG", &S::wrapper_clang, "a command or a path, such as clang-22",
-          "For ferry-cc and ferry-c++: the compiler to run. auto: the one that Ferry was configured with."),
+      verbatim("FERRY_CLANG", &S::wrapper_clang, "a command or a path, such as clang-22",
+               "For ferry-cc and ferry-c++: the compiler to run. auto: the newest that Ferry was built for."),
       verbatim("FERRY_ARCH", &S::wrapper_arch, "GPU architectures, such as sm_80,sm_90",
                "For the compiler wrappers: the GPUs to build for. auto: the GPU in this machine."),
       toggle("FERRY_CPU_IMAGE", &S::wrapper_cpu_image,

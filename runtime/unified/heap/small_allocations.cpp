@@ -8,6 +8,7 @@
 
 #include <cerrno>
 #include <list>
+#include <utility>
 
 namespace ferry::heap::small {
 namespace {
@@ -52,6 +53,22 @@ void *take_aligned(std::size_t size, std::size_t alignment) {
   return mi_malloc_aligned(is_multiple ? size + 1 : size, alignment);
 }
 
+/// The blocks that lie in two chunks. Each has the address of the next in its first word.
+constinit std::atomic<void *> withheld_blocks{nullptr};
+
+void withhold(void *block) {
+  void *next = withheld_blocks.load();
+  do
+    *static_cast<void **>(block) = next;
+  while (!withheld_blocks.compare_exchange_weak(next, block));
+}
+
+/// Each would keep mimalloc from using its whole page for something else.
+void free_withheld_blocks() {
+  for (void *block = withheld_blocks.exchange(nullptr); block != nullptr;)
+    mi_free(std::exchange(block, *static_cast<void **>(block)));
+}
+
 bool release_chunks_within(Range block) {
   bool has_released = false;
   for (Address begin = round_up(block.begin, chunk_size); begin + chunk_size <= block.end();
@@ -90,9 +107,9 @@ void *allocate_aligned(std::size_t size, std::size_t alignment) {
 
 void *accept(void *block, std::size_t size, std::size_t alignment) {
   // CUDA refuses to copy across two registrations. A block that lies in two chunks is therefore kept from the
-  // program for good, which wastes at most one for each chunk.
+  // program, which wastes at most one for each chunk.
   while (holds(block) && address_of(block) % chunk_size + size > chunk_size)
-    block = take_aligned(size, alignment);
+    withhold(std::exchange(block, take_aligned(size, alignment)));
   if (!holds(block)) {
     errno = ENOMEM;
     return nullptr;
@@ -106,6 +123,7 @@ void *accept(void *block, std::size_t size, std::size_t alignment) {
 bool release_free_chunks() {
   if (addresses.size == 0)
     return false;
+  free_withheld_blocks();
   mi_collect(/*force=*/true);
   constexpr std::size_t block_size = 30 * chunk_size;
   std::list<void *> blocks;
