@@ -76,6 +76,7 @@ endif()
 
 list(SORT usable COMPARE NATURAL ORDER DESCENDING)
 list(GET usable 0 FERRY_NEWEST_MAJOR)
+list(GET usable -1 FERRY_OLDEST_MAJOR)
 set(FERRY_CLANG_MAJORS ${default_major} ${usable})
 list(REMOVE_DUPLICATES FERRY_CLANG_MAJORS)
 set(FERRY_CLANGS "")

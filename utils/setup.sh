@@ -145,6 +145,11 @@ install_python_linters() {
   PATH=$PATH:$deps/lint/bin type ruff mypy &>/dev/null || install_from_conda_forge lint ruff mypy || true
 }
 
+# The test that needs it is skipped without it.
+install_old_assembler() {
+  [[ -d $deps/cuda-12.0 ]] || install_from_conda_forge cuda-12.0 --no-deps cuda-nvcc-tools=12.0 || true
+}
+
 cached() { sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt"; }
 
 # The log keeps what CMake has said, for the summary.

@@ -14,6 +14,7 @@ bool is_for_ferrys_runtime(const llvm::Module &module) { return is_for_gpu(modul
 bool is_clang_for_ferrys_runtime(const llvm::Module &module) {
   return is_for_ferrys_runtime(module) && !is_from_flang(module);
 }
+bool is_in_gpu_link(const llvm::Module &module) { return is_for_gpu(module) && !is_built_without_lto(); }
 bool is_clang_for_host(const llvm::Module &module) { return is_for_host(module) && !is_from_flang(module); }
 bool is_fortran_for_gpu(const llvm::Module &module) { return is_for_gpu(module) && is_from_flang(module); }
 bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module) && is_from_flang(module); }
@@ -70,6 +71,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(stamp_object), compile_end, is_for_host},
     Entry{FERRY_REQUIRED(stamp_module), compile_end, is_any},
 
+    Entry{FERRY_REQUIRED(stop_at_link_errors), lowering, is_in_gpu_link},
     Entry{FERRY_REQUIRED(check_compiled_stamps), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(remove_worker_paths), lowering, is_for_ferrys_runtime, "globaldce"},
     Entry{FERRY_REQUIRED(import_library_variables), lowering, is_for_ferrys_runtime},

@@ -49,6 +49,9 @@ void add_gpu_image(Build &build) {
   append(build.leading, {"-isystem", build.installation.libraries / "ferry/include"});
   if (line.clang_config != ClangConfig::movable)
     append(build.leading, {for_gpu, "--offload-arch=" + join(build.images.architectures, ",")});
+  // Clang would give the GPU a signed `char` beside any host.
+  if (!build.processor.has_signed_char)
+    build.leading.emplace_back("-funsigned-char");
   if (build.images.needs_ptx_9())
     build.leading.emplace_back("--cuda-feature=+ptx90");
   // Messages about GPU code need its source lines. Even under -g it gets only those, as ptxas rejects the
@@ -169,14 +172,18 @@ int link_with_filtered_messages(const Command &command, bool is_verbose) {
   return answer.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+std::string choose_clang(const Installation &installation, const CommandLine &line) {
+  if (const char *chosen = std::getenv("FERRY_CLANG"); chosen != nullptr && *chosen != '\0')
+    return chosen;
+  // Distributions ship LLVM's device runtime only with the older version.
+  return line.llvm_device_runtime ? installation.versions.begin()->second.clang : installation.default_clang;
+}
+
 int run_clang(const Installation &installation, const char *mode, const Command &arguments) {
-  const char *chosen = std::getenv("FERRY_CLANG");
   const CommandLine line(arguments, CommandLine::Driver::clang);
   const LinkInputs inputs(line);
-  const Compiler compiler = choose_linker(
-      installation,
-      {installation, chosen != nullptr && *chosen != '\0' ? chosen : installation.default_clang}, line,
-      inputs);
+  const Compiler compiler =
+      choose_linker(installation, {installation, choose_clang(installation, line)}, line, inputs);
   if (line.mpi)
     fail("--mpi is for ferry-fortran; for C, run mpicc with OMPI_CC=ferry-cc");
   Command command{compiler.path, mode};
@@ -185,6 +192,10 @@ int run_clang(const Installation &installation, const char *mode, const Command 
   // A build system that gives the linker only options wants to learn which linker it is.
   if (!line.openmp || (line.links() && line.inputs.empty() && line.clang_config == ClangConfig::none)) {
     append(command, line.arguments);
+    // The installed omp.h may be another clang's.
+    if (!line.openmp)
+      append(command, {"--start-no-unused-arguments", "-idirafter", installation.libraries / "ferry/libomp",
+                       "--end-no-unused-arguments"});
     exec_compiler(command);
   }
 

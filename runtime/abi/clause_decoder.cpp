@@ -5,6 +5,7 @@
 #include "plugin/drivers/common/strided.h"
 #include "runtime/abi/fortran_descriptors.h"
 #include "runtime/abi/stride_decoder.h"
+#include "runtime/mapping/source_text.h"
 
 #include <algorithm>
 #include <ranges>
@@ -150,6 +151,9 @@ void Decoder::add_section(const MapArrays &maps, std::size_t index, std::size_t 
 void Decoder::add(const MapArrays &maps, std::size_t index) {
   const char *name = maps.name(index);
   const std::uint64_t type = maps.types[index];
+  // In a data construct, flang names a descriptor but not its array.
+  if (maps.is_from_fortran && is_nameless(name) && (type & map_member_of) != 0 && !clauses.items.empty())
+    name = clauses.items.back().name;
   if ((type & map_attach) != 0)
     return add_attachment(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
   MapItem item = decode(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);

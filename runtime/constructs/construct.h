@@ -90,7 +90,7 @@ public:
   /// Tells the observers that the calling thread goes on without waiting for the construct.
   void note_deferral() {
     if (announcer_.active())
-      announcer_.leave();
+      announcer_.defer();
   }
   /// Tells the observers that the construct has failed, and will not be advanced again.
   void note_failure() noexcept {

@@ -28,6 +28,11 @@ public:
   void close_phase();
   /// The kernel is known to have finished.
   void kernel_finished();
+  /// The calling thread goes on before the operation has ended.
+  void defer() {
+    operation_.is_deferred = true;
+    leave();
+  }
   void leave();
   void note_chance_to_run_ahead() { operation_.could_run_ahead = true; }
   /// The further phases are on this work stream.

@@ -40,6 +40,7 @@ struct Operation {
   pid_t thread = 0;
   /// The number of the work stream, on its device.
   unsigned stream = 0;
+  bool is_deferred = false;
   /// `left` is when its thread went on, which for `nowait` is before the end.
   Clock::time_point began;
   Clock::time_point left;

@@ -23,18 +23,25 @@ struct Processor {
   std::array<Elf64_Word, 2> import_relocations;
   /// Linux gives a program no wider address unless it asks for one.
   unsigned address_bits;
+  bool has_signed_char;
 };
 
-constexpr std::array processors{
-    Processor{
-        "x86-64", "x86_64", "x86-64", "x86_64-linux", EM_X86_64, {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT}, 47},
-    Processor{"AArch64",
-              "aarch64",
-              "generic",
-              "sbsa-linux",
-              EM_AARCH64,
-              {R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT},
-              48}};
+constexpr std::array processors{Processor{"x86-64",
+                                          "x86_64",
+                                          "x86-64",
+                                          "x86_64-linux",
+                                          EM_X86_64,
+                                          {R_X86_64_JUMP_SLOT, R_X86_64_GLOB_DAT},
+                                          47,
+                                          true},
+                                Processor{"AArch64",
+                                          "aarch64",
+                                          "generic",
+                                          "sbsa-linux",
+                                          EM_AARCH64,
+                                          {R_AARCH64_JUMP_SLOT, R_AARCH64_GLOB_DAT},
+                                          48,
+                                          false}};
 
 /// Null if the triple is for another processor.
 inline const Processor *find_processor(std::string_view triple) {

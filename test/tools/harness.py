@@ -13,6 +13,13 @@ BUILD_DIR = Path(os.environ["BUILD_DIR"]).resolve()
 CC = BUILD_DIR / "bin/ferry-cc"
 CXX = BUILD_DIR / "bin/ferry-c++"
 FERRY = BUILD_DIR / "bin/ferry"
+LLVM_BIN = os.environ["LLVM_BIN"]
+# The installed libomp may be another clang's.
+LIBOMP = BUILD_DIR / "lib/ferry/libomp"
+PLAIN_CLANG = (
+    *(f"{LLVM_BIN}/clang", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"),
+    *(f"-idirafter{LIBOMP}", f"-L{LIBOMP}", f"-L{BUILD_DIR}/lib", "-Wno-unused-command-line-argument"),
+)
 
 needs_toolkit = unittest.skipUnless(os.environ["HAVE_CUDA"] == "ON", "needs a CUDA toolkit")
 

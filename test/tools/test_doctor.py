@@ -20,8 +20,18 @@ class Doctor(ToolTest):
         report = self.attempt(FERRY, "doctor", FERRY_CLANG="clang-2", **STAND_IN).stdout
         self.assertRegex(
             report,
-            r"(?s)FAILED +compiler.*'clang-2'.*apt install.*ok +GPU +Stand-in 0 \(sm_90\) ran a kernel",
+            r"(?s)FAILED +compiler.*'clang-2'.*utils/quickstart.*ok +GPU +Stand-in 0 \(sm_90\) ran a kernel",
         )
+
+    @needs_toolkit
+    def test_it_compares_the_driver_with_the_toolkit(self) -> None:
+        self.assertRegex(self.attempt(FERRY, "doctor", **STAND_IN).stdout, r"ok +versions")
+        self.assertRegex(
+            self.attempt(FERRY, "doctor", FAKE_CUDA_VERSION="11080", **STAND_IN).stdout,
+            r"slow +versions +the toolkit is CUDA 1\d, and the driver is for CUDA 11.*\n +fix: ",
+        )
+        report = self.attempt(FERRY, "doctor", FAKE_CUDA_VERSION="11040", **STAND_IN).stdout
+        self.assertRegex(report, r"FAILED +driver.*too old.*\n +fix: update")
 
     @needs_toolkit
     def test_it_says_where_a_binary_will_run(self) -> None:

@@ -5,9 +5,7 @@ import os
 import signal
 import unittest
 
-from harness import CC, FERRY, SOURCE_DIR, ToolTest
-
-LLVM_BIN = os.environ["LLVM_BIN"]
+from harness import CC, FERRY, LLVM_BIN, PLAIN_CLANG, SOURCE_DIR, ToolTest
 
 
 class Run(ToolTest):
@@ -16,8 +14,7 @@ class Run(ToolTest):
         self.env["FERRY_DEVICE"] = "cpu"
 
     def build_plainly(self, *flags: str) -> None:
-        offload = ["-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"]
-        self.succeed(f"{LLVM_BIN}/clang", *offload, *flags, "main.c", "-o", "main")
+        self.succeed(*PLAIN_CLANG, *flags, "main.c", "-o", "main")
 
     def test_arguments_and_status_pass_through(self) -> None:
         script = ["sh", "-c", 'printf "%s|" "$@"; exit 5', "sh", "--check", "--", "a b", "", "[x,y]"]

@@ -5,10 +5,8 @@ import shutil
 import signal
 import unittest
 
-from harness import BUILD_DIR, CC, CXX, FERRY, ToolTest, needs_toolkit
+from harness import BUILD_DIR, CC, CXX, FERRY, LLVM_BIN, PLAIN_CLANG, ToolTest, needs_toolkit
 
-LLVM_BIN = os.environ["LLVM_BIN"]
-PLAIN_CLANG = (f"{LLVM_BIN}/clang", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")
 FC = BUILD_DIR / "bin/ferry-fortran"
 KERNEL = "int kernel(void) {\n int r;\n#pragma omp target map(from : r)\n r = 7;\n return r;\n}\n"
 CALLER = "int kernel(void);\nint main(void) { return kernel() != 7; }\n"

@@ -4,9 +4,7 @@ import os
 import signal
 import unittest
 
-from harness import FERRY, ToolTest
-
-CLANG = (f"{os.environ['LLVM_BIN']}/clang", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu")
+from harness import FERRY, PLAIN_CLANG, ToolTest
 
 # An array's type and extents, an update of it, and the elements that the update names.
 CERTAIN = [
@@ -63,14 +61,14 @@ class StrideRecords(ToolTest):
 
     def test_with_names_only_what_is_ambiguous_is_refused(self):
         self.write("main.c", program(CERTAIN + AMBIGUOUS))
-        self.succeed(*CLANG, "-gline-tables-only", "main.c", "-o", "main")
+        self.succeed(*PLAIN_CLANG, "-gline-tables-only", "main.c", "-o", "main")
         self.assert_right(CERTAIN)
         self.assert_refused(len(CERTAIN), "at which element to start 'a[2:2:one][1:1]'")
         self.assert_refused(len(CERTAIN) + 1, "the leading index of 'a[one - 1][1:2][1:1]'")
 
     def test_without_names_the_records_alone_must_tell(self):
         self.write("main.c", program(WITHOUT_STARTS + CERTAIN))
-        self.succeed(*CLANG, "main.c", "-o", "main")
+        self.succeed(*PLAIN_CLANG, "main.c", "-o", "main")
         self.assert_right(WITHOUT_STARTS)
         for number in range(len(CERTAIN)):
             self.assert_refused(1 + number, "with -g or -gline-tables-only it says more")

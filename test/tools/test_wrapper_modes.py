@@ -98,7 +98,7 @@ class Modes(ToolTest):
 
         (home / "lib").symlink_to(BUILD_DIR / "lib")
         self.succeed("./cc", "my main.c", "-o", "my main")
-        self.assertIn(f"[{home}/lib]", self.succeed("readelf", "--dynamic", "my main"))
+        self.assertIn(f"[{home}/lib:", self.succeed("readelf", "--dynamic", "my main"))
         self.assertEqual(self.run_program("my main"), "device\n")
 
     def test_a_response_file_may_hold_the_whole_command(self) -> None:

@@ -15,6 +15,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <set>
 
 namespace ferry::passes {
 namespace {
@@ -183,10 +184,8 @@ bool is_host_version(const llvm::Instruction &instruction) {
   return name.starts_with("__omp_offloading_") || name.starts_with("__kmpc_") || name.starts_with("__ferry_");
 }
 
-std::string describe_obstacle(const llvm::Instruction *obstacle) {
-  if (obstacle == nullptr)
-    return "returns to its caller";
-  const auto *call = llvm::dyn_cast<llvm::CallBase>(obstacle);
+std::string describe_obstacle(const llvm::Instruction &obstacle) {
+  const auto *call = llvm::dyn_cast<llvm::CallBase>(&obstacle);
   if (call == nullptr)
     return "has an atomic or volatile access";
   return call->getCalledFunction() != nullptr
@@ -194,35 +193,76 @@ std::string describe_obstacle(const llvm::Instruction *obstacle) {
              : "calls through a pointer";
 }
 
-/// For each kernel from which the host cannot get to another construct, says what is in the way.
-void report_waits(llvm::Function &function, const WaitSummaries &summaries) {
-  for (llvm::CallInst *launch : calls_in(function, "__tgt_target_kernel")) {
-    llvm::SetVector<llvm::Instruction *> reached;
-    reached.insert(launch->getNextNode());
-    const llvm::Instruction *obstacle = nullptr;
-    bool is_moved = false;
-    for (std::size_t index = 0; index < reached.size(); ++index) { // NOLINT(modernize-loop-convert): it grows
-      llvm::Instruction &instruction = *reached[index];
-      if (is_blocking_construct(instruction) || summary_of_callee(instruction, summaries).accepts_pending) {
-        is_moved = true;
-      } else if (effect_with_callee(instruction, summaries) != HostEffect::observes) {
-        const Instructions next = list_next(instruction);
-        reached.insert(next.begin(), next.end());
-      } else if (obstacle == nullptr && !is_host_version(instruction)) {
-        obstacle = &instruction;
-      }
+/// What the host meets after an instruction.
+struct Outlook {
+  bool reaches_construct = false;
+  /// The first thing that may observe the device. Null if there is none.
+  const llvm::Instruction *obstacle = nullptr;
+};
+
+Outlook look_ahead(llvm::Instruction &start, const WaitSummaries &summaries) {
+  const Instructions first = list_next(start);
+  llvm::SetVector<llvm::Instruction *> reached(first.begin(), first.end());
+  Outlook outlook;
+  for (std::size_t index = 0; index < reached.size(); ++index) { // NOLINT(modernize-loop-convert): it grows
+    llvm::Instruction &instruction = *reached[index];
+    if (is_blocking_construct(instruction) || summary_of_callee(instruction, summaries).accepts_pending) {
+      outlook.reaches_construct = true;
+    } else if (effect_with_callee(instruction, summaries) != HostEffect::observes) {
+      const Instructions next = list_next(instruction);
+      reached.insert(next.begin(), next.end());
+    } else if (outlook.obstacle == nullptr && !is_host_version(instruction)) {
+      outlook.obstacle = &instruction;
     }
-    const KernelName name =
-        read_kernel_name(launch->getArgOperand(region_id_argument)->getName().ltrim('.').split('.').first);
+  }
+  return outlook;
+}
+
+/// For each kernel from which the host cannot get to another construct, says what is in the way.
+class WaitReport {
+public:
+  /// Callees come before their callers.
+  void add(llvm::Function &function, const WaitSummaries &summaries) {
+    for (llvm::CallBase *call : list_all<llvm::CallBase>(function)) {
+      const unsigned line = find_kernel_line(*call);
+      if (line == 0)
+        continue;
+      const auto [reaches_construct, obstacle] = look_ahead(*call, summaries);
+      if (reaches_construct)
+        continue;
+      if (obstacle != nullptr) {
+        print(function, line, ", as it then " + describe_obstacle(*obstacle));
+        continue;
+      }
+      last_kernel_lines_[&function] = line;
+      if (!function.hasLocalLinkage() || function.hasAddressTaken())
+        print(function, line, " if its function is called from another file, or through a pointer");
+    }
+  }
+
+private:
+  /// Of the kernel that the call launches last; 0 if there is none.
+  unsigned find_kernel_line(const llvm::CallBase &call) const {
+    if (call.getCalledOperand()->getName() != "__tgt_target_kernel")
+      return last_kernel_lines_.lookup(call.getCalledFunction());
+    return read_kernel_name(call.getArgOperand(region_id_argument)->getName().ltrim('.').split('.').first)
+        .line;
+  }
+
+  void print(const llvm::Function &function, unsigned line, const std::string &cause) {
     // Flang's modules are not named after their files.
     const llvm::DISubprogram *lines = function.getSubprogram();
     const llvm::StringRef file =
         lines != nullptr ? lines->getFilename() : llvm::StringRef(function.getParent()->getSourceFileName());
-    if (!is_moved)
-      llvm::errs() << "ferry: note: " << file << ':' << name.line
-                   << ": the host waits for this kernel, as it then " << describe_obstacle(obstacle) << '\n';
+    if (printed_.emplace(line, cause).second)
+      llvm::errs() << "ferry: note: " << file << ':' << line << ": the host waits for this kernel" << cause
+                   << '\n';
   }
-}
+
+  /// For the functions that can return straight after a kernel.
+  llvm::DenseMap<const llvm::Function *, unsigned> last_kernel_lines_;
+  std::set<std::pair<unsigned, std::string>> printed_;
+};
 
 } // namespace
 
@@ -237,6 +277,7 @@ bool move_waits(llvm::Module &module) {
         callees_first.push_back(node->getFunction());
 
   WaitSummaries summaries;
+  WaitReport report;
   llvm::SmallVector<llvm::Function *> copies;
   bool changed = false;
   for (llvm::Function *function : callees_first) {
@@ -248,7 +289,7 @@ bool move_waits(llvm::Module &module) {
                         summary_of_callee(instruction, summaries).open_copy != nullptr;
     }
     if (has_constructs && reports_kernels())
-      report_waits(*function, summaries);
+      report.add(*function, summaries);
     const bool is_known = !function->isInterposable() && !function->use_empty();
     if (has_constructs && is_known) {
       llvm::ValueToValueMapTy values;

@@ -24,7 +24,8 @@ Clock::duration own_time(const Operation &operation) {
   const Clock::duration whole = operation.ended - operation.began;
   if (!operation.is_queued)
     return whole;
-  Clock::duration time = operation.left - operation.began;
+  // One that its thread has seen to the end has also waited for all before it in the queue.
+  Clock::duration time = operation.is_deferred ? operation.left - operation.began : Clock::duration::zero();
   for (const Phase &phase : operation.phases)
     time += phase.duration;
   return std::min(time, whole);

@@ -3,7 +3,7 @@
 #include "support.h"
 
 static void scalars(void) {
-  char c = -3;
+  signed char c = -3;
   short s = -300;
   long l = -(1L << 40);
   float f = 1.5f;
