@@ -10,6 +10,12 @@
 
 namespace ferry::front_end {
 
+void DeclaredVariables::DeclarationMarkedOpenMPDeclareTarget(const clang::Decl *declaration,
+                                                             const clang::Attr * /*attribute*/) {
+  if (const auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration))
+    declared_.insert(const_cast<clang::VarDecl *>(variable));
+}
+
 void DeclaredVariables::hide(clang::VarDecl &variable) {
   for (clang::VarDecl *declaration : variable.redecls()) {
     for (clang::Attr *attribute : declaration->specific_attrs<clang::OMPDeclareTargetDeclAttr>())
@@ -33,8 +39,7 @@ bool DeclaredVariables::has_left_directive(clang::Sema &sema, const DirectivePos
   return position.tokens_after_end() == 3 || position.has_reached({position.word(0)});
 }
 
-void DeclaredVariables::watch(clang::Sema &sema, const DirectivePosition &position,
-                              llvm::ArrayRef<clang::VarDecl *> globals) {
+void DeclaredVariables::watch(clang::Sema &sema, const DirectivePosition &position) {
   if (!hidden_.empty() && has_left_directive(sema, position))
     restore();
   const bool is_update = position.has_reached({"target", "update"});
@@ -43,7 +48,7 @@ void DeclaredVariables::watch(clang::Sema &sema, const DirectivePosition &positi
                                        !sema.OpenMP().isInOpenMPTargetExecutionDirective();
   if (!is_update && !may_have_private_copies)
     return;
-  for (clang::VarDecl *variable : globals)
+  for (clang::VarDecl *variable : declared_)
     if (variable->hasAttr<clang::OMPDeclareTargetDeclAttr>() &&
         (is_update ? lacks_offload_entry(*variable)
                    : sema.OpenMP().isOpenMPCapturedDecl(variable) != nullptr))

@@ -19,7 +19,6 @@ public:
   void note_function(clang::FunctionDecl &definition) { functions_.push_back(&definition); }
   void note_variable(clang::VarDecl &global) { variables_.push_back(&global); }
   void note_region(clang::OMPExecutableDirective &target) { regions_.push_back(&target); }
-  llvm::ArrayRef<clang::VarDecl *> globals_so_far() const { return variables_; }
 
   /// Follows the calls, at the end of the unit. The rest is for afterwards.
   void complete();

@@ -2,6 +2,7 @@
 // each token just before the parser does, one job to a file.
 #pragma once
 
+#include <clang/AST/ASTMutationListener.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 
@@ -50,15 +51,19 @@ private:
 /// The tokens come next. The watchers see only new ones.
 void push_tokens(clang::Preprocessor &preprocessor, llvm::ArrayRef<clang::Token> tokens, bool are_new);
 
-class DeclaredVariables {
+class DeclaredVariables final : public clang::ASTMutationListener {
 public:
-  void watch(clang::Sema &sema, const DirectivePosition &position, llvm::ArrayRef<clang::VarDecl *> globals);
+  /// Clang hands the plugin a namespace or a class only at its end, but this comes at once.
+  void DeclarationMarkedOpenMPDeclareTarget(const clang::Decl *declaration,
+                                            const clang::Attr *attribute) override;
+  void watch(clang::Sema &sema, const DirectivePosition &position);
 
 private:
   void hide(clang::VarDecl &variable);
   void restore();
   bool has_left_directive(clang::Sema &sema, const DirectivePosition &position);
 
+  llvm::SetVector<clang::VarDecl *> declared_;
   llvm::SmallVector<std::pair<clang::VarDecl *, clang::Attr *>> hidden_;
   bool has_entered_region_ = false;
 };

@@ -1,5 +1,6 @@
 // A struct's members use their types' default mappers. Clang 19 and 22 overlook a member that is an array or
-// lies in a base, and clang 19 overlooks the members of an array's elements.
+// lies in a base, and clang 19 overlooks the members of an array's elements. Both overlook the mapper of an
+// implicit `this`.
 #include "compiler/clang/member_mappers.h"
 
 #include <clang/AST/ExprOpenMP.h>
@@ -8,7 +9,7 @@ namespace ferry::front_end {
 
 void MemberMappers::note(clang::OMPDeclareMapperDecl &mapper) {
   if (mapper.getName() == "default" && !mapper.isImplicit() && mapper.getLocation().isValid())
-    defaults_.insert(mapper.getType()->getAsRecordDecl());
+    defaults_[mapper.getType()->getAsRecordDecl()] = &mapper;
 }
 
 const clang::FieldDecl *MemberMappers::find_overlooked(const clang::ASTContext &context, clang::QualType type,
@@ -31,6 +32,46 @@ const clang::FieldDecl *MemberMappers::find_overlooked(const clang::ASTContext &
       return inner;
   }
   return nullptr;
+}
+
+void MemberMappers::apply_to_this(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                                  const Builder &builder) const {
+  if (defaults_.empty() || !clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
+    return;
+  const auto find_this = [](clang::Stmt *within) {
+    clang::CXXThisExpr *found = nullptr;
+    inspect(within, [&found](clang::Stmt &part) {
+      if (auto *self = llvm::dyn_cast<clang::CXXThisExpr>(&part))
+        found = self;
+    });
+    return found;
+  };
+  // A clause that names the object, or a member, says what is mapped.
+  for (clang::OMPClause *clause : directive.clauses())
+    if (llvm::isa<clang::OMPMapClause>(clause) && !clause->isImplicit() &&
+        llvm::any_of(clause->children(), find_this))
+      return;
+  auto &region = *llvm::cast<clang::CapturedStmt>(directive.getAssociatedStmt());
+  for (const auto &[capture, self] : llvm::zip(region.captures(), region.capture_inits())) {
+    clang::OMPDeclareMapperDecl *mapper =
+        capture.capturesThis() ? defaults_.lookup(self->getType()->getPointeeCXXRecordDecl()) : nullptr;
+    if (mapper == nullptr)
+      continue;
+    const clang::SourceLocation place = directive.getBeginLoc();
+    auto *object = new (context)
+        clang::ArraySubscriptExpr(self, builder.number(std::int64_t{0}), self->getType()->getPointeeType(),
+                                  clang::VK_LValue, clang::OK_Ordinary, place);
+    MapItems::Components parts;
+    parts.emplace_back(object, nullptr, false);
+    MapItems items;
+    items.add(object, nullptr, parts,
+              clang::DeclRefExpr::Create(context, {}, {}, mapper,
+                                         /*RefersToEnclosingVariableOrCapture=*/false, place,
+                                         mapper->getType(), clang::VK_LValue));
+    add_implicit_map(context, directive, items,
+                     self->getType()->getPointeeType().isConstQualified() ? clang::OMPC_MAP_to
+                                                                          : clang::OMPC_MAP_tofrom);
+  }
 }
 
 void MemberMappers::check(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) const {

@@ -6,10 +6,14 @@
 
 namespace ferry::front_end {
 
-/// Refuses a map for which clang would leave out the default mapper of a member.
+/// Deals with the maps in which clang would leave out a default mapper.
 class MemberMappers {
 public:
   void note(clang::OMPDeclareMapperDecl &mapper);
+  /// A region that uses `this` maps the object implicitly, and so by its mapper.
+  void apply_to_this(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                     const Builder &builder) const;
+  /// Refuses a map that would leave out the mapper of a member.
   void check(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) const;
 
 private:
@@ -17,8 +21,8 @@ private:
   const clang::FieldDecl *find_overlooked(const clang::ASTContext &context, clang::QualType type,
                                           bool is_overlooked) const;
 
-  /// The types that have a default mapper of the program's.
-  llvm::DenseSet<const clang::RecordDecl *> defaults_;
+  /// The program's own default mappers.
+  llvm::DenseMap<const clang::RecordDecl *, clang::OMPDeclareMapperDecl *> defaults_;
 };
 
 } // namespace ferry::front_end

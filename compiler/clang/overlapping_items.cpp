@@ -13,6 +13,32 @@ bool is_mapped_in_part(const clang::OMPExecutableDirective &target, const clang:
   return false;
 }
 
+/// The item of an implicit clause is an expression from inside the region. This one is valid before it.
+clang::Expr *from_outside(clang::ASTContext &context, clang::OMPExecutableDirective &target,
+                          clang::DeclRefExpr &item) {
+  const clang::DeclContext *around =
+      llvm::cast<clang::CapturedStmt>(target.getAssociatedStmt())->getCapturedDecl()->getParent();
+  const bool is_captured =
+      item.refersToEnclosingVariableOrCapture() && item.getDecl()->getDeclContext() != around;
+  return clang::DeclRefExpr::Create(context, {}, {}, item.getDecl(), is_captured, item.getLocation(),
+                                    item.getType(), clang::VK_LValue);
+}
+
+/// For a member that has a mapper, clang adds an item that it evaluates before the region, from such an
+/// expression.
+void repair_member_item(clang::ASTContext &context, clang::OMPExecutableDirective &target,
+                        clang::Expr *item) {
+  while (auto *member = llvm::dyn_cast<clang::MemberExpr>(item))
+    item = member->getBase();
+  auto *object = llvm::dyn_cast<clang::OpaqueValueExpr>(item);
+  auto *name =
+      object != nullptr ? llvm::dyn_cast_if_present<clang::DeclRefExpr>(object->getSourceExpr()) : nullptr;
+  // The clause's lists of components point at this node, so it is replaced where it lies.
+  if (name != nullptr)
+    new (object) clang::OpaqueValueExpr(name->getLocation(), name->getType(), clang::VK_LValue,
+                                        clang::OK_Ordinary, from_outside(context, target, *name));
+}
+
 } // namespace
 
 void separate_overlapping_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
@@ -21,16 +47,20 @@ void separate_overlapping_items(clang::ASTContext &context, clang::OMPExecutable
     return;
   for (clang::OMPClause *&clause : compat::clauses_of(directive)) {
     auto *map = llvm::dyn_cast<clang::OMPMapClause>(clause);
-    if (map == nullptr || map->isImplicit())
+    if (map == nullptr)
       continue;
     MapItems items;
     bool changed = false;
     for (const auto &[item, mapper] :
          llvm::zip(llvm::make_range(map->varlist_begin(), map->varlist_end()), map->mapperlists())) {
+      repair_member_item(context, directive, item);
       const clang::ValueDecl *whole = named_variable(item);
       if (whole != nullptr && whole->getType()->isReferenceType() && item->getType()->isRecordType() &&
           is_mapped_in_part(directive, whole)) {
-        builder.add_bytes(items, item, builder.address_of(item), builder.size_of(item->getType()), mapper);
+        auto *name = llvm::dyn_cast<clang::DeclRefExpr>(item);
+        clang::Expr *object =
+            map->isImplicit() && name != nullptr ? from_outside(context, directive, *name) : item;
+        builder.add_bytes(items, item, builder.address_of(object), builder.size_of(item->getType()), mapper);
         changed = true;
       } else {
         items.copy(*map, item, mapper);

@@ -56,6 +56,8 @@ public:
     processor_macros_.watch(sema.getPreprocessor());
   }
 
+  clang::ASTMutationListener *GetASTMutationListener() override { return &declared_variables_; }
+
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl *declaration : group)
       visit(*declaration);
@@ -96,7 +98,7 @@ private:
     if (!bindings_.is_writing()) {
       position_.advance(token);
       replace_taskgraph(compiler_.getPreprocessor(), position_, token);
-      declared_variables_.watch(sema, position_, device_code_.globals_so_far());
+      declared_variables_.watch(sema, position_);
       members_of_results_.watch(compiler_.getDiagnostics(), position_, token);
       if (is_for_device_) {
         metadirectives_.watch(sema, position_);
@@ -278,6 +280,7 @@ private:
       describe_strided_items(context, directive, builder);
     else
       refuse_misdescribed_sections(context, directive);
+    member_mappers_.apply_to_this(context, directive, builder);
     map_captured_variables(context, directive, builder);
     if (has_ferrys_runtime_) {
       attach_member_pointers(context, directive, builder);

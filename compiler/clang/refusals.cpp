@@ -169,9 +169,8 @@ void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirec
       const std::string name = element->getType().getAsString(context.getPrintingPolicy());
       const llvm::StringRef type = name;
       return refuse(context, element->getSourceExpr()->getBeginLoc(),
-                    "clang 19 cannot map a section of '" + type +
-                        "', which has a member with a mapper; give '" + type +
-                        "' a 'declare mapper' that names the member, or build with FERRY_CLANG=clang-22");
+                    "clang cannot map a section of '" + type + "', which has a member with a mapper; give '" +
+                        type + "' a 'declare mapper' that names the member");
     }
 }
 

@@ -50,9 +50,8 @@ bool may_hide_device_code(const clang::SourceManager &sources) {
 void use_listed_variables(clang::ASTContext &context, const DeviceCode &code, Builder &builder) {
   using Declared = clang::OMPDeclareTargetDeclAttr;
   for (clang::VarDecl *variable : code.variables())
-    if (llvm::isa_and_present<clang::InitListExpr>(variable->getInit()) && variable->isExternallyVisible() &&
-        !variable->isInline() && !variable->getType()->isReferenceType() &&
-        Declared::getDeviceType(variable) == Declared::DT_Any &&
+    if (llvm::isa_and_present<clang::InitListExpr>(variable->getInit()) &&
+        !variable->getType()->isReferenceType() && Declared::getDeviceType(variable) == Declared::DT_Any &&
         Declared::isDeclareTargetDeclaration(variable) != Declared::MT_Link)
       builder.keep(builder.address_of(
           clang::DeclRefExpr::Create(context, {}, {}, variable, /*RefersToEnclosingVariableOrCapture=*/false,

@@ -1,22 +1,38 @@
-// Clang crashes on `*this` as an item of a clause. `this[0:1]` means the same.
+// Clang crashes on `*this` as an item of a clause, and finds no mapper for `this[0:1]`. `this[0]` means the
+// same as both.
 #include "compiler/clang/directive_tokens.h"
 
 namespace ferry::front_end {
+namespace {
+
+bool ends_item(const clang::Token &token) {
+  return token.isOneOf(clang::tok::comma, clang::tok::r_paren, clang::tok::annot_pragma_openmp_end,
+                       clang::tok::eod, clang::tok::eof);
+}
+
+} // namespace
 
 void replace_whole_this(clang::Preprocessor &preprocessor, const DirectivePosition &position,
                         clang::Token &token) {
   const bool starts_item = position.word(1) == "(" || position.word(1) == ":" || position.word(1) == ",";
-  if (!position.is_inside() || !position.begins_with({"target"}) || !token.is(clang::tok::star) ||
-      !starts_item || position.depth() != 1 || preprocessor.isBacktrackEnabled())
+  if (!position.is_inside() || !position.begins_with({"target"}) ||
+      !token.isOneOf(clang::tok::star, clang::tok::kw_this) || !starts_item || position.depth() != 1 ||
+      preprocessor.isBacktrackEnabled())
     return;
-  llvm::SmallVector<clang::Token, 2> ahead(1);
-  preprocessor.Lex(ahead.back());
-  if (ahead.back().is(clang::tok::kw_this))
+  constexpr std::size_t most_tokens = 6;
+  std::string item = preprocessor.getSpelling(token);
+  llvm::SmallVector<clang::Token, most_tokens> ahead;
+  for (;;) {
     preprocessor.Lex(ahead.emplace_back());
-  if (ahead.size() == 2 && ahead.back().isOneOf(clang::tok::comma, clang::tok::r_paren)) {
-    TokenWriter writer(preprocessor, ahead.front().getLocation());
-    writer.add({"[", "0", ":", "1", "]"});
-    token = ahead.front();
+    if (ends_item(ahead.back()) || ahead.back().isAnnotation() || ahead.size() == most_tokens)
+      break;
+    item += preprocessor.getSpelling(ahead.back());
+  }
+  if (ends_item(ahead.back()) && (item == "*this" || item == "this[0:1]" || item == "this[:1]")) {
+    if (token.is(clang::tok::star))
+      token = ahead.front();
+    TokenWriter writer(preprocessor, token.getLocation());
+    writer.add({"[", "0", "]"});
     writer.tokens.push_back(ahead.back());
     ahead = std::move(writer.tokens);
   }

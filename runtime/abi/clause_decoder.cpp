@@ -37,6 +37,24 @@ struct Decoder {
                      const char *name);
 };
 
+/// Whether an item has the form `s.inner.p` or `s->inner.p`. One without a name may have.
+bool may_be_nested_member(const char *name) {
+  if (is_nameless(name))
+    return true;
+  const std::string_view expression(name + 1, strchrnul(name + 1, ';'));
+  const std::size_t last = expression.find_last_of(".>");
+  return last != std::string_view::npos && expression[last] == '.' && expression.find_first_of(".>") != last;
+}
+
+/// For `map(s.inner.p[0:n])`, clang 19 adds an item for the pointer itself, which OpenMP does not map.
+bool is_added_pointer(const MapArrays &maps, std::size_t index) {
+  const std::size_t next = index + 1;
+  return !maps.is_from_fortran && next < maps.count && (maps.types[index] & map_member_of) != 0 &&
+         maps.types[next] == (maps.types[index] | map_pointer_and_object) &&
+         maps.types[next] != maps.types[index] && maps.bases[next] == maps.begins[index] &&
+         maps.sizes[index] == sizeof(Address) && may_be_nested_member(maps.name(index));
+}
+
 /// For `map(s.p[0:n])`, clang 19 adds an item for the part of `s` that has the pointers, which OpenMP does
 /// not map.
 bool spans_only_pointers(const MapArrays &maps, std::size_t index) {
@@ -47,7 +65,7 @@ bool spans_only_pointers(const MapArrays &maps, std::size_t index) {
   for (std::size_t next = index + 1; next < maps.count; ++next) {
     const std::size_t parent = (maps.types[next] & map_member_of) >> member_of_shift;
     const bool is_pointer = (maps.types[next] & map_pointer_and_object) != 0;
-    if (parent == index + 1 && !is_pointer)
+    if (parent == index + 1 && !is_pointer && !is_added_pointer(maps, next))
       return false;
     if (parent != index + 1 && (parent != 0 || !is_pointer))
       break;
@@ -156,6 +174,8 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
     name = clauses.items.back().name;
   if ((type & map_attach) != 0)
     return add_attachment(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
+  if (is_added_pointer(maps, index))
+    return;
   MapItem item = decode(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
   const Mapper mapper = maps.mapper(index);
   // Flang maps an optional argument even if it is absent.

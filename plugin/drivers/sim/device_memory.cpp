@@ -3,6 +3,7 @@
 #include "plugin/drivers/sim/limits.h"
 #include "support/base/values.h"
 #include "support/os/files.h"
+#include "support/os/pages.h"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -21,7 +22,8 @@ Range reserve(std::size_t size) {
 }
 
 bool map_file(Address place, std::size_t size, int file) {
-  return mmap(pointer_to(place), size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED;
+  return mmap(pointer_to(place), round_up(size, page_size()), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+              file, 0) != MAP_FAILED;
 }
 
 bool unmap_pages(Address place, std::size_t size) {

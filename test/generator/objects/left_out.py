@@ -1,13 +1,20 @@
 """The valid forms that Ferry is known to get wrong or to refuse, and that are not drawn by default."""
 
+import os
+
 from objects.cases import Case
 from objects.planning import Plan
 
 
 def is_refused(case: Case, plan: Plan) -> bool:
-    """Clang 19 refuses a section of structs that have a member with a mapper."""
+    """Clang cannot compile a section of structs that have a member with a mapper."""
     return case.mapper == "inner" and (case.storage != "automatic" or plan.maps_this)
 
 
+def may_crash_clang_19(case: Case) -> bool:
+    """Its parser can fail on a mapper for a class whose members have mappers and bases."""
+    return case.mapper == "nested" and os.environ.get("FERRY_CLANG", "").endswith("19")
+
+
 def is_left_out(case: Case, plan: Plan) -> bool:
-    return is_refused(case, plan)
+    return is_refused(case, plan) or may_crash_clang_19(case)

@@ -2,7 +2,7 @@
 // UNSUPPORTED: remote && cpu
 // RUN: %run host > %t.%DEVICE.out 2> %t.%DEVICE.errors
 // RUN: %run 2> %t.%DEVICE.device-errors | diff - %t.%DEVICE.out
-// RUN: diff %t.%DEVICE.device-errors %t.%DEVICE.errors
+// RUN: grep -v "simulator is translating" %t.%DEVICE.device-errors | diff - %t.%DEVICE.errors
 // RUN: grep -x 'sizes 6000000000 -17 123456789012 -1 255 ffff 1' %t.%DEVICE.out
 // RUN: %if gpu && !remote %{ %run flood 2> /dev/null | grep -c '^line ' | %check %}
 #include "expect.h"
