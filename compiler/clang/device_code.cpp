@@ -98,6 +98,12 @@ void DeviceCode::examine(clang::Stmt &statement) {
     if (const auto *binding = llvm::dyn_cast<clang::BindingDecl>(name->getDecl()))
       pending_.push_back(binding->getBinding());
   }
+  if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(&statement))
+    for (clang::Decl *declaration : declarations->decls())
+      if (auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+          variable != nullptr && variable->isStaticLocal() && !variable->isTemplated() &&
+          llvm::isa<clang::FunctionDecl>(variable->getDeclContext()))
+        local_statics_.insert(variable);
   if (const auto *construction = llvm::dyn_cast<clang::CXXConstructExpr>(&statement)) {
     reach(construction->getConstructor());
     reach(construction->getConstructor()->getParent()->getDestructor());

@@ -27,6 +27,8 @@ public:
   llvm::ArrayRef<clang::OMPExecutableDirective *> regions() const { return regions_; }
   /// Those that are declared for the device.
   llvm::ArrayRef<clang::VarDecl *> variables() const { return variables_; }
+  /// The static variables of its functions, which OpenMP counts as declared for the device.
+  llvm::ArrayRef<clang::VarDecl *> local_statics() const { return local_statics_.getArrayRef(); }
   llvm::ArrayRef<clang::CXXMethodDecl *> virtual_functions() const { return virtual_functions_; }
   /// The inline functions and templates' instances that are declared `indirect`.
   llvm::ArrayRef<clang::FunctionDecl *> indirect_functions() const { return indirect_functions_; }
@@ -51,6 +53,7 @@ private:
 
   llvm::SmallVector<clang::FunctionDecl *> functions_;
   llvm::SmallVector<clang::VarDecl *> variables_;
+  llvm::SetVector<clang::VarDecl *> local_statics_;
   llvm::SmallVector<clang::OMPExecutableDirective *> regions_;
   llvm::SmallVector<clang::CXXMethodDecl *> virtual_functions_;
   llvm::SmallVector<clang::FunctionDecl *> indirect_functions_;

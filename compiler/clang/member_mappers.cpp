@@ -7,7 +7,23 @@
 
 namespace ferry::front_end {
 
-void MemberMappers::note(clang::OMPDeclareMapperDecl &mapper) {
+void MemberMappers::note(clang::ASTContext &context, clang::OMPDeclareMapperDecl &mapper) {
+  llvm::DenseSet<const clang::Decl *> named;
+  bool maps_whole = false;
+  for (clang::OMPClause *clause : mapper.clauselists())
+    for (clang::Stmt *item : clause->children()) {
+      maps_whole |= llvm::isa<clang::DeclRefExpr>(item);
+      inspect(item, [&named](clang::Stmt &part) {
+        if (const auto *member = llvm::dyn_cast<clang::MemberExpr>(&part))
+          named.insert(member->getMemberDecl());
+      });
+    }
+  if (const clang::FieldDecl *member =
+          maps_whole ? find_overlooked(context, mapper.getType(), /*is_overlooked=*/false) : nullptr;
+      member != nullptr && !named.contains(member) && mapper.getLocation().isValid() && !mapper.isImplicit())
+    refuse(context, mapper.getLocation(),
+           "clang would not use the mapper of the member '" + member->getName() +
+               "'; name that member in this mapper");
   if (mapper.getName() == "default" && !mapper.isImplicit() && mapper.getLocation().isValid())
     defaults_[mapper.getType()->getAsRecordDecl()] = &mapper;
 }

@@ -9,7 +9,8 @@ namespace ferry::front_end {
 /// Deals with the maps in which clang would leave out a default mapper.
 class MemberMappers {
 public:
-  void note(clang::OMPDeclareMapperDecl &mapper);
+  /// Refuses a mapper that would leave out the mapper of a member.
+  void note(clang::ASTContext &context, clang::OMPDeclareMapperDecl &mapper);
   /// A region that uses `this` maps the object implicitly, and so by its mapper.
   void apply_to_this(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                      const Builder &builder) const;

@@ -162,7 +162,7 @@ private:
 
   void visit_mapper(clang::OMPDeclareMapperDecl &mapper) {
     refuse_miscompiled(compiler_.getASTContext(), mapper);
-    member_mappers_.note(mapper);
+    member_mappers_.note(compiler_.getASTContext(), mapper);
   }
 
   void visit_requirements(clang::OMPRequiresDecl &requirements) {
@@ -286,6 +286,7 @@ private:
       attach_member_pointers(context, directive, builder);
       separate_overlapping_items(context, directive, builder);
       locate_reference_members(context, directive, builder);
+      locate_loose_pointers(context, directive, builder);
       mark_named_device(directive, builder);
     }
     return builder.declare_before(&directive);

@@ -22,6 +22,8 @@ void mark_element_reductions(clang::ASTContext &context, clang::OMPExecutableDir
 void repair_dependent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void attach_member_pointers(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                             Builder &builder);
+void locate_loose_pointers(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                           Builder &builder);
 void locate_reference_members(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                               Builder &builder);
 void separate_overlapping_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,

@@ -81,6 +81,12 @@ void describe_device_code(clang::ASTContext &context, const DeviceCode &code, Un
   for (const clang::VarDecl *variable : code.variables())
     if (lacks_offload_entry(*variable))
       unit.static_variables.push_back(symbols.getName(variable));
+  for (const clang::VarDecl *variable : code.local_statics()) {
+    const std::string function =
+        llvm::cast<clang::FunctionDecl>(variable->getDeclContext())->getNameAsString();
+    unit.static_variables.push_back((context.getLangOpts().CPlusPlus ? "" : function + ".") +
+                                    symbols.getName(variable));
+  }
 }
 
 void emit_unit_record(clang::ASTContext &context, const std::string &text, const DeviceCode &code,

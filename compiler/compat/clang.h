@@ -27,6 +27,9 @@ inline llvm::StringRef name_of(const clang::OMPClause &clause) {
 /// Whether the elements of a mapped array use the default mappers of their members.
 constexpr bool applies_mappers_in_elements = LLVM_VERSION_MAJOR >= 20;
 
+/// Whether `map(s.p[0:n])` has an item for the part of `s` that holds the pointer.
+constexpr bool maps_part_of_struct = LLVM_VERSION_MAJOR < 22;
+
 void allow_variable_length_arrays(clang::TargetInfo &target);
 
 /// Clang 19 replaces a `loop` construct with the one that it binds like.

@@ -25,6 +25,8 @@ struct Decoder {
   PointerSpan span{};
   /// The place and the value of each member that is a reference.
   std::vector<std::pair<Address, Address>> references{};
+  /// Where the structs start whose members' arrays the construct maps, in a program of clang 22's.
+  std::vector<Address> structs{};
 
   MapItem decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                  const char *name) const;
@@ -72,6 +74,29 @@ bool spans_only_pointers(const MapArrays &maps, std::size_t index) {
     has_members |= parent != 0;
   }
   return has_members;
+}
+
+/// See compiler/clang/loose_pointers.cpp. The item that follows attaches a variable of the compiler's.
+bool marks_struct(const MapArrays &maps, std::size_t index) {
+  return !maps.is_from_fortran && maps.types[index] == (map_implicit | map_to) && maps.sizes[index] == 0 &&
+         index + 1 < maps.count && (maps.types[index + 1] & map_attach) != 0 &&
+         maps.begins[index + 1] == maps.begins[index];
+}
+
+/// Gives each pointer that the construct attaches the struct that it is a member of.
+void add_pointer_spans(std::span<const Address> structs, Clauses &clauses) {
+  for (std::size_t index = 0; index < clauses.items.size(); ++index) {
+    const MapItem &item = clauses.items[index];
+    Address start = 0;
+    for (const Address candidate : structs)
+      if (candidate <= item.pointer)
+        start = std::max(start, candidate);
+    // A plain pointer may lie anywhere.
+    const bool is_member =
+        is_nameless(item.name) || std::strpbrk(read_expression(item.name).c_str(), ".>") != nullptr;
+    if (item.flags.attach_only && start != 0 && is_member)
+      clauses.pointer_spans.push_back({index, {item.pointer, sizeof(Address)}, start});
+  }
 }
 
 /// Clang 19 orders the members of a class and of its bases by their indices, so the item for the part that
@@ -259,10 +284,14 @@ void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses)
     const std::size_t following = kind == ConstructKind::update ? count_section_items(maps, index) : 0;
     if (following != 0)
       decoder.add_section(maps, index, following);
+    else if (kind != ConstructKind::target && marks_struct(maps, index))
+      decoder.structs.push_back(address_of(maps.begins[index++]));
     else
       decoder.add(maps, index);
     index += following;
   }
+  if (kind == ConstructKind::enter_data && !decoder.structs.empty())
+    add_pointer_spans(decoder.structs, clauses);
   for (const auto &[place, value] : decoder.references)
     for (MapItem &item : clauses.items)
       if (item.pointer != 0 && item.pointer < place && item.range.begin == value && item.base != value) {

@@ -13,7 +13,7 @@ def is_refused(case: Case, plan: Plan) -> bool:
 
 def may_crash_clang_19(case: Case) -> bool:
     """Its parser can fail on a mapper for a class whose members have mappers and bases."""
-    return case.mapper == "nested" and os.environ.get("FERRY_CLANG", "").endswith("19")
+    return case.mapper in ("inner", "nested") and os.environ.get("FERRY_CLANG", "").endswith("19")
 
 
 def is_left_out(case: Case, plan: Plan) -> bool:
