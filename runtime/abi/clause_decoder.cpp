@@ -231,11 +231,14 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
       return;
   }
 
+  // Flang gives a polymorphic object the size of its declared type, which may be 0. The mapper knows better.
+  const bool is_described = maps.is_from_fortran && item.pointer != 0 && item.range.begin != 0;
   if ((type & map_strided) != 0) {
     if (mapper != nullptr)
       fail("a strided update with a user-defined mapper needs ferry-cc or ferry-c++");
     decode_stride_records(maps, index, item, clauses.shapes.emplace_back());
-  } else if (mapper != nullptr && !item.flags.literal && !item.flags.firstprivate && item.range.size != 0) {
+  } else if (mapper != nullptr && !item.flags.literal && !item.flags.firstprivate &&
+             (item.range.size != 0 || is_described)) {
     if (item.range.size > PTRDIFF_MAX)
       fail("{} wraps around the address space; is its length negative?", item.describe());
     run_mapper(mapper, item, maps.bases[index], item.range, type);

@@ -166,6 +166,10 @@ void HostMemory::add(Range range, const std::optional<heap::Area> &area) {
     add_object(*object, /*with_code=*/true);
   } else if (main_stack_.contains(range.begin) && is_readable({range.begin, 1})) {
     add_main_stack(range.begin);
+  } else if (const Range variables = thread_variables_holding(range.begin); variables.size != 0) {
+    // Those of the main thread lie in memory that the loader has mapped by itself.
+    registrations_.add(whole_pages_around(variables),
+                       [&] { return list_pages(whole_pages_around(variables)); });
   } else if (range.size != 0) {
     registrations_.add(pages, [&] { return list_pages(pages); });
   }

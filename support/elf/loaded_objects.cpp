@@ -50,6 +50,21 @@ std::optional<LoadedObject> object_holding(Address address) {
   return found;
 }
 
+Range thread_variables_holding(Address address) {
+  Range found{address, 0};
+  dl_iterate_phdr(
+      [](dl_phdr_info *object, std::size_t /*size*/, void *result) noexcept {
+        Range &own = *static_cast<Range *>(result);
+        for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum))
+          if (const Range block{address_of(object->dlpi_tls_data), segment.p_memsz};
+              segment.p_type == PT_TLS && block.begin != 0 && block.contains(own.begin))
+            own = block;
+        return own.size != 0 ? 1 : 0;
+      },
+      &found);
+  return found;
+}
+
 std::vector<std::string> dynamic_names_of(Address address) {
   const link_map *object = find_object(address);
   if (object == nullptr)

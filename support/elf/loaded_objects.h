@@ -23,6 +23,9 @@ struct LoadedObject {
 std::vector<LoadedObject> loaded_objects();
 std::optional<LoadedObject> object_holding(Address address);
 
+/// The thread-local variables of one object, for the calling thread. Empty if the address is not among any.
+Range thread_variables_holding(Address address);
+
 /// The names of the symbols, symbol versions and libraries that the object holding the address defines or
 /// needs. Empty if no object holds it.
 std::vector<std::string> dynamic_names_of(Address address);

@@ -16,5 +16,10 @@ def may_crash_clang_19(case: Case) -> bool:
     return case.mapper in ("inner", "nested") and os.environ.get("FERRY_CLANG", "").endswith("19")
 
 
+def updates_hidden_instance(case: Case) -> bool:
+    """Clang refuses to update a template's static member if that is hidden."""
+    return case.linking.hides_symbols and any(variable.scope == "template_member" for variable in case.variables)
+
+
 def is_left_out(case: Case, plan: Plan) -> bool:
-    return is_refused(case, plan) or may_crash_clang_19(case)
+    return is_refused(case, plan) or may_crash_clang_19(case) or updates_hidden_instance(case)

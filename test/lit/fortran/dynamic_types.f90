@@ -95,7 +95,7 @@ program dynamic_types
   use gases
   implicit none
   type(material) :: materials(2)
-  class(gas), allocatable :: row(:)
+  class(gas), allocatable :: row(:), air
   procedure(limiter), pointer :: chosen
   integer :: found(2, 4), pressures(3), i
   logical :: facts(3)
@@ -113,6 +113,12 @@ program dynamic_types
     found(i, 4) = chosen(i)
   end do
   if (any(found /= reshape([9, 80, 1, 2, 10, -5, -1, -2], [2, 4]))) error stop 'objects of the host'
+
+  allocate (air, source=ideal(3))
+  !$omp target map(to: air) map(from: pressures)
+  pressures = air%pressure(4)
+  !$omp end target
+  if (any(pressures /= 12)) error stop 'an object of an abstract type'
 
   !$omp target map(to: materials) map(from: pressures, facts)
   block

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import re
 import subprocess
 import sys
@@ -140,7 +141,8 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     limited = f"timeout --kill-after=5 {int(params.get('seconds', DEFAULT_SECONDS))}"
     if "emulator" in params:
         limited += f" {params['emulator']}"
-        config.available_features.add("emulated")
+    elif platform.machine() == "x86_64":
+        config.available_features.add("x86-64")
     if "preload" in params:
         limited += f" env LD_PRELOAD={quote(params['preload'])}"
         config.available_features.add("sanitizer")

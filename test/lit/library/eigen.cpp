@@ -1,5 +1,5 @@
 // Eigen's fixed-size types, whose alignment and code depend on the host's instruction set.
-// REQUIRES: gpu
+// REQUIRES: gpu, x86-64
 // BUILD: %cxx -mavx -Wno-openmp-mapping %s -o %t
 // RUN: %run
 #include <eigen3/Eigen/Core>

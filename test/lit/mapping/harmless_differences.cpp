@@ -1,4 +1,5 @@
 // The host and the GPU may differ in what does not pass between them, and in what no kernel looks at.
+// REQUIRES: x86-64
 // BUILD: %cxx -std=c++20 -mavx -funique-internal-linkage-names %s -o %t
 // RUN: %run
 #include "expect.h"

@@ -1,5 +1,6 @@
 // A source may lay its types out by the macros of the processor. The device has the host's layout all the
 // same, whether or not its code has a branch with the host's intrinsics.
+// REQUIRES: x86-64
 // BUILD: %cxx -mavx %s -o %t && %cxx -mavx -std=c++20 -DWITH_INTRINSICS %s -o %t.intrinsics
 // RUN: %run
 // RUN: %run.intrinsics
