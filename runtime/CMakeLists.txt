@@ -34,6 +34,7 @@ add_subdirectory(observers)
 add_library(ferry SHARED
   ../support/hooks/last_thread.cpp
   ../support/hooks/loader_lock.cpp
+  abi/clang_items.cpp
   abi/clause_decoder.cpp
   abi/constructs.cpp
   abi/entry_decoder.cpp

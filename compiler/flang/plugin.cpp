@@ -161,6 +161,7 @@ private:
     if (gpu_ == nullptr) {
       mark_named_devices(*mlirModule);
       locate_host_calls(*mlirModule);
+      name_maps(*mlirModule);
       give_up_unknown_trip_counts(*mlirModule);
       stamp_host_module(*mlirModule, file_);
       return;

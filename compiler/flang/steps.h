@@ -56,6 +56,7 @@ void find_free_loops(mlir::ModuleOp module);
 void serialize_workshare(mlir::ModuleOp module);
 
 void locate_host_calls(mlir::ModuleOp module);
+void name_maps(mlir::ModuleOp module);
 void give_up_unknown_trip_counts(mlir::ModuleOp module);
 void check_private_allocations(mlir::ModuleOp module);
 /// Turns the GPU's teams, parallel regions and loops into calls of Ferry's GPU-side runtime.

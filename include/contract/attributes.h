@@ -15,6 +15,8 @@ constexpr const char *chunk = "ferry-chunk";
 constexpr const char *specializable_chunk = "ferry-specializable-chunk";
 /// A kernel whose own code may order its accesses with those of other kernels.
 constexpr const char *flushes = "ferry-flushes";
+/// A kernel that may call `exit`, whose handlers must see the program as it was at the construct.
+constexpr const char *exits = "ferry-exits";
 /// A kernel with a combined loop.
 constexpr const char *has_chunks = "ferry-has-chunks";
 /// A kernel whose free loops are shared among lanes, or have been left alone. The values are the three fields

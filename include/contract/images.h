@@ -45,7 +45,7 @@ struct KernelFacts {
   /// Nothing in it depends on the number or the size of its teams, so a request for them is a hint.
   unsigned ignores_counts;
   unsigned reads_team_number;
-  /// A silent kernel prints nothing.
+  /// A silent kernel prints nothing, and does not call `exit`.
   unsigned is_silent;
   /// Bits that bound the memory which the kernel touches, beside its own and its arguments' targets.
   unsigned confinement;

@@ -3,6 +3,7 @@
 #include "runtime/abi/clause_decoder.h"
 
 #include "plugin/drivers/common/strided.h"
+#include "runtime/abi/clang_items.h"
 #include "runtime/abi/fortran_descriptors.h"
 #include "runtime/abi/stride_decoder.h"
 #include "runtime/mapping/source_text.h"
@@ -39,50 +40,6 @@ struct Decoder {
                      const char *name);
 };
 
-/// Whether an item has the form `s.inner.p` or `s->inner.p`. One without a name may have.
-bool may_be_nested_member(const char *name) {
-  if (is_nameless(name))
-    return true;
-  const std::string_view expression(name + 1, strchrnul(name + 1, ';'));
-  const std::size_t last = expression.find_last_of(".>");
-  return last != std::string_view::npos && expression[last] == '.' && expression.find_first_of(".>") != last;
-}
-
-/// For `map(s.inner.p[0:n])`, clang 19 adds an item for the pointer itself, which OpenMP does not map.
-bool is_added_pointer(const MapArrays &maps, std::size_t index) {
-  const std::size_t next = index + 1;
-  return !maps.is_from_fortran && next < maps.count && (maps.types[index] & map_member_of) != 0 &&
-         maps.types[next] == (maps.types[index] | map_pointer_and_object) &&
-         maps.types[next] != maps.types[index] && maps.bases[next] == maps.begins[index] &&
-         maps.sizes[index] == sizeof(Address) && may_be_nested_member(maps.name(index));
-}
-
-/// For `map(s.p[0:n])`, clang 19 adds an item for the part of `s` that has the pointers, which OpenMP does
-/// not map.
-bool spans_only_pointers(const MapArrays &maps, std::size_t index) {
-  if (maps.is_from_fortran ||
-      (maps.types[index] & (map_to | map_from | map_member_of | map_pointer_and_object | map_literal)) != 0)
-    return false;
-  bool has_members = false;
-  for (std::size_t next = index + 1; next < maps.count; ++next) {
-    const std::size_t parent = (maps.types[next] & map_member_of) >> member_of_shift;
-    const bool is_pointer = (maps.types[next] & map_pointer_and_object) != 0;
-    if (parent == index + 1 && !is_pointer && !is_added_pointer(maps, next))
-      return false;
-    if (parent != index + 1 && (parent != 0 || !is_pointer))
-      break;
-    has_members |= parent != 0;
-  }
-  return has_members;
-}
-
-/// See compiler/clang/loose_pointers.cpp. The item that follows attaches a variable of the compiler's.
-bool marks_struct(const MapArrays &maps, std::size_t index) {
-  return !maps.is_from_fortran && maps.types[index] == (map_implicit | map_to) && maps.sizes[index] == 0 &&
-         index + 1 < maps.count && (maps.types[index + 1] & map_attach) != 0 &&
-         maps.begins[index + 1] == maps.begins[index];
-}
-
 /// Gives each pointer that the construct attaches the struct that it is a member of.
 void add_pointer_spans(std::span<const Address> structs, Clauses &clauses) {
   for (std::size_t index = 0; index < clauses.items.size(); ++index) {
@@ -97,22 +54,6 @@ void add_pointer_spans(std::span<const Address> structs, Clauses &clauses) {
     if (item.flags.attach_only && start != 0 && is_member)
       clauses.pointer_spans.push_back({index, {item.pointer, sizeof(Address)}, start});
   }
-}
-
-/// Clang 19 orders the members of a class and of its bases by their indices, so the item for the part that
-/// spans the named ones may lack some, or even end before it starts.
-Range span_all_members(const MapArrays &maps, std::size_t index, Range given) {
-  Range span = given.size <= PTRDIFF_MAX ? given : Range{};
-  for (std::size_t next = index + 1; next < maps.count && maps.types[next] >> member_of_shift == index + 1;
-       ++next) {
-    const Range member =
-        (maps.types[next] & map_pointer_and_object) != 0
-            ? Range{address_of(maps.bases[next]), sizeof(Address)}
-            : Range{address_of(maps.begins[next]), static_cast<std::size_t>(maps.sizes[next])};
-    if (member.size != 0 && (maps.types[next] & (map_literal | map_strided)) == 0)
-      span = span.size != 0 ? span.hull(member) : member;
-  }
-  return span.size != 0 ? span : given;
 }
 
 MapItem Decoder::decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
@@ -194,9 +135,6 @@ void Decoder::add_section(const MapArrays &maps, std::size_t index, std::size_t 
 void Decoder::add(const MapArrays &maps, std::size_t index) {
   const char *name = maps.name(index);
   const std::uint64_t type = maps.types[index];
-  // In a data construct, flang names a descriptor but not its array.
-  if (maps.is_from_fortran && is_nameless(name) && (type & map_member_of) != 0 && !clauses.items.empty())
-    name = clauses.items.back().name;
   if ((type & map_attach) != 0)
     return add_attachment(maps.bases[index], maps.begins[index], maps.sizes[index], type, name);
   if (is_added_pointer(maps, index))

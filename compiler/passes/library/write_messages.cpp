@@ -2,6 +2,7 @@
 // defines itself is left alone.
 #include "include/contract/messages.h"
 
+#include "compiler/passes/analysis/call_graph.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/library/message_writer.h"
 #include "compiler/passes/passes.h"
@@ -208,9 +209,21 @@ void define_standard_streams(llvm::Module &module) {
     }
 }
 
+void mark_exiting_kernels(llvm::Module &module) {
+  const llvm::Function *exit = module.getFunction("exit");
+  if (exit == nullptr)
+    return;
+  const Functions exiting =
+      CallGraph(module).reaching([exit](const llvm::Function &function) { return &function == exit; });
+  for (llvm::Function *kernel : list_kernels(module))
+    if (exiting.contains(kernel))
+      kernel->addFnAttr(attribute::exits);
+}
+
 } // namespace
 
 bool write_messages(llvm::Module &module) {
+  mark_exiting_kernels(module);
   define_standard_streams(module);
   bool changed = false;
   for (llvm::CallInst *call : calls_to(module, "")) {

@@ -80,7 +80,7 @@ bool note_kernel_effects(llvm::Module &module) {
     if (!has_kernel_facts(*kernel))
       continue;
     contract::KernelFacts facts = read_kernel_facts(*kernel);
-    facts.is_silent = printing.contains(kernel) ? 0 : 1;
+    facts.is_silent = printing.contains(kernel) || kernel->hasFnAttribute(attribute::exits) ? 0 : 1;
     const llvm::Function *preloaded = module.getFunction(
         (kernel->getName() + contract::preloaded_suffix + contract::specialized_suffix).str());
     facts.confinement = 0;

@@ -1,5 +1,6 @@
 // Libraries from clang 19 and clang 22 share one process, and one present table.
 // REQUIRES: clang-22, has-clang-19
+// UNSUPPORTED: remote && cpu
 // BUILD: %cc-with-clang-19 -DLIBRARY -shared -fPIC %s -Wl,-soname,%basename_t.tmp.so -o %t.so
 // BUILD: %cc %s %t.so -Wl,-rpath,'$ORIGIN' -o %t
 // RUN: %run 2>&1 | %check
