@@ -1,4 +1,7 @@
-"""Ferry for Spack. Copy this file to packages/ferry/ of a repository, and run `spack dev-build ferry@0.2.0` here."""
+"""Ferry for Spack.
+
+Copy this file to packages/ferry/ of a Spack repository, and run `spack dev-build ferry@0.2.0` in Ferry's.
+"""
 
 from spack.package import depends_on, license, variant, version  # type: ignore[import-not-found]
 from spack_repo.builtin.build_systems.cmake import CMakePackage  # type: ignore[import-not-found]
@@ -15,7 +18,9 @@ class Ferry(CMakePackage):  # type: ignore[misc]
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("cmake@3.22:", type="build")
-    depends_on("llvm@19,22 +clang +lld ~libomptarget openmp=project targets=nvptx", type=("build", "link", "run"))
+    depends_on(
+        "llvm@19,22 +clang +lld ~libomptarget openmp=project targets=nvptx", type=("build", "link", "run")
+    )
     depends_on("llvm@22 +flang +mlir", when="+fortran", type=("build", "link", "run"))
     depends_on("cuda@12:", type=("build", "run"))
     depends_on("mimalloc@2:")

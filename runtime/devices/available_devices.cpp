@@ -64,7 +64,7 @@ private:
     return normalized(word);
   }
 
-  template <class Test> Chosen choose(Test test) const {
+  template <class Test> Chosen choose(const Test &test) const {
     Chosen chosen;
     for (int device = 0; device < std::ssize(devices_); ++device)
       if (test(device))

@@ -346,7 +346,9 @@ class CallCounts(ProgramTest):
     def test_a_repeated_series_is_a_graph_that_gets_its_new_arguments(self):
         report = reports_of(run(program="time_steps"))["calls"]
         self.assertGreaterEqual(report["calls"]["cuGraphLaunch"], 10)
-        factors = [struct.unpack("d", struct.pack("Q", launch["words"][2]))[0] for launch in report["launches"][1::2]]
+        factors = [
+            struct.unpack("d", struct.pack("Q", launch["words"][2]))[0] for launch in report["launches"][1::2]
+        ]
         self.assertEqual(factors, [step / 2 for step in range(200, 400)])
 
     def test_the_profile_advises_running_ahead_unless_it_is_on(self):

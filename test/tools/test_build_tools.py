@@ -74,13 +74,22 @@ class Builders(ToolTest):
         self.assertIn("--report-kernels", self.succeed(CC, "--help"))
 
     def test_clangs_tools_see_openmp_and_ferrys_header(self):
-        self.write("tool.cpp", "#ifndef _OPENMP\n#error off\n#endif\n#include <ferry/ferry.h>\n#include <omp.h>\n")
-        command = {"directory": str(self.folder), "file": "tool.cpp", "arguments": [str(CXX), "-c", "tool.cpp"]}
+        self.write(
+            "tool.cpp", "#ifndef _OPENMP\n#error off\n#endif\n#include <ferry/ferry.h>\n#include <omp.h>\n"
+        )
+        command = {
+            "directory": str(self.folder),
+            "file": "tool.cpp",
+            "arguments": [str(CXX), "-c", "tool.cpp"],
+        }
         self.write("compile_commands.json", json.dumps([command]))
         self.succeed("clang-tidy-19", "-p", ".", "-checks=-*,bugprone-sizeof-*", "tool.cpp")
 
     def test_cmake_finds_the_systems_libraries(self):
-        self.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nfind_library(M m REQUIRED)\n")
+        self.write(
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nfind_library(M m REQUIRED)\n",
+        )
         self.succeed("cmake", "-S", ".", "-B", "build", CC=str(CC))
 
     def test_a_preprocessed_source_is_refused(self):
@@ -101,9 +110,15 @@ class HeadersOfTheGpu(ToolTest):
         self.assertIn("gpu.h", (self.folder / "main.d").read_text())
 
     def test_a_file_that_has_device_code_only_for_the_gpu_is_compiled_for_it(self):
-        self.write("gpu.h", "#pragma omp begin declare target\nint four(void) { return 4; }\n#pragma omp end declare target\n")
+        self.write(
+            "gpu.h",
+            "#pragma omp declare target\nint four(void) { return 4; }\n#pragma omp end declare target\n",
+        )
         self.write("answer.c", '#ifdef __NVPTX__\n#include "gpu.h"\n#endif\n')
-        self.write("main.c", "int four(void);\n" + FOR_THE_GPU_ALONE.replace('#include "gpu.h"', "#define ANSWER four()"))
+        self.write(
+            "main.c",
+            "int four(void);\n" + FOR_THE_GPU_ALONE.replace('#include "gpu.h"', "#define ANSWER four()"),
+        )
         self.succeed(CC, "--no-cpu-image", "main.c", "answer.c", "-o", "main")
         self.assertEqual(self.attempt("./main", FERRY_DEVICE="sim").returncode, 4)
 

@@ -33,7 +33,11 @@ def wait_for(condition):
 
 def processes_in(folder):
     """Those that have it as their working folder."""
-    return {int(link.parent.name) for link in Path("/proc").glob("[0-9]*/cwd") if os.path.realpath(link) == str(folder)}
+    return {
+        int(link.parent.name)
+        for link in Path("/proc").glob("[0-9]*/cwd")
+        if os.path.realpath(link) == str(folder)
+    }
 
 
 def children_of(process):

@@ -1,7 +1,6 @@
 """`ferry run`, on programs that plain clang has built."""
 
 import json
-import os
 import signal
 import unittest
 

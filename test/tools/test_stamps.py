@@ -1,11 +1,10 @@
 """A step that has not run, or an object that does not fit, stops the build and is named."""
 
-import os
 import shutil
 import signal
 import unittest
 
-from harness import BUILD_DIR, CC, CXX, FERRY, LLVM_BIN, PLAIN_CLANG, ToolTest, needs_toolkit
+from harness import BUILD_DIR, CC, CXX, FERRY, PLAIN_CLANG, ToolTest, needs_toolkit
 
 FC = BUILD_DIR / "bin/ferry-fortran"
 KERNEL = "int kernel(void) {\n int r;\n#pragma omp target map(from : r)\n r = 7;\n return r;\n}\n"

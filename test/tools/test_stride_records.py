@@ -1,6 +1,5 @@
 """Strided updates in objects that plain clang has compiled."""
 
-import os
 import signal
 import unittest
 

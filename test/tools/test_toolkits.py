@@ -41,7 +41,9 @@ class Toolkits(ToolTest):
 
     @unittest.skipUnless((BUILD_DIR / "lib/ferry/22/fortran.so").exists(), "needs flang")
     def test_fortran_builds_for_the_newest_architectures(self):
-        self.write("a.f90", "integer :: n\n!$omp target map(from: n)\nn = 1\n!$omp end target\nprint *, n\nend\n")
+        self.write(
+            "a.f90", "integer :: n\n!$omp target map(from: n)\nn = 1\n!$omp end target\nprint *, n\nend\n"
+        )
         for architecture in {"sm_90a", "sm_110"} & set(self.offered(FERRY_CLANG="clang-22")):
             self.succeed(FORTRAN, "a.f90", f"--offload-arch={architecture}")
             self.assertEqual(self.images("a.out"), [architecture])
@@ -57,7 +59,9 @@ class Toolkits(ToolTest):
         for clang in CLANGS:
             offered = self.offered(f"--cuda-path={toolkit}", FERRY_CLANG=clang)
             self.assertEqual((offered[0], offered[-1]), ("sm_70", "sm_90a"))
-            self.succeed(CC, "-O2", "main.c", f"--cuda-path={toolkit}", "--offload-arch=sm_70,sm_90", FERRY_CLANG=clang)
+            self.succeed(
+                CC, "-O2", "main.c", f"--cuda-path={toolkit}", "--offload-arch=sm_70,sm_90", FERRY_CLANG=clang
+            )
             self.succeed("./a.out", FERRY_DEVICE="sim")
 
 

@@ -85,7 +85,12 @@ class WithoutToolkit(ToolTest):
     def test_the_cpu_image_is_built_alone(self) -> None:
         self.succeed("cmake", "-S", SOURCE_DIR, "-B", "build", "-G", "Ninja", "-DFERRY_CUDA=OFF")
         library_dir = self.folder / "build/lib"
-        for name in ("libomptarget.so", "libomptarget.so.19.1", "ferry/heap-stub.so", "ferry/clang19-entries.o"):
+        for name in (
+            "libomptarget.so",
+            "libomptarget.so.19.1",
+            "ferry/heap-stub.so",
+            "ferry/clang19-entries.o",
+        ):
             (library_dir / name).symlink_to(BUILD_DIR / "lib" / name)
 
         for plugins in (BUILD_DIR / "lib/ferry").glob("[0-9]*"):

@@ -131,7 +131,7 @@ private:
       llvm::Instruction *instruction = work.pop_back_val();
       summary.leaves_pending |= llvm::isa<llvm::ReturnInst>(instruction);
       if (summary_of_callee(*instruction, summaries_).accepts_pending)
-        pending_calls_.insert(llvm::cast<llvm::CallBase>(instruction));
+        pending_calls_.insert(expect<llvm::CallBase>(instruction));
       if (takes_pending(*instruction))
         continue;
       uses_memory |= effect_with_callee(*instruction, summaries_) == HostEffect::uses_memory;

@@ -27,7 +27,9 @@ bool defines(const link_map &object, std::string_view name) {
     hash = hash * 33 + letter;
   const std::uint32_t bucket_count = table[0];
   const std::uint32_t first_symbol = table[1];
-  const std::uint32_t *buckets = table + 4 + table[2] * sizeof(Address) / sizeof(std::uint32_t);
+  // Each entry of the Bloom filter has two words.
+  const std::size_t filter_words = std::size_t{2} * table[2];
+  const std::uint32_t *buckets = table + 4 + filter_words;
   const std::uint32_t *chains = buckets + bucket_count;
   for (std::uint32_t index = buckets[hash % bucket_count]; index >= first_symbol && index != 0; ++index) {
     const ElfW(Sym) &symbol = pointer_to<const ElfW(Sym)>(dynamic[DT_SYMTAB])[index];

@@ -18,7 +18,9 @@ def may_crash_clang_19(case: Case) -> bool:
 
 def updates_hidden_instance(case: Case) -> bool:
     """Clang refuses to update a template's static member if that is hidden."""
-    return case.linking.hides_symbols and any(variable.scope == "template_member" for variable in case.variables)
+    return case.linking.hides_symbols and any(
+        variable.scope == "template_member" for variable in case.variables
+    )
 
 
 def is_left_out(case: Case, plan: Plan) -> bool:

@@ -1,4 +1,5 @@
-// A `declare target` variable that is static or hidden is the device's own, like any other. A private copy of one is not.
+// A `declare target` variable that is static or hidden is the device's own, like any other.
+// A private copy of one is not.
 // BUILD: %cc %s -o %t && %cc %s -fvisibility=hidden -o %t.hidden
 // RUN: %run
 // RUN: %run.hidden

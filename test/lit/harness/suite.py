@@ -94,7 +94,9 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
     if "prefix" in params:
         prefix = Path(params["prefix"])
         libraries = [prefix / "lib", prefix / "lib/ferry/libomp"]
-        site = replace(site, programs=prefix, libraries=libraries, wrappers=prefix / "bin", tools=prefix / "bin")
+        site = replace(
+            site, programs=prefix, libraries=libraries, wrappers=prefix / "bin", tools=prefix / "bin"
+        )
     gpu_arch = params.get("arch") or (installed_gpu_arch() if site.has_cuda else None)
     arch = gpu_arch or (SIMULATED_ARCH if site.has_cuda else None)
     usual = "cpu,sim,gpu" if gpu_arch else "cpu,sim" if arch else "cpu"
@@ -147,6 +149,7 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
         limited += f" env LD_PRELOAD={quote(params['preload'])}"
         config.available_features.add("sanitizer")
         config.environment.update(SANITIZER_OPTIONS)
+    checker = quote(str(HARNESS / "check-output"))
     config.substitutions += [
         ("%run", f"{limited} %t"),
         ("%aborts", f"%exits 134 {limited} %t"),
@@ -154,7 +157,7 @@ def configure(config: TestingConfig.TestingConfig, lit_config: LitConfig.LitConf
         ("%ferry", quote(str(site.tools / "ferry"))),
         ("%python", quote(sys.executable)),
         # Any diagnostic that a test does not ask for fails it.
-        ("%check", f"{quote(str(HARNESS / 'check-output'))} {site.filecheck} %s --match-full-lines --implicit-check-not=ferry:"),
+        ("%check", f"{checker} {site.filecheck} %s --match-full-lines --implicit-check-not=ferry:"),
         # Lit fills these in afterwards, and the folders may have spaces in their names.
         (r"%([stS])\b", r"'%\1'"),
     ]

@@ -1,4 +1,5 @@
-// Mapping a member's array does not map its object, and a member that is a reference leads to the device's copy.
+// Mapping a member's array does not map its object.
+// A member that is a reference leads to the device's copy.
 // RUN: %run
 #include "expect.h"
 

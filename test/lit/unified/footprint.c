@@ -1,4 +1,5 @@
-// Memory is touched when it is used, and can be given back. A process that has only allocated can fork children that offload.
+// Memory is touched when it is used, and can be given back.
+// A process that has only allocated can fork children that offload.
 // REQUIRES: gpu
 // UNSUPPORTED: remote, sanitizer
 // RUN: %run
