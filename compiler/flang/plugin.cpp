@@ -99,6 +99,7 @@ private:
     const bool is_first = passes_.empty();
     passes_.insert(name);
     if (is_first) {
+      separate_recipe_names(llvm::cast<mlir::ModuleOp>(subject));
       finish_rewrites(llvm::cast<mlir::ModuleOp>(subject), rewritten_text_);
       repair_data_constructs(llvm::cast<mlir::ModuleOp>(subject));
       complete_region_inputs(llvm::cast<mlir::ModuleOp>(subject));

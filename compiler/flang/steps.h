@@ -14,6 +14,7 @@ void note_lowering(mlir::ModuleOp module);
 void note_subject(mlir::Operation *subject);
 
 // These work on a module as flang has lowered it, among its first passes.
+void separate_recipe_names(mlir::ModuleOp module);
 /// `text` is the source that the wrapper has rewritten, or is empty.
 void finish_rewrites(mlir::ModuleOp module, llvm::StringRef text);
 void complete_region_inputs(mlir::ModuleOp module);

@@ -118,6 +118,9 @@ public:
   int run(const Job &job) {
     Command words = words_of(job);
     const bool is_for_gpu = job.getSource().isDeviceOffloading(clang::driver::Action::OFK_OpenMP);
+    // The GPU's compilation reads a file as the host's does, so it has no errors of syntax of its own.
+    if (is_for_gpu && contains(words, "-fsyntax-only"))
+      return 0;
     if (reads_fortran(job) && is_for_gpu && contains(words, "-S"))
       return report(without_repetition(compile_for_gpu(build_, with_rewritten_source(words))));
     if (reads_fortran(job) && contains(words, "-emit-llvm-bc"))
