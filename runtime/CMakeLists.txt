@@ -64,6 +64,7 @@ add_library(ferry SHARED
   constructs/moved_waits.cpp
   constructs/preloader.cpp
   constructs/queued_construct.cpp
+  constructs/reduction_results.cpp
   constructs/run_ahead.cpp
   devices/binding.cpp
   devices/devices.cpp

@@ -76,6 +76,7 @@ bool mark_whole_program(llvm::Module &module);
 bool move_waits(llvm::Module &module);
 bool multiply_by_reciprocals(llvm::Module &module);
 bool note_kernel_effects(llvm::Module &module);
+bool note_reduction_results(llvm::Module &module);
 bool preload_arguments(llvm::Module &module);
 bool remove_early_exits(llvm::Module &module);
 bool remove_needless_versions(llvm::Module &module);

@@ -89,6 +89,7 @@ constexpr std::array entries{
     Entry{FERRY_OPTIONAL(map_free_loops), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(resolve_free_loops), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(inline_region_callers), lowering, is_for_ferrys_runtime, "function(sroa)"},
+    Entry{FERRY_OPTIONAL(note_reduction_results), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(choose_kernel_modes), lowering, is_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(inline_stack_users), lowering, is_for_ferrys_runtime},
     // Inlining turns the runtime's calls through pointers into direct ones, which can pass the state on.

@@ -56,6 +56,9 @@ struct KernelFacts {
   static constexpr unsigned no_stored_pointers_if_preloaded = 4;
 };
 constexpr const char *kernel_facts_suffix = "_ferry_facts";
+/// The variable with this suffix lists, as `unsigned`s, the parameters that the kernel uses only to add the
+/// total of a reduction to its variable.
+constexpr const char *result_parameters_suffix = "_ferry_results";
 /// A variable whose name is the kernel's followed by this suffix asks the link for a report on the kernel.
 /// The variable holds the name of the source file.
 constexpr const char *report_request_suffix = "_ferry_report";

@@ -42,14 +42,22 @@ void WorkStream::mark_passed(Point point) {
   raise_to(finished_uploads_, point.uploads);
 }
 
+bool WorkStream::ensure_staging() {
+  if (!staging_)
+    staging_ = context_.allocate_staging(staging_size + result_space_size);
+  return staging_ != nullptr;
+}
+
+Range WorkStream::result_space() {
+  return ensure_staging() ? Range{staging_->address + staging_size, result_space_size} : Range{};
+}
+
 Address WorkStream::take_staging(std::size_t size) {
   const bool wraps = size > staging_size - staging_taken_ % staging_size;
   const std::uint64_t begin = wraps ? round_up(staging_taken_, staging_size) : staging_taken_;
   if (size > staging_size || begin + size - staging_freed_.load(std::memory_order_acquire) > staging_size)
     return 0;
-  if (!staging_)
-    staging_ = context_.allocate_staging(staging_size);
-  if (!staging_)
+  if (!ensure_staging())
     return 0;
   staging_taken_ = begin + round_up(size, Pool::alignment);
   return staging_->address + begin % staging_size;

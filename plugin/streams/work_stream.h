@@ -85,6 +85,9 @@ public:
   /// Pinned memory aligned to 256 bytes; 0 if there is no room. It is for the work that is submitted next,
   /// and its contents stay until more is taken after that work has finished.
   Address take_staging(std::size_t size);
+  /// Pinned memory aligned to 256 bytes, for a kernel whose construct has the work stream to itself until it
+  /// has finished. Empty if no memory can be pinned.
+  Range result_space();
 
   /// Device memory of at least `size` bytes that stays the same from launch to launch. When it has to be
   /// replaced, which waits for the work stream's work, `initialize` sees the new range.
@@ -106,6 +109,10 @@ public:
 private:
   friend UploadTicket;
 
+  /// It follows the ring, in the same allocation.
+  static constexpr std::size_t result_space_size = 4 * kib;
+
+  bool ensure_staging();
   Range replace_scratch(std::size_t size);
 
   Context &context_;

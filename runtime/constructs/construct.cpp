@@ -16,7 +16,8 @@ Construct::Construct(const ObservedDevice &device, Images &images, RunAhead &run
     : device_(device.device), device_number_(device.number), images_(images), run_ahead_(run_ahead),
       moved_waits_(moved_waits), table_(device.table), planner_(device.table, plan_), placement_(device_),
       copy_planner_(device.table, device_.memory(), plan_), batch_(device_.context()), announcer_(device),
-      call_(device_, device.table, images, plan_, settings_for_device(device.number)) {}
+      call_(device_, device.table, images, plan_, settings_for_device(device.number)),
+      results_(planner_, plan_) {}
 
 void Construct::start(const Request &request, WorkStream &work_stream) {
   request_ = request;
@@ -260,10 +261,15 @@ void Construct::enter_region() {
     call_.preloader().learn(*work_stream_, request_.launch.trip_count);
   const bool is_settled = plan_upload(Occasion::entry);
   call_.choose(may_preload, is_settled || batch_.direct().empty());
-  const auto is_needless = [this](std::uint32_t use) { return call_.preloader().is_needless(use); };
+  results_.clear();
+  // Observers are told of the copies that the program has asked for.
+  if (is_settled && !announcer_.active() && device_.info().is_in_process)
+    results_.stage(*request_.kernel, call_, *work_stream_);
+  const auto is_needless = [this](std::uint32_t use) {
+    return plan_.uses[use].withdrawn || (call_.is_preloaded() && call_.preloader().is_needless(use));
+  };
   const std::span moved = copy_planner_.moved_uses();
-  if (!call_.is_preloaded() || moved.empty() || !std::ranges::all_of(moved, is_needless) ||
-      !planner_.withdraw(moved))
+  if (moved.empty() || !std::ranges::all_of(moved, is_needless) || !planner_.withdraw(moved))
     submit_upload();
   publish_uploads();
 }
@@ -301,7 +307,7 @@ void Construct::launch() {
   // What will have to be downloaded is almost always known now, though, so it can follow the kernel as far
   // as pinned memory and spare a second wait.
   copy_planner_.collect(Occasion::expected_exit, *work_stream_, batch_);
-  submitted_.download = !batch_.empty();
+  submitted_.download = !batch_.empty() || !results_.empty();
   if (Transfers::suits_prefetch(batch_) && !(announcer_.active() && announcer_.in_step()))
     as_phase(Phase::Kind::download,
              [this] { submitted_.prefetch = device_.transfers().prefetch(*work_stream_, batch_); });
@@ -318,6 +324,7 @@ void Construct::leave_kernel() {
   request_.kernel->messages->kernel_finished();
   if (announcer_.active())
     announcer_.kernel_finished();
+  results_.deliver();
   if (!planner_.release())
     download(Occasion::exit);
   else if (submitted_.prefetch != 0)

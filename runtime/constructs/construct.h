@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/constructs/kernel_call.h"
+#include "runtime/constructs/reduction_results.h"
 #include "runtime/images/images.h"
 #include "runtime/mapping/copy_planner.h"
 #include "runtime/mapping/placement.h"
@@ -183,6 +184,7 @@ private:
   Batch batch_;
   Announcer announcer_;
   KernelCall call_;
+  ReductionResults results_;
   Migration::Moves moves_;
 
   Request request_;

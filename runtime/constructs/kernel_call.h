@@ -25,6 +25,10 @@ public:
   std::span<const std::uint64_t> preloaded_values() const {
     return std::span(arguments_).subspan(own_count_, is_preloaded() ? kernel_->preloads.size() : 0);
   }
+  /// The place among the plan's items of the one that gives a parameter.
+  std::optional<std::size_t> find_item(std::size_t parameter) const {
+    return parameter - 1 < items_.size() ? std::optional(items_[parameter - 1]) : std::nullopt;
+  }
   const Grid &grid() const { return grid_; }
   /// The caller fills in the first.
   std::span<std::uint64_t> arguments() { return arguments_; }

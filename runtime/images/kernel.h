@@ -73,6 +73,8 @@ struct Kernel {
   std::vector<contract::ParameterUse> parameter_uses;
   std::vector<contract::Preload> preloads;
   std::vector<Entry *> preloaded_variables;
+  /// As in `contract::result_parameters_suffix`.
+  std::vector<unsigned> result_parameters;
   /// Null unless a launch can compute how many iterations the lanes of this version share.
   const Assumptions *lane_count = nullptr;
   /// Caches the latest result of `Context::resident_blocks`, in one word with its arguments.

@@ -44,6 +44,7 @@ bool KernelLoader::load(const std::string &name, bool is_stamped, Kernel &kernel
   }
   kernel.traits = read_kernel_facts(record(name + contract::kernel_facts_suffix));
   kernel.parameter_uses = read_array<contract::ParameterUse>(record(name + contract::parameter_uses_suffix));
+  kernel.result_parameters = read_array<unsigned>(record(name + contract::result_parameters_suffix));
   if (kernel.traits.lanes != contract::Lanes::flat)
     kernel.lane_count = load_lane_count(name);
   kernel.specialized = load_specialized(kernel, name);

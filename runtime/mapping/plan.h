@@ -36,7 +36,7 @@ struct Use {
   bool downloads = false;
   /// This construct has lowered the entry's counts to 0.
   bool gone = false;
-  /// The kernel does not need the entry, which this construct has created. So nothing is copied either way.
+  /// The kernel does not use the entry, which this construct has created. So nothing is copied either way.
   bool withdrawn = false;
 };
 

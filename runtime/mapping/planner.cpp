@@ -174,23 +174,28 @@ bool Planner::release_early(bool all) {
   return true;
 }
 
-bool Planner::withdraw(std::span<const std::uint32_t> uses) {
+bool Planner::withdraw(std::span<const std::uint32_t> uses, bool as_retiring) {
   const PresentTable::Lock lock(table_, shards_to_release(plan_.uses));
   if (!std::ranges::all_of(uses, [this](std::uint32_t index) {
         const Use &use = plan_.uses[index];
-        return use.firstprivate || (changes_counts(use) && is_last(use) && use.visits == use.entry->visits);
+        return use.firstprivate || use.withdrawn ||
+               (changes_counts(use) && is_last(use) && use.visits == use.entry->visits);
       }))
     return false;
   for (const std::uint32_t index : uses) {
     Use &use = plan_.uses[index];
-    use.withdrawn = true;
-    use.downloads = false;
+    if (std::exchange(use.withdrawn, true))
+      continue;
+    use.downloads = as_retiring;
     if (!changes_counts(use))
       continue;
     lower_counts(use);
     use.counted = false;
     use.held = false;
-    unlist(*use.entry);
+    if (as_retiring)
+      use.entry->retiring = true;
+    else
+      unlist(*use.entry);
   }
   return true;
 }

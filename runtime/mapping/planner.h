@@ -30,8 +30,10 @@ public:
   bool release_early(bool all);
 
   /// Removes entries that this construct has created and not yet uploaded. Returns false, and changes
-  /// nothing, if another construct has found one.
-  bool withdraw(std::span<const std::uint32_t> uses);
+  /// nothing, if another construct has found one. `as_retiring` is for variables that the caller will write
+  /// by other means: their entries stay listed until `retire`, so that other constructs wait for the new
+  /// value.
+  bool withdraw(std::span<const std::uint32_t> uses, bool as_retiring = false);
 
   /// Unlists the retiring entries and drops its references. Returns the entries that nobody references any
   /// more. The caller frees their device memory before it next uses the planner.

@@ -291,7 +291,7 @@ class CallCounts(ProgramTest):
         plain, profiled = (
             self.reports("warm_constructs", FERRY_PROFILE_JSON=file) for file in ("", os.devnull)
         )
-        for name in ("resident", "reduction"):
+        for name in ("resident", "sum_by_hand"):
             self.assertEqual(work_of(profiled[name]), work_of(plain[name]))
 
     def test_allocations_are_seen(self):
@@ -356,9 +356,9 @@ class CallCounts(ProgramTest):
             profile = run("launch_bound", FERRY_PROFILE="on", FERRY_RUN_AHEAD=setting).stderr
             self.assertEqual("FERRY_RUN_AHEAD=on" in profile, is_advised, profile)
 
-    def test_a_warm_reduction_costs_no_more_than_mapping_its_variable(self):
+    def test_a_warm_reduction_copies_nothing(self):
         reports = self.reports("warm_constructs")
-        self.assertEqual(work_of(reports["reduction"]), work_of(reports["sum_by_hand"]))
+        self.assertEqual((copies_of(reports["reduction"]), copies_of(reports["sum_by_hand"])), (0, 2))
         self.assertEqual(reports["reduction"]["allocations"], 0)
 
     def test_a_strided_update_takes_a_handful_of_calls(self):
