@@ -1,5 +1,7 @@
 #include "plugin/transfer/batch.h"
 
+#include "support/os/pages.h"
+
 namespace ferry {
 namespace {
 
@@ -58,6 +60,14 @@ void Batch::add(DeviceRange device, Address host, Joining joining) {
 void Batch::add_word(DeviceRange device, std::uint64_t value, Joining joining) {
   const DeviceRange word(device.range(), {device.begin(), sizeof value});
   pieces_.push_back({place(word.range(), joining), sizeof value, value, true});
+}
+
+void Batch::populate_host_side(Range window) const {
+  constexpr std::size_t least_worth_asking = 256 * kib;
+  for_each_in_window(pieces_, window, [](const Piece &piece, Range part) {
+    if (part.size >= least_worth_asking)
+      populate_if_fresh({piece.host + (part.begin - piece.position), part.size});
+  });
 }
 
 void Batch::move_host_side(Direction direction, Address stage, Range window, Stores stores) const {

@@ -47,6 +47,7 @@ public:
 
   std::size_t size() const override { return runs_.empty() ? 0 : runs_.back().position + runs_.back().size; }
   std::size_t host_pieces() const override { return pieces_.size(); }
+  void populate_host_side(Range window) const override;
   void move_host_side(Direction direction, Address stage, Range window, Stores stores) const override;
   void move_device_side(Direction direction, Address stage, Range window, Stream &stream) override;
   void move_device_side_unpinned(Direction direction, Address stage, Range window, Stream &stream) override;

@@ -16,6 +16,10 @@ constexpr auto helper_patience = std::chrono::microseconds(300);
 
 /// Tasks are long enough to dwarf the cost of taking one, and short enough to keep all helpers busy.
 std::size_t task_bytes_for(const CopyThreads::Work &work) {
+  // Threads that populate one page table, or one huge page, wait for each other.
+  constexpr std::size_t page_table_reach = 2 * mib;
+  if (work.populates)
+    return page_table_reach;
   constexpr std::size_t piece_cost_in_bytes = 128;
   constexpr std::size_t least_cost = 32 * kib;
   constexpr std::size_t most_cost = 128 * kib;
@@ -26,8 +30,11 @@ std::size_t task_bytes_for(const CopyThreads::Work &work) {
 }
 
 void perform(const CopyThreads::Work &work, Range part) {
-  work.staged->move_host_side(work.direction, work.stage + (part.begin - work.window.begin), part,
-                              work.stores);
+  if (work.populates)
+    work.staged->populate_host_side(part);
+  else
+    work.staged->move_host_side(work.direction, work.stage + (part.begin - work.window.begin), part,
+                                work.stores);
 }
 
 } // namespace

@@ -27,6 +27,8 @@ public:
     Address stage = 0;
     Range window;
     Stores stores = Stores::cached;
+    /// The work moves nothing, and only populates the window's host pages.
+    bool populates = false;
   };
 
   /// A host thread in the course of a transfer. Helpers leave it a core, since a helper that is preempted in

@@ -98,6 +98,11 @@ void Pipeline::run() {
   const std::size_t lead = direction_ == Direction::to_host ? std::min(stage_count_, chunks_) : 0;
   for (std::size_t chunk = 0; chunk < lead; ++chunk)
     start_device_side(chunk);
+  if (direction_ == Direction::to_host && staged_.size() >= least_streamed_size) {
+    const CopyThreads::Job job(
+        caller_,
+        {.staged = &staged_, .direction = direction_, .window = {0, staged_.size()}, .populates = true});
+  }
 
   start_host_side(0);
   for (std::size_t chunk = 0; chunk < chunks_; ++chunk) {

@@ -16,6 +16,8 @@ public:
   /// How many separate host ranges there are. Each costs about as much as a cache miss.
   virtual std::size_t host_pieces() const = 0;
 
+  /// Before a large download, gives memory to the fresh host pages that it will fill. This is only a hint.
+  virtual void populate_host_side(Range /*window*/) const {}
   /// Host to stage, or stage to host. Several threads may do this at once for disjoint windows.
   virtual void move_host_side(Direction direction, Address stage, Range window, Stores stores) const = 0;
   /// Enqueues stage to device, or device to stage.

@@ -28,4 +28,15 @@ inline bool is_readable(Range range) {
   return msync(pointer_to(pages.begin), pages.size, MS_ASYNC) == 0;
 }
 
+/// Gives memory to the range's pages, unless the middle one has it. One call costs less than a fault for each
+/// page. Where Linux refuses, the pages are left to their faults.
+inline void populate_if_fresh(Range range) {
+  constexpr int populate_write = 23; // MADV_POPULATE_WRITE, which older C libraries lack
+  const Range pages = whole_pages_within(range);
+  const Address middle = pages.begin + pages.size / page_size() / 2 * page_size();
+  unsigned char residence = 0;
+  if (pages.size != 0 && mincore(pointer_to(middle), page_size(), &residence) == 0 && (residence & 1U) == 0)
+    madvise(pointer_to(pages.begin), pages.size, populate_write);
+}
+
 } // namespace ferry
