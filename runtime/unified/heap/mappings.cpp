@@ -69,7 +69,21 @@ void note_unmapping(Range range) {
   invalidate(range);
 }
 
+/// A mapping over managed pages would take them from the GPU for good. Fresh private pages differ from them
+/// only in their bytes and their protection. Returns false for any other mapping.
+bool renew_managed_pages(void *wanted, std::size_t size, int protection, int flags) {
+  constexpr int renewing = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS;
+  const Range pages = pages_at(wanted, size);
+  if ((flags & (renewing | MAP_TYPE)) != renewing || size == 0 || !is_managed(wanted) ||
+      !find_area(pages.begin)->range.contains(pages) || mprotect(wanted, size, PROT_READ | PROT_WRITE) != 0)
+    return false;
+  std::memset(wanted, 0, pages.size);
+  return mprotect(wanted, size, protection) == 0;
+}
+
 void *map(void *wanted, std::size_t size, int protection, int flags, int file, off_t offset, Address call) {
+  if (renew_managed_pages(wanted, size, protection, flags))
+    return wanted;
   void *begin = replaced_mmap(wanted, size, protection, flags, file, offset);
   if (begin == MAP_FAILED)
     return begin;

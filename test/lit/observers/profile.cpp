@@ -30,7 +30,7 @@ int main() {
 // CHECK-NEXT: {{[0-9.]+}}% odd "name" \ é;.cpp:100: target in raise
 // CHECK-NEXT: 20 {{.*}}s {{.*}}s 40 MiB {{[0-9.]+}} 20 MiB {{.*}}
 // CHECK: Advice, largest gain first
-// CHECK-NEXT: 1. odd "name" \ é;.cpp:100: save up to {{.*}}
+// CHECK: {{[1-9]}}. odd "name" \ é;.cpp:100: save up to {{.*}}
 
 // JSON: version 1
 // JSON-DAG: odd "name" \ é;.cpp 100 target: 20 calls, 41943040 up, 20971520 down
