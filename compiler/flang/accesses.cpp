@@ -32,6 +32,8 @@ Access::Kind classify_argument(fir::CallOp call, mlir::OpOperand &use) {
   auto callee = call->getParentOfType<mlir::ModuleOp>().lookupSymbol<mlir::func::FuncOp>(name);
   if (!callee || callee.isDeclaration() || use.getOperandNumber() >= callee.getNumArguments())
     return Access::unknown;
+  if (callee.getArgAttr(use.getOperandNumber(), read_only_mark))
+    return Access::read;
   for (mlir::Operation *user : callee.getArgument(use.getOperandNumber()).getUsers())
     if (auto dummy = llvm::dyn_cast<hlfir::DeclareOp>(user);
         dummy && as_variable(dummy).isIntentIn() && !as_variable(dummy).isPointer())

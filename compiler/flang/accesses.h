@@ -5,6 +5,9 @@
 
 namespace ferry::fortran {
 
+/// An attribute of a parameter that Ferry has added, if the procedure only reads through it.
+constexpr const char *read_only_mark = "ferry.read_only";
+
 struct Access {
   enum Kind : std::uint8_t {
     read,

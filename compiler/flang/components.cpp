@@ -86,6 +86,29 @@ bool has_size_only_in_descriptor(omp::MapInfoOp map) {
           (text && text.hasDynamicLen() && fir::getBoxRank(fir::unwrapRefType(variable)) == 0));
 }
 
+bool is_whole_object_of_data_construct(omp::MapInfoOp map) {
+  return find_class_object(map) && map.getMembers().empty() && !map.getMapperId() && is_in_map_clause(map) &&
+         llvm::none_of(map->getUsers(), llvm::IsaPred<omp::TargetOp>);
+}
+
+/// A polymorphic argument's descriptor lies on the stack, where `enter data` would leave it mapped.
+void map_object_without_descriptor(omp::MapInfoOp map) {
+  FirBuilder builder(map);
+  const Value object = find_class_object(map);
+  const Value holder = builder.variable(object.getType());
+  builder.store(object, holder);
+  map.getVarPtrMutable().assign(builder.cast(builder.getRefType(builder.getI8Type()), holder));
+  map.setVarType(builder.getI8Type());
+  use_runtimes_mapper(map, {});
+}
+
+bool has_pointers(mlir::Type type) {
+  auto record = llvm::dyn_cast<fir::RecordType>(fir::unwrapSequenceType(type));
+  return record && llvm::any_of(record.getTypeList(), [](const auto &component) {
+           return fir::isPointerType(component.second) || has_pointers(component.second);
+         });
+}
+
 } // namespace
 
 bool has_allocatables(mlir::Type type) {
@@ -97,6 +120,11 @@ bool has_allocatables(mlir::Type type) {
 
 void map_components(omp::MapInfoOp map, mlir::Type element) {
   if (has_allocatables(element))
+    use_runtimes_mapper(map, llvm::cast<fir::RecordType>(fir::unwrapSequenceType(element)));
+}
+
+void attach_pointers(omp::MapInfoOp map, mlir::Type element) {
+  if (has_pointers(element))
     use_runtimes_mapper(map, llvm::cast<fir::RecordType>(fir::unwrapSequenceType(element)));
 }
 
@@ -112,12 +140,20 @@ void hide_components(mlir::ModuleOp module) {
   module.walk([&needless](omp::MapInfoOp map) {
     if (llvm::is_contained(needless, find_mapper(map)))
       map.removeMapperIdAttr();
+    if (is_whole_object_of_data_construct(map))
+      return map_object_without_descriptor(map);
     // Under unified shared memory, flang would pass a device pointer's one component as a further argument.
     if (!fir::isRecordWithAllocatableMember(fir::unwrapRefType(map.getVarPtr().getType())) &&
         !omp::bitEnumContainsAny(map.getMapType(), MapType::is_device_ptr))
       return;
     FirBuilder builder(map);
-    auto disguise = builder.make<fir::ConvertOp>(builder.getRefType(builder.getI8Type()), map.getVarPtr());
+    const mlir::Type bytes = builder.getRefType(builder.getI8Type());
+    // The descriptor of a polymorphic argument must still be found.
+    if (const Value object = find_class_object(map)) {
+      map.getVarPtrMutable().assign(builder.make<fir::BoxAddrOp>(bytes, object));
+      return;
+    }
+    auto disguise = builder.make<fir::ConvertOp>(bytes, map.getVarPtr());
     disguise->setDiscardableAttr(disguise_mark, builder.getUnitAttr());
     map.getVarPtrMutable().assign(disguise);
   });

@@ -14,6 +14,15 @@ std::string describe_line(mlir::Operation *operation) {
 
 Value FirBuilder::untyped(Value address) { return cast(LLVM::LLVMPointerType::get(getContext()), address); }
 
+Value FirBuilder::recompute(Value value, mlir::IRMapping &copies) {
+  if (!copies.contains(value)) {
+    for (const Value operand : value.getDefiningOp()->getOperands())
+      recompute(operand, copies);
+    clone(*value.getDefiningOp(), copies);
+  }
+  return copies.lookup(value);
+}
+
 void FirBuilder::count(Value end, llvm::function_ref<void(Value)> write_body) {
   const Value one = index(1);
   auto loop = make<fir::DoLoopOp>(index(0), make<arith::SubIOp>(end, one), one);

@@ -30,6 +30,8 @@ public:
   Value variable(mlir::Type type) { return createTemporary(place, type); }
   /// Accesses through such a pointer get no aliasing tags from flang, so they may ignore the variable's type.
   Value untyped(Value address);
+  /// Copies the operations that the value comes from, back to those that `copies` has.
+  Value recompute(Value value, mlir::IRMapping &copies);
   /// Loops from 0 to before `end`.
   void count(Value end, llvm::function_ref<void(Value)> write_body);
   void when(Value condition, llvm::function_ref<void()> write_body);

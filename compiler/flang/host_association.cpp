@@ -56,16 +56,23 @@ Value find_element(FirBuilder &builder, Value tuple, std::int64_t place) {
       tuple, builder.createIntegerConstant(builder.place, builder.getI32Type(), place));
 }
 
-void pass_tuple(omp::TargetOp target, Value tuple) {
+UsedVariables find_used_variables(llvm::ArrayRef<mlir::OpOperand *> uses_of_tuple) {
   UsedVariables used;
   llvm::DenseSet<mlir::Operation *> seen;
-  const llvm::SmallVector<mlir::OpOperand *> uses = list_uses_in(tuple, target);
-  for (mlir::OpOperand *use : uses) {
+  for (mlir::OpOperand *use : uses_of_tuple) {
     auto call = llvm::dyn_cast<fir::CallOp>(use->getOwner());
     if (!call || !call.getCallee())
-      refuse(use->getOwner(), "a target region cannot pass on an internal procedure", "call it by its name");
+      refuse(use->getOwner(), "a kernel cannot pass on an internal procedure", "call it by its name");
     find_used_variables(call, use->getOperandNumber(), used, seen);
   }
+  return used;
+}
+
+bool is_tuple(Value value) { return llvm::isa<mlir::TupleType>(fir::unwrapRefType(value.getType())); }
+
+void pass_tuple(omp::TargetOp target, Value tuple) {
+  const llvm::SmallVector<mlir::OpOperand *> uses = list_uses_in(tuple, target);
+  const UsedVariables used = find_used_variables(uses);
   KernelArguments arguments(target);
   for (mlir::OpOperand *use : uses) {
     FirBuilder inside(use->getOwner());
@@ -91,8 +98,30 @@ void pass_host_variables(omp::TargetOp target) {
   llvm::SetVector<Value> outside;
   mlir::getUsedValuesDefinedAbove(target.getRegion(), outside);
   for (const Value value : outside)
-    if (llvm::isa<mlir::TupleType>(fir::unwrapRefType(value.getType())))
+    if (is_tuple(value))
       pass_tuple(target, value);
+}
+
+void copy_host_tuple(mlir::Operation *loop) {
+  const auto parameters = loop->getParentOfType<mlir::func::FuncOp>().getArguments();
+  if (parameters.empty() || !is_tuple(parameters.back()))
+    return;
+  const Value tuple = parameters.back();
+  const llvm::SmallVector<mlir::OpOperand *> uses = list_uses_in(tuple, loop);
+  if (uses.empty())
+    return;
+  FirBuilder builder(loop);
+  const Value own = builder.variable(fir::unwrapRefType(tuple.getType()));
+  for (auto [place, declaration] : find_used_variables(uses)) {
+    if (as_variable(declaration).isOptional())
+      refuse(loop,
+             "this 'do concurrent' calls an internal procedure that uses its host's optional '" +
+                 name_of(declaration.getBase()) + "'",
+             "pass that variable as an argument");
+    builder.store(builder.load(find_element(builder, tuple, place)), find_element(builder, own, place));
+  }
+  for (mlir::OpOperand *use : uses)
+    use->set(own);
 }
 
 } // namespace ferry::fortran

@@ -173,6 +173,7 @@ void repair_implicit_maps(mlir::ModuleOp module) {
   module.walk(pass_string_by_address);
   module.walk(copy_data_of_declared_variable);
   module.walk(spare_read_only_variable);
+  module.walk(spare_snapshot);
 }
 
 } // namespace ferry::fortran

@@ -56,10 +56,13 @@ Value KernelArguments::map(const Storage &storage, mlir::Type variable, omp::Cla
   const Value mapped =
       add_map(outside, bytes, outside.getI8Type(), omp::ClauseMapFlags::implicit | directions,
               omp::VariableCaptureKind::ByRef, bounds, name);
+  const auto item = target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>();
   if (storage.dynamic_type)
     map_dynamic_components(storage, variable, directions, name);
+  else if (has_allocatables(element_of(variable)))
+    map_components(item, element_of(variable));
   else
-    map_components(target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>(), element_of(variable));
+    attach_pointers(item, element_of(variable));
   return mapped;
 }
 

@@ -103,6 +103,8 @@ private:
       finish_rewrites(llvm::cast<mlir::ModuleOp>(subject), rewritten_text_);
       repair_data_constructs(llvm::cast<mlir::ModuleOp>(subject));
       complete_region_inputs(llvm::cast<mlir::ModuleOp>(subject));
+      map_class_objects_by_address(llvm::cast<mlir::ModuleOp>(subject));
+      take_firstprivate_snapshots(llvm::cast<mlir::ModuleOp>(subject));
       restore_bounds_of_locals(llvm::cast<mlir::ModuleOp>(subject));
       offer_only_enabled_kinds(llvm::cast<mlir::ModuleOp>(subject));
     }

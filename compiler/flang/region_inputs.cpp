@@ -1,4 +1,5 @@
 // Gives a target region what flang has failed to pass it.
+#include "compiler/flang/global_arguments.h"
 #include "compiler/flang/kernel_arguments.h"
 
 #include <flang/Optimizer/Builder/MutableBox.h>
@@ -102,15 +103,37 @@ void drop_sections_of_addresses(omp::TargetOp target) {
       map.getBoundsMutable().clear();
 }
 
+void pass_callees_globals(omp::TargetOp target, GlobalArguments &globals) {
+  KernelArguments arguments(target);
+  globals.pass_in(target, [&](hlfir::DeclareOp global, bool is_written) {
+    using Flags = omp::ClauseMapFlags;
+    const Value variable = global.getMemref();
+    FirBuilder outside(target);
+    const Storage storage = take_apart(outside, variable, /*may_be_absent=*/false);
+    const Value address =
+        arguments.map(storage, variable.getType(), is_written ? Flags::to | Flags::from : Flags::to,
+                      name_of(global.getBase()));
+    FirBuilder inside(target);
+    inside.setInsertionPointToStart(&target.getRegion().front());
+    return put_together(inside, variable.getType(), arguments.pass(inside, storage, address));
+  });
+}
+
 } // namespace
 
 void complete_region_inputs(mlir::ModuleOp module) {
-  module.walk([](omp::TargetOp target) {
+  llvm::SmallVector<omp::TargetOp> targets;
+  module.walk([&targets](omp::TargetOp target) { targets.push_back(target); });
+  for (const omp::TargetOp target : targets) {
     pass_host_variables(target);
     copy_constants(target);
     pass_presence(target);
     drop_sections_of_addresses(target);
-  });
+  }
+  GlobalArguments globals(module);
+  globals.warn_of_declared_procedures(module);
+  for (const omp::TargetOp target : targets)
+    pass_callees_globals(target, globals);
   module.walk(replace_absent_descriptor);
   module.walk(describe_reductions_before_teams);
 }

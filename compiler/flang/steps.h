@@ -19,6 +19,12 @@ void separate_recipe_names(mlir::ModuleOp module);
 void finish_rewrites(mlir::ModuleOp module, llvm::StringRef text);
 void complete_region_inputs(mlir::ModuleOp module);
 void pass_host_variables(omp::TargetOp target);
+/// Gives a loop of an internal procedure a local tuple of the host's variables that its callees use.
+void copy_host_tuple(mlir::Operation *loop);
+void map_class_objects_by_address(mlir::ModuleOp module);
+void take_firstprivate_snapshots(mlir::ModuleOp module);
+/// Once flang has mapped the snapshot: it need not come back.
+void spare_snapshot(omp::MapInfoOp map);
 void restore_bounds_of_locals(mlir::ModuleOp module);
 void offer_only_enabled_kinds(mlir::ModuleOp module);
 /// Without `uses_device`, the loops run on the host's threads.
@@ -94,8 +100,12 @@ bool is_for_device(mlir::ModuleOp module);
 constexpr const char *free_loop_mark = "ferry.free_loop";
 /// An attribute of the target constructs that come from `do concurrent`. Their maps need no repair.
 constexpr const char *concurrent_mark = "ferry.concurrent";
+/// Null unless the map is of a scalar polymorphic argument. Then this is its descriptor.
+Value find_class_object(omp::MapInfoOp map);
 /// Has a map of values of that type bring their allocatable components.
 void map_components(omp::MapInfoOp map, mlir::Type element);
+/// Has it attach their pointer components to targets that are mapped, as the map of components does too.
+void attach_pointers(omp::MapInfoOp map, mlir::Type element);
 /// Has a map of a descriptor's address bring what it describes instead.
 void map_described_values(omp::MapInfoOp map);
 /// Gives the region a copy of the host's value, even if the variable is mapped already.

@@ -94,6 +94,7 @@ bool drop_toolkit_version(llvm::Module &module);
 bool escape_symbol_names(llvm::Module &module);
 bool export_private_variables(llvm::Module &module);
 bool fence_ordered_atomics(llvm::Module &module);
+bool follow_link_variables(llvm::Module &module);
 bool fork_serial_teams(llvm::Module &module);
 bool isolate_host_regions(llvm::Module &module);
 bool join_reduction_items(llvm::Module &module);

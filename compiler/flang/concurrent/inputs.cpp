@@ -54,6 +54,7 @@ public:
 
   LoopInputs run() {
     const llvm::SmallVector<std::pair<Value, Operator>> reductions = take_reductions();
+    copy_host_tuple(loop_);
     loop_.walk([this](fir::IsPresentOp test) {
       if (!is_inside(test.getVal(), loop_))
         test->moveBefore(loop_);
@@ -205,15 +206,6 @@ private:
            llvm::all_of(source->getOperands(), is_constant);
   }
 
-  static Value copy_out(FirBuilder &builder, Value value, mlir::IRMapping &copies) {
-    if (!copies.contains(value)) {
-      for (const Value operand : value.getDefiningOp()->getOperands())
-        copy_out(builder, operand, copies);
-      builder.clone(*value.getDefiningOp(), copies);
-    }
-    return copies.lookup(value);
-  }
-
   /// Null if the host can always compute the variable's parts.
   Value test_existence(FirBuilder &builder, Value variable, mlir::Operation *user) {
     const bool may_be_absent = inputs_.may_be_absent.contains(variable);
@@ -243,7 +235,7 @@ private:
         mlir::IRMapping copies;
         copies.map(input, input);
         const Value exists = test_existence(builder, input, user);
-        part = builder.absent_unless(exists, old.getType(), [&] { return copy_out(builder, old, copies); });
+        part = builder.absent_unless(exists, old.getType(), [&] { return builder.recompute(old, copies); });
         if (exists)
           inputs_.may_be_absent.insert(part);
       }

@@ -1,6 +1,7 @@
 // Offloads `do concurrent`, in place of flang's own pass. That one shares variables which each iteration
 // needs for itself, confuses the operators of reductions, and cannot pass many kinds of variable.
 #include "compiler/flang/concurrent/iteration.h"
+#include "compiler/flang/global_arguments.h"
 #include "compiler/flang/kernel_arguments.h"
 
 #include <deque>
@@ -52,10 +53,6 @@ private:
     if (fir::isUnlimitedPolymorphicType(type))
       refuse(loop_, "this 'do concurrent' needs the dynamic type of '" + name_of(input) + "'",
              "put the loop inside 'select type'");
-    if (llvm::isa<mlir::TupleType>(element))
-      refuse(loop_,
-             "this 'do concurrent' in an internal procedure calls another that uses their host's variables",
-             "pass those variables as arguments");
     if (!(fir::isa_trivial(element) || fir::isa_char(element) || fir::isa_derived(element)) ||
         !is_described() || fir::isRecordWithTypeParameters(element))
       refuse(loop_, "this 'do concurrent' cannot be given '" + name_of(input) + "'",
@@ -277,6 +274,16 @@ private:
   mlir::func::FuncOp body_;
 };
 
+/// A loop in another, or in a target region, runs on the thread that meets it.
+llvm::SmallVector<fir::DoConcurrentOp> list_outer_loops(mlir::ModuleOp module) {
+  llvm::SmallVector<fir::DoConcurrentOp> loops;
+  module.walk([&loops](fir::DoConcurrentOp loop) {
+    if (!loop->getParentOfType<fir::DoConcurrentOp>() && !loop->getParentOfType<omp::TargetOp>())
+      loops.push_back(loop);
+  });
+  return loops;
+}
+
 } // namespace
 
 void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device) {
@@ -284,15 +291,14 @@ void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device) {
     return;
   for (const mlir::func::FuncOp function : module.getOps<mlir::func::FuncOp>())
     restore_concurrent_loops(function);
-  // A loop in another, or in a target region, runs on the thread that meets it.
-  llvm::SmallVector<fir::DoConcurrentOp> loops;
-  module.walk([&loops](fir::DoConcurrentOp loop) {
-    if (!loop->getParentOfType<fir::DoConcurrentOp>() && !loop->getParentOfType<omp::TargetOp>())
-      loops.push_back(loop);
-  });
+  if (uses_device) {
+    GlobalArguments globals(module);
+    for (const fir::DoConcurrentOp loop : list_outer_loops(module))
+      globals.pass_in(loop, [](hlfir::DeclareOp global, bool) { return global.getOriginalBase(); });
+  }
   // The analysis of each loop looks at the others, so all are analysed before any is moved.
   std::deque<Offload> offloads;
-  for (fir::DoConcurrentOp loop : loops)
+  for (const fir::DoConcurrentOp loop : list_outer_loops(module))
     offloads.emplace_back(loop, uses_device);
   for (Offload &offload : offloads)
     offload.run();

@@ -69,6 +69,17 @@ void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive) {
   llvm::append_range(directive.clauses, added);
 }
 
+/// Without a map type, flang takes a variable named `self` or `present` for the modifier of that name.
+void state_map_types(Rewrite & /*rewrite*/, Place /*place*/, Directive &directive) {
+  const char *direction = directive.has("enter") ? "to: " : directive.has("exit") ? "from: " : "tofrom: ";
+  for (Clause &clause : directive.clauses)
+    if (clause.name == "map" && clause.argument && split_outermost(*clause.argument, ':').size() == 1 &&
+        !match("^(self|present|close|always|to|from|alloc|release|delete|storage)",
+               canonical(*clause.argument))
+             .empty())
+      clause.argument = direction + *clause.argument;
+}
+
 /// Flang wants them before all the file's device constructs, also those of other program units.
 void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive) {
   if (!directive.starts_with("requires") || directive.has("atomic_default_mem_order") ||

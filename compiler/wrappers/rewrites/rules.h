@@ -26,6 +26,7 @@ void resolve_metadirective(Rewrite &rewrite, Place place, Directive &directive);
 void drop_hints(Rewrite &rewrite, Place place, Directive &directive);
 void replace_parallel_loop(Rewrite &rewrite, Place place, Directive &directive);
 void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive);
+void state_map_types(Rewrite &rewrite, Place place, Directive &directive);
 void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive);
 void note_indirect(Rewrite &rewrite, Place place, Directive &directive);
 void note_variant(Rewrite &rewrite, Place place, Directive &directive);
