@@ -26,9 +26,8 @@ void describe_in_region(omp::TargetOp target, omp::MapInfoOp map, Value object) 
 Value find_class_object(omp::MapInfoOp map) {
   auto address = map.getVarPtr().getDefiningOp<fir::BoxAddrOp>();
   const Value object = address ? address.getVal() : Value();
-  return object && llvm::isa<fir::ClassType>(object.getType()) && fir::getBoxRank(object.getType()) == 0
-             ? object
-             : Value();
+  const bool is_object = object && fir::isa_derived(fir::unwrapRefType(address.getType()));
+  return is_object ? object : Value();
 }
 
 void map_class_objects_by_address(mlir::ModuleOp module) {

@@ -69,38 +69,23 @@ void keep_absence(omp::TargetDataOp construct) {
   }
 }
 
-bool has_direction(Value item) {
-  return omp::bitEnumContainsAny(item.getDefiningOp<omp::MapInfoOp>().getMapType(),
-                                 omp::ClauseMapFlags::to | omp::ClauseMapFlags::from);
-}
-
-/// Flang lists the descriptors on the way to a nested component, with no direction, and then rejects them.
-/// An update needs only the component.
-void update_only_components(omp::TargetUpdateOp update) {
-  Values items;
-  llvm::SmallVector<omp::MapInfoOp> needless;
+/// Flang uses a type's default mapper in every construct but this.
+void use_default_mappers(omp::TargetUpdateOp update) {
   for (const Value item : update.getMapVars()) {
     auto map = item.getDefiningOp<omp::MapInfoOp>();
-    if (!map.getPartialMap() || (has_direction(item) && llvm::all_of(map.getMembers(), has_direction))) {
-      items.push_back(item);
-      continue;
-    }
-    needless.push_back(map);
-    for (const Value member : map.getMembers())
-      if (has_direction(member))
-        items.push_back(member);
-      else
-        needless.push_back(member.getDefiningOp<omp::MapInfoOp>());
+    const mlir::Type element = element_of(map.getVarPtr().getType());
+    for (omp::DeclareMapperOp mapper :
+         update->getParentOfType<mlir::ModuleOp>().getOps<omp::DeclareMapperOp>())
+      if (!map.getMapperId() && mapper.getType() == element &&
+          mapper.getSymName().ends_with("_omp_default_mapper"))
+        map.setMapperId(mapper.getSymName());
   }
-  update.getMapVarsMutable().assign(items);
-  for (omp::MapInfoOp map : needless)
-    map.erase();
 }
 
 } // namespace
 
 void repair_data_constructs(mlir::ModuleOp module) {
-  module.walk(update_only_components);
+  module.walk(use_default_mappers);
   module.walk(keep_absence);
   module.walk(replace_absent_array);
   module.walk(separate_maps);

@@ -64,6 +64,10 @@ void GlobalArguments::note_declaration(hlfir::DeclareOp declaration) {
       fir::NameUniquer::isSpecialSymbol(name_of(declaration.getBase())) ||
       llvm::cast<omp::DeclareTargetInterface>(*global).isDeclareTarget())
     return;
+  // A module file does not say which variables are `declare target`, but such a procedure may use no others.
+  auto procedure = declaration->getParentOfType<omp::DeclareTargetInterface>();
+  if (!global.isInitialized() && procedure.isDeclareTarget())
+    return;
   if (!is_owners(declaration, global))
     shared_.insert(declaration.getUniqName());
   if (may_write(declaration))

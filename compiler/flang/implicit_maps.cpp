@@ -133,8 +133,10 @@ void repair_scalar(mlir::SymbolTable &symbols, omp::TargetOp target, unsigned po
     warn_of_lost_value(declaration);
     // An absent argument has no value to pass or to copy.
     const bool is_optional = has_any(declaration, VariableFlags::optional);
-    if (!is_optional)
+    if (!is_optional) {
+      privatize_in_loops(declaration);
       make_firstprivate(symbols, target, position);
+    }
     if (is_optional || !is_by_value)
       pass_copy_by_address(map);
     return;

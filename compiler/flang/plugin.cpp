@@ -94,20 +94,25 @@ private:
     return llvm::StringRef(options).contains("=host");
   }
 
+  void run_first_steps(mlir::ModuleOp module) const {
+    separate_recipe_names(module);
+    finish_rewrites(module, rewritten_text_);
+    enter_linked_descriptors(module);
+    repair_component_maps(module);
+    repair_data_constructs(module);
+    complete_region_inputs(module);
+    map_class_objects_by_address(module);
+    take_firstprivate_snapshots(module);
+    restore_bounds_of_locals(module);
+    offer_only_enabled_kinds(module);
+  }
+
   void run_pass(const mlir::Pass &pass, mlir::Operation *subject, llvm::function_ref<void()> transform) {
     const llvm::StringRef name = pass.getArgument();
     const bool is_first = passes_.empty();
     passes_.insert(name);
-    if (is_first) {
-      separate_recipe_names(llvm::cast<mlir::ModuleOp>(subject));
-      finish_rewrites(llvm::cast<mlir::ModuleOp>(subject), rewritten_text_);
-      repair_data_constructs(llvm::cast<mlir::ModuleOp>(subject));
-      complete_region_inputs(llvm::cast<mlir::ModuleOp>(subject));
-      map_class_objects_by_address(llvm::cast<mlir::ModuleOp>(subject));
-      take_firstprivate_snapshots(llvm::cast<mlir::ModuleOp>(subject));
-      restore_bounds_of_locals(llvm::cast<mlir::ModuleOp>(subject));
-      offer_only_enabled_kinds(llvm::cast<mlir::ModuleOp>(subject));
-    }
+    if (is_first)
+      run_first_steps(llvm::cast<mlir::ModuleOp>(subject));
     if (name == "omp-map-info-finalization") {
       hide_components(llvm::cast<mlir::ModuleOp>(subject));
       transform();
@@ -158,6 +163,7 @@ private:
     drop_untranslatable_clauses(*mlirModule);
     order_data_constructs(*mlirModule);
     export_saved_variables(*mlirModule);
+    hide_declared_descriptors(*mlirModule);
     repair_sections(*mlirModule);
     mark_indirect_procedures(*mlirModule, rewritten_text_);
     store_last_counters(*mlirModule);

@@ -21,6 +21,8 @@ void complete_region_inputs(mlir::ModuleOp module);
 void pass_host_variables(omp::TargetOp target);
 /// Gives a loop of an internal procedure a local tuple of the host's variables that its callees use.
 void copy_host_tuple(mlir::Operation *loop);
+void enter_linked_descriptors(mlir::ModuleOp module);
+void repair_component_maps(mlir::ModuleOp module);
 void map_class_objects_by_address(mlir::ModuleOp module);
 void take_firstprivate_snapshots(mlir::ModuleOp module);
 /// Once flang has mapped the snapshot: it need not come back.
@@ -50,8 +52,9 @@ void choose_library_versions(mlir::ModuleOp module);
 void translate_procedure_pointers(mlir::ModuleOp module);
 void repair_type_tests(mlir::ModuleOp module);
 
-/// For the region's declaration of a scalar that is firstprivate by default.
+/// These two are for the region's declaration of a scalar that is firstprivate by default.
 void warn_of_lost_value(mlir::Operation *declaration);
+void privatize_in_loops(mlir::Operation *declaration);
 void warn_of_openacc(llvm::StringRef file);
 
 // These five work on a module after those passes. The rest work on MLIR's LLVM dialect.
@@ -79,6 +82,7 @@ void mark_named_devices(mlir::ModuleOp module);
 void repair_data_constructs(mlir::ModuleOp module);
 void order_data_constructs(mlir::ModuleOp module);
 void export_saved_variables(mlir::ModuleOp module);
+void hide_declared_descriptors(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);
 void mark_indirect_procedures(mlir::ModuleOp module, llvm::StringRef text);
 
@@ -95,12 +99,15 @@ void attach_unit_text(mlir::ModuleOp module, const std::string &text);
 
 /// Whether the use is in a `private` clause, which reads no value.
 bool is_private_clause(mlir::OpOperand &use);
+/// The host computes a loop's bounds itself, so its version of the region lacks the uses that the GPU's has.
+llvm::DenseSet<mlir::Operation *> list_sources_of_bounds(omp::TargetOp target);
 bool is_for_device(mlir::ModuleOp module);
 /// An attribute of a free loop's nest, with its flags.
 constexpr const char *free_loop_mark = "ferry.free_loop";
 /// An attribute of the target constructs that come from `do concurrent`. Their maps need no repair.
 constexpr const char *concurrent_mark = "ferry.concurrent";
-/// Null unless the map is of a scalar polymorphic argument. Then this is its descriptor.
+/// Null unless the map is of a scalar polymorphic argument, or of the name that `select type` gives one. Then
+/// this is its descriptor.
 Value find_class_object(omp::MapInfoOp map);
 /// Has a map of values of that type bring their allocatable components.
 void map_components(omp::MapInfoOp map, mlir::Type element);

@@ -22,16 +22,6 @@ bool is_only_privatized(Value address) {
   });
 }
 
-/// The host computes a loop's bounds itself, so its version of the region lacks the uses that the GPU's has.
-llvm::DenseSet<mlir::Operation *> list_sources_of_bounds(omp::TargetOp target) {
-  llvm::DenseSet<mlir::Operation *> sources;
-  for (Values pending(target.getHostEvalVars()); !pending.empty();)
-    if (mlir::Operation *source = pending.pop_back_val().getDefiningOp();
-        source != nullptr && sources.insert(source).second)
-      source->walk([&pending](mlir::Operation *part) { llvm::append_range(pending, part->getOperands()); });
-  return sources;
-}
-
 bool has_private_clause(Value address) {
   return llvm::any_of(address.getUses(), [](mlir::OpOperand &use) {
     mlir::Operation *user = use.getOwner();
@@ -46,6 +36,15 @@ void stop_copies(omp::MapInfoOp map) {
 }
 
 } // namespace
+
+llvm::DenseSet<mlir::Operation *> list_sources_of_bounds(omp::TargetOp target) {
+  llvm::DenseSet<mlir::Operation *> sources;
+  for (Values pending(target.getHostEvalVars()); !pending.empty();)
+    if (mlir::Operation *source = pending.pop_back_val().getDefiningOp();
+        source != nullptr && sources.insert(source).second)
+      source->walk([&pending](mlir::Operation *part) { llvm::append_range(pending, part->getOperands()); });
+  return sources;
+}
 
 bool is_private_clause(mlir::OpOperand &use) {
   auto construct = llvm::dyn_cast<omp::BlockArgOpenMPOpInterface>(use.getOwner());

@@ -34,6 +34,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(hand_over_tasks), compile_start, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(request_unified_heap), compile_start, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(fork_serial_teams), compile_start, is_fortran_for_host},
+    Entry{FERRY_REQUIRED(split_combined_loops), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(drop_teams_barriers), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(isolate_host_regions), compile_start, is_for_host},
     Entry{FERRY_REQUIRED(drop_simd_hints), compile_start, is_for_device},

@@ -218,6 +218,8 @@ int run_flang_jobs(const Build &build, const Command &command, const std::filesy
                                        /*ShouldOwnClient=*/false);
   // The wrapper itself has chosen the version of OpenMP that this warns of.
   diagnostics.setSeverity(clang::diag::warn_openmp_incomplete, clang::diag::Severity::Ignored, {});
+  // Build systems give the link the compilation's flags.
+  diagnostics.setSeverity(clang::diag::warn_drv_unused_argument, clang::diag::Severity::Ignored, {});
 
   llvm::InitializeAllTargetInfos();
   const std::string flang = std::filesystem::canonical(command.front());

@@ -94,6 +94,8 @@ int link(const Installation &installation, const Command &arguments, const ToolF
   for (const auto &[place, cubin] : files.inputs)
     std::ranges::copy(attached_ptx(as_bytes(cubin)), std::back_inserter(modules));
   check_ptx_modules(modules);
+  // The Fortran library recurses over derived types, so this would warn of programs that do not.
+  passed.emplace_back("--suppress-stack-size-warning");
   std::string messages;
   const int status = run_tool(toolkit_command(installation, "nvlink", passed), &messages);
   std::cerr << (status == 0 ? messages : explain_missing_symbols(messages, modules));

@@ -22,7 +22,7 @@ struct Decoder {
   MapFlags outer{};
   Range outer_range{};
   std::int64_t components = 0;
-  /// The latest item that `spans_only_pointers`.
+  /// The latest item that `spans_only_pointers`, or descriptor of a component.
   PointerSpan span{};
   /// The place and the value of each member that is a reference.
   std::vector<std::pair<Address, Address>> references{};
@@ -32,6 +32,7 @@ struct Decoder {
   MapItem decode(const void *base, const void *begin, std::int64_t size, std::uint64_t type,
                  const char *name) const;
   void add(const MapArrays &maps, std::size_t index);
+  void spare_descriptor(const MapArrays &maps, std::size_t index, MapItem &item);
   void add_section(const MapArrays &maps, std::size_t index, std::size_t following);
   void run_mapper(Mapper mapper, const MapItem &item, void *base, Range range, std::uint64_t type);
   void add_attachment(const void *pointer, const void *pointee, std::int64_t size, std::uint64_t type,
@@ -132,6 +133,22 @@ void Decoder::add_section(const MapArrays &maps, std::size_t index, std::size_t 
   clauses.items.push_back(item);
 }
 
+/// In a construct that only moves data, a Fortran array is present if its data is. A component's descriptor
+/// is mapped only as a part of its variable, and until then it is a loose pointer.
+void Decoder::spare_descriptor(const MapArrays &maps, std::size_t index, MapItem &item) {
+  const Range descriptor = descriptor_of_item(maps, index);
+  if (descriptor.size == 0)
+    return;
+  const bool is_data = item.pointer != 0;
+  item.flags.present = item.flags.present && is_data;
+  if (!is_of_component(maps, index))
+    return;
+  span = {.range = descriptor, .base = descriptor.begin};
+  item.flags.implicit = false;
+  item.flags.if_present = !is_data;
+  item.flags.uncounted = !is_data;
+}
+
 void Decoder::add(const MapArrays &maps, std::size_t index) {
   const char *name = maps.name(index);
   const std::uint64_t type = maps.types[index];
@@ -145,6 +162,8 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
   if (maps.is_from_fortran && maps.bases[index] == nullptr)
     item.range = {};
   item.flags.descriptor = kind == ConstructKind::target && item.flags.always && is_in_descriptor(maps, index);
+  if (kind != ConstructKind::target && !item.flags.returned)
+    spare_descriptor(maps, index, item);
   // See compiler/clang/member_pointers.cpp. Clang 22 follows the item with one that attaches the pointer.
   if (!maps.is_from_fortran && (type & ~map_pointer_and_object) == map_implicit && item.range.size == 0) {
     item.flags = {

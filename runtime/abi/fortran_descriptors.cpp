@@ -74,6 +74,17 @@ bool is_in_descriptor(const MapArrays &maps, std::size_t index) {
          find_descriptor(maps, index).size != 0;
 }
 
+Range descriptor_of_item(const MapArrays &maps, std::size_t index) {
+  return maps.is_from_fortran ? find_descriptor(maps, index) : Range{};
+}
+
+bool is_of_component(const MapArrays &maps, std::size_t index) {
+  const bool is_whole = (maps.types[index] & map_member_of) == 0;
+  const std::size_t member = is_whole ? index + 1 : index;
+  return member < maps.count && (maps.types[member] & map_member_of) != 0 &&
+         (maps.types[member] & map_implicit) != 0;
+}
+
 Address described_data(Range descriptor) {
   return address_of(static_cast<const FortranDescriptor *>(pointer_to(descriptor.begin))->data);
 }

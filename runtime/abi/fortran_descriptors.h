@@ -16,6 +16,10 @@ Range returned_descriptor(const MapArrays &maps, std::size_t index);
 
 /// Whether the item is a descriptor, or a piece of one, that is not copied back.
 bool is_in_descriptor(const MapArrays &maps, std::size_t index);
+/// The descriptor that the item is, is a piece of, or has the data of. Empty if there is none.
+Range descriptor_of_item(const MapArrays &maps, std::size_t index);
+/// For such an item of a data construct. See compiler/flang/component_maps.cpp.
+bool is_of_component(const MapArrays &maps, std::size_t index);
 
 /// The address of the array's first element.
 Address described_data(Range descriptor);

@@ -36,6 +36,8 @@ struct MapFlags {
   bool firstprivate : 1 = false;
   /// Finds an entry but leaves its counts alone.
   bool uncounted : 1 = false;
+  /// Is left out unless its range is mapped already.
+  bool if_present : 1 = false;
   /// `pointer` is mapped along with the item, if nothing else maps it.
   bool maps_pointer : 1 = false;
   /// The item only attaches `pointer`, and only if both that and the start of `range` are mapped.

@@ -135,7 +135,7 @@ Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
       return Outcome::matched;
     if (item.flags.present)
       refuse_absent(item);
-    if (!rules_.create)
+    if (!rules_.create || item.flags.if_present)
       return Outcome::matched;
     if (range.begin == 0)
       fail("{} cannot be mapped: its pointer is null", item.describe());

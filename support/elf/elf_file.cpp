@@ -52,11 +52,11 @@ Bytes ElfFile::data_of(const Elf64_Sym &symbol) const {
   return slice(home.sh_offset, home.sh_size).subspan(symbol.st_value - home.sh_addr, symbol.st_size);
 }
 
-std::vector<ElfFile::Symbol> ElfFile::symbols() const {
+std::vector<ElfFile::Symbol> ElfFile::symbols(std::uint32_t table_type) const {
   std::vector<Symbol> symbols;
   for (std::size_t index = 0; index < header_.e_shnum; ++index) {
     const Elf64_Shdr table = section(index);
-    if (table.sh_type != SHT_SYMTAB)
+    if (table.sh_type != table_type)
       continue;
     slice(table.sh_offset, table.sh_size);
     const Elf64_Shdr strings = section(table.sh_link);
@@ -76,9 +76,12 @@ std::vector<ElfFile::Symbol> ElfFile::symbols() const {
 }
 
 bool ElfFile::imports_any(std::initializer_list<std::string_view> names) const {
-  return std::ranges::any_of(symbols(), [names](const Symbol &symbol) {
+  const auto is_wanted = [names](const Symbol &symbol) {
     return !symbol.defined && std::ranges::count(names, symbol.name.substr(0, symbol.name.find('@'))) != 0;
-  });
+  };
+  // A cubin has only the first table, and a stripped program only the second.
+  return std::ranges::any_of(symbols(SHT_SYMTAB), is_wanted) ||
+         std::ranges::any_of(symbols(SHT_DYNSYM), is_wanted);
 }
 
 bool has_symbol(std::span<const ElfFile::Symbol> symbols, std::string_view name) {

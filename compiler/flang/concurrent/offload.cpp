@@ -1,5 +1,6 @@
 // Offloads `do concurrent`, in place of flang's own pass. That one shares variables which each iteration
 // needs for itself, confuses the operators of reductions, and cannot pass many kinds of variable.
+#include "compiler/flang/accesses.h"
 #include "compiler/flang/concurrent/iteration.h"
 #include "compiler/flang/global_arguments.h"
 #include "compiler/flang/kernel_arguments.h"
@@ -67,6 +68,14 @@ private:
     if (carried == inputs_.values.end())
       return false;
     const std::string name = name_of(*carried);
+    // The GPU would allocate components that the host could neither read nor free.
+    if (has_allocatables(element_of(carried->getType())) &&
+        llvm::any_of(list_accesses(*carried, loop_), [](const Access &access) {
+          return access.kind == Access::redefinition ||
+                 (access.kind == Access::write && has_allocatables(element_of(access.address.getType())));
+        }))
+      refuse(loop_, "each iteration of this 'do concurrent' may allocate the components of '" + name + "'",
+             "declare it in a 'block' inside the loop");
     warn(loop_, "this 'do concurrent' runs on one thread, as its iterations would race on '" + name + "'",
          "name it in 'local' or 'reduce', or give each iteration elements of its own");
     // In order, the iterations need no copies.

@@ -65,6 +65,22 @@ contains
     end do
   end subroutine
 
+  subroutine add_factor(self)
+    class(field) :: self
+    select type (self)
+    type is (scaled_field)
+      !$omp target
+      self%values = self%values + self%factor(1)
+      !$omp end target
+    end select
+    !$omp target map(self%values)
+    select type (self)
+    type is (scaled_field)
+      self%values = self%values + self%factor(1)
+    end select
+    !$omp end target
+  end subroutine
+
   subroutine upload(self, whole)
     class(field) :: self
     logical :: whole
@@ -124,4 +140,6 @@ program class_arguments
   call scaled%add_scaled
   call scaled%download(whole=.true.)
   if (any(scaled%values /= 5)) error stop 6
+  call add_factor(scaled)
+  if (any(scaled%values /= 15)) error stop 7
 end program
