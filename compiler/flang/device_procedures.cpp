@@ -18,6 +18,13 @@ bool mark_for_device(mlir::Operation *procedure) {
   return true;
 }
 
+// Flang makes an external procedure public if both the host and a kernel call it, which MLIR rejects.
+void hide_declarations(mlir::ModuleOp module) {
+  for (mlir::func::FuncOp procedure : module.getOps<mlir::func::FuncOp>())
+    if (procedure.isDeclaration())
+      procedure.setPrivate();
+}
+
 bool mark_callees_of_recipes(mlir::ModuleOp module) {
   const mlir::SymbolTable symbols(module);
   llvm::SetVector<mlir::Operation *> recipes;

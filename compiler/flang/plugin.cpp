@@ -46,6 +46,7 @@ public:
     if (!compat::are_private_clauses_allowed())
       stop_compilation(file_ + ": flang has lowered it without Ferry's hook for private clauses");
     repair_implicit_maps(*mlirModule);
+    block_unsafe_constructs(*mlirModule);
     if (gpu_ == nullptr)
       drop_copies_of_private_arrays(*mlirModule);
 
@@ -129,6 +130,10 @@ private:
              mark_dispatched_procedures(llvm::cast<mlir::ModuleOp>(subject)));
       lower_dispatches(llvm::cast<mlir::ModuleOp>(subject));
       return;
+    }
+    if (name == "omp-function-filtering") {
+      transform();
+      return hide_declarations(llvm::cast<mlir::ModuleOp>(subject));
     }
     if (name == "fir-polymorphic-op" && gpu_ != nullptr) {
       choose_library_versions(*mlirModule);

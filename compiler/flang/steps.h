@@ -45,6 +45,8 @@ bool is_device_code(mlir::Operation *operation);
 bool mark_for_device(mlir::Operation *procedure);
 bool mark_callees_of_recipes(mlir::ModuleOp module);
 bool mark_dispatched_procedures(mlir::ModuleOp module);
+/// After flang has dropped the procedures that are not marked.
+void hide_declarations(mlir::ModuleOp module);
 /// For the GPU, before flang drops the bindings that have no GPU code from its lists.
 void lower_dispatches(mlir::ModuleOp module);
 /// For the GPU. The first two come before the pass that lowers polymorphic operations, and the last after it.
@@ -57,9 +59,9 @@ void warn_of_lost_value(mlir::Operation *declaration);
 void privatize_in_loops(mlir::Operation *declaration);
 void warn_of_openacc(llvm::StringRef file);
 
-// These five work on a module after those passes. The rest work on MLIR's LLVM dialect.
+// These six work on a module after those passes. The rest work on MLIR's LLVM dialect.
 void repair_implicit_maps(mlir::ModuleOp module);
-
+void block_unsafe_constructs(mlir::ModuleOp module);
 void drop_copies_of_private_arrays(mlir::ModuleOp module);
 void move_private_arrays_to_stack(mlir::ModuleOp module);
 void find_free_loops(mlir::ModuleOp module);

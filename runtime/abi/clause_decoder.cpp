@@ -133,15 +133,15 @@ void Decoder::add_section(const MapArrays &maps, std::size_t index, std::size_t 
   clauses.items.push_back(item);
 }
 
-/// In a construct that only moves data, a Fortran array is present if its data is. A component's descriptor
-/// is mapped only as a part of its variable, and until then it is a loose pointer.
+/// A Fortran array is present if its data is. A construct that only moves data maps a component's descriptor
+/// only as a part of its variable, and until then it is a loose pointer.
 void Decoder::spare_descriptor(const MapArrays &maps, std::size_t index, MapItem &item) {
   const Range descriptor = descriptor_of_item(maps, index);
   if (descriptor.size == 0)
     return;
   const bool is_data = item.pointer != 0;
   item.flags.present = item.flags.present && is_data;
-  if (!is_of_component(maps, index))
+  if (kind == ConstructKind::target || !is_of_component(maps, index))
     return;
   span = {.range = descriptor, .base = descriptor.begin};
   item.flags.implicit = false;
@@ -162,7 +162,7 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
   if (maps.is_from_fortran && maps.bases[index] == nullptr)
     item.range = {};
   item.flags.descriptor = kind == ConstructKind::target && item.flags.always && is_in_descriptor(maps, index);
-  if (kind != ConstructKind::target && !item.flags.returned)
+  if ((kind != ConstructKind::target || item.flags.present) && !item.flags.returned)
     spare_descriptor(maps, index, item);
   // See compiler/clang/member_pointers.cpp. Clang 22 follows the item with one that attaches the pointer.
   if (!maps.is_from_fortran && (type & ~map_pointer_and_object) == map_implicit && item.range.size == 0) {

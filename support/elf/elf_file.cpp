@@ -52,7 +52,7 @@ Bytes ElfFile::data_of(const Elf64_Sym &symbol) const {
   return slice(home.sh_offset, home.sh_size).subspan(symbol.st_value - home.sh_addr, symbol.st_size);
 }
 
-std::vector<ElfFile::Symbol> ElfFile::symbols(std::uint32_t table_type) const {
+std::vector<ElfFile::Symbol> ElfFile::symbols(Elf64_Word table_type) const {
   std::vector<Symbol> symbols;
   for (std::size_t index = 0; index < header_.e_shnum; ++index) {
     const Elf64_Shdr table = section(index);

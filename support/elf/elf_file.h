@@ -35,7 +35,7 @@ public:
   const Elf64_Ehdr &header() const { return header_; }
 
   /// The named entries of a symbol table. They point into the file's bytes.
-  std::vector<Symbol> symbols(std::uint32_t table_type = SHT_SYMTAB) const;
+  std::vector<Symbol> symbols(Elf64_Word table_type = SHT_SYMTAB) const;
   /// Whether the file imports one of the names, with any symbol version.
   bool imports_any(std::initializer_list<std::string_view> names) const;
 

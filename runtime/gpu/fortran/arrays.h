@@ -50,6 +50,14 @@ FERRY_INLINE bool try_allocate(Descriptor &array) {
   return array.data != nullptr;
 }
 
+/// The shorter string counts as filled with blanks.
+FERRY_INLINE i32 compare_strings(const u8 *left, const u8 *right, u64 left_size, u64 right_size) {
+  for (u64 at = 0; at < max(left_size, right_size); ++at)
+    if (const i32 difference = (at < left_size ? left[at] : ' ') - (at < right_size ? right[at] : ' '))
+      return difference < 0 ? -1 : 1;
+  return 0;
+}
+
 [[noreturn]] FERRY_INLINE void report_no_room() {
   fail("the device heap has no room for a Fortran array; raise LIBOMPTARGET_HEAP_SIZE");
 }

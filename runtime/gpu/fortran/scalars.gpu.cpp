@@ -81,10 +81,7 @@ FERRY_HOT_ENTRY void _FortranAferaiseexcept(u32) {}
 
 FERRY_ENTRY i32 _FortranACharacterCompareScalar1(const u8 *left, const u8 *right, u64 left_size,
                                                  u64 right_size) {
-  for (u64 at = 0; at < max(left_size, right_size); ++at)
-    if (const i32 difference = (at < left_size ? left[at] : ' ') - (at < right_size ? right[at] : ' '))
-      return difference < 0 ? -1 : 1;
-  return 0;
+  return compare_strings(left, right, left_size, right_size);
 }
 FERRY_ENTRY u64 _FortranAIndex1(const u8 *text, u64 size, const u8 *part, u64 part_size, bool back) {
   return find(size >= part_size ? size - part_size + 1 : 0, back, [=](u64 at) {

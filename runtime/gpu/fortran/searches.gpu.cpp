@@ -33,6 +33,8 @@ struct IsEqual {
   bool operator()(u64 index, i64 best) const {
     if (best >= 0 && !takes_last)
       return false;
+    if (array.type == Descriptor::character)
+      return compare_strings(array.element(index), wanted.data, array.element_size, wanted.element_size) == 0;
     if (array.is_logical())
       return (integer_at(array, index) != 0) == (integer_at(wanted, 0) != 0);
     return array.is_integer() && wanted.is_integer() ? integer_at(array, index) == integer_at(wanted, 0)
@@ -53,6 +55,10 @@ struct IsExtreme {
   bool operator()(u64 index, i64 best) const {
     if (best < 0)
       return true;
+    if (array.type == Descriptor::character)
+      return beats(
+          compare_strings(array.element(index), array.element(best), array.element_size, array.element_size),
+          0);
     return array.is_integer() ? beats(integer_at(array, index), integer_at(array, best))
                               : beats(real_at(array, index), real_at(array, best));
   }

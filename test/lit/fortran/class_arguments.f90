@@ -81,6 +81,15 @@ contains
     !$omp end target
   end subroutine
 
+  subroutine add_other(self, other)
+    class(field) :: self, other
+    integer :: i
+    !$omp target teams loop map(self%values) map(to: other%source)
+    do i = 1, size(self%values)
+      self%values(i) = self%values(i) + other%source(i)
+    end do
+  end subroutine
+
   subroutine upload(self, whole)
     class(field) :: self
     logical :: whole
@@ -142,4 +151,6 @@ program class_arguments
   if (any(scaled%values /= 5)) error stop 6
   call add_factor(scaled)
   if (any(scaled%values /= 15)) error stop 7
+  call add_other(scaled, plain)
+  if (any(scaled%values /= 15 + plain%source)) error stop 8
 end program
