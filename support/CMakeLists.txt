@@ -8,6 +8,7 @@ add_library(ferry_support STATIC
   elf/loaded_objects.cpp
   hooks/imports.cpp
   hooks/memory_faults.cpp
+  os/c_streams.cpp
   os/files.cpp
   os/fortran_units.cpp
   os/job.cpp

@@ -100,6 +100,8 @@ install_test_packages() {
       "$(list_missing "${library_packages[@]}" "${clang_19_packages[@]}" "${test_packages[@]}" | xargs)"
   fi
   if is_installed clang-22; then install_packages "${clang_22_test_packages[@]}"; fi
+  # Debian 12 has it in binutils.
+  command -v ld.gold >/dev/null || install_packages binutils-gold
 }
 
 find_conda() { command -v micromamba || command -v mamba || command -v conda; }

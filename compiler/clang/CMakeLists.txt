@@ -5,4 +5,6 @@ foreach(major IN LISTS FERRY_CLANG_MAJORS)
   # GCC sees a null pointer in a branch of clang's lazy pointers that is never taken.
   target_compile_options(ferry_front_end_${major} PRIVATE -O1 -Wno-nonnull)
 endforeach()
-configure_file(include/complex_cmath.h ${PROJECT_BINARY_DIR}/lib/ferry/include/complex_cmath.h COPYONLY)
+foreach(header complex_cmath.h bits/floatn.h)
+  configure_file(include/${header} ${PROJECT_BINARY_DIR}/lib/ferry/include/${header} COPYONLY)
+endforeach()

@@ -75,8 +75,10 @@ std::optional<Access::Kind> classify_use(mlir::OpOperand &use) {
       (llvm::isa<omp::AtomicReadOp>(user) && use.getOperandNumber() == 0))
     return Access::atomic;
   if (llvm::isa<hlfir::YieldOp>(user)) {
-    auto assignment = llvm::dyn_cast<hlfir::RegionAssignOp>(user->getParentOp());
-    return assignment && user->getParentRegion() == &assignment.getLhsRegion() ? Access::write : Access::read;
+    // Under a vector subscript, the element's address is yielded in a region of its own.
+    auto assignment = user->getParentOfType<hlfir::RegionAssignOp>();
+    return assignment && assignment.getLhsRegion().isAncestor(user->getParentRegion()) ? Access::write
+                                                                                       : Access::read;
   }
   // A conversion to a number is a test for null, or `loc`.
   if (llvm::isa<fir::ConvertOp>(user))

@@ -98,6 +98,7 @@ private:
   void run_first_steps(mlir::ModuleOp module) const {
     separate_recipe_names(module);
     finish_rewrites(module, rewritten_text_);
+    respect_lower_bounds(module);
     enter_linked_descriptors(module);
     repair_component_maps(module);
     repair_data_constructs(module);

@@ -21,6 +21,7 @@ void complete_region_inputs(mlir::ModuleOp module);
 void pass_host_variables(omp::TargetOp target);
 /// Gives a loop of an internal procedure a local tuple of the host's variables that its callees use.
 void copy_host_tuple(mlir::Operation *loop);
+void respect_lower_bounds(mlir::ModuleOp module);
 void enter_linked_descriptors(mlir::ModuleOp module);
 void repair_component_maps(mlir::ModuleOp module);
 void map_class_objects_by_address(mlir::ModuleOp module);

@@ -13,8 +13,8 @@
 namespace ferry::compiler {
 namespace {
 
-constexpr std::array handle_types{"Comm", "Datatype", "Errhandler", "File",    "Group",
-                                  "Info", "Message",  "Op",         "Request", "Win"};
+constexpr std::array handle_types{"Comm",    "Datatype", "Errhandler", "File",    "Group", "Info",
+                                  "Message", "Op",       "Request",    "Session", "Win"};
 
 using Words = std::set<std::string>;
 /// By its name in lower case, each routine's parameters in C.

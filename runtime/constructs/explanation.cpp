@@ -2,6 +2,7 @@
 
 #include "runtime/images/messages.h"
 #include "runtime/mapping/table_text.h"
+#include "support/os/c_streams.h"
 #include "support/os/fortran_units.h"
 #include "support/os/memory_map.h"
 #include "support/settings/settings.h"
@@ -101,7 +102,7 @@ std::string explain_fault(const Target &target, const Suspects &suspects, std::s
   static std::atomic_flag is_exiting;
   const auto status = static_cast<std::int32_t>(reason.destination);
   const bool is_first = !is_exiting.test_and_set();
-  std::fflush(nullptr);
+  flush_c_streams();
   if (is_first)
     std::fputs(reason.text.c_str(), stderr);
   // Ferry's own threads cannot run the handlers, which wait for those threads.

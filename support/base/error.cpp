@@ -1,7 +1,7 @@
 #include "support/base/error.h"
 
+#include "support/os/c_streams.h"
 #include "support/os/fortran_units.h"
-
 #include "support/os/job.h"
 
 #include <unistd.h>
@@ -30,9 +30,8 @@ void die(std::string_view message) noexcept {
   static std::atomic<pid_t> dying{0};
   if (const pid_t self = getpid(); dying.exchange(self) == self)
     sleep(5);
-  // Abort would drop what the program has written. The C library's `fcloseall` only flushes, and unlike
-  // `fflush` it does not wait for a stream that another thread has locked.
-  fcloseall();
+  // Abort would drop what the program has written.
+  flush_c_streams();
   print_error(message);
   // This comes last, since flushing ends the program if this thread is within a Fortran `print`.
   flush_fortran_units();

@@ -340,7 +340,8 @@ class CallCounts(ProgramTest):
 
         counts = waits()
         self.assertLessEqual(max(counts.pop("calls"), counts.pop("device_address")), 1)
-        self.assertEqual(counts, {"reduction": 200, "timer": 200, "pinned": 200})
+        # A reduction's kernel cannot announce itself, so the stream also writes its number.
+        self.assertEqual(counts, {"reduction": 2 * 200, "timer": 200, "pinned": 200})
         self.assertGreaterEqual(waits(FERRY_SYNC="on")["calls"], 400)
 
     def test_a_repeated_series_is_a_graph_that_gets_its_new_arguments(self):

@@ -1,6 +1,7 @@
 #include "runtime/observers/check/reports.h"
 
 #include "support/base/text.h"
+#include "support/os/c_streams.h"
 #include "support/os/files.h"
 #include "support/settings/settings.h"
 
@@ -46,7 +47,7 @@ std::vector<std::string> read_suppressions(std::string_view text) {
 void fail_at_exit() {
   // A handler that is added now runs after all destructors, and learns the program's own status.
   const auto fail_process = [](int status, void * /*unused*/) {
-    std::fflush(nullptr);
+    flush_c_streams();
     _exit(status != 0 ? status : EXIT_FAILURE);
   };
   if (on_exit(fail_process, nullptr) != 0)

@@ -2,6 +2,7 @@
 
 #include "runtime/observers/check/system_buffers.h"
 #include "support/elf/loaded_objects.h"
+#include "support/os/c_streams.h"
 #include "support/os/pages.h"
 
 #include <cstdio>
@@ -40,7 +41,7 @@ bool SimulatorChecks::filter_fault(const MemoryFault &fault) {
     return self.stale_reads_.handle(fault);
   // The access cannot be made, so the program cannot go on.
   self.reports_.print_summary();
-  std::fflush(nullptr);
+  flush_c_streams();
   _exit(EXIT_FAILURE);
 }
 

@@ -62,10 +62,12 @@ void note_mapping(Range range, Address call) {
 }
 
 /// Must precede the system call, since another thread may get the addresses as soon as they are unmapped.
-void note_unmapping(Range range) {
+void note_unmapping(Range range, Address call) {
   if (!is_watching() || range.wraps() || range.begin % page_size() != 0)
     return;
-  cut_areas(range, Area::Kind::mapping);
+  // The runtime's mappings are no areas. And mimalloc unmaps under its own lock, where nothing may allocate.
+  if (classify_caller(call) != Caller::runtime)
+    cut_areas(range, Area::Kind::mapping);
   invalidate(range);
 }
 
@@ -129,7 +131,7 @@ FERRY_EXPORT void *mmap64(void *wanted, std::size_t size, int protection, int fl
 }
 
 FERRY_EXPORT int munmap(void *begin, std::size_t size) noexcept {
-  note_unmapping(pages_at(begin, size));
+  note_unmapping(pages_at(begin, size), FERRY_CALLER);
   return replaced_munmap(begin, size);
 }
 
@@ -141,7 +143,7 @@ FERRY_EXPORT void *mremap(void *begin, std::size_t size, std::size_t new_size, i
   va_end(more);
   const Range pages = pages_at(begin, size);
   const std::optional<Area> before = is_watching() ? find_area(pages.begin) : std::nullopt;
-  note_unmapping(pages);
+  note_unmapping(pages, FERRY_CALLER);
   void *moved = replaced_mremap(begin, size, new_size, flags, wanted);
   if (moved == MAP_FAILED) {
     // The pages are still there, as when they could not grow in place.
@@ -190,7 +192,7 @@ FERRY_EXPORT void *shmat(int segment, const void *wanted, int flags) noexcept {
 
 FERRY_EXPORT int shmdt(const void *begin) noexcept {
   if (const std::optional<Area> area = is_watching() ? find_area(address_of(begin)) : std::nullopt)
-    note_unmapping(area->range);
+    note_unmapping(area->range, FERRY_CALLER);
   return replaced_shmdt(begin);
 }
 
