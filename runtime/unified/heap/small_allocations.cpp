@@ -36,9 +36,14 @@ void reserve() {
 #if MI_MALLOC_VERSION < 300
     // With a commit delay, mimalloc would refuse such memory to a new thread.
     mi_option_set(mi_option_eager_commit_delay, 0);
+    const std::size_t arena_size = size;
+#else
+    // Mimalloc 3.0 refuses an arena of more than 16 GiB.
+    const std::size_t arena_size = 8 * gib;
 #endif
-    mi_manage_os_memory(pointer_to(addresses.begin), size, /*is_committed=*/true, /*is_large=*/true,
-                        /*is_zero=*/true, /*numa_node=*/-1);
+    for (std::size_t offset = 0; offset < size; offset += arena_size)
+      mi_manage_os_memory(pointer_to(addresses.begin + offset), std::min(arena_size, size - offset),
+                          /*is_committed=*/true, /*is_large=*/true, /*is_zero=*/true, /*numa_node=*/-1);
     return;
   }
 }
