@@ -6,11 +6,13 @@
 #include "runtime/unified/heap/callers.h"
 #include "runtime/unified/heap/small_allocations.h"
 #include "runtime/unified/heap/state.h"
+#include "runtime/unified/heap/system_calls.h"
 #include "support/base/export.h"
 #include "support/os/pages.h"
 
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <sys/syscall.h>
 
 #include <cerrno>
 #include <cstdarg>
@@ -37,6 +39,15 @@ constinit Replaced<int(void *)> replaced_dlclose("dlclose");
   replaced_shmat.find();
   replaced_shmdt.find();
   replaced_dlclose.find();
+}
+
+/// A library that hooks the C library's function, as UCX does, carries it out by `syscall`. So a call that
+/// has come that way must not go back to the function.
+template <class Result, class Function, class... Arguments>
+Result pass_on(Replaced<Function> &function, long number, Arguments... arguments) {
+  return is_in_system_call
+             ? (Result)system_call(number, (long)arguments...) // NOLINT(*-casting,*-cstyle-cast,*-int-to-ptr)
+             : function(arguments...);
 }
 
 bool is_watching() { return small::addresses.size != 0 && !has_stepped_aside; }
@@ -86,7 +97,7 @@ bool renew_managed_pages(void *wanted, std::size_t size, int protection, int fla
 void *map(void *wanted, std::size_t size, int protection, int flags, int file, off_t offset, Address call) {
   if (renew_managed_pages(wanted, size, protection, flags))
     return wanted;
-  void *begin = replaced_mmap(wanted, size, protection, flags, file, offset);
+  void *begin = pass_on<void *>(replaced_mmap, SYS_mmap, wanted, size, protection, flags, file, offset);
   if (begin == MAP_FAILED)
     return begin;
   if ((flags & MAP_FIXED) != 0)
@@ -132,7 +143,7 @@ FERRY_EXPORT void *mmap64(void *wanted, std::size_t size, int protection, int fl
 
 FERRY_EXPORT int munmap(void *begin, std::size_t size) noexcept {
   note_unmapping(pages_at(begin, size), FERRY_CALLER);
-  return replaced_munmap(begin, size);
+  return pass_on<int>(replaced_munmap, SYS_munmap, begin, size);
 }
 
 FERRY_EXPORT void *mremap(void *begin, std::size_t size, std::size_t new_size, int flags, ...) noexcept {
@@ -144,7 +155,7 @@ FERRY_EXPORT void *mremap(void *begin, std::size_t size, std::size_t new_size, i
   const Range pages = pages_at(begin, size);
   const std::optional<Area> before = is_watching() ? find_area(pages.begin) : std::nullopt;
   note_unmapping(pages, FERRY_CALLER);
-  void *moved = replaced_mremap(begin, size, new_size, flags, wanted);
+  void *moved = pass_on<void *>(replaced_mremap, SYS_mremap, begin, size, new_size, flags, wanted);
   if (moved == MAP_FAILED) {
     // The pages are still there, as when they could not grow in place.
     if (const int error = errno; before && before->kind == Area::Kind::mapping && !find_area(pages.begin)) {
@@ -166,14 +177,14 @@ FERRY_EXPORT int madvise(void *begin, std::size_t size, int advice) noexcept {
   }
   if (advice == MADV_FREE && is_managed(begin))
     return 0;
-  const int result = replaced_madvise(begin, size, advice);
+  const int result = pass_on<int>(replaced_madvise, SYS_madvise, begin, size, advice);
   if (advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE)
     note_new_pages(pages_at(begin, size));
   return result;
 }
 
 FERRY_EXPORT int mprotect(void *begin, std::size_t size, int protection) noexcept {
-  const int result = replaced_mprotect(begin, size, protection);
+  const int result = pass_on<int>(replaced_mprotect, SYS_mprotect, begin, size, protection);
   if (result == 0 && is_managed(begin))
     note_protection(pages_at(begin, size), protection);
   else if (result == 0)

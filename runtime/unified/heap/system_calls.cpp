@@ -5,6 +5,7 @@
 #include "runtime/unified/heap/mappings.h"
 #include "support/base/export.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -12,10 +13,12 @@
 
 #include <array>
 #include <cstdarg>
+#include <utility>
 
 namespace ferry::heap {
 
 constinit Replaced<long(long, ...)> system_call("syscall");
+constinit thread_local bool is_in_system_call = false;
 
 namespace {
 
@@ -70,6 +73,9 @@ FERRY_EXPORT long syscall(long number, ...) noexcept {
   va_end(given);
   void *begin = pointer_to(words[0]);
   const auto flags = [&words](std::size_t index) { return static_cast<int>(words.at(index)); };
+  const absl::Cleanup leave = [was_inside = std::exchange(is_in_system_call, true)] {
+    is_in_system_call = was_inside;
+  };
   switch (number) {
   case SYS_mmap:
     return static_cast<long>(address_of(mmap(begin, words[1], flags(2), flags(3), flags(4), words[5])));
