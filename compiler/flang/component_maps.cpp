@@ -40,6 +40,12 @@ struct Members {
 bool is_of_pointer(omp::MapInfoOp map) { return fir::isPointerType(map.getVarPtr().getType()); }
 bool is_of_descriptor(omp::MapInfoOp map) { return has_mutable_descriptor(map.getVarPtr().getType()); }
 
+/// A procedure that allocates and maps its argument may have been given a component.
+bool may_be_component(omp::MapInfoOp map) {
+  auto variable = map.getVarPtr().getDefiningOp<hlfir::DeclareOp>();
+  return variable && variable.getDummyScope() && is_of_descriptor(map) && map.getMembers().empty();
+}
+
 /// Allocatable and pointer components become items of their own. Being `implicit` has the runtime map only
 /// their data, and attach it whenever the variable is mapped too. An update needs no more than the
 /// components.
@@ -50,6 +56,8 @@ void separate_components(mlir::Operation *construct, mlir::MutableOperandRange o
   for (const Value item : mlir::OperandRange(operands)) {
     auto parent = item.getDefiningOp<omp::MapInfoOp>();
     items.push_back(item);
+    if (!is_update && !llvm::isa<omp::TargetDataOp>(construct) && may_be_component(parent))
+      parent.setMapType(parent.getMapType() | MapFlags::implicit);
     if (!parent.getPartialMap() || parent.getMembers().empty())
       continue;
     Members members(parent);

@@ -2,6 +2,13 @@
 #include "compiler/flang/storage.h"
 
 namespace ferry::fortran {
+namespace {
+
+template <class Construct> bool is_item_of(omp::MapInfoOp map) {
+  return llvm::any_of(map->getUsers(), llvm::IsaPred<Construct>);
+}
+
+} // namespace
 
 // Flang maps such a descriptor without setting its reference pointer. With `enter` it is on the device for
 // good, while its data is still mapped by the program.
@@ -24,20 +31,31 @@ void export_saved_variables(mlir::ModuleOp module) {
       variable.setLinkage(LLVM::Linkage::External);
 }
 
-// In `target data`, LLVM attaches nothing to a descriptor that it knows for a `declare target` variable.
-void hide_declared_descriptors(mlir::ModuleOp module) {
-  module.walk([](omp::MapInfoOp map) {
-    const auto is_in_data_region = [](omp::MapInfoOp item) {
-      return llvm::any_of(item->getUsers(), llvm::IsaPred<omp::TargetDataOp>);
-    };
-    const auto is_data = [](Value member) {
-      return member.getDefiningOp<omp::MapInfoOp>().getVarPtrPtr() != nullptr;
-    };
-    if (!is_in_data_region(map) || !map.getVarPtr().getDefiningOp<LLVM::AddressOfOp>() ||
-        !llvm::any_of(map.getMembers(), is_data))
+// If LLVM knows a map's variable for `declare target`, it ignores where a section starts, and in `target
+// data` attaches nothing to a descriptor. Only the map of a `link` variable needs it to know.
+void hide_declared_variables(mlir::ModuleOp module) {
+  const mlir::SymbolTable symbols(module);
+  module.walk([&symbols](omp::MapInfoOp map) {
+    auto address = map.getVarPtr().getDefiningOp<LLVM::AddressOfOp>();
+    auto variable = address ? symbols.lookup<omp::DeclareTargetInterface>(address.getGlobalName()) : nullptr;
+    if (!variable || !variable.isDeclareTarget() || map.getVarPtrPtr())
+      return;
+    const bool has_offset = llvm::any_of(map.getBounds(), [](Value bounds) {
+      return constant_of(bounds.getDefiningOp<omp::MapBoundsOp>().getLowerBound()) != 0;
+    });
+    const bool is_linked =
+        variable.getDeclareTargetCaptureClause() == omp::DeclareTargetCaptureClause::link &&
+        !is_item_of<omp::TargetUpdateOp>(map);
+    if (is_linked && has_offset)
+      refuse(map, "flang cannot map a section of a 'declare target link' array", "map the whole array");
+    // A region copies such a variable only under `always`, and is quicker without a further argument.
+    const bool copies = !is_item_of<omp::TargetOp>(map) ||
+                        omp::bitEnumContainsAny(map.getMapType(), omp::ClauseMapFlags::always);
+    if (is_linked ||
+        !((has_offset && copies) || (is_item_of<omp::TargetDataOp>(map) && !map.getMembers().empty())))
       return;
     Builder builder(map);
-    map.getVarPtrMutable().assign(builder.element(builder.getI8Type(), map.getVarPtr(), builder.number(0)));
+    map.getVarPtrMutable().assign(builder.element(builder.getI8Type(), address, builder.number(0)));
   });
 }
 

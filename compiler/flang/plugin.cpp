@@ -169,7 +169,7 @@ private:
     drop_untranslatable_clauses(*mlirModule);
     order_data_constructs(*mlirModule);
     export_saved_variables(*mlirModule);
-    hide_declared_descriptors(*mlirModule);
+    hide_declared_variables(*mlirModule);
     repair_sections(*mlirModule);
     mark_indirect_procedures(*mlirModule, rewritten_text_);
     store_last_counters(*mlirModule);

@@ -85,7 +85,7 @@ void mark_named_devices(mlir::ModuleOp module);
 void repair_data_constructs(mlir::ModuleOp module);
 void order_data_constructs(mlir::ModuleOp module);
 void export_saved_variables(mlir::ModuleOp module);
-void hide_declared_descriptors(mlir::ModuleOp module);
+void hide_declared_variables(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);
 void mark_indirect_procedures(mlir::ModuleOp module, llvm::StringRef text);
 

@@ -24,7 +24,9 @@ bool has_no_effect(const Clause &clause) {
     return !match("^(omp_[a-z_]+_alloc,?)+$", argument).empty();
   if (clause.name == "allocate" && clause.argument)
     return argument.find("align(") == std::string::npos;
-  return clause.name == "affinity" || (clause.name == "defaultmap" && argument == "firstprivate:scalar");
+  // Under `defaultmap(none)`, which only asks for a check, flang also rejects private variables.
+  return clause.name == "affinity" ||
+         (clause.name == "defaultmap" && (argument == "firstprivate:scalar" || argument.starts_with("none")));
 }
 
 } // namespace

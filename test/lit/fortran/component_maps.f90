@@ -60,6 +60,26 @@ contains
     if (any(one%energy /= [2, 14, 26, 38])) error stop 3
   end subroutine
 
+  subroutine upload(values)
+    real(8), allocatable :: values(:)
+    !$omp target enter data map(to: values)
+  end subroutine
+
+  subroutine mapped_by_helper
+    type(tile) :: one
+    integer :: i
+    call create(one)
+    call upload(one%density)
+    call upload(one%energy)
+    call advance(one)
+    !$omp target teams distribute parallel do defaultmap(none) map(one%energy) private(i)
+    do i = 1, 4
+      one%energy(i) = one%energy(i) + 1
+    end do
+    !$omp target exit data map(from: one%density, one%energy)
+    if (any(one%energy /= [3, 5, 7, 9])) error stop 11
+  end subroutine
+
   subroutine variable_mapped_later
     type(tile) :: one
     call create(one)
@@ -141,6 +161,7 @@ end module
 program component_maps
   use grids
   call separate_directives
+  call mapped_by_helper
   call variable_mapped_later
   call named_on_kernel
   call elements

@@ -1,11 +1,12 @@
-! A procedure finds the data of `declare target` allocatables, however it has been mapped.
+! A procedure finds the data of `declare target` arrays, however it has been mapped or updated.
 ! REQUIRES: flang, gpu
 ! BUILD: mkdir -p %t.modules && %fc -module-dir %t.modules %s -o %t
 ! RUN: %run
 module tables
   implicit none
   real(8), allocatable :: entered(:), linked(:)
-  !$omp declare target enter(entered) link(linked)
+  real(8) :: fixed(5) = 0
+  !$omp declare target enter(entered, fixed) link(linked)
 contains
   real(8) function look_up(k)
     !$omp declare target
@@ -31,4 +32,12 @@ program declared_allocatables
   results(2) = look_up(2)
   !$omp end target
   if (any(results /= [11, 42])) error stop 1
+
+  fixed = [1, 2, 3, 4, 5]
+  !$omp target update to(fixed(2:3))
+  !$omp target map(always, to: fixed(5:5))
+  fixed = 10 * fixed + 1
+  !$omp end target
+  !$omp target update from(fixed(3:5))
+  if (any(fixed /= [1, 2, 31, 1, 51])) error stop 2
 end program
