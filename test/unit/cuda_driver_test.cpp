@@ -44,7 +44,8 @@ TEST_F(CudaOnStandIn, ListingDevicesOpensNone) {
   driver = open_cuda_driver();
   ASSERT_EQ(driver->devices().size(), 2U);
   EXPECT_EQ(driver->devices()[1].architecture, "sm_80");
-  EXPECT_EQ(driver->description(), "NVIDIA driver for CUDA 13.0");
+  EXPECT_EQ(driver->description(),
+            fmt::format("NVIDIA driver for CUDA {}.{}", CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10));
   EXPECT_TRUE(stand_in->usage().open_devices.empty());
   context = driver->open(1);
   EXPECT_EQ(stand_in->usage().open_devices, std::vector{1});

@@ -1,5 +1,5 @@
 // A program with a GPU image that runs elsewhere says why, in one line however many regions it has.
-// REQUIRES: cuda-toolkit, has-clang-22
+// REQUIRES: has-sm_120, has-clang-22
 // UNSUPPORTED: sim
 // BUILD: %cc-for-newer-gpu %s -o %t
 // BUILD: %cc-for-newer-gpu --no-cpu-image %s -o %t.gpu-only

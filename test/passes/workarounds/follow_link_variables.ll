@@ -16,3 +16,6 @@ define void @copy() {
   store i32 %value, ptr @entered
   ret void
 }
+
+!ferry.unit = !{!99}
+!99 = !{!"{\22version\22: 3, \22id\22: 171, \22fortran\22: true}"}
