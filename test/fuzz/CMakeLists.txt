@@ -16,7 +16,8 @@ endif()
 # The parsers are compiled again, with coverage.
 set(parsers plugin/images/cubin.cpp plugin/images/image_format.cpp support/ptx/attached_ptx.cpp support/ptx/parser.cpp
   support/ptx/scanner.cpp support/ptx/types.cpp runtime/abi/entry_decoder.cpp runtime/mapping/source_text.cpp
-  support/elf/elf_file.cpp support/base/error.cpp support/base/format.cpp support/os/fortran_units.cpp support/os/job.cpp
+  support/elf/elf_file.cpp support/base/error.cpp support/base/format.cpp support/os/c_streams.cpp support/os/fortran_units.cpp
+  support/os/job.cpp
   support/base/kernel_name.cpp support/settings/settings.cpp support/base/text.cpp support/base/values.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(fuzz_parsers ${parsers})
