@@ -21,7 +21,11 @@ u64 shuffle(GpuThread *const *warp, u32 lanes, int lane, WarpOperation operation
   if (operation == WarpOperation::shuffle_up ? source < bound : source > bound)
     return warp[lane]->wait.value;
   // PTX leaves the value undefined if the source lane takes no part.
-  return u64{1} << 32U | ((lanes >> source & 1U) != 0 ? warp[source]->wait.value : 0);
+  // As a conditional expression, GCC 14 would load from that lane all the same.
+  constexpr u64 is_in_range = u64{1} << 32U;
+  if ((lanes >> source & 1U) == 0)
+    return is_in_range;
+  return is_in_range | warp[source]->wait.value;
 }
 
 u32 combine(WarpOperation operation, u32 a, u32 b) {
