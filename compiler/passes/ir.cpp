@@ -7,6 +7,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/ReplaceConstant.h>
 #include <llvm/TargetParser/Triple.h>
 
 namespace ferry::passes {
@@ -266,6 +267,23 @@ llvm::SmallPtrSet<const llvm::Value *, 4> take_annotated(llvm::Module &module, l
 void refuse(const llvm::Instruction &place, const llvm::Twine &message) {
   place.getContext().diagnose(
       llvm::DiagnosticInfoUnsupported(*place.getFunction(), message, place.getDebugLoc()));
+}
+
+void reach_through_pointer(llvm::GlobalVariable &variable, llvm::GlobalVariable &pointer) {
+  llvm::convertUsersOfConstantsToInstructions({&variable});
+  llvm::DenseMap<llvm::Function *, llvm::Value *> addresses;
+  for (llvm::Use &use : llvm::make_early_inc_range(variable.uses())) {
+    auto *user = llvm::dyn_cast<llvm::Instruction>(use.getUser());
+    if (user == nullptr)
+      continue;
+    llvm::Value *&address = addresses[user->getFunction()];
+    if (address == nullptr) {
+      llvm::IRBuilder<> builder(user);
+      move_to_start(builder, *user->getFunction());
+      address = builder.CreateLoad(variable.getType(), &pointer);
+    }
+    use.set(address);
+  }
 }
 
 } // namespace ferry::passes

@@ -71,6 +71,8 @@ llvm::Function *append_parameters(llvm::Function &function, llvm::ArrayRef<llvm:
 
 /// Places a builder in the entry block, after the variables, with the function's first line.
 void move_to_start(llvm::IRBuilderBase &builder, llvm::Function &function);
+/// Each function that uses the variable loads its address from `pointer` instead. Initial values keep it.
+void reach_through_pointer(llvm::GlobalVariable &variable, llvm::GlobalVariable &pointer);
 
 /// A new variable in the function's frame.
 llvm::AllocaInst *add_variable(llvm::Function &function, llvm::Type *type, llvm::Align alignment);

@@ -5,8 +5,6 @@
 #include "compiler/passes/passes.h"
 #include "include/contract/images.h"
 
-#include <llvm/IR/ReplaceConstant.h>
-
 namespace ferry::passes {
 namespace {
 
@@ -16,21 +14,8 @@ void import_variable(llvm::GlobalVariable &variable) {
                        llvm::ConstantPointerNull::get(variable.getType()));
   pointer->setConstant(false);
   pointer->setExternallyInitialized(true);
-  llvm::convertUsersOfConstantsToInstructions({&variable});
-  llvm::DenseMap<llvm::Function *, llvm::Value *> addresses;
-  for (llvm::Use &use : llvm::make_early_inc_range(variable.uses())) {
-    // A use in another variable's initial value is left for the linker to report.
-    auto *user = llvm::dyn_cast<llvm::Instruction>(use.getUser());
-    if (user == nullptr)
-      continue;
-    llvm::Value *&address = addresses[user->getFunction()];
-    if (address == nullptr) {
-      llvm::IRBuilder<> builder(user);
-      move_to_start(builder, *user->getFunction());
-      address = builder.CreateLoad(variable.getType(), pointer);
-    }
-    use.set(address);
-  }
+  // A use in another variable's initial value is left for the linker to report.
+  reach_through_pointer(variable, *pointer);
 }
 
 } // namespace

@@ -3,8 +3,6 @@
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 
-#include <llvm/IR/ReplaceConstant.h>
-
 namespace ferry::passes {
 
 bool follow_link_variables(llvm::Module &module) {
@@ -13,21 +11,8 @@ bool follow_link_variables(llvm::Module &module) {
     llvm::GlobalVariable *pointer = module.getNamedGlobal((variable.getName() + "_decl_tgt_ref_ptr").str());
     if (pointer == nullptr)
       continue;
-    llvm::convertUsersOfConstantsToInstructions(&variable);
-    llvm::DenseMap<llvm::Function *, llvm::Value *> addresses;
-    for (llvm::Use &use : llvm::make_early_inc_range(variable.uses())) {
-      auto *user = llvm::dyn_cast<llvm::Instruction>(use.getUser());
-      if (user == nullptr)
-        continue;
-      llvm::Value *&address = addresses[user->getFunction()];
-      if (address == nullptr) {
-        llvm::IRBuilder<> builder(module.getContext());
-        move_to_start(builder, *user->getFunction());
-        address = builder.CreateLoad(variable.getType(), pointer);
-      }
-      use.set(address);
-      changed = true;
-    }
+    reach_through_pointer(variable, *pointer);
+    changed = true;
   }
   return changed;
 }

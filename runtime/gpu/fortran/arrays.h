@@ -62,6 +62,13 @@ FERRY_INLINE i32 compare_strings(const u8 *left, const u8 *right, u64 left_size,
   fail("the device heap has no room for a Fortran array; raise LIBOMPTARGET_HEAP_SIZE");
 }
 
+template <class Type> FERRY_INLINE Type *allocate_bytes(u64 size) {
+  void *memory = __ferry_malloc(size);
+  if (memory == nullptr)
+    report_no_room();
+  return static_cast<Type *>(memory);
+}
+
 FERRY_INLINE void allocate(Descriptor &array) {
   if (!try_allocate(array))
     report_no_room();

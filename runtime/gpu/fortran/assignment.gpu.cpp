@@ -19,9 +19,7 @@ FERRY_INLINE void copy_elements(const Descriptor &to, const Descriptor &from) {
 FERRY_INLINE void copy_through_heap(const Descriptor &to, const Descriptor &from) {
   const u64 count = to.count();
   const u64 size = to.element_size;
-  auto *copy = static_cast<u8 *>(__ferry_malloc(count * size));
-  if (copy == nullptr)
-    report_no_room();
+  auto *copy = allocate_bytes<u8>(count * size);
   for (u64 index = 0; index < count; ++index) {
     copy_element(copy + index * size, from.element(index), min(size, from.element_size));
     for (u64 at = from.element_size; at < size; ++at)
@@ -54,12 +52,7 @@ FERRY_INLINE void assign(Descriptor &to, const Descriptor &from, bool keeps_leng
 
 } // namespace
 
-FERRY_HOT_ENTRY void *__ferry_allocate_private(u64 size) {
-  void *memory = __ferry_malloc(size);
-  if (memory == nullptr)
-    report_no_room();
-  return memory;
-}
+FERRY_HOT_ENTRY void *__ferry_allocate_private(u64 size) { return allocate_bytes<void>(size); }
 
 FERRY_HOT_ENTRY void _FortranAAssign(Descriptor &to, const Descriptor &from, const char *, i32) {
   assign(to, from, false);

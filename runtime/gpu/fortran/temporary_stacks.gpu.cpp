@@ -12,13 +12,6 @@ struct TemporaryStack {
   u64 capacity;
 };
 
-template <class Type> FERRY_INLINE Type *allocate_bytes(u64 size) {
-  void *memory = __ferry_malloc(size);
-  if (memory == nullptr)
-    report_no_room();
-  return static_cast<Type *>(memory);
-}
-
 /// With room for an addendum, which only some descriptors have.
 FERRY_INLINE u64 size_with_addendum(const Descriptor &model) {
   return __builtin_offsetof(Descriptor, dimensions) + model.rank * sizeof(Dimension) + sizeof(void *);
