@@ -257,12 +257,12 @@ private:
 } // namespace
 
 std::unique_ptr<Observer> connect_tool() {
-  const auto tool = Tool::connect();
+  const std::optional<Tool> &tool = Tool::active();
   return tool ? std::make_unique<Callbacks>(*tool) : nullptr;
 }
 
 bool tool_watches_targets() {
-  const std::optional<Tool> tool = Tool::connect();
+  const std::optional<Tool> &tool = Tool::active();
   return tool && tool->watches_targets();
 }
 

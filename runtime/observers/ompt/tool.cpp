@@ -16,6 +16,11 @@ ompt_data_t *target_data_of(Region &region) {
 
 } // namespace
 
+const std::optional<Tool> &Tool::active() {
+  static const std::optional<Tool> tool = connect();
+  return tool;
+}
+
 std::optional<Tool> Tool::connect() {
   static ompt_function_lookup_t lookup = nullptr;
   static ompt_start_tool_result_t ferry{[](ompt_function_lookup_t found, int, ompt_data_t *) {

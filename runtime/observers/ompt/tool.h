@@ -25,8 +25,8 @@ struct Region {
 /// Calls the tool's callbacks, which libomp keeps. Where the tool has both forms of one, the `emi` form wins.
 class Tool {
 public:
-  /// Empty if libomp has no active tool.
-  static std::optional<Tool> connect();
+  /// Empty if libomp has no active tool. Any thread may ask, and the first one connects to libomp.
+  static const std::optional<Tool> &active();
 
   /// Null if the tool has not registered this callback, or has been finalised.
   template <class Callback> Callback find(ompt_callbacks_t which) const {
@@ -47,6 +47,9 @@ public:
   bool wants_maps() const;
 
 private:
+  /// Runs only once, since libomp answers through a static variable.
+  static std::optional<Tool> connect();
+
   ompt_get_callback_t get_callback_ = nullptr;
   ompt_data_t *(*get_task_data_)() = nullptr;
   ompt_data_t *(*get_target_task_data_)() = nullptr;
