@@ -18,6 +18,10 @@ struct Unit {
   /// first pass replaces.
   static constexpr const char *carrier_name = "__ferry_unit";
   static constexpr const char *carrier_attribute = "dontcall-error";
+  /// The carrier's static variables copy the constants that device code uses. Each has one of these before
+  /// its original's symbol, by whether other units can name that.
+  static constexpr const char *shared_constant_prefix = "__ferry_shared_constant.";
+  static constexpr const char *private_constant_prefix = "__ferry_private_constant.";
 
   /// Tells the translation unit from all others. It is the same for the host and the devices, and in every
   /// build.

@@ -2,6 +2,7 @@ set(headers ${PROJECT_BINARY_DIR}/include)
 foreach(file ferry.h ferry.f90)
   configure_file(ferry/${file} ${headers}/ferry/${file} COPYONLY)
 endforeach()
+configure_file(overlay/omp.h ${PROJECT_BINARY_DIR}/lib/ferry/overlay/omp.h COPYONLY)
 
 if(FERRY_FLANG)
   add_custom_command(OUTPUT ${headers}/ferry.mod

@@ -21,6 +21,23 @@ bool needs_target_instructions(const clang::FunctionDecl &function) {
   return function.getBuiltinID() >= clang::Builtin::FirstTSBuiltin || function.hasAttr<clang::TargetAttr>();
 }
 
+/// Clang copies a constant's value where it can, but that value may hold the addresses of others.
+template <class Name> bool may_need_address(const Name &name) {
+  return name.isNonOdrUse() == clang::NOUR_None ||
+         (name.isNonOdrUse() == clang::NOUR_Constant && !name.getType()->isArithmeticType());
+}
+
+/// Whether its bytes are known when it is compiled, and never change.
+bool is_plain_constant(const clang::VarDecl &variable) {
+  clang::ASTContext &context = variable.getASTContext();
+  return variable.hasInit() && !variable.isTemplated() && variable.getTLSKind() == clang::VarDecl::TLS_None &&
+         !clang::OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(&variable) &&
+         !variable.getType()->isReferenceType() && !variable.getType().isVolatileQualified() &&
+         variable.getType().isConstantStorage(context, /*ExcludeCtor=*/true, /*ExcludeDtor=*/true) &&
+         variable.needsDestruction(context) == clang::QualType::DK_none &&
+         (!context.getLangOpts().CPlusPlus || variable.hasConstantInitialization());
+}
+
 } // namespace
 
 void DeviceCode::complete() {
@@ -71,6 +88,14 @@ void DeviceCode::reach(const clang::FunctionDecl *function) {
     }
 }
 
+void DeviceCode::reach_constant(clang::ValueDecl *declaration) {
+  auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+  variable =
+      variable != nullptr && variable->isFileVarDecl() ? variable->getInitializingDeclaration() : nullptr;
+  if (variable != nullptr && is_plain_constant(*variable) && constants_.insert(variable))
+    pending_.push_back(variable->getInit());
+}
+
 void DeviceCode::follow_calls() {
   while (!pending_.empty()) {
     clang::Stmt *code = pending_.pop_back_val();
@@ -90,8 +115,10 @@ void DeviceCode::examine(clang::Stmt &statement) {
       records_.insert(record->getDefinition());
   };
   uses_target_instructions_ |= llvm::isa<clang::AsmStmt>(statement);
-  if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement)) {
+  if (auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement)) {
     reach(name->getDecl()->getAsFunction());
+    if (may_need_address(*name) && !name->refersToEnclosingVariableOrCapture())
+      reach_constant(name->getDecl());
     // As in a pointer to a member.
     if (llvm::isa<clang::FieldDecl>(name->getDecl()))
       fields_.insert(name->getDecl());
@@ -110,6 +137,8 @@ void DeviceCode::examine(clang::Stmt &statement) {
   }
   if (const auto *member = llvm::dyn_cast<clang::MemberExpr>(&statement)) {
     reach(member->getMemberDecl()->getAsFunction());
+    if (may_need_address(*member))
+      reach_constant(member->getMemberDecl());
     note_type(member->getBase()->getType());
     fields_.insert(member->getMemberDecl());
   }

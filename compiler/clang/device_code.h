@@ -29,6 +29,8 @@ public:
   llvm::ArrayRef<clang::VarDecl *> variables() const { return variables_; }
   /// The static variables of its functions, which OpenMP counts as declared for the device.
   llvm::ArrayRef<clang::VarDecl *> local_statics() const { return local_statics_.getArrayRef(); }
+  /// The definitions of the constants whose address it needs, and that are not declared for the device.
+  llvm::ArrayRef<clang::VarDecl *> constants() const { return constants_.getArrayRef(); }
   llvm::ArrayRef<clang::CXXMethodDecl *> virtual_functions() const { return virtual_functions_; }
   /// The inline functions and templates' instances that are declared `indirect`.
   llvm::ArrayRef<clang::FunctionDecl *> indirect_functions() const { return indirect_functions_; }
@@ -47,6 +49,7 @@ public:
 
 private:
   void reach(const clang::FunctionDecl *function);
+  void reach_constant(clang::ValueDecl *declaration);
   void follow_calls();
   void examine(clang::Stmt &statement);
   bool may_be_called(const clang::CXXMethodDecl &method) const;
@@ -54,6 +57,7 @@ private:
   llvm::SmallVector<clang::FunctionDecl *> functions_;
   llvm::SmallVector<clang::VarDecl *> variables_;
   llvm::SetVector<clang::VarDecl *> local_statics_;
+  llvm::SetVector<clang::VarDecl *> constants_;
   llvm::SmallVector<clang::OMPExecutableDirective *> regions_;
   llvm::SmallVector<clang::CXXMethodDecl *> virtual_functions_;
   llvm::SmallVector<clang::FunctionDecl *> indirect_functions_;

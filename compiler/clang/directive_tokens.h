@@ -97,6 +97,18 @@ private:
   bool is_ignoring_ = false;
 };
 
+class SplitUpdates {
+public:
+  void watch(clang::Preprocessor &preprocessor, const DirectivePosition &position, const clang::Token &token);
+  /// Whether the latest token will come again.
+  bool is_reading_ahead() const { return is_reading_ahead_; }
+
+private:
+  /// The first token of the latest directive.
+  clang::Token start_{};
+  bool is_reading_ahead_ = false;
+};
+
 class HostMetadirectives {
 public:
   /// For a device's compilation.
@@ -108,6 +120,9 @@ private:
 
 void replace_whole_this(clang::Preprocessor &preprocessor, const DirectivePosition &position,
                         clang::Token &token);
+void replace_initial_device(clang::Preprocessor &preprocessor, const DirectivePosition &position,
+                            clang::Token &token);
+void rename_clause(clang::Preprocessor &preprocessor, const DirectivePosition &position, clang::Token &token);
 void replace_taskgraph(clang::Preprocessor &preprocessor, const DirectivePosition &position,
                        clang::Token &token);
 void refuse_ignored_selector(clang::ASTContext &context, const DirectivePosition &position,

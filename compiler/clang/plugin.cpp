@@ -95,9 +95,13 @@ private:
 
   void watch(clang::Token &token) {
     clang::Sema &sema = compiler_.getSema();
+    if (updates_.is_reading_ahead())
+      return;
     if (!bindings_.is_writing()) {
       position_.advance(token);
       replace_taskgraph(compiler_.getPreprocessor(), position_, token);
+      replace_initial_device(compiler_.getPreprocessor(), position_, token);
+      rename_clause(compiler_.getPreprocessor(), position_, token);
       declared_variables_.watch(sema, position_);
       members_of_results_.watch(compiler_.getDiagnostics(), position_, token);
       if (is_for_device_) {
@@ -107,6 +111,7 @@ private:
         unit_hash_.add(token);
       }
     }
+    updates_.watch(compiler_.getPreprocessor(), position_, token);
     replace_whole_this(compiler_.getPreprocessor(), position_, token);
     bindings_.watch(sema, token);
   }
@@ -307,6 +312,7 @@ private:
   MembersOfResults members_of_results_;
   HostMetadirectives metadirectives_;
   StructuredBindings bindings_;
+  SplitUpdates updates_;
   IgnoredOpenAcc ignored_openacc_;
   MemberMappers member_mappers_;
   DeviceCode device_code_;

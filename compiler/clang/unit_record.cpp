@@ -100,7 +100,9 @@ void emit_unit_record(clang::ASTContext &context, const std::string &text, const
   carrier->setImplicit();
   Builder builder(context, *carrier, place);
   use_listed_variables(context, code, builder);
-  carrier->setBody(builder.declare_before(clang::CompoundStmt::Create(context, {}, {}, place, place)));
+  const auto constants = context.getLangOpts().OpenMPIsTargetDevice ? copy_constants(code, *carrier)
+                                                                    : llvm::SmallVector<clang::Stmt *>();
+  carrier->setBody(builder.declare_before(clang::CompoundStmt::Create(context, constants, {}, place, place)));
   carrier->addAttr(clang::AsmLabelAttr::CreateImplicit(context, Unit::carrier_name));
   carrier->addAttr(clang::ErrorAttr::CreateImplicit(context, text));
   carrier->addAttr(clang::NoDebugAttr::CreateImplicit(context));

@@ -32,4 +32,7 @@ void emit_unit_record(clang::ASTContext &context, const std::string &text, const
 /// Makes the compilation see an empty file.
 void skip_source(clang::Preprocessor &preprocessor);
 
+/// Returns the declarations of the copies, for the function's body.
+llvm::SmallVector<clang::Stmt *> copy_constants(const DeviceCode &code, clang::FunctionDecl &function);
+
 } // namespace ferry::front_end

@@ -1,41 +1,21 @@
-// Maps that name components of a variable, but not the variable. Flang maps the part of it that holds them,
-// and a kernel that uses any other component then reads what happens to lie beside that part.
-#include "compiler/flang/accesses.h"
+// Makes each component that a clause names an item of its own. Flang makes it a member of its variable, and
+// then confuses the elements of an array, and takes an array with its own bounds to have a descriptor.
+//
+// Components of one object must keep their distances on the device. So the object gets a *span*: an item that
+// copies nothing, and reaches from its first named component into its last. The runtime gives items that
+// overlap one mapping. What an allocatable or a pointer on the way describes is an object too.
 #include "compiler/flang/kernel_arguments.h"
+#include "compiler/flang/members.h"
 
-#include <flang/Optimizer/Builder/HLFIRTools.h>
+#include <mlir/IR/OperationSupport.h>
 
 namespace ferry::fortran {
 namespace {
 
 using MapFlags = omp::ClauseMapFlags;
-/// From a variable to one of its components, by their places in the types.
-using Path = llvm::SmallVector<std::int64_t>;
 
-bool leads_to(const Path &start, const Path &path) {
-  return start.size() < path.size() &&
-         std::ranges::equal(start, llvm::ArrayRef(path).take_front(start.size()));
-}
-
-struct Members {
-  explicit Members(omp::MapInfoOp parent) {
-    llvm::SmallVector<Path> all;
-    for (const auto places : parent.getMembersIndexAttr().getAsRange<mlir::ArrayAttr>())
-      all.push_back(llvm::map_to_vector(places.getAsRange<mlir::IntegerAttr>(),
-                                        std::mem_fn(&mlir::IntegerAttr::getInt)));
-    for (const auto &[member, path] : llvm::zip_equal(parent.getMembers(), all)) {
-      const bool is_on_the_way = llvm::any_of(all, [&](const Path &other) { return leads_to(path, other); });
-      (is_on_the_way ? intermediate : named).push_back(member.getDefiningOp<omp::MapInfoOp>());
-      if (!is_on_the_way)
-        paths.push_back(path);
-    }
-  }
-
-  llvm::SmallVector<omp::MapInfoOp> named;
-  llvm::SmallVector<Path> paths;
-  /// The descriptors that lead to the named components.
-  llvm::SmallVector<omp::MapInfoOp> intermediate;
-};
+/// An attribute of a span's bounds, which flang keeps when it makes its maps anew.
+constexpr const char *span_mark = "ferry.span";
 
 bool is_of_pointer(omp::MapInfoOp map) { return fir::isPointerType(map.getVarPtr().getType()); }
 bool is_of_descriptor(omp::MapInfoOp map) { return has_mutable_descriptor(map.getVarPtr().getType()); }
@@ -43,144 +23,232 @@ bool is_of_descriptor(omp::MapInfoOp map) { return has_mutable_descriptor(map.ge
 /// A procedure that allocates and maps its argument may have been given a component.
 bool may_be_component(omp::MapInfoOp map) {
   auto variable = map.getVarPtr().getDefiningOp<hlfir::DeclareOp>();
-  return variable && variable.getDummyScope() && is_of_descriptor(map) && map.getMembers().empty();
+  return variable && variable.getDummyScope() && is_of_descriptor(map);
 }
 
-/// Allocatable and pointer components become items of their own. Being `implicit` has the runtime map only
-/// their data, and attach it whenever the variable is mapped too. An update needs no more than the
-/// components.
-void separate_components(mlir::Operation *construct, mlir::MutableOperandRange operands) {
+/// Flang computes each item's address afresh, and nothing is stored between two items of a directive.
+bool are_computed_alike(Value left, Value right) {
+  if (left == right)
+    return true;
+  auto first = llvm::dyn_cast<mlir::OpResult>(left);
+  auto second = llvm::dyn_cast<mlir::OpResult>(right);
+  return first && second && first.getResultNumber() == second.getResultNumber() &&
+         mlir::OperationEquivalence::isEquivalentTo(
+             first.getOwner(), second.getOwner(),
+             [](Value one, Value other) { return mlir::success(are_computed_alike(one, other)); }, nullptr,
+             mlir::OperationEquivalence::IgnoreLocations);
+}
+
+/// The address of the component's descriptor whose data holds the address. Null if the variable itself does.
+Value find_holder(Value address) {
+  while (!address.getDefiningOp<hlfir::DeclareOp>() && address.getDefiningOp() != nullptr) {
+    mlir::Operation *source = address.getDefiningOp();
+    if (source->getNumOperands() == 0)
+      break;
+    address = source->getOperand(0);
+    if (llvm::isa<fir::LoadOp>(source))
+      return address.getDefiningOp<hlfir::DeclareOp>() ? Value() : address;
+  }
+  return {};
+}
+
+/// Where a component, or the section of it that the map names, starts in its object.
+Value compute_start(FirBuilder &builder, omp::MapInfoOp map) {
+  Value start = builder.as_index(map.getVarPtr());
+  auto array = llvm::dyn_cast<fir::SequenceType>(fir::unwrapRefType(map.getVarPtr().getType()));
+  if (!array)
+    return start;
+  Value stride = compute_size(builder, array.getEleTy());
+  for (const auto &[bounds, extent] : llvm::zip(map.getBounds(), array.getShape())) {
+    const Value first = builder.as_index(bounds.getDefiningOp<omp::MapBoundsOp>().getLowerBound());
+    start = builder.make<arith::AddIOp>(start, builder.make<arith::MulIOp>(first, stride));
+    stride = builder.make<arith::MulIOp>(stride, builder.index(extent));
+  }
+  return start;
+}
+
+class Spans {
+public:
+  Spans(mlir::Operation *construct, omp::MapInfoOp parent)
+      : construct_(construct), parent_(parent), builder_(construct) {
+    builder_.setInsertionPoint(parent);
+    objects_.emplace_back();
+  }
+
+  void add(omp::MapInfoOp component) {
+    deletes_ |= omp::bitEnumContainsAny(component.getMapType(), MapFlags::del);
+    add_part(component.getVarPtr(), compute_start(builder_, component), component.getNameAttr());
+  }
+
+  /// Makes the parent the variable's span unless a clause names it too. Returns the other objects' spans.
+  llvm::SmallVector<omp::MapInfoOp> finish() {
+    const MapFlags flags = deletes_ ? MapFlags::del : MapFlags::storage;
+    if (parent_.getPartialMap()) {
+      parent_.setMapType(flags);
+      parent_.removeMapperIdAttr();
+      parent_.getBoundsMutable().assign(bound_parts(objects_.front(), parent_.getVarPtr()));
+    }
+    llvm::SmallVector<omp::MapInfoOp> spans;
+    for (const Object &object : llvm::drop_begin(objects_)) {
+      // No later map of the variable would bring the rest of what a pointer points at.
+      const bool is_whole =
+          fir::isPointerType(object.descriptor.getType()) && !llvm::isa<omp::TargetOp>(construct_);
+      const bool copies = is_whole && !llvm::isa<omp::TargetExitDataOp>(construct_);
+      const Value bounds =
+          is_whole ? bound_target(object.descriptor) : bound_parts(object, object.descriptor);
+      spans.push_back(make_map(builder_, object.descriptor, fir::unwrapRefType(object.descriptor.getType()),
+                               copies ? MapFlags::to : flags, omp::VariableCaptureKind::ByRef, bounds,
+                               object.name));
+    }
+    return spans;
+  }
+
+private:
+  struct Object {
+    /// Null for the variable.
+    Value descriptor;
+    mlir::StringAttr name;
+    /// The lowest and the highest address at which a part starts.
+    Value first;
+    Value last;
+  };
+
+  void add_part(Value address, Value start, mlir::StringAttr name) {
+    const Value descriptor = find_holder(address);
+    auto object = !descriptor ? objects_.begin()
+                              : std::find_if(objects_.begin() + 1, objects_.end(), [&](const Object &known) {
+                                  return are_computed_alike(known.descriptor, descriptor);
+                                });
+    if (object == objects_.end()) {
+      add_part(descriptor, builder_.as_index(descriptor), name);
+      objects_.push_back({descriptor, name, start, start});
+      return;
+    }
+    object->first = object->first ? builder_.make<arith::MinUIOp>(object->first, start) : start;
+    object->last = object->last ? builder_.make<arith::MaxUIOp>(object->last, start) : start;
+  }
+
+  Value bound_parts(const Object &object, Value variable) {
+    const Value origin = builder_.as_index(has_mutable_descriptor(variable.getType())
+                                               ? builder_.make<fir::BoxAddrOp>(builder_.load(variable))
+                                               : variable);
+    // LLVM cannot start the map of a `declare target` variable elsewhere.
+    const Value first = !object.descriptor && is_declared_for_device(variable) ? origin : object.first;
+    const Value reach = builder_.make<arith::SubIOp>(object.last, first);
+    return bound_span(builder_.make<arith::SubIOp>(first, origin),
+                      builder_.make<arith::AddIOp>(reach, builder_.index(1)));
+  }
+
+  Value bound_target(Value pointer) {
+    const Storage storage = take_apart(builder_, pointer, /*may_be_absent=*/false);
+    return bound_span(storage.offset, storage.size);
+  }
+
+  Value bound_span(Value offset, Value size) {
+    const Value bounds = bound_bytes(builder_, offset, size);
+    bounds.getDefiningOp()->setDiscardableAttr(span_mark, builder_.getUnitAttr());
+    return bounds;
+  }
+
+  mlir::Operation *construct_;
+  omp::MapInfoOp parent_;
+  FirBuilder builder_;
+  /// The variable comes first, and each other object after the one that holds its descriptor.
+  std::vector<Object> objects_;
+  bool deletes_ = false;
+};
+
+/// Even a conversion to the same type keeps flang from mapping the descriptor that the address comes from.
+void hide_bounds(omp::MapInfoOp component) {
+  if (auto address = component.getVarPtr().getDefiningOp<fir::BoxAddrOp>())
+    component.getVarPtrMutable().assign(
+        FirBuilder(component).make<fir::ConvertOp>(address.getType(), address));
+}
+
+/// In `map(s%p, s%p(1:n))`, the first item stands for the pointer alone, which the second maps too.
+bool is_named_for_its_section(omp::MapInfoOp component, llvm::ArrayRef<omp::MapInfoOp> all) {
+  const std::string section = component.getName().value_or("").str() + "(";
+  return is_of_pointer(component) && llvm::any_of(all, [&](omp::MapInfoOp other) {
+           return is_of_pointer(other) && other.getName().value_or("").starts_with(section) &&
+                  are_computed_alike(component.getVarPtr(), other.getVarPtr());
+         });
+}
+
+/// Returns the items that the construct gets beside the parent, or in its place if that is erased.
+llvm::SmallVector<omp::MapInfoOp> separate_members(mlir::Operation *construct, omp::MapInfoOp parent) {
+  const Members members(parent);
   const bool is_update = llvm::isa<omp::TargetUpdateOp>(construct);
+  // Being `implicit` has the runtime map only such components' data, and attach it whenever the variable is
+  // mapped too.
+  const bool are_loose = !is_update && !llvm::isa<omp::TargetOp>(construct) && parent.getPartialMap() &&
+                         llvm::all_of(members.named, is_of_descriptor) &&
+                         llvm::none_of(members.intermediate, is_of_pointer);
+  llvm::SmallVector<omp::MapInfoOp> items;
+  if (!is_update && !are_loose) {
+    Spans spans(construct, parent);
+    for (const omp::MapInfoOp component : members.named)
+      spans.add(component);
+    items = spans.finish();
+    parent.setPartialMap(false);
+  }
+  parent.getMembersMutable().clear();
+  parent.removeMembersIndexAttr();
+  llvm::SmallVector<omp::MapInfoOp> needless(members.intermediate);
+  for (omp::MapInfoOp component : members.named) {
+    hide_bounds(component);
+    if (are_loose)
+      component.setMapType(component.getMapType() | MapFlags::implicit);
+    (is_named_for_its_section(component, members.named) ? needless : items).push_back(component);
+  }
+  for (omp::MapInfoOp map : needless)
+    map.erase();
+  return items;
+}
+
+void repair_construct(mlir::Operation *construct) {
+  mlir::MutableOperandRange operands =
+      llvm::cast<omp::MapClauseOwningOpInterface>(construct).getMapVarsMutable();
+  auto target = llvm::dyn_cast<omp::TargetOp>(construct);
   Values items;
   llvm::SmallVector<omp::MapInfoOp> needless;
-  for (const Value item : mlir::OperandRange(operands)) {
-    auto parent = item.getDefiningOp<omp::MapInfoOp>();
-    items.push_back(item);
-    if (!is_update && !llvm::isa<omp::TargetDataOp>(construct) && may_be_component(parent))
-      parent.setMapType(parent.getMapType() | MapFlags::implicit);
-    if (!parent.getPartialMap() || parent.getMembers().empty())
-      continue;
-    Members members(parent);
-    // No map of the variable would bring what a pointer on the way points at.
-    if (!is_update && (!llvm::all_of(members.named, is_of_descriptor) ||
-                       llvm::any_of(members.intermediate, is_of_pointer))) {
-      if (!llvm::isa<omp::TargetExitDataOp>(construct))
-        for (omp::MapInfoOp pointer : llvm::make_filter_range(members.intermediate, is_of_pointer))
-          pointer.setMapType(omp::bitEnumClear(pointer.getMapType(), MapFlags::storage) | MapFlags::to);
+  for (const Value item : Values(mlir::OperandRange(operands))) {
+    auto map = item.getDefiningOp<omp::MapInfoOp>();
+    if (map.getMembers().empty()) {
+      if (llvm::isa<omp::TargetEnterDataOp, omp::TargetExitDataOp>(construct) && may_be_component(map))
+        map.setMapType(map.getMapType() | MapFlags::implicit);
+      items.push_back(item);
       continue;
     }
-    items.pop_back();
-    needless.push_back(parent);
-    llvm::append_range(needless, members.intermediate);
-    for (omp::MapInfoOp component : members.named) {
-      if (!is_update)
-        component.setMapType(component.getMapType() | MapFlags::implicit);
-      items.push_back(component);
-    }
+    const llvm::SmallVector<omp::MapInfoOp> added = separate_members(construct, map);
+    if (map.getPartialMap())
+      needless.push_back(map);
+    else
+      items.push_back(item);
+    for (omp::MapInfoOp other : added)
+      if (target)
+        append_map(target, other);
+      else
+        items.push_back(other);
   }
-  operands.assign(items);
+  if (!target)
+    operands.assign(items);
   for (omp::MapInfoOp map : needless)
     map.erase();
 }
 
-/// Finds what code does with the components that a map does not name.
-class OtherUses {
-public:
-  OtherUses(llvm::ArrayRef<Path> named, llvm::function_ref<bool(mlir::Operation *)> counts)
-      : named_(named), counts_(counts) {}
-
-  /// A procedure that gets the variable is taken to keep to the named components.
-  void follow(Value part, const Path &path) {
-    for (mlir::Operation *user : llvm::make_filter_range(part.getUsers(), counts_)) {
-      auto component = llvm::dyn_cast<hlfir::DesignateOp>(user);
-      if (component && component.getComponent() && component.getMemref() == part)
-        follow_component(component, path);
-      else if (llvm::isa<fir::SelectTypeOp, fir::DispatchOp>(user))
-        reads = true;
-      else if (llvm::isa<hlfir::DeclareOp, hlfir::DesignateOp, fir::LoadOp, fir::BoxAddrOp, arith::SelectOp>(
-                   user))
-        for (const Value view : llvm::make_filter_range(user->getResults(), is_variable))
-          follow(view, path);
-    }
-  }
-
-  bool reads = false;
-  bool writes = false;
-
-private:
-  void follow_component(hlfir::DesignateOp component, Path path) {
-    auto record = llvm::cast<fir::RecordType>(element_of(component.getMemref().getType()));
-    path.push_back(record.getFieldIndex(*component.getComponent()));
-    if (llvm::is_contained(named_, path))
-      return;
-    if (llvm::any_of(named_, [&](const Path &named) { return leads_to(path, named); }))
-      return follow(component, path);
-    reads = true;
-    writes |= llvm::any_of(list_accesses(component, component->getParentOfType<mlir::func::FuncOp>()),
-                           [](const Access &access) { return access.kind != Access::read; });
-  }
-
-  llvm::ArrayRef<Path> named_;
-  llvm::function_ref<bool(mlir::Operation *)> counts_;
-};
-
-/// Null if the map is of no declared variable.
-hlfir::DeclareOp find_mapped_variable(omp::MapInfoOp map) {
-  const Value address = without_conversions(map.getVarPtr());
-  auto data = address.getDefiningOp<fir::BoxAddrOp>();
-  return (data ? data.getVal() : address).getDefiningOp<hlfir::DeclareOp>();
-}
-
-MapFlags choose_directions(omp::TargetOp target, omp::MapInfoOp map, Value in_region,
-                           hlfir::DeclareOp variable) {
-  if (!map.getPartialMap())
-    return fir::isPolymorphicType(variable.getBase().getType())
-               ? map.getMapType() & (MapFlags::to | MapFlags::from)
-               : MapFlags::none;
-  const llvm::DenseSet<mlir::Operation *> bounds = list_sources_of_bounds(target);
-  const auto counts = [&](mlir::Operation *user) {
-    return target->isAncestor(user) || bounds.contains(user);
-  };
-  const Members members(map);
-  OtherUses uses(members.paths, counts);
-  uses.follow(in_region, {});
-  uses.follow(variable.getBase(), {});
-  return uses.writes ? MapFlags::to | MapFlags::from : uses.reads ? MapFlags::to : MapFlags::none;
-}
-
-/// The host and the GPU may see different uses but must pass the same arguments, so a map that is not needed
-/// is there too, of nothing.
-void map_rest_of_variables(omp::TargetOp target) {
-  const Values items(target.getMapVars());
-  const Values in_region(llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getMapBlockArgs());
-  for (const auto &[item, argument] : llvm::zip(items, in_region)) {
-    auto map = item.getDefiningOp<omp::MapInfoOp>();
-    hlfir::DeclareOp variable = map.getMembers().empty() ? nullptr : find_mapped_variable(map);
-    if (!variable)
-      continue;
-    const MapFlags directions = choose_directions(target, map, argument, variable);
-    FirBuilder builder(target);
-    Storage storage = take_apart(builder, variable.getBase(), as_variable(variable).isOptional());
-    if (directions == MapFlags::none) {
-      storage.address = builder.make<fir::ZeroOp>(storage.address.getType());
-      storage.size = builder.index(0);
-    }
-    KernelArguments(target).map(storage, variable.getBase().getType(), directions,
-                                name_of(variable.getBase()));
-  }
-}
-
 } // namespace
 
-void repair_component_maps(mlir::ModuleOp module) {
+bool is_span(omp::MapInfoOp map) {
+  return map.getBounds().size() == 1 && map.getBounds().front().getDefiningOp()->hasAttr(span_mark);
+}
+
+void separate_component_maps(mlir::ModuleOp module) {
   llvm::SmallVector<mlir::Operation *> constructs;
-  module.walk([&constructs](omp::MapClauseOwningOpInterface construct) { constructs.push_back(construct); });
-  for (mlir::Operation *construct : constructs)
-    if (auto target = llvm::dyn_cast<omp::TargetOp>(construct))
-      map_rest_of_variables(target);
-    else if (!llvm::isa<omp::DeclareMapperInfoOp>(construct))
-      separate_components(construct,
-                          llvm::cast<omp::MapClauseOwningOpInterface>(construct).getMapVarsMutable());
+  module.walk([&constructs](omp::MapClauseOwningOpInterface construct) {
+    if (!llvm::isa<omp::DeclareMapperInfoOp>(construct))
+      constructs.push_back(construct);
+  });
+  llvm::for_each(constructs, repair_construct);
 }
 
 } // namespace ferry::fortran

@@ -87,8 +87,8 @@ bool has_size_only_in_descriptor(omp::MapInfoOp map) {
 }
 
 bool is_whole_object_of_data_construct(omp::MapInfoOp map) {
-  return find_class_object(map) && map.getMembers().empty() && !map.getMapperId() && is_in_map_clause(map) &&
-         llvm::none_of(map->getUsers(), llvm::IsaPred<omp::TargetOp>);
+  return find_class_object(map) && map.getMembers().empty() && !is_span(map) && !map.getMapperId() &&
+         is_in_map_clause(map) && llvm::none_of(map->getUsers(), llvm::IsaPred<omp::TargetOp>);
 }
 
 /// A polymorphic argument's descriptor lies on the stack, where `enter data` would leave it mapped.
@@ -102,29 +102,19 @@ void map_object_without_descriptor(omp::MapInfoOp map) {
   use_runtimes_mapper(map, {});
 }
 
-bool has_pointers(mlir::Type type) {
+bool has_component(mlir::Type type, bool (*is_wanted)(mlir::Type)) {
   auto record = llvm::dyn_cast<fir::RecordType>(fir::unwrapSequenceType(type));
-  return record && llvm::any_of(record.getTypeList(), [](const auto &component) {
-           return fir::isPointerType(component.second) || has_pointers(component.second);
+  return record && llvm::any_of(record.getTypeList(), [is_wanted](const auto &component) {
+           return is_wanted(component.second) || has_component(component.second, is_wanted);
          });
 }
 
 } // namespace
 
-bool has_allocatables(mlir::Type type) {
-  auto record = llvm::dyn_cast<fir::RecordType>(fir::unwrapSequenceType(type));
-  return record && llvm::any_of(record.getTypeList(), [](const auto &component) {
-           return fir::isAllocatableType(component.second) || has_allocatables(component.second);
-         });
-}
+bool has_allocatables(mlir::Type type) { return has_component(type, fir::isAllocatableType); }
 
-void map_components(omp::MapInfoOp map, mlir::Type element) {
-  if (has_allocatables(element))
-    use_runtimes_mapper(map, llvm::cast<fir::RecordType>(fir::unwrapSequenceType(element)));
-}
-
-void attach_pointers(omp::MapInfoOp map, mlir::Type element) {
-  if (has_pointers(element))
+void map_components(omp::MapInfoOp map, mlir::Type element, bool for_pointers_too) {
+  if (has_allocatables(element) || (for_pointers_too && has_component(element, fir::isPointerType)))
     use_runtimes_mapper(map, llvm::cast<fir::RecordType>(fir::unwrapSequenceType(element)));
 }
 
@@ -168,13 +158,17 @@ void map_hidden_components(mlir::ModuleOp module) {
     if (auto disguise = map.getVarPtr().getDefiningOp<fir::ConvertOp>();
         disguise && disguise->hasAttr(disguise_mark))
       map.getVarPtrMutable().assign(disguise.getValue());
+    if (is_span(map)) {
+      map.setVarType(mlir::IntegerType::get(module.getContext(), CHAR_BIT));
+      continue;
+    }
     if (map.getMapperId() || map.getPartialMap() || !is_in_map_clause(map) ||
         omp::bitEnumContainsAny(map.getMapType(), MapType::priv | MapType::literal | MapType::return_param))
       continue;
     if (has_size_only_in_descriptor(map))
       map_described_values(map);
     else
-      map_components(map, map.getVarType());
+      map_components(map, map.getVarType(), /*for_pointers_too=*/false);
   }
 }
 

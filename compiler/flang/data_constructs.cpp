@@ -13,14 +13,16 @@ hlfir::DeclareOp find_optional(omp::MapInfoOp map) {
   return declaration && as_variable(declaration).isOptional() ? declaration : nullptr;
 }
 
-/// Flang would read the descriptor of an absent assumed-shape array. It gets that of an empty one.
+/// Flang would read the descriptor of an absent array. It gets that of an empty one.
 void replace_absent_array(omp::MapInfoOp map) {
   auto address = map.getVarPtr().getDefiningOp<fir::BoxAddrOp>();
   hlfir::DeclareOp declaration = find_optional(map);
-  if (!address || !declaration || llvm::any_of(map->getUsers(), llvm::IsaPred<omp::TargetOp>))
+  if (!declaration || llvm::any_of(map->getUsers(), llvm::IsaPred<omp::TargetOp>))
     return;
   FirBuilder builder(declaration->getNextNode());
   for (Value array : declaration->getResults()) {
+    if (!llvm::isa<fir::BaseBoxType>(array.getType()))
+      continue;
     const Value empty = fir::factory::createUnallocatedBox(builder, builder.place, array.getType(), {});
     const Value readable = builder.make<arith::SelectOp>(
         builder.make<fir::IsPresentOp>(builder.getI1Type(), array), array, empty);
@@ -69,6 +71,36 @@ void keep_absence(omp::TargetDataOp construct) {
   }
 }
 
+/// Flang looks up the address of a `c_ptr` variable, and not the address that it holds.
+void translate_c_pointers(omp::TargetDataOp construct) {
+  auto arguments = llvm::cast<omp::BlockArgOpenMPOpInterface>(*construct);
+  while (!construct.getUseDevicePtrVars().empty()) {
+    auto map = construct.getUseDevicePtrVars().front().getDefiningOp<omp::MapInfoOp>();
+    const Value pointer = map.getVarPtr();
+    FirBuilder outside(construct);
+    const mlir::Type bytes = outside.getRefType(outside.getI8Type());
+    const Value is_present =
+        find_optional(map) ? outside.make<fir::IsPresentOp>(outside.getI1Type(), pointer) : Value();
+    const Value address = outside.absent_unless(is_present, bytes, [&] {
+      return outside.cast(bytes, fir::factory::genCPtrOrCFunptrValue(outside, outside.place, pointer));
+    });
+    const omp::MapInfoOp lookup = make_map(outside, address, outside.getI8Type(), map.getMapType(),
+                                           omp::VariableCaptureKind::ByRef, {}, map.getName().value_or(""));
+    // The first argument for `use_device_ptr` comes just after the last for `use_device_addr`.
+    mlir::BlockArgument result = arguments.getUseDevicePtrBlockArgs().front();
+    FirBuilder inside(construct);
+    inside.setInsertionPointToStart(result.getOwner());
+    const Value own = inside.variable(map.getVarType());
+    result.replaceAllUsesWith(own);
+    result.setType(bytes);
+    inside.store(inside.cast(inside.getI64Type(), result),
+                 fir::factory::genCPtrOrCFunptrAddr(inside, inside.place, own, map.getVarType()));
+    construct.getUseDevicePtrVarsMutable().erase(0);
+    construct.getUseDeviceAddrVarsMutable().append(omp::MapInfoOp(lookup).getResult());
+    map.erase();
+  }
+}
+
 /// Flang uses a type's default mapper in every construct but this.
 void use_default_mappers(omp::TargetUpdateOp update) {
   for (const Value item : update.getMapVars()) {
@@ -87,6 +119,7 @@ void use_default_mappers(omp::TargetUpdateOp update) {
 void repair_data_constructs(mlir::ModuleOp module) {
   module.walk(use_default_mappers);
   module.walk(keep_absence);
+  module.walk(translate_c_pointers);
   module.walk(replace_absent_array);
   module.walk(separate_maps);
 }

@@ -8,7 +8,35 @@ template <class Construct> bool is_item_of(omp::MapInfoOp map) {
   return llvm::any_of(map->getUsers(), llvm::IsaPred<Construct>);
 }
 
+/// Null unless the address or the declaration is of a global, or of a part of a common block.
+omp::DeclareTargetInterface find_global(Value variable) {
+  if (auto declaration = variable.getDefiningOp<hlfir::DeclareOp>())
+    variable = declaration.getMemref();
+  fir::AddrOfOp address = find_global_address(variable);
+  return address ? mlir::SymbolTable::lookupNearestSymbolFrom<omp::DeclareTargetInterface>(
+                       address, address.getSymbol())
+                 : nullptr;
+}
+
 } // namespace
+
+bool is_declared_for_device(Value variable) {
+  omp::DeclareTargetInterface global = find_global(variable);
+  return global && (global.isDeclareTarget() || global->hasAttr(entered_mark));
+}
+
+// Flang makes a scalar firstprivate unless it sees the directive, and always if it is in a common block.
+void share_declared_scalars(mlir::ModuleOp module) {
+  using Flags = omp::ClauseMapFlags;
+  module.walk([](omp::MapInfoOp map) {
+    const mlir::Type type = fir::unwrapRefType(map.getVarPtr().getType());
+    if (!omp::bitEnumContainsAll(map.getMapType(), Flags::implicit) || !fir::isa_trivial(type) ||
+        !is_declared_for_device(map.getVarPtr()))
+      return;
+    map.setMapType(map.getMapType() | Flags::to | Flags::from);
+    map.setMapCaptureType(omp::VariableCaptureKind::ByRef);
+  });
+}
 
 // Flang maps such a descriptor without setting its reference pointer. With `enter` it is on the device for
 // good, while its data is still mapped by the program.

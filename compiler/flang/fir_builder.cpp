@@ -86,6 +86,13 @@ Value without_conversions(Value value) {
   return value;
 }
 
+fir::AddrOfOp find_global_address(Value address) {
+  while (
+      llvm::isa_and_present<fir::ConvertOp, fir::CoordinateOp, fir::VolatileCastOp>(address.getDefiningOp()))
+    address = address.getDefiningOp()->getOperand(0);
+  return address.getDefiningOp<fir::AddrOfOp>();
+}
+
 void warn(mlir::Operation *where, const llvm::Twine &message, const llvm::Twine &help) {
   if (!is_for_device(where->getParentOfType<mlir::ModuleOp>()))
     llvm::errs() << "ferry: warning: " << describe_line(where) << message << "\n  help: " << help << '\n';

@@ -53,6 +53,8 @@ std::string name_of(Value variable);
 bool is_inside(Value value, mlir::Operation *construct);
 llvm::SmallVector<mlir::OpOperand *> list_uses_in(Value value, mlir::Operation *construct);
 Value without_conversions(Value value);
+/// Null unless the address is a global's, or that of a member of a common block or an equivalence.
+fir::AddrOfOp find_global_address(Value address);
 /// Prints a warning with the operation's file and line. Only the host's job does, so that it appears once.
 void warn(mlir::Operation *where, const llvm::Twine &message, const llvm::Twine &help);
 [[noreturn]] void refuse(mlir::Operation *where, const llvm::Twine &message, const llvm::Twine &help);

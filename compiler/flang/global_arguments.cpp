@@ -7,14 +7,6 @@
 namespace ferry::fortran {
 namespace {
 
-/// A member of a common block or an equivalence lies at an offset in its global.
-fir::AddrOfOp find_global_address(Value address) {
-  while (
-      llvm::isa_and_present<fir::ConvertOp, fir::CoordinateOp, fir::VolatileCastOp>(address.getDefiningOp()))
-    address = address.getDefiningOp()->getOperand(0);
-  return address.getDefiningOp<fir::AddrOfOp>();
-}
-
 /// Whether it is a saved local variable of the procedure that the declaration is in.
 bool is_owners(hlfir::DeclareOp declaration, fir::GlobalOp global) {
   const auto scopes = fir::NameUniquer::deconstruct(global.getSymName()).second.procs;

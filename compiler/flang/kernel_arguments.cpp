@@ -4,16 +4,27 @@
 
 namespace ferry::fortran {
 
-Value KernelArguments::add_map(FirBuilder &outside, Value address, mlir::Type type, omp::ClauseMapFlags flags,
-                               omp::VariableCaptureKind kind, mlir::ValueRange bounds, llvm::StringRef name) {
+omp::MapInfoOp make_map(FirBuilder &builder, Value address, mlir::Type type, omp::ClauseMapFlags flags,
+                        omp::VariableCaptureKind kind, mlir::ValueRange bounds, llvm::StringRef name) {
   omp::MapInfoOp map = Fortran::utils::openmp::createMapInfoOp(
-      outside, mlir::NameLoc::get(outside.getStringAttr(name), outside.place), address, {}, name,
+      builder, mlir::NameLoc::get(builder.getStringAttr(name), builder.place), address, {}, name,
       Values(bounds), {}, {}, flags, kind, address.getType());
   map.setVarType(type);
-  auto arguments = llvm::cast<omp::BlockArgOpenMPOpInterface>(*target_);
+  return map;
+}
+
+Value bound_bytes(FirBuilder &builder, Value offset, Value size) {
+  const Value one = builder.index(1);
+  const Value last = builder.make<arith::SubIOp>(builder.make<arith::AddIOp>(offset, size), one);
+  return builder.make<omp::MapBoundsOp>(builder.getType<omp::MapBoundsType>(), offset, last, size, one,
+                                        /*stride_in_bytes=*/false, builder.index(0));
+}
+
+Value append_map(omp::TargetOp target, omp::MapInfoOp map) {
+  auto arguments = llvm::cast<omp::BlockArgOpenMPOpInterface>(*target);
   const unsigned place = arguments.getMapBlockArgsStart() + arguments.numMapBlockArgs();
-  target_.getMapVarsMutable().append(map.getResult());
-  return target_.getRegion().insertArgument(place, address.getType(), outside.place);
+  target.getMapVarsMutable().append(map.getResult());
+  return target.getRegion().insertArgument(place, map.getType(), target.getLoc());
 }
 
 Value KernelArguments::pass(FirBuilder &inside, Value number) {
@@ -32,11 +43,12 @@ Value KernelArguments::pass(FirBuilder &inside, Value number) {
         number.getType().isIndex() || number.getType().isInteger(1) ? outside.getI64Type() : number.getType();
     const Value holder = outside.variable(type);
     outside.store(outside.cast(type, number), holder);
-    variable = add_map(outside, holder, type, omp::ClauseMapFlags::implicit, omp::VariableCaptureKind::ByCopy,
-                       {}, name_of(number));
+    const omp::MapInfoOp item = make_map(outside, holder, type, omp::ClauseMapFlags::implicit,
+                                         omp::VariableCaptureKind::ByCopy, {}, name_of(number));
+    variable = append_map(target_, item);
     // A kernel's parameter has eight bytes.
     if (find_fixed_size(outside.getModule(), type) > sizeof(std::uint64_t))
-      pass_copy_by_address(target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>());
+      pass_copy_by_address(item);
   }
   return inside.cast(number.getType(), inside.load(variable));
 }
@@ -44,25 +56,18 @@ Value KernelArguments::pass(FirBuilder &inside, Value number) {
 Value KernelArguments::map(const Storage &storage, mlir::Type variable, omp::ClauseMapFlags directions,
                            llvm::StringRef name) {
   FirBuilder outside(target_);
-  const Value one = outside.index(1);
-  const Value last =
-      outside.make<arith::SubIOp>(outside.make<arith::AddIOp>(storage.offset, storage.size), one);
-  const Value bounds =
-      outside.make<omp::MapBoundsOp>(outside.getType<omp::MapBoundsType>(), storage.offset, last,
-                                     storage.size, one, /*stride_in_bytes=*/false, outside.index(0));
+  const Value bounds = bound_bytes(outside, storage.offset, storage.size);
   // Even a conversion to the same type keeps flang from mapping the descriptor that the address comes from.
   const Value bytes = outside.make<fir::ConvertOp>(
       outside.getRefType(outside.getVarLenSeqTy(outside.getI8Type())), storage.address);
-  const Value mapped =
-      add_map(outside, bytes, outside.getI8Type(), omp::ClauseMapFlags::implicit | directions,
-              omp::VariableCaptureKind::ByRef, bounds, name);
-  const auto item = target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>();
+  const omp::MapInfoOp item =
+      make_map(outside, bytes, outside.getI8Type(), omp::ClauseMapFlags::implicit | directions,
+               omp::VariableCaptureKind::ByRef, bounds, name);
+  const Value mapped = append_map(target_, item);
   if (storage.dynamic_type)
     map_dynamic_components(storage, variable, directions, name);
-  else if (has_allocatables(element_of(variable)))
-    map_components(item, element_of(variable));
   else
-    attach_pointers(item, element_of(variable));
+    map_components(item, element_of(variable), /*for_pointers_too=*/true);
   return mapped;
 }
 
@@ -74,9 +79,11 @@ void KernelArguments::map_dynamic_components(const Storage &storage, mlir::Type 
   present.is_present = {};
   const mlir::Type descriptor = fir::unwrapRefType(variable);
   const Value holder = put_together(outside, outside.getRefType(descriptor), present);
-  add_map(outside, outside.cast(outside.getRefType(outside.getI8Type()), holder), outside.getI8Type(),
-          omp::ClauseMapFlags::implicit | directions, omp::VariableCaptureKind::ByRef, {}, name);
-  map_described_values(target_.getMapVars().back().getDefiningOp<omp::MapInfoOp>());
+  const omp::MapInfoOp item =
+      make_map(outside, outside.cast(outside.getRefType(outside.getI8Type()), holder), outside.getI8Type(),
+               omp::ClauseMapFlags::implicit | directions, omp::VariableCaptureKind::ByRef, {}, name);
+  append_map(target_, item);
+  map_described_values(item);
 }
 
 Storage KernelArguments::pass(FirBuilder &inside, const Storage &storage, Value address) {

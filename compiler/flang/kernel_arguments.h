@@ -5,6 +5,13 @@
 
 namespace ferry::fortran {
 
+omp::MapInfoOp make_map(FirBuilder &builder, Value address, mlir::Type type, omp::ClauseMapFlags flags,
+                        omp::VariableCaptureKind kind, mlir::ValueRange bounds, llvm::StringRef name);
+/// The bounds for a map whose type is a byte.
+Value bound_bytes(FirBuilder &builder, Value offset, Value size);
+/// Returns the region's argument for it.
+Value append_map(omp::TargetOp target, omp::MapInfoOp map);
+
 class KernelArguments {
 public:
   explicit KernelArguments(omp::TargetOp target) : target_(target) {}
@@ -20,8 +27,6 @@ public:
 private:
   void map_dynamic_components(const Storage &storage, mlir::Type variable, omp::ClauseMapFlags directions,
                               llvm::StringRef name);
-  Value add_map(FirBuilder &outside, Value address, mlir::Type type, omp::ClauseMapFlags flags,
-                omp::VariableCaptureKind kind, mlir::ValueRange bounds, llvm::StringRef name);
 
   omp::TargetOp target_;
   /// The region's variable for each number so far.

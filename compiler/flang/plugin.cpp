@@ -96,14 +96,19 @@ private:
   }
 
   void run_first_steps(mlir::ModuleOp module) const {
+    refuse_misread_directives(module, !rewritten_text_.empty());
     separate_recipe_names(module);
     finish_rewrites(module, rewritten_text_);
     respect_lower_bounds(module);
     enter_linked_descriptors(module);
-    repair_component_maps(module);
+    export_declared_variables(module);
+    import_declared_variables(module);
+    share_declared_scalars(module);
+    map_unnamed_components(module);
     repair_data_constructs(module);
     complete_region_inputs(module);
     map_class_objects_by_address(module);
+    separate_component_maps(module);
     take_firstprivate_snapshots(module);
     restore_bounds_of_locals(module);
     offer_only_enabled_kinds(module);

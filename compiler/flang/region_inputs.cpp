@@ -64,18 +64,35 @@ fir::GlobalOp declare_empty(FirBuilder &builder, mlir::Type descriptor) {
       builder.createInternalLinkage());
 }
 
-/// Flang would map whatever its own stand-in for an absent allocatable or pointer happens to hold.
-void replace_absent_descriptor(omp::MapInfoOp map) {
-  const Value variable = map.getVarPtr();
-  auto declaration = variable.getDefiningOp<hlfir::DeclareOp>();
-  if (!declaration || !as_variable(declaration).isOptional() || !has_mutable_descriptor(variable.getType()))
+/// Whether flang has loaded the descriptor for its bounds alone. The program may ask for those only if it is
+/// present.
+bool reads_only_bounds(mlir::Operation *user) {
+  return llvm::isa<fir::LoadOp>(user) && llvm::all_of(user->getUsers(), llvm::IsaPred<fir::BoxDimsOp>);
+}
+
+/// For a clause, flang would read an absent allocatable or pointer, and map whatever its own stand-in happens
+/// to hold. The clause gets an empty one.
+void replace_absent_descriptor(hlfir::DeclareOp declaration) {
+  const Value variable = declaration.getOriginalBase();
+  if (!as_variable(declaration).isOptional() || !has_mutable_descriptor(variable.getType()))
     return;
-  FirBuilder builder(map);
+  const auto is_in_clause = [](mlir::OpOperand &use) {
+    auto target = llvm::dyn_cast<omp::TargetOp>(use.getOwner());
+    return llvm::isa<omp::MapInfoOp>(use.getOwner()) ||
+           (target && llvm::is_contained(target.getPrivateVars(), use.get()));
+  };
+  if (llvm::none_of(declaration->getUses(), is_in_clause))
+    return;
+  FirBuilder builder(declaration->getNextNode());
   const mlir::Type descriptor = fir::unwrapRefType(variable.getType());
   const Value empty =
       builder.make<fir::AddrOfOp>(variable.getType(), declare_empty(builder, descriptor).getSymbol());
-  map.getVarPtrMutable().assign(builder.make<arith::SelectOp>(
-      builder.make<fir::IsPresentOp>(builder.getI1Type(), variable), variable, empty));
+  const Value readable = builder.make<arith::SelectOp>(
+      builder.make<fir::IsPresentOp>(builder.getI1Type(), variable), variable, empty);
+  for (Value name : declaration->getResults())
+    name.replaceUsesWithIf(readable, [&](mlir::OpOperand &use) {
+      return is_in_clause(use) || reads_only_bounds(use.getOwner());
+    });
 }
 
 /// Flang goes on to give `teams` the reductions of its `loop`, whose descriptors it has made inside `teams`.

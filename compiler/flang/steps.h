@@ -14,6 +14,7 @@ void note_lowering(mlir::ModuleOp module);
 void note_subject(mlir::Operation *subject);
 
 // These work on a module as flang has lowered it, among its first passes.
+void refuse_misread_directives(mlir::ModuleOp module, bool is_rewritten);
 void separate_recipe_names(mlir::ModuleOp module);
 /// `text` is the source that the wrapper has rewritten, or is empty.
 void finish_rewrites(mlir::ModuleOp module, llvm::StringRef text);
@@ -23,8 +24,22 @@ void pass_host_variables(omp::TargetOp target);
 void copy_host_tuple(mlir::Operation *loop);
 void respect_lower_bounds(mlir::ModuleOp module);
 void enter_linked_descriptors(mlir::ModuleOp module);
-void repair_component_maps(mlir::ModuleOp module);
+/// These add the file's `declare target` variables to its module files, and read those of the modules it
+/// uses.
+void export_declared_variables(mlir::ModuleOp module);
+void import_declared_variables(mlir::ModuleOp module);
+void share_declared_scalars(mlir::ModuleOp module);
+/// Whether it is the address or the declaration of a `declare target` variable, of any file.
+bool is_declared_for_device(Value variable);
+/// An attribute of another file's variable that is `declare target enter`. Flang's own would have GPU code
+/// refer to its symbol, which another shared library's image may have.
+constexpr const char *entered_mark = "ferry_entered";
+void map_unnamed_components(mlir::ModuleOp module);
 void map_class_objects_by_address(mlir::ModuleOp module);
+/// After this, only a mapper's maps have members.
+void separate_component_maps(mlir::ModuleOp module);
+/// Whether it is one of that step's spans, whose bounds count bytes.
+bool is_span(omp::MapInfoOp map);
 void take_firstprivate_snapshots(mlir::ModuleOp module);
 /// Once flang has mapped the snapshot: it need not come back.
 void spare_snapshot(omp::MapInfoOp map);
@@ -112,10 +127,9 @@ constexpr const char *concurrent_mark = "ferry.concurrent";
 /// Null unless the map is of a scalar polymorphic argument, or of the name that `select type` gives one. Then
 /// this is its descriptor.
 Value find_class_object(omp::MapInfoOp map);
-/// Has a map of values of that type bring their allocatable components.
-void map_components(omp::MapInfoOp map, mlir::Type element);
-/// Has it attach their pointer components to targets that are mapped, as the map of components does too.
-void attach_pointers(omp::MapInfoOp map, mlir::Type element);
+/// Has a map of values of that type bring their allocatable components, and attach their pointer components
+/// to targets that are mapped. That takes time, so for a type with pointers alone it is optional.
+void map_components(omp::MapInfoOp map, mlir::Type element, bool for_pointers_too);
 /// Has a map of a descriptor's address bring what it describes instead.
 void map_described_values(omp::MapInfoOp map);
 /// Gives the region a copy of the host's value, even if the variable is mapped already.

@@ -1,7 +1,7 @@
 // Flang takes an array's columns to follow each other, which those of a pointer or an assumed-shape array
 // need not. And it maps one byte for each element of an array of strings whose length is not a constant. Here
 // a map gets the descriptor's strides, and the characters become its first dimension.
-#include "compiler/flang/storage.h"
+#include "compiler/flang/kernel_arguments.h"
 
 #include <flang/Optimizer/Builder/HLFIRTools.h>
 #include <mlir/IR/Dominance.h>
@@ -32,7 +32,7 @@ void state_true_strides(omp::MapInfoOp map) {
   if (!variable && llvm::isa<fir::SequenceType>(pointee) && fir::isa_char(element_of(pointee)) &&
       !fir::hasDynamicSize(pointee))
     variable = map.getVarPtr();
-  if (!variable || map.getBounds().empty() ||
+  if (!variable || map.getBounds().empty() || is_span(map) ||
       hlfir::Entity(variable).getRank() != static_cast<int>(map.getBounds().size()) ||
       !mlir::DominanceInfo().properlyDominates(variable, map))
     return;
@@ -63,8 +63,23 @@ void state_true_strides(omp::MapInfoOp map) {
   map->setDiscardableAttr(strides_mark, builder.getUnitAttr());
 }
 
+/// A component has no bounds if it is named whole, and of an array of strings flang would then map only the
+/// first.
+void bound_whole_strings(omp::MapInfoOp map) {
+  auto array = llvm::dyn_cast<fir::SequenceType>(map.getVarType());
+  if (!array || !fir::isa_char(array.getEleTy()) || fir::hasDynamicSize(array) || !map.getBounds().empty())
+    return;
+  FirBuilder builder(map);
+  const Value size = builder.index(find_fixed_size(builder.getModule(), array).value());
+  map.getBoundsMutable().assign(bound_bytes(builder, builder.index(0), size));
+  map.setVarType(builder.getI8Type());
+}
+
 } // namespace
 
-void state_strides(mlir::ModuleOp module) { module.walk(state_true_strides); }
+void state_strides(mlir::ModuleOp module) {
+  module.walk(state_true_strides);
+  module.walk(bound_whole_strings);
+}
 
 } // namespace ferry::fortran

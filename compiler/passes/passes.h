@@ -52,6 +52,7 @@ bool narrow_library_long_doubles(llvm::Module &module);
 bool pool_heap_blocks(llvm::Module &module);
 bool refuse_long_doubles(llvm::Module &module);
 bool replace_type_tables(llvm::Module &module);
+bool translate_indirect_calls(llvm::Module &module);
 bool translate_vtable_loads(llvm::Module &module);
 bool write_messages(llvm::Module &module);
 
@@ -87,6 +88,7 @@ bool widen_accesses(llvm::Module &module);
 
 // workarounds/: each names the fault that it avoids, and the versions that have it.
 bool align_static_variables(llvm::Module &module);
+bool define_constants(llvm::Module &module);
 bool drop_exported_vtables(llvm::Module &module);
 bool drop_simd_hints(llvm::Module &module);
 bool drop_teams_barriers(llvm::Module &module);
@@ -102,6 +104,7 @@ bool keep_subnormal_sums(llvm::Module &module);
 bool split_combined_loops(llvm::Module &module);
 bool stop_at_link_errors(llvm::Module &module);
 bool use_task_copies(llvm::Module &module);
+bool mark_recursive_kernels(llvm::Module &module);
 bool relax_spin_loops(llvm::Module &module);
 bool repair_stack_atomics(llvm::Module &module);
 bool separate_waiting_calls(llvm::Module &module);

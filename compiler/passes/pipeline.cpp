@@ -26,7 +26,9 @@ bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module
 
 constexpr std::array entries{
     Entry{FERRY_REQUIRED(check_front_end), compile_start, is_any},
+    Entry{FERRY_REQUIRED(mark_recursive_kernels), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(name_kernels), compile_start, is_any},
+    Entry{FERRY_REQUIRED(define_constants), compile_start, is_for_device},
     Entry{FERRY_REQUIRED(export_private_variables), compile_start, is_any},
     Entry{FERRY_REQUIRED(drop_toolkit_version), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(locate_fortran_constructs), compile_start, is_fortran_for_host},
@@ -79,6 +81,8 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(import_library_variables), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(write_messages), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(translate_vtable_loads), lowering, is_for_ferrys_runtime},
+    // After the vtables, whose loads are found from the calls.
+    Entry{FERRY_REQUIRED(translate_indirect_calls), lowering, is_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(allow_maths_inlining), lowering, is_for_ferrys_runtime},
     // Until here the optimiser can still fold the intrinsics, and may make new ones.
     Entry{FERRY_REQUIRED(call_maths_library), lowering, is_for_ferrys_runtime},

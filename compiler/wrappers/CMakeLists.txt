@@ -71,7 +71,7 @@ endif()
 # Clang's tools, such as clangd, read these files from the folder of the compiler that compile_commands.json names.
 foreach(mode clang clang++)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/bin/${mode}.cfg CONTENT
-    "-fopenmp\n-idirafter <CFGDIR>/../lib/ferry/libomp\n-idirafter <CFGDIR>/../include\n")
+    "-fopenmp\n-isystem <CFGDIR>/../lib/ferry/overlay\n-idirafter <CFGDIR>/../lib/ferry/libomp\n-idirafter <CFGDIR>/../include\n")
 endforeach()
 
 if(FERRY_HAVE_CUDA)

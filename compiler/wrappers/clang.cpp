@@ -144,6 +144,7 @@ void add_offload_flags(Build &build, const LinkInputs &inputs) {
             build.installation.cuda_root / "targets" / build.processor.cuda_target / "include"});
   if (inputs.has(contract::ObjectStamp::fortran))
     build.add_fortran_link();
+  append(build.trailing, {"-isystem", build.installation.libraries / "ferry/overlay"});
   append(build.trailing, {"-idirafter", build.installation.libraries / "ferry/libomp", "-idirafter",
                           build.installation.prefix() / "include"});
 }

@@ -15,6 +15,7 @@
 #include <clang/Driver/Job.h>
 #include <clang/Driver/ToolChain.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/TargetParser/Host.h>
@@ -73,6 +74,22 @@ Outcome run_and_explain(const Command &command) {
   return outcome;
 }
 
+bool mentions_declare_target(const std::string &file) {
+  return llvm::Regex("declare[ _]*target", llvm::Regex::IgnoreCase).match(read_file(file));
+}
+
+/// Tells the plugin where the job has its module files.
+void name_module_folders(const Command &job) {
+  std::string own = ".";
+  std::string searched;
+  for (auto word = job.begin(); word + 1 != job.end(); ++word)
+    if (*word == "-module-dir")
+      own = word[1];
+    else if (*word == "-I")
+      searched += word[1] + '\n';
+  setenv(contract::flang_modules_variable, fmt::format("{0}\n.\n{1}{0}", own, searched).c_str(), 1);
+}
+
 /// The plugin's action writes bitcode.
 Command with_plugin(const Build &build, const Command &job) {
   Command changed{job[0], job[1], "-load", build.compiler.runtime_folder / "fortran.so", "-plugin", "ferry"};
@@ -118,9 +135,15 @@ public:
   int run(const Job &job) {
     Command words = words_of(job);
     const bool is_for_gpu = job.getSource().isDeviceOffloading(clang::driver::Action::OFK_OpenMP);
+    name_module_folders(words);
     // The GPU's compilation reads a file as the host's does, so it has no errors of syntax of its own.
     if (is_for_gpu && contains(words, "-fsyntax-only"))
       return 0;
+    // Some builds make their module files in this way, and only the plugin completes those.
+    if (reads_fortran(job) && contains(words, "-fsyntax-only") && mentions_declare_target(words.back())) {
+      std::ranges::replace(words, std::string("-fsyntax-only"), std::string("-emit-llvm-bc"));
+      words.insert(words.end() - 1, {"-o", "/dev/null"});
+    }
     if (reads_fortran(job) && is_for_gpu && contains(words, "-S"))
       return report(without_repetition(compile_for_gpu(build_, with_rewritten_source(words))));
     if (reads_fortran(job) && contains(words, "-emit-llvm-bc"))

@@ -27,6 +27,7 @@ constexpr std::array missing_features{
     MissingFeature{"DeclareVariant",
                    "select by constructs, `kind`, `arch` or `vendor`, or call the variant by its name"},
     MissingFeature{"declare reduction", "give the type scalar components only, or reduce each by itself"},
+    MissingFeature{"reduction with modifier", "write a scan as a plain loop, and leave out `task`"},
     MissingFeature{"iterator modifier", "name a section, or put the directive in a loop"},
     MissingFeature{"defaultmap", "name the variables in `map` or `firstprivate`"},
     MissingFeature{"allocate", "leave it out; private variables need no allocator"},

@@ -13,6 +13,8 @@ constexpr const char *flang_gpu_variable = "_FERRY_FORTRAN_GPU";
 constexpr const char *flang_host_variable = "_FERRY_FORTRAN_HOST";
 /// The file that flang is to read in place of its input. See fortran_rewrites.h.
 constexpr const char *flang_text_variable = "_FERRY_FORTRAN_TEXT";
+/// The folder to which flang writes module files, and then those in which it looks for them, one to a line.
+constexpr const char *flang_modules_variable = "_FERRY_FORTRAN_MODULES";
 /// The `declare target` symbols of the link's shared libraries, separated by blanks.
 constexpr const char *library_symbols_variable = "_FERRY_LIBRARY_SYMBOLS";
 /// Set if the link has GPU code that was compiled without LTO, which the passes cannot see.

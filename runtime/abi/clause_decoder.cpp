@@ -274,8 +274,13 @@ void drop_stale_attachments(Clauses &clauses) {
   }
 }
 
-bool is_update(const void *handle) {
-  return static_cast<const Decoder *>(handle)->kind == ConstructKind::update;
+void push_descriptor(void *handle, Range descriptor, std::uint64_t type, const char *name) {
+  Decoder &decoder = *static_cast<Decoder *>(handle);
+  if (decoder.kind == ConstructKind::update)
+    return;
+  const void *place = pointer_to(descriptor.begin);
+  decoder.add_component(place, place, static_cast<std::int64_t>(descriptor.size), type, name);
+  decoder.clauses.items.back().flags.if_present = true;
 }
 
 FERRY_EXPORT std::int64_t __tgt_mapper_num_components(void *handle) noexcept {

@@ -13,7 +13,8 @@ void decode_clauses(const MapArrays &maps, ConstructKind kind, Clauses &clauses)
 /// attachment is dropped if the pointer's value differs from the base that its section was given.
 void drop_stale_attachments(Clauses &clauses);
 
-/// For a mapper, which has this handle.
-bool is_update(const void *handle);
+/// For Fortran's mapper, which has this handle. A component's descriptor is a part of its variable's mapping,
+/// and never gets one of its own.
+void push_descriptor(void *handle, Range descriptor, std::uint64_t type, const char *name);
 
 } // namespace ferry::abi

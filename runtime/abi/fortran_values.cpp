@@ -110,8 +110,7 @@ private:
     const Described described(place);
     const bool has_data = component.genre == FortranComponent::allocatable && described.data() != 0;
     const Range descriptor{place, component.descriptor_size()};
-    if (!is_update(handle_))
-      push(place, descriptor, has_data ? map_to | map_always : map_to);
+    push_descriptor(handle_, descriptor, has_data ? map_to | map_always : map_to, name_);
     if (component.genre == FortranComponent::pointer && described.data() != 0)
       push(place, {described.data(), sizeof(Address)}, map_attach);
     if (!has_data)

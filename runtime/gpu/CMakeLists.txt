@@ -5,8 +5,8 @@
 # It is the same for every GPU from sm_70 on.
 set(parts allocators block_pool doacross dynamic_loops extensions heap_variables kernel lanes locks messages parallel
   reductions reductions_in_place routines static_loops synchronization tasks vtables
-  library/characters library/cxx library/heap library/maths library/strings
-  fortran/assignment fortran/complex fortran/derived_values fortran/dynamic_types fortran/output
+  library/characters library/complex library/cxx library/heap library/maths library/strings
+  fortran/assignment fortran/derived_values fortran/dynamic_types fortran/output
   fortran/scalars fortran/searches fortran/temporary_stacks fortran/transformations)
 set(target_flags --target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx63 --cuda-path=${FERRY_CUDA_ROOT}
   -Wno-unknown-cuda-version -nogpulib)

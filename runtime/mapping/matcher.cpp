@@ -142,14 +142,48 @@ Matcher::Outcome Matcher::match_range(const MapItem &item, std::uint32_t &use) {
     // Flang names an array's descriptor, but not its data.
     const bool borrows_name = item.pointer != 0 && last_holder_ != Plan::none && is_nameless(item.name);
     outcome = miss(range, item.base, borrows_name ? plan_.uses[last_holder_].name : item.name, use);
-  } else if (entry->host.contains(range) || item.flags.implicit) {
+  } else if (entry->host.contains(range)) {
     outcome = adopt(*entry, use);
+  } else if (item.flags.implicit) {
+    outcome = match_implicit_part(item, *entry, use);
   } else {
     outcome = match_part(item, *entry, use);
   }
   if (use != Plan::none)
     last_object_ = use;
   return outcome;
+}
+
+/// A kernel finds all of the item from one address, which cannot serve two mappings. Those that the program
+/// has associated may lie as far apart on the device as on the host, and a pointer's own is never used in
+/// that way.
+Matcher::Outcome Matcher::match_implicit_part(const MapItem &item, Entry &entry, std::uint32_t &use) {
+  if (!rules_.create)
+    return adopt(entry, use);
+  if (!lock_->extend(PresentTable::shards_of(item.range)))
+    return Outcome::stale;
+  const auto is_own = [](const Entry &part) {
+    return part.origin == Entry::Origin::mapped && !part.pointer_only;
+  };
+  if (const Entry *other = find_other_part(item.range, entry);
+      other != nullptr && is_own(entry) && is_own(*other)) {
+    for (const Entry *part : {&std::as_const(entry), other})
+      if (const Outcome outcome = lock_and_check(*part); outcome != Outcome::matched)
+        return outcome;
+    fail("{} is mapped in separate parts, and a kernel can reach only one{}{}{}", item.describe(),
+         note("one is " + describe_entry(entry)), note("another is " + describe_entry(*other)),
+         help("map all of it before its parts, or name the part that the kernel uses in a 'map' clause"));
+  }
+  return adopt(entry, use);
+}
+
+const Entry *Matcher::find_other_part(Range range, const Entry &entry) const {
+  const Range mapped = range.intersection(entry.host);
+  for (const Range rest :
+       {Range::between(range.begin, mapped.begin), Range::between(mapped.end(), range.end())})
+    if (const Entry *other = rest.size != 0 ? table_.find_overlap(rest) : nullptr)
+      return other;
+  return nullptr;
 }
 
 /// An update or exit acts on the part that is mapped, as it does for a structure that is mapped in part.
@@ -163,12 +197,9 @@ Matcher::Outcome Matcher::match_part(const MapItem &item, Entry &entry, std::uin
   if (rules_.create || item.flags.present || item.flags.strided)
     fail("{}{}", conflict,
          help("a mapping cannot be extended; map the whole range first, or release the other"));
-  const Range mapped = item.range.intersection(entry.host);
-  for (const Range rest :
-       {Range::between(item.range.begin, mapped.begin), Range::between(mapped.end(), item.range.end())})
-    if (const Entry *other = rest.size != 0 ? table_.find_overlap(rest) : nullptr)
-      fail("{}{}{}", conflict, note("it also overlaps " + describe_entry(*other)),
-           help("name each mapping's part as an item of its own"));
+  if (const Entry *other = find_other_part(item.range, entry))
+    fail("{}{}{}", conflict, note("it also overlaps " + describe_entry(*other)),
+         help("name each mapping's part as an item of its own"));
   return adopt(entry, use);
 }
 

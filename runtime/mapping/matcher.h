@@ -47,6 +47,9 @@ private:
   Outcome miss(Range range, Address base, const char *name, std::uint32_t &use);
   Outcome lock_and_check(const Entry &entry);
   Outcome match_part(const MapItem &item, Entry &entry, std::uint32_t &use);
+  Outcome match_implicit_part(const MapItem &item, Entry &entry, std::uint32_t &use);
+  /// Null if no other entry overlaps the range. The lock holds all the range's shards.
+  const Entry *find_other_part(Range range, const Entry &entry) const;
   bool matches_recent(Range range, std::uint32_t &use) const;
   std::uint32_t use_of(Entry &entry);
   std::uint32_t add_fresh_use(Range range, Address base, const char *name);

@@ -53,6 +53,16 @@ class Refusals(ToolTest):
         start = "extern int printf(const char *, ...);\n#pragma omp target map(x)\n"
         self.assertRegex(self.refusal(start + 'x = printf("%d", n);'), r"a\.c:5:.*count of characters")
 
+    def test_a_change_to_a_member_that_is_a_device_pointer(self) -> None:
+        self.write(
+            "a.cpp",
+            "struct Row { int *data;\nvoid clear() {\n#pragma omp target is_device_ptr(data)\n"
+            "*data++ = 0;\n} };\nint main() { Row().clear(); }\n",
+        )
+        self.assertRegex(
+            self.refuse(CXX, "--offload-arch=sm_90", "--no-cpu-image", "a.cpp"), r"a\.cpp:4:.*local copy"
+        )
+
     def test_a_call_in_a_map_clause(self) -> None:
         start = "extern int *get(void);\n#pragma omp target\nx = 1;\n#pragma omp target map(get())\n"
         self.assertRegex(self.refusal(start + "x = 2;"), r"a\.c:6:.*expected addressable lvalue")

@@ -88,7 +88,8 @@ private:
     return true;
   }
 
-  /// A component may be newer on the device, so only a plain scalar goes by value.
+  /// A component or a `declare target` variable may be newer on the device, so only a plain scalar goes by
+  /// value.
   void describe_input(Value input) {
     const Locality locality = facts_.localities.lookup(input);
     const bool may_be_absent = inputs_.may_be_absent.contains(input);
@@ -97,7 +98,7 @@ private:
     if (!is_variable(input)) {
       numbers_[input] = input;
     } else if (keeps_value && !may_be_absent && input.getDefiningOp<hlfir::DeclareOp>() &&
-               fir::isa_trivial(fir::unwrapRefType(input.getType()))) {
+               !is_declared_for_device(input) && fir::isa_trivial(fir::unwrapRefType(input.getType()))) {
       numbers_[input] = builder_.load(input);
     } else {
       const Value nothing =

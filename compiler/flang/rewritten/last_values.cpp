@@ -110,8 +110,7 @@ void store_last_value(fir::CallOp marker) {
   auto nest = marker->getParentOfType<omp::LoopNestOp>();
   hlfir::DeclareOp copy = find_declaration_of(marker.getArgOperands().front());
   const Value original = nest && copy ? find_outermost(copy, nest) : Value();
-  if (!original || marker->getBlock() != &nest.getRegion().front() ||
-      marker.getNumOperands() <= 2 * nest.getIVs().size())
+  if (!original || marker->getParentOp() != nest || marker.getNumOperands() <= 2 * nest.getIVs().size())
     refuse(marker, "flang cannot compile this 'lastprivate' clause",
            "store the value in a mapped variable in the last iteration");
   FirBuilder at_marker(marker);

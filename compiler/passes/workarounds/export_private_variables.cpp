@@ -20,8 +20,9 @@ bool export_private_variables(llvm::Module &module) {
         (!variable->isDeclaration() &&
          module.getDataLayout().getTypeAllocSize(variable->getValueType()) == 0))
       continue;
-    const std::string name =
-        variable->hasLocalLinkage() ? own_name + "_" + llvm::utohexstr(unit.id) : own_name;
+    std::string name = variable->hasLocalLinkage() ? own_name + "_" + llvm::utohexstr(unit.id) : own_name;
+    // In C, a function's variable has a dot in its name, which PTX does not allow.
+    std::ranges::replace(name, '.', '$');
     changed = true;
     if (!is_for_device(module)) {
       if (!variable->isDeclaration())

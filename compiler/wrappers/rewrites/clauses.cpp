@@ -3,6 +3,7 @@
 #include "include/contract/fortran_rewrites.h"
 #include "support/base/text.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/xxhash.h>
 
@@ -29,6 +30,9 @@ bool has_no_effect(const Clause &clause) {
          (clause.name == "defaultmap" && (argument == "firstprivate:scalar" || argument.starts_with("none")));
 }
 
+/// Whether the text ends within quotes.
+bool is_in_string(llvm::StringRef start) { return start.count('"') % 2 != 0 || start.count('\'') % 2 != 0; }
+
 } // namespace
 
 void drop_hints(Rewrite & /*rewrite*/, Place /*place*/, Directive &directive) {
@@ -51,7 +55,8 @@ void replace_parallel_loop(Rewrite & /*rewrite*/, Place /*place*/, Directive &di
   directive.remove("bind");
 }
 
-/// Flang refuses what OpenMP 5.2 has only deprecated.
+/// Flang refuses what OpenMP 5.2 has only deprecated, and the `tofrom` that it allows in `enter` and `exit
+/// data`.
 void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive) {
   const std::set<std::string> arrays =
       rewrite.find_complaints(place, "IS_DEVICE_PTR clause must be of type C_PTR");
@@ -61,6 +66,9 @@ void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive) {
     if (const auto parts = match("^ *- *(:.*)", argument);
         clause.name.ends_with("reduction") && !parts.empty())
       clause.argument = "+" + parts[1];
+    if (const auto parts = match("^(.*[^a-z0-9_])?tofrom( *[:,].*)", argument);
+        clause.name == "map" && !parts.empty() && (directive.has("enter") || directive.has("exit")))
+      clause.argument = parts[1] + (directive.has("enter") ? "to" : "from") + parts[2];
     if (clause.name != "is_device_ptr" || arrays.empty())
       continue;
     for (const std::string &item : split_outermost(argument, ','))
@@ -69,6 +77,34 @@ void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive) {
   if (!added.empty())
     directive.remove("is_device_ptr");
   llvm::append_range(directive.clauses, added);
+}
+
+/// Flang's `omp_lib` lacks these constants of OpenMP 5.2.
+void replace_device_constants(Rewrite &rewrite) {
+  for (const auto &[name, value] :
+       {std::pair{"omp_initial_device", "(-1)"}, {"omp_invalid_device", "(-2)"}}) {
+    const auto defines_it = [name](const Statement &statement) {
+      return !match(fmt::format("^(integer|parameter).*{} *=", name), statement.text).empty();
+    };
+    if (llvm::any_of(rewrite.source, defines_it))
+      continue;
+    const std::string pattern = fmt::format("^(.*[^a-z0-9_%]){}([^a-z0-9_].*)?$", name);
+    for (Statement &statement : rewrite.source) {
+      // A list of `use` gets a name that the module has, and flang refuses a negative constant in `device`.
+      const bool is_host = llvm::StringRef(name).contains("initial");
+      std::string replacement = value;
+      if (!match("^use[ ,:]", statement.text).empty())
+        replacement = "omp_get_initial_device";
+      else if (is_host && Directive::read(statement))
+        replacement = "omp_get_initial_device()";
+      for (auto parts = match(pattern, statement.text); !parts.empty();
+           parts = match(pattern, statement.text)) {
+        if (is_in_string(parts[1]))
+          break;
+        statement.text = parts[1] + replacement + parts[2];
+      }
+    }
+  }
 }
 
 /// Without a map type, flang takes a variable named `self` or `present` for the modifier of that name.

@@ -36,6 +36,7 @@ std::set<std::string> Rewrite::find_complaints(Place statement, llvm::StringRef 
 std::string rewrite_fortran(const std::string &preprocessed, const std::string &messages) {
   Rewrite rewrite{read_source(preprocessed), messages};
   const std::string before = write_source(rewrite.source);
+  replace_device_constants(rewrite);
   for (auto place = rewrite.source.begin(); place != rewrite.source.end(); ++place) {
     std::optional<Directive> directive = Directive::read(*place);
     if (!directive) {

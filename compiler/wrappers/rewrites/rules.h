@@ -36,6 +36,8 @@ void mark_atomic_compare(Rewrite &rewrite, Place place, Directive &directive);
 void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive);
 void hide_outer_sharing(Rewrite &rewrite, Place place, Directive &directive);
 
+/// For the whole source.
+void replace_device_constants(Rewrite &rewrite);
 /// For any statement that is no directive.
 void repair_concurrent_loop(Rewrite &rewrite, Place place);
 

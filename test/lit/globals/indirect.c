@@ -12,22 +12,12 @@ int on_host(int unused) { return omp_is_initial_device(); }
 
 typedef int (*Function)(int);
 
-#pragma omp begin declare target
-#ifdef __NVPTX__
-// Clang 19 lists the indirect functions, but leaves the look-up to the program.
-void *__llvm_omp_indirect_call_lookup(void *host);
-static Function translated(Function host) { return (Function)__llvm_omp_indirect_call_lookup(host); }
-#else
-static Function translated(Function host) { return host; }
-#endif
-#pragma omp end declare target
-
 int main(void) {
   Function functions[4] = {negate, twice, square, on_host};
   int results[4];
 #pragma omp target map(to : functions) map(from : results)
   for (int i = 0; i < 4; ++i)
-    results[i] = translated(functions[i])(7);
+    results[i] = functions[i](7);
   // CHECK: results: -7 14 49
   // GPU-NEXT: on the host: 0
   print_ints("results", results, 3);

@@ -1,5 +1,5 @@
-// Complex arithmetic and functions. Each takes a complex argument as two reals. Those for `complex(4)`
-// compute in double precision.
+// Complex arithmetic and functions, for <complex.h> and for flang, which passes a complex argument as two
+// reals. Those of single precision compute in double.
 #include "runtime/gpu/gpu.h"
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's and C's names
@@ -152,6 +152,12 @@ Complex area_tangent(Complex z) {
 Complex area_sine(Complex z) { return over_i(arc_sine(times_i(z))); }
 Complex arc_tangent(Complex z) { return over_i(area_tangent(times_i(z))); }
 
+/// All infinities are one point of the Riemann sphere.
+Complex project(Complex z) {
+  const bool is_infinite = __builtin_isinf(z.re) || __builtin_isinf(z.im);
+  return is_infinite ? Complex{__builtin_inf(), __builtin_copysign(0.0, z.im)} : z;
+}
+
 template <class Real> FERRY_INLINE auto narrow(Complex z) {
   return __builtin_complex(static_cast<Real>(z.re), static_cast<Real>(z.im));
 }
@@ -166,6 +172,12 @@ template <class Real> FERRY_INLINE auto narrow(Complex z) {
   }                                                                                                          \
   FERRY_ENTRY _Complex float __ferry_fortran_##name##f(float re, float im) {                                 \
     return narrow<float>(function({re, im}));                                                                \
+  }                                                                                                          \
+  FERRY_ENTRY _Complex double name(_Complex double z) {                                                      \
+    return __ferry_fortran_##name(__real__ z, __imag__ z);                                                   \
+  }                                                                                                          \
+  FERRY_ENTRY _Complex float name##f(_Complex float z) {                                                     \
+    return __ferry_fortran_##name##f(__real__ z, __imag__ z);                                                \
   }
 #define FERRY_FOR_REAL(Real, f, letter, kind)                                                                \
   FERRY_HOT_ENTRY Real __ferry_fortran_cabs##f(Real re, Real im) {                                           \
@@ -176,6 +188,17 @@ template <class Real> FERRY_INLINE auto narrow(Complex z) {
   }                                                                                                          \
   FERRY_ENTRY _Complex Real __ferry_fortran_cpow##f(Real a, Real b, Real c, Real d) {                        \
     return narrow<Real>(power({a, b}, Complex{c, d}));                                                       \
+  }                                                                                                          \
+  FERRY_HOT_ENTRY Real creal##f(_Complex Real z) { return __real__ z; }                                      \
+  FERRY_HOT_ENTRY Real cimag##f(_Complex Real z) { return __imag__ z; }                                      \
+  FERRY_HOT_ENTRY _Complex Real conj##f(_Complex Real z) { return narrow<Real>({__real__ z, -__imag__ z}); } \
+  FERRY_HOT_ENTRY Real cabs##f(_Complex Real z) { return __ferry_fortran_cabs##f(__real__ z, __imag__ z); }  \
+  FERRY_ENTRY Real carg##f(_Complex Real z) { return static_cast<Real>(atan2(__imag__ z, __real__ z)); }     \
+  FERRY_ENTRY _Complex Real cproj##f(_Complex Real z) {                                                      \
+    return narrow<Real>(project({__real__ z, __imag__ z}));                                                  \
+  }                                                                                                          \
+  FERRY_ENTRY _Complex Real cpow##f(_Complex Real z, _Complex Real w) {                                      \
+    return __ferry_fortran_cpow##f(__real__ z, __imag__ z, __real__ w, __imag__ w);                          \
   }                                                                                                          \
   FERRY_ENTRY _Complex Real _FortranA##kind##powi(Real re, Real im, i32 n) {                                 \
     return narrow<Real>(power({re, im}, n));                                                                 \

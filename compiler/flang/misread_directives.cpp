@@ -1,0 +1,88 @@
+// Flang rejects these forms only some of the time, and otherwise translates them wrongly. Stopping here has
+// the wrapper rewrite them, as it does after flang's own error.
+#include "compiler/flang/fir_builder.h"
+
+#include <llvm/Support/LineIterator.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Regex.h>
+
+namespace ferry::fortran {
+namespace {
+
+/// The unique names of the variables from which a loop's bound is computed.
+void list_sources(Value value, llvm::DenseSet<mlir::StringAttr> &names) {
+  mlir::Operation *source = value.getDefiningOp();
+  if (auto declaration = llvm::dyn_cast_if_present<hlfir::DeclareOp>(source)) {
+    names.insert(declaration.getUniqName());
+  } else if (source != nullptr) {
+    for (const Value operand : source->getOperands())
+      list_sources(operand, names);
+  } else if (auto target = llvm::dyn_cast<omp::TargetOp>(value.getParentBlock()->getParentOp())) {
+    for (const auto &[outside, inside] :
+         llvm::zip_equal(target.getHostEvalVars(),
+                         llvm::cast<omp::BlockArgOpenMPOpInterface>(*target).getHostEvalBlockArgs()))
+      if (inside == value)
+        list_sources(outside, names);
+  }
+}
+
+mlir::StringAttr name_counter(Value index) {
+  for (mlir::Operation *user : index.getUsers()) {
+    if (llvm::isa<fir::ConvertOp>(user))
+      return name_counter(user->getResult(0));
+    if (auto assignment = llvm::dyn_cast<hlfir::AssignOp>(user))
+      if (auto counter = assignment.getLhs().getDefiningOp<hlfir::DeclareOp>())
+        return counter.getUniqName();
+  }
+  return {};
+}
+
+/// Flang computes all the bounds once, before the outer counters have their values.
+void check_rectangular(omp::LoopNestOp nest) {
+  for (std::size_t inner = 1; inner < nest.getNumLoops(); ++inner) {
+    llvm::DenseSet<mlir::StringAttr> sources;
+    for (const mlir::OperandRange bounds :
+         {nest.getLoopLowerBounds(), nest.getLoopUpperBounds(), nest.getLoopSteps()})
+      list_sources(bounds[inner], sources);
+    for (const Value outer : nest.getIVs().take_front(inner))
+      if (sources.contains(name_counter(outer)))
+        refuse(nest, "flang cannot collapse a loop whose bounds use the counter of an outer one",
+               "collapse only the outer loops");
+  }
+}
+
+/// Flang drops the step of a section that has no upper bound, as in `a(1::2)`, so only the text shows it.
+void check_steps(omp::TargetUpdateOp update) {
+  const auto has_open_section = [](Value item) {
+    const llvm::StringRef name = item.getDefiningOp<omp::MapInfoOp>().getName().value_or("");
+    return name.contains(":)") || name.contains(":,");
+  };
+  const auto place = update.getLoc()->findInstanceOf<mlir::FileLineColLoc>();
+  if (!place || llvm::none_of(update.getMapVars(), has_open_section))
+    return;
+  const auto source = llvm::MemoryBuffer::getFile(place.getFilename().getValue());
+  if (!source)
+    return;
+  const llvm::Regex has_step("^[ \t]*[!c*]\\$omp[^!]*:[ \t]*:", llvm::Regex::IgnoreCase);
+  const llvm::Regex is_statement("^([ \t]+|[^c*!# \t])[ \t]*[^!# \t]", llvm::Regex::IgnoreCase);
+  for (llvm::line_iterator line(**source); !line.is_at_end(); ++line) {
+    if (line.line_number() < place.getLine())
+      continue;
+    if (has_step.match(*line))
+      refuse(update, "flang cannot compile a section with a step and no upper bound",
+             "state the upper bound");
+    if (is_statement.match(*line))
+      return;
+  }
+}
+
+} // namespace
+
+void refuse_misread_directives(mlir::ModuleOp module, bool is_rewritten) {
+  module.walk(check_rectangular);
+  // The lines of a rewritten source still name the original.
+  if (!is_rewritten)
+    module.walk(check_steps);
+}
+
+} // namespace ferry::fortran
