@@ -91,6 +91,14 @@ bool is_whole_object_of_data_construct(omp::MapInfoOp map) {
          is_in_map_clause(map) && llvm::none_of(map->getUsers(), llvm::IsaPred<omp::TargetOp>);
 }
 
+/// For an optional array or an associate name, each of these directives would map a descriptor of its own on
+/// the stack, so that the first stays mapped for ever.
+bool would_leave_descriptor(omp::MapInfoOp map) {
+  auto address = map.getVarPtr().getDefiningOp<fir::BoxAddrOp>();
+  return address && !map.getBounds().empty() && !fir::isPolymorphicType(address.getVal().getType()) &&
+         llvm::all_of(map->getUsers(), llvm::IsaPred<omp::TargetEnterDataOp, omp::TargetExitDataOp>);
+}
+
 /// A polymorphic argument's descriptor lies on the stack, where `enter data` would leave it mapped.
 void map_object_without_descriptor(omp::MapInfoOp map) {
   FirBuilder builder(map);
@@ -134,7 +142,7 @@ void hide_components(mlir::ModuleOp module) {
       return map_object_without_descriptor(map);
     // Under unified shared memory, flang would pass a device pointer's one component as a further argument.
     if (!fir::isRecordWithAllocatableMember(fir::unwrapRefType(map.getVarPtr().getType())) &&
-        !omp::bitEnumContainsAny(map.getMapType(), MapType::is_device_ptr))
+        !omp::bitEnumContainsAny(map.getMapType(), MapType::is_device_ptr) && !would_leave_descriptor(map))
       return;
     FirBuilder builder(map);
     const mlir::Type bytes = builder.getRefType(builder.getI8Type());

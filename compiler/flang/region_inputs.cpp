@@ -95,21 +95,38 @@ void replace_absent_descriptor(hlfir::DeclareOp declaration) {
     });
 }
 
+/// Adds the operations in `teams` that make a reduction's descriptor. False if it describes a team's own
+/// variable.
+bool collect_description(Value value, omp::TeamsOp teams, llvm::DenseSet<mlir::Operation *> &found) {
+  mlir::Operation *source = value.getDefiningOp();
+  if (!is_inside(value, teams) || found.contains(source))
+    return true;
+  auto holder = llvm::dyn_cast_if_present<fir::AllocaOp>(source);
+  if (source == nullptr || (holder ? holder.getUniqName().has_value() : !mlir::isMemoryEffectFree(source)))
+    return false;
+  found.insert(source);
+  Values inputs(source->getOperands());
+  for (mlir::Operation *user : source->getUsers())
+    if (auto store = llvm::dyn_cast<fir::StoreOp>(user); holder && store) {
+      found.insert(store);
+      inputs.push_back(store.getValue());
+    }
+  return llvm::all_of(inputs, [&](Value input) { return collect_description(input, teams, found); });
+}
+
 /// Flang goes on to give `teams` the reductions of its `loop`, whose descriptors it has made inside `teams`.
 void describe_reductions_before_teams(omp::LoopOp loop) {
   auto teams = llvm::dyn_cast<omp::TeamsOp>(loop->getParentOp());
-  const auto is_description = [teams](mlir::Operation &operation) {
-    return (mlir::isMemoryEffectFree(&operation) || llvm::isa<fir::AllocaOp>(operation) ||
-            (llvm::isa<fir::StoreOp>(operation) &&
-             has_mutable_descriptor(operation.getOperand(1).getType()))) &&
-           llvm::none_of(operation.getOperands(),
-                         [teams](Value operand) { return is_inside(operand, teams); });
-  };
-  if (!teams ||
-      llvm::none_of(loop.getReductionVars(), [teams](Value item) { return is_inside(item, teams); }))
+  if (!teams)
     return;
-  while (&loop->getBlock()->front() != loop && is_description(loop->getBlock()->front()))
-    loop->getBlock()->front().moveBefore(teams);
+  for (const Value item : loop.getReductionVars()) {
+    llvm::DenseSet<mlir::Operation *> description;
+    if (!collect_description(item, teams, description))
+      continue;
+    for (mlir::Operation &operation : llvm::make_early_inc_range(*loop->getBlock()))
+      if (description.contains(&operation))
+        operation.moveBefore(teams);
+  }
 }
 
 /// A region indexes a variable from its start, whatever section `has_device_addr` names.

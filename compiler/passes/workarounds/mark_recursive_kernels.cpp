@@ -8,8 +8,12 @@ namespace ferry::passes {
 bool mark_recursive_kernels(llvm::Module &module) {
   bool changed = false;
   for (llvm::CallInst *start : calls_to(module, "__kmpc_target_init")) {
-    changed |= !is_kernel(*start->getFunction());
-    start->getFunction()->addFnAttr("kernel");
+    llvm::Function &kernel = *start->getFunction();
+    if (is_kernel(kernel))
+      continue;
+    kernel.addFnAttr("kernel");
+    kernel.setCallingConv(llvm::CallingConv::PTX_Kernel);
+    changed = true;
   }
   return changed;
 }

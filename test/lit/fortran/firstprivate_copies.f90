@@ -45,4 +45,17 @@ program firstprivate_copies
   !$omp end target data
   if (scratch(1) /= 3 .or. any(weights /= 1)) error stop 2
   if (scratch(2) /= 8) error stop 3
+  call copy_for_each_team
+contains
+  subroutine copy_for_each_team
+    type(pair), allocatable :: held
+    integer :: sums(2), k
+    held = pair(2, 3)
+    sums = 0
+    !$omp target teams loop firstprivate(held) reduction(+: sums)
+    do k = 1, 300
+      sums = sums + [held%first, held%second]
+    end do
+    if (any(sums /= [600, 900])) error stop 4
+  end subroutine
 end program

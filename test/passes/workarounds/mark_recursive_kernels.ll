@@ -2,7 +2,7 @@
 ; RUN: %opt -passes=ferry-mark-recursive-kernels %s | %check
 target triple = "nvptx64-nvidia-cuda"
 
-; CHECK: define void @region(ptr %hidden) #[[KERNEL:[0-9]+]] {
+; CHECK: define ptx_kernel void @region(ptr %hidden) #[[KERNEL:[0-9]+]] {
 define void @region(ptr %hidden) {
   %thread = call i32 @__kmpc_target_init(ptr null, ptr %hidden)
   call void @callee()
