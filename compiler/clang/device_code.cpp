@@ -50,7 +50,8 @@ void DeviceCode::complete() {
   for (clang::FunctionDecl *function : functions_) {
     if (is_declared_for_device(*function))
       reach(function);
-    if (is_indirect(*function) && (function->isInlined() || function->isTemplateInstantiation()))
+    if (is_indirect(*function) &&
+        (function->isInlined() || function->isTemplateInstantiation() || !function->isExternallyVisible()))
       indirect_functions_.push_back(function);
     if (is_declared_for_device(*function) && function->hasExternalFormalLinkage() && !function->isInlined() &&
         !function->isTemplateInstantiation()) {

@@ -32,7 +32,7 @@ public:
   /// The definitions of the constants whose address it needs, and that are not declared for the device.
   llvm::ArrayRef<clang::VarDecl *> constants() const { return constants_.getArrayRef(); }
   llvm::ArrayRef<clang::CXXMethodDecl *> virtual_functions() const { return virtual_functions_; }
-  /// The inline functions and templates' instances that are declared `indirect`.
+  /// The inline and static functions and the templates' instances that are declared `indirect`.
   llvm::ArrayRef<clang::FunctionDecl *> indirect_functions() const { return indirect_functions_; }
   /// The definitions of the classes whose layout the code depends on.
   const llvm::SetVector<const clang::RecordDecl *> &records() const { return records_; }

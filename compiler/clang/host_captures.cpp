@@ -1,25 +1,12 @@
 // A region's arguments are the variables that it uses, in the order of their first use. An `#if` in the
 // region can so give the host and a device different lists.
+#include "compiler/clang/captures.h"
 #include "compiler/clang/host_agreement.h"
+
 #include <llvm/Support/FormatVariadic.h>
 
 namespace ferry::front_end {
 namespace {
-
-clang::FieldDecl *add_field(clang::RecordDecl &record, clang::QualType type, const clang::FieldDecl *model) {
-  clang::ASTContext &context = record.getASTContext();
-  auto *field = clang::FieldDecl::Create(context, &record, record.getLocation(), record.getLocation(),
-                                         nullptr, type, context.getTrivialTypeSourceInfo(type), nullptr,
-                                         /*Mutable=*/false, clang::ICIS_NoInit);
-  field->setImplicit();
-  field->setAccess(clang::AS_private);
-  if (model != nullptr && model->hasCapturedVLAType())
-    field->setCapturedVLAType(model->getCapturedVLAType());
-  if (model != nullptr && model->hasAttrs())
-    field->setAttrs(model->getAttrs());
-  record.addDecl(field);
-  return field;
-}
 
 /// Stands for an argument that the device does not use.
 clang::DeclRefExpr *make_unused_variable(clang::ASTContext &context, clang::CapturedStmt &region) {
@@ -35,29 +22,15 @@ clang::DeclRefExpr *make_unused_variable(clang::ASTContext &context, clang::Capt
 clang::CapturedStmt *with_captures(clang::ASTContext &context, clang::CapturedStmt &region,
                                    llvm::ArrayRef<VariableSignature> wanted) {
   const std::vector<std::string> names = name_captures(region);
-  const auto fields = llvm::to_vector(region.getCapturedRecordDecl()->fields());
-  clang::RecordDecl *record = context.buildImplicitRecord("");
-  record->startDefinition();
-  record->setCapturedRecord();
-  llvm::SmallVector<clang::CapturedStmt::Capture> captures;
-  llvm::SmallVector<clang::Expr *> values;
+  Captures captures(context);
   for (const VariableSignature &capture : wanted) {
     const std::size_t place = llvm::find(names, capture.name) - names.begin();
-    if (place < names.size()) {
-      captures.push_back(region.capture_begin()[place]);
-      values.push_back(region.capture_init_begin()[place]);
-      add_field(*record, fields[place]->getType(), fields[place]);
-      continue;
-    }
-    clang::DeclRefExpr *unused = make_unused_variable(context, region);
-    captures.emplace_back(region.getBeginLoc(), clang::CapturedStmt::VCK_ByCopy,
-                          llvm::cast<clang::VarDecl>(unused->getDecl()));
-    values.push_back(unused);
-    add_field(*record, unused->getType(), nullptr);
+    if (place < names.size())
+      captures.copy(region, place);
+    else
+      captures.add_by_value(*make_unused_variable(context, region));
   }
-  record->completeDefinition();
-  return clang::CapturedStmt::Create(context, region.getCapturedStmt(), region.getCapturedRegionKind(),
-                                     captures, values, region.getCapturedDecl(), record);
+  return captures.replace_in(region);
 }
 
 } // namespace
@@ -78,12 +51,7 @@ void match_host_captures(clang::ASTContext &context, clang::OMPExecutableDirecti
                .str());
     return;
   }
-  // A task's region may be around the kernel's.
-  auto *outer = llvm::cast<clang::CapturedStmt>(target.getAssociatedStmt());
-  if (outer == &region)
-    compat::set_region(target, with_captures(context, region, of_host));
-  else
-    compat::set_body(*outer, with_captures(context, region, of_host));
+  set_kernel_region(target, with_captures(context, region, of_host));
 }
 
 } // namespace ferry::front_end

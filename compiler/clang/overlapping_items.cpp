@@ -67,11 +67,7 @@ void separate_overlapping_items(clang::ASTContext &context, clang::OMPExecutable
       }
     }
     if (changed && items.texts.size() == map->varlist_size())
-      clause = clang::OMPMapClause::Create(
-          context, {map->getBeginLoc(), map->getLParenLoc(), map->getEndLoc()}, items.texts, items.variables,
-          items.components, items.mappers, nullptr, map->getMapTypeModifiers(), map->getMapTypeModifiersLoc(),
-          map->getMapperQualifierLoc(), map->getMapperIdInfo(), map->getMapType(), map->isImplicitMapType(),
-          map->getMapLoc());
+      clause = with_items(context, *map, items);
   }
 }
 

@@ -257,6 +257,8 @@ private:
     clang::ASTContext &context = compiler_.getASTContext();
     mark_element_reductions(context, directive);
     repair_dependent_loops(context, directive);
+    capture_reduction_globals(directive);
+    capture_pointers_by_value(directive);
     map_scalars(context, directive);
     share_captured_variables(context, directive);
     if (clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
@@ -269,6 +271,7 @@ private:
       mark_object_reductions(context, directive);
     }
     if (is_for_device_) {
+      use_captured_reduction_globals(directive);
       correct_last_counters(context, directive);
       run_loop_in_order(context, directive);
       return &directive;
@@ -280,12 +283,18 @@ private:
     refuse_nested_mappers(context, directive);
     member_mappers_.check(context, directive);
     refuse_own_allocators(context, directive);
+    refuse_wrong_device_addresses(context, directive);
+    block_with_private_vla(context, directive);
+    drop_repeated_members(context, directive);
     Builder builder(context, function, directive.getBeginLoc());
     if (has_ferrys_runtime_)
       describe_strided_items(context, directive, builder);
     else
       refuse_misdescribed_sections(context, directive);
     member_mappers_.apply_to_this(context, directive, builder);
+    // Further items' texts are only names, so this comes before they are added.
+    if (has_ferrys_runtime_)
+      add_member_spans(context, directive, builder);
     map_captured_variables(context, directive, builder);
     if (has_ferrys_runtime_) {
       attach_member_pointers(context, directive, builder);
@@ -293,6 +302,7 @@ private:
       locate_reference_members(context, directive, builder);
       locate_loose_pointers(context, directive, builder);
       mark_named_device(directive, builder);
+      choose_device_by_condition(context, directive, builder);
     }
     return builder.declare_before(&directive);
   }

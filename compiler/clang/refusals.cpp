@@ -139,6 +139,20 @@ void refuse_changed_device_members(clang::ASTContext &context, clang::OMPExecuta
   });
 }
 
+/// For these, clang writes atomics on one bit, and then cannot read its own code.
+void refuse_atomic_bools(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) {
+  const auto *atomic = llvm::dyn_cast<clang::OMPAtomicDirective>(&directive);
+  if (atomic != nullptr && atomic->hasClausesOfKind<clang::OMPCompareClause>() && atomic->getX() != nullptr &&
+      atomic->getX()->getType()->isBooleanType())
+    refuse(context, atomic->getBeginLoc(), "clang cannot compile 'atomic compare' of a bool; use a char");
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPReductionClause>())
+    for (const auto &[item, copy] :
+         llvm::zip(llvm::make_range(clause->varlist_begin(), clause->varlist_end()), clause->privates()))
+      if (copy != nullptr && llvm::isa<clang::ArraySectionExpr>(item->IgnoreParens()) &&
+          context.getBaseElementType(copy->getType())->isBooleanType())
+        refuse(context, item->getBeginLoc(), "clang cannot reduce a section of bools; use chars");
+}
+
 /// Clang accepts the `iterator` modifier, but then moves only one item, with no value for the iterator.
 template <class Clause> void refuse_iterator(clang::ASTContext &context, const clang::OMPClause *any) {
   if constexpr (requires(Clause &clause) { clause.getIteratorModifier(); })
@@ -172,6 +186,7 @@ void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirectiv
     refuse_iterator<clang::OMPToClause>(context, clause);
     refuse_iterator<clang::OMPFromClause>(context, clause);
   }
+  refuse_atomic_bools(context, directive);
   if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
     return refuse_private_globals(context, directive);
   refuse_large_groupprivate(context, directive);

@@ -20,6 +20,15 @@ void drop_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &
 void refuse_own_allocators(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void mark_element_reductions(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void repair_dependent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void drop_repeated_members(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+void add_member_spans(clang::ASTContext &context, clang::OMPExecutableDirective &directive, Builder &builder);
+void use_captured_reduction_globals(clang::OMPExecutableDirective &target);
+void block_with_private_vla(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+/// This comes after `mark_named_device`.
+void choose_device_by_condition(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                                const Builder &builder);
+void refuse_wrong_device_addresses(clang::ASTContext &context,
+                                   const clang::OMPExecutableDirective &directive);
 void attach_member_pointers(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                             Builder &builder);
 void locate_loose_pointers(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
@@ -67,7 +76,9 @@ clang::Stmt *wrap_data_regions(clang::ASTContext &context, clang::OMPExecutableD
                                clang::CXXMethodDecl &lambda);
 void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                             Builder &builder);
-/// These two change a kernel's arguments, so they are for the host and the devices alike.
+/// These four change a kernel's arguments, so they are for the host and the devices alike.
+void capture_pointers_by_value(clang::OMPExecutableDirective &target);
+void capture_reduction_globals(clang::OMPExecutableDirective &target);
 void map_scalars(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void share_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 

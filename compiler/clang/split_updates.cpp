@@ -29,8 +29,10 @@ struct Item {
   unsigned round = 0;
 };
 
-/// The item up to its first subscript.
+/// The item up to its first subscript. Clang also crashes on two members of `(*p)`.
 Tokens find_base(Tokens item) {
+  if (!item.empty() && item[0].is(tok::l_paren))
+    return item.take_front(1 + count_until(item.drop_front(), tok::r_paren));
   if (item.size() > 2 && item[0].is(tok::kw_this) && item[1].is(tok::arrow))
     item = item.drop_front(2);
   return item.take_front(count_until(item, tok::l_square));

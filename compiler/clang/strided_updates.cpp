@@ -84,7 +84,7 @@ clang::OMPClause *describe_items(clang::ASTContext &context, Clause &clause, Bui
   if (lost_item != nullptr)
     refuse(context, lost_item->getBeginLoc(),
            "Ferry cannot keep this item beside a section with gaps; give it a clause of its own");
-  return compat::with_items(context, clause, items.texts, items.variables, items.components, items.mappers);
+  return with_items(context, clause, items);
 }
 
 /// Whether the section is known to cover all of its dimension.

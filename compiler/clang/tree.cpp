@@ -60,6 +60,15 @@ void MapItems::add(clang::Expr *text, clang::ValueDecl *variable, Components par
   mappers.push_back(mapper);
 }
 
+clang::OMPMapClause *with_items(clang::ASTContext &context, clang::OMPMapClause &model,
+                                const MapItems &items) {
+  return clang::OMPMapClause::Create(context, {model.getBeginLoc(), model.getLParenLoc(), model.getEndLoc()},
+                                     items.texts, items.variables, items.components, items.mappers, nullptr,
+                                     model.getMapTypeModifiers(), model.getMapTypeModifiersLoc(),
+                                     model.getMapperQualifierLoc(), model.getMapperIdInfo(),
+                                     model.getMapType(), model.isImplicitMapType(), model.getMapLoc());
+}
+
 void add_implicit_map(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                       const MapItems &items, clang::OpenMPMapClauseKind type) {
   if (items.texts.empty())
@@ -112,6 +121,16 @@ clang::Expr *Builder::combine(clang::Expr *left, clang::BinaryOperatorKind opera
                                        clang::OK_Ordinary, place_, {});
 }
 
+clang::Expr *Builder::select(clang::Expr *condition, clang::Expr *yes, clang::Expr *no) const {
+  return new (context_) clang::ConditionalOperator(condition, place_, yes, place_, no, yes->getType(),
+                                                   clang::VK_PRValue, clang::OK_Ordinary);
+}
+
+clang::Expr *Builder::choose(clang::Expr *left, clang::BinaryOperatorKind comparison,
+                             clang::Expr *right) const {
+  return select(combine(left, comparison, right), left, right);
+}
+
 clang::Expr *Builder::load_address(clang::Expr *address) const {
   clang::Expr *pointer =
       cast(address, context_.getPointerType(context_.VoidPtrTy), clang::CK_IntegralToPointer);
@@ -134,9 +153,7 @@ clang::Expr *Builder::guard(clang::Expr *value) {
     }
   if (condition_ == nullptr)
     return value;
-  clang::Expr *nothing = new (context_) clang::ImplicitValueInitExpr(value->getType());
-  return new (context_) clang::ConditionalOperator(condition_, place_, value, place_, nothing,
-                                                   value->getType(), clang::VK_PRValue, clang::OK_Ordinary);
+  return select(condition_, value, new (context_) clang::ImplicitValueInitExpr(value->getType()));
 }
 
 clang::DeclRefExpr *Builder::declare(clang::Expr *value) {
@@ -155,18 +172,23 @@ clang::DeclRefExpr *Builder::declare(clang::Expr *value) {
 
 clang::Expr *Builder::keep(clang::Expr *value) { return read(declare(value)); }
 
-clang::Expr *Builder::section(clang::Expr *pointer, clang::Expr *length) const {
-  return new (context_) clang::ArraySectionExpr(read(pointer), number(std::int64_t{0}), length, nullptr,
-                                                context_.ArraySectionTy, clang::VK_LValue, clang::OK_Ordinary,
-                                                place_, {}, place_);
+clang::Expr *Builder::section(clang::Expr *pointer, clang::Expr *first, clang::Expr *length) const {
+  return new (context_)
+      clang::ArraySectionExpr(read(pointer), first, length, nullptr, context_.ArraySectionTy,
+                              clang::VK_LValue, clang::OK_Ordinary, place_, {}, place_);
 }
 
 void Builder::add_bytes(MapItems &items, clang::Expr *text, clang::Expr *start, clang::Expr *size,
                         clang::Expr *mapper) {
+  add_part(items, text, start, number(std::int64_t{0}), size, mapper);
+}
+
+void Builder::add_part(MapItems &items, clang::Expr *text, clang::Expr *base, clang::Expr *offset,
+                       clang::Expr *size, clang::Expr *mapper) {
   clang::DeclRefExpr *pointer =
-      declare(cast(start, context_.getPointerType(context_.CharTy), clang::CK_IntegralToPointer));
+      declare(cast(base, context_.getPointerType(context_.CharTy), clang::CK_IntegralToPointer));
   MapItems::Components parts;
-  parts.emplace_back(section(pointer, keep(size)), nullptr, false);
+  parts.emplace_back(section(pointer, offset, keep(size)), nullptr, false);
   parts.emplace_back(pointer, pointer->getDecl(), false);
   items.add(text, pointer->getDecl(), parts, mapper);
 }
@@ -178,7 +200,7 @@ void Builder::add_pointee(MapItems &items, clang::Expr *text, clang::Expr *place
   auto *pointer = new (context_) clang::ArraySubscriptExpr(read(outer), number(std::int64_t{0}), bytes,
                                                            clang::VK_LValue, clang::OK_Ordinary, place_);
   MapItems::Components parts;
-  parts.emplace_back(section(pointer, keep(size)), nullptr, false);
+  parts.emplace_back(section(pointer, number(std::int64_t{0}), keep(size)), nullptr, false);
   parts.emplace_back(pointer, nullptr, false);
   parts.emplace_back(outer, outer->getDecl(), false);
   items.add(text, outer->getDecl(), parts);

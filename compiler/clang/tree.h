@@ -57,6 +57,13 @@ struct MapItems {
   llvm::SmallVector<Components, 4> components;
 };
 
+/// A clause like `model`, with other items.
+clang::OMPMapClause *with_items(clang::ASTContext &context, clang::OMPMapClause &model,
+                                const MapItems &items);
+template <class Motion> Motion *with_items(clang::ASTContext &context, Motion &model, const MapItems &items) {
+  return compat::with_items(context, model, items.texts, items.variables, items.components, items.mappers);
+}
+
 /// Does nothing without items. An implicit map may name more than is mapped.
 void add_implicit_map(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                       const MapItems &items, clang::OpenMPMapClauseKind type);
@@ -73,6 +80,9 @@ public:
   clang::Expr *address_of(clang::Expr *object) const;
   clang::Expr *size_of(clang::QualType type) const;
   clang::Expr *combine(clang::Expr *left, clang::BinaryOperatorKind operation, clang::Expr *right) const;
+  clang::Expr *select(clang::Expr *condition, clang::Expr *yes, clang::Expr *no) const;
+  /// `left` if the comparison holds, and otherwise `right`.
+  clang::Expr *choose(clang::Expr *left, clang::BinaryOperatorKind comparison, clang::Expr *right) const;
   /// The pointer that is stored at an address.
   clang::Expr *load_address(clang::Expr *address) const;
   /// Stores the value in a new variable, so that it is evaluated once however often the result is used.
@@ -81,6 +91,9 @@ public:
   /// Adds an item for which the runtime gets exactly this start and size.
   void add_bytes(MapItems &items, clang::Expr *text, clang::Expr *start, clang::Expr *size,
                  clang::Expr *mapper = nullptr);
+  /// The same for bytes at an offset from the address that the program indexes from.
+  void add_part(MapItems &items, clang::Expr *text, clang::Expr *base, clang::Expr *offset, clang::Expr *size,
+                clang::Expr *mapper = nullptr);
   /// Adds an item for what the pointer at `place` points at. The runtime attaches the pointer to that item.
   void add_pointee(MapItems &items, clang::Expr *text, clang::Expr *place, clang::Expr *size);
 
@@ -95,7 +108,7 @@ private:
   clang::Expr *read(clang::Expr *object) const;
   clang::DeclRefExpr *declare(clang::Expr *value);
   clang::Expr *guard(clang::Expr *value);
-  clang::Expr *section(clang::Expr *pointer, clang::Expr *length) const;
+  clang::Expr *section(clang::Expr *pointer, clang::Expr *first, clang::Expr *length) const;
 
   clang::ASTContext &context_;
   clang::FunctionDecl &function_;

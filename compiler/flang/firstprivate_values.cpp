@@ -1,7 +1,7 @@
 // Flang maps the original of a target construct's firstprivate variable, and copies that in the region. So
 // the region would get the device's value if the variable is mapped, and a later one if it is deferred. Here
 // it gets a snapshot that the host has taken, which nothing else maps.
-#include "compiler/flang/fir_builder.h"
+#include "compiler/flang/storage.h"
 
 namespace ferry::fortran {
 namespace {
@@ -38,11 +38,13 @@ Value take_snapshot(omp::TargetOp target, omp::PrivateClauseOp recipe, Value ori
 
 void take_firstprivate_snapshots(mlir::ModuleOp module) {
   const mlir::SymbolTable symbols(module);
-  module.walk([&symbols](omp::TargetOp target) {
+  module.walk([&](omp::TargetOp target) {
     for (const auto &[place, variable] : llvm::enumerate(target.getPrivateVarsMutable())) {
       auto recipe = symbols.lookup<omp::PrivateClauseOp>(
           llvm::cast<mlir::SymbolRefAttr>(target.getPrivateSymsAttr()[place]).getRootReference());
-      if (fir::isa_trivial(recipe.getType()))
+      // A number that fits a kernel's parameter goes by value.
+      if (fir::isa_trivial(recipe.getType()) &&
+          find_fixed_size(module, recipe.getType()) <= sizeof(std::uint64_t))
         continue;
       // The snapshot ends with the construct. And flang breaks the descriptors that it copies for a task.
       target.setNowait(false);

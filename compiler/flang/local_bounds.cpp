@@ -7,12 +7,14 @@
 namespace ferry::fortran {
 namespace {
 
-/// Flang has already replaced such an inquiry with its wrong result.
+/// Flang has already replaced such an inquiry, or a bound that a section leaves out, with its wrong value.
 void refuse_inquiries(hlfir::DeclareOp copy) {
   const auto start = copy->getLoc()->findInstanceOf<mlir::FileLineColLoc>();
   const auto text = llvm::MemoryBuffer::getFile(start ? start.getFilename().getValue() : "");
   const std::string name = name_of(copy.getBase());
   const llvm::Regex inquiry("[lu]bound *\\( *(array *= *)?" + name + " *[,)]", llvm::Regex::IgnoreCase);
+  const llvm::Regex open_section("(^|[^a-z0-9_%])" + name + " *\\((([^()]*,)? *:|[^()]*: *[,):])",
+                                 llvm::Regex::IgnoreCase);
   const llvm::Regex end("^ *end *(subroutine|function|procedure|$)", llvm::Regex::IgnoreCase);
   if (!text)
     return;
@@ -20,9 +22,9 @@ void refuse_inquiries(hlfir::DeclareOp copy) {
        llvm::drop_begin(llvm::split((*text)->getBuffer(), '\n'), start.getLine())) {
     if (end.match(line))
       return;
-    if (inquiry.match(line))
+    if (inquiry.match(line) || open_section.match(line))
       refuse(copy, "flang gets the bounds of '" + name + "' wrong in a 'do concurrent' that has jumps",
-             "store them in variables before the loop");
+             "store them in variables before the loop, and use those in sections too");
   }
 }
 

@@ -1,4 +1,4 @@
-// Flang rejects these forms only some of the time, and otherwise translates them wrongly. Stopping here has
+// Flang translates these forms wrongly, and rejects them only some of the time. Stopping here has
 // the wrapper rewrite them, as it does after flang's own error.
 #include "compiler/flang/fir_builder.h"
 
@@ -51,12 +51,30 @@ void check_rectangular(omp::LoopNestOp nest) {
   }
 }
 
+/// A target construct's own copy of an array is a descriptor in memory. A team's copy of that would start
+/// at 1.
+void check_team_copy(hlfir::DeclareOp copy) {
+  auto target = llvm::dyn_cast<omp::TargetOp>(copy->getParentOp()->getParentOp());
+  if (!target || !llvm::isa<omp::TeamsOp>(copy->getParentOp()) ||
+      !llvm::isa<fir::BaseBoxType>(copy.getMemref().getType()))
+    return;
+  hlfir::DeclareOp original = find_original(copy);
+  if (!original || !original.getShape() || original.getShape().getDefiningOp<fir::ShapeOp>())
+    return;
+  for (hlfir::DeclareOp outer : target.getRegion().front().getOps<hlfir::DeclareOp>())
+    if (outer.getUniqName() == copy.getUniqName() && fir::isa_ref_type(outer.getBase().getType()))
+      refuse(target, "flang loses the lower bounds of '" + name_of(copy.getBase()) + "' in each team's copy",
+             "map it with 'to', and make it firstprivate on a separate 'teams' directive");
+}
+
+bool has_open_section(Value item) {
+  auto map = item.getDefiningOp<omp::MapInfoOp>();
+  const llvm::StringRef name = map.getName().value_or("");
+  return name.contains(":)") || name.contains(":,") || llvm::any_of(map.getMembers(), has_open_section);
+}
+
 /// Flang drops the step of a section that has no upper bound, as in `a(1::2)`, so only the text shows it.
 void check_steps(omp::TargetUpdateOp update) {
-  const auto has_open_section = [](Value item) {
-    const llvm::StringRef name = item.getDefiningOp<omp::MapInfoOp>().getName().value_or("");
-    return name.contains(":)") || name.contains(":,");
-  };
   const auto place = update.getLoc()->findInstanceOf<mlir::FileLineColLoc>();
   if (!place || llvm::none_of(update.getMapVars(), has_open_section))
     return;
@@ -80,6 +98,7 @@ void check_steps(omp::TargetUpdateOp update) {
 
 void refuse_misread_directives(mlir::ModuleOp module, bool is_rewritten) {
   module.walk(check_rectangular);
+  module.walk(check_team_copy);
   // The lines of a rewritten source still name the original.
   if (!is_rewritten)
     module.walk(check_steps);

@@ -15,6 +15,19 @@ template <class Construct> void mark_named_device(Construct construct) {
       builder.add(builder.resize(construct.getDevice(), 64), builder.number(abi::named_device_offset)));
 }
 
+/// Under a false condition, LLVM gives the region no addresses at all. So the condition chooses between the
+/// device and the host, for which the runtime leaves them as they are.
+void choose_device_by_condition(omp::TargetDataOp construct) {
+  if (!construct.getIfExpr() || construct.getRegion().getNumArguments() == 0)
+    return;
+  constexpr std::int64_t no_clause = -1;
+  constexpr std::int64_t host = abi::named_device_offset - 1;
+  Builder builder(construct);
+  const Value named = construct.getDevice() ? construct.getDevice() : builder.number(no_clause);
+  construct.getDeviceMutable().assign(builder.select(construct.getIfExpr(), named, builder.number(host)));
+  construct.getIfExprMutable().clear();
+}
+
 } // namespace
 
 void mark_named_devices(mlir::ModuleOp module) {
@@ -23,6 +36,7 @@ void mark_named_devices(mlir::ModuleOp module) {
   module.walk(mark_named_device<omp::TargetUpdateOp>);
   module.walk(mark_named_device<omp::TargetEnterDataOp>);
   module.walk(mark_named_device<omp::TargetExitDataOp>);
+  module.walk(choose_device_by_condition);
 }
 
 } // namespace ferry::fortran

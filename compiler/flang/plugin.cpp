@@ -109,6 +109,7 @@ private:
     complete_region_inputs(module);
     map_class_objects_by_address(module);
     separate_component_maps(module);
+    size_equivalenced_copies(module);
     take_firstprivate_snapshots(module);
     restore_bounds_of_locals(module);
     offer_only_enabled_kinds(module);
@@ -176,6 +177,7 @@ private:
     export_saved_variables(*mlirModule);
     hide_declared_variables(*mlirModule);
     repair_sections(*mlirModule);
+    freeze_constant_addresses(*mlirModule);
     mark_indirect_procedures(*mlirModule, rewritten_text_);
     store_last_counters(*mlirModule);
     if (gpu_ == nullptr) {

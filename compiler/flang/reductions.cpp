@@ -175,7 +175,7 @@ Value Reductions::add(omp::DeclareReductionOp recipe, Value original) {
 void Reductions::initialize_by_reference(Item &item) {
   item.element_store = find_element_store(item.recipe);
   LLVM::AllocaOp elements = item.element_store ? find_elements(item.recipe) : LLVM::AllocaOp();
-  if (!elements)
+  if (!elements || builder_.size_of(elements.getElemType()) == 0)
     item.way = Way::in_turns;
   else if (constant_of(elements.getArraySize()) != 1 ||
            builder_.size_of(elements.getElemType()) > passes::largest_stack_variable)

@@ -137,6 +137,20 @@ void drop_sections_of_addresses(omp::TargetOp target) {
       map.getBoundsMutable().clear();
 }
 
+/// Flang maps the first element or column of such an array. That hides a section which is mapped, and lets a
+/// kernel run off the copy if none is. An empty item only looks the array up.
+void look_up_assumed_size_array(omp::MapInfoOp map) {
+  auto declaration = map.getVarPtr().getDefiningOp<hlfir::DeclareOp>();
+  mlir::Operation *shape =
+      declaration && declaration.getShape() ? declaration.getShape().getDefiningOp() : nullptr;
+  if (shape == nullptr || !shape->getOperands().back().getDefiningOp<fir::AssumedSizeExtentOp>() ||
+      !omp::bitEnumContainsAny(map.getMapType(), omp::ClauseMapFlags::implicit))
+    return;
+  FirBuilder builder(map);
+  map.getBoundsMutable().assign(bound_bytes(builder, builder.index(0), builder.index(0)));
+  map.setVarType(builder.getI8Type());
+}
+
 void pass_callees_globals(omp::TargetOp target, GlobalArguments &globals) {
   KernelArguments arguments(target);
   globals.pass_in(target, [&](hlfir::DeclareOp global, bool is_written) {
@@ -169,6 +183,7 @@ void complete_region_inputs(mlir::ModuleOp module) {
   for (const omp::TargetOp target : targets)
     pass_callees_globals(target, globals);
   module.walk(replace_absent_descriptor);
+  module.walk(look_up_assumed_size_array);
   module.walk(describe_reductions_before_teams);
 }
 

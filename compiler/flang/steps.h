@@ -40,6 +40,7 @@ void map_class_objects_by_address(mlir::ModuleOp module);
 void separate_component_maps(mlir::ModuleOp module);
 /// Whether it is one of that step's spans, whose bounds count bytes.
 bool is_span(omp::MapInfoOp map);
+void size_equivalenced_copies(mlir::ModuleOp module);
 void take_firstprivate_snapshots(mlir::ModuleOp module);
 /// Once flang has mapped the snapshot: it need not come back.
 void spare_snapshot(omp::MapInfoOp map);
@@ -101,6 +102,7 @@ void repair_data_constructs(mlir::ModuleOp module);
 void order_data_constructs(mlir::ModuleOp module);
 void export_saved_variables(mlir::ModuleOp module);
 void hide_declared_variables(mlir::ModuleOp module);
+void freeze_constant_addresses(mlir::ModuleOp module);
 void repair_sections(mlir::ModuleOp module);
 void mark_indirect_procedures(mlir::ModuleOp module, llvm::StringRef text);
 

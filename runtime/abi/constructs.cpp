@@ -46,6 +46,14 @@ void return_device_bases(const MapArrays &maps, Construct &construct) {
   }
 }
 
+/// Clang 19 passes the place of a member that is a pointer, and expects its value back also from the host.
+void return_host_bases(const MapArrays &maps) {
+  constexpr std::uint64_t returned_pointer = map_return | map_pointer_and_object;
+  for (std::size_t index = 0; index < maps.count; ++index)
+    if (!maps.is_from_fortran && (maps.types[index] & returned_pointer) == returned_pointer)
+      maps.bases[index] = *static_cast<void **>(maps.bases[index]);
+}
+
 void warn_of_unknown_region(const char *source) {
   print_warning(
       fmt::format("{}: runs on the host, as its device code is not registered: it was linked without the "
@@ -69,6 +77,8 @@ public:
         return ran_on_device;
       }
       MovedWaits::wait();
+      if (call_.kind == ConstructKind::enter_data)
+        return_host_bases(call_.maps);
     } catch (const std::exception &error) {
       // An earlier kernel may have stopped the program first.
       MovedWaits::wait();

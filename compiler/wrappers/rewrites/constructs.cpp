@@ -111,6 +111,57 @@ void mark_last_values(Rewrite &rewrite, Place place, Directive &directive) {
   }
 }
 
+/// `distribute` makes a team's copies properly, and is one way to run a `loop`.
+void distribute_loop_with_copies(Rewrite &rewrite, Place place, Directive &directive) {
+  if (!directive.starts_with("target teams loop") || !directive.has("firstprivate") ||
+      !llvm::StringRef(rewrite.messages).contains("in each team's copy"))
+    return;
+  const auto last = find_loop_end(std::next(place), rewrite.source.end());
+  if (last == rewrite.source.end())
+    return;
+  const auto is_inner_construct = [](const Statement &statement) {
+    const std::optional<Directive> inner = Directive::read(statement);
+    return inner && (inner->has("loop") || inner->has("parallel"));
+  };
+  const auto name = std::ranges::find(directive.clauses, "loop", &Clause::name);
+  name->name = "distribute";
+  if (std::none_of(std::next(place), last, is_inner_construct))
+    directive.clauses.insert(std::next(name), {{"parallel"}, {"do"}});
+  directive.remove("bind");
+  if (const auto after = std::next(last); after != rewrite.source.end())
+    if (const std::optional<Directive> end = Directive::read(*after);
+        end && end->starts_with("end target teams loop"))
+      after->text.clear();
+}
+
+/// Under some combined directives, flang takes a `cycle` without a name to leave the construct.
+void name_cycled_loop(Rewrite &rewrite, Place place, Directive &directive) {
+  if (!directive.has_loop() || directive.starts_with("end") ||
+      !llvm::StringRef(rewrite.messages).contains("CYCLE to construct outside"))
+    return;
+  const auto end = rewrite.source.end();
+  auto loop = place;
+  for (std::size_t left = count_collapsed_loops(directive);
+       left != 0 && std::next(loop) != end && is_counted_loop(*std::next(loop)); --left)
+    ++loop;
+  const auto last = find_loop_end(loop, end);
+  if (last == end)
+    return;
+  const std::vector<std::string> head = match("^([0-9]+ *)?(([a-z0-9_]+) *: *)?(do *([0-9]*).*)", loop->text);
+  const std::string &label = head[5];
+  const std::string name = head[3].empty() ? fmt::format("ferry_loop_{}", ++rewrite.markers) : head[3];
+  if (label.empty() && head[3].empty()) {
+    loop->text = fmt::format("{}{}: {}", head[1], name, head[4]);
+    last->text += " " + name;
+  }
+  for (auto inner = std::next(loop); inner != last; ++inner) {
+    if (const auto inner_last = find_loop_end(inner, last); inner_last != last)
+      inner = inner_last;
+    else if (const auto parts = match("^([0-9 ]*(if *\\(.*\\) *)?)cycle *$", inner->text); !parts.empty())
+      inner->text = parts[1] + (label.empty() ? "cycle " + name : "go to " + label);
+  }
+}
+
 /// An associate name has a descriptor, with the section's strides.
 void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive) {
   if (!directive.starts_with("target update"))
@@ -157,6 +208,14 @@ void repair_concurrent_loop(Rewrite &rewrite, Place place) {
   for (const std::string &name : rewrite.find_complaints(place, "may not appear in a locality-spec"))
     if (const auto declaration = find_declaration(rewrite.source, place, name); declaration != place)
       insert_statements(rewrite.source, std::next(declaration), *declaration, {"target :: " + name});
+  // Nor does it let such a variable be `shared`, which one without a stated locality can be too.
+  if (!rewrite.find_complaints(place, "must be a variable to appear in a locality-spec").empty()) {
+    auto [header, specifiers] = *read_concurrent_loop(*place);
+    std::erase_if(specifiers, [](const Clause &specifier) {
+      return specifier.name == "shared" || specifier.name == "default";
+    });
+    place->text = header + write_clauses(specifiers);
+  }
   // It crashes at the reduction of an outer loop's local variable. An inner loop runs on one thread, where
   // the clause means nothing.
   const auto last = find_loop_end(place, rewrite.source.end());

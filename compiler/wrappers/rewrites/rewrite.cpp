@@ -44,10 +44,10 @@ std::string rewrite_fortran(const std::string &preprocessed, const std::string &
       continue;
     }
     const std::string original = directive->text();
-    for (const auto rule :
-         {resolve_metadirective, drop_hints, replace_parallel_loop, modernize_clauses, state_map_types,
-          hoist_requirements, note_indirect, note_variant, uncollapse_dependent_loops, mark_last_values,
-          mark_atomic_compare, name_stepped_sections, hide_outer_sharing})
+    for (const auto rule : {resolve_metadirective, drop_hints, replace_parallel_loop, modernize_clauses,
+                            state_map_types, hoist_requirements, note_indirect, note_variant,
+                            distribute_loop_with_copies, name_cycled_loop, uncollapse_dependent_loops,
+                            mark_last_values, mark_atomic_compare, name_stepped_sections, hide_outer_sharing})
       rule(rewrite, place, *directive);
     if (directive->text() != original)
       place->text = directive->clauses.empty() ? "" : directive->text();

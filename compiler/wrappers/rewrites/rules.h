@@ -33,6 +33,8 @@ void note_variant(Rewrite &rewrite, Place place, Directive &directive);
 void uncollapse_dependent_loops(Rewrite &rewrite, Place place, Directive &directive);
 void mark_last_values(Rewrite &rewrite, Place place, Directive &directive);
 void mark_atomic_compare(Rewrite &rewrite, Place place, Directive &directive);
+void distribute_loop_with_copies(Rewrite &rewrite, Place place, Directive &directive);
+void name_cycled_loop(Rewrite &rewrite, Place place, Directive &directive);
 void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive);
 void hide_outer_sharing(Rewrite &rewrite, Place place, Directive &directive);
 

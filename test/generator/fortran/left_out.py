@@ -4,7 +4,7 @@ from fortran.kernels import Kernel
 
 # A kernel is left out if it and one of its variables together have all the words of one entry.
 FORMS_LEFT_OUT: list[set[str]] = [
-    # Flang takes `lbound` of such a local array to be 1, so the inquiry is refused.
+    # Flang takes `lbound` of such a local array to be 1, so inquiries and open sections are refused.
     *({"concurrent", "jumps", "assumed", "own_bounds", role} for role in ("local", "local_init")),
 ]
 

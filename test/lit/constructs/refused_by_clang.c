@@ -1,4 +1,4 @@
-// Valid programs that clang alone refuses, or cannot link.
+// Valid programs that clang alone refuses, cannot link, or crashes on.
 // RUN: %run
 #include "expect.h"
 
@@ -41,6 +41,34 @@ static void update_two_parts(int *row, int last) {
   EXPECT(100 * blocks[1].width + 10 * blocks[1].height + blocks[1].depth, 305);
 }
 
+int histogram[8];
+int *bins = histogram;
+int bin_count = 3;
+
+static void reduce_globals(void) {
+#pragma omp target teams distribute parallel for reduction(+ : histogram[2 : 3])
+  for (int i = 0; i < 90; ++i)
+    ++histogram[2 + i % 3];
+#pragma omp target map(bins[0 : 3])
+#pragma omp parallel for reduction(+ : bins[0 : bin_count])
+  for (int i = 0; i < 30; ++i)
+    ++bins[i % 3];
+  const int wanted[8] = {10, 10, 40, 30, 30};
+  for (int i = 0; i < 8; ++i)
+    EXPECT(histogram[i], wanted[i]);
+}
+
+static void defer_with_private_vla(int size) {
+  int scratch[size];
+  int seen = 0;
+  scratch[2] = 5;
+#pragma omp target firstprivate(scratch) map(seen) nowait
+  seen = scratch[2];
+  scratch[2] = 6;
+#pragma omp taskwait
+  EXPECT(seen, 5);
+}
+
 static int count_calls(void) {
   static int calls;
   return ++calls;
@@ -58,6 +86,8 @@ int main(void) {
   int row[8] = {0};
   mixed_versions();
   update_two_parts(row, 6);
+  reduce_globals();
+  defer_with_private_vla(opaque(3));
   EXPECT(descend(0), 6);
   return failures != 0;
 }

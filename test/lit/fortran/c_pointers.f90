@@ -20,6 +20,10 @@ program c_pointers
     !$omp end target data
     if (.not. c_associated(inside, c_loc(mapped(3)))) error stop 4
   end do
+  !$omp target data use_device_addr(mapped) if(round < 0)
+  outside = c_loc(mapped(3))
+  !$omp end target data
+  if (.not. c_associated(outside, inside)) error stop 7
   call ask_addresses(8)
   call copy_privately
 contains

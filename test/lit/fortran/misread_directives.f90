@@ -2,7 +2,8 @@
 ! the wrapper rewrite them all.
 ! REQUIRES: flang, gpu
 ! BUILD: %fc -cpp -DSTEP -c %s -o %t.step.o && %fc -cpp -DTRIANGLE -c %s -o %t.triangle.o
-! BUILD: %fc -cpp %s %t.step.o %t.triangle.o -o %t
+! BUILD: %fc -cpp -DBOUNDS -c %s -o %t.bounds.o
+! BUILD: %fc -cpp %s %t.step.o %t.triangle.o %t.bounds.o -o %t
 ! RUN: %run
 #if defined(STEP)
 subroutine open_section
@@ -38,6 +39,18 @@ subroutine triangle_in_parallel
     if (total /= 15) error stop 2
   end do
 end subroutine
+#elif defined(BOUNDS)
+subroutine bounds_in_teams(last)
+  implicit none
+  integer :: last, i, table(7:last), seen(2)
+  table = [(10 * i, i = 7, last)]
+  !$omp target teams loop firstprivate(table)
+  do i = 1, 2
+    seen(i) = table(i + 6) + sum(table(:)) + ubound(table, 1)
+  end do
+  !$omp end target teams loop
+  if (any(seen /= [70, 80] + 240 + 9)) error stop 5
+end subroutine
 #else
 program misread_directives
   use omp_lib, only: omp_initial_device, omp_is_initial_device
@@ -46,6 +59,7 @@ program misread_directives
   logical :: is_on_host
   call open_section
   call triangle_in_parallel
+  call bounds_in_teams(9)
 
   ! These are only refused.
   !$omp target device(omp_initial_device) map(from: is_on_host)
@@ -64,5 +78,21 @@ program misread_directives
   end do
   !$omp target exit data map(tofrom: values)
   if (last /= 9 .or. any(values /= [(i + 1, i = 1, 8)])) error stop 4
+
+  values = 0
+  !$omp target teams loop
+  do i = 1, 8
+    if (i == 2) cycle
+    do k = 1, 3
+      if (k == 2) cycle
+      values(i) = values(i) + 1
+    end do
+  end do
+  !$omp target parallel do
+  do 10 i = 1, 8
+    if (i > 1) cycle
+    values(i) = 9
+10 continue
+  if (any(values /= [9, 0, 2, 2, 2, 2, 2, 2])) error stop 6
 end program
 #endif

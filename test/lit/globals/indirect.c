@@ -5,7 +5,7 @@
 #include "support.h"
 
 int twice(int x) { return 2 * x; }
-int square(int x) { return x * x; }
+static int square(int x) { return x * x; }
 int negate(int x) { return -x; }
 int on_host(int unused) { return omp_is_initial_device(); }
 #pragma omp declare target to(twice, square, negate, on_host) indirect

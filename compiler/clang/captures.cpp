@@ -1,0 +1,54 @@
+#include "compiler/clang/captures.h"
+
+#include "compiler/clang/host_agreement.h"
+
+namespace ferry::front_end {
+
+Captures::Captures(clang::ASTContext &context) : context_(context), record_(context.buildImplicitRecord("")) {
+  record_->startDefinition();
+  record_->setCapturedRecord();
+}
+
+void Captures::add_field(clang::QualType type, const clang::FieldDecl *model) {
+  auto *field = clang::FieldDecl::Create(context_, record_, record_->getLocation(), record_->getLocation(),
+                                         nullptr, type, context_.getTrivialTypeSourceInfo(type), nullptr,
+                                         /*Mutable=*/false, clang::ICIS_NoInit);
+  field->setImplicit();
+  field->setAccess(clang::AS_private);
+  if (model != nullptr && model->hasCapturedVLAType())
+    field->setCapturedVLAType(model->getCapturedVLAType());
+  if (model != nullptr && model->hasAttrs())
+    field->setAttrs(model->getAttrs());
+  record_->addDecl(field);
+}
+
+void Captures::copy(clang::CapturedStmt &region, std::size_t place) {
+  captures_.push_back(region.capture_begin()[place]);
+  values_.push_back(region.capture_init_begin()[place]);
+  const clang::FieldDecl *field = *std::next(region.getCapturedRecordDecl()->field_begin(), place);
+  add_field(field->getType(), field);
+}
+
+void Captures::add_by_value(clang::DeclRefExpr &variable) {
+  captures_.emplace_back(variable.getLocation(), clang::CapturedStmt::VCK_ByCopy,
+                         llvm::cast<clang::VarDecl>(variable.getDecl())->getCanonicalDecl());
+  values_.push_back(&variable);
+  add_field(variable.getType(), nullptr);
+}
+
+clang::CapturedStmt *Captures::replace_in(clang::CapturedStmt &region) {
+  record_->completeDefinition();
+  return clang::CapturedStmt::Create(context_, region.getCapturedStmt(), region.getCapturedRegionKind(),
+                                     captures_, values_, region.getCapturedDecl(), record_);
+}
+
+void set_kernel_region(clang::OMPExecutableDirective &target, clang::CapturedStmt *region) {
+  // A task's region may be around the kernel's.
+  auto *outer = llvm::cast<clang::CapturedStmt>(target.getAssociatedStmt());
+  if (outer == &kernel_region_of(target))
+    compat::set_region(target, region);
+  else
+    compat::set_body(*outer, region);
+}
+
+} // namespace ferry::front_end

@@ -1,0 +1,29 @@
+// Gives a region other captures, and so its outlined function other arguments.
+#pragma once
+
+#include "compiler/clang/tree.h"
+
+namespace ferry::front_end {
+
+class Captures {
+public:
+  explicit Captures(clang::ASTContext &context);
+
+  void copy(clang::CapturedStmt &region, std::size_t place);
+  void add_by_value(clang::DeclRefExpr &variable);
+  /// Returns what takes the region's place.
+  clang::CapturedStmt *replace_in(clang::CapturedStmt &region);
+
+private:
+  void add_field(clang::QualType type, const clang::FieldDecl *model);
+
+  clang::ASTContext &context_;
+  clang::RecordDecl *record_;
+  llvm::SmallVector<clang::CapturedStmt::Capture> captures_;
+  llvm::SmallVector<clang::Expr *> values_;
+};
+
+/// Replaces the region that `kernel_region_of` returns.
+void set_kernel_region(clang::OMPExecutableDirective &target, clang::CapturedStmt *region);
+
+} // namespace ferry::front_end
