@@ -1,23 +1,69 @@
 // A struct's members use their types' default mappers. Clang 19 and 22 overlook a member that is an array or
 // lies in a base, and clang 19 overlooks the members of an array's elements. Both overlook the mapper of an
-// implicit `this`.
+// implicit `this`. And both apply a base's mapper to a derived object, as if that were an array of bases.
 #include "compiler/clang/member_mappers.h"
 
 #include <clang/AST/ExprOpenMP.h>
+#include <llvm/ADT/SetOperations.h>
+#include <llvm/ADT/TypeSwitch.h>
 
 namespace ferry::front_end {
+namespace {
 
-void MemberMappers::note(clang::ASTContext &context, clang::OMPDeclareMapperDecl &mapper) {
-  llvm::DenseSet<const clang::Decl *> named;
-  bool maps_whole = false;
+using Members = llvm::DenseSet<const clang::Decl *>;
+
+Members list_named_members(clang::OMPDeclareMapperDecl &mapper) {
+  Members named;
   for (clang::OMPClause *clause : mapper.clauselists())
-    for (clang::Stmt *item : clause->children()) {
-      maps_whole |= llvm::isa<clang::DeclRefExpr>(item);
+    for (clang::Stmt *item : clause->children())
       inspect(item, [&named](clang::Stmt &part) {
         if (const auto *member = llvm::dyn_cast<clang::MemberExpr>(&part))
           named.insert(member->getMemberDecl());
       });
-    }
+  return named;
+}
+
+/// The mapper that clang has chosen for the item, if it is that of a base which is only part of the item.
+clang::OMPDeclareMapperDecl *find_mapper_of_base(const clang::ASTContext &context, const clang::Expr &item,
+                                                 const clang::Expr *chosen) {
+  auto *mapper = llvm::dyn_cast_if_present<clang::OMPDeclareMapperDecl>(
+      const_cast<clang::ValueDecl *>(named_variable(chosen)));
+  const bool is_section = llvm::isa<clang::ArraySectionExpr>(item.IgnoreParenImpCasts());
+  const clang::QualType type =
+      is_section ? clang::ArraySectionExpr::getBaseOriginalType(&item) : item.getType();
+  const clang::Type *element = type.getNonReferenceType()->getPointeeOrArrayElementType();
+  return mapper != nullptr && element->isRecordType() &&
+                 context.getTypeSize(element) != context.getTypeSize(mapper->getType())
+             ? mapper
+             : nullptr;
+}
+
+/// `named` are the members that are mapped in any case. If the base's mapper names no other, it is dropped.
+template <class Clause>
+void drop_mappers_of_bases(clang::ASTContext &context, Clause &clause, const Members &named) {
+  for (auto [item, chosen] :
+       llvm::zip(llvm::make_range(clause.varlist_begin(), clause.varlist_end()), clause.mapperlists())) {
+    clang::OMPDeclareMapperDecl *mapper = find_mapper_of_base(context, *item, chosen);
+    if (mapper == nullptr)
+      continue;
+    chosen = nullptr;
+    if (!llvm::set_is_subset(list_named_members(*mapper), named))
+      refuse(context, item->getBeginLoc(),
+             "clang would apply the mapper of the base '" +
+                 mapper->getType().getAsString(context.getPrintingPolicy()) +
+                 "' wrongly; give the derived class a 'declare mapper' that names the base's members too");
+  }
+}
+
+} // namespace
+
+void MemberMappers::note(clang::ASTContext &context, clang::OMPDeclareMapperDecl &mapper) {
+  const Members named = list_named_members(mapper);
+  bool maps_whole = false;
+  for (clang::OMPClause *clause : mapper.clauselists()) {
+    maps_whole |= llvm::any_of(clause->children(), llvm::IsaPred<clang::DeclRefExpr>);
+    drop_mappers_of_bases(context, *llvm::cast<clang::OMPMapClause>(clause), named);
+  }
   if (const clang::FieldDecl *member =
           maps_whole ? find_overlooked(context, mapper.getType(), /*is_overlooked=*/false) : nullptr;
       member != nullptr && !named.contains(member) && mapper.getLocation().isValid() && !mapper.isImplicit())
@@ -90,7 +136,11 @@ void MemberMappers::apply_to_this(clang::ASTContext &context, clang::OMPExecutab
   }
 }
 
-void MemberMappers::check(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) const {
+void MemberMappers::check(clang::ASTContext &context, clang::OMPExecutableDirective &directive) const {
+  for (clang::OMPClause *clause : directive.clauses())
+    llvm::TypeSwitch<clang::OMPClause *>(clause)
+        .Case<clang::OMPMapClause, clang::OMPToClause, clang::OMPFromClause>(
+            [&context](auto *items) { drop_mappers_of_bases(context, *items, {}); });
   if (defaults_.empty())
     return;
   for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())

@@ -14,8 +14,8 @@ public:
   /// A region that uses `this` maps the object implicitly, and so by its mapper.
   void apply_to_this(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                      const Builder &builder) const;
-  /// Refuses a map that would leave out the mapper of a member.
-  void check(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) const;
+  /// Refuses a map that would leave out the mapper of a member, or misuse that of a base.
+  void check(clang::ASTContext &context, clang::OMPExecutableDirective &directive) const;
 
 private:
   /// `is_overlooked` says that clang does not look at the members of this value.

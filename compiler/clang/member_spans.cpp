@@ -103,7 +103,7 @@ public:
       // Other directives leave pointers alone loose, since nothing would end their mapping.
       if ((is_kernel || !object.items.empty()) &&
           (!object.pointers.empty() || (is_behind_member && object.items.size() > 1)))
-        add_span(object);
+        add_span(object, /*attaches=*/is_behind_member && (is_kernel || !compat::maps_part_of_struct));
     }
     add_implicit_map(context_, directive, spans_, clang::OMPC_MAP_alloc);
     add_implicit_map(context_, directive, pointers_, clang::OMPC_MAP_to);
@@ -131,7 +131,9 @@ private:
     return builder_.keep(start);
   }
 
-  void add_span(const Object &object) {
+  /// Clang 19 attaches the pointers on the way itself, and would map the one of a further attachment for
+  /// good.
+  void add_span(const Object &object, bool attaches) {
     clang::Expr *first = nullptr;
     clang::Expr *last = nullptr;
     for (clang::Expr *part : llvm::concat<clang::Expr *const>(object.items, object.pointers)) {
@@ -149,7 +151,7 @@ private:
     for (clang::Expr *pointer : object.pointers)
       builder_.add_bytes(pointers_, pointer, builder_.address_of(pointer),
                          builder_.size_of(pointer->getType()));
-    if (is_member(object.origin))
+    if (attaches)
       builder_.add_pointee(spans_, object.origin, builder_.address_of(object.origin),
                            builder_.number(std::int64_t{0}));
   }

@@ -2,6 +2,7 @@
 #include "compiler/clang/cuda_names.h"
 #include "compiler/clang/dependencies.h"
 #include "compiler/clang/directive_tokens.h"
+#include "compiler/clang/generic_lambdas.h"
 #include "compiler/clang/host_agreement.h"
 #include "compiler/clang/member_mappers.h"
 #include "compiler/clang/processor_macros.h"
@@ -191,7 +192,8 @@ private:
       visit_initializer(argument->getExpr());
     if (auto *member = llvm::dyn_cast<clang::CXXDefaultInitExpr>(&statement))
       visit_initializer(member->getExpr());
-    if (const auto *lambda = llvm::dyn_cast<clang::LambdaExpr>(&statement)) {
+    if (auto *lambda = llvm::dyn_cast<clang::LambdaExpr>(&statement)) {
+      generic_lambdas_.expose_instance(compiler_.getASTContext(), *lambda);
       unnamed_types_.give_name(*lambda->getLambdaClass(), identities_);
       visit(*lambda->getCallOperator());
     }
@@ -206,6 +208,7 @@ private:
   void visit_function(clang::FunctionDecl &function) {
     if (!function.doesThisDeclarationHaveABody() || !seen_.insert(&function).second)
       return;
+    generic_lambdas_.check_instance(compiler_.getASTContext(), function);
     device_code_.note_function(function);
     if (is_for_gpu_)
       cuda_names_->hide(compiler_.getSema(), function);
@@ -323,6 +326,7 @@ private:
   HostMetadirectives metadirectives_;
   StructuredBindings bindings_;
   SplitUpdates updates_;
+  GenericLambdas generic_lambdas_;
   IgnoredOpenAcc ignored_openacc_;
   MemberMappers member_mappers_;
   DeviceCode device_code_;

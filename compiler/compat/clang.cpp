@@ -28,7 +28,9 @@ FERRY_EXPOSE(variable_length_flag, TargetFlag, clang::TargetInfo::VLASupported)
 } // namespace
 
 llvm::MutableArrayRef<clang::OMPClause *> clauses_of(clang::OMPExecutableDirective &directive) {
-  return (directive.*children_field())->getClauses();
+  // A directive that takes no clauses, such as `barrier`, has no list of them.
+  clang::OMPChildren *children = directive.*children_field();
+  return children == nullptr ? llvm::MutableArrayRef<clang::OMPClause *>() : children->getClauses();
 }
 
 void set_clauses(clang::ASTContext &context, clang::OMPExecutableDirective &directive,

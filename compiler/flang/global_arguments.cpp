@@ -152,7 +152,9 @@ void GlobalArguments::pass_in(mlir::Operation *construct, Provider provide) {
 void GlobalArguments::warn_of_declared_procedures(mlir::ModuleOp module) const {
   llvm::DenseSet<mlir::StringAttr> reported;
   for (mlir::func::FuncOp procedure : module.getOps<mlir::func::FuncOp>()) {
-    if (!llvm::cast<omp::DeclareTargetInterface>(*procedure).isDeclareTarget())
+    // Flang also marks a unit that has the directive in an interface, but nothing calls a main program.
+    if (!llvm::cast<omp::DeclareTargetInterface>(*procedure).isDeclareTarget() ||
+        procedure.getName() == fir::NameUniquer::doProgramEntry())
       continue;
     for (auto [name, declaration] : list_globals(procedure))
       if (reported.insert(name).second)

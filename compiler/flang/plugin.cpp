@@ -112,6 +112,7 @@ private:
     size_equivalenced_copies(module);
     take_firstprivate_snapshots(module);
     restore_bounds_of_locals(module);
+    normalize_task_loops(module);
     offer_only_enabled_kinds(module);
   }
 

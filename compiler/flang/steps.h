@@ -45,6 +45,7 @@ void take_firstprivate_snapshots(mlir::ModuleOp module);
 /// Once flang has mapped the snapshot: it need not come back.
 void spare_snapshot(omp::MapInfoOp map);
 void restore_bounds_of_locals(mlir::ModuleOp module);
+void normalize_task_loops(mlir::ModuleOp module);
 void offer_only_enabled_kinds(mlir::ModuleOp module);
 /// Without `uses_device`, the loops run on the host's threads.
 void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device);

@@ -32,6 +32,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(export_private_variables), compile_start, is_any},
     Entry{FERRY_REQUIRED(drop_toolkit_version), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(size_complex_atomics), compile_start, is_from_flang},
+    Entry{FERRY_REQUIRED(scope_alias_tags), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(locate_fortran_constructs), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(use_task_copies), compile_start, is_clang_for_host},
     Entry{FERRY_REQUIRED(hand_over_tasks), compile_start, is_for_ferrys_library},

@@ -100,6 +100,9 @@ bool CommandLine::take_own_option(std::string_view word) {
     llvm_device_runtime = true;
   } else if (word == "-stdpar" || word == "-stdpar=gpu") {
     append(arguments, {"-fdo-concurrent-to-openmp=device", "-fopenmp-force-usm"});
+  } else if (word == "-openmp") {
+    // CMake's FindOpenMP tries this spelling, which would otherwise name the output "penmp".
+    arguments.emplace_back("-fopenmp");
   } else if (word == "--mpi") {
     mpi = true;
   } else if (word == "--report-kernels") {

@@ -65,9 +65,21 @@ std::string explain_foreign_module(llvm::StringRef messages) {
                : "build its library with FC=ferry-fortran, and name that copy's folder with -I"));
 }
 
+/// Flang's error does not say that it overlooks a module's reductions.
+std::string explain_reductions(llvm::StringRef messages) {
+  if (!messages.contains("is incompatible with the reduction operator") &&
+      !messages.contains("Invalid reduction identifier"))
+    return {};
+  return "ferry: note: flang sees no `declare reduction` through a `use` statement" +
+         help("declare a named reduction in the procedure that has the clause") + '\n';
+}
+
 /// Flang's report of its crash is a trace of its own code. Empty if it has not crashed.
 std::string explain_crash(llvm::StringRef messages, const std::string &file) {
-  if (!messages.contains("PLEASE submit a bug report") || messages.contains("error: "))
+  const bool has_made_invalid_code =
+      messages.contains("error: failed to create the LLVM module") && messages.count("error: ") == 1;
+  if (!has_made_invalid_code &&
+      (!messages.contains("PLEASE submit a bug report") || messages.contains("error: ")))
     return {};
   const llvm::StringRef place = messages.split(contract::flang_crash_prefix).second.split('\n').first;
   return fmt::format("ferry: error: {}: flang has crashed on {}{}\n", place.empty() ? file : place.str(),
@@ -110,7 +122,7 @@ std::string explain_flang_messages(const std::string &messages, const std::strin
     if (is_gap || rewrite != nullptr)
       break;
   }
-  return explained;
+  return explained + explain_reductions(explained);
 }
 
 } // namespace ferry::compiler

@@ -33,6 +33,7 @@ struct Decoder {
                  const char *name) const;
   void add(const MapArrays &maps, std::size_t index);
   void spare_descriptor(const MapArrays &maps, std::size_t index, MapItem &item);
+  void span_members(const MapArrays &maps, std::size_t index, MapItem &item);
   void add_section(const MapArrays &maps, std::size_t index, std::size_t following);
   void run_mapper(Mapper mapper, const MapItem &item, void *base, Range range, std::uint64_t type);
   void add_attachment(const void *pointer, const void *pointee, std::int64_t size, std::uint64_t type,
@@ -149,6 +150,16 @@ void Decoder::spare_descriptor(const MapArrays &maps, std::size_t index, MapItem
   item.flags.uncounted = !is_data;
 }
 
+/// For a class that has a base, clang 22 asks for all of the object. Only its named members must be mapped.
+void Decoder::span_members(const MapArrays &maps, std::size_t index, MapItem &item) {
+  const Range members = span_all_members(maps, index, {});
+  item.range = span_all_members(maps, index, item.range);
+  if (kind != ConstructKind::target || item.flags.implicit || members.size == 0 || members == item.range)
+    return;
+  item.flags.implicit = true;
+  clauses.items.push_back({.range = members, .base = item.base, .name = item.name, .flags = {}});
+}
+
 void Decoder::add(const MapArrays &maps, std::size_t index) {
   const char *name = maps.name(index);
   const std::uint64_t type = maps.types[index];
@@ -179,7 +190,7 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
   }
   if (!maps.is_from_fortran && (type & (map_to | map_from | map_literal | map_pointer_and_object)) == 0 &&
       item.range.size != 0)
-    item.range = span_all_members(maps, index, item.range);
+    span_members(maps, index, item);
   if (spans_only_pointers(maps, index)) {
     span = {.range = item.range, .base = item.base};
     item.flags.present = false;

@@ -43,7 +43,7 @@ std::vector<Subscript> read_subscripts(const char *name);
 
 /// A quick test for the commonest ways in which `read_expression` finds nothing.
 inline bool is_nameless(const char *name) {
-  return name == nullptr || std::strncmp(name, ";unknown;", 9) == 0;
+  return name == nullptr || std::strncmp(name, ";unknown;", 9) == 0 || std::strncmp(name, ";.ferry", 7) == 0;
 }
 
 /// "'a[0:n]'", or else `unnamed`.

@@ -129,6 +129,23 @@ class Refusals(ToolTest):
         self.assertRegex(errors, r"a\.cpp:3:.*'main::k'.*local variable")
         self.assertEqual(errors.count("only on the host"), 1)
 
+    def test_a_region_in_a_generic_lambda_with_two_instances(self) -> None:
+        self.write(
+            "a.cpp",
+            "int main(int n, char **) {\nauto clear = [](auto &x) {\n#pragma omp target map(x)\nx = 0; };\n"
+            "double d;\nclear(n);\nclear(d);\n}\n",
+        )
+        self.assertRegex(self.refuse(CXX, "-c", "a.cpp"), r"a\.cpp:3:.*function template")
+
+    def test_a_derived_class_whose_base_alone_has_a_mapper(self) -> None:
+        self.write(
+            "a.cpp",
+            "struct Row { int *cells; };\n#pragma omp declare mapper(Row r) map(r, r.cells[0:1])\n"
+            "struct Wide : Row { double more[3]; };\nvoid send(Wide *rows) {\n"
+            "#pragma omp target enter data map(to: rows[0:2])\n}\n",
+        )
+        self.assertRegex(self.refuse(CXX, "-c", "a.cpp"), r"a\.cpp:5:.*base 'Row'.*'declare mapper'")
+
     def test_long_double(self) -> None:
         errors = self.refusal("#pragma omp target map(x)\nx = (n / 3.0L) * n;")
         self.assertRegex(errors, r"a\.c:4:.*long double")

@@ -1,4 +1,4 @@
-// A data region in a lambda sees what the lambda has captured.
+// A region in a lambda sees what the lambda has captured.
 // RUN: %run
 #include "expect.h"
 
@@ -54,5 +54,19 @@ int main() {
     add(pointer + 1, array[0]);
   }();
   EXPECT(array[1], 11);
+
+  const auto fill = [&](auto term) {
+#pragma omp target teams distribute parallel for map(array)
+    for (int i = 0; i < 2; ++i)
+      array[i] += i * term;
+#pragma omp barrier
+  };
+  fill(2.5);
+  EXPECT(array[1], 13);
+  [[maybe_unused]] const auto unused = [&](auto term) {
+#pragma omp target parallel for
+    for (int i = 0; i < 2; ++i)
+      array[i] = term;
+  };
   return failures != 0;
 }

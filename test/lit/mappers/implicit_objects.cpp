@@ -28,6 +28,11 @@ struct Model {
   Field field;
 };
 
+struct Weighted : Field {
+  int *weights;
+};
+#pragma omp declare mapper(Weighted field) map(field, field.values[0 : 2], field.weights[0 : 2])
+
 static void advance(Model &model) {
 #pragma omp target
   model.field.values[1] += model.rate;
@@ -46,5 +51,11 @@ int main() {
   EXPECT(values[1], 12);
   advance(model);
   EXPECT(values[1], 212);
+
+  int weights[2] = {3, 4};
+  Weighted derived[2] = {{{values}, weights}, {{weights}, values}};
+#pragma omp target map(derived[0 : 2])
+  derived[0].values[1] = derived[1].values[0] * derived[1].weights[0];
+  EXPECT(values[1], 30);
   return failures != 0;
 }
