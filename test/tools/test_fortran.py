@@ -227,7 +227,9 @@ class Fortran(ToolTest):
             "module m\n!$omp declare reduction(more: real: omp_out = omp_out + omp_in)\nend\n"
             "use m\n!$omp parallel reduction(more: x)\nx = 1\n!$omp end parallel\nend\n",
         )
-        self.assertRegex(self.refuse(FC, "-c", "user.f90"), r"(?s)user.f90:5.*help: declare a named reduction")
+        self.assertRegex(
+            self.refuse(FC, "-c", "user.f90"), r"(?s)user.f90:5.*help: declare a named reduction"
+        )
 
     def test_cmakes_spelling_of_the_openmp_option(self) -> None:
         self.write("a.f90", "!$ print '(i0)', 7\nend\n")

@@ -69,11 +69,15 @@ class Refusals(ToolTest):
             "struct Row { long key; int data[8]; void use(int *);\nvoid pass() {\n"
             "#pragma omp target data map(data) use_device_addr(data)\nuse(data);\n} };\n",
         )
-        self.assertRegex(self.refuse(CXX, "--offload-arch=sm_90", "-c", "a.cpp"), r"a\.cpp:3:.*use_device_ptr")
+        self.assertRegex(
+            self.refuse(CXX, "--offload-arch=sm_90", "-c", "a.cpp"), r"a\.cpp:3:.*use_device_ptr"
+        )
 
     def test_atomics_on_bools(self) -> None:
         start = "_Bool seen[4] = {0};\n#pragma omp target parallel for reduction(||: seen[0:2])\n"
-        self.assertRegex(self.refusal(start + "for (int i = 0; i < 2; ++i) seen[i] = 1;"), r"a\.c:4:.*use chars")
+        self.assertRegex(
+            self.refusal(start + "for (int i = 0; i < 2; ++i) seen[i] = 1;"), r"a\.c:4:.*use chars"
+        )
 
     def test_a_call_in_a_map_clause(self) -> None:
         start = "extern int *get(void);\n#pragma omp target\nx = 1;\n#pragma omp target map(get())\n"

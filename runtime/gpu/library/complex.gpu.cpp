@@ -193,7 +193,9 @@ template <class Real> FERRY_INLINE auto narrow(Complex z) {
   FERRY_HOT_ENTRY Real cimag##f(_Complex Real z) { return __imag__ z; }                                      \
   FERRY_HOT_ENTRY _Complex Real conj##f(_Complex Real z) { return narrow<Real>({__real__ z, -__imag__ z}); } \
   FERRY_HOT_ENTRY Real cabs##f(_Complex Real z) { return __ferry_fortran_cabs##f(__real__ z, __imag__ z); }  \
-  FERRY_ENTRY Real carg##f(_Complex Real z) { return static_cast<Real>(atan2(__imag__ z, __real__ z)); }     \
+  FERRY_ENTRY Real carg##f(_Complex Real z) {                                                                \
+    return static_cast<Real>(atan2(double{__imag__ z}, double{__real__ z}));                                 \
+  }                                                                                                          \
   FERRY_ENTRY _Complex Real cproj##f(_Complex Real z) {                                                      \
     return narrow<Real>(project({__real__ z, __imag__ z}));                                                  \
   }                                                                                                          \
