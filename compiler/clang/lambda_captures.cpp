@@ -1,5 +1,6 @@
-// What a lambda captures by reference is mapped with it. Clang maps only the variables that are in scope at
-// the directive, and of those it makes the scalars firstprivate, so that the lambda's changes are lost.
+// What a lambda captures by reference is mapped with it, and so is the object of a captured `this`. Clang
+// maps only what is in scope at the directive, and makes the scalars firstprivate, so that their changes are
+// lost.
 #include "compiler/clang/repairs.h"
 
 #include <clang/AST/RecordLayout.h>
@@ -49,28 +50,14 @@ public:
     for (const auto &[variable, field] : list_references(closure)) {
       if (llvm::is_contained(except, variable))
         continue;
-      const clang::QualType type = field->getType().getNonReferenceType();
       clang::Expr *text =
           clang::DeclRefExpr::Create(context_, {}, {}, variable, /*RefersToEnclosingVariableOrCapture=*/false,
-                                     place_, type, clang::VK_LValue);
-      clang::Expr *offset =
-          builder_.number(context_.toCharUnitsFromBits(context_.getFieldOffset(field)).getQuantity());
-      clang::Expr *holder = builder_.keep(builder_.combine(address, clang::BO_Add, offset));
-      clang::Expr *start = builder_.keep(builder_.load_address(holder));
-      const clang::CXXRecordDecl *inner = closure_of(type);
-      MapItems &items =
-          context_.getBaseElementType(type).isConstQualified() || type->isPointerType() || inner != nullptr
-              ? read_
-              : changed_;
-      if (attaches)
-        builder_.add_pointee(items, text, holder, builder_.size_of(type));
-      else
-        builder_.add_bytes(items, text, start, builder_.size_of(type));
-      if (type->isObjectPointerType())
-        builder_.add_pointee(items, text, start, builder_.number(std::int64_t{0}));
-      if (inner != nullptr)
-        add(*inner, start, /*attaches=*/true, {});
+                                     place_, field->getType().getNonReferenceType(), clang::VK_LValue);
+      add_referent(text, *field, address, attaches);
     }
+    for (const auto &[capture, field] : llvm::zip(closure.captures(), closure.fields()))
+      if (capture.getCaptureKind() == clang::LCK_This)
+        add_referent(name_object(field->getType()), *field, address, attaches);
   }
 
   void add_clauses(clang::OMPExecutableDirective &directive) const {
@@ -79,6 +66,35 @@ public:
   }
 
 private:
+  clang::Expr *name_object(clang::QualType pointer) const {
+    clang::Expr *self = clang::CXXThisExpr::Create(context_, place_, pointer, /*IsImplicit=*/false);
+    return clang::UnaryOperator::Create(context_, self, clang::UO_Deref, pointer->getPointeeType(),
+                                        clang::VK_LValue, clang::OK_Ordinary, place_, /*CanOverflow=*/false,
+                                        {});
+  }
+
+  /// `field` is the member of the closure at `address` that points at what `text` names.
+  void add_referent(clang::Expr *text, const clang::FieldDecl &field, clang::Expr *address, bool attaches) {
+    const clang::QualType type = text->getType();
+    clang::Expr *offset =
+        builder_.number(context_.toCharUnitsFromBits(context_.getFieldOffset(&field)).getQuantity());
+    clang::Expr *holder = builder_.keep(builder_.combine(address, clang::BO_Add, offset));
+    clang::Expr *start = builder_.keep(builder_.load_address(holder));
+    const clang::CXXRecordDecl *inner = closure_of(type);
+    MapItems &items =
+        context_.getBaseElementType(type).isConstQualified() || type->isPointerType() || inner != nullptr
+            ? read_
+            : changed_;
+    if (attaches)
+      builder_.add_pointee(items, text, holder, builder_.size_of(type));
+    else
+      builder_.add_bytes(items, text, start, builder_.size_of(type));
+    if (type->isObjectPointerType())
+      builder_.add_pointee(items, text, start, builder_.number(std::int64_t{0}));
+    if (inner != nullptr)
+      add(*inner, start, /*attaches=*/true, {});
+  }
+
   clang::ASTContext &context_;
   Builder &builder_;
   const clang::SourceLocation place_;

@@ -1,5 +1,6 @@
-// Clang crashes if a target construct maps a reference to a struct, and also a part of that struct. The whole
-// struct's item becomes one of plain bytes.
+// Clang crashes if a target construct maps a reference to a struct, and also a part of that struct. If the
+// part lies in an array, it leaves the rest of that array out. The whole struct's item becomes one of plain
+// bytes.
 #include "compiler/clang/repairs.h"
 
 namespace ferry::front_end {
@@ -11,6 +12,31 @@ bool is_mapped_in_part(const clang::OMPExecutableDirective &target, const clang:
       if (named == variable && parts.size() > 1)
         return true;
   return false;
+}
+
+using Parts = clang::OMPClauseMappableExprCommon::MappableExprComponentListRef;
+
+/// A list of parts runs from the item back to its variable.
+bool leads_into_array(Parts whole, Parts inner) {
+  const auto is_same = [](const auto &left, const auto &right) {
+    return left.getAssociatedDeclaration() == right.getAssociatedDeclaration();
+  };
+  const auto is_array = [](const auto &part) {
+    return part.getAssociatedExpression()->getType()->isArrayType();
+  };
+  return inner.size() > whole.size() && llvm::equal(whole, inner.take_back(whole.size()), is_same) &&
+         llvm::any_of(inner.drop_back(whole.size()).drop_front(), is_array);
+}
+
+bool has_array_mapped_in_part(const clang::OMPExecutableDirective &target, const clang::Expr *item) {
+  llvm::SmallVector<Parts> items;
+  for (const auto *clause : target.getClausesOfKind<clang::OMPMapClause>())
+    for (const auto &[named, parts, mapper] : clause->component_lists())
+      items.push_back(parts);
+  return llvm::any_of(items, [&](Parts whole) {
+    return whole.front().getAssociatedExpression() == item &&
+           llvm::any_of(items, [whole](Parts inner) { return leads_into_array(whole, inner); });
+  });
 }
 
 /// The item of an implicit clause is an expression from inside the region. This one is valid before it.
@@ -55,8 +81,10 @@ void separate_overlapping_items(clang::ASTContext &context, clang::OMPExecutable
          llvm::zip(llvm::make_range(map->varlist_begin(), map->varlist_end()), map->mapperlists())) {
       repair_member_item(context, directive, item);
       const clang::ValueDecl *whole = named_variable(item);
-      if (whole != nullptr && whole->getType()->isReferenceType() && item->getType()->isRecordType() &&
-          is_mapped_in_part(directive, whole)) {
+      const bool is_reference_with_part =
+          whole != nullptr && whole->getType()->isReferenceType() && is_mapped_in_part(directive, whole);
+      if (item->getType()->isRecordType() &&
+          (is_reference_with_part || (!map->isImplicit() && has_array_mapped_in_part(directive, item)))) {
         auto *name = llvm::dyn_cast<clang::DeclRefExpr>(item);
         clang::Expr *object =
             map->isImplicit() && name != nullptr ? from_outside(context, directive, *name) : item;

@@ -1,6 +1,7 @@
 // What Ferry uses of LLVM's host OpenMP library.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -16,7 +17,8 @@ struct Task {
   std::int32_t part;
   TaskRoutine destructors;
   /// libomp reads this only in a task that has a priority. Ferry's have none, and keep their own data here.
-  void *data;
+  /// It is atomic because libomp reuses a task's memory, by synchronisation that ThreadSanitizer cannot see.
+  std::atomic<void *> data;
 };
 
 /// Flags of `__kmpc_omp_task_alloc`. An undeferred task runs as soon as its dependences are complete.

@@ -16,12 +16,8 @@ template <class Body> bool run_or_report(const TaskWork &work, const Body &body)
 }
 
 /// The general path, on which libomp's helper threads do the work.
-struct HelperTask : libomp::Task {
-  TaskWork *work;
-};
-
-std::int32_t run_helper_task(std::int32_t /*thread*/, libomp::Task *head) noexcept {
-  const std::unique_ptr<TaskWork> work(static_cast<HelperTask *>(head)->work);
+std::int32_t run_helper_task(std::int32_t /*thread*/, libomp::Task *task) noexcept {
+  const std::unique_ptr<TaskWork> work(static_cast<TaskWork *>(task->data.load()));
   run_or_report(*work, work->run);
   return 0;
 }
@@ -90,9 +86,9 @@ void spawn_task(Dependences dependences, TaskWork work) {
         *make_libomp_task(std::make_unique<RoutineTask>(std::move(work)), nullptr, thread), nullptr, thread,
         dependences);
   auto owned = std::make_unique<TaskWork>(std::move(work));
-  auto *task = static_cast<HelperTask *>(
-      __kmpc_omp_target_task_alloc(nullptr, thread, 0, sizeof(HelperTask), 0, run_helper_task, -1));
-  task->work = owned.release();
+  libomp::Task *task =
+      __kmpc_omp_target_task_alloc(nullptr, thread, 0, sizeof(libomp::Task), 0, run_helper_task, -1);
+  task->data = owned.release();
   translate_if_needed(dependences).submit(nullptr, thread, task);
 }
 

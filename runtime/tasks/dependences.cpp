@@ -60,7 +60,7 @@ libomp::Task *make_completion_task(std::int32_t thread) {
     return make_empty_task(thread);
   const libomp::TaskRoutine body = [](std::int32_t, libomp::Task *task) {
     const std::unique_ptr<std::shared_ptr<Descendants>> own(
-        static_cast<std::shared_ptr<Descendants> *>(task->data));
+        static_cast<std::shared_ptr<Descendants> *>(task->data.load()));
     count_off(**own);
     return 0;
   };

@@ -83,7 +83,7 @@ Counts take_from_thread() {
 bool is_at_scheduling_point() { return scheduling_level == omp_get_level(); }
 
 std::int32_t run_keeper(std::int32_t thread, libomp::Task *keeper) {
-  const std::unique_ptr<Counts> counts(static_cast<Counts *>(keeper->data));
+  const std::unique_ptr<Counts> counts(static_cast<Counts *>(keeper->data.load()));
   if (is_at_scheduling_point()) {
     for (const auto &count : *counts)
       give_to_thread(count);

@@ -7,7 +7,7 @@ namespace {
 
 std::atomic<bool> is_translating{false};
 
-TargetTask &task_of(libomp::Task &task) { return *static_cast<TargetTask *>(task.data); }
+TargetTask &task_of(libomp::Task &task) { return *static_cast<TargetTask *>(task.data.load()); }
 
 std::int32_t release_task(std::int32_t /*thread*/, libomp::Task *task) noexcept try {
   task_of(*task).release();

@@ -56,7 +56,34 @@ static void pointer_in_scope() {
   EXPECT(values[3], 3);
 }
 
+struct Scaler {
+  int factor = 3;
+  int last = 0;
+  int *kept = nullptr;
+
+  void run() {
+    int values[4] = {}, *pointer = values;
+#pragma omp target data map(values)
+    for_all(4, [this, pointer](int i) {
+      pointer[i] = factor * i;
+      if (i == 3)
+        last = i;
+    });
+    EXPECT(values[3], 9);
+    EXPECT(last, 3);
+
+    // An object of which only a part is mapped keeps that mapping.
+    kept = values;
+#pragma omp target data map(factor, last, kept, kept[0 : 4])
+    {
+      factor = 0;
+      for_all(4, [this](int i) { kept[i] += factor; });
+    }
+    EXPECT(values[3], 12);
+  }
+};
+
 int main() {
-  in_scope(), out_of_scope(), pointer_in_scope();
+  in_scope(), out_of_scope(), pointer_in_scope(), Scaler().run();
   return failures != 0;
 }

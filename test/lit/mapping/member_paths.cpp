@@ -41,6 +41,25 @@ static void members_of_pointees(Row *rows) {
   EXPECT(rows[1].count + rows[1].last, 14);
 }
 
+static void whole_and_parts_of_arrays() {
+  int first[2] = {1, 2}, second[2] = {3, 4};
+  struct Pair {
+    int *rows[3];
+    int widths[4];
+  } pair{{first, second, nullptr}, {5, 6, 7, 8}};
+  struct {
+    int key;
+    Pair pair;
+  } outer{9, pair};
+#pragma omp target map(to : pair) map(pair.rows[0][0 : 2], pair.rows[1][0 : 2], pair.widths[1 : 1])
+  pair.widths[1] = pair.rows[0][1] = pair.rows[1][1] + pair.widths[3] + (pair.rows[2] == nullptr);
+  EXPECT(first[1], 13);
+  EXPECT(pair.widths[1], 13);
+#pragma omp target map(to : outer.pair, outer.key) map(outer.pair.widths[1 : 2])
+  outer.pair.widths[2] = outer.pair.widths[0] + outer.pair.widths[3] + outer.key;
+  EXPECT(outer.pair.widths[2], 22);
+}
+
 struct Heir : Row {
   void keep_directions() {
 #pragma omp target map(to : count) map(from : last)
@@ -59,6 +78,7 @@ struct Heir : Row {
 };
 
 int main() {
+  whole_and_parts_of_arrays();
   int values[4] = {};
   Row rows[2] = {{1, {}, values, 5}};
   Table table{0, rows};

@@ -53,3 +53,5 @@ define ptx_kernel void @kernel(ptr %x, ptr %y) "kernel" {
 !8 = !{!5, !5, i64 0}
 !9 = !{!6, !6, i64 0}
 !10 = !{!3, !3, i64 0}
+!ferry.unit = !{!99}
+!99 = !{!"{\22version\22: 3, \22id\22: 171, \22fortran\22: true}"}

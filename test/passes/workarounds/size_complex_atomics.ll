@@ -13,3 +13,6 @@ define i1 @update(ptr %total, ptr %new) {
 
 declare void @__atomic_load(i64, ptr, ptr, i32)
 declare i1 @__atomic_compare_exchange(i64, ptr, ptr, ptr, i32, i32)
+
+!ferry.unit = !{!99}
+!99 = !{!"{\22version\22: 3, \22id\22: 171, \22fortran\22: true}"}
