@@ -68,8 +68,7 @@ void note_flags(omp::LoopNestOp nest) {
   if (!llvm::all_of(wrappers, allows_any_order) ||
       llvm::any_of(wrappers, [](mlir::Operation *wrapper) { return llvm::isa<omp::DistributeOp>(wrapper); }))
     return;
-  const bool has_region =
-      llvm::isa<omp::WsloopOp>(wrappers.back()) && nest->getParentOfType<omp::ParallelOp>();
+  const bool has_region = llvm::isa<omp::WsloopOp>(wrappers.back()) && find_enclosing<omp::ParallelOp>(nest);
   const unsigned flags = (is_in_free_nest(nest) ? free_loop::is_in_free_nest : 0U) |
                          (has_region ? free_loop::has_region : 0U) |
                          (is_strided(nest) ? free_loop::is_strided : 0U);

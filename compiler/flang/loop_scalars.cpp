@@ -17,21 +17,21 @@ template <class Wrapper> bool is_wrapped_by(omp::LoopNestOp nest) {
 /// The outermost loop whose iterations the threads of a team share, or null.
 omp::LoopNestOp find_thread_loop(mlir::Operation *access) {
   omp::LoopNestOp found;
-  for (auto nest = access->getParentOfType<omp::LoopNestOp>(); nest;
-       nest = nest->getParentOfType<omp::LoopNestOp>())
+  for (auto nest = find_enclosing<omp::LoopNestOp>(access); nest;
+       nest = find_enclosing<omp::LoopNestOp>(nest))
     if (is_wrapped_by<omp::WsloopOp>(nest))
       found = nest;
   return found;
 }
 
 bool is_synchronized(const Access &access) {
-  return access.kind == Access::atomic || access.operation->getParentOfType<omp::CriticalOp>() ||
-         access.operation->getParentOfType<omp::OrderedRegionOp>();
+  return access.kind == Access::atomic || find_enclosing<omp::CriticalOp>(access.operation) ||
+         find_enclosing<omp::OrderedRegionOp>(access.operation);
 }
 
 /// With any number of teams, and nothing around the loop, no iteration can count on another's value.
 bool is_all_of_open_league(omp::LoopNestOp nest) {
-  auto teams = nest->getParentOfType<omp::TeamsOp>();
+  auto teams = find_enclosing<omp::TeamsOp>(nest);
   return teams && !teams.getNumTeamsUpper() && !teams.getIfExpr() && is_wrapped_by<omp::DistributeOp>(nest);
 }
 

@@ -129,6 +129,10 @@ private:
       state_strides(llvm::cast<mlir::ModuleOp>(subject));
       return;
     }
+    if (name == "simplify-hlfir-intrinsics") {
+      transform();
+      return allow_negative_shifts(subject);
+    }
     if (name == "omp-do-concurrent-conversion")
       return offload_concurrent_loops(llvm::cast<mlir::ModuleOp>(subject), !is_for_host_threads(pass));
     if (name == "omp-mark-declare-target" && gpu_ != nullptr) {

@@ -56,6 +56,8 @@ void map_hidden_components(mlir::ModuleOp module);
 void state_strides(mlir::ModuleOp module);
 /// An attribute of the maps whose strides that has stated.
 constexpr const char *strides_mark = "ferry.strides";
+/// After each pass that puts intrinsics inline.
+void allow_negative_shifts(mlir::Operation *subject);
 
 bool is_device_code(mlir::Operation *operation);
 /// These give GPU code to a procedure, to those that the recipes of device code's clauses call, and to those
@@ -117,6 +119,14 @@ void stamp_gpu_module(mlir::ModuleOp module, const HostUnit &host);
 HostUnit require_host_unit(llvm::StringRef file);
 /// Has the translation from MLIR give the LLVM module that record.
 void attach_unit_text(mlir::ModuleOp module, const std::string &text);
+
+/// The nearest construct of this kind around the operation. One around its target region is the host's, and
+/// does not count.
+template <class Construct> Construct find_enclosing(mlir::Operation *operation) {
+  auto found = operation->getParentOfType<Construct>();
+  auto target = operation->getParentOfType<omp::TargetOp>();
+  return found && target && found->isAncestor(target) ? Construct() : found;
+}
 
 /// Whether the use is in a `private` clause, which reads no value.
 bool is_private_clause(mlir::OpOperand &use);

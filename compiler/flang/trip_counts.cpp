@@ -14,7 +14,7 @@ void give_up_unknown_trip_counts(mlir::ModuleOp module) {
     if (llvm::is_contained(from_host, nest.getLoopLowerBounds().front()))
       return;
     // A further directive makes LLVM see that the region is more than its loop.
-    omp::TeamsOp teams = nest->getParentOfType<omp::TeamsOp>();
+    auto teams = find_enclosing<omp::TeamsOp>(nest);
     mlir::Operation *outermost = teams ? teams : target.getOperation();
     Builder(outermost->getRegion(0).findAncestorOpInRegion(*nest)).make<omp::FlushOp>(mlir::ValueRange());
   });

@@ -62,4 +62,16 @@ program loop_scalars
     call take_ticket(counter, results(i, 1))
   end do
   if (sum(results(:, 1)) /= n * (n + 1) / 2) error stop 3
+
+  ! A loop of the host's around the region is none of the kernel's.
+  !$omp parallel do num_threads(2)
+  do j = 1, 2
+    !$omp target map(results(:, j))
+    half = j
+    do i = 1, n
+      results(i, j) = half
+    end do
+    !$omp end target
+  end do
+  if (any(sum(results, 1) /= [n, 2 * n])) error stop 4
 end program
