@@ -179,6 +179,13 @@ FERRY_HOT_ENTRY i64 _FortranASizeDim(const Descriptor &array, i32 dimension, con
 FERRY_HOT_ENTRY i64 _FortranALboundDim(const Descriptor &array, i32 dimension, const char *, i32) {
   return Lines(array, dimension).length() != 0 ? array.dimensions[dimension - 1].lower : 1;
 }
+FERRY_HOT_ENTRY void _FortranAUbound(char *result, const Descriptor &array, i32 kind, const char *, i32) {
+  for (u32 axis = 0; axis < array.rank; ++axis) {
+    const Dimension &dimension = array.dimensions[axis];
+    const __int128 bound = dimension.extent != 0 ? dimension.lower + dimension.extent - 1 : 0;
+    __builtin_memcpy(result + u64{axis} * kind, &bound, kind);
+  }
+}
 
 } // namespace ferry::device
 // NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

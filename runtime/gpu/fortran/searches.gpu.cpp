@@ -115,6 +115,22 @@ i64 combine_bits(const Descriptor &array, const Descriptor *mask, i64 total, Ope
   return total;
 }
 
+template <class Operation>
+void combine_bits_in_lines(Descriptor &result, const Descriptor &array, i32 dimension, const Descriptor *mask,
+                           i64 start, Operation operation) {
+  const Lines lines(array, dimension);
+  make_result(result, array, array.rank - 1, [&](u32 axis) { return lines.other_extent(axis); });
+  for (u64 line = 0, count = result.count(); line < count; ++line) {
+    i64 total = start;
+    for (u64 place = 0; place < lines.length(); ++place)
+      if (const u64 index = lines.index(line, place); is_chosen(mask, index))
+        total = operation(total, integer_at(array, index));
+    set_integer(result, line, total);
+  }
+}
+
+FERRY_INLINE i64 flip_if_true(i64 total, i64 own) { return total ^ (own != 0 ? 1 : 0); }
+
 } // namespace
 
 FERRY_ENTRY void _FortranAFindloc(Descriptor &result, const Descriptor &array, const Descriptor &wanted,
@@ -152,6 +168,11 @@ FERRY_ENTRY void _FortranAFindlocDim(Descriptor &result, const Descriptor &array
   }                                                                                                          \
   FERRY_ENTRY i32 name##4(const Descriptor &array, const char *, i32, i32, const Descriptor *mask) {         \
     return static_cast<i32>(name##8(array, nullptr, 0, 0, mask));                                            \
+  }                                                                                                          \
+  FERRY_ENTRY void name##Dim(Descriptor &result, const Descriptor &array, i32 dimension, const char *, i32,  \
+                             const Descriptor *mask) {                                                       \
+    combine_bits_in_lines(result, array, dimension, mask, start,                                             \
+                          [](i64 total, i64 own) { return total operation own; });                           \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 FERRY_EXTREME(_FortranAMaxloc, true)
@@ -161,7 +182,11 @@ FERRY_BITS(_FortranAIAny, 0, |)
 FERRY_BITS(_FortranAIParity, 0, ^)
 
 FERRY_ENTRY bool _FortranAParity(const Descriptor &array, const char *, i32, i32) {
-  return combine_bits(array, nullptr, 0, [](i64 total, i64 own) { return total ^ (own != 0 ? 1 : 0); }) != 0;
+  return combine_bits(array, nullptr, 0, flip_if_true) != 0;
+}
+FERRY_ENTRY void _FortranAParityDim(Descriptor &result, const Descriptor &array, i32 dimension, const char *,
+                                    i32) {
+  combine_bits_in_lines(result, array, dimension, nullptr, 0, flip_if_true);
 }
 
 FERRY_HOT_ENTRY float _FortranANorm2_4(const Descriptor &array, const char *, i32, i32) {

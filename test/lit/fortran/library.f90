@@ -24,6 +24,13 @@ contains
     values = 2 * values
   end subroutine
 
+  function upper_bounds(values)
+    !$omp declare target
+    real(8) :: values(0:, -7:)
+    integer :: upper_bounds(2)
+    upper_bounds = ubound(values)
+  end function
+
   complex(8) function rotated(z)
     !$omp declare target
     complex(8), value :: z
@@ -52,6 +59,8 @@ contains
     call keep(r, used, [pack(a, a > 5), pack(v, v > 2, v * 2), unpack(v, v < 0, 8d0), sum(spread(v, 1, n), 1), product(v), maxval(a, 2)])
     call keep(r, used, [reshape(v, [2, n], [7d0], [2, 1]), dot_product(v, v)])
     call keep(r, used, [real(8) :: iall(whole + 16), iany(whole), iparity(whole), merge(1, 0, parity(a > 2)), transfer(v(2:3), [0])])
+    call keep(r, used, [real(8) :: iall(whole, 1), iany(whole, 2, a > 3), iparity(whole, 2), merge(1, 0, parity(a > 2, 1))])
+    call keep(r, used, [real(8) :: upper_bounds(a), upper_bounds(a(:0, :))])
 
     grown = v
     grown = [grown, a(:, 2)]
