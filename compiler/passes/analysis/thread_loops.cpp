@@ -27,8 +27,10 @@ bool has_small_body(const llvm::Loop &loop) {
         return false;
       // A floating-point division is a routine of many instructions.
       const bool is_slow = instruction.getOpcode() == llvm::Instruction::FDiv;
-      const bool is_free = llvm::isa<llvm::CastInst, llvm::GetElementPtrInst, llvm::PHINode>(instruction) ||
-                           instruction.isTerminator() || instruction.isLifetimeStartOrEnd();
+      const bool is_free =
+          llvm::isa<llvm::CastInst, llvm::GetElementPtrInst, llvm::PHINode, llvm::NoAliasScopeDeclInst>(
+              instruction) ||
+          instruction.isTerminator() || instruction.isLifetimeStartOrEnd();
       operations += is_slow ? most_operations / 4 : is_free ? 0 : 1;
       accesses += llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) ? 1 : 0;
     }

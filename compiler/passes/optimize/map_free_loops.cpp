@@ -242,7 +242,7 @@ private:
     for (llvm::Loop *natural : loop.natural_loops(natural_)) {
       std::size_t size = 0;
       for (const llvm::BasicBlock *block : natural->blocks())
-        size += block->size();
+        size += block->size() - llvm::count_if(*block, llvm::IsaPred<llvm::NoAliasScopeDeclInst>);
       if (natural->isInnermost() && size <= largest_body)
         llvm::addStringMetadataToLoop(natural, "llvm.loop.unroll.count", copies);
     }
