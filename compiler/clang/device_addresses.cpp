@@ -7,8 +7,6 @@
 namespace ferry::front_end {
 namespace {
 
-using Components = clang::OMPClauseMappableExprCommon::MappableExprComponentListRef;
-
 template <class Clause> bool names_member(const clang::OMPExecutableDirective &directive) {
   return llvm::any_of(directive.getClausesOfKind<Clause>(), [](const Clause *clause) {
     return llvm::any_of(clause->all_decls(), [](const clang::ValueDecl *variable) {
@@ -25,7 +23,7 @@ bool is_mapped(const clang::OMPExecutableDirective &directive, const clang::Valu
 }
 
 bool is_miscompiled(const clang::OMPExecutableDirective &directive, const clang::ValueDecl &variable,
-                    Components parts) {
+                    Parts parts) {
   // Clang 19 keeps only a variable's conversion to a pointer, and nothing of a member's section.
   const bool is_section =
       llvm::isa<clang::ArraySectionExpr, clang::ImplicitCastExpr>(parts.front().getAssociatedExpression());
@@ -59,12 +57,11 @@ void choose_device_by_condition(clang::ASTContext &context, clang::OMPExecutable
   if (condition == nullptr || !(names_member<clang::OMPUseDevicePtrClause>(directive) ||
                                 names_member<clang::OMPUseDeviceAddrClause>(directive)))
     return;
-  constexpr std::int64_t no_clause = -1;
-  constexpr std::int64_t host = abi::named_device_offset - 1;
   const auto *named = directive.getSingleClause<clang::OMPDeviceClause>();
   clang::Expr *device =
       builder.select(condition->getCondition(),
-                     named != nullptr ? named->getDevice() : builder.number(no_clause), builder.number(host));
+                     named != nullptr ? named->getDevice() : builder.number(abi::no_device_clause),
+                     builder.number(abi::named_host));
   llvm::SmallVector<clang::OMPClause *> clauses(directive.clauses());
   llvm::erase_if(clauses, llvm::IsaPred<clang::OMPIfClause, clang::OMPDeviceClause>);
   clauses.push_back(new (context) clang::OMPDeviceClause(clang::OMPC_DEVICE_unknown, device, nullptr,

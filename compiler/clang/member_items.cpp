@@ -3,17 +3,6 @@
 #include "compiler/clang/repairs.h"
 
 namespace ferry::front_end {
-namespace {
-
-/// Null unless the item is just a member of `this`.
-const clang::ValueDecl *find_own_member(const clang::Expr *item) {
-  const auto *member = llvm::dyn_cast<clang::MemberExpr>(item->IgnoreParenImpCasts());
-  return member != nullptr && llvm::isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenImpCasts())
-             ? member->getMemberDecl()
-             : nullptr;
-}
-
-} // namespace
 
 // Clang does not see that a clause has named an inherited member, and maps it `tofrom` as well.
 void drop_repeated_members(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {

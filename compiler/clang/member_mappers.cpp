@@ -23,15 +23,21 @@ Members list_named_members(clang::OMPDeclareMapperDecl &mapper) {
   return named;
 }
 
+bool is_section(const clang::Expr &item) {
+  return llvm::isa<clang::ArraySectionExpr>(item.IgnoreParenImpCasts());
+}
+
+/// A section has no type of its own, so it gives that of its array or pointer.
+clang::QualType type_of_item(const clang::Expr &item) {
+  return is_section(item) ? clang::ArraySectionExpr::getBaseOriginalType(&item) : item.getType();
+}
+
 /// The mapper that clang has chosen for the item, if it is that of a base which is only part of the item.
 clang::OMPDeclareMapperDecl *find_mapper_of_base(const clang::ASTContext &context, const clang::Expr &item,
                                                  const clang::Expr *chosen) {
   auto *mapper = llvm::dyn_cast_if_present<clang::OMPDeclareMapperDecl>(
       const_cast<clang::ValueDecl *>(named_variable(chosen)));
-  const bool is_section = llvm::isa<clang::ArraySectionExpr>(item.IgnoreParenImpCasts());
-  const clang::QualType type =
-      is_section ? clang::ArraySectionExpr::getBaseOriginalType(&item) : item.getType();
-  const clang::Type *element = type.getNonReferenceType()->getPointeeOrArrayElementType();
+  const clang::Type *element = type_of_item(item).getNonReferenceType()->getPointeeOrArrayElementType();
   return mapper != nullptr && element->isRecordType() &&
                  context.getTypeSize(element) != context.getTypeSize(mapper->getType())
              ? mapper
@@ -146,14 +152,12 @@ void MemberMappers::check(clang::ASTContext &context, clang::OMPExecutableDirect
   for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())
     for (const auto &[item, mapper] :
          llvm::zip(llvm::make_range(clause->varlist_begin(), clause->varlist_end()), clause->mapperlists())) {
-      const bool is_section = llvm::isa<clang::ArraySectionExpr>(item->IgnoreParenImpCasts());
-      const clang::QualType type =
-          is_section ? clang::ArraySectionExpr::getBaseOriginalType(item) : item->getType();
+      const clang::QualType type = type_of_item(*item);
       const auto *named = llvm::dyn_cast_if_present<clang::OMPDeclareMapperDecl>(named_variable(mapper));
       if (named != nullptr && named->getName() != "default")
         continue;
       const clang::QualType elements =
-          is_section && type->isPointerType()
+          is_section(*item) && type->isPointerType()
               ? context.getIncompleteArrayType(type->getPointeeType(), clang::ArraySizeModifier::Normal, 0)
               : type;
       const clang::FieldDecl *member =

@@ -163,14 +163,6 @@ private:
   MapItems pointers_;
 };
 
-/// The expressions of an implicit clause are the region's own, whose variables cannot be used outside it.
-bool can_evaluate_outside(const clang::OMPClause &clause, clang::Expr *item) {
-  bool can = true;
-  inspect(clause.isImplicit() ? item : nullptr,
-          [&can](const clang::Stmt &part) { can &= !llvm::isa<clang::DeclRefExpr>(part); });
-  return can;
-}
-
 } // namespace
 
 void add_member_spans(clang::ASTContext &context, clang::OMPExecutableDirective &directive,

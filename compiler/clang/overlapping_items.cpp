@@ -14,8 +14,6 @@ bool is_mapped_in_part(const clang::OMPExecutableDirective &target, const clang:
   return false;
 }
 
-using Parts = clang::OMPClauseMappableExprCommon::MappableExprComponentListRef;
-
 /// A list of parts runs from the item back to its variable.
 bool leads_into_array(Parts whole, Parts inner) {
   const auto is_same = [](const auto &left, const auto &right) {

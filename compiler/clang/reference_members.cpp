@@ -7,12 +7,10 @@
 namespace ferry::front_end {
 namespace {
 
-/// The expressions of an implicit clause are the region's own, whose variables cannot be used outside it.
 bool can_evaluate_before(clang::Expr &object, const clang::OMPClause &clause) {
-  bool can = true;
-  inspect(&object, [&](const clang::Stmt &part) {
-    can &= !llvm::isa<clang::ArraySectionExpr, clang::OpaqueValueExpr>(part) &&
-           !(clause.isImplicit() && llvm::isa<clang::DeclRefExpr>(part));
+  bool can = can_evaluate_outside(clause, &object);
+  inspect(&object, [&can](const clang::Stmt &part) {
+    can &= !llvm::isa<clang::ArraySectionExpr, clang::OpaqueValueExpr>(part);
   });
   return can;
 }

@@ -114,24 +114,18 @@ void refuse_private_globals(clang::ASTContext &context, clang::OMPExecutableDire
 
 /// Such a pointer is private to the region, but clang gives it the object's own.
 void refuse_changed_device_members(clang::ASTContext &context, clang::OMPExecutableDirective &target) {
-  const auto find_member = [](const clang::Expr *item) {
-    const auto *member = llvm::dyn_cast<clang::MemberExpr>(item->IgnoreParenImpCasts());
-    const bool is_own =
-        member != nullptr && llvm::isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenImpCasts());
-    return is_own ? member->getMemberDecl() : nullptr;
-  };
   llvm::SmallVector<const clang::ValueDecl *> members;
   for (const auto *clause : target.getClausesOfKind<clang::OMPIsDevicePtrClause>())
     for (const clang::Expr *item : llvm::make_range(clause->varlist_begin(), clause->varlist_end()))
-      members.push_back(find_member(item));
+      members.push_back(find_own_member(item));
   inspect(members.empty() ? nullptr : target.getRawStmt(), [&](clang::Stmt &statement) {
     const clang::ValueDecl *changed = nullptr;
     if (const auto *step = llvm::dyn_cast<clang::UnaryOperator>(&statement);
         step != nullptr && step->isIncrementDecrementOp())
-      changed = find_member(step->getSubExpr());
+      changed = find_own_member(step->getSubExpr());
     if (const auto *store = llvm::dyn_cast<clang::BinaryOperator>(&statement);
         store != nullptr && store->isAssignmentOp())
-      changed = find_member(store->getLHS());
+      changed = find_own_member(store->getLHS());
     if (changed != nullptr && llvm::is_contained(members, changed))
       refuse(context, statement.getBeginLoc(),
              "clang would change the host's '" + changed->getName() +

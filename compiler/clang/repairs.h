@@ -1,5 +1,5 @@
-// What the front-end plugin does to functions and directives, one job to a file. plugin.cpp decides which
-// jobs run for the host, and which for the devices.
+// What the front-end plugin does to functions and directives, one job to a file. visitor.cpp and repairs.cpp
+// decide which jobs run for the host, and which for the devices.
 #pragma once
 
 #include "compiler/clang/device_code.h"
@@ -10,6 +10,12 @@
 #include <clang/Lex/Preprocessor.h>
 
 namespace ferry::front_end {
+
+struct Compilation;
+
+/// Runs all the jobs for a directive. Returns what takes its place.
+clang::Stmt *repair_directive(Compilation &compilation, clang::OMPExecutableDirective &directive,
+                              clang::FunctionDecl &function);
 
 void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &function);
 void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);

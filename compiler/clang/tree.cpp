@@ -31,6 +31,20 @@ const clang::ValueDecl *named_variable(const clang::Expr *expression) {
   return name != nullptr ? name->getDecl() : nullptr;
 }
 
+const clang::ValueDecl *find_own_member(const clang::Expr *item) {
+  const auto *member = llvm::dyn_cast<clang::MemberExpr>(item->IgnoreParenImpCasts());
+  return member != nullptr && llvm::isa<clang::CXXThisExpr>(member->getBase()->IgnoreParenImpCasts())
+             ? member->getMemberDecl()
+             : nullptr;
+}
+
+bool can_evaluate_outside(const clang::OMPClause &clause, clang::Expr *item) {
+  bool can = true;
+  inspect(clause.isImplicit() ? item : nullptr,
+          [&can](const clang::Stmt &part) { can &= !llvm::isa<clang::DeclRefExpr>(part); });
+  return can;
+}
+
 void annotate(clang::ASTContext &context, const clang::Expr *variable, llvm::StringRef annotation) {
   const_cast<clang::ValueDecl *>(named_variable(variable))
       ->addAttr(clang::AnnotateAttr::CreateImplicit(context, annotation, nullptr, 0));

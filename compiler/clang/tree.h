@@ -17,6 +17,10 @@ void inspect(clang::Stmt *statement, llvm::function_ref<void(clang::Stmt &)> vis
 
 /// Null unless the expression is just a variable's name.
 const clang::ValueDecl *named_variable(const clang::Expr *expression);
+/// Null unless the item is just a member of `this`.
+const clang::ValueDecl *find_own_member(const clang::Expr *item);
+/// The expressions of an implicit clause are the region's own, whose variables cannot be used outside it.
+bool can_evaluate_outside(const clang::OMPClause &clause, clang::Expr *item);
 /// The variables in all of a directive's clauses of one kind.
 template <class Clause>
 llvm::SmallVector<const clang::ValueDecl *> variables_in(const clang::OMPExecutableDirective &directive) {
@@ -34,6 +38,9 @@ void compile_function(clang::FunctionDecl &function, clang::ASTConsumer &code_ge
 
 /// Makes the compilation fail.
 void refuse(clang::ASTContext &context, clang::SourceLocation place, const llvm::Twine &message);
+
+/// The steps of a clause's item, from the whole expression to its variable.
+using Parts = clang::OMPClauseMappableExprCommon::MappableExprComponentListRef;
 
 /// The items of a `map` clause, or of the `to` or `from` clause of an update.
 struct MapItems {

@@ -7,7 +7,10 @@ namespace ferry::abi {
 /// mapped variable be a descriptor.
 constexpr int fortran_language = 2;
 
-/// The front ends add this to the number in a `device` clause, since -1 also stands for no clause.
+/// The device number of a construct that has no `device` clause.
+constexpr long no_device_clause = -1;
+/// The front ends add this to the number in a `device` clause, since `omp_initial_device` is -1 too.
 constexpr long named_device_offset = 1L << 32;
+constexpr long named_host = named_device_offset - 1;
 
 } // namespace ferry::abi

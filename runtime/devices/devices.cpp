@@ -68,16 +68,15 @@ public:
   }
 
   Target *for_construct(std::int64_t number, const int *known_default) {
-    if (number > abi::named_device_offset / 2) {
+    if (number == abi::named_host)
+      return nullptr;
+    if (number > abi::named_device_offset / 2)
       number -= abi::named_device_offset;
-      if (number == -1)
-        return nullptr;
-    }
     if (count() == 0 && policy_ == Policy::mandatory && number != 0)
       fail("OMP_TARGET_OFFLOAD is mandatory, but there is no device: {}", selection_.complaint);
     if (count() == 0)
       return nullptr;
-    if (number != -1)
+    if (number != abi::no_device_clause)
       return find(number, "device");
     const int default_device = known_default != nullptr ? *known_default : omp_get_default_device();
     return default_device == -1 ? nullptr : find(default_device, "the default device (OMP_DEFAULT_DEVICE)");
