@@ -32,7 +32,8 @@ std::string note_host_addresses(const Construct &construct) {
     notes += note(fmt::format("{} ({:#x}) matched no mapping, so the kernel got a host address",
                               quote_expression(item->name, "a pointer argument"), item->base));
   if (!unmapped.empty())
-    notes += help("map what it points at, as in map(p[0:n])");
+    notes += help("map a section of its data, as in map(p[0:n]) or map(a(1:n)); a program that is written "
+                  "for unified memory needs -fopenmp-force-usm");
   return notes;
 }
 
@@ -117,12 +118,6 @@ std::string explain_stop(const Suspects &suspects, const Construct &construct, c
   return with_place(construct,
                     fmt::format("{} stopped: {}", describe_kernel(*construct.running_kernel()), reason.text) +
                         note_other_kernels(suspects, construct));
-}
-
-bool is_mapped_readable(Address address) {
-  return std::ranges::any_of(read_memory_map(), [=](const MemoryArea &area) {
-    return area.range.contains(address) && area.is_readable;
-  });
 }
 
 } // namespace

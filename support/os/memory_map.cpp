@@ -18,4 +18,10 @@ std::vector<MemoryArea> read_memory_map() {
   return areas;
 }
 
+bool is_mapped_readable(Address address) {
+  return std::ranges::any_of(read_memory_map(), [=](const MemoryArea &area) {
+    return area.range.contains(address) && area.is_readable;
+  });
+}
+
 } // namespace ferry

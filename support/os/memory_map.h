@@ -21,5 +21,6 @@ struct MemoryArea {
 
 /// In ascending order.
 std::vector<MemoryArea> read_memory_map();
+bool is_mapped_readable(Address address);
 
 } // namespace ferry

@@ -2,6 +2,7 @@
 
 #include "plugin/drivers/sim/block.h"
 #include "support/base/text.h"
+#include "support/os/memory_map.h"
 
 #include <cstring>
 
@@ -30,10 +31,10 @@ public:
   }
 
 private:
-  [[noreturn]] void fault(const char *where) {
+  [[noreturn]] void fault(const char *where, const std::string &advice = {}) {
     block_.fault(thread_, site_,
-                 fmt::format("{} {} {} ({:#x})", (access_ & writes) != 0 ? "wrote" : "read",
-                             format_count(range_.size, "byte"), where, range_.begin));
+                 fmt::format("{} {} {} ({:#x}){}", (access_ & writes) != 0 ? "wrote" : "read",
+                             format_count(range_.size, "byte"), where, range_.begin, advice));
   }
 
   // On the GPU, an address in shared or local memory refers to the block or thread that uses the address,
@@ -79,6 +80,9 @@ private:
       fault("of device memory that is not allocated");
     if (const auto reachable = launch_.device.space.find(range_.begin))
       return remember({reachable->range});
+    if (is_mapped_readable(range_.begin))
+      fault("of the host's memory",
+            note("a pointer keeps the host's address unless its target is mapped, also within mapped data"));
     fault("outside the device's memory");
   }
 
