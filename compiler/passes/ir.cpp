@@ -94,6 +94,11 @@ llvm::SmallVector<llvm::CallInst *> calls_to(llvm::Module &module, llvm::StringR
   return calls;
 }
 
+void add_scopes(llvm::Instruction &access, unsigned kind, llvm::ArrayRef<llvm::Metadata *> scopes) {
+  access.setMetadata(kind, llvm::MDNode::concatenate(access.getMetadata(kind),
+                                                     llvm::MDNode::get(access.getContext(), scopes)));
+}
+
 bool callee_has(const llvm::CallBase &call, llvm::StringRef attribute_name) {
   const llvm::Function *callee = call.getCalledFunction();
   return callee != nullptr && callee->hasFnAttribute(attribute_name);

@@ -54,6 +54,9 @@ void replace_instruction(llvm::Instruction &instruction, llvm::Value *value);
 /// Erases the calls, and gives their users the constant.
 void replace_calls(llvm::ArrayRef<llvm::CallInst *> calls, unsigned value);
 
+/// `kind` is `MD_alias_scope` or `MD_noalias`. The access keeps the scopes that it has.
+void add_scopes(llvm::Instruction &access, unsigned kind, llvm::ArrayRef<llvm::Metadata *> scopes);
+
 bool callee_has(const llvm::CallBase &call, llvm::StringRef attribute_name);
 
 /// Calls an entry point of a runtime, and declares it with the arguments' types if need be. A null `result`

@@ -101,6 +101,7 @@ bool fork_serial_teams(llvm::Module &module);
 bool isolate_host_regions(llvm::Module &module);
 bool join_reduction_items(llvm::Module &module);
 bool keep_subnormal_sums(llvm::Module &module);
+bool narrow_host_teams(llvm::Module &module);
 bool scope_alias_tags(llvm::Module &module);
 bool size_complex_atomics(llvm::Module &module);
 bool split_combined_loops(llvm::Module &module);

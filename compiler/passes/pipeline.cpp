@@ -15,6 +15,7 @@ bool is_clang_for_ferrys_runtime(const llvm::Module &module) {
   return is_for_ferrys_runtime(module) && !is_from_flang(module);
 }
 bool is_in_gpu_link(const llvm::Module &module) { return is_for_gpu(module) && !is_built_without_lto(); }
+bool is_for_processor(const llvm::Module &module) { return !is_for_gpu(module); }
 bool is_clang_for_host(const llvm::Module &module) { return is_for_host(module) && !is_from_flang(module); }
 bool is_fortran_for_gpu(const llvm::Module &module) { return is_for_gpu(module) && is_from_flang(module); }
 bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module) && is_from_flang(module); }
@@ -40,6 +41,8 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(fork_serial_teams), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(split_combined_loops), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(drop_teams_barriers), compile_start, is_fortran_for_host},
+    // After the barriers that need no other thread have gone.
+    Entry{FERRY_REQUIRED(narrow_host_teams), compile_start, is_for_processor},
     Entry{FERRY_REQUIRED(isolate_host_regions), compile_start, is_for_host},
     Entry{FERRY_REQUIRED(drop_simd_hints), compile_start, is_for_device},
     Entry{FERRY_REQUIRED(refuse_uncomputed_statics), compile_start, is_for_device},

@@ -91,11 +91,6 @@ private:
     llvm::SmallVector<llvm::Instruction *> writes;
   };
 
-  static void add_scopes(llvm::Instruction &access, unsigned kind, llvm::ArrayRef<llvm::Metadata *> scopes) {
-    access.setMetadata(kind, llvm::MDNode::concatenate(access.getMetadata(kind),
-                                                       llvm::MDNode::get(access.getContext(), scopes)));
-  }
-
   void note(llvm::Instruction &instruction) {
     if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
       return note_call(*call);

@@ -43,12 +43,6 @@ void declare_scopes(llvm::IRBuilderBase &builder, Siblings &siblings) {
   }
 }
 
-void add_scopes(llvm::Instruction &access, unsigned kind, llvm::ArrayRef<llvm::Metadata *> scopes) {
-  if (!scopes.empty())
-    access.setMetadata(kind, llvm::MDNode::concatenate(access.getMetadata(kind),
-                                                       llvm::MDNode::get(access.getContext(), scopes)));
-}
-
 bool replace_alias_tags(llvm::Function &function) {
   llvm::MapVector<llvm::Instruction *, TypePath> paths;
   llvm::MapVector<const llvm::MDNode *, Siblings> children;
@@ -79,8 +73,10 @@ bool replace_alias_tags(llvm::Function &function) {
         others.push_back(bit[1 - value]);
       }
     }
-    add_scopes(*access, llvm::LLVMContext::MD_alias_scope, own);
-    add_scopes(*access, llvm::LLVMContext::MD_noalias, others);
+    if (!own.empty()) {
+      add_scopes(*access, llvm::LLVMContext::MD_alias_scope, own);
+      add_scopes(*access, llvm::LLVMContext::MD_noalias, others);
+    }
     llvm::MDNode *lasting = path[lasting_levels - 1];
     access->setMetadata(llvm::LLVMContext::MD_tbaa,
                         llvm::MDBuilder(function.getContext()).createTBAAStructTagNode(lasting, lasting, 0));
