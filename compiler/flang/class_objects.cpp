@@ -37,9 +37,8 @@ void map_class_objects_by_address(mlir::ModuleOp module) {
     const Value object = find_class_object(map);
     if (!object || map.getMembers().empty())
       continue;
-    // Even a conversion to the same type hides the descriptor from flang.
     const Value address = map.getVarPtr();
-    map.getVarPtrMutable().assign(FirBuilder(map).make<fir::ConvertOp>(address.getType(), address));
+    map.getVarPtrMutable().assign(FirBuilder(map).hide_origin(address.getType(), address));
     for (mlir::Operation *user : llvm::to_vector(map->getUsers()))
       if (auto target = llvm::dyn_cast<omp::TargetOp>(user))
         describe_in_region(target, map, object);

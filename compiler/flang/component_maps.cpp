@@ -158,11 +158,9 @@ private:
   bool deletes_ = false;
 };
 
-/// Even a conversion to the same type keeps flang from mapping the descriptor that the address comes from.
 void hide_bounds(omp::MapInfoOp component) {
   if (auto address = component.getVarPtr().getDefiningOp<fir::BoxAddrOp>())
-    component.getVarPtrMutable().assign(
-        FirBuilder(component).make<fir::ConvertOp>(address.getType(), address));
+    component.getVarPtrMutable().assign(FirBuilder(component).hide_origin(address.getType(), address));
 }
 
 /// In `map(s%p, s%p(1:n))`, the first item stands for the pointer alone, which the second maps too.

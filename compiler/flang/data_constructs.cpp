@@ -8,8 +8,7 @@ namespace {
 
 /// The optional argument that the item is, or null.
 hlfir::DeclareOp find_optional(omp::MapInfoOp map) {
-  auto address = map.getVarPtr().getDefiningOp<fir::BoxAddrOp>();
-  auto declaration = (address ? address.getVal() : map.getVarPtr()).getDefiningOp<hlfir::DeclareOp>();
+  const hlfir::DeclareOp declaration = find_mapped_variable(map);
   return declaration && as_variable(declaration).isOptional() ? declaration : nullptr;
 }
 

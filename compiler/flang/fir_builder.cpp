@@ -53,6 +53,12 @@ hlfir::DeclareOp find_original(hlfir::DeclareOp in_region) {
   return {};
 }
 
+hlfir::DeclareOp find_mapped_variable(omp::MapInfoOp map) {
+  const Value address = without_conversions(map.getVarPtr());
+  auto data = address.getDefiningOp<fir::BoxAddrOp>();
+  return (data ? data.getVal() : address).getDefiningOp<hlfir::DeclareOp>();
+}
+
 bool is_variable(Value value) {
   return fir::isa_ref_type(value.getType()) || llvm::isa<fir::BaseBoxType, fir::BoxCharType>(value.getType());
 }

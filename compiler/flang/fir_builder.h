@@ -30,6 +30,8 @@ public:
   Value variable(mlir::Type type) { return createTemporary(place, type); }
   /// Accesses through such a pointer get no aliasing tags from flang, so they may ignore the variable's type.
   Value untyped(Value address);
+  /// A conversion, even to the same type, keeps flang from mapping the descriptor that an address comes from.
+  Value hide_origin(mlir::Type type, Value address) { return make<fir::ConvertOp>(type, address); }
   /// Copies the operations that the value comes from, back to those that `copies` has.
   Value recompute(Value value, mlir::IRMapping &copies);
   /// Loops from 0 to before `end`.
@@ -45,6 +47,8 @@ inline fir::FortranVariableOpInterface as_variable(hlfir::DeclareOp declaration)
 
 /// For a declaration in a target region, that of the same variable outside. Null if there is none.
 hlfir::DeclareOp find_original(hlfir::DeclareOp in_region);
+/// Null if the map is of no declared variable.
+hlfir::DeclareOp find_mapped_variable(omp::MapInfoOp map);
 
 /// Whether the value is an address, a descriptor or a string, as against a number or a shape.
 bool is_variable(Value value);

@@ -54,6 +54,17 @@ void take_firstprivate_snapshots(mlir::ModuleOp module) {
   });
 }
 
+void take_optional_snapshot(omp::MapInfoOp map) {
+  FirBuilder builder(map);
+  const Value original = map.getVarPtr();
+  const Value is_present = builder.make<fir::IsPresentOp>(builder.getI1Type(), original);
+  const Value own = builder.variable(fir::unwrapRefType(original.getType()));
+  map.getVarPtrMutable().assign(builder.absent_unless(is_present, original.getType(), [&] {
+    builder.store(builder.load(original), own);
+    return builder.createConvertWithVolatileCast(builder.place, original.getType(), own);
+  }));
+}
+
 void spare_snapshot(omp::MapInfoOp map) {
   if (mlir::Operation *source = without_conversions(map.getVarPtr()).getDefiningOp();
       source != nullptr && source->hasAttr(snapshot_mark))

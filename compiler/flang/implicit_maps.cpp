@@ -133,7 +133,9 @@ void repair_scalar(mlir::SymbolTable &symbols, omp::TargetOp target, unsigned po
     warn_of_lost_value(declaration);
     // An absent argument has no value to pass or to copy.
     const bool is_optional = has_any(declaration, VariableFlags::optional);
-    if (!is_optional) {
+    if (is_optional) {
+      take_optional_snapshot(map);
+    } else {
       privatize_in_loops(declaration);
       make_firstprivate(symbols, target, position);
     }

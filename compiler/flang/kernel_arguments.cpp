@@ -57,9 +57,8 @@ Value KernelArguments::map(const Storage &storage, mlir::Type variable, omp::Cla
                            llvm::StringRef name) {
   FirBuilder outside(target_);
   const Value bounds = bound_bytes(outside, storage.offset, storage.size);
-  // Even a conversion to the same type keeps flang from mapping the descriptor that the address comes from.
-  const Value bytes = outside.make<fir::ConvertOp>(
-      outside.getRefType(outside.getVarLenSeqTy(outside.getI8Type())), storage.address);
+  const Value bytes =
+      outside.hide_origin(outside.getRefType(outside.getVarLenSeqTy(outside.getI8Type())), storage.address);
   const omp::MapInfoOp item =
       make_map(outside, bytes, outside.getI8Type(), omp::ClauseMapFlags::implicit | directions,
                omp::VariableCaptureKind::ByRef, bounds, name);

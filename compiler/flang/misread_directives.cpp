@@ -1,10 +1,7 @@
 // Flang translates these forms wrongly, and rejects them only some of the time. Stopping here has
 // the wrapper rewrite them, as it does after flang's own error.
+#include "compiler/flang/directive_texts.h"
 #include "compiler/flang/fir_builder.h"
-
-#include <llvm/Support/LineIterator.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Regex.h>
 
 namespace ferry::fortran {
 namespace {
@@ -67,41 +64,23 @@ void check_team_copy(hlfir::DeclareOp copy) {
              "map it with 'to', and make it firstprivate on a separate 'teams' directive");
 }
 
-bool has_open_section(Value item) {
-  auto map = item.getDefiningOp<omp::MapInfoOp>();
-  const llvm::StringRef name = map.getName().value_or("");
-  return name.contains(":)") || name.contains(":,") || llvm::any_of(map.getMembers(), has_open_section);
-}
-
-/// Flang drops the step of a section that has no upper bound, as in `a(1::2)`, so only the text shows it.
-void check_steps(omp::TargetUpdateOp update) {
-  const auto place = update.getLoc()->findInstanceOf<mlir::FileLineColLoc>();
-  if (!place || llvm::none_of(update.getMapVars(), has_open_section))
-    return;
-  const auto source = llvm::MemoryBuffer::getFile(place.getFilename().getValue());
-  if (!source)
-    return;
-  const llvm::Regex has_step("^[ \t]*[!c*]\\$omp[^!]*:[ \t]*:", llvm::Regex::IgnoreCase);
-  const llvm::Regex is_statement("^([ \t]+|[^c*!# \t])[ \t]*[^!# \t]", llvm::Regex::IgnoreCase);
-  for (llvm::line_iterator line(**source); !line.is_at_end(); ++line) {
-    if (line.line_number() < place.getLine())
-      continue;
-    if (has_step.match(*line))
-      refuse(update, "flang cannot compile a section with a step and no upper bound",
-             "state the upper bound");
-    if (is_statement.match(*line))
-      return;
-  }
+/// Flang drops the step of a section that has no upper bound, as in `a(1::2)`. And it ignores `self_maps`.
+void check_text(const DirectiveTexts::Place &place, llvm::StringRef directive) {
+  const std::string line = place.first + ":" + std::to_string(place.second) + ": ";
+  if (directive.starts_with("targetupdate") && directive.contains("::"))
+    stop_compilation(line + "flang cannot compile a section with a step and no upper bound\n"
+                            "  help: state the upper bound");
+  if (directive.starts_with("requires") && directive.contains("self_maps"))
+    stop_compilation(line + "flang ignores 'self_maps'\n  help: require 'unified_shared_memory'");
 }
 
 } // namespace
 
-void refuse_misread_directives(mlir::ModuleOp module, bool is_rewritten) {
+void refuse_misread_directives(mlir::ModuleOp module, const DirectiveTexts &directives) {
   module.walk(check_rectangular);
   module.walk(check_team_copy);
-  // The lines of a rewritten source still name the original.
-  if (!is_rewritten)
-    module.walk(check_steps);
+  for (const auto &[place, directive] : directives.all())
+    check_text(place, directive);
 }
 
 } // namespace ferry::fortran

@@ -20,11 +20,10 @@ template <class Construct> void mark_named_device(Construct construct) {
 void choose_device_by_condition(omp::TargetDataOp construct) {
   if (!construct.getIfExpr() || construct.getRegion().getNumArguments() == 0)
     return;
-  constexpr std::int64_t no_clause = -1;
-  constexpr std::int64_t host = abi::named_device_offset - 1;
   Builder builder(construct);
-  const Value named = construct.getDevice() ? construct.getDevice() : builder.number(no_clause);
-  construct.getDeviceMutable().assign(builder.select(construct.getIfExpr(), named, builder.number(host)));
+  const Value named = construct.getDevice() ? construct.getDevice() : builder.number(abi::no_device_clause);
+  construct.getDeviceMutable().assign(
+      builder.select(construct.getIfExpr(), named, builder.number(abi::named_host)));
   construct.getIfExprMutable().clear();
 }
 

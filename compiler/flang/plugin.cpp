@@ -2,10 +2,12 @@
 // between flang's MLIR passes. The last step stamps the module, so the LLVM passes refuse one whose steps
 // have not all run.
 #include "compiler/compat/flang.h"
+#include "compiler/flang/directive_texts.h"
 #include "compiler/flang/steps.h"
 #include "include/contract/jobs.h"
 #include "support/os/files.h"
 
+#include <flang/Frontend/CompilerInstance.h>
 #include <flang/Frontend/FrontendActions.h>
 #include <flang/Frontend/FrontendPluginRegistry.h>
 #include <flang/Optimizer/Dialect/Support/FIRContext.h>
@@ -96,7 +98,9 @@ private:
   }
 
   void run_first_steps(mlir::ModuleOp module) const {
-    refuse_misread_directives(module, !rewritten_text_.empty());
+    const DirectiveTexts directives(getInstance().getParsing());
+    refuse_misread_directives(module, directives);
+    repair_default_maps(module, directives);
     separate_recipe_names(module);
     finish_rewrites(module, rewritten_text_);
     respect_lower_bounds(module);

@@ -6,6 +6,8 @@
 
 namespace ferry::fortran {
 
+class DirectiveTexts;
+
 /// The message may be left out if the errors have been printed.
 [[noreturn]] void stop_compilation(const llvm::Twine &message = {});
 
@@ -14,7 +16,8 @@ void note_lowering(mlir::ModuleOp module);
 void note_subject(mlir::Operation *subject);
 
 // These work on a module as flang has lowered it, among its first passes.
-void refuse_misread_directives(mlir::ModuleOp module, bool is_rewritten);
+void refuse_misread_directives(mlir::ModuleOp module, const DirectiveTexts &directives);
+void repair_default_maps(mlir::ModuleOp module, const DirectiveTexts &directives);
 void separate_recipe_names(mlir::ModuleOp module);
 /// `text` is the source that the wrapper has rewritten, or is empty.
 void finish_rewrites(mlir::ModuleOp module, llvm::StringRef text);
@@ -42,6 +45,8 @@ void separate_component_maps(mlir::ModuleOp module);
 bool is_span(omp::MapInfoOp map);
 void size_equivalenced_copies(mlir::ModuleOp module);
 void take_firstprivate_snapshots(mlir::ModuleOp module);
+/// For an optional scalar that is firstprivate by default, which a region on the host would change.
+void take_optional_snapshot(omp::MapInfoOp map);
 /// Once flang has mapped the snapshot: it need not come back.
 void spare_snapshot(omp::MapInfoOp map);
 void restore_bounds_of_locals(mlir::ModuleOp module);

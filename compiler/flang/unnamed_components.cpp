@@ -52,13 +52,6 @@ private:
   llvm::function_ref<bool(mlir::Operation *)> counts_;
 };
 
-/// Null if the map is of no declared variable.
-hlfir::DeclareOp find_mapped_variable(omp::MapInfoOp map) {
-  const Value address = without_conversions(map.getVarPtr());
-  auto data = address.getDefiningOp<fir::BoxAddrOp>();
-  return (data ? data.getVal() : address).getDefiningOp<hlfir::DeclareOp>();
-}
-
 MapFlags choose_directions(omp::TargetOp target, omp::MapInfoOp map, Value in_region,
                            hlfir::DeclareOp variable) {
   if (!map.getPartialMap())

@@ -55,6 +55,13 @@ void replace_parallel_loop(Rewrite & /*rewrite*/, Place /*place*/, Directive &di
   directive.remove("bind");
 }
 
+/// A loop's construct needs no end, and other compilers take one whose words differ from the directive's.
+void drop_misnamed_end(Rewrite &rewrite, Place place, Directive &directive) {
+  if (directive.starts_with("end") && directive.has_loop() &&
+      !rewrite.find_errors(place, "Misplaced OpenMP end-directive").empty())
+    directive.clauses.clear();
+}
+
 /// Flang refuses what OpenMP 5.2 has only deprecated, and the `tofrom` that it allows in `enter` and `exit
 /// data`.
 void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive) {
@@ -116,6 +123,16 @@ void state_map_types(Rewrite & /*rewrite*/, Place /*place*/, Directive &directiv
                canonical(*clause.argument))
              .empty())
       clause.argument = direction + *clause.argument;
+}
+
+/// All memory is then the host's, which unified shared memory provides.
+void implement_self_maps(Rewrite & /*rewrite*/, Place /*place*/, Directive &directive) {
+  if (!directive.starts_with("requires") || !directive.has("self_maps"))
+    return;
+  if (directive.has("unified_shared_memory"))
+    directive.remove("self_maps");
+  else
+    std::ranges::find(directive.clauses, "self_maps", &Clause::name)->name = "unified_shared_memory";
 }
 
 /// Flang wants them before all the file's device constructs, also those of other program units.

@@ -51,6 +51,15 @@ std::size_t count_collapsed_loops(const Directive &directive) {
   return depth;
 }
 
+/// The first statement within all the loops that the directive at `place` collapses.
+Place find_loop_body(Source &source, Place place, const Directive &directive) {
+  auto body = std::next(place);
+  for (std::size_t left = count_collapsed_loops(directive);
+       left != 0 && body != source.end() && is_counted_loop(*body); --left)
+    ++body;
+  return body;
+}
+
 bool mentions(llvm::StringRef text, const std::string &name) {
   return !match("(^|[^a-z0-9_%])" + name + "($|[^a-z0-9_])", text).empty();
 }
@@ -93,10 +102,7 @@ void mark_last_values(Rewrite &rewrite, Place place, Directive &directive) {
       clause.name = "private";
       llvm::append_range(variables, list_items(clause));
     }
-  auto body = std::next(place);
-  for (std::size_t left = count_collapsed_loops(directive);
-       left != 0 && body != rewrite.source.end() && is_counted_loop(*body); --left)
-    ++body;
+  const auto body = find_loop_body(rewrite.source, place, directive);
   std::string limits;
   for (const Statement &loop : llvm::make_range(std::next(place), body)) {
     const std::vector<std::string> bounds =
@@ -140,10 +146,7 @@ void name_cycled_loop(Rewrite &rewrite, Place place, Directive &directive) {
       !llvm::StringRef(rewrite.messages).contains("CYCLE to construct outside"))
     return;
   const auto end = rewrite.source.end();
-  auto loop = place;
-  for (std::size_t left = count_collapsed_loops(directive);
-       left != 0 && std::next(loop) != end && is_counted_loop(*std::next(loop)); --left)
-    ++loop;
+  const auto loop = std::prev(find_loop_body(rewrite.source, place, directive));
   const auto last = find_loop_end(loop, end);
   if (last == end)
     return;

@@ -14,22 +14,30 @@ std::vector<std::string> Rewrite::call_marker(const char *marker, const std::str
   return {"block", "external " + name, fmt::format("call {}({})", name, arguments), "end block"};
 }
 
-std::set<std::string> Rewrite::find_complaints(Place statement, llvm::StringRef text) const {
+std::vector<std::string> Rewrite::find_errors(Place statement, llvm::StringRef text) const {
   const auto is_on_later_line = [statement](const Statement &next) {
     return next.file != statement->file || next.line != statement->line;
   };
   const auto next = std::find_if(Source::const_iterator(statement), source.end(), is_on_later_line);
   const unsigned end = next != source.end() && next->file == statement->file ? next->line : UINT_MAX;
-  std::set<std::string> names;
+  std::vector<std::string> errors;
   for (const llvm::StringRef message : llvm::split(messages, '\n')) {
-    const std::vector<std::string> parts =
-        message.contains(text) ? match("^(.*):([0-9]+):[0-9]+: error: [^']*'([a-z0-9_]+)'", message)
-                               : std::vector<std::string>();
+    const std::vector<std::string> parts = message.contains(text)
+                                               ? match("^(.*):([0-9]+):[0-9]+: error: (.*)", message)
+                                               : std::vector<std::string>();
     unsigned line = 0;
     if (!parts.empty() && llvm::to_integer(parts[2], line) && line >= statement->line && line < end &&
         std::filesystem::path(parts[1]).filename() == std::filesystem::path(statement->file).filename())
-      names.insert(parts[3]);
+      errors.push_back(parts[3]);
   }
+  return errors;
+}
+
+std::set<std::string> Rewrite::find_complaints(Place statement, llvm::StringRef text) const {
+  std::set<std::string> names;
+  for (const std::string &error : find_errors(statement, text))
+    if (const std::vector<std::string> parts = match("^[^']*'([a-z0-9_]+)'", error); !parts.empty())
+      names.insert(parts[1]);
   return names;
 }
 
@@ -44,10 +52,11 @@ std::string rewrite_fortran(const std::string &preprocessed, const std::string &
       continue;
     }
     const std::string original = directive->text();
-    for (const auto rule : {resolve_metadirective, drop_hints, replace_parallel_loop, modernize_clauses,
-                            state_map_types, hoist_requirements, note_indirect, note_variant,
-                            distribute_loop_with_copies, name_cycled_loop, uncollapse_dependent_loops,
-                            mark_last_values, mark_atomic_compare, name_stepped_sections, hide_outer_sharing})
+    for (const auto rule :
+         {resolve_metadirective, drop_hints, replace_parallel_loop, drop_misnamed_end, modernize_clauses,
+          state_map_types, implement_self_maps, hoist_requirements, note_indirect, note_variant,
+          distribute_loop_with_copies, name_cycled_loop, uncollapse_dependent_loops, mark_last_values,
+          mark_atomic_compare, name_stepped_sections, hide_outer_sharing})
       rule(rewrite, place, *directive);
     if (directive->text() != original)
       place->text = directive->clauses.empty() ? "" : directive->text();

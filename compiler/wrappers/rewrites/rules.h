@@ -11,7 +11,9 @@ namespace ferry::compiler {
 struct Rewrite {
   /// A call of one of include/contract/fortran_rewrites.h's markers, as statements.
   std::vector<std::string> call_marker(const char *marker, const std::string &arguments);
-  /// The names that flang has quoted in its errors with this text, about the statement.
+  /// Flang's errors about the statement that have this text, without their places.
+  std::vector<std::string> find_errors(Place statement, llvm::StringRef text) const;
+  /// The names that it has quoted in those.
   std::set<std::string> find_complaints(Place statement, llvm::StringRef text) const;
 
   Source source;
@@ -25,8 +27,10 @@ struct Rewrite {
 void resolve_metadirective(Rewrite &rewrite, Place place, Directive &directive);
 void drop_hints(Rewrite &rewrite, Place place, Directive &directive);
 void replace_parallel_loop(Rewrite &rewrite, Place place, Directive &directive);
+void drop_misnamed_end(Rewrite &rewrite, Place place, Directive &directive);
 void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive);
 void state_map_types(Rewrite &rewrite, Place place, Directive &directive);
+void implement_self_maps(Rewrite &rewrite, Place place, Directive &directive);
 void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive);
 void note_indirect(Rewrite &rewrite, Place place, Directive &directive);
 void note_variant(Rewrite &rewrite, Place place, Directive &directive);

@@ -94,5 +94,12 @@ program misread_directives
     values(i) = 9
 10 continue
   if (any(values /= [9, 0, 2, 2, 2, 2, 2, 2])) error stop 6
+
+  !$omp target teams distribute parallel do simd
+  do i = 1, 8
+    values(i) = i
+  end do
+  !$omp end target teams distribute parallel do
+  if (sum(values) /= 36) error stop 7
 end program
 #endif
