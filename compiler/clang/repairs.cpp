@@ -57,6 +57,8 @@ clang::Stmt *repair_directive(Compilation &compilation, clang::OMPExecutableDire
                               clang::FunctionDecl &function) {
   clang::ASTContext &context = compilation.context();
   mark_element_reductions(context, directive);
+  run_loop_in_order(context, directive);
+  align_task_arrays(context, directive);
   repair_dependent_loops(context, directive);
   capture_reduction_globals(directive);
   capture_pointers_by_value(directive);
@@ -75,7 +77,6 @@ clang::Stmt *repair_directive(Compilation &compilation, clang::OMPExecutableDire
     return repair_for_host(compilation, directive, function);
   use_captured_reduction_globals(directive);
   correct_last_counters(context, directive);
-  run_loop_in_order(context, directive);
   return &directive;
 }
 

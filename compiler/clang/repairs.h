@@ -18,6 +18,8 @@ clang::Stmt *repair_directive(Compilation &compilation, clang::OMPExecutableDire
                               clang::FunctionDecl &function);
 
 void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &function);
+void define_within_class(clang::FunctionDecl &definition);
+void align_task_arrays(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
 void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void mark_free_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void mark_object_reductions(clang::ASTContext &context, clang::OMPExecutableDirective &directive);

@@ -1,7 +1,7 @@
 // `scan` and `lastprivate(conditional)` ask a parallel loop for what it would give in sequence. Clang's scans
 // lose the variable's first value, and outside `parallel for` each thread scans a buffer of its own. Its
-// conditional lastprivates use global variables that all teams share and no loop resets. So in device code
-// such a loop does run in sequence, on one thread and on the variable itself.
+// conditional lastprivates use global variables that all teams share and no loop resets. So such a
+// loop does run in sequence, on one thread and on the variable itself.
 #include "compiler/clang/repairs.h"
 
 namespace ferry::front_end {

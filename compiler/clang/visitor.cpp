@@ -80,8 +80,10 @@ void Visitor::visit_function(clang::FunctionDecl &function) {
   if (const auto *constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function))
     for (const clang::CXXCtorInitializer *member : constructor->inits())
       visit_initializer(member->getInit());
-  if (compilation_.is_for_device)
+  if (compilation_.is_for_device) {
     define_outer_statics(compilation_.context(), function);
+    define_within_class(function);
+  }
   clang::Stmt *body = function.getBody();
   walk(body, [&](clang::Stmt *&statement) {
     visit_local_class(*statement);

@@ -1,5 +1,6 @@
 // Constructs that flang or LLVM would defer wrongly block instead, as a deferred task may always run at once.
 #include "compiler/flang/fir_builder.h"
+#include "include/contract/fortran_host.h"
 
 namespace ferry::fortran {
 namespace {
@@ -42,6 +43,21 @@ void block_unsafe_constructs(mlir::ModuleOp module) {
   module.walk(block_if_unsafe<omp::TargetUpdateOp>);
   module.walk(block_if_unsafe<omp::TargetEnterDataOp>);
   module.walk(block_if_unsafe<omp::TargetExitDataOp>);
+}
+
+// The pass `copy_task_values` gives the task copies of those.
+void mark_task_values(mlir::ModuleOp module) {
+  module.walk([](omp::TargetOp target) {
+    for (const Value item : target.getMapVars()) {
+      auto map = item.getDefiningOp<omp::MapInfoOp>();
+      if (!target.getNowait() || map.getMapCaptureType() != omp::VariableCaptureKind::ByCopy)
+        continue;
+      Builder builder(map);
+      const Value size = builder.number(static_cast<std::int64_t>(builder.size_of(map.getVarType())));
+      map.getVarPtrMutable().assign(
+          builder.call(contract::task_value_marker, builder.pointer_type(), {map.getVarPtr(), size}));
+    }
+  });
 }
 
 void order_data_constructs(mlir::ModuleOp module) {

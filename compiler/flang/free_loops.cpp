@@ -3,6 +3,7 @@
 #include "include/contract/free_loops.h"
 #include "compiler/flang/accesses.h"
 #include "compiler/flang/concurrent/steps.h"
+#include "include/contract/fortran_host.h"
 
 namespace ferry::fortran {
 namespace {
@@ -24,7 +25,7 @@ bool is_in_free_nest(omp::LoopNestOp nest) {
        region = region->getParentRegion()) {
     mlir::Operation *parent = region->getParentOp();
     if (auto function = llvm::dyn_cast<mlir::func::FuncOp>(parent))
-      return function.getName().starts_with(outlined_prefix);
+      return function.getName().starts_with(contract::concurrent_body_prefix);
     if (llvm::isa<omp::TeamsOp>(parent))
       return true;
     if (!allows_any_order(parent))

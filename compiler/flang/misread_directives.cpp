@@ -3,6 +3,8 @@
 #include "compiler/flang/directive_texts.h"
 #include "compiler/flang/fir_builder.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace ferry::fortran {
 namespace {
 
@@ -64,7 +66,8 @@ void check_team_copy(hlfir::DeclareOp copy) {
              "map it with 'to', and make it firstprivate on a separate 'teams' directive");
 }
 
-/// Flang drops the step of a section that has no upper bound, as in `a(1::2)`. And it ignores `self_maps`.
+/// Flang drops the step of a section that has no upper bound, as in `a(1::2)`. It ignores `self_maps`, and
+/// crashes at an operator's `declare reduction`.
 void check_text(const DirectiveTexts::Place &place, llvm::StringRef directive) {
   const std::string line = place.first + ":" + std::to_string(place.second) + ": ";
   if (directive.starts_with("targetupdate") && directive.contains("::"))
@@ -72,13 +75,19 @@ void check_text(const DirectiveTexts::Place &place, llvm::StringRef directive) {
                             "  help: state the upper bound");
   if (directive.starts_with("requires") && directive.contains("self_maps"))
     stop_compilation(line + "flang ignores 'self_maps'\n  help: require 'unified_shared_memory'");
+  if (directive.consume_front("declarereduction(") && !llvm::isAlpha(directive.front()))
+    stop_compilation(line + "flang cannot compile a 'declare reduction' of an operator\n"
+                            "  help: give the reduction a name");
 }
 
 } // namespace
 
-void refuse_misread_directives(mlir::ModuleOp module, const DirectiveTexts &directives) {
+void refuse_misread_directives(mlir::ModuleOp module) {
   module.walk(check_rectangular);
   module.walk(check_team_copy);
+}
+
+void refuse_misread_texts(const DirectiveTexts &directives) {
   for (const auto &[place, directive] : directives.all())
     check_text(place, directive);
 }

@@ -30,6 +30,8 @@ public:
       stop_compilation(file_ + ": flang has not taken the GPU that Ferry has given it");
     compat::allow_private_clauses();
     compat::before_lowering([this](mlir::ModuleOp module) {
+      directives_.emplace(getInstance().getParsing());
+      refuse_misread_texts(*directives_);
       note_lowering(module);
       // The handler below has state, and MLIR would call it from several threads.
       module.getContext()->disableMultithreading();
@@ -98,9 +100,8 @@ private:
   }
 
   void run_first_steps(mlir::ModuleOp module) const {
-    const DirectiveTexts directives(getInstance().getParsing());
-    refuse_misread_directives(module, directives);
-    repair_default_maps(module, directives);
+    refuse_misread_directives(module);
+    repair_default_maps(module, directives_.value());
     separate_recipe_names(module);
     finish_rewrites(module, rewritten_text_);
     respect_lower_bounds(module);
@@ -194,9 +195,11 @@ private:
       locate_host_calls(*mlirModule);
       name_maps(*mlirModule);
       give_up_unknown_trip_counts(*mlirModule);
+      mark_task_values(*mlirModule);
       stamp_host_module(*mlirModule, file_);
       return;
     }
+    define_module_constants(*mlirModule, getInstance().getSemanticsContext());
     check_private_allocations(*mlirModule);
     lower_constructs(*mlirModule);
     stamp_gpu_module(*mlirModule, host_);
@@ -208,6 +211,8 @@ private:
   /// Empty in the host's job.
   HostUnit host_;
   std::string rewritten_text_;
+  /// Empty until flang has parsed the file.
+  std::optional<DirectiveTexts> directives_;
   /// Those that have begun.
   llvm::StringSet<> passes_;
 };

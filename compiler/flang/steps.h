@@ -4,6 +4,10 @@
 #include "compiler/flang/builder.h"
 #include "compiler/unit.h"
 
+namespace Fortran::semantics { // NOLINT(readability-identifier-naming): flang's name
+class SemanticsContext;
+}
+
 namespace ferry::fortran {
 
 class DirectiveTexts;
@@ -15,8 +19,11 @@ class DirectiveTexts;
 void note_lowering(mlir::ModuleOp module);
 void note_subject(mlir::Operation *subject);
 
+/// This comes before flang lowers the file.
+void refuse_misread_texts(const DirectiveTexts &directives);
+
 // These work on a module as flang has lowered it, among its first passes.
-void refuse_misread_directives(mlir::ModuleOp module, const DirectiveTexts &directives);
+void refuse_misread_directives(mlir::ModuleOp module);
 void repair_default_maps(mlir::ModuleOp module, const DirectiveTexts &directives);
 void separate_recipe_names(mlir::ModuleOp module);
 /// `text` is the source that the wrapper has rewritten, or is empty.
@@ -95,6 +102,8 @@ void serialize_workshare(mlir::ModuleOp module);
 void locate_host_calls(mlir::ModuleOp module);
 void name_maps(mlir::ModuleOp module);
 void give_up_unknown_trip_counts(mlir::ModuleOp module);
+void mark_task_values(mlir::ModuleOp module);
+void define_module_constants(mlir::ModuleOp module, Fortran::semantics::SemanticsContext &context);
 void check_private_allocations(mlir::ModuleOp module);
 /// Turns the GPU's teams, parallel regions and loops into calls of Ferry's GPU-side runtime.
 void lower_constructs(mlir::ModuleOp module);

@@ -14,6 +14,9 @@ namespace ferry::passes {
 constexpr unsigned global_space = 1;
 constexpr unsigned shared_space = 3;
 
+/// The position of the region among the arguments of libomp's routines that fork one.
+constexpr unsigned microtask_argument = 2;
+
 /// Stops the build unless code that another compiler has written has the shape that a pass knows.
 void require(bool is_known_shape);
 

@@ -88,7 +88,9 @@ bool widen_accesses(llvm::Module &module);
 
 // workarounds/: each names the fault that it avoids, and the versions that have it.
 bool align_static_variables(llvm::Module &module);
+bool copy_task_values(llvm::Module &module);
 bool define_constants(llvm::Module &module);
+bool drop_concurrent_teams(llvm::Module &module);
 bool drop_exported_vtables(llvm::Module &module);
 bool drop_simd_hints(llvm::Module &module);
 bool drop_teams_barriers(llvm::Module &module);
@@ -101,10 +103,12 @@ bool fork_serial_teams(llvm::Module &module);
 bool isolate_host_regions(llvm::Module &module);
 bool join_reduction_items(llvm::Module &module);
 bool keep_subnormal_sums(llvm::Module &module);
+bool localize_dependence_lists(llvm::Module &module);
 bool narrow_host_teams(llvm::Module &module);
 bool scope_alias_tags(llvm::Module &module);
 bool size_complex_atomics(llvm::Module &module);
 bool split_combined_loops(llvm::Module &module);
+bool step_single_threads(llvm::Module &module);
 bool stop_at_link_errors(llvm::Module &module);
 bool use_task_copies(llvm::Module &module);
 bool mark_recursive_kernels(llvm::Module &module);

@@ -16,6 +16,9 @@ bool is_clang_for_ferrys_runtime(const llvm::Module &module) {
 }
 bool is_in_gpu_link(const llvm::Module &module) { return is_for_gpu(module) && !is_built_without_lto(); }
 bool is_for_processor(const llvm::Module &module) { return !is_for_gpu(module); }
+bool is_clang_for_processor(const llvm::Module &module) {
+  return !is_for_gpu(module) && !is_from_flang(module);
+}
 bool is_clang_for_host(const llvm::Module &module) { return is_for_host(module) && !is_from_flang(module); }
 bool is_fortran_for_gpu(const llvm::Module &module) { return is_for_gpu(module) && is_from_flang(module); }
 bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module) && is_from_flang(module); }
@@ -36,11 +39,16 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(scope_alias_tags), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(locate_fortran_constructs), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(use_task_copies), compile_start, is_clang_for_host},
+    Entry{FERRY_REQUIRED(copy_task_values), compile_start, is_fortran_for_host},
+    Entry{FERRY_REQUIRED(localize_dependence_lists), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(hand_over_tasks), compile_start, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(request_unified_heap), compile_start, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(fork_serial_teams), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(split_combined_loops), compile_start, is_fortran_for_host},
+    // After the loops have been split, which then ask for their teams.
+    Entry{FERRY_REQUIRED(drop_concurrent_teams), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(drop_teams_barriers), compile_start, is_fortran_for_host},
+    Entry{FERRY_REQUIRED(step_single_threads), compile_start, is_clang_for_processor},
     // After the barriers that need no other thread have gone.
     Entry{FERRY_REQUIRED(narrow_host_teams), compile_start, is_for_processor},
     Entry{FERRY_REQUIRED(isolate_host_regions), compile_start, is_for_host},

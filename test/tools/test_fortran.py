@@ -47,6 +47,8 @@ end program
 
 REFUSED = {
     "!$omp target enter data map(to: a(1:9:2))": "the whole range",
+    "type t; real x; end type\n"
+    "!$omp declare reduction(+: t: omp_out%x = omp_out%x + omp_in%x) initializer(omp_priv = t(0))": "a name",
     "!$omp metadirective when(construct={simd}: nothing) otherwise(simd)\n"
     "do i = 1, 9; a(i) = n; end do": "under an `if`",
 }

@@ -67,6 +67,7 @@ public:
           declaration && as_variable(declaration).isOptional())
         inputs_.may_be_absent.insert(input);
     loop_.walk(separate_subscripts);
+    inputs_.may_be_absent.insert_range(move_pointers_out(loop_));
     for (const Value input : list_inputs())
       assign_in_place(input, loop_);
     while (llvm::any_of(list_inputs(), [this](Value input) { return move_parts_out(input); })) {

@@ -1,5 +1,7 @@
 #include "compiler/flang/concurrent/iteration.h"
 
+#include "include/contract/fortran_host.h"
+
 #include <flang/Optimizer/Builder/HLFIRTools.h>
 
 namespace ferry::fortran {
@@ -72,7 +74,7 @@ mlir::func::FuncOp outline_loop(fir::DoConcurrentOp loop, const LoopInputs &inpu
   FirBuilder builder(loop);
   builder.clearInsertionPoint();
   auto function =
-      builder.make<mlir::func::FuncOp>((outlined_prefix + parent.getName()).str(),
+      builder.make<mlir::func::FuncOp>((contract::concurrent_body_prefix + parent.getName()).str(),
                                        builder.getFunctionType(mlir::ValueRange(outside).getTypes(), {}));
   mlir::SymbolTable(parent->getParentOp()).insert(function);
   function.setPrivate();

@@ -17,9 +17,6 @@ void restore_concurrent_loops(mlir::func::FuncOp function);
 /// An attribute of such a loop. Flang has dropped its `reduce` clauses.
 constexpr const char *restored_mark = "ferry.restored";
 
-/// Starts the name of the function that a kernel calls for each of its iterations.
-constexpr const char *outlined_prefix = "_QQdo_concurrent";
-
 /// What a loop uses from outside.
 struct LoopInputs {
   /// Numbers and variables. Each variable is there once, and each component that is used by itself is a
@@ -40,6 +37,9 @@ unsigned count_index_bits(fir::DoConcurrentLoopOp nest);
 /// For the GPU, once the outer loops are kernels and no loop has a `reduce` clause.
 void share_inner_loops(mlir::ModuleOp module);
 
+/// Has the host read the pointers that the loop takes from fixed elements of arrays. Returns their
+/// descriptors, which may be absent.
+Values move_pointers_out(fir::DoConcurrentOp loop);
 /// Moves operations into and out of the loop until it uses only such inputs.
 LoopInputs isolate_loop(fir::DoConcurrentOp loop);
 

@@ -10,7 +10,6 @@ namespace {
 
 /// The position of the body among the arguments of libomp's two routines that allocate a task.
 constexpr unsigned task_body_argument = 5;
-constexpr unsigned microtask_argument = 2;
 
 /// The function's address is null in a program that is linked without Ferry.
 llvm::Function *declare_weak(llvm::Module &module, llvm::StringRef name, llvm::FunctionType *type) {

@@ -6,11 +6,10 @@
 namespace ferry::passes {
 
 bool drop_teams_barriers(llvm::Module &module) {
-  constexpr unsigned region_argument = 2;
   bool changed = false;
   for (const llvm::CallInst *fork : calls_to(module, "__kmpc_fork_teams"))
     for (llvm::CallInst *barrier :
-         calls_in(expect<llvm::Function>(*fork->getArgOperand(region_argument)), "__kmpc_barrier")) {
+         calls_in(expect<llvm::Function>(*fork->getArgOperand(microtask_argument)), "__kmpc_barrier")) {
       barrier->eraseFromParent();
       changed = true;
     }

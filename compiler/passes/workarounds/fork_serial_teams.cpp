@@ -6,14 +6,13 @@
 namespace ferry::passes {
 
 bool fork_serial_teams(llvm::Module &module) {
-  constexpr unsigned region_argument = 2;
   constexpr unsigned condition_argument = 3;
   llvm::SmallPtrSet<const llvm::Value *, 8> regions;
   for (const llvm::CallInst *call : calls_to(module, "__kmpc_dist_"))
     regions.insert(call->getFunction());
   bool changed = false;
   for (llvm::CallInst *fork : calls_to(module, "__kmpc_fork_call_if")) {
-    if (!regions.contains(fork->getArgOperand(region_argument)))
+    if (!regions.contains(fork->getArgOperand(microtask_argument)))
       continue;
     llvm::IRBuilder<> builder(fork);
     llvm::Value *location = fork->getArgOperand(0);

@@ -1,6 +1,7 @@
 // On the host, libomp 19 and 22 count a team's waiting threads also outside its parallel regions. A
 // worksharing loop there, such as `loop bind(parallel)`, would run only the first thread's share, and a
 // barrier would never end. A target region's teams that may meet one get a limit of one thread.
+#include "compiler/passes/analysis/static_loop.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 #include "include/contract/pass_interface.h"
@@ -11,9 +12,8 @@ namespace ferry::passes {
 namespace {
 
 bool is_distribute(const llvm::CallBase &init) {
-  constexpr unsigned schedule_argument = 2;
   const std::uint64_t schedule =
-      expect<llvm::ConstantInt>(init.getArgOperand(schedule_argument))->getZExtValue();
+      expect<llvm::ConstantInt>(init.getArgOperand(StaticLoop::schedule_argument))->getZExtValue();
   return schedule == pass_interface::distribute_chunked || schedule == pass_interface::distribute_blocked;
 }
 
@@ -61,11 +61,10 @@ void limit_to_one_thread(llvm::CallInst &fork) {
 } // namespace
 
 bool narrow_host_teams(llvm::Module &module) {
-  constexpr unsigned region_argument = 2;
   bool changed = false;
   for (llvm::CallInst *fork : calls_to(module, "__kmpc_fork_teams")) {
     if (!fork->getFunction()->getName().starts_with("__omp_offloading_") ||
-        !may_share_work(expect<llvm::Function>(*fork->getArgOperand(region_argument))))
+        !may_share_work(expect<llvm::Function>(*fork->getArgOperand(microtask_argument))))
       continue;
     limit_to_one_thread(*fork);
     changed = true;

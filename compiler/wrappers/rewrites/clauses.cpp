@@ -135,6 +135,30 @@ void implement_self_maps(Rewrite & /*rewrite*/, Place /*place*/, Directive &dire
     std::ranges::find(directive.clauses, "self_maps", &Clause::name)->name = "unified_shared_memory";
 }
 
+/// Flang takes a function that has no interface for a variable. Only its definition needs the directive.
+void drop_external_names(Rewrite &rewrite, Place place, Directive &directive) {
+  if (!directive.starts_with("declare target") ||
+      rewrite.find_errors(place, "A variable that appears in a DECLARE TARGET").empty())
+    return;
+  const auto is_external = [&rewrite](const std::string &name) {
+    const std::string pattern = "^(.*,)?external(.*[:,])?" + llvm::Regex::escape(canonical(name)) + "(,|$)";
+    return llvm::any_of(rewrite.source, [&pattern](const Statement &statement) {
+      return !match(pattern, canonical(statement.text)).empty();
+    });
+  };
+  bool has_names = false;
+  for (Clause &clause : directive.clauses) {
+    if (!clause.argument || clause.name == "device_type" || clause.name == "indirect")
+      continue;
+    std::vector<std::string> names = split_outermost(*clause.argument, ',');
+    std::erase_if(names, is_external);
+    clause.argument = join(names, ", ");
+    has_names |= !names.empty();
+  }
+  std::erase_if(directive.clauses,
+                [has_names](const Clause &clause) { return !has_names || clause.argument == ""; });
+}
+
 /// Flang wants them before all the file's device constructs, also those of other program units.
 void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive) {
   if (!directive.starts_with("requires") || directive.has("atomic_default_mem_order") ||

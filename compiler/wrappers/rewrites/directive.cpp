@@ -27,6 +27,10 @@ std::vector<Clause> read_clauses(llvm::StringRef &text) {
   }
 }
 
+std::vector<std::string> list_items(const Clause &clause) {
+  return split_outermost(split_outermost(clause.argument.value_or(""), ':').back(), ',');
+}
+
 std::string write_clauses(const std::vector<Clause> &clauses) {
   std::string text;
   for (const auto &[name, argument] : clauses)

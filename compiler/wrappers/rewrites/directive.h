@@ -13,6 +13,8 @@ struct Clause {
 
 /// Reads words with optional arguments in brackets, up to the first text that is none.
 std::vector<Clause> read_clauses(llvm::StringRef &text);
+/// A clause's items, without the modifiers before them.
+std::vector<std::string> list_items(const Clause &clause);
 std::string write_clauses(const std::vector<Clause> &clauses);
 
 /// An OpenMP directive.

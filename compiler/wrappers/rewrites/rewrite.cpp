@@ -52,11 +52,16 @@ std::string rewrite_fortran(const std::string &preprocessed, const std::string &
       continue;
     }
     const std::string original = directive->text();
-    for (const auto rule :
-         {resolve_metadirective, drop_hints, replace_parallel_loop, drop_misnamed_end, modernize_clauses,
-          state_map_types, implement_self_maps, hoist_requirements, note_indirect, note_variant,
-          distribute_loop_with_copies, name_cycled_loop, uncollapse_dependent_loops, mark_last_values,
-          mark_atomic_compare, name_stepped_sections, hide_outer_sharing})
+    for (const auto rule : {resolve_metadirective, drop_hints,
+                            replace_parallel_loop, drop_misnamed_end,
+                            modernize_clauses,     state_map_types,
+                            implement_self_maps,   drop_external_names,
+                            hoist_requirements,    note_indirect,
+                            note_variant,          distribute_loop_with_copies,
+                            name_cycled_loop,      uncollapse_dependent_loops,
+                            mark_last_values,      run_loop_in_order,
+                            mark_atomic_compare,   map_updated_blocks,
+                            name_stepped_sections, hide_outer_sharing})
       rule(rewrite, place, *directive);
     if (directive->text() != original)
       place->text = directive->clauses.empty() ? "" : directive->text();

@@ -31,15 +31,18 @@ void drop_misnamed_end(Rewrite &rewrite, Place place, Directive &directive);
 void modernize_clauses(Rewrite &rewrite, Place place, Directive &directive);
 void state_map_types(Rewrite &rewrite, Place place, Directive &directive);
 void implement_self_maps(Rewrite &rewrite, Place place, Directive &directive);
+void drop_external_names(Rewrite &rewrite, Place place, Directive &directive);
 void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive);
 void note_indirect(Rewrite &rewrite, Place place, Directive &directive);
 void note_variant(Rewrite &rewrite, Place place, Directive &directive);
 void uncollapse_dependent_loops(Rewrite &rewrite, Place place, Directive &directive);
 void mark_last_values(Rewrite &rewrite, Place place, Directive &directive);
+void run_loop_in_order(Rewrite &rewrite, Place place, Directive &directive);
 void mark_atomic_compare(Rewrite &rewrite, Place place, Directive &directive);
 void distribute_loop_with_copies(Rewrite &rewrite, Place place, Directive &directive);
 void name_cycled_loop(Rewrite &rewrite, Place place, Directive &directive);
 void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive);
+void map_updated_blocks(Rewrite &rewrite, Place place, Directive &directive);
 void hide_outer_sharing(Rewrite &rewrite, Place place, Directive &directive);
 
 /// For the whole source.

@@ -75,6 +75,10 @@ std::vector<std::string> match(llvm::StringRef pattern, llvm::StringRef text) {
   return {groups.begin(), groups.end()};
 }
 
+bool mentions(llvm::StringRef text, const std::string &name) {
+  return !match("(^|[^a-z0-9_%])" + name + "($|[^a-z0-9_])", text).empty();
+}
+
 std::size_t find_outermost(llvm::StringRef text, llvm::function_ref<bool(llvm::StringRef)> accepts) {
   int depth = 0;
   char quote = 0;

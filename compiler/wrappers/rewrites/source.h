@@ -30,6 +30,8 @@ void insert_statements(Source &source, Place place, const Statement &model,
 
 /// The pattern's groups, from the whole match on. Empty if it does not match. Case does not matter.
 std::vector<std::string> match(llvm::StringRef pattern, llvm::StringRef text);
+/// Whether the text has the name as a word that is no component.
+bool mentions(llvm::StringRef text, const std::string &name);
 /// The first place outside brackets and strings at which `accepts` takes the rest of the text.
 std::size_t find_outermost(llvm::StringRef text, llvm::function_ref<bool(llvm::StringRef)> accepts);
 /// Splits at a character outside brackets and strings, and trims the parts.

@@ -1,4 +1,4 @@
-// A loop that is bound to `parallel` covers each iteration once, also where no parallel region surrounds it.
+// Regions give the same results on the host as on a device, though libomp has fewer threads for their teams.
 // RUN: %run
 #include "expect.h"
 
@@ -10,6 +10,7 @@ static void visit_row(int *cells) {
     ++cells[column];
 }
 
+// No parallel region surrounds the inner loop.
 static void visit_all(int is_offloaded) {
   int visits[ROWS][COLUMNS] = {0};
 #pragma omp target teams distribute if (target : is_offloaded)
@@ -23,8 +24,68 @@ static void visit_all(int is_offloaded) {
       EXPECT(visits[row][column], 2);
 }
 
+static void take_turns(int is_offloaded) {
+  int visits[COLUMNS] = {0};
+#pragma omp target teams distribute parallel for if (target : is_offloaded) thread_limit(1)                  \
+    schedule(static, 1)
+  for (int column = 0; column < COLUMNS; ++column)
+    ++visits[column];
+#pragma omp target teams distribute parallel for if (is_offloaded) schedule(static, 1)
+  for (unsigned long column = 0; column < COLUMNS; ++column)
+    ++visits[column];
+#pragma omp target teams distribute parallel for simd if (target : is_offloaded) schedule(simd : static, 1)
+  for (int column = 0; column < COLUMNS; ++column)
+    ++visits[column];
+  for (int column = 0; column < COLUMNS; ++column)
+    EXPECT(visits[column], 3);
+}
+
+static void find_last(int is_offloaded) {
+  for (int end = 40; end > 0; end -= 15) {
+    int last = -1;
+    int total = 7;
+#pragma omp target parallel if (target : is_offloaded) map(last, total)
+    {
+#pragma omp for lastprivate(conditional : last)
+      for (int column = 0; column < COLUMNS; ++column)
+        if (column < end)
+          last = column;
+#pragma omp for reduction(inscan, + : total)
+      for (int column = 0; column < COLUMNS; ++column) {
+        total += 2;
+#pragma omp scan inclusive(total)
+      }
+    }
+    EXPECT(last, end - 1);
+    EXPECT(total, 7 + 2 * COLUMNS);
+  }
+}
+
+// The compiler takes such an array to be aligned to 16 bytes, and so a task's copy of it too.
+static void copy_array(int is_offloaded) {
+  const float weights[7] = {1, 2, 3, 4, 5, 6, (float)opaque(7)};
+  unsigned long misalignment = 1;
+  float sum = 0;
+#pragma omp task firstprivate(weights) shared(misalignment)
+  {
+    const float *volatile address = weights;
+    misalignment = (unsigned long)address % __alignof__(weights);
+  }
+#pragma omp target teams distribute parallel for if (target : is_offloaded) nowait firstprivate(weights)     \
+    reduction(+ : sum)
+  for (int tap = 0; tap < 7; ++tap)
+    sum += weights[tap];
+#pragma omp taskwait
+  EXPECT(misalignment, 0);
+  EXPECT(sum, 28);
+}
+
 int main(void) {
-  visit_all(0);
-  visit_all(1);
+  for (int is_offloaded = 0; is_offloaded < 2; ++is_offloaded) {
+    visit_all(is_offloaded);
+    take_turns(is_offloaded);
+    find_last(is_offloaded);
+    copy_array(is_offloaded);
+  }
   return failures != 0;
 }
