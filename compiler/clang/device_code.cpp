@@ -1,6 +1,7 @@
 #include "compiler/clang/device_code.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclOpenMP.h>
 #include <clang/Basic/Builtins.h>
 
 namespace ferry::front_end {
@@ -108,6 +109,31 @@ void DeviceCode::follow_calls() {
   }
 }
 
+/// Clang keeps these expressions beside a directive's statement. They call an iterator's operators, and a
+/// reduction's combiner and initializer.
+void DeviceCode::reach_helpers(clang::OMPExecutableDirective &directive) {
+  if (auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(&directive)) {
+    pending_.append({loop->getPreInits(), loop->getPreCond(), loop->getLastIteration()});
+    llvm::append_range(pending_, loop->updates());
+  }
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPReductionClause>())
+    for (const clang::Expr *operation : clause->reduction_ops()) {
+      const auto *call = llvm::dyn_cast_or_null<clang::CallExpr>(operation);
+      const auto *callee =
+          call != nullptr ? llvm::dyn_cast<clang::OpaqueValueExpr>(call->getCallee()) : nullptr;
+      const auto *declared = llvm::dyn_cast_or_null<clang::OMPDeclareReductionDecl>(
+          callee != nullptr ? named_variable(callee->getSourceExpr()) : nullptr);
+      if (declared == nullptr) {
+        pending_.push_back(const_cast<clang::Expr *>(operation));
+        continue;
+      }
+      const clang::ValueDecl *own = named_variable(declared->getInitPriv());
+      for (const clang::Expr *part : {declared->getCombiner(), declared->getInitializer(),
+                                      own != nullptr ? llvm::cast<clang::VarDecl>(own)->getInit() : nullptr})
+        pending_.push_back(const_cast<clang::Expr *>(part));
+    }
+}
+
 void DeviceCode::examine(clang::Stmt &statement) {
   const auto note_type = [this](clang::QualType type) {
     const clang::RecordDecl *record =
@@ -116,6 +142,8 @@ void DeviceCode::examine(clang::Stmt &statement) {
       records_.insert(record->getDefinition());
   };
   uses_target_instructions_ |= llvm::isa<clang::AsmStmt>(statement);
+  if (auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(&statement))
+    reach_helpers(*directive);
   if (auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement)) {
     reach(name->getDecl()->getAsFunction());
     if (may_need_address(*name) && !name->refersToEnclosingVariableOrCapture())

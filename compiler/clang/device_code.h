@@ -50,6 +50,7 @@ public:
 private:
   void reach(const clang::FunctionDecl *function);
   void reach_constant(clang::ValueDecl *declaration);
+  void reach_helpers(clang::OMPExecutableDirective &directive);
   void follow_calls();
   void examine(clang::Stmt &statement);
   bool may_be_called(const clang::CXXMethodDecl &method) const;

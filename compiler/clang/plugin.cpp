@@ -21,6 +21,9 @@ public:
     // The passes put variable-length arrays on the device heap.
     if (compilation_.is_for_ferrys_gpu_runtime())
       compat::allow_variable_length_arrays(compiler.getTarget());
+    // Clang would refuse even those that are only constants. The passes refuse what remains.
+    if (compilation_.is_for_gpu)
+      compat::allow_long_doubles(compiler.getTarget());
     // There is no such file if clang only checks the syntax.
     if (compilation_.is_for_device && !compiler.getLangOpts().OMPHostIRFile.empty())
       read_host();

@@ -48,6 +48,9 @@ clang::Stmt *repair_for_host(Compilation &compilation, clang::OMPExecutableDirec
     mark_named_device(directive, builder);
     choose_device_by_condition(context, directive, builder);
   }
+  // The host's tasks do not run in order.
+  if (!clang::isOpenMPTaskLoopDirective(directive.getDirectiveKind()))
+    run_loop_in_order(context, directive);
   return builder.declare_before(&directive);
 }
 
@@ -57,7 +60,6 @@ clang::Stmt *repair_directive(Compilation &compilation, clang::OMPExecutableDire
                               clang::FunctionDecl &function) {
   clang::ASTContext &context = compilation.context();
   mark_element_reductions(context, directive);
-  run_loop_in_order(context, directive);
   align_task_arrays(context, directive);
   repair_dependent_loops(context, directive);
   capture_reduction_globals(directive);
@@ -77,6 +79,7 @@ clang::Stmt *repair_directive(Compilation &compilation, clang::OMPExecutableDire
     return repair_for_host(compilation, directive, function);
   use_captured_reduction_globals(directive);
   correct_last_counters(context, directive);
+  run_loop_in_order(context, directive);
   return &directive;
 }
 

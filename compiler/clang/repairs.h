@@ -19,6 +19,7 @@ clang::Stmt *repair_directive(Compilation &compilation, clang::OMPExecutableDire
 
 void define_outer_statics(clang::ASTContext &context, clang::FunctionDecl &function);
 void define_within_class(clang::FunctionDecl &definition);
+void fold_long_literal(clang::ASTContext &context, clang::Stmt *&statement);
 void align_task_arrays(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
 void mark_concurrent_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void mark_free_loops(clang::ASTContext &context, clang::OMPExecutableDirective &directive);

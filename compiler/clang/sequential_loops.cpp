@@ -14,12 +14,28 @@ bool asks_for_sequence(const clang::OMPClause *clause) {
          (last != nullptr && last->getKind() == clang::OMPC_LASTPRIVATE_conditional);
 }
 
+/// The loop would still work on a copy of such a variable.
+bool is_first_and_lastprivate(const clang::OMPExecutableDirective &directive) {
+  const auto first = variables_in<clang::OMPFirstprivateClause>(directive);
+  const auto is_first = [&first](const clang::Expr *item) {
+    return llvm::is_contained(first, named_variable(item));
+  };
+  return llvm::any_of(directive.getClausesOfKind<clang::OMPLastprivateClause>(), [&](const auto *clause) {
+    return asks_for_sequence(clause) && std::any_of(clause->varlist_begin(), clause->varlist_end(), is_first);
+  });
+}
+
 clang::OMPClause *make_one_chunk_schedule(clang::ASTContext &context, clang::SourceLocation place) {
   clang::Expr *chunk =
       clang::IntegerLiteral::Create(context, llvm::APInt(32, INT32_MAX), context.IntTy, place);
   return new (context) clang::OMPScheduleClause(
       place, place, place, place, place, clang::OMPC_SCHEDULE_static, chunk, nullptr,
       clang::OMPC_SCHEDULE_MODIFIER_unknown, {}, clang::OMPC_SCHEDULE_MODIFIER_unknown, {});
+}
+
+clang::OMPClause *make_one_lane_limit(clang::ASTContext &context, clang::SourceLocation place) {
+  clang::Expr *one = clang::IntegerLiteral::Create(context, llvm::APInt(32, 1), context.IntTy, place);
+  return new (context) clang::OMPSafelenClause(one, place, place, place);
 }
 
 /// A `parallel for` has captured its scans' buffers and their lengths, which the sequential loop lacks.
@@ -59,17 +75,20 @@ void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective
   const clang::OpenMPDirectiveKind kind = directive.getDirectiveKind();
   auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(&directive);
   if (loop == nullptr || clang::isOpenMPDistributeDirective(kind) ||
-      llvm::none_of(directive.clauses(), asks_for_sequence))
+      llvm::none_of(directive.clauses(), asks_for_sequence) || is_first_and_lastprivate(directive))
     return;
 
   drop_scan_buffers(context, directive);
   const bool is_shared = clang::isOpenMPWorksharingDirective(kind);
   llvm::SmallVector<clang::OMPClause *> clauses;
   for (clang::OMPClause *clause : directive.clauses())
-    if (!asks_for_sequence(clause) && !llvm::isa<clang::OMPScheduleClause>(clause))
+    if (!asks_for_sequence(clause) &&
+        !llvm::isa<clang::OMPScheduleClause, clang::OMPSafelenClause, clang::OMPSimdlenClause>(clause))
       clauses.push_back(clause);
   if (is_shared)
     clauses.push_back(make_one_chunk_schedule(context, directive.getBeginLoc()));
+  if (clang::isOpenMPSimdDirective(kind))
+    clauses.push_back(make_one_lane_limit(context, directive.getBeginLoc()));
   compat::set_clauses(context, directive, clauses);
 
   if (auto *body = llvm::dyn_cast<clang::CompoundStmt>(loop->getBody()))

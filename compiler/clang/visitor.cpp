@@ -87,6 +87,8 @@ void Visitor::visit_function(clang::FunctionDecl &function) {
   clang::Stmt *body = function.getBody();
   walk(body, [&](clang::Stmt *&statement) {
     visit_local_class(*statement);
+    if (compilation_.is_for_gpu)
+      fold_long_literal(compilation_.context(), statement);
     if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(statement))
       drop_allocators(compilation_.context(), *declarations, compilation_.is_for_gpu);
     auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(statement);

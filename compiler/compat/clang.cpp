@@ -24,6 +24,7 @@ FERRY_EXPOSE(finals_getter, FinalsGetter, clang::OMPLoopDirective::getFinals)
 FERRY_EXPOSE(precondition_setter, ExpressionSetter, clang::OMPLoopDirective::setPreCond)
 FERRY_EXPOSE(iteration_count_setter, ExpressionSetter, clang::OMPLoopDirective::setNumIterations)
 FERRY_EXPOSE(variable_length_flag, TargetFlag, clang::TargetInfo::VLASupported)
+FERRY_EXPOSE(float128_flag, TargetFlag, clang::TargetInfo::HasFloat128)
 
 } // namespace
 
@@ -66,6 +67,8 @@ void set_iteration_count(clang::OMPLoopDirective &nest, clang::Expr *count) {
 }
 
 void allow_variable_length_arrays(clang::TargetInfo &target) { target.*variable_length_flag() = true; }
+
+void allow_long_doubles(clang::TargetInfo &target) { target.*float128_flag() = true; }
 
 bool is_loop_construct(const clang::OMPExecutableDirective &directive) {
 #if LLVM_VERSION_MAJOR < 20

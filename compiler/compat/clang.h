@@ -31,6 +31,7 @@ constexpr bool applies_mappers_in_elements = LLVM_VERSION_MAJOR >= 20;
 constexpr bool maps_part_of_struct = LLVM_VERSION_MAJOR < 22;
 
 void allow_variable_length_arrays(clang::TargetInfo &target);
+void allow_long_doubles(clang::TargetInfo &target);
 
 /// Clang 19 replaces a `loop` construct with the one that it binds like.
 bool is_loop_construct(const clang::OMPExecutableDirective &directive);

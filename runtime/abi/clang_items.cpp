@@ -7,11 +7,13 @@
 namespace ferry::abi {
 namespace {
 
-/// Whether an item has the form `s.inner.p` or `s->inner.p`. One without a name may have.
+/// Whether an item has the form `s.inner.p`, `s->inner.p` or `s.pointers[i]`. One without a name may have.
 bool may_be_nested_member(const char *name) {
   if (is_nameless(name))
     return true;
   const std::string_view expression(name + 1, strchrnul(name + 1, ';'));
+  if (expression.ends_with(']'))
+    return expression.find(':') == std::string_view::npos;
   const std::size_t last = expression.find_last_of(".>");
   return last != std::string_view::npos && expression[last] == '.' && expression.find_first_of(".>") != last;
 }

@@ -6,7 +6,8 @@
 
 namespace ferry::abi {
 
-/// For `map(s.inner.p[0:n])`, clang 19 adds an item for the pointer itself, which OpenMP does not map.
+/// For `map(s.inner.p[0:n])` and `map(s.pointers[i][0:n])`, clang 19 adds an item for the pointer itself,
+/// which OpenMP does not map.
 bool is_added_pointer(const MapArrays &maps, std::size_t index);
 
 /// For `map(s.p[0:n])`, clang 19 adds an item for the part of `s` that has the pointers, which OpenMP does

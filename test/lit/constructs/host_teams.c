@@ -44,20 +44,23 @@ static void find_last(int is_offloaded) {
   for (int end = 40; end > 0; end -= 15) {
     int last = -1;
     int total = 7;
+    int totals[COLUMNS];
 #pragma omp target parallel if (target : is_offloaded) map(last, total)
     {
 #pragma omp for lastprivate(conditional : last)
       for (int column = 0; column < COLUMNS; ++column)
         if (column < end)
           last = column;
-#pragma omp for reduction(inscan, + : total)
+#pragma omp for simd reduction(inscan, + : total)
       for (int column = 0; column < COLUMNS; ++column) {
         total += 2;
 #pragma omp scan inclusive(total)
+        totals[column] = total;
       }
     }
     EXPECT(last, end - 1);
-    EXPECT(total, 7 + 2 * COLUMNS);
+    for (int column = 0; column < COLUMNS; ++column)
+      EXPECT(totals[column], 9 + 2 * column);
   }
 }
 

@@ -100,6 +100,27 @@ static void map_nested_arrays(Derived &object) {
   EXPECT(object.second.values[0], 3);
 }
 
+// Each of two objects has a mapping of its own, and an array of pointers.
+static void map_across_objects() {
+  struct Lattice {
+    int *speeds[2];
+  };
+  int values[2][count] = {{1}, {2}};
+  Lattice lattices[2] = {{{nullptr, values[0]}}, {{nullptr, values[1]}}};
+  for (Lattice &lattice : lattices) {
+#pragma omp target enter data map(to : lattice)
+  }
+#pragma omp target enter data map(to : lattices[0].speeds[1][0 : count], lattices[1].speeds[1][0 : count])
+  for (Lattice &lattice : lattices) {
+#pragma omp target
+    lattice.speeds[1][0] *= 10;
+  }
+#pragma omp target exit data map(from : lattices[0].speeds[1][0 : count], lattices[1].speeds[1][0 : count])
+#pragma omp target exit data map(release : lattices[0 : 1])
+#pragma omp target exit data map(release : lattices[1 : 1])
+  EXPECT(values[0][0] + values[1][0], 30);
+}
+
 int main() {
   Field field;
   EXPECT(field.step(), 7);
@@ -112,5 +133,6 @@ int main() {
   follow_references();
   Derived derived{{10, {count, old_values}}, vector};
   map_nested_arrays(derived);
+  map_across_objects();
   return failures != 0;
 }
