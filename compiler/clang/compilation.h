@@ -3,6 +3,7 @@
 
 #include "compiler/clang/cuda_names.h"
 #include "compiler/clang/member_mappers.h"
+#include "compiler/clang/object_parameters.h"
 #include "compiler/clang/signatures.h"
 
 #include <clang/Basic/TargetInfo.h>
@@ -33,6 +34,8 @@ struct Compilation {
   const llvm::IntrusiveRefCntPtr<CudaNames> cuda_names = new CudaNames;
   MemberMappers member_mappers;
   DeviceCode device_code;
+  /// Empty unless it is for a GPU.
+  ObjectParameters object_parameters;
   Identities identities;
   /// A device's compilation starts with these, and the host's fills them in at its end.
   Signatures host;

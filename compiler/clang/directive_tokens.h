@@ -22,6 +22,8 @@ public:
   bool has_reached(llvm::ArrayRef<llvm::StringRef> words) const {
     return is_inside() && words_.size() == words.size() && begins_with(words);
   }
+  /// Whether the word comes before its first parenthesis.
+  bool has_in_name(llvm::StringRef word) const { return llvm::find(words_, word) < llvm::find(words_, "("); }
   /// How many parentheses are open.
   std::ptrdiff_t depth() const { return llvm::count(words_, "(") - llvm::count(words_, ")"); }
   /// Counted back from the latest token of the directive, which is 0. Empty for a literal or a keyword.
@@ -107,6 +109,23 @@ private:
   /// The first token of the latest directive.
   clang::Token start_{};
   bool is_reading_ahead_ = false;
+};
+
+class LoopBindings {
+public:
+  void watch(clang::Preprocessor &preprocessor, const DirectivePosition &position, clang::Token &token);
+
+private:
+  void follow_statement(const clang::Token &token);
+
+  struct Construct {
+    bool is_loop;
+    int depth;
+  };
+  /// The directives whose statements have not ended, from the outermost on.
+  llvm::SmallVector<Construct> open_;
+  /// How many braces and parentheses are open.
+  int depth_ = 0;
 };
 
 class HostMetadirectives {

@@ -83,7 +83,7 @@ public:
     if (compilation_.is_for_ferrys_gpu_runtime())
       compile_virtual_functions(context, compilation_.device_code, compilation_.compiler.getASTConsumer());
     emit_unit_record(context, unit_.format(signatures), compilation_.device_code,
-                     compilation_.compiler.getASTConsumer());
+                     compilation_.object_parameters.list_types(), compilation_.compiler.getASTConsumer());
   }
 
 private:
@@ -96,6 +96,7 @@ private:
       replace_taskgraph(compilation_.compiler.getPreprocessor(), position_, token);
       replace_initial_device(compilation_.compiler.getPreprocessor(), position_, token);
       rename_clause(compilation_.compiler.getPreprocessor(), position_, token);
+      loop_bindings_.watch(compilation_.compiler.getPreprocessor(), position_, token);
       declared_variables_.watch(sema, position_);
       members_of_results_.watch(compilation_.compiler.getDiagnostics(), position_, token);
       if (compilation_.is_for_device) {
@@ -137,6 +138,7 @@ private:
   bool other_cuda_mode_ = true;
   DirectivePosition position_;
   DeclaredVariables declared_variables_;
+  LoopBindings loop_bindings_;
   MembersOfResults members_of_results_;
   HostMetadirectives metadirectives_;
   StructuredBindings bindings_;

@@ -3,6 +3,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
@@ -90,14 +91,18 @@ void describe_device_code(clang::ASTContext &context, const DeviceCode &code, Un
 }
 
 void emit_unit_record(clang::ASTContext &context, const std::string &text, const DeviceCode &code,
-                      clang::ASTConsumer &code_generator) {
+                      llvm::ArrayRef<clang::QualType> object_types, clang::ASTConsumer &code_generator) {
   const clang::SourceManager &sources = context.getSourceManager();
   const clang::SourceLocation place = sources.getLocForStartOfFile(sources.getMainFileID());
-  const clang::QualType type = context.getFunctionType(context.VoidTy, {}, {});
+  const clang::QualType type = context.getFunctionType(context.VoidTy, object_types, {});
   auto *carrier = clang::FunctionDecl::Create(context, context.getTranslationUnitDecl(), place, place,
                                               &context.Idents.get(Unit::carrier_name), type,
                                               context.getTrivialTypeSourceInfo(type), clang::SC_Static);
   carrier->setImplicit();
+  carrier->setParams(llvm::map_to_vector(object_types, [&](clang::QualType object) {
+    return clang::ParmVarDecl::Create(context, carrier, place, place, nullptr, object, nullptr,
+                                      clang::SC_None, nullptr);
+  }));
   Builder builder(context, *carrier, place);
   use_listed_variables(context, code, builder);
   const auto constants = context.getLangOpts().OpenMPIsTargetDevice ? copy_constants(code, *carrier)

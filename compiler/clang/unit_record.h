@@ -27,7 +27,7 @@ void describe_device_code(clang::ASTContext &context, const DeviceCode &code, Un
 
 /// Hands the code generator the function that carries the record's text to the passes.
 void emit_unit_record(clang::ASTContext &context, const std::string &text, const DeviceCode &code,
-                      clang::ASTConsumer &code_generator);
+                      llvm::ArrayRef<clang::QualType> object_types, clang::ASTConsumer &code_generator);
 
 /// Makes the compilation see an empty file.
 void skip_source(clang::Preprocessor &preprocessor);

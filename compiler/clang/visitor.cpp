@@ -47,10 +47,12 @@ void Visitor::visit_variable(clang::VarDecl &variable) {
 }
 
 void Visitor::visit_initializer(clang::Expr *value) {
-  inspect(value, [this](clang::Stmt &statement) { visit_local_class(statement); });
+  inspect(value, [this](clang::Stmt &statement) { visit_statement(statement); });
 }
 
-void Visitor::visit_local_class(clang::Stmt &statement) {
+void Visitor::visit_statement(clang::Stmt &statement) {
+  if (compilation_.is_for_gpu)
+    compilation_.object_parameters.note_arguments(statement);
   if (auto *argument = llvm::dyn_cast<clang::CXXDefaultArgExpr>(&statement))
     visit_initializer(argument->getExpr());
   if (auto *member = llvm::dyn_cast<clang::CXXDefaultInitExpr>(&statement))
@@ -69,6 +71,8 @@ void Visitor::visit_local_class(clang::Stmt &statement) {
 }
 
 void Visitor::visit_function(clang::FunctionDecl &function) {
+  if (compilation_.is_for_gpu)
+    compilation_.object_parameters.note_function(function);
   if (!function.doesThisDeclarationHaveABody() || !seen_.insert(&function).second)
     return;
   generic_lambdas_.check_instance(compilation_.context(), function);
@@ -86,7 +90,7 @@ void Visitor::visit_function(clang::FunctionDecl &function) {
   }
   clang::Stmt *body = function.getBody();
   walk(body, [&](clang::Stmt *&statement) {
-    visit_local_class(*statement);
+    visit_statement(*statement);
     if (compilation_.is_for_gpu)
       fold_long_literal(compilation_.context(), statement);
     if (auto *declarations = llvm::dyn_cast<clang::DeclStmt>(statement))

@@ -20,7 +20,7 @@ private:
   void visit_requirements(clang::OMPRequiresDecl &requirements);
   void visit_variable(clang::VarDecl &variable);
   void visit_initializer(clang::Expr *value);
-  void visit_local_class(clang::Stmt &statement);
+  void visit_statement(clang::Stmt &statement);
   void visit_function(clang::FunctionDecl &function);
   void repair_lambda(clang::CXXMethodDecl &lambda);
 

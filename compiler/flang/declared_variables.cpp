@@ -1,5 +1,8 @@
 // Repairs what flang and LLVM do with `declare target` variables.
+#include "compiler/flang/directive_texts.h"
 #include "compiler/flang/storage.h"
+
+#include <llvm/Support/Regex.h>
 
 namespace ferry::fortran {
 namespace {
@@ -23,6 +26,20 @@ omp::DeclareTargetInterface find_global(Value variable) {
 bool is_declared_for_device(Value variable) {
   omp::DeclareTargetInterface global = find_global(variable);
   return global && (global.isDeclareTarget() || global->hasAttr(entered_mark));
+}
+
+// Flang ignores the directives in `block data`, so the device's copy of a block would lack its initial
+// values.
+void mark_initialized_blocks(mlir::ModuleOp module, const DirectiveTexts &directives) {
+  for (fir::GlobalOp block : module.getOps<fir::GlobalOp>()) {
+    llvm::StringRef name = block.getSymName();
+    name.consume_back("_");
+    const std::string item = ("/" + name + "/").str();
+    for (const auto &[place, text] : directives.all())
+      if (text.starts_with("declaretarget") && llvm::StringRef(text).contains(item) &&
+          !llvm::Regex("link\\([^)]*" + llvm::Regex::escape(item)).match(text))
+        mark_for_device(block);
+  }
 }
 
 // Flang makes a scalar firstprivate unless it sees the directive, and always if it is in a common block.

@@ -17,6 +17,8 @@ public:
   void pass_in(mlir::Operation *construct, Provider provide);
   /// Another file's kernel can call such a procedure, and would not map the variables.
   void warn_of_declared_procedures(mlir::ModuleOp module) const;
+  /// Another file's `do concurrent` may call any pure procedure. One that uses no globals needs no directive.
+  void mark_pure_procedures(mlir::ModuleOp module) const;
 
 private:
   /// By unique name, one declaration of each.

@@ -105,6 +105,7 @@ private:
     separate_recipe_names(module);
     finish_rewrites(module, rewritten_text_);
     respect_lower_bounds(module);
+    mark_initialized_blocks(module, directives_.value());
     enter_linked_descriptors(module);
     export_declared_variables(module);
     import_declared_variables(module);
@@ -195,6 +196,7 @@ private:
       locate_host_calls(*mlirModule);
       name_maps(*mlirModule);
       give_up_unknown_trip_counts(*mlirModule);
+      repair_host_loops(*mlirModule);
       mark_task_values(*mlirModule);
       stamp_host_module(*mlirModule, file_);
       return;

@@ -33,6 +33,7 @@ void pass_host_variables(omp::TargetOp target);
 /// Gives a loop of an internal procedure a local tuple of the host's variables that its callees use.
 void copy_host_tuple(mlir::Operation *loop);
 void respect_lower_bounds(mlir::ModuleOp module);
+void mark_initialized_blocks(mlir::ModuleOp module, const DirectiveTexts &directives);
 void enter_linked_descriptors(mlir::ModuleOp module);
 /// These add the file's `declare target` variables to its module files, and read those of the modules it
 /// uses.
@@ -102,6 +103,7 @@ void serialize_workshare(mlir::ModuleOp module);
 void locate_host_calls(mlir::ModuleOp module);
 void name_maps(mlir::ModuleOp module);
 void give_up_unknown_trip_counts(mlir::ModuleOp module);
+void repair_host_loops(mlir::ModuleOp module);
 void mark_task_values(mlir::ModuleOp module);
 void define_module_constants(mlir::ModuleOp module, Fortran::semantics::SemanticsContext &context);
 void check_private_allocations(mlir::ModuleOp module);

@@ -88,6 +88,7 @@ bool widen_accesses(llvm::Module &module);
 
 // workarounds/: each names the fault that it avoids, and the versions that have it.
 bool align_static_variables(llvm::Module &module);
+bool choose_host_schedules(llvm::Module &module);
 bool copy_task_values(llvm::Module &module);
 bool define_constants(llvm::Module &module);
 bool drop_concurrent_teams(llvm::Module &module);
@@ -104,13 +105,16 @@ bool isolate_host_regions(llvm::Module &module);
 bool join_reduction_items(llvm::Module &module);
 bool keep_subnormal_sums(llvm::Module &module);
 bool localize_dependence_lists(llvm::Module &module);
+bool lock_team_reductions(llvm::Module &module);
 bool narrow_host_teams(llvm::Module &module);
+bool pass_objects_by_address(llvm::Module &module);
 bool scope_alias_tags(llvm::Module &module);
 bool size_complex_atomics(llvm::Module &module);
 bool split_combined_loops(llvm::Module &module);
 bool step_single_threads(llvm::Module &module);
 bool stop_at_link_errors(llvm::Module &module);
 bool use_task_copies(llvm::Module &module);
+bool weaken_common_variables(llvm::Module &module);
 bool mark_recursive_kernels(llvm::Module &module);
 bool relax_spin_loops(llvm::Module &module);
 bool repair_stack_atomics(llvm::Module &module);

@@ -29,11 +29,14 @@ bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module
   Pass { function, #function, true }
 
 constexpr std::array entries{
+    // Before the carrier goes.
+    Entry{FERRY_REQUIRED(pass_objects_by_address), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(check_front_end), compile_start, is_any},
     Entry{FERRY_REQUIRED(mark_recursive_kernels), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(name_kernels), compile_start, is_any},
     Entry{FERRY_REQUIRED(define_constants), compile_start, is_for_device},
     Entry{FERRY_REQUIRED(export_private_variables), compile_start, is_any},
+    Entry{FERRY_REQUIRED(weaken_common_variables), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(drop_toolkit_version), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(size_complex_atomics), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(scope_alias_tags), compile_start, is_from_flang},
@@ -44,10 +47,12 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(hand_over_tasks), compile_start, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(request_unified_heap), compile_start, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(fork_serial_teams), compile_start, is_fortran_for_host},
+    Entry{FERRY_REQUIRED(lock_team_reductions), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(split_combined_loops), compile_start, is_fortran_for_host},
     // After the loops have been split, which then ask for their teams.
     Entry{FERRY_REQUIRED(drop_concurrent_teams), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(drop_teams_barriers), compile_start, is_fortran_for_host},
+    Entry{FERRY_REQUIRED(choose_host_schedules), compile_start, is_for_processor},
     Entry{FERRY_REQUIRED(step_single_threads), compile_start, is_clang_for_processor},
     // After the barriers that need no other thread have gone.
     Entry{FERRY_REQUIRED(narrow_host_teams), compile_start, is_for_processor},

@@ -123,6 +123,12 @@ Outcome compile_for_gpu(const Build &build, const Command &job) {
     gpu.emplace_back("+ptx90");
   setenv(contract::flang_gpu_variable, join(gpu, ",").c_str(), 1);
   Outcome outcome = run_and_explain(with_plugin(build, compile));
+  // No kernel may need the pure procedure that flang has failed on.
+  if (outcome.status != 0 && contains(job, "-fdo-concurrent-to-openmp=device")) {
+    setenv(contract::flang_named_only_variable, "1", 1);
+    outcome = run_and_explain(with_plugin(build, compile));
+    unsetenv(contract::flang_named_only_variable);
+  }
   unsetenv(contract::flang_gpu_variable);
   return outcome;
 }
@@ -185,6 +191,7 @@ private:
     const std::string file = folder_ / fmt::format("preprocessed-{}", ++rewrite_count_);
     std::ranges::replace(job, std::string("-emit-llvm-bc"), std::string("-E"));
     *std::next(std::ranges::find(job, "-o")) = file;
+    job.insert(job.begin() + 2, "-fpreprocess-include-lines");
     return query_tool(job).succeeded ? read_file(file) : "";
   }
 
@@ -194,9 +201,6 @@ private:
     if (found == rewritten_.end())
       return job;
     setenv(contract::flang_text_variable, found->second.c_str(), 1);
-    // The preprocessor has left `include` lines, which name files beside the source.
-    const std::string folder = std::filesystem::absolute(job.back()).parent_path();
-    job.insert(job.begin() + 2, "-I" + folder);
     job.insert(job.end() - 1, {"-ffree-form", "-nocpp"});
     return job;
   }

@@ -13,6 +13,9 @@ constexpr const char *flang_gpu_variable = "_FERRY_FORTRAN_GPU";
 constexpr const char *flang_host_variable = "_FERRY_FORTRAN_HOST";
 /// The file that flang is to read in place of its input. See fortran_rewrites.h.
 constexpr const char *flang_text_variable = "_FERRY_FORTRAN_TEXT";
+/// Set if the GPU's job is to compile only the pure procedures that the file's own directives and kernels ask
+/// for.
+constexpr const char *flang_named_only_variable = "_FERRY_FORTRAN_NAMED_ONLY";
 /// The folder to which flang writes module files, and then those in which it looks for them, one to a line.
 constexpr const char *flang_modules_variable = "_FERRY_FORTRAN_MODULES";
 /// The `declare target` symbols of the link's shared libraries, separated by blanks.

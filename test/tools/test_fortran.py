@@ -174,7 +174,7 @@ class Fortran(ToolTest):
         self.assertEqual(self.succeed("./a.out"), "20\n")
 
     def test_a_rewritten_source_keeps_its_form_and_its_lines(self) -> None:
-        self.write("old/sizes.h", "      PARAMETER (N = 9)\n")
+        self.write("old/sizes.h", "C     The size.\n      PARAMETER (N =\n     &  9)\n")
         self.write("old/legacy.f", FIXED_FORM)
         objects = []
         for _ in range(2):

@@ -1,6 +1,5 @@
 // In a combined loop with `schedule(static, 1)`, clang 19 and 22 run one iteration for each stride. But
-// libomp gives a team of one thread the whole range as one chunk, and under the `simd` modifier gives no
-// stride.
+// libomp gives a team of one thread the whole range as one chunk.
 #include "compiler/passes/analysis/static_loop.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
@@ -19,14 +18,12 @@ bool has_chunks_of_one(const StaticLoop &loop) {
   constexpr unsigned without_modifiers = 0xff;
   const unsigned schedule = loop.schedule() & without_modifiers;
   const auto *chunk = llvm::dyn_cast<llvm::ConstantInt>(&loop.chunk);
-  return chunk != nullptr && chunk->isOne() &&
-         (schedule == pass_interface::static_chunked || schedule == pass_interface::static_simd_chunked);
+  return chunk != nullptr && chunk->isOne() && schedule == pass_interface::static_chunked;
 }
 
 /// A chunk of one iteration with a stride of one is right for any loop on one thread.
 void step_by_one(const StaticLoop &loop) {
   llvm::IRBuilder<> builder(loop.call.getNextNode());
-  loop.call.setArgOperand(StaticLoop::schedule_argument, builder.getInt32(pass_interface::static_chunked));
   llvm::Value *threads = call_runtime(builder, "omp_get_num_threads", builder.getInt32Ty());
   llvm::Value *is_alone = builder.CreateICmpEQ(threads, builder.getInt32(1));
   const auto replace_if_alone = [&](llvm::Value &variable, llvm::Value *value) {

@@ -33,7 +33,7 @@ static void take_turns(int is_offloaded) {
 #pragma omp target teams distribute parallel for if (is_offloaded) schedule(static, 1)
   for (unsigned long column = 0; column < COLUMNS; ++column)
     ++visits[column];
-#pragma omp target teams distribute parallel for simd if (target : is_offloaded) schedule(simd : static, 1)
+#pragma omp target teams distribute parallel for simd if (target : is_offloaded) schedule(simd : static, 8)
   for (int column = 0; column < COLUMNS; ++column)
     ++visits[column];
   for (int column = 0; column < COLUMNS; ++column)
@@ -64,6 +64,16 @@ static void find_last(int is_offloaded) {
   }
 }
 
+static void steal_chunks(int is_offloaded) {
+  for (int round = 0; round < 50; ++round) {
+    int last = -1;
+#pragma omp target parallel for if (target : is_offloaded) num_threads(5) schedule(dynamic) lastprivate(last)
+    for (int column = 0; column < COLUMNS; ++column)
+      last = column;
+    EXPECT(last, COLUMNS - 1);
+  }
+}
+
 // The compiler takes such an array to be aligned to 16 bytes, and so a task's copy of it too.
 static void copy_array(int is_offloaded) {
   const float weights[7] = {1, 2, 3, 4, 5, 6, (float)opaque(7)};
@@ -88,6 +98,7 @@ int main(void) {
     visit_all(is_offloaded);
     take_turns(is_offloaded);
     find_last(is_offloaded);
+    steal_chunks(is_offloaded);
     copy_array(is_offloaded);
   }
   return failures != 0;

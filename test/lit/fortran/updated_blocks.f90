@@ -1,6 +1,15 @@
-! `target update` takes a common block, and `declare target` a function that has no interface.
+! `target update` takes a common block, and `declare target` a function that has no interface. The device's
+! copy of a block has the values of its `block data`.
 ! REQUIRES: flang, gpu
+! BUILD: %fc -cpp -DVALUES -c %s -o %t.o && %fc -cpp %s %t.o -o %t
 ! RUN: %run
+#ifdef VALUES
+block data values
+  common /weights/ factor, shift
+  !$omp declare target(/weights/)
+  data factor, shift /5, 6/
+end block data
+#else
 function weigh(x)
   common /weights/ factor, shift
   !$omp declare target(/weights/)
@@ -27,6 +36,9 @@ program updated_blocks
   !$omp declare target(weigh)
   real :: other
   field = 1
+  call advance()
+  if (field(2) /= 11) error stop 4
+  field = 1
   steps = 0
   ! Nothing is mapped yet.
   !$omp target update from(/state/)
@@ -45,3 +57,4 @@ program updated_blocks
   if (field(2) /= 7 .or. steps /= 1 .or. other /= 5) error stop 3
   !$omp target exit data map(release: /state/, other)
 end program
+#endif

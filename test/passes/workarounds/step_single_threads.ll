@@ -11,7 +11,7 @@ target triple = "x86_64-pc-linux-gnu"
 ; CHECK-NEXT: @__kmpc_for_static_init_4({{.*}}, i32 1, i32 2)
 ; CHECK-NEXT: ret void
 define void @combined(ptr %thread, ptr %bound, i64 %first, i64 %last, ptr %lower, ptr %upper, ptr %stride) {
-  call void @__kmpc_for_static_init_4(ptr null, i32 0, i32 45, ptr null, ptr %lower, ptr %upper, ptr %stride, i32 1, i32 1)
+  call void @__kmpc_for_static_init_4(ptr null, i32 0, i32 33, ptr null, ptr %lower, ptr %upper, ptr %stride, i32 1, i32 1)
   call void @__kmpc_for_static_init_4(ptr null, i32 0, i32 33, ptr null, ptr %lower, ptr %upper, ptr %stride, i32 1, i32 2)
   ret void
 }
