@@ -46,6 +46,7 @@ add_library(ferry SHARED
   abi/stride_decoder.cpp
   abi/stride_records.cpp
   abi/tasks.cpp
+  abi/unsized_arrays.cpp
   abi/unsupported.cpp
   api/allocation.cpp
   api/copies.cpp

@@ -59,6 +59,12 @@ hlfir::DeclareOp find_mapped_variable(omp::MapInfoOp map) {
   return (data ? data.getVal() : address).getDefiningOp<hlfir::DeclareOp>();
 }
 
+bool is_assumed_size(hlfir::DeclareOp declaration) {
+  mlir::Operation *shape =
+      declaration && declaration.getShape() ? declaration.getShape().getDefiningOp() : nullptr;
+  return shape != nullptr && shape->getOperands().back().getDefiningOp<fir::AssumedSizeExtentOp>();
+}
+
 bool is_variable(Value value) {
   return fir::isa_ref_type(value.getType()) || llvm::isa<fir::BaseBoxType, fir::BoxCharType>(value.getType());
 }

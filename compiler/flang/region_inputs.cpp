@@ -140,10 +140,7 @@ void drop_sections_of_addresses(omp::TargetOp target) {
 /// Flang maps the first element or column of such an array. That hides a section which is mapped, and lets a
 /// kernel run off the copy if none is. An empty item only looks the array up.
 void look_up_assumed_size_array(omp::MapInfoOp map) {
-  auto declaration = map.getVarPtr().getDefiningOp<hlfir::DeclareOp>();
-  mlir::Operation *shape =
-      declaration && declaration.getShape() ? declaration.getShape().getDefiningOp() : nullptr;
-  if (shape == nullptr || !shape->getOperands().back().getDefiningOp<fir::AssumedSizeExtentOp>() ||
+  if (!is_assumed_size(map.getVarPtr().getDefiningOp<hlfir::DeclareOp>()) ||
       !omp::bitEnumContainsAny(map.getMapType(), omp::ClauseMapFlags::implicit))
     return;
   FirBuilder builder(map);

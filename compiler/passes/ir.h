@@ -14,6 +14,8 @@ namespace ferry::passes {
 constexpr unsigned global_space = 1;
 constexpr unsigned shared_space = 3;
 
+/// Starts the names of a target region's function, and of those that are outlined from it.
+constexpr const char *region_prefix = "__omp_offloading_";
 /// The position of the region among the arguments of libomp's routines that fork one.
 constexpr unsigned microtask_argument = 2;
 

@@ -1,6 +1,7 @@
 // The entry points of target, data and update constructs.
 #include "runtime/abi/clause_decoder.h"
 #include "runtime/abi/fortran_descriptors.h"
+#include "runtime/abi/unsized_arrays.h"
 #include "runtime/constructs/explanation.h"
 #include "runtime/constructs/failure.h"
 #include "runtime/devices/devices.h"
@@ -101,13 +102,16 @@ private:
     if (target_ == nullptr)
       return false;
     if (call_.kind != ConstructKind::target) {
+      // Reading first keeps its cache line shared among the threads.
+      if (!target_->has_met_data_construct.load(std::memory_order_relaxed))
+        target_->has_met_data_construct.store(true, std::memory_order_relaxed);
       target_->images.catch_up();
       return true;
     }
     request_.kernel = target_->images.find_kernel(call_.region);
     if (request_.kernel == nullptr)
       warn_of_unknown_region(request_.location);
-    return request_.kernel != nullptr;
+    return request_.kernel != nullptr && !must_run_on_host(call_.maps, *target_, request_.location);
   }
 
   /// Whether the host is about to read memory that a pending kernel may write.

@@ -21,6 +21,7 @@ struct Target {
   const ObservedDevice observed;
   RunAhead run_ahead;
   MovedWaits moved_waits;
+  std::atomic<bool> has_met_data_construct{false}; // only ever set
   PerThread<Construct> constructs;
   /// For routines; a construct has its own.
   PerThread<Announcer> announcers;

@@ -131,8 +131,11 @@ private:
                            locality.kind == Locality::merged || locality.kind == Locality::merged_if_small ||
                            locality.is_kept ||
                            (locality.kind == Locality::redefined && fir::isPointerType(input.getType()));
-      addresses_[input] = arguments_->map(storage, input.getType(),
-                                          changes ? Flags::to | Flags::from : Flags::to, name_of(input));
+      Flags flags = changes ? Flags::to | Flags::from : Flags::to;
+      // See runtime/abi/unsized_arrays.h. No other implicit item has this flag.
+      if (locality.kind != Locality::unused && is_assumed_size(input.getDefiningOp<hlfir::DeclareOp>()))
+        flags = flags | Flags::ompx_hold;
+      addresses_[input] = arguments_->map(storage, input.getType(), flags, name_of(input));
     }
   }
 

@@ -45,7 +45,7 @@ llvm::SmallVector<llvm::CallBase *> list_runtime_calls(llvm::Function &body) {
       if (name.starts_with("__tgt_target_") || name.starts_with("__kmpc_"))
         found.push_back(call);
       // The region's host version is the program's own code, and runs only if there is no device after all.
-      if (callee->hasLocalLinkage() && !callee->isDeclaration() && !name.starts_with("__omp_offloading_"))
+      if (callee->hasLocalLinkage() && !callee->isDeclaration() && !name.starts_with(region_prefix))
         parts.insert(callee);
     }
   return found;

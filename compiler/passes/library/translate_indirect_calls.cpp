@@ -10,7 +10,7 @@ namespace {
 /// Clang gives each indirect function a variable, from which the host reads its address.
 bool has_indirect_functions(const llvm::Module &module) {
   return llvm::any_of(module.globals(), [](const llvm::GlobalVariable &variable) {
-    return variable.getName().starts_with("__omp_offloading_") && variable.hasInitializer() &&
+    return variable.getName().starts_with(region_prefix) && variable.hasInitializer() &&
            llvm::isa<llvm::Function>(variable.getInitializer()->stripPointerCasts());
   });
 }

@@ -27,7 +27,7 @@ public:
 
   std::string translate(llvm::StringRef text) const {
     llvm::SmallVector<llvm::StringRef> parts;
-    if (text.contains("__omp_offloading_") && kernel_.match(text, &parts)) {
+    if (text.contains(region_prefix) && kernel_.match(text, &parts)) {
       // A file with no kernel can have only indirect functions, whose own names are unique.
       const auto place = places_.find(parts[2].str());
       const std::uint64_t number = place != places_.end() ? place->second : 0;

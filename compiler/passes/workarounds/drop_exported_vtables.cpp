@@ -9,7 +9,7 @@ namespace ferry::passes {
 bool drop_exported_vtables(llvm::Module &module) {
   const auto is_export = [](const llvm::Constant *value) {
     const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
-    return variable != nullptr && variable->getName().starts_with("__omp_offloading_") &&
+    return variable != nullptr && variable->getName().starts_with(region_prefix) &&
            variable->hasInitializer() &&
            variable->getInitializer()->stripPointerCasts()->getName().starts_with("_ZTV");
   };

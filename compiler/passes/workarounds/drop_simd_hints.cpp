@@ -1,7 +1,8 @@
 // In clang 19 and 22, a `simd` loop demands that LLVM vectorise it, and LLVM warns where it cannot. The loop
 // also promises that no iteration touches another's memory, which is false of a reduction's array, an atomic,
 // or a variable that the body declares. A GPU thread has no vector arithmetic, so device code drops the
-// demand and the promise.
+// demand and the promise. So do the regions' host versions.
+#include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 
 #include <llvm/IR/Constants.h>
@@ -36,7 +37,10 @@ llvm::MDNode *without_demand(const llvm::MDNode &loop) {
 bool drop_simd_hints(llvm::Module &module) {
   // All the branches back to a loop's start must share one node.
   llvm::DenseMap<llvm::MDNode *, llvm::MDNode *> replacements;
-  for (llvm::Function &function : module)
+  const auto is_offloaded = [&module](const llvm::Function &function) {
+    return is_for_device(module) || function.getName().starts_with(region_prefix);
+  };
+  for (llvm::Function &function : llvm::make_filter_range(module, is_offloaded))
     for (llvm::BasicBlock &block : function) {
       llvm::MDNode *loop = block.back().getMetadata(llvm::LLVMContext::MD_loop);
       if (loop == nullptr || llvm::none_of(loop->operands(), demands_vectors))

@@ -9,8 +9,6 @@
 namespace ferry::passes {
 namespace {
 
-constexpr const char *region_prefix = "__omp_offloading_";
-
 /// Libomp gives such a region its own threads, and miscounts them inside a serialized region.
 bool starts_teams(llvm::Function &region) {
   return llvm::any_of(list_all<llvm::CallInst>(region), [&region](const llvm::CallInst *call) {

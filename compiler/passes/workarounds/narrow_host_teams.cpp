@@ -63,7 +63,7 @@ void limit_to_one_thread(llvm::CallInst &fork) {
 bool narrow_host_teams(llvm::Module &module) {
   bool changed = false;
   for (llvm::CallInst *fork : calls_to(module, "__kmpc_fork_teams")) {
-    if (!fork->getFunction()->getName().starts_with("__omp_offloading_") ||
+    if (!fork->getFunction()->getName().starts_with(region_prefix) ||
         !may_share_work(expect<llvm::Function>(*fork->getArgOperand(microtask_argument))))
       continue;
     limit_to_one_thread(*fork);

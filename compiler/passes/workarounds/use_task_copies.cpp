@@ -65,8 +65,7 @@ private:
   /// Null if the region has no host version.
   llvm::Value *find_copy(unsigned parameter) {
     for (const llvm::CallInst *call : list_all<llvm::CallInst>(*launch_.getFunction()))
-      if (call->getCalledOperand()->getName().starts_with("__omp_offloading_") &&
-          parameter < call->arg_size())
+      if (call->getCalledOperand()->getName().starts_with(region_prefix) && parameter < call->arg_size())
         return compute_early(call->getArgOperand(parameter));
     return nullptr;
   }

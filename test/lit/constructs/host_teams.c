@@ -74,6 +74,14 @@ static void steal_chunks(int is_offloaded) {
   }
 }
 
+static void count_in_lanes(int is_offloaded) {
+  int counts[2] = {0};
+#pragma omp target simd if (target : is_offloaded) reduction(+ : counts)
+  for (unsigned column = 0; column < 16; ++column)
+    counts[column * 2654435761U >> 31U] += 1;
+  EXPECT(counts[0] + counts[1], 16);
+}
+
 // The compiler takes such an array to be aligned to 16 bytes, and so a task's copy of it too.
 static void copy_array(int is_offloaded) {
   const float weights[7] = {1, 2, 3, 4, 5, 6, (float)opaque(7)};
@@ -99,6 +107,7 @@ int main(void) {
     take_turns(is_offloaded);
     find_last(is_offloaded);
     steal_chunks(is_offloaded);
+    count_in_lanes(is_offloaded);
     copy_array(is_offloaded);
   }
   return failures != 0;

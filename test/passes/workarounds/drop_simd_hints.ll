@@ -1,6 +1,8 @@
-; On a GPU a loop loses its demand for vectors, and keeps its other properties. On the host it keeps all.
+; On a GPU a loop loses its demand for vectors, and keeps its other properties. On the host it keeps all,
+; unless it is in a target region.
 ; RUN: %opt -mtriple=nvptx64-nvidia-cuda -passes=ferry-drop-simd-hints %s | %check
 ; RUN: %opt -mtriple=x86_64-pc-linux-gnu -passes=ferry-drop-simd-hints %s | %check --check-prefix=HOST
+; RUN: sed s/two_ways/__omp_offloading_/ %s | %opt -mtriple=x86_64-pc-linux-gnu -passes=ferry-drop-simd-hints | %check
 ; RUN: %opt -mtriple=nvptx64-nvidia-cuda -passes='default<O2>' %s 2>&1 | %check --check-prefix=QUIET
 
 ; CHECK: br i1 %again, label %loop, label %latch, !llvm.loop [[LOOP:![0-9]+]]
