@@ -1,6 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 ferry_compiler_plugin(ferry_fortran_plugin fortran 22 ${sources} ../compat/flang.cpp)
 target_include_directories(ferry_fortran_plugin SYSTEM PRIVATE ${FERRY_FLANG_ROOT}/include)
+# In C++20, the vectors of incomplete types in flang's headers are errors to clang.
+set_source_files_properties(compiler_instance.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -std=c++17)
 
 set(probe ${CMAKE_CURRENT_BINARY_DIR}/real_kinds)
 file(WRITE ${probe}.f90 "use iso_fortran_env\nprint '(i0)', sum(2**real_kinds)\nend\n")

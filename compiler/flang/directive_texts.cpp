@@ -14,7 +14,7 @@ DirectiveTexts::DirectiveTexts(const Fortran::parser::Parsing &parsing) {
     if (!line.consume_front("!$omp"))
       continue;
     line = line.ltrim();
-    const auto origin = parsing.cooked().GetProvenanceRange({line.data(), 1});
+    const auto origin = parsing.cooked().GetProvenanceRange({line.begin(), 1});
     const auto position =
         origin ? parsing.allCooked().allSources().GetSourcePosition(origin->start()) : std::nullopt;
     if (!position)

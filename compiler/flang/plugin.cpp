@@ -7,7 +7,6 @@
 #include "include/contract/jobs.h"
 #include "support/os/files.h"
 
-#include <flang/Frontend/CompilerInstance.h>
 #include <flang/Frontend/FrontendActions.h>
 #include <flang/Frontend/FrontendPluginRegistry.h>
 #include <flang/Optimizer/Dialect/Support/FIRContext.h>
@@ -30,7 +29,7 @@ public:
       stop_compilation(file_ + ": flang has not taken the GPU that Ferry has given it");
     compat::allow_private_clauses();
     compat::before_lowering([this](mlir::ModuleOp module) {
-      directives_.emplace(getInstance().getParsing());
+      directives_.emplace(parsing_of(getInstance()));
       refuse_misread_texts(*directives_);
       note_lowering(module);
       // The handler below has state, and MLIR would call it from several threads.
@@ -201,7 +200,7 @@ private:
       stamp_host_module(*mlirModule, file_);
       return;
     }
-    define_module_constants(*mlirModule, getInstance().getSemanticsContext());
+    define_module_constants(*mlirModule, getInstance());
     check_private_allocations(*mlirModule);
     lower_constructs(*mlirModule);
     stamp_gpu_module(*mlirModule, host_);

@@ -2,11 +2,8 @@
 #pragma once
 
 #include "compiler/flang/builder.h"
+#include "compiler/flang/compiler_instance.h"
 #include "compiler/unit.h"
-
-namespace Fortran::semantics { // NOLINT(readability-identifier-naming): flang's name
-class SemanticsContext;
-}
 
 namespace ferry::fortran {
 
@@ -105,7 +102,7 @@ void name_maps(mlir::ModuleOp module);
 void give_up_unknown_trip_counts(mlir::ModuleOp module);
 void repair_host_loops(mlir::ModuleOp module);
 void mark_task_values(mlir::ModuleOp module);
-void define_module_constants(mlir::ModuleOp module, Fortran::semantics::SemanticsContext &context);
+void define_module_constants(mlir::ModuleOp module, CompilerInstance &compiler);
 void check_private_allocations(mlir::ModuleOp module);
 /// Turns the GPU's teams, parallel regions and loops into calls of Ferry's GPU-side runtime.
 void lower_constructs(mlir::ModuleOp module);

@@ -101,6 +101,7 @@ bool export_private_variables(llvm::Module &module);
 bool fence_ordered_atomics(llvm::Module &module);
 bool follow_link_variables(llvm::Module &module);
 bool fork_serial_teams(llvm::Module &module);
+bool hide_procedures(llvm::Module &module);
 bool isolate_host_regions(llvm::Module &module);
 bool join_reduction_items(llvm::Module &module);
 bool keep_subnormal_sums(llvm::Module &module);

@@ -62,6 +62,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(narrow_library_long_doubles), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(drop_exported_vtables), compile_start, is_clang_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(mark_virtual_functions), compile_start, is_clang_for_ferrys_runtime},
+    Entry{FERRY_REQUIRED(hide_procedures), compile_start, is_fortran_for_gpu},
     Entry{FERRY_REQUIRED(follow_link_variables), compile_start, is_fortran_for_gpu},
     Entry{FERRY_REQUIRED(replace_type_tables), compile_start, is_fortran_for_gpu},
     // After the virtual functions, whose keys come from the names that the host has.
