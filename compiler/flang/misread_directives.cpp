@@ -77,7 +77,7 @@ void check_text(const DirectiveTexts::Place &place, llvm::StringRef directive) {
     stop_compilation(line + "flang ignores 'self_maps'\n  help: require 'unified_shared_memory'");
   if (directive.consume_front("declarereduction(") && !llvm::isAlpha(directive.front()))
     stop_compilation(line + "flang cannot compile a 'declare reduction' of an operator\n"
-                            "  help: give the reduction a name");
+                            "  help: declare it in a module, or give it a name");
 }
 
 } // namespace

@@ -63,8 +63,8 @@ ferry_compiler_tool(ferry_cxx run_cxx bin/ferry-c++ ${llvm}_static)
 if(FERRY_FLANG)
   ferry_compiler_tool(ferry_fortran run_fortran bin/ferry-fortran ferry_clang_22_shared flang.cpp flang_jobs.cpp
     flang_messages.cpp mpi_interfaces.cpp mpi_module.cpp rewrites/atomic_compare.cpp rewrites/clauses.cpp
-    rewrites/concurrent_loops.cpp rewrites/data.cpp rewrites/directive.cpp rewrites/loops.cpp rewrites/metadirectives.cpp
-    rewrites/rewrite.cpp rewrites/selector.cpp rewrites/source.cpp rewrites/variants.cpp)
+    rewrites/concurrent_loops.cpp rewrites/data.cpp rewrites/declared_reductions.cpp rewrites/directive.cpp rewrites/loops.cpp
+    rewrites/metadirectives.cpp rewrites/rewrite.cpp rewrites/selector.cpp rewrites/source.cpp rewrites/variants.cpp)
 else()
   ferry_compiler_tool(ferry_fortran run_fortran bin/ferry-fortran ${llvm}_static no_flang.cpp)
 endif()

@@ -74,20 +74,21 @@ Outcome run_and_explain(const Command &command) {
   return outcome;
 }
 
-bool mentions_declare_target(const std::string &file) {
-  return llvm::Regex("declare[ _]*target", llvm::Regex::IgnoreCase).match(read_file(file));
+/// `subject` is a pattern.
+bool declares(const std::string &file, const std::string &subject) {
+  return llvm::Regex("declare[ _]*" + subject, llvm::Regex::IgnoreCase).match(read_file(file));
 }
 
-/// Tells the plugin where the job has its module files.
-void name_module_folders(const Command &job) {
-  std::string own = ".";
-  std::string searched;
+/// The folder to which the job writes module files, and then those in which it looks for them.
+std::vector<std::string> list_module_folders(const Command &job) {
+  std::vector<std::string> folders{".", "."};
   for (auto word = job.begin(); word + 1 != job.end(); ++word)
     if (*word == "-module-dir")
-      own = word[1];
+      folders.front() = word[1];
     else if (*word == "-I")
-      searched += word[1] + '\n';
-  setenv(contract::flang_modules_variable, fmt::format("{0}\n.\n{1}{0}", own, searched).c_str(), 1);
+      folders.push_back(word[1]);
+  folders.push_back(folders.front());
+  return folders;
 }
 
 /// The plugin's action writes bitcode.
@@ -141,12 +142,13 @@ public:
   int run(const Job &job) {
     Command words = words_of(job);
     const bool is_for_gpu = job.getSource().isDeviceOffloading(clang::driver::Action::OFK_OpenMP);
-    name_module_folders(words);
+    setenv(contract::flang_modules_variable, join(list_module_folders(words), "\n").c_str(), 1);
     // The GPU's compilation reads a file as the host's does, so it has no errors of syntax of its own.
     if (is_for_gpu && contains(words, "-fsyntax-only"))
       return 0;
     // Some builds make their module files in this way, and only the plugin completes those.
-    if (reads_fortran(job) && contains(words, "-fsyntax-only") && mentions_declare_target(words.back())) {
+    if (reads_fortran(job) && contains(words, "-fsyntax-only") &&
+        declares(words.back(), "(target|reduction)")) {
       std::ranges::replace(words, std::string("-fsyntax-only"), std::string("-emit-llvm-bc"));
       words.insert(words.end() - 1, {"-o", "/dev/null"});
     }
@@ -169,20 +171,28 @@ public:
 private:
   /// Flang stops at the first kind of error, so a rewritten source may show further ones.
   Outcome compile_for_host(const Command &job) {
-    Outcome outcome = run_and_explain(with_plugin(build_, with_rewritten_source(job)));
-    const std::string preprocessed = outcome.status != 0 ? preprocess(job) : "";
+    std::string preprocessed;
     std::string messages;
     std::string tried;
-    while (outcome.status != 0 && interruption == 0) {
-      messages += outcome.messages;
-      const std::string text = rewrite_fortran(preprocessed, messages);
+    // Returns whether there is a new source to try.
+    const auto rewrite = [&] {
+      if (preprocessed.empty())
+        preprocessed = preprocess(job);
+      const std::string text = rewrite_fortran(preprocessed, messages, list_module_folders(job));
       if (text.empty() || std::exchange(tried, text) == text)
-        break;
-      const std::string file = folder_ / fmt::format("rewritten-{}.f90", ++rewrite_count_);
-      append_to_file(file, text);
-      rewritten_[job.back()] = file;
+        return false;
+      rewritten_[job.back()] = folder_ / fmt::format("rewritten-{}.f90", ++rewrite_count_);
+      append_to_file(rewritten_[job.back()], text);
+      return true;
+    };
+    // Other files can use a module's reductions only in their rewritten form.
+    if (declares(job.back(), "reduction"))
+      rewrite();
+    Outcome outcome;
+    do {
       outcome = run_and_explain(with_plugin(build_, with_rewritten_source(job)));
-    }
+      messages += outcome.messages;
+    } while (outcome.status != 0 && interruption == 0 && rewrite());
     return outcome;
   }
 

@@ -26,8 +26,7 @@ constexpr std::array missing_features{
     MissingFeature{"ATOMIC COMPARE", "use one of the specification's forms, or `critical`"},
     MissingFeature{"DeclareVariant",
                    "select by constructs, `kind`, `arch` or `vendor`, or call the variant by its name"},
-    MissingFeature{"without an initializer", "give it an `initializer` clause"},
-    MissingFeature{"declare reduction", "give the type scalar components only, or reduce each by itself"},
+    MissingFeature{"declare reduction", "declare it in a module"},
     MissingFeature{"reduction with modifier", "leave out `task`"},
     MissingFeature{"iterator modifier", "name a section, or put the directive in a loop"},
     MissingFeature{"defaultmap", "name the variables in `map` or `firstprivate`"},
@@ -64,15 +63,6 @@ std::string explain_foreign_module(llvm::StringRef messages) {
       help(parts[2].starts_with("mpi")
                ? "give --mpi to every step of the build"
                : "build its library with FC=ferry-fortran, and name that copy's folder with -I"));
-}
-
-/// Flang's error does not say that it overlooks a module's reductions.
-std::string explain_reductions(llvm::StringRef messages) {
-  if (!messages.contains("is incompatible with the reduction operator") &&
-      !messages.contains("Invalid reduction identifier"))
-    return {};
-  return "ferry: note: flang sees no `declare reduction` through a `use` statement" +
-         help("declare a named reduction in the procedure that has the clause") + '\n';
 }
 
 /// Flang's report of its crash is a trace of its own code. Empty if it has not crashed.
@@ -123,7 +113,7 @@ std::string explain_flang_messages(const std::string &messages, const std::strin
     if (is_gap || rewrite != nullptr)
       break;
   }
-  return explained + explain_reductions(explained);
+  return explained;
 }
 
 } // namespace ferry::compiler

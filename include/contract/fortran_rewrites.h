@@ -14,7 +14,15 @@ constexpr const char *last_value = "ferry_last_value_";
 /// `(test, order, capture, x, e, d, v, r)` is `atomic compare`, with the specification's names. The first is
 /// a `Comparison` and the third a `Capture`. `v` and `r` are 0 if the construct has none.
 constexpr const char *atomic_compare = "ferry_atomic_compare_";
+/// `(variable, levels)` starts the body of a construct that has lost a clause for a declared reduction. It
+/// follows calls of the subroutines that initialise and combine. The levels are a sum of those below.
+constexpr const char *reduction = "ferry_reduction_";
 } // namespace marker
+
+/// The parts of a combined construct that have a reduction's clause.
+constexpr unsigned teams_level = 1;
+constexpr unsigned parallel_level = 2;
+constexpr unsigned loop_level = 4;
 
 enum class Comparison : std::uint8_t { equal, less, less_or_equal, greater, greater_or_equal };
 enum class AtomicOrder : std::uint8_t { relaxed, acquire, release, acq_rel, seq_cst };

@@ -223,16 +223,6 @@ class Fortran(ToolTest):
             r"^ferry: error: \S*user.f90:1: gfortran has built .*'library'.*\n  help: .*FC=ferry-f.*\n$",
         )
 
-    def test_a_reduction_from_a_module_has_a_remedy(self) -> None:
-        self.write(
-            "user.f90",
-            "module m\n!$omp declare reduction(more: real: omp_out = omp_out + omp_in)\nend\n"
-            "use m\n!$omp parallel reduction(more: x)\nx = 1\n!$omp end parallel\nend\n",
-        )
-        self.assertRegex(
-            self.refuse(FC, "-c", "user.f90"), r"(?s)user.f90:5.*help: declare a named reduction"
-        )
-
     def test_cmakes_spelling_of_the_openmp_option(self) -> None:
         self.write("a.f90", "!$ print '(i0)', 7\nend\n")
         self.succeed(FC, "a.f90", "-o", "program", "-openmp")

@@ -1,23 +1,11 @@
 // `atomic compare` is an atomic update that chooses between the old value and the new one.
 #include "compiler/flang/rewritten/steps.h"
 
-#include <mlir/Dialect/Utils/StaticValueUtils.h>
-
 namespace ferry::fortran {
 namespace {
 
 using contract::Capture;
 using contract::Comparison;
-
-/// Null unless the argument is an expression, for which flang has made a temporary.
-Value find_expression(Value argument) {
-  auto temporary = without_conversions(argument).getDefiningOp<hlfir::AssociateOp>();
-  return temporary ? temporary.getSource() : Value();
-}
-
-template <class Enum> Enum read_constant(Value argument) {
-  return static_cast<Enum>(mlir::getConstantIntValue(find_expression(argument)).value());
-}
 
 omp::ClauseMemoryOrderKindAttr translate_order(mlir::MLIRContext *context, contract::AtomicOrder order) {
   using Kind = omp::ClauseMemoryOrderKind;

@@ -30,6 +30,7 @@ void replace_markers(mlir::ModuleOp module, llvm::StringRef marker, void (*write
 void finish_rewrites(mlir::ModuleOp module, llvm::StringRef text) {
   replace_markers(module, contract::marker::last_value, store_last_value);
   replace_markers(module, contract::marker::atomic_compare, write_atomic_compare);
+  replace_markers(module, contract::marker::reduction, add_declared_reduction);
   choose_variants(module, list_notes(text, contract::note::variant));
 }
 

@@ -125,6 +125,17 @@ void state_map_types(Rewrite & /*rewrite*/, Place /*place*/, Directive &directiv
       clause.argument = direction + *clause.argument;
 }
 
+/// OpenMP defines `taskwait` with `depend` as an empty task, which is undeferred unless it has `nowait`.
+void wait_in_task(Rewrite &rewrite, Place place, Directive &directive) {
+  if (!directive.starts_with("taskwait") || !directive.has("depend"))
+    return;
+  directive.clauses.front().name = "task";
+  if (!directive.has("nowait"))
+    directive.clauses.push_back({"if", ".false."});
+  directive.remove("nowait");
+  insert_statements(rewrite.source, std::next(place), *place, {"!$omp end task"});
+}
+
 /// All memory is then the host's, which unified shared memory provides.
 void implement_self_maps(Rewrite & /*rewrite*/, Place /*place*/, Directive &directive) {
   if (!directive.starts_with("requires") || !directive.has("self_maps"))

@@ -67,6 +67,40 @@ bool Directive::has_loop() const {
                       [this](const char *name) { return has(name); });
 }
 
+void map_result(Directive &directive, const std::string &variable) {
+  const auto is_variable = [&variable](const std::string &item) {
+    return llvm::StringRef(canonical(item)).split('(').first == canonical(variable);
+  };
+  const auto maps_it = [&is_variable](const Clause &clause) {
+    return clause.name == "map" && llvm::any_of(list_items(clause), is_variable);
+  };
+  if (directive.starts_with("target") && llvm::none_of(directive.clauses, maps_it))
+    directive.clauses.push_back({"map", "tofrom: " + variable});
+}
+
+std::size_t count_collapsed_loops(const Directive &directive) {
+  const auto clause = std::ranges::find(directive.clauses, "collapse", &Clause::name);
+  std::size_t depth = 1;
+  if (clause != directive.clauses.end() && !llvm::to_integer(canonical(clause->argument.value_or("")), depth))
+    return SIZE_MAX;
+  return depth;
+}
+
+Place find_loop_body(Source &source, Place place, const Directive &directive) {
+  auto body = std::next(place);
+  for (std::size_t left = count_collapsed_loops(directive);
+       left != 0 && body != source.end() && is_counted_loop(*body); --left)
+    ++body;
+  return body;
+}
+
+void limit_to_one_lane(Directive &directive) {
+  directive.remove("simdlen");
+  directive.remove("safelen");
+  if (directive.has("simd"))
+    directive.clauses.push_back({"safelen", "1"});
+}
+
 Place find_target_end(Source &source, Place start, const Directive &directive) {
   const auto body = std::next(start);
   const auto last =

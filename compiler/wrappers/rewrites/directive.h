@@ -32,6 +32,14 @@ struct Directive {
   std::vector<Clause> clauses;
 };
 
+/// A combined construct maps the variables of the clauses that give results, which a rule has taken away.
+void map_result(Directive &directive, const std::string &variable);
+/// The largest number if the clause has no literal.
+std::size_t count_collapsed_loops(const Directive &directive);
+/// The first statement within all the loops that the directive at `place` collapses.
+Place find_loop_body(Source &source, Place place, const Directive &directive);
+/// Does nothing unless it has `simd`.
+void limit_to_one_lane(Directive &directive);
 /// The last statement of the target construct at `start`, or the end of the source.
 Place find_target_end(Source &source, Place start, const Directive &directive);
 

@@ -9,40 +9,10 @@
 namespace ferry::compiler {
 namespace {
 
-/// A combined construct maps the variables of the clauses that give results, which a rule has taken away.
-void map_result(Directive &directive, const std::string &variable) {
-  const auto is_variable = [&variable](const std::string &item) {
-    return llvm::StringRef(canonical(item)).split('(').first == canonical(variable);
-  };
-  const auto maps_it = [&is_variable](const Clause &clause) {
-    return clause.name == "map" && llvm::any_of(list_items(clause), is_variable);
-  };
-  if (directive.starts_with("target") && llvm::none_of(directive.clauses, maps_it))
-    directive.clauses.push_back({"map", "tofrom: " + variable});
-}
-
 bool asks_for_sequence(const Clause &clause) {
   const std::string argument = canonical(clause.argument.value_or(""));
   return (clause.name == "reduction" && argument.starts_with("inscan,")) ||
          (clause.name == "lastprivate" && argument.starts_with("conditional:"));
-}
-
-/// The largest number if the clause has no literal.
-std::size_t count_collapsed_loops(const Directive &directive) {
-  const auto clause = std::ranges::find(directive.clauses, "collapse", &Clause::name);
-  std::size_t depth = 1;
-  if (clause != directive.clauses.end() && !llvm::to_integer(canonical(clause->argument.value_or("")), depth))
-    return SIZE_MAX;
-  return depth;
-}
-
-/// The first statement within all the loops that the directive at `place` collapses.
-Place find_loop_body(Source &source, Place place, const Directive &directive) {
-  auto body = std::next(place);
-  for (std::size_t left = count_collapsed_loops(directive);
-       left != 0 && body != source.end() && is_counted_loop(*body); --left)
-    ++body;
-  return body;
 }
 
 } // namespace
@@ -101,12 +71,10 @@ void run_loop_in_order(Rewrite &rewrite, Place place, Directive &directive) {
         directive.clauses.push_back({"shared", variable});
     }
   std::erase_if(directive.clauses, asks_for_sequence);
-  for (const char *name : {"schedule", "simdlen", "safelen"})
-    directive.remove(name);
+  directive.remove("schedule");
   if (directive.has("do"))
     directive.clauses.push_back({"schedule", fmt::format("static, {}", INT32_MAX)});
-  if (directive.has("simd"))
-    directive.clauses.push_back({"safelen", "1"});
+  limit_to_one_lane(directive);
   for (Statement &statement : llvm::make_range(place, find_loop_end(std::next(place), rewrite.source.end())))
     if (const std::optional<Directive> inner = Directive::read(statement);
         inner && inner->starts_with("scan"))

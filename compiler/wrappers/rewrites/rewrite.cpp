@@ -41,8 +41,9 @@ std::set<std::string> Rewrite::find_complaints(Place statement, llvm::StringRef 
   return names;
 }
 
-std::string rewrite_fortran(const std::string &preprocessed, const std::string &messages) {
-  Rewrite rewrite{read_source(preprocessed), messages};
+std::string rewrite_fortran(const std::string &preprocessed, const std::string &messages,
+                            const std::vector<std::string> &module_folders) {
+  Rewrite rewrite{read_source(preprocessed), messages, module_folders};
   const std::string before = write_source(rewrite.source);
   replace_device_constants(rewrite);
   for (auto place = rewrite.source.begin(); place != rewrite.source.end(); ++place) {
@@ -52,16 +53,29 @@ std::string rewrite_fortran(const std::string &preprocessed, const std::string &
       continue;
     }
     const std::string original = directive->text();
-    for (const auto rule : {resolve_metadirective, drop_hints,
-                            replace_parallel_loop, drop_misnamed_end,
-                            modernize_clauses,     state_map_types,
-                            implement_self_maps,   drop_external_names,
-                            hoist_requirements,    note_indirect,
-                            note_variant,          distribute_loop_with_copies,
-                            name_cycled_loop,      uncollapse_dependent_loops,
-                            mark_last_values,      run_loop_in_order,
-                            mark_atomic_compare,   map_updated_blocks,
-                            name_stepped_sections, hide_outer_sharing})
+    for (const auto rule : {resolve_metadirective,
+                            drop_hints,
+                            replace_parallel_loop,
+                            drop_misnamed_end,
+                            modernize_clauses,
+                            state_map_types,
+                            wait_in_task,
+                            implement_self_maps,
+                            drop_external_names,
+                            hoist_requirements,
+                            note_indirect,
+                            note_variant,
+                            distribute_loop_with_copies,
+                            name_cycled_loop,
+                            uncollapse_dependent_loops,
+                            mark_last_values,
+                            run_loop_in_order,
+                            define_module_reduction,
+                            mark_module_reductions,
+                            mark_atomic_compare,
+                            map_updated_blocks,
+                            name_stepped_sections,
+                            hide_outer_sharing})
       rule(rewrite, place, *directive);
     if (directive->text() != original)
       place->text = directive->clauses.empty() ? "" : directive->text();

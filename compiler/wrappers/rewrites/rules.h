@@ -3,6 +3,7 @@
 
 #include "compiler/wrappers/rewrites/directive.h"
 
+#include <map>
 #include <set>
 
 namespace ferry::compiler {
@@ -19,6 +20,10 @@ struct Rewrite {
   Source source;
   /// All that flang has printed about the file so far.
   std::string messages;
+  /// Where flang writes module files, and then where it looks for them.
+  std::vector<std::string> module_folders;
+  /// By the generic subroutine that combines, the source's modules so far that define it.
+  std::map<std::string, std::set<std::string>> reduction_modules;
   std::vector<std::string> notes;
   unsigned markers = 0;
 };
@@ -38,11 +43,14 @@ void note_variant(Rewrite &rewrite, Place place, Directive &directive);
 void uncollapse_dependent_loops(Rewrite &rewrite, Place place, Directive &directive);
 void mark_last_values(Rewrite &rewrite, Place place, Directive &directive);
 void run_loop_in_order(Rewrite &rewrite, Place place, Directive &directive);
+void define_module_reduction(Rewrite &rewrite, Place place, Directive &directive);
+void mark_module_reductions(Rewrite &rewrite, Place place, Directive &directive);
 void mark_atomic_compare(Rewrite &rewrite, Place place, Directive &directive);
 void distribute_loop_with_copies(Rewrite &rewrite, Place place, Directive &directive);
 void name_cycled_loop(Rewrite &rewrite, Place place, Directive &directive);
 void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive);
 void map_updated_blocks(Rewrite &rewrite, Place place, Directive &directive);
+void wait_in_task(Rewrite &rewrite, Place place, Directive &directive);
 void hide_outer_sharing(Rewrite &rewrite, Place place, Directive &directive);
 
 /// For the whole source.

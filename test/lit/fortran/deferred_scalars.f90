@@ -34,6 +34,8 @@ contains
     tens = -1
     !$omp atomic write
     is_open = 1
+    !$omp taskwait depend(in: seen)
+    if (seen(5) /= 555) error stop 3
     !$omp end single
     !$omp end parallel
     if (any(seen /= [111, 222, 333, 444, 555])) error stop 1
