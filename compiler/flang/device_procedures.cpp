@@ -25,6 +25,17 @@ void hide_declarations(mlir::ModuleOp module) {
       procedure.setPrivate();
 }
 
+bool mark_passed_procedures(mlir::ModuleOp module) {
+  const mlir::SymbolTable symbols(module);
+  bool has_marked = false;
+  module.walk([&](fir::AddrOfOp address) {
+    auto procedure = symbols.lookup<mlir::func::FuncOp>(address.getSymbol().getRootReference());
+    if (procedure && is_device_code(address))
+      has_marked |= mark_for_device(procedure);
+  });
+  return has_marked;
+}
+
 bool mark_callees_of_recipes(mlir::ModuleOp module) {
   const mlir::SymbolTable symbols(module);
   llvm::SetVector<mlir::Operation *> recipes;

@@ -143,7 +143,8 @@ private:
     if (name == "omp-mark-declare-target" && gpu_ != nullptr) {
       do
         transform();
-      while (mark_callees_of_recipes(llvm::cast<mlir::ModuleOp>(subject)) ||
+      while (mark_passed_procedures(llvm::cast<mlir::ModuleOp>(subject)) ||
+             mark_callees_of_recipes(llvm::cast<mlir::ModuleOp>(subject)) ||
              mark_dispatched_procedures(llvm::cast<mlir::ModuleOp>(subject)));
       lower_dispatches(llvm::cast<mlir::ModuleOp>(subject));
       return;

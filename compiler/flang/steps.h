@@ -70,9 +70,10 @@ constexpr const char *strides_mark = "ferry.strides";
 void allow_negative_shifts(mlir::Operation *subject);
 
 bool is_device_code(mlir::Operation *operation);
-/// These give GPU code to a procedure, to those that the recipes of device code's clauses call, and to those
-/// that it may call through a binding. They return whether any lacked it.
+/// These give GPU code to a procedure, and to those that device code passes on, calls in the recipes of its
+/// clauses, or may call through a binding. They return whether any lacked it.
 bool mark_for_device(mlir::Operation *procedure);
+bool mark_passed_procedures(mlir::ModuleOp module);
 bool mark_callees_of_recipes(mlir::ModuleOp module);
 bool mark_dispatched_procedures(mlir::ModuleOp module);
 /// After flang has dropped the procedures that are not marked.
