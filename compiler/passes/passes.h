@@ -97,6 +97,7 @@ bool drop_simd_hints(llvm::Module &module);
 bool drop_teams_barriers(llvm::Module &module);
 bool drop_toolkit_version(llvm::Module &module);
 bool escape_symbol_names(llvm::Module &module);
+bool expand_pointer_masks(llvm::Module &module);
 bool export_private_variables(llvm::Module &module);
 bool fence_ordered_atomics(llvm::Module &module);
 bool follow_link_variables(llvm::Module &module);

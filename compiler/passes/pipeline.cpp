@@ -160,6 +160,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(link_runtime), last, is_for_ferrys_runtime, "always-inline"},
     Entry{FERRY_REQUIRED(request_kernel_reports), compile_end | last, is_for_ferrys_runtime},
     Entry{FERRY_OPTIONAL(mark_whole_program), last, is_for_ferrys_runtime},
+    Entry{FERRY_REQUIRED(expand_pointer_masks), last, is_for_gpu},
     Entry{FERRY_REQUIRED(repair_stack_atomics), last, is_for_gpu},
     Entry{FERRY_REQUIRED(relax_spin_loops), last, is_for_gpu},
     // After the spin loops, since its own loops wait for no other thread.

@@ -53,6 +53,16 @@ unsigned count_bare_linker_words(std::string_view word) {
   return word == "--whole-archive" || word == "--no-whole-archive" || word == "--export-dynamic" ? 1 : 0;
 }
 
+/// Each compiler would hand the other's source on with offload options that do not suit it.
+void check_language(const std::string &file, CommandLine::Driver driver) {
+  const llvm::StringRef extension = llvm::StringRef(file).rsplit('.').second;
+  const bool is_fortran = contains({"f", "for", "f90", "f95", "f03", "f08"}, extension.lower());
+  if (driver == CommandLine::Driver::flang ? contains({"c", "cc", "cpp", "cxx"}, extension) : is_fortran)
+    fail("{} is a {} source{}", file, is_fortran ? "Fortran" : "C or C++",
+         help(fmt::format("compile it with {} -c, and link all the objects with ferry-fortran",
+                          is_fortran ? "ferry-fortran" : "ferry-cc -c or ferry-c++")));
+}
+
 } // namespace
 
 CommandLine::CommandLine(const Command &given, Driver driver) {
@@ -63,6 +73,7 @@ CommandLine::CommandLine(const Command &given, Driver driver) {
   const llvm::opt::InputArgList list(pointers.data(), pointers.data() + pointers.size());
   const llvm::opt::Visibility visibility(driver == Driver::flang ? options::FlangOption | options::ClangOption
                                                                  : options::ClangOption);
+  bool names_language = false;
   for (unsigned next = 0; next < words.size();) {
     const unsigned first = next;
     if (words[first].empty() || take_own_option(words[first])) {
@@ -80,6 +91,9 @@ CommandLine::CommandLine(const Command &given, Driver driver) {
     if (take_offload_option(*argument))
       continue;
     observe(*argument);
+    names_language |= is_one_of(*argument, options::OPT_x);
+    if (is_one_of(*argument, options::OPT_INPUT) && !names_language)
+      check_language(inputs.back().word, driver);
     if (is_one_of(*argument, options::OPT_l)) {
       arguments.push_back(inputs.back().word);
       continue;

@@ -223,6 +223,16 @@ class Fortran(ToolTest):
             r"^ferry: error: \S*user.f90:1: gfortran has built .*'library'.*\n  help: .*FC=ferry-f.*\n$",
         )
 
+    def test_a_source_of_the_other_language_has_its_wrapper_named(self) -> None:
+        self.write("a.f90", "end\n")
+        self.write("b.c", "int b;\n")
+        self.assertRegex(
+            self.refuse(FC, "a.f90", "b.c"), r"b\.c is a C or C\+\+ source\n  help: .*ferry-cc -c"
+        )
+        self.assertRegex(
+            self.refuse(CC, "-c", "a.f90"), r"a\.f90 is a Fortran source\n  help: .*ferry-fortran -c"
+        )
+
     def test_cmakes_spelling_of_the_openmp_option(self) -> None:
         self.write("a.f90", "!$ print '(i0)', 7\nend\n")
         self.succeed(FC, "a.f90", "-o", "program", "-openmp")

@@ -126,6 +126,7 @@ std::optional<std::vector<std::string>> write_uses(Rewrite &rewrite, Place place
   if (const auto own = find_module(rewrite.source, place))
     modules.erase(own->second);
   std::vector<std::string> uses;
+  uses.reserve(modules.size());
   for (const std::string &module : modules)
     uses.push_back(fmt::format("use {}, only: {}, {}", module, generics.combine, generics.initialize));
   return uses;
@@ -225,7 +226,7 @@ void mark_module_reductions(Rewrite &rewrite, Place place, Directive &directive)
       if (const auto uses = is_declared ? write_uses(rewrite, place, generics) : std::nullopt)
         mark_reduction(rewrite, place, directive, variable, generics, *uses);
       else
-        kept.push_back({"reduction", identifier + ": " + variable});
+        kept.push_back({"reduction", fmt::format("{}: {}", identifier, variable)});
     }
   }
   llvm::append_range(directive.clauses, kept);

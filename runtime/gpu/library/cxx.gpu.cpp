@@ -10,6 +10,9 @@ extern const void *const single_base_info[4] asm(
     "_ZTVN10__cxxabiv120__si_class_type_infoE") = {}; // NOLINT(modernize-avoid-c-arrays)
 extern const void *const many_bases_info[4] asm(
     "_ZTVN10__cxxabiv121__vmi_class_type_infoE") = {}; // NOLINT(modernize-avoid-c-arrays)
+
+/// `std::shared_ptr` counts its owners with atomics unless this is set.
+extern const char is_single_threaded asm("__libc_single_threaded") = 0;
 }
 
 namespace ferry::device {

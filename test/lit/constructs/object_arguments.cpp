@@ -2,6 +2,7 @@
 // BUILD: %cxx -DCALLEE -c %s -o %t.o
 // BUILD: %cxx %s %t.o -o %t
 // RUN: %run
+#include <memory>
 #include <utility>
 
 #pragma omp begin declare target
@@ -27,6 +28,11 @@ bool take(Ticket ticket) {
 #else
 #include "expect.h"
 
+static long drop(std::shared_ptr<int> owner) {
+  owner.reset();
+  return owner.use_count();
+}
+
 int main() {
   int ends = 0;
   int kept_addresses = 0;
@@ -39,6 +45,15 @@ int main() {
   }
   EXPECT(ends, 3);
   EXPECT(kept_addresses, 3);
+
+  long owners = 0;
+#pragma omp target map(from : owners)
+  {
+    const auto first = std::make_shared<int>(1);
+    owners = drop(first);
+    owners += first.use_count();
+  }
+  EXPECT(owners, 1);
   return failures != 0;
 }
 #endif
