@@ -42,6 +42,16 @@ void read_scope(const semantics::Scope &scope, const llvm::StringMap<std::size_t
 
 const Fortran::parser::Parsing &parsing_of(CompilerInstance &compiler) { return compiler.getParsing(); }
 
+bool has_unified_module(CompilerInstance &compiler) {
+  return llvm::any_of(
+      compiler.getSemanticsContext().globalScope().children(), [](const semantics::Scope &scope) {
+        const auto *module =
+            scope.symbol() != nullptr ? scope.symbol()->detailsIf<semantics::ModuleDetails>() : nullptr;
+        return module != nullptr && module->has_ompRequires() &&
+               module->ompRequires()->test(llvm::omp::Clause::OMPC_unified_shared_memory);
+      });
+}
+
 llvm::StringMap<std::string> read_constants(CompilerInstance &compiler,
                                             const llvm::StringMap<std::size_t> &sizes) {
   llvm::StringMap<std::string> values;

@@ -11,6 +11,9 @@ using Fortran::frontend::CompilerInstance;
 
 const Fortran::parser::Parsing &parsing_of(CompilerInstance &compiler);
 
+/// Whether a module that the file has or uses requires unified shared memory.
+bool has_unified_module(CompilerInstance &compiler);
+
 /// Takes the sizes of modules' named constants and gives their bytes, both by their symbols. It leaves out
 /// what is no such constant, or no plain data.
 llvm::StringMap<std::string> read_constants(CompilerInstance &compiler,

@@ -100,6 +100,7 @@ private:
 
   void run_first_steps(mlir::ModuleOp module) const {
     refuse_misread_directives(module);
+    apply_module_requirements(module, getInstance());
     repair_default_maps(module, directives_.value());
     separate_recipe_names(module);
     finish_rewrites(module, rewritten_text_);

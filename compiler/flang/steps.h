@@ -21,6 +21,7 @@ void refuse_misread_texts(const DirectiveTexts &directives);
 
 // These work on a module as flang has lowered it, among its first passes.
 void refuse_misread_directives(mlir::ModuleOp module);
+void apply_module_requirements(mlir::ModuleOp module, CompilerInstance &compiler);
 void repair_default_maps(mlir::ModuleOp module, const DirectiveTexts &directives);
 void separate_recipe_names(mlir::ModuleOp module);
 /// `text` is the source that the wrapper has rewritten, or is empty.
