@@ -4,15 +4,26 @@
 
 namespace ferry::front_end {
 
-void fold_long_literal(clang::ASTContext &context, clang::Stmt *&statement) {
-  // A template's instance has a plain call in place of the literal.
-  auto *call = llvm::dyn_cast<clang::CallExpr>(statement);
+namespace {
+
+/// A template's instance has a plain call in place of the literal.
+bool is_long_literal(const clang::Expr *value) {
+  if (const auto *argument = llvm::dyn_cast<clang::CXXDefaultArgExpr>(value))
+    value = argument->getExpr()->IgnoreParenImpCasts();
+  const auto *call = llvm::dyn_cast<clang::CallExpr>(value);
   const clang::FunctionDecl *callee = call != nullptr ? call->getDirectCallee() : nullptr;
-  if (callee == nullptr || callee->getLiteralIdentifier() == nullptr || call->getNumArgs() != 1 ||
-      !call->getArg(0)->getType()->isRealFloatingType() || !call->isPRValue() || call->isValueDependent())
+  return callee != nullptr && callee->getLiteralIdentifier() != nullptr && call->getNumArgs() == 1 &&
+         call->getArg(0)->getType()->isRealFloatingType();
+}
+
+} // namespace
+
+void fold_long_literal(clang::ASTContext &context, clang::Stmt *&statement) {
+  auto *value = llvm::dyn_cast<clang::Expr>(statement);
+  if (value == nullptr || !is_long_literal(value) || !value->isPRValue() || value->isValueDependent())
     return;
-  if (clang::Expr::EvalResult result; call->EvaluateAsConstantExpr(result, context))
-    statement = clang::ConstantExpr::Create(context, call, result.Val);
+  if (clang::Expr::EvalResult result; value->EvaluateAsConstantExpr(result, context))
+    statement = clang::ConstantExpr::Create(context, value, result.Val);
 }
 
 } // namespace ferry::front_end

@@ -42,6 +42,12 @@ void read_scope(const semantics::Scope &scope, const llvm::StringMap<std::size_t
 
 const Fortran::parser::Parsing &parsing_of(CompilerInstance &compiler) { return compiler.getParsing(); }
 
+bool defines_module(CompilerInstance &compiler, const std::string &name) {
+  const semantics::Scope &units = compiler.getSemanticsContext().globalScope();
+  const auto found = units.find(Fortran::parser::CharBlock(name));
+  return found != units.end() && !found->second->test(semantics::Symbol::Flag::ModFile);
+}
+
 bool has_unified_module(CompilerInstance &compiler) {
   return llvm::any_of(
       compiler.getSemanticsContext().globalScope().children(), [](const semantics::Scope &scope) {

@@ -11,6 +11,8 @@ using Fortran::frontend::CompilerInstance;
 
 const Fortran::parser::Parsing &parsing_of(CompilerInstance &compiler);
 
+/// Whether the module is in the file itself.
+bool defines_module(CompilerInstance &compiler, const std::string &name);
 /// Whether a module that the file has or uses requires unified shared memory.
 bool has_unified_module(CompilerInstance &compiler);
 

@@ -65,6 +65,12 @@ bool is_assumed_size(hlfir::DeclareOp declaration) {
   return shape != nullptr && shape->getOperands().back().getDefiningOp<fir::AssumedSizeExtentOp>();
 }
 
+bool is_pure(mlir::func::FuncOp procedure) {
+  const auto flags =
+      procedure->getAttrOfType<fir::FortranProcedureFlagsEnumAttr>(fir::getFortranProcedureFlagsAttrName());
+  return flags && fir::bitEnumContainsAny(flags.getValue(), fir::FortranProcedureFlagsEnum::pure);
+}
+
 bool is_variable(Value value) {
   return fir::isa_ref_type(value.getType()) || llvm::isa<fir::BaseBoxType, fir::BoxCharType>(value.getType());
 }

@@ -50,6 +50,7 @@ hlfir::DeclareOp find_original(hlfir::DeclareOp in_region);
 /// Null if the map is of no declared variable.
 hlfir::DeclareOp find_mapped_variable(omp::MapInfoOp map);
 
+bool is_pure(mlir::func::FuncOp procedure);
 /// False for null.
 bool is_assumed_size(hlfir::DeclareOp declaration);
 /// Whether the value is an address, a descriptor or a string, as against a number or a shape.

@@ -27,12 +27,6 @@ hlfir::DeclareOp declare_before(mlir::Operation *construct, hlfir::DeclareOp mod
   return FirBuilder(construct).recompute(model.getBase(), copies).getDefiningOp<hlfir::DeclareOp>();
 }
 
-bool is_pure(mlir::func::FuncOp procedure) {
-  const auto flags =
-      procedure->getAttrOfType<fir::FortranProcedureFlagsEnumAttr>(fir::getFortranProcedureFlagsAttrName());
-  return flags && fir::bitEnumContainsAny(flags.getValue(), fir::FortranProcedureFlagsEnum::pure);
-}
-
 bool may_write(hlfir::DeclareOp declaration) {
   auto procedure = declaration->getParentOfType<mlir::func::FuncOp>();
   if (is_pure(procedure))
@@ -151,13 +145,6 @@ void GlobalArguments::pass_in(mlir::Operation *construct, Provider provide) {
         address = provide(declare_before(construct, model), written_.contains(model.getUniqName()));
       return address;
     });
-}
-
-void GlobalArguments::mark_pure_procedures(mlir::ModuleOp module) const {
-  for (mlir::func::FuncOp procedure : module.getOps<mlir::func::FuncOp>())
-    if (is_pure(procedure) && !procedure.isDeclaration() && !fir::isInternalProcedure(procedure) &&
-        list_globals(procedure).empty())
-      mark_for_device(procedure);
 }
 
 void GlobalArguments::warn_of_declared_procedures(mlir::ModuleOp module) const {

@@ -17,17 +17,17 @@ public:
   void pass_in(mlir::Operation *construct, Provider provide);
   /// Another file's kernel can call such a procedure, and would not map the variables.
   void warn_of_declared_procedures(mlir::ModuleOp module) const;
-  /// Another file's `do concurrent` may call any pure procedure. One that uses no globals needs no directive.
-  void mark_pure_procedures(mlir::ModuleOp module) const;
 
-private:
   /// By unique name, one declaration of each.
   using Globals = llvm::MapVector<mlir::StringAttr, hlfir::DeclareOp>;
+  /// Those of its callees too.
+  Globals list_globals(mlir::func::FuncOp procedure) const;
+  /// The copy takes those after the procedure's own arguments.
+  mlir::func::FuncOp find_copy(mlir::func::FuncOp procedure);
 
+private:
   void note_declaration(hlfir::DeclareOp declaration);
   mlir::func::FuncOp find_callee(fir::CallOp call) const;
-  Globals list_globals(mlir::func::FuncOp procedure) const;
-  mlir::func::FuncOp find_copy(mlir::func::FuncOp procedure);
   void redirect(fir::CallOp call, llvm::function_ref<Value(hlfir::DeclareOp)> provide);
 
   mlir::SymbolTable symbols_;

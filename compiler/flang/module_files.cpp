@@ -1,6 +1,6 @@
 // Flang's module files do not say which variables are `declare target`. Another file would take such a scalar
 // for firstprivate, and would not map a `link` variable for the procedures that use it. So a module file gets
-// a comment for each, which any flang can read past.
+// a comment for each, which any flang can read past. Further comments hold the stubs of pure procedures.
 #include "compiler/flang/fir_builder.h"
 #include "include/contract/jobs.h"
 
@@ -31,9 +31,13 @@ std::string format_note(llvm::StringRef symbol, Clause clause) {
   return (llvm::Twine(note_prefix) + (clause == Clause::link ? "link " : "enter ") + symbol + "\n").str();
 }
 
-/// Empty unless it is the unique name of a module's own variable.
-std::string name_module_file(llvm::StringRef variable) {
-  const auto parts = fir::NameUniquer::deconstruct(variable).second;
+std::string start_stub_note(llvm::StringRef procedure) {
+  return (llvm::Twine(note_prefix) + "stub " + procedure + " ").str();
+}
+
+/// Empty unless it is the unique name of a module's own variable or procedure.
+std::string name_module_file(llvm::StringRef symbol) {
+  const auto parts = fir::NameUniquer::deconstruct(symbol).second;
   if (parts.modules.empty() || !parts.procs.empty())
     return {};
   return parts.modules.front() + (parts.modules.size() > 1 ? "-" + parts.modules.back() : "") + ".mod";
@@ -58,9 +62,8 @@ public:
     }
   }
 
-  void add_note(llvm::StringRef symbol, Clause clause) {
+  void add_note(llvm::StringRef symbol, const std::string &note) {
     const std::string own = name_module_file(symbol);
-    const std::string note = format_note(symbol, clause);
     for (auto &[path, file] : files_) {
       const bool has_variable =
           own.empty() ? file.is_new && has_foreign_name(file.text, symbol) : path.filename() == own;
@@ -151,10 +154,26 @@ void export_declared_variables(mlir::ModuleOp module) {
       continue;
     if (!files)
       files.emplace(list_folders().front().str());
-    files->add_note(variable.getSymName(), marks.getDeclareTargetCaptureClause());
+    files->add_note(variable.getSymName(),
+                    format_note(variable.getSymName(), marks.getDeclareTargetCaptureClause()));
   }
   if (files)
     files->write();
+}
+
+void record_stubs(llvm::ArrayRef<Stub> stubs) {
+  if (stubs.empty())
+    return;
+  ModuleFiles files(list_folders().front().str());
+  for (const auto &[procedure, text] : stubs)
+    files.add_note(procedure, start_stub_note(procedure) + text + '\n');
+  files.write();
+}
+
+std::string find_stub(llvm::StringRef procedure) {
+  const std::string name = name_module_file(procedure);
+  const std::string text = name.empty() ? "" : find_module_file(name);
+  return llvm::StringRef(text).split(start_stub_note(procedure)).second.split('\n').first.str();
 }
 
 void import_declared_variables(mlir::ModuleOp module) {

@@ -122,6 +122,14 @@ private:
     offer_only_enabled_kinds(module);
   }
 
+  void convert_concurrent_loops(mlir::ModuleOp module, bool uses_device) const {
+    if (uses_device) {
+      import_pure_procedures(module);
+      export_pure_procedures(module, getInstance());
+    }
+    offload_concurrent_loops(module, uses_device);
+  }
+
   void run_pass(const mlir::Pass &pass, mlir::Operation *subject, llvm::function_ref<void()> transform) {
     const llvm::StringRef name = pass.getArgument();
     const bool is_first = passes_.empty();
@@ -140,7 +148,7 @@ private:
       return allow_negative_shifts(subject);
     }
     if (name == "omp-do-concurrent-conversion")
-      return offload_concurrent_loops(llvm::cast<mlir::ModuleOp>(subject), !is_for_host_threads(pass));
+      return convert_concurrent_loops(llvm::cast<mlir::ModuleOp>(subject), !is_for_host_threads(pass));
     if (name == "omp-mark-declare-target" && gpu_ != nullptr) {
       do
         transform();

@@ -58,6 +58,16 @@ void spare_snapshot(omp::MapInfoOp map);
 void restore_bounds_of_locals(mlir::ModuleOp module);
 void normalize_task_loops(mlir::ModuleOp module);
 void offer_only_enabled_kinds(mlir::ModuleOp module);
+void import_pure_procedures(mlir::ModuleOp module);
+void export_pure_procedures(mlir::ModuleOp module, CompilerInstance &compiler);
+/// See pure_procedures.cpp. The text is one line.
+struct Stub {
+  llvm::StringRef procedure;
+  std::string text;
+};
+void record_stubs(llvm::ArrayRef<Stub> stubs);
+/// Empty if the procedure's module file has none.
+std::string find_stub(llvm::StringRef procedure);
 /// Without `uses_device`, the loops run on the host's threads.
 void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device);
 /// The first comes before the pass that gives the maps their descriptors and components, and the others after

@@ -4,7 +4,6 @@
 #include "compiler/flang/concurrent/iteration.h"
 #include "compiler/flang/global_arguments.h"
 #include "compiler/flang/kernel_arguments.h"
-#include "include/contract/jobs.h"
 
 #include <deque>
 
@@ -307,8 +306,6 @@ void offload_concurrent_loops(mlir::ModuleOp module, bool uses_device) {
     restore_concurrent_loops(function);
   if (uses_device) {
     GlobalArguments globals(module);
-    if (std::getenv(contract::flang_named_only_variable) == nullptr)
-      globals.mark_pure_procedures(module);
     for (const fir::DoConcurrentOp loop : list_outer_loops(module))
       globals.pass_in(loop, [](hlfir::DeclareOp global, bool) { return global.getOriginalBase(); });
   }

@@ -10,6 +10,8 @@ constexpr float operator""_wp(long double number) { return static_cast<float>(nu
 
 template <class Number> Number halve(Number number) { return number * Number(0.5_wp); }
 
+static float identity(float number = 0.5_wp) { return number; }
+
 constexpr int weights[] = {1, 2};
 struct Total {
   int value;
@@ -22,7 +24,7 @@ int main() {
   double halves = 0;
 #pragma omp target map(halves)
   {
-    const float half = 0.5_wp;
+    const float half = 0.25_wp + identity() / 2;
     halves = half + halve(0.5) + (2.0i * 3.0i).real();
   }
   EXPECT(halves, -5.25);
