@@ -29,6 +29,9 @@ public:
       stop_compilation(file_ + ": flang has not taken the GPU that Ferry has given it");
     compat::allow_private_clauses();
     compat::before_lowering([this](mlir::ModuleOp module) {
+      // The steps make modules too.
+      if (directives_)
+        return;
       directives_.emplace(parsing_of(getInstance()));
       refuse_misread_texts(*directives_);
       note_lowering(module);

@@ -87,6 +87,7 @@ bool use_native_atomics(llvm::Module &module);
 bool widen_accesses(llvm::Module &module);
 
 // workarounds/: each names the fault that it avoids, and the versions that have it.
+bool align_equivalences(llvm::Module &module);
 bool align_static_variables(llvm::Module &module);
 bool choose_host_schedules(llvm::Module &module);
 bool copy_task_values(llvm::Module &module);

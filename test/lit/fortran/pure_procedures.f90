@@ -14,6 +14,9 @@ module formulas
   real, parameter :: weights(2) = [2, 3]
   real, private :: setting = 1
   real, allocatable :: table(:)
+  character(3) :: label = 'odd'
+  real :: whole(4), half(2)
+  equivalence (whole(3), half(1))
   type(pair) :: origin
   real :: shifts(0:1)
   common /offsets/ shifts
@@ -44,7 +47,7 @@ contains
 
   pure type(pair) function look_up(i)
     integer, intent(in) :: i
-    look_up = pair(scaled(table(i)), origin%second)
+    look_up = pair(scaled(table(i)), origin%second + half(2) - len_trim(label))
   end function
 
   pure function shifted(x) result(both)
@@ -90,6 +93,7 @@ program pure_procedures
   origin = pair(0, 100)
   shifts = [1000, 2000]
   extra = 0.5
+  whole = 3
   do concurrent (i = 1:8)
     call gather(i, values(i))
   end do
