@@ -186,14 +186,18 @@ private:
       return true;
     };
     // Other files can use a module's reductions only in their rewritten form.
-    if (declares(job.back(), "reduction"))
-      rewrite();
+    const bool is_rewritten_first = declares(job.back(), "reduction") && rewrite();
     Outcome outcome;
     do {
       outcome = run_and_explain(with_plugin(build_, with_rewritten_source(job)));
       messages += outcome.messages;
     } while (outcome.status != 0 && interruption == 0 && rewrite());
-    return outcome;
+    if (outcome.status == 0 || !is_rewritten_first)
+      return outcome;
+    // Within their own file, flang has a few uses that the rewrite lacks, as on `sections`.
+    rewritten_.erase(job.back());
+    const Outcome plain = run_and_explain(with_plugin(build_, with_rewritten_source(job)));
+    return plain.status == 0 ? plain : outcome;
   }
 
   /// Empty if that fails too.

@@ -233,6 +233,17 @@ class Fortran(ToolTest):
             self.refuse(CC, "-c", "a.f90"), r"a\.f90 is a Fortran source\n  help: .*ferry-fortran -c"
         )
 
+    def test_sections_take_a_reduction_of_their_own_module(self) -> None:
+        self.write(
+            "own.f90",
+            "module m\n!$omp declare reduction(more: integer: omp_out = omp_out + omp_in) "
+            "initializer(omp_priv = 0)\ncontains\nsubroutine add(n)\n"
+            "!$omp parallel sections reduction(more: n)\nn = n + 1\n!$omp section\nn = n + 2\n"
+            "!$omp end parallel sections\nend\nend\nuse m\nn = 4\ncall add(n)\nprint '(i0)', n\nend\n",
+        )
+        self.succeed(FC, "own.f90", "-o", "own")
+        self.assertEqual(self.attempt("./own").stdout, "7\n")
+
     def test_cmakes_spelling_of_the_openmp_option(self) -> None:
         self.write("a.f90", "!$ print '(i0)', 7\nend\n")
         self.succeed(FC, "a.f90", "-o", "program", "-openmp")
