@@ -1,5 +1,6 @@
 ! A module's requirement of unified shared memory holds in the files that use it.
 ! REQUIRES: flang, gpu
+! UNSUPPORTED: remote
 ! BUILD: mkdir -p %t.modules && %fc -cpp -DTYPES -c %s -o %t.types.o && %fc -cpp -DKERNELS -c %s -o %t.kernels.o
 ! BUILD: %fc -cpp %s %t.types.o %t.kernels.o -o %t
 ! RUN: %run
