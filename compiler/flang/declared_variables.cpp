@@ -31,14 +31,17 @@ bool is_declared_for_device(Value variable) {
 // Flang ignores the directives in `block data`, so the device's copy of a block would lack its initial
 // values.
 void mark_initialized_blocks(mlir::ModuleOp module, const DirectiveTexts &directives) {
-  for (fir::GlobalOp block : module.getOps<fir::GlobalOp>()) {
-    llvm::StringRef name = block.getSymName();
-    name.consume_back("_");
-    const std::string item = ("/" + name + "/").str();
-    for (const auto &[place, text] : directives.all())
-      if (text.starts_with("declaretarget") && llvm::StringRef(text).contains(item) &&
+  for (const auto &[place, text] : directives.all()) {
+    if (!text.starts_with("declaretarget") || !llvm::StringRef(text).contains('/'))
+      continue;
+    for (fir::GlobalOp block : module.getOps<fir::GlobalOp>()) {
+      llvm::StringRef name = block.getSymName();
+      name.consume_back("_");
+      const std::string item = ("/" + name + "/").str();
+      if (llvm::StringRef(text).contains(item) &&
           !llvm::Regex("link\\([^)]*" + llvm::Regex::escape(item)).match(text))
         mark_for_device(block);
+    }
   }
 }
 

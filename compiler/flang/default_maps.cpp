@@ -57,9 +57,11 @@ void repair_default_maps(mlir::ModuleOp module, const DirectiveTexts &directives
     const llvm::StringRef directive = directives.of(target);
     if (!directive.contains("defaultmap("))
       return;
+    const std::optional<MapFlags> behavior = read_aggregate_behavior(directive);
     for (const Value item : target.getMapVars()) {
-      mark_if_implicit(item.getDefiningOp<omp::MapInfoOp>(), directive);
-      apply_behavior(item.getDefiningOp<omp::MapInfoOp>(), read_aggregate_behavior(directive));
+      const auto map = item.getDefiningOp<omp::MapInfoOp>();
+      mark_if_implicit(map, directive);
+      apply_behavior(map, behavior);
     }
   });
 }

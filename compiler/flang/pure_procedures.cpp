@@ -28,6 +28,13 @@ bool can_pass_on(mlir::Type result) {
           (fir::isa_derived(element) && !fir::isRecordWithDescriptorMember(element)));
 }
 
+bool can_have_stub(FuncOp procedure, llvm::ArrayRef<hlfir::DeclareOp> globals, CompilerInstance &compiler) {
+  const auto modules = fir::NameUniquer::deconstruct(procedure.getSymName()).second.modules;
+  return modules.size() == 1 && defines_module(compiler, modules.front()) &&
+         llvm::all_of(globals, can_describe) && llvm::all_of(procedure.getResultTypes(), can_pass_on) &&
+         !llvm::cast<omp::DeclareTargetInterface>(*procedure).isDeclareTarget();
+}
+
 /// Flang returns an array or a derived type only through a variable.
 Value pass_on(FirBuilder &builder, Value result) {
   if (fir::isa_trivial(result.getType()))
@@ -128,15 +135,11 @@ void export_pure_procedures(mlir::ModuleOp module, CompilerInstance &compiler) {
       continue;
     const GlobalArguments::Globals used = arguments.list_globals(procedure);
     const auto globals = llvm::to_vector_of<hlfir::DeclareOp>(llvm::make_second_range(used));
-    const auto modules = fir::NameUniquer::deconstruct(procedure.getSymName()).second.modules;
-    const bool has_stub = modules.size() == 1 && defines_module(compiler, modules.front()) &&
-                          llvm::all_of(globals, can_describe) &&
-                          llvm::all_of(procedure.getResultTypes(), can_pass_on) &&
-                          !llvm::cast<omp::DeclareTargetInterface>(*procedure).isDeclareTarget();
-    if (!globals.empty() && !has_stub)
-      continue;
-    const FuncOp compiled = globals.empty() ? procedure : arguments.find_copy(procedure);
+    FuncOp compiled = procedure;
     if (!globals.empty()) {
+      if (!can_have_stub(procedure, globals, compiler))
+        continue;
+      compiled = arguments.find_copy(procedure);
       publish(compiled, globals);
       stubs.push_back({procedure.getSymName(), write_stub(procedure, compiled, globals)});
     }
