@@ -43,6 +43,16 @@ std::string name_module_file(llvm::StringRef symbol) {
   return parts.modules.front() + (parts.modules.size() > 1 ? "-" + parts.modules.back() : "") + ".mod";
 }
 
+/// The folder need not exist: flang makes the one for its output only when it writes a module.
+std::vector<fs::path> list_module_files(const fs::path &folder) {
+  std::vector<fs::path> paths;
+  std::error_code ignored;
+  for (const fs::directory_entry &entry : fs::directory_iterator(folder, ignored))
+    if (entry.path().extension() == ".mod")
+      paths.push_back(entry);
+  return paths;
+}
+
 /// Empty if it cannot be read. Another job may have just renamed it.
 std::string read_module_file(const fs::path &path) {
   const auto file = llvm::MemoryBuffer::getFile(path.string());
@@ -54,11 +64,11 @@ std::string read_module_file(const fs::path &path) {
 class ModuleFiles {
 public:
   explicit ModuleFiles(const fs::path &folder) {
-    for (const fs::directory_entry &entry : fs::directory_iterator(folder)) {
-      std::string text = entry.path().extension() == ".mod" ? read_module_file(entry) : "";
+    for (const fs::path &path : list_module_files(folder)) {
+      std::string text = read_module_file(path);
       std::error_code ignored;
       if (text.starts_with(magic) && text.size() > header_size)
-        files_[entry.path()] = {std::move(text), entry.last_write_time(ignored) >= before_this_job};
+        files_[path] = {std::move(text), fs::last_write_time(path, ignored) >= before_this_job};
     }
   }
 
@@ -133,14 +143,11 @@ std::string find_module_file(const std::string &name) {
 /// For a `bind(c)` variable, which flang does not trace to its module.
 std::string collect_all_notes() {
   std::string notes;
-  for (const llvm::StringRef folder : list_folders()) {
-    std::error_code ignored;
-    for (const fs::directory_entry &entry : fs::directory_iterator(folder.str(), ignored))
-      if (entry.path().extension() == ".mod") {
-        const std::string text = read_module_file(entry);
-        notes += llvm::StringRef(text).substr(text.find(note_prefix));
-      }
-  }
+  for (const llvm::StringRef folder : list_folders())
+    for (const fs::path &path : list_module_files(folder.str())) {
+      const std::string text = read_module_file(path);
+      notes += llvm::StringRef(text).substr(text.find(note_prefix));
+    }
   return notes;
 }
 

@@ -12,6 +12,8 @@
 namespace ferry::compiler {
 namespace {
 
+constexpr const char *semantic_errors = "error: Semantic errors in ";
+
 struct MissingFeature {
   /// A part of flang's message.
   const char *sign;
@@ -65,12 +67,17 @@ std::string explain_foreign_module(llvm::StringRef messages) {
                : "build its library with FC=ferry-fortran, and name that copy's folder with -I"));
 }
 
+/// The text of a failed check or of an exception may say "error" too, but has no place in the source.
+bool has_diagnosed_error(llvm::StringRef messages) {
+  return llvm::Regex("^(.*[0-9)]: )?error: ", llvm::Regex::Newline).match(messages);
+}
+
 /// Flang's report of its crash is a trace of its own code. Empty if it has not crashed.
 std::string explain_crash(llvm::StringRef messages, const std::string &file) {
   const bool has_made_invalid_code =
       messages.contains("error: failed to create the LLVM module") && messages.count("error: ") == 1;
   if (!has_made_invalid_code &&
-      (!messages.contains("PLEASE submit a bug report") || messages.contains("error: ")))
+      (!messages.contains("PLEASE submit a bug report") || has_diagnosed_error(messages)))
     return {};
   const llvm::StringRef place = messages.split(contract::flang_crash_prefix).second.split('\n').first;
   return fmt::format("ferry: error: {}: flang has crashed on {}{}\n", place.empty() ? file : place.str(),
@@ -99,6 +106,9 @@ std::string explain_flang_messages(const std::string &messages, const std::strin
     line = llvm::StringRef(line).split("warning: OpenMP support").first.str();
     if (line.empty() || is_needless_notice(line))
       continue;
+    // Flang may have read a rewritten copy.
+    if (line.starts_with(semantic_errors))
+      line = semantic_errors + file;
     if (!form.match(line, &parts) || (parts[1].empty() && parts[4].empty())) {
       explained += line + '\n';
       continue;

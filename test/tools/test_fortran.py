@@ -249,6 +249,16 @@ class Fortran(ToolTest):
         self.succeed(FC, "a.f90", "-o", "program", "-openmp")
         self.assertEqual(self.attempt("./program").stdout, "7\n")
 
+    def test_a_file_without_modules_needs_no_folder_for_them(self) -> None:
+        self.write("block.f90", "block data\ncommon /b/ x\n!$omp declare target(/b/)\ndata x /1/\nend\n")
+        self.succeed(FC, "-J", "missing", "-c", "block.f90")
+
+    def test_an_error_in_a_rewritten_file_names_the_source(self) -> None:
+        self.write("late.f90", "!$omp parallel loop\ndo i = 1, 2\nj = 'text'\nend do\nend\n")
+        message = self.refuse(FC, "-c", "late.f90")
+        self.assertIn("late.f90:3", message)
+        self.assertNotIn("rewritten", message)
+
     def test_a_crash_of_flangs_has_its_line(self) -> None:
         self.write(
             "crash.f90", "subroutine run(f)\nexternal f\n!$omp target\ncall f()\n!$omp end target\nend\n"

@@ -4,6 +4,7 @@ import copy
 import fcntl
 import hashlib
 import re
+import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,6 +20,15 @@ DEFAULT_BUILD = {
 }
 # Whatever needs a GPU also runs on the simulated one.
 DEVICE_FEATURES = {"cpu": {"cpu"}, "sim": {"gpu", "sim"}, "gpu": {"gpu", "real-gpu"}}
+
+
+def remove_products(program: Path) -> None:
+    """What an earlier build has left could let a test pass that fails in a new tree."""
+    for product in program.parent.glob(f"{program.name}*"):
+        if product.is_dir():
+            shutil.rmtree(product)
+        else:
+            product.unlink()
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,7 @@ class Compiler:
             if stamp.read() == fingerprint:
                 return None
             stamp.truncate(0)
+            remove_products(Path(f"{base}.tmp"))
             result = subprocess.run(["bash", "-c", script], capture_output=True, text=True, check=False)
             if result.returncode != 0:
                 return f"{script}\n{result.stdout}{result.stderr}"

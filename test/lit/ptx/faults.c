@@ -2,7 +2,7 @@
 // A remote one does not know the host's memory.
 // REQUIRES: gpu
 // BUILD: %cc --no-cpu-image -fopenmp-extensions %s -o %t
-// RUN: %aborts host 2>&1 | %check --check-prefix=%DEVICE-HOST
+// RUN: %aborts host 2>&1 | %check --check-prefix=%DEVICE-HOST -DPLACE="%if remote %{outside the device's%} %else %{of the host's%}"
 // RUN: %aborts far 2>&1 | %check --check-prefix=%DEVICE-FAR
 // RUN: %aborts misaligned 2>&1 | %check --check-prefix=%DEVICE-MISALIGNED
 // RUN: %aborts shared 2>&1 | %check --check-prefix=%DEVICE-SHARED
@@ -32,7 +32,7 @@ int main(int argc, char **argv) {
     // GPU-HOST: ferry: error: {{.*}} failed: {{.*}}CUDA_ERROR_ILLEGAL_ADDRESS)
     // GPU-FAR: ferry: error: {{.*}} failed: {{.*}}CUDA_ERROR_ILLEGAL_ADDRESS)
     // GPU-MISALIGNED: ferry: error: {{.*}} failed: {{.*}}CUDA_ERROR_MISALIGNED_ADDRESS)
-    // SIM-HOST: ferry: error: {{.*}}faults.c:[[@LINE-4]]: thread 3 of team 1 wrote 4 bytes {{of the host's|outside the device's}} memory ({{.*}})
+    // SIM-HOST: ferry: error: {{.*}}faults.c:[[@LINE-4]]: thread 3 of team 1 wrote 4 bytes [[PLACE]] memory ({{.*}})
     // SIM-FAR: ferry: error: {{.*}}faults.c:[[@LINE-5]]: thread 3 of team 1 wrote 4 bytes of device memory that is not allocated ({{.*}})
     // SIM-MISALIGNED: ferry: error: {{.*}}faults.c:[[@LINE-6]]: thread 3 of team 1 wrote 4 bytes at a misaligned address ({{.*}})
   } else if (strcmp(kind, "shared") == 0) {
