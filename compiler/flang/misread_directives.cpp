@@ -66,17 +66,6 @@ void check_team_copy(hlfir::DeclareOp copy) {
              "map it with 'to', and make it firstprivate on a separate 'teams' directive");
 }
 
-/// The threads of such a loop would race on the array.
-void check_array_reductions(omp::LoopNestOp nest) {
-  auto loop = llvm::dyn_cast<omp::LoopOp>(nest->getParentOp());
-  if (!loop || !llvm::isa<omp::TeamsOp>(loop->getParentOp()) || nest.getRegion().hasOneBlock())
-    return;
-  for (const Value item : loop.getReductionVars())
-    if (fir::hasDynamicSize(fir::unwrapRefType(fir::unwrapPassByRefType(fir::unwrapRefType(item.getType())))))
-      refuse(loop, "flang cannot reduce an array of run-time size in a 'loop' with jumps",
-             "write 'distribute parallel do'");
-}
-
 /// Flang drops the step of a section that has no upper bound, as in `a(1::2)`. It ignores `self_maps`, and
 /// crashes at an operator's `declare reduction`.
 void check_text(const DirectiveTexts::Place &place, llvm::StringRef directive) {
@@ -96,7 +85,6 @@ void check_text(const DirectiveTexts::Place &place, llvm::StringRef directive) {
 void refuse_misread_directives(mlir::ModuleOp module) {
   module.walk(check_rectangular);
   module.walk(check_team_copy);
-  module.walk(check_array_reductions);
 }
 
 void refuse_misread_texts(const DirectiveTexts &directives) {

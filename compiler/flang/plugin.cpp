@@ -121,6 +121,7 @@ private:
     size_equivalenced_copies(module);
     take_firstprivate_snapshots(module);
     restore_bounds_of_locals(module);
+    localize_loop_temporaries(module);
     normalize_task_loops(module);
     offer_only_enabled_kinds(module);
   }

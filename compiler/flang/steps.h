@@ -56,6 +56,7 @@ void take_optional_snapshot(omp::MapInfoOp map);
 /// Once flang has mapped the snapshot: it need not come back.
 void spare_snapshot(omp::MapInfoOp map);
 void restore_bounds_of_locals(mlir::ModuleOp module);
+void localize_loop_temporaries(mlir::ModuleOp module);
 void normalize_task_loops(mlir::ModuleOp module);
 void offer_only_enabled_kinds(mlir::ModuleOp module);
 void import_pure_procedures(mlir::ModuleOp module);

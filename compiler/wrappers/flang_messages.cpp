@@ -12,8 +12,6 @@
 namespace ferry::compiler {
 namespace {
 
-constexpr const char *semantic_errors = "error: Semantic errors in ";
-
 struct MissingFeature {
   /// A part of flang's message.
   const char *sign;
@@ -95,6 +93,7 @@ std::string explain_flang_messages(const std::string &messages, const std::strin
   // The location comes before or after "error:", and the name of a source file of flang's may follow.
   const llvm::Regex form(
       R"re(^(error: )?loc\(.*"([^"]*)":([0-9]+):[0-9]+[^ ]*\): (error: )?(flang/[^ ]* )?(.*)$)re");
+  const llvm::Regex heading("^error: (Semantic errors in|Could not parse|Could not scan) ");
   std::string explained;
   std::istringstream lines(messages);
   for (std::string line; std::getline(lines, line);) {
@@ -107,8 +106,8 @@ std::string explain_flang_messages(const std::string &messages, const std::strin
     if (line.empty() || is_needless_notice(line))
       continue;
     // Flang may have read a rewritten copy.
-    if (line.starts_with(semantic_errors))
-      line = semantic_errors + file;
+    if (heading.match(line, &parts))
+      line = parts[0].str() + file;
     if (!form.match(line, &parts) || (parts[1].empty() && parts[4].empty())) {
       explained += line + '\n';
       continue;

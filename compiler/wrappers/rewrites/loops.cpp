@@ -83,11 +83,8 @@ void run_loop_in_order(Rewrite &rewrite, Place place, Directive &directive) {
 
 /// `distribute` makes a team's copies properly, and is one way to run a `loop`.
 void distribute_loop_with_copies(Rewrite &rewrite, Place place, Directive &directive) {
-  const auto fails = [&](const char *clause, const char *message) {
-    return directive.has(clause) && llvm::StringRef(rewrite.messages).contains(message);
-  };
-  if (!directive.starts_with("target teams loop") ||
-      !(fails("firstprivate", "in each team's copy") || fails("reduction", "in a 'loop' with jumps")))
+  if (!directive.starts_with("target teams loop") || !directive.has("firstprivate") ||
+      !llvm::StringRef(rewrite.messages).contains("in each team's copy"))
     return;
   const auto last = find_loop_end(std::next(place), rewrite.source.end());
   if (last == rewrite.source.end())
