@@ -10,20 +10,11 @@ namespace {
 
 void refuse_conditional_lastprivate(clang::ASTContext &context,
                                     const clang::OMPExecutableDirective &directive) {
-  const auto first = variables_in<clang::OMPFirstprivateClause>(directive);
-  const bool is_run_in_order = llvm::isa<clang::OMPLoopDirective>(directive) &&
-                               !clang::isOpenMPDistributeDirective(directive.getDirectiveKind());
-  for (const auto *clause : directive.getClausesOfKind<clang::OMPLastprivateClause>()) {
-    const auto is_also_first = [&](const clang::Expr *item) {
-      return llvm::is_contained(first, named_variable(item));
-    };
-    if (clause->getKind() == clang::OMPC_LASTPRIVATE_conditional &&
-        (!is_run_in_order || std::any_of(clause->varlist_begin(), clause->varlist_end(), is_also_first)))
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPLastprivateClause>())
+    if (clause->getKind() == clang::OMPC_LASTPRIVATE_conditional && !can_run_in_order(directive))
       refuse(context, clause->getBeginLoc(),
              "in a target region, lastprivate(conditional) works only on a loop of one team, and not with "
-             "firstprivate; "
-             "find the last iteration that assigns with reduction(max) instead");
-  }
+             "firstprivate; find the last iteration that assigns with reduction(max) instead");
 }
 
 void refuse_first_and_lastprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &target) {

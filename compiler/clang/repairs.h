@@ -54,6 +54,7 @@ void refuse_groupprivate(clang::ASTContext &context, const clang::Decl &declarat
 void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
 void mark_named_device(clang::OMPExecutableDirective &directive, const Builder &builder);
 void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+bool can_run_in_order(const clang::OMPExecutableDirective &directive);
 void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirective &directive);

@@ -71,13 +71,17 @@ void drop_scan_buffers(clang::ASTContext &context, clang::OMPExecutableDirective
 
 } // namespace
 
+bool can_run_in_order(const clang::OMPExecutableDirective &directive) {
+  return llvm::isa<clang::OMPLoopDirective>(directive) &&
+         !clang::isOpenMPDistributeDirective(directive.getDirectiveKind()) &&
+         !is_first_and_lastprivate(directive);
+}
+
 void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
-  const clang::OpenMPDirectiveKind kind = directive.getDirectiveKind();
-  auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(&directive);
-  if (loop == nullptr || clang::isOpenMPDistributeDirective(kind) ||
-      llvm::none_of(directive.clauses(), asks_for_sequence) || is_first_and_lastprivate(directive))
+  if (llvm::none_of(directive.clauses(), asks_for_sequence) || !can_run_in_order(directive))
     return;
 
+  const clang::OpenMPDirectiveKind kind = directive.getDirectiveKind();
   drop_scan_buffers(context, directive);
   const bool is_shared = clang::isOpenMPWorksharingDirective(kind);
   llvm::SmallVector<clang::OMPClause *> clauses;
@@ -91,7 +95,8 @@ void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective
     clauses.push_back(make_one_lane_limit(context, directive.getBeginLoc()));
   compat::set_clauses(context, directive, clauses);
 
-  if (auto *body = llvm::dyn_cast<clang::CompoundStmt>(loop->getBody()))
+  if (auto *body =
+          llvm::dyn_cast<clang::CompoundStmt>(llvm::cast<clang::OMPLoopDirective>(directive).getBody()))
     for (clang::Stmt *&statement : body->body())
       if (llvm::isa<clang::OMPScanDirective>(statement))
         statement = new (context) clang::NullStmt(statement->getBeginLoc());

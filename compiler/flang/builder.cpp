@@ -23,6 +23,14 @@ mlir::Location place_of_new_function(mlir::Operation *within, mlir::Location lin
 
 } // namespace
 
+mlir::ArrayAttr with_recipe(mlir::ArrayAttr recipes, mlir::SymbolRefAttr recipe) {
+  llvm::SmallVector<mlir::Attribute> all;
+  if (recipes)
+    llvm::append_range(all, recipes);
+  all.push_back(recipe);
+  return mlir::ArrayAttr::get(recipe.getContext(), all);
+}
+
 std::optional<std::int64_t> constant_of(Value value) {
   // MLIR's matchers would miss flang's constants, as they know a trait by a compiler-dependent name.
   auto constant = value.getDefiningOp<LLVM::ConstantOp>();

@@ -14,13 +14,13 @@ std::string describe_line(mlir::Operation *operation) {
 
 Value FirBuilder::untyped(Value address) { return cast(LLVM::LLVMPointerType::get(getContext()), address); }
 
-Value FirBuilder::recompute(Value value, mlir::IRMapping &copies) {
-  if (!copies.contains(value)) {
+Value FirBuilder::recompute(Value value, mlir::IRMapping &copies, mlir::Operation *construct) {
+  if (!copies.contains(value) && (construct == nullptr || is_inside(value, construct))) {
     for (const Value operand : value.getDefiningOp()->getOperands())
-      recompute(operand, copies);
+      recompute(operand, copies, construct);
     clone(*value.getDefiningOp(), copies);
   }
-  return copies.lookup(value);
+  return copies.lookupOrDefault(value);
 }
 
 void FirBuilder::count(Value end, llvm::function_ref<void(Value)> write_body) {

@@ -32,8 +32,9 @@ public:
   Value untyped(Value address);
   /// A conversion, even to the same type, keeps flang from mapping the descriptor that an address comes from.
   Value hide_origin(mlir::Type type, Value address) { return make<fir::ConvertOp>(type, address); }
-  /// Copies the operations that the value comes from, back to those that `copies` has.
-  Value recompute(Value value, mlir::IRMapping &copies);
+  /// Copies the operations that the value comes from, back to those that `copies` has or that are outside
+  /// `construct`.
+  Value recompute(Value value, mlir::IRMapping &copies, mlir::Operation *construct = nullptr);
   /// Loops from 0 to before `end`.
   void count(Value end, llvm::function_ref<void(Value)> write_body);
   void when(Value condition, llvm::function_ref<void()> write_body);

@@ -91,12 +91,8 @@ void make_firstprivate(mlir::SymbolTable &symbols, omp::TargetOp target, unsigne
                                                               mapped.getType(), mapped.getLoc()));
   target.getPrivateVarsMutable().append(
       target.getMapVars()[map_position].getDefiningOp<omp::MapInfoOp>().getVarPtr());
-
-  llvm::SmallVector<mlir::Attribute> recipes;
-  if (const mlir::ArrayAttr others = target.getPrivateSymsAttr())
-    llvm::append_range(recipes, others);
-  recipes.push_back(mlir::SymbolRefAttr::get(add_copying_recipe(symbols, mapped)));
-  target.setPrivateSymsAttr(mlir::ArrayAttr::get(target.getContext(), recipes));
+  target.setPrivateSymsAttr(with_recipe(target.getPrivateSymsAttr(),
+                                        mlir::SymbolRefAttr::get(add_copying_recipe(symbols, mapped))));
 
   // A private variable without a map has -1.
   llvm::SmallVector<std::int64_t> maps(target.getPrivateMaps().value_or(llvm::ArrayRef<std::int64_t>()));

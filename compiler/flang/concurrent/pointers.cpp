@@ -105,20 +105,12 @@ private:
     return has_subscripts && keeps_descriptors(address) ? path : Steps();
   }
 
-  Value compute(Value number, mlir::IRMapping &copies) {
-    if (!is_inside(number, loop_) || copies.contains(number))
-      return copies.lookupOrDefault(number);
-    for (const Value operand : number.getDefiningOp()->getOperands())
-      compute(operand, copies);
-    return builder_.clone(*number.getDefiningOp(), copies)->getResult(0);
-  }
-
   Value test_bounds(hlfir::DesignateOp element, mlir::IRMapping &copies) {
     const hlfir::Entity array(copies.lookupOrDefault(element.getMemref()));
     Value is_within = builder_.createBool(builder_.place, true);
     for (const auto &[subscript, bounds] :
          llvm::zip_equal(element.getIndices(), hlfir::genBounds(builder_.place, builder_, array))) {
-      const Value index = builder_.as_index(compute(subscript, copies));
+      const Value index = builder_.as_index(builder_.recompute(subscript, copies, loop_));
       for (const auto &[less, more] : {std::pair(bounds.first, index), std::pair(index, bounds.second)})
         is_within = builder_.make<arith::AndIOp>(
             is_within, builder_.make<arith::CmpIOp>(arith::CmpIPredicate::sle, less, more));
@@ -137,7 +129,7 @@ private:
     return builder_.absent_unless(builder_.genIsNotNullAddr(builder_.place, address), type, [&] {
       const Value is_within = part && !part.getIndices().empty() ? test_bounds(part, copies) : Value();
       return builder_.absent_unless(is_within, type, [&] {
-        const Value result = compute(step->getResult(0), copies);
+        const Value result = builder_.recompute(step->getResult(0), copies, loop_);
         return path.size() == 1 ? result : follow(path.drop_front(), copies);
       });
     });

@@ -57,12 +57,7 @@ Value add_reduction(Construct construct, Value variable, mlir::SymbolRefAttr rec
                                           variable.getLoc());
   mlir::replaceAllUsesInRegionWith(variable, own, region);
   construct.getReductionVarsMutable().append(variable);
-
-  llvm::SmallVector<mlir::Attribute> recipes;
-  if (const mlir::ArrayAttr others = construct.getReductionSymsAttr())
-    llvm::append_range(recipes, others);
-  recipes.push_back(recipe);
-  construct.setReductionSymsAttr(mlir::ArrayAttr::get(construct.getContext(), recipes));
+  construct.setReductionSymsAttr(with_recipe(construct.getReductionSymsAttr(), recipe));
   llvm::SmallVector<bool> is_by_reference(construct.getReductionByref().value_or(llvm::ArrayRef<bool>()));
   is_by_reference.resize(count + 1, false);
   construct.setReductionByref(is_by_reference);

@@ -33,6 +33,11 @@ unsigned StaticLoop::schedule() const {
   return number != nullptr ? number->getZExtValue() : 0;
 }
 
+unsigned StaticLoop::kind() const {
+  constexpr unsigned kind_mask = 0xff;
+  return schedule() & kind_mask;
+}
+
 void StaticLoop::add_flags(unsigned flags) const {
   call.setArgOperand(schedule_argument,
                      llvm::IRBuilder<>(&call).CreateOr(call.getArgOperand(schedule_argument), flags));

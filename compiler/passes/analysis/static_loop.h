@@ -13,6 +13,8 @@ struct StaticLoop {
 
   /// The compiler's schedule, with the passes' flags.
   unsigned schedule() const;
+  /// The schedule without its modifiers and flags.
+  unsigned kind() const;
   void add_flags(unsigned flags) const;
   /// The call of the parallel region that is handed each chunk's bounds, if there is one.
   llvm::CallInst *find_chunk_start() const;

@@ -51,8 +51,7 @@ struct CounterLoop : TestedLoop {
 std::optional<CounterLoop> find_counter_loop(const StaticLoop &loop) {
   using namespace llvm::PatternMatch;
   constexpr unsigned static_chunked = 33;
-  constexpr unsigned kind_mask = 0xff;
-  if ((loop.schedule() & kind_mask) != static_chunked || !match(&loop.chunk, m_One()))
+  if (loop.kind() != static_chunked || !match(&loop.chunk, m_One()))
     return std::nullopt;
   const llvm::DominatorTree tree(*loop.call.getFunction());
   const llvm::LoopInfo loops(tree);

@@ -13,8 +13,7 @@ constexpr std::uint32_t nonmonotonic_modifier = 1U << 30U;
 
 /// The modifier only rounds the chunks up.
 bool drop_simd_modifier(llvm::CallInst &init) {
-  const unsigned schedule = StaticLoop(init).schedule() & ~(monotonic_modifier | nonmonotonic_modifier);
-  if (schedule != pass_interface::static_simd_chunked)
+  if (StaticLoop(init).kind() != pass_interface::static_simd_chunked)
     return false;
   init.setArgOperand(StaticLoop::schedule_argument,
                      llvm::IRBuilder<>(&init).getInt32(pass_interface::static_chunked));

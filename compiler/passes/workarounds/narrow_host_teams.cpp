@@ -11,18 +11,17 @@
 namespace ferry::passes {
 namespace {
 
-bool is_distribute(const llvm::CallBase &init) {
-  const std::uint64_t schedule =
-      expect<llvm::ConstantInt>(init.getArgOperand(StaticLoop::schedule_argument))->getZExtValue();
-  return schedule == pass_interface::distribute_chunked || schedule == pass_interface::distribute_blocked;
+bool is_distribute(const StaticLoop &loop) {
+  return loop.kind() == pass_interface::distribute_chunked ||
+         loop.kind() == pass_interface::distribute_blocked;
 }
 
 /// For a function that the file does not define.
-bool ignores_threads(const llvm::CallBase &call, const llvm::TargetLibraryInfoImpl &library) {
+bool ignores_threads(llvm::CallBase &call, const llvm::TargetLibraryInfoImpl &library) {
   const llvm::Function &callee = *call.getCalledFunction();
   const auto has_prefix = [&callee](const char *prefix) { return callee.getName().starts_with(prefix); };
   if (has_prefix("__kmpc_for_static_init"))
-    return is_distribute(call);
+    return is_distribute(StaticLoop(expect<llvm::CallInst>(call)));
   if (llvm::any_of(std::array{"__kmpc_dispatch_init", "__kmpc_barrier", "__kmpc_single"}, has_prefix))
     return false;
   llvm::LibFunc known{};
@@ -36,7 +35,7 @@ bool may_share_work(llvm::Function &teams) {
   llvm::SetVector<llvm::Function *> reached;
   reached.insert(&teams);
   for (std::size_t next = 0; next < reached.size(); ++next)
-    for (const llvm::CallBase *call : list_all<llvm::CallBase>(*reached[next])) {
+    for (llvm::CallBase *call : list_all<llvm::CallBase>(*reached[next])) {
       llvm::Function *callee = call->getCalledFunction();
       if (callee != nullptr && !callee->isDeclaration())
         reached.insert(callee);

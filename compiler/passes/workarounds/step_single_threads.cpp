@@ -15,10 +15,8 @@ bool may_be_combined(const llvm::Function &region) {
 }
 
 bool has_chunks_of_one(const StaticLoop &loop) {
-  constexpr unsigned without_modifiers = 0xff;
-  const unsigned schedule = loop.schedule() & without_modifiers;
   const auto *chunk = llvm::dyn_cast<llvm::ConstantInt>(&loop.chunk);
-  return chunk != nullptr && chunk->isOne() && schedule == pass_interface::static_chunked;
+  return chunk != nullptr && chunk->isOne() && loop.kind() == pass_interface::static_chunked;
 }
 
 /// A chunk of one iteration with a stride of one is right for any loop on one thread.

@@ -211,6 +211,8 @@ void mark_module_reductions(Rewrite &rewrite, Place place, Directive &directive)
   const bool has_unknown_name = !rewrite.find_errors(place, "Invalid reduction").empty();
   const std::set<std::string> misfits =
       rewrite.find_complaints(place, "is incompatible with the reduction operator");
+  if (!has_unknown_name && misfits.empty())
+    return;
   std::vector<Clause> kept;
   const std::vector<Clause> clauses = directive.clauses;
   std::erase_if(directive.clauses, [](const Clause &clause) { return clause.name == "reduction"; });
