@@ -58,7 +58,6 @@ constexpr std::array entries{
     // After the barriers that need no other thread have gone.
     Entry{FERRY_REQUIRED(narrow_host_teams), compile_start, is_for_processor},
     Entry{FERRY_REQUIRED(isolate_host_regions), compile_start, is_for_host},
-    Entry{FERRY_REQUIRED(drop_simd_hints), compile_start, is_any},
     Entry{FERRY_REQUIRED(refuse_uncomputed_statics), compile_start, is_for_device},
     Entry{FERRY_REQUIRED(narrow_library_long_doubles), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(drop_exported_vtables), compile_start, is_clang_for_ferrys_runtime},
@@ -84,6 +83,8 @@ constexpr std::array entries{
     // After the reductions, whose items would otherwise be packed with gaps.
     Entry{FERRY_OPTIONAL(align_arrays), compile_start, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(move_dynamic_variables_to_heap), compile_start, is_clang_for_ferrys_runtime},
+
+    Entry{FERRY_REQUIRED(drop_simd_hints), compile_middle, is_any},
 
     // After inlining, which brings constructs together.
     Entry{FERRY_OPTIONAL(move_waits), compile_end, is_for_ferrys_library},

@@ -7,11 +7,13 @@ namespace ferry::passes {
 
 enum Stage : unsigned {
   compile_start = 1,
-  compile_end = 2,
+  /// After inlining, and before loops are vectorised.
+  compile_middle = 2,
+  compile_end = 4,
   /// The start of the link or, without LTO, of each compilation.
-  lowering = 4,
+  lowering = 8,
   /// The end of the link or, without LTO, of each compilation.
-  last = 8,
+  last = 16,
 };
 
 struct Pass {

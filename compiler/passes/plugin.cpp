@@ -1,4 +1,4 @@
-// The plugin's entry, which runs the pipeline's stages at four points of LLVM's pipelines.
+// The plugin's entry, which runs the pipeline's stages at five points of LLVM's pipelines.
 #include "compiler/compat/llvm.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/options.h"
@@ -105,7 +105,7 @@ private:
   /// False if they are not to run. A command may name the plugin twice, as with both flags of pkg-config.
   bool begin_stages(llvm::Module &module) const {
     const std::string mark = "ferry-stages-" + std::to_string(stages_);
-    const bool are_for_compilation = (stages_ & (compile_start | compile_end)) != 0;
+    const bool are_for_compilation = (stages_ & (compile_start | compile_middle | compile_end)) != 0;
     if (module.getModuleFlag(mark) != nullptr || (are_for_compilation && !needs_compiling(module)))
       return false;
     module.addModuleFlag(llvm::Module::Max, mark, 1);
@@ -152,6 +152,7 @@ void register_passes(llvm::PassBuilder &builder) {
   // This comes first, as it must see a module before any stage has stamped it.
   disable_llvm_passes(builder);
   builder.registerPipelineStartEPCallback(add_stages(builder, compile_start, compile_start | lowering));
+  builder.registerOptimizerEarlyEPCallback(add_stages(builder, compile_middle, compile_middle));
   builder.registerOptimizerLastEPCallback(add_stages(builder, compile_end, compile_end | last));
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(add_stages(builder, lowering, lowering));
   builder.registerFullLinkTimeOptimizationLastEPCallback(add_stages(builder, last, last));

@@ -25,7 +25,7 @@ define void @__omp_offloading_forks() {
 }
 
 define void @shares() {
-  call void @__kmpc_for_static_init_4(ptr null, i32 0, i32 34)
+  call void @__kmpc_for_static_init_4(ptr null, i32 0, i32 34, ptr null, ptr null, ptr null, ptr null, i32 1, i32 1)
   ret void
 }
 
@@ -35,7 +35,7 @@ define void @calls() {
 }
 
 define void @forks() {
-  call void @__kmpc_for_static_init_4(ptr null, i32 0, i32 92)
+  call void @__kmpc_for_static_init_4(ptr null, i32 0, i32 92, ptr null, ptr null, ptr null, ptr null, i32 1, i32 1)
   call double @sqrt(double 2.0)
   call void (ptr, i32, ptr, ...) @__kmpc_fork_call(ptr null, i32 0, ptr @shares)
   ret void
@@ -43,7 +43,7 @@ define void @forks() {
 
 declare void @in_another_file()
 declare double @sqrt(double)
-declare void @__kmpc_for_static_init_4(ptr, i32, i32)
+declare void @__kmpc_for_static_init_4(ptr, i32, i32, ptr, ptr, ptr, ptr, i32, i32)
 declare void @__kmpc_push_num_teams(ptr, i32, i32, i32)
 declare void @__kmpc_fork_call(ptr, i32, ptr, ...)
 declare void @__kmpc_fork_teams(ptr, i32, ptr, ...)
