@@ -11,6 +11,9 @@
 
 namespace ferry::front_end {
 
+/// `file` is the one that is about to be compiled.
+void explain_crashes(llvm::StringRef file);
+
 struct Compilation {
   Compilation(clang::CompilerInstance &compiler, bool has_ferrys_runtime)
       : compiler(compiler), is_for_device(compiler.getLangOpts().OpenMPIsTargetDevice),

@@ -8,6 +8,7 @@
 #include "compiler/clang/visitor.h"
 #include "include/contract/jobs.h"
 
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Sema/SemaConsumer.h>
 
@@ -24,6 +25,10 @@ public:
     // Clang would refuse even those that are only constants. The passes refuse what remains.
     if (compilation_.is_for_gpu)
       compat::allow_long_doubles(compiler.getTarget());
+    // Clang applies this rule for lambdas to parallel regions too, and to `link` variables. The link names a
+    // variable that the device really lacks.
+    compiler.getDiagnostics().setSeverity(clang::diag::err_omp_lambda_capture_in_declare_target_not_to,
+                                          clang::diag::Severity::Ignored, {});
     // There is no such file if clang only checks the syntax.
     if (compilation_.is_for_device && !compiler.getLangOpts().OMPHostIRFile.empty())
       read_host();
@@ -152,7 +157,8 @@ private:
 
 class Action final : public clang::PluginASTAction {
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
-                                                        llvm::StringRef /*file*/) override {
+                                                        llvm::StringRef file) override {
+    explain_crashes(file);
     if (compiler.getLangOpts().OpenMP == 0)
       return std::make_unique<clang::ASTConsumer>();
     return std::make_unique<Consumer>(compiler, has_ferrys_runtime_);

@@ -23,12 +23,12 @@ mlir::Location place_of_new_function(mlir::Operation *within, mlir::Location lin
 
 } // namespace
 
-mlir::ArrayAttr with_recipe(mlir::ArrayAttr recipes, mlir::SymbolRefAttr recipe) {
+mlir::ArrayAttr with_element(mlir::ArrayAttr list, mlir::Attribute element) {
   llvm::SmallVector<mlir::Attribute> all;
-  if (recipes)
-    llvm::append_range(all, recipes);
-  all.push_back(recipe);
-  return mlir::ArrayAttr::get(recipe.getContext(), all);
+  if (list)
+    llvm::append_range(all, list);
+  all.push_back(element);
+  return mlir::ArrayAttr::get(element.getContext(), all);
 }
 
 std::optional<std::int64_t> constant_of(Value value) {

@@ -72,7 +72,7 @@ private:
 };
 
 std::optional<std::int64_t> constant_of(Value value);
-/// A clause's list of recipes, which may be null, with one more.
-mlir::ArrayAttr with_recipe(mlir::ArrayAttr recipes, mlir::SymbolRefAttr recipe);
+/// The list may be null.
+mlir::ArrayAttr with_element(mlir::ArrayAttr list, mlir::Attribute element);
 
 } // namespace ferry::fortran

@@ -1,5 +1,6 @@
 // For `defaultmap`, flang takes an assumed-shape array or a polymorphic argument to be of no category, and a
-// string to be a scalar. To OpenMP they are aggregates.
+// string to be a scalar. To OpenMP they are aggregates. And where a directive has several such clauses, the
+// wrapper has taken them away.
 #include "compiler/flang/directive_texts.h"
 #include "compiler/flang/storage.h"
 
@@ -11,10 +12,10 @@ namespace {
 
 using MapFlags = omp::ClauseMapFlags;
 
-/// Empty if the directive leaves aggregates to the default rules.
-std::optional<MapFlags> read_aggregate_behavior(llvm::StringRef directive) {
+/// Empty if the directive leaves that category to the default rules.
+std::optional<MapFlags> read_behavior(llvm::StringRef directive, const std::string &category) {
   llvm::SmallVector<llvm::StringRef> parts;
-  if (!llvm::Regex(R"(defaultmap\(([a-z]+)(:aggregate|:all)?\))").match(directive, &parts))
+  if (!llvm::Regex(R"(defaultmap\(([a-z]+)(:)" + category + R"(|:all)?\))").match(directive, &parts))
     return std::nullopt;
   return llvm::StringSwitch<std::optional<MapFlags>>(parts[1])
       .Case("to", MapFlags::to)
@@ -32,21 +33,37 @@ void mark_if_implicit(omp::MapInfoOp map, llvm::StringRef directive) {
     map.setMapType(MapFlags::implicit | MapFlags::storage);
 }
 
-void apply_behavior(omp::MapInfoOp map, std::optional<MapFlags> behavior) {
+/// OpenMP's categories of variables, other than scalars.
+struct Behaviors {
+  explicit Behaviors(llvm::StringRef directive)
+      : aggregate(read_behavior(directive, "aggregate")),
+        allocatable(read_behavior(directive, "allocatable")), pointer(read_behavior(directive, "pointer")) {}
+
+  std::optional<MapFlags> of(mlir::Type type) const {
+    if (has_mutable_descriptor(type))
+      return fir::isPointerType(type) ? pointer : allocatable;
+    return fir::isa_trivial(fir::unwrapRefType(type)) ? std::nullopt : aggregate;
+  }
+
+  std::optional<MapFlags> aggregate;
+  std::optional<MapFlags> allocatable;
+  std::optional<MapFlags> pointer;
+};
+
+void apply_behavior(omp::MapInfoOp map, const Behaviors &behaviors) {
   hlfir::DeclareOp declaration = find_mapped_variable(map);
   if (!declaration || !omp::bitEnumContainsAll(map.getMapType(), MapFlags::implicit) ||
       is_declared_for_device(declaration.getBase()))
     return;
   const mlir::Type type = declaration.getBase().getType();
-  if (has_mutable_descriptor(type))
-    return;
-  if (llvm::isa<fir::BaseBoxType>(type)) {
-    if (behavior)
-      map.setMapType(MapFlags::implicit | *behavior);
-  } else if (fir::isa_char(element_of(type)) && !as_variable(declaration).isArray()) {
+  const std::optional<MapFlags> behavior = behaviors.of(type);
+  if (!llvm::isa<fir::BaseBoxType>(fir::unwrapRefType(type)) && fir::isa_char(element_of(type)) &&
+      !as_variable(declaration).isArray()) {
     // `repair_implicit_maps` chooses the directions of a string that has the flags of flang's default.
     map.setMapType(behavior.value_or(MapFlags::implicit | MapFlags::to));
     map.setMapCaptureType(omp::VariableCaptureKind::ByRef);
+  } else if (behavior) {
+    map.setMapType(MapFlags::implicit | *behavior);
   }
 }
 
@@ -57,11 +74,11 @@ void repair_default_maps(mlir::ModuleOp module, const DirectiveTexts &directives
     const llvm::StringRef directive = directives.of(target);
     if (!directive.contains("defaultmap("))
       return;
-    const std::optional<MapFlags> behavior = read_aggregate_behavior(directive);
+    const Behaviors behaviors(directive);
     for (const Value item : target.getMapVars()) {
       const auto map = item.getDefiningOp<omp::MapInfoOp>();
       mark_if_implicit(map, directive);
-      apply_behavior(map, behavior);
+      apply_behavior(map, behaviors);
     }
   });
 }

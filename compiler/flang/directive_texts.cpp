@@ -1,5 +1,7 @@
 #include "compiler/flang/directive_texts.h"
 
+#include "include/contract/fortran_rewrites.h"
+
 #include <flang/Parser/parsing.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -7,7 +9,7 @@
 
 namespace ferry::fortran {
 
-DirectiveTexts::DirectiveTexts(const Fortran::parser::Parsing &parsing) {
+DirectiveTexts::DirectiveTexts(const Fortran::parser::Parsing &parsing, llvm::StringRef rewritten) {
   const Fortran::parser::CharBlock source = parsing.cooked().AsCharBlock();
   for (llvm::StringRef line : llvm::split(llvm::StringRef(source.begin(), source.size()), '\n')) {
     line = line.ltrim();
@@ -21,6 +23,18 @@ DirectiveTexts::DirectiveTexts(const Fortran::parser::Parsing &parsing) {
       continue;
     std::string &text = texts_[{llvm::sys::path::filename(*position->path).str(), position->line}];
     llvm::copy_if(line, std::back_inserter(text), [](char letter) { return letter != ' '; });
+  }
+  add_noted_clauses(rewritten);
+}
+
+void DirectiveTexts::add_noted_clauses(llvm::StringRef rewritten) {
+  for (llvm::StringRef note : llvm::split(rewritten, '\n')) {
+    if (!note.consume_front(contract::note_prefix) || !note.consume_front(contract::note::clause))
+      continue;
+    const auto [clause, place] = note.ltrim().split(' ');
+    const auto [number, file] = place.split(' ');
+    if (unsigned line = 0; llvm::to_integer(number, line))
+      texts_[{llvm::sys::path::filename(file).str(), line}] += clause;
   }
 }
 

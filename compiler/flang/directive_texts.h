@@ -18,13 +18,16 @@ public:
   /// A file's name without its folder, and a line.
   using Place = std::pair<std::string, unsigned>;
 
-  explicit DirectiveTexts(const Fortran::parser::Parsing &parsing);
+  /// `rewritten` is the source if the wrapper has rewritten it, and may have notes of further clauses.
+  DirectiveTexts(const Fortran::parser::Parsing &parsing, llvm::StringRef rewritten);
 
   /// The directives of the construct's line. A macro may have written several.
   llvm::StringRef of(mlir::Operation *construct) const;
   const std::map<Place, std::string> &all() const { return texts_; }
 
 private:
+  void add_noted_clauses(llvm::StringRef rewritten);
+
   std::map<Place, std::string> texts_;
 };
 

@@ -91,8 +91,8 @@ void make_firstprivate(mlir::SymbolTable &symbols, omp::TargetOp target, unsigne
                                                               mapped.getType(), mapped.getLoc()));
   target.getPrivateVarsMutable().append(
       target.getMapVars()[map_position].getDefiningOp<omp::MapInfoOp>().getVarPtr());
-  target.setPrivateSymsAttr(with_recipe(target.getPrivateSymsAttr(),
-                                        mlir::SymbolRefAttr::get(add_copying_recipe(symbols, mapped))));
+  target.setPrivateSymsAttr(with_element(target.getPrivateSymsAttr(),
+                                         mlir::SymbolRefAttr::get(add_copying_recipe(symbols, mapped))));
 
   // A private variable without a map has -1.
   llvm::SmallVector<std::int64_t> maps(target.getPrivateMaps().value_or(llvm::ArrayRef<std::int64_t>()));

@@ -32,7 +32,7 @@ public:
       // The steps make modules too.
       if (directives_)
         return;
-      directives_.emplace(parsing_of(getInstance()));
+      directives_.emplace(parsing_of(getInstance()), rewritten_text_);
       refuse_misread_texts(*directives_);
       note_lowering(module);
       // The handler below has state, and MLIR would call it from several threads.

@@ -109,6 +109,9 @@ void add_cpu_image(Build &build) {
 void add_plugins(Build &build) {
   const Compiler &compiler = build.compiler;
   build.leading.push_back("-fplugin=" + (compiler.runtime_folder / "front-end.so").string());
+  // The plugin's explanation of a crash would be lost among clang's instructions for reporting it.
+  if (!build.line.is_verbose)
+    build.leading.emplace_back("-fno-crash-diagnostics");
   // -fplugin loads the pass plugin early enough for clang to accept the plugin's options.
   append(build.leading, {"-fpass-plugin=" + compiler.plugin, "-fplugin=" + compiler.plugin});
   if (!build.line.llvm_device_runtime)

@@ -35,6 +35,8 @@ namespace note {
 constexpr const char *indirect = "indirect";
 /// `variant BASE VARIANT DEVICE SCORE CONSTRUCT...`, where the device is `host`, `gpu` or `any`.
 constexpr const char *variant = "variant";
+/// `clause TEXT LINE FILE` is a clause that the directive on that line has lost. The text has no blanks.
+constexpr const char *clause = "clause";
 } // namespace note
 
 } // namespace ferry::contract

@@ -172,7 +172,8 @@ Matcher::Outcome Matcher::match_implicit_part(const MapItem &item, Entry &entry,
         return outcome;
     fail("{} is mapped in separate parts, and a kernel can reach only one{}{}{}", item.describe(),
          note("one is " + describe_entry(entry)), note("another is " + describe_entry(*other)),
-         help("map all of it before its parts, or name the part that the kernel uses in a 'map' clause"));
+         help("map all of it before its parts, or name the part that the kernel uses in a 'map' clause; if "
+              "the other is no part of it, its declared size is too large"));
   }
   return adopt(entry, use);
 }

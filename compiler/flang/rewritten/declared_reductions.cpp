@@ -57,7 +57,7 @@ Value add_reduction(Construct construct, Value variable, mlir::SymbolRefAttr rec
                                           variable.getLoc());
   mlir::replaceAllUsesInRegionWith(variable, own, region);
   construct.getReductionVarsMutable().append(variable);
-  construct.setReductionSymsAttr(with_recipe(construct.getReductionSymsAttr(), recipe));
+  construct.setReductionSymsAttr(with_element(construct.getReductionSymsAttr(), recipe));
   llvm::SmallVector<bool> is_by_reference(construct.getReductionByref().value_or(llvm::ArrayRef<bool>()));
   is_by_reference.resize(count + 1, false);
   construct.setReductionByref(is_by_reference);

@@ -41,11 +41,9 @@ void mark_indirect_procedures(mlir::ModuleOp module, llvm::StringRef text) {
     if (procedure.isExternal() || procedure.getLinkage() != LLVM::Linkage::External ||
         !llvm::cast<omp::DeclareTargetInterface>(*procedure).isDeclareTarget())
       continue;
-    llvm::SmallVector<mlir::Attribute> attributes{
-        mlir::StringAttr::get(module.getContext(), passes::attribute::indirect)};
-    if (const mlir::ArrayAttr others = procedure.getPassthroughAttr())
-      llvm::append_range(attributes, others);
-    procedure.setPassthroughAttr(mlir::ArrayAttr::get(module.getContext(), attributes));
+    procedure.setPassthroughAttr(
+        with_element(procedure.getPassthroughAttr(),
+                     mlir::StringAttr::get(module.getContext(), passes::attribute::indirect)));
   }
 }
 

@@ -183,6 +183,22 @@ void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive) {
   directive.clauses.clear();
 }
 
+/// Flang takes only one `defaultmap` on most constructs. The plugin applies those for all but scalars.
+void note_default_maps(Rewrite &rewrite, Place place, Directive &directive) {
+  if (rewrite.find_errors(place, "At most one DEFAULTMAP").empty())
+    return;
+  const auto is_for_plugin = [](const Clause &clause) {
+    return clause.name == "defaultmap" &&
+           !match("^(alloc|storage|to|from|tofrom|present|default):(aggregate|allocatable|pointer)$",
+                  canonical(clause.argument.value_or("")))
+                .empty();
+  };
+  for (const Clause &clause : llvm::make_filter_range(directive.clauses, is_for_plugin))
+    rewrite.notes.push_back(fmt::format("{} defaultmap({}) {} {}", contract::note::clause,
+                                        canonical(clause.argument.value_or("")), place->line, place->file));
+  std::erase_if(directive.clauses, is_for_plugin);
+}
+
 void note_indirect(Rewrite &rewrite, Place /*place*/, Directive &directive) {
   if (!directive.starts_with("declare target") || !directive.has("indirect"))
     return;

@@ -64,6 +64,7 @@ std::string rewrite_fortran(const std::string &preprocessed, const std::string &
                             drop_external_names,
                             hoist_requirements,
                             note_indirect,
+                            note_default_maps,
                             note_variant,
                             distribute_loop_with_copies,
                             name_cycled_loop,

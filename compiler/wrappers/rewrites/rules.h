@@ -39,6 +39,7 @@ void implement_self_maps(Rewrite &rewrite, Place place, Directive &directive);
 void drop_external_names(Rewrite &rewrite, Place place, Directive &directive);
 void hoist_requirements(Rewrite &rewrite, Place place, Directive &directive);
 void note_indirect(Rewrite &rewrite, Place place, Directive &directive);
+void note_default_maps(Rewrite &rewrite, Place place, Directive &directive);
 void note_variant(Rewrite &rewrite, Place place, Directive &directive);
 void uncollapse_dependent_loops(Rewrite &rewrite, Place place, Directive &directive);
 void mark_last_values(Rewrite &rewrite, Place place, Directive &directive);
