@@ -28,7 +28,7 @@ void explain_crash(void *file) {
   const std::string place = find_place();
   llvm::errs() << fmt::format("ferry: error: {}: clang has crashed on {}{}\n",
                               place.empty() ? *static_cast<std::string *>(file) : place,
-                              place.empty() ? "this file" : "the code at or just after this line",
+                              place.empty() ? "this file" : "the block of code that starts at this line",
                               help("write that code in another way, such as with its combined directives "
                                    "apart or in a function of its own"));
 }

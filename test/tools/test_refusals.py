@@ -157,7 +157,7 @@ class Refusals(ToolTest):
 
     def test_a_crash_of_clangs_has_its_line(self) -> None:
         errors = self.refusal("#pragma clang __debug crash")
-        self.assertRegex(errors, r"ferry: error: a\.c:[23]: clang has crashed .*\n  help: ")
+        self.assertRegex(errors, r"ferry: error: a\.c:1: clang has crashed .*\n  help: ")
 
     @unittest.skipUnless(shutil.which("clang-19"), "needs clang 19")
     def test_a_section_of_structs_with_a_mapped_member(self) -> None:

@@ -2,6 +2,7 @@
 
 #include "compiler/passes/ir.h"
 #include "compiler/passes/options.h"
+#include "include/contract/fortran_types.h"
 
 namespace ferry::passes {
 
@@ -24,7 +25,10 @@ CallGraph::CallGraph(llvm::Module &module) : module_(module), has_foreign_code_(
 
 bool CallGraph::is_foreign(const llvm::Function &function) {
   static constexpr std::array cuda_functions{"malloc", "free", "vprintf", "__assertfail", "__nvvm_reflect"};
-  return function.isDeclaration() && !function.isIntrinsic() && !function.getName().starts_with("__ferry_") &&
+  // Fortran's library has only some of its routines for derived types.
+  const bool is_ferrys = function.getName().starts_with("__ferry_") &&
+                         !function.getName().starts_with(contract::derived_routine_prefix);
+  return function.isDeclaration() && !function.isIntrinsic() && !is_ferrys &&
          !llvm::is_contained(cuda_functions, function.getName());
 }
 

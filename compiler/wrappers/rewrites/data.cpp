@@ -49,9 +49,9 @@ void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive) 
   insert_statements(rewrite.source, std::next(place), *place, {"end associate"});
 }
 
-/// Flang crashes at a common block in an update. A pair of maps copies it too, and also does nothing unless
-/// it is mapped.
-void map_updated_blocks(Rewrite &rewrite, Place place, Directive &directive) {
+/// In an update, flang crashes at a common block and finds no named mapper. A pair of maps copies such an
+/// item too, and also does nothing unless it is mapped.
+void map_updated_items(Rewrite &rewrite, Place place, Directive &directive) {
   if (!directive.starts_with("target update"))
     return;
   Directive enter{{{"target"}, {"enter"}, {"data"}}};
@@ -59,13 +59,19 @@ void map_updated_blocks(Rewrite &rewrite, Place place, Directive &directive) {
   for (Clause &clause : llvm::make_filter_range(directive.clauses, is_motion)) {
     std::vector<std::string> items = list_items(clause);
     const bool is_upload = clause.name == "to";
-    const char *modifier = canonical(*clause.argument).starts_with("present:") ? "present, " : "";
-    for (const std::string &block : llvm::make_filter_range(items, is_common_block)) {
+    const std::vector<std::string> parts = split_outermost(clause.argument.value_or(""), ':');
+    const std::string modifiers = parts.size() > 1 ? parts.front() + ", " : "";
+    const bool has_mapper = canonical(modifiers).find("mapper(") != std::string::npos;
+    const auto needs_maps = [has_mapper](const std::string &item) {
+      return has_mapper || is_common_block(item);
+    };
+    for (const std::string &item : llvm::make_filter_range(items, needs_maps)) {
       enter.clauses.push_back(
-          {"map", fmt::format("{}{}to: {}", modifier, is_upload ? "always, " : "", block)});
-      exit.clauses.push_back({"map", (is_upload ? "release: " : "always, from: ") + block});
+          {"map", fmt::format("{}{}to: {}", modifiers, is_upload ? "always, " : "", item)});
+      exit.clauses.push_back(
+          {"map", fmt::format("{}{}: {}", modifiers, is_upload ? "release" : "always, from", item)});
     }
-    if (std::erase_if(items, is_common_block) != 0)
+    if (std::erase_if(items, needs_maps) != 0)
       set_items(clause, items);
   }
   if (!enter.has("map"))

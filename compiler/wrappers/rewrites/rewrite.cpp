@@ -74,7 +74,7 @@ std::string rewrite_fortran(const std::string &preprocessed, const std::string &
                             define_module_reduction,
                             mark_module_reductions,
                             mark_atomic_compare,
-                            map_updated_blocks,
+                            map_updated_items,
                             name_stepped_sections,
                             hide_outer_sharing})
       rule(rewrite, place, *directive);

@@ -50,7 +50,7 @@ void mark_atomic_compare(Rewrite &rewrite, Place place, Directive &directive);
 void distribute_loop_with_copies(Rewrite &rewrite, Place place, Directive &directive);
 void name_cycled_loop(Rewrite &rewrite, Place place, Directive &directive);
 void name_stepped_sections(Rewrite &rewrite, Place place, Directive &directive);
-void map_updated_blocks(Rewrite &rewrite, Place place, Directive &directive);
+void map_updated_items(Rewrite &rewrite, Place place, Directive &directive);
 void wait_in_task(Rewrite &rewrite, Place place, Directive &directive);
 void hide_outer_sharing(Rewrite &rewrite, Place place, Directive &directive);
 
