@@ -40,13 +40,13 @@ add_library(ferry SHARED
   abi/entry_decoder.cpp
   abi/fortran_descriptors.cpp
   abi/fortran_values.cpp
+  abi/host_loops.cpp
   abi/interop_construct.cpp
   abi/registration.cpp
   abi/shutdown.cpp
   abi/stride_decoder.cpp
   abi/stride_records.cpp
   abi/tasks.cpp
-  abi/unsized_arrays.cpp
   abi/unsupported.cpp
   api/allocation.cpp
   api/copies.cpp

@@ -100,23 +100,22 @@ void translate_c_pointers(omp::TargetDataOp construct) {
   }
 }
 
-/// Flang uses a type's default mapper in every construct but this.
-void use_default_mappers(omp::TargetUpdateOp update) {
-  for (const Value item : update.getMapVars()) {
-    auto map = item.getDefiningOp<omp::MapInfoOp>();
-    const mlir::Type element = element_of(map.getVarPtr().getType());
-    for (omp::DeclareMapperOp mapper :
-         update->getParentOfType<mlir::ModuleOp>().getOps<omp::DeclareMapperOp>())
-      if (!map.getMapperId() && mapper.getType() == element &&
-          mapper.getSymName().ends_with("_omp_default_mapper"))
-        map.setMapperId(mapper.getSymName());
-  }
+/// Flang leaves a type's default mapper out in an update, and for a component that a clause names.
+void use_default_mapper(omp::MapInfoOp map) {
+  const auto lacks_mapper = llvm::IsaPred<omp::TargetUpdateOp, omp::MapInfoOp>;
+  if (map.getMapperId() || map.getPartialMap() || llvm::none_of(map->getUsers(), lacks_mapper))
+    return;
+  const mlir::Type element = element_of(map.getVarPtr().getType());
+  for (omp::DeclareMapperOp mapper : map->getParentOfType<mlir::ModuleOp>().getOps<omp::DeclareMapperOp>())
+    if (mapper.getType() == element && mapper.getSymName().ends_with("_omp_default_mapper") &&
+        !mapper->isAncestor(map))
+      map.setMapperId(mapper.getSymName());
 }
 
 } // namespace
 
 void repair_data_constructs(mlir::ModuleOp module) {
-  module.walk(use_default_mappers);
+  module.walk(use_default_mapper);
   module.walk(keep_absence);
   module.walk(translate_c_pointers);
   module.walk(replace_absent_array);

@@ -3,6 +3,17 @@
 #include <flang/Utils/OpenMP.h>
 
 namespace ferry::fortran {
+namespace {
+
+/// Returns the address of a descriptor of the variable, which describes nothing if that is absent.
+Value hold_descriptor(FirBuilder &builder, Storage storage, mlir::Type variable) {
+  storage.is_present = {};
+  const mlir::Type data = fir::unwrapRefType(variable);
+  const mlir::Type descriptor = llvm::isa<fir::BaseBoxType>(data) ? data : fir::BoxType::get(data);
+  return put_together(builder, builder.getRefType(descriptor), storage);
+}
+
+} // namespace
 
 omp::MapInfoOp make_map(FirBuilder &builder, Value address, mlir::Type type, omp::ClauseMapFlags flags,
                         omp::VariableCaptureKind kind, mlir::ValueRange bounds, llvm::StringRef name) {
@@ -70,14 +81,21 @@ Value KernelArguments::map(const Storage &storage, mlir::Type variable, omp::Cla
   return mapped;
 }
 
+void KernelArguments::show_descriptor(const Storage &storage, mlir::Type variable, omp::ClauseMapFlags flags,
+                                      llvm::StringRef name) {
+  FirBuilder outside(target_);
+  const Value bytes = outside.hide_origin(outside.getRefType(outside.getVarLenSeqTy(outside.getI8Type())),
+                                          hold_descriptor(outside, storage, variable));
+  append_map(target_, make_map(outside, bytes, outside.getI8Type(), omp::ClauseMapFlags::implicit | flags,
+                               omp::VariableCaptureKind::ByRef,
+                               bound_bytes(outside, outside.index(0), outside.index(0)), name));
+}
+
 /// The runtime finds them from a descriptor, which the kernel does not use.
 void KernelArguments::map_dynamic_components(const Storage &storage, mlir::Type variable,
                                              omp::ClauseMapFlags directions, llvm::StringRef name) {
   FirBuilder outside(target_);
-  Storage present = storage;
-  present.is_present = {};
-  const mlir::Type descriptor = fir::unwrapRefType(variable);
-  const Value holder = put_together(outside, outside.getRefType(descriptor), present);
+  const Value holder = hold_descriptor(outside, storage, variable);
   const omp::MapInfoOp item =
       make_map(outside, outside.cast(outside.getRefType(outside.getI8Type()), holder), outside.getI8Type(),
                omp::ClauseMapFlags::implicit | directions, omp::VariableCaptureKind::ByRef, {}, name);

@@ -21,6 +21,9 @@ public:
   /// Maps the variable's data, and returns its address on the device.
   Value map(const Storage &storage, mlir::Type variable, omp::ClauseMapFlags directions,
             llvm::StringRef name);
+  /// Adds an empty item, by which the host runtime finds a descriptor of the variable.
+  void show_descriptor(const Storage &storage, mlir::Type variable, omp::ClauseMapFlags flags,
+                       llvm::StringRef name);
   /// The same storage at another address, with all its numbers passed.
   Storage pass(FirBuilder &inside, const Storage &storage, Value address);
 

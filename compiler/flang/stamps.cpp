@@ -38,6 +38,10 @@ std::string describe_arguments(omp::TargetOp target) {
   return text;
 }
 
+bool has_data_constructs(mlir::ModuleOp module) {
+  return module.walk([](omp::MapInfoOp) { return mlir::WalkResult::interrupt(); }).wasInterrupted();
+}
+
 } // namespace
 
 void stamp_host_module(mlir::ModuleOp module, llvm::StringRef file) {
@@ -52,7 +56,7 @@ void stamp_host_module(mlir::ModuleOp module, llvm::StringRef file) {
     unit.has_device_code |= symbol.isDeclareTarget();
   // The GPU's job reads the file with the host's macros.
   unit.is_for_host_alone = !unit.has_device_code;
-  if (!unit.has_device_code)
+  if (!unit.has_device_code && !has_data_constructs(module))
     warn_of_openacc(file);
   attach_unit_text(module, unit.format(signatures));
 }

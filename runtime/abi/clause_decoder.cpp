@@ -172,6 +172,9 @@ void Decoder::add(const MapArrays &maps, std::size_t index) {
   // Flang maps an optional argument even if it is absent.
   if (maps.is_from_fortran && maps.bases[index] == nullptr)
     item.range = {};
+  // See host_loops.h. The kernel does not use it.
+  if (maps.is_from_fortran && item.flags.implicit && item.flags.close && item.range.size == 0)
+    item = {.flags = {.parameter = item.flags.parameter, .literal = true}};
   item.flags.descriptor = kind == ConstructKind::target && item.flags.always && is_in_descriptor(maps, index);
   if ((kind != ConstructKind::target || item.flags.present) && !item.flags.returned)
     spare_descriptor(maps, index, item);

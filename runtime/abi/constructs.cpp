@@ -1,7 +1,7 @@
 // The entry points of target, data and update constructs.
 #include "runtime/abi/clause_decoder.h"
 #include "runtime/abi/fortran_descriptors.h"
-#include "runtime/abi/unsized_arrays.h"
+#include "runtime/abi/host_loops.h"
 #include "runtime/constructs/explanation.h"
 #include "runtime/constructs/failure.h"
 #include "runtime/devices/devices.h"

@@ -1,4 +1,6 @@
 // The mapper for Fortran's values. See compiler/flang/components.cpp.
+#include "runtime/abi/fortran_values.h"
+
 #include "include/contract/fortran_types.h"
 #include "runtime/abi/clause_decoder.h"
 #include "support/base/export.h"
@@ -61,25 +63,20 @@ private:
   const FortranDescriptor &head_;
 };
 
-class ComponentMapper {
+/// Visits the allocatable and pointer components of values, and those of the allocated components in turn.
+class ComponentWalk {
 public:
-  ComponentMapper(void *handle, std::uint64_t type, const char *name)
-      : handle_(handle), directions_(type & (map_to | map_from)), name_(name) {}
-
-  void push(Address base, Range bytes, std::uint64_t type) const {
-    __tgt_push_mapper_component(handle_, pointer_to(base), pointer_to(bytes.begin),
-                                static_cast<std::int64_t>(bytes.size), static_cast<std::int64_t>(type),
-                                name_);
-  }
-
-  /// A list of allocatables may be longer than the stack is deep.
-  void add_components(Range values, const FortranType *type) {
+  /// Calls `visit(place, component)`. A list of allocatables may be longer than the stack is deep.
+  template <class Visit> void run(Range values, const FortranType *type, Visit visit) {
     for (enqueue(values, type); !pending_.empty();) {
       const auto [bytes, own_type] = pending_.back();
       pending_.pop_back();
       for (Address value = bytes.begin; value + own_type->size <= bytes.end(); value += own_type->size)
-        for (const FortranComponent &component : components_of(*own_type))
-          add_component(value + component.offset, component);
+        for (const FortranComponent &component : components_of(*own_type)) {
+          if (component.genre != FortranComponent::data)
+            visit(value + component.offset, component);
+          enqueue_contents(value + component.offset, component);
+        }
     }
   }
 
@@ -100,32 +97,57 @@ private:
       pending_.emplace_back(values, type);
   }
 
-  void add_component(Address place, const FortranComponent &component) {
-    if (component.genre == FortranComponent::data) {
-      if (const FortranType *type = component.type.data)
-        enqueue({place, type->size * component.count_elements(component.bounds.data)}, type);
-      return;
-    }
-    // A pointer may be undefined, so only its address is used, and only to attach it to what is mapped.
+  void enqueue_contents(Address place, const FortranComponent &component) {
+    const FortranType *type = component.type.data;
+    if (component.genre == FortranComponent::data && type != nullptr)
+      enqueue({place, type->size * component.count_elements(component.bounds.data)}, type);
+    else if (component.genre == FortranComponent::allocatable && Described(place).data() != 0)
+      enqueue(Described(place).bytes(), Described(place).type());
+  }
+
+  std::vector<std::pair<Range, const FortranType *>> pending_;
+};
+
+class ComponentMapper {
+public:
+  ComponentMapper(void *handle, std::uint64_t type, const char *name)
+      : handle_(handle), directions_(type & (map_to | map_from)), name_(name) {}
+
+  void push(Address base, Range bytes, std::uint64_t type) const {
+    __tgt_push_mapper_component(handle_, pointer_to(base), pointer_to(bytes.begin),
+                                static_cast<std::int64_t>(bytes.size), static_cast<std::int64_t>(type),
+                                name_);
+  }
+
+  /// A pointer may be undefined, so only its address is used, and only to attach it to what is mapped.
+  void operator()(Address place, const FortranComponent &component) const {
     const Described described(place);
     const bool has_data = component.genre == FortranComponent::allocatable && described.data() != 0;
     const Range descriptor{place, component.descriptor_size()};
     push_descriptor(handle_, descriptor, has_data ? map_to | map_always : map_to, name_);
     if (component.genre == FortranComponent::pointer && described.data() != 0)
       push(place, {described.data(), sizeof(Address)}, map_attach);
-    if (!has_data)
-      return;
-    push(place, described.bytes(), directions_ | map_pointer_and_object | map_member_of);
-    enqueue(described.bytes(), described.type());
+    if (has_data)
+      push(place, described.bytes(), directions_ | map_pointer_and_object | map_member_of);
   }
 
+private:
   void *handle_;
   std::uint64_t directions_;
   const char *name_;
-  std::vector<std::pair<Range, const FortranType *>> pending_;
 };
 
 } // namespace
+
+bool has_unallocated_component(Address descriptor) {
+  const Described values(descriptor);
+  bool found = false;
+  ComponentWalk().run(
+      values.bytes(), values.type(), [&found](Address place, const FortranComponent &component) {
+        found = found || (component.genre == FortranComponent::allocatable && Described(place).data() == 0);
+      });
+  return found;
+}
 
 FERRY_EXPORT void __ferry_map_fortran_values(void *handle, void *base, void *begin, std::int64_t size,
                                              std::int64_t type, const char *name,
@@ -136,9 +158,9 @@ FERRY_EXPORT void __ferry_map_fortran_values(void *handle, void *base, void *beg
     values = described.bytes();
     element = described.type();
   }
-  ComponentMapper mapper(handle, type, name);
+  const ComponentMapper mapper(handle, type, name);
   mapper.push(address_of(base), values, type);
-  mapper.add_components(values, element);
+  ComponentWalk().run(values, element, mapper);
 }
 
 } // namespace ferry::abi

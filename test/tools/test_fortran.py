@@ -195,6 +195,21 @@ class Fortran(ToolTest):
             )
             self.assertFalse((self.folder / "gap.o").exists())
 
+    def test_a_loop_that_associates_a_pointer_for_later_is_refused(self) -> None:
+        self.write(
+            "find.f90",
+            "subroutine find(a, p)\nreal, target :: a(9)\nreal, pointer :: p\n"
+            "do concurrent (i = 1:9)\nif (a(i) == 1) p => a(i)\nend do\nend\n",
+        )
+        self.assertRegex(
+            self.refuse(FC, "-fdo-concurrent-to-openmp=device", "-c", "find.f90"),
+            r"find.f90:4: .*associates 'p' for the code after it.*\s+help: record the index",
+        )
+
+    def test_openacc_beside_its_openmp_twin_gets_no_warning(self) -> None:
+        self.write("twin.f90", "real a(9)\n!$acc enter data create(a)\n!$omp target enter data map(alloc: a)\nend\n")
+        self.assertEqual(self.attempt(FC, "-c", "twin.f90").stderr, "")
+
     def test_a_lost_result_is_warned_of_and_a_temporary_is_not(self) -> None:
         loop = "do i = 1, 9\nt = i\nsum = sum + t\nend do\n!$omp end target\nprint *, sum\nend\n"
         self.write("lost.f90", "sum = 0\n!$omp target\n!$omp teams loop reduction(+: sum)\n" + loop)

@@ -3,6 +3,7 @@
 #include "include/contract/fortran_host.h"
 
 #include <flang/Optimizer/Builder/HLFIRTools.h>
+#include <flang/Optimizer/Builder/Runtime/Stop.h>
 
 namespace ferry::fortran {
 namespace {
@@ -194,7 +195,7 @@ Value IterationCopies::add_copy_if_small(mlir::Type variable, const Storage &ori
 }
 
 /// The iteration may free the copy, so it is on the heap.
-Value IterationCopies::add_allocatable(mlir::Type variable, const Storage &original, bool merges) {
+Value IterationCopies::add_allocatable(mlir::Type variable, const Storage &original, Locality locality) {
   const mlir::Type address = original.address.getType();
   Storage own = original;
   own.address =
@@ -204,16 +205,18 @@ Value IterationCopies::add_allocatable(mlir::Type variable, const Storage &origi
                                                             Values(), Values{original.size}));
       });
   const Value descriptor = allocations_.emplace_back(put_together(builder_, variable, own));
-  if (merges)
+  if (locality.is_kept) {
     add_merge(variable, original, own.address, make_room(variable, original), descriptor);
-  else
+    merges_.back().must_keep_size = locality.is_result;
+  } else {
     copy(own.address, original.address, original);
+  }
   return descriptor;
 }
 
 Value IterationCopies::add(mlir::Type variable, const Storage &original, Locality locality) {
   if (locality.kind == Locality::redefined && fir::isAllocatableType(variable))
-    return add_allocatable(variable, original, locality.is_kept);
+    return add_allocatable(variable, original, locality);
   if (locality.kind == Locality::merged_if_small)
     return add_copy_if_small(variable, original);
   if (locality.kind == Locality::copied || locality.kind == Locality::merged)
@@ -229,6 +232,12 @@ void IterationCopies::finish() {
     if (merge.descriptor) {
       const Storage now = take_apart(builder_, merge.descriptor, /*may_be_absent=*/true);
       own = now.address;
+      if (merge.must_keep_size)
+        builder_.when(builder_.make<arith::CmpIOp>(arith::CmpIPredicate::ne, now.size, size), [this] {
+          fir::runtime::genReportFatalUserError(builder_, builder_.place,
+                                                "a 'do concurrent' cannot allocate an array for the code "
+                                                "after it; allocate it before the loop");
+        });
       size = builder_.make<arith::SelectOp>(
           builder_.make<arith::CmpIOp>(arith::CmpIPredicate::eq, now.size, size), size, builder_.index(0));
     }

@@ -28,6 +28,7 @@ private:
     /// For an allocatable.
     Value descriptor;
     unsigned word_size;
+    bool must_keep_size = false;
   };
 
   /// Gives the address of the current word in one of the copies, or in the original.
@@ -36,7 +37,7 @@ private:
   void for_each_word(const Merge &merge, Value size, llvm::function_ref<void(WordIn)> write_body);
   Value add_copy(mlir::Type variable, const Storage &original, bool merges);
   Value add_copy_if_small(mlir::Type variable, const Storage &original);
-  Value add_allocatable(mlir::Type variable, const Storage &original, bool merges);
+  Value add_allocatable(mlir::Type variable, const Storage &original, Locality locality);
   void add_merge(mlir::Type variable, const Storage &original, Value own, Value before, Value descriptor);
   Value first_element_in(Value room, const Storage &original);
   Value make_room(mlir::Type variable, const Storage &original);

@@ -116,7 +116,10 @@ public:
       return {Locality::redefined,
               {},
               fir::isPointerType(variable.getType()) && accesses.front().kind == Access::redefinition,
-              fir::isAllocatableType(variable.getType()) && is_read_later(variable)};
+              fir::isAllocatableType(variable.getType()) && is_read_later(variable),
+              !has(Access::read) && !has(Access::unknown) && !has(Access::atomic) &&
+                  (fir::isAllocatableType(variable.getType()) || !has(Access::write)) &&
+                  is_read_later(variable)};
     if (has(Access::atomic))
       return {Locality::shared};
     if (!has(Access::write) && !has(Access::unknown) && !has(Access::redefinition))
@@ -266,8 +269,11 @@ LoopFacts analyze_loop(fir::DoConcurrentOp loop, const LoopInputs &inputs) {
   const LocalityAnalysis analysis(loop, inputs);
   LoopFacts facts;
   facts.order = analysis.order_indices();
-  for (const Value input : llvm::make_filter_range(inputs.values, is_variable))
-    facts.localities[input] = analysis.decide(input);
+  for (const Value input : llvm::make_filter_range(inputs.values, is_variable)) {
+    Locality &locality = facts.localities[input] = analysis.decide(input);
+    if (locality.kind == Locality::shared)
+      locality.reallocation = find_reallocation(loop, input);
+  }
   return facts;
 }
 

@@ -17,6 +17,7 @@ public:
       : loop_(loop), uses_device_(uses_device), builder_(loop), inputs_(isolate_loop(loop)) {
     llvm::for_each(inputs_.values, [this](Value input) { check_input(input); });
     facts_ = analyze_loop(loop, inputs_);
+    llvm::for_each(inputs_.values, [this](Value input) { refuse_lost_association(input); });
     fir::DoConcurrentLoopOp nest = nest_of(loop);
     bounds_ = nest->getOperands().take_front(nest.getNumControlOperands());
   }
@@ -59,6 +60,12 @@ private:
       refuse(loop_, "this 'do concurrent' cannot be given '" + name_of(input) + "'",
              "a kernel can call no dummy procedure or procedure pointer, and needs the shape and type of "
              "each variable");
+  }
+
+  void refuse_lost_association(Value input) const {
+    if (facts_.localities.lookup(input).is_result && fir::isPointerType(input.getType()))
+      refuse(loop_, "this 'do concurrent' associates '" + name_of(input) + "' for the code after it",
+             "record the index in the loop, and associate the pointer afterwards");
   }
 
   bool warn_of_carried_variables() {
@@ -131,10 +138,15 @@ private:
                            locality.is_kept ||
                            (locality.kind == Locality::redefined && fir::isPointerType(input.getType()));
       Flags flags = changes ? Flags::to | Flags::from : Flags::to;
-      // See runtime/abi/unsized_arrays.h. No other implicit item has this flag.
+      // See runtime/abi/host_loops.h.
       if (locality.kind != Locality::unused && is_assumed_size(input.getDefiningOp<hlfir::DeclareOp>()))
         flags = flags | Flags::ompx_hold;
       addresses_[input] = arguments_->map(storage, input.getType(), flags, name_of(input));
+      if (locality.reallocation != Reallocation::none)
+        arguments_->show_descriptor(
+            storage, input.getType(),
+            locality.reallocation == Reallocation::certain ? Flags::close | Flags::ompx_hold : Flags::close,
+            name_of(input));
     }
   }
 

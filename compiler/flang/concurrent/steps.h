@@ -46,6 +46,10 @@ LoopInputs isolate_loop(fir::DoConcurrentOp loop);
 /// In bytes. A larger variable that a call may write is shared.
 constexpr std::uint64_t largest_copied_argument = 512;
 
+/// Whether a loop allocates, frees or associates components of a variable.
+enum class Reallocation : std::uint8_t { none, if_unallocated, certain };
+Reallocation find_reallocation(fir::DoConcurrentOp loop, Value variable);
+
 /// How the iterations share a variable.
 struct Locality {
   enum Kind : std::uint8_t {
@@ -73,6 +77,9 @@ struct Locality {
   bool starts_undefined = false;
   /// It is an allocatable whose elements go back as for `merged`, unless the iteration has changed its size.
   bool is_kept = false;
+  /// It is redefined, and the loop never reads it. So the program means to use it afterwards.
+  bool is_result = false;
+  Reallocation reallocation = Reallocation::none;
 };
 
 struct LoopFacts {

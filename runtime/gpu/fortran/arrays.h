@@ -91,6 +91,14 @@ FERRY_INLINE void make_result(Descriptor &result, const Descriptor &model, u32 r
   make_result(result, model.type, model.element_size, rank, extent);
 }
 
+/// An array constructor whose length is not known in advance. Its array is an allocatable, which grows as the
+/// values are added.
+struct ArrayConstructor {
+  Descriptor *array;
+  u64 count;
+  u64 room;
+};
+
 /// Divides an array into *lines*: elements whose subscripts differ only in one dimension, counted from 1.
 class Lines {
 public:

@@ -5,6 +5,12 @@
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): flang's names
 namespace ferry::device {
+
+extern "C" {
+void _FortranAInitArrayConstructorVector(ArrayConstructor &, Descriptor &, bool, const char *, i32);
+void _FortranAPushArrayConstructorSimpleScalar(ArrayConstructor &, const u8 *);
+}
+
 namespace {
 
 struct Components {
@@ -357,6 +363,22 @@ FERRY_ENTRY i32 _FortranAPointerDeallocatePolymorphic(Descriptor &array, const v
                                                       bool has_status, const Descriptor *message,
                                                       const char *, i32) {
   return _FortranAAllocatableDeallocatePolymorphic(array, declared_type, has_status, message, nullptr, 0);
+}
+
+FERRY_ENTRY void __ferry_derived_InitArrayConstructorVector(ArrayConstructor &list, Descriptor &array, bool,
+                                                            const char *, i32) {
+  _FortranAInitArrayConstructorVector(list, array, false, nullptr, 0);
+}
+/// Each element gets allocatable components of its own, which the array's destruction frees.
+FERRY_ENTRY void __ferry_derived_PushArrayConstructorValue(ArrayConstructor &list, const Descriptor &values) {
+  const Descriptor &array = *list.array;
+  const Type &type = *type_of(array);
+  for (u64 index = 0, count = values.count(); index < count; ++index) {
+    _FortranAPushArrayConstructorSimpleScalar(list, values.element(index));
+    u8 *element = array.data + (list.count - 1) * array.element_size;
+    initialize(element, type);
+    copy_value(element, values.element(index), type);
+  }
 }
 
 /// `declared_type` is null unless `from` is polymorphic.

@@ -139,15 +139,6 @@ FERRY_ENTRY void _FortranATransferSize(Descriptor &result, const Descriptor &sou
   transfer(result, source, mold, 1, count);
 }
 
-// An array constructor whose length is not known in advance. Its array is an allocatable, which grows as the
-// values are added.
-
-struct ArrayConstructor {
-  Descriptor *array;
-  u64 count;
-  u64 room;
-};
-
 FERRY_ENTRY void _FortranAInitArrayConstructorVector(ArrayConstructor &list, Descriptor &array, bool,
                                                      const char *, i32) {
   list = {&array, 0, array.data != nullptr ? array.count() : 0};

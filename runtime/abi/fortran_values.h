@@ -1,0 +1,11 @@
+#pragma once
+
+#include "support/base/range.h"
+
+namespace ferry::abi {
+
+/// Whether the values that the descriptor at this place describes have an allocatable component, at any
+/// depth, that is not allocated.
+bool has_unallocated_component(Address descriptor);
+
+} // namespace ferry::abi
