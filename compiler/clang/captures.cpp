@@ -36,10 +36,41 @@ void Captures::add_by_value(clang::DeclRefExpr &variable) {
   add_field(variable.getType(), nullptr);
 }
 
+void Captures::add_by_reference(clang::DeclRefExpr &variable) {
+  captures_.emplace_back(variable.getLocation(), clang::CapturedStmt::VCK_ByRef,
+                         llvm::cast<clang::VarDecl>(variable.getDecl())->getCanonicalDecl());
+  values_.push_back(&variable);
+  add_field(context_.getLValueReferenceType(variable.getType()), nullptr);
+}
+
 clang::CapturedStmt *Captures::replace_in(clang::CapturedStmt &region) {
   record_->completeDefinition();
   return clang::CapturedStmt::Create(context_, region.getCapturedStmt(), region.getCapturedRegionKind(),
                                      captures_, values_, region.getCapturedDecl(), record_);
+}
+
+clang::DeclRefExpr *name_variable(clang::VarDecl &variable, bool is_captured, clang::SourceLocation place) {
+  return clang::DeclRefExpr::Create(variable.getASTContext(), {}, {}, &variable, is_captured, place,
+                                    variable.getType().getNonReferenceType(), clang::VK_LValue);
+}
+
+clang::CapturedStmt *add_capture(clang::CapturedStmt *region, clang::VarDecl &variable, CaptureLevel level) {
+  clang::ASTContext &context = variable.getASTContext();
+  if (auto *inner = llvm::dyn_cast<clang::CapturedStmt>(region->getCapturedStmt()))
+    compat::set_body(*region, add_capture(inner, variable, CaptureLevel::inner));
+  if (region->capturesVariable(&variable))
+    return region;
+  Captures captures(context);
+  for (std::size_t place = 0; place < region->capture_size(); ++place)
+    captures.copy(*region, place);
+  clang::DeclRefExpr &name = *name_variable(variable, level != CaptureLevel::kernel, region->getBeginLoc());
+  const clang::QualType type = name.getType();
+  if (level == CaptureLevel::kernel && type->isScalarType() &&
+      context.getTypeSize(type) <= context.getTypeSize(context.VoidPtrTy))
+    captures.add_by_value(name);
+  else
+    captures.add_by_reference(name);
+  return captures.replace_in(*region);
 }
 
 void set_kernel_region(clang::OMPExecutableDirective &target, clang::CapturedStmt *region) {

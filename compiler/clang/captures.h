@@ -11,6 +11,7 @@ public:
 
   void copy(clang::CapturedStmt &region, std::size_t place);
   void add_by_value(clang::DeclRefExpr &variable);
+  void add_by_reference(clang::DeclRefExpr &variable);
   /// Returns what takes the region's place.
   clang::CapturedStmt *replace_in(clang::CapturedStmt &region);
 
@@ -22,6 +23,13 @@ private:
   llvm::SmallVector<clang::CapturedStmt::Capture> captures_;
   llvm::SmallVector<clang::Expr *> values_;
 };
+
+clang::DeclRefExpr *name_variable(clang::VarDecl &variable, bool is_captured, clang::SourceLocation place);
+
+enum class CaptureLevel : std::uint8_t { kernel, inner };
+/// Has the region, and those that are combined in it, capture the variable. A kernel takes a scalar by value,
+/// as OpenMP's default is. Returns what takes the region's place.
+clang::CapturedStmt *add_capture(clang::CapturedStmt *region, clang::VarDecl &variable, CaptureLevel level);
 
 /// Replaces the region that `kernel_region_of` returns.
 void set_kernel_region(clang::OMPExecutableDirective &target, clang::CapturedStmt *region);

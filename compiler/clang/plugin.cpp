@@ -29,6 +29,9 @@ public:
     // variable that the device really lacks.
     compiler.getDiagnostics().setSeverity(clang::diag::err_omp_lambda_capture_in_declare_target_not_to,
                                           clang::diag::Severity::Ignored, {});
+    // LLVM's back end has variable arguments, which clang still refuses in a `declare target` function.
+    compiler.getDiagnostics().setSeverity(clang::diag::err_va_arg_in_device, clang::diag::Severity::Ignored,
+                                          {});
     // There is no such file if clang only checks the syntax.
     if (compilation_.is_for_device && !compiler.getLangOpts().OMPHostIRFile.empty())
       read_host();

@@ -26,25 +26,6 @@ void visit_globals(clang::Stmt &statement, llvm::function_ref<void(clang::Stmt *
   });
 }
 
-clang::DeclRefExpr *name(clang::VarDecl &variable, bool is_captured, clang::SourceLocation place) {
-  return clang::DeclRefExpr::Create(variable.getASTContext(), {}, {}, &variable, is_captured, place,
-                                    variable.getType().getNonReferenceType(), clang::VK_LValue);
-}
-
-/// Has the region and those that are combined in it take the number by value.
-clang::CapturedStmt *capture_number(clang::CapturedStmt *region, clang::VarDecl &number, bool is_kernel) {
-  clang::ASTContext &context = number.getASTContext();
-  if (auto *inner = llvm::dyn_cast<clang::CapturedStmt>(region->getCapturedStmt()))
-    compat::set_body(*region, capture_number(inner, number, /*is_kernel=*/false));
-  if (region->capturesVariable(&number))
-    return region;
-  Captures captures(context);
-  for (std::size_t place = 0; place < region->capture_size(); ++place)
-    captures.copy(*region, place);
-  captures.add_by_value(*name(number, !is_kernel, region->getBeginLoc()));
-  return captures.replace_in(*region);
-}
-
 } // namespace
 
 void capture_reduction_globals(clang::OMPExecutableDirective &target) {
@@ -59,11 +40,11 @@ void capture_reduction_globals(clang::OMPExecutableDirective &target) {
       if (!variable.getType()->isIntegerType())
         return;
       if (directive == &target)
-        set_kernel_region(target, capture_number(&kernel_region_of(target), variable, /*is_kernel=*/true));
+        set_kernel_region(target, add_capture(&kernel_region_of(target), variable, CaptureLevel::kernel));
       else
         compat::set_region(*directive,
-                           capture_number(llvm::cast<clang::CapturedStmt>(directive->getAssociatedStmt()),
-                                          variable, /*is_kernel=*/false));
+                           add_capture(llvm::cast<clang::CapturedStmt>(directive->getAssociatedStmt()),
+                                       variable, CaptureLevel::inner));
     });
   });
 }
@@ -74,7 +55,7 @@ void use_captured_reduction_globals(clang::OMPExecutableDirective &target) {
     return;
   visit_globals(target, [&target](clang::Stmt *&use, clang::VarDecl &variable) {
     if (kernel_region_of(target).capturesVariable(&variable))
-      use = name(variable, /*is_captured=*/true, use->getBeginLoc());
+      use = name_variable(variable, /*is_captured=*/true, use->getBeginLoc());
   });
 }
 

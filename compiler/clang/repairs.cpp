@@ -63,6 +63,7 @@ clang::Stmt *repair_directive(Compilation &compilation, clang::OMPExecutableDire
   align_task_arrays(context, directive);
   repair_dependent_loops(context, directive);
   capture_reduction_globals(directive);
+  capture_task_globals(directive);
   capture_pointers_by_value(directive);
   map_scalars(context, directive);
   share_captured_variables(context, directive);

@@ -89,6 +89,7 @@ void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDire
 /// These four change a kernel's arguments, so they are for the host and the devices alike.
 void capture_pointers_by_value(clang::OMPExecutableDirective &target);
 void capture_reduction_globals(clang::OMPExecutableDirective &target);
+void capture_task_globals(clang::OMPExecutableDirective &target);
 void map_scalars(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void share_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 

@@ -50,6 +50,18 @@ bool is_kernel(const llvm::Function &function) {
   return !function.isDeclaration() && function.hasFnAttribute("kernel");
 }
 
+bool erase_module_flag(llvm::Module &module, llvm::StringRef key) {
+  if (module.getModuleFlag(key) == nullptr)
+    return false;
+  llvm::SmallVector<llvm::Module::ModuleFlagEntry> flags;
+  module.getModuleFlagsMetadata(flags);
+  module.getModuleFlagsMetadata()->clearOperands();
+  for (const auto &flag : flags)
+    if (flag.Key->getString() != key)
+      module.addModuleFlag(flag.Behavior, flag.Key->getString(), flag.Val);
+  return true;
+}
+
 llvm::SmallVector<llvm::Function *> list_kernels(llvm::Module &module) {
   return llvm::SmallVector<llvm::Function *>(
       llvm::make_pointer_range(llvm::make_filter_range(module, is_kernel)));

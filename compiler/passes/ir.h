@@ -33,6 +33,8 @@ bool is_for_gpu(const llvm::Module &module);
 bool is_for_device(const llvm::Module &module);
 /// Only during the compilation of one file.
 bool is_from_flang(const llvm::Module &module);
+/// Returns whether the module had it.
+bool erase_module_flag(llvm::Module &module, llvm::StringRef key);
 bool is_kernel(const llvm::Function &function);
 llvm::SmallVector<llvm::Function *> list_kernels(llvm::Module &module);
 llvm::SmallVector<llvm::Function *> list_specialized_kernels(llvm::Module &module);

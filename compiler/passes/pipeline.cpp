@@ -38,6 +38,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(export_private_variables), compile_start, is_any},
     Entry{FERRY_REQUIRED(weaken_common_variables), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(drop_toolkit_version), compile_start, is_for_gpu},
+    Entry{FERRY_REQUIRED(extend_comparison_results), compile_start, is_any},
     Entry{FERRY_REQUIRED(align_equivalences), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(size_complex_atomics), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(scope_alias_tags), compile_start, is_from_flang},
@@ -95,6 +96,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(keep_line_directives_only), compile_end, is_fortran_for_gpu},
     Entry{FERRY_REQUIRED(stamp_object), compile_end, is_for_host},
     Entry{FERRY_REQUIRED(stamp_module), compile_end, is_any},
+    Entry{FERRY_REQUIRED(drop_openmp_flag), compile_end, is_for_processor},
 
     Entry{FERRY_REQUIRED(stop_at_link_errors), lowering, is_in_gpu_link},
     Entry{FERRY_REQUIRED(check_compiled_stamps), lowering, is_for_ferrys_runtime},

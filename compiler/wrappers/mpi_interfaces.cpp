@@ -34,31 +34,57 @@ Routines list_routines(llvm::StringRef c_header, const Words &in_fortran) {
   return routines;
 }
 
-/// Only its name is checked, and whether it is a string or a procedure.
+/// Only its name is checked, and whether it is a string or a procedure. A buffer is declared as a scalar, as
+/// flang passes no element of an assumed-shape array to an array.
 std::string declare_argument(llvm::StringRef in_c, const std::string &name) {
-  const bool is_string = in_c.contains("char");
   if (in_c.contains("_function"))
     return fmt::format("external {}\n", name);
-  return fmt::format("{0} :: {1}(*)\n!dir$ ignore_tkr({2}) {1}\n", is_string ? "character(*)" : "type(*)",
-                     name, is_string ? "r" : "tkr");
+  if (in_c.contains("char"))
+    return fmt::format("character(*) :: {0}(*)\n!dir$ ignore_tkr(r) {0}\n", name);
+  return fmt::format("type(*) :: {0}\n!dir$ ignore_tkr(tkr) {0}\n", name);
 }
 
-std::string declare_routine(const std::string &routine, const std::vector<std::string> &parameters) {
-  Words taken{"ierror"};
+/// A routine's arguments before `ierror`.
+struct Arguments {
+  explicit Arguments(const std::vector<std::string> &parameters) {
+    Words taken{"ierror"};
+    for (const llvm::StringRef parameter : parameters) {
+      if (parameter == "void" || parameter == "..." || parameter.ends_with("argc") ||
+          parameter.contains("***argv"))
+        continue;
+      std::string name = canonical(ferry::split(parameter.split('[').first, " *\t\n").back());
+      if (name.starts_with("mpi_") || !taken.insert(name).second)
+        name = fmt::format("argument_{}", names.size());
+      names += name + ", ";
+      declarations += declare_argument(parameter, name);
+    }
+  }
+
+  std::string start_subroutine(const std::string &name) const {
+    return fmt::format("subroutine {}({}ierror)\n{}integer, optional :: ierror\n", name, names, declarations);
+  }
+  std::string write_interface(const std::string &name) const {
+    return fmt::format("interface\n{}end subroutine\nend interface\n", start_subroutine(name));
+  }
+
+  /// Each is followed by a comma.
   std::string names;
   std::string declarations;
-  for (const llvm::StringRef parameter : parameters) {
-    if (parameter == "void" || parameter == "..." || parameter.ends_with("argc") ||
-        parameter.contains("***argv"))
-      continue;
-    std::string name = canonical(ferry::split(parameter.split('[').first, " *\t\n").back());
-    if (name.starts_with("mpi_") || !taken.insert(name).second)
-      name = fmt::format("argument_{}", names.size());
-    names += name + ", ";
-    declarations += declare_argument(parameter, name);
-  }
-  return fmt::format("subroutine {}({}ierror)\n{}integer, optional :: ierror\nend subroutine\n", routine,
-                     names, declarations);
+};
+
+/// Open MPI's other routines test whether `ierror` is there.
+bool always_stores_error(llvm::StringRef routine) {
+  return llvm::any_of(
+      std::array{"mpi_wait", "mpi_test", "mpi_request_get_status", "mpi_cart_sub", "mpi_info_get_string"},
+      [routine](const char *start) { return routine.starts_with(start); });
+}
+
+/// Returns a module procedure that gives the routine an `ierror` of its own.
+std::string write_guard(const std::string &routine, const Arguments &arguments) {
+  return fmt::format("{}{}integer :: own_error\ncall {}({}own_error)\nif (present(ierror)) ierror = "
+                     "own_error\nend subroutine\n",
+                     arguments.start_subroutine("guard_" + routine), arguments.write_interface(routine),
+                     routine, arguments.names);
 }
 
 /// By its name, the type of each handle that both headers define.
@@ -101,12 +127,21 @@ std::string write_f08_module(llvm::StringRef c_header, const Words &in_fortran, 
     declarations +=
         fmt::format("private plain_{0}\ntype({1}), parameter :: {0} = {1}(plain_{0})\n", name, type);
   }
-  declarations += "interface\n";
-  for (const auto &[name, parameters] : routines)
-    declarations += declare_routine(name, parameters);
-  declarations += "end interface\n";
+  std::string guards;
+  for (const auto &[name, parameters] : routines) {
+    const Arguments arguments(parameters);
+    if (!always_stores_error(name)) {
+      declarations += arguments.write_interface(name);
+      continue;
+    }
+    declarations +=
+        fmt::format("private guard_{0}\ninterface {0}\nmodule procedure guard_{0}\nend interface\n", name);
+    guards += write_guard(name, arguments);
+  }
+  // Programs rely on Open MPI's module to pass on the names of C's types.
+  renames += "use, intrinsic :: iso_c_binding\n";
   return "module ferry_mpi_constants\ninclude 'mpif.h'\nend\nmodule mpi_f08\n" + renames +
-         write_module_body(declarations) + "end\n";
+         write_module_body(declarations) + guards + "end\n";
 }
 
 } // namespace

@@ -102,6 +102,7 @@ call MPI_Init()
 call MPI_Comm_rank(MPI_COMM_WORLD, rank)
 call MPI_Comm_get_name(MPI_COMM_WORLD, name, length, ierror=other)
 other = 1 - rank
+out = 0
 !$omp target data map(alloc: out) map(from: in)
 !$omp target
 out = rank + 1
@@ -114,8 +115,18 @@ call MPI_Waitall(2, requests, statuses)
 !$omp end target data
 call MPI_Allreduce(MPI_IN_PLACE, in, size(in), MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
 if (any(requests /= MPI_REQUEST_NULL) .or. statuses(1)%MPI_TAG /= 7 .or. any(in /= 3)) error stop 1
+call MPI_Waitall(0, requests, MPI_STATUSES_IGNORE)
+call share_tail(in(1:8), out(1:16:2))
+if (any(in(1:8) /= [3, 3, 3, 3, 3, 3, 6, 6]) .or. any(out(1:4) /= [2, 0, 2, 0])) error stop 2
 if (rank == 0) print '(a)', name(:length)
 call MPI_Finalize()
+contains
+subroutine share_tail(values, spaced)
+integer :: values(:), spaced(:)
+call MPI_Allreduce(MPI_IN_PLACE, values(7), 2, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
+spaced = 1
+call MPI_Allreduce(MPI_IN_PLACE, spaced, size(spaced), MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
+end subroutine
 end
 """
 

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 
+#pragma omp begin declare target
 static double weigh(int count, ...) {
   va_list rest;
   va_start(rest, count);
@@ -15,6 +16,7 @@ static double weigh(int count, ...) {
   va_end(rest);
   return sum;
 }
+#pragma omp end declare target
 
 int main(void) {
   double sums[40];
