@@ -3,6 +3,7 @@
 #include "compiler/passes/ir.h"
 #include "compiler/passes/options.h"
 #include "compiler/passes/passes.h"
+#include "compiler/unit.h"
 
 namespace ferry::passes {
 namespace {
@@ -22,6 +23,12 @@ bool is_clang_for_processor(const llvm::Module &module) {
 bool is_clang_for_host(const llvm::Module &module) { return is_for_host(module) && !is_from_flang(module); }
 bool is_fortran_for_gpu(const llvm::Module &module) { return is_for_gpu(module) && is_from_flang(module); }
 bool is_fortran_for_host(const llvm::Module &module) { return is_for_host(module) && is_from_flang(module); }
+bool is_fortran_with_device_code(const llvm::Module &module) {
+  return is_fortran_for_host(module) && read_unit(module).value().has_device_code;
+}
+bool is_other_for_ferrys_library(const llvm::Module &module) {
+  return is_for_ferrys_library(module) && !is_fortran_with_device_code(module);
+}
 
 #define FERRY_REQUIRED(function)                                                                             \
   Pass { function, #function, false }
@@ -47,6 +54,8 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(copy_task_values), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(localize_dependence_lists), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(hand_over_tasks), compile_start, is_for_ferrys_library},
+    // The optimiser would drop the table of a type whose bindings only GPU code still looks up.
+    Entry{FERRY_REQUIRED(register_vtables), compile_start, is_fortran_with_device_code},
     Entry{FERRY_REQUIRED(request_unified_heap), compile_start, is_for_ferrys_library},
     Entry{FERRY_REQUIRED(fork_serial_teams), compile_start, is_fortran_for_host},
     Entry{FERRY_REQUIRED(lock_team_reductions), compile_start, is_fortran_for_host},
@@ -89,7 +98,7 @@ constexpr std::array entries{
 
     // After inlining, which brings constructs together.
     Entry{FERRY_OPTIONAL(move_waits), compile_end, is_for_ferrys_library},
-    Entry{FERRY_REQUIRED(register_vtables), compile_end, is_for_ferrys_library},
+    Entry{FERRY_REQUIRED(register_vtables), compile_end, is_other_for_ferrys_library},
     // Only the optimiser finds which of Fortran's variables have a fixed size.
     Entry{FERRY_REQUIRED(move_dynamic_variables_to_heap), compile_end, is_fortran_for_gpu},
     Entry{FERRY_REQUIRED(mark_fortran_image), compile_end, is_fortran_for_gpu},

@@ -28,7 +28,8 @@ FERRY_ENTRY const Type *__ferry_find_type(const void *table) {
 FERRY_ENTRY const void *__ferry_find_binding(const void *table, u32 index) {
   const void *procedure = follow(__ferry_find_type(table)->bindings.data)[index].procedure;
   if (procedure == nullptr)
-    fail("it called a type-bound procedure that has no GPU code; give that procedure 'declare target'");
+    fail("it called a type-bound procedure that has no GPU code; give 'declare target' to that procedure and "
+         "to all that it calls");
   return procedure;
 }
 
