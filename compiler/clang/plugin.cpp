@@ -69,6 +69,7 @@ public:
   void HandleCXXStaticMemberVarInstantiation(clang::VarDecl *variable) override { visitor_.visit(*variable); }
 
   void HandleTranslationUnit(clang::ASTContext &context) override {
+    visitor_.finish();
     if (context.getDiagnostics().hasErrorOccurred())
       return;
     compilation_.device_code.complete();

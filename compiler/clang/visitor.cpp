@@ -29,6 +29,19 @@ void Visitor::visit(clang::Decl &declaration) {
       visit(*member);
 }
 
+// Clang does not hand over a lambda that it has instantiated for an unevaluated operand, as in `decltype`. It
+// still compiles the instance if something calls it.
+void Visitor::visit_instances(clang::FunctionTemplateDecl &call) {
+  for (clang::FunctionDecl *instance : llvm::to_vector(call.specializations()))
+    visit(*instance);
+}
+
+void Visitor::finish() {
+  // A visit may find further lambdas.
+  for (std::size_t next = 0; next < generic_calls_.size(); ++next)
+    visit_instances(*generic_calls_[next]);
+}
+
 void Visitor::visit_mapper(clang::OMPDeclareMapperDecl &mapper) {
   refuse_miscompiled(compilation_.context(), mapper);
   compilation_.member_mappers.note(compilation_.context(), mapper);
@@ -58,6 +71,10 @@ void Visitor::visit_statement(clang::Stmt &statement) {
   if (auto *member = llvm::dyn_cast<clang::CXXDefaultInitExpr>(&statement))
     visit_initializer(member->getExpr());
   if (auto *lambda = llvm::dyn_cast<clang::LambdaExpr>(&statement)) {
+    if (lambda->isGenericLambda()) {
+      generic_calls_.insert(lambda->getDependentCallOperator());
+      visit_instances(*lambda->getDependentCallOperator());
+    }
     generic_lambdas_.expose_instance(compilation_.context(), *lambda);
     unnamed_types_.give_name(*lambda->getLambdaClass(), compilation_.identities);
     visit(*lambda->getCallOperator());

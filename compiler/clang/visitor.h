@@ -14,8 +14,11 @@ public:
   explicit Visitor(Compilation &compilation) : compilation_(compilation) {}
 
   void visit(clang::Decl &declaration);
+  /// For the end of the file, before clang compiles what it has deferred.
+  void finish();
 
 private:
+  void visit_instances(clang::FunctionTemplateDecl &call);
   void visit_mapper(clang::OMPDeclareMapperDecl &mapper);
   void visit_requirements(clang::OMPRequiresDecl &requirements);
   void visit_variable(clang::VarDecl &variable);
@@ -29,6 +32,8 @@ private:
   /// the function around it.
   llvm::DenseSet<const void *> seen_;
   GenericLambdas generic_lambdas_;
+  /// The call operators of all generic lambdas so far.
+  llvm::SetVector<clang::FunctionTemplateDecl *> generic_calls_;
   UnnamedTypes unnamed_types_;
 };
 
