@@ -24,7 +24,8 @@ void TokenWriter::add(llvm::ArrayRef<llvm::StringRef> pieces) {
   static const llvm::StringMap<clang::tok::TokenKind> others{
       {"(", clang::tok::l_paren},  {")", clang::tok::r_paren}, {"[", clang::tok::l_square},
       {"]", clang::tok::r_square}, {"&&", clang::tok::ampamp}, {"=", clang::tok::equal},
-      {";", clang::tok::semi},     {":", clang::tok::colon},   {"0", clang::tok::numeric_constant}};
+      {";", clang::tok::semi},     {":", clang::tok::colon},   {"0", clang::tok::numeric_constant},
+      {",", clang::tok::comma},    {"{", clang::tok::l_brace}, {"}", clang::tok::r_brace}};
   for (const llvm::StringRef piece : pieces) {
     clang::IdentifierInfo *word = others.contains(piece) ? nullptr : preprocessor_.getIdentifierInfo(piece);
     clang::Token &token = tokens.emplace_back();

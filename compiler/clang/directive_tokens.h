@@ -22,6 +22,7 @@ public:
   bool has_reached(llvm::ArrayRef<llvm::StringRef> words) const {
     return is_inside() && words_.size() == words.size() && begins_with(words);
   }
+  bool has(llvm::StringRef word) const { return llvm::is_contained(words_, word); }
   /// Whether the word comes before its first parenthesis.
   bool has_in_name(llvm::StringRef word) const { return llvm::find(words_, word) < llvm::find(words_, "("); }
   /// How many parentheses are open.
@@ -141,6 +142,8 @@ void replace_whole_this(clang::Preprocessor &preprocessor, const DirectivePositi
                         clang::Token &token);
 void replace_initial_device(clang::Preprocessor &preprocessor, const DirectivePosition &position,
                             clang::Token &token);
+void allow_variant_templates(clang::Preprocessor &preprocessor, const DirectivePosition &position,
+                             clang::Token &token);
 void rename_clause(clang::Preprocessor &preprocessor, const DirectivePosition &position, clang::Token &token);
 void replace_taskgraph(clang::Preprocessor &preprocessor, const DirectivePosition &position,
                        clang::Token &token);

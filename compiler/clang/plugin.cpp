@@ -105,6 +105,7 @@ private:
       replace_taskgraph(compilation_.compiler.getPreprocessor(), position_, token);
       replace_initial_device(compilation_.compiler.getPreprocessor(), position_, token);
       rename_clause(compilation_.compiler.getPreprocessor(), position_, token);
+      allow_variant_templates(compilation_.compiler.getPreprocessor(), position_, token);
       loop_bindings_.watch(compilation_.compiler.getPreprocessor(), position_, token);
       declared_variables_.watch(sema, position_);
       members_of_results_.watch(compilation_.compiler.getDiagnostics(), position_, token);
@@ -165,6 +166,7 @@ class Action final : public clang::PluginASTAction {
     explain_crashes(file);
     if (compiler.getLangOpts().OpenMP == 0)
       return std::make_unique<clang::ASTConsumer>();
+    stop_endless_errors(compiler.getDiagnostics());
     return std::make_unique<Consumer>(compiler, has_ferrys_runtime_);
   }
   bool ParseArgs(const clang::CompilerInstance & /*compiler*/,

@@ -155,6 +155,11 @@ class Refusals(ToolTest):
         self.assertRegex(errors, r"a\.c:4:.*long double")
         self.assertNotRegex(errors, "Stack dump|crashed")
 
+    def test_a_clause_that_clang_cannot_parse_ends_the_compilation(self) -> None:
+        errors = self.refusal("#pragma omp target parallel inbranch\nx = 1;")
+        self.assertRegex(errors, r"a\.c:3:.*unexpected OpenMP clause 'inbranch'")
+        self.assertNotIn("too many errors", errors)
+
     def test_a_crash_of_clangs_has_its_line(self) -> None:
         errors = self.refusal("#pragma clang __debug crash")
         self.assertRegex(errors, r"ferry: error: a\.c:1: clang has crashed .*\n  help: ")
