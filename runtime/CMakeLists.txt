@@ -58,6 +58,7 @@ add_library(ferry SHARED
   api/routine_task.cpp
   api/sharing.cpp
   constructs/backlog.cpp
+  constructs/constants.cpp
   constructs/construct.cpp
   constructs/explanation.cpp
   constructs/failure.cpp

@@ -13,6 +13,7 @@ namespace ferry::front_end {
 
 /// `file` is the one that is about to be compiled.
 void explain_crashes(llvm::StringRef file);
+void ignore_false_errors(clang::DiagnosticsEngine &diagnostics);
 void stop_endless_errors(clang::DiagnosticsEngine &diagnostics);
 
 struct Compilation {

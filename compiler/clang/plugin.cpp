@@ -8,7 +8,6 @@
 #include "compiler/clang/visitor.h"
 #include "include/contract/jobs.h"
 
-#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Sema/SemaConsumer.h>
 
@@ -25,13 +24,7 @@ public:
     // Clang would refuse even those that are only constants. The passes refuse what remains.
     if (compilation_.is_for_gpu)
       compat::allow_long_doubles(compiler.getTarget());
-    // Clang applies this rule for lambdas to parallel regions too, and to `link` variables. The link names a
-    // variable that the device really lacks.
-    compiler.getDiagnostics().setSeverity(clang::diag::err_omp_lambda_capture_in_declare_target_not_to,
-                                          clang::diag::Severity::Ignored, {});
-    // LLVM's back end has variable arguments, which clang still refuses in a `declare target` function.
-    compiler.getDiagnostics().setSeverity(clang::diag::err_va_arg_in_device, clang::diag::Severity::Ignored,
-                                          {});
+    ignore_false_errors(compiler.getDiagnostics());
     // There is no such file if clang only checks the syntax.
     if (compilation_.is_for_device && !compiler.getLangOpts().OMPHostIRFile.empty())
       read_host();

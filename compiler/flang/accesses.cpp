@@ -181,6 +181,14 @@ llvm::SmallVector<Access> list_accesses(Value variable, mlir::Operation *scope) 
   return accesses;
 }
 
+bool is_in_component(Value address, Value variable) {
+  for (; address != variable && is_view(address.getDefiningOp());
+       address = address.getDefiningOp()->getOperand(0))
+    if (auto part = address.getDefiningOp<hlfir::DesignateOp>(); part && part.getComponent())
+      return true;
+  return false;
+}
+
 Value find_whole(Value address) {
   while (is_view(address.getDefiningOp()))
     address = address.getDefiningOp()->getOperand(0);

@@ -28,6 +28,8 @@ struct Access {
 /// The accesses within `scope`, in the order of its text. One to the variable's shape alone does not count.
 llvm::SmallVector<Access> list_accesses(Value variable, mlir::Operation *scope);
 
+/// Whether the address lies in a component of the variable, or in what one describes.
+bool is_in_component(Value address, Value variable);
 /// The variable that the address is a part of.
 Value find_whole(Value address);
 

@@ -121,6 +121,16 @@ bool has_component(mlir::Type type, bool (*is_wanted)(mlir::Type)) {
 
 bool has_allocatables(mlir::Type type) { return has_component(type, fir::isAllocatableType); }
 
+bool has_pointers(mlir::Type type) {
+  // A type may have allocatable components of its own type.
+  llvm::SetVector<mlir::Type> reached;
+  reached.insert(type);
+  for (std::size_t next = 0; next < reached.size(); ++next)
+    if (auto record = llvm::dyn_cast<fir::RecordType>(element_of(reached[next])))
+      reached.insert_range(llvm::make_second_range(record.getTypeList()));
+  return llvm::any_of(llvm::drop_begin(reached), fir::isPointerType);
+}
+
 void map_components(omp::MapInfoOp map, mlir::Type element, bool for_pointers_too) {
   if (has_allocatables(element) || (for_pointers_too && has_component(element, fir::isPointerType)))
     use_runtimes_mapper(map, llvm::cast<fir::RecordType>(fir::unwrapSequenceType(element)));

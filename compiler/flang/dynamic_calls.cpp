@@ -1,6 +1,7 @@
 // An object's type and a procedure pointer hold the host's addresses. GPU code looks up what the device has
 // in their place. See compiler/passes/analysis/vtable_keys.h.
 #include "compiler/flang/storage.h"
+#include "include/contract/fortran_types.h"
 
 namespace ferry::fortran {
 namespace {
@@ -47,9 +48,9 @@ void lower_dispatch(fir::DispatchOp call) {
       builder.make<fir::BoxTypeDescOp>(fir::TypeDescType::get(builder.getNoneType()), call.getObject());
   const Value place =
       builder.createIntegerConstant(builder.place, builder.getI32Type(), binding - bindings.begin());
-  Values operands{
-      builder.cast(builder.getFunctionType(call.getArgs().getTypes(), call.getResultTypes()),
-                   call_library(builder, "__ferry_find_binding", {as_address(builder, table), place}))};
+  Values operands{builder.cast(
+      builder.getFunctionType(call.getArgs().getTypes(), call.getResultTypes()),
+      call_library(builder, contract::binding_lookup_entry, {as_address(builder, table), place}))};
   llvm::append_range(operands, call.getArgs());
   auto direct =
       builder.make<fir::CallOp>(mlir::SymbolRefAttr(), llvm::to_vector(call.getResultTypes()), operands);

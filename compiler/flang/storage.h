@@ -30,6 +30,8 @@ mlir::Type element_of(mlir::Type variable);
 bool has_mutable_descriptor(mlir::Type variable);
 /// Whether it is a derived type with allocatable components, at any depth.
 bool has_allocatables(mlir::Type type);
+/// The same for pointer components, also those of allocatable components.
+bool has_pointers(mlir::Type type);
 /// For a variable that has a descriptor.
 bool has_contiguous_elements(Value variable);
 /// Empty if only a descriptor knows it, and for a derived type that holds a descriptor.

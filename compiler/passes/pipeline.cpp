@@ -43,10 +43,11 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(name_kernels), compile_start, is_any},
     Entry{FERRY_REQUIRED(define_constants), compile_start, is_for_device},
     Entry{FERRY_REQUIRED(export_private_variables), compile_start, is_any},
+    // Before the common blocks lose their linkage.
+    Entry{FERRY_REQUIRED(align_equivalences), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(weaken_common_variables), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(drop_toolkit_version), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(extend_comparison_results), compile_start, is_any},
-    Entry{FERRY_REQUIRED(align_equivalences), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(size_complex_atomics), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(scope_alias_tags), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(locate_fortran_constructs), compile_start, is_fortran_for_host},

@@ -9,6 +9,7 @@
 #include "support/base/error.h"
 
 #include <llvm/Passes/PassBuilder.h>
+#include <set>
 
 namespace ferry::passes {
 namespace {
@@ -138,12 +139,14 @@ auto add_stages(llvm::PassBuilder &builder, unsigned with_lto, unsigned without_
 /// For `opt -passes=NAME`.
 bool add_named_pass(llvm::StringRef name, llvm::ModulePassManager &manager,
                     llvm::ArrayRef<llvm::PassBuilder::PipelineElement> /*nested*/) {
-  const auto *entry =
-      llvm::find_if(pipeline(), [name](const Entry &listed) { return name == listed.pass.name(); });
-  if (entry == pipeline().end())
-    return false;
   StagePass steps(/*stages=*/0);
-  steps.add(*entry);
+  // A pass may stand at several places, for the same modules or for different ones.
+  std::set<bool (*)(const llvm::Module &)> kinds;
+  for (const Entry &entry : pipeline())
+    if (name == entry.pass.name() && kinds.insert(entry.applies_to).second)
+      steps.add(entry);
+  if (kinds.empty())
+    return false;
   manager.addPass(std::move(steps));
   return true;
 }

@@ -23,6 +23,8 @@ constexpr std::array missing_features{
     MissingFeature{"stride cannot be specified on an array section",
                    "name the whole range of elements; only `target update` takes a section with a step"},
     MissingFeature{"Composite TASKLOOP SIMD", "leave out `simd`"},
+    MissingFeature{"reduction in omp.taskloop",
+                   "use a `do` construct for the loop, or `atomic` for the variable"},
     MissingFeature{"ATOMIC COMPARE", "use one of the specification's forms, or `critical`"},
     MissingFeature{"DeclareVariant",
                    "select by constructs, `kind`, `arch` or `vendor`, or call the variant by its name"},

@@ -89,6 +89,8 @@ struct FortranType {
 /// The library has two versions of many routines. The one for values that are more than their bytes has this
 /// in place of `_FortranA`.
 constexpr const char *derived_routine_prefix = "__ferry_derived_";
+/// `procedure (table, slot)` in GPU code.
+constexpr const char *binding_lookup_entry = "__ferry_find_binding";
 
 } // namespace ferry::contract
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -137,16 +137,23 @@ private:
   const char *name_;
 };
 
+bool has_component(Address descriptor, FortranComponent::Genre genre, bool has_data) {
+  const Described values(descriptor);
+  bool found = false;
+  ComponentWalk().run(values.bytes(), values.type(), [&](Address place, const FortranComponent &component) {
+    found = found || (component.genre == genre && (Described(place).data() != 0) == has_data);
+  });
+  return found;
+}
+
 } // namespace
 
 bool has_unallocated_component(Address descriptor) {
-  const Described values(descriptor);
-  bool found = false;
-  ComponentWalk().run(
-      values.bytes(), values.type(), [&found](Address place, const FortranComponent &component) {
-        found = found || (component.genre == FortranComponent::allocatable && Described(place).data() == 0);
-      });
-  return found;
+  return has_component(descriptor, FortranComponent::allocatable, /*has_data=*/false);
+}
+
+bool has_associated_component(Address descriptor) {
+  return has_component(descriptor, FortranComponent::pointer, /*has_data=*/true);
 }
 
 FERRY_EXPORT void __ferry_map_fortran_values(void *handle, void *base, void *begin, std::int64_t size,

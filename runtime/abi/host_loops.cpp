@@ -10,15 +10,17 @@
 namespace ferry::abi {
 namespace {
 
-enum class Obstacle : std::uint8_t { none, unknown_size, allocation };
+enum class Obstacle : std::uint8_t { none, unknown_size, allocation, pointers, count };
+
+bool reaches_host(Target &target) {
+  return target.images.unified() || target.device.info().reaches_host_memory;
+}
 
 Obstacle find_obstacle(const MapArrays &maps, std::size_t index, Target &target) {
   const Address place = address_of(maps.begins[index]);
-  switch (maps.types[index] & (map_implicit | map_hold | map_close)) {
+  switch (maps.types[index] & (map_implicit | map_hold | map_close | map_always)) {
   case map_implicit | map_hold: {
-    const bool is_in_reach = place == 0 || target.images.unified() ||
-                             target.device.info().reaches_host_memory ||
-                             target.device.context().describe(place);
+    const bool is_in_reach = place == 0 || reaches_host(target) || target.device.context().describe(place);
     return is_in_reach ? Obstacle::none : Obstacle::unknown_size;
   }
   case map_implicit | map_close:
@@ -26,6 +28,8 @@ Obstacle find_obstacle(const MapArrays &maps, std::size_t index, Target &target)
     // allocated.
     return has_unallocated_component(place) ? Obstacle::allocation : Obstacle::none;
   case map_implicit | map_hold | map_close: return Obstacle::allocation;
+  case map_implicit | map_close | map_always:
+    return !reaches_host(target) && has_associated_component(place) ? Obstacle::pointers : Obstacle::none;
   default: return Obstacle::none;
   }
 }
@@ -39,18 +43,22 @@ bool has_mapped_item(const MapArrays &maps, Target &target) {
   return false;
 }
 
+std::string explain(Obstacle obstacle, const std::string &name) {
+  if (obstacle == Obstacle::unknown_size)
+    return fmt::format("the size of '{}' is not known{}", name,
+                       help("declare its last bound, or build with -stdpar=gpu"));
+  if (obstacle == Obstacle::pointers)
+    return fmt::format("it may follow the pointers in '{}'{}", name,
+                       help("map their targets before the loop, or build with -stdpar=gpu"));
+  return fmt::format("it may allocate or associate components of '{}'{}", name,
+                     help("do that before the loop, and assign only their elements in it"));
+}
+
 void warn_of(Obstacle obstacle, const std::string &name, const char *location) {
-  static std::once_flag warned_of_size;
-  static std::once_flag warned_of_allocation;
-  const bool is_size = obstacle == Obstacle::unknown_size;
-  std::call_once(is_size ? warned_of_size : warned_of_allocation, [&] {
-    const std::string cause =
-        is_size ? fmt::format("the size of '{}' is not known{}", name,
-                              help("declare its last bound, or build with -stdpar=gpu"))
-                : fmt::format("it may allocate or associate components of '{}'{}", name,
-                              help("do that before the loop, and assign only their elements in it"));
+  static std::array<std::once_flag, static_cast<std::size_t>(Obstacle::count)> warned;
+  std::call_once(warned.at(static_cast<std::size_t>(obstacle)), [&] {
     print_warning(fmt::format("{}: runs on the host, as {}",
-                              describe_construct(ConstructKind::target, location), cause));
+                              describe_construct(ConstructKind::target, location), explain(obstacle, name)));
   });
 }
 

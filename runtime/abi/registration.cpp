@@ -27,6 +27,7 @@ std::shared_ptr<Library> decode_library(const BinaryDescriptor &descriptor) {
     library->path = std::move(object->path);
     library->extent = object->extent;
   }
+  library->read_only_parts = read_only_parts_of(address_of(&descriptor));
   refuse_other_releases(*library);
   for (const DeviceImage &image : std::span(descriptor.images, std::max(descriptor.image_count, 0))) {
     const Bytes bytes(image.begin, image.end);

@@ -24,6 +24,7 @@ void Construct::start(const Request &request, WorkStream &work_stream) {
   work_stream_ = &work_stream;
   submitted_ = {};
   plan_.location = request.location;
+  constants_.drop_downloads(plan_.clauses);
   set_state(State::submitting);
   announcer_.begin(work_stream, [this](Operation &operation) { describe(operation); });
   copy_planner_.list_transfers(announcer_.active());

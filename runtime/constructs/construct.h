@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/constructs/constants.h"
 #include "runtime/constructs/kernel_call.h"
 #include "runtime/constructs/reduction_results.h"
 #include "runtime/images/images.h"
@@ -177,6 +178,7 @@ private:
   RunAhead &run_ahead_;
   MovedWaits &moved_waits_;
   PresentTable &table_;
+  Constants constants_;
   Plan plan_;
   Planner planner_;
   Placement placement_;

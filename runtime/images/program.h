@@ -30,6 +30,7 @@ struct Library {
   std::string path;
   /// Where it lies in memory.
   Range extent;
+  std::vector<Range> read_only_parts;
   std::vector<Image> images;
   std::vector<Symbol> kernels;
   std::vector<Symbol> variables;

@@ -24,7 +24,7 @@ template <class Visit> void for_each_object(Visit visit) {
       if (segment.p_type == PT_LOAD)
         extent = extent.size == 0 ? range : extent.hull(range);
     }
-    return (*static_cast<Visit *>(state))(object->dlpi_name, extent, object->dlpi_addr) ? 1 : 0;
+    return (*static_cast<Visit *>(state))(*object, extent) ? 1 : 0;
   };
   dl_iterate_phdr(callback, &visit);
 }
@@ -33,8 +33,8 @@ template <class Visit> void for_each_object(Visit visit) {
 
 std::vector<LoadedObject> loaded_objects() {
   std::vector<LoadedObject> objects;
-  for_each_object([&](const char *path, Range extent, Address bias) {
-    objects.push_back({path, extent, bias});
+  for_each_object([&](const dl_phdr_info &object, Range extent) {
+    objects.push_back({object.dlpi_name, extent, object.dlpi_addr});
     return false;
   });
   return objects;
@@ -42,12 +42,25 @@ std::vector<LoadedObject> loaded_objects() {
 
 std::optional<LoadedObject> object_holding(Address address) {
   std::optional<LoadedObject> found;
-  for_each_object([&](const char *path, Range extent, Address bias) {
+  for_each_object([&](const dl_phdr_info &object, Range extent) {
     if (extent.contains(address))
-      found = {path, extent, bias};
+      found = {object.dlpi_name, extent, object.dlpi_addr};
     return found.has_value();
   });
   return found;
+}
+
+std::vector<Range> read_only_parts_of(Address address) {
+  std::vector<Range> parts;
+  for_each_object([&](const dl_phdr_info &object, Range extent) {
+    if (!extent.contains(address))
+      return false;
+    for (const auto &segment : std::span(object.dlpi_phdr, object.dlpi_phnum))
+      if (segment.p_type == PT_GNU_RELRO || (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0))
+        parts.push_back({object.dlpi_addr + segment.p_vaddr, segment.p_memsz});
+    return true;
+  });
+  return parts;
 }
 
 Range thread_variables_holding(Address address) {

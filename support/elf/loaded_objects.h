@@ -23,6 +23,9 @@ struct LoadedObject {
 std::vector<LoadedObject> loaded_objects();
 std::optional<LoadedObject> object_holding(Address address);
 
+/// The code and the constants of the object that holds the address, which nothing can write.
+std::vector<Range> read_only_parts_of(Address address);
+
 /// The thread-local variables of one object, for the calling thread. Empty if the address is not among any.
 Range thread_variables_holding(Address address);
 

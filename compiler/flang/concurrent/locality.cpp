@@ -109,10 +109,12 @@ public:
     };
     if (accesses.empty())
       return {Locality::unused};
-    if (fir::isAllocatableType(variable.getType()) && has(Access::redefinition) &&
-        accesses.front().kind == Access::read)
+    const bool is_redefined = llvm::any_of(accesses, [variable](const Access &access) {
+      return access.kind == Access::redefinition && !is_in_component(access.address, variable);
+    });
+    if (fir::isAllocatableType(variable.getType()) && is_redefined && accesses.front().kind == Access::read)
       return {Locality::carried, {}, false, true};
-    if (has_mutable_descriptor(variable.getType()) && has(Access::redefinition))
+    if (has_mutable_descriptor(variable.getType()) && is_redefined)
       return {Locality::redefined,
               {},
               fir::isPointerType(variable.getType()) && accesses.front().kind == Access::redefinition,
@@ -273,6 +275,7 @@ LoopFacts analyze_loop(fir::DoConcurrentOp loop, const LoopInputs &inputs) {
     Locality &locality = facts.localities[input] = analysis.decide(input);
     if (locality.kind == Locality::shared)
       locality.reallocation = find_reallocation(loop, input);
+    locality.follows_pointers = may_follow_pointers(loop, input);
   }
   return facts;
 }

@@ -142,6 +142,8 @@ private:
       if (locality.kind != Locality::unused && is_assumed_size(input.getDefiningOp<hlfir::DeclareOp>()))
         flags = flags | Flags::ompx_hold;
       addresses_[input] = arguments_->map(storage, input.getType(), flags, name_of(input));
+      if (locality.follows_pointers)
+        arguments_->show_descriptor(storage, input.getType(), Flags::close | Flags::always, name_of(input));
       if (locality.reallocation != Reallocation::none)
         arguments_->show_descriptor(
             storage, input.getType(),

@@ -49,6 +49,8 @@ constexpr std::uint64_t largest_copied_argument = 512;
 /// Whether a loop allocates, frees or associates components of a variable.
 enum class Reallocation : std::uint8_t { none, if_unallocated, certain };
 Reallocation find_reallocation(fir::DoConcurrentOp loop, Value variable);
+/// Whether it may use the target of a pointer component, which no copy of the variable brings.
+bool may_follow_pointers(fir::DoConcurrentOp loop, Value variable);
 
 /// How the iterations share a variable.
 struct Locality {
@@ -80,6 +82,7 @@ struct Locality {
   /// It is redefined, and the loop never reads it. So the program means to use it afterwards.
   bool is_result = false;
   Reallocation reallocation = Reallocation::none;
+  bool follows_pointers = false;
 };
 
 struct LoopFacts {

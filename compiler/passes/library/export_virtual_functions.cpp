@@ -1,4 +1,5 @@
 // Lists in the image the virtual functions that the front end has marked. See analysis/vtable_keys.h.
+#include "compiler/passes/analysis/bindings.h"
 #include "compiler/passes/analysis/call_graph.h"
 #include "compiler/passes/analysis/vtable_keys.h"
 #include "compiler/passes/ir.h"
@@ -40,9 +41,11 @@ bool export_virtual_functions(llvm::Module &module) {
   });
   const bool may_be_called =
       is_built_without_lto() || module.getNamedGlobal(contract::vtable_spans_name) != nullptr;
+  const Functions unneeded = has_unseen_code() ? Functions() : list_unneeded_bindings(module);
   llvm::SmallVector<llvm::Constant *> pairs;
   for (llvm::Function &function : module)
-    if (is_marked(&function) && may_be_called && !unlinkable.contains(&function))
+    if (is_marked(&function) && may_be_called && !unlinkable.contains(&function) &&
+        !unneeded.contains(&function))
       pairs.push_back(llvm::ConstantStruct::getAnon(
           {llvm::IRBuilder<>(module.getContext())
                .getInt64(function.getFnAttributeAsParsedInteger(attribute::virtual_key)),

@@ -1,6 +1,7 @@
 // Replaces flang's tables of derived types with stand-ins, and keeps the procedures that the host's tables
 // and pointers may need. See analysis/vtable_keys.h. The back end of LLVM 22 would also abort on the tables
 // of a recursive type, which point at each other.
+#include "compiler/passes/analysis/bindings.h"
 #include "compiler/passes/analysis/vtable_keys.h"
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
@@ -28,12 +29,14 @@ bool replace_type_tables(llvm::Module &module) {
     if (function.hasFnAttribute(attribute::indirect))
       procedures.insert(&function);
   for (llvm::GlobalVariable &variable : llvm::make_early_inc_range(module.globals()))
-    if (is_fortran_table(variable, "dt"))
+    if (is_fortran_table(variable, "dt")) {
       replace_with_stand_in(variable);
-    else if (is_fortran_table(variable, "v"))
+    } else if (is_fortran_table(variable, "v")) {
+      record_bindings(variable);
       for (llvm::GlobalValue *procedure : list_functions_by_word(variable))
         if (procedure != nullptr && !procedure->isDeclaration())
           procedures.insert(procedure);
+    }
   for (llvm::GlobalValue *procedure : procedures)
     expect<llvm::Function>(procedure)->addFnAttr(attribute::virtual_key, std::to_string(key_of(*procedure)));
   if (!procedures.empty())

@@ -18,9 +18,11 @@ llvm::Align choose_alignment(const llvm::Type *type) {
 } // namespace
 
 bool align_equivalences(llvm::Module &module) {
+  // A common block has its members' alignment, which is all that a `block data` in another file gives it.
   for (llvm::GlobalVariable &variable : module.globals())
     if (const llvm::Align wanted = choose_alignment(variable.getValueType());
-        variable.hasInitializer() && !variable.isConstant() && wanted > variable.getAlign().valueOrOne())
+        variable.hasInitializer() && !variable.isConstant() && !variable.hasCommonLinkage() &&
+        wanted > variable.getAlign().valueOrOne())
       variable.setAlignment(wanted);
   for (llvm::Function &function : module)
     for (llvm::AllocaInst *variable : list_all<llvm::AllocaInst>(function))

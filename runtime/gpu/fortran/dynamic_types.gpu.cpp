@@ -25,6 +25,7 @@ FERRY_ENTRY const Type *__ferry_find_type(const void *table) {
   return static_cast<const Type *>(copy);
 }
 
+/// The link reads the slot from each call. See compiler/passes/analysis/bindings.h.
 FERRY_ENTRY const void *__ferry_find_binding(const void *table, u32 index) {
   const void *procedure = follow(__ferry_find_type(table)->bindings.data)[index].procedure;
   if (procedure == nullptr)
@@ -47,6 +48,23 @@ FERRY_ENTRY bool _FortranAExtendsTypeOf(const Descriptor &object, const Descript
   if (ancestor != nullptr)
     return extends(type_of(object), ancestor);
   return mold.data == nullptr || _FortranASameTypeAs(object, mold);
+}
+
+FERRY_HOT_ENTRY bool _FortranAIsAssumedSize(const Descriptor &array) {
+  return array.rank != 0 && array.dimensions[array.rank - 1].extent == -1;
+}
+/// For an assumed-rank argument. `lower_bounds` says to keep them (0), or to set them to 1 (1) or to 0 (2).
+FERRY_HOT_ENTRY void _FortranACopyAndUpdateDescriptor(Descriptor &copy, const Descriptor &original,
+                                                      const void *table, Descriptor::Attribute attribute,
+                                                      i32 lower_bounds) {
+  __builtin_memcpy(&copy, &original, __builtin_offsetof(Descriptor, dimensions));
+  copy.attribute = attribute;
+  take_shape(copy, original);
+  for (u32 axis = 0; lower_bounds != 0 && axis < copy.rank; ++axis)
+    copy.dimensions[axis].lower = lower_bounds == 1 ? 1 : 0;
+  copy.set_table(table != nullptr ? table : original.table());
+  if (table != nullptr)
+    copy.element_size = __ferry_find_type(table)->size;
 }
 
 FERRY_HOT_ENTRY void _FortranAPointerAssociate(Descriptor &pointer, const Descriptor &target) {

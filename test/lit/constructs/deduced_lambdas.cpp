@@ -1,4 +1,5 @@
-// A generic lambda gets its repairs also if `decltype` is the first to need it.
+// A generic lambda gets its repairs also if `decltype` is the first to need it. A `scan` may stand in a
+// template.
 // RUN: %run
 #include "expect.h"
 
@@ -27,5 +28,18 @@ int main() {
   });
   EXPECT(found[0], 5);
   EXPECT(found[1], 2);
+
+  int sums[8];
+#pragma omp target map(from : sums)
+  call([&](auto start) {
+    int sum = start;
+#pragma omp parallel for reduction(inscan, + : sum)
+    for (int i = 0; i < 8; ++i) {
+      sum += i;
+#pragma omp scan inclusive(sum)
+      sums[i] = sum;
+    }
+  });
+  EXPECT(sums[7], 29);
   return failures != 0;
 }

@@ -1,10 +1,9 @@
-! A `do concurrent` that allocates, frees or associates components runs on the host. One that finds them allocated does not.
+! A `do concurrent` that allocates, frees, associates or follows components runs on the host. One that finds them allocated does not.
 ! REQUIRES: flang, gpu
 ! BUILD: mkdir -p %t.modules && %fc -fdo-concurrent-to-openmp=device %s -o %t
 ! RUN: %run 2>&1 | %check
 ! RUN: %aborts whole 2>&1 | %check --check-prefix=WHOLE
 module tensors
-  use omp_lib
   implicit none
   type tensor
     real, allocatable :: values(:)
@@ -31,11 +30,13 @@ end module
 program concurrent_allocations
   use tensors
   implicit none
-  type(tensor) :: items(4), pairs(2, 4)
+  type(tensor), allocatable :: items(:)
+  type(tensor) :: pairs(2, 4)
   real, target :: table(2, 4)
   real, allocatable :: found(:)
   integer :: i, on_host(4)
   table = reshape([(real(i), i = 1, 8)], [2, 4])
+  allocate (items(4))
   if (command_argument_count() > 0) then
     ! WHOLE: ferry: error: {{.*}}allocations.f90:[[@LINE+1]]: a 'do concurrent' cannot allocate an array for the code after it; {{.*}}
     do concurrent (i = 1:4)
@@ -52,7 +53,7 @@ program concurrent_allocations
   if (any(items(3)%values /= [5, 6])) error stop 1
 
   do concurrent (i = 1:4)
-    items(i)%values = 2 * table(:, i)
+    items(i)%values = items(i)%values + table(:, i)
     on_host(i) = is_on_host()
   end do
   if (any(items(3)%values /= [10, 12]) .or. any(on_host /= 0)) error stop 2
@@ -78,4 +79,11 @@ program concurrent_allocations
     items(i)%column => table(:, i)
   end do
   if (.not. associated(items(4)%column, table(:, 4))) error stop 6
+
+  ! CHECK: ferry: warning: {{.*}}allocations.f90:[[@LINE+2]]: {{.*}}runs on the host, as it may follow the pointers in 'items'
+  ! CHECK-NEXT: help: map their targets before the loop, {{.*}}
+  do concurrent (i = 1:4)
+    on_host(i) = sum(items(i)%column)
+  end do
+  if (any(on_host /= [3, 7, 11, 15])) error stop 7
 end program

@@ -4,6 +4,8 @@ target triple = "x86_64-pc-linux-gnu"
 
 ; CHECK: @storage = global [12 x i8] zeroinitializer, align 8
 @storage = global [12 x i8] zeroinitializer
+; CHECK: @block = common global [56 x i8] zeroinitializer, align 4
+@block = common global [56 x i8] zeroinitializer, align 4
 ; CHECK: @text = constant [2 x i8] c"ab"{{$}}
 @text = constant [2 x i8] c"ab"
 

@@ -1,5 +1,5 @@
-// Finds whether a `do concurrent` changes where a shared variable's components are. What a kernel allocates
-// is on the device's heap, and what it points at has the device's address. See runtime/abi/host_loops.h.
+// Finds what a `do concurrent` does with a variable's components that a kernel could not: what it allocates
+// is on the device's heap, and a pointer's target is not copied. See runtime/abi/host_loops.h.
 #include "compiler/flang/accesses.h"
 #include "compiler/flang/concurrent/steps.h"
 #include "compiler/flang/storage.h"
@@ -28,12 +28,31 @@ Reallocation classify(const Access &access, bool is_unified) {
   }
 }
 
+bool requires_unified_memory(fir::DoConcurrentOp loop) {
+  auto module = llvm::cast<omp::OffloadModuleInterface>(*loop->getParentOfType<mlir::ModuleOp>());
+  return omp::bitEnumContainsAny(module.getRequires(), omp::ClauseRequires::unified_shared_memory);
+}
+
+bool is_behind_pointer(Value address, Value variable) {
+  for (; is_in_component(address, variable); address = address.getDefiningOp()->getOperand(0))
+    if (address.getDefiningOp<fir::LoadOp>() && fir::isPointerType(address.getType()))
+      return true;
+  return false;
+}
+
 } // namespace
 
+bool may_follow_pointers(fir::DoConcurrentOp loop, Value variable) {
+  return !requires_unified_memory(loop) &&
+         llvm::any_of(list_accesses(variable, loop), [variable](const Access &access) {
+           return is_behind_pointer(access.address, variable) ||
+                  (llvm::isa<fir::CallOp, fir::DispatchOp>(access.operation) &&
+                   has_pointers(element_of(without_conversions(access.address).getType())));
+         });
+}
+
 Reallocation find_reallocation(fir::DoConcurrentOp loop, Value variable) {
-  auto module = llvm::cast<omp::OffloadModuleInterface>(*loop->getParentOfType<mlir::ModuleOp>());
-  const bool is_unified =
-      omp::bitEnumContainsAny(module.getRequires(), omp::ClauseRequires::unified_shared_memory);
+  const bool is_unified = requires_unified_memory(loop);
   Reallocation most = Reallocation::none;
   for (const Access &access : list_accesses(variable, loop))
     most = std::max(most, classify(access, is_unified));
