@@ -145,6 +145,14 @@ FERRY_HOT_ENTRY i32 _FortranAPointerAllocate(Descriptor &array, bool has_status,
                                              const char *, i32, void *) {
   return allocate_variable(array, has_status, message);
 }
+FERRY_HOT_ENTRY void _FortranAPointerApplyMold(Descriptor &array, const Descriptor &mold, i32 rank) {
+  _FortranAAllocatableApplyMold(array, mold, rank);
+}
+FERRY_HOT_ENTRY i32 _FortranAPointerAllocateSource(Descriptor &array, const Descriptor &source,
+                                                   bool has_status, const Descriptor *message, const char *,
+                                                   i32) {
+  return _FortranAAllocatableAllocateSource(array, source, has_status, message, nullptr, 0);
+}
 FERRY_HOT_ENTRY i32 _FortranAPointerDeallocate(Descriptor &array, bool has_status, const Descriptor *message,
                                                const char *, i32) {
   return _FortranAAllocatableDeallocate(array, has_status, message, nullptr, 0);

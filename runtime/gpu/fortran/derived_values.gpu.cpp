@@ -340,6 +340,14 @@ FERRY_ENTRY i32 __ferry_derived_AllocatableAllocateSource(Descriptor &array, con
     copy_all(array, source);
   return status;
 }
+FERRY_ENTRY void __ferry_derived_PointerApplyMold(Descriptor &array, const Descriptor &mold, i32 rank) {
+  __ferry_derived_AllocatableApplyMold(array, mold, rank);
+}
+FERRY_ENTRY i32 __ferry_derived_PointerAllocateSource(Descriptor &array, const Descriptor &source,
+                                                      bool has_status, const Descriptor *message,
+                                                      const char *, i32) {
+  return __ferry_derived_AllocatableAllocateSource(array, source, has_status, message, nullptr, 0);
+}
 
 FERRY_ENTRY i32 __ferry_derived_AllocatableDeallocate(Descriptor &array, bool has_status,
                                                       const Descriptor *message, const char *, i32) {

@@ -1,4 +1,4 @@
-! A kernel passes scalars and arrays to an assumed-rank argument.
+! A kernel passes scalars and arrays to an assumed-rank argument, and allocates pointers like another array.
 ! REQUIRES: flang, gpu
 ! RUN: %run
 program assumed_rank
@@ -9,6 +9,18 @@ program assumed_rank
   results = [total(table(1, 1)), total(table(::2, 2)), total(table)]
   !$omp end target
   if (any(results /= [2, 4, 21])) error stop 1
+
+  !$omp target map(results)
+  block
+    integer, pointer :: copy(:), other(:)
+    allocate (copy, source=results)
+    allocate (other, mold=copy)
+    other = copy + 1
+    results = other
+    deallocate (copy, other)
+  end block
+  !$omp end target
+  if (any(results /= [3, 5, 22])) error stop 2
 contains
   integer function total(values)
     integer, intent(in) :: values(..)
