@@ -38,8 +38,8 @@ void Visitor::visit_instances(clang::FunctionTemplateDecl &call) {
 
 void Visitor::finish() {
   // A visit may find further lambdas.
-  for (std::size_t next = 0; next < generic_calls_.size(); ++next)
-    visit_instances(*generic_calls_[next]);
+  while (!generic_calls_.empty())
+    visit_instances(*generic_calls_.pop_back_val());
 }
 
 void Visitor::visit_mapper(clang::OMPDeclareMapperDecl &mapper) {

@@ -32,7 +32,7 @@ private:
   /// the function around it.
   llvm::DenseSet<const void *> seen_;
   GenericLambdas generic_lambdas_;
-  /// The call operators of all generic lambdas so far.
+  /// The call operators of the generic lambdas whose later instances `finish` has yet to visit.
   llvm::SetVector<clang::FunctionTemplateDecl *> generic_calls_;
   UnnamedTypes unnamed_types_;
 };

@@ -218,7 +218,9 @@ class Fortran(ToolTest):
         )
 
     def test_openacc_beside_its_openmp_twin_gets_no_warning(self) -> None:
-        self.write("twin.f90", "real a(9)\n!$acc enter data create(a)\n!$omp target enter data map(alloc: a)\nend\n")
+        self.write(
+            "twin.f90", "real a(9)\n!$acc enter data create(a)\n!$omp target enter data map(alloc: a)\nend\n"
+        )
         self.assertEqual(self.attempt(FC, "-c", "twin.f90").stderr, "")
 
     def test_a_lost_result_is_warned_of_and_a_temporary_is_not(self) -> None:
