@@ -57,7 +57,7 @@ public:
     }
     for (const auto &[capture, field] : llvm::zip(closure.captures(), closure.fields()))
       if (capture.getCaptureKind() == clang::LCK_This)
-        add_referent(name_object(field->getType()), *field, address, attaches);
+        add_referent(name_object(context_, field->getType(), place_), *field, address, attaches);
   }
 
   void add_clauses(clang::OMPExecutableDirective &directive) const {
@@ -66,13 +66,6 @@ public:
   }
 
 private:
-  clang::Expr *name_object(clang::QualType pointer) const {
-    clang::Expr *self = clang::CXXThisExpr::Create(context_, place_, pointer, /*IsImplicit=*/false);
-    return clang::UnaryOperator::Create(context_, self, clang::UO_Deref, pointer->getPointeeType(),
-                                        clang::VK_LValue, clang::OK_Ordinary, place_, /*CanOverflow=*/false,
-                                        {});
-  }
-
   /// `field` is the member of the closure at `address` that points at what `text` names.
   void add_referent(clang::Expr *text, const clang::FieldDecl &field, clang::Expr *address, bool attaches) {
     const clang::QualType type = text->getType();

@@ -39,6 +39,8 @@ clang::Stmt *repair_for_host(Compilation &compilation, clang::OMPExecutableDirec
   // Further items' texts are only names, so this comes before they are added.
   if (compilation.has_ferrys_runtime)
     add_member_spans(context, directive, builder);
+  if (compilation.has_ferrys_runtime)
+    map_whole_object(context, directive, builder);
   map_captured_variables(context, directive, builder);
   if (compilation.has_ferrys_runtime) {
     attach_member_pointers(context, directive, builder);

@@ -45,6 +45,12 @@ bool can_evaluate_outside(const clang::OMPClause &clause, clang::Expr *item) {
   return can;
 }
 
+clang::Expr *name_object(clang::ASTContext &context, clang::QualType pointer, clang::SourceLocation place) {
+  clang::Expr *self = clang::CXXThisExpr::Create(context, place, pointer, /*IsImplicit=*/false);
+  return clang::UnaryOperator::Create(context, self, clang::UO_Deref, pointer->getPointeeType(),
+                                      clang::VK_LValue, clang::OK_Ordinary, place, /*CanOverflow=*/false, {});
+}
+
 void annotate(clang::ASTContext &context, const clang::Expr *variable, llvm::StringRef annotation) {
   const_cast<clang::ValueDecl *>(named_variable(variable))
       ->addAttr(clang::AnnotateAttr::CreateImplicit(context, annotation, nullptr, 0));

@@ -31,6 +31,9 @@ llvm::SmallVector<const clang::ValueDecl *> variables_in(const clang::OMPExecuta
   return variables;
 }
 
+/// `*this`, as the name of an item. `pointer` is the type of `this`.
+clang::Expr *name_object(clang::ASTContext &context, clang::QualType pointer, clang::SourceLocation place);
+
 void annotate(clang::ASTContext &context, const clang::Expr *variable, llvm::StringRef annotation);
 
 /// Has the function's code generated, also for a device, though nothing calls it.
