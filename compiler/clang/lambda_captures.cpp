@@ -57,7 +57,11 @@ public:
     }
     for (const auto &[capture, field] : llvm::zip(closure.captures(), closure.fields()))
       if (capture.getCaptureKind() == clang::LCK_This)
-        add_referent(name_object(context_, field->getType(), place_), *field, address, attaches);
+        add_referent(
+            name_object(context_,
+                        clang::CXXThisExpr::Create(context_, place_, field->getType(), /*IsImplicit=*/false),
+                        place_),
+            *field, address, attaches);
   }
 
   void add_clauses(clang::OMPExecutableDirective &directive) const {

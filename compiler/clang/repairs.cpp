@@ -40,7 +40,7 @@ clang::Stmt *repair_for_host(Compilation &compilation, clang::OMPExecutableDirec
   if (compilation.has_ferrys_runtime)
     add_member_spans(context, directive, builder);
   if (compilation.has_ferrys_runtime)
-    map_whole_object(context, directive, builder);
+    map_whole_objects(context, directive, builder);
   map_captured_variables(context, directive, builder);
   if (compilation.has_ferrys_runtime) {
     attach_member_pointers(context, directive, builder);

@@ -90,7 +90,7 @@ void describe_strided_items(clang::ASTContext &context, clang::OMPExecutableDire
 void capture_pointers_by_value(clang::OMPExecutableDirective &target);
 void capture_reduction_globals(clang::OMPExecutableDirective &target);
 void capture_task_globals(clang::OMPExecutableDirective &target);
-void map_whole_object(clang::ASTContext &context, clang::OMPExecutableDirective &target, Builder &builder);
+void map_whole_objects(clang::ASTContext &context, clang::OMPExecutableDirective &target, Builder &builder);
 void map_scalars(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void share_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 

@@ -45,9 +45,8 @@ bool can_evaluate_outside(const clang::OMPClause &clause, clang::Expr *item) {
   return can;
 }
 
-clang::Expr *name_object(clang::ASTContext &context, clang::QualType pointer, clang::SourceLocation place) {
-  clang::Expr *self = clang::CXXThisExpr::Create(context, place, pointer, /*IsImplicit=*/false);
-  return clang::UnaryOperator::Create(context, self, clang::UO_Deref, pointer->getPointeeType(),
+clang::Expr *name_object(clang::ASTContext &context, clang::Expr *pointer, clang::SourceLocation place) {
+  return clang::UnaryOperator::Create(context, pointer, clang::UO_Deref, pointer->getType()->getPointeeType(),
                                       clang::VK_LValue, clang::OK_Ordinary, place, /*CanOverflow=*/false, {});
 }
 

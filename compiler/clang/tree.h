@@ -31,8 +31,8 @@ llvm::SmallVector<const clang::ValueDecl *> variables_in(const clang::OMPExecuta
   return variables;
 }
 
-/// `*this`, as the name of an item. `pointer` is the type of `this`.
-clang::Expr *name_object(clang::ASTContext &context, clang::QualType pointer, clang::SourceLocation place);
+/// `*pointer`, as the name of an item.
+clang::Expr *name_object(clang::ASTContext &context, clang::Expr *pointer, clang::SourceLocation place);
 
 void annotate(clang::ASTContext &context, const clang::Expr *variable, llvm::StringRef annotation);
 

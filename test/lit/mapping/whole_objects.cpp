@@ -1,4 +1,4 @@
-// A region that names some members of its object, and calls a member function that uses the others.
+// A region gets the members that it needs of an object, also if it or its clauses name only others.
 // RUN: %run
 #include "expect.h"
 
@@ -60,7 +60,51 @@ struct Plain {
   }
 };
 
+struct Table {
+  int *rows;
+  struct {
+    int low, high;
+  } range;
+  int scale, total;
+  int scaled(int i) const { return scale * rows[i]; }
+};
+
+static void use_variables(Table &reference, Table *pointer) {
+  int rows[3] = {1, 2, 3};
+  Table table{rows, {1, 2}, 10, 0};
+  reference = *pointer = table;
+#pragma omp target teams distribute parallel for map(table.rows[0 : 3])
+  for (int i = table.range.low; i <= table.range.high; ++i)
+    table.rows[i] += table.scale;
+  EXPECT(rows[0] + rows[2], 14);
+
+#pragma omp target map(reference.rows[0 : 3])
+  reference.total = reference.scaled(1);
+  EXPECT(reference.total, 120);
+
+#pragma omp target map(pointer->rows[0 : pointer->range.high])
+  pointer->total = pointer->rows[1] + pointer->scale;
+  EXPECT(pointer->total, 22);
+  EXPECT(pointer->rows == rows, true);
+
+#pragma omp target map(to : table.range.low) map(from : table.total)
+  table.total = table.range.low + table.range.high;
+  EXPECT(table.total, 3);
+
+  // The device's copy stays the one in use.
+#pragma omp target data map(to : table)
+  {
+    table.scale = 0;
+#pragma omp target map(table.rows[0 : 3])
+    table.rows[0] = table.scale;
+  }
+  EXPECT(rows[0], 10);
+}
+
 int main() {
+  Table first, second;
+  use_variables(first, &second);
+
   int cells[4] = {};
   Field field;
   field.cells = cells;
