@@ -12,6 +12,7 @@ void ignore_false_errors(clang::DiagnosticsEngine &diagnostics) {
       clang::diag::err_omp_lambda_capture_in_declare_target_not_to,
       // In a template, a `scan` is checked before its loop's `reduction` has been.
       clang::diag::err_omp_inclusive_exclusive_not_reduction,
+      clang::diag::err_omp_reduction_not_inclusive_exclusive,
       // LLVM's back end has variable arguments.
       clang::diag::err_va_arg_in_device};
   for (const auto error : errors)

@@ -15,9 +15,7 @@ void block_with_private_vla(clang::ASTContext &context, clang::OMPExecutableDire
     return refuse(
         context, directive.getBeginLoc(),
         "clang cannot give a target task a firstprivate array of run-time length; map it with 'to'");
-  llvm::SmallVector<clang::OMPClause *> clauses(directive.clauses());
-  llvm::erase_if(clauses, llvm::IsaPred<clang::OMPNowaitClause>);
-  compat::set_clauses(context, directive, clauses);
+  drop_nowait(context, directive);
 }
 
 } // namespace ferry::front_end

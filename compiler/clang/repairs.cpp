@@ -53,7 +53,7 @@ clang::Stmt *repair_for_host(Compilation &compilation, clang::OMPExecutableDirec
   // The host's tasks do not run in order.
   if (!clang::isOpenMPTaskLoopDirective(directive.getDirectiveKind()))
     run_loop_in_order(context, directive);
-  return builder.declare_before(&directive);
+  return builder.declare_before(serialize_target_reduction(context, directive));
 }
 
 } // namespace

@@ -91,6 +91,8 @@ void capture_pointers_by_value(clang::OMPExecutableDirective &target);
 void capture_reduction_globals(clang::OMPExecutableDirective &target);
 void capture_task_globals(clang::OMPExecutableDirective &target);
 void map_whole_objects(clang::ASTContext &context, clang::OMPExecutableDirective &target, Builder &builder);
+/// Returns what takes the directive's place.
+clang::Stmt *serialize_target_reduction(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void map_scalars(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void share_captured_variables(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 

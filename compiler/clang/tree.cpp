@@ -50,6 +50,12 @@ clang::Expr *name_object(clang::ASTContext &context, clang::Expr *pointer, clang
                                       clang::VK_LValue, clang::OK_Ordinary, place, /*CanOverflow=*/false, {});
 }
 
+void drop_nowait(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  llvm::SmallVector<clang::OMPClause *> clauses(directive.clauses());
+  llvm::erase_if(clauses, llvm::IsaPred<clang::OMPNowaitClause>);
+  compat::set_clauses(context, directive, clauses);
+}
+
 void annotate(clang::ASTContext &context, const clang::Expr *variable, llvm::StringRef annotation) {
   const_cast<clang::ValueDecl *>(named_variable(variable))
       ->addAttr(clang::AnnotateAttr::CreateImplicit(context, annotation, nullptr, 0));

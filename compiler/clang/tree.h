@@ -34,6 +34,8 @@ llvm::SmallVector<const clang::ValueDecl *> variables_in(const clang::OMPExecuta
 /// `*pointer`, as the name of an item.
 clang::Expr *name_object(clang::ASTContext &context, clang::Expr *pointer, clang::SourceLocation place);
 
+void drop_nowait(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
+
 void annotate(clang::ASTContext &context, const clang::Expr *variable, llvm::StringRef annotation);
 
 /// Has the function's code generated, also for a device, though nothing calls it.
