@@ -114,6 +114,7 @@ bool lock_team_reductions(llvm::Module &module);
 bool narrow_host_teams(llvm::Module &module);
 bool pass_objects_by_address(llvm::Module &module);
 bool scope_alias_tags(llvm::Module &module);
+bool serialize_nested_teams(llvm::Module &module);
 bool size_complex_atomics(llvm::Module &module);
 bool split_combined_loops(llvm::Module &module);
 bool step_single_threads(llvm::Module &module);

@@ -69,6 +69,7 @@ constexpr std::array entries{
     // After the barriers that need no other thread have gone.
     Entry{FERRY_REQUIRED(narrow_host_teams), compile_start, is_for_processor},
     Entry{FERRY_REQUIRED(isolate_host_regions), compile_start, is_for_host},
+    Entry{FERRY_REQUIRED(serialize_nested_teams), compile_start, is_for_host},
     Entry{FERRY_REQUIRED(refuse_uncomputed_statics), compile_start, is_for_device},
     Entry{FERRY_REQUIRED(narrow_library_long_doubles), compile_start, is_for_gpu},
     Entry{FERRY_REQUIRED(drop_exported_vtables), compile_start, is_clang_for_ferrys_runtime},
