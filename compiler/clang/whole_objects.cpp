@@ -6,18 +6,25 @@
 namespace ferry::front_end {
 namespace {
 
-/// A struct variable, a pointer to a struct, or null for `this`.
+/// A variable that is a struct, or an array or a pointer that leads to structs. Null for `this`.
 using ObjectName = const clang::Decl *;
 /// The members that lead from an object to a part of it, as far as the first array or pointer.
 using MemberPath = llvm::SmallVector<const clang::FieldDecl *>;
 
 struct PartUse {
+  /// The subscript or the `*` that has chosen the object, if any.
+  clang::Expr *element = nullptr;
   MemberPath path;
   bool is_path_complete = false;
   /// It has gone on to what a pointer member points at.
   bool has_left_object = false;
   bool may_write = true;
 };
+
+bool is_dereference(const clang::Stmt &statement) {
+  const auto *operation = llvm::dyn_cast<clang::UnaryOperator>(&statement);
+  return operation != nullptr && operation->getOpcode() == clang::UO_Deref;
+}
 
 /// Follows each name of the root outwards, through the expressions that lead to a part of its object.
 class UseFinder {
@@ -40,7 +47,8 @@ private:
   void visit(clang::Stmt &statement) {
     if (is_root(statement))
       uses_[&statement] = {};
-    if (!llvm::isa<clang::MemberExpr, clang::ImplicitCastExpr, clang::ParenExpr, clang::ArraySubscriptExpr,
+    if (!is_dereference(statement) &&
+        !llvm::isa<clang::MemberExpr, clang::ImplicitCastExpr, clang::ParenExpr, clang::ArraySubscriptExpr,
                    clang::ArraySectionExpr>(statement))
       return;
     const clang::Stmt *inner = *statement.child_begin();
@@ -53,7 +61,7 @@ private:
     uses_[&statement] = std::move(use);
   }
 
-  static void extend(PartUse &use, const clang::Expr &step, const clang::Expr &inner) {
+  static void extend(PartUse &use, clang::Expr &step, const clang::Expr &inner) {
     if (use.has_left_object)
       return;
     if (const auto *member = llvm::dyn_cast<clang::MemberExpr>(&step)) {
@@ -68,7 +76,11 @@ private:
     const auto *cast = llvm::dyn_cast<clang::CastExpr>(&step);
     const bool loads = cast != nullptr && cast->getCastKind() == clang::CK_LValueToRValue;
     const bool is_section = llvm::isa<clang::ArraySectionExpr>(step);
-    use.is_path_complete |= is_section || llvm::isa<clang::ArraySubscriptExpr>(step);
+    const bool is_element = llvm::isa<clang::ArraySubscriptExpr>(step) || is_dereference(step);
+    if (is_element && use.path.empty())
+      use.element = &step;
+    else
+      use.is_path_complete |= is_section || is_element;
     if (!use.path.empty() && (loads || (is_section && inner.getType()->isPointerType()))) {
       use.has_left_object = true;
       use.may_write = false;
@@ -106,8 +118,7 @@ llvm::SmallVector<PartUse> list_items(const clang::OMPExecutableDirective &targe
 
 /// Empty if the items cover what the region needs.
 std::optional<clang::OpenMPMapClauseKind> choose_map_type(clang::OMPExecutableDirective &target,
-                                                          ObjectName root) {
-  const llvm::SmallVector<PartUse> items = list_items(target, root);
+                                                          llvm::ArrayRef<PartUse> items, ObjectName root) {
   if (items.empty())
     return std::nullopt;
   // A program that picks a variable's members may pass it on, and the rest may be large. OpenMP still maps
@@ -118,13 +129,31 @@ std::optional<clang::OpenMPMapClauseKind> choose_map_type(clang::OMPExecutableDi
   for (const PartUse &use : UseFinder(root).list_uses(target.getRawStmt())) {
     const auto covers = [&use](const PartUse &item) { return leads_through(use.path, item.path); };
     const auto is_within = [&use](const PartUse &item) { return leads_through(item.path, use.path); };
-    const bool is_other_element = use.path.empty() && use.is_path_complete;
-    if (llvm::any_of(items, covers) || is_other_element ||
+    const bool is_static_member = use.path.empty() && use.has_left_object;
+    if (llvm::any_of(items, covers) || is_static_member ||
         (has_picked_members && llvm::any_of(items, is_within)))
       continue;
     type = use.may_write || type == clang::OMPC_MAP_tofrom ? clang::OMPC_MAP_tofrom : clang::OMPC_MAP_to;
   }
   return type;
+}
+
+clang::Expr *find_address(const Builder &builder, clang::Expr *object) {
+  return is_dereference(*object) ? builder.number(llvm::cast<clang::UnaryOperator>(object)->getSubExpr())
+                                 : builder.address_of(object);
+}
+
+/// The structs that the items name members of. `value` is the root, as the directive has captured it.
+llvm::SetVector<clang::Expr *> list_objects(clang::ASTContext &context, llvm::ArrayRef<PartUse> items,
+                                            clang::Expr *value) {
+  clang::Expr *whole =
+      value->getType()->isPointerType() ? name_object(context, value, value->getBeginLoc()) : value;
+  llvm::SetVector<clang::Expr *> objects;
+  for (const PartUse &item : items)
+    if (clang::Expr *object = item.element != nullptr ? item.element : whole;
+        object->getType()->isRecordType() && !object->getType()->isIncompleteType())
+      objects.insert(object);
+  return objects;
 }
 
 } // namespace
@@ -136,22 +165,18 @@ void map_whole_objects(clang::ASTContext &context, clang::OMPExecutableDirective
   for (const auto &[capture, value] : llvm::zip(region.captures(), region.capture_inits())) {
     if (capture.capturesVariableArrayType())
       continue;
-    const bool is_pointer = value->getType()->isPointerType();
-    const clang::QualType object = is_pointer ? value->getType()->getPointeeType() : value->getType();
-    if (!object->isRecordType() || object->isIncompleteType())
-      continue;
-    auto type = choose_map_type(
-        target, capture.capturesThis() ? nullptr : capture.getCapturedVar()->getCanonicalDecl());
+    const ObjectName root = capture.capturesThis() ? nullptr : capture.getCapturedVar()->getCanonicalDecl();
+    const llvm::SmallVector<PartUse> items = list_items(target, root);
+    const auto type = choose_map_type(target, items, root);
     if (!type)
       continue;
-    if (const clang::CXXRecordDecl *record = object->getAsCXXRecordDecl();
-        record != nullptr && record->hasMutableFields())
-      type = clang::OMPC_MAP_tofrom;
-    MapItems items;
-    builder.add_bytes(items, is_pointer ? name_object(context, value, target.getBeginLoc()) : value,
-                      is_pointer ? builder.number(value) : builder.address_of(value),
-                      builder.size_of(object));
-    add_implicit_map(context, target, items, *type);
+    for (clang::Expr *object : list_objects(context, items, value)) {
+      const clang::CXXRecordDecl *record = object->getType()->getAsCXXRecordDecl();
+      MapItems added;
+      builder.add_bytes(added, object, find_address(builder, object), builder.size_of(object->getType()));
+      add_implicit_map(context, target, added,
+                       record != nullptr && record->hasMutableFields() ? clang::OMPC_MAP_tofrom : *type);
+    }
   }
 }
 

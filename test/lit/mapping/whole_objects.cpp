@@ -91,6 +91,19 @@ static void use_variables(Table &reference, Table *pointer) {
   table.total = table.range.low + table.range.high;
   EXPECT(table.total, 3);
 
+  Table tables[2] = {table, table};
+  Table *list = tables;
+  const int last = table.range.low;
+  tables[last].scale = 3;
+#pragma omp target map(tables[last].rows[0 : 3])
+  tables[last].total = tables[last].scaled(0);
+#pragma omp target map(list[last].rows[0 : 3])
+  list[last].total += list[last].scaled(0);
+  EXPECT(tables[last].total, 6);
+#pragma omp target map((*pointer).rows[0 : 3])
+  (*pointer).total = pointer->scaled(0);
+  EXPECT(pointer->total, 10);
+
   // The device's copy stays the one in use.
 #pragma omp target data map(to : table)
   {
