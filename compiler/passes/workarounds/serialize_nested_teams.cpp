@@ -65,6 +65,9 @@ bool serialize_in(llvm::Function &region) {
   });
   if (calls.empty())
     return false;
+  // The region seldom runs here, and its size is not to keep its caller from being inlined.
+  region.removeFnAttr(llvm::Attribute::AlwaysInline);
+  region.addFnAttr(llvm::Attribute::NoInline);
   // The test comes before the clauses, which a serialized region would use up.
   llvm::BasicBlock &entry = region.getEntryBlock();
   llvm::Value *is_nested =

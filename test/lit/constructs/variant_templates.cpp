@@ -6,12 +6,15 @@
 template <class Number> Number mark(Number value) { return value + 1; }
 inline int side() { return 1; }
 
+// clang-tidy has none of the repairs.
+#ifndef __clang_analyzer__
 #pragma omp begin declare variant match(device = {kind(nohost)})
 template <class Number> Number mark(Number value) { return value + 2; }
 #pragma omp begin declare variant match(user = {condition(1)})
 inline int side() { return 2; }
 #pragma omp end declare variant
 #pragma omp end declare variant
+#endif
 #pragma omp end declare target
 
 int main() {
