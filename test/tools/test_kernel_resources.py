@@ -161,7 +161,8 @@ class Resources(ToolTest):
         self.write("slow é.c", SLOW)
         self.assertEqual(
             self.build(CC, "-O2", "--report-kernels", "-c", "slow é.c", "-o", "slow.o"),
-            "ferry: note: slow é.c:11: the host waits for this kernel, as it then calls omp_in_parallel\n",
+            "ferry: note: slow é.c:11: the host waits for this kernel "
+            "if its function is called from another file, or through a pointer\n",
         )
         self.assertRegex(
             self.build(CC, "-O2", "slow.o"),
