@@ -3,6 +3,31 @@
 #include "compiler/clang/host_agreement.h"
 
 namespace ferry::front_end {
+namespace {
+
+enum class CaptureLevel : std::uint8_t { kernel, inner };
+
+/// Returns what takes the region's place.
+clang::CapturedStmt *with_capture(clang::CapturedStmt *region, clang::VarDecl &variable, CaptureLevel level) {
+  clang::ASTContext &context = variable.getASTContext();
+  if (auto *inner = llvm::dyn_cast<clang::CapturedStmt>(region->getCapturedStmt()))
+    compat::set_body(*region, with_capture(inner, variable, CaptureLevel::inner));
+  if (region->capturesVariable(&variable))
+    return region;
+  Captures captures(context);
+  for (std::size_t place = 0; place < region->capture_size(); ++place)
+    captures.copy(*region, place);
+  clang::DeclRefExpr &name = *name_variable(variable, level != CaptureLevel::kernel, region->getBeginLoc());
+  const clang::QualType type = name.getType();
+  if (level == CaptureLevel::kernel && type->isScalarType() &&
+      context.getTypeSize(type) <= context.getTypeSize(context.VoidPtrTy))
+    captures.add_by_value(name);
+  else
+    captures.add_by_reference(name);
+  return captures.replace_in(*region);
+}
+
+} // namespace
 
 Captures::Captures(clang::ASTContext &context) : context_(context), record_(context.buildImplicitRecord("")) {
   record_->startDefinition();
@@ -54,23 +79,12 @@ clang::DeclRefExpr *name_variable(clang::VarDecl &variable, bool is_captured, cl
                                     variable.getType().getNonReferenceType(), clang::VK_LValue);
 }
 
-clang::CapturedStmt *add_capture(clang::CapturedStmt *region, clang::VarDecl &variable, CaptureLevel level) {
-  clang::ASTContext &context = variable.getASTContext();
-  if (auto *inner = llvm::dyn_cast<clang::CapturedStmt>(region->getCapturedStmt()))
-    compat::set_body(*region, add_capture(inner, variable, CaptureLevel::inner));
-  if (region->capturesVariable(&variable))
-    return region;
-  Captures captures(context);
-  for (std::size_t place = 0; place < region->capture_size(); ++place)
-    captures.copy(*region, place);
-  clang::DeclRefExpr &name = *name_variable(variable, level != CaptureLevel::kernel, region->getBeginLoc());
-  const clang::QualType type = name.getType();
-  if (level == CaptureLevel::kernel && type->isScalarType() &&
-      context.getTypeSize(type) <= context.getTypeSize(context.VoidPtrTy))
-    captures.add_by_value(name);
+void add_capture(clang::OMPExecutableDirective &directive, clang::VarDecl &variable) {
+  if (clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
+    set_kernel_region(directive, with_capture(&kernel_region_of(directive), variable, CaptureLevel::kernel));
   else
-    captures.add_by_reference(name);
-  return captures.replace_in(*region);
+    compat::set_region(directive, with_capture(llvm::cast<clang::CapturedStmt>(directive.getAssociatedStmt()),
+                                               variable, CaptureLevel::inner));
 }
 
 void set_kernel_region(clang::OMPExecutableDirective &target, clang::CapturedStmt *region) {

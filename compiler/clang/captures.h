@@ -26,10 +26,9 @@ private:
 
 clang::DeclRefExpr *name_variable(clang::VarDecl &variable, bool is_captured, clang::SourceLocation place);
 
-enum class CaptureLevel : std::uint8_t { kernel, inner };
-/// Has the region, and those that are combined in it, capture the variable. A kernel takes a scalar by value,
-/// as OpenMP's default is. Returns what takes the region's place.
-clang::CapturedStmt *add_capture(clang::CapturedStmt *region, clang::VarDecl &variable, CaptureLevel level);
+/// Has the directive's region, and those that are combined in it, capture the variable. A kernel takes a
+/// scalar by value, as OpenMP's default is.
+void add_capture(clang::OMPExecutableDirective &directive, clang::VarDecl &variable);
 
 /// Replaces the region that `kernel_region_of` returns.
 void set_kernel_region(clang::OMPExecutableDirective &target, clang::CapturedStmt *region);

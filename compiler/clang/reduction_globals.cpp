@@ -31,20 +31,14 @@ void visit_globals(clang::Stmt &statement, llvm::function_ref<void(clang::Stmt *
 void capture_reduction_globals(clang::OMPExecutableDirective &target) {
   if (!clang::isOpenMPTargetExecutionDirective(target.getDirectiveKind()))
     return;
-  inspect(&target, [&target](clang::Stmt &statement) {
+  inspect(&target, [](clang::Stmt &statement) {
     auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(&statement);
     if (directive == nullptr || !directive->hasAssociatedStmt() ||
         !llvm::isa<clang::CapturedStmt>(directive->getAssociatedStmt()))
       return;
     visit_globals(*directive, [&](clang::Stmt *&, clang::VarDecl &variable) {
-      if (!variable.getType()->isIntegerType())
-        return;
-      if (directive == &target)
-        set_kernel_region(target, add_capture(&kernel_region_of(target), variable, CaptureLevel::kernel));
-      else
-        compat::set_region(*directive,
-                           add_capture(llvm::cast<clang::CapturedStmt>(directive->getAssociatedStmt()),
-                                       variable, CaptureLevel::inner));
+      if (variable.getType()->isIntegerType())
+        add_capture(*directive, variable);
     });
   });
 }

@@ -17,6 +17,19 @@ void refuse_conditional_lastprivate(clang::ASTContext &context,
              "firstprivate; find the last iteration that assigns with reduction(max) instead");
 }
 
+/// Clang's own check is among the false errors.
+void refuse_scan_without_inscan(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  auto *loop = llvm::dyn_cast<clang::OMPLoopDirective>(&directive);
+  const auto *body = loop != nullptr ? llvm::dyn_cast<clang::CompoundStmt>(loop->getBody()) : nullptr;
+  if (body == nullptr ||
+      llvm::any_of(directive.getClausesOfKind<clang::OMPReductionClause>(),
+                   [](const auto *clause) { return clause->getModifier() == clang::OMPC_REDUCTION_inscan; }))
+    return;
+  for (const clang::Stmt *statement : body->body())
+    if (llvm::isa<clang::OMPScanDirective>(statement))
+      refuse(context, statement->getBeginLoc(), "'scan' needs a 'reduction(inscan, ...)' clause on its loop");
+}
+
 void refuse_first_and_lastprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &target) {
   const auto first = variables_in<clang::OMPFirstprivateClause>(target);
   for (const clang::ValueDecl *variable : variables_in<clang::OMPLastprivateClause>(target))
@@ -172,6 +185,7 @@ void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirectiv
     refuse_iterator<clang::OMPFromClause>(context, clause);
   }
   refuse_atomic_bools(context, directive);
+  refuse_scan_without_inscan(context, directive);
   if (!clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
     return refuse_private_globals(context, directive);
   refuse_large_groupprivate(context, directive);

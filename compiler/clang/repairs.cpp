@@ -37,10 +37,10 @@ clang::Stmt *repair_for_host(Compilation &compilation, clang::OMPExecutableDirec
     refuse_misdescribed_sections(context, directive);
   compilation.member_mappers.apply_to_this(context, directive, builder);
   // Further items' texts are only names, so this comes before they are added.
-  if (compilation.has_ferrys_runtime)
+  if (compilation.has_ferrys_runtime) {
     add_member_spans(context, directive, builder);
-  if (compilation.has_ferrys_runtime)
     map_whole_objects(context, directive, builder);
+  }
   map_captured_variables(context, directive, builder);
   if (compilation.has_ferrys_runtime) {
     attach_member_pointers(context, directive, builder);

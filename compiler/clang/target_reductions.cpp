@@ -11,12 +11,16 @@ clang::Stmt *serialize_target_reduction(clang::ASTContext &context,
       !directive.hasClausesOfKind<clang::OMPInReductionClause>())
     return &directive;
   drop_nowait(context, directive);
-  // While it waits for its dependences, the thread may run a task that wants the lock too.
-  if (directive.hasClausesOfKind<clang::OMPDependClause>())
-    return &directive;
   const clang::SourceLocation place = directive.getBeginLoc();
-  return clang::OMPCriticalDirective::Create(context, {&context.Idents.get("ferry_target_reduction"), place},
-                                             place, place, {}, &directive);
+  clang::Stmt *locked = clang::OMPCriticalDirective::Create(
+      context, {&context.Idents.get("ferry_target_reduction"), place}, place, place, {}, &directive);
+  const auto dependences =
+      llvm::to_vector(llvm::make_filter_range(directive.clauses(), llvm::IsaPred<clang::OMPDependClause>));
+  if (dependences.empty())
+    return locked;
+  // Its predecessors may want the lock too, so it waits for them first.
+  clang::Stmt *wait = clang::OMPTaskwaitDirective::Create(context, place, place, dependences);
+  return clang::CompoundStmt::Create(context, {wait, locked}, {}, place, place);
 }
 
 } // namespace ferry::front_end

@@ -31,7 +31,8 @@ public:
       return visit_directive(*directive);
     if (clang::VarDecl *variable = find_uncaptured(*statement, kernel_region_of(target_));
         variable != nullptr && llvm::any_of(around_, llvm::IsaPred<clang::OMPTaskDirective>)) {
-      capture(*variable);
+      for (clang::OMPExecutableDirective *directive : around_)
+        add_capture(*directive, *variable);
       statement = name_variable(*variable, /*is_captured=*/true, statement->getBeginLoc());
     }
     for (clang::Stmt *&child : statement->children())
@@ -57,13 +58,6 @@ private:
           visit(part);
     if (directive.hasAssociatedStmt())
       visit_body(directive);
-  }
-
-  void capture(clang::VarDecl &variable) {
-    set_kernel_region(target_, add_capture(&kernel_region_of(target_), variable, CaptureLevel::kernel));
-    for (clang::OMPExecutableDirective *inner : llvm::drop_begin(around_))
-      compat::set_region(*inner, add_capture(llvm::cast<clang::CapturedStmt>(inner->getAssociatedStmt()),
-                                             variable, CaptureLevel::inner));
   }
 
   clang::OMPExecutableDirective &target_;

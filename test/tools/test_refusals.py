@@ -49,6 +49,15 @@ class Refusals(ToolTest):
             r"a\.c:3:.*target map\(x\)",
         )
 
+    def test_a_scan_of_a_plain_reduction(self) -> None:
+        self.assertRegex(
+            self.refusal(
+                "#pragma omp parallel for reduction(+: x)\nfor (int i = 0; i < 9; ++i) { x += i;\n"
+                "#pragma omp scan inclusive(x)\nout[i] = x; }"
+            ),
+            r"a\.c:5:.*reduction\(inscan",
+        )
+
     def test_the_count_that_printf_returns(self) -> None:
         start = "extern int printf(const char *, ...);\n#pragma omp target map(x)\n"
         self.assertRegex(self.refusal(start + 'x = printf("%d", n);'), r"a\.c:5:.*count of characters")

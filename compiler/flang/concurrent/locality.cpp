@@ -113,15 +113,18 @@ public:
       return access.kind == Access::redefinition && !is_in_component(access.address, variable);
     });
     if (fir::isAllocatableType(variable.getType()) && is_redefined && accesses.front().kind == Access::read)
-      return {Locality::carried, {}, false, true};
-    if (has_mutable_descriptor(variable.getType()) && is_redefined)
-      return {Locality::redefined,
-              {},
-              fir::isPointerType(variable.getType()) && accesses.front().kind == Access::redefinition,
-              fir::isAllocatableType(variable.getType()) && is_read_later(variable),
-              !has(Access::read) && !has(Access::unknown) && !has(Access::atomic) &&
-                  (fir::isAllocatableType(variable.getType()) || !has(Access::write)) &&
-                  is_read_later(variable)};
+      return {.kind = Locality::carried, .is_kept = true};
+    if (has_mutable_descriptor(variable.getType()) && is_redefined) {
+      const bool is_pointer = fir::isPointerType(variable.getType());
+      const bool is_needed_later = is_read_later(variable);
+      // A write through a pointer reads the pointer.
+      const bool is_read = has(Access::read) || has(Access::unknown) || has(Access::atomic) ||
+                           (is_pointer && has(Access::write));
+      return {.kind = Locality::redefined,
+              .starts_undefined = is_pointer && accesses.front().kind == Access::redefinition,
+              .is_kept = !is_pointer && is_needed_later,
+              .is_result = !is_read && is_needed_later};
+    }
     if (has(Access::atomic))
       return {Locality::shared};
     if (!has(Access::write) && !has(Access::unknown) && !has(Access::redefinition))

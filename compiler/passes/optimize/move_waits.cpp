@@ -181,8 +181,7 @@ private:
 bool is_host_version(const llvm::Instruction &instruction) {
   const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   const llvm::StringRef name = call != nullptr ? call->getCalledOperand()->getName() : "";
-  return name.starts_with(region_prefix) || name.starts_with("__kmpc_") || name.starts_with("__ferry_") ||
-         name == "omp_in_parallel";
+  return name.starts_with(region_prefix) || name.starts_with("__kmpc_") || name.starts_with("__ferry_");
 }
 
 std::string describe_obstacle(const llvm::Instruction &obstacle) {
