@@ -25,8 +25,9 @@ struct Compilation {
   clang::ASTContext &context() const { return compiler.getASTContext(); }
   bool is_for_ferrys_gpu_runtime() const { return is_for_gpu && has_ferrys_runtime; }
 
-  /// Under unified shared memory nothing is copied, so a type need not be trivially copyable.
-  void allow_any_mapped_type() const {
+  void note_unified_memory() {
+    has_unified_memory = true;
+    // Nothing is copied then, so a mapped type need not be trivially copyable.
     compiler.getDiagnostics().setSeverityForGroup(clang::diag::Flavor::WarningOrError, "openmp-mapping",
                                                   clang::diag::Severity::Ignored);
   }
@@ -36,6 +37,7 @@ struct Compilation {
   const bool is_for_gpu;
   /// Otherwise the program may run on LLVM's runtimes, and only repairs that need neither of Ferry's apply.
   const bool has_ferrys_runtime;
+  bool has_unified_memory = false;
   const llvm::IntrusiveRefCntPtr<CudaNames> cuda_names = new CudaNames;
   MemberMappers member_mappers;
   DeviceCode device_code;

@@ -142,8 +142,10 @@ void DeviceCode::examine(clang::Stmt &statement) {
       records_.insert(record->getDefinition());
   };
   uses_target_instructions_ |= llvm::isa<clang::AsmStmt>(statement);
-  if (auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(&statement))
+  if (auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(&statement)) {
+    directives_.insert(directive);
     reach_helpers(*directive);
+  }
   if (auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&statement)) {
     reach(name->getDecl()->getAsFunction());
     if (may_need_address(*name) && !name->refersToEnclosingVariableOrCapture())

@@ -25,6 +25,8 @@ public:
 
   bool is_empty() const { return regions_.empty() && variables_.empty() && reached_.empty(); }
   llvm::ArrayRef<clang::OMPExecutableDirective *> regions() const { return regions_; }
+  /// All that are in the code, also the inner ones and those of its functions.
+  llvm::ArrayRef<clang::OMPExecutableDirective *> directives() const { return directives_.getArrayRef(); }
   /// Those that are declared for the device.
   llvm::ArrayRef<clang::VarDecl *> variables() const { return variables_; }
   /// The static variables of its functions, which OpenMP counts as declared for the device.
@@ -60,6 +62,7 @@ private:
   llvm::SetVector<clang::VarDecl *> local_statics_;
   llvm::SetVector<clang::VarDecl *> constants_;
   llvm::SmallVector<clang::OMPExecutableDirective *> regions_;
+  llvm::SetVector<clang::OMPExecutableDirective *> directives_;
   llvm::SmallVector<clang::CXXMethodDecl *> virtual_functions_;
   llvm::SmallVector<clang::FunctionDecl *> indirect_functions_;
   /// Code whose calls have not been followed yet.

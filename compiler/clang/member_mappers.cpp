@@ -1,109 +1,111 @@
 // A struct's members use their types' default mappers. Clang 19 and 22 overlook a member that is an array or
-// lies in a base, and clang 19 overlooks the members of an array's elements. Both overlook the mapper of an
-// implicit `this`. And both apply a base's mapper to a derived object, as if that were an array of bases.
+// lies in a base, the members of an update's item, and the mapper of an implicit `this`. They crash on some
+// others, and apply a base's mapper to a derived object as if that were an array of bases. So their attempts
+// are dropped, and such a struct gets a mapper of Ferry's making.
 #include "compiler/clang/member_mappers.h"
 
 #include <clang/AST/ExprOpenMP.h>
-#include <llvm/ADT/SetOperations.h>
 #include <llvm/ADT/TypeSwitch.h>
 
 namespace ferry::front_end {
 namespace {
 
-using Members = llvm::DenseSet<const clang::Decl *>;
-
-Members list_named_members(clang::OMPDeclareMapperDecl &mapper) {
-  Members named;
-  for (clang::OMPClause *clause : mapper.clauselists())
-    for (clang::Stmt *item : clause->children())
-      inspect(item, [&named](clang::Stmt &part) {
-        if (const auto *member = llvm::dyn_cast<clang::MemberExpr>(&part))
-          named.insert(member->getMemberDecl());
-      });
-  return named;
+/// Clang 22 makes mappers of its own for elements. They leave bases out, and are also chosen for derived
+/// classes.
+bool is_programs_own(const clang::Decl &mapper) {
+  return !mapper.isImplicit() && mapper.getLocation().isValid();
 }
 
-bool is_section(const clang::Expr &item) {
-  return llvm::isa<clang::ArraySectionExpr>(item.IgnoreParenImpCasts());
+/// That of the item's elements, if it has any.
+clang::QualType type_of_values(const clang::ASTContext &context, const clang::Expr &item) {
+  const bool is_section = llvm::isa<clang::ArraySectionExpr>(item.IgnoreParenImpCasts());
+  const clang::QualType type =
+      (is_section ? clang::ArraySectionExpr::getBaseOriginalType(&item) : item.getType())
+          .getNonReferenceType();
+  return context.getBaseElementType(is_section && type->isPointerType() ? type->getPointeeType() : type);
 }
 
-/// A section has no type of its own, so it gives that of its array or pointer.
-clang::QualType type_of_item(const clang::Expr &item) {
-  return is_section(item) ? clang::ArraySectionExpr::getBaseOriginalType(&item) : item.getType();
-}
-
-/// The mapper that clang has chosen for the item, if it is that of a base which is only part of the item.
-clang::OMPDeclareMapperDecl *find_mapper_of_base(const clang::ASTContext &context, const clang::Expr &item,
-                                                 const clang::Expr *chosen) {
+clang::OMPDeclareMapperDecl *find_programs_mapper(const clang::Expr *chosen) {
   auto *mapper = llvm::dyn_cast_if_present<clang::OMPDeclareMapperDecl>(
       const_cast<clang::ValueDecl *>(named_variable(chosen)));
-  const clang::Type *element = type_of_item(item).getNonReferenceType()->getPointeeOrArrayElementType();
-  return mapper != nullptr && element->isRecordType() &&
-                 context.getTypeSize(element) != context.getTypeSize(mapper->getType())
-             ? mapper
-             : nullptr;
+  return mapper != nullptr && is_programs_own(*mapper) ? mapper : nullptr;
 }
 
-/// `named` are the members that are mapped in any case. If the base's mapper names no other, it is dropped.
-template <class Clause>
-void drop_mappers_of_bases(clang::ASTContext &context, Clause &clause, const Members &named) {
-  for (auto [item, chosen] :
-       llvm::zip(llvm::make_range(clause.varlist_begin(), clause.varlist_end()), clause.mapperlists())) {
-    clang::OMPDeclareMapperDecl *mapper = find_mapper_of_base(context, *item, chosen);
-    if (mapper == nullptr)
-      continue;
-    chosen = nullptr;
-    if (!llvm::set_is_subset(list_named_members(*mapper), named))
-      refuse(context, item->getBeginLoc(),
-             "clang would apply the mapper of the base '" +
-                 mapper->getType().getAsString(context.getPrintingPolicy()) +
-                 "' wrongly; give the derived class a 'declare mapper' that names the base's members too");
-  }
+/// Clang adds an item without a source location for each member that it finds.
+bool is_added_member(const clang::Expr *item) {
+  const auto *member = llvm::dyn_cast<clang::MemberExpr>(item);
+  return member != nullptr && member->getMemberLoc().isInvalid();
+}
+
+bool has_added_members(const clang::OMPClause *clause) {
+  const auto *map = llvm::dyn_cast<clang::OMPMapClause>(clause);
+  return map != nullptr && std::any_of(map->varlist_begin(), map->varlist_end(), is_added_member);
 }
 
 } // namespace
 
-void MemberMappers::note(clang::ASTContext &context, clang::OMPDeclareMapperDecl &mapper) {
-  const Members named = list_named_members(mapper);
-  bool maps_whole = false;
-  for (clang::OMPClause *clause : mapper.clauselists()) {
-    maps_whole |= llvm::any_of(clause->children(), llvm::IsaPred<clang::DeclRefExpr>);
-    drop_mappers_of_bases(context, *llvm::cast<clang::OMPMapClause>(clause), named);
-  }
-  if (const clang::FieldDecl *member =
-          maps_whole ? find_overlooked(context, mapper.getType(), /*is_overlooked=*/false) : nullptr;
-      member != nullptr && !named.contains(member) && mapper.getLocation().isValid() && !mapper.isImplicit())
-    refuse(context, mapper.getLocation(),
-           "clang would not use the mapper of the member '" + member->getName() +
-               "'; name that member in this mapper");
-  if (mapper.getName() == "default" && !mapper.isImplicit() && mapper.getLocation().isValid())
+// A mapper from a precompiled header has not been noted, so those that clang has found count too.
+template <class Clause> void MemberMappers::learn_from(Clause &clause) {
+  for (const clang::Expr *chosen : clause.mapperlists())
+    if (clang::OMPDeclareMapperDecl *mapper = find_programs_mapper(chosen))
+      learn(*mapper);
+}
+
+void MemberMappers::learn(clang::OMPDeclareMapperDecl &mapper) {
+  if (mapper.getName() == "default")
     defaults_[mapper.getType()->getAsRecordDecl()] = &mapper;
 }
 
-const clang::FieldDecl *MemberMappers::find_overlooked(const clang::ASTContext &context, clang::QualType type,
-                                                       bool is_overlooked) const {
-  const clang::RecordDecl *record = context.getBaseElementType(type)->getAsRecordDecl();
-  if (record == nullptr || record->getDefinition() == nullptr || defaults_.contains(record))
-    return nullptr;
-  if (const auto *derived = llvm::dyn_cast<clang::CXXRecordDecl>(record->getDefinition()))
-    for (const clang::CXXBaseSpecifier &base : derived->bases()) {
-      if (const clang::FieldDecl *inner = find_overlooked(context, base.getType(), /*is_overlooked=*/true))
-        return inner;
-      // The mapper that clang 22 makes for such elements leaves their bases out.
-      is_overlooked |= type->isArrayType() && !base.getType()->getAsCXXRecordDecl()->isEmpty();
-    }
-  for (const clang::FieldDecl *field : record->getDefinition()->fields()) {
-    const bool is_lost = is_overlooked || field->getType()->isArrayType();
-    if (is_lost && defaults_.contains(context.getBaseElementType(field->getType())->getAsRecordDecl()))
-      return field;
-    if (const clang::FieldDecl *inner = find_overlooked(context, field->getType(), is_lost))
-      return inner;
+template <class Clause>
+void MemberMappers::choose(clang::ASTContext &context, Clause &clause, const MapperBuilder &builder,
+                           const clang::ValueDecl *whole) {
+  learn_from(clause);
+  if (defaults_.empty() && llvm::none_of(clause.mapperlists(), find_programs_mapper))
+    return;
+  for (auto [item, chosen] :
+       llvm::zip(llvm::make_range(clause.varlist_begin(), clause.varlist_end()), clause.mapperlists())) {
+    const clang::QualType type = type_of_values(context, *item);
+    const clang::OMPDeclareMapperDecl *mapper = find_programs_mapper(chosen);
+    if (mapper != nullptr &&
+        (!type->isRecordType() || context.getTypeSize(type) == context.getTypeSize(mapper->getType())))
+      continue;
+    if (mapper != nullptr && mapper->getName() != "default")
+      refuse(context, item->getBeginLoc(),
+             "clang would apply the mapper of the base '" +
+                 mapper->getType().getAsString(context.getPrintingPolicy()) +
+                 "' wrongly; give the derived class a 'declare mapper' that names the base's members too");
+    chosen = whole != nullptr && named_variable(item) == whole ? nullptr : builder.find_or_build(type);
   }
-  return nullptr;
+}
+
+void MemberMappers::note(clang::ASTContext &context, clang::OMPDeclareMapperDecl &mapper) {
+  if (mapper.getDeclContext()->isDependentContext() || !is_programs_own(mapper))
+    return;
+  for (clang::OMPClause *&clause : mapper.clauselists())
+    if (has_added_members(clause)) {
+      learn_from(*llvm::cast<clang::OMPMapClause>(clause));
+      clause = make_implicit_map(context, {}, clang::OMPC_MAP_alloc);
+    }
+  const MapperBuilder builder(context, defaults_, *mapper.getDeclContext(), mapper.getLocation());
+  const Members named = list_named_members(mapper);
+  for (clang::OMPClause *&any : mapper.clauselists()) {
+    auto &clause = *llvm::cast<clang::OMPMapClause>(any);
+    choose(context, clause, builder, named_variable(mapper.getMapperVarRef()));
+    MapItems items;
+    for (const auto &[item, chosen] :
+         llvm::zip(llvm::make_range(clause.varlist_begin(), clause.varlist_end()), clause.mapperlists())) {
+      items.copy(clause, item, chosen);
+      if (auto *whole = llvm::dyn_cast<clang::DeclRefExpr>(item); whole != nullptr && chosen == nullptr)
+        builder.add_members(items, *whole, named);
+    }
+    if (items.texts.size() > clause.varlist_size())
+      any = with_items(context, clause, items);
+  }
+  learn(mapper);
 }
 
 void MemberMappers::apply_to_this(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
-                                  const Builder &builder) const {
+                                  const Builder &builder, clang::FunctionDecl &function) const {
   if (defaults_.empty() || !clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
     return;
   const auto find_this = [](clang::Stmt *within) {
@@ -121,53 +123,40 @@ void MemberMappers::apply_to_this(clang::ASTContext &context, clang::OMPExecutab
       return;
   auto &region = *llvm::cast<clang::CapturedStmt>(directive.getAssociatedStmt());
   for (const auto &[capture, self] : llvm::zip(region.captures(), region.capture_inits())) {
-    clang::OMPDeclareMapperDecl *mapper =
-        capture.capturesThis() ? defaults_.lookup(self->getType()->getPointeeCXXRecordDecl()) : nullptr;
+    const clang::SourceLocation place = directive.getBeginLoc();
+    clang::Expr *mapper = capture.capturesThis() ? MapperBuilder(context, defaults_, function, place)
+                                                       .find_or_build(self->getType()->getPointeeType())
+                                                 : nullptr;
     if (mapper == nullptr)
       continue;
-    const clang::SourceLocation place = directive.getBeginLoc();
     auto *object = new (context)
         clang::ArraySubscriptExpr(self, builder.number(std::int64_t{0}), self->getType()->getPointeeType(),
                                   clang::VK_LValue, clang::OK_Ordinary, place);
     MapItems::Components parts;
     parts.emplace_back(object, nullptr, false);
     MapItems items;
-    items.add(object, nullptr, parts,
-              clang::DeclRefExpr::Create(context, {}, {}, mapper,
-                                         /*RefersToEnclosingVariableOrCapture=*/false, place,
-                                         mapper->getType(), clang::VK_LValue));
+    items.add(object, nullptr, parts, mapper);
     add_implicit_map(context, directive, items,
                      self->getType()->getPointeeType().isConstQualified() ? clang::OMPC_MAP_to
                                                                           : clang::OMPC_MAP_tofrom);
   }
 }
 
-void MemberMappers::check(clang::ASTContext &context, clang::OMPExecutableDirective &directive) const {
+void MemberMappers::apply_to_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                                   clang::FunctionDecl &function) {
+  llvm::SmallVector<clang::OMPClause *> kept;
   for (clang::OMPClause *clause : directive.clauses())
-    llvm::TypeSwitch<clang::OMPClause *>(clause)
+    if (has_added_members(clause))
+      learn_from(*llvm::cast<clang::OMPMapClause>(clause));
+    else
+      kept.push_back(clause);
+  if (kept.size() != directive.getNumClauses())
+    compat::set_clauses(context, directive, kept);
+  const MapperBuilder builder(context, defaults_, function, directive.getBeginLoc());
+  for (clang::OMPClause *any : kept)
+    llvm::TypeSwitch<clang::OMPClause *>(any)
         .Case<clang::OMPMapClause, clang::OMPToClause, clang::OMPFromClause>(
-            [&context](auto *items) { drop_mappers_of_bases(context, *items, {}); });
-  if (defaults_.empty())
-    return;
-  for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())
-    for (const auto &[item, mapper] :
-         llvm::zip(llvm::make_range(clause->varlist_begin(), clause->varlist_end()), clause->mapperlists())) {
-      const clang::QualType type = type_of_item(*item);
-      const auto *named = llvm::dyn_cast_if_present<clang::OMPDeclareMapperDecl>(named_variable(mapper));
-      if (named != nullptr && named->getName() != "default")
-        continue;
-      const clang::QualType elements =
-          is_section(*item) && type->isPointerType()
-              ? context.getIncompleteArrayType(type->getPointeeType(), clang::ArraySizeModifier::Normal, 0)
-              : type;
-      const clang::FieldDecl *member =
-          find_overlooked(context, elements, !compat::applies_mappers_in_elements && type->isArrayType());
-      if (member != nullptr)
-        refuse(context, clause->isImplicit() ? directive.getBeginLoc() : item->getBeginLoc(),
-               "clang would not use the mapper of the member '" + member->getName() + "'; give '" +
-                   context.getBaseElementType(elements).getAsString(context.getPrintingPolicy()) +
-                   "' a 'declare mapper' that names the member");
-    }
+            [&](auto *clause) { choose(context, *clause, builder, nullptr); });
 }
 
 } // namespace ferry::front_end

@@ -1,29 +1,30 @@
 #pragma once
 
-#include "compiler/clang/tree.h"
-
-#include <clang/AST/DeclOpenMP.h>
+#include "compiler/clang/mapper_builder.h"
 
 namespace ferry::front_end {
 
-/// Deals with the maps in which clang would leave out a default mapper.
+/// Applies the default mappers that clang would leave out.
 class MemberMappers {
 public:
-  /// Refuses a mapper that would leave out the mapper of a member.
+  /// Adds the members with mappers that a mapper of the whole value lacks.
   void note(clang::ASTContext &context, clang::OMPDeclareMapperDecl &mapper);
   /// A region that uses `this` maps the object implicitly, and so by its mapper.
   void apply_to_this(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
-                     const Builder &builder) const;
-  /// Refuses a map that would leave out the mapper of a member, or misuse that of a base.
-  void check(clang::ASTContext &context, clang::OMPExecutableDirective &directive) const;
+                     const Builder &builder, clang::FunctionDecl &function) const;
+  /// Gives an item a mapper if it needs one for its members or bases.
+  void apply_to_items(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
+                      clang::FunctionDecl &function);
 
 private:
-  /// `is_overlooked` says that clang does not look at the members of this value.
-  const clang::FieldDecl *find_overlooked(const clang::ASTContext &context, clang::QualType type,
-                                          bool is_overlooked) const;
+  void learn(clang::OMPDeclareMapperDecl &mapper);
+  template <class Clause> void learn_from(Clause &clause);
+  /// `whole` is the variable of the mapper that has the clause, if one has.
+  template <class Clause>
+  void choose(clang::ASTContext &context, Clause &clause, const MapperBuilder &builder,
+              const clang::ValueDecl *whole);
 
-  /// The program's own default mappers.
-  llvm::DenseMap<const clang::RecordDecl *, clang::OMPDeclareMapperDecl *> defaults_;
+  DefaultMappers defaults_;
 };
 
 } // namespace ferry::front_end

@@ -11,6 +11,33 @@ void implement_self_maps(clang::ASTContext &context, clang::OMPRequiresDecl &req
       clause = new (context) clang::OMPUnifiedSharedMemoryClause(clause->getBeginLoc(), clause->getEndLoc());
 }
 
+void refuse_self_maps(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) {
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())
+    for (const clang::OpenMPMapModifierKind modifier : clause->getMapTypeModifiers())
+      if (llvm::StringRef(clang::getOpenMPSimpleClauseTypeName(llvm::omp::OMPC_map, modifier)) == "self")
+        refuse(context, clause->getBeginLoc(),
+               "a 'self' map needs a device that shares the host's memory; add 'requires self_maps'");
+}
+
+void refuse_private_reductions(clang::ASTContext &context, const clang::OMPExecutableDirective &directive) {
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPReductionClause>())
+    if (compat::reduces_private_variable(*clause))
+      refuse(context, clause->getBeginLoc(),
+             "clang does not carry out a reduction of a private variable on a GPU; reduce a shared one");
+}
+
+// Clang takes any condition as true. To wait is right whatever its value.
+void obey_nowait_condition(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
+  const auto *clause = directive.getSingleClause<clang::OMPNowaitClause>();
+  if (clause == nullptr || clause->children().empty())
+    return;
+  const auto *condition = llvm::cast<clang::Expr>(*clause->children().begin());
+  if (bool holds = false;
+      condition->isValueDependent() || (condition->EvaluateAsBooleanCondition(holds, context) && holds))
+    return;
+  drop_nowait(context, directive);
+}
+
 void refuse_groupprivate(clang::ASTContext &context, const clang::Decl &declaration) {
   if (llvm::StringRef(declaration.getDeclKindName()) == "OMPGroupPrivate")
     refuse(context, declaration.getLocation(),

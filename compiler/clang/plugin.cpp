@@ -39,7 +39,7 @@ public:
     if (compilation_.is_for_gpu)
       sema.addExternalSource(compilation_.cuda_names.get());
     if (compilation_.compiler.getLangOpts().OpenMPForceUSM)
-      compilation_.allow_any_mapped_type();
+      compilation_.note_unified_memory();
     // The token is the one that the parser is about to get.
     sema.getPreprocessor().setTokenWatcher(
         [this](const clang::Token &token) { watch(const_cast<clang::Token &>(token)); });
@@ -66,6 +66,9 @@ public:
     if (context.getDiagnostics().hasErrorOccurred())
       return;
     compilation_.device_code.complete();
+    if (compilation_.is_for_gpu)
+      for (const clang::OMPExecutableDirective *directive : compilation_.device_code.directives())
+        refuse_private_reductions(context, *directive);
     std::string signatures;
     if (compilation_.is_for_device) {
       compare_signatures(context, compilation_.device_code, compilation_.identities, compilation_.host);

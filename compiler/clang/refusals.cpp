@@ -198,22 +198,4 @@ void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirectiv
   });
 }
 
-/// For each member with a mapper, clang 19 adds a map item. It cannot compile that item if the struct is an
-/// element of an array section.
-void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirective &directive) {
-  for (const auto *clause : directive.getClausesOfKind<clang::OMPMapClause>())
-    for (const clang::Expr *item : llvm::make_range(clause->varlist_begin(), clause->varlist_end())) {
-      while (const auto *member = llvm::dyn_cast<clang::MemberExpr>(item))
-        item = member->getBase();
-      const auto *element = llvm::dyn_cast<clang::OpaqueValueExpr>(item);
-      if (element == nullptr || !llvm::isa_and_nonnull<clang::ArraySectionExpr>(element->getSourceExpr()))
-        continue;
-      const std::string name = element->getType().getAsString(context.getPrintingPolicy());
-      const llvm::StringRef type = name;
-      return refuse(context, element->getSourceExpr()->getBeginLoc(),
-                    "clang cannot map a section of '" + type + "', which has a member with a mapper; give '" +
-                        type + "' a 'declare mapper' that names the member");
-    }
-}
-
 } // namespace ferry::front_end

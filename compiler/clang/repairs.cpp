@@ -24,9 +24,10 @@ clang::Stmt *repair_for_host(Compilation &compilation, clang::OMPExecutableDirec
   bound_trip_count(context, directive);
   refuse_miscompiled(context, directive);
   warn_of_lost_values(context, directive, function);
-  refuse_nested_mappers(context, directive);
-  compilation.member_mappers.check(context, directive);
+  compilation.member_mappers.apply_to_items(context, directive, function);
   refuse_own_allocators(context, directive);
+  if (!compilation.has_unified_memory)
+    refuse_self_maps(context, directive);
   refuse_wrong_device_addresses(context, directive);
   block_with_private_vla(context, directive);
   drop_repeated_members(context, directive);
@@ -35,7 +36,7 @@ clang::Stmt *repair_for_host(Compilation &compilation, clang::OMPExecutableDirec
     describe_strided_items(context, directive, builder);
   else
     refuse_misdescribed_sections(context, directive);
-  compilation.member_mappers.apply_to_this(context, directive, builder);
+  compilation.member_mappers.apply_to_this(context, directive, builder, function);
   // Further items' texts are only names, so this comes before they are added.
   if (compilation.has_ferrys_runtime) {
     add_member_spans(context, directive, builder);
@@ -61,6 +62,7 @@ clang::Stmt *repair_for_host(Compilation &compilation, clang::OMPExecutableDirec
 clang::Stmt *repair_directive(Compilation &compilation, clang::OMPExecutableDirective &directive,
                               clang::FunctionDecl &function) {
   clang::ASTContext &context = compilation.context();
+  obey_nowait_condition(context, directive);
   mark_element_reductions(context, directive);
   align_task_arrays(context, directive);
   repair_dependent_loops(context, directive);

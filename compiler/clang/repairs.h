@@ -52,12 +52,14 @@ void locate_at_functor(clang::ASTContext &context, clang::OMPExecutableDirective
 void implement_self_maps(clang::ASTContext &context, clang::OMPRequiresDecl &requirements);
 void refuse_groupprivate(clang::ASTContext &context, const clang::Decl &declaration);
 void refuse_large_groupprivate(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
+void refuse_self_maps(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
+void refuse_private_reductions(clang::ASTContext &context, const clang::OMPExecutableDirective &directive);
+void obey_nowait_condition(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void mark_named_device(clang::OMPExecutableDirective &directive, const Builder &builder);
 void correct_last_counters(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 bool can_run_in_order(const clang::OMPExecutableDirective &directive);
 void run_loop_in_order(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_miscompiled(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
-void refuse_nested_mappers(clang::ASTContext &context, clang::OMPExecutableDirective &directive);
 void refuse_miscompiled(clang::ASTContext &context, const clang::OMPDeclareMapperDecl &mapper);
 /// For a program that may run on LLVM's library, which knows only clang's description of a section.
 void refuse_misdescribed_sections(clang::ASTContext &context, clang::OMPExecutableDirective &directive);

@@ -94,18 +94,23 @@ clang::OMPMapClause *with_items(clang::ASTContext &context, clang::OMPMapClause 
                                      model.getMapType(), model.isImplicitMapType(), model.getMapLoc());
 }
 
+clang::OMPClause *make_implicit_map(clang::ASTContext &context, const MapItems &items,
+                                    clang::OpenMPMapClauseKind type) {
+  const llvm::SmallVector<clang::OpenMPMapModifierKind> modifiers(clang::NumberOfOMPMapClauseModifiers,
+                                                                  clang::OMPC_MAP_MODIFIER_unknown);
+  const llvm::SmallVector<clang::SourceLocation> places(modifiers.size());
+  // A clause without a source location is implicit.
+  return clang::OMPMapClause::Create(context, {}, items.texts, items.variables, items.components,
+                                     items.mappers, nullptr, modifiers, places, {}, {}, type,
+                                     /*TypeIsImplicit=*/true, {});
+}
+
 void add_implicit_map(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                       const MapItems &items, clang::OpenMPMapClauseKind type) {
   if (items.texts.empty())
     return;
-  const llvm::SmallVector<clang::OpenMPMapModifierKind> modifiers(clang::NumberOfOMPMapClauseModifiers,
-                                                                  clang::OMPC_MAP_MODIFIER_unknown);
-  const llvm::SmallVector<clang::SourceLocation> places(modifiers.size());
   llvm::SmallVector<clang::OMPClause *> clauses(directive.clauses());
-  // A clause without a source location is implicit.
-  clauses.push_back(clang::OMPMapClause::Create(context, {}, items.texts, items.variables, items.components,
-                                                items.mappers, nullptr, modifiers, places, {}, {}, type,
-                                                /*TypeIsImplicit=*/true, {}));
+  clauses.push_back(make_implicit_map(context, items, type));
   compat::set_clauses(context, directive, clauses);
 }
 

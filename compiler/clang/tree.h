@@ -76,7 +76,10 @@ template <class Motion> Motion *with_items(clang::ASTContext &context, Motion &m
   return compat::with_items(context, model, items.texts, items.variables, items.components, items.mappers);
 }
 
-/// Does nothing without items. An implicit map may name more than is mapped.
+/// An implicit map may name more than is mapped.
+clang::OMPClause *make_implicit_map(clang::ASTContext &context, const MapItems &items,
+                                    clang::OpenMPMapClauseKind type);
+/// Does nothing without items.
 void add_implicit_map(clang::ASTContext &context, clang::OMPExecutableDirective &directive,
                       const MapItems &items, clang::OpenMPMapClauseKind type);
 

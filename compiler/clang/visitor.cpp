@@ -50,7 +50,7 @@ void Visitor::visit_mapper(clang::OMPDeclareMapperDecl &mapper) {
 void Visitor::visit_requirements(clang::OMPRequiresDecl &requirements) {
   implement_self_maps(compilation_.context(), requirements);
   if (llvm::any_of(requirements.clauselists(), llvm::IsaPred<clang::OMPUnifiedSharedMemoryClause>))
-    compilation_.allow_any_mapped_type();
+    compilation_.note_unified_memory();
 }
 
 void Visitor::visit_variable(clang::VarDecl &variable) {

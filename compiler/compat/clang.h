@@ -24,8 +24,11 @@ inline llvm::StringRef name_of(const clang::OMPClause &clause) {
   return llvm::omp::getOpenMPClauseName(clause.getClauseKind());
 }
 
-/// Whether the elements of a mapped array use the default mappers of their members.
-constexpr bool applies_mappers_in_elements = LLVM_VERSION_MAJOR >= 20;
+template <class Reduction> bool reduces_private_variable(const Reduction &clause) {
+  if constexpr (requires { clause.private_var_reduction_flags(); })
+    return llvm::is_contained(clause.private_var_reduction_flags(), true);
+  return false;
+}
 
 /// Whether `map(s.p[0:n])` has an item for the part of `s` that holds the pointer.
 constexpr bool maps_part_of_struct = LLVM_VERSION_MAJOR < 22;

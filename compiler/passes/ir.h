@@ -16,6 +16,8 @@ constexpr unsigned shared_space = 3;
 
 /// Starts the names of a target region's function, and of those that are outlined from it.
 constexpr const char *region_prefix = "__omp_offloading_";
+/// An attribute of a call that a pass has added around a region's host version.
+constexpr const char *host_version_mark = "ferry-host-version";
 /// The position of the region among the arguments of libomp's routines that fork one.
 constexpr unsigned microtask_argument = 2;
 

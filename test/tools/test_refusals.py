@@ -5,21 +5,6 @@ import unittest
 
 from harness import CC, CXX, ToolTest, needs_toolkit
 
-NESTED_MAPPER = """struct Samples { int *values; };
-#pragma omp declare mapper(struct Samples s) map(s, s.values[0:1])
-struct Probe { int scale; struct Samples samples; };
-#ifdef WAY_ROUND
-#pragma omp declare mapper(struct Probe p) map(p.scale, p.samples)
-#endif
-int main(void) {
-  int a = 1, b = 2;
-  struct Probe probes[2] = {{3, {&a}}, {4, {&b}}};
-#pragma omp target map(probes[0:2])
-  for (int i = 0; i < 2; ++i) probes[i].samples.values[0] *= probes[i].scale;
-  return a != 3 || b != 8;
-}
-"""
-
 
 @needs_toolkit
 class Refusals(ToolTest):
@@ -100,6 +85,24 @@ class Refusals(ToolTest):
             r"a\.c:3:.*a loop of directives",
         )
 
+    @unittest.skipUnless(shutil.which("clang-22"), "needs clang 22")
+    def test_what_clang_ignores_of_openmp_6(self) -> None:
+        self.env["FERRY_CLANG"] = "clang-22"
+        command = (CC, "-fopenmp-version=60", "--offload-arch=sm_90", "--no-cpu-image", "-c", "a.c")
+        self_map = "void set(int x) {\n#pragma omp target map(self, tofrom: x)\nx = 1; }\n"
+        self.write("a.c", self_map)
+        self.assertRegex(self.refuse(*command), r"a\.c:2:.*requires self_maps")
+        self.write("a.c", "#pragma omp requires self_maps\n" + self_map)
+        self.succeed(*command)
+        private_sum = (
+            "int sum(void) { int s = 0;\n#pragma omp for reduction(+: s)\n"
+            "for (int i = 0; i < 9; ++i) s += i;\nreturn s; }\n"
+        )
+        self.write("a.c", private_sum)
+        self.succeed(*command)
+        self.write("a.c", private_sum + "#pragma omp declare target enter(sum)\n")
+        self.assertRegex(self.refuse(*command), r"a\.c:2:.*reduce a shared one")
+
     def test_an_allocator_that_the_region_would_create(self) -> None:
         start = (
             "#include <omp.h>\nint main(void) {\nlong rest = 1;\n"
@@ -150,12 +153,12 @@ class Refusals(ToolTest):
         )
         self.assertRegex(self.refuse(CXX, "-c", "a.cpp"), r"a\.cpp:3:.*function template")
 
-    def test_a_derived_class_whose_base_alone_has_a_mapper(self) -> None:
+    def test_the_named_mapper_of_a_base(self) -> None:
         self.write(
             "a.cpp",
-            "struct Row { int *cells; };\n#pragma omp declare mapper(Row r) map(r, r.cells[0:1])\n"
+            "struct Row { int *cells; };\n#pragma omp declare mapper(own: Row r) map(r, r.cells[0:1])\n"
             "struct Wide : Row { double more[3]; };\nvoid send(Wide *rows) {\n"
-            "#pragma omp target enter data map(to: rows[0:2])\n}\n",
+            "#pragma omp target enter data map(mapper(own), to: rows[0:2])\n}\n",
         )
         self.assertRegex(self.refuse(CXX, "-c", "a.cpp"), r"a\.cpp:5:.*base 'Row'.*'declare mapper'")
 
@@ -172,13 +175,6 @@ class Refusals(ToolTest):
     def test_a_crash_of_clangs_has_its_line(self) -> None:
         errors = self.refusal("#pragma clang __debug crash")
         self.assertRegex(errors, r"ferry: error: a\.c:1: clang has crashed .*\n  help: ")
-
-    @unittest.skipUnless(shutil.which("clang-19"), "needs clang 19")
-    def test_a_section_of_structs_with_a_mapped_member(self) -> None:
-        command = (CC, "--offload-arch=sm_90", "--no-cpu-image", self.write("a.c", NESTED_MAPPER))
-        self.assertRegex(self.refuse(*command, FERRY_CLANG="clang-19"), r"a\.c:10:.*a 'declare mapper'")
-        self.succeed(*command, "-DWAY_ROUND", FERRY_CLANG="clang-19")
-        self.succeed("./a.out", FERRY_DEVICE="sim")
 
 
 if __name__ == "__main__":

@@ -180,8 +180,11 @@ private:
 /// The region's host version runs only if the launch has not.
 bool is_host_version(const llvm::Instruction &instruction) {
   const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-  const llvm::StringRef name = call != nullptr ? call->getCalledOperand()->getName() : "";
-  return name.starts_with(region_prefix) || name.starts_with("__kmpc_") || name.starts_with("__ferry_");
+  if (call == nullptr)
+    return false;
+  const llvm::StringRef name = call->getCalledOperand()->getName();
+  return name.starts_with(region_prefix) || name.starts_with("__kmpc_") || name.starts_with("__ferry_") ||
+         call->hasFnAttr(host_version_mark);
 }
 
 std::string describe_obstacle(const llvm::Instruction &obstacle) {

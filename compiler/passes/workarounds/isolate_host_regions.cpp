@@ -35,8 +35,9 @@ bool isolate_host_regions(llvm::Module &module) {
     if (call->getFunction()->getName().starts_with(region_prefix) || starts_teams(*call->getCalledFunction()))
       continue;
     llvm::IRBuilder<> builder(call);
-    llvm::Value *is_in_team =
-        builder.CreateIsNotNull(call_runtime(builder, "omp_in_parallel", builder.getInt32Ty()));
+    llvm::CallInst *query = call_runtime(builder, "omp_in_parallel", builder.getInt32Ty());
+    query->addFnAttr(llvm::Attribute::get(module.getContext(), host_version_mark));
+    llvm::Value *is_in_team = builder.CreateIsNotNull(query);
     call_if(is_in_team, *call, "__kmpc_serialized_parallel");
     call_if(is_in_team, *call->getNextNode(), "__kmpc_end_serialized_parallel");
     changed = true;
