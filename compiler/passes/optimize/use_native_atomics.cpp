@@ -1,9 +1,11 @@
 // A loop around a compare-and-swap repeats whenever another thread changes the variable first, where the
 // GPU's own atomics take one step. The compilers write such loops for a subtraction, minimum or maximum of
-// reals, and for any update whose operand has another type than its variable.
+// reals, and for any update whose operand has another type than its variable. Libraries such as Kokkos write
+// them for every update.
 #include "compiler/passes/ir.h"
 #include "compiler/passes/passes.h"
 
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -16,8 +18,13 @@ bool has_native_size(const llvm::Type *type) {
   return type->isFloatTy() || type->isDoubleTy() || type->isIntegerTy(32) || type->isIntegerTy(64);
 }
 
-std::optional<Update::BinOp> update_for(unsigned opcode) {
-  switch (opcode) {
+std::optional<Update::BinOp> update_for(const llvm::Instruction &operation) {
+  if (const auto *call = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&operation)) {
+    if (llvm::ICmpInst::isGT(call->getPredicate()))
+      return call->isSigned() ? Update::Max : Update::UMax;
+    return call->isSigned() ? Update::Min : Update::UMin;
+  }
+  switch (operation.getOpcode()) {
   case llvm::Instruction::Add: return Update::Add;
   case llvm::Instruction::Sub: return Update::Sub;
   case llvm::Instruction::And: return Update::And;
@@ -29,48 +36,77 @@ std::optional<Update::BinOp> update_for(unsigned opcode) {
   }
 }
 
+llvm::Value *without_cast(llvm::Value *value) {
+  return llvm::isa<llvm::BitCastInst>(value) ? expect<llvm::BitCastInst>(value)->getOperand(0) : value;
+}
+
+bool is_found_by(llvm::Value *value, llvm::AtomicCmpXchgInst &swap) {
+  using namespace llvm::PatternMatch;
+  return match(without_cast(value), m_ExtractValue<0>(m_Specific(&swap)));
+}
+
+/// Where the swap's block goes if the swap succeeds. Null unless it repeats just if the swap fails.
+llvm::BasicBlock *find_exit(llvm::AtomicCmpXchgInst &swap) {
+  using namespace llvm::PatternMatch;
+  auto *branch = llvm::dyn_cast<llvm::BranchInst>(swap.getParent()->getTerminator());
+  if (branch == nullptr || branch->isUnconditional())
+    return nullptr;
+  unsigned on_success = 0;
+  if (auto *test = llvm::dyn_cast<llvm::ICmpInst>(branch->getCondition());
+      test != nullptr && test->isEquality()) {
+    const unsigned found = is_found_by(test->getOperand(0), swap) ? 0 : 1;
+    if (!is_found_by(test->getOperand(found), swap) ||
+        test->getOperand(1 - found) != swap.getCompareOperand())
+      return nullptr;
+    on_success = test->getPredicate() == llvm::ICmpInst::ICMP_EQ ? 0 : 1;
+  } else if (!match(branch->getCondition(), m_ExtractValue<1>(m_Specific(&swap)))) {
+    return nullptr;
+  }
+  return branch->getSuccessor(1 - on_success) == swap.getParent() ? branch->getSuccessor(on_success)
+                                                                  : nullptr;
+}
+
 /// Matches a block that repeats `swap(place, old, old OP operand)` until it succeeds, and does nothing else.
 bool replace_swap_loop(llvm::AtomicCmpXchgInst &swap) {
-  using namespace llvm::PatternMatch;
   llvm::BasicBlock *block = swap.getParent();
+  llvm::BasicBlock *exit = find_exit(swap);
   const auto is_outside = [block](const llvm::Value *value) {
     const auto *instruction = llvm::dyn_cast<llvm::Instruction>(value);
     return instruction == nullptr || instruction->getParent() != block;
   };
-  const auto without_cast = [](llvm::Value *value) {
-    return llvm::isa<llvm::BitCastInst>(value) ? expect<llvm::BitCastInst>(value)->getOperand(0) : value;
+  const auto is_old = [&](llvm::Value *value) {
+    auto *old = llvm::dyn_cast<llvm::PHINode>(without_cast(value));
+    return old != nullptr && !is_outside(old);
   };
-  auto *old = llvm::dyn_cast<llvm::PHINode>(without_cast(swap.getCompareOperand()));
-  auto *operation = llvm::dyn_cast<llvm::BinaryOperator>(without_cast(swap.getNewValOperand()));
-  auto *branch = llvm::dyn_cast<llvm::BranchInst>(block->getTerminator());
-  if (old == nullptr || operation == nullptr || branch == nullptr || is_outside(old) ||
-      is_outside(operation) || branch->isUnconditional() || branch->getSuccessor(1) != block ||
-      !llvm::hasSingleElement(block->phis()) ||
-      !match(branch->getCondition(), m_ExtractValue<1>(m_Specific(&swap))) ||
-      !match(without_cast(old->getIncomingValueForBlock(block)), m_ExtractValue<0>(m_Specific(&swap))) ||
+  auto *operation = llvm::dyn_cast<llvm::Instruction>(without_cast(swap.getNewValOperand()));
+  if (exit == nullptr || exit == block || operation == nullptr || is_outside(operation) ||
+      !is_old(swap.getCompareOperand()) || !llvm::hasSingleElement(block->phis()) ||
       !is_outside(swap.getPointerOperand()) || !has_native_size(operation->getType()) ||
       llvm::any_of(*block, [&swap](const llvm::Instruction &other) {
-        return &other != &swap && other.mayReadOrWriteMemory();
+        return &other != &swap && (other.mayReadOrWriteMemory() || other.mayHaveSideEffects());
       }))
     return false;
-  const unsigned own = operation->isCommutative() && without_cast(operation->getOperand(1)) == old ? 1 : 0;
-  const std::optional<Update::BinOp> kind = update_for(operation->getOpcode());
-  if (!kind || without_cast(operation->getOperand(own)) != old || !is_outside(operation->getOperand(1 - own)))
+  llvm::PHINode &old = *block->phis().begin();
+  const std::optional<Update::BinOp> kind = update_for(*operation);
+  if (!kind || !is_found_by(old.getIncomingValueForBlock(block), swap))
+    return false;
+  const unsigned own = operation->isCommutative() && is_old(operation->getOperand(1)) ? 1 : 0;
+  if (!is_old(operation->getOperand(own)) || !is_outside(operation->getOperand(1 - own)))
     return false;
 
   llvm::IRBuilder<> builder(block, block->getFirstInsertionPt());
   builder.SetCurrentDebugLocation(swap.getDebugLoc());
-  llvm::Value *found =
-      builder.CreateAtomicRMW(*kind, swap.getPointerOperand(), operation->getOperand(1 - own),
-                              swap.getAlign(), swap.getSuccessOrdering(), swap.getSyncScopeID());
-  old->replaceAllUsesWith(builder.CreateBitCast(found, old->getType()));
+  Update *found = builder.CreateAtomicRMW(*kind, swap.getPointerOperand(), operation->getOperand(1 - own),
+                                          swap.getAlign(), swap.getSuccessOrdering(), swap.getSyncScopeID());
+  found->setVolatile(swap.isVolatile());
+  old.replaceAllUsesWith(builder.CreateBitCast(found, old.getType()));
   llvm::Value *outcome =
       builder.CreateInsertValue(llvm::PoisonValue::get(swap.getType()),
                                 builder.CreateBitCast(found, swap.getCompareOperand()->getType()), 0);
   swap.replaceAllUsesWith(builder.CreateInsertValue(outcome, builder.getTrue(), 1));
   swap.eraseFromParent();
-  old->eraseFromParent();
-  llvm::ReplaceInstWithInst(branch, llvm::BranchInst::Create(branch->getSuccessor(0)));
+  old.eraseFromParent();
+  llvm::ReplaceInstWithInst(block->getTerminator(), llvm::BranchInst::Create(exit));
   return true;
 }
 
@@ -120,7 +156,7 @@ bool use_native_atomics(llvm::Module &module) {
   bool changed = false;
   for (llvm::Function &function : module) {
     for (llvm::AtomicCmpXchgInst *swap : list_all<llvm::AtomicCmpXchgInst>(function))
-      changed |= !swap->isVolatile() && replace_swap_loop(*swap);
+      changed |= replace_swap_loop(*swap);
     for (Update *update : list_all<Update>(function))
       changed |= replace_real_update(*update);
   }

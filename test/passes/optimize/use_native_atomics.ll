@@ -47,3 +47,56 @@ loop:
 end:
   ret void
 }
+
+; A library's loop compares the values itself.
+; CHECK-LABEL: @adds_by_builtin(
+; CHECK-NOT: cmpxchg
+; CHECK: atomicrmw volatile fadd ptr %place, double %value seq_cst
+; CHECK-NOT: cmpxchg
+define i64 @adds_by_builtin(ptr %place, i64 %guess, double %value) {
+start:
+  br label %loop
+loop:
+  %old = phi i64 [ %guess, %start ], [ %found, %loop ]
+  %real = bitcast i64 %old to double
+  %sum = fadd double %real, %value
+  %new = bitcast double %sum to i64
+  %outcome = cmpxchg volatile ptr %place, i64 %old, i64 %new seq_cst seq_cst
+  %found = extractvalue { i64, i1 } %outcome, 0
+  %failed = icmp ne i64 %old, %found
+  br i1 %failed, label %loop, label %end
+end:
+  ret i64 %found
+}
+
+; CHECK-LABEL: @keeps_least(
+; CHECK: atomicrmw umin ptr %place, i32 %value
+define void @keeps_least(ptr %place, i32 %guess, i32 %value) {
+start:
+  br label %loop
+loop:
+  %old = phi i32 [ %guess, %start ], [ %found, %loop ]
+  %new = call i32 @llvm.umin.i32(i32 %value, i32 %old)
+  %outcome = cmpxchg ptr %place, i32 %old, i32 %new monotonic monotonic
+  %found = extractvalue { i32, i1 } %outcome, 0
+  %done = icmp eq i32 %found, %old
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}
+
+; CHECK-LABEL: @repeats_on_success(
+; CHECK: cmpxchg
+define void @repeats_on_success(ptr %place, i32 %guess, i32 %value) {
+start:
+  br label %loop
+loop:
+  %old = phi i32 [ %guess, %start ], [ %found, %loop ]
+  %new = add i32 %value, %old
+  %outcome = cmpxchg ptr %place, i32 %old, i32 %new monotonic monotonic
+  %found = extractvalue { i32, i1 } %outcome, 0
+  %done = icmp eq i32 %found, %old
+  br i1 %done, label %loop, label %end
+end:
+  ret void
+}
