@@ -17,30 +17,6 @@ bool is_view(mlir::Operation *operation) {
          is_variable(operation->getResult(0));
 }
 
-Access::Kind classify_argument(fir::CallOp call, mlir::OpOperand &use) {
-  const llvm::StringRef name = call.getCallee() ? call.getCallee()->getRootReference().getValue() : "";
-  const bool is_first = use.getOperandNumber() == 0;
-  if (name.starts_with("_FortranAAllocatable") || name.starts_with("_FortranAPointer"))
-    return is_first && !name.contains("IsAssociated") ? Access::redefinition : Access::read;
-  if (name.starts_with("_FortranAioOutput"))
-    return Access::read;
-  const auto attributes = call.getProcedureAttrs();
-  const bool is_pure =
-      attributes && fir::bitEnumContainsAny(*attributes, fir::FortranProcedureFlagsEnum::pure);
-  if (is_pure && call.getNumResults() != 0 && !is_variable(call.getResult(0)))
-    return Access::read;
-  auto callee = call->getParentOfType<mlir::ModuleOp>().lookupSymbol<mlir::func::FuncOp>(name);
-  if (!callee || callee.isDeclaration() || use.getOperandNumber() >= callee.getNumArguments())
-    return Access::unknown;
-  if (callee.getArgAttr(use.getOperandNumber(), read_only_mark))
-    return Access::read;
-  for (mlir::Operation *user : callee.getArgument(use.getOperandNumber()).getUsers())
-    if (auto dummy = llvm::dyn_cast<hlfir::DeclareOp>(user);
-        dummy && as_variable(dummy).isIntentIn() && !as_variable(dummy).isPointer())
-      return Access::read;
-  return Access::unknown;
-}
-
 /// A pure function changes none of its arguments.
 Access::Kind classify_dispatch(fir::DispatchOp call, mlir::OpOperand &use) {
   const auto attributes = call.getProcedureAttrs();
@@ -163,6 +139,32 @@ bool may_come_between(mlir::Operation *write, mlir::Operation *construct,
 }
 
 } // namespace
+
+Access::Kind classify_argument(fir::CallOp call, mlir::OpOperand &use) {
+  const llvm::StringRef name = call.getCallee() ? call.getCallee()->getRootReference().getValue() : "";
+  const bool is_first = use.getOperandNumber() == 0;
+  if (name.starts_with("_FortranAAllocatable") || name.starts_with("_FortranAPointer"))
+    return is_first && !name.contains("IsAssociated") ? Access::redefinition : Access::read;
+  if (name.starts_with("_FortranAioOutput"))
+    return Access::read;
+  const auto attributes = call.getProcedureAttrs();
+  const bool is_pure =
+      attributes && fir::bitEnumContainsAny(*attributes, fir::FortranProcedureFlagsEnum::pure);
+  if (is_pure && call.getNumResults() != 0 && !is_variable(call.getResult(0)))
+    return Access::read;
+  auto callee = call->getParentOfType<mlir::ModuleOp>().lookupSymbol<mlir::func::FuncOp>(name);
+  if (!callee || use.getOperandNumber() >= callee.getNumArguments())
+    return Access::unknown;
+  if (callee.getArgAttr(use.getOperandNumber(), read_only_mark))
+    return Access::read;
+  if (callee.isDeclaration())
+    return Access::unknown;
+  for (mlir::Operation *user : callee.getArgument(use.getOperandNumber()).getUsers())
+    if (auto dummy = llvm::dyn_cast<hlfir::DeclareOp>(user);
+        dummy && as_variable(dummy).isIntentIn() && !as_variable(dummy).isPointer())
+      return Access::read;
+  return Access::unknown;
+}
 
 llvm::SmallVector<Access> list_accesses(Value variable, mlir::Operation *scope) {
   AccessFinder finder(scope);

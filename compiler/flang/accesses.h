@@ -5,7 +5,7 @@
 
 namespace ferry::fortran {
 
-/// An attribute of a parameter that Ferry has added, if the procedure only reads through it.
+/// An attribute of a parameter, if the procedure only reads through it.
 constexpr const char *read_only_mark = "ferry.read_only";
 
 struct Access {
@@ -25,6 +25,7 @@ struct Access {
   Kind kind;
 };
 
+Access::Kind classify_argument(fir::CallOp call, mlir::OpOperand &use);
 /// The accesses within `scope`, in the order of its text. One to the variable's shape alone does not count.
 llvm::SmallVector<Access> list_accesses(Value variable, mlir::Operation *scope);
 

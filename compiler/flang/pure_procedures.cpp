@@ -1,6 +1,8 @@
 // Another file's `do concurrent` may call any pure procedure, so those get GPU code. One that uses globals
 // has a copy that takes them as arguments. Its module file gets a *stub*: the procedure as a call of that
-// copy. Users take the stub for the definition, and so map those globals as for a procedure of their own.
+// copy. Users take the stub for the definition, and so map those globals as for a procedure of their own. Any
+// other subroutine has the summary of its writes in that place.
+#include "compiler/flang/concurrent/dependences.h"
 #include "compiler/flang/global_arguments.h"
 #include "compiler/flang/storage.h"
 #include "include/contract/jobs.h"
@@ -28,10 +30,14 @@ bool can_pass_on(mlir::Type result) {
           (fir::isa_derived(element) && !fir::isRecordWithDescriptorMember(element)));
 }
 
+bool is_in_own_module(FuncOp procedure, CompilerInstance &compiler) {
+  const auto name = fir::NameUniquer::deconstruct(procedure.getSymName()).second;
+  return name.modules.size() == 1 && defines_module(compiler, name.modules.front());
+}
+
 bool can_have_stub(FuncOp procedure, llvm::ArrayRef<hlfir::DeclareOp> globals, CompilerInstance &compiler) {
-  const auto modules = fir::NameUniquer::deconstruct(procedure.getSymName()).second.modules;
-  return modules.size() == 1 && defines_module(compiler, modules.front()) &&
-         llvm::all_of(globals, can_describe) && llvm::all_of(procedure.getResultTypes(), can_pass_on) &&
+  return is_in_own_module(procedure, compiler) && llvm::all_of(globals, can_describe) &&
+         llvm::all_of(procedure.getResultTypes(), can_pass_on) &&
          !llvm::cast<omp::DeclareTargetInterface>(*procedure).isDeclareTarget();
 }
 
@@ -123,11 +129,13 @@ void import_pure_procedures(mlir::ModuleOp module) {
   mlir::SymbolTable symbols(module);
   for (FuncOp procedure : llvm::to_vector(module.getOps<FuncOp>()))
     if (procedure.isDeclaration() && is_pure(procedure))
-      if (const std::string text = find_stub(procedure.getSymName()); !text.empty())
+      if (const std::string text = find_stub(procedure.getSymName());
+          !text.empty() && !read_write_summary(procedure, text))
         import_stub(symbols, procedure, text);
 }
 
 void export_pure_procedures(mlir::ModuleOp module, CompilerInstance &compiler) {
+  summarize_writes(module);
   GlobalArguments arguments(module);
   llvm::SmallVector<Stub> stubs;
   for (FuncOp procedure : llvm::to_vector(module.getOps<FuncOp>())) {
@@ -142,6 +150,8 @@ void export_pure_procedures(mlir::ModuleOp module, CompilerInstance &compiler) {
       compiled = arguments.find_copy(procedure);
       publish(compiled, globals);
       stubs.push_back({procedure.getSymName(), write_stub(procedure, compiled, globals)});
+    } else if (procedure.getNumResults() == 0 && is_in_own_module(procedure, compiler)) {
+      stubs.push_back({procedure.getSymName(), format_write_summary(procedure)});
     }
     if (std::getenv(contract::flang_named_only_variable) == nullptr)
       mark_for_device(compiled);

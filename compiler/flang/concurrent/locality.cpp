@@ -1,103 +1,20 @@
 // Decides how the iterations of a `do concurrent` share each variable that has no stated locality.
-#include "compiler/flang/accesses.h"
+#include "compiler/flang/concurrent/dependences.h"
 #include "compiler/flang/concurrent/steps.h"
 #include "compiler/flang/storage.h"
 #include "include/contract/attributes.h"
 
 #include <bit>
-#include <mlir/Dialect/Math/IR/Math.h>
 
 namespace ferry::fortran {
 namespace {
-
-/// Sets of a loop's indices, with a bit for each.
-struct Dependence {
-  /// The value is arithmetic on these.
-  std::uint64_t direct = 0;
-  /// It may vary with these, also through arrays, calls or the bounds of inner loops.
-  std::uint64_t any = 0;
-
-  Dependence &operator|=(Dependence other) {
-    direct |= other.direct;
-    any |= other.any;
-    return *this;
-  }
-  Dependence indirectly() const { return {0, any}; }
-  bool operator==(const Dependence &) const = default;
-};
-
-/// Whether different operands may give the same result, as they do not in a sum, a product or an address.
-bool may_repeat_values(mlir::Operation *operation) {
-  return llvm::isa<arith::ArithDialect, mlir::math::MathDialect>(operation->getDialect()) &&
-         !llvm::isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(operation);
-}
-
-/// On which of the loop's indices each value, and each variable's contents, depend.
-class Dependences {
-public:
-  explicit Dependences(fir::DoConcurrentOp loop) {
-    for (const auto &[position, index] : llvm::enumerate(nest_of(loop).getInductionVars()))
-      of_values_[index] = {std::uint64_t{1} << position, std::uint64_t{1} << position};
-    while (std::exchange(has_changed_, false))
-      loop.walk<mlir::WalkOrder::PreOrder>([this](mlir::Operation *operation) { visit(operation); });
-  }
-
-  Dependence of(Value value) const { return of_values_.lookup(value); }
-
-private:
-  void add(Dependence &known, Dependence more) {
-    const Dependence before = known;
-    known |= more;
-    has_changed_ |= known != before;
-  }
-
-  void visit(mlir::Operation *operation) {
-    Dependence operands;
-    Dependence contents;
-    for (const Value operand : operation->getOperands()) {
-      operands |= of(operand);
-      contents |= of_contents_.lookup(find_whole(operand));
-    }
-    Dependence all = operands;
-    all |= contents;
-    if (llvm::isa<fir::StoreOp, hlfir::AssignOp>(operation)) {
-      Dependence stored =
-          is_variable(operation->getOperand(0)) ? all.indirectly() : of(operation->getOperand(0));
-      // A pointer's target is where the pointer has been set to.
-      if (has_mutable_descriptor(operation->getOperand(1).getType()))
-        stored |= of(operation->getOperand(0));
-      const Value place = operation->getOperand(1);
-      add(of_contents_[find_whole(place)],
-          place.getDefiningOp<hlfir::DesignateOp>() ? stored.indirectly() : stored);
-    } else if (llvm::isa<fir::CallOp>(operation) && operation->getNumResults() == 0) {
-      for (const Value argument : operation->getOperands())
-        if (fir::isa_trivial(fir::unwrapRefType(argument.getType())))
-          add(of_contents_[find_whole(argument)], all.indirectly());
-    }
-    Dependence result = operands;
-    if (llvm::isa<fir::LoadOp>(operation))
-      (result = operands.indirectly()) |= contents;
-    else if (!mlir::isMemoryEffectFree(operation) || may_repeat_values(operation))
-      result = all.indirectly();
-    const bool leaves_region = operation->hasTrait<mlir::OpTrait::IsTerminator>();
-    for (const Value value : leaves_region ? operation->getParentOp()->getResults() : operation->getResults())
-      add(of_values_[value], result);
-    if (llvm::isa<fir::DoLoopOp, fir::DoConcurrentLoopOp>(operation))
-      for (const Value counter : operation->getRegion(0).getArguments())
-        add(of_values_[counter], operands.indirectly());
-  }
-
-  llvm::DenseMap<Value, Dependence> of_values_;
-  llvm::DenseMap<Value, Dependence> of_contents_;
-  bool has_changed_ = true;
-};
 
 /// Fortran lets each iteration use a variable as its own, if it defines what it reads. So a variable that is
 /// written at places which do not tell the iterations apart needs a copy for each.
 class LocalityAnalysis {
 public:
   LocalityAnalysis(fir::DoConcurrentOp loop, const LoopInputs &inputs)
-      : loop_(loop), inputs_(inputs), dependences_(loop),
+      : loop_(loop), inputs_(inputs), dependences_(loop, nest_of(loop).getInductionVars()),
         all_indices_((std::uint64_t{1} << nest_of(loop).getNumInductionVars()) - 1) {}
 
   Locality decide(Value variable) const {
@@ -208,6 +125,13 @@ private:
     return told;
   }
 
+  bool is_workspace_of_call(const Access &access, Dependence told) const {
+    return llvm::any_of(list_write_sources(access), [&](std::int64_t arguments) {
+      return (told.any | dependences_.of_places(llvm::cast<fir::CallOp>(access.operation), arguments)) !=
+             all_indices_;
+    });
+  }
+
   bool is_read_later(Value variable) const {
     // Another such loop that starts by writing the variable does not use what this one has left.
     const auto is_own_to_loop = [variable](const Access &access) {
@@ -228,6 +152,8 @@ private:
         continue;
       if (told.direct == all_indices_)
         has_own_places |= dependences_.of(access.address).direct == all_indices_;
+      else if (is_workspace_of_call(access, told))
+        has_common_write = true;
       else if (access.kind == Access::unknown)
         has_doubtful_call = true;
       else if (told.any == all_indices_)
