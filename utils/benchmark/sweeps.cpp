@@ -53,6 +53,28 @@ void copies() {
   }
 }
 
+/// The host has never touched the pages. The quickest round counts, as a virtual machine is slow to give any
+/// page for the first time.
+void fresh_pages() {
+  constexpr long count = 128 * mib;
+  double least = 0;
+  bool right = true;
+  for (int round = 0; round < 3; ++round) {
+    const std::unique_ptr<long[]> storage(new long[count]);
+    long *data = storage.get();
+#pragma omp target enter data map(alloc : data[ : count])
+#pragma omp target teams distribute parallel for
+    for (long i = 0; i < count; ++i)
+      data[i] = i;
+    const double start = omp_get_wtime();
+#pragma omp target exit data map(from : data[ : count])
+    const double time = 1e6 * (omp_get_wtime() - start);
+    least = round == 0 ? time : std::min(least, time);
+    right = right && data[count - 1] == count - 1;
+  }
+  print_row(row("fresh_from", 8 * count), least, right);
+}
+
 /// Maps `values` to and from a kernel that adds 1 to each.
 void increment(std::vector<long> &values) {
   long *data = values.data();
@@ -163,8 +185,9 @@ void mappers() {
 int main(int argc, char **argv) {
   if (!offloads())
     return 2;
-  const std::pair<std::string, void (*)()> sweeps[] = {
-      {"copies", copies}, {"maps", maps}, {"threads", threads}, {"mappers", mappers}, {"mappings", mappings}};
+  const std::pair<std::string, void (*)()> sweeps[] = {{"copies", copies},   {"fresh", fresh_pages},
+                                                       {"maps", maps},       {"threads", threads},
+                                                       {"mappers", mappers}, {"mappings", mappings}};
   for (const auto &[name, sweep] : sweeps)
     if (argc == 1 || std::count(argv + 1, argv + argc, name) != 0)
       sweep();
