@@ -31,6 +31,10 @@ bool has_unseen_code() {
   return is_built_without_lto() || std::getenv(contract::unseen_code_variable) != nullptr;
 }
 
+bool is_only_image() {
+  return !is_built_without_lto() && std::getenv(contract::only_image_variable) != nullptr;
+}
+
 std::vector<std::string> list_library_symbols() {
   const char *names = std::getenv(contract::library_symbols_variable);
   return split(names != nullptr ? names : "", " ");

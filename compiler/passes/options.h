@@ -15,6 +15,9 @@ bool uses_llvm_runtime();
 /// The program has GPU code that is not in the module, as it was compiled without LTO.
 bool has_unseen_code();
 
+/// No image that is loaded earlier can have this one's variables.
+bool is_only_image();
+
 /// The `declare target` symbols of the shared libraries in the link.
 std::vector<std::string> list_library_symbols();
 

@@ -39,6 +39,7 @@ bool remove_worker_paths(llvm::Module &module);
 bool resolve_first_iterations(llvm::Module &module);
 bool resolve_free_loops(llvm::Module &module);
 bool resolve_loop_queries(llvm::Module &module);
+bool share_weak_variables(llvm::Module &module);
 bool stamp_image(llvm::Module &module);
 bool stamp_module(llvm::Module &module);
 

@@ -17,6 +17,7 @@ bool is_clang_for_ferrys_runtime(const llvm::Module &module) {
 }
 bool is_in_gpu_link(const llvm::Module &module) { return is_for_gpu(module) && !is_built_without_lto(); }
 bool is_for_processor(const llvm::Module &module) { return !is_for_gpu(module); }
+bool is_for_cpu_device(const llvm::Module &module) { return is_for_device(module) && !is_for_gpu(module); }
 bool is_clang_for_processor(const llvm::Module &module) {
   return !is_for_gpu(module) && !is_from_flang(module);
 }
@@ -43,6 +44,8 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(name_kernels), compile_start, is_any},
     Entry{FERRY_REQUIRED(define_constants), compile_start, is_for_device},
     Entry{FERRY_REQUIRED(export_private_variables), compile_start, is_any},
+    // The CPU image's link runs no passes.
+    Entry{FERRY_REQUIRED(share_weak_variables), compile_start, is_for_cpu_device},
     // Before the common blocks lose their linkage.
     Entry{FERRY_REQUIRED(align_equivalences), compile_start, is_from_flang},
     Entry{FERRY_REQUIRED(weaken_common_variables), compile_start, is_for_gpu},
@@ -113,6 +116,7 @@ constexpr std::array entries{
     Entry{FERRY_REQUIRED(check_compiled_stamps), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(remove_worker_paths), lowering, is_for_ferrys_runtime, "globaldce"},
     Entry{FERRY_REQUIRED(import_library_variables), lowering, is_for_ferrys_runtime},
+    Entry{FERRY_REQUIRED(share_weak_variables), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(write_messages), lowering, is_for_ferrys_runtime},
     Entry{FERRY_REQUIRED(translate_vtable_loads), lowering, is_for_ferrys_runtime},
     // After the vtables, whose loads are found from the calls.

@@ -38,6 +38,8 @@ Build::Build(const Installation &ferry, const Compiler &chosen, const CommandLin
   check_link_inputs(inputs, line, images);
   if (line.lto == false || inputs.has(contract::ObjectStamp::without_lto))
     setenv(contract::unseen_code_variable, "1", 1);
+  if (!line.makes_shared_library && inputs.library_symbols.empty())
+    setenv(contract::only_image_variable, "1", 1);
   setenv(contract::library_symbols_variable, join(inputs.library_symbols, " ").c_str(), 1);
 }
 

@@ -113,6 +113,9 @@ struct VtableSpans {
 /// The host writes to a variable with this prefix the device address of the variable that has the rest of the
 /// name, which is in a shared library's image.
 constexpr const char *import_prefix = "__ferry_import_";
+/// A variable with this prefix points at the image's own variable that has the rest of the name. If an
+/// earlier image has that variable too, the host makes it point there.
+constexpr const char *shared_prefix = "__ferry_shared_";
 
 /// `__omp_rtl_device_environment`, which the host fills when it loads an image. LLVM's runtime reads it too.
 struct DeviceEnvironment {

@@ -20,6 +20,8 @@ constexpr const char *flang_named_only_variable = "_FERRY_FORTRAN_NAMED_ONLY";
 constexpr const char *flang_modules_variable = "_FERRY_FORTRAN_MODULES";
 /// The `declare target` symbols of the link's shared libraries, separated by blanks.
 constexpr const char *library_symbols_variable = "_FERRY_LIBRARY_SYMBOLS";
+/// Set if the link makes a program whose shared libraries have no `declare target` symbols.
+constexpr const char *only_image_variable = "_FERRY_ONLY_IMAGE";
 /// Set if the link has GPU code that was compiled without LTO, which the passes cannot see.
 constexpr const char *unseen_code_variable = "_FERRY_LINKS_WITHOUT_LTO";
 

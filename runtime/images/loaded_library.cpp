@@ -56,6 +56,7 @@ LoadedLibrary::LoadedLibrary(const Library &library, Bytes image, Device &device
   finalizer_ = prepare_phase("fini", symbols);
   if (const auto initializer = prepare_phase("init", symbols))
     run_alone(*initializer);
+  share_variables(library);
 }
 
 LoadedLibrary::~LoadedLibrary() {
@@ -215,6 +216,18 @@ void LoadedLibrary::import_variables(const Symbols &symbols) {
                               demangle(name)) +
                   help("build that library with Ferry's wrappers, for the same GPU"));
     write(module_->find_variable(std::string(symbol.name)).value(), &device, sizeof device);
+  }
+}
+
+// This follows the constructors, which are for the image's own copies.
+void LoadedLibrary::share_variables(const Library &library) {
+  std::ranges::sort(listed_variables_);
+  for (const auto &[host, name] : library.variables) {
+    if (std::ranges::binary_search(listed_variables_, host.begin))
+      continue;
+    const auto pointer = module_->find_variable(contract::shared_prefix + name_in_image(name));
+    if (const Address first = pointer ? mapped_address(table_, host.begin, /*exposes=*/true) : 0; first != 0)
+      write(*pointer, &first, sizeof first);
   }
 }
 

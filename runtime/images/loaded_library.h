@@ -48,6 +48,7 @@ private:
   void connect_block_pool(const Symbols &symbols);
   void copy_vtables(const Symbols &symbols);
   void import_variables(const Symbols &symbols);
+  void share_variables(const Library &library);
   /// Prepares the kernel that calls the `phase` ("init" or "fini") functions, if the image has any.
   std::optional<Function> prepare_phase(const std::string &phase, const Symbols &symbols);
   std::string name_in_image(const char *name) const;
