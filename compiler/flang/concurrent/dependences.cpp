@@ -18,6 +18,20 @@ bool reads_contents(mlir::Operation *operation) {
   return !mlir::isMemoryEffectFree(operation) && !llvm::isa<hlfir::DeclareOp, hlfir::CopyInOp>(operation);
 }
 
+/// Null unless the subscript is just the counter of a loop around it.
+fir::DoLoopOp find_counting_loop(Value subscript) {
+  auto load = without_conversions(subscript).getDefiningOp<fir::LoadOp>();
+  if (!load)
+    return {};
+  for (auto loop = load->getParentOfType<fir::DoLoopOp>(); loop;
+       loop = loop->getParentOfType<fir::DoLoopOp>())
+    for (fir::StoreOp store : loop.getBody()->getOps<fir::StoreOp>())
+      if (store.getMemref() == load.getMemref() &&
+          llvm::is_contained(loop.getBody()->getArguments(), without_conversions(store.getValue())))
+        return loop;
+  return {};
+}
+
 } // namespace
 
 Dependences::Dependences(mlir::Operation *scope, mlir::ValueRange sources) {
@@ -25,6 +39,28 @@ Dependences::Dependences(mlir::Operation *scope, mlir::ValueRange sources) {
     of_values_[source] = {std::uint64_t{1} << position, std::uint64_t{1} << position};
   while (std::exchange(has_changed_, false))
     scope->walk<mlir::WalkOrder::PreOrder>([this](mlir::Operation *operation) { visit(operation); });
+}
+
+std::uint64_t Dependences::of_range(Value first, Value last) const {
+  return of(first).any == 0 || of(last).any == 0 ? 0 : of(first).any | of(last).any;
+}
+
+std::uint64_t Dependences::of_written(Value address) const {
+  auto part = address.getDefiningOp<hlfir::DesignateOp>();
+  if (!part || !part.getSubstring().empty())
+    return of(address).any;
+  std::uint64_t sources = of(part.getMemref()).any;
+  mlir::ValueRange subscripts = part.getIndices();
+  for (const bool is_triplet : part.getIsTriplet()) {
+    if (is_triplet)
+      sources |= of_range(subscripts[0], subscripts[1]);
+    else if (fir::DoLoopOp loop = find_counting_loop(subscripts.front()))
+      sources |= of_range(loop.getLowerBound(), loop.getUpperBound());
+    else
+      sources |= of(subscripts.front()).any;
+    subscripts = subscripts.drop_front(is_triplet ? 3 : 1);
+  }
+  return sources;
 }
 
 std::uint64_t Dependences::of_places(fir::CallOp call, std::uint64_t arguments) const {

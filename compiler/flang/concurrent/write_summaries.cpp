@@ -47,7 +47,8 @@ llvm::SmallVector<std::int64_t> find_write_sources(mlir::BlockArgument argument,
   llvm::SmallSetVector<std::int64_t, 4> sets;
   std::uint64_t of_all_places = 0;
   for (const Access &access : list_accesses(argument, subroutine)) {
-    const std::uint64_t place = dependences.of(access.address).any;
+    const std::uint64_t place = access.kind == Access::write ? dependences.of_written(access.address)
+                                                             : dependences.of(access.address).any;
     const std::uint64_t guarded = place | find_conditions(access.operation, dependences);
     if (access.kind == Access::write) {
       sets.insert(static_cast<std::int64_t>(guarded & others));

@@ -26,6 +26,16 @@ contains
     results(column) = sum(work(:n))
   end subroutine
 
+  pure subroutine sweep(levels, work, total)
+    integer, intent(in) :: levels
+    integer, intent(inout) :: work(:), total
+    integer :: k
+    do k = levels, 1, -1
+      work(k) = levels
+    end do
+    total = sum(work(:levels))
+  end subroutine
+
   pure subroutine pivot(column, work, results)
     integer, intent(in) :: column
     integer, intent(inout) :: work(:), results(0:)
@@ -40,7 +50,7 @@ module state
   integer, parameter :: columns = 600
   integer :: depth = 200
   integer, allocatable :: scratch(:)
-  integer :: fixed(200)
+  integer :: fixed(200), large(2000)
 contains
   pure subroutine add_up(column, work, total)
     integer, intent(in) :: column
@@ -54,7 +64,7 @@ program main
   use solvers
   use state
   implicit none
-  integer :: results(0:columns), expected(columns), i
+  integer :: results(0:columns), expected(columns), i, k
   allocate (scratch(depth))
   expected = [(i, i = 1, columns)]
   results = 0
@@ -70,5 +80,23 @@ program main
     call add_up(i, scratch, results(i))
   end do
   if (any(results(1:) /= 599 * expected)) error stop 3
+
+  ! How much of the workspace an iteration uses does not tell the iterations apart.
+  do concurrent (i = 1:columns)
+    call sweep(expected(i), large, results(i))
+  end do
+  if (any(results(1:) /= expected**2)) error stop 4
+  do concurrent (i = 1:columns)
+    do k = 1, expected(i)
+      large(k) = i + 1
+    end do
+    results(i) = sum(large(:i))
+  end do
+  if (any(results(1:) /= expected * (expected + 1))) error stop 5
+  do concurrent (i = 1:columns)
+    large(:i) = i + 2
+    results(i) = sum(large(:i))
+  end do
+  if (any(results(1:) /= expected * (expected + 2))) error stop 6
 end program
 #endif
