@@ -140,6 +140,14 @@ bool may_come_between(mlir::Operation *write, mlir::Operation *construct,
 
 } // namespace
 
+bool is_only_read(Value argument) {
+  return llvm::any_of(argument.getUsers(), [argument](mlir::Operation *user) {
+    auto dummy = llvm::dyn_cast<hlfir::DeclareOp>(user);
+    return dummy && dummy.getMemref() == argument && as_variable(dummy).isIntentIn() &&
+           !as_variable(dummy).isPointer();
+  });
+}
+
 Access::Kind classify_argument(fir::CallOp call, mlir::OpOperand &use) {
   const llvm::StringRef name = call.getCallee() ? call.getCallee()->getRootReference().getValue() : "";
   const bool is_first = use.getOperandNumber() == 0;
@@ -157,13 +165,9 @@ Access::Kind classify_argument(fir::CallOp call, mlir::OpOperand &use) {
     return Access::unknown;
   if (callee.getArgAttr(use.getOperandNumber(), read_only_mark))
     return Access::read;
-  if (callee.isDeclaration())
-    return Access::unknown;
-  for (mlir::Operation *user : callee.getArgument(use.getOperandNumber()).getUsers())
-    if (auto dummy = llvm::dyn_cast<hlfir::DeclareOp>(user);
-        dummy && as_variable(dummy).isIntentIn() && !as_variable(dummy).isPointer())
-      return Access::read;
-  return Access::unknown;
+  return !callee.isDeclaration() && is_only_read(callee.getArgument(use.getOperandNumber()))
+             ? Access::read
+             : Access::unknown;
 }
 
 llvm::SmallVector<Access> list_accesses(Value variable, mlir::Operation *scope) {

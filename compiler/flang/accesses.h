@@ -25,6 +25,8 @@ struct Access {
   Kind kind;
 };
 
+/// Whether a procedure's own argument is `intent(in)`, and not a pointer.
+bool is_only_read(Value argument);
 Access::Kind classify_argument(fir::CallOp call, mlir::OpOperand &use);
 /// The accesses within `scope`, in the order of its text. One to the variable's shape alone does not count.
 llvm::SmallVector<Access> list_accesses(Value variable, mlir::Operation *scope);

@@ -63,6 +63,14 @@ std::uint64_t Dependences::of_written(Value address) const {
   return sources;
 }
 
+Dependence Dependences::of_place(const Access &access) const {
+  const Dependence address = of(access.address);
+  if (access.kind != Access::write)
+    return address;
+  const std::uint64_t written = of_written(access.address);
+  return {address.direct & written, written};
+}
+
 std::uint64_t Dependences::of_places(fir::CallOp call, std::uint64_t arguments) const {
   std::uint64_t sources = 0;
   for (const auto &[position, argument] : llvm::enumerate(call.getArgs()))

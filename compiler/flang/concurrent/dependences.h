@@ -27,12 +27,13 @@ public:
   Dependences(mlir::Operation *scope, mlir::ValueRange sources);
 
   Dependence of(Value value) const { return of_values_.lookup(value); }
-  /// The same for an address that is written, but a range of elements counts by an end that is fixed.
-  std::uint64_t of_written(Value address) const;
+  /// That of its address, but a range of elements that is written counts by an end that is fixed.
+  Dependence of_place(const Access &access) const;
   /// What the places of some of a callee's writes depend on. `arguments` is a set of the call's.
   std::uint64_t of_places(fir::CallOp call, std::uint64_t arguments) const;
 
 private:
+  std::uint64_t of_written(Value address) const;
   std::uint64_t of_range(Value first, Value last) const;
   void add(Dependence &known, Dependence more);
   void visit(mlir::Operation *operation);

@@ -114,11 +114,7 @@ private:
 
   /// Which indices tell apart the iterations that make the access at one place.
   Dependence tell_apart(const Access &access) const {
-    Dependence told = dependences_.of(access.address);
-    if (access.kind == Access::write) {
-      told.any = dependences_.of_written(access.address);
-      told.direct &= told.any;
-    }
+    Dependence told = dependences_.of_place(access);
     for (mlir::Region *region = access.operation->getParentRegion(); region->getParentOp() != loop_;
          region = region->getParentRegion())
       if (auto choice = llvm::dyn_cast<fir::IfOp>(region->getParentOp());

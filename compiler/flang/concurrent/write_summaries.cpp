@@ -19,14 +19,6 @@ FuncOp find_subroutine(fir::CallOp call) {
                           : FuncOp();
 }
 
-bool is_only_read(Value argument) {
-  return llvm::any_of(argument.getUsers(), [argument](mlir::Operation *user) {
-    auto dummy = llvm::dyn_cast<hlfir::DeclareOp>(user);
-    return dummy && dummy.getMemref() == argument && as_variable(dummy).isIntentIn() &&
-           !as_variable(dummy).isPointer();
-  });
-}
-
 /// What decides whether the operation runs.
 std::uint64_t find_conditions(mlir::Operation *operation, const Dependences &dependences) {
   std::uint64_t sources = 0;
@@ -47,8 +39,9 @@ llvm::SmallVector<std::int64_t> find_write_sources(mlir::BlockArgument argument,
   llvm::SmallSetVector<std::int64_t, 4> sets;
   std::uint64_t of_all_places = 0;
   for (const Access &access : list_accesses(argument, subroutine)) {
-    const std::uint64_t place = access.kind == Access::write ? dependences.of_written(access.address)
-                                                             : dependences.of(access.address).any;
+    if (access.kind == Access::read)
+      continue;
+    const std::uint64_t place = dependences.of_place(access).any;
     const std::uint64_t guarded = place | find_conditions(access.operation, dependences);
     if (access.kind == Access::write) {
       sets.insert(static_cast<std::int64_t>(guarded & others));
@@ -58,7 +51,7 @@ llvm::SmallVector<std::int64_t> find_write_sources(mlir::BlockArgument argument,
       for (const std::int64_t set : inner)
         sets.insert(static_cast<std::int64_t>((guarded | dependences.of_places(call, set)) & others));
       of_all_places |= place | dependences.of_places(call, inner.back());
-    } else if (access.kind != Access::read && !llvm::isa<hlfir::CopyOutOp>(access.operation)) {
+    } else if (!llvm::isa<hlfir::CopyOutOp>(access.operation)) {
       of_all_places = UINT64_MAX;
     }
   }
